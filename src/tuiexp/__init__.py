@@ -1,0 +1,3 @@
+"""A terminal workbench for experiments on algorithms."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,3 @@
+from tuiexp.cli import main
+
+main()

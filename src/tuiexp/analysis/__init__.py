@@ -1,0 +1,1 @@
+"""From trials to answers: a table, a plot description and one sentence."""

@@ -1,0 +1,89 @@
+"""What an analysis gives back. Its text is plain, never markup, and may hold users' words."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Row = Mapping[str, Any]
+"""Numbers, text, or None where there is no value. Never NaN."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column as people see it."""
+
+    title: str
+    show: Callable[[Row], str]
+    numeric: bool = True
+    """Numbers are aligned right."""
+    spare: int = 0
+    """Where the table is too wide, columns go from the highest `spare` down. 0 always stays."""
+
+
+@dataclass(frozen=True)
+class Table:
+    fields: tuple[str, ...]
+    """The rows' keys that go into CSV, in order and at full precision."""
+    rows: Sequence[Row]
+    columns: tuple[Column, ...]
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    unit: str = ""
+    log: bool = False
+    categories: tuple[str, ...] = ()
+    """If given, coordinates on this axis are indexes into it."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """Marks at (x, y). Those that are not finite are left out when drawn."""
+
+    name: str
+    x: Sequence[float]
+    y: Sequence[float]
+    low: Sequence[float] = ()
+    high: Sequence[float] = ()
+    """An interval around each y; for boxes, the whiskers' ends."""
+    style: Literal["line", "points", "curve", "steps", "bars", "boxes"] = "line"
+    """ "line" joins its markers; "curve" has none."""
+    quartiles: Sequence[tuple[float, float]] = ()
+    """For boxes, whose y is the median."""
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    x: Axis
+    y: Axis
+    series: tuple[Series, ...]
+    x_rules: tuple[float, ...] = ()
+    y_rules: tuple[float, ...] = ()
+    """Reference lines, such as zero in a plot of differences."""
+
+
+@dataclass(frozen=True)
+class Heatmap:
+    title: str
+    x: Axis
+    y: Axis
+    cells: Sequence[Sequence[float | None]]
+    """A row per category of y, a column per category of x."""
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    sentence: str
+    method: str
+    table: Table
+    plots: tuple[Plot | Heatmap, ...]
+    """The first is shown unless another is asked for."""
+    notes: tuple[str, ...] = ()
+    """Each gives an observation and its remedy, or the next step after an undecided result."""
+    more_tables: tuple[Table, ...] = ()
+    regression: bool = False
+    """For comparisons: whether some rival is decidedly worse than the baseline."""

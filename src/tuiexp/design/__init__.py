@@ -1,0 +1,1 @@
+"""The experiment-design template as typed values, and its TOML form."""

@@ -1,0 +1,62 @@
+"""What is known about an indicator: its unit, and how its values are to be read."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from tuiexp.text import quantity
+
+Kind = Literal["count", "time", "rate", "ratio"]
+
+
+@dataclass(frozen=True)
+class Indicator:
+    name: str
+    unit: str = ""
+    """ "s" and "B" are scaled for reading; any other unit is shown as it is."""
+    help: str = ""
+    kind: Kind = "count"
+    """It chooses the mean over a suite. Times and rates make a design timed."""
+    better: Literal["lower", "higher"] | None = None
+    sharper: str | None = None
+    """An indicator of the same program with the same mean and less variance."""
+    resolution: float = 0.0
+    """The measured step of the clock behind it."""
+
+    @property
+    def timed(self) -> bool:
+        return self.kind in ("time", "rate")
+
+    def show(self, value: float | None, error: float | None = None) -> str:
+        """A measured value or mean, with its unit and the digits that `error` supports."""
+        if value is not None and 0 <= value < self.resolution:
+            return "< resolution"
+        return quantity(value, self.unit, error)
+
+
+CPU_TIME = Indicator("cpu_time", "s", "processor time of one trial", "time", "lower")
+WALL_TIME = Indicator("wall_time", "s", "elapsed time of one trial", "time", "lower")
+MAX_RSS = Indicator("max_rss", "B", "peak memory of the command", "count", "lower")
+
+_TIME_UNITS = ("s", "ms", "us", "ns", "min", "h")
+_KIND_BY_NAME: tuple[tuple[Kind, str], ...] = (
+    ("rate", r"per_sec(ond)?|per_s|[kmgt]?flops|[kmg]?teps|throughput|bandwidth"),
+    ("time", r"time|runtime|seconds|secs?|elapsed|duration|latency|ms|us|ns"),
+    ("ratio", r"ratio|speedup"),
+)
+
+
+def own_indicator(name: str, unit: str = "") -> Indicator:
+    """An indicator that no program declares, read from its unit or, without one, its name."""
+    words = name.casefold()
+    kind: Kind = "count"
+    if unit:
+        kind = "time" if unit in _TIME_UNITS else "rate" if unit.endswith("/s") else kind
+    else:
+        spelled = (k for k, word in _KIND_BY_NAME if re.search(rf"(^|[_ ])({word})($|[_ ])", words))
+        kind = next(spelled, kind)
+        unit = "s" if kind == "time" and re.search(r"(^|_)(seconds|secs?)$", words) else ""
+    better: Literal["lower", "higher"] | None = (
+        "lower" if kind == "time" else "higher" if kind == "rate" else None
+    )
+    return Indicator(name, unit, kind=kind, better=better)

@@ -1,0 +1,190 @@
+"""The design template as typed values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tuiexp.design.distributions import Distribution
+
+FORMAT = 1
+MAX_POINTS = 100_000
+
+Value = bool | int | float | str
+Argument = Value | tuple[str, ...]
+"""What a program receives. A named level may stand for several arguments of a command."""
+Template = str | tuple[str, ...]
+"""A command with placeholders: one line to split into arguments, or the arguments."""
+Point = tuple[Value, ...]
+"""A design point: one level of each factor, in the factors' order."""
+
+COMMAND_FACTOR = "command"
+"""The factor whose levels are whole commands."""
+
+
+@dataclass(frozen=True)
+class Factor:
+    name: str
+    levels: tuple[Value, ...]
+    named: Mapping[Value, Argument] = field(default_factory=dict)
+    """For named levels, what each name stands for."""
+    written: str | None = None
+    """The range these levels were expanded from, such as "1..1001 step 100"."""
+
+    @property
+    def numeric(self) -> bool:
+        return all(type(level) in (int, float) for level in self.levels)
+
+    def argument(self, level: Value) -> Argument:
+        return self.named.get(level, level)
+
+
+@dataclass(frozen=True)
+class PointPlan:
+    """Which combinations of levels are run. Empty, it is the full factorial."""
+
+    listed: tuple[Mapping[str, Value], ...] = ()
+    exclude: tuple[str, ...] = ()
+    merge: tuple[tuple[str, ...], ...] = ()
+    fraction: int = 0
+    """The p of a two-level 2^(k-p) fractional factorial."""
+    latin: int = 0
+    """The number of points in a Latin hypercube."""
+
+
+@dataclass(frozen=True)
+class Outputs:
+    x: str | None = None
+    series: str | None = None
+    compare: str | None = None
+    """The factor whose levels are rivals."""
+    views: tuple[str, ...] = ()
+    """The analyses a report shows."""
+    log_x: bool | None = None
+    log_y: bool | None = None
+    alpha: float = 0.05
+    """The significance level of verdicts."""
+    margin: float | None = None
+    """Differences smaller than this, in the first indicator's unit, are equivalent."""
+
+
+@dataclass(frozen=True)
+class StopRules:
+    """Reasons to stop before `trials`, which is then a cap. They watch the first indicator."""
+
+    precision: float | None = None
+    """The 95% interval's half-width, as a share of the mean."""
+    decided: bool = False
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """The variance-reduction techniques in use, other than pairing."""
+
+    controls: Mapping[str, float] = field(default_factory=dict)
+    """Indicators or noise parameters, with their known means."""
+    antithetic: tuple[str, ...] = ()
+    stratify: Mapping[str, int] = field(default_factory=dict)
+    """Noise parameters, with their numbers of equally likely strata."""
+    post_stratify: Mapping[str, int] = field(default_factory=dict)
+    importance: Mapping[str, Distribution] = field(default_factory=dict)
+    """Noise parameters, with the proposals they are drawn from instead."""
+
+    @property
+    def block(self) -> int:
+        """How many consecutive trials make one independent observation."""
+        rounds = 2 if self.antithetic else 1
+        for strata in self.stratify.values():
+            rounds *= strata
+        return rounds
+
+    @property
+    def in_use(self) -> bool:
+        return self != Reduction()
+
+
+@dataclass(frozen=True)
+class Command:
+    run: Template | None = None
+    """None where the factor `command` holds the commands."""
+    setup: Template | None = None
+    prepare: Template | None = None
+    cleanup: Template | None = None
+    stdin: str | None = None
+    exit_codes: tuple[int, ...] = (0,)
+    environment: Mapping[str, str] = field(default_factory=dict)
+    patterns: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Design:
+    question: str = ""
+    program: str | None = None
+    command: Command | None = None
+    indicators: tuple[str, ...] = ()
+    trials: int = 25
+    seed: int | None = None
+    paired: bool = True
+    factors: tuple[Factor, ...] = ()
+    fixed: Mapping[str, Value] = field(default_factory=dict)
+    noise: Mapping[str, Distribution] = field(default_factory=dict)
+    points: PointPlan = PointPlan()
+    outputs: Outputs = Outputs()
+    stop: StopRules = StopRules()
+    variance: Reduction = field(default_factory=Reduction)
+    timeout: float | None = None
+    timed: bool | None = None
+    """Whether time is measured: one trial at a time, shuffled. Checking a design settles it."""
+    warmup: int | None = None
+    """Unrecorded trials of each point before its first. Checking a design settles it."""
+    pin: int | None = None
+    agree: str | None = None
+    """The output on which rivals must agree in each round."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    directory: Path = Path()
+    """Where relative paths start."""
+
+    @property
+    def factor_names(self) -> tuple[str, ...]:
+        return tuple(factor.name for factor in self.factors)
+
+    def factor(self, name: str) -> Factor:
+        return self.factors[self.factor_names.index(name)]
+
+    def settings(self, point: Point) -> dict[str, Argument]:
+        """The parameters a program receives at a point, apart from noise."""
+        levels = zip(self.factors, point, strict=True)
+        return {**self.fixed, **{factor.name: factor.argument(level) for factor, level in levels}}
+
+    def arguments(self, name: str) -> tuple[Argument, ...]:
+        """Every value that a factor or fixed parameter takes."""
+        if name in self.factor_names:
+            factor = self.factor(name)
+            return tuple(map(factor.argument, factor.levels))
+        return (self.fixed[name],) if name in self.fixed else ()
+
+    @property
+    def x(self) -> str | None:
+        """The factor along a plot's x axis: as asked, or else the richest numeric one."""
+        if self.outputs.x:
+            return self.outputs.x
+        free = [factor for factor in self.factors if factor.name != self.outputs.series]
+        best = max(free, key=lambda f: (f.numeric and len(f.levels) > 1, len(f.levels)), default=None)
+        return best.name if best else self.outputs.series
+
+    @property
+    def series(self) -> str | None:
+        """The factor that tells a plot's curves apart."""
+        if self.outputs.series and self.outputs.series != self.x:
+            return self.outputs.series
+        free = [f for f in self.factors if f.name != self.x and len(f.levels) > 1]
+        return min(free, key=lambda factor: factor.numeric).name if free else None
+
+    @property
+    def rivals(self) -> str | None:
+        """The factor whose levels are compared with each other."""
+        if self.outputs.compare or self.outputs.series:
+            return self.outputs.compare or self.outputs.series
+        varied = [factor for factor in self.factors if len(factor.levels) > 1]
+        worded = [factor.name for factor in varied if not factor.numeric]
+        return worded[0] if worded else self.series or (varied[0].name if varied else None)

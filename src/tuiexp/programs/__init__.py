@@ -1,0 +1,1 @@
+"""The things measured: built-ins, functions and commands, behind one interface."""

@@ -1,0 +1,102 @@
+"""Trials on their way to a program, and their results on the way back."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.design.model import Argument
+from tuiexp.design.status import FAILED, TIMEOUT
+
+DONE, STARTED, DEADLINE = range(3)
+"""The slots of `Outcome.progress`."""
+ANSWER_BYTES = 64
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Trials to run, a row each, in execution order. Rows of one round are adjacent."""
+
+    points: Sequence[Mapping[str, Argument]]
+    """The settings of every design point. It is the same object in each batch of a session."""
+    point: NDArray[np.int32]
+    trial: NDArray[np.int64]
+    """From 1. Warm-up trials, which are thrown away, have 0."""
+    key: NDArray[np.uint64]
+    """Well-mixed bits from which all of the trial's random numbers must come."""
+    noise: Mapping[str, NDArray[Any]]
+    """This row's draw of each noise parameter."""
+
+    def __len__(self) -> int:
+        return len(self.point)
+
+    def settings(self, row: int) -> Mapping[str, Argument]:
+        fixed = self.points[self.point[row]]
+        if not self.noise:
+            return fixed
+        return {**fixed, **{name: draws.item(row) for name, draws in self.noise.items()}}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Where a session puts results. The arrays are shared with the process that watches it.
+
+    That process keeps the first `progress[DONE]` rows if the worker dies, and blames the next.
+    It kills the worker when `progress[STARTED]`, a `time.monotonic_ns()`, is older than the
+    timeout; 0 there means that no trial is running, as while compiling. A session returns early,
+    with at least one row done, once the clock passes `progress[DEADLINE]`.
+    """
+
+    progress: NDArray[np.int64]
+    values: NDArray[np.float64]
+    """A row per trial and a column per indicator of the design; NaN to begin with."""
+    status: NDArray[np.uint8]
+    """OK to begin with."""
+    answers: NDArray[np.bytes_]
+    """The output named by the design's `agree`, as text; empty to begin with."""
+    explain: Callable[[int, str], None]
+    """Records why a row is not OK."""
+
+    def rows(self) -> Iterator[int]:
+        """The rows still to run, keeping `progress` for a loop written in Python."""
+        progress, clock = self.progress.data, time.monotonic_ns
+        first, deadline = progress[DONE], progress[DEADLINE]
+        for row in range(first, len(self.status)):
+            progress[STARTED] = now = clock()
+            if now > deadline and row:
+                break
+            yield row
+            progress[DONE] = row + 1
+        progress[STARTED] = 0
+
+    def fail(self, row: int, message: str) -> None:
+        """Mark a trial failed. The message's first line stands alone; details may follow."""
+        self.values[row] = np.nan
+        self.status[row] = FAILED
+        self.explain(row, message)
+
+    def time_out(self, row: int, message: str) -> None:
+        """Mark a trial censored. The times it had reached belong in `values`."""
+        self.status[row] = TIMEOUT
+        self.explain(row, message)
+
+    def answer(self, row: int, text: str) -> None:
+        data = text.encode(errors="replace")
+        if len(data) > ANSWER_BYTES:
+            data = b"sha256:" + hashlib.sha256(data).hexdigest()[:32].encode()
+        self.answers[row] = data
+
+
+def blank_outcome(rows: int, indicators: int, explain: Callable[[int, str], None]) -> Outcome:
+    """An outcome with no deadline, for running trials in this process."""
+    return Outcome(
+        np.array([0, 0, np.iinfo(np.int64).max]),
+        np.full((rows, indicators), np.nan),
+        np.zeros(rows, np.uint8),
+        np.zeros(rows, f"S{ANSWER_BYTES}"),
+        explain,
+    )

@@ -1,0 +1,79 @@
+"""What every program offers. Declarations load no numpy, no numba and none of a user's code."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from tuiexp.design.indicator import Indicator
+from tuiexp.design.model import Argument, Design, Value
+from tuiexp.errors import Problem
+
+if TYPE_CHECKING:
+    from tuiexp.programs.batch import Batch, Outcome
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: Literal["algorithm", "instance", "environment"]
+    type: type[bool] | type[int] | type[float] | type[str] | None
+    """None takes any value."""
+    default: Value | None = None
+    help: str = ""
+    minimum: float | None = None
+    maximum: float | None = None
+    choices: tuple[str, ...] = ()
+    file: bool = False
+    """Whether a value that is not among the choices is the path of an input file."""
+    required: bool = False
+
+
+class Session(ABC):
+    """A program, loaded in a worker process."""
+
+    @abstractmethod
+    def run(self, batch: Batch, outcome: Outcome) -> None:
+        """Run the batch's trials in order, from the first, until they or the time slice end."""
+
+    def close(self) -> None:  # noqa: B027 - most sessions hold nothing
+        """Release what the session holds."""
+
+
+class Program(ABC):
+    name: str
+    help: str
+    """A one-line summary, then any details."""
+    parameters: tuple[Parameter, ...] = ()
+    indicators: tuple[Indicator, ...] = ()
+    any_parameters: bool = False
+    """Whether it also takes parameters that it doesn't declare."""
+    any_indicators: bool = False
+    """Whether it may report indicators that it doesn't declare."""
+    reads_clock: bool = False
+    """Whether its own indicators may be times, whatever their names."""
+    enforces_timeout: bool = False
+    """Whether its session ends an overlong trial. Otherwise the worker is killed."""
+
+    def check(self, design: Design) -> list[Problem]:
+        """Problems that the declarations can't express. The design may have other faults."""
+        return []
+
+    def memory(self, settings: Mapping[str, Argument]) -> int:
+        """Roughly the bytes that one worker needs for a trial with these settings."""
+        return 0
+
+    def files(self, design: Design) -> list[Path]:
+        """The user's code and input files that results depend on. Resuming checks their hashes."""
+        return []
+
+    def sources(self) -> list[Path]:
+        """The Python files that define it. They key the compiled-code cache, and are hashed."""
+        return []
+
+    @abstractmethod
+    def open(self, design: Design) -> Session:
+        """Load it. Called in a worker, in the design's directory; raises RunError if it can't."""

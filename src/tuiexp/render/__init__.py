@@ -1,0 +1,1 @@
+"""Tables, plots and sentences as text, figures and reports."""

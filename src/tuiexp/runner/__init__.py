@@ -1,0 +1,1 @@
+"""Rounds, workers, stopping and control: everything that fills a run folder."""
