@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tuiexp.design.distributions import Distribution
+from tuiexp.text import label
 
 FORMAT = 1
 MAX_POINTS = 100_000
@@ -25,7 +26,7 @@ COMMAND_FACTOR = "command"
 class Factor:
     name: str
     levels: tuple[Value, ...]
-    named: Mapping[Value, Argument] = field(default_factory=dict)
+    named: Mapping[str, Argument] = field(default_factory=dict)
     """For named levels, what each name stands for."""
     written: str | None = None
     """The range these levels were expanded from, such as "1..1001 step 100"."""
@@ -35,7 +36,7 @@ class Factor:
         return all(type(level) in (int, float) for level in self.levels)
 
     def argument(self, level: Value) -> Argument:
-        return self.named.get(level, level)
+        return self.named.get(label(level), level) if self.named else level
 
 
 @dataclass(frozen=True)
@@ -163,13 +164,19 @@ class Design:
             return tuple(map(factor.argument, factor.levels))
         return (self.fixed[name],) if name in self.fixed else ()
 
+    def sampled(self, name: str) -> Distribution:
+        """What a noise parameter is really drawn from: its proposal, if it has one."""
+        return self.variance.importance.get(name, self.noise[name])
+
     @property
     def x(self) -> str | None:
         """The factor along a plot's x axis: as asked, or else the richest numeric one."""
         if self.outputs.x:
             return self.outputs.x
         free = [factor for factor in self.factors if factor.name != self.outputs.series]
-        best = max(free, key=lambda f: (f.numeric and len(f.levels) > 1, len(f.levels)), default=None)
+        best = max(
+            free, key=lambda f: (f.numeric and len(f.levels) > 1, len(f.levels)), default=None
+        )
         return best.name if best else self.outputs.series
 
     @property

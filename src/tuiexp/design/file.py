@@ -1,0 +1,131 @@
+"""Design files: reading them, changing a value, and saving with their comments kept."""
+
+import copy
+import re
+import tomllib
+from collections.abc import Mapping, MutableMapping
+from pathlib import Path
+from typing import Any
+
+from tuiexp.design.levels import typed_levels, typed_value
+from tuiexp.design.reading import KEYS
+from tuiexp.design.writing import Document
+from tuiexp.errors import match_name, refusal
+from tuiexp.files import replace_file
+
+MAX_BYTES = 1_000_000
+EXAMPLES = Path(__file__).parent.parent / "examples"
+ROLES = ("factors", "fixed", "noise")
+
+
+def read_text(path: Path, limit: int | None = MAX_BYTES) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(-1 if limit is None else limit + 1)
+        if limit is not None and len(data) > limit:
+            remedy = "Write long lists of levels as ranges or file patterns."
+            raise refusal(str(path), "a design is at most 1 MB", remedy)
+        return data.decode("utf-8-sig")
+    except OSError as error:
+        raise refusal(str(path), f"can't be read: {error.strerror}", "Check the path.") from None
+    except UnicodeDecodeError:
+        raise refusal(str(path), "this is not UTF-8 text", "Save it as UTF-8.") from None
+
+
+def parse_document(text: str, where: str) -> Document:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        remedy = 'Each line is name = value, with text and ranges in plain quotes: m = "1..9".'
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1].strip()[:60] if place else ""
+        what = f"this is not TOML: {error}" + (f": {line}" if line else "")
+        raise refusal(where, what, remedy) from None
+
+
+def read_document(path: Path, limit: int | None = MAX_BYTES) -> Document:
+    return parse_document(read_text(path, limit), str(path))
+
+
+def find_design(name: str) -> Path:
+    """The design file at a path or, where there is none, the example of that name."""
+    example = EXAMPLES / f"{name.removesuffix('.toml')}.toml"
+    return (
+        example if not Path(name).exists() and "/" not in name and example.exists() else Path(name)
+    )
+
+
+def document_text(document: Mapping[str, Any], original: str = "") -> str:
+    """The document as TOML, in the layout and with the comments of the text it was read from."""
+    if not original.strip():
+        import tomli_w
+
+        return tomli_w.dumps(document)
+    import tomlkit
+
+    edited = tomlkit.parse(original.replace("\r\n", "\n"))
+    _update(edited, tomllib.loads(original), document)
+    return edited.as_string().replace("\n", "\r\n" if "\r\n" in original else "\n")
+
+
+def save_document(path: Path, document: Mapping[str, Any], original: str = "") -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, document_text(document, original))
+    except OSError as error:
+        remedy = "Choose a place you can write to."
+        raise refusal(str(path), f"can't be saved: {error.strerror}", remedy) from None
+
+
+def _update(
+    target: MutableMapping[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]
+) -> None:
+    for key in old.keys() - new.keys():
+        del target[key]
+    for key, value in new.items():
+        if isinstance(value, Mapping) and isinstance(old.get(key), Mapping):
+            _update(target[key], old[key], value)
+        elif repr(old.get(key)) != repr(value):  # 1, 1.0 and true are equal, yet not the same
+            target[key] = value
+
+
+def with_setting(document: Mapping[str, Any], assignment: str) -> Document:
+    """A copy of the document with `NAME=VALUE` applied to a key, a dotted key or a parameter."""
+    word, equals, text = (part.strip() for part in assignment.partition("="))
+    if not (word and equals):
+        raise refusal("--set", f"'{assignment}' is not NAME=VALUE", "Write --set trials=100.")
+    changed = copy.deepcopy(dict(document))
+    *tables, word = word.split(".")
+    role = next((r for r in ROLES if match_name(word, _table(changed, r))), None)
+    value = _setting(text)
+    if not tables and (role or not match_name(word, KEYS)):
+        levels = value if isinstance(value, list | dict) else typed_levels(text)
+        several = not isinstance(levels, list) or len(levels) > 1
+        drawn = re.fullmatch(r"\w+\(.*\)", text) and role == "noise"
+        tables = ["noise" if drawn else "factors" if several or role == "factors" else "fixed"]
+    if tables and tables[0] in ROLES:
+        if role and role != tables[0]:
+            del (former := _table(changed, role))[match_name(word, former) or word]
+        if tables == ["factors"] and not isinstance(value, list | dict):
+            value = typed_levels(text)
+    elif word in ("indicators", "views") and isinstance(value, str):
+        value = typed_levels(text)
+    target = changed
+    for name in tables:
+        target = _table(target, name, create=True)
+    target[match_name(word, target) or word] = value
+    return changed
+
+
+def _table(parent: Document, name: str, *, create: bool = False) -> Document:
+    key = match_name(name, parent) or name
+    if create and not isinstance(parent.get(key), dict):
+        parent[key] = {}
+    table = parent.get(key)
+    return table if isinstance(table, dict) else {}
+
+
+def _setting(text: str) -> object:
+    if re.match(r"\[|\{\s*[\w-]+\s*=", text):
+        return parse_document(f"value = {text}", "--set")["value"]
+    return typed_value(text)

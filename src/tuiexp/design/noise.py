@@ -1,0 +1,150 @@
+"""Reading a design's noise parameters and its variance-reduction techniques."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+
+from tuiexp.design.distributions import FORMS, Distribution
+from tuiexp.design.fields import Fields, scalar, shown
+from tuiexp.design.levels import typed_value
+from tuiexp.design.model import Reduction
+from tuiexp.errors import pick, refusal
+
+MAX_ZIPF_KEYS = 10_000_000
+MAX_STRATA = 1000
+MAX_POST_STRATA = 20
+TECHNIQUES = ("controls", "antithetic", "stratify", "post_stratify", "importance")
+
+
+def read_distribution(raw: object, where: str) -> Distribution:
+    found = re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", raw) if isinstance(raw, str) else None
+    if not found:
+        forms = ", ".join(FORMS.values())
+        raise refusal(where, f"{shown(raw)} is not a distribution", f"Write one of {forms}.")
+    kind = pick(found[1], FORMS, where, "distribution")
+    items = [item.strip() for item in found[2].split(",")]
+    if kind == "choice":
+        return _choice(items, found[0].strip(), where)
+    if kind == "zipf" and len(items) == 1:
+        items.append("1")
+    numbers = [_number(item, where, kind) for item in items]
+    if len(numbers) != 2:
+        raise refusal(where, f"{kind} takes two numbers", f"Write {FORMS[kind]}.")
+    first, second = numbers
+    holds, rule = {
+        "uniform": (first < second, "low must be under high"),
+        "integer": (
+            first.is_integer() and second.is_integer() and -(2**52) < first < second < 2**52,
+            "low and high must be whole numbers, low first",
+        ),
+        "normal": (second > 0, "sd must be above 0"),
+        "lognormal": (0 < second < 50 and abs(first) < 200, "sigma must be between 0 and 50"),
+        "zipf": (
+            first.is_integer() and 1 < first <= MAX_ZIPF_KEYS and 0 <= second <= 20,
+            f"n must be a whole number from 2 to {MAX_ZIPF_KEYS:,}, and skew from 0 to 20",
+        ),
+    }[kind]
+    if not holds:
+        raise refusal(where, rule, f"Write {FORMS[kind]}.")
+    return Distribution(kind, (first, second), (), found[0].strip())
+
+
+def _number(text: str, where: str, kind: str) -> float:
+    value = typed_value(text)
+    if isinstance(value, bool | str) or not math.isfinite(value):
+        raise refusal(where, f"{shown(text)} is not a number", f"Write {FORMS[kind]}.")
+    return float(value)
+
+
+def _choice(items: list[str], written: str, where: str) -> Distribution:
+    shares = [1 / len(items)] * len(items)
+    if any(":" in item for item in items):
+        shares = [_number(item.rpartition(":")[2], where, "choice") for item in items]
+        items = [item.rpartition(":")[0] for item in items]
+    choices = tuple(scalar(typed_value(item), where) for item in items)
+    if "" in choices or len(set(map(str, choices))) < max(len(choices), 2):
+        raise refusal(where, "a choice needs two or more different values", "List each once.")
+    if min(shares) < 0:
+        raise refusal(where, "a probability is negative", "Give each from 0 to 1.")
+    if not math.isclose(total := math.fsum(shares), 1, abs_tol=1e-6):
+        remedy = "Make them sum to 1, or leave them out for equal chances."
+        raise refusal(where, f"the probabilities sum to {total:g}", remedy)
+    return Distribution("choice", tuple(share / total for share in shares), choices, written)
+
+
+def read_reduction(
+    top: Fields, noise: Mapping[str, Distribution], indicators: Sequence[str]
+) -> Reduction:
+    fields = top.table("variance", TECHNIQUES)
+
+    def noise_name(word: str, key: str) -> str:
+        if not noise:
+            remedy = "Add one under [noise], or remove this."
+            raise refusal(fields.where(key), "this works on noise parameters", remedy)
+        return pick(word, noise, fields.where(key), "noise parameter")
+
+    antithetic: list[str] = []
+    switch = fields.raw.get("antithetic")
+    if isinstance(switch, bool):
+        fields.raw["antithetic"] = (list(noise) or [""]) if switch else []
+    for word in fields.texts("antithetic"):
+        with fields.gathering():
+            antithetic.append(noise_name(word, "antithetic"))
+
+    def strata(key: str, most: int) -> dict[str, int]:
+        table, counts = fields.table(key), {}
+        for word in table.raw:
+            with fields.gathering():
+                if count := table.whole(word, 2, most):
+                    counts[noise_name(word, key)] = count
+        return counts
+
+    importance = {}
+    for word, raw in fields.table("importance").raw.items():
+        with fields.gathering():
+            name, where = noise_name(word, "importance"), f"variance.importance.{word}"
+            importance[name] = proposal = read_distribution(raw, where)
+            if not proposal.covers(noise[name]):
+                what = f"{proposal} can't produce every value that {noise[name]} can"
+                raise refusal(where, what, "Choose a proposal of the same kind that covers them.")
+
+    reduction = Reduction(
+        _controls(fields, noise, indicators),
+        tuple(antithetic),
+        strata("stratify", MAX_STRATA),
+        strata("post_stratify", MAX_POST_STRATA),
+        importance,
+    )
+    for name in reduction.stratify.keys() & reduction.post_stratify.keys():
+        fields.report("post_stratify", f"'{name}' is stratified already", "Keep one of the two.")
+    return reduction
+
+
+def _controls(
+    fields: Fields, noise: Mapping[str, Distribution], indicators: Sequence[str]
+) -> dict[str, float]:
+    if isinstance(fields.raw.get("controls"), list | str):
+        remedy = "Give each with its known mean: controls = { x = 0.5 }."
+        fields.report("controls", "a control needs its mean", remedy)
+        return {}
+    table, controls = fields.table("controls"), {}
+    for word in table.raw:
+        with fields.gathering():
+            where = table.where(word)
+            name = pick(word, [*noise, *indicators], where, "indicator or noise parameter")
+            if name in noise and not noise[name].numeric:
+                raise refusal(where, "a control must be a number", "Use post_stratify for it.")
+            if (mean := table.number(word)) is not None:
+                controls[name] = mean
+                if name in noise:
+                    _check_mean(noise[name], mean, where)
+    return controls
+
+
+def _check_mean(distribution: Distribution, mean: float, where: str) -> None:
+    """A wrong mean would bias every estimate, and a noise parameter's can be worked out."""
+    from tuiexp.design.sampling import expectation
+
+    true = expectation(distribution)
+    if not math.isclose(mean, true, rel_tol=1e-6, abs_tol=1e-12):
+        raise refusal(where, f"the mean of {distribution} is not {mean:g}", f"Write {true:.9g}.")

@@ -1,0 +1,195 @@
+"""The design points: which combinations of levels are run."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from tuiexp.design.expression import Expression
+from tuiexp.design.fields import Fields, shown
+from tuiexp.design.fraction import Fraction, best_fraction
+from tuiexp.design.model import MAX_POINTS, Design, Factor, Point, PointPlan, Value
+from tuiexp.errors import match_name, pick, refusal, suggest
+from tuiexp.text import label
+
+PLAN_KEYS = ("list", "exclude", "merge", "fraction", "latin")
+
+
+def read_plan(fields: Fields, factors: Sequence[Factor]) -> PointPlan:
+    names = [factor.name for factor in factors]
+    kinds = [key for key in ("list", "merge", "fraction", "latin") if key in fields.raw]
+    if len(kinds) > 1:
+        fields.report(kinds[1], f"this can't be combined with '{kinds[0]}'", "Keep one of them.")
+        return PointPlan()
+    listed: tuple[dict[str, Value], ...] = ()
+    merge: tuple[tuple[str, ...], ...] = ()
+    with fields.gathering():
+        if "list" in fields.raw:
+            listed = _listed(fields.raw["list"], factors)
+        if "merge" in fields.raw:
+            merge = _merged(fields.raw["merge"], names)
+    return PointPlan(
+        listed,
+        fields.texts("exclude"),
+        merge,
+        fields.whole("fraction", 1) or 0,
+        fields.whole("latin", 2, MAX_POINTS) or 0,
+    )
+
+
+def _listed(raw: object, factors: Sequence[Factor]) -> tuple[dict[str, Value], ...]:
+    where = "points.list"
+    if not (raw and isinstance(raw, list) and all(isinstance(entry, dict) for entry in raw)):
+        remedy = "Write list = [{ n = 10, m = 5 }, { n = 20, m = 9 }]."
+        raise refusal(where, "this must be a list of points", remedy)
+    spellings: dict[str, dict[str, Value]] = {
+        factor.name: {label(level): level for level in factor.levels} for factor in factors
+    }
+    points = []
+    for place, entry in enumerate(raw, 1):
+        given = {pick(word, spellings, where, "factor"): value for word, value in entry.items()}
+        point = {}
+        for name, levels in spellings.items():
+            if name not in given:
+                raise refusal(where, f"point {place} has no level of '{name}'", "Give it one.")
+            word = label(given[name])
+            forms = (word, f"{word}.0", word.removesuffix(".0"))
+            spelled = next((form for form in forms if form in levels), None)
+            if (spelled := spelled or match_name(word, levels)) is None:
+                what = f"{shown(given[name])} in point {place} is not a level of '{name}'"
+                raise refusal(where, what, f"Add it under [factors]. {suggest(word, levels)}")
+            point[name] = levels[spelled]
+        points.append(point)
+    return tuple(points)
+
+
+def _merged(raw: object, names: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    where = "points.merge"
+    groups = [raw] if isinstance(raw, list) and raw and isinstance(raw[0], str) else raw
+    if not (isinstance(groups, list) and all(isinstance(g, list) and len(g) > 1 for g in groups)):
+        raise refusal(where, "this must name two or more factors", 'Write merge = [["n", "m"]].')
+    merged = tuple(tuple(pick(str(w), names, where, "factor") for w in group) for group in groups)
+    if len({name for group in merged for name in group}) < sum(map(len, merged)):
+        raise refusal(where, "a factor is named twice", "Name each factor in one group at most.")
+    return merged
+
+
+def design_points(design: Design) -> list[Point]:
+    """Every design point. A plan that is impossible or too large is refused unexpanded."""
+    count, points = _candidates(design)
+    if count > MAX_POINTS:
+        remedy = "Use fewer levels, or a fraction or a Latin hypercube under [points]."
+        size = f"{count:,}" if count < 10**15 else "over 10^15"
+        raise refusal("points", f"{size} design points; the limit is {MAX_POINTS:,}", remedy)
+    kept = list(points)
+    if design.points.listed and len(set(kept)) < len(kept):
+        raise refusal("points.list", "a point is listed twice", "List each point once.")
+    words = [level for f in design.factors for level in f.levels if isinstance(level, str)]
+    names = design.factor_names
+    fixed = {name: _operand(value) for name, value in design.fixed.items()}
+    for text in design.points.exclude:
+        holds = Expression(text, "points.exclude", [*names, *fixed], words=words)
+        used = [(name, names.index(name)) for name in holds.names if name in names]
+        kept = [p for p in kept if not holds(fixed | {n: _operand(p[i]) for n, i in used})]
+    if not kept:
+        raise refusal("points.exclude", "the exclusions leave no point", "Loosen or remove one.")
+    return kept
+
+
+def fraction_of(design: Design) -> Fraction | None:
+    """The design's fraction, over all its factors in order, if it is a fractional factorial."""
+    if not (halvings := design.points.fraction):
+        return None
+    where, count = "points.fraction", len(design.factors)
+    for factor in design.factors:
+        if len(factor.levels) != 2:
+            what = f"a fraction needs two levels of each factor; '{factor.name}' has {len(factor.levels)}"
+            raise refusal(where, what, "Keep its lowest and highest levels, or fix it.")
+    if 2 ** max(count - halvings, 0) > MAX_POINTS:
+        raise refusal(where, f"this leaves over {MAX_POINTS:,} points", "Use a larger number.")
+    if fraction := best_fraction(count, halvings):
+        return fraction
+    most = count - count.bit_length()
+    remedy = f"It counts halvings: use at most {most}." if most else "Use the full factorial."
+    raise refusal(where, f"2^({count}-{halvings}) can't tell the main effects apart", remedy)
+
+
+def describe_plan(design: Design) -> str:
+    """How the points are chosen, such as "full factorial, 2 x 11"."""
+    plan = design.points
+    if fraction := fraction_of(design):
+        kind = f"fractional factorial {fraction}"
+    elif plan.listed or plan.latin:
+        kind = "listed" if plan.listed else "Latin hypercube"
+    elif design.factors:
+        sizes = " x ".join(f"{len(group[0].levels):,}" for group in _axes(design))
+        kind = f"{'merged' if plan.merge else 'full'} factorial, {sizes}"
+    else:
+        kind = "no factors"
+    return f"{kind}, less exclusions" if plan.exclude else kind
+
+
+def describe_point(design: Design, point: Point) -> str:
+    levels = zip(design.factor_names, point, strict=True)
+    return ", ".join(f"{name} = {label(level)}" for name, level in levels) or "the only point"
+
+
+def _operand(value: Value) -> float | str:
+    return value if isinstance(value, str) else float(value)
+
+
+def _axes(design: Design) -> list[list[Factor]]:
+    """The factors, in groups whose levels move together."""
+    group_of = {name: group for group in design.points.merge for name in group}
+    groups = dict.fromkeys(group_of.get(name, (name,)) for name in design.factor_names)
+    factors = {factor.name: factor for factor in design.factors}
+    return [[factors[name] for name in group] for group in groups]
+
+
+def _candidates(design: Design) -> tuple[int, Iterator[Point]]:
+    plan, names = design.points, design.factor_names
+    if plan.listed:
+        return len(plan.listed), (tuple(entry[name] for name in names) for entry in plan.listed)
+    if plan.latin:
+        return plan.latin, _latin(design)
+    if fraction := fraction_of(design):
+        return 2**fraction.base, (
+            tuple(factor.levels[high] for factor, high in zip(design.factors, row, strict=True))
+            for row in fraction.rows()
+        )
+    axes = _axes(design)
+    for group in axes:
+        if len({len(factor.levels) for factor in group}) > 1:
+            counts = ", ".join(f"{factor.name} has {len(factor.levels)}" for factor in group)
+            remedy = "Give merged factors equally many levels."
+            raise refusal("points.merge", f"the numbers of levels differ: {counts}", remedy)
+    count = math.prod(len(group[0].levels) for group in axes)
+    if not plan.merge:
+        return count, product(*(factor.levels for factor in design.factors))
+    axis_of = {factor.name: axis for axis, group in enumerate(axes) for factor in group}
+    return count, (
+        tuple(factor.levels[indexes[axis_of[factor.name]]] for factor in design.factors)
+        for indexes in product(*(range(len(group[0].levels)) for group in axes))
+    )
+
+
+def _latin(design: Design) -> Iterator[Point]:
+    """Each factor's levels are cut into as many slices as points, and each slice is used once.
+
+    The order comes from a hash, which no library's version changes.
+    """
+    count = design.points.latin
+    if all(len(factor.levels) < count for factor in design.factors):
+        remedy = "Give some factor that many levels, or a range such as 0.0..1.0."
+        raise refusal("points.latin", f"no factor has {count:,} levels to spread over", remedy)
+    columns = []
+    for factor in design.factors:
+        bits = hashlib.shake_128(f"{design.seed} {factor.name}".encode()).digest(12 * count)
+        levels = len(factor.levels)
+        column = []
+        for part in sorted(range(count), key=lambda i: bits[12 * i : 12 * i + 8]):
+            start, end = part * levels // count, (part + 1) * levels // count
+            within = int.from_bytes(bits[12 * part + 8 : 12 * part + 12]) % max(end - start, 1)
+            column.append(factor.levels[start + within])
+        columns.append(column)
+    yield from zip(*columns, strict=True)

@@ -1,0 +1,282 @@
+"""From a design's TOML document to typed values, with every problem found on the way."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tuiexp.design.distributions import Distribution
+from tuiexp.design.fields import Fields, scalar
+from tuiexp.design.levels import read_factor
+from tuiexp.design.model import (
+    COMMAND_FACTOR,
+    FORMAT,
+    MAX_POINTS,
+    Command,
+    Design,
+    Factor,
+    Outputs,
+    StopRules,
+    Template,
+    Value,
+)
+from tuiexp.design.noise import read_distribution, read_reduction
+from tuiexp.design.points import PLAN_KEYS, read_plan
+from tuiexp.errors import Problem, match_name, pick, refusal
+
+MAX_TRIALS = 10**12
+MAX_NAMES = 200
+COMMAND_KEYS = ("setup", "prepare", "cleanup", "stdin", "exit_codes", "environment", "patterns")
+KEYS = (
+    *("format", "question", "program", "command", "indicators", "trials", "seed", "paired"),
+    *("factors", "fixed", "noise", "points", "outputs", "stop", "variance", "units"),
+    *("timeout", "timed", "warmup", "pin", "agree", "directory", *COMMAND_KEYS),
+)
+VIEWS = (
+    *("summary", "compare", "crossover", "growth", "effects"),
+    *("distribution", "correlation", "suite", "variance", "plan"),
+)
+TRIAL_COLUMNS = ("trial", "status", "run_order", "host", "sample_weight")
+RESULT_COLUMNS = (
+    *TRIAL_COLUMNS,
+    *("indicator", "trials", "mean", "variance", "ci_low", "ci_high", "median"),
+    *("ok", "failed", "timeouts", "mean_is", "effective_trials"),
+)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """A program's own spellings, which replace a design's in another letter case."""
+
+    parameters: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Each parameter, with its choices."""
+    indicators: Sequence[str] = ()
+
+    def value(self, name: str, value: Value) -> Value:
+        choices = self.parameters.get(name, ())
+        return match_name(value, choices) or value if isinstance(value, str) else value
+
+
+def read_design(
+    document: Mapping[str, Any], folder: Path, vocabulary: Vocabulary | None = None
+) -> tuple[Design, list[Problem]]:
+    """As much of the design as can be read, and what is wrong with the rest."""
+    problems: list[Problem] = []
+    top = Fields(document, problems, known=KEYS)
+    if (version := top.whole("format", 1)) and version > FORMAT:
+        what = f"this is format {version}, written by a newer tuiexp; this one reads up to {FORMAT}"
+        return Design(), [Problem("format", what, "Upgrade tuiexp.")]
+    words = vocabulary or Vocabulary()
+    directory = read_directory(top, folder)
+    indicators = _indicators(top, words)
+    before = len(problems)
+    plan = top.table("points", PLAN_KEYS)
+    parameters = _Parameters(top, words, indicators)
+    factors = parameters.factors(directory, continuous="latin" in plan.raw)
+    complete = len(problems) == before
+    fixed, noise = parameters.fixed(), parameters.noise()
+    stop = top.table("stop", ("precision", "decided", "seconds"))
+    units = top.text_table("units")
+    agree = top.text("agree")
+    design = Design(
+        question=top.text("question") or "",
+        program=top.text("program"),
+        command=_command(top, COMMAND_FACTOR in parameters.factor_names),
+        indicators=indicators,
+        trials=top.whole("trials", 1, MAX_TRIALS) or Design.trials,
+        seed=top.whole("seed", 0),
+        paired=top.flag("paired") is not False,
+        factors=factors,
+        fixed=fixed,
+        noise=noise,
+        points=read_plan(plan, factors) if complete else Design.points,
+        outputs=_outputs(top, parameters.factor_names),
+        stop=StopRules(
+            stop.number("precision", 0, 1), bool(stop.flag("decided")), stop.number("seconds", 0)
+        ),
+        variance=read_reduction(top, noise, indicators),
+        timeout=top.number("timeout", 0, 1e9),
+        timed=top.flag("timed"),
+        warmup=top.whole("warmup", 0, 10_000),
+        pin=top.whole("pin", 0),
+        agree=agree and (match_name(agree, [*indicators, *words.indicators]) or agree),
+        units={match_name(name, indicators) or name: unit for name, unit in units.items()},
+        directory=directory,
+    )
+    if not complete:
+        return replace(design, outputs=_without_factors(design)), problems
+    return design, problems + _conflicts(design)
+
+
+def read_directory(top: Fields, folder: Path) -> Path:
+    return (folder / Path(top.text("directory") or ".").expanduser()).resolve()
+
+
+def _indicators(top: Fields, words: Vocabulary) -> tuple[str, ...]:
+    names: list[str] = []
+    if top.raw.get("indicators", []) == []:
+        example = words.indicators[0] if words.indicators else "wall_time"
+        top.report("indicators", "nothing is measured", f"Choose one or more, such as {example}.")
+    for word in top.texts("indicators")[: MAX_NAMES + 1]:
+        with top.gathering():
+            name = match_name(word, words.indicators) or word
+            _check_name(name, "indicators", names, TRIAL_COLUMNS)
+            names.append(name)
+    return tuple(names)
+
+
+def _check_name(name: str, where: str, taken: Sequence[str], reserved: Sequence[str]) -> None:
+    if not name.strip() or not name.isprintable() or len(name) > 200:
+        raise refusal(where, "a name must be a short, printable word", "Rename it.")
+    if name.casefold() in reserved:
+        raise refusal(where, f"'{name}' is the name of a result column", "Rename it.")
+    if name in taken:
+        remedy = "A name is one indicator, factor, fixed parameter or noise parameter: keep one."
+        raise refusal(where, f"'{name}' is used twice", remedy)
+    if len(taken) >= MAX_NAMES:
+        raise refusal(where, f"over {MAX_NAMES} parameters and indicators", "Use fewer.")
+
+
+class _Parameters:
+    """Reads [factors], [fixed] and [noise], which share one set of names."""
+
+    def __init__(self, top: Fields, words: Vocabulary, indicators: Sequence[str]) -> None:
+        self._top, self._words, self._taken = top, words, list(indicators)
+        self.factor_names: list[str] = []
+
+    def _entries(self, key: str, reserved: Sequence[str]) -> list[tuple[str, object]]:
+        entries = []
+        for word, raw in list(self._top.table(key).raw.items())[: MAX_NAMES + 1]:
+            with self._top.gathering():
+                name = match_name(word, self._words.parameters) or word
+                _check_name(name, f"{key}.{name}", self._taken, reserved)
+                self._taken.append(name)
+                entries.append((name, raw))
+        return entries
+
+    def factors(self, directory: Path, *, continuous: bool) -> tuple[Factor, ...]:
+        factors: list[Factor] = []
+        for name, raw in self._entries("factors", RESULT_COLUMNS):
+            self.factor_names.append(name)
+            with self._top.gathering():
+                factor = read_factor(name, raw, directory, continuous=continuous)
+                factors.append(self._respelled(factor, directory))
+            if sum(len(factor.levels) for factor in factors) > 2 * MAX_POINTS:
+                what = f"these levels make over {MAX_POINTS:,} design points"
+                self._top.report("factors", what, "Use larger steps or narrower ranges.")
+                break
+        return tuple(factors)
+
+    def _respelled(self, factor: Factor, directory: Path) -> Factor:
+        name = factor.name
+        if not self._words.parameters.get(name):
+            return factor
+        if factor.named:
+            named = factor.named.items()
+            respelled = {
+                k: v if isinstance(v, tuple) else self._words.value(name, v) for k, v in named
+            }
+            return replace(factor, named=respelled)
+        return read_factor(name, [self._words.value(name, v) for v in factor.levels], directory)
+
+    def fixed(self) -> dict[str, Value]:
+        fixed = {}
+        for name, raw in self._entries("fixed", ()):
+            with self._top.gathering():
+                if isinstance(raw, list):
+                    remedy = "Give one value, or move it under [factors]."
+                    raise refusal(f"fixed.{name}", "a fixed parameter has one value", remedy)
+                fixed[name] = self._words.value(name, scalar(raw, f"fixed.{name}"))
+        return fixed
+
+    def noise(self) -> dict[str, Distribution]:
+        noise = {}
+        for name, raw in self._entries("noise", TRIAL_COLUMNS):
+            with self._top.gathering():
+                drawn = read_distribution(raw, f"noise.{name}")
+                choices = tuple(self._words.value(name, choice) for choice in drawn.choices)
+                noise[name] = replace(drawn, choices=choices)
+        return noise
+
+
+def _template(top: Fields, key: str) -> Template | None:
+    raw = top.raw.get(key)
+    if isinstance(raw, list) and raw and all(type(word) in (str, int, float) for word in raw):
+        return tuple(map(str, raw))
+    if isinstance(raw, str) and raw.strip():
+        return raw
+    top.wrong(key, "a command", "Give a line of text, or a list of arguments.")
+    return None
+
+
+def _command(top: Fields, racing: bool) -> Command | None:
+    if "command" not in top.raw and ("program" in top.raw or not racing):
+        for key in COMMAND_KEYS:
+            if key in top.raw:
+                top.report(key, "only a command can use this", "Remove it, or give a command.")
+        return None
+    if "program" in top.raw or (racing and "command" in top.raw):
+        other = "a program" if "program" in top.raw else "a factor named command"
+        top.report("command", f"there is also {other}", "Keep one of the two.")
+    raw = top.raw.get("exit_codes", [0])
+    codes = raw if isinstance(raw, list) else [raw]
+    if not codes or not all(type(code) is int and 0 <= code < 256 for code in codes):
+        top.report("exit_codes", "these must be numbers from 0 to 255", "Write [0, 10, 20].")
+        codes = [0]
+    return Command(
+        *(_template(top, key) for key in ("command", "setup", "prepare", "cleanup")),
+        stdin=top.text("stdin"),
+        exit_codes=tuple(codes),
+        environment=top.text_table("environment"),
+        patterns=top.text_table("patterns"),
+    )
+
+
+def _outputs(top: Fields, factors: Sequence[str]) -> Outputs:
+    keys = ("x", "series", "compare", "views", "log_x", "log_y", "alpha", "margin")
+    fields = top.table("outputs", keys)
+    chosen, views = {}, []
+    for key in ("x", "series", "compare"):
+        with fields.gathering():
+            if word := fields.text(key):
+                chosen[key] = pick(word, factors, fields.where(key), "factor")
+    for word in fields.texts("views")[:MAX_NAMES]:
+        with fields.gathering():
+            views.append(pick(word, VIEWS, "outputs.views", "view"))
+    return Outputs(
+        x=chosen.get("x"),
+        series=chosen.get("series"),
+        compare=chosen.get("compare"),
+        views=tuple(views),
+        log_x=fields.flag("log_x"),
+        log_y=fields.flag("log_y"),
+        alpha=fields.number("alpha", 0, 0.5) or Outputs.alpha,
+        margin=fields.number("margin", 0),
+    )
+
+
+def _without_factors(design: Design) -> Outputs:
+    """Outputs that name no factor, for a design in which some factor couldn't be read."""
+    return replace(design.outputs, x=None, series=None, compare=None)
+
+
+def _conflicts(design: Design) -> list[Problem]:
+    problems = []
+    block = design.variance.block
+    if block > 1 and (design.trials % block or design.trials < 2 * block):
+        fitting = max(-(-design.trials // block), 2) * block
+        what = f"antithetic pairs and strata need two or more whole blocks of {block} trials"
+        problems.append(Problem("trials", what, f"Use {fitting}."))
+    contested = design.rivals is not None and len(design.factor(design.rivals).levels) > 1
+    for where, asked in (("stop.decided", design.stop.decided), ("agree", design.agree)):
+        if asked and not contested:
+            remedy = "Add a factor with two or more levels, or remove this."
+            problems.append(Problem(where, "there are no rivals to compare", remedy))
+    if design.agree and not design.paired:
+        problems.append(
+            Problem("agree", "unpaired rivals get different inputs", "Turn pairing on.")
+        )
+    if design.agree in (*design.factor_names, *design.noise, *TRIAL_COLUMNS):
+        remedy = "Name an output of the program."
+        problems.append(Problem("agree", f"'{design.agree}' is another column's name", remedy))
+    return problems

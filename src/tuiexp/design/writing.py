@@ -1,0 +1,71 @@
+"""From typed values back to a design's TOML document."""
+
+from dataclasses import asdict
+from typing import Any
+
+from tuiexp.design.model import Design, Factor, Outputs
+
+Document = dict[str, Any]
+
+
+def to_document(design: Design) -> Document:
+    """What `read_design` reads back as this design. Unused features are left out."""
+    command, plan, variance = design.command, design.points, design.variance
+    outputs = asdict(design.outputs)
+    if design.outputs.alpha == Outputs.alpha:
+        del outputs["alpha"]
+    document = {
+        "question": design.question,
+        "program": design.program,
+        "command": command and command.run,
+        "indicators": design.indicators,
+        "trials": design.trials,
+        "seed": design.seed,
+        "paired": design.paired,
+        "timeout": design.timeout,
+        "timed": design.timed,
+        "warmup": design.warmup,
+        "pin": design.pin,
+        "agree": design.agree,
+        "directory": str(design.directory) if design.directory.is_absolute() else None,
+        **(
+            {key: value for key, value in asdict(command).items() if key != "run"}
+            if command
+            else {}
+        ),
+        "factors": {factor.name: _levels(factor) for factor in design.factors},
+        "fixed": dict(design.fixed),
+        "noise": {name: str(distribution) for name, distribution in design.noise.items()},
+        "points": _used(
+            list=plan.listed,
+            exclude=plan.exclude,
+            merge=plan.merge,
+            fraction=plan.fraction or None,
+            latin=plan.latin or None,
+        ),
+        "stop": _used(**asdict(design.stop) | {"decided": design.stop.decided or None}),
+        "variance": _used(
+            controls=dict(variance.controls),
+            antithetic=variance.antithetic,
+            stratify=dict(variance.stratify),
+            post_stratify=dict(variance.post_stratify),
+            importance={name: str(proposal) for name, proposal in variance.importance.items()},
+        ),
+        "units": dict(design.units),
+        "outputs": _used(**outputs),
+    }
+    return _used(**document)
+
+
+def _levels(factor: Factor) -> object:
+    return dict(factor.named) or factor.written or factor.levels
+
+
+def _used(**entries: object) -> Document:
+    return {key: _listed(value) for key, value in entries.items() if value not in (None, (), {})}
+
+
+def _listed(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _listed(item) for key, item in value.items()}
+    return [_listed(item) for item in value] if isinstance(value, tuple) else value

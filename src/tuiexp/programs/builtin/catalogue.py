@@ -1,0 +1,14 @@
+"""The list of built-ins. Each module named here has a `PROGRAM`, and loads no numba."""
+
+from importlib import import_module
+
+from tuiexp.programs.interface import Program
+
+MODULES = {
+    "list-search": "list_search",
+}
+
+
+def built_in(name: str) -> Program:
+    program: Program = import_module(f"tuiexp.programs.builtin.{MODULES[name]}").PROGRAM
+    return program

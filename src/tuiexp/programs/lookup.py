@@ -1,0 +1,31 @@
+"""Finding the program that a design names."""
+
+from pathlib import Path
+
+from tuiexp.design.model import Design
+from tuiexp.errors import match_name, refusal, suggest
+from tuiexp.programs.builtin.catalogue import MODULES, built_in
+from tuiexp.programs.interface import Program
+
+
+def named_program(name: str, directory: Path) -> Program:
+    """A built-in, or "file.py:function"."""
+    if ":" in name or name.endswith(".py"):
+        from tuiexp.programs.function import function_program
+
+        return function_program(name, directory)
+    if known := match_name(name.replace("_", "-"), MODULES):
+        return built_in(known)
+    remedy = f"{suggest(name, MODULES)} A function of your own is written file.py:function."
+    raise refusal("program", f"unknown program '{name}'", remedy)
+
+
+def program_of(design: Design) -> Program:
+    if design.command:
+        from tuiexp.programs.command import command_program
+
+        return command_program(design)
+    if not design.program:
+        remedy = f"Choose a built-in ({', '.join(MODULES)}), file.py:function, or a command."
+        raise refusal("program", "there is nothing to run", remedy)
+    return named_program(design.program, design.directory)

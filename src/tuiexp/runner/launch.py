@@ -1,0 +1,121 @@
+"""Starting and resuming runs. It is light enough for the interface to call."""
+
+import os
+import secrets
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from tuiexp.design.indicator import Indicator
+from tuiexp.design.writing import to_document
+from tuiexp.errors import InputError, refusal
+from tuiexp.programs.conform import indicators_of
+from tuiexp.runner.preflight import Inspection, disk_problems, inspect, row_bytes
+from tuiexp.runner.provenance import check_unchanged
+from tuiexp.store.folder import LOG, Run, create_run
+from tuiexp.store.state import State, claim, write_state
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to run. None of these changes a count."""
+
+    jobs: int | None = None
+    """Workers: by default one for a timed design, and otherwise one for each core."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler."""
+    wait: bool = True
+    """Whether a timed run waits for this user's other timed runs on this machine."""
+
+
+@dataclass(frozen=True)
+class Claimed:
+    """A queued run, and the lock that makes this process its only writer."""
+
+    run: Run
+    lock: int
+
+
+def begin(inspection: Inspection, out: Path | None = None, stem: str = "run") -> Claimed:
+    """Make the folder of a new run: `out`, or one under results/ named after `stem`."""
+    program, design = inspection.require_sound(), inspection.design
+    if design.seed is None:
+        design = replace(design, seed=secrets.randbelow(2**31))
+    if not (design.command or program.files(design)):
+        design = replace(design, directory=Path())
+    run = create_run(design, map(_measured, indicators_of(design, program)), out, stem)
+    lock = claim(run.path)
+    write_state(run.path, State("queued", total=inspection.trials, planned=design.trials))
+    return Claimed(Run(run.path), lock)
+
+
+def reopen(run: Run, trials: int | None = None, options: Options | None = None) -> Claimed:
+    """Make a run ready to go on, if asked to `trials` per point in all."""
+    local = not (options and options.scheduler)
+    if trials is not None and trials < run.design.trials:
+        what = f"this run is already planned to {run.design.trials:,} trials per point"
+        raise refusal("--trials", what, "Give the new total, which must be larger.")
+    if run.design.program is None and run.design.command is None:
+        raise refusal(
+            str(run.path), "this run was imported", "Measure more with the tool it came from."
+        )
+    design = replace(run.design, trials=trials or run.design.trials)
+    inspection = inspect(to_document(design), run.path, None, local=local)
+    check_unchanged(run, inspection.require_sound(), local=local)
+    state = run.state()
+    lock = claim(run.path)
+    try:
+        if problems := disk_problems(
+            (inspection.trials - state.done) * row_bytes(design), run.path
+        ):
+            raise InputError(*problems)
+        if design != run.design:
+            run.write_design(design)
+        queued = replace(state, status="queued", message="", total=inspection.trials)
+        write_state(run.path, replace(queued, fixed_size=False, seconds_left=-1.0))
+    except BaseException:
+        os.close(lock)
+        raise
+    return Claimed(Run(run.path), lock)
+
+
+def detach(queue: Sequence[Claimed], options: Options | None = None) -> None:
+    """Hand the runs, in order, to a process that outlives this one and its terminal."""
+    import json
+
+    runs = [(str(claimed.run.path.resolve()), claimed.lock) for claimed in queue]
+    order = json.dumps({"runs": runs, "options": asdict(options or Options())})
+    with (queue[0].run.path / LOG).open("ab") as log:
+        # The first process forks and ends at once, so that no zombie is left with the caller.
+        subprocess.run(
+            [sys.executable, "-P", "-m", "tuiexp.runner", order],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=[claimed.lock for claimed in queue],
+            start_new_session=True,
+            check=True,
+        )
+    for claimed in queue:
+        os.close(claimed.lock)
+
+
+def _measured(indicator: Indicator) -> Indicator:
+    if indicator.kind != "time" or indicator.unit != "s":
+        return indicator
+    clock = time.process_time_ns if "cpu" in indicator.name else time.monotonic_ns
+    return replace(indicator, resolution=_step(clock))
+
+
+def _step(clock: Callable[[], int]) -> float:
+    """The smallest step seen between two readings, which includes the cost of reading."""
+    steps = []
+    for _ in range(50):
+        start = clock()
+        while (now := clock()) == start:
+            pass
+        steps.append(now - start)
+    return min(steps) / 1e9

@@ -1,0 +1,115 @@
+"""Everything that can be known about a design before it runs. None of its code is run."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tuiexp.design.fields import MAX_PROBLEMS
+from tuiexp.design.model import Design, Point
+from tuiexp.design.points import design_points
+from tuiexp.errors import InputError, Problem
+from tuiexp.programs.conform import conform
+from tuiexp.programs.interface import Program
+from tuiexp.text import label, size
+
+_NUMBER_BYTES = 20
+
+
+@dataclass(frozen=True)
+class Inspection:
+    design: Design
+    """As much as could be read, with the program's defaults filled in."""
+    program: Program | None
+    problems: list[Problem]
+    points: list[Point]
+    """Empty if the levels or the plan have problems."""
+    disk: int = 0
+    """About the most bytes that trials.csv will take."""
+    memory: int = 0
+    """About the most bytes that one worker will need."""
+
+    @property
+    def trials(self) -> int:
+        return len(self.points) * self.design.trials
+
+    def require_sound(self) -> Program:
+        if self.problems or self.program is None:
+            raise InputError(*self.problems)
+        return self.program
+
+
+def inspect(
+    document: Mapping[str, Any], folder: Path, out: Path | None = Path(), *, local: bool = True
+) -> Inspection:
+    """Check a design's document, whose file is in `folder`.
+
+    The disk that would hold `out` must have room, unless that is None; and, if the trials are
+    to be `local`, this machine must have the memory and processor they ask for.
+    """
+    design, program, problems = conform(document, folder)
+    points: list[Point] = []
+    if not any(problem.where.startswith(("factors", "points", "format")) for problem in problems):
+        try:
+            points = design_points(design)
+        except InputError as error:
+            problems += error.problems
+    disk = len(points) * design.trials * row_bytes(design)
+    if out is not None:
+        problems += disk_problems(disk, out)
+    memory = _memory(design, program, points) if program and not problems else 0
+    if local and memory and memory > (free := free_memory()):
+        what = f"one trial needs about {size(memory)} of memory, and {size(free)} is free"
+        problems.append(Problem("factors", what, "Use smaller sizes."))
+    if local and design.pin is not None and design.pin not in (cpus := os.sched_getaffinity(0)):
+        remedy = f"Choose one from {min(cpus)} to {max(cpus)}."
+        problems.append(Problem("pin", f"CPU {design.pin} is not available here", remedy))
+    if len(problems) > MAX_PROBLEMS:
+        problems[MAX_PROBLEMS:] = [Problem("", "There are more problems", "Mend these first.")]
+    return Inspection(design, program, problems, points, disk, memory)
+
+
+def row_bytes(design: Design) -> int:
+    levels = sum(
+        sum(len(label(level)) + 1 for level in factor.levels) / len(factor.levels)
+        for factor in design.factors
+    )
+    numbers = len(design.indicators) + len(design.noise) + bool(design.variance.importance)
+    counters = (len(str(design.trials)) + 1) * (2 if design.timed else 1)
+    return round(levels + counters + len("ok,") + (numbers + bool(design.agree)) * _NUMBER_BYTES)
+
+
+def disk_problems(needed: int, out: Path) -> list[Problem]:
+    out = out.absolute()
+    free = shutil.disk_usage(next(p for p in (out, *out.parents) if os.path.exists(p))).free
+    if needed <= free:
+        return []
+    what = f"the results need about {size(needed)} of disk, and {size(free)} is free"
+    return [Problem("trials", what, "Use fewer trials or points, or another disk.")]
+
+
+def free_memory() -> int:
+    """What this process could take, within any limit that a container or batch job sets."""
+    import psutil
+
+    free = int(psutil.virtual_memory().available)
+    try:
+        group = Path(Path("/proc/self/cgroup").read_text().rpartition("::")[2].strip().lstrip("/"))
+        files = [Path("/sys/fs/cgroup", part, "memory.max") for part in (group, *group.parents)]
+        limits = [file.read_text().strip() for file in files if file.exists()]
+    except OSError:
+        return free
+    return min([free, *(int(limit) for limit in limits if limit.isdecimal())])
+
+
+def _memory(design: Design, program: Program, points: list[Point]) -> int:
+    if type(program).memory is Program.memory:
+        return 0
+    bounded = {name: design.sampled(name).extremes for name in design.noise}
+    drawn = {
+        name: max(values, key=lambda value: 0 if isinstance(value, str) else value)
+        for name, values in bounded.items()
+    }
+    return max(program.memory({**design.settings(point), **drawn}) for point in points)

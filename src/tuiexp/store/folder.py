@@ -1,0 +1,140 @@
+"""Making, opening and finding run folders. Opening one never alters it."""
+
+import itertools
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from tuiexp.design.file import document_text, read_document
+from tuiexp.design.indicator import CPU_TIME, MAX_RSS, WALL_TIME, Indicator, own_indicator
+from tuiexp.design.model import FORMAT, Design, Point
+from tuiexp.design.points import design_points
+from tuiexp.design.reading import read_design
+from tuiexp.design.writing import to_document
+from tuiexp.errors import InputError, refusal
+from tuiexp.files import replace_file
+from tuiexp.store.state import STATE, State, read_state
+
+RESULTS = Path("results")
+DESIGN, ENVIRONMENT, INDICATORS = "design.toml", "environment.toml", "indicators.toml"
+TRIALS, SUMMARY, DIFFERENCES = "trials.csv", "summary.csv", "differences.csv"
+FAILURES, LOG = "failures.csv", "runner.log"
+
+
+class Run:
+    """A run folder. Its design is read once; its state is read at each call."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @property
+    def name(self) -> str:
+        return self.path.resolve().name
+
+    @cached_property
+    def design(self) -> Design:
+        file = self.path / DESIGN
+        design, problems = read_design(read_document(file, limit=None), self.path)
+        if problems:
+            raise InputError(*(replace(p, where=f"{file}, {p.where}") for p in problems))
+        return design
+
+    @cached_property
+    def points(self) -> list[Point]:
+        return design_points(self.design)
+
+    @cached_property
+    def indicators(self) -> dict[str, Indicator]:
+        stored = self._table(INDICATORS)
+        common = {indicator.name: indicator for indicator in (CPU_TIME, WALL_TIME, MAX_RSS)}
+        keys = [field.name for field in fields(Indicator)]
+        return {
+            name: Indicator(**{k: v for k, v in stored[name].items() if k in keys} | {"name": name})
+            if isinstance(stored.get(name), dict)
+            else common.get(name) or own_indicator(name, self.design.units.get(name, ""))
+            for name in self.design.indicators
+        }
+
+    def state(self) -> State:
+        return read_state(self.path)
+
+    def environment(self) -> dict[str, Any]:
+        """Empty until the runner has started."""
+        return self._table(ENVIRONMENT)
+
+    def write_design(self, design: Design) -> None:
+        replace_file(self.path / DESIGN, document_text({"format": FORMAT, **to_document(design)}))
+        self.design = design
+
+    def write_environment(self, environment: Mapping[str, Any]) -> None:
+        replace_file(self.path / ENVIRONMENT, document_text(environment))
+
+    def _table(self, name: str) -> dict[str, Any]:
+        return read_document(self.path / name, limit=None) if (self.path / name).exists() else {}
+
+
+def is_run(path: Path) -> bool:
+    return (path / DESIGN).is_file() and ((path / STATE).exists() or (path / TRIALS).exists())
+
+
+def open_run(path: Path) -> Run:
+    if not is_run(path):
+        what = "there is no such folder"
+        if path.exists():
+            what = f"this is not a run folder, which holds {DESIGN} and {TRIALS}"
+        raise refusal(str(path), what, "'tuiexp status' lists the runs under results/.")
+    run = Run(path)
+    run.design  # noqa: B018 - a damaged or newer design is refused here, not at some later use
+    return run
+
+
+def find_runs(root: Path = RESULTS) -> list[Run]:
+    """The runs directly under `root`, newest first. Their designs may be damaged."""
+    try:
+        paths = [path for path in root.iterdir() if is_run(path)]
+    except OSError:
+        return []
+    return [Run(p) for p in sorted(paths, key=lambda p: -(p / DESIGN).stat().st_mtime)]
+
+
+def create_run(
+    design: Design, indicators: Iterable[Indicator], out: Path | None, stem: str = "run"
+) -> Run:
+    """A new folder holding the design: `out`, or one under results/ named after `stem`."""
+    try:
+        run = Run(_claimed(out) if out else _fresh(stem))
+        run.write_design(design)
+        described = {
+            indicator.name: {k: v for k, v in asdict(indicator).items() if v and k != "name"}
+            for indicator in indicators
+        }
+        replace_file(run.path / INDICATORS, document_text(described), durable=False)
+    except OSError as error:
+        remedy = "Choose a folder that you can write to, with --out."
+        raise refusal(str(out or RESULTS), f"can't be written: {error.strerror}", remedy) from None
+    return run
+
+
+def _claimed(out: Path) -> Path:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        remedy = "Choose a new folder" + (", or use 'tuiexp resume'." if is_run(out) else ".")
+        raise refusal(str(out), "this exists already, and is never overwritten", remedy)
+    out.mkdir(parents=True, exist_ok=True)
+    (out / DESIGN).touch(exist_ok=False)  # of two commands racing for one folder, one fails here
+    return out
+
+
+def _fresh(stem: str) -> Path:
+    RESULTS.mkdir(exist_ok=True)
+    name = f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}"
+    for attempt in itertools.count(1):
+        path = RESULTS / (name if attempt == 1 else f"{name}-{attempt}")
+        try:
+            path.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return path

@@ -1,0 +1,127 @@
+"""All of a run's trials, loaded for analysis."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.design.indicator import Indicator
+from tuiexp.design.model import Design, Point
+from tuiexp.design.points import describe_point
+from tuiexp.errors import refusal
+from tuiexp.stats.estimate import Estimate, Floats, estimate_mean
+from tuiexp.stats.moments import controlled
+from tuiexp.store.folder import TRIALS, Run
+from tuiexp.store.rows import Rows, joined, no_rows
+from tuiexp.store.scanning import NotAsWritten, TrialScanner
+from tuiexp.store.state import State
+from tuiexp.store.tally import Tally
+from tuiexp.store.weighting import variables
+
+
+@dataclass(frozen=True)
+class Observations:
+    """Independent values whose mean estimates a point's, whatever variance reduction is in use.
+
+    Without any, they are the trials' own values: those that finished, and censored times.
+    """
+
+    rounds: NDArray[np.int64]
+    """Ascending trial numbers (block numbers, with blocks). Paired points share them."""
+    values: Floats
+    lost_df: int = 0
+
+    def estimate(self) -> Estimate:
+        return estimate_mean(self.values, self.lost_df)
+
+
+@dataclass(frozen=True)
+class Trials:
+    design: Design
+    points: Sequence[Point]
+    indicators: Mapping[str, Indicator]
+    rows: Rows
+    """Sorted by point, then by trial."""
+    fixed_size: bool = True
+    """Whether the run ended at the size planned at its start, so fixed-size tests are valid."""
+    notes: tuple[str, ...] = ()
+    """What anyone reading an answer from these trials must be told."""
+    state: State = State()  # noqa: RUF009 - it is frozen
+
+    @cached_property
+    def starts(self) -> NDArray[np.intp]:
+        """Point p has the rows from starts[p] up to starts[p + 1]."""
+        return np.searchsorted(self.rows.point, np.arange(len(self.points) + 1, dtype=np.int32))
+
+    def at(self, point: int) -> Rows:
+        return self.rows[self.starts[point] : self.starts[point + 1]]
+
+    def observations(self, point: int, indicator: str) -> Observations:
+        return observe(self.design, self.at(point), indicator)
+
+    def tally(self) -> Tally:
+        """The estimates that the runner would have, for the design's own indicators."""
+        tally = Tally(self.design, self.points)
+        tally.add(self.rows)
+        return tally
+
+
+def observe(design: Design, rows: Rows, indicator: str) -> Observations:
+    """From one point's rows, in the order of their trial numbers."""
+    found, rounds = variables(design, rows, indicator), rows.trial
+    if (missing := np.isnan(sum(found[1:], found[0]))).any():
+        found, rounds = [values[~missing] for values in found], rounds[~missing]
+    if (block := design.variance.block) > 1:
+        rounds, starts, sizes = np.unique((rounds - 1) // block + 1, True, False, True)
+        whole = sizes == block
+        found = [np.add.reduceat(values, starts)[whole] / block for values in found]
+        rounds = rounds[whole]
+    return Observations(rounds, *controlled(found[0], found[1:]))
+
+
+def in_order(rows: Rows, points: int) -> Rows:
+    """Sorted by point, then by trial."""
+    # A stable sort of 16-bit numbers is a radix sort, and files are nearly in trial order.
+    order = np.argsort(
+        rows.point.astype(np.uint16) if points < 2**16 else rows.point, kind="stable"
+    )
+    point, trial = rows.point[order], rows.trial[order]
+    if ((np.diff(trial) < 0) & (np.diff(point) == 0)).any():
+        if int(trial.max()) < 2**45:
+            order = order[np.argsort(point.astype(np.int64) << 45 | trial, kind="stable")]
+        else:
+            order = order[np.lexsort((trial, point))]
+    return rows[order]
+
+
+def read_rows(run: Run) -> Rows:
+    """In the file's order."""
+    try:
+        scanner = TrialScanner(run)
+        return joined(list(scanner.chunks()) or [no_rows(scanner.columns)])
+    except NotAsWritten:
+        from tuiexp.store.resaved import resaved_rows
+
+        return resaved_rows(run)
+
+
+def load_trials(run: Run) -> Trials:
+    state = run.state()
+    rows = in_order(read_rows(run), len(run.points))
+    repeats = np.flatnonzero((np.diff(rows.trial) == 0) & (np.diff(rows.point) == 0))
+    if len(repeats):
+        point = describe_point(run.design, run.points[rows.point[repeats[0]]])
+        what = f"trial {rows.trial[repeats[0]]} of {point} is there twice"
+        raise refusal(str(run.path / TRIALS), what, "Delete one of the two rows.")
+    notes = []
+    if len(rows) < state.done:
+        notes.append(
+            f"{TRIALS} holds {len(rows):,} of the {state.done:,} trials that were run: it was cut "
+            "short, as a spreadsheet does to a long file. Restore it, or resume the run."
+        )
+    if state.status == "failed":
+        notes.append(f"The run failed: {state.message}")
+    fixed_size = state.fixed_size and len(rows) == state.done
+    return Trials(run.design, run.points, run.indicators, rows, fixed_size, tuple(notes), state)

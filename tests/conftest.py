@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    """Each test has its own folder, preferences and timing queue. Compiled code is shared."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
+
+
+@pytest.fixture
+def reference():
+    """The folder of public data with known answers."""
+    if not (folder := os.environ.get("TUIEXP_REFERENCE_DATA")):
+        pytest.skip("TUIEXP_REFERENCE_DATA is not set")
+    return Path(folder)
