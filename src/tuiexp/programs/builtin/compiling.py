@@ -1,0 +1,26 @@
+"""numba's decorators, with the options that the built-ins share.
+
+None allows fastmath: without it, floating-point results are the same on every processor.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It works in the arrays it is given, and makes none.
+
+    Leaving out numba's memory management saves its reference counting, and compiles sooner.
+    """
+    options = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(Function, njit(cache=True, **options)(function))
+
+
+def routine(function: Function) -> Function:
+    """Compile a function into the kernels that call it."""
+    return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))

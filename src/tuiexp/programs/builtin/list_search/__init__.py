@@ -1,0 +1,60 @@
+"""Self-organizing sequential search under Zipf requests."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
+from tuiexp.programs.builtin.declaration import BuiltIn
+from tuiexp.programs.interface import Parameter
+
+RULES = ("mtf", "transpose", "count", "static")
+COSTS = ("request_cost", "sampled_cost", "list_cost")
+
+
+class ListSearch(BuiltIn):
+    name = "list-search"
+    help = (
+        "Self-organizing list search: what does request m cost?\n"
+        "A list of n keys starts in random order. Each request is for key k with probability "
+        "proportional to k^-skew, costs the key's position, and lets the rule reorder the list. "
+        "The three costs estimate one mean, on the list as m - 1 requests left it. "
+        "Times are those of serving m requests by sequential search."
+    )
+    parameters = (
+        Parameter(
+            "rule",
+            "algorithm",
+            str,
+            "mtf",
+            "mtf moves the key to the front, transpose one place forward, count ahead of keys "
+            "requested less often; static is the best fixed order",
+            choices=RULES,
+        ),
+        Parameter("n", "instance", int, 50, "number of keys in the list", 1, 10**7),
+        Parameter("m", "instance", int, 1001, "number of requests", 1, 10**12),
+        Parameter("skew", "instance", float, 1.0, "Zipf exponent; 0 is uniform", 0, 20),
+        Parameter("r", "environment", int, 10, "requests that sampled_cost averages", 1, 10**9),
+    )
+    indicators = (
+        Indicator(
+            "list_cost", "", "expected cost of a request, summed over the list", better="lower"
+        ),
+        Indicator(
+            "sampled_cost",
+            "",
+            "mean cost of r further requests, without reordering",
+            better="lower",
+            sharper="list_cost",
+        ),
+        Indicator(
+            "request_cost", "", "cost of request m itself", better="lower", sharper="list_cost"
+        ),
+        CPU_TIME,
+        WALL_TIME,
+    )
+
+    def memory(self, settings: Mapping[str, Any]) -> int:
+        return 80 * int(settings["n"])
+
+
+PROGRAM = ListSearch()

@@ -1,0 +1,86 @@
+"""A trial's first order and its requests, as functions of the trial's key.
+
+Any request can be drawn without those before it. It inverts the Zipf distribution at a 53-bit
+uniform number, whose first 14 bits are a quarter of one random word and nearly always settle it.
+Stored runs are extended with these draws, so they must not change.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.programs.builtin.compiling import routine
+from tuiexp.programs.builtin.list_search.layout import CELL_BITS, CELLS, SHORT, Word, Zipf
+
+# Where each use of random words starts in a trial's stream.
+_REMAINDERS, _SHUFFLE = 1 << 60, 1 << 61
+_GOLDEN = Word(0x9E3779B97F4A7C15)
+_FIRST_MULTIPLIER, _SECOND_MULTIPLIER = Word(0xBF58476D1CE4E5B9), Word(0x94D049BB133111EB)
+
+
+@routine
+def random_word(key: Word, index: int) -> Word:
+    """SplitMix64's output at a place in its stream."""
+    word = key + Word(index + 1) * _GOLDEN
+    word = (word ^ (word >> Word(30))) * _FIRST_MULTIPLIER
+    word = (word ^ (word >> Word(27))) * _SECOND_MULTIPLIER
+    return word ^ (word >> Word(31))
+
+
+@routine
+def tabulate(zipf: Zipf, n: int, skew: float) -> None:
+    if zipf.tabulated[0] == n and zipf.tabulated[1] == skew:
+        return
+    zipf.tabulated[0], zipf.tabulated[1] = n, skew
+    total = 0.0
+    for k in range(n):
+        zipf.probability[k] = math.pow(k + 1.0, -skew)
+        total += zipf.probability[k]
+        zipf.cumulative[k] = total
+    start = 0
+    for k in range(n):
+        zipf.probability[k] /= total
+        zipf.cumulative[k] /= total
+        end = math.ceil(zipf.cumulative[k] * CELLS)
+        for cell in range(start, end):
+            zipf.guide[Word(cell)] = k
+            zipf.short_guide[Word(cell)] = k
+        zipf.short_guide[end - 1] = SHORT
+        start = end
+    zipf.guide[CELLS] = n - 1
+
+
+@routine
+def request(guide: NDArray[np.uint32], cumulative: NDArray[np.float64], key: Word, t: int) -> Word:
+    """The key asked for after t earlier requests."""
+    cell = (random_word(key, t >> 2) >> Word(16 * (t & 3))) & Word(CELLS - 1)
+    low, high = Word(guide[cell]), Word(guide[cell + Word(1)])
+    if low == high:
+        return low
+    remainder = random_word(key, _REMAINDERS + t) >> Word(11 + CELL_BITS)
+    uniform = np.int64(cell << Word(53 - CELL_BITS) | remainder) * 2.0**-53
+    while low < high:
+        middle = (low + high) >> Word(1)
+        if cumulative[middle] > uniform:
+            high = middle
+        else:
+            low = middle + Word(1)
+    return low
+
+
+@routine
+def draw(requests: NDArray[np.uint32], zipf: Zipf, key: Word, start: int) -> None:
+    """Fill `requests` with those from number `start` on."""
+    for i in range(len(requests)):
+        requests[i] = request(zipf.guide, zipf.cumulative, key, start + i)
+
+
+@routine
+def shuffle(order: NDArray[Any], n: int, key: Word) -> None:
+    """Fisher and Yates, inside out. Forty random bits times a 24-bit n fit in a word."""
+    for i in range(n):
+        j = (random_word(key, _SHUFFLE + i) >> Word(24)) * Word(i + 1) >> Word(40)
+        order[i] = order[j]
+        order[j] = i

@@ -1,0 +1,182 @@
+"""The compiled loop over trials.
+
+A pass draws one trial's requests once, for every rule and m that shares them, and stops at each m
+to measure. Short lists go LANES trials to a pass; either way gives the same bits.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.programs.builtin.compiling import kernel, routine
+from tuiexp.programs.builtin.list_search import lanes as together
+from tuiexp.programs.builtin.list_search import rules as alone
+from tuiexp.programs.builtin.list_search.draws import draw, request, shuffle, tabulate
+from tuiexp.programs.builtin.list_search.layout import (
+    CHUNK,
+    COUNT,
+    LANES,
+    LIST_COST,
+    MTF,
+    REQUEST_COST,
+    SAMPLED_COST,
+    SHORT,
+    STATIC,
+    TRANSPOSE,
+    Lanes,
+    Lists,
+    Settings,
+    Word,
+    Zipf,
+)
+from tuiexp.programs.builtin.list_search.vectors import load, store
+
+Indexes = NDArray[np.int64]
+Values = NDArray[np.float64]
+_VECTOR_RULES = 1 << MTF | 1 << TRANSPOSE
+
+
+@kernel
+def simulate(
+    settings: Settings,
+    ranked: Indexes,
+    keys: NDArray[np.uint64],
+    columns: Indexes,
+    values: Values,
+    zipf: Zipf,
+    lists: Lists,
+    lanes: Lanes,
+) -> None:
+    """Fill `values[round, point, columns[cost]]` for each cost whose column is not -1.
+
+    `ranked` lists the points by n, skew, key and m. Points whose `keys[round, point]` are equal in
+    the first round must have equal keys in all.
+    """
+    start = 0
+    while start < len(ranked):
+        first = ranked[start]
+        n, skew = settings[first]["n"], settings[first]["skew"]
+        end, rules = start, 0
+        for point in ranked[start:]:
+            this = settings[point]
+            if this["n"] != n or this["skew"] != skew or keys[0, point] != keys[0, first]:
+                break
+            end, rules = end + 1, rules | 1 << this["rule"]
+        tabulate(zipf, n, skew)
+        stops = ranked[start:end]
+        for low in range(0, len(keys), LANES):
+            high = min(low + LANES, len(keys))
+            left = rules
+            # A vector pass costs about as much as this many single ones.
+            if rules & _VECTOR_RULES and n <= SHORT and high - low > 16 + n // 8:
+                for lane in range(high - low):
+                    lanes.keys[lane] = keys[low + lane, first]
+                block = values[low:high]
+                _pass_together(settings, stops, rules, columns, block, zipf, lists, lanes)
+                left &= ~_VECTOR_RULES
+            for trial in range(low, high if left else low):
+                key = keys[trial, first]
+                _pass_alone(settings, stops, left, key, columns, values[trial], zipf, lists)
+        start = end
+
+
+@routine
+def _pass_together(
+    settings: Settings,
+    stops: Indexes,
+    rules: int,
+    columns: Indexes,
+    values: Values,
+    zipf: Zipf,
+    lists: Lists,
+    lanes: Lanes,
+) -> None:
+    n = settings[stops[0]]["n"]
+    fronted, transposed = lanes.order[MTF], lanes.order[TRANSPOSE]
+    for lane in range(LANES):
+        shuffle(fronted[:, lane], n, lanes.keys[lane])
+    for i in range(n):
+        store(transposed, i, load(fronted, i))
+    served = 0
+    for point in stops:
+        this = settings[point]
+        if not 1 << this["rule"] & _VECTOR_RULES:
+            continue
+        while served < this["m"] - 1:
+            if served & 3 == 0:
+                together.draw_four(lanes, zipf, served)
+            if rules & 1 << MTF:
+                together.move_to_front(fronted, n, lanes.requests, served & 3)
+            if rules & 1 << TRANSPOSE:
+                together.transpose(transposed, n, lanes.requests, served & 3)
+            served += 1
+        for lane in range(len(values)):
+            order = lanes.order[this["rule"], :, lane]
+            _measure(order, this, lanes.keys[lane], columns, values[lane, point], zipf, lists.spare)
+
+
+@routine
+def _pass_alone(
+    settings: Settings,
+    stops: Indexes,
+    rules: int,
+    key: Word,
+    columns: Indexes,
+    values: Values,
+    zipf: Zipf,
+    lists: Lists,
+) -> None:
+    n = settings[stops[0]]["n"]
+    first = lists.order[MTF]
+    shuffle(first, n, key)
+    for i in range(n):
+        for rule in (TRANSPOSE, COUNT):
+            lists.order[rule, i], lists.place[rule, first[i]] = first[i], i
+        lists.order[STATIC, i], lists.tally[i] = i, 0
+    served = 0
+    for point in stops:
+        this = settings[point]
+        if not 1 << this["rule"] & rules:
+            continue
+        while served < this["m"] - 1 and this["rule"] != STATIC:
+            requests = lists.requests[: min(this["m"] - 1 - served, max(n, CHUNK))]
+            draw(requests, zipf, key, served)
+            if rules & 1 << MTF:
+                alone.move_to_front(lists, n, requests)
+            if rules & 1 << TRANSPOSE:
+                alone.transpose(lists, requests)
+            if rules & 1 << COUNT:
+                alone.count(lists, requests)
+            served += len(requests)
+        _measure(lists.order[this["rule"]], this, key, columns, values[point], zipf, lists.spare)
+
+
+@routine
+def _measure(
+    order: NDArray[Any],
+    this: np.void,
+    key: Word,
+    columns: Indexes,
+    values: Values,
+    zipf: Zipf,
+    position: NDArray[np.uint32],
+) -> None:
+    n, m, r = this["n"], this["m"], this["r"]
+    if columns[LIST_COST] >= 0:
+        expected, cost = 0.0, 0.0
+        for i in range(n):
+            cost += 1.0
+            expected += cost * zipf.probability[order[i]]
+        values[columns[LIST_COST]] = expected
+    if columns[REQUEST_COST] < 0 and columns[SAMPLED_COST] < 0:
+        return
+    for i in range(n):
+        position[order[i]] = i + 1
+    if columns[REQUEST_COST] >= 0:
+        values[columns[REQUEST_COST]] = position[request(zipf.guide, zipf.cumulative, key, m - 1)]
+    if columns[SAMPLED_COST] >= 0:
+        total = 0
+        for t in range(m, m + r):
+            total += position[request(zipf.guide, zipf.cumulative, key, t)]
+        values[columns[SAMPLED_COST]] = total / r

@@ -1,0 +1,95 @@
+"""The arrays that the session and its kernel share."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+MTF, TRANSPOSE, COUNT, STATIC = range(4)
+REQUEST_COST, SAMPLED_COST, LIST_COST = range(3)
+
+LANES = 64
+"""How many trials on short lists advance together, a byte of each in one vector."""
+SHORT = 255
+"""The longest list whose keys fit in a byte, with one value to spare."""
+CELL_BITS = 14
+CELLS = 1 << CELL_BITS
+"""The guide table's size. Few cells should straddle two keys, and all stay in the L1 cache."""
+CHUNK = 4096
+"""The fewest requests drawn at a time for a long list."""
+
+SETTINGS = np.dtype(
+    [("rule", np.int64), ("n", np.int64), ("m", np.int64), ("skew", np.float64), ("r", np.int64)]
+)
+Settings = NDArray[np.void]
+Word = np.uint64
+
+
+class Zipf(NamedTuple):
+    """Tables for drawing keys, which count from 0 in order of popularity."""
+
+    tabulated: NDArray[np.float64]
+    """The n and skew that the tables hold."""
+    probability: NDArray[np.float64]
+    cumulative: NDArray[np.float64]
+    guide: NDArray[np.uint32]
+    """The key at the start of each of CELLS equal parts of [0, 1), then the last key."""
+    short_guide: NDArray[np.uint8]
+    """The key that fills each cell, or SHORT where it takes more bits to tell."""
+
+
+class Lists(NamedTuple):
+    """One trial's lists."""
+
+    order: NDArray[np.uint32]
+    """For each rule, the key at each place."""
+    place: NDArray[np.uint32]
+    """For each rule, the place of each key."""
+    tally: NDArray[np.int64]
+    """How often each key has been requested."""
+    requests: NDArray[np.uint32]
+    spare: NDArray[np.uint32]
+
+
+class Lanes(NamedTuple):
+    """Many trials' short lists. The last index is the trial's."""
+
+    order: NDArray[np.uint8]
+    """For each rule, the key at each place."""
+    requests: NDArray[np.uint8]
+    keys: NDArray[np.uint64]
+    words: NDArray[np.uint64]
+
+
+def workspace(n: int) -> tuple[Zipf, Lists, Lanes]:
+    """Room for lists of up to n keys."""
+    return (
+        Zipf(
+            tabulated=np.zeros(2),
+            probability=np.zeros(n),
+            cumulative=np.zeros(n),
+            guide=np.zeros(CELLS + 1, np.uint32),
+            short_guide=np.zeros(CELLS, np.uint8),
+        ),
+        Lists(
+            order=np.zeros((4, n), np.uint32),
+            place=np.zeros((4, n), np.uint32),
+            tally=np.zeros(n, np.int64),
+            requests=np.zeros(max(n, CHUNK), np.uint32),
+            spare=np.zeros(n + 1, np.uint32),
+        ),
+        Lanes(
+            order=_aligned((2, SHORT, LANES), np.uint8),
+            requests=_aligned((4, LANES), np.uint8),
+            keys=_aligned((LANES,), np.uint64),
+            words=_aligned((LANES,), np.uint64),
+        ),
+    )
+
+
+def _aligned(shape: tuple[int, ...], kind: type[np.generic]) -> NDArray[Any]:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    size = np.zeros(shape, kind).nbytes
+    room = np.zeros(size + LANES, np.uint8)
+    start = -room.ctypes.data % LANES
+    return room[start : start + size].view(kind).reshape(shape)

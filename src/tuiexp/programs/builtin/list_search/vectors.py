@@ -1,0 +1,88 @@
+"""A row of LANES bytes as one value in compiled code.
+
+These are LLVM's portable vectors, which it splits into whatever registers the processor has.
+Written as loops over lanes, the same steps would go through memory between operations.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+from tuiexp.programs.builtin.list_search.layout import LANES
+
+_BYTES = ir.VectorType(ir.IntType(8), LANES)
+
+
+class _Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, bits: int) -> None:
+        super().__init__(f"Vector({LANES} x {bits})")
+        self.bits = bits
+
+
+register_model(_Vector)(
+    lambda manager, vector: models.PrimitiveModel(
+        manager, vector, ir.VectorType(ir.IntType(vector.bits), LANES)
+    )
+)
+_ROW, _MASK = _Vector(8), _Vector(1)
+
+
+def _operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Make an intrinsic of a function from an IR builder and arguments to the result's IR."""
+
+    def define(emit: Callable[..., Any]) -> Callable[..., Any]:
+        def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+            values = cgutils.unpack_tuple(builder, packed[0])
+            for i, kind in enumerate(signature.args[0]):
+                if isinstance(kind, types.Array):
+                    data = context.make_array(kind)(context, builder, values[i]).data
+                    values[i] = builder.bitcast(data, _BYTES.as_pointer())
+            return emit(builder, *values)
+
+        def typed(context: Any, *kinds: Any) -> Any:
+            return result(types.StarArgTuple.from_types(kinds)), generate
+
+        operation: Callable[..., Any] = intrinsic(typed)
+        return operation
+
+    return define
+
+
+@_operation(_ROW)
+def load(builder: Any, rows: Any, index: Any) -> Any:
+    return builder.load(builder.gep(rows, [index]), align=1)
+
+
+@_operation(types.none)
+def store(builder: Any, rows: Any, index: Any, row: Any) -> None:
+    builder.store(row, builder.gep(rows, [index]), align=1)
+
+
+@_operation(_MASK)
+def equal(builder: Any, first: Any, second: Any) -> Any:
+    return builder.icmp_unsigned("==", first, second)
+
+
+@_operation(_MASK)
+def saturated(builder: Any, row: Any) -> Any:
+    """The lanes that hold 255."""
+    return builder.icmp_unsigned("==", row, ir.Constant(_BYTES, [255] * LANES))
+
+
+@_operation(_MASK)
+def either(builder: Any, first: Any, second: Any) -> Any:
+    return builder.or_(first, second)
+
+
+@_operation(_ROW)
+def where(builder: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    return builder.select(mask, chosen, otherwise)
+
+
+@_operation(types.uint64)
+def bits(builder: Any, mask: Any) -> Any:
+    return builder.bitcast(mask, ir.IntType(LANES))
