@@ -1,0 +1,189 @@
+"""Moving between the screens. Each is imported when it is first shown."""
+
+import asyncio
+import signal
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from textual import work
+from textual.app import App
+from textual.filter import LineFilter
+from textual.widget import Widget
+
+from tuiexp.design.writing import Document
+from tuiexp.errors import InputError, RunError
+from tuiexp.store.folder import Run
+from tuiexp.text import plain
+from tuiexp.tui.driver import SturdyDriver, hang_up
+from tuiexp.tui.preferences import PLOT_STYLES, PlotStyle, Preferences, locale_has_utf8
+from tuiexp.tui.screen import BaseScreen
+from tuiexp.tui.theme import FEW_COLOURS, FULL_COLOUR, AsciiFrames
+
+if TYPE_CHECKING:
+    from tuiexp.tui.form.draft import Draft
+    from tuiexp.tui.form.screen import FormScreen
+
+START, DESIGN, RUN, ANALYSIS = "", "Design", "Run", "Analysis"
+
+
+class Workbench(App[None]):
+    ENABLE_COMMAND_PALETTE = False
+    CSS = """
+    * { scrollbar-size: 1 1; }
+    Toast { width: auto; max-width: 90%; padding: 0 1; margin: 0; }
+    """
+
+    def __init__(self, target: Path | Run | None = None) -> None:
+        self._utf8 = locale_has_utf8()
+        self._preferences = Preferences.load()
+        self.plot_style: PlotStyle = self._preferences.plot_style if self._utf8 else "ascii"
+        self._ascii_frames = AsciiFrames(letters=self._utf8)
+        super().__init__(SturdyDriver)
+        self.animation_level = "none"
+        few = self.no_color or self.console.color_system == "standard"
+        self.register_theme(theme := FEW_COLOURS if few else FULL_COLOUR)
+        self.theme = theme.name
+        self._target = target
+        self._tabs: dict[str, BaseScreen] = {}
+        self._trail: list[str] = []
+        """The tabs that Esc goes back through, ending with the one shown."""
+        self._watched: Run | None = None
+        self._analysed: list[Path] = []
+
+    def on_mount(self) -> None:
+        if not self.is_headless:
+            loop = asyncio.get_running_loop()
+            loop.add_signal_handler(signal.SIGHUP, hang_up)
+            for ending in (signal.SIGTERM, signal.SIGINT):
+                loop.add_signal_handler(ending, self.exit, None, 128 + ending)
+        if isinstance(self._target, Run):
+            self.open_run(self._target)
+        elif self._target:
+            self.open_design(self._target)
+        else:
+            self.action_start()
+
+    def open_design(self, path: Path) -> None:
+        from tuiexp.tui.form.draft import Draft
+
+        try:
+            self.open_draft(Draft.of_file(path))
+        except InputError as error:
+            self.show_refusal("Can't open this design", error)
+
+    def open_document(self, document: Document, name: str, folder: Path = Path()) -> None:
+        """An unsaved design, whose relative paths start at `folder`. `name` is a file's stem."""
+        from tuiexp.tui.form.draft import Draft
+
+        self.open_draft(Draft.of_document(document, name, folder))
+
+    def open_draft(self, draft: "Draft") -> None:
+        from tuiexp.tui.form.screen import FormScreen
+
+        async def replace_form() -> None:
+            if not self._form or await self._form.may_close():
+                self._show(DESIGN, FormScreen(draft))
+
+        if self._form:
+            self.run_worker(replace_form())
+        else:
+            self._show(DESIGN, FormScreen(draft))
+
+    def open_run(self, run: Run) -> None:
+        from tuiexp.tui.watch.screen import RunScreen
+
+        self._watched = run
+        self._show(RUN, RunScreen(run))
+
+    def open_analyses(self, runs: Sequence[Run]) -> None:
+        from tuiexp.tui.answers.screen import AnalysisScreen
+
+        self._analysed = [run.path for run in runs]
+        self._show(ANALYSIS, AnalysisScreen(runs))
+
+    def action_start(self) -> None:
+        from tuiexp.tui.start.screen import StartScreen
+
+        self._show(START, None if START in self._tabs else StartScreen())
+
+    def action_design(self) -> None:
+        """The open form or, beside a run that it didn't start, a copy of that run's design."""
+        from tuiexp.tui.form.draft import Draft
+
+        run = self._watched if RUN in self._trail else None
+        if self._form and (not run or DESIGN in self._trail or self._form.draft.edited):
+            self._show(DESIGN)
+        else:
+            self.open_draft(Draft.of_run(run) if run else Draft.of_document({}, "design", Path()))
+
+    def action_run(self) -> None:
+        if self._watched:
+            self._show(RUN)
+        else:
+            self.say("No run is open. Press r on a design to run it.")
+
+    def action_analysis(self) -> None:
+        run = self._watched
+        if ANALYSIS in self._trail or (self._analysed and not run) or (run and self._analysed == [run.path]):
+            self._show(ANALYSIS)
+        elif run:
+            self.open_analyses([run])
+        else:
+            self.say("No run is open. Press r on a design to run it.")
+
+    def action_go_back(self) -> None:
+        if len(self._trail) > 1:
+            self._show(self._trail[-2])
+        else:
+            self.action_start()
+
+    @work(exclusive=True, group="quit")
+    async def action_quit(self) -> None:  # type: ignore[override]
+        if not self._form or await self._form.may_close():
+            self.exit()
+
+    def action_cycle_plot_style(self) -> None:
+        self.plot_style = PLOT_STYLES[(PLOT_STYLES.index(self.plot_style) + 1) % len(PLOT_STYLES)]
+        self._preferences.plot_style = self.plot_style
+        self._preferences.save()
+        for screen in self._tabs.values():
+            screen.restyle()
+            for widget in screen.walk_children(Widget, with_self=True):
+                widget.refresh()
+        self.say(f"Drawing in {'ASCII' if self.plot_style == 'ascii' else self.plot_style}")
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        filters = super().get_line_filters()
+        return [*filters, self._ascii_frames] if self.plot_style == "ascii" else filters
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return {name: FULL_COLOUR.variables[name] for name in ("muted", "frame")}
+
+    def say(self, message: str) -> None:
+        self.clear_notifications()
+        self.notify(plain(message), markup=False, timeout=2 + len(message) / 30)
+
+    def show_refusal(self, title: str, error: InputError | RunError) -> None:
+        from tuiexp.tui.dialogs import ShowText
+
+        self.push_screen(ShowText(title, str(error)))
+
+    @property
+    def _form(self) -> "FormScreen | None":
+        return cast("FormScreen | None", self._tabs.get(DESIGN))
+
+    def _show(self, tab: str, fresh: BaseScreen | None = None) -> None:
+        former = self._tabs.get(tab)
+        if fresh:
+            self._tabs[tab] = fresh
+            self.install_screen(fresh, f"{tab} {id(fresh)}")
+        if self._trail:
+            self.switch_screen(self._tabs[tab])
+        else:
+            self.push_screen(self._tabs[tab])
+        if fresh and former:
+            self.uninstall_screen(former)
+            self.call_later(former.remove)
+        kept = self._trail[: self._trail.index(tab)] if tab in self._trail else self._trail
+        self._trail = [tab] if tab == START else [*kept, tab]

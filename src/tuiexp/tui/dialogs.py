@@ -1,0 +1,256 @@
+"""The dialogs that screens share. Each shows text as it is, never as markup, and Esc cancels."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from rich.cells import cell_len, set_cell_size
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import OptionList, Static
+
+from tuiexp.errors import InputError
+from tuiexp.text import plain
+from tuiexp.tui.actions import Action
+from tuiexp.tui.bars import KeyLine
+from tuiexp.tui.entry import Entry
+
+T = TypeVar("T")
+CANCEL = Action("escape", "cancel", "Cancel", "")
+
+
+def lines(text: str) -> Content:
+    """Text of several lines that a terminal can't obey."""
+    return Content("\n".join(plain(line.expandtabs(4)) for line in text.splitlines()))
+
+
+def key_table(actions: Iterable[Action]) -> Content:
+    rows = (Content.assemble((f"{a.key:>6}  ", "bold $accent"), a.help) for a in actions)
+    return Content("\n").join(rows)
+
+
+class Dialog(ModalScreen[T | None], Generic[T]):
+    DEFAULT_CSS = """
+    Dialog { align: center middle; background: $background 60%; }
+    Dialog:ansi { background: transparent; }
+    Dialog > Vertical {
+        width: 76; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
+        background: $surface; border: round $primary;
+        border-title-color: $accent; border-title-style: bold;
+    }
+    Dialog.-wide > Vertical { width: 100; }
+    Dialog:ansi > Vertical { background: ansi_default; }
+    Dialog KeyLine { background: transparent; margin-top: 1; }
+    Dialog .note { color: $muted; }
+    """
+    BINDINGS: ClassVar = [Binding("escape,ctrl+c", "cancel")]
+    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (120, "-wide")]
+
+    def __init__(self, title: str, *actions: Action, closing: Action = CANCEL) -> None:
+        super().__init__()
+        self._heading, self._keys = plain(title), KeyLine(actions, [closing])
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        with Vertical() as frame:
+            frame.border_title = Content(self._heading)  # type: ignore[assignment]
+            yield from self.body()
+            yield self._keys
+
+    def finish(self, answer: T | None) -> None:
+        """A key typed twice in haste must not close the screen below as well."""
+        if self.is_active:
+            self.dismiss(answer)
+
+    def action_cancel(self) -> None:
+        self.finish(None)
+
+
+class Confirm(Dialog[str]):
+    """A question answered by one key. Gives that key; the usual answers give "y" or None."""
+
+    def __init__(self, title: str, question: str, answers: dict[str, str] | None = None) -> None:
+        self._question, self._answers = question, answers or {"y": "Yes", "n": "No"}
+        keys = [Action(key, f"answer('{key}')", word, "") for key, word in self._answers.items()]
+        super().__init__(title, *keys)
+
+    def body(self) -> ComposeResult:
+        yield Static(lines(self._question))
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in self._answers:
+            event.stop()
+            self.action_answer(event.key)
+
+    def action_answer(self, key: str) -> None:
+        self.finish(None if self._answers[key] == "No" else key)
+
+
+class ShowText(Dialog[None]):
+    DEFAULT_CSS = "ShowText VerticalScroll { height: auto; }"
+    BINDINGS: ClassVar = [Binding("enter,q,question_mark,f1", "cancel")]
+
+    def __init__(self, title: str, text: str | Content) -> None:
+        super().__init__(title, closing=Action("escape", "cancel", "Close", ""))
+        self._text = lines(text) if isinstance(text, str) else text
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(Static(self._text))
+
+    def on_resize(self) -> None:
+        self.query_one(VerticalScroll).styles.max_height = max(self.size.height - 4, 1)
+        self.call_after_refresh(self._offer_scrolling)
+
+    def _offer_scrolling(self) -> None:
+        more = Action("↓", "scroll_on", "More", "")
+        long = self.query_one(VerticalScroll).max_scroll_y > 0
+        self._keys.show([more] if long else [], [Action("escape", "cancel", "Close", "")])
+
+    def action_scroll_on(self) -> None:
+        self.query_one(VerticalScroll).scroll_page_down(animate=False)
+
+
+class Ask(Dialog[str]):
+    """A line of text. While `check` raises InputError, the dialog stays and says why."""
+
+    DEFAULT_CSS = "Ask Entry { margin-top: 1; } Ask #problem { color: $error; display: none; }"
+
+    def __init__(
+        self,
+        title: str,
+        prompt: str,
+        value: str = "",
+        check: Callable[[str], object] | None = None,
+        *,
+        paths: bool = False,
+    ) -> None:
+        """With `paths`, Tab completes the names of files."""
+        complete = [Action("tab", "complete", "Complete", "")] if paths else []
+        super().__init__(title, Action("enter", "accept", "Accept", ""), *complete)
+        self._prompt, self._check = prompt, check
+        self._entry = Entry(value, paths=paths)
+
+    def body(self) -> ComposeResult:
+        yield Static(lines(self._prompt), classes="note")
+        yield self._entry
+        yield Static(id="problem")
+
+    def on_input_submitted(self) -> None:
+        self.action_accept()
+
+    def action_complete(self) -> None:
+        self._entry.action_complete()
+
+    def action_accept(self) -> None:
+        text = self._entry.value.strip()
+        try:
+            if self._check:
+                self._check(text)
+        except InputError as error:
+            problem = self.query_one("#problem", Static)
+            problem.update(lines("\n".join(problem.advice for problem in error.problems)))
+            problem.display = True
+        else:
+            self.finish(text)
+
+
+@dataclass(frozen=True)
+class Choice(Generic[T]):
+    value: T
+    label: str
+    note: str = ""
+    """Shown beside the label."""
+    details: str = ""
+    """Shown under the list while this choice is highlighted."""
+
+
+class Choose(Dialog[T]):
+    """One of a list. Typing narrows it."""
+
+    DEFAULT_CSS = """
+    Choose OptionList, Choose OptionList:focus {
+        border: none; padding: 0; background: transparent; text-wrap: nowrap;
+        text-overflow: ellipsis;
+        & > .option-list--option-highlighted {
+            color: $block-cursor-foreground; background: $block-cursor-background;
+            text-style: $block-cursor-text-style;
+        }
+    }
+    Choose #details { height: 6; border-top: solid $frame; }
+    """
+    BINDINGS: ClassVar = [
+        Binding("down,tab", "step('cursor_down')", priority=True),
+        Binding("up,shift+tab", "step('cursor_up')", priority=True),
+        Binding("pagedown", "step('page_down')"),
+        Binding("pageup", "step('page_up')"),
+    ]
+
+    def __init__(self, title: str, choices: Sequence[Choice[T]], current: T | None = None) -> None:
+        super().__init__(title, Action("enter", "accept", "Choose", ""))
+        self._choices, self._shown, self._current = choices, list(choices), current
+        self._list = OptionList()
+        self._list.can_focus = False
+        self._details = Static(id="details", classes="note")
+        self._details.display = any(choice.details for choice in choices)
+
+    def body(self) -> ComposeResult:
+        yield Entry(placeholder="Type to narrow the list")
+        yield self._list
+        yield self._details
+
+    def on_mount(self) -> None:
+        self._fill(next((i for i, c in enumerate(self._shown) if c.value == self._current), 0))
+
+    def on_resize(self) -> None:
+        room = self.size.height - 5 - 6 * self._details.display
+        self._list.styles.height = max(min(len(self._choices), room), 1)
+        self.call_after_refresh(self._list.scroll_to_highlight)
+
+    def on_input_changed(self, event: Entry.Changed) -> None:
+        typed = event.value.strip().casefold()
+        found = [
+            choice
+            for choice in self._choices
+            if all(word in f"{choice.label} {choice.note}".casefold() for word in typed.split())
+        ]
+        found.sort(key=lambda c: (not c.label.casefold().startswith(typed), typed not in c.label))
+        if found != self._shown:
+            self._shown = found
+            self._fill(0)
+
+    def _fill(self, highlighted: int) -> None:
+        width = max((cell_len(plain(choice.label)) for choice in self._choices), default=0)
+        self._list.set_options(
+            Content.assemble(
+                f" {set_cell_size(plain(choice.label), width)}  ", (plain(choice.note), "$muted")
+            )
+            for choice in self._shown
+        )
+        self._list.highlighted = highlighted if self._shown else None
+        self._describe()
+
+    def _describe(self) -> None:
+        place = self._list.highlighted
+        self._details.update(lines("" if place is None else self._shown[place].details))
+
+    def on_option_list_option_highlighted(self) -> None:
+        self._describe()
+
+    async def action_step(self, action: str) -> None:
+        await self._list.run_action(action)
+
+    def on_input_submitted(self) -> None:
+        self.action_accept()
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_accept()
+
+    def action_accept(self) -> None:
+        if self._list.highlighted is not None:
+            self.finish(self._shown[self._list.highlighted].value)

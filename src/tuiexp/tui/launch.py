@@ -1,0 +1,26 @@
+"""Starting the interface."""
+
+import os
+from pathlib import Path
+
+from tuiexp.errors import refusal
+
+
+def run_interface(target: Path | None, *, mouse: bool) -> int:
+    """Open the start screen, a design file or a run folder. Returns the exit status."""
+    from tuiexp.design.file import read_text
+    from tuiexp.store.folder import open_run
+
+    run = open_run(target) if target and target.is_dir() else None
+    if target and not run:
+        read_text(target)
+    # Textual reads keys from the first and draws on the second.
+    if not (os.isatty(0) and os.isatty(2)) or os.environ.get("TERM") == "dumb":
+        remedy = "Use 'tuiexp run DESIGN' to run a design, and 'tuiexp status' to follow it."
+        raise refusal("", "The interface needs a terminal", remedy)
+
+    from tuiexp.tui.app import Workbench
+
+    app = Workbench(run or target)
+    app.run(mouse=mouse)
+    return app.return_code or 0

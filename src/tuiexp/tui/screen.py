@@ -1,0 +1,94 @@
+"""What the screens share: the header line, and keys, footer, help and palette from one table."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, ClassVar, cast
+
+from textual import work
+from textual.actions import parse
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.screen import Screen
+
+from tuiexp.errors import InputError, RunError
+from tuiexp.text import plain
+from tuiexp.tui.actions import EVERYWHERE, HELP, QUIT, Action, bindings
+from tuiexp.tui.bars import HeaderLine, KeyLine
+
+if TYPE_CHECKING:
+    from tuiexp.tui.app import Workbench
+
+
+class BaseScreen(Screen[None]):
+    """A subclass sets TAB and ACTIONS and yields its widgets from `body`.
+
+    Its `sub_title` shows at the right of the header. An action that `check_action` refuses is
+    left out of the footer and the palette; call `refresh_bindings` when that changes.
+    """
+
+    TAB: ClassVar[str] = ""
+    ACTIONS: ClassVar[tuple[Action, ...]] = ()
+    GUIDE: ClassVar[str] = ""
+    """A paragraph for the help screen."""
+    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (120, "-wide")]
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        cls.BINDINGS = [*bindings(cls.ACTIONS), *bindings(EVERYWHERE)]
+        super().__init_subclass__(**options)
+
+    @property
+    def workbench(self) -> "Workbench":
+        return cast("Workbench", self.app)
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        self._header, self._keys = HeaderLine(self.TAB), KeyLine(*self.footer())
+        yield self._header
+        yield from self.body()
+        yield self._keys
+
+    def on_mount(self) -> None:
+        self.watch(self, "sub_title", lambda: self._header.refresh())
+        self.bindings_updated_signal.subscribe(self, lambda _: self._keys.show(*self.footer()))
+
+    def footer(self) -> tuple[list[Action], list[Action]]:
+        """The actions at its left and at its right."""
+        return [action for action in self._available(self.ACTIONS) if action.footer], [HELP, QUIT]
+
+    def restyle(self) -> None:
+        """Called when the plot style has changed."""
+
+    def say(self, message: str) -> None:
+        """A passing note that something was done."""
+        self.workbench.say(message)
+
+    @contextmanager
+    def refusals(self, title: str) -> Iterator[None]:
+        """Show bad input raised inside, and go on."""
+        try:
+            yield
+        except (InputError, RunError) as error:
+            self.workbench.show_refusal(title, error)
+
+    def action_help(self) -> None:
+        from tuiexp.tui.dialogs import ShowText, key_table
+
+        parts = [key_table(self.ACTIONS), Content.styled("On every screen", "bold $primary")]
+        text = Content("\n\n").join(parts) + "\n" + key_table(EVERYWHERE)
+        if self.GUIDE:
+            text = Content(f"{plain(self.GUIDE)}\n\n") + text
+        self.app.push_screen(ShowText(f"Help: {self.TAB or 'Start'}", text))
+
+    @work
+    async def action_palette(self) -> None:
+        from tuiexp.tui.dialogs import Choice, Choose
+
+        actions = [a for a in self._available((*self.ACTIONS, *EVERYWHERE)) if a.name != "palette"]
+        choices = [Choice(a.name, a.label, f"{a.key:<6} {a.help}") for a in actions]
+        if name := await self.app.push_screen_wait(Choose("Commands", choices)):
+            self.call_later(self.run_action, name)
+
+    def _available(self, actions: tuple[Action, ...]) -> list[Action]:
+        return [action for action in actions if self.check_action(*parse(action.name)[1:])]
