@@ -73,8 +73,17 @@ def request(guide: NDArray[np.uint32], cumulative: NDArray[np.float64], key: Wor
 @routine
 def draw(requests: NDArray[np.uint32], zipf: Zipf, key: Word, start: int) -> None:
     """Fill `requests` with those from number `start` on."""
+    guide, cumulative = zipf.guide, zipf.cumulative
+    word = random_word(key, start >> 2) >> Word(16 * (start & 3))
     for i in range(len(requests)):
-        requests[i] = request(zipf.guide, zipf.cumulative, key, start + i)
+        t = start + i
+        if t & 3 == 0:
+            word = random_word(key, t >> 2)
+        cell = word & Word(CELLS - 1)
+        word >>= Word(16)
+        requests[i] = guide[cell]
+        if guide[cell] != guide[cell + Word(1)]:
+            requests[i] = request(guide, cumulative, key, t)
 
 
 @routine

@@ -7,13 +7,15 @@ to measure. Short lists go LANES trials to a pass; either way gives the same bit
 from typing import Any
 
 import numpy as np
+from numba import carray, cfunc, types
 from numpy.typing import NDArray
 
-from tuiexp.programs.builtin.compiling import kernel, routine
+from tuiexp.programs.builtin.compiling import routine
 from tuiexp.programs.builtin.list_search import lanes as together
 from tuiexp.programs.builtin.list_search import rules as alone
 from tuiexp.programs.builtin.list_search.draws import draw, request, shuffle, tabulate
 from tuiexp.programs.builtin.list_search.layout import (
+    CELLS,
     CHUNK,
     COUNT,
     LANES,
@@ -21,6 +23,7 @@ from tuiexp.programs.builtin.list_search.layout import (
     MTF,
     REQUEST_COST,
     SAMPLED_COST,
+    SETTINGS,
     SHORT,
     STATIC,
     TRANSPOSE,
@@ -37,8 +40,8 @@ Values = NDArray[np.float64]
 _VECTOR_RULES = 1 << MTF | 1 << TRANSPOSE
 
 
-@kernel
-def simulate(
+@routine
+def _run_passes(
     settings: Settings,
     ranked: Indexes,
     keys: NDArray[np.uint64],
@@ -48,11 +51,6 @@ def simulate(
     lists: Lists,
     lanes: Lanes,
 ) -> None:
-    """Fill `values[round, point, columns[cost]]` for each cost whose column is not -1.
-
-    `ranked` lists the points by n, skew, key and m. Points whose `keys[round, point]` are equal in
-    the first round must have equal keys in all.
-    """
     start = 0
     while start < len(ranked):
         first = ranked[start]
@@ -69,7 +67,7 @@ def simulate(
             high = min(low + LANES, len(keys))
             left = rules
             # A vector pass costs about as much as this many single ones.
-            if rules & _VECTOR_RULES and n <= SHORT and high - low > 16 + n // 8:
+            if rules & _VECTOR_RULES and n <= SHORT and high - low > 8 + n // 4:
                 for lane in range(high - low):
                     lanes.keys[lane] = keys[low + lane, first]
                 block = values[low:high]
@@ -140,7 +138,7 @@ def _pass_alone(
         if not 1 << this["rule"] & rules:
             continue
         while served < this["m"] - 1 and this["rule"] != STATIC:
-            requests = lists.requests[: min(this["m"] - 1 - served, max(n, CHUNK))]
+            requests = lists.requests[: min(this["m"] - 1 - served, n + CHUNK)]
             draw(requests, zipf, key, served)
             if rules & 1 << MTF:
                 alone.move_to_front(lists, n, requests)
@@ -180,3 +178,45 @@ def _measure(
         for t in range(m, m + r):
             total += position[request(zipf.guide, zipf.cumulative, key, t)]
         values[columns[SAMPLED_COST]] = total / r
+
+
+def _simulate(job: Any, room: Any, rounds: int, width: int, indicators: int, capacity: int) -> None:
+    """Fill `values[round, point, columns[cost]]` for each cost whose column is not -1.
+
+    `job` holds the addresses of settings, ranked, keys, columns and values, and `room` those of
+    the arrays of `workspace(capacity)`. `ranked` lists the points by n, skew, key and m. Points
+    whose keys are equal in the first round must have equal keys in all.
+    """
+    _run_passes(
+        carray(job[0], width, SETTINGS),
+        carray(job[1], width, np.int64),
+        carray(job[2], (rounds, width), np.uint64),
+        carray(job[3], 3, np.int64),
+        carray(job[4], (rounds, width, indicators), np.float64),
+        Zipf(
+            tabulated=carray(room[0], 2, np.float64),
+            probability=carray(room[1], capacity, np.float64),
+            cumulative=carray(room[2], capacity, np.float64),
+            guide=carray(room[3], CELLS + 1, np.uint32),
+            short_guide=carray(room[4], CELLS, np.uint8),
+        ),
+        Lists(
+            order=carray(room[5], (4, capacity), np.uint32),
+            place=carray(room[6], (4, capacity), np.uint32),
+            tally=carray(room[7], capacity, np.int64),
+            requests=carray(room[8], capacity + CHUNK, np.uint32),
+            spare=carray(room[9], capacity + 1, np.uint32),
+        ),
+        Lanes(
+            order=carray(room[10], (2, SHORT, LANES), np.uint8),
+            requests=carray(room[11], 4 * LANES, np.uint8),
+            keys=carray(room[12], LANES, np.uint64),
+            cells=carray(room[13], 4 * LANES, np.uint16),
+        ),
+    )
+
+
+_ADDRESSES = types.CPointer(types.voidptr)
+_SIGNATURE = types.void(_ADDRESSES, _ADDRESSES, *[types.int64] * 4)
+# Nothing here may raise or allocate: the object file is linked without numba's run-time library.
+simulate = cfunc(_SIGNATURE, error_model="numpy")(_simulate)

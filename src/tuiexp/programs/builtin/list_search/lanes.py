@@ -18,24 +18,24 @@ from tuiexp.programs.builtin.list_search.vectors import (
 )
 
 Rows = NDArray[np.uint8]
-_FOUR_CELLS = Word((CELLS - 1) * 0x0001_0001_0001_0001)
 
 
 @routine
 def draw_four(lanes: Lanes, zipf: Zipf, t: int) -> None:
     """Requests t to t + 3 of every lane, for t a multiple of 4."""
-    keys, words, requests, guide = lanes.keys, lanes.words, lanes.requests, zipf.short_guide
+    keys, cells, requests, guide = lanes.keys, lanes.cells, lanes.requests, zipf.short_guide
     for lane in range(LANES):
-        words[lane] = random_word(keys[lane], t >> 2) & _FOUR_CELLS
-    cells, flat = words.view(np.uint16), requests.reshape(4 * LANES)
-    for lane in range(LANES):
+        word = random_word(keys[lane], t >> 2)
         for part in range(4):
-            flat[part * LANES + lane] = guide[cells[4 * lane + part]]
+            cells[part * LANES + lane] = word >> Word(16 * part) & Word(CELLS - 1)
+    for i in range(4 * LANES):
+        requests[i] = guide[cells[i]]
     for part in range(4):
         unsettled = bits(saturated(load(requests, part)))
         while unsettled:
             lane = trailing_zeros(unsettled)
-            requests[part, lane] = request(zipf.guide, zipf.cumulative, keys[lane], t + part)
+            key = request(zipf.guide, zipf.cumulative, keys[lane], t + part)
+            requests[Word(part * LANES) + lane] = key
             unsettled &= unsettled - Word(1)
 
 

@@ -57,8 +57,9 @@ class Lanes(NamedTuple):
     order: NDArray[np.uint8]
     """For each rule, the key at each place."""
     requests: NDArray[np.uint8]
+    """The next four of each trial."""
     keys: NDArray[np.uint64]
-    words: NDArray[np.uint64]
+    cells: NDArray[np.uint16]
 
 
 def workspace(n: int) -> tuple[Zipf, Lists, Lanes]:
@@ -75,14 +76,14 @@ def workspace(n: int) -> tuple[Zipf, Lists, Lanes]:
             order=np.zeros((4, n), np.uint32),
             place=np.zeros((4, n), np.uint32),
             tally=np.zeros(n, np.int64),
-            requests=np.zeros(max(n, CHUNK), np.uint32),
+            requests=np.zeros(n + CHUNK, np.uint32),
             spare=np.zeros(n + 1, np.uint32),
         ),
         Lanes(
             order=_aligned((2, SHORT, LANES), np.uint8),
-            requests=_aligned((4, LANES), np.uint8),
+            requests=_aligned((4 * LANES,), np.uint8),
             keys=_aligned((LANES,), np.uint64),
-            words=_aligned((LANES,), np.uint64),
+            cells=_aligned((4 * LANES,), np.uint16),
         ),
     )
 

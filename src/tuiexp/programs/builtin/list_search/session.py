@@ -1,43 +1,71 @@
 """Handing a batch's rows to the kernel, in slices short enough to keep the deadline."""
 
+import ctypes
+import functools
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuiexp.design.model import Design
 from tuiexp.programs.batch import DEADLINE, DONE, Batch, Outcome
 from tuiexp.programs.builtin.list_search import COSTS, RULES
-from tuiexp.programs.builtin.list_search.kernel import simulate
 from tuiexp.programs.builtin.list_search.layout import LANES, SETTINGS, SHORT, Settings, workspace
+from tuiexp.programs.builtin.list_search.machine_code import load_kernel
 from tuiexp.programs.interface import Session
 
 _SLICE_WORK = 20_000_000
 """Requests and list places in a slice: a few hundredths of a second, or less."""
 _SLICE_ROWS = 1 << 16
 _TIMES = ("cpu_time", "wall_time")
+_OUTPUTS = (*COSTS, *_TIMES)
 
 
 def open_session(design: Design) -> Session:
     return _ListSearch(design)
 
 
+class _Simulator:
+    """The kernel, with room for lists of up to `capacity` keys."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.zipf, self.lists, self._lanes = workspace(capacity)
+        self._room = _addresses(*self.zipf, *self.lists, *self._lanes)
+        self._kernel = load_kernel()
+
+    def bound(self, settings: Settings, keys: Any, columns: Any, values: Any) -> Callable[[], None]:
+        """A call that fills `values[round, point]`. The arrays must be C-contiguous."""
+        ranked = np.lexsort((settings["m"], keys[0], settings["skew"], settings["n"]))
+        job = _addresses(settings, ranked, keys, columns, values)
+        call = functools.partial(self._kernel, job, self._room, *values.shape, self.capacity)
+        vars(call)["arrays"] = settings, ranked, keys, columns, values
+        return call
+
+
+def _addresses(*arrays: NDArray[Any]) -> object:
+    assert all(array.flags.c_contiguous for array in arrays)
+    return (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
+
+
 class _ListSearch(Session):
     def __init__(self, design: Design) -> None:
         wanted = design.indicators
         self._columns = np.array([wanted.index(c) if c in wanted else -1 for c in COSTS])
-        self._clocks = [(wanted.index(t), i) for i, t in enumerate(_TIMES) if t in wanted]
+        self._sources = np.array([_OUTPUTS.index(name) for name in wanted])
         self._agree = design.agree
-        self._row_by_row = bool(design.timed or design.timeout or design.agree or self._clocks)
+        self._wanted = {*wanted, design.agree}
+        self._row_by_row = design.timeout or design.agree or not self._wanted.isdisjoint(_TIMES)
         self._paired = design.paired
         self._points: Settings | None = None
-        self._space = workspace(1)
+        self._simulator = _Simulator(SHORT)
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
         settings, point = self._settings(batch)
-        if (longest := settings["n"].max(initial=1)) > len(self._space[0].probability):
-            self._space = workspace(longest)
+        if (longest := int(settings["n"].max(initial=1))) > self._simulator.capacity:
+            self._simulator = _Simulator(longest)
         if self._row_by_row:
             self._run_rows(settings, point, batch, outcome)
             return
@@ -48,11 +76,10 @@ class _ListSearch(Session):
             ahead = slice(start, start + _SLICE_ROWS)
             rounds, width = self._next_slice(settings, point[ahead], batch.key[ahead])
             rows = slice(start, start + rounds * width)
-            self._simulate(
-                settings[point[start : start + width]],
-                batch.key[rows].reshape(rounds, width),
-                outcome.values[rows].reshape(rounds, width, -1),
-            )
+            line = settings[point[start : start + width]]
+            keys = np.ascontiguousarray(batch.key[rows], np.uint64).reshape(rounds, width)
+            values = outcome.values[rows].reshape(rounds, width, -1)
+            self._simulator.bound(line, keys, self._columns, values)()
             progress[DONE] = rows.stop
 
     def _settings(self, batch: Batch) -> tuple[Settings, Any]:
@@ -89,36 +116,26 @@ class _ListSearch(Session):
         broken = np.flatnonzero((points != points[0]) | (keys != keys[:, first[alike]]))
         return (int(broken[0]) // width if len(broken) else rounds), width
 
-    def _simulate(self, settings: Settings, keys: Any, values: Any) -> None:
-        ranked = np.lexsort((settings["m"], keys[0], settings["skew"], settings["n"]))
-        simulate(settings, ranked, keys, self._columns, values, *self._space)
-
     def _run_rows(self, settings: Settings, point: Any, batch: Batch, outcome: Outcome) -> None:
         """One trial at a time, so that each has its own times and its own timeout."""
-        keys, only = np.zeros((1, 1), np.uint64), np.zeros(1, np.int64)
-        costs = np.zeros((1, 1, len(COSTS)))
-        wanted = np.flatnonzero(self._columns >= 0)
-        asked = np.array(
-            [i if i in wanted or c == self._agree else -1 for i, c in enumerate(COSTS)]
-        )
-        zipf, lists, _ = self._space
-        # Compile on a trial of no size, before any trial's clock runs.
-        least = np.array([(0, 1, 1, 0.0, 1)], SETTINGS)
-        simulate(least, only, keys, asked, costs, *self._space)
-        if self._clocks:
+        this, key = np.array([(0, 1, 1, 0.0, 1)], SETTINGS), np.zeros((1, 1), np.uint64)
+        found = np.zeros(len(_OUTPUTS))
+        asked = [i if cost in self._wanted else -1 for i, cost in enumerate(COSTS)]
+        simulate = self._simulator.bound(this, key, np.array(asked), found.reshape(1, 1, -1))
+        zipf, lists = self._simulator.zipf, self._simulator.lists
+        if clocked := not self._wanted.isdisjoint(_TIMES):
             from tuiexp.programs.builtin.list_search.stopwatch import time_requests
 
-            time_requests(least[0], keys[0, 0], zipf, lists)
+            # This compiles it before any trial's clock runs.
+            time_requests(this[0], key[0, 0], zipf, lists)
         for row in outcome.rows():
-            this, keys[0, 0] = settings[point[row] : point[row] + 1], batch.key[row]
-            simulate(this, only, keys, asked, costs, *self._space)
-            outcome.values[row, self._columns[wanted]] = costs[0, 0, wanted]
-            if self._agree in COSTS:
-                outcome.answer(row, repr(costs.item(COSTS.index(self._agree))))
-            if self._clocks:
-                times = time_requests(this[0], keys[0, 0], zipf, lists)
-                for column, clock in self._clocks:
-                    outcome.values[row, column] = times[clock]
+            this[0], key[0, 0] = settings[point[row]], batch.key[row]
+            simulate()
+            if clocked:
+                found[len(COSTS) :] = time_requests(this[0], key[0, 0], zipf, lists)
+            outcome.values[row] = found[self._sources]
+            if self._agree:
+                outcome.answer(row, repr(found.item(_OUTPUTS.index(self._agree))))
 
 
 def _table(points: Sequence[Mapping[str, Any]]) -> Settings:
