@@ -54,9 +54,8 @@ def made_up(text, measure, *, fixed_size=True):
 
 def run_design(text, out=None, **options):
     """Run a design to its end from this process, with real workers."""
-    from tuiexp.runner.queue import run_queue
-
     from tuiexp.runner.launch import Options, begin
+    from tuiexp.runner.queue import run_queue
 
     claimed = begin(inspected(text), out and Path(out))
     run_queue([claimed], Options(**{"jobs": 1} | options))

@@ -103,7 +103,7 @@ def fraction_of(design: Design) -> Fraction | None:
     where, count = "points.fraction", len(design.factors)
     for factor in design.factors:
         if len(factor.levels) != 2:
-            what = f"a fraction needs two levels of each factor; '{factor.name}' has {len(factor.levels)}"
+            what = f"a fraction needs two levels of '{factor.name}', not {len(factor.levels)}"
             raise refusal(where, what, "Keep its lowest and highest levels, or fix it.")
     if 2 ** max(count - halvings, 0) > MAX_POINTS:
         raise refusal(where, f"this leaves over {MAX_POINTS:,} points", "Use a larger number.")

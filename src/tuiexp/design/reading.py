@@ -224,7 +224,10 @@ def _command(top: Fields, racing: bool) -> Command | None:
         top.report("exit_codes", "these must be numbers from 0 to 255", "Write [0, 10, 20].")
         codes = [0]
     return Command(
-        *(_template(top, key) for key in ("command", "setup", "prepare", "cleanup")),
+        run=_template(top, "command"),
+        setup=_template(top, "setup"),
+        prepare=_template(top, "prepare"),
+        cleanup=_template(top, "cleanup"),
         stdin=top.text("stdin"),
         exit_codes=tuple(codes),
         environment=top.text_table("environment"),

@@ -25,7 +25,7 @@ def quantile(distribution: Distribution, uniform: Floats) -> Floats:
     """The draws that uniform numbers in (0, 1) stand for."""
     if distribution.kind in ("zipf", "choice"):
         index = np.searchsorted(_table(distribution)[1], uniform)
-        return index + float(distribution.kind == "zipf")
+        return (index + (distribution.kind == "zipf")).astype(np.float64)
     first, second = distribution.numbers
     if distribution.kind == "uniform":
         return first + (second - first) * uniform

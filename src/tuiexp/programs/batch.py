@@ -35,7 +35,7 @@ class Batch:
         return len(self.point)
 
     def settings(self, row: int) -> Mapping[str, Argument]:
-        fixed = self.points[self.point[row]]
+        fixed = self.points[self.point.item(row)]
         if not self.noise:
             return fixed
         return {**fixed, **{name: draws.item(row) for name, draws in self.noise.items()}}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -35,6 +36,9 @@ class Parameter:
 class Session(ABC):
     """A program, loaded in a worker process."""
 
+    echo: bool = False
+    """Whether to show what is run and all that it prints, as when a trial is replayed."""
+
     @abstractmethod
     def run(self, batch: Batch, outcome: Outcome) -> None:
         """Run the batch's trials in order, from the first, until they or the time slice end."""
@@ -57,9 +61,15 @@ class Program(ABC):
     """Whether its own indicators may be times, whatever their names."""
     enforces_timeout: bool = False
     """Whether its session ends an overlong trial. Otherwise the worker is killed."""
+    shares_rounds: bool = False
+    """Whether a paired round costs much less in one batch than cut into several."""
 
     def check(self, design: Design) -> list[Problem]:
         """Problems that the declarations can't express. The design may have other faults."""
+        return []
+
+    def remarks(self, design: Design) -> list[str]:
+        """What is allowed, yet may not be what was meant."""
         return []
 
     def memory(self, settings: Mapping[str, Argument]) -> int:
@@ -73,6 +83,15 @@ class Program(ABC):
     def sources(self) -> list[Path]:
         """The Python files that define it. They key the compiled-code cache, and are hashed."""
         return []
+
+    def set_up(
+        self, design: Design, stopping: Callable[[], bool]
+    ) -> AbstractContextManager[object]:
+        """Work done once on each machine before any trial, and undone on leaving the context.
+
+        It asks `stopping` several times a second, and gives up if told so.
+        """
+        return nullcontext()
 
     @abstractmethod
     def open(self, design: Design) -> Session:

@@ -1,6 +1,7 @@
 """Making, opening and finding run folders. Opening one never alters it."""
 
 import itertools
+import os
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields, replace
@@ -50,13 +51,16 @@ class Run:
     def indicators(self) -> dict[str, Indicator]:
         stored = self._table(INDICATORS)
         common = {indicator.name: indicator for indicator in (CPU_TIME, WALL_TIME, MAX_RSS)}
-        keys = [field.name for field in fields(Indicator)]
-        return {
-            name: Indicator(**{k: v for k, v in stored[name].items() if k in keys} | {"name": name})
-            if isinstance(stored.get(name), dict)
-            else common.get(name) or own_indicator(name, self.design.units.get(name, ""))
-            for name in self.design.indicators
-        }
+        keys = {field.name for field in fields(Indicator)} - {"name"}
+        found = {}
+        for name in self.design.indicators:
+            if isinstance(table := stored.get(name), dict):
+                found[name] = Indicator(name, **{key: table[key] for key in table.keys() & keys})
+            else:
+                found[name] = common.get(name) or own_indicator(
+                    name, self.design.units.get(name, "")
+                )
+        return found
 
     def state(self) -> State:
         return read_state(self.path)
@@ -118,10 +122,16 @@ def create_run(
     return run
 
 
-def _claimed(out: Path) -> Path:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+def require_unused(out: Path) -> None:
+    if os.path.exists(out) and not (
+        os.access(out, os.R_OK) and out.is_dir() and not any(out.iterdir())
+    ):
         remedy = "Choose a new folder" + (", or use 'tuiexp resume'." if is_run(out) else ".")
         raise refusal(str(out), "this exists already, and is never overwritten", remedy)
+
+
+def _claimed(out: Path) -> Path:
+    require_unused(out)
     out.mkdir(parents=True, exist_ok=True)
     (out / DESIGN).touch(exist_ok=False)  # of two commands racing for one folder, one fails here
     return out

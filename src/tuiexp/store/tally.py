@@ -80,7 +80,9 @@ class Tally:
     def effective_trials(self) -> Floats:
         """Kish's effective sample size under importance sampling; otherwise NaN."""
         total, squares = self._weights
-        return np.divide(total**2, squares, out=np.full(len(total), np.nan), where=squares > 0)
+        sizes = np.full(len(total), np.nan)
+        np.divide(total**2, squares, out=sizes, where=squares > 0)
+        return sizes
 
     def _digest(self) -> None:
         if not (fresh := sum(map(len, self._fresh))):

@@ -1,0 +1,128 @@
+"""What `run` and `resume` share: their options, progress, and the closing summary."""
+
+from __future__ import annotations
+
+import shlex
+import shutil
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from tuiexp.cli.group import tell
+from tuiexp.text import duration, plain
+
+if TYPE_CHECKING:
+    from tuiexp.runner.launch import Claimed, Options
+    from tuiexp.store.folder import Run
+    from tuiexp.store.state import State
+
+F = TypeVar("F", bound=Callable[..., Any])
+_LOG_SECONDS = 10.0
+_BAR = 20
+
+
+def running_options(function: F) -> F:
+    jobs = "Worker processes. By default one per core, or just one when time is measured."
+    for option in reversed(
+        (
+            click.option("--jobs", "-j", type=click.IntRange(1, 4096), metavar="N", help=jobs),
+            click.option(
+                "--detach", is_flag=True, help="Run in the background, and print the folder."
+            ),
+            click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+            click.option(
+                "--wait/--no-wait", default=True, help="Let other timed runs finish first."
+            ),
+        )
+    ):
+        function = option(function)
+    return function
+
+
+def progress_text(state: State) -> str:
+    parts = [f"{state.done:,}/{state.total:,} trials"]
+    parts += [
+        f"{n:,} {word}"
+        for n, word in ((state.failed, "failed"), (state.timeouts, "timed out"))
+        if n
+    ]
+    if state.status == "running" and state.seconds_left >= 0:
+        parts.append(f"about {duration(state.seconds_left)} left")
+    return ", ".join(parts)
+
+
+def carry_out(queue: Sequence[Claimed], options: Options, *, detached: bool) -> None:
+    """Exits with status 1 unless every run finished, or was handed to the background."""
+    from tuiexp.runner.launch import detach
+    from tuiexp.runner.queue import run_queue
+
+    if (options.jobs or 1) > 1 and any(claimed.run.design.timed for claimed in queue):
+        tell("Trials that run side by side slow each other. Leave out --jobs for sound times.")
+    if detached:
+        detach(queue, options)
+        for claimed in queue:
+            click.echo(claimed.run.path)
+        tell(f"Running in the background. Watch it: tuiexp {shlex.quote(str(queue[0].run.path))}")
+        return
+    states = run_queue(queue, options, _Progress())
+    sys.exit(any(state.status != "finished" for state in states))
+
+
+class _Progress:
+    """A bar on a terminal, and a plain line now and then in a log."""
+
+    def __init__(self) -> None:
+        self._run: Run | None = None
+        self._shown, self._status, self._at = "", "", 0.0
+
+    def __call__(self, run: Run, state: State) -> None:
+        with suppress(OSError):  # a closed terminal or pipe must not end the run
+            if run is not self._run:
+                self._run, self._status = run, ""
+                tell(f"Saving to {run.path}")
+            if not state.live:
+                self._close(run, state)
+            elif sys.stderr.isatty():
+                filled = _BAR * state.done // max(state.total, 1)
+                self._redraw(f"[{'#' * filled:.<{_BAR}}] {self._line(state)}")
+            elif state.status != self._status or time.monotonic() > self._at + _LOG_SECONDS:
+                self._status, self._at = state.status, time.monotonic()
+                if state.status != "queued" or state.message:
+                    tell(self._line(state))
+                else:
+                    self._status = ""
+
+    @staticmethod
+    def _line(state: State) -> str:
+        return f"{state.status}: {progress_text(state)}" + (state.message and f" ({state.message})")
+
+    def _redraw(self, text: str) -> None:
+        text = plain(text)[: shutil.get_terminal_size().columns - 1]
+        if text != self._shown:
+            click.echo(f"\r{text:<{len(self._shown)}}\r", err=True, nl=False)
+            self._shown = text
+
+    def _close(self, run: Run, state: State) -> None:
+        self._redraw("")
+        if state.done > state.failed:
+            from tuiexp.analysis.live import closing_answer
+            from tuiexp.errors import InputError
+            from tuiexp.render.terminal import print_answer
+            from tuiexp.store.snapshot import read_snapshot
+
+            with suppress(InputError):  # the run's own message names a damaged file
+                print_answer(closing_answer(run, read_snapshot(run)))
+        folder = shlex.quote(str(run.path))
+        tell(
+            f"{state.status}: {progress_text(state)} in {duration(state.seconds)}, saved in {folder}"
+        )
+        if state.message:
+            tell(state.message)
+        if state.failed or state.timeouts:
+            tell(f"Why trials failed or timed out: tuiexp status {folder}")
+        if state.status == "stopped":
+            tell(f"To go on: tuiexp resume {folder}")

@@ -1,0 +1,26 @@
+"""tuiexp check"""
+
+import click
+
+from tuiexp.cli.designs import inspected, set_option
+from tuiexp.text import counted, plain, size
+
+
+@click.command("check")
+@click.argument("design", type=click.Path())
+@set_option
+def command(design: str, settings: tuple[str, ...]) -> None:
+    """List a design's problems, or count its points and trials.
+
+    None of the design's code is run.
+    """
+    from tuiexp.design.points import describe_plan, fraction_of
+
+    found = inspected(design, settings, None)
+    points = counted(len(found.points), "design point")
+    click.echo(f"{points} ({describe_plan(found.design)})")
+    click.echo(f"{counted(found.trials, 'trial')} ({found.design.trials:,} per point)")
+    click.echo(f"about {size(found.disk)} of results")
+    if fraction := fraction_of(found.design):
+        for terms in fraction.aliases(found.design.factor_names):
+            click.echo(plain(f"aliased: {' = '.join(terms)}"))

@@ -1,0 +1,45 @@
+"""What `check` and `run` share: naming a design, changing its values, and inspecting it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from tuiexp.runner.preflight import Inspection
+
+set_option = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Change a key or a parameter: trials=100, n=200, 'm=1..99 step 7', stop.seconds=60.",
+)
+
+
+def inspected(
+    name: str, settings: Sequence[str], out: Path | None, *, local: bool = True
+) -> Inspection:
+    """A sound design from a file or an example's name, or a refusal with all its problems."""
+    from dataclasses import replace
+
+    from tuiexp.cli.group import tell
+    from tuiexp.design.file import find_design, read_document, with_setting
+    from tuiexp.errors import InputError
+    from tuiexp.runner.preflight import inspect
+    from tuiexp.store.folder import DESIGN, is_run
+
+    path = find_design(name)
+    path = path / DESIGN if is_run(path) else path
+    document = read_document(path)
+    for assignment in settings:
+        document = with_setting(document, assignment)
+    inspection = inspect(document, path.parent, out or Path(), local=local)
+    if problems := inspection.problems:
+        raise InputError(*(replace(p, where=f"{name}: {p.where}".rstrip(": ")) for p in problems))
+    for remark in inspection.require_sound().remarks(inspection.design):
+        tell(f"{name}: {remark}")
+    return inspection

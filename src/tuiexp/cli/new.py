@@ -1,0 +1,40 @@
+"""tuiexp new"""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from tuiexp.cli.group import tell
+
+
+@click.command("new")
+@click.argument("kind", required=False)
+@click.option(
+    "--out", "-o", type=click.Path(path_type=Path), help="The design file, or the starter's folder."
+)
+def command(kind: str | None, out: Path | None) -> None:
+    """Write a working design to start from, or list the kinds.
+
+    The kind "function" also writes a Python file to put your own algorithm in.
+    """
+    from tuiexp.design.file import save_document
+    from tuiexp.design.templates import TEMPLATES
+    from tuiexp.errors import pick, refusal
+    from tuiexp.programs.function.starter import write_starter
+
+    kinds = {name: template.help for name, template in TEMPLATES.items()}
+    kinds["function"] = "A Python file for your own algorithms, and its design."
+    if kind is None:
+        page = click.HelpFormatter()
+        page.write_dl(list(kinds.items()))
+        click.echo(page.getvalue(), nl=False)
+        return
+    if (kind := pick(kind, kinds, "KIND", "kind of design")) == "function":
+        path = write_starter(out or Path())
+    else:
+        if (path := out or Path(f"{kind}.toml")).exists():
+            raise refusal(str(path), "this exists already", "Choose another name with --out.")
+        save_document(path, TEMPLATES[kind].document)
+    click.echo(path)
+    tell(f"Open it in the form: tuiexp {shlex.quote(str(path))}")

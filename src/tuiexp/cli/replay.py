@@ -1,0 +1,38 @@
+"""tuiexp replay"""
+
+import math
+import sys
+from pathlib import Path
+
+import click
+
+from tuiexp.cli.group import tell
+from tuiexp.text import plain
+
+
+@click.command("replay")
+@click.argument("run", type=click.Path(path_type=Path))
+@click.option(
+    "--trial", type=click.IntRange(1, 2**62), default=1, metavar="K", help="By default 1."
+)
+@click.option("--at", multiple=True, metavar="NAME=LEVEL", help="A level of the design point.")
+def command(run: Path, trial: int, at: tuple[str, ...]) -> None:
+    """Run one trial again in the foreground, for debugging.
+
+    It has the same random numbers as in the run, its output is shown, and nothing is saved.
+    """
+    import faulthandler
+
+    from tuiexp.runner.replay import find_point, replay
+    from tuiexp.store.folder import open_run
+
+    faulthandler.enable()
+    opened = open_run(run)
+    replayed = replay(opened, find_point(opened, at), trial)
+    click.echo(f"status={replayed.status}")
+    for name, value in replayed.values.items():
+        if not math.isnan(value):
+            click.echo(plain(f"{name}={value!r}".removesuffix(".0")))
+    if replayed.message:
+        tell(replayed.message)
+    sys.exit(replayed.status != "ok")

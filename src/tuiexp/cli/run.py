@@ -1,0 +1,54 @@
+"""tuiexp run"""
+
+from pathlib import Path
+
+import click
+
+from tuiexp.cli.batch import carry_out, running_options
+from tuiexp.cli.designs import inspected, set_option
+
+
+@click.command("run")
+@click.argument("designs", nargs=-1, required=True, type=click.Path(), metavar="DESIGN...")
+@click.option(
+    "--out",
+    "-o",
+    type=click.Path(path_type=Path),
+    metavar="RUN",
+    help="The new run folder; with several designs, their parent. By default under results/.",
+)
+@set_option
+@running_options
+def command(
+    designs: tuple[str, ...],
+    out: Path | None,
+    settings: tuple[str, ...],
+    jobs: int | None,
+    detach: bool,
+    scheduler: str | None,
+    wait: bool,
+) -> None:
+    """Run designs, one after another, and print their summaries.
+
+    A DESIGN is a TOML file or the name of an example. All are checked before any runs.
+    """
+    from tuiexp.errors import InputError, Problem
+    from tuiexp.runner.launch import Options, begin
+    from tuiexp.store.folder import require_unused
+
+    options = Options(jobs, scheduler, wait)
+    stems = [Path(name).stem for name in designs]
+    outs = [out] * len(designs)
+    if out and len(designs) > 1:
+        outs = [out / (s if stems.count(s) == 1 else f"{s}-{i}") for i, s in enumerate(stems, 1)]
+    inspections, problems = [], list[Problem]()
+    for name, folder in zip(designs, outs, strict=True):
+        try:
+            inspections.append(inspected(name, settings, folder, local=not scheduler))
+            if folder:
+                require_unused(folder)
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*problems)
+    carry_out(list(map(begin, inspections, outs, stems)), options, detached=detach)

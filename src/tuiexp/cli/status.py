@@ -1,0 +1,67 @@
+"""tuiexp status"""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tuiexp.cli.batch import progress_text
+from tuiexp.cli.group import tell
+from tuiexp.text import duration, label, plain
+
+if TYPE_CHECKING:
+    from tuiexp.store.folder import Run
+
+_CAUSES = 5
+
+
+@click.command("status")
+@click.argument("run", required=False, type=click.Path(path_type=Path))
+def command(run: Path | None) -> None:
+    """Show how far a run is, or list the runs under results/.
+
+    RUN may also be a folder of runs.
+    """
+    from tuiexp.store.folder import RESULTS, find_runs, is_run, open_run
+
+    runs = [] if run and is_run(run) else find_runs(run or RESULTS)
+    if run and not runs:
+        for line in _details(open_run(run)):
+            click.echo(plain(line))
+    elif not runs:
+        tell("There are no runs under results/. Start one: tuiexp run mtf-vs-transpose")
+    width = max((len(plain(found.path)) for found in runs), default=0)
+    for found in runs:
+        state = found.state()
+        click.echo(f"{plain(found.path):<{width}}  {state.status:<11}  {progress_text(state)}")
+
+
+def _details(run: Run) -> list[str]:
+    from tuiexp.design.points import describe_point
+    from tuiexp.store.failures import read_failures
+
+    state, design, folder = run.state(), run.design, shlex.quote(str(run.path))
+    lines = [design.question] if design.question else []
+    lines.append(f"{state.status}: {progress_text(state)}")
+    lines += state.message.splitlines()
+    if state.live:
+        lines.append(f"process {state.pid} on {state.host}, {duration(state.seconds)} so far")
+    elif state.status != "finished":
+        lines.append(f"To go on: tuiexp resume {folder}")
+    failures = read_failures(run)
+    first = {failure.lines[0]: failure for failure in reversed(failures)}
+    for cause, count in Counter(failure.lines[0] for failure in failures).most_common(_CAUSES):
+        failure = first[cause]
+        point = run.points[failure.point]
+        at = [
+            f"--at={n}={label(level)}" for n, level in zip(design.factor_names, point, strict=True)
+        ]
+        lines += ["", f"{count:,} x {failure.status}: {cause}"]
+        lines += [f"  {line}" for line in failure.lines[1:]]
+        lines.append(f"  first in trial {failure.trial} of {describe_point(design, point)}")
+        lines.append(f"  tuiexp replay {folder} --trial {failure.trial} {shlex.join(at)}".rstrip())
+    return lines

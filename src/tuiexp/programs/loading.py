@@ -1,0 +1,43 @@
+"""Loading a program into this process, with a compiled-code cache that can't go stale."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from tuiexp.design.model import Design
+from tuiexp.errors import RunError
+from tuiexp.programs.interface import Program, Session
+
+_CLOCKS = Path(__file__).parent.parent / "clocks.py"
+
+
+def file_hash(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        return f"unreadable: {error.strerror}"
+
+
+def source_hash(sources: Iterable[Path]) -> str:
+    return hashlib.sha256("".join(sorted(map(file_hash, sources))).encode()).hexdigest()
+
+
+def load(design: Design, program: Program) -> Session:
+    """It changes this process's directory and, if the design asks, its processor."""
+    if not design.command:
+        from platformdirs import user_cache_path
+
+        # numba notices an edit to a function's own file, but not to the helpers it calls.
+        key = source_hash([*program.sources(), _CLOCKS])[:20]
+        os.environ["NUMBA_CACHE_DIR"] = str(user_cache_path("tuiexp") / "numba" / key)
+    try:
+        if design.command or program.files(design):
+            os.chdir(design.directory)
+        if design.pin is not None:
+            os.sched_setaffinity(0, {design.pin})
+    except OSError as error:
+        place = error.filename or f"CPU {design.pin}"
+        raise RunError(f"{place} can't be used: {error.strerror}") from None
+    return program.open(design)

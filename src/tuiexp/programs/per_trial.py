@@ -1,0 +1,102 @@
+"""A session that calls a Python function for each trial."""
+
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tuiexp.design.model import Argument, Design
+from tuiexp.programs.batch import STARTED, Batch, Outcome
+from tuiexp.programs.generators import generator, seed_words
+from tuiexp.programs.interface import Session
+from tuiexp.programs.results import CLOCKED, TrialError, Wanted, as_answer, as_number, lookup
+
+Trial = Callable[[Mapping[str, Argument], np.random.Generator], Any]
+_PACKAGE = str(Path(__file__).parent.parent)
+
+
+class PerTrial(Session):
+    """`trial(settings, rng)` returns its indicators by name, or the one that was asked for.
+
+    The call is timed, unless the result has times of its own. An exception fails that trial.
+    """
+
+    def __init__(self, design: Design, trial: Trial) -> None:
+        self._trial, self._timed, self._wanted = trial, design.timed, Wanted(design)
+        self._clocked = any(name in CLOCKED for name in design.indicators)
+        self._compiled = False
+
+    def call(self, batch: Batch, row: int, rng: np.random.Generator) -> Callable[[], Any]:
+        """The row's trial, with everything done that shouldn't be timed."""
+        return partial(self._trial, batch.settings(row), rng)
+
+    def run(self, batch: Batch, outcome: Outcome) -> None:
+        words = seed_words(batch.key)
+        with self._watching_compiler(outcome):
+            for row in outcome.rows():
+                try:
+                    self._compiled = False
+                    self._measure(self.call(batch, row, generator(words[row])), row, outcome)
+                    if self._compiled and self._timed:
+                        outcome.progress[STARTED] = time.monotonic_ns()
+                        self._measure(self.call(batch, row, generator(words[row])), row, outcome)
+                except (Exception, SystemExit) as error:
+                    outcome.fail(row, describe(error))
+
+    def _measure(self, call: Callable[[], Any], row: int, outcome: Outcome) -> None:
+        wanted = self._wanted
+        if self._clocked:
+            cpu, wall = time.process_time_ns(), time.monotonic_ns()
+            result = call()
+            wall, cpu = time.monotonic_ns() - wall, time.process_time_ns() - cpu
+            outputs = {"cpu_time": cpu / 1e9, "wall_time": wall / 1e9, **wanted.by_name(result)}
+        else:
+            outputs = wanted.by_name(call())  # type: ignore[assignment]
+        for column, name in enumerate(wanted.indicators):
+            outcome.values[row, column] = as_number(lookup(outputs, name), name)
+        if wanted.answer:
+            outcome.answer(row, as_answer(lookup(outputs, wanted.answer)))
+
+    def _watching_compiler(self, outcome: Outcome) -> AbstractContextManager[object]:
+        return self._compilations(outcome) if "numba" in sys.modules else nullcontext()
+
+    @contextmanager
+    def _compilations(self, outcome: Outcome) -> Iterator[None]:
+        """Compiling counts toward no timeout, and a timed trial that compiled is run again."""
+        from numba.core import event
+
+        session = self
+
+        class Listener(event.Listener):  # type: ignore[misc]
+            depth = 0
+
+            def on_start(self, _: object) -> None:
+                self.depth += 1
+                session._compiled = True
+                outcome.progress[STARTED] = 0
+
+            def on_end(self, _: object) -> None:
+                self.depth -= 1
+                if not self.depth:
+                    outcome.progress[STARTED] = time.monotonic_ns()
+
+        with event.install_listener("numba:compiler_lock", Listener()):
+            yield
+
+
+def describe(error: BaseException) -> str:
+    """The exception on one line, then the frames of the user's code that led to it."""
+    if isinstance(error, TrialError):
+        return str(error)
+    frames = [
+        f"{frame.filename}:{frame.lineno} in {frame.name}: {frame.line}"
+        for frame in traceback.extract_tb(error.__traceback__, limit=-8)
+        if not frame.filename.startswith((f"{_PACKAGE}/programs", "<"))
+    ]
+    return "\n".join([f"{type(error).__name__}: {error}".removesuffix(": "), *frames])

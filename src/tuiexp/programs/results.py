@@ -1,0 +1,89 @@
+"""Reading what a trial reported as its indicators and its answer."""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from tuiexp.design.fields import shown
+from tuiexp.design.model import Design
+from tuiexp.errors import match_name
+
+CLOCKED = ("cpu_time", "wall_time")
+
+
+class TrialError(Exception):
+    """This trial failed, and the message says all there is to say."""
+
+
+class Wanted:
+    """The outputs that a design needs from each trial."""
+
+    def __init__(self, design: Design, measured: tuple[str, ...] = CLOCKED) -> None:
+        """`measured` are the indicators that the program needn't report itself."""
+        self.indicators = design.indicators
+        self.own = [name for name in design.indicators if name not in measured]
+        self.answer = design.agree if design.agree not in design.indicators else None
+        """The output to agree on, unless it is an indicator anyway."""
+        self.reported = [*self.own, *([self.answer] if self.answer else [])]
+
+    def by_name(self, result: Any) -> Mapping[str, Any]:
+        """A function's result: a dict, a named tuple, or the one thing that was asked for."""
+        if isinstance(result, Mapping):
+            return result
+        if isinstance(result, tuple) and hasattr(result, "_fields"):
+            return dict(zip(result._fields, result, strict=True))
+        if len(self.reported) > 1:
+            raise TrialError(self.unnamed())
+        return dict.fromkeys(self.reported, result)
+
+    def unnamed(self) -> str:
+        return (
+            f"the design needs {', '.join(self.reported)}, and the function's result has no names. "
+            "Return a dict or a named tuple."
+        )
+
+
+def lookup(outputs: Mapping[str, Any], name: str) -> Any:
+    if name in outputs:
+        return outputs[name]
+    if spelled := match_name(name, map(str, outputs)):
+        return outputs[spelled]
+    raise TrialError(missing(name, list(map(str, outputs))))
+
+
+def missing(name: str, given: list[str]) -> str:
+    return f"the trial gave no '{name}'; it gave {', '.join(given[:20]) or 'nothing'}"
+
+
+def as_number(value: Any, name: str) -> float:
+    if type(value) is not float:
+        if isinstance(value, np.ndarray) and value.ndim == 0:
+            value = value.item()
+        if not (type(value) is int or isinstance(value, Real | np.bool_)):
+            kind = shown(value) if isinstance(value, str | None) else f"a {type(value).__name__}"
+            raise TrialError(f"'{name}' is {kind}, not a number")
+        value = float(value)
+    if not math.isfinite(value):
+        raise TrialError(f"'{name}' is {value}, not a finite number")
+    return float(value)
+
+
+def as_answer(value: Any) -> str:
+    """Text that is equal for equal answers, be they lists, tuples or arrays."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, bytes):
+        return hashlib.sha256(value).hexdigest()
+    if isinstance(value, Mapping):
+        value = set(map(as_answer, value.items()))
+    if isinstance(value, set | frozenset):
+        value = sorted(map(as_answer, value))
+    if isinstance(value, list | tuple):
+        return f"[{' '.join(map(as_answer, value))}]"
+    if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
+        value = int(value)
+    return str(value)

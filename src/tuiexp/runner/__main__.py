@@ -1,0 +1,19 @@
+"""The detached runner that `launch.detach` starts."""
+
+import os
+import sys
+
+if os.fork():
+    os._exit(0)
+
+import json
+from pathlib import Path
+
+from tuiexp.runner.launch import Claimed, Options
+from tuiexp.runner.queue import run_queue
+from tuiexp.store.folder import Run
+
+order = json.loads(sys.argv[1])
+for _, lock in order["runs"]:
+    os.set_inheritable(lock, False)
+run_queue([Claimed(Run(Path(p)), lock) for p, lock in order["runs"]], Options(**order["options"]))

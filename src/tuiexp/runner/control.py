@@ -1,0 +1,41 @@
+"""A running run's link with the outside: the state it publishes and the orders it hears."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from tuiexp.store.folder import Run
+from tuiexp.store.state import read_order, write_state
+
+_HEARTBEAT = 5.0
+
+
+class Control:
+    def __init__(
+        self, run: Run, signalled: Callable[[], str], watch: Callable[["Control"], None]
+    ) -> None:
+        """`signalled` names the signal that asked this process to end, if one has."""
+        self.run, self.state = run, run.state()
+        self._signalled, self._watch = signalled, watch
+        self._written = time.monotonic()
+
+    def update(self, **changes: Any) -> None:
+        """Write the state if it has changed, or if other hosts are due a sign of life."""
+        state = replace(self.state, **changes)
+        if state != self.state or time.monotonic() - self._written > _HEARTBEAT:
+            self.state, self._written = state, time.monotonic()
+            write_state(self.run.path, state)
+
+    def order(self) -> str:
+        """ "go", "pause" or "stop". Ask several times a second, whatever is being waited for."""
+        self.update()
+        self._watch(self)
+        return "stop" if self._signalled() else read_order(self.run.path)
+
+    def stopping(self) -> bool:
+        return self.order() == "stop"
+
+    @property
+    def why_stopped(self) -> str:
+        return f"stopped by {name}" if (name := self._signalled()) else ""

@@ -1,0 +1,134 @@
+"""environment.toml: what a run's results depend on, and refusing to mix them with others."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from tuiexp.design.model import Design, Outputs
+from tuiexp.design.writing import to_document
+from tuiexp.errors import InputError, Problem
+from tuiexp.programs.interface import Program
+from tuiexp.programs.loading import file_hash, source_hash
+from tuiexp.store.folder import DESIGN, ENVIRONMENT, TRIALS, Run
+
+_ANEW = f"To keep the change, run the folder's {DESIGN} as a new run."
+
+
+def file_hashes(design: Design, program: Program) -> dict[str, str]:
+    return {_name(path, design): file_hash(path) for path in _files(design, program)}
+
+
+def _files(design: Design, program: Program) -> list[Path]:
+    return [design.directory / path for path in program.files(design)]
+
+
+def _name(path: Path, design: Design) -> str:
+    return str(
+        path.relative_to(design.directory) if path.is_relative_to(design.directory) else path
+    )
+
+
+def _design_hash(design: Design) -> str:
+    """Of the parts that decide what is measured. Keys added by later releases are left out."""
+    deciding = replace(design, question="", trials=1, outputs=Outputs(), units={}, directory=Path())
+    return hashlib.sha256(json.dumps(to_document(deciding), sort_keys=True).encode()).hexdigest()
+
+
+def has_trials(run: Run) -> bool:
+    try:
+        with (run.path / TRIALS).open("rb") as file:
+            return bool(file.readline() and file.readline().endswith(b"\n"))
+    except FileNotFoundError:
+        return False
+
+
+def check_unchanged(run: Run, program: Program, *, local: bool, set_up: bool = False) -> None:
+    """Refuse to add trials that wouldn't belong with those already there.
+
+    A command's set-up may rebuild its files, so they are checked only once it is `set_up`.
+    """
+    from tuiexp.runner.machine import identity
+
+    if not has_trials(run):
+        return
+    design, recorded = run.design, run.environment()
+    hashes, problems = recorded.get("hashes", {}), []
+
+    def refuse(where: object, what: str, remedy: str) -> None:
+        problems.append(Problem(str(where), what, f"{remedy} {_ANEW}"))
+
+    if "design" not in hashes:
+        refuse(run.path / ENVIRONMENT, "this is missing or incomplete", "Restore it.")
+    elif hashes["design"] != _design_hash(design):
+        refuse(run.path / DESIGN, "this was edited after its trials were run", "Undo the edit.")
+    elif set_up or not (design.command and design.command.setup):
+        for name, old in recorded.get("files", {}).items():
+            if file_hash(design.directory / name) != old:
+                refuse(name, "this has changed since the run began", "Restore it to resume.")
+        if not problems and hashes.get("program") != source_hash(program.sources()):
+            what = "its code has changed since the run began"
+            refuse(program.name, what, "Go back to that version to resume.")
+    if design.timed and "design" in hashes:
+        machine = recorded.get("machine", {})
+        before = {key: machine.get(key) for key in identity()}
+        if local == ("hosts" in recorded) or (local and before != identity()):
+            place = "a cluster" if "hosts" in recorded else f"{before['host']} ({before['cpu']})"
+            what = f"its times were measured on {place}, and another machine's would not match"
+            refuse(run.path, what, "Resume it there.")
+    if problems:
+        raise InputError(*problems)
+
+
+class Provenance:
+    """Writes environment.toml when a run begins, and keeps it true while it goes on."""
+
+    def __init__(self, run: Run, program: Program, *, local: bool) -> None:
+        from tuiexp.runner import machine
+
+        self._run, design = run, run.design
+        check_unchanged(run, program, local=local, set_up=True)
+        self._stamps = _stamps(set(_files(design, program)) - set(program.sources()))
+        if has_trials(run):
+            self._facts = run.environment()
+            return
+        own = design.command or program.files(design)
+        git = machine.git_state(design.directory if own else Path())
+        self._facts = {
+            "started": datetime.now().astimezone().replace(microsecond=0),
+            "machine": machine.machine(),
+            "versions": machine.versions() | {"llvm": machine.llvm_version()},
+            **({"git": git} if git else {}),
+            "hashes": {"design": _design_hash(design), "program": source_hash(program.sources())},
+            "files": file_hashes(design, program),
+            **({} if local else {"hosts": {}}),
+        }
+        run.write_environment(self._facts)
+
+    @property
+    def files(self) -> dict[str, str]:
+        return dict(self._facts.get("files", {}))
+
+    def note_hosts(self, hosts: Mapping[str, Any]) -> None:
+        if hosts.keys() - self._facts.get("hosts", {}).keys():
+            self._facts["hosts"] = {**hosts, **self._facts.get("hosts", {})}
+            self._run.write_environment(self._facts)
+
+    def note_outputs(self) -> None:
+        """A file that changes while trials run is their output, so resuming won't check it."""
+        now = _stamps(self._stamps)
+        if changed := [path for path, stamp in self._stamps.items() if now[path] != stamp]:
+            for path in changed:
+                del self._stamps[path]
+                name = _name(path, self._run.design)
+                if self._facts["files"].pop(name, None):
+                    self._facts.setdefault("changed_during_run", []).append(name)
+            self._run.write_environment(self._facts)
+
+
+def _stamps(paths: Iterable[Path]) -> dict[Path, int | None]:
+    return {path: os.stat(path).st_mtime_ns if os.path.exists(path) else None for path in paths}

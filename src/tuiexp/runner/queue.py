@@ -1,0 +1,65 @@
+"""Running claimed runs one after another in this process. A failure doesn't block the rest."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from tuiexp.runner.conduct import conduct
+from tuiexp.runner.control import Control
+from tuiexp.runner.launch import Claimed, Options
+from tuiexp.store.folder import Run
+from tuiexp.store.state import State, read_order
+
+Watcher = Callable[[Run, State], None]
+
+
+def run_queue(
+    queue: Sequence[Claimed], options: Options, watcher: Watcher | None = None
+) -> list[State]:
+    """Each run's last state. `watcher` is told the current one several times a second."""
+    locks = {claimed.run: claimed.lock for claimed in queue}
+
+    def release(control: Control) -> None:
+        os.close(locks.pop(control.run))
+        if watcher:
+            watcher(control.run, control.state)
+
+    def watch(current: Control) -> None:
+        if watcher:
+            watcher(current.run, current.state)
+        for control in controls:
+            if control is not current and control.run in locks:
+                with suppress(OSError):
+                    if read_order(control.run.path) == "stop":
+                        control.update(status="stopped", message="")
+                        os.close(locks.pop(control.run))
+                    else:
+                        control.update(message=f"waiting for {current.run.name}")
+
+    with _signals_noted() as signals:
+        controls = [Control(claimed.run, lambda: "".join(signals[:1]), watch) for claimed in queue]
+        for control in controls:
+            if control.run in locks:
+                conduct(control, options)
+                release(control)
+    return [control.state for control in controls]
+
+
+@contextmanager
+def _signals_noted() -> Iterator[list[str]]:
+    """Ctrl-C, a closed terminal and a batch system's time limit all stop a run cleanly."""
+    names: list[str] = []
+    previous = {}
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                previous[number] = signal.signal(
+                    number, lambda n, _: names.append(signal.Signals(n).name)
+                )
+    try:
+        yield names
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -1,0 +1,59 @@
+"""Running one trial again in this process, where a debugger and its output can be seen."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tuiexp.design.points import describe_point
+from tuiexp.design.status import STATUS_WORDS
+from tuiexp.design.writing import to_document
+from tuiexp.errors import pick, refusal
+from tuiexp.programs.batch import Batch, blank_outcome
+from tuiexp.programs.loading import load
+from tuiexp.runner.draws import Draws
+from tuiexp.runner.preflight import inspect
+from tuiexp.store.folder import Run
+from tuiexp.text import label
+
+
+@dataclass(frozen=True)
+class Replayed:
+    status: str
+    values: Mapping[str, float]
+    message: str
+
+
+def find_point(run: Run, assignments: Sequence[str]) -> int:
+    """The one point with these NAME=LEVEL."""
+    design, matching = run.design, list(range(len(run.points)))
+    for assignment in assignments:
+        word, _, level = assignment.partition("=")
+        column = design.factor_names.index(pick(word, design.factor_names, "--at", "factor"))
+        level = pick(level, map(label, design.factors[column].levels), f"--at {word}", "level")
+        matching = [index for index in matching if label(run.points[index][column]) == level]
+    if not matching:
+        raise refusal("--at", "no design point has these levels", "See summary.csv for the points.")
+    if len(matching) > 1:
+        example = describe_point(design, run.points[matching[0]])
+        what = f"{len(matching):,} design points fit, such as {example}"
+        raise refusal("--at", what, "Give --at NAME=LEVEL for each factor.")
+    return matching[0]
+
+
+def replay(run: Run, point: int, trial: int) -> Replayed:
+    """It runs the program as it is now, so a mend can be tried on the trial that failed."""
+    program = inspect(to_document(run.design), run.path, None).require_sound()
+    design = replace(run.design, timed=False)
+    draws = Draws(design, run.points)
+    where = np.array([point], np.int32), np.array([trial])
+    noise = draws.arguments(draws.noise(*where))
+    batch = Batch([design.settings(p) for p in run.points], *where, draws.keys(*where), noise)
+    messages: dict[int, str] = {}
+    outcome = blank_outcome(1, len(design.indicators), messages.__setitem__)
+    with program.set_up(design, lambda: False), closing(load(design, program)) as session:
+        session.echo = True
+        session.run(batch, outcome)
+    values = dict(zip(design.indicators, outcome.values[0].tolist(), strict=True))
+    return Replayed(STATUS_WORDS[outcome.status[0]], values, messages.get(0, ""))

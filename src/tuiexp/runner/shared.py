@@ -1,0 +1,37 @@
+"""The memory that a worker writes results into, and that outlives the worker's crash."""
+
+import mmap
+import os
+from collections.abc import Callable
+
+import numpy as np
+
+from tuiexp.programs.batch import ANSWER_BYTES, Outcome
+
+
+class SharedResults:
+    def __init__(self, rows: int, indicators: int, descriptor: int | None = None) -> None:
+        """Without a descriptor it makes new memory. Pages cost nothing until they are used."""
+        layout = np.dtype(
+            [
+                ("progress", np.int64, (8,)),
+                ("values", np.float64, (rows, indicators)),
+                ("answers", f"S{ANSWER_BYTES}", (rows,)),
+                ("status", np.uint8, (rows,)),
+            ],
+            align=True,
+        )
+        if descriptor is None:
+            descriptor = os.memfd_create("tuiexp-results")
+            os.ftruncate(descriptor, layout.itemsize)
+        self.rows, self.descriptor = rows, descriptor
+        self._memory = np.frombuffer(mmap.mmap(descriptor, layout.itemsize), layout)
+
+    def outcome(self, rows: int, explain: Callable[[int, str], None]) -> Outcome:
+        progress, values, status, answers = (
+            self._memory[name][0] for name in ("progress", "values", "status", "answers")
+        )
+        return Outcome(progress, values[:rows], status[:rows], answers[:rows], explain)
+
+    def close(self) -> None:
+        os.close(self.descriptor)

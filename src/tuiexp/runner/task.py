@@ -1,0 +1,45 @@
+"""A piece of a run on its way to a worker, and what comes back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.store.rows import Rows
+
+MAX_ROWS = 1 << 17
+SLICE = 0.2
+"""Seconds after which a worker hands back what it has, so that results stream."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """Trials in execution order."""
+
+    point: NDArray[np.int32]
+    trial: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.point)
+
+    def __getitem__(self, which: slice | NDArray[np.bool_]) -> "Task":
+        return Task(self.point[which], self.trial[which])
+
+    def __add__(self, other: "Task") -> "Task":
+        if not (self and other):
+            return self or other
+        return Task(np.append(self.point, other.point), np.append(self.trial, other.trial))
+
+
+NO_TASK = Task(np.empty(0, np.int32), np.empty(0, np.int64))
+
+
+@dataclass(frozen=True)
+class Result:
+    rows: Rows
+    messages: Mapping[int, str]
+    """By row, why a trial is not OK."""
+    rest: Task
+    """The trials that were not run."""
+    seconds: float

@@ -1,0 +1,38 @@
+"""One user's timed runs on one machine take turns, so that none spoils another's times."""
+
+import fcntl
+import os
+
+from platformdirs import user_state_path
+
+from tuiexp.store.state import this_host
+
+
+class Turn:
+    def __init__(self, name: str) -> None:
+        self._name, self._held = name, False
+        # A home folder may be shared between machines, so the lock is named after this one.
+        path = user_state_path("tuiexp", ensure_exists=True) / f"timing-{this_host()}.lock"
+        self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+
+    def take(self) -> bool:
+        """Whether it is now, or still, this run's turn."""
+        if not self._held:
+            try:
+                fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return False
+            self._held = True
+            os.ftruncate(self._descriptor, 0)
+            os.pwrite(self._descriptor, os.fsencode(self._name), 0)
+        return True
+
+    def holder(self) -> str:
+        return os.fsdecode(os.pread(self._descriptor, 4096, 0))
+
+    def release(self) -> None:
+        fcntl.flock(self._descriptor, fcntl.LOCK_UN)
+        self._held = False
+
+    def close(self) -> None:
+        os.close(self._descriptor)
