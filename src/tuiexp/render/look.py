@@ -1,0 +1,112 @@
+"""The characters and colours that plots and tables are drawn with. It loads no numpy."""
+
+import os
+import sys
+from dataclasses import dataclass, replace
+
+STYLES = ("braille", "block", "ascii")
+
+
+@dataclass(frozen=True)
+class Glyphs:
+    markers: str
+    stroke: str
+    """plotext's marker for lines."""
+    across: str
+    upright: str
+    y_tick: str
+    x_tick: str
+    corner: str
+    rules: str
+    """Reference lines: across, then upright."""
+    upright_ends: str
+    across_ends: str
+    """An interval's low and high end."""
+    fills: str
+    """For the bars of successive series."""
+    rising: str
+    widening: str
+    """The last cell of a bar, from empty to nearly full."""
+    box: str
+    shades: str
+    ellipsis: str
+
+
+_BRAILLE = Glyphs(
+    markers="●▲■◆○△□◇▼×▽+",
+    stroke="braille",
+    across="─",
+    upright="│",
+    y_tick="┤",
+    x_tick="┬",
+    corner="└",
+    rules="┄┊",
+    upright_ends="╵╷",
+    across_ends="├┤",
+    fills="█▒▓░",
+    rising=" ▁▂▃▄▅▆▇",
+    widening=" ▏▎▍▌▋▊▉",
+    box="▒",
+    shades=" ░▒▓█",
+    ellipsis="…",
+)
+_GLYPHS = {
+    "braille": _BRAILLE,
+    # For fonts without braille, which tend to lack the finer box characters too.
+    "block": replace(
+        _BRAILLE, stroke="hd", rules="··", upright_ends="││", rising=" ▄", widening=" ▌"
+    ),
+    "ascii": Glyphs(
+        markers="ox*#@%&$vsz^",
+        stroke=".",
+        across="-",
+        upright="|",
+        y_tick="+",
+        x_tick="+",
+        corner="+",
+        rules="-:",
+        upright_ends="||",
+        across_ends="[]",
+        fills="#=%:",
+        rising=" _",
+        widening=" ",
+        box="=",
+        shades=" .:+#",
+        ellipsis="~",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Look:
+    style: str = "braille"
+    colour: bool = True
+    palette: tuple[str, ...] = ("cyan", "yellow", "magenta", "green", "red", "blue")
+    """Rich styles for successive series. By default they are the terminal's own colours."""
+    faint: str = "dim"
+    """For frames and reference lines."""
+    muted: str = ""
+    """For tick labels and remarks."""
+
+    @property
+    def glyphs(self) -> Glyphs:
+        return _GLYPHS[self.style]
+
+    def ink(self, series: int) -> str:
+        return self.palette[series % len(self.palette)] if self.colour else ""
+
+    def marker(self, series: int) -> str:
+        return self.glyphs.markers[series % len(self.glyphs.markers)]
+
+
+def default_style() -> str:
+    """Braille where the user's locale is UTF-8, and otherwise ASCII."""
+    settings = [os.environ.get(name, "") for name in ("LC_ALL", "LC_CTYPE", "LANG")]
+    # Under the C locale Python turns on its UTF-8 mode, and sets LC_CTYPE itself.
+    if sys.flags.utf8_mode and "PYTHONUTF8" not in os.environ and settings[1] == "C.UTF-8":
+        del settings[1]
+    return "braille" if "utf" in next(filter(None, settings), "").lower() else "ascii"
+
+
+def colour_wanted() -> bool:
+    return not os.environ.get("NO_COLOR")

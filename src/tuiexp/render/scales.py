@@ -1,0 +1,203 @@
+"""Fitting an axis to a number of character cells, with ticks at round numbers."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from tuiexp.analysis.answer import Axis
+from tuiexp.stats.estimate import Floats
+from tuiexp.text import scale_for
+
+SCALED_UNITS = ("s", "B")
+"""These are written at each tick, since they change with the size: 5 ms, 2 s."""
+_PREFIXES = ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"))
+_LIMIT = 1e300
+
+Ticks = tuple[tuple[int, str], ...]
+"""Cells and their labels, in ascending order."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    start: float
+    """The coordinate at the outer edge of cell 0."""
+    per_cell: float
+    cells: int
+    ticks: Ticks = ()
+
+    def place(self, coordinates: Floats) -> Floats:
+        """In cells. What lies far outside is brought nearer, which keeps later sums finite."""
+        with np.errstate(over="ignore"):
+            return np.clip((coordinates - self.start) / self.per_cell, -1e6, 1e6)
+
+    def cell(self, coordinate: float) -> int:
+        return math.floor(self.place(np.array(coordinate)))
+
+
+def coordinates(values: Sequence[float] | Floats, axis: Axis) -> Floats:
+    """Values as the axis spaces them: NaN if not finite, and -inf if too low for a log axis."""
+    found = np.asarray(values, dtype=float)
+    found = np.where(np.isfinite(found), np.clip(found, -_LIMIT, _LIMIT), np.nan)
+    if not axis.log or axis.categories:
+        return found
+    with np.errstate(divide="ignore"):
+        logs: Floats = np.log10(np.where(found <= 0, 0, np.maximum(found, 1 / _LIMIT)))
+    return logs
+
+
+@dataclass(frozen=True)
+class Span:
+    """What an axis must show, in its coordinates."""
+
+    axis: Axis
+    low: float
+    high: float
+    levels: tuple[float, ...] = ()
+    """The few coordinates at which there are data, which then make the best ticks."""
+    whole: bool = False
+    """Whether only whole numbers make sense as ticks."""
+    grounded: bool = False
+    """Whether bars stand on zero, which must then be at a cell's edge."""
+
+
+def fit_scale(span: Span, cells: int, *, upright: bool, margin: int = 0) -> Scale:
+    """`margin` cells stay free at each end."""
+    axis = span.axis
+    low, high = _widened(span)
+    margin = min(margin, (cells - 1) // 3)
+    if axis.categories:
+        first, last = math.ceil(span.low), math.floor(span.high)
+        count = max(last - first + 1, 1)
+        # Whole cells for each category, where there are enough, keep the spacing even.
+        each = cells // count if cells >= (1 if upright else 4) * count else cells / count
+        scale = Scale(first - 0.5 - (cells - each * count) // 2 / each, 1 / each, cells)
+        named = range(max(first, 0), min(last + 1, len(axis.categories)), math.ceil(1 / each))
+        ticks = tuple((scale.cell(index), axis.categories[index]) for index in named)
+        return Scale(scale.start, scale.per_cell, cells, ticks)
+    per_cell = (high - low) / max(cells - 1 - 2 * margin, 0.5)
+    even = Scale(low - (margin + 0.5) * per_cell, per_cell, cells)
+    if span.levels and (axis.log or len(span.levels) <= 6):
+        values = [10**level if axis.log else level for level in span.levels]
+        labels = [_short(value, axis.unit) for value in values]
+        for stride in (1, 2, 3) if axis.log else (1,):
+            ticks = tuple(zip(map(even.cell, span.levels), labels, strict=True))[::stride]
+            if _legible(ticks, upright) and len(set(labels)) == len(labels):
+                return Scale(even.start, per_cell, cells, ticks)
+    if axis.log:
+        return Scale(even.start, per_cell, cells, _log_ticks(even, axis.unit, upright))
+    return _aligned(span, low, high, cells, upright, margin) or even
+
+
+def _widened(span: Span) -> tuple[float, float]:
+    """A range that floats can divide into cells."""
+    low, high = span.low, span.high
+    size = max(abs(low), abs(high), 1.0 if span.axis.log else 0.0)
+    if high - low > max(size * 1e-11, 1e-290):
+        return low, high
+    if span.axis.log:
+        return low - 0.3, high + 0.3
+    reach = size / 10 if size > 1e-280 else 1.0
+    return (low if span.grounded else low - reach), high + reach
+
+
+def _steps(least: float) -> Iterator[float]:
+    """Round steps, from about `least` up."""
+    power = math.floor(math.log10(least))
+    return (digit * 10.0**exponent for exponent in range(power, power + 4) for digit in (1, 2, 5))
+
+
+def _aligned(
+    span: Span, low: float, high: float, cells: int, upright: bool, margin: int
+) -> Scale | None:
+    """A linear scale with a whole number of cells between ticks, so that each tick is exact."""
+    divisor, unit = _unit_of(span.axis.unit, max(abs(low), abs(high)))
+    anchor = 0.0 if span.grounded else 0.5
+    room, found = cells - 2 * margin, []
+    for step in _steps((high - low) / divisor / cells):
+        if span.whole and step * divisor < 1:
+            continue
+        for apart in range(min(int(step * divisor / (high - low) * room), cells), 0, -1):
+            per_cell = step * divisor / apart
+            first, last = (math.floor(end / per_cell + anchor) for end in (low, high))
+            if last - first < room:
+                break
+        else:
+            continue
+        if not (span.grounded and low == 0):
+            first -= (cells - 1 - (last - first)) // 2
+        marked = [cell for cell in range(cells) if (first + cell) % apart == 0]
+        values = [(first + cell) // apart * step for cell in marked]
+        ticks = tuple(zip(marked, _labels(values, step, unit), strict=True))
+        roomy = apart >= (1 + (cells > 4) + (cells > 14) if upright else 7)
+        if roomy and len(ticks) > 1 and _legible(ticks, upright):
+            found.append(Scale((first - anchor) * per_cell, per_cell, cells, ticks))
+    if upright and (full := [scale for scale in found[:3] if len(scale.ticks) > 2]):
+        return min(full, key=lambda scale: scale.per_cell)
+    return found[0] if found else None
+
+
+def _log_ticks(scale: Scale, unit: str, upright: bool) -> Ticks:
+    """The densest round values that can be read."""
+    low, high = max(scale.start, -301), min(scale.start + scale.per_cell * scale.cells, 301)
+    choices: list[list[float]] = []
+    if high - low < 1:
+        divisor, _ = _unit_of(unit, 10**high)
+        for step in _steps((10**high - 10**low) / divisor / 8):
+            size = step * divisor
+            multiples = range(math.ceil(10**low / size), math.floor(10**high / size) + 1)
+            choices.append([multiple * size for multiple in multiples])
+    else:
+        base = 2.0 if unit == "B" else 10.0
+        powers = range(math.floor(low / math.log10(base)), math.ceil(high / math.log10(base)) + 1)
+        for digits in ((1, 2, 5), (1, 3)) if base == 10 else ():
+            choices.append([digit * base**power for power in powers for digit in digits])
+        for stride in (1, 2, 3, 5, 10, 20, 50, 100, 200):
+            choices.append([base**power for power in powers if power % stride == 0])
+    for values in choices:
+        placed = ((scale.cell(math.log10(value)), value) for value in values if value > 0)
+        ticks = tuple((at, _short(v, unit, 12)) for at, v in placed if 0 <= at < scale.cells)
+        if _legible(ticks, upright, rows=1 + (scale.cells > 5)):
+            return ticks
+    return ()
+
+
+def _legible(ticks: Ticks, upright: bool, rows: int = 1) -> bool:
+    return all(
+        right - left >= (rows if upright else (len(a) + len(b) + 1) // 2 + 2)
+        for (left, a), (right, b) in pairwise(ticks)
+    )
+
+
+def _unit_of(unit: str, size: float) -> tuple[float, str]:
+    return scale_for(unit, size) if unit in SCALED_UNITS else (1.0, "")
+
+
+def _labels(values: Sequence[float], step: float, unit: str) -> list[str]:
+    """Evenly spaced values, all with the digits that the step needs."""
+    size = max(map(abs, values), default=0.0)
+    if size >= 1e15 or 0 < size < 1e-4:
+        digits = max(math.floor(math.log10(size)) - math.floor(math.log10(step)), 0)
+        texts = [_exponent(f"{value:.{digits}e}") if value else "0" for value in values]
+    else:
+        fitting = (p for p in _PREFIXES if size >= max(p[0], 1e4) and step >= p[0] / 10)
+        divisor, prefix = (1.0, "") if unit else next(fitting, (1.0, ""))
+        digits = max(-math.floor(math.log10(step / divisor) + 1e-9), 0)
+        texts = [f"{value / divisor:.{digits}f}{prefix}" if value else "0" for value in values]
+    return [f"{text} {unit}".rstrip() for text in texts]
+
+
+def _short(value: float, unit: str, digits: int = 7) -> str:
+    """One value by itself."""
+    divisor, shown = _unit_of(unit, value * (1 + 1e-9))
+    value = float(f"{value / divisor:.{digits}g}")
+    for size, prefix in _PREFIXES if not shown and 1e4 <= abs(value) < 1e15 else ():
+        if abs(value) >= size and value % (size / 10) == 0:
+            return f"{value / size:g}{prefix}"
+    return f"{_exponent(f'{value:.{digits}g}')} {shown}".rstrip()
+
+
+def _exponent(text: str) -> str:
+    return text.replace("e+", "e").replace("e0", "e").replace("e-0", "e-")

@@ -1,0 +1,77 @@
+"""Printing an answer to standard output."""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
+from tuiexp.render.lines import rule
+from tuiexp.render.look import Look, colour_wanted, default_style
+from tuiexp.render.plot import draw_plot
+from tuiexp.render.table import fit_columns, natural_widths
+from tuiexp.text import plain
+
+MAX_ROWS = 60
+_WIDEST_PLOT = 120
+
+
+def print_answer(
+    answer: Answer,
+    plots: Sequence[Plot | Heatmap] | None = None,
+    *,
+    style: str | None = None,
+    whole: str = "--csv gives them all",
+) -> None:
+    """By default with its first plot. `whole` says where to find rows that are cut."""
+    terminal = sys.stdout.isatty()
+    look = Look(style or default_style(), colour=terminal and colour_wanted())
+    size = shutil.get_terminal_size((100, 24))
+    height = min(max(size.lines - 6, 10), 20)
+    lines: list[Text] = []
+    for table in (answer.table, *answer.more_tables):
+        lines += [*table_lines(table, size.columns, look, whole), Text()] if table.rows else []
+    for plot in answer.plots[:1] if plots is None else plots:
+        lines += [*draw_plot(plot, min(size.columns, _WIDEST_PLOT), height, look), Text()]
+    # The answer comes last, where it stays in sight.
+    lines += _wrapped(answer.method, size.columns, "dim", "Method: ")
+    for note in answer.notes:
+        lines += _wrapped(note, size.columns, "", "Note: ")
+    lines += _wrapped(answer.sentence, size.columns if terminal else sys.maxsize, "bold")
+    text = _styled(lines, look) if terminal else "".join(f"{t.plain.rstrip()}\n" for t in lines)
+    encoding = sys.stdout.encoding or "utf-8"
+    sys.stdout.write(text.encode(encoding, "replace").decode(encoding))
+    sys.stdout.flush()
+
+
+def table_lines(table: Table, width: int, look: Look, whole: str) -> list[Text]:
+    rows = [table.rows[index] for index in range(min(len(table.rows), MAX_ROWS))]
+    layout = fit_columns(table, natural_widths(table, rows), width - 1, look)
+    lines = [rule(table.title, min(width, _WIDEST_PLOT), look)] if table.title else []
+    lines += [Text(f" {layout.header()}", "bold"), *(Text(f" {layout.line(row)}") for row in rows)]
+    if len(table.rows) > len(rows):
+        lines.append(Text(f" ... and {len(table.rows) - len(rows):,} more rows; {whole}.", "dim"))
+    return lines
+
+
+def _wrapped(text: str, width: int, style: str, lead: str = "") -> list[Text]:
+    if not text:
+        return []
+    lines = textwrap.wrap(
+        lead + plain(text),
+        max(width, 20),
+        subsequent_indent=" " * len(lead),
+        break_on_hyphens=False,
+    )
+    return [Text(line, style) for line in lines]
+
+
+def _styled(lines: Sequence[Text], look: Look) -> str:
+    from rich.console import Console
+
+    console = Console(no_color=not look.colour)
+    with console.capture() as captured:
+        console.print(Text("\n").join(lines), soft_wrap=True)
+    return captured.get()
