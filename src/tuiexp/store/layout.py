@@ -14,7 +14,7 @@ from tuiexp.store.numerals import is_numeral
 SEPARATORS = "\t;,|"
 """Where two fit equally well the earlier wins, since commas may be decimal marks."""
 _SAMPLE_RECORDS, _SAMPLE_CHARACTERS = 200, 1_000_000
-_DECLARED = re.compile(r'\A"?sep=(.)"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
+_DECLARED = re.compile(r'\A"?sep=([\t;,|])"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
 _CODE_FENCE = re.compile(r"^```[^\n]*$", re.MULTILINE)
 
 
@@ -101,8 +101,10 @@ def _header(sample: list[Record], where: str, expected: Collection[str]) -> Reco
     first = next((place for place, record in enumerate(sample) if spans(record)), 0)
     # Details of the export may be as wide as the table, but an empty line sets them apart.
     for place in range(first + 1, min(len(sample) - 1, 20)):
-        record = sample[place]
-        if record.line > sample[place - 1].last_line + 1 and record.is_words and spans(record):
+        above, record = sample[place - 1], sample[place]
+        if not (above.is_words and record.is_words):
+            break
+        if record.line > above.last_line + 1 and spans(record):
             return record
     if sample[first].is_words:
         return sample[first]

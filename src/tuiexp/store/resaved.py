@@ -68,12 +68,15 @@ def _unfinished_row(sheet: Sheet, headings: dict[str, str]) -> int | None:
 
 
 def _without_last_written(rows: Rows, counted: int) -> Rows:
-    """That row may lack digits. If the order hides it, only as many as were counted stay."""
+    """That row's last number may lack digits."""
     if ORDER in rows.columns:
         return rows  # the last column is then no measurement
     order = np.lexsort((rows.point, rows.trial))
     last = len(rows) - 1
-    return rows[:last] if order[-1] == last else rows[np.sort(order[order != last][:counted])]
+    if order[-1] == last:
+        return rows[:last]
+    # It is last in the file if workers finished out of turn, and in the last rounds if re-sorted.
+    return rows[np.sort(order[order != last][: min(counted, last - 1)])]
 
 
 def _rows(run: Run, sheet: Sheet, headings: dict[str, str]) -> Rows:

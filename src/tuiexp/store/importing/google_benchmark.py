@@ -148,8 +148,8 @@ def _machine(context: Node) -> dict[str, object]:
     facts: dict[str, object] = context.facts(
         host_name="host", num_cpus="threads", mhz_per_cpu="mhz"
     )
-    if context["load_avg"].value:
-        facts["load"] = [load.number() for load in context["load_avg"].entries()]
+    if isinstance(loads := context["load_avg"].value, list):
+        facts["load"] = [load for load in loads if type(load) in (int, float)]
     if context["caches"].value:
         facts["caches"] = {
             f"L{cache['level'].text()} {cache['type'].text().lower()}": (

@@ -19,6 +19,7 @@ from tuiexp.store.numerals import COMMA, Numerals
 from tuiexp.store.rows import HOST, ORDER, WEIGHT
 from tuiexp.store.sheet import Sheet, parse_sheet
 from tuiexp.store.trial_cells import check_once, measured, statuses, texts
+from tuiexp.text import plain
 
 _BOOKKEEPING = ("trial", "status", ORDER, HOST)
 _TOTALS = ("total", "totals", "grand total")
@@ -98,7 +99,7 @@ def _factor(sheet: Sheet, name: str, notes: list[str]) -> Column:
         if numbers := as_numbers(numerals.plain(sheet.decimal_mark(name)).to_list()):
             return column_of(numbers, codes)
         notes.append(f"The levels of '{name}' stay text: as numbers they would lose digits.")
-    column = column_of(as_words([unguarded(word) for word in spellings]), codes)
+    column = column_of(as_words([plain(unguarded(word)) for word in spellings]), codes)
     _check_strays(sheet, name, column)
     return column
 
@@ -115,13 +116,13 @@ def _check_strays(sheet: Sheet, name: str, column: Column) -> None:
     rare = (counts < usual) & (counts <= max(usual / 10, 1))
     words = [str(level) for level in column.levels]
     is_number = Numerals(pl.Series(words)).is_number.to_numpy()
-    common = {word.casefold(): word for word, few in zip(words, rare, strict=True) if not few}
+    commonest = {words[code].casefold(): words[code] for code in np.argsort(counts, kind="stable")}
     among_numbers = is_number[~rare].all()
     for code in np.flatnonzero(rare):
         word = words[code]
         if among_numbers and not is_number[code]:
             what, remedy = "is not a number", "Write a plain number, or delete the row."
-        elif alike := common.get(word.casefold()):
+        elif (alike := commonest[word.casefold()]) != word:
             what, remedy = f"is {shown(alike)} in other rows", "Spell each level in one way."
         else:
             continue

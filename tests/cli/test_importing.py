@@ -1,0 +1,39 @@
+from pathlib import Path
+
+from click.testing import CliRunner
+from support import csv_rows
+
+from tuiexp.cli.group import tuiexp
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(tuiexp, arguments, catch_exceptions=False)
+
+
+def test_import_says_what_it_took_and_never_overwrites():
+    Path("a.csv").write_text("n;time, s;swaps\n1;0,5;3\n1;1,5;4\n2;2;5\n")
+    arguments = "import", "a.csv", "--out", "run", "--indicators", '"time, s", swaps'
+    done = invoke(*arguments)
+    assert (done.exit_code, done.stdout) == (0, "run\n")
+    assert "3 trials at 2 design points, unpaired" in done.stderr
+    assert "factor     n: 1, 2" in done.stderr
+    assert "indicator  swaps" in done.stderr
+    assert csv_rows("run/summary.csv")[0]["mean"] == "1"
+    again = invoke(*arguments)
+    assert again.exit_code == 2
+    assert "never overwritten" in again.stderr
+
+
+def test_an_imported_command_is_never_run():
+    Path("a.json").write_text('{"results": [{"command": "touch ran", "times": [1, 2]}]}')
+    assert invoke("import", "a.json", "--out", "run").exit_code == 0
+    resumed = invoke("resume", "run", "--trials", "5")
+    assert resumed.exit_code == 2
+    assert "imported" in resumed.stderr
+    assert not Path("ran").exists()
+
+
+def test_a_missing_file_is_bad_input():
+    result = invoke("import", "absent.csv")
+    assert result.exit_code == 2
+    assert "absent.csv: can't be read" in result.stderr
