@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic, overload
 
 __all__ = ["cpu_time", "keep", "wall_time"]
@@ -49,29 +50,21 @@ def _nanoseconds(_: Any, clock: Any) -> tuple[Any, Callable[..., Any]]:
 
 
 def _escape(_: Any, value: Any) -> tuple[Any, Callable[..., Any]]:
-    # Empty assembly that, for all the optimiser knows, reads the value and all it points to.
+    # Empty assembly that, for all the optimiser knows, reads and rewrites the value.
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         slot = cgutils.alloca_once_value(builder, arguments[0])
         builder.asm(ir.FunctionType(ir.VoidType(), [slot.type]), "", "r,~{memory}", [slot], True)
-        return context.get_dummy_value()
+        return impl_ret_borrowed(context, builder, value, builder.load(slot))
 
-    return types.none(value), generate
+    return value(value), generate
 
 
 nanoseconds = intrinsic(_nanoseconds)
 """In compiled code only: the whole nanoseconds on one of `time`'s CLOCK_ constants."""
-escape = intrinsic(_escape)
+_escaped = intrinsic(_escape)
 MONOTONIC, PROCESS = time.CLOCK_MONOTONIC, time.CLOCK_PROCESS_CPUTIME_ID
-
-
-def _compiled_keep(value):  # type: ignore[no-untyped-def]  # numba compares the annotations
-    def kept(value):  # type: ignore[no-untyped-def]
-        escape(value)
-        return value
-
-    return kept
 
 
 overload(wall_time)(lambda: lambda: nanoseconds(MONOTONIC) / 1e9)
 overload(cpu_time)(lambda: lambda: nanoseconds(PROCESS) / 1e9)
-overload(keep)(_compiled_keep)
+overload(keep)(lambda value: lambda value: _escaped(value))

@@ -60,7 +60,8 @@ def carry_out(queue: Sequence[Claimed], options: Options, *, detached: bool) -> 
     from tuiexp.runner.launch import detach
     from tuiexp.runner.queue import run_queue
 
-    if (options.jobs or 1) > 1 and any(claimed.run.design.timed for claimed in queue):
+    crowded = (options.jobs or 1) > 1 and not options.scheduler
+    if crowded and any(claimed.run.design.timed for claimed in queue):
         tell("Trials that run side by side slow each other. Leave out --jobs for sound times.")
     if detached:
         detach(queue, options)
@@ -117,9 +118,8 @@ class _Progress:
             with suppress(InputError):  # the run's own message names a damaged file
                 print_answer(closing_answer(run, read_snapshot(run)))
         folder = shlex.quote(str(run.path))
-        tell(
-            f"{state.status}: {progress_text(state)} in {duration(state.seconds)}, saved in {folder}"
-        )
+        took = duration(state.seconds)
+        tell(f"{state.status}: {progress_text(state)} in {took}, saved in {folder}")
         if state.message:
             tell(state.message)
         if state.failed or state.timeouts:

@@ -37,6 +37,7 @@ class Indicator:
 CPU_TIME = Indicator("cpu_time", "s", "processor time of one trial", "time", "lower")
 WALL_TIME = Indicator("wall_time", "s", "elapsed time of one trial", "time", "lower")
 MAX_RSS = Indicator("max_rss", "B", "peak memory of the command", "count", "lower")
+CLOCKED = (CPU_TIME.name, WALL_TIME.name)
 
 _TIME_UNITS = ("s", "ms", "us", "ns", "min", "h")
 _KIND_BY_NAME: tuple[tuple[Kind, str], ...] = (

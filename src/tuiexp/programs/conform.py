@@ -8,7 +8,7 @@ from typing import Any
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.fields import Fields, shown
-from tuiexp.design.indicator import Indicator, own_indicator
+from tuiexp.design.indicator import CPU_TIME, MAX_RSS, WALL_TIME, Indicator, own_indicator
 from tuiexp.design.model import Argument, Design, Factor
 from tuiexp.design.reading import KEYS, Vocabulary, read_design, read_directory
 from tuiexp.errors import InputError, Problem, refusal, suggest
@@ -44,10 +44,7 @@ def conform(
     design = _with_parameters(design, program, found)
     timed = design.timed
     if timed is None:
-        own = set(design.indicators) - {indicator.name for indicator in program.indicators}
-        timed = any(i.timed for i in indicators_of(design, program)) or (
-            program.reads_clock and bool(own)
-        )
+        timed = program.reads_clock or any(i.timed for i in indicators_of(design, program))
     design = replace(
         design,
         program=design.program and program.name,
@@ -59,6 +56,9 @@ def conform(
 
 def indicators_of(design: Design, program: Program) -> list[Indicator]:
     declared = {indicator.name: indicator for indicator in program.indicators}
+    if program.any_indicators:
+        # What is known of a user's own indicator is a guess from its name, and a unit beats that.
+        declared = {i.name: i for i in (CPU_TIME, WALL_TIME, MAX_RSS) if i.name in declared}
     return [
         declared.get(name) or own_indicator(name, design.units.get(name, ""))
         for name in design.indicators

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -96,3 +97,9 @@ class Program(ABC):
     @abstractmethod
     def open(self, design: Design) -> Session:
         """Load it. Called in a worker, in the design's directory; raises RunError if it can't."""
+
+
+def files_among(words: Iterable[object], directory: Path) -> list[Path]:
+    """The existing files that any of these values names."""
+    paths = (directory / word for word in dict.fromkeys(words) if isinstance(word, str))
+    return [path for path in paths if os.path.isfile(path)]

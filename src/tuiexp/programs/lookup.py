@@ -22,9 +22,9 @@ def named_program(name: str, directory: Path) -> Program:
 
 def program_of(design: Design) -> Program:
     if design.command:
-        from tuiexp.programs.command import command_program
+        from tuiexp.programs.command import CommandProgram
 
-        return command_program(design)
+        return CommandProgram(design, design.command)
     if not design.program:
         remedy = f"Choose a built-in ({', '.join(MODULES)}), file.py:function, or a command."
         raise refusal("program", "there is nothing to run", remedy)

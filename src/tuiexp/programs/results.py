@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from tuiexp.design.fields import shown
+from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.model import Design
 from tuiexp.errors import match_name
-
-CLOCKED = ("cpu_time", "wall_time")
 
 
 class TrialError(Exception):

@@ -36,7 +36,7 @@ def machine() -> dict[str, Any]:
         "memory_bytes": psutil.virtual_memory().total,
         "governor": _read(_CPU / "cpufreq/scaling_governor") or "unknown",
         "load": [round(load, 2) for load in os.getloadavg()],
-        "system": f"{_distribution()}, {platform.system()} {platform.release()} {platform.machine()}",
+        "system": f"{_distribution()}, kernel {platform.release()}, {platform.machine()}",
         "caches": caches,
     }
 

@@ -25,8 +25,6 @@ class SeatLost(Exception):
 class Pool:
     whole_rounds = False
     """Whether a round must not be split between tasks."""
-    note = ""
-    """Why nothing is running, if nothing is."""
 
     def __init__(self) -> None:
         self.hosts: dict[str, object] = {}
@@ -41,6 +39,11 @@ class Pool:
     @property
     def seats(self) -> int:
         return sum(thread.is_alive() for thread in self._threads)
+
+    @property
+    def note(self) -> str:
+        """Why nothing is running, if nothing is."""
+        return ""
 
     def add(self, make: Callable[[], Seat]) -> None:
         thread = threading.Thread(target=self._serve, args=(make,), daemon=True)
@@ -90,7 +93,7 @@ class Pool:
                 while not self._closing.is_set() and (task := self._tasks.get()):
                     self._results.put(seat.run(task, self._closing.is_set))
         except SeatLost:
-            if task:
+            if task and not self._closing.is_set():
                 self._tasks.put(task)
         except Exception as error:
             self._results.put(error)

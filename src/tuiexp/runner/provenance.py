@@ -34,7 +34,7 @@ def _name(path: Path, design: Design) -> str:
 
 
 def _design_hash(design: Design) -> str:
-    """Of the parts that decide what is measured. Keys added by later releases are left out."""
+    """Of the parts that decide what is measured."""
     deciding = replace(design, question="", trials=1, outputs=Outputs(), units={}, directory=Path())
     return hashlib.sha256(json.dumps(to_document(deciding), sort_keys=True).encode()).hexdigest()
 
@@ -108,10 +108,6 @@ class Provenance:
             **({} if local else {"hosts": {}}),
         }
         run.write_environment(self._facts)
-
-    @property
-    def files(self) -> dict[str, str]:
-        return dict(self._facts.get("files", {}))
 
     def note_hosts(self, hosts: Mapping[str, Any]) -> None:
         if hosts.keys() - self._facts.get("hosts", {}).keys():

@@ -106,7 +106,7 @@ class Rounds:
         if budget and self._seconds >= budget:
             self._cap = min(self._cap, -(-self._schedule.begun // block) * block)
         seats = max(pool.seats, 1)
-        # A spare task for each seat hides the time spent here; a timed run does one thing at a time.
+        # A spare task per seat hides the time spent here. A timed run does one thing at a time.
         while pool.pending < (seats if self._design.timed else 2 * seats):
             stopping = record.stopping
             limit = min(self._cap, stopping.checkpoint)

@@ -1,0 +1,60 @@
+"""Commands with placeholders. A line is split first, so a level is always one piece of text."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from functools import lru_cache
+
+from tuiexp.design.model import Argument, Template
+from tuiexp.errors import refusal
+from tuiexp.text import label
+
+PROVIDED = ("seed", "trial")
+ESCAPING = "Write {{ and }} for plain braces."
+_BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""")
+_SHELL = re.compile(r"(?:^|\s)(\|\|?|&&?|\d?>>?|<|;)|(;)(?:\s|$)")
+
+
+@lru_cache(maxsize=1024)
+def words_of(template: Template, where: str = "command") -> tuple[str, ...]:
+    if not isinstance(template, str):
+        return template
+    if found := _SHELL.search(_QUOTED.sub("_", template)):
+        remedy = "Use a shell, as in sh -c 'sort \"$1\" | uniq' sh {file}, or put it in quotes."
+        raise refusal(
+            where, f"no shell is involved, so {found[1] or found[2]} would be an argument", remedy
+        )
+    try:
+        return tuple(shlex.split(template))
+    except ValueError:
+        raise refusal(where, "a quote is never closed", "Close it, or use a list.") from None
+
+
+def placeholders(word: str, where: str = "command") -> list[str]:
+    names = []
+    for found in _BRACES.finditer(word):
+        if found[0] in ("{", "}"):
+            raise refusal(where, f"a {found[0]} has no partner", ESCAPING)
+        if found[1] is not None:
+            names.append(found[1])
+    return names
+
+
+def fill(word: str, values: Mapping[str, Argument]) -> str:
+    def replacement(found: re.Match[str]) -> str:
+        if found[1] is None:
+            return found[0][0]
+        value = values[found[1]]
+        return " ".join(value) if isinstance(value, tuple) else label(value)
+
+    return _BRACES.sub(replacement, word)
+
+
+def arguments(template: Template, values: Mapping[str, Argument]) -> list[str]:
+    """A named level that is a list, alone in its argument, becomes that many arguments."""
+    filled: list[str] = []
+    for word in words_of(template):
+        several = values.get(word[1:-1]) if word[:1] + word[-1:] == "{}" else None
+        filled += several if isinstance(several, tuple) else [fill(word, values)]
+    return filled

@@ -1,0 +1,217 @@
+"""A compiled loop over the trials of a numba function.
+
+The loop is never cached: it has the function's code and global values built in, and those may
+come from anywhere.
+"""
+
+import ctypes
+import random
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core.errors import NumbaError
+from numpy.typing import NDArray
+
+from tuiexp import clocks
+from tuiexp.design.indicator import CLOCKED
+from tuiexp.design.model import Argument, Design
+from tuiexp.design.status import OK
+from tuiexp.errors import RunError, match_name
+from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Batch, Outcome
+from tuiexp.programs.generators import DISCARDED, seed_words
+from tuiexp.programs.interface import Session
+from tuiexp.programs.per_trial import describe
+from tuiexp.programs.results import TrialError, Wanted, as_answer
+
+_LOOP = """
+def loop(progress, values, answers, point, trials, keys, words, state, rng, {columns}):
+    for row in range(progress[{DONE}], len(point)):
+        now = nanoseconds(MONOTONIC)
+        if now > progress[{DEADLINE}] and row:
+            break
+        progress[{STARTED}] = now
+        {seeding}
+        {loading}
+        keep(progress)
+        {start}
+        result = keep(function({arguments}))
+        {stop}
+        {storing}
+        progress[{DONE}] = row + 1
+"""
+_RESEED = f"""state[0], state[1], state[2] = words[row, 0], words[row, 1], words[row, 2]
+        state[3], state[4] = 1, 0
+        for _ in range({DISCARDED}):
+            rng.random()"""
+_PROVIDED = {"rng": "rng", "seed": "np.int64(keys[row] >> np.uint64(33))", "trial": "trials[row]"}
+
+
+@numba.njit  # type: ignore[untyped-decorator]
+def seed_compiled(seed: int) -> None:
+    """Compiled code has global random streams of its own."""
+    np.random.seed(seed)
+    random.seed(seed)
+
+
+def compiled_session(
+    design: Design, function: Any, provided: Sequence[str], seeding: bool
+) -> Session | None:
+    """None where one compiled loop can't serve: levels of mixed types, or a result of arrays."""
+    values = {name: design.arguments(name) for name in (*design.fixed, *design.factor_names)}
+    drawn = [design.sampled(name).choices for name in design.noise]
+    if not all(map(_of_one_type, [*values.values(), *drawn])):
+        return None
+    session = _Compiled(
+        design, function, provided, seeding, {n: np.array(v).dtype for n, v in values.items()}
+    )
+    return session if session.compile() else None
+
+
+def _of_one_type(values: Sequence[Argument]) -> bool:
+    kinds = {type(value) for value in values}
+    return kinds <= {int, float} or kinds in ({bool}, {str})
+
+
+class _Compiled(Session):
+    def __init__(
+        self,
+        design: Design,
+        function: Any,
+        provided: Sequence[str],
+        seeding: bool,
+        kinds: dict[str, np.dtype[Any]],
+    ) -> None:
+        self._design, self._wanted, self._function = design, Wanted(design), function
+        self._provided, self._seeding, self._kinds = provided, seeding, kinds
+        self._levels: list[NDArray[Any]] = []
+        # One Generator is reseeded in place for each trial: making one costs 100 times as much.
+        self._rng = np.random.Generator(np.random.SFC64())
+        address = self._rng.bit_generator.ctypes.state_address
+        self._state = np.ctypeslib.as_array((ctypes.c_uint64 * 5).from_address(address))
+        self._loop: Any = None
+        self._answer_type: type = np.float64
+
+    def compile(self) -> bool:
+        design = self._design
+        kinds = dict(self._kinds)
+        for name in design.noise:
+            drawn = design.sampled(name)
+            kinds[name] = np.array(drawn.choices or (0 if drawn.discrete else 0.0)).dtype
+        examples = {name: np.zeros(1, kind).item() for name, kind in kinds.items()}
+        examples |= {name: self._rng if name == "rng" else 0 for name in self._provided}
+        try:
+            typed = {name: numba.typeof(value) for name, value in examples.items()}
+            result = self._function.typingctx.resolve_function_type(
+                numba.typeof(self._function), (), typed
+            )
+        except (NumbaError, TypeError, NotImplementedError) as error:
+            raise RunError(f"numba can't compile {self._function.__name__}: {error}") from None
+        if result is None or (storing := self._storing(result.return_type)) is None:
+            return False
+        self._loop = self._written(kinds, storing)
+        return True
+
+    def run(self, batch: Batch, outcome: Outcome) -> None:
+        if not self._levels:
+            self._levels = [
+                np.array([settings[name] for settings in batch.points], kind)
+                for name, kind in self._kinds.items()
+            ]
+        progress, answers = outcome.progress, np.zeros(len(batch), self._answer_type)
+        arguments = (
+            *(progress, outcome.values, answers, batch.point, batch.trial, batch.key),
+            *(seed_words(batch.key), self._state, self._rng),
+            *self._levels,
+            *(batch.noise[name] for name in self._design.noise),
+        )
+        if not self._loop.signatures:
+            start = time.monotonic_ns()
+            self._loop.compile(tuple(map(numba.typeof, arguments)))
+            progress[DEADLINE] = min(
+                int(progress[DEADLINE]) + time.monotonic_ns() - start, 2**63 - 1
+            )
+        while True:
+            first = int(progress[DONE])
+            try:
+                self._loop(*arguments)
+                break
+            except Exception as error:
+                outcome.fail(int(progress[DONE]), describe(error))
+                progress[DONE] += 1
+            finally:
+                progress[STARTED] = 0
+                for row in range(first, progress[DONE]) if self._wanted.answer else ():
+                    if outcome.status[row] == OK:
+                        outcome.answer(row, as_answer(answers[row]))
+
+    def _storing(self, result: Any) -> list[str] | None:
+        """The lines that store a result of this type, or None if it needs Python to read it."""
+        wanted, lines = self._wanted, []
+        if isinstance(result, types.BaseNamedTuple):
+            fields = dict(zip(result.fields, result.types, strict=True))
+            spelled = {n: match_name(n, fields) for n in (*wanted.indicators, *wanted.reported)}
+            found = {n: (f"result.{field}", fields[field]) for n, field in spelled.items() if field}
+        elif isinstance(result, types.DictType) and result.key_type == types.unicode_type:
+            found = {name: (f"result[{name!r}]", result.value_type) for name in wanted.reported}
+            for name in wanted.reported:
+                message = f"the trial gave no '{name}'"
+                lines.append(f"if {name!r} not in result: raise TrialError({message!r})")
+            for name in set(CLOCKED) & set(wanted.indicators):
+                found[name] = f"result[{name!r}] if {name!r} in result else {name}", types.float64
+        else:
+            found = dict.fromkeys(wanted.reported[:1], ("result", result))
+        plain = types.Integer | types.Float | types.Boolean
+        if not all(name in found and isinstance(found[name][1], plain) for name in wanted.reported):
+            return None
+        for column, name in enumerate(wanted.indicators):
+            message = f"'{name}' is not a finite number"
+            lines.append(f"values[row, {column}] = {found[name][0] if name in found else name}")
+            lines.append(
+                f"if not np.isfinite(values[row, {column}]): raise TrialError({message!r})"
+            )
+        if wanted.answer:
+            source, kind = found[wanted.answer]
+            self._answer_type = np.dtype(str(kind)).type
+            lines.append(f"answers[row] = {source}")
+        return lines
+
+    def _written(self, kinds: dict[str, np.dtype[Any]], storing: list[str]) -> Any:
+        """Only checked names, as Python literals, reach the source: levels arrive in arrays."""
+        loading, arguments = [], [f"{name}={_PROVIDED[name]}" for name in self._provided]
+        for index, (name, kind) in enumerate(kinds.items()):
+            value = f"column{index}[{'row' if name in self._design.noise else 'point[row]'}]"
+            loading.append(f"given{index} = {f'str({value})' if kind.kind == 'U' else value}")
+            arguments.append(f"{name}=keep(given{index})")
+        seeding = [_RESEED] if "rng" in self._provided else []
+        seeding += ["seed_compiled(keys[row] >> np.uint64(32))"] if self._seeding else []
+        timed = [name for name in CLOCKED if name in self._design.indicators]
+        clock = {"cpu_time": "nanoseconds(PROCESS)", "wall_time": "nanoseconds(MONOTONIC)"}
+        parts = {
+            "seeding": seeding,
+            "loading": loading,
+            "start": [f"{name}_start = {clock[name]}" for name in timed],
+            "stop": [f"{name} = ({clock[name]} - {name}_start) / 1e9" for name in reversed(timed)],
+            "storing": storing,
+        }
+        source = _LOOP.format(
+            DONE=DONE,
+            STARTED=STARTED,
+            DEADLINE=DEADLINE,
+            columns=", ".join(f"column{index}" for index in range(len(kinds))),
+            arguments=", ".join(arguments),
+            **{name: "\n        ".join(lines) for name, lines in parts.items()},
+        )
+        namespace = {
+            **vars(clocks),
+            "np": np,
+            "function": self._function,
+            "seed_compiled": seed_compiled,
+            "TrialError": TrialError,
+            "__name__": __name__,
+        }
+        exec(source, namespace)
+        return numba.njit(namespace["loop"])

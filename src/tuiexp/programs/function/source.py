@@ -1,0 +1,202 @@
+"""What a Python file says about its functions, read without running any of it."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from tuiexp.design.model import Value
+from tuiexp.errors import InputError, refusal
+
+MAX_BYTES = 5_000_000
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    annotation: str
+    required: bool
+    default: Value | None
+    """None unless it is a plain number, text or truth value."""
+    help: str
+
+
+@dataclass(frozen=True)
+class Signature:
+    docstring: str
+    arguments: tuple[Argument, ...]
+    takes_more: bool
+    """Whether it has **keywords, or is defined in a way that hides its parameters."""
+    outputs: tuple[str, ...]
+    """The names in the dicts and named tuples that it is seen to return."""
+
+
+def parse(path: Path) -> ast.Module:
+    try:
+        if not path.is_file():
+            remedy = "Paths start at the design's folder. 'tuiexp new function' writes a starter."
+            raise refusal("program", f"there is no file {path}", remedy)
+        if path.stat().st_size > MAX_BYTES:
+            raise refusal("program", f"{path.name} is over 5 MB", "Move its data to another file.")
+        return _parsed(path.read_bytes())
+    except OSError as error:
+        raise refusal("program", f"{path} can't be read: {error.strerror}", "Check it.") from None
+    except (SyntaxError, ValueError, RecursionError) as error:
+        raise refusal("program", f"{path.name} is not valid Python: {error}", "Mend it.") from None
+
+
+@lru_cache(maxsize=256)
+def _parsed(source: bytes) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(source, "its source")
+
+
+def functions_in(path: Path) -> list[str]:
+    """The public functions that the file defines at its top level."""
+    return [name for name in _definitions(parse(path)) if not name.startswith("_")]
+
+
+def read_signature(path: Path, name: str) -> Signature | None:
+    """None if nothing in the file has that name."""
+    module = parse(path)
+    definitions = _definitions(module)
+    function = definitions.get(name)
+    for node in ast.walk(module) if function is None else ():
+        match node:
+            case ast.Assign([ast.Name(target)], ast.Call(call, [ast.Name(inner)])) if (
+                target == name and "jit" in ast.unparse(call) and inner in definitions
+            ):
+                function = definitions[inner]
+                break
+            case ast.Name(bound, ast.Store()) | ast.alias(bound, None) | ast.alias(_, bound) if (
+                bound in (name, "*")
+            ):
+                return Signature("", (), True, ())
+    if function is None:
+        return None
+    docstring, spec = ast.get_docstring(function) or "", function.args
+    positional = [*spec.posonlyargs, *spec.args]
+    defaults = [*[None] * (len(positional) - len(spec.defaults)), *spec.defaults, *spec.kw_defaults]
+    arguments = tuple(
+        Argument(
+            argument.arg,
+            ast.unparse(argument.annotation) if argument.annotation else "",
+            default is None,
+            _literal(default),
+            _described(argument.arg, docstring),
+        )
+        for argument, default in zip([*positional, *spec.kwonlyargs], defaults, strict=True)
+    )
+    outputs = tuple(dict.fromkeys(_outputs(function, module)))
+    return Signature(docstring, arguments, spec.kwarg is not None, outputs)
+
+
+def _definitions(module: ast.Module) -> dict[str, ast.FunctionDef]:
+    return {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+
+
+def _literal(node: ast.expr | None) -> Value | None:
+    try:
+        value = node and ast.literal_eval(node)
+    except (ValueError, TypeError):
+        return None
+    if isinstance(value, int | float):
+        return value if abs(value) < 2**63 else None
+    return value if isinstance(value, str) and value.isprintable() else None
+
+
+def _described(name: str, docstring: str) -> str:
+    """A docstring's line about a parameter, in the Google, Sphinx or NumPy manner."""
+    numpy = rf"^\s*{name} :.*\n\s+(\S.*)"
+    others = rf"^\s*(?::param (?:\w+ )?)?{name}(?: \(.*\))?(?::| --?) +(\S.*)"
+    found = re.search(numpy, docstring, re.MULTILINE) or re.search(others, docstring, re.MULTILINE)
+    return found[1] if found else ""
+
+
+def _outputs(function: ast.FunctionDef, module: ast.Module) -> Iterator[str]:
+    for node in ast.walk(function):
+        match node:
+            case ast.Return(ast.Dict(keys)):
+                yield from (word for key in keys if isinstance(word := _literal(key), str))
+            case ast.Return(ast.Call(ast.Name("dict"), [], keywords)):
+                yield from (keyword.arg for keyword in keywords if keyword.arg)
+            case ast.Return(ast.Call(ast.Name(kind))):
+                yield from _tuple_fields(kind, module)
+
+
+def _tuple_fields(kind: str, module: ast.Module) -> list[str]:
+    for node in module.body:
+        match node:
+            case ast.ClassDef(name=name, body=body) if name == kind:
+                return [
+                    ast.unparse(line.target) for line in body if isinstance(line, ast.AnnAssign)
+                ]
+            case ast.Assign([ast.Name(name)], ast.Call(maker, [_, fields])) if (
+                name == kind and ast.unparse(maker).endswith("namedtuple")
+            ):
+                return re.findall(r"\w+", ast.unparse(fields))
+    return []
+
+
+def neighbours(path: Path) -> list[Path]:
+    """The file, and every file beside or below it that its imports lead to."""
+    found = {path: None}
+    queue = [path]
+    while queue:
+        file = queue.pop()
+        try:
+            imported = list(_imported(parse(file), file, path.parent))
+        except InputError:
+            continue  # importing it will say what is wrong, if that ever happens
+        for candidate in imported:
+            if candidate not in found and candidate.is_file():
+                found[candidate] = None
+                queue.append(candidate)
+    return list(found)
+
+
+def _imported(module: ast.Module, file: Path, root: Path) -> Iterator[Path]:
+    for node in _import_statements(module):
+        start, prefix = root, ""
+        if isinstance(node, ast.ImportFrom):
+            start = file.parents[min(node.level, len(file.parents)) - 1] if node.level else root
+            prefix = f"{node.module}." if node.module else ""
+        for alias in node.names:
+            folder = start
+            for part in f"{prefix}{alias.name}".split("."):
+                yield folder / f"{part}.py"
+                folder /= part
+                yield folder / "__init__.py"
+
+
+@lru_cache(maxsize=256)
+def _import_statements(module: ast.Module) -> list[ast.Import | ast.ImportFrom]:
+    return [node for node in ast.walk(module) if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+def mentioned(paths: list[Path]) -> set[str]:
+    """Every module and dotted name in these files: "random", "np.random.rand", "time.time"."""
+    names: set[str] = set()
+    for path in paths:
+        try:
+            names |= _mentioned(parse(path))
+        except InputError:
+            continue
+    return names
+
+
+@lru_cache(maxsize=256)
+def _mentioned(module: ast.Module) -> set[str]:
+    names = set()
+    for node in ast.walk(module):
+        match node:
+            case ast.Attribute(ast.Name() | ast.Attribute()):
+                names.add(ast.unparse(node))
+            case ast.Import(aliases):
+                names |= {alias.name for alias in aliases}
+            case ast.ImportFrom(origin, aliases):
+                names |= {f"{origin}.{alias.name}" for alias in aliases}
+    return names

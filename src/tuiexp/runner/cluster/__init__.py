@@ -1,0 +1,1 @@
+"""Running trials on a Dask cluster. The runner stays the only writer of the folder."""

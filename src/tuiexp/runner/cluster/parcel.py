@@ -1,0 +1,80 @@
+"""A design with its code and small input files, packed for machines that may lack them."""
+
+import os
+import uuid
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tuiexp.design.model import Design
+from tuiexp.errors import InputError, RunError
+from tuiexp.programs.interface import Program
+from tuiexp.programs.loading import source_hash
+from tuiexp.programs.lookup import program_of
+from tuiexp.runner.provenance import file_hashes
+
+MAX_BYTES = 32_000_000
+
+
+@dataclass(frozen=True)
+class Parcel:
+    name: str
+    design: Design
+    source: str
+    hashes: dict[str, str]
+    contents: dict[Path, tuple[bytes, int]]
+    """Each travelling file's bytes and permissions, by its path on the runner's machine."""
+
+
+def pack(design: Design, program: Program) -> Parcel:
+    """Code travels first. A file that doesn't fit must be on the workers already."""
+    files = [design.directory / path for path in program.files(design)]
+    code = set(program.sources())
+    contents, room = {}, MAX_BYTES
+    for path in sorted(files, key=lambda path: path not in code):
+        status = path.stat()
+        belongs = path.is_relative_to(design.directory) or (design.program and path in code)
+        if belongs and status.st_size <= room:
+            contents[Path(os.path.normpath(path))] = path.read_bytes(), status.st_mode
+            room -= status.st_size
+    hashes = file_hashes(design, program)
+    return Parcel(uuid.uuid4().hex, design, source_hash(code), hashes, contents)
+
+
+def settle(parcel: Parcel, scratch: Path) -> Design:
+    """The design as it runs here: in its own directory if that has the same files, else in a copy."""
+    design = parcel.design
+    try:
+        if design.directory.is_dir() and not lacking(parcel, design):
+            return design
+    except InputError:
+        pass  # the function's file is not here
+
+    def mirrored(path: Path) -> Path:
+        return scratch / path.relative_to(path.anchor)
+
+    for path, (data, mode) in parcel.contents.items():
+        mirrored(path).parent.mkdir(parents=True, exist_ok=True)
+        mirrored(path).write_bytes(data)
+        mirrored(path).chmod(mode & 0o777)
+    mirrored(design.directory).mkdir(parents=True, exist_ok=True)
+    program = design.program
+    if program and ":" in program:
+        file, _, function = program.rpartition(":")
+        program = f"{mirrored((design.directory / Path(file).expanduser()).resolve())}:{function}"
+    return replace(design, program=program, directory=mirrored(design.directory))
+
+
+def lacking(parcel: Parcel, design: Design) -> list[str]:
+    """The runner's files of which this machine has no identical copy."""
+    here = set(file_hashes(design, program_of(design)).values())
+    return [name for name, digest in parcel.hashes.items() if digest not in here]
+
+
+def require_same(parcel: Parcel, design: Design, host: str) -> None:
+    if names := lacking(parcel, design):
+        raise RunError(
+            f"{', '.join(names[:5])}: missing or different on {host}. Put the same file at the "
+            "same path on every worker, then resume."
+        )
+    if source_hash(program_of(design).sources()) != parcel.source:
+        raise RunError(f"the program's code differs on {host}. Install the same tuiexp there.")

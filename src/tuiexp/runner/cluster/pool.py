@@ -1,0 +1,181 @@
+"""A pool whose seats are the threads of a Dask cluster's workers. It listens on no port."""
+
+import logging
+import os
+import threading
+import warnings
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from tuiexp.design.model import Design
+from tuiexp.errors import InputError, RunError
+from tuiexp.programs.interface import Program
+from tuiexp.runner import machine
+from tuiexp.runner.cluster import remote
+from tuiexp.runner.cluster.parcel import pack
+from tuiexp.runner.launch import Options
+from tuiexp.runner.pool import Pool, SeatLost
+from tuiexp.runner.task import Result, Task
+
+PATIENCE = 10.0
+"""Seconds that the scheduler may take to answer."""
+_ROLL_CALL = 0.5
+
+
+class ClusterPool(Pool):
+    def __init__(self, design: Design, program: Program, options: Options) -> None:
+        super().__init__()
+        self._design, self._options = design, options
+        self._address = options.scheduler or ""
+        self.whole_rounds = bool(design.timed)
+        self._parcel = pack(design, program)
+        self._client = _connected(self._address)
+        self._alive: dict[str, int] = {}
+        """The scheduler's workers, with their numbers of threads."""
+        self._posts: dict[str, Any] = {}
+        self._host_of: dict[str, str] = {}
+        for duty in (self._call_roll, self._admit_workers):
+            threading.Thread(target=self._reporting, args=(duty,), daemon=True).start()
+
+    @property
+    def note(self) -> str:
+        return "" if self.seats else f"waiting for workers to join {self._address}"
+
+    def close(self) -> list[Result]:
+        results = super().close()
+        with suppress(Exception):  # a scheduler that has gone can't be told
+            self._client.close(timeout=2)
+        return results
+
+    def _reporting(self, duty: Callable[[], None]) -> None:
+        try:
+            while not self._closing.is_set():
+                duty()
+                self._closing.wait(_ROLL_CALL if self._alive and self._posts else 0.05)
+        except Exception as error:
+            self._results.put(error)
+
+    def _call_roll(self) -> None:
+        try:
+            self._alive = self._client.sync(
+                self._client.scheduler.ncores, callback_timeout=PATIENCE
+            )
+        except Exception:
+            raise _unreachable(self._address) from None
+
+    def _admit_workers(self) -> None:
+        """One at a time, since a set-up may build in a folder that they share."""
+        for worker, threads in self._alive.items():
+            if worker not in self._posts:
+                with suppress(SeatLost):
+                    self._admit(worker, threads)
+
+    def _admit(self, worker: str, threads: int) -> None:
+        room = self._options.jobs - self.seats if self._options.jobs else threads
+        timing = {self._host_of[other] for other in list(self._posts) if other in self._alive}
+        if room <= 0 or (self._design.timed and self._host_of.get(worker) in timing):
+            return
+        facts = self._outcome(self._submit(worker, remote.describe), worker)
+        self._host_of[worker] = host = facts["machine"]["host"]
+        _require_same_versions(facts["versions"], host)
+        if self._design.timed and host in timing:
+            return
+        post = self._submit(worker, remote.join, self._parcel, self._options.wait)
+        self._outcome(post, worker)
+        self._posts[worker], self.hosts[host] = post, facts
+        for seat in range(1 if self._design.timed else min(threads, room)):
+            self.add(partial(_RemoteSeat, partial(self._run, worker, seat)))
+
+    def _run(self, worker: str, seat: int, task: Task) -> Result:
+        post = self._posts.get(worker)
+        try:
+            future = self._submit(worker, remote.run, self._parcel.name, seat, task)
+            result: Result = self._outcome(future, worker)
+        except SeatLost:
+            if self._posts.get(worker) is post and (post := self._posts.pop(worker, None)):
+                with suppress(Exception):
+                    post.cancel()  # or the scheduler would make it again, should the worker return
+            raise
+        return result
+
+    def _submit(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
+        try:
+            # One opaque call, so that Dask neither walks nor hashes the arguments.
+            return self._client.submit(partial(function, *arguments), workers=[worker], pure=False)
+        except Exception:
+            raise _unreachable(self._address) from None
+
+    def _outcome(self, future: Any, worker: str) -> Any:
+        from distributed import KilledWorker
+
+        while worker in self._alive and not self._closing.is_set():
+            try:
+                # Not result(timeout): that would also abandon a transfer that takes longer.
+                future.exception(timeout=0.2)
+            except TimeoutError:
+                continue
+            except CancelledError:
+                break
+            try:
+                return future.result(timeout=6 * PATIENCE)
+            except (RunError, InputError, SeatLost):
+                raise
+            except (KilledWorker, CancelledError, TimeoutError, ConnectionError):
+                break
+            except Exception as error:
+                if self._client.status != "running":
+                    break
+                raise RunError(
+                    f"{worker} could not run tuiexp ({error!r}). The scheduler and every worker "
+                    "need the same tuiexp installed."
+                ) from None
+        raise SeatLost
+
+
+class _RemoteSeat:
+    def __init__(self, run: Callable[[Task], Result]) -> None:
+        self._run = run
+
+    def run(self, task: Task, stopping: Callable[[], bool]) -> Result:
+        return self._run(task)
+
+    def close(self) -> None:
+        """The worker clears up by itself when the client leaves."""
+
+
+def _connected(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise RunError("a cluster needs Dask: install tuiexp with its 'cluster' extra.") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    place = {"scheduler_file": address} if os.path.isfile(address) else {"address": address}
+    try:
+        with warnings.catch_warnings(action="ignore"):  # versions are checked here, and refused
+            return Client(**place, timeout=PATIENCE, set_as_default=False, direct_to_workers=False)
+    except ValueError as error:
+        raise RunError(
+            f"'{address}' is no scheduler's address ({error}). Write tcp://HOST:PORT."
+        ) from None
+    except Exception:
+        raise _unreachable(address) from None
+
+
+def _unreachable(address: str) -> RunError:
+    return RunError(
+        f"the scheduler at {address} does not answer. The trials so far are kept: start it again, "
+        "and resume the run with --scheduler."
+    )
+
+
+def _require_same_versions(theirs: dict[str, str], host: str) -> None:
+    for name, ours in machine.versions().items():
+        parts = 2 if name == "python" else None
+        if theirs.get(name, "").split(".")[:parts] != ours.split(".")[:parts]:
+            raise RunError(
+                f"{host} has {name} {theirs.get(name)}, and this machine has {ours}. Results "
+                "could differ: install the same versions everywhere, then resume."
+            )

@@ -1,0 +1,113 @@
+"""What runs inside a Dask worker. Trials go to a supervised process there, as they do locally."""
+
+import tempfile
+import threading
+import time
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tuiexp.programs.lookup import program_of
+from tuiexp.runner import machine
+from tuiexp.runner.cluster.parcel import Parcel, require_same, settle
+from tuiexp.runner.pool import SeatLost
+from tuiexp.runner.supervisor import Supervisor
+from tuiexp.runner.task import Result, Task
+from tuiexp.runner.turn import Turn
+from tuiexp.store.rows import HOST, joined
+from tuiexp.store.state import this_host
+
+_posts: dict[str, "_Post"] = {}
+
+
+class _Post:
+    """One run's presence on this worker. It lasts while the scheduler keeps the task that made it.
+
+    The scheduler drops that task when the runner leaves, however it leaves.
+    """
+
+    def __init__(self, parcel: Parcel, wait: bool) -> None:
+        from distributed import get_worker
+
+        self._worker = get_worker()
+        self._key = self._worker.get_current_task()
+        self._name, self._wait = parcel.name, wait
+        self._stack, self._busy = ExitStack(), 0
+        self._lock = threading.Lock()
+        self._supervisors: dict[int, Supervisor] = {}
+        try:
+            scratch = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="tuiexp-"))
+            self._design = settle(parcel, Path(scratch))
+            self._stack.enter_context(program_of(self._design).set_up(self._design, self.dropped))
+            require_same(parcel, self._design, this_host())
+        except BaseException:
+            self._stack.close()
+            raise
+        threading.Thread(target=self._leave_when_dropped, daemon=True).start()
+
+    def dropped(self) -> bool:
+        task = self._worker.state.tasks.get(self._key)
+        return task is None or task.state not in ("executing", "memory")
+
+    def run(self, seat: int, task: Task) -> Result:
+        with self._lock:
+            if self.dropped():
+                raise SeatLost
+            self._busy += 1
+            if seat not in self._supervisors:
+                supervisor = Supervisor(self._design, program_of(self._design))
+                self._supervisors[seat] = self._stack.enter_context(closing(supervisor))
+        try:
+            if self._design.timed:
+                return self._whole(self._supervisors[seat], task)
+            return self._supervisors[seat].run(task, self.dropped)
+        finally:
+            with self._lock:
+                self._busy -= 1
+
+    def _whole(self, supervisor: Supervisor, task: Task) -> Result:
+        """Every round of the task, so that none is split between hosts."""
+        parts, seconds = [], 0.0
+        messages: dict[int, str] = {}
+        with closing(Turn("of a cluster's client")) as turn:
+            while task:
+                if self.dropped():
+                    raise SeatLost
+                if self._wait and not turn.take():
+                    time.sleep(0.1)
+                    continue
+                result = supervisor.run(task, self.dropped)
+                before = sum(map(len, parts))
+                messages |= {before + row: text for row, text in result.messages.items()}
+                parts.append(result.rows)
+                task, seconds = result.rest, seconds + result.seconds
+        rows = joined(parts)
+        hosts = np.full(len(rows), this_host(), object)
+        return Result(replace(rows, columns={**rows.columns, HOST: hosts}), messages, task, seconds)
+
+    def _leave_when_dropped(self) -> None:
+        while True:
+            time.sleep(0.3)
+            with self._lock:
+                if self.dropped() and not self._busy:
+                    if _posts.get(self._name) is self:
+                        del _posts[self._name]
+                    self._stack.close()
+                    return
+
+
+def describe() -> dict[str, Any]:
+    return {"machine": machine.machine(), "versions": machine.versions()}
+
+
+def join(parcel: Parcel, wait: bool) -> None:
+    _posts[parcel.name] = _Post(parcel, wait)
+
+
+def run(name: str, seat: int, task: Task) -> Result:
+    if name not in _posts:
+        raise SeatLost
+    return _posts[name].run(seat, task)

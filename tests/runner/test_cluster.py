@@ -1,0 +1,140 @@
+"""Real `dask scheduler` and `dask worker` processes, on loopback."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from support import TUIEXP, csv_rows, run_design, sorted_lines, tuiexp, wait_for
+
+from tuiexp.runner.cluster.parcel import pack, require_same, settle
+from tuiexp.runner.preflight import inspect
+from tuiexp.store.folder import Run
+
+pytest.importorskip("distributed")
+
+CODE = """
+from time import sleep
+from helper import scaled
+
+def trial(rng, n):
+    sleep(0.004)
+    return scaled(rng.random(), n)
+"""
+DESIGN = """
+program = "code.py:trial"
+indicators = ["value"]
+trials = 250
+seed = 5
+[factors]
+n = [1, 2, 3]
+"""
+
+
+class Cluster:
+    def __init__(self):
+        self.processes = []
+        file = Path("scheduler.json")
+        self.scheduler = self._start("scheduler", "--port", 0, "--scheduler-file", file)
+        wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+
+    def worker(self, **variables):
+        return self._start("worker", self.address, "--nthreads", 1, "--no-nanny", **variables)
+
+    def _start(self, *arguments, **variables):
+        local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command = [sys.executable, "-P", "-m", "dask", *map(str, arguments), *local]
+        environment = os.environ | variables
+        self.processes.append(subprocess.Popen(command, stderr=subprocess.DEVNULL, env=environment))
+        return self.processes[-1]
+
+
+@pytest.fixture
+def cluster():
+    Path("helper.py").write_text("def scaled(x, n):\n    return x * n\n")
+    Path("code.py").write_text(CODE)
+    Path("design.toml").write_text(DESIGN)
+    started = Cluster()
+    yield started
+    for process in started.processes:
+        process.kill()
+        process.wait()
+
+
+def start(cluster, *arguments):
+    command = [*TUIEXP, *arguments, "--scheduler", cluster.address]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
+def test_every_kind_of_program_gives_the_local_rows_even_if_a_worker_is_killed(cluster):
+    doomed, spared = cluster.worker(), cluster.worker()
+    local = run_design(DESIGN, jobs=2)
+
+    runner = start(cluster, "run", "design.toml", "--out", "far")
+    wait_for(lambda: (state := Run(Path("far")).state()).workers == 2 and state.done)
+    connections = psutil.Process(runner.pid).net_connections()
+    doomed.kill()
+    assert runner.wait(60) == 0, runner.stderr.read()
+    assert connections and all(c.status != psutil.CONN_LISTEN for c in connections)
+    assert sorted_lines("far") == sorted_lines(local.path)
+    wait_for(lambda: not psutil.Process(spared.pid).children())
+
+    built_in = 'program = "list-search"\nindicators = ["list_cost"]\ntrials = 500\nseed = 1'
+    command = 'command = "echo x={seed}"\nindicators = ["x"]\nseed = 1'
+    for design in (built_in, command):
+        far = run_design(design, scheduler=cluster.address)
+        assert sorted_lines(far.path) == sorted_lines(run_design(design).path)
+
+    timed = 'command = "true {k}"\nindicators = ["wall_time"]\n[factors]\nk = [1, 2, 3]'
+    far = run_design(timed, scheduler=cluster.address)
+    assert {row["host"] for row in csv_rows(far.path / "trials.csv")} == {os.uname().nodename}
+    assert far.environment()["hosts"][os.uname().nodename]["versions"]["numpy"]
+    refused = tuiexp("resume", far.path, "--trials", 30)
+    assert refused.returncode == 2 and "measured on a cluster" in refused.stderr
+
+
+def test_a_stopped_scheduler_leaves_a_clear_error_and_a_resumable_run(cluster):
+    cluster.worker()
+    during = start(cluster, "run", "design.toml", "--out", "during")
+    wait_for(lambda: Run(Path("during")).state().done)
+    cluster.scheduler.send_signal(signal.SIGSTOP)
+    before = start(cluster, "run", "design.toml", "--out", "before")
+    local = run_design(DESIGN, jobs=2)
+    for runner in (during, before):
+        assert runner.wait(30) == 1
+        message = runner.stderr.read()
+        assert "does not answer" in message and "Traceback" not in message
+    assert tuiexp("resume", "during").returncode == 0
+    assert sorted_lines("during") == sorted_lines(local.path)
+    assert Run(Path("before")).state().status == "failed"
+
+
+def test_a_worker_with_another_version_is_refused(cluster):
+    other = Path("other/llvmlite-0.1.dist-info")
+    other.mkdir(parents=True)
+    (other / "METADATA").write_text("Name: llvmlite\nVersion: 0.1\n")
+    cluster.worker(PYTHONPATH=str(other.parent.resolve()))
+    state = run_design(DESIGN, scheduler=cluster.address).state()
+    assert (state.status, state.done) == ("failed", 0)
+    assert "has llvmlite 0.1" in state.message
+
+
+def test_source_and_inputs_travel_to_a_machine_without_them(tmp_path):
+    home = tmp_path / "home"
+    (home / "data").mkdir(parents=True)
+    files = {"code.py": "import helper\ndef f(file): ...", "helper.py": "", "data/in.txt": "7"}
+    for name, text in files.items():
+        (home / name).write_text(text)
+    document = {"program": "code.py:f", "indicators": ["x"], "fixed": {"file": "data/in.txt"}}
+    found = inspect(document, home)
+    parcel = pack(found.design, found.require_sound())
+    assert settle(parcel, tmp_path / "unused").directory == home
+    home.rename(tmp_path / "gone")
+    moved = settle(parcel, tmp_path / "scratch")
+    require_same(parcel, moved, "far")
+    assert {name: (moved.directory / name).read_text() for name in files} == files
