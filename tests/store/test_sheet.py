@@ -42,7 +42,7 @@ def sheet_of(text):
 )
 def test_a_file_as_people_save_it_reads_as_the_clean_one(text):
     sheet = sheet_of(text)
-    assert len(sheet.cells.columns) == 3
+    assert len(sheet.cells) == 3
     assert sheet.cells[sheet.find("name")].to_list() == ["a", "b"]
     assert sheet.numbers(sheet.find("n")).tolist() == [1000, 20]
     assert sheet.numbers(sheet.find("time")).tolist() == [0.5, 1234.25]

@@ -1,7 +1,7 @@
 """CSV as people really save it, read as cells that remember their lines."""
 
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -50,7 +50,10 @@ def decoded(data: bytes, where: str) -> str:
 class Sheet:
     """A table of text. Cells are stripped, empty ones are null, and empty rows are gone."""
 
-    def __init__(self, where: str, separator: str, cells: pl.DataFrame, lines: pl.Series) -> None:
+    def __init__(
+        self, where: str, separator: str, cells: Mapping[str, pl.Series], lines: pl.Series
+    ) -> None:
+        """`cells` is no DataFrame, since polars would take a heading such as * for a pattern."""
         self.where, self.separator, self.cells, self.lines = where, separator, cells, lines
         self._numerals: dict[str, Numerals] = {}
 
@@ -59,11 +62,12 @@ class Sheet:
 
     def find(self, name: str) -> str | None:
         """The heading that spells this name, in any letter case."""
-        return match_name(" ".join(name.split()), self.cells.columns)
+        return match_name(" ".join(name.split()), self.cells)
 
     def without(self, row: int) -> "Sheet":
         kept = pl.Series(np.arange(len(self)) != row)
-        return Sheet(self.where, self.separator, self.cells.filter(kept), self.lines.filter(kept))
+        cells = {name: column.filter(kept) for name, column in self.cells.items()}
+        return Sheet(self.where, self.separator, cells, self.lines.filter(kept))
 
     def problem(self, row: int, what: str, remedy: str) -> InputError:
         return refusal(f"{self.where}, line {self.lines[int(row)]}", what, remedy)
@@ -126,7 +130,7 @@ class Sheet:
 
     @cached_property
     def _proven_marks(self) -> set[str]:
-        columns = map(self.numerals, self.cells.columns)
+        columns = map(self.numerals, self.cells)
         return {mark for column in columns if column.mostly for mark in column.marks}
 
     def _checked(self, name: str, mark: str, needed: Mask | None, hint: str) -> Floats:
@@ -166,7 +170,7 @@ def parse_sheet(text: str, where: str, expected: Collection[str] = ()) -> Sheet:
             what = f"{shown(cells[row])} is in column {int(place) + 1}, which has no name"
             remedy = f"Name the column, or put quotes around cells that hold {layout.separator!r}."
             raise refusal(f"{where}, line {lines[row]}", what, remedy)
-    return Sheet(where, layout.separator, pl.DataFrame(columns), lines)
+    return Sheet(where, layout.separator, columns, lines)
 
 
 def _numbers_rows(cells: pl.Series) -> bool:

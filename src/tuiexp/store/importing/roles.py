@@ -46,7 +46,7 @@ def is_centre(heading: str) -> bool:
 
 def statistics(sheet: Sheet) -> list[str]:
     """The columns that show each row to be a summary of trials; none if it is not."""
-    names = sheet.cells.columns
+    names = list(sheet.cells)
     spreads = [name for name in names if _words(name) & _SPREADS]
     centres = [name for name in names if is_centre(name)]
     if sheet.find("ci_low") and sheet.find("ci_high"):
@@ -74,7 +74,7 @@ def evident_indicators(sheet: Sheet, free: Sequence[str]) -> list[str]:
 
 def _after_status(sheet: Sheet, free: Sequence[str], numeric: Sequence[str]) -> list[str]:
     """tuiexp's own order: the factors, trial, status, the indicators."""
-    names, trial, status = sheet.cells.columns, sheet.find("trial"), sheet.find("status")
+    names, trial, status = list(sheet.cells), sheet.find("trial"), sheet.find("status")
     if not (trial and status) or names.index(status) != names.index(trial) + 1:
         return []
     before = [name for name in names[: names.index(trial)] if name in free]
@@ -90,7 +90,7 @@ def _outside_grid(sheet: Sheet, free: Sequence[str], numeric: Sequence[str]) -> 
     measured = [name for name in numeric if 2 * cells[name].n_unique() > len(sheet)]
     factors = [name for name in free if name not in measured]
     if set(factors) & set(numeric):
-        sizes = cells.group_by(factors).agg(pl.len().alias(""))[""]
+        sizes = _group_sizes(sheet, factors)
         full = len(sizes) == math.prod(cells[name].n_unique() for name in factors)
         if not full or sizes.n_unique() > 1 or any(map(_sounds_measured, factors)):
             return []
@@ -104,9 +104,14 @@ def _outside_grid(sheet: Sheet, free: Sequence[str], numeric: Sequence[str]) -> 
 def _numbers_repeats(sheet: Sheet, factors: Sequence[str]) -> bool:
     """Whether `trial` counts the repeats of these factors' points, and not just the rows."""
     cells, trial = sheet.cells, sheet.find("trial")
-    if not trial or cells.n_unique([*factors, trial]) < len(sheet):
+    if not trial or len(_group_sizes(sheet, [*factors, trial])) < len(sheet):
         return False
-    return cells[trial].n_unique() < len(sheet) or not factors or cells.n_unique(factors) == 1
+    return cells[trial].n_unique() < len(sheet) or all(cells[f].n_unique() == 1 for f in factors)
+
+
+def _group_sizes(sheet: Sheet, names: Sequence[str]) -> pl.Series:
+    frame = pl.DataFrame({str(place): sheet.cells[name] for place, name in enumerate(names)})
+    return frame.group_by(frame.columns).len()["len"]
 
 
 def _holds_numbers(sheet: Sheet, name: str) -> bool:

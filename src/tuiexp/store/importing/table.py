@@ -29,14 +29,14 @@ _STATISTICS = ("sum", "mean", "average", "median")
 def read_table(text: str, path: Path, wanted: Sequence[str]) -> Imported:
     sheet = parse_sheet(text, str(path), [*_BOOKKEEPING, *wanted])
     _check_rows_are_trials(sheet)
-    filled = [name for name in sheet.cells.columns if sheet.cells[name].count()]
+    filled = [name for name in sheet.cells if sheet.cells[name].count()]
     own = {
         name: spelled
         for name in _BOOKKEEPING
         if (spelled := sheet.find(name)) and spelled in filled
     }
     free = [name for name in filled if name not in own.values()]
-    offered = [name for name in sheet.cells.columns if name.casefold() not in _BOOKKEEPING]
+    offered = [name for name in sheet.cells if name.casefold() not in _BOOKKEEPING]
     names = [sheet.find(w) or w for w in wanted] or roles.evident_indicators(sheet, free)
     names = [pick(name, offered, "--indicators", "column") for name in names]
     status = statuses(sheet, own["status"]) if "status" in own else np.zeros(len(sheet), np.uint8)
@@ -53,8 +53,13 @@ def read_table(text: str, path: Path, wanted: Sequence[str]) -> Imported:
         if found.trial.min() == 0:
             found.trial += 1
             notes.append("The file counts trials from 0; here they count from 1.")
-    elif point.max() + 1 == len(sheet) and all(map(roles.is_centre, names)):
-        raise roles.summaries_only(sheet.where, names)
+    elif point.max() + 1 == len(sheet):
+        if all(map(roles.is_centre, names)):
+            raise roles.summaries_only(sheet.where, names)
+        notes.append(
+            "Each design point has one trial. If a factor only counts repeats, name it 'trial'; "
+            "if one was measured, add it to --indicators."
+        )
     if empty := [name for name in offered if name not in filled and name not in names]:
         notes.append(f"Left out, since they are empty: {', '.join(empty)}.")
     return found.imported("CSV")
@@ -71,7 +76,7 @@ def _check_rows_are_trials(sheet: Sheet) -> None:
     if all(map(sheet.find, ("name", "iterations", "real_time", "time_unit"))):
         what = "Google Benchmark's CSV mixes trials with summaries"
         raise refusal(sheet.where, what, "Import its JSON: --benchmark_out=FILE.json.")
-    first = sheet.cells.to_series()
+    first = next(iter(sheet.cells.values()))
     word = (first[-1] or "").casefold().rstrip(":")
     # Rivals may be named mean or median, but then each has as few rows.
     odd = word in _TOTALS or (word in _STATISTICS and first.n_unique() < len(first))
@@ -105,7 +110,7 @@ def _factor(sheet: Sheet, name: str, notes: list[str]) -> Column:
 
 
 def _commas(sheet: Sheet, name: str) -> bool:
-    others = (sheet.numerals(other) for other in sheet.cells.columns if other != name)
+    others = (sheet.numerals(other) for other in sheet.cells if other != name)
     return any(column.mostly and column.marks == {COMMA} for column in others)
 
 
