@@ -145,7 +145,8 @@ class Sheet:
 
 def parse_sheet(text: str, where: str, expected: Collection[str] = ()) -> Sheet:
     """From `decoded` text. `expected` names help to tell the header from lines above it."""
-    layout = find_layout(text, where, expected)
+    # Files joined end to end have a byte-order mark at each seam.
+    layout = find_layout(text.replace("\ufeff", ""), where, expected)
     headings = [unguarded(" ".join(cell.split())) for cell in layout.header.cells]
     while not headings[-1]:
         headings.pop()

@@ -102,7 +102,7 @@ def test_factors_named_like_results_or_commands_are_renamed(imported):
     ("text", "indicators"),
     [
         (lines("n,x", "1,0.5", "1,0.6", "2,0.7", "2,0.8"), ("x",)),
-        (lines("*,^x$", "1,0.5", "1,0.6", "2,0.7", "2,0.8"), ("^x$",)),
+        (lines("*,x", "1,0.5", "1,0.6", "2,0.7", "2,0.8"), ("x",)),
         (lines("n,trial,status,a,b", "1,1,ok,4,4", "2,1,ok,4,4"), ("a", "b")),
         (lines("n,trial,a,b", "1,1,1,5", "1,2,2,6", "2,1,3,7", "2,2,4,8"), ("a", "b")),
         (lines("rule,cpu_time,wall_time", "a,1,2", "b,3,4"), ("cpu_time", "wall_time")),

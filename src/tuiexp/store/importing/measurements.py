@@ -68,9 +68,7 @@ class Measurements:
         count = int(point.max()) + 1
         if count > MAX_POINTS:
             richest = max(self.factors, key=lambda name: len(self.factors[name].levels))
-            what = f"the factors make {count:,} design points; the limit is {MAX_POINTS:,}"
-            remedy = f"If '{richest}' is no factor, add it to --indicators or delete that column."
-            raise refusal(str(self.file), what, remedy)
+            raise too_many_points(str(self.file), richest)
         columns = {self._stored_name(name): column for name, column in self.factors.items()}
         factors = tuple(Factor(name, column.levels) for name, column in columns.items())
         plan = PointPlan()
@@ -123,6 +121,11 @@ class Measurements:
             if indicator.unit == "s" and len(cut) and 0 < cut.max() <= 1.05 * cut.min() < 1e9:
                 return float(cut.min())
         return None
+
+
+def too_many_points(where: str, richest: str) -> InputError:
+    remedy = f"If '{richest}' is no factor, add it to --indicators or delete that column."
+    return refusal(where, f"the factors make over {MAX_POINTS:,} design points", remedy)
 
 
 def combinations(columns: Sequence[Column], count: int) -> Codes:

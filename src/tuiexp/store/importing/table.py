@@ -9,12 +9,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tuiexp.design.fields import shown
+from tuiexp.design.model import MAX_POINTS
 from tuiexp.design.status import OK
 from tuiexp.errors import pick, refusal
 from tuiexp.store.cells import unguarded
 from tuiexp.store.importing import roles
 from tuiexp.store.importing.columns import Column, as_numbers, as_words, column_of
-from tuiexp.store.importing.measurements import Imported, Measurements, combinations
+from tuiexp.store.importing.measurements import (
+    Imported,
+    Measurements,
+    combinations,
+    too_many_points,
+)
 from tuiexp.store.numerals import COMMA, Numerals
 from tuiexp.store.rows import HOST, ORDER, WEIGHT
 from tuiexp.store.sheet import Sheet, parse_sheet
@@ -96,6 +102,8 @@ def _extras(sheet: Sheet, own: dict[str, str]) -> dict[str, NDArray[Any]]:
 
 def _factor(sheet: Sheet, name: str, notes: list[str]) -> Column:
     spellings, codes = sheet.distinct(name)
+    if len(spellings) > MAX_POINTS:
+        raise too_many_points(sheet.where, name)
     codes = codes.astype(np.int64)
     numerals = Numerals(pl.Series(spellings))
     # Where commas separate the cells, "1,2" is a list, unless other numbers are spelled so too.
