@@ -61,8 +61,9 @@ class Sheet:
         return len(self.lines)
 
     def find(self, name: str) -> str | None:
-        """The heading that spells this name, in any letter case."""
-        return match_name(" ".join(name.split()), self.cells)
+        """The heading that spells this name, in any letter case: run_order may be Run Order."""
+        alike = [heading for heading in self.cells if _letters(heading) == _letters(name)]
+        return match_name(name, self.cells) or (alike[0] if len(alike) == 1 else None)
 
     def without(self, row: int) -> "Sheet":
         kept = pl.Series(np.arange(len(self)) != row)
@@ -172,6 +173,10 @@ def parse_sheet(text: str, where: str, expected: Collection[str] = ()) -> Sheet:
             remedy = f"Name the column, or put quotes around cells that hold {layout.separator!r}."
             raise refusal(f"{where}, line {lines[row]}", what, remedy)
     return Sheet(where, layout.separator, columns, lines)
+
+
+def _letters(name: str) -> str:
+    return "".join(name.casefold().replace("_", "").split())
 
 
 def _numbers_rows(cells: pl.Series) -> bool:

@@ -42,7 +42,7 @@ def test_only_shared_trial_numbers_pair(imported, numbers, paired):
 
 
 def test_without_trial_numbers_rows_are_counted_off_unpaired(imported):
-    trials = imported(lines("rule,host,x", "b,h1,5", "a,h2,6", "b,h1,7"))
+    trials = imported(lines("rule,Host,Run Order,x", "b,h1,1,5", "a,h2,2,6", "b,h1,3,7"))
     assert (trials.design.paired, trials.points) == (False, [("b",), ("a",)])
     assert trials.rows.trial.tolist() == [1, 2, 1]
     assert trials.rows.columns["x"].tolist() == [5, 7, 6]
@@ -119,6 +119,7 @@ def test_evident_indicators_need_no_option(imported, text, indicators):
         (lines("p,seconds", "0.1,1.5", "0.2,2.5"), (), "--indicators seconds"),
         (lines("rule,seconds", "a,1"), ("second",), "Did you mean 'seconds'"),
         (lines("rule,x"), (), "no trials"),
+        (lines("n,time", "1,1.5 ms", "1,2 ms", "2,3 ms", "2,4 ms"), (), "line 2: '1.5 ms'"),
         (lines("rule,kind", "a,b"), (), "no column holds numbers"),
         (lines("rule,x", "a,1", "a,fast", "a,2"), (), "line 3: 'fast' in 'x' is not a number"),
         (lines("status,x", "ok,1", "timeout,6o"), ("x",), "line 3: '6o' in 'x'"),

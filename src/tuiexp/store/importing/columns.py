@@ -38,8 +38,7 @@ def as_numbers(words: Sequence[str]) -> list[Value] | None:
     if not all(_NUMBER.fullmatch(word) and math.isfinite(float(word)) for word in words):
         return None
     decimals = {word.partition(".")[2] for word in words if "e" not in word.lower()} - {""}
-    shortest = min(map(len, decimals), default=0)
-    if any(len(digits) > shortest and digits.endswith("0") for digits in decimals):
+    if 1 in map(len, decimals) and any(re.fullmatch("[1-9]0", digits) for digits in decimals):
         return None
     exact = [Decimal(word) for word in words]
     if any(number != number.to_integral_value() for number in exact):

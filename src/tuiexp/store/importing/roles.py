@@ -15,13 +15,14 @@ _CENTRES = {"mean", "avg", "average", "median"}
 _SPREADS = {"stddev", "stdev", "std", "sd", "variance", "var", "stderr", "sem", "ci", "min", "max"}
 _BRACKETED_UNIT = re.compile(r"[(\[]\s*([^()\[\]]{1,12}?)\s*[)\]]$")
 _TRAILING_UNIT = re.compile(r"(?:^|[_ ])(ms|us|ns|(?<=time[_ ])s)$", re.IGNORECASE)
+_QUANTITY = r"^\W?[0-9][0-9.,]*\s*\D{0,7}$"
 _UNITS = {"sec": "s", "secs": "s", "seconds": "s", "µs": "us", "μs": "us", "bytes": "B"}
 
 
 def indicator_named(heading: str) -> Indicator:
     """Values stay in the unit that the heading gives, as in time_ms or "time (ms)"."""
     common = {one.name: one for one in (CPU_TIME, WALL_TIME, MAX_RSS)}
-    if found := common.get(heading.casefold()):
+    if found := common.get(heading.casefold().replace(" ", "_")):
         return Indicator(heading, found.unit, found.help, found.kind, found.better)
     if bracketed := _BRACKETED_UNIT.search(heading):
         return own_indicator(heading, _UNITS.get(bracketed[1], bracketed[1]))
@@ -116,7 +117,11 @@ def _group_sizes(sheet: Sheet, names: Sequence[str]) -> pl.Series:
 
 def _holds_numbers(sheet: Sheet, name: str) -> bool:
     column = sheet.numerals(name)
-    return column.mostly or (_sounds_measured(name) and column.is_number.any())
+    if column.mostly or (_sounds_measured(name) and column.is_number.any()):
+        return True
+    # Were "1.5 ms" taken for a level, a size beside it would pass for the indicator.
+    cells = sheet.cells[name]
+    return 2 * cells.n_unique() > len(sheet) and cells.str.contains(_QUANTITY).all()
 
 
 def _sounds_measured(heading: str) -> bool:

@@ -42,7 +42,7 @@ def read_table(text: str, path: Path, wanted: Sequence[str]) -> Imported:
         if (spelled := sheet.find(name)) and spelled in filled
     }
     free = [name for name in filled if name not in own.values()]
-    offered = [name for name in sheet.cells if name.casefold() not in _BOOKKEEPING]
+    offered = [name for name in sheet.cells if name not in map(sheet.find, _BOOKKEEPING)]
     names = [sheet.find(w) or w for w in wanted] or roles.evident_indicators(sheet, free)
     names = [pick(name, offered, "--indicators", "column") for name in names]
     status = statuses(sheet, own["status"]) if "status" in own else np.zeros(len(sheet), np.uint8)
