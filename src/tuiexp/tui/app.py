@@ -13,15 +13,17 @@ from textual.widget import Widget
 
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, RunError
+from tuiexp.render.look import STYLES, default_style
 from tuiexp.store.folder import Run
 from tuiexp.text import plain
 from tuiexp.tui.driver import SturdyDriver, hang_up
-from tuiexp.tui.preferences import PLOT_STYLES, PlotStyle, Preferences, locale_has_utf8
+from tuiexp.tui.preferences import Preferences
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.theme import FEW_COLOURS, FULL_COLOUR, AsciiFrames
 
 if TYPE_CHECKING:
     from tuiexp.tui.form.draft import Draft
+    from tuiexp.tui.form.recovery import Backup
     from tuiexp.tui.form.screen import FormScreen
 
 START, DESIGN, RUN, ANALYSIS = "", "Design", "Run", "Analysis"
@@ -29,21 +31,25 @@ START, DESIGN, RUN, ANALYSIS = "", "Design", "Run", "Analysis"
 
 class Workbench(App[None]):
     ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (20, "-tall")]  # noqa: RUF012
     CSS = """
     * { scrollbar-size: 1 1; }
     Toast { width: auto; max-width: 90%; padding: 0 1; margin: 0; }
     """
 
     def __init__(self, target: Path | Run | None = None) -> None:
-        self._utf8 = locale_has_utf8()
+        self._utf8 = default_style() != "ascii"
         self._preferences = Preferences.load()
-        self.plot_style: PlotStyle = self._preferences.plot_style if self._utf8 else "ascii"
+        self.plot_style = self._preferences.plot_style if self._utf8 else "ascii"
         self._ascii_frames = AsciiFrames(letters=self._utf8)
         super().__init__(SturdyDriver)
         self.animation_level = "none"
         few = self.no_color or self.console.color_system == "standard"
         self.register_theme(theme := FEW_COLOURS if few else FULL_COLOUR)
         self.theme = theme.name
+        self.placement: Document = {}
+        """Where runs go: see `tui.placement`."""
         self._target = target
         self._tabs: dict[str, BaseScreen] = {}
         self._trail: list[str] = []
@@ -72,23 +78,47 @@ class Workbench(App[None]):
         except InputError as error:
             self.show_refusal("Can't open this design", error)
 
-    def open_document(self, document: Document, name: str, folder: Path = Path()) -> None:
+    def open_document(self, document: Document, name: str = "", folder: Path = Path()) -> None:
         """An unsaved design, whose relative paths start at `folder`. `name` is a file's stem."""
         from tuiexp.tui.form.draft import Draft
 
         self.open_draft(Draft.of_document(document, name, folder))
 
-    def open_draft(self, draft: "Draft") -> None:
+    @work
+    async def open_starter(self) -> None:
+        from tuiexp.programs.function.starter import write_starter
+
+        if await self._close_form():
+            try:
+                path = write_starter(Path())
+            except InputError as error:
+                self.show_refusal("Can't write a starter", error)
+                return
+            self.open_design(path)
+            self.say(f"Wrote {path.stem}.py. Press o to put your algorithms in it.")
+
+    def open_draft(self, draft: "Draft", backup: "Backup | None" = None) -> None:
         from tuiexp.tui.form.screen import FormScreen
 
-        async def replace_form() -> None:
-            if not self._form or await self._form.may_close():
-                self._show(DESIGN, FormScreen(draft))
+        def show() -> None:
+            self._show(DESIGN, FormScreen(draft, self.placement, backup))
 
-        if self._form:
-            self.run_worker(replace_form())
+        async def ask_first() -> None:
+            if await self._close_form():
+                show()
+
+        form = self._form
+        if not (form and form.draft.edited):
+            show()
+        elif (backup and backup.file == form.backup.file) or (
+            draft.path and draft.path == form.draft.path
+        ):
+            self._show(DESIGN)
         else:
-            self._show(DESIGN, FormScreen(draft))
+            self.run_worker(ask_first())
+
+    async def _close_form(self) -> bool:
+        return not self._form or await self._form.may_close()
 
     def open_run(self, run: Run) -> None:
         from tuiexp.tui.watch.screen import RunScreen
@@ -100,6 +130,10 @@ class Workbench(App[None]):
         from tuiexp.tui.answers.screen import AnalysisScreen
 
         self._analysed = [run.path for run in runs]
+        if len(runs) == 1 and not (self._watched and self._watched.path == runs[0].path):
+            self._watched = runs[0]
+            if RUN not in self._trail and (former := self._tabs.pop(RUN, None)):
+                self._retire(former)
         self._show(ANALYSIS, AnalysisScreen(runs))
 
     def action_start(self) -> None:
@@ -111,21 +145,27 @@ class Workbench(App[None]):
         """The open form or, beside a run that it didn't start, a copy of that run's design."""
         from tuiexp.tui.form.draft import Draft
 
-        run = self._watched if RUN in self._trail else None
+        run = self._watched if {RUN, ANALYSIS} & {*self._trail} else None
         if self._form and (not run or DESIGN in self._trail or self._form.draft.edited):
             self._show(DESIGN)
         else:
-            self.open_draft(Draft.of_run(run) if run else Draft.of_document({}, "design", Path()))
+            self.open_draft(Draft.of_run(run) if run else Draft.of_document({}, "", Path()))
 
     def action_run(self) -> None:
-        if self._watched:
+        if RUN in self._tabs:
             self._show(RUN)
+        elif self._watched:
+            self.open_run(self._watched)
         else:
             self.say("No run is open. Press r on a design to run it.")
 
     def action_analysis(self) -> None:
         run = self._watched
-        if ANALYSIS in self._trail or (self._analysed and not run) or (run and self._analysed == [run.path]):
+        if (
+            ANALYSIS in self._trail
+            or (self._analysed and not run)
+            or (run and self._analysed == [run.path])
+        ):
             self._show(ANALYSIS)
         elif run:
             self.open_analyses([run])
@@ -140,11 +180,11 @@ class Workbench(App[None]):
 
     @work(exclusive=True, group="quit")
     async def action_quit(self) -> None:  # type: ignore[override]
-        if not self._form or await self._form.may_close():
+        if await self._close_form():
             self.exit()
 
     def action_cycle_plot_style(self) -> None:
-        self.plot_style = PLOT_STYLES[(PLOT_STYLES.index(self.plot_style) + 1) % len(PLOT_STYLES)]
+        self.plot_style = STYLES[(STYLES.index(self.plot_style) + 1) % len(STYLES)]
         self._preferences.plot_style = self.plot_style
         self._preferences.save()
         for screen in self._tabs.values():
@@ -173,6 +213,10 @@ class Workbench(App[None]):
     def _form(self) -> "FormScreen | None":
         return cast("FormScreen | None", self._tabs.get(DESIGN))
 
+    def _retire(self, screen: BaseScreen) -> None:
+        self.uninstall_screen(screen)
+        self.call_later(screen.remove)
+
     def _show(self, tab: str, fresh: BaseScreen | None = None) -> None:
         former = self._tabs.get(tab)
         if fresh:
@@ -183,7 +227,6 @@ class Workbench(App[None]):
         else:
             self.push_screen(self._tabs[tab])
         if fresh and former:
-            self.uninstall_screen(former)
-            self.call_later(former.remove)
+            self._retire(former)
         kept = self._trail[: self._trail.index(tab)] if tab in self._trail else self._trail
         self._trail = [tab] if tab == START else [*kept, tab]

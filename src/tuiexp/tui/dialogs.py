@@ -48,7 +48,6 @@ class Dialog(ModalScreen[T | None], Generic[T]):
     Dialog .note { color: $muted; }
     """
     BINDINGS: ClassVar = [Binding("escape,ctrl+c", "cancel")]
-    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (120, "-wide")]
 
     def __init__(self, title: str, *actions: Action, closing: Action = CANCEL) -> None:
         super().__init__()
@@ -59,7 +58,7 @@ class Dialog(ModalScreen[T | None], Generic[T]):
 
     def compose(self) -> ComposeResult:
         with Vertical() as frame:
-            frame.border_title = Content(self._heading)  # type: ignore[assignment]
+            frame.border_title = Content(self._heading)
             yield from self.body()
             yield self._keys
 
@@ -228,7 +227,8 @@ class Choose(Dialog[T]):
         width = max((cell_len(plain(choice.label)) for choice in self._choices), default=0)
         self._list.set_options(
             Content.assemble(
-                f" {set_cell_size(plain(choice.label), width)}  ", (plain(choice.note), "$muted")
+                f" {set_cell_size(plain(choice.label), width)}  ",
+                (plain(choice.note), "dim not bold"),
             )
             for choice in self._shown
         )

@@ -8,6 +8,8 @@ from typing import ClassVar
 from textual.binding import Binding
 from textual.widgets import Input
 
+from tuiexp.text import plain
+
 
 class Entry(Input):
     DEFAULT_CSS = """
@@ -21,6 +23,9 @@ class Entry(Input):
         self.cursor_blink = False
         self._paths = paths
 
+    def validate_value(self, value: str) -> str:
+        return plain(value)
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self._paths or action != "complete"
 
@@ -29,5 +34,5 @@ class Entry(Input):
         typed = os.path.expanduser(self.value)
         found = list(islice(glob.iglob(f"{glob.escape(typed)}*"), 10_000))
         slash = "/" if len(found) == 1 and os.path.isdir(found[0]) else ""
-        self.value = os.path.commonprefix(found) + slash or self.value
+        self.value = os.path.commonprefix(found) + slash or self.value  # noqa: RUF071
         self.action_end()

@@ -1,25 +1,19 @@
 """Choices that outlast the interface."""
 
-import os
-import re
-import sys
 import tomllib
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
 
 from platformdirs import user_config_path
 
 from tuiexp.files import replace_file
-
-PlotStyle = Literal["braille", "block", "ascii"]
-PLOT_STYLES: tuple[PlotStyle, ...] = ("braille", "block", "ascii")
+from tuiexp.render.look import STYLES
 
 
 @dataclass
 class Preferences:
-    plot_style: PlotStyle = "braille"
+    plot_style: str = STYLES[0]
 
     @classmethod
     def load(cls) -> "Preferences":
@@ -28,7 +22,7 @@ class Preferences:
         except (OSError, ValueError):
             return cls()
         style = stored.get("plot_style")
-        return cls(style) if style in PLOT_STYLES else cls()
+        return cls(style) if style in STYLES else cls()
 
     def save(self) -> None:
         """In a read-only home, the choices hold until the interface ends."""
@@ -37,15 +31,6 @@ class Preferences:
         with suppress(OSError):
             _file().parent.mkdir(parents=True, exist_ok=True)
             replace_file(_file(), tomli_w.dumps(asdict(self)), durable=False)
-
-
-def locale_has_utf8() -> bool:
-    """Read from the variables, because Python switches itself to UTF-8 under LANG=C."""
-    variables = ["LC_ALL", "LC_CTYPE", "LANG"]
-    if os.environ.get("LC_CTYPE") == "C.UTF-8" and sys.flags.utf8_mode:
-        variables.remove("LC_CTYPE")  # Python put it there
-    name = next(filter(None, map(os.environ.get, variables)), "C")
-    return bool(re.search("utf-?8", name, re.IGNORECASE))
 
 
 def _file() -> Path:

@@ -11,7 +11,6 @@ from textual.content import Content
 from textual.screen import Screen
 
 from tuiexp.errors import InputError, RunError
-from tuiexp.text import plain
 from tuiexp.tui.actions import EVERYWHERE, HELP, QUIT, Action, bindings
 from tuiexp.tui.bars import HeaderLine, KeyLine
 
@@ -30,11 +29,14 @@ class BaseScreen(Screen[None]):
     ACTIONS: ClassVar[tuple[Action, ...]] = ()
     GUIDE: ClassVar[str] = ""
     """A paragraph for the help screen."""
-    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (120, "-wide")]
 
     def __init_subclass__(cls, **options: Any) -> None:
         cls.BINDINGS = [*bindings(cls.ACTIONS), *bindings(EVERYWHERE)]
         super().__init_subclass__(**options)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._header, self._keys = HeaderLine(self.TAB), KeyLine()
 
     @property
     def workbench(self) -> "Workbench":
@@ -44,18 +46,24 @@ class BaseScreen(Screen[None]):
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
-        self._header, self._keys = HeaderLine(self.TAB), KeyLine(*self.footer())
         yield self._header
         yield from self.body()
+        self._keys.show(*self.footer())
         yield self._keys
 
     def on_mount(self) -> None:
-        self.watch(self, "sub_title", lambda: self._header.refresh())
         self.bindings_updated_signal.subscribe(self, lambda _: self._keys.show(*self.footer()))
+
+    def watch_sub_title(self) -> None:
+        if self.is_attached:
+            self._header.refresh()
 
     def footer(self) -> tuple[list[Action], list[Action]]:
         """The actions at its left and at its right."""
         return [action for action in self._available(self.ACTIONS) if action.footer], [HELP, QUIT]
+
+    def guide(self) -> str:
+        return self.GUIDE
 
     def restyle(self) -> None:
         """Called when the plot style has changed."""
@@ -73,12 +81,12 @@ class BaseScreen(Screen[None]):
             self.workbench.show_refusal(title, error)
 
     def action_help(self) -> None:
-        from tuiexp.tui.dialogs import ShowText, key_table
+        from tuiexp.tui.dialogs import ShowText, key_table, lines
 
         parts = [key_table(self.ACTIONS), Content.styled("On every screen", "bold $primary")]
         text = Content("\n\n").join(parts) + "\n" + key_table(EVERYWHERE)
-        if self.GUIDE:
-            text = Content(f"{plain(self.GUIDE)}\n\n") + text
+        if guide := self.guide():
+            text = lines(guide) + "\n\n" + text
         self.app.push_screen(ShowText(f"Help: {self.TAB or 'Start'}", text))
 
     @work

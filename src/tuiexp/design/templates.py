@@ -1,0 +1,78 @@
+"""A working design for each of the four kinds of question."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tuiexp.design.writing import Document
+
+
+@dataclass(frozen=True)
+class Template:
+    asks: str
+    method: str
+    document: Document
+
+    @property
+    def help(self) -> str:
+        return f"{self.asks} {self.method}"
+
+
+TEMPLATES: Mapping[str, Template] = {
+    "assessment": Template(
+        "What matters?",
+        "A low and a high level of each factor, to rank their effects.",
+        {
+            "question": "Which parameters matter most to the cost of a search?",
+            "program": "list-search",
+            "indicators": ["list_cost"],
+            "trials": 200,
+            "factors": {
+                "rule": ["mtf", "transpose"],
+                "n": [20, 80],
+                "m": [100, 1000],
+                "skew": [0.5, 1.5],
+            },
+            "outputs": {"views": ["effects", "summary"]},
+        },
+    ),
+    "horse-race": Template(
+        "Who wins?",
+        "Rivals on the same inputs, until the comparison is decided.",
+        {
+            "question": "Which sort makes the fewest comparisons?",
+            "program": "sorting",
+            "indicators": ["comparisons"],
+            "trials": 1000,
+            "factors": {"algorithm": ["merge", "heap", "quick"]},
+            "fixed": {"n": 1000},
+            "stop": {"decided": True},
+            "outputs": {"views": ["compare", "summary"]},
+        },
+    ),
+    "fitting": Template(
+        "What are this formula's coefficients?",
+        "Evenly spaced sizes and many trials; give the formula to the growth view.",
+        {
+            "question": "Insertion sort makes a n^2 + b n comparisons. What are a and b?",
+            "program": "sorting",
+            "indicators": ["comparisons"],
+            "trials": 500,
+            "factors": {"n": "50..500 step 50"},
+            "fixed": {"algorithm": "insertion"},
+            "outputs": {"views": ["growth", "summary"]},
+        },
+    ),
+    "modelling": Template(
+        "Which formula?",
+        "Sizes that double over a wide range, to tell growth laws apart.",
+        {
+            "question": "How do merge sort's comparisons grow with n?",
+            "program": "sorting",
+            "indicators": ["comparisons"],
+            "trials": 50,
+            "factors": {"n": "64..65536 x2"},
+            "fixed": {"algorithm": "merge"},
+            "outputs": {"views": ["growth", "summary"]},
+        },
+    ),
+}

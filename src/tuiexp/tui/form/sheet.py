@@ -1,0 +1,192 @@
+"""The widget that draws the form's rows, and the line for typing that lies over one of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.cells import cell_len, set_cell_size
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+from textual.style import Style
+from textual.visual import Visual
+from textual.widget import Widget
+
+from tuiexp.text import plain
+from tuiexp.tui.entry import Entry
+from tuiexp.tui.form.row import Row, Tick
+
+_LABEL = 20
+_MAX_TEXT, _MAX_LINES = 1000, 3
+
+
+class Field(Entry):
+    DEFAULT_CSS = """
+    Field, Field:focus { position: absolute; padding: 0; background: $panel-lighten-1; }
+    Field:ansi { text-style: underline; }
+    """
+    BINDINGS: ClassVar = [
+        Binding("tab", "screen.accept(1, True)"),
+        Binding("shift+tab", "screen.accept(-1, True)"),
+        Binding("down", "screen.accept(1)"),
+        Binding("up", "screen.accept(-1)"),
+        Binding("escape", "screen.cancel"),
+    ]
+
+
+class Page(Widget):
+    """Lines of text. Only those that change are drawn again."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lines: Sequence[Content] = ()
+
+    def show(self, lines: Sequence[Content]) -> None:
+        former, self._lines = self._lines, lines
+        self.styles.height = len(lines)
+        for y, line in enumerate(lines):
+            if y >= len(former) or not line.is_same(former[y]):
+                self.refresh(Region(0, y, self.size.width, 1))
+
+    def render_line(self, y: int) -> Strip:
+        line, width = self._lines[y] if y < len(self._lines) else Content(), self.size.width
+        return Visual.to_strips(self, line.truncate(width, pad=True), width, 1, self.visual_style)[
+            0
+        ]
+
+
+class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
+    @dataclass
+    class Pressed(Message):
+        row: int
+        tick: int | None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.field = Field()
+        self.field.display = False
+        self._page = Page()
+        self._owners: list[int] = []
+        """The row that each line belongs to."""
+        self._rows: Sequence[Row] = ()
+        self._cursor = self._tick = 0
+        self._insist = False
+
+    def compose(self) -> ComposeResult:
+        yield self._page
+        yield self.field
+
+    def show(self, rows: Sequence[Row], cursor: int, tick: int, *, insist: bool) -> None:
+        """Only with `insist` does a row that merely waits for a value show its problem."""
+        self._rows, self._cursor, self._tick, self._insist = rows, cursor, tick, insist
+        self._draw()
+
+    def on_resize(self) -> None:
+        self._draw()
+
+    def on_click(self, event: events.Click) -> None:
+        place = event.get_content_offset(self._page)
+        if place is not None and event.widget is self._page and place.y < len(self._owners):
+            self.post_message(self.Pressed(self._owners[place.y], event.style.meta.get("tick")))
+
+    def _draw(self) -> None:
+        if not (self._rows and self.size.width):
+            return
+        room = max(self.size.width - _LABEL - 2, 12)  # the last column is the scroll bar's
+        blocks = [list(self._lines(index, row, room)) for index, row in enumerate(self._rows)]
+        gaps = [index > 0 and row.depth == 0 for index, row in enumerate(self._rows)]
+        if sum(map(len, blocks)) + sum(gaps) > self.size.height:
+            gaps = [False] * len(gaps)
+        lines: list[Content] = []
+        self._owners = []
+        for index, (block, gap) in enumerate(zip(blocks, gaps, strict=True)):
+            if index == self._cursor:
+                top = len(lines) + gap
+            lines += [Content()] * gap + block
+            self._owners += [index] * (len(block) + gap)
+        self._page.show(lines)
+        self.field.styles.offset = (_LABEL, top)
+        self.field.styles.width = max(room - _aside(self._rows[self._cursor]).cell_length, 1)
+        around = Region(0, max(top - 1, 0), 1, len(blocks[self._cursor]) + 2)
+        self.call_after_refresh(self.scroll_to_region, around, animate=False, immediate=True)
+
+    def _lines(self, index: int, row: Row, room: int) -> Iterator[Content]:
+        focused = index == self._cursor
+        typing = focused and self.field.display
+        shown = row.problems if self._insist or not row.needed else []
+        aside = _aside(row)
+        inner = max(room - aside.cell_length, 1)
+        if typing:
+            values = [Content()]
+        elif row.ticks:
+            values = list(self._ticks(row, inner, focused))
+        else:
+            values = self._text(row, inner)
+        for number, value in enumerate(values):
+            label = Content(" " * _LABEL) if number else _label(row, focused, bool(shown))
+            line = label + value.truncate(inner, ellipsis=True, pad=True)
+            line += Content(" " * aside.cell_length) if number else aside
+            yield line.stylize_before("on $panel") if focused else line
+        remarks = [(problem.advice, "$error") for problem in shown]
+        for remark, colour in (*remarks, *((note, "$muted") for note in row.notes)):
+            text = Content.styled(plain(remark[:1].upper() + remark[1:_MAX_TEXT]), colour)
+            for part in text.wrap(room):
+                yield Content(" " * _LABEL) + part
+
+    def _text(self, row: Row, room: int) -> list[Content]:
+        text = Content(plain(row.text[:_MAX_TEXT]))
+        if not row.text:
+            text = Content.styled(plain(row.placeholder), "$muted")
+        parts = text.wrap(room) or [Content()]
+        if len(parts) > _MAX_LINES:
+            parts[_MAX_LINES - 1 :] = [Content(" ").join(parts[_MAX_LINES - 1 :])]
+        return parts
+
+    def _ticks(self, row: Row, room: int, focused: bool) -> Iterator[Content]:
+        line = Content()
+        for place, tick in enumerate(row.ticks):
+            item = _tick(tick, row.one_of).stylize(Style.from_meta({"tick": place}))
+            if focused and place == self._tick:
+                item = item.stylize("reverse $accent")
+            if line and line.cell_length + item.cell_length > room:
+                yield line
+                line = Content()
+            line += item + ("  " if line.cell_length + item.cell_length + 2 <= room else "")
+        yield line
+
+
+def _aside(row: Row) -> Content:
+    if row.needed and row.problems:
+        return Content.styled(" needed", "$warning")
+    colour = "$success" if row.aside.endswith(("levels", "points")) else "$muted"
+    return Content.styled(row.aside and f" {row.aside:>9}", colour)
+
+
+def _label(row: Row, focused: bool, faulty: bool) -> Content:
+    fold = "" if row.opened is None else " ▾" if row.opened else " ▸"
+    words = f"{'  ' * row.depth}{plain(row.label)}{fold}"
+    if cell_len(words) > _LABEL - 3:
+        words = f"{set_cell_size(words, _LABEL - 4)}…"
+    style = "bold $primary" if not row.depth else ""
+    if row.heading and row.depth:
+        words, style = plain(row.label), "$secondary"
+    return Content.assemble(
+        ("> " if focused else "! " if faulty else "  ", "bold $accent" if focused else "$error"),
+        (set_cell_size(words, _LABEL - 2), "bold $accent" if focused else style),
+    )
+
+
+def _tick(tick: Tick, one_of: bool) -> Content:
+    if tick.change is None:
+        return Content.styled(f"+ {tick.label}", "$muted")
+    off, on = ("( )", "(•)") if one_of else ("[ ]", "[x]")
+    if tick.on:
+        return Content.assemble((on, "bold $success"), f" {plain(tick.label)}")
+    return Content.styled(f"{off} {plain(tick.label)}", "$muted")

@@ -1,0 +1,148 @@
+"""What the start screen lists: new designs, design files, and runs."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import Literal
+
+from tuiexp.design.file import EXAMPLES, parse_document, read_text
+from tuiexp.design.templates import TEMPLATES
+from tuiexp.errors import InputError
+from tuiexp.store.folder import DESIGN, RESULTS, find_runs, is_run
+from tuiexp.store.state import State
+from tuiexp.text import duration
+from tuiexp.tui.form.places import get
+from tuiexp.tui.form.recovery import recoverable
+
+_HEADLINE = "mtf-vs-transpose"
+_MAX_FILES = 500
+_DESIGN_KEY = re.compile(r"^\s*((question|program|indicators)\s*=|\[factors\])", re.I | re.M)
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: Literal["new", "template", "unsaved", "design", "example", "run"]
+    target: str
+    """A path, or the name of a template or of a way to begin."""
+    name: str
+    note: str = ""
+    tag: str = ""
+    """Where a design is from, or a run's status."""
+    details: str = ""
+    done: float | None = None
+    """The share of a run's trials that are in."""
+
+
+def beginnings() -> list[Item]:
+    def new(target: str, name: str, details: str) -> Item:
+        return Item("new", target, name, details=details)
+
+    return [
+        new("blank", "Empty form", "Ask a question, choose a program, and give it levels."),
+        new("command", "Your command", "Time any program: gzip -{level} -c {file}"),
+        new("starter", "Your function", "Write a working Python file to put your algorithms in."),
+        *(
+            Item("template", name, name.replace("-", " ").capitalize(), details=template.help)
+            for name, template in TEMPLATES.items()
+        ),
+        new(
+            "import",
+            "Import results",
+            "A CSV of trials, or hyperfine, Google Benchmark or pyperf JSON.",
+        ),
+    ]
+
+
+def designs() -> list[Item]:
+    """Unsaved edits, then the designs here and one folder down, newest first, then examples."""
+    unsaved = [
+        Item(
+            "unsaved",
+            str(found.backup.file),
+            found.draft.name,
+            str(get(found.draft.document, "question") or ""),
+            "unsaved",
+            f"Edits of {found.draft.path or found.draft.name} that were never saved.",
+        )
+        for found in recoverable()
+        if found.started_in == Path.cwd()
+    ]
+    own = [path for path in _toml_files() if path.resolve().parent != EXAMPLES.resolve()]
+    own.sort(key=lambda path: -_changed(path))
+    examples = sorted(EXAMPLES.glob("*.toml"), key=lambda p: (p.stem != _HEADLINE, p.stem))
+    items = [_design(path, _changed(path), False) for path in own]
+    items += [_design(path, _changed(path), True) for path in examples]
+    return [*unsaved, *filter(None, items)]
+
+
+def _toml_files() -> Iterator[Path]:
+    with suppress(OSError), os.scandir() as entries:
+        folders = [Path(e.name) for e in entries if os.path.isdir(e) and e.name[0] != "."]
+        folders = [f for f in folders[:_MAX_FILES] if os.access(f, os.R_OK | os.X_OK)]
+        folders = [Path(), *(f for f in folders if f != RESULTS and not is_run(f))]
+        files = chain.from_iterable(folder.glob("[!.]*.toml") for folder in folders)
+        yield from islice(filter(os.path.isfile, files), _MAX_FILES)
+
+
+def _changed(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0.0
+
+
+@lru_cache(maxsize=4 * _MAX_FILES)
+def _design(path: Path, changed: float, example: bool) -> Item | None:
+    """None for the TOML of other tools. `changed` only keeps the cache true."""
+    try:
+        text = read_text(path)
+    except InputError:
+        return None
+    if not _DESIGN_KEY.search(text):
+        return None
+    try:
+        document = parse_document(text, "")
+    except InputError as error:
+        question, runs, tag = "", str(error), "not TOML"
+    else:
+        question = str(get(document, "question") or "")
+        runs = str(get(document, "program") or get(document, "command") or "commands")
+        tag = "" if example else "yours"
+    name = path.stem if example else str(path.with_suffix(""))
+    origin = "An example" if example else str(path)
+    details = f"{question}\n{origin}: {runs}".strip()
+    return Item("example" if example else "design", str(path), name, question, tag, details)
+
+
+def runs() -> list[Item]:
+    items = []
+    for run in (*find_runs(), *find_runs(Path())):
+        state = run.state()
+        design = _design(run.path / DESIGN, _changed(run.path / DESIGN), False)
+        details = [design.note if design else "", f"{run.path}: {_progress(state)}", state.message]
+        items.append(
+            Item(
+                "run",
+                str(run.path),
+                run.path.name,
+                design.note if design else "",
+                state.status,
+                "\n".join(filter(None, details)),
+                1.0 if state.status == "finished" else state.done / max(state.total, 1),
+            )
+        )
+    return items
+
+
+def _progress(state: State) -> str:
+    parts = [f"{state.done:,} of {state.total:,} trials"]
+    endings = ((state.failed, "failed"), (state.timeouts, "timed out"))
+    parts += [f"{count:,} {word}" for count, word in endings if count]
+    if state.status == "running" and state.seconds_left >= 0:
+        parts.append(f"about {duration(state.seconds_left)} left")
+    return ", ".join(parts)
