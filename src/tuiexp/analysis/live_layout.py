@@ -1,12 +1,12 @@
 """How the live screen lays out a run's points: along x, in series, with other factors held."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 from tuiexp.analysis.answer import Axis
-from tuiexp.design.model import Factor, Point
+from tuiexp.design.model import Design, Factor, Point
 from tuiexp.store.folder import Run
 from tuiexp.text import label
 
@@ -36,6 +36,22 @@ def first_choice(run: Run) -> Choice:
     return Choice(
         design.indicators[0], design.x, design.series, "means", outputs.log_x, outputs.log_y
     )
+
+
+def next_x(design: Design, choice: Choice) -> Choice:
+    """With the next factor along x. If that told the series apart, the two change places."""
+    names = [factor.name for factor in design.factors if len(factor.levels) > 1]
+    x = names[(names.index(choice.x) + 1) % len(names) if choice.x in names else 0]
+    return replace(
+        choice, x=x, series=choice.x if x == choice.series else choice.series, log_x=None
+    )
+
+
+def next_series(design: Design, choice: Choice) -> Choice:
+    """With the next factor as the series or, after the last, with one series at a time."""
+    names = [f.name for f in design.factors if len(f.levels) > 1 and f.name != choice.x]
+    after = names.index(choice.series) + 1 if choice.series in names else 0
+    return replace(choice, series=names[after] if after < len(names) else None)
 
 
 class Layout:

@@ -86,7 +86,11 @@ def squared_scale(unit: str, variance: float) -> tuple[float, str]:
 
 
 def differences_plot(
-    layout: Layout, choice: Choice, indicator: Indicator, differences: Sequence[Difference]
+    layout: Layout,
+    choice: Choice,
+    indicator: Indicator,
+    differences: Sequence[Difference],
+    interval_name: str,
 ) -> Focused:
     """The selected pair of rivals along x or, with no other factor, all the pairs.
 
@@ -105,18 +109,14 @@ def differences_plot(
             if (layout.levels(d.a, names), layout.levels(d.b, names)) == wanted
         ]
         x, places = layout.axis(choice.log_x), [layout.position(d.a) for d in shown]
-        title = f"{indicator.name}: {pair_name(layout, selected)}"
+        title = f"{indicator.name}: {' - '.join(rival_names(layout, selected))}"
     else:
         shown, places = list(differences), list(map(float, range(len(differences))))
-        x = Axis("", categories=tuple(pair_name(layout, d) for d in shown))
+        x = Axis("", categories=tuple(" - ".join(rival_names(layout, d)) for d in shown))
     series = []
-    groups = {
-        "decided": ("lower", "higher"),
-        "undecided": ("undecided",),
-        "equivalent": ("equivalent",),
-    }
-    for name, verdicts in groups.items():
-        found = [(at, d) for at, d in zip(places, shown, strict=True) if d.verdict in verdicts]
+    a, b = ("first", "second") if not layout.x else rival_names(layout, selected)
+    for verdict, name in readings(a, b, indicator).items():
+        found = [(at, d) for at, d in zip(places, shown, strict=True) if d.verdict == verdict]
         ends = [verdict_interval(d) for _, d in found]
         series.append(
             Series(
@@ -130,7 +130,9 @@ def differences_plot(
         )
     held = layout.describe(selected.a, layout.held)
     y = Axis(indicator.name, indicator.unit)
-    plot = Plot(f"{title}; {held}" if held else title, x, y, tuple(series), y_rules=(0.0,))
+    plot = Plot(
+        f"{title}, {interval_name}{held and '; '}{held}", x, y, tuple(series), y_rules=(0.0,)
+    )
     place, size = places[shown.index(selected)], selected.difference
     return Focused(plot, None if size is None else (place, size))
 
@@ -142,9 +144,17 @@ def verdict_interval(difference: Difference) -> tuple[float | None, float | None
     return difference.verdict_low, difference.verdict_high
 
 
-def pair_name(layout: Layout, difference: Difference) -> str:
-    rivals = [layout.design.rivals]
-    return " - ".join(label(layout.levels(p, rivals)[0]) for p in (difference.a, difference.b))
+def rival_names(layout: Layout, difference: Difference) -> tuple[str, str]:
+    a, b = (layout.levels(p, [layout.design.rivals])[0] for p in (difference.a, difference.b))
+    return label(a), label(b)
+
+
+def readings(a: str, b: str, indicator: Indicator) -> dict[str, str]:
+    """Each verdict on a - b in words, which name the better rival."""
+    won = {"lower": f"{a} lower", "higher": f"{b} lower"}
+    if indicator.better == "higher":
+        won = {"higher": f"{a} higher", "lower": f"{b} higher"}
+    return won | {"undecided": "undecided", "equivalent": "equivalent"}
 
 
 def _summaries(

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from tuiexp.analysis.answer import Column, Row, Table
 from tuiexp.analysis.live_layout import Layout
-from tuiexp.analysis.live_plots import squared_scale, verdict_interval
+from tuiexp.analysis.live_plots import readings, rival_names, squared_scale, verdict_interval
 from tuiexp.analysis.live_verdict import is_tie
 from tuiexp.design.indicator import Indicator
 from tuiexp.store.snapshot import (
@@ -81,9 +81,7 @@ def difference_table(
     def row(difference: Difference) -> Row:
         a, b = (layout.levels(p, [design.rivals])[0] for p in (difference.a, difference.b))
         levels = dict(zip(keys.values(), layout.levels(difference.a, keys), strict=True))
-        reading = {"lower": f"{label(a)} lower", "higher": f"{label(b)} lower"}
-        if indicator.better == "higher":
-            reading = {"lower": f"{label(b)} higher", "higher": f"{label(a)} higher"}
+        reading = readings(*rival_names(layout, difference), indicator)
         verdict = "tie" if is_tie(difference, summaries) else difference.verdict
         if any(summaries[p].failed or summaries[p].timeouts for p in (difference.a, difference.b)):
             reading["undecided"] = "undecided: unfinished trials"

@@ -1,0 +1,178 @@
+"""Everything the live screen shows for one reading of the folder and one choice of the user's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from tuiexp.analysis.answer import Table
+from tuiexp.analysis.live import cautions, headline, method, undecided
+from tuiexp.analysis.live_layout import Choice, Layout
+from tuiexp.analysis.live_plots import Focused, differences_plot, means_plot, variances_plot
+from tuiexp.analysis.live_tables import difference_table, summary_table
+from tuiexp.analysis.live_verdict import has_contest
+from tuiexp.stats.verdicts import SEQUENCE_FROM
+from tuiexp.store.folder import DIFFERENCES, SUMMARY, TRIALS, Run
+from tuiexp.store.rows import Rows
+from tuiexp.store.snapshot import PLAIN_MEAN, Snapshot, read_snapshot
+from tuiexp.store.state import State
+
+KINDS = ("means", "differences", "variances", "trials", "convergence")
+SCANNED = ("trials", "convergence")
+"""The kinds of plot that read trials.csv."""
+Selection = tuple[int, int | None]
+"""A row's point and, among differences, its rival."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    state: State
+    snapshot: Snapshot
+    stamp: tuple[object, ...]
+
+
+@dataclass(frozen=True)
+class Page:
+    layout: Layout
+    table: Table
+    selections: Sequence[Selection]
+    sentence: str
+    method: str
+    cautions: Sequence[str]
+    undecided: bool
+
+    def row_for(self, choice: Choice) -> int:
+        """The row of the chosen point, or else of a comparison that it is part of."""
+        try:
+            return self.selections.index((choice.point, choice.rival))
+        except ValueError:
+            return next((i for i, pair in enumerate(self.selections) if choice.point in pair), 0)
+
+    def next_held(self, row: int, step: int) -> int:
+        """The same place in the next or previous plot, where some held factor has another level."""
+        starts, previous = [], None
+        for at, (point, _) in enumerate(self.selections):
+            if (held := self.layout.levels(point, self.layout.held)) != previous:
+                starts.append(at)
+            previous = held
+        here = sum(start <= row for start in starts) - 1
+        there = (here + step) % len(starts)
+        return min(
+            starts[there] + row - starts[here], [*starts, len(self.selections)][there + 1] - 1
+        )
+
+
+class Watch:
+    """A run as it is watched. Its methods may be slow, and can be called from any thread."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._layout = cache(lambda x, series: Layout(run, x, series))
+        self._scanned: tuple[object, Rows] | None = None
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return tuple(k for k in KINDS if k != "differences" or has_contest(self.run.design))
+
+    def stamp(self, state: State) -> tuple[object, ...]:
+        """It changes whenever another reading would differ."""
+        found: list[object] = [state.live, state.fixed_size]
+        for name in (SUMMARY, DIFFERENCES) if state.live else (SUMMARY, DIFFERENCES, TRIALS):
+            try:
+                status = (self.run.path / name).stat()
+            except OSError:
+                continue
+            found.append((status.st_mtime_ns, status.st_size))
+        return tuple(found)
+
+    def read(self) -> Reading:
+        state = self.run.state()
+        stamp = self.stamp(state)
+        return Reading(state, read_snapshot(self.run), stamp)
+
+    def layout(self, choice: Choice) -> Layout:
+        """Differences are between the rivals, so some other factor goes along x."""
+        design = self.run.design
+        if choice.kind != "differences":
+            return self._layout(choice.x, choice.series)
+        varied = [factor.name for factor in design.factors if len(factor.levels) > 1]
+        free = (name for name in (choice.x, choice.series, *varied) if name in varied)
+        return self._layout(next((n for n in free if n != design.rivals), None), design.rivals)
+
+    def page(self, reading: Reading, choice: Choice) -> Page:
+        run, state, name = self.run, reading.state, choice.indicator
+        layout, indicator = self.layout(choice), run.indicators[name]
+        summaries = reading.snapshot.summaries[name]
+        selections: list[Selection] = [(point, None) for point in layout.order if summaries]
+        if choice.kind == "differences":
+            rivals = [run.design.rivals]
+            differences = sorted(
+                reading.snapshot.differences[name], key=lambda d: layout.row_of[d.a]
+            )
+            groups: dict[object, list[int]] = {}
+            for at, d in enumerate(differences):
+                plot = layout.levels(d.a, [*layout.held, *rivals]), layout.levels(d.b, rivals)
+                groups.setdefault(plot, []).append(at)
+            differences = [differences[at] for group in groups.values() for at in group]
+            selections = [(d.a, d.b) for d in differences]
+            title = self._interval_name(reading)
+            table = difference_table(layout, indicator, differences, summaries, title)
+        else:
+            table = summary_table(layout, indicator, summaries)
+        return Page(
+            layout,
+            table,
+            selections,
+            headline(run, reading.snapshot, state, name),
+            method(run, state),
+            cautions(run, summaries, name),
+            undecided(run, reading.snapshot, name),
+        )
+
+    def plot(self, reading: Reading, choice: Choice, wanted: Callable[[], bool]) -> Focused | None:
+        """None if it stops being `wanted` while trials are read."""
+        name = choice.indicator
+        layout, indicator = self.layout(choice), self.run.indicators[name]
+        summaries = reading.snapshot.summaries[name]
+        if choice.kind in SCANNED:
+            return self._scanned_plot(reading, choice, wanted)
+        if choice.kind != "differences":
+            describe = means_plot if choice.kind == "means" else variances_plot
+            return describe(layout, choice, indicator, summaries)
+        differences = reading.snapshot.differences[name]
+        if choice.rival is None and (own := [d for d in differences if choice.point in (d.a, d.b)]):
+            choice = replace(choice, point=own[0].a, rival=own[0].b)
+        return differences_plot(
+            layout, choice, indicator, differences, self._interval_name(reading)
+        )
+
+    def _interval_name(self, reading: Reading) -> str:
+        design = self.run.design
+        level = f"{100 * (1 - design.outputs.alpha):g}%"
+        if reading.state.fixed_size:
+            return f"{level} CI"
+        counts = (d.trials for d in reading.snapshot.differences[design.indicators[0]])
+        started = max(counts, default=0) >= SEQUENCE_FROM * design.variance.block
+        return f"{level} sequence" if started else "95% CI"
+
+    def _scanned_plot(
+        self, reading: Reading, choice: Choice, wanted: Callable[[], bool]
+    ) -> Focused | None:
+        from tuiexp.analysis import live_trials  # polars is slow to load
+
+        run, layout = self.run, self.layout(choice)
+        share = sum(map(len, layout.curves(choice.point).values())) / len(run.points)
+        key = reading, choice.kind, share if choice.kind == "trials" else choice.point
+        if (scanned := self._scanned) and scanned[0] == key:
+            rows = scanned[1]
+        elif choice.kind == "trials":
+            rows = live_trials.sample_trials(run, share)
+        elif (found := live_trials.point_trials(run, choice.point, wanted)) is not None:
+            rows = found
+        else:
+            return None
+        self._scanned = key, rows
+        if choice.kind == "trials":
+            return live_trials.trials_plot(run, layout, choice, rows, reading.state.done)
+        summaries = reading.snapshot.summaries[choice.indicator]
+        mean_is = summaries[choice.point].mean_is if summaries else PLAIN_MEAN
+        return live_trials.convergence_plot(run, choice, rows, mean_is)

@@ -1,0 +1,100 @@
+"""The live plots that need trials.csv: a sample of raw trials, and one point's mean over time."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tuiexp.analysis.answer import Axis, Plot, Series
+from tuiexp.analysis.live_layout import Choice, Layout
+from tuiexp.analysis.live_plots import Focused, y_axis
+from tuiexp.design.points import describe_point
+from tuiexp.design.status import OK, TIMEOUT
+from tuiexp.stats.estimate import Estimate, Floats
+from tuiexp.store.folder import Run
+from tuiexp.store.rows import Rows, joined, no_rows
+from tuiexp.store.scanning import NotAsWritten, TrialScanner
+from tuiexp.store.snapshot import PLAIN_MEAN
+from tuiexp.store.trials import observe, read_rows
+
+_PLOTTED, _MOST_READ = 1500, 20_000
+_STEPS = 120
+_SETTLED = 5
+"""Intervals of fewer observations are so wide that they would flatten the rest of the plot."""
+
+
+def sample_trials(run: Run, share: float) -> Rows:
+    """Enough rows for a plot that shows this share of the points."""
+    most = min(int(_PLOTTED / share), _MOST_READ)
+    try:
+        return TrialScanner(run).sample(most)
+    except NotAsWritten:
+        rows = read_rows(run)
+        return rows[np.random.default_rng(0).permutation(len(rows))[:most]]
+
+
+def trials_plot(run: Run, layout: Layout, choice: Choice, rows: Rows, total: int) -> Focused:
+    indicator = run.indicators[choice.indicator]
+    values = rows.columns[indicator.name]
+    positions = np.full(len(layout.points), np.nan)
+    series = []
+    for name, points in layout.curves(choice.point).items():
+        positions[points] = [layout.position(point) for point in points]
+        own = np.isin(rows.point, points) & (rows.status == OK)
+        x, y = positions[rows.point[own]].tolist(), values[own].tolist()
+        series.append(Series(name, x, y, style="points"))
+    cut = rows.status == TIMEOUT
+    x, y = positions[rows.point[cut]].tolist(), values[cut].tolist()
+    series.append(Series("timeouts", x, y, style="points"))
+    what = "every trial" if len(rows) >= total else "a sample of the trials"
+    if run.design.variance.importance:
+        what += ", unweighted"
+    along = layout.axis(choice.log_x)
+    shown = [value for one in series[:-1] for value in one.y]
+    up = y_axis(indicator.name, indicator.unit, along, choice.log_y, shown)
+    title = f"{indicator.name}: {what}{layout.caption(choice.point)}"
+    return Focused(Plot(title, along, up, tuple(series)))
+
+
+def point_trials(run: Run, point: int, wanted: Callable[[], bool]) -> Rows | None:
+    """One point's rows in the order of their numbers; None if no longer `wanted` on the way."""
+    try:
+        scanner, parts = TrialScanner(run), []
+        for chunk in scanner.chunks():
+            if not wanted():
+                return None
+            parts.append(chunk[chunk.point == point])
+        rows = joined(parts or [no_rows(scanner.columns)])
+    except NotAsWritten:
+        rows = read_rows(run)
+        rows = rows[rows.point == point]
+    return rows[np.argsort(rows.trial, kind="stable")]
+
+
+def running_means(values: Floats, lost_df: int = 0) -> Estimate:
+    """The estimates from the first t values, for t spaced evenly on a log axis."""
+    first = _SETTLED if len(values) >= 2 * _SETTLED else 1
+    counts = np.unique(np.geomspace(first, len(values), _STEPS).round().astype(np.intp))
+    centre = values.mean()
+    sums, squares = (np.cumsum((values - centre) ** power)[counts - 1] for power in (1, 2))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        variance = np.maximum(squares - sums**2 / counts, 0) / (counts - 1)
+    return Estimate(counts, centre + sums / counts, variance, counts - 1 - lost_df)
+
+
+def convergence_plot(run: Run, choice: Choice, rows: Rows, mean_is: str = PLAIN_MEAN) -> Focused:
+    design, indicator = run.design, run.indicators[choice.indicator]
+    observed = observe(design, rows, indicator.name)
+    series: tuple[Series, ...] = ()
+    if len(observed.values):
+        found = running_means(observed.values, observed.lost_df)
+        trials = (found.count * design.variance.block).tolist()
+        low, high = found.interval()
+        series = (
+            Series(mean_is, trials, found.mean.tolist(), style="curve"),
+            Series("95% CI", trials, low.tolist(), style="curve"),
+            Series("", trials, high.tolist(), style="curve"),
+        )
+    x = Axis("trials", log=len(rows) > 200 if choice.log_x is None else choice.log_x)
+    y = Axis(indicator.name, indicator.unit, bool(choice.log_y))
+    where = f" at {describe_point(design, run.points[choice.point])}" if design.factors else ""
+    return Focused(Plot(f"{indicator.name}{where}", x, y, series))

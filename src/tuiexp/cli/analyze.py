@@ -1,0 +1,119 @@
+"""tuiexp analyze"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from tuiexp.analysis.views import VIEWS, Option, Request, View, analyze
+from tuiexp.cli.group import tell
+from tuiexp.errors import pick, refusal
+from tuiexp.render.look import STYLES, default_style
+
+if TYPE_CHECKING:
+    from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
+
+T = TypeVar("T", "Table", "Plot | Heatmap")
+_METAVARS = {"indicator": "I", "factor": "F", "number": "X", "text": "TEXT"}
+
+
+class _Views(click.Group):
+    """Each view is a subcommand, so that its --help lists its own options alone."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(VIEWS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if ctx.resilient_parsing and cmd_name not in VIEWS:
+            return None
+        return _view_command(VIEWS[pick(cmd_name, VIEWS, "VIEW", "view")])
+
+
+@click.command("analyze", cls=_Views, subcommand_metavar="VIEW RUN...")
+def command() -> None:
+    """Answer a question from a run's trials: a table, a plot and a sentence.
+
+    With several runs, the run is one more factor. 'tuiexp analyze VIEW --help' lists a view's
+    options.
+    """
+
+
+def flag(option: Option) -> click.Option:
+    kind: Any = click.Choice(option.choices, case_sensitive=False) if option.choices else str
+    return click.Option(
+        [f"--{option.name}"],
+        type=float if option.kind == "number" else kind,
+        metavar=_METAVARS.get(option.kind),
+        help=option.help,
+    )
+
+
+def _view_command(view: View) -> click.Command:
+    path = click.Path(path_type=Path)
+
+    @click.command(view.name, help=view.help, params=list(map(flag, view.options)))
+    @click.argument("runs", nargs=-1, required=True, type=path, metavar="RUN...")
+    @click.option("--csv", is_flag=True, help="Print only the table, as CSV at full precision.")
+    @click.option("--table", default="1", metavar="N", help="The table for --csv, if several.")
+    @click.option("--plot", default="1", metavar="N", help="The plot to show; or all, or none.")
+    @click.option("--style", type=click.Choice(STYLES), help="The characters of text plots.")
+    @click.option("--save", type=path, metavar="FILE", help="Save the plot: .pdf .png .svg .txt")
+    @click.option("--force", is_flag=True, help="Let --save replace a file.")
+    def view_command(runs: tuple[Path, ...], **given: Any) -> None:
+        from tuiexp.analysis.together import load_together
+        from tuiexp.render.export import check_plot_path
+        from tuiexp.store.folder import open_run
+
+        if given["save"]:
+            check_plot_path(given["save"])
+        request = Request(**{option.name: given[option.name] for option in view.options})
+        answer = analyze(view.name, load_together(list(map(open_run, runs))), request)
+        _deliver(answer, given)
+        if given.get("fail_on_regression") and answer.regression:
+            tell("Regression: a rival is decidedly worse than the baseline.")
+            sys.exit(1)
+
+    if view.name == "compare":
+        help_text = "Exit with status 1 if a rival is decidedly worse than the baseline."
+        view_command.params.append(
+            click.Option(["--fail-on-regression"], is_flag=True, help=help_text)
+        )
+    return view_command
+
+
+def _deliver(answer: Answer, given: dict[str, Any]) -> None:
+    from tuiexp.render.export import csv_lines, plot_bytes, save
+
+    style, wanted = given["style"] or default_style(), given["plot"].lower()
+    table = _numbered((answer.table, *answer.more_tables), given["table"], "table")
+    plots: Sequence[Plot | Heatmap] = answer.plots if wanted == "all" else ()
+    if wanted not in ("all", "none") and (answer.plots or wanted != "1" or given["save"]):
+        plots = [_numbered(answer.plots, wanted, "plot")]
+    if target := given["save"]:
+        for number, plot in enumerate(plots, 1):
+            file = target.with_stem(f"{target.stem}-{number}") if len(plots) > 1 else target
+            save(file, plot_bytes(plot, file, style), overwrite=given["force"])
+            tell(f"Wrote {file}")
+    if given["csv"]:
+        sys.stdout.writelines(csv_lines(table))
+        for note in answer.notes:
+            tell(f"Note: {note}")
+        return
+    from tuiexp.render.terminal import print_answer
+
+    print_answer(answer, plots, style=style)
+    if len(answer.plots) > len(plots) > 0:
+        tell(f"There are {len(answer.plots)} plots: --plot N shows another, and --plot all, all.")
+
+
+def _numbered(items: Sequence[T], wanted: str, noun: str) -> T:
+    by_number = {str(number): item for number, item in enumerate(items, 1)}
+    if wanted not in by_number:
+        listed = "; ".join(f"{n}: {item.title or 'the main one'}" for n, item in by_number.items())
+        remedy = f"Choose by number. {listed}" if listed else "This answer has none."
+        raise refusal(f"--{noun}", f"there is no {noun} '{wanted}'", remedy)
+    return by_number[wanted]

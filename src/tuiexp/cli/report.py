@@ -1,0 +1,38 @@
+"""tuiexp report"""
+
+from pathlib import Path
+
+import click
+
+
+@click.command("report")
+@click.argument("runs", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="RUN...")
+@click.option(
+    "--out",
+    "-o",
+    type=click.Path(path_type=Path, dir_okay=False, allow_dash=True),
+    metavar="FILE",
+    help="By default a new report.md in the run's folder. '-' prints it.",
+)
+@click.option("--view", "views", multiple=True, metavar="VIEW", help="In place of the design's.")
+@click.option("--figures/--no-figures", default=True, help="Draw them, if matplotlib is there.")
+@click.option("--force", is_flag=True, help="Let --out replace a file.")
+def command(
+    runs: tuple[Path, ...], out: Path | None, views: tuple[str, ...], figures: bool, force: bool
+) -> None:
+    """Write a run's question, answers, design and methods as one Markdown file."""
+    from tuiexp.analysis.together import load_together
+    from tuiexp.analysis.views import VIEWS, Request
+    from tuiexp.errors import pick
+    from tuiexp.render.report import report_text, usual_path, write_report
+    from tuiexp.store.folder import open_run
+
+    requests = {pick(view, VIEWS, "--view", "view"): Request() for view in views}
+    opened = list(map(open_run, runs))
+    trials = load_together(opened)
+    if out == Path("-"):
+        click.echo(report_text(opened, trials, requests), nl=False)
+        return
+    path = out or usual_path(opened)
+    write_report(opened, trials, path, requests, figures=figures, overwrite=force)
+    click.echo(path)

@@ -1,0 +1,81 @@
+"""Saving tables and plots. A file that exists is replaced only when that is asked for."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+from tuiexp.analysis.answer import Heatmap, Plot, Table
+from tuiexp.errors import refusal
+from tuiexp.render.look import Look
+from tuiexp.store.cells import csv_line
+from tuiexp.store.folder import DESIGN, DIFFERENCES, FAILURES, SUMMARY, TRIALS, is_run
+
+FIGURE_SUFFIXES = (".pdf", ".png", ".svg")
+_TEXT_SIZE = 100, 26
+
+
+def has_matplotlib() -> bool:
+    return find_spec("matplotlib") is not None
+
+
+def csv_lines(table: Table) -> Iterator[str]:
+    yield csv_line(table.fields)
+    for row in table.rows:
+        yield csv_line(row.get(field) for field in table.fields)
+
+
+def plot_text(plot: Plot | Heatmap, style: str, size: tuple[int, int] = _TEXT_SIZE) -> str:
+    from tuiexp.render.plot import draw_plot
+
+    lines = draw_plot(plot, *size, Look(style, colour=False))
+    return "".join(f"{line.plain.rstrip()}\n" for line in lines)
+
+
+def check_plot_path(path: Path) -> None:
+    if path.suffix.lower() not in (".txt", *FIGURE_SUFFIXES):
+        raise refusal(str(path), "the name must end in .txt, .pdf, .png or .svg")
+    if path.suffix.lower() != ".txt" and not has_matplotlib():
+        remedy = "Install it with: pip install 'tuiexp[figures]'. Or save the plot as .txt."
+        raise refusal(str(path), "a figure needs matplotlib", remedy)
+
+
+def plot_bytes(plot: Plot | Heatmap, path: Path, style: str) -> bytes:
+    """In the format that the path's suffix names."""
+    check_plot_path(path)
+    if path.suffix.lower() == ".txt":
+        return plot_text(plot, style).encode()
+    from tuiexp.render.figures import figure_bytes
+
+    return figure_bytes(plot, path.suffix.lower()[1:])
+
+
+def save(path: Path, data: bytes, *, overwrite: bool = False) -> None:
+    with writing(path):
+        real = path.resolve()
+        if real.name in (DESIGN, TRIALS, SUMMARY, DIFFERENCES, FAILURES) and is_run(real.parent):
+            raise refusal(str(path), "this is part of a run", "Choose another name.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb" if overwrite else "xb") as file:
+            file.write(data)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if isinstance(error, FileExistsError) and path.exists():
+            remedy = "Choose another name, or replace it with --force."
+            raise refusal(str(path), "this exists already", remedy) from None
+        remedy = "Choose a place that you can write to."
+        raise refusal(str(path), f"can't be written: {error.strerror}", remedy) from None
+
+
+def free_path(path: Path) -> Path:
+    """This path or, if it is taken, the first of NAME-2, NAME-3, ... that is not."""
+    found, number = path, 1
+    while found.exists():
+        number += 1
+        found = path.with_stem(f"{path.stem}-{number}")
+    return found

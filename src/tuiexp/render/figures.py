@@ -1,0 +1,167 @@
+"""Plots as figures for a paper, with the optional matplotlib. They also read in greyscale."""
+
+import io
+import math
+import threading
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from tuiexp.analysis.answer import Axis, Heatmap, Plot
+from tuiexp.errors import refusal
+from tuiexp.render.marks import Marks, lanes, marks_of
+from tuiexp.stats.estimate import Floats
+from tuiexp.text import number, plain, scale_for
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+_MARKERS = "o^sDvPX*<>p"
+_DASHES = ("-", "--", "-.", ":")
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+    "savefig.dpi": 200,
+    "text.parse_math": False,  # a user's $ is not TeX
+}
+_MOST_LABELS = 40
+_DRAWING = threading.Lock()  # the settings are global
+
+
+def figure_bytes(plot: Plot | Heatmap, suffix: str) -> bytes:
+    """`suffix` is pdf, png or svg."""
+    with _DRAWING, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about missing glyphs and crowded layouts
+        figure = Figure(figsize=(6.0, 3.6), layout="constrained")
+        axes, data = figure.add_subplot(), io.BytesIO()
+        axes.set_title(_short(plot.title, 80), loc="left")
+        try:
+            if isinstance(plot, Heatmap):
+                _heatmap(figure, axes, plot)
+            else:
+                _plot(figure, axes, plot)
+            figure.savefig(data, format=suffix)
+        except (ValueError, OverflowError) as error:
+            what = f"matplotlib can't draw these values ({error})"
+            raise refusal(plot.title, what, "Save the plot as .txt.") from None
+    return data.getvalue()
+
+
+def _short(text: str, most: int = 32) -> str:
+    text = plain(text)
+    return text if len(text) <= most else f"{text[: most - 11]}...{text[-8:]}"
+
+
+class _Units:
+    """From an axis's coordinates to the values that a figure shows."""
+
+    def __init__(self, axis: Axis, parts: Sequence[Floats]) -> None:
+        self.axis, self.log, self._divisor = axis, axis.log and not axis.categories, 1.0
+        size = max((float(np.abs(self(part)).max(initial=0)) for part in parts), default=0.0)
+        self._divisor, self.unit = scale_for(axis.unit, size)
+
+    def __call__(self, coordinates: Floats) -> Floats:
+        return (10**coordinates if self.log else coordinates) / self._divisor
+
+    def shown(self, value: float) -> float:
+        return value / self._divisor
+
+    def dress(self, ruler: Any) -> None:
+        name = _short(self.axis.label, 60)
+        ruler.set_label_text(f"{name} ({plain(self.unit)})" if self.unit else name)
+        if names := self.axis.categories:
+            shown = range(0, len(names), math.ceil(len(names) / _MOST_LABELS))
+            ruler.set_ticks(list(shown), [_short(names[index]) for index in shown])
+            if ruler.axis_name == "x" and len(shown) * max(map(len, names)) > 70:
+                ruler.set_tick_params(labelrotation=35, labelrotation_mode="xtick")
+        elif self.log:
+            low, high = ruler.get_view_interval()
+            ruler.set_major_formatter(plainly := FuncFormatter(lambda value, _: f"{value:g}"))
+            ruler.set_minor_formatter(plainly if high < 8 * low else NullFormatter())
+
+
+def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
+    series = [marks for marks in marks_of(plot) if len(marks.x)]
+    x, y = _Units(plot.x, [m.x for m in series]), _Units(plot.y, [m.y for m in series])
+    axes.set_xscale("log" if x.log else "linear")
+    axes.set_yscale("log" if y.log else "linear")
+    axes.grid(axis="y", color="0.92", linewidth=0.6)
+    beside = lanes(series)
+    places = np.unique(np.concatenate([[], *(marks.x for marks in series if marks.marked)]))
+    slot = float(np.median(np.diff(places))) if len(places) > 1 else 1.0
+    legend: dict[str, Any] = {}
+    for marks in series:
+        share = 0.15 if marks.style == "line" else 0.7 if plot.x.categories else 0.3
+        share = 1.0 if marks.style == "bars" and not plot.x.categories else share
+        width = slot * share / max(len(beside), 1)
+        lane = beside.index(marks.ink) - (len(beside) - 1) / 2 if marks.ink in beside else 0
+        centre = marks.x + lane * width * marks.marked
+        drawn = _series(axes, marks, x(centre), x(centre + width / 2) - x(centre - width / 2), y)
+        if marks.name and (marks.name not in legend or marks.marked):
+            legend[marks.name] = drawn
+    for unit, draw, rules in ((x, axes.axvline, plot.x_rules), (y, axes.axhline, plot.y_rules)):
+        for value in rules:
+            draw(unit.shown(value), color="0.4", linewidth=0.7, linestyle=":")
+    if plot.x.categories:
+        axes.set_xlim(-0.5, len(plot.x.categories) - 0.5)
+    x.dress(axes.xaxis)
+    y.dress(axes.yaxis)
+    if legend:
+        names = [_short(name, 40) for name in legend][:16]
+        columns = max(min(70 // (max(map(len, names)) + 6), len(names)), 1)
+        figure.legend(list(legend.values())[:16], names, loc="outside lower center", ncols=columns)
+
+
+def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) -> Any:
+    """Gives what stands for the series in the legend."""
+    colour, y = _COLOURS[marks.ink % len(_COLOURS)], units(marks.y)
+    low, high, lower_quartile, upper_quartile = units(marks.bounds)
+    dense = len(x) > 60
+    if dense and marks.style != "points":
+        axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
+    else:
+        axes.vlines(x, low, high, "0.2" if marks.style == "bars" else colour, linewidth=0.9)
+    if marks.style == "bars":
+        return axes.bar(x, y, widths, color=colour, alpha=0.8, edgecolor="white", linewidth=0.3)
+    if marks.style == "boxes":
+        heights = upper_quartile - lower_quartile
+        axes.bar(
+            x, heights, 0.8 * widths, lower_quartile, color="white", edgecolor=colour, zorder=2
+        )
+        axes.use_sticky_edges = False
+    marked = marks.marked and not (dense and marks.style == "line")
+    return axes.plot(
+        x,
+        y,
+        color=colour,
+        linestyle="" if marks.style in ("points", "boxes") else _DASHES[marks.ink % len(_DASHES)],
+        drawstyle="steps-post" if marks.style == "steps" else "default",
+        marker=_MARKERS[marks.ink % len(_MARKERS)] if marked else "",
+        markersize=2 if marks.cloud else 4,
+        alpha=0.5 if marks.cloud else 1,
+    )[0]
+
+
+def _heatmap(figure: Figure, axes: Axes, heatmap: Heatmap) -> None:
+    cells = np.ma.masked_invalid(np.array(heatmap.cells, float))
+    divisor, unit = scale_for(heatmap.unit, float(np.abs(cells.filled(0)).max(initial=0)))
+    image = axes.imshow(cells / divisor, aspect="auto", interpolation="nearest")
+    figure.colorbar(image, label=plain(unit))
+    _Units(heatmap.x, []).dress(axes.xaxis)
+    _Units(heatmap.y, []).dress(axes.yaxis)
+    middle = (cells.min() + cells.max()) / 2
+    for row, column in np.argwhere(~np.ma.getmaskarray(cells)) if max(cells.shape) < 10 else ():
+        value = cells[row, column]
+        ink = "black" if value > middle else "white"
+        axes.text(column, row, number(value / divisor), ha="center", va="center", color=ink, size=7)

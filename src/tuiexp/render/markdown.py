@@ -1,0 +1,37 @@
+"""Pieces of Markdown in which users' text stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from tuiexp.text import plain
+
+# An underscore inside a word, and a bracket that opens no link, mean nothing and stay readable.
+_MEANINGFUL = re.compile(
+    r"[\\`*<|#&~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|^[-+>=\[]|:(?=//)|(?<=www)\."
+)
+_NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
+
+
+def escaped(text: object) -> str:
+    """One line that shows as typed."""
+    return _NUMBERED.sub(r"\1\\\2", _MEANINGFUL.sub(r"\\\g<0>", plain(text).strip()))
+
+
+def fenced(text: str, language: str = "text") -> str:
+    """No run of backticks inside can close the block."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return "\n".join([fence + language, *map(plain, text.rstrip().split("\n")), fence])
+
+
+def table(titles: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[bool] = ()) -> str:
+    """Padded, so that it reads in an editor too."""
+    # A cell doesn't start a line, so what would begin a list or a quotation there is harmless.
+    cells = [[escaped(f". {cell}")[2:] for cell in row] for row in (titles, *rows)]
+    widths = [min(max(3, *map(len, column)), 40) for column in zip(*cells, strict=True)]
+    sides = list(zip(widths, right or [False] * len(widths), strict=True))
+    lines = [
+        [(c.rjust if r else c.ljust)(width) for c, (width, r) in zip(row, sides, strict=True)]
+        for row in cells
+    ]
+    lines.insert(1, ["-" * (width - 1) + (":" if r else "-") for width, r in sides])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -1,0 +1,213 @@
+"""A run as one Markdown file: question, answers, design, environment and methods."""
+
+import os
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from tuiexp import __version__
+from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
+from tuiexp.analysis.views import Request, analyze, default_views
+from tuiexp.design.file import document_text
+from tuiexp.design.model import Design, Factor
+from tuiexp.design.points import describe_plan
+from tuiexp.design.writing import to_document
+from tuiexp.errors import InputError, refusal
+from tuiexp.render import markdown
+from tuiexp.render.export import free_path, has_matplotlib, plot_bytes, plot_text, save
+from tuiexp.render.markdown import escaped, fenced
+from tuiexp.store.folder import Run
+from tuiexp.store.trials import Trials
+from tuiexp.text import counted, duration, label, size
+
+_MAX_ROWS, _MAX_PLOTS, _MAX_LEVELS = 60, 3, 16
+_PLOT_SIZE = 88, 20
+
+
+@dataclass
+class _Figures:
+    """The image files of a report, gathered until it is written."""
+
+    folder: Path | None
+    files: dict[Path, bytes] = field(default_factory=dict)
+
+    def embed(self, plot: Plot | Heatmap, name: str) -> str:
+        """The text plot is always there, so that the Markdown file can travel alone."""
+        text = fenced(plot_text(plot, "ascii", _PLOT_SIZE))
+        if self.folder is None:
+            return text
+        paths = [self.folder / f"{name}{suffix}" for suffix in (".png", ".pdf")]
+        try:
+            self.files |= {path: plot_bytes(plot, path, "ascii") for path in paths}
+        except InputError:
+            return text
+        png, pdf = (quote(os.fsencode(f"{self.folder.name}/{path.name}")) for path in paths)
+        return (
+            f"![{name}]({png}) [PDF]({pdf})\n\n"
+            f"<details><summary>The plot as text</summary>\n\n{text}\n\n</details>"
+        )
+
+
+def usual_path(runs: Sequence[Run]) -> Path:
+    return free_path(runs[0].path / "report.md" if len(runs) == 1 else Path("report.md"))
+
+
+def write_report(
+    runs: Sequence[Run],
+    trials: Trials,
+    path: Path,
+    views: Mapping[str, Request] | None = None,
+    *,
+    figures: bool = True,
+    overwrite: bool = False,
+) -> None:
+    """Figures go in a new folder beside the report, if matplotlib is there."""
+    if os.path.exists(path) and not overwrite:
+        remedy = "Choose another name, or replace it with --force."
+        raise refusal(str(path), "this exists already", remedy)
+    folder = free_path(path.with_name(f"{path.stem.replace('.', '-')}-figures"))
+    images = _Figures(folder if figures and has_matplotlib() else None)
+    text = report_text(runs, trials, views, images)
+    save(path, text.encode(errors="backslashreplace"), overwrite=overwrite)
+    for file, data in images.files.items():
+        save(file, data)
+
+
+def report_text(
+    runs: Sequence[Run],
+    trials: Trials,
+    views: Mapping[str, Request] | None = None,
+    figures: _Figures | None = None,
+) -> str:
+    """By default with the views that the design asks for."""
+    design = trials.design
+    requests = views or dict.fromkeys(default_views(design), Request())
+    answers: dict[str, Answer] = {}
+    refused: dict[str, str] = {}
+    for view, request in requests.items():
+        try:
+            answers[view] = analyze(view, trials, request)
+        except InputError as error:
+            refused[view] = " ".join(problem.advice for problem in error.problems)
+    found = [f"- **{view.title()}.** {escaped(a.sentence)}" for view, a in answers.items()]
+    found += [
+        f"- **{view.title()}.** Not possible: {escaped(why)}" for view, why in refused.items()
+    ]
+    parts = [f"# {escaped(design.question or runs[0].name)}", *map(_standing, runs)]
+    parts += ["## Answers", "\n".join(found), "## Design", _design_table(trials)]
+    for view, answer in answers.items():
+        parts += [f"## {view.title()}", escaped(answer.sentence)]
+        for number, plot in enumerate(answer.plots[:_MAX_PLOTS], 1):
+            parts.append((figures or _Figures(None)).embed(plot, f"{view}-{number}"))
+        for table in (answer.table, *answer.more_tables):
+            parts += _table(table)
+        parts += [f"> {escaped(note)}" for note in answer.notes]
+    methods = [
+        f"- **{view.title()}.** {escaped(f'{answer.method} {_choices(requests[view])}')}"
+        for view, answer in answers.items()
+    ]
+    parts += ["## Methods", "\n".join(methods)] if methods else []
+    parts += ["## Environment", _environment(runs), "## Reproducing it"]
+    parts += [part for run in runs for part in _recipe(run)]
+    return "\n\n".join([*parts, f"Written by tuiexp {__version__}."]) + "\n"
+
+
+def _choices(request: Request) -> str:
+    given = [f"--{k} {shlex.quote(label(v))}" for k, v in vars(request).items() if v is not None]
+    return f"Options: {' '.join(given)}" if given else ""
+
+
+def _standing(run: Run) -> str:
+    state = run.state()
+    facts = [
+        counted(state.done, "trial")
+        if state.done >= state.total
+        else f"{state.done:,} of {state.total:,} trials"
+    ]
+    facts += [f"{state.failed:,} failed"] * bool(state.failed)
+    facts += [f"{state.timeouts:,} timed out"] * bool(state.timeouts)
+    facts += [f"{duration(state.seconds)} of running"] * bool(state.seconds)
+    status = "finished" if run.design.program or run.design.command else "imported"
+    if state.status != "finished":
+        status = f"**{state.status}, so provisional**"
+    return (
+        f"Run {escaped(run.name)}: {status}; {', '.join(facts)}. {escaped(state.message)}".strip()
+    )
+
+
+def _levels(factor: Factor) -> str:
+    if factor.written:
+        return f"{factor.written} ({counted(len(factor.levels), 'level')})"
+    more = len(factor.levels) - _MAX_LEVELS
+    return ", ".join(map(label, factor.levels[:_MAX_LEVELS])) + f" and {more:,} more" * (more > 0)
+
+
+def _subject(design: Design) -> str:
+    template = design.command.run if design.command else None
+    if template:
+        return template if isinstance(template, str) else shlex.join(template)
+    return design.program or ("commands" if design.command else "imported measurements")
+
+
+def _design_table(trials: Trials) -> str:
+    design = trials.design
+    rows = [("Program", _subject(design))]
+    for one in trials.indicators.values():
+        about = one.name + (one.unit and f" ({one.unit})") + (one.help and f": {one.help}")
+        rows.append(("Indicator", about))
+    rows += [(f"Factor {factor.name}", _levels(factor)) for factor in design.factors]
+    if design.fixed:
+        rows.append(("Fixed", ", ".join(f"{k} = {label(v)}" for k, v in design.fixed.items())))
+    rows += [(f"Noise {name}", str(drawn)) for name, drawn in design.noise.items()]
+    rows.append(("Design points", f"{len(trials.points):,} ({describe_plan(design)})"))
+    pairing = "paired by trial number" if design.paired else "independent"
+    seed = "" if design.seed is None else f"; seed {design.seed}"
+    rows.append(("Trials", f"{design.trials:,} planned per point, {pairing}{seed}"))
+    rows += [("Timeout", f"{design.timeout:g} s")] if design.timeout else []
+    return markdown.table(("Part", "Choice"), rows)
+
+
+def _table(table: Table) -> list[str]:
+    if not (count := len(table.rows)):
+        return []
+    rows = [[c.show(table.rows[i]) for c in table.columns] for i in range(min(count, _MAX_ROWS))]
+    parts = [f"### {escaped(table.title)}"] if table.title else []
+    titles, right = zip(*((c.title, c.numeric) for c in table.columns), strict=True)
+    parts.append(markdown.table(titles, rows, right))
+    if count > len(rows):
+        parts.append(f"{count - len(rows):,} more rows: `tuiexp analyze --csv` gives them all.")
+    return parts
+
+
+def _facts(table: Mapping[str, Any], lead: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _facts(value, f"{lead}{key} " if lead or key != "machine" else "")
+        elif key.endswith("_bytes") and isinstance(value, int):
+            yield lead + key.removesuffix("_bytes"), size(value)
+        else:
+            yield (
+                lead + key,
+                ", ".join(map(label, value)) if isinstance(value, list) else label(value),
+            )
+
+
+def _environment(runs: Sequence[Run]) -> str:
+    found = [dict(_facts(run.environment())) for run in runs]
+    if not (names := list(dict.fromkeys(name for facts in found for name in facts))):
+        return "None was recorded."
+    rows = [[name, *(facts.get(name, "") for facts in found)] for name in names[: 2 * _MAX_ROWS]]
+    return markdown.table(("Fact", *(run.name for run in runs)), rows)
+
+
+def _recipe(run: Run) -> list[str]:
+    if not (run.design.program or run.design.command):
+        return [f"The trials of {escaped(run.name)} were measured by another tool."]
+    design = fenced(document_text(to_document(run.design)), "toml")
+    return [
+        f"Save the design of {escaped(run.name)} in a file, and give it to `tuiexp run`:",
+        design,
+    ]

@@ -1,0 +1,101 @@
+"""A view's options as fields, and the dialogs that change them."""
+
+import math
+from typing import Any
+
+from textual.app import App
+from textual.content import Content
+
+from tuiexp.analysis.views import VIEWS, Option, Request
+from tuiexp.design.model import Design
+from tuiexp.errors import refusal
+from tuiexp.text import label, plain
+from tuiexp.tui.bars import clickable
+from tuiexp.tui.dialogs import Ask, Choice, Choose
+
+_AUTOMATIC, _TYPED = "\0automatic", "\0typed"
+
+
+class Fields:
+    """What is set in one view holds in every other that has the same option."""
+
+    def __init__(self) -> None:
+        self._values: dict[Option, Any] = {}
+
+    def request(self, view: str) -> Request:
+        return Request(**{option.name: self._values.get(option) for option in VIEWS[view].options})
+
+    def clear(self) -> None:
+        self._values.clear()
+
+    def shown(self, option: Option) -> str:
+        value = self._values.get(option)
+        return (
+            ""
+            if value is None
+            else plain(label(value)).removesuffix(".0" * isinstance(value, float))
+        )
+
+    def summary(self, view: str) -> str:
+        options = VIEWS[view].options
+        return ", ".join(f"{o.name}: {self.shown(o)}" for o in options if self.shown(o))
+
+    def panel(self, view: str) -> Content:
+        """Every field, for a wide screen. Each can be clicked."""
+        rows = []
+        for option in VIEWS[view].options:
+            value = (
+                (self.shown(option), "bold $accent") if self.shown(option) else ("auto", "$muted")
+            )
+            row = Content.assemble((f"{option.name:<12}", "$primary"), value)
+            rows.append(clickable(row, f"screen.option('{option.name}')"))
+        return Content("\n").join(rows)
+
+    def menu(self, view: str) -> Choose[str]:
+        choices = [
+            Choice(option.name, option.name, self.shown(option) or "auto", option.help)
+            for option in VIEWS[view].options
+        ]
+        return Choose(f"Options of {view}", choices)
+
+    async def edit(self, app: App[Any], option: Option, design: Design) -> bool:
+        """Whether it was changed."""
+        current: str | None = self.shown(option)
+        text = _TYPED
+        if names := _names(option, design):
+            choices = [Choice(name, name, details=option.help) for name in names]
+            choices.append(Choice(_AUTOMATIC, "auto", "as the design suggests", option.help))
+            if option.kind == "indicator":
+                choices.append(Choice(_TYPED, "an expression...", details=option.help))
+            chosen = await app.push_screen_wait(Choose(option.name, choices, current))
+            if chosen is None:
+                return False
+            text = chosen
+        if text == _TYPED:
+            prompt = f"{option.help}\nLeave it empty for the automatic choice."
+            check = _number if option.kind == "number" else None
+            typed = await app.push_screen_wait(Ask(option.name, prompt, current or "", check))
+            if typed is None:
+                return False
+            text = typed
+        unset = text in ("", _AUTOMATIC)
+        self._values[option] = None if unset else _number(text) if option.kind == "number" else text
+        return True
+
+
+def _names(option: Option, design: Design) -> tuple[str, ...]:
+    if option.name == "against":
+        return (*design.indicators, *design.noise, *(f.name for f in design.factors if f.numeric))
+    kinds = {"indicator": design.indicators, "factor": design.factor_names}
+    return kinds.get(option.kind, option.choices)
+
+
+def _number(text: str) -> float | None:
+    if not text:
+        return None
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise refusal("", f"'{text}' is not a number", "Write it as in 0.05.")

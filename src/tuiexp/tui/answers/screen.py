@@ -1,0 +1,300 @@
+"""The Analysis screen: any view of one run, or of several together."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual import work
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+
+from tuiexp.analysis.answer import Answer, Plot, Table
+from tuiexp.analysis.views import VIEWS, Request, default_views
+from tuiexp.design.writing import to_document
+from tuiexp.store.folder import Run
+from tuiexp.text import counted, plain
+from tuiexp.tui.answers import keys
+from tuiexp.tui.answers.fields import Fields
+from tuiexp.tui.answers.loaded import LoadedRuns
+from tuiexp.tui.dialogs import Choice, Choose, ShowText
+from tuiexp.tui.displays.background import Background
+from tuiexp.tui.displays.lines import Steady, fitted, paragraphs, tab_rule, titled_rule
+from tuiexp.tui.displays.plot import Picture
+from tuiexp.tui.displays.screen import PlotScreen
+
+if TYPE_CHECKING:
+    from tuiexp.analysis.plan import Suggestion
+
+_PATIENCE = 0.15
+
+
+class AnalysisScreen(PlotScreen):
+    TAB = "Analysis"
+    ACTIONS = keys.ACTIONS
+    GUIDE = keys.GUIDE
+    DEFAULT_CSS = """
+    AnalysisScreen #sentence, AnalysisScreen #remarks { height: auto; padding: 0 1; }
+    AnalysisScreen #remarks { background: $surface; }
+    AnalysisScreen #fields { width: 34; height: 1fr; padding: 0 1; border-left: solid $frame; }
+    AnalysisScreen.-narrow #fields, AnalysisScreen.-wide #remarks { display: none; }
+    AnalysisScreen.-plotless #plots { display: none; }
+    """
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        super().__init__()
+        self._source, self._fields, self._work = LoadedRuns(runs), Fields(), Background(self)
+        first = ("compare",) if len(runs) > 1 else default_views(runs[0].design)
+        self._views = list(dict.fromkeys([*(view for view in first if view in VIEWS), *VIEWS]))
+        self._view = self._views[0]
+        self._answer: Answer | None = None
+        self._away = False
+        self._asked = self._answered = self._plot = self._table = 0
+        self._centre, self._flipped = 0.5, set[str]()
+        self._tabs, self._sentence, self._rule = Steady(), Steady("sentence"), Steady()
+        self._panel, self._aside, self._remarks = (
+            Steady("fields"),
+            Steady("aside"),
+            Steady("remarks"),
+        )
+
+    def body(self) -> ComposeResult:
+        yield self._tabs
+        yield self._sentence
+        yield Horizontal(self.plot_view, self._panel, id="plots")
+        yield self._rule
+        yield Horizontal(self.table_view, self._aside, id="lower")
+        yield self._remarks
+
+    def on_mount(self) -> None:
+        self._ask()
+
+    def on_screen_resume(self) -> None:
+        if self._away and self._source.outdated():
+            self.action_reload()
+
+    def on_screen_suspend(self) -> None:
+        # A dialog suspends the screen too, and must not cost a reading of all the trials.
+        self._away = self not in self.app.screen_stack
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._describe)
+
+    def on_table_view_moved(self) -> None:
+        self._describe()
+
+    def _ask(self) -> None:
+        self._asked = asked = self._asked + 1
+        self._work.submit(
+            partial(self._source.answer, self._view, self._fields.request(self._view)),
+            partial(self._show, asked),
+            partial(self._show, asked),
+        )
+        self.set_timer(_PATIENCE, partial(self._admit_delay, asked))
+        self._describe()
+
+    def _admit_delay(self, asked: int) -> None:
+        if self._answered < asked == self._asked:
+            self._blank("Working..." if self._source.loaded else "Reading the trials...")
+
+    def _blank(self, words: str) -> None:
+        self._answer = None
+        self.plot_view.say(words)
+        self._arrange()
+
+    def _show(self, asked: int, answer: Answer | str) -> None:
+        if asked != self._asked:
+            return
+        self._answered, self._plot, self._table = asked, 0, 0
+        if isinstance(answer, str):
+            hint = "o changes the options, and u resets them." * bool(
+                self._fields.summary(self._view)
+            )
+            self._blank(f"{answer[:1].upper()}{answer[1:]}\n{hint}")
+        else:
+            self._answer = answer
+            self.action_next_plot(0)
+            self._arrange()
+
+    def _arrange(self) -> None:
+        self.set_class(bool(self._answer and not self._answer.plots), "-plotless")
+        self.table_view.show(self._tables[self._table] if self._answer else Table((), (), ()))
+        self.refresh_bindings()
+        self._describe()
+        self.call_after_refresh(self._describe)
+
+    @property
+    def _tables(self) -> tuple[Table, ...]:
+        return (self._answer.table, *self._answer.more_tables) if self._answer else ()
+
+    def replot(self) -> None:
+        if not (self._answer and self._answer.plots):
+            self.plot_view.say("")
+            return
+        plot = self._answer.plots[self._plot]
+        for name in self._flipped if isinstance(plot, Plot) else ():
+            axis = getattr(plot, name)
+            plot = replace(plot, **{name: replace(axis, log=not axis.log)})
+        self.plot_view.show(partial(Picture, plot, self.zoom, self._centre))
+
+    def _describe(self) -> None:
+        """Everything but the plot and the table."""
+        width, height = self.size
+        answer, view, source = self._answer, self._view, self._source
+        done, live = sum(s.done for s in source.states), any(s.live for s in source.states)
+        names = ", ".join(run.name for run in source.runs)
+        self.sub_title = f"{names}: {counted(done, 'trial')}{' so far' * live}"
+        self._tabs.show(tab_rule(self._views, view, "view", "", width))
+        sentence = fitted(
+            answer.sentence if answer else VIEWS[view].help, width - 2, 2 + (height > 20)
+        )
+        self._sentence.show(Content.styled(sentence, "bold" if answer else "$muted"))
+        plots, tables = len(answer.plots) if answer else 0, len(self._tables)
+        places = [f"plot {self._plot + 1}/{plots}"] * (plots > 1)
+        places += [f"table {self._table + 1}/{tables}"] * (tables > 1)
+        aside = ", ".join(filter(None, (*places, self.table_view.place)))
+        self._rule.show(titled_rule(self.table_view.table.title, aside, width))
+        notes = [(note, "$warning") for note in answer.notes] if answer else []
+        method = [(f"Method: {answer.method}", "$muted")] if answer else []
+        self._panel.show(Content.styled("Options (o)\n\n", "bold") + self._fields.panel(view))
+        self._aside.show(paragraphs([*notes, *method]))
+        chosen = self._fields.summary(view)
+        if len(notes) > 1:
+            notes = [(f"({len(notes)} notes) {notes[0][0]}", notes[0][1])]
+        said = [*([(chosen, "$accent")] if chosen else []), *notes, *method][: 1 + (height > 20)]
+        lines = (Content.styled(fitted(text, width - 2, 1), style) for text, style in said)
+        self._remarks.show(Content("\n").join(lines))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        plots = self._answer.plots if self._answer else ()
+        return {
+            "option": any((o.name,) == parameters for o in VIEWS[self._view].options),
+            "reload": any(state.live for state in self._source.states),
+            "next_plot": len(plots) > 1,
+            "next_table": len(self._tables) > 1,
+            "notes": bool(self._answer),
+            "copy": bool(self._answer),
+            "zoom": bool(plots) and (parameters != (-1,) or self.zoom > 1),
+            "pan": self.zoom > 1,
+            "log": bool(plots),
+        }.get(action, True)
+
+    def export_name(self) -> str:
+        return f"{self._source.runs[0].name}-{self._view}"
+
+    def action_view(self, view: str | None) -> None:
+        if view:
+            self._view = view
+            self._ask()
+
+    def action_next_view(self, step: int) -> None:
+        self.action_view(self._views[(self._views.index(self._view) + step) % len(self._views)])
+
+    def action_views(self) -> None:
+        choices = [Choice(view, view, VIEWS[view].help) for view in self._views]
+        self.app.push_screen(Choose("Views", choices, self._view), self.action_view)
+
+    @work
+    async def action_options(self) -> None:
+        if name := await self.app.push_screen_wait(self._fields.menu(self._view)):
+            self.action_option(name)
+
+    @work
+    async def action_option(self, name: str) -> None:
+        design = (self._source.loaded or self._source.runs[0]).design
+        for option in VIEWS[self._view].options:
+            if option.name == name and await self._fields.edit(self.app, option, design):
+                self._ask()
+
+    def action_unset(self) -> None:
+        self._fields.clear()
+        self._ask()
+
+    def action_reload(self) -> None:
+        self._source = LoadedRuns(self._source.runs)
+        self._ask()
+
+    def action_next_plot(self, step: int) -> None:
+        if self._answer and self._answer.plots:
+            self._plot = (self._plot + step) % len(self._answer.plots)
+        self.zoom, self._centre, self._flipped = 1, 0.5, set()
+        self.replot()
+        self._describe()
+
+    def action_next_table(self) -> None:
+        self._table = (self._table + 1) % len(self._tables)
+        self._arrange()
+
+    def action_log(self, axis: str) -> None:
+        plot = self.plot_view.plot
+        if isinstance(plot, Plot) and not getattr(plot, axis).categories:
+            self._flipped ^= {axis}
+            self.replot()
+        else:
+            self.say("This axis can't be logarithmic.")
+
+    def action_pan(self, direction: int) -> None:
+        half = 0.5 / self.zoom
+        self._centre = min(max(self._centre + direction * half / 2, half), 1 - half)
+        self.replot()
+
+    def action_notes(self) -> None:
+        if answer := self._answer:
+            notes = ((note, "$warning") for note in answer.notes)
+            text = paragraphs([(answer.sentence, "bold"), *notes, (f"Method: {answer.method}", "")])
+            self.app.push_screen(ShowText(self._view.title(), text))
+
+    def action_copy(self) -> None:
+        if self._answer:
+            self.app.copy_to_clipboard(plain(self._answer.sentence))
+            self.say("Sent the sentence to the terminal's clipboard")
+
+    def action_next_design(self) -> None:
+        source, request = self._source, self._fields.request("plan")
+
+        def suggest() -> list[Suggestion]:
+            from tuiexp.analysis.plan import next_designs
+
+            return next_designs(source.trials(), request)
+
+        Background(self).submit(suggest, self._offer, partial(self.explain, "No next design"))
+
+    def _offer(self, found: list[Suggestion]) -> None:
+        if not self.is_active:
+            return
+        if not found:
+            self.explain("No next design", "There is nothing to suggest for this run.")
+            return
+
+        def open_form(index: int | None) -> None:
+            if index is not None:
+                name = re.sub(r"(-next)?(-\d{8}-\d{6}.*)?$", "", self._source.runs[0].name, count=1)
+                self.workbench.open_document(to_document(found[index].design), f"{name}-next")
+
+        choices = [Choice(i, one.title, one.cost, one.reason) for i, one in enumerate(found)]
+        self.app.push_screen(Choose("What to run next", choices), open_form)
+
+    @work
+    async def action_report(self) -> None:
+        source, fields = self._source, self._fields
+        folder = source.runs[0].path if len(source.runs) == 1 else Path()
+        if not (chosen := await self.ask_file("Report", folder / "report.md")):
+            return
+        requests: dict[str, Request] = {view: fields.request(view) for view in VIEWS}
+        shown = [self._view] if self._answer else []
+
+        def write() -> str:
+            from tuiexp.render.report import write_report
+
+            trials = source.trials()
+            views = {view: requests[view] for view in (*default_views(trials.design), *shown)}
+            write_report(source.runs, trials, chosen[0], views, overwrite=chosen[1])
+            return f"Wrote {chosen[0]}"
+
+        self.say("Writing the report...")
+        self.in_background("Can't write the report", write)

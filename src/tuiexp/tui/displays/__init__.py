@@ -1,0 +1,1 @@
+"""What the Run and Analysis screens share: plots, tables and work off the interface's thread."""

@@ -1,0 +1,73 @@
+"""Slow work on a thread of its own, where only the latest request matters."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from textual.message_pump import MessagePump
+
+from tuiexp.errors import InputError, RunError
+
+T = TypeVar("T")
+
+
+class Background:
+    """One job runs at a time, and one waits: a held key never builds a queue.
+
+    Textual's thread workers can't be abandoned, so quitting would wait for a long analysis.
+    """
+
+    def __init__(self, owner: MessagePump) -> None:
+        self._owner = owner
+        self._lock = threading.Lock()
+        self._waiting: Callable[[], None] | None = None
+        self._costs = deque([0.0, 0.0], maxlen=2)
+        self.busy = False
+
+    @property
+    def cost(self) -> float:
+        """Seconds that a job takes. A first one also imports libraries, so it doesn't count."""
+        return min(self._costs)
+
+    @property
+    def superseded(self) -> bool:
+        """Whether the job now running may as well give up."""
+        return self._waiting is not None
+
+    def submit(
+        self, job: Callable[[], T], done: Callable[[T], Any], refused: Callable[[str], Any]
+    ) -> None:
+        """`done` gets the result, or `refused` the reason for none, on the interface's thread."""
+
+        def work() -> None:
+            start = time.monotonic()
+            reply: tuple[Callable[[Any], Any], object]
+            try:
+                reply = done, job()
+            except (InputError, RunError) as error:
+                reply = refused, str(error)
+            except MemoryError:
+                reply = refused, "There is not enough memory for this."
+            except Exception as error:  # a crash would cost the form's unsaved edits
+                reply = refused, f"A fault in tuiexp: {error!r}"
+            self._costs.append(time.monotonic() - start)
+            with suppress(RuntimeError):  # the interface has ended
+                self._owner.call_later(*reply)
+
+        with self._lock:
+            self._waiting = work
+            if not self.busy:
+                self.busy = True
+                threading.Thread(target=self._serve, daemon=True).start()
+
+    def _serve(self) -> None:
+        while True:
+            with self._lock:
+                work, self._waiting = self._waiting, None
+                if work is None:
+                    self.busy = False
+                    return
+            work()

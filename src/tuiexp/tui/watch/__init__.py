@@ -1,0 +1,1 @@
+"""The live screen, which only reads a run's folder."""

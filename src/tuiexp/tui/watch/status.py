@@ -1,0 +1,67 @@
+"""The live screen's words about the run itself: its progress, and what to do next."""
+
+from textual.content import Content
+
+from tuiexp.analysis.live_page import Page
+from tuiexp.store.state import State
+from tuiexp.text import counted, duration
+
+_COLOURS = {
+    "running": "$primary",
+    "finished": "$success",
+    "imported": "$success",
+    "failed": "$error",
+}
+_WIDEST_BAR = 60
+
+
+def status_line(state: State, width: int, style: str, *, imported: bool) -> Content:
+    status = "imported" if imported else state.status
+    colour = _COLOURS.get(status, "$warning")
+    badge = Content.assemble(" ", (f" {status.upper()} ", f"bold reverse {colour}"), " ")
+    ended = status in ("finished", "imported")
+    done = f"{state.done:,}/{state.total:,}".rjust(2 * len(f"{state.total:,}") + 1)
+    whole = ended and state.done >= state.total
+    parts = [Content(counted(state.done, "trial") if whole else f"{done} trials")]
+    for count, word in ((state.failed, "failed"), (state.timeouts, "timed out")):
+        parts += [Content.styled(f"{count:,} {word}", "bold $error")] if count else []
+    if status == "running" and state.seconds_left >= 0:
+        parts.append(Content.styled(f"{duration(state.seconds_left)} left".rjust(10), "$muted"))
+    elif ended and state.seconds:
+        parts.append(Content.styled(f"in {duration(state.seconds)}", "$muted"))
+    words = Content("  ").join(parts)
+    room = min(width - badge.cell_length - words.cell_length - 3, _WIDEST_BAR)
+    if imported or room < 4:
+        return badge + words
+    filled = room if ended else room * min(state.done, state.total) // max(state.total, 1)
+    full, empty = ("━", "─") if style == "braille" else ("█", "░")
+    bar = Content.assemble((full * filled, colour), (empty * (room - filled), "$frame"), "  ")
+    return badge + bar + words
+
+
+def remarks(state: State, page: Page | None, *, imported: bool) -> list[tuple[str, str]]:
+    """Each with its style, the most pressing first."""
+    found = []
+    if state.message and (message := " ".join(state.message.split())) != "starting":
+        style = "$error" if state.status == "failed" else "$warning"
+        found.append((f"{message[0].upper()}{message[1:].rstrip('.')}.", style))
+    if state.failed or state.timeouts:
+        cautions = page.cautions if page else ()
+        first = f"{cautions[0]} " if cautions else ""
+        found += [
+            (f"{first}Press f for why.", "$warning"),
+            *((c, "$warning") for c in cautions[1:]),
+        ]
+    elif page:
+        found += [(caution, "$warning") for caution in page.cautions]
+    if state.status == "paused":
+        advice = "Press space to go on."
+    elif state.live:
+        advice = "Trials are saved as they finish. The run goes on if you quit or disconnect."
+    elif state.status != "finished" and not imported:
+        advice = "The trials so far are kept. Press r to resume."
+    elif page and page.undecided and not imported:
+        advice = "To decide it: m adds trials; enter, then n, suggests a sharper design."
+    else:
+        advice = "Press enter for the analyses: comparisons, growth, distributions and more."
+    return [*found, (advice, "$muted")]
