@@ -6,6 +6,14 @@ from tuiexp.programs.interface import Program
 
 MODULES = {
     "list-search": "list_search",
+    "coloring": "coloring",
+    "sorting": "sorting",
+    "dot": "dot",
+    "stream": "stream",
+    "dgemm": "dgemm",
+    "linpack": "linpack",
+    "ptrans": "ptrans",
+    "graph500": "graph500",
 }
 
 

@@ -3,19 +3,24 @@
 from importlib import import_module
 from pathlib import Path
 
+from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design
-from tuiexp.programs.interface import Program, Session
+from tuiexp.programs.interface import Parameter, Program, Session
 
 _HERE = Path(__file__).parent
 
+THREADS = Parameter("threads", "environment", int, 1, "BLAS threads; 0 is every core", 0, 1024)
+RESIDUAL = Indicator("residual", "", "error, scaled by what rounding allows; 16 or more fails")
+
 
 class BuiltIn(Program):
-    """A program declared in its folder's __init__.py, beside a session.py with `open_session`."""
+    """A program declared in its folder's __init__.py, beside a trial.py that has its `trial`."""
 
     def sources(self) -> list[Path]:
         folder = _HERE / type(self).__module__.rpartition(".")[2]
-        return [_HERE / "compiling.py", *sorted(folder.glob("*.py"))]
+        return sorted([*folder.glob("*.py"), *_HERE.glob("shared/*.py")])
 
     def open(self, design: Design) -> Session:
-        session: Session = import_module(f"{type(self).__module__}.session").open_session(design)
-        return session
+        from tuiexp.programs.per_trial import PerTrial
+
+        return PerTrial(design, import_module(f"{type(self).__module__}.trial").trial)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
+from tuiexp.design.model import Design
 from tuiexp.programs.builtin.declaration import BuiltIn
-from tuiexp.programs.interface import Parameter
+from tuiexp.programs.interface import Parameter, Session
 
 RULES = ("mtf", "transpose", "count", "static")
 COSTS = ("request_cost", "sampled_cost", "list_cost")
@@ -13,6 +14,7 @@ COSTS = ("request_cost", "sampled_cost", "list_cost")
 
 class ListSearch(BuiltIn):
     name = "list-search"
+    shares_rounds = True
     help = (
         "Self-organizing list search: what does request m cost?\n"
         "A list of n keys starts in random order. Each request is for key k with probability "
@@ -55,6 +57,11 @@ class ListSearch(BuiltIn):
 
     def memory(self, settings: Mapping[str, Any]) -> int:
         return 80 * int(settings["n"])
+
+    def open(self, design: Design) -> Session:
+        from tuiexp.programs.builtin.list_search.session import ListSearchSession
+
+        return ListSearchSession(design)
 
 
 PROGRAM = ListSearch()

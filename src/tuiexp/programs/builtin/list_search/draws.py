@@ -11,22 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.programs.builtin.compiling import routine
 from tuiexp.programs.builtin.list_search.layout import CELL_BITS, CELLS, SHORT, Word, Zipf
+from tuiexp.programs.builtin.shared.compiling import routine
+from tuiexp.programs.builtin.shared.splitmix import random_word
 
 # Where each use of random words starts in a trial's stream.
 _REMAINDERS, _SHUFFLE = 1 << 60, 1 << 61
-_GOLDEN = Word(0x9E3779B97F4A7C15)
-_FIRST_MULTIPLIER, _SECOND_MULTIPLIER = Word(0xBF58476D1CE4E5B9), Word(0x94D049BB133111EB)
-
-
-@routine
-def random_word(key: Word, index: int) -> Word:
-    """SplitMix64's output at a place in its stream."""
-    word = key + Word(index + 1) * _GOLDEN
-    word = (word ^ (word >> Word(30))) * _FIRST_MULTIPLIER
-    word = (word ^ (word >> Word(27))) * _SECOND_MULTIPLIER
-    return word ^ (word >> Word(31))
 
 
 @routine

@@ -10,7 +10,6 @@ import numpy as np
 from numba import carray, cfunc, types
 from numpy.typing import NDArray
 
-from tuiexp.programs.builtin.compiling import routine
 from tuiexp.programs.builtin.list_search import lanes as together
 from tuiexp.programs.builtin.list_search import rules as alone
 from tuiexp.programs.builtin.list_search.draws import draw, request, shuffle, tabulate
@@ -34,6 +33,7 @@ from tuiexp.programs.builtin.list_search.layout import (
     Zipf,
 )
 from tuiexp.programs.builtin.list_search.vectors import load, store
+from tuiexp.programs.builtin.shared.compiling import routine
 
 Indexes = NDArray[np.int64]
 Values = NDArray[np.float64]

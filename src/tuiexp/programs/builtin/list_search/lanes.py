@@ -4,8 +4,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from tuiexp.programs.builtin.compiling import routine
-from tuiexp.programs.builtin.list_search.draws import random_word, request
+from tuiexp.programs.builtin.list_search.draws import request
 from tuiexp.programs.builtin.list_search.layout import CELLS, LANES, Lanes, Word, Zipf
 from tuiexp.programs.builtin.list_search.vectors import (
     bits,
@@ -16,6 +15,8 @@ from tuiexp.programs.builtin.list_search.vectors import (
     store,
     where,
 )
+from tuiexp.programs.builtin.shared.compiling import routine
+from tuiexp.programs.builtin.shared.splitmix import random_word
 
 Rows = NDArray[np.uint8]
 

@@ -1,9 +1,11 @@
 """The arrays that the session and its kernel share."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tuiexp.programs.builtin.shared.alignment import aligned
 
 MTF, TRANSPOSE, COUNT, STATIC = range(4)
 REQUEST_COST, SAMPLED_COST, LIST_COST = range(3)
@@ -80,17 +82,9 @@ def workspace(n: int) -> tuple[Zipf, Lists, Lanes]:
             spare=np.zeros(n + 1, np.uint32),
         ),
         Lanes(
-            order=_aligned((2, SHORT, LANES), np.uint8),
-            requests=_aligned((4 * LANES,), np.uint8),
-            keys=_aligned((LANES,), np.uint64),
-            cells=_aligned((4 * LANES,), np.uint16),
+            order=aligned((2, SHORT, LANES), np.uint8),
+            requests=aligned((4 * LANES,), np.uint8),
+            keys=aligned((LANES,), np.uint64),
+            cells=aligned((4 * LANES,), np.uint16),
         ),
     )
-
-
-def _aligned(shape: tuple[int, ...], kind: type[np.generic]) -> NDArray[Any]:
-    """An array that starts on a cache line, so that no vector straddles two."""
-    size = np.zeros(shape, kind).nbytes
-    room = np.zeros(size + LANES, np.uint8)
-    start = -room.ctypes.data % LANES
-    return room[start : start + size].view(kind).reshape(shape)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.programs.builtin.compiling import routine
 from tuiexp.programs.builtin.list_search.layout import COUNT, MTF, TRANSPOSE, Lists, Word
+from tuiexp.programs.builtin.shared.compiling import routine
 
 Keys = NDArray[np.uint32]
 

@@ -23,10 +23,6 @@ _TIMES = ("cpu_time", "wall_time")
 _OUTPUTS = (*COSTS, *_TIMES)
 
 
-def open_session(design: Design) -> Session:
-    return _ListSearch(design)
-
-
 class _Simulator:
     """The kernel, with room for lists of up to `capacity` keys."""
 
@@ -50,7 +46,7 @@ def _addresses(*arrays: NDArray[Any]) -> object:
     return (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
 
 
-class _ListSearch(Session):
+class ListSearchSession(Session):
     def __init__(self, design: Design) -> None:
         wanted = design.indicators
         self._columns = np.array([wanted.index(c) if c in wanted else -1 for c in COSTS])

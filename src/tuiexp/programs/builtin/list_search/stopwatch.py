@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.clocks import cpu_time, wall_time
-from tuiexp.programs.builtin.compiling import kernel, routine
+from tuiexp.clocks import keep
 from tuiexp.programs.builtin.list_search.draws import draw, shuffle, tabulate
 from tuiexp.programs.builtin.list_search.layout import (
     COUNT,
@@ -15,6 +14,8 @@ from tuiexp.programs.builtin.list_search.layout import (
     Word,
     Zipf,
 )
+from tuiexp.programs.builtin.shared.compiling import kernel, routine
+from tuiexp.programs.builtin.shared.timing import now, since
 
 
 @kernel
@@ -35,11 +36,12 @@ def time_requests(this: np.void, key: Word, zipf: Zipf, lists: Lists) -> tuple[f
     for served in range(0, m, len(lists.requests)):
         requests = lists.requests[: m - served]
         draw(requests, zipf, key, served)
-        cpu_start, wall_start = cpu_time(), wall_time()
+        start, cost = now(), 0
         for wanted in requests:
-            lists.spare[0] = _serve(order, lists.tally, rule, wanted)
-        wall += wall_time() - wall_start
-        cpu += cpu_time() - cpu_start
+            cost += _serve(order, lists.tally, rule, wanted)
+        keep(cost)
+        taken = since(start)
+        cpu, wall = cpu + taken[0], wall + taken[1]
     return cpu, wall
 
 

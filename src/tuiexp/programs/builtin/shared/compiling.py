@@ -24,3 +24,8 @@ def kernel(function: Function) -> Function:
 def routine(function: Function) -> Function:
     """Compile a function into the kernels that call it."""
     return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A routine that is pasted into its callers, and so may return a view of an array."""
+    return cast(Function, njit(inline="always")(function))

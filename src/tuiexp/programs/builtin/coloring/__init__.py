@@ -1,0 +1,136 @@
+"""Graph colouring: towers within a radius need different frequencies."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
+from tuiexp.design.model import Design
+from tuiexp.errors import InputError, Problem
+from tuiexp.programs.builtin.coloring.dimacs import MAX_VERTICES, survey
+from tuiexp.programs.builtin.declaration import BuiltIn
+from tuiexp.programs.interface import Parameter
+
+GENERATORS = ("gnp", "geometric", "planted", "crown")
+IMPLEMENTATIONS = ("mark", "scan", "forbid")
+_CHECKED_BYTES = 3_000_000
+"""How much of a design's files is read whole before the run. Of the rest, only headers are."""
+
+
+class Coloring(BuiltIn):
+    name = "coloring"
+    help = (
+        "Graph colouring by Greedy, Random, DSATUR and tabu search.\n"
+        "Greedy gives each vertex in turn the first colour that no neighbour has. Random keeps "
+        "Greedy's best over random orders. DSATUR next colours the vertex whose neighbours have "
+        "most colours. Tabu search removes colours from DSATUR's answer. "
+        "A trial fails if two neighbours share a colour."
+    )
+    parameters = (
+        Parameter(
+            "algorithm",
+            "algorithm",
+            str,
+            "greedy",
+            "the heuristic",
+            choices=("greedy", "random", "dsatur", "tabu"),
+        ),
+        Parameter(
+            "graph",
+            "instance",
+            str,
+            "gnp",
+            "gnp has each edge with chance p; geometric joins points within a radius; planted "
+            "needs exactly k colours; crown needs 2, and costs Greedy n/2; or a DIMACS file",
+            choices=GENERATORS,
+            file=True,
+        ),
+        Parameter("n", "instance", int, 200, "vertices of a generated graph", 1, MAX_VERTICES),
+        Parameter("p", "instance", float, 0.5, "chance of an edge, in gnp and planted", 0, 1),
+        Parameter("radius", "instance", float, 0.2, "reach in geometric's unit square", 0, 2),
+        Parameter("k", "instance", int, 10, "colours planted", 1, MAX_VERTICES),
+        Parameter(
+            "add", "instance", float, 0.0, "random edges to add, as a share of the edges", 0, 1000
+        ),
+        Parameter("remove", "instance", float, 0.0, "share of the edges to remove at random", 0, 1),
+        Parameter(
+            "order",
+            "algorithm",
+            str,
+            "forward",
+            "greedy takes vertices 1..n, or n..1",
+            choices=("forward", "reverse"),
+        ),
+        Parameter(
+            "implementation",
+            "algorithm",
+            str,
+            "mark",
+            "how greedy and random find a colour: mark the neighbours' colours, scan the "
+            "neighbours for each colour, or forbid an assigned colour to the neighbours",
+            choices=IMPLEMENTATIONS,
+        ),
+        Parameter("iterations", "algorithm", int, 100, "orders that random tries", 1, 10**12),
+        Parameter(
+            "patience",
+            "algorithm",
+            int,
+            0,
+            "random stops when this many iterations save fewer than `gain` colours; 0 is never",
+            0,
+            10**12,
+        ),
+        Parameter(
+            "gain", "algorithm", int, 1, "colours to save within `patience`", 1, MAX_VERTICES
+        ),
+        Parameter("moves", "algorithm", int, 100_000, "recolourings that tabu tries", 0, 10**12),
+    )
+    indicators = (
+        Indicator("colors", "", "colours used", better="lower"),
+        Indicator("checks", "", "looks at a neighbour, or at a candidate colour", better="lower"),
+        Indicator("vertices", "", "vertices in the graph"),
+        Indicator("edges", "", "distinct edges, without self-loops"),
+        Indicator("steps", "", "iterations that random ran, or moves that tabu made; otherwise 1"),
+        Indicator("best_step", "", "the step that found the answer"),
+        CPU_TIME,
+        WALL_TIME,
+    )
+
+    def files(self, design: Design) -> list[Path]:
+        drawn = design.noise["graph"].choices if "graph" in design.noise else ()
+        named = dict.fromkeys((*design.arguments("graph"), *drawn))
+        return [design.directory / g for g in named if isinstance(g, str) and g not in GENERATORS]
+
+    def check(self, design: Design) -> list[Problem]:
+        problems: list[Problem] = []
+        budget = _CHECKED_BYTES
+        for path in filter(Path.is_file, self.files(design)):
+            whole = (size := path.stat().st_size) <= budget
+            budget -= size if whole else 0
+            try:
+                survey(path, whole=whole)
+            except InputError as error:
+                problems += error.problems
+        return problems
+
+    def memory(self, settings: Mapping[str, Any]) -> int:
+        n, edges = _size(settings)
+        edges = min(edges * (1 + settings["add"]), n * n / 2)
+        # First fit is bounded by the edges, and by the top degree, which stays near the mean.
+        colours = min(math.sqrt(2 * edges), 6 * edges / n + 30)
+        table = 12 if settings["algorithm"] == "tabu" else 1 / 8
+        return int(72 * edges + n * (80 + table * colours))
+
+
+def _size(settings: Mapping[str, Any]) -> tuple[int, float]:
+    """The vertices, and roughly the edges."""
+    graph, n = settings["graph"], settings["n"]
+    if graph not in GENERATORS:
+        return survey(Path(graph), whole=False) if Path(graph).is_file() else (1, 0)
+    chances = {"geometric": min(math.pi * settings["radius"] ** 2, 1), "crown": 0.5}
+    clique = min(settings["k"], n) ** 2 / 2 if graph == "planted" else 0
+    return n, chances.get(graph, settings["p"]) * n * n / 2 + clique
+
+
+PROGRAM = Coloring()

@@ -1,0 +1,32 @@
+"""Dense matrix multiplication, by BLAS."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
+from tuiexp.programs.builtin.declaration import RESIDUAL, THREADS, BuiltIn
+from tuiexp.programs.interface import Parameter
+
+
+class Dgemm(BuiltIn):
+    name = "dgemm"
+    help = (
+        "Dense matrix multiplication, by the BLAS that SciPy uses.\n"
+        "It times C = alpha A B + beta C in double precision. Not an official HPC Challenge result."
+    )
+    parameters = (
+        Parameter("n", "instance", int, 1000, "order of the matrices", 1, 10**6),
+        THREADS,
+    )
+    indicators = (
+        Indicator("gflops", "GFLOP/s", "2 n^3 operations per wall time", "rate", "higher"),
+        RESIDUAL,
+        CPU_TIME,
+        WALL_TIME,
+    )
+
+    def memory(self, settings: Mapping[str, Any]) -> int:
+        return 32 * int(settings["n"]) ** 2
+
+
+PROGRAM = Dgemm()

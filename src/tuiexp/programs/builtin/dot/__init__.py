@@ -1,0 +1,41 @@
+"""A dot product with and without skipping zeros."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
+from tuiexp.programs.builtin.declaration import BuiltIn
+from tuiexp.programs.interface import Parameter
+
+
+class Dot(BuiltIn):
+    name = "dot"
+    help = (
+        "A dot product with and without skipping zeros.\n"
+        "Skipping does fewer operations, so it can finish sooner at a lower rate. "
+        "A trial fails unless its sum agrees with NumPy's."
+    )
+    parameters = (
+        Parameter(
+            "algorithm",
+            "algorithm",
+            str,
+            "dense",
+            "skip-zeros tests each element of the first vector before using it",
+            choices=("dense", "skip-zeros"),
+        ),
+        Parameter("n", "instance", int, 50_000, "length of the vectors", 1, 10**12),
+        Parameter("density", "instance", float, 0.1, "chance that an element is not zero", 0, 1),
+    )
+    indicators = (
+        Indicator("operations", "", "multiplications and additions", better="lower"),
+        Indicator("mflops", "MFLOP/s", "operations per second of wall time", "rate", "higher"),
+        CPU_TIME,
+        WALL_TIME,
+    )
+
+    def memory(self, settings: Mapping[str, Any]) -> int:
+        return 33 * int(settings["n"])
+
+
+PROGRAM = Dot()

@@ -1,0 +1,52 @@
+"""Searches of a Kronecker graph, by the rules of Graph 500."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
+from tuiexp.programs.builtin.declaration import BuiltIn
+from tuiexp.programs.interface import Parameter
+
+
+class Graph500(BuiltIn):
+    name = "graph500"
+    help = (
+        "Searches of a Kronecker graph on one core, by the rules of Graph 500.\n"
+        "A trial draws an edge list, builds the graph, and searches it from each sampled key. "
+        "Every tree is validated. Its times are those of the mean search. "
+        "Not an official Graph 500 result."
+    )
+    parameters = (
+        Parameter(
+            "kernel",
+            "algorithm",
+            str,
+            "bfs",
+            "bfs is direction-optimizing breadth-first search; sssp is Dijkstra's shortest paths",
+            choices=("bfs", "sssp"),
+        ),
+        Parameter("scale", "instance", int, 14, "the graph has 2^scale vertices", 2, 31),
+        Parameter("edgefactor", "instance", int, 16, "edges per vertex", 1, 10**6),
+        Parameter("keys", "environment", int, 64, "vertices to search from", 1, 10**6),
+    )
+    indicators = (
+        Indicator(
+            "teps",
+            "edges/s",
+            "traversed edges per second: the searches' harmonic mean",
+            "rate",
+            "higher",
+        ),
+        Indicator("construction_time", "s", "elapsed time to build the graph", "time", "lower"),
+        Indicator("traversed", "", "input edges in a key's component: the searches' mean"),
+        Indicator("vertices", "", "vertices in the graph"),
+        Indicator("edges", "", "edges in the list, with repeats and self-loops"),
+        CPU_TIME,
+        WALL_TIME,
+    )
+
+    def memory(self, settings: Mapping[str, Any]) -> int:
+        return (64 + 40 * int(settings["edgefactor"])) << int(settings["scale"])
+
+
+PROGRAM = Graph500()

@@ -1,0 +1,33 @@
+"""A matrix transpose in the style of PTRANS."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
+from tuiexp.programs.builtin.declaration import RESIDUAL, BuiltIn
+from tuiexp.programs.interface import Parameter
+
+
+class Ptrans(BuiltIn):
+    name = "ptrans"
+    help = (
+        "A matrix transpose in the style of PTRANS, on one core.\n"
+        "It times A = transpose(A) + B, in place and tile by tile. PTRANS itself measures a "
+        "network; this measures memory. Not an official HPC Challenge result."
+    )
+    parameters = (
+        Parameter("n", "instance", int, 1000, "order of the matrices", 1, 10**6),
+        Parameter("block", "algorithm", int, 8, "side of a tile; n or more is no tiling", 1, 10**6),
+    )
+    indicators = (
+        Indicator("bandwidth", "GB/s", "8 n^2 bytes per wall time", "rate", "higher"),
+        RESIDUAL,
+        CPU_TIME,
+        WALL_TIME,
+    )
+
+    def memory(self, settings: Mapping[str, Any]) -> int:
+        return 32 * int(settings["n"]) ** 2
+
+
+PROGRAM = Ptrans()

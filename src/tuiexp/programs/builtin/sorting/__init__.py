@@ -1,0 +1,68 @@
+"""Eight comparison sorts on four kinds of input."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
+from tuiexp.programs.builtin.declaration import BuiltIn
+from tuiexp.programs.interface import Parameter
+
+ALGORITHMS = ("insertion", "selection", "bubble", "shell", "merge", "heap", "quick", "quick3")
+PIVOTS = ("random", "first", "median")
+
+
+class Sorting(BuiltIn):
+    name = "sorting"
+    help = (
+        "Eight comparison sorts on four kinds of input.\n"
+        "The keys are 64-bit integers. A trial fails unless it ends with the same keys, in order."
+    )
+    parameters = (
+        Parameter(
+            "algorithm",
+            "algorithm",
+            str,
+            "quick",
+            "quick3 is quicksort with a three-way partition",
+            choices=ALGORITHMS,
+        ),
+        Parameter(
+            "input",
+            "instance",
+            str,
+            "random",
+            "the keys' first order",
+            choices=("random", "nearly-sorted", "reversed", "few-unique"),
+        ),
+        Parameter("n", "instance", int, 1000, "number of keys", 1, 10**12),
+        Parameter(
+            "pivot",
+            "algorithm",
+            str,
+            "random",
+            "the quicksorts' pivot; median is that of the first, middle and last keys",
+            choices=PIVOTS,
+        ),
+        Parameter(
+            "spread",
+            "instance",
+            int,
+            8,
+            "nearly-sorted keys start fewer than this many places from where they belong",
+            1,
+            10**12,
+        ),
+        Parameter("distinct", "instance", int, 10, "values that few-unique keys take", 1, 10**12),
+    )
+    indicators = (
+        Indicator("comparisons", "", "two-way comparisons of keys", better="lower"),
+        Indicator("moves", "", "keys written to an array; a swap is two", better="lower"),
+        CPU_TIME,
+        WALL_TIME,
+    )
+
+    def memory(self, settings: Mapping[str, Any]) -> int:
+        return 33 * int(settings["n"])
+
+
+PROGRAM = Sorting()
