@@ -65,7 +65,7 @@ def mean_text(indicator: Indicator, mean: float | None, error: float | None, kin
     text = indicator.show(mean, error)
     if mean is None:
         return text
-    return {LOWER_BOUND: f">= {text}", SURVIVORS: f"survivors: {text}"}.get(kind, text)
+    return {LOWER_BOUND: f">= {text}", SURVIVORS: f"{text} (survivors)"}.get(kind, text)
 
 
 def difference_table(

@@ -1,0 +1,166 @@
+"""The differences between rivals, and the verdicts on them, for every view that has rivals."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.analysis.answer import Axis, Plot
+from tuiexp.analysis.plots import point_plot, series_names
+from tuiexp.analysis.study import Study, level_name
+from tuiexp.analysis.together import Joined
+from tuiexp.design.model import Value
+from tuiexp.design.rivals import rival_pairs
+from tuiexp.errors import pick, refusal
+from tuiexp.stats.estimate import Estimate, Floats, welch
+from tuiexp.stats.groups import Groups, Indexes
+from tuiexp.stats.verdicts import Verdicts, judge, unflattered
+from tuiexp.text import label
+
+_CHUNK = 2_000_000
+
+
+@dataclass(frozen=True)
+class Contest:
+    study: Study
+    factor: str
+    baseline: Value | None
+    """The level that is b in every comparison, if there is one."""
+    a: Indexes
+    b: Indexes
+    """The two points of each comparison."""
+
+    @cached_property
+    def paired(self) -> NDArray[np.bool_]:
+        return np.equal(self.study.streams[self.a], self.study.streams[self.b])
+
+    @cached_property
+    def names(self) -> tuple[list[str], list[str]]:
+        """Of each comparison's a, and of its b."""
+        first, second = (self.study.levels(self.factor, side) for side in (self.a, self.b))
+        return [level_name(self.factor, v) for v in first], [
+            level_name(self.factor, v) for v in second
+        ]
+
+    @cached_property
+    def differences(self) -> Estimate:
+        """a - b: round by round where the points are paired, and by Welch's method elsewhere."""
+        means, lost = self.study.means, self.study.observed.lost_df
+        found = welch(means[self.a], means[self.b])
+        paired = np.flatnonzero(self.paired)
+        chunks = 1 + int(found.count[paired].sum()) // _CHUNK
+        for pairs in np.array_split(paired, chunks):
+            gaps = Groups.of([np.subtract(*self.samples(pair)) for pair in pairs.tolist()])
+            each = gaps.estimate(np.maximum(lost[self.a[pairs]], lost[self.b[pairs]]))
+            for name in ("count", "mean", "variance", "df"):
+                getattr(found, name)[pairs] = getattr(each, name)
+        return found
+
+    def samples(self, pair: int) -> tuple[Floats, Floats]:
+        """The observations of a and b: if they are paired, those of the rounds that both have."""
+        observed = self.study.observed
+        spans = observed.groups.span(self.a[pair]), observed.groups.span(self.b[pair])
+        a, b = observed.groups.values[spans[0]], observed.groups.values[spans[1]]
+        mine, theirs = observed.rounds[spans[0]], observed.rounds[spans[1]]
+        if not self.paired[pair] or (len(mine) == len(theirs) and (mine == theirs).all()):
+            return a, b
+        _, here, there = np.intersect1d(mine, theirs, assume_unique=True, return_indices=True)
+        return a[here], b[there]
+
+    @property
+    def whole(self) -> NDArray[np.bool_]:
+        return self.study.whole[self.a] & self.study.whole[self.b]
+
+    def margin(self) -> Any:
+        """As asked, or else the design's, which is in its first indicator's unit."""
+        study = self.study
+        if study.request.margin:
+            return self.amount(study.request.margin, "--margin")
+        own = study.indicator.name == study.design.indicators[0]
+        return study.design.outputs.margin if own else None
+
+    def amount(self, text: str, where: str) -> Floats:
+        """For each comparison, a size typed as a number, or as a percentage of b's mean."""
+        size, relative = positive_number(text, where)
+        means: Floats = np.abs(self.study.means.mean[self.b])
+        return size * (means if relative else np.ones_like(means))
+
+    def verdicts(self, p: Floats | None = None, margin: Any = None) -> Verdicts:
+        study = self.study
+        fixed = study.trials.fixed_size
+        found = judge(self.differences, study.alpha, fixed_size=fixed, margin=margin, p=p)
+        whole, better = study.whole, study.indicator.better
+        return replace(
+            found, verdict=unflattered(found.verdict, whole[self.a], whole[self.b], better)
+        )
+
+    def plot(
+        self, title: str, axis: Axis, marks: tuple[Floats, ...], rule: float, sign: str
+    ) -> Plot:
+        """A mark for each comparison. `sign` goes between the rivals' names."""
+        study = self.study
+        along = study.along(self.factor)
+        along = None if along == self.factor else along
+        cells = series_names(study, self.a, self.factor, along)
+        if along is None and self.baseline is not None:
+            along, names = self.factor, [f"against {name}" for name in self.names[1]]
+        else:
+            pairs = zip(*self.names, cells, strict=True)
+            names = [f"{a} {sign} {b}" + f", {cell}" * bool(cell) for a, b, cell in pairs]
+        return point_plot(study, title, along, axis, self.a, names, marks, (rule,))
+
+    def difference_plot(self, verdicts: Verdicts) -> Plot:
+        study = self.study
+        kind = "CI" if study.trials.fixed_size else "confidence sequence"
+        title = f"{study.indicator.name}: difference and {study.confidence} {kind}"
+        marks = self.differences.mean, verdicts.low, verdicts.high
+        return self.plot(title, Axis("difference", study.indicator.unit), marks, 0.0, "-")
+
+
+def positive_number(text: str, where: str) -> tuple[float, bool]:
+    """ "0.5" or "2%" as a number, and whether it was a percentage."""
+    word = str(text).strip()
+    try:
+        if 0 < (size := float(word.removesuffix("%"))) < math.inf:
+            return (size / 100, True) if word.endswith("%") else (size, False)
+    except ValueError:
+        pass
+    raise refusal(where, f"'{word}' is not a number above 0", "Write one like 0.5, or 2%.")
+
+
+def baseline_of(study: Study, factor: str) -> Value | None:
+    """As asked; among runs opened together, the first."""
+    levels = study.design.factor(factor).levels
+    if word := study.request.baseline:
+        spelled = {label(level): level for level in levels}
+        return spelled[pick(word, spelled, "--baseline", f"level of {factor}")]
+    runs = isinstance(study.trials, Joined) and factor == study.design.factor_names[-1]
+    return levels[0] if runs else None
+
+
+def rival_factor(study: Study) -> str:
+    factor = study.rivals()
+    if factor is None or factor not in study.varied:
+        what = f"{factor} has only one level" if factor else "no factor has two levels"
+        remedy = "Run two or more levels of a factor, or open two runs together."
+        raise refusal("--factor", f"there are no rivals to compare: {what}", remedy)
+    return factor
+
+
+def contest_of(study: Study) -> Contest:
+    factor = rival_factor(study)
+    baseline = baseline_of(study, factor)
+    pairs = rival_pairs(study.design, study.trials.points, factor, baseline)
+    if not pairs:
+        what = f"no two design points differ in {factor} alone"
+        raise refusal(
+            "--factor", what, "Use the effects view, or run the rivals at the same levels."
+        )
+    a, b = np.array(pairs, np.intp).T
+    bases = set(study.levels(factor, b))
+    if baseline is None and len(bases) == 1 and len(set(study.levels(factor, a))) > 1:
+        baseline = bases.pop()
+    return Contest(study, factor, baseline, a, b)

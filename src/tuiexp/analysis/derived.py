@@ -1,0 +1,154 @@
+"""The values a view works on: an indicator, an expression over the trials, or a transform."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.design.expression import Expression
+from tuiexp.design.indicator import Indicator
+from tuiexp.design.status import FAILED, OK, TIMEOUT
+from tuiexp.errors import match_name, refusal
+from tuiexp.stats.estimate import Floats
+from tuiexp.store.trials import Trials
+from tuiexp.text import counted
+
+FUNCTIONS: Mapping[str, Callable[..., Any]] = {
+    "min": np.minimum,
+    "max": np.maximum,
+    **{name: getattr(np, name) for name in ("abs", "sqrt", "exp", "log", "log2", "log10")},
+}
+_OPPOSITE: Mapping[Any, Any] = {
+    "lower": "higher",
+    "higher": "lower",
+    "time": "rate",
+    "rate": "time",
+}
+
+
+@dataclass(frozen=True)
+class Derived:
+    indicator: Indicator
+    values: Floats
+    """One for each trial; NaN where it has none. A timeout's value is a lower bound."""
+    sources: tuple[Indicator, ...]
+    """The measured indicators behind it."""
+
+
+def operands(values: Any) -> NDArray[Any]:
+    """Levels as an expression needs them: floats, unless some are text."""
+    numbers = all(isinstance(value, int | float) for value in values)
+    return np.array(
+        [v if isinstance(v, int | float) else str(v) for v in values], "d" if numbers else "O"
+    )
+
+
+def known_names(trials: Trials) -> list[str]:
+    design = trials.design
+    return [*trials.indicators, *design.noise, *design.factor_names, *design.fixed]
+
+
+def expression(trials: Trials, text: str, where: str, names: list[str]) -> Expression:
+    design = trials.design
+    values = [level for factor in design.factors for level in factor.levels]
+    values += [choice for drawn in design.noise.values() for choice in drawn.choices]
+    words = [value for value in (*values, *design.fixed.values()) if isinstance(value, str)]
+    return Expression(text, where, names, words=words, functions=FUNCTIONS)
+
+
+def column(trials: Trials, name: str) -> NDArray[Any]:
+    """Each trial's value of an indicator or a parameter."""
+    design, rows = trials.design, trials.rows
+    if name in design.fixed:
+        return np.broadcast_to(operands([design.fixed[name]]), len(rows))
+    if name in design.factor_names:
+        place, factor = design.factor_names.index(name), design.factor(name)
+        levels = [point[place] for point in trials.points]
+        arguments = [factor.argument(level) for level in levels]
+        numbers = all(isinstance(argument, int | float) for argument in arguments)
+        return operands(arguments if numbers else levels)[rows.point]
+    if name in design.noise and (choices := design.sampled(name).choices):
+        return operands(choices)[rows.columns[name].astype(np.intp)]
+    return rows.columns[name]
+
+
+def evaluate(term: Expression, values: Mapping[str, Any], count: int, where: str) -> Floats:
+    try:
+        return np.array(np.broadcast_to(term(values), count), float)
+    except ValueError:
+        what = f"'{term.text}' is text, not a number"
+        raise refusal(where, what, "Choose an indicator or a numeric parameter.") from None
+
+
+def derive(trials: Trials, text: str | None, where: str = "--indicator") -> Derived:
+    """The design's first indicator, or the one that `text` names or computes."""
+    rows = trials.rows
+    text = (text or "").strip() or next(iter(trials.indicators))
+    if name := match_name(text, trials.indicators):
+        values = rows.columns[name]
+        if (failed := rows.status == FAILED).any():
+            values = np.where(failed, np.nan, values)
+        return Derived(trials.indicators[name], values, (trials.indicators[name],))
+    names = known_names(trials)
+    term = expression(trials, f"`{text}`" if match_name(text, names) else text, where, names)
+    inputs = {name: column(trials, name) for name in term.names}
+    values = evaluate(term, inputs, len(rows), where)
+    sources = tuple(found for name, found in trials.indicators.items() if name in term.names)
+    indicator, rising = Indicator(text), False
+    if len(sources) == 1:
+        # Which way it moves with its indicator says which way is better, and whether the limit
+        # of a timeout is still a lower bound.
+        source = sources[0]
+        nudged = inputs[source.name] + np.abs(inputs[source.name]) / 100
+        change = evaluate(term, inputs | {source.name: nudged}, len(rows), where) - values
+        up, down = (change > 0).any(), (change < 0).any()
+        if rising := bool(up and not down):
+            indicator = Indicator(text, kind=source.kind, better=source.better)
+        elif down and not up:
+            kind = _OPPOSITE.get(source.kind, source.kind)
+            indicator = Indicator(text, kind=kind, better=_OPPOSITE.get(source.better))
+    present = (rows.status == OK) | ((rows.status == TIMEOUT) & rising)
+    for source in sources:
+        present &= ~np.isnan(inputs[source.name])
+    _require_finite(values, present, where, text)
+    values[~present] = np.nan
+    return Derived(indicator, values, sources)
+
+
+def transformed(derived: Derived, text: str | None) -> Derived:
+    """Every transform keeps the values' order: a negative power also changes their sign."""
+    if not (word := (text or "").strip().casefold()):
+        return derived
+    name = derived.indicator.name
+    if word in ("log", "log2", "log10", "sqrt"):
+        name, values = f"{word}({name})", FUNCTIONS[word](derived.values)
+    else:
+        power = _power(word)
+        name = f"{'-' * (power < 0)}({name})^{power:g}"
+        values = np.where(derived.values < 0, np.inf, np.sign(power) * derived.values**power)
+    _require_finite(values, ~np.isnan(derived.values), "--transform", name)
+    return replace(
+        derived, indicator=Indicator(name, better=derived.indicator.better), values=values
+    )
+
+
+def _power(word: str) -> float:
+    try:
+        if 0 < abs(power := float(word)) <= 10:
+            return power
+    except ValueError:
+        pass
+    remedy = "Use log, log2, log10, sqrt, or a power from -10 to 10 other than 0."
+    raise refusal("--transform", f"'{word}' is not a transform", remedy)
+
+
+def _require_finite(values: Floats, present: NDArray[np.bool_], where: str, name: str) -> None:
+    if count := np.count_nonzero(present & ~(np.abs(values) < 1e150)):
+        what = (
+            f"{name} has no value in {counted(int(count), 'trial')}, as with a zero or negative "
+            "number under a log or root, a zero divisor, or an overflow"
+        )
+        remedy = "Add a constant, as in log(x + 1), or leave those points out with --where."
+        raise refusal(where, what, remedy)

@@ -1,0 +1,174 @@
+"""Several runs as one set of trials, with the run as a factor."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tuiexp.design.indicator import Indicator
+from tuiexp.design.model import Design, Factor, Point, PointPlan, Value
+from tuiexp.errors import refusal
+from tuiexp.stats.groups import Indexes
+from tuiexp.store.folder import Run
+from tuiexp.store.rows import Rows, joined, needed_columns
+from tuiexp.store.state import State
+from tuiexp.store.trials import Trials, load_trials
+from tuiexp.text import label
+
+MAX_DIFFERENCES = 12
+_MOMENTARY = ("started", "date", "time", "load", "free", "available", "pid")
+"""Words in the names of facts that differ between any two runs."""
+
+
+@dataclass(frozen=True)
+class Joined(Trials):
+    """Its last factor is the run."""
+
+    inputs: tuple[int, ...] = ()
+    """Points with the same number here got the same random input in each round."""
+
+    def streams(self, indicators: Sequence[Indicator]) -> Indexes:
+        """Which points are paired. Timings from different runs never are."""
+        # In a timed run, an indicator that its program doesn't describe may be a time too.
+        timed = any(found.timed or (self.design.timed and not found.help) for found in indicators)
+        runs = [point[-1] if timed else None for point in self.points]
+        return np.array(_numbered(list(zip(self.inputs, runs, strict=True))))
+
+
+def load_together(runs: Sequence[Run]) -> Trials:
+    """One run as it is. Of several, the first is the baseline."""
+    if len(runs) == 1:
+        return load_trials(runs[0])
+    if len({run.path.resolve() for run in runs}) < len(runs):
+        raise refusal("", "a run is given twice", "Give each run once.")
+    names = [run.name for run in runs]
+    if len(set(names)) < len(names):
+        names = [str(run.path) for run in runs]
+    together = join(dict(zip(names, map(load_trials, runs), strict=True)))
+    facts = [dict(_flat(run.environment())) for run in runs]
+    return replace(together, notes=(*together.notes, *_differences("environments", names, facts)))
+
+
+def join(runs: Mapping[str, Trials]) -> Joined:
+    designs = [trials.design for trials in runs.values()]
+    first, indicators = designs[0], _indicators(runs)
+    factors = list(dict.fromkeys(name for design in designs for name in design.factor_names))
+    noise = {n: d for n, d in first.noise.items() if all(o.noise.get(n) == d for o in designs)}
+    if any(
+        d.variance != first.variance or (d.variance.in_use and d.noise != noise) for d in designs
+    ):
+        what = "these runs use different variance reduction, so their trials can't be read alike"
+        raise refusal("", what, "Analyze them one at a time, or run them with the same [variance].")
+    points = [p for name, trials in runs.items() for p in _points(name, trials, factors)]
+    taken = {*factors, *indicators, *noise, *first.fixed}
+    run_factor = next(name for n in range(len(taken) + 1) if (name := "run" + "_" * n) not in taken)
+    levels = (tuple(dict.fromkeys(column)) for column in zip(*points, strict=True))
+    design = replace(
+        first,
+        indicators=tuple(indicators),
+        paired=False,
+        timed=any(design.timed for design in designs),
+        timeout=max((design.timeout for design in designs if design.timeout), default=None),
+        factors=tuple(map(Factor, (*factors, run_factor), levels)),
+        fixed={n: v for n, v in first.fixed.items() if all(d.fixed.get(n) == v for d in designs)},
+        noise=noise,
+        points=PointPlan(),
+        outputs=replace(first.outputs, compare=run_factor, views=("compare", "summary")),
+    )
+    notes = [f"{name}: {note}" for name, trials in runs.items() for note in trials.notes]
+    notes += _differences("designs", list(runs), [_settings(d, factors) for d in designs])
+    return Joined(
+        design,
+        points,
+        indicators,
+        _rows(list(runs.values()), needed_columns(design)),
+        all(trials.fixed_size for trials in runs.values()),
+        tuple(notes),
+        State("finished", done=sum(len(trials.rows) for trials in runs.values())),
+        tuple(_numbered([key for name, trials in runs.items() for key in _inputs(name, trials)])),
+    )
+
+
+def _indicators(runs: Mapping[str, Trials]) -> dict[str, Indicator]:
+    shared = {}
+    for name, indicator in next(iter(runs.values())).indicators.items():
+        each = [trials.indicators[name] for trials in runs.values() if name in trials.indicators]
+        if len(each) == len(runs):
+            if len(units := sorted({found.unit for found in each} - {""})) > 1:
+                what = f"{name} is in different units: {' and '.join(units)}"
+                raise refusal("", what, "Measure it in one unit in every run.")
+            shared[name] = replace(indicator, resolution=max(found.resolution for found in each))
+    if not shared:
+        held = "; ".join(f"{name} has {', '.join(t.indicators)}" for name, t in runs.items())
+        raise refusal("", f"these runs share no indicator: {held}", "Measure the same one in each.")
+    return shared
+
+
+def _points(run: str, trials: Trials, factors: Sequence[str]) -> Iterator[Point]:
+    """A factor of one run may be a fixed parameter of another."""
+    design = trials.design
+    for name in factors:
+        if name not in design.factor_names and name not in design.fixed:
+            what = f"it has no level of {name}, which is a factor of another run"
+            raise refusal(run, what, "Open together only runs with the same parameters.")
+    for point in trials.points:
+        levels = {**design.fixed, **dict(zip(design.factor_names, point, strict=True))}
+        yield (*(levels[name] for name in factors), run)
+
+
+def _inputs(run: str, trials: Trials) -> Iterator[object]:
+    """For each point, what its random numbers depend on."""
+    design = trials.design
+    seeded = design.seed is not None and bool(design.program or design.command)
+    source = (design.seed, frozenset(design.noise.items())) if seeded else run
+    for point in trials.points:
+        yield source, None if design.paired else (design.factor_names, point)
+
+
+def _numbered(keys: Sequence[object]) -> list[int]:
+    numbers: dict[object, int] = {}
+    return [numbers.setdefault(key, len(numbers)) for key in keys]
+
+
+def _rows(runs: Sequence[Trials], columns: Sequence[str]) -> Rows:
+    parts, offset = [], 0
+    for trials in runs:
+        rows = trials.rows
+        kept = {name: rows.columns[name] for name in columns}
+        parts.append(replace(rows, point=rows.point + offset, columns=kept))
+        offset += len(trials.points)
+    return joined(parts)
+
+
+def _settings(design: Design, factors: Sequence[str]) -> dict[str, Value]:
+    settings: dict[str, Any] = {
+        "program": design.program,
+        "command": design.command and design.command.run,
+        "timeout": design.timeout,
+        **{name: value for name, value in design.fixed.items() if name not in factors},
+        **{f"{f.name} {level}": meant for f in design.factors for level, meant in f.named.items()},
+        **design.noise,
+    }
+    return {name: label(value) for name, value in settings.items() if value is not None}
+
+
+def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Value]]:
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _flat(value, f"{prefix}{key}.")
+        elif not set(key.split("_")) & set(_MOMENTARY):
+            yield prefix + key, label(value)[:60]
+
+
+def _differences(
+    subject: str, runs: Sequence[str], facts: Sequence[Mapping[str, Value]]
+) -> list[str]:
+    found = []
+    for key in dict.fromkeys(key for known in facts for key in known):
+        values = [str(known.get(key, "none")) for known in facts]
+        if len(set(values)) > 1:
+            found.append(f"{key}: {' / '.join(values)}")
+    if len(found) > MAX_DIFFERENCES:
+        found[MAX_DIFFERENCES:] = [f"and {len(found) - MAX_DIFFERENCES} more"]
+    return [f"The {subject} differ ({' / '.join(runs)}). {'; '.join(found)}."] if found else []

@@ -1,0 +1,63 @@
+"""Phrases that several views share."""
+
+import math
+from collections.abc import Sequence
+
+from tuiexp.analysis.study import Study
+from tuiexp.design.indicator import Indicator
+from tuiexp.stats.verdicts import SEQUENCE_FROM
+from tuiexp.store.snapshot import LOWER_BOUND, PLAIN_MEAN
+from tuiexp.text import MISSING, interval
+
+MORE_TRIALS = "The plan view says how many trials would settle it, and offers that design."
+ONE_TRIAL = "One trial gives no interval. Run more trials of each point."
+NOT_FIXED = (
+    "The run did not end at the size planned at its start, so verdicts use a confidence sequence, "
+    f"which is safe at any stopping point but wider, and needs {SEQUENCE_FROM} trials."
+)
+PROVISIONAL = (
+    "The run did not end at the size planned at its start. If it was stopped or extended for what "
+    "it showed, these intervals are too narrow: confirm them with a fresh run of fixed size."
+)
+
+
+def listing(items: Sequence[str], most: int = 4) -> str:
+    """ "a, b and c", or "a, b, c and 5 more"."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def ahead(indicator: Indicator) -> str:
+    """The word for the rival that leads. Without a known direction, the lower one does."""
+    if (indicator.kind, indicator.better) in (("time", "lower"), ("rate", "higher")):
+        return "faster"
+    return indicator.better or "lower"
+
+
+def mean_text(indicator: Indicator, mean: float | None, error: float | None, kind: str) -> str:
+    """A mean, marked if it isn't the plain mean of all the trials."""
+    shown = indicator.show(mean, error)
+    if kind == PLAIN_MEAN or shown == MISSING:
+        return shown
+    return f">= {shown}" if kind == LOWER_BOUND else f"{shown} (survivors)"
+
+
+def with_interval(indicator: Indicator, value: float, low: float, high: float) -> str:
+    """ "15.26 [14.82, 15.70]", or the value alone if it is exact or has no interval."""
+    shown = indicator.show(value, (high - low) / 2)
+    if not math.isfinite(high - low) or low == high or 0 <= value < indicator.resolution:
+        return shown
+    return f"{shown} {interval(low, high, indicator.unit)}"
+
+
+def loss_notes(study: Study, consequence: str) -> list[str]:
+    losses = study.losses()
+    return [f"{losses}. {consequence} {study.mending()}"] if losses else []
+
+
+def floor_notes(study: Study) -> list[str]:
+    means = study.means.mean
+    if not ((means >= 0) & (means < study.indicator.resolution)).any():
+        return []
+    return ["Some times are under the clock's resolution. Time a longer sequence of operations."]
