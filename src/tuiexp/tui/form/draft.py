@@ -53,7 +53,13 @@ class Version:
 
     @property
     def text(self) -> str:
-        return self.layout if self.fault else document_text(self.document, self.layout)
+        if self.fault:
+            return self.layout
+        if self.layout.strip():
+            return document_text(self.document, self.layout)
+        import tomlkit  # it keeps lists on one line, as people write them
+
+        return tomlkit.dumps(self.document)
 
     def same_as(self, other: "Version") -> bool:
         """By their printed forms, since 1, 1.0 and true are equal and yet not the same."""
@@ -144,9 +150,10 @@ class Draft:
             raise InputError(fault)
         moved = path.parent.resolve() != self.folder.resolve()
         version = self._rooted_at(path.parent) if moved else self.current
-        save_document(path, version.document, version.layout)
+        text = version.text
+        save_document(path, version.document, text)
         self.path, self._name, self.folder = path, path.stem, path.parent
-        self.saved = self.current = Version.of_text(version.text)
+        self.saved = self.current = Version.of_text(text)
         if moved:
             self._earlier.clear()  # their paths start at the former folder
 

@@ -22,7 +22,7 @@ ACTIONS = (
 )
 WHILE_TYPING = (
     [
-        Action("enter", "accept(1)", "Accept", ""),
+        Action("enter", "submit", "Accept", ""),
         Action("tab", "accept(1, True)", "Next field", ""),
         Action("escape", "cancel", "Cancel", ""),
     ],

@@ -53,7 +53,8 @@ def outline(
     def add_section(head: Row, fields: Sequence[Setting]) -> None:
         head.opened = head.label in opened
         add([head])
-        add((row for field in fields for row in field.rows(document, design)), head.label)
+        rows = (row for field in fields for row in field.rows(document, design))
+        add((replace(row, depth=head.depth + 1) for row in rows), head.label)
 
     question = text_row(document, ("question",), "Question", TEXT, _QUESTION)
     add([replace(question, placeholder="what you want to find out")])
@@ -108,7 +109,7 @@ def _summary(document: Document, fields: Sequence[Setting]) -> str:
 def _points_head(found: Inspection) -> Row:
     head = _head("Design points", "", _POINTS)
     head.fields, head.placeholder = ("points",), "every combination of levels"
-    if found.points and found.program:
+    if found.points and found.program and (found.design.factors or not found.problems):
         with suppress(InputError):
             head.text = describe_plan(found.design)
             head.aside = counted(len(found.points), "point")
@@ -124,7 +125,8 @@ def _outputs(design: Design) -> str:
     plot = design.indicators[0]
     plot += f" against {design.x}" if design.x else ""
     plot += f", by {design.series}" if design.series else ""
-    return "; ".join(filter(None, [plot, ", ".join(design.outputs.views)]))
+    rivals = f"compare by {design.rivals}" if design.rivals not in (None, design.series) else ""
+    return "; ".join(filter(None, [plot, rivals, ", ".join(design.outputs.views)]))
 
 
 def _stray_rows(document: Document, problems: Sequence[Problem]) -> Iterator[Row]:

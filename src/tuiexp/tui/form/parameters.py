@@ -149,7 +149,7 @@ def _level_rows(document: Document, whole: Row, *, racing: bool) -> Iterator[Row
     else:
         rows = list(list_rows(document, place, name, COMMAND, _RACE_HELP, "add a command"))
     rows[0].aside, rows[0].key = whole.aside, whole.key
-    rows[0].needed = len(rows) == 1
+    rows[-1].needed = len(rows) < (3 if racing else 2)
     for row in rows:
         row.parameter, row.fields = name, (*row.fields, *whole.fields)
         yield row

@@ -186,21 +186,30 @@ class RowsScreen(BaseScreen):
             self.on_input_changed()
 
     def on_input_submitted(self) -> None:
-        self.action_accept(1)
+        self.action_submit()
 
     def action_accept(self, step: int, go_on: bool = False) -> None:
-        """With `go_on`, or where the next row waits for a value, typing goes on there."""
-        row, editing = self._typing, self.editing
-        typed = self._sheet.field.value.strip()
-        if not row or not self._finish_typing():
+        """Leave for a neighbouring row. With `go_on`, typing goes on there."""
+        if self._finish_typing():
+            self.editing.move(step)
+            self.redraw()
+            if go_on and self.editing.row.write and not self.editing.row.ticks:
+                self.start_typing()
+
+    def action_submit(self) -> None:
+        """Stay on a row that is wrong. Otherwise ask for the next value that is missing."""
+        row, editing, place = self._typing, self.editing, self.editing.cursor
+        blank = not self._sheet.field.value.strip()
+        if not (row and self._finish_typing()):
             return
-        if not (row.adds and typed) and editing.row.key == row.key:
-            editing.move(step)
-        self.redraw()
-        if editing.row.needed and typed and step > 0:
+        wrong = editing.rows[min(place, len(editing.rows) - 1)].problems
+        waiting = next((later for later in editing.rows[place + 1 :] if later.needed), None)
+        if waiting and not (wrong or (blank and row.needed)):
+            editing.go_to(waiting.key)
             self.ask_for_value()
-        elif go_on and editing.row.write and not editing.row.ticks:
-            self.start_typing()
+        elif not (wrong or row.adds) and editing.row.key == row.key:
+            editing.move(1)
+        self.redraw()
 
     def ask_for_value(self) -> None:
         row = self.editing.row

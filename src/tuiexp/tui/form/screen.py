@@ -47,7 +47,7 @@ class FormScreen(RowsScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         row, draft, found = self.editing.row, self.draft, self.editing.found
         if self._typing:
-            return action in ("accept", "cancel", "help")
+            return action in ("accept", "submit", "cancel", "help")
         return {
             "next_role": bool(row.parameter),
             "name_levels": row.parameter in found.design.factor_names,

@@ -22,6 +22,7 @@ from tuiexp.tui.entry import Entry
 from tuiexp.tui.form.row import Row, Tick
 
 _LABEL = 20
+_GROUPS = ("Factors", "Trials")
 _MAX_TEXT, _MAX_LINES = 1000, 3
 
 
@@ -101,9 +102,7 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
             return
         room = max(self.size.width - _LABEL - 2, 12)  # the last column is the scroll bar's
         blocks = [list(self._lines(index, row, room)) for index, row in enumerate(self._rows)]
-        gaps = [index > 0 and row.depth == 0 for index, row in enumerate(self._rows)]
-        if sum(map(len, blocks)) + sum(gaps) > self.size.height:
-            gaps = [False] * len(gaps)
+        gaps = _gaps(self._rows, self.size.height - sum(map(len, blocks)))
         lines: list[Content] = []
         self._owners = []
         for index, (block, gap) in enumerate(zip(blocks, gaps, strict=True)):
@@ -160,6 +159,13 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
                 line = Content()
             line += item + ("  " if line.cell_length + item.cell_length + 2 <= room else "")
         yield line
+
+
+def _gaps(rows: Sequence[Row], spare: int) -> list[bool]:
+    """Which rows get an empty line above them: as many of the parts as there is room for."""
+    parts = [index > 0 and not row.depth for index, row in enumerate(rows)]
+    groups = [part and row.label in _GROUPS for part, row in zip(parts, rows, strict=True)]
+    return next((gaps for gaps in (parts, groups) if sum(gaps) <= spare), [False] * len(rows))
 
 
 def _aside(row: Row) -> Content:
