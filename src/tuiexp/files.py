@@ -1,12 +1,17 @@
-"""Writing a file so that a reader, or a crash, finds either the old one or the new one."""
+"""Finding the file that a design names, and replacing one safely."""
 
 import os
 import shutil
 from pathlib import Path
 
 
+def located(name: str, folder: Path) -> Path:
+    """The absolute path of a name that starts at `folder`, or at ~."""
+    return Path(os.path.realpath(folder / os.path.expanduser(name)))
+
+
 def replace_file(path: Path, text: str, *, durable: bool = True) -> None:
-    """A link stays a link, and the file keeps its permissions."""
+    """A reader, or a crash, finds the old file or the new. Links and permissions are kept."""
     path = path.resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:

@@ -58,14 +58,29 @@ def find_design(name: str) -> Path:
 def document_text(document: Mapping[str, Any], original: str = "") -> str:
     """The document as TOML, in the layout and with the comments of the text it was read from."""
     if not original.strip():
-        import tomli_w
-
-        return tomli_w.dumps(document)
+        return _generated(document)
     import tomlkit
 
     edited = tomlkit.parse(original.replace("\r\n", "\n"))
     _update(edited, tomllib.loads(original), document)
     return edited.as_string().replace("\n", "\r\n" if "\r\n" in original else "\n")
+
+
+def _generated(document: Mapping[str, Any]) -> str:
+    import tomli_w
+
+    factors = document.get("factors")
+    if not (isinstance(factors, dict) and any(isinstance(f, dict) and f for f in factors.values())):
+        return tomli_w.dumps(document)
+    # As tables, named levels would move behind the other factors, and the order matters.
+    lines = [tomli_w.dumps({k: v for k, v in document.items() if k != "factors"}), "\n[factors]\n"]
+    for name, levels in factors.items():
+        key = tomli_w.dumps({name: 0}).rpartition(" = ")[0]
+        for entry in levels.items() if isinstance(levels, dict) else ():
+            lines.append(f"{key}.{tomli_w.dumps(dict([entry]))}")
+        if not isinstance(levels, dict):
+            lines.append(tomli_w.dumps({name: levels}))
+    return "".join(lines)
 
 
 def save_document(path: Path, document: Mapping[str, Any], original: str = "") -> None:
@@ -100,7 +115,7 @@ def with_setting(document: Mapping[str, Any], assignment: str) -> Document:
     value = _setting(text)
     if not tables and (role or not match_name(word, KEYS)):
         levels = value if isinstance(value, list | dict) else typed_levels(text)
-        several = not isinstance(levels, list) or len(levels) > 1
+        several = isinstance(value, list) or not isinstance(levels, list) or len(levels) > 1
         drawn = re.fullmatch(r"\w+\(.*\)", text) and role == "noise"
         tables = ["noise" if drawn else "factors" if several or role == "factors" else "fixed"]
     if tables and tables[0] in ROLES:

@@ -1,6 +1,7 @@
 """A factor's levels: lists, stepped ranges, doublings, named levels and file patterns."""
 
 import glob
+import os
 import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
@@ -47,7 +48,8 @@ def as_typed(value: Value, *, listed: bool = False) -> str:
     """The text that `typed_value`, or in a list `typed_levels`, reads back as `value`."""
     if not isinstance(value, str):
         return label(value)
-    if typed_levels(value) == [value] if listed else typed_value(value) == value:
+    bare = typed_levels(value) == [value] if listed else typed_value(value) == value
+    if bare and not value.startswith(("'", '"')):
         return value
     return f"'{value}'" if '"' in value else f'"{value}"'
 
@@ -108,7 +110,7 @@ def _written(name: str, text: str, directory: Path, continuous: bool) -> Factor:
 
 
 def _files(pattern: str, directory: Path, where: str) -> list[str]:
-    matches = glob.iglob(str(Path(pattern).expanduser()), root_dir=directory, recursive=True)
+    matches = glob.iglob(os.path.expanduser(pattern), root_dir=directory, recursive=True)
     paths = list(islice(matches, MAX_POINTS + 1))
     if len(paths) > MAX_POINTS:
         raise _too_many(where)

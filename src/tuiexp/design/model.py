@@ -122,6 +122,8 @@ class Design:
     question: str = ""
     program: str | None = None
     command: Command | None = None
+    imported: str | None = None
+    """In place of a program: the file that the trials came from."""
     indicators: tuple[str, ...] = ()
     trials: int = 25
     seed: int | None = None

@@ -23,6 +23,7 @@ from tuiexp.design.model import (
 from tuiexp.design.noise import read_distribution, read_reduction
 from tuiexp.design.points import PLAN_KEYS, read_plan
 from tuiexp.errors import Problem, match_name, pick, refusal
+from tuiexp.files import located
 
 MAX_TRIALS = 10**12
 MAX_NAMES = 200
@@ -30,7 +31,7 @@ COMMAND_KEYS = ("setup", "prepare", "cleanup", "stdin", "exit_codes", "environme
 KEYS = (
     *("format", "question", "program", "command", "indicators", "trials", "seed", "paired"),
     *("factors", "fixed", "noise", "points", "outputs", "stop", "variance", "units"),
-    *("timeout", "timed", "warmup", "pin", "agree", "directory", *COMMAND_KEYS),
+    *("timeout", "timed", "warmup", "pin", "agree", "directory", "imported", *COMMAND_KEYS),
 )
 VIEWS = (
     *("summary", "compare", "crossover", "growth", "effects"),
@@ -77,11 +78,12 @@ def read_design(
     fixed, noise = parameters.fixed(), parameters.noise()
     stop = top.table("stop", ("precision", "decided", "seconds"))
     units = top.text_table("units")
-    agree = top.text("agree")
+    agree, imported = top.text("agree"), top.text("imported")
     design = Design(
         question=top.text("question") or "",
         program=top.text("program"),
-        command=_command(top, COMMAND_FACTOR in parameters.factor_names),
+        command=_command(top, COMMAND_FACTOR in parameters.factor_names and not imported),
+        imported=imported,
         indicators=indicators,
         trials=top.whole("trials", 1, MAX_TRIALS) or Design.trials,
         seed=top.whole("seed", 0),
@@ -109,7 +111,7 @@ def read_design(
 
 
 def read_directory(top: Fields, folder: Path) -> Path:
-    return (folder / Path(top.text("directory") or ".").expanduser()).resolve()
+    return located(top.text("directory") or ".", folder)
 
 
 def _indicators(top: Fields, words: Vocabulary) -> tuple[str, ...]:

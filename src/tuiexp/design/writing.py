@@ -18,6 +18,7 @@ def to_document(design: Design) -> Document:
         "question": design.question,
         "program": design.program,
         "command": command and command.run,
+        "imported": design.imported,
         "indicators": design.indicators,
         "trials": design.trials,
         "seed": design.seed,

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from tuiexp.design.indicator import Indicator
@@ -29,6 +30,11 @@ class Options:
     """The address of a Dask scheduler."""
     wait: bool = True
     """Whether a timed run waits for this user's other timed runs on this machine."""
+
+    def __post_init__(self) -> None:
+        if self.scheduler and not find_spec("distributed"):
+            remedy = 'Install tuiexp with its extra: pip install ".[cluster]"'
+            raise refusal("--scheduler", "a cluster needs Dask", remedy)
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ class Launcher:
         capture: bool,
         timeout: float,
         measured: bool,
-    ) -> tuple[object, ...]:
+    ) -> tuple[str, int, bool, float, float, int, int, int]:
         """(error, exit code, timed out, wall and CPU seconds, peak bytes, bytes of each stream)."""
         output, errors = self.captures
         output.total = errors.total = 0

@@ -6,6 +6,7 @@ from pathlib import Path
 from tuiexp.design.indicator import CLOCKED, CPU_TIME, WALL_TIME, own_indicator
 from tuiexp.design.model import Design
 from tuiexp.errors import match_name, refusal, suggest
+from tuiexp.files import located
 from tuiexp.programs.function.source import (
     Signature,
     functions_in,
@@ -66,7 +67,7 @@ def function_program(name: str, directory: Path) -> Program:
     file, colon, function = name.rpartition(":")
     if not colon:
         file, function = name, ""
-    path = (directory / Path(file).expanduser()).resolve()
+    path = located(file, directory)
     if path.suffix != ".py":
         raise refusal("program", f"'{file}' is not a Python file", "Write file.py:function.")
     defined = functions_in(path)

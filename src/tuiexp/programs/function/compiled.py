@@ -121,7 +121,8 @@ class _Compiled(Session):
                 np.array([settings[name] for settings in batch.points], kind)
                 for name, kind in self._kinds.items()
             ]
-        progress, answers = outcome.progress, np.zeros(len(batch), self._answer_type)
+        progress = outcome.progress
+        answers: NDArray[Any] = np.zeros(len(batch), self._answer_type)
         arguments = (
             *(progress, outcome.values, answers, batch.point, batch.trial, batch.key),
             *(seed_words(batch.key), self._state, self._rng),

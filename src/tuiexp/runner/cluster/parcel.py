@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tuiexp.design.model import Design
 from tuiexp.errors import InputError, RunError
+from tuiexp.files import located
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import source_hash
 from tuiexp.programs.lookup import program_of
@@ -41,7 +42,7 @@ def pack(design: Design, program: Program) -> Parcel:
 
 
 def settle(parcel: Parcel, scratch: Path) -> Design:
-    """The design as it runs here: in its own directory if that has the same files, else in a copy."""
+    """The design as it runs here: in its own directory if that has its files, else in a copy."""
     design = parcel.design
     try:
         if design.directory.is_dir() and not lacking(parcel, design):
@@ -60,7 +61,7 @@ def settle(parcel: Parcel, scratch: Path) -> Design:
     program = design.program
     if program and ":" in program:
         file, _, function = program.rpartition(":")
-        program = f"{mirrored((design.directory / Path(file).expanduser()).resolve())}:{function}"
+        program = f"{mirrored(located(file, design.directory))}:{function}"
     return replace(design, program=program, directory=mirrored(design.directory))
 
 

@@ -3,12 +3,15 @@
 import logging
 import os
 import threading
+import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import partial
 from typing import Any
+
+from distributed import Client, KilledWorker
 
 from tuiexp.design.model import Design
 from tuiexp.errors import InputError, RunError
@@ -20,7 +23,7 @@ from tuiexp.runner.launch import Options
 from tuiexp.runner.pool import Pool, SeatLost
 from tuiexp.runner.task import Result, Task
 
-PATIENCE = 10.0
+PATIENCE = 15.0
 """Seconds that the scheduler may take to answer."""
 _ROLL_CALL = 0.5
 
@@ -32,7 +35,8 @@ class ClusterPool(Pool):
         self._address = options.scheduler or ""
         self.whole_rounds = bool(design.timed)
         self._parcel = pack(design, program)
-        self._client = _connected(self._address)
+        self._client: Any = None
+        self._heard = time.monotonic()
         self._alive: dict[str, int] = {}
         """The scheduler's workers, with their numbers of threads."""
         self._posts: dict[str, Any] = {}
@@ -44,10 +48,18 @@ class ClusterPool(Pool):
     def note(self) -> str:
         return "" if self.seats else f"waiting for workers to join {self._address}"
 
+    def collect(self, seconds: float) -> Result | None:
+        # A frozen scheduler refuses nothing, so any call to it may wait for ever.
+        if time.monotonic() > self._heard + PATIENCE:
+            raise _unreachable(self._address)
+        return super().collect(seconds)
+
     def close(self) -> list[Result]:
         results = super().close()
-        with suppress(Exception):  # a scheduler that has gone can't be told
-            self._client.close(timeout=2)
+        if client := self._client:
+            self._client = None
+            with suppress(Exception):  # a scheduler that has gone can't be told
+                client.close(timeout=2)
         return results
 
     def _reporting(self, duty: Callable[[], None]) -> None:
@@ -59,12 +71,12 @@ class ClusterPool(Pool):
             self._results.put(error)
 
     def _call_roll(self) -> None:
+        self._client = self._client or _connected(self._address)
         try:
-            self._alive = self._client.sync(
-                self._client.scheduler.ncores, callback_timeout=PATIENCE
-            )
+            self._alive = self._client.sync(self._client.scheduler.ncores)
         except Exception:
             raise _unreachable(self._address) from None
+        self._heard = time.monotonic()
 
     def _admit_workers(self) -> None:
         """One at a time, since a set-up may build in a folder that they share."""
@@ -109,8 +121,6 @@ class ClusterPool(Pool):
             raise _unreachable(self._address) from None
 
     def _outcome(self, future: Any, worker: str) -> Any:
-        from distributed import KilledWorker
-
         while worker in self._alive and not self._closing.is_set():
             try:
                 # Not result(timeout): that would also abandon a transfer that takes longer.
@@ -120,13 +130,13 @@ class ClusterPool(Pool):
             except CancelledError:
                 break
             try:
-                return future.result(timeout=6 * PATIENCE)
+                return future.result(timeout=4 * PATIENCE)
             except (RunError, InputError, SeatLost):
                 raise
             except (KilledWorker, CancelledError, TimeoutError, ConnectionError):
                 break
             except Exception as error:
-                if self._client.status != "running":
+                if not self._client or self._client.status != "running":
                     break
                 raise RunError(
                     f"{worker} could not run tuiexp ({error!r}). The scheduler and every worker "
@@ -147,15 +157,11 @@ class _RemoteSeat:
 
 
 def _connected(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise RunError("a cluster needs Dask: install tuiexp with its 'cluster' extra.") from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    warnings.filterwarnings("ignore", module="distributed")  # versions that matter are refused
     place = {"scheduler_file": address} if os.path.isfile(address) else {"address": address}
     try:
-        with warnings.catch_warnings(action="ignore"):  # versions are checked here, and refused
-            return Client(**place, timeout=PATIENCE, set_as_default=False, direct_to_workers=False)
+        return Client(**place, timeout=PATIENCE / 2, set_as_default=False, direct_to_workers=False)
     except ValueError as error:
         raise RunError(
             f"'{address}' is no scheduler's address ({error}). Write tcp://HOST:PORT."

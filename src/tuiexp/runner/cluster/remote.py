@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from distributed import get_worker
 
 from tuiexp.programs.lookup import program_of
 from tuiexp.runner import machine
@@ -17,7 +18,7 @@ from tuiexp.runner.pool import SeatLost
 from tuiexp.runner.supervisor import Supervisor
 from tuiexp.runner.task import Result, Task
 from tuiexp.runner.turn import Turn
-from tuiexp.store.rows import HOST, joined
+from tuiexp.store.rows import HOST, Rows, joined
 from tuiexp.store.state import this_host
 
 _posts: dict[str, "_Post"] = {}
@@ -30,8 +31,6 @@ class _Post:
     """
 
     def __init__(self, parcel: Parcel, wait: bool) -> None:
-        from distributed import get_worker
-
         self._worker = get_worker()
         self._key = self._worker.get_current_task()
         self._name, self._wait = parcel.name, wait
@@ -70,7 +69,8 @@ class _Post:
 
     def _whole(self, supervisor: Supervisor, task: Task) -> Result:
         """Every round of the task, so that none is split between hosts."""
-        parts, seconds = [], 0.0
+        parts: list[Rows] = []
+        seconds = 0.0
         messages: dict[int, str] = {}
         with closing(Turn("of a cluster's client")) as turn:
             while task:

@@ -1,0 +1,160 @@
+import json
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from support import csv_rows, run_design, tuiexp
+
+from tuiexp.programs.command.output import OutputReader, printed_number
+from tuiexp.programs.command.template import arguments
+from tuiexp.store.failures import read_failures
+
+
+def rows_of(design, **options):
+    return csv_rows(run_design(design, **options).path / "trials.csv")
+
+
+def test_a_level_is_one_unchanged_argument_and_is_never_expanded():
+    levels = ["a,b", "it's", "x y", "{seed}", "$HOME *", "-n", "1..3", '"', "=1"]
+    script = 'printf "%s\\n" "$#:$1" >> seen'
+    command = json.dumps(["sh", "-c", script, "sh", "{word}"])
+    run = run_design(
+        f'command = {command}\nindicators = ["max_rss"]\ntrials = 1\n'
+        f"[factors]\nword = {json.dumps(levels)}"
+    )
+    assert Path("seen").read_text().splitlines() == [f"1:{level}" for level in levels]
+    assert run.points == [(level,) for level in levels]
+
+
+def test_braces_are_escaped_and_named_lists_spread():
+    filled = arguments("awk '{{print {n}}}' {flags} x{flags}", {"n": 1, "flags": ("-a", "-b")})
+    assert filled == ["awk", "{print 1}", "-a", "-b", "x-a -b"]
+
+
+def test_memory_and_time_are_each_commands_own():
+    rows = rows_of(
+        f"""
+        indicators = ["max_rss", "wall_time", "cpu_time"]
+        trials = 2
+        warmup = 0
+        [factors.command]
+        large = ["{sys.executable}", "-c", "x = b'x' * (200 << 20)"]
+        true = "true"
+        closing = "sh -c 'exec >&- 2>&-; sleep 0.2'"
+        """
+    )
+    found = {row["command"]: {k: float(v) for k, v in list(row.items())[3:]} for row in rows}
+    assert found["large"]["max_rss"] > 200 << 20
+    assert all(int(row["max_rss"]) < 20 << 20 for row in rows if row["command"] == "true")
+    assert found["true"]["wall_time"] > 0
+    assert found["closing"]["wall_time"] >= 0.2 > found["closing"]["cpu_time"]
+    assert [int(row["run_order"]) for row in rows] == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_gigabyte_of_output_is_read_at_both_ends_in_bounded_memory():
+    rows = rows_of(
+        """
+        command = ["sh", "-c", "echo first=1; head -c 1000000000 /dev/zero; echo; echo last={trial}"]
+        indicators = ["first", "last", "max_rss"]
+        trials = 2
+        """
+    )
+    assert [(row["first"], row["last"]) for row in rows] == [("1", "1"), ("1", "2")]
+    assert int(rows[1]["max_rss"]) < 20 << 20
+
+
+def test_a_timeout_ends_a_stubborn_grandchild_before_the_next_trial():
+    Path("trial.sh").write_text(
+        '[ -e pid ] && kill -0 "$(cat pid)" && exit 9\n'
+        "setsid sh -c 'trap \"\" TERM; sleep 60 & echo $! > pid; wait' &\nsleep 60\n"
+    )
+    design = (
+        'command = "sh trial.sh"\nindicators = ["wall_time"]\ntrials = 2\nwarmup = 0\ntimeout = 0.5'
+    )
+    assert [(r["status"], r["wall_time"]) for r in rows_of(design)] == [("timeout", "0.5")] * 2
+    assert not psutil.pid_exists(int(Path("pid").read_text()))
+
+
+def test_a_rival_that_fails_at_once_is_not_the_fastest():
+    Path("race.toml").write_text(
+        'indicators = ["wall_time"]\ntrials = 5\n'
+        "[factors.command]\nslow = 'sleep 0.01'\nbroken = \"sh -c 'echo oops >&2; exit 1'\""
+    )
+    done = tuiexp("run", "race.toml", "--out", "run")
+    assert done.returncode == 0 and "failed" in done.stdout
+    broken = csv_rows("run/summary.csv")[1]
+    assert (broken["mean"], broken["failed"]) == ("", "5")
+    assert csv_rows("run/differences.csv")[0]["verdict"] == "undecided"
+    assert "5 x failed: the command exited with status 1\n  oops" in tuiexp("status", "run").stdout
+
+
+def test_set_up_prepare_input_variables_exit_codes_and_clean_up():
+    run = run_design(
+        """
+        setup = ["sh", "-c", "echo setup >> log; printf '#!/bin/sh\\\\necho n=$(cat) ; echo v=$V; exit 10' > x; chmod +x x"]
+        prepare = "sh -c 'echo {trial} > in; echo prepare >> log'"
+        command = "./x"
+        cleanup = "sh -c 'echo cleanup >> log'"
+        stdin = "in"
+        exit_codes = [10, 20]
+        indicators = ["n", "v"]
+        trials = 2
+        [factors]
+        threads = [4, 8]
+        [environment]
+        V = "{threads}"
+        """
+    )
+    assert read_failures(run) == []
+    found = [(row["n"], row["v"]) for row in csv_rows(run.path / "trials.csv")]
+    assert found == [("1", "4"), ("1", "8"), ("2", "4"), ("2", "8")]
+    assert Path("log").read_text().split() == ["setup", *["prepare", "cleanup"] * 4]
+
+
+@pytest.mark.parametrize(
+    ("output", "errors", "patterns"),
+    [
+        (b"nodes=1\r\nmore_nodes=9\n  Nodes = 42 \r\n", b"", {}),
+        (b'{broken}\n\xff\n{"nodes": 42, "x": null}\n{"y": 1}', b"", {}),
+        (b"", b"c nodes : 7\nc nodes : 42 (3/s)", {"nodes": r"^c nodes\s*:\s*(\d+)"}),
+    ],
+)
+def test_indicators_come_from_lines_json_or_patterns(output, errors, patterns):
+    assert OutputReader(["nodes"], patterns).read(output, errors) == {"nodes": "42"}
+
+
+def test_an_ambiguous_comma_is_not_guessed():
+    assert [printed_number(text) for text in ("1,234,567", "1,234", "1e3")] == [
+        1234567,
+        "1,234",
+        1e3,
+    ]
+
+
+def test_resuming_refuses_changed_inputs_and_other_machines_but_not_outputs():
+    Path("in.txt").write_text("b\na\n")
+    Path("out.txt").write_text("old")
+    design = 'command = "sort {file} -o out.txt"\nindicators = ["wall_time"]\ntrials = 2\n'
+    run = run_design(design + '[factors]\nfile = "in*.txt"')
+    assert tuiexp("resume", run.path, "--trials", 3).returncode == 0
+    Path("in.txt").write_text("c\n")
+    environment = run.environment()
+    run.write_environment(environment | {"machine": environment["machine"] | {"host": "bench9"}})
+    refused = tuiexp("resume", run.path, "--trials", 4)
+    assert refused.returncode == 2
+    assert "in.txt: this has changed" in refused.stderr and "measured on bench9" in refused.stderr
+    assert len(csv_rows(run.path / "trials.csv")) == 3
+
+
+def test_the_environment_is_described_but_never_copied(monkeypatch):
+    monkeypatch.setenv("SOME_TOKEN", "s3cret-value")
+    run = run_design('command = "nproc"\nindicators = ["n"]\npin = 0\n[patterns]\nn = "(.+)"')
+    assert {row["n"] for row in csv_rows(run.path / "trials.csv")} == {"1"}
+    facts = run.environment()
+    assert {"cpu", "mhz", "caches", "memory_bytes", "system", "governor", "load"} <= set(
+        facts["machine"]
+    )
+    assert {"python", "numba", "llvm"} <= set(facts["versions"])
+    assert any(name.endswith("nproc") for name in facts["files"])
+    assert not any(b"s3cret" in path.read_bytes() for path in run.path.iterdir())

@@ -1,0 +1,119 @@
+import copy
+import random
+import tomllib
+from pathlib import Path
+
+import pytest
+from support import inspected
+
+from tuiexp.design.reading import KEYS
+from tuiexp.runner.preflight import inspect
+
+LIST = 'program = "list-search"\nindicators = ["list_cost"]\n'
+TRUE = 'command = "true"\nindicators = ["wall_time"]\n'
+NOISY = TRUE + '[noise]\nx = "normal(0, 1)"\n[variance]\n'
+
+
+def test_every_problem_comes_at_once_with_a_remedy():
+    problems = inspected(
+        """
+        program = "list-search"
+        indicators = ["list_cots"]
+        trails = 5
+        paired = "yes"
+        [factors]
+        rule = ["mtf", "transpos"]
+        m = "1..9 step 0"
+        status = [1, 2]
+        [fixed]
+        skwe = 1
+        n = "many"
+        """
+    ).problems
+    remedies = {problem.where: problem.remedy for problem in problems}
+    assert set(remedies) == {
+        *("indicators", "trails", "paired", "fixed.skwe", "fixed.n"),
+        *("factors.rule", "factors.m", "factors.status"),
+    }
+    assert all(remedies.values())
+    for where, meant in (
+        ("trails", "trials"),
+        ("factors.rule", "transpose"),
+        ("fixed.skwe", "skew"),
+    ):
+        assert remedies[where] == f"Did you mean '{meant}'?"
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("", "nothing to run"),
+        ("format = 2", "newer tuiexp"),
+        ('program = "list-serch"', "Did you mean 'list-search'"),
+        (LIST + "[fixed]\ntrials = 5", "move it above the first"),
+        (LIST + "[fixed]\nn = [1, 2]", "move it under [factors]"),
+        (LIST + "[fixed]\nn = 5\n[factors]\nN = [1, 2]", "used twice"),
+        (LIST + '[factors]\nn = "1..1000"\nm = "1..1000"', "1,000,000 design points"),
+        (LIST + "trials = 1_000_000_000_000", "of disk"),
+        (LIST + "pin = 9999", "not available"),
+        (LIST + '[noise]\nn = "normal(50, 1)"', "draws decimals"),
+        (LIST + '[noise]\nn = "integer(-5, 9)"', "can draw -5"),
+        (LIST + "[stop]\ndecided = true", "no rivals"),
+        (LIST + 'setup = "make"', "only a command"),
+        (
+            LIST + "[factors]\nn = [2, 3, 4]\nm = [1, 2]\n[points]\nfraction = 1",
+            "two levels of 'n'",
+        ),
+        (LIST + '[factors]\nn = [2, 3]\n[points]\nexclude = "n > 0"', "leave no point"),
+        (LIST + '[factors]\nn = [2, 3]\nm = [1]\n[points]\nmerge = ["n", "m"]', "levels differ"),
+        (TRUE + '[noise]\nk = "choice(a: 0.5, b: 0.4)"', "sum to 0.9"),
+        (NOISY + 'controls = ["x"]', "needs its mean"),
+        (NOISY + "controls = { x = 1 }", "mean of normal(0, 1) is not 1"),
+        (NOISY + 'importance = { x = "uniform(0, 9)" }', "can't produce every value"),
+        (NOISY + "antithetic = true", "Use 26"),
+        ('command = "gzip -{levle}"\n[factors]\nlevel = [1]', "Did you mean 'level'"),
+        ('command = "awk {print}"', "Write {{ and }}"),
+        ('command = "sort x | uniq"', "no shell is involved"),
+        ('command = "echo \'x"', "never closed"),
+        ('command = "no-such-program-here"\nindicators = ["x"]', "there is no program"),
+        (TRUE + "[patterns]\nx = 'a('", "not a regular expression"),
+        ('program = "absent.py:f"', "there is no file"),
+    ],
+)
+def test_refusals(text, said):
+    assert said in "\n".join(map(str, inspected(text).problems))
+
+
+def test_no_document_crashes_the_check():
+    chance = random.Random(2)
+    oddities = [0, -1, 1.5, 1e308, 10**30, True, "", "m", "~x", "\0", "a:b", [], [[]], [{}], {}]
+    oddities += [
+        ["m", 1],
+        {"m": 1},
+        {"x": "m"},
+        {"m": {"a": []}},
+        "1..3",
+        "{",
+        [{"m": []}],
+        ["m", "m"],
+    ]
+    tables = {
+        "factors": ["m", "rule", "command", "n"],
+        "fixed": ["n", "command"],
+        "noise": ["x", "r"],
+        "points": ["list", "exclude", "merge", "fraction", "latin"],
+        "variance": ["controls", "antithetic", "stratify", "importance"],
+        "outputs": ["x", "series", "views", "alpha"],
+        "stop": ["decided", "precision"],
+    }
+    bases = [tomllib.loads(text + "[factors]\nm = [1, 2]") for text in (LIST, TRUE)]
+    refused = 0
+    for _ in range(3000):
+        document = copy.deepcopy(chance.choice(bases))
+        for _ in range(chance.randint(1, 3)):
+            key, value = chance.choice([*KEYS, *tables, *tables]), chance.choice(oddities)
+            nested = key in tables and chance.random() < 0.8
+            document[key] = {"m": [1, 2]} if nested and key == "factors" else {}
+            document[key] = document[key] | {chance.choice(tables[key]): value} if nested else value
+        refused += bool(inspect(document, Path()).problems)
+    assert 2000 < refused < 3000
