@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from textual.message_pump import MessagePump
 
-from tuiexp.analysis.live_page import Reading, Watch
+from tuiexp.analysis.live.page import Reading, Watch
 from tuiexp.store.state import State
 from tuiexp.tui.displays.background import Background
 

@@ -9,9 +9,9 @@ from textual.containers import Horizontal
 from textual.content import Content
 
 from tuiexp.analysis.answer import Plot
-from tuiexp.analysis.live_failures import failure_lines
-from tuiexp.analysis.live_layout import Choice, first_choice, next_series, next_x
-from tuiexp.analysis.live_page import SCANNED, Page, Reading, Watch
+from tuiexp.analysis.live.failures import failure_lines
+from tuiexp.analysis.live.layout import Choice, first_choice, next_series, next_x
+from tuiexp.analysis.live.page import SCANNED, Page, Reading, Watch
 from tuiexp.store.folder import Run
 from tuiexp.store.state import Order, State, give_order, this_host
 from tuiexp.tui.dialogs import ShowText

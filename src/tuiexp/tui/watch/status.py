@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from tuiexp.analysis.live_page import Page
+from tuiexp.analysis.live.page import Page
 from tuiexp.store.state import State
 from tuiexp.text import counted, duration
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from tuiexp.analysis.answer import Axis, Plot, Series
-from tuiexp.analysis.live_layout import Choice, Layout
-from tuiexp.analysis.live_plots import Focused, y_axis
+from tuiexp.analysis.live.layout import Choice, Layout
+from tuiexp.analysis.live.plots import Focused, y_axis
 from tuiexp.design.points import describe_point
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.stats.estimate import Estimate, Floats

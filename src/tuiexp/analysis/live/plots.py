@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tuiexp.analysis.answer import Axis, Plot, Series
-from tuiexp.analysis.live_layout import Choice, Layout
+from tuiexp.analysis.live.layout import Choice, Layout
 from tuiexp.design.indicator import Indicator
 from tuiexp.store.snapshot import PLAIN_MEAN, Difference, PointSummary
 from tuiexp.text import label, scale_for

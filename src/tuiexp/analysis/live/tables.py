@@ -5,9 +5,9 @@ from dataclasses import asdict
 from typing import Any, TypeVar
 
 from tuiexp.analysis.answer import Column, Row, Table
-from tuiexp.analysis.live_layout import Layout
-from tuiexp.analysis.live_plots import readings, rival_names, squared_scale, verdict_interval
-from tuiexp.analysis.live_verdict import is_tie
+from tuiexp.analysis.live.layout import Layout
+from tuiexp.analysis.live.plots import readings, rival_names, squared_scale, verdict_interval
+from tuiexp.analysis.live.verdict import is_tie
 from tuiexp.design.indicator import Indicator
 from tuiexp.store.snapshot import (
     DIFFERENCE_COLUMNS,

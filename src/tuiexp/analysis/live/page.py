@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from tuiexp.analysis.answer import Table
-from tuiexp.analysis.live import cautions, headline, method, undecided
-from tuiexp.analysis.live_layout import Choice, Layout
-from tuiexp.analysis.live_plots import Focused, differences_plot, means_plot, variances_plot
-from tuiexp.analysis.live_tables import difference_table, summary_table
-from tuiexp.analysis.live_verdict import has_contest
+from tuiexp.analysis.live.layout import Choice, Layout
+from tuiexp.analysis.live.plots import Focused, differences_plot, means_plot, variances_plot
+from tuiexp.analysis.live.remarks import cautions, headline, method, undecided
+from tuiexp.analysis.live.tables import difference_table, summary_table
+from tuiexp.analysis.live.verdict import has_contest
 from tuiexp.stats.verdicts import SEQUENCE_FROM
 from tuiexp.store.folder import DIFFERENCES, SUMMARY, TRIALS, Run
 from tuiexp.store.rows import Rows
@@ -157,7 +157,7 @@ class Watch:
     def _scanned_plot(
         self, reading: Reading, choice: Choice, wanted: Callable[[], bool]
     ) -> Focused | None:
-        from tuiexp.analysis import live_trials  # polars is slow to load
+        from tuiexp.analysis.live import trials  # polars is slow to load
 
         run, layout = self.run, self.layout(choice)
         share = sum(map(len, layout.curves(choice.point).values())) / len(run.points)
@@ -165,14 +165,14 @@ class Watch:
         if (scanned := self._scanned) and scanned[0] == key:
             rows = scanned[1]
         elif choice.kind == "trials":
-            rows = live_trials.sample_trials(run, share)
-        elif (found := live_trials.point_trials(run, choice.point, wanted)) is not None:
+            rows = trials.sample_trials(run, share)
+        elif (found := trials.point_trials(run, choice.point, wanted)) is not None:
             rows = found
         else:
             return None
         self._scanned = key, rows
         if choice.kind == "trials":
-            return live_trials.trials_plot(run, layout, choice, rows, reading.state.done)
+            return trials.trials_plot(run, layout, choice, rows, reading.state.done)
         summaries = reading.snapshot.summaries[choice.indicator]
         mean_is = summaries[choice.point].mean_is if summaries else PLAIN_MEAN
-        return live_trials.convergence_plot(run, choice, rows, mean_is)
+        return trials.convergence_plot(run, choice, rows, mean_is)

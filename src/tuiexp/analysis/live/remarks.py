@@ -1,14 +1,9 @@
-"""What a run's running summaries say, without reading its trials."""
+"""The running summaries in words: the headline, its method, and cautions."""
 
-import shlex
 from collections.abc import Sequence
-from dataclasses import replace
 
-from tuiexp.analysis.answer import Answer
-from tuiexp.analysis.live_layout import Layout, first_choice
-from tuiexp.analysis.live_plots import means_plot
-from tuiexp.analysis.live_tables import mean_text, summary_table
-from tuiexp.analysis.live_verdict import has_contest, is_tie, verdict_sentence
+from tuiexp.analysis.live.tables import mean_text
+from tuiexp.analysis.live.verdict import has_contest, is_tie, verdict_sentence
 from tuiexp.design.points import describe_point
 from tuiexp.stats.verdicts import SEQUENCE_FROM
 from tuiexp.store.folder import Run
@@ -17,23 +12,6 @@ from tuiexp.store.state import State
 from tuiexp.text import counted, interval
 
 _FEW_EFFECTIVE = 30
-
-
-def closing_answer(run: Run, snapshot: Snapshot) -> Answer:
-    """The summary of every indicator, with the first one's plot and verdict."""
-    state, choice = run.state(), first_choice(run)
-    layout = Layout(run, choice.x, choice.series)
-    first, *others = (
-        replace(summary_table(layout, indicator, snapshot.summaries[name]), title=name)
-        for name, indicator in run.indicators.items()
-    )
-    name = choice.indicator
-    plot = means_plot(layout, choice, run.indicators[name], snapshot.summaries[name]).plot
-    notes = cautions(run, snapshot.summaries[name], name)
-    if undecided(run, snapshot, name):
-        notes.append(f"To size a run that can decide it: tuiexp plan {shlex.quote(str(run.path))}")
-    sentence = headline(run, snapshot, state, name)
-    return Answer(sentence, method(run, state), first, (plot,), tuple(notes), tuple(others))
 
 
 def headline(run: Run, snapshot: Snapshot, state: State, name: str) -> str:

@@ -1,0 +1,29 @@
+"""What a run's running summaries say, at a cost that doesn't grow with its trials."""
+
+import shlex
+from dataclasses import replace
+
+from tuiexp.analysis.answer import Answer
+from tuiexp.analysis.live.layout import Layout, first_choice
+from tuiexp.analysis.live.plots import means_plot
+from tuiexp.analysis.live.remarks import cautions, headline, method, undecided
+from tuiexp.analysis.live.tables import summary_table
+from tuiexp.store.folder import Run
+from tuiexp.store.snapshot import Snapshot
+
+
+def closing_answer(run: Run, snapshot: Snapshot) -> Answer:
+    """The summary of every indicator, with the first one's plot and verdict."""
+    state, choice = run.state(), first_choice(run)
+    layout = Layout(run, choice.x, choice.series)
+    first, *others = (
+        replace(summary_table(layout, indicator, snapshot.summaries[name]), title=name)
+        for name, indicator in run.indicators.items()
+    )
+    name = choice.indicator
+    plot = means_plot(layout, choice, run.indicators[name], snapshot.summaries[name]).plot
+    notes = cautions(run, snapshot.summaries[name], name)
+    if undecided(run, snapshot, name):
+        notes.append(f"To size a run that can decide it: tuiexp plan {shlex.quote(str(run.path))}")
+    sentence = headline(run, snapshot, state, name)
+    return Answer(sentence, method(run, state), first, (plot,), tuple(notes), tuple(others))
