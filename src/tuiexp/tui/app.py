@@ -1,6 +1,7 @@
 """Moving between the screens. Each is imported when it is first shown."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +20,7 @@ from tuiexp.text import plain
 from tuiexp.tui.driver import SturdyDriver, hang_up
 from tuiexp.tui.preferences import Preferences
 from tuiexp.tui.screen import BaseScreen
-from tuiexp.tui.theme import FEW_COLOURS, FULL_COLOUR, AsciiFrames
+from tuiexp.tui.theme import FEW_COLOURS, FULL_COLOUR, TALL, WIDE, AsciiFrames
 
 if TYPE_CHECKING:
     from tuiexp.tui.form.draft import Draft
@@ -31,8 +32,8 @@ START, DESIGN, RUN, ANALYSIS = "", "Design", "Run", "Analysis"
 
 class Workbench(App[None]):
     ENABLE_COMMAND_PALETTE = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (20, "-tall")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL, "-tall")]  # noqa: RUF012
     CSS = """
     * { scrollbar-size: 1 1; }
     Toast { width: auto; max-width: 90%; padding: 0 1; margin: 0; }
@@ -60,7 +61,7 @@ class Workbench(App[None]):
     def on_mount(self) -> None:
         if not self.is_headless:
             loop = asyncio.get_running_loop()
-            loop.add_signal_handler(signal.SIGHUP, hang_up)
+            signal.signal(signal.SIGHUP, lambda *_: hang_up())  # also while the loop is blocked
             for ending in (signal.SIGTERM, signal.SIGINT):
                 loop.add_signal_handler(ending, self.exit, None, 128 + ending)
         if isinstance(self._target, Run):
@@ -70,12 +71,17 @@ class Workbench(App[None]):
         else:
             self.action_start()
 
+    def on_ready(self) -> None:
+        self.call_after_refresh(gc.enable)
+
     def open_design(self, path: Path) -> None:
         from tuiexp.tui.form.draft import Draft
 
         try:
             self.open_draft(Draft.of_file(path))
         except InputError as error:
+            if not self._trail:
+                self.action_start()
             self.show_refusal("Can't open this design", error)
 
     def open_document(self, document: Document, name: str = "", folder: Path = Path()) -> None:

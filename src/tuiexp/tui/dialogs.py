@@ -1,10 +1,10 @@
 """The dialogs that screens share. Each shows text as it is, never as markup, and Esc cancels."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -18,19 +18,12 @@ from tuiexp.text import plain
 from tuiexp.tui.actions import Action
 from tuiexp.tui.bars import KeyLine
 from tuiexp.tui.entry import Entry
+from tuiexp.tui.passages import lines
+from tuiexp.tui.theme import TALL
 
 T = TypeVar("T")
 CANCEL = Action("escape", "cancel", "Cancel", "")
-
-
-def lines(text: str) -> Content:
-    """Text of several lines that a terminal can't obey."""
-    return Content("\n".join(plain(line.expandtabs(4)) for line in text.splitlines()))
-
-
-def key_table(actions: Iterable[Action]) -> Content:
-    rows = (Content.assemble((f"{a.key:>6}  ", "bold $accent"), a.help) for a in actions)
-    return Content("\n").join(rows)
+_LABEL = 16
 
 
 class Dialog(ModalScreen[T | None], Generic[T]):
@@ -61,6 +54,9 @@ class Dialog(ModalScreen[T | None], Generic[T]):
             frame.border_title = Content(self._heading)
             yield from self.body()
             yield self._keys
+
+    def on_mount(self) -> None:
+        self.app.clear_notifications()  # they would cover its keys
 
     def finish(self, answer: T | None) -> None:
         """A key typed twice in haste must not close the screen below as well."""
@@ -182,6 +178,7 @@ class Choose(Dialog[T]):
         }
     }
     Choose #details { height: 6; border-top: solid $frame; }
+    Choose.-short #details { height: 3; }
     """
     BINDINGS: ClassVar = [
         Binding("down,tab", "step('cursor_down')", priority=True),
@@ -207,7 +204,7 @@ class Choose(Dialog[T]):
         self._fill(next((i for i, c in enumerate(self._shown) if c.value == self._current), 0))
 
     def on_resize(self) -> None:
-        room = self.size.height - 5 - 6 * self._details.display
+        room = self.size.height - 5 - (3 if self.size.height < TALL else 6) * self._details.display
         self._list.styles.height = max(min(len(self._choices), room), 1)
         self.call_after_refresh(self._list.scroll_to_highlight)
 
@@ -225,9 +222,11 @@ class Choose(Dialog[T]):
 
     def _fill(self, highlighted: int) -> None:
         width = max((cell_len(plain(choice.label)) for choice in self._choices), default=0)
+        if width > _LABEL:  # a few long labels must not push every note out of sight
+            width = sorted(cell_len(plain(c.label)) for c in self._choices)[len(self._choices) // 2]
         self._list.set_options(
             Content.assemble(
-                f" {set_cell_size(plain(choice.label), width)}  ",
+                f" {plain(choice.label)}{' ' * (width - cell_len(plain(choice.label)))}  ",
                 (plain(choice.note), "dim not bold"),
             )
             for choice in self._shown

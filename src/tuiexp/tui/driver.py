@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 import os
+import re
 import select
 import signal
 from concurrent.futures import wait
@@ -14,6 +15,9 @@ from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 from textual.message_pump import MessagePump
 from textual.widgets import Input
+
+_OLD_MOUSE = re.compile(rb"\x1b\[M...", re.DOTALL)
+"""A mouse report of the kind that tmux may send after reattaching. Its bytes look like keys."""
 
 
 def hang_up() -> NoReturn:
@@ -77,6 +81,6 @@ class SturdyDriver(LinuxDriver):
 
     def _read(self) -> bytes:
         try:
-            return os.read(self.fileno, 4096) or hang_up()
+            return _OLD_MOUSE.sub(b"", os.read(self.fileno, 4096) or hang_up())
         except OSError:
             hang_up()

@@ -1,5 +1,6 @@
 """Starting the interface."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from tuiexp.errors import refusal
 
 def run_interface(target: Path | None, *, mouse: bool) -> int:
     """Open the start screen, a design file or a run folder. Returns the exit status."""
+    gc.disable()  # starting makes many objects and hardly any garbage; the app turns it on
     from tuiexp.design.file import read_text
     from tuiexp.store.folder import open_run
 

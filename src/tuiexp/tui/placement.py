@@ -1,5 +1,6 @@
-"""Where the interface's runs go. The form sets it, under "run", for every run started later."""
+"""Where the interface's runs go. It is kept under "run", for every run started later."""
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -36,6 +37,13 @@ def start_runs(designs: Sequence[tuple[str, Inspection]], placement: Document) -
     from tuiexp.runner.launch import begin, detach
 
     options = run_options(placement)
-    queue = [begin(inspection, None, name) for name, inspection in designs]
+    queue = []
+    try:
+        for name, inspection in designs:
+            queue.append(begin(inspection, None, name))
+    except InputError:
+        for claimed in queue:  # or they would stay queued for as long as the interface is open
+            os.close(claimed.lock)
+        raise
     detach(queue, options)
     return [claimed.run for claimed in queue]

@@ -13,6 +13,7 @@ from textual.screen import Screen
 from tuiexp.errors import InputError, RunError
 from tuiexp.tui.actions import EVERYWHERE, HELP, QUIT, Action, bindings
 from tuiexp.tui.bars import HeaderLine, KeyLine
+from tuiexp.tui.passages import key_table, lines
 
 if TYPE_CHECKING:
     from tuiexp.tui.app import Workbench
@@ -81,7 +82,7 @@ class BaseScreen(Screen[None]):
             self.workbench.show_refusal(title, error)
 
     def action_help(self) -> None:
-        from tuiexp.tui.dialogs import ShowText, key_table, lines
+        from tuiexp.tui.dialogs import ShowText
 
         parts = [key_table(self.ACTIONS), Content.styled("On every screen", "bold $primary")]
         text = Content("\n\n").join(parts) + "\n" + key_table(EVERYWHERE)

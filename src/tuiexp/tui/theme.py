@@ -9,6 +9,9 @@ from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import BUILTIN_THEMES, Theme
 
+WIDE, TALL = 120, 20
+"""From these sizes on, panels stand side by side, and help gets its full room."""
+
 FULL_COLOUR = Theme(
     name="tuiexp",
     primary="#5fafff",

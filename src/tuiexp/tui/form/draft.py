@@ -1,10 +1,12 @@
 """The design being edited: its raw document, its file, and the edits that can be undone."""
 
 import copy
+import json
 import os
 import re
 import shutil
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from tuiexp.design.file import (
@@ -63,9 +65,11 @@ class Version:
 
     def same_as(self, other: "Version") -> bool:
         """By their printed forms, since 1, 1.0 and true are equal and yet not the same."""
-        if self.layout != other.layout or self.document != other.document:
-            return False
-        return sorted(repr(self.document)) == sorted(repr(other.document))
+        return self is other or (self.layout == other.layout and self._printed == other._printed)
+
+    @cached_property
+    def _printed(self) -> str:
+        return json.dumps(self.document, sort_keys=True, default=repr)
 
 
 class Draft:
@@ -73,13 +77,23 @@ class Draft:
         self._name, self.folder = name, folder
         self.path = path
         """The file that saving writes. An example or a new design has none."""
+        self.origin = "not saved"
+        """What the title calls it while it has no file."""
         self.saved = self.current = saved
         self._earlier: list[Version] = []
 
     @classmethod
     def of_file(cls, path: Path) -> "Draft":
-        own = None if _protection(path) else path
-        return cls(Version.of_text(read_text(path)), path.stem, path.parent, own)
+        """Paths typed into an example start here, unless it comes with files of its own."""
+        text = read_text(path)
+        draft = cls(Version.of_text(text), path.stem, path.parent)
+        if draft.among_examples:
+            draft.origin = "example"
+            if not any(f.name in text for f in EXAMPLES.glob("*.*") if f.suffix != ".toml"):
+                draft.folder = Path()
+        elif not _protection(path):
+            draft.path = path
+        return draft
 
     @classmethod
     def of_document(cls, document: Document, name: str, folder: Path) -> "Draft":
@@ -88,7 +102,7 @@ class Draft:
     @classmethod
     def of_run(cls, run: Run) -> "Draft":
         document = to_document(run.design)
-        if Path(document.get("directory", "")) == run.path.resolve():
+        if Path(document.get("directory", "")) in (run.path.resolve(), Path.cwd()):
             del document["directory"]
         return cls.of_document(document, re.sub(r"-\d{8}-\d{6}.*", "", run.name), Path())
 
@@ -109,13 +123,12 @@ class Draft:
         return not self.current.same_as(self.saved)
 
     @property
-    def is_example(self) -> bool:
+    def among_examples(self) -> bool:
         return self.folder.resolve() == EXAMPLES.resolve()
 
     @property
     def title(self) -> str:
-        origin = "example" if self.is_example else "not saved"
-        remarks = [*([] if self.path else [origin]), *(["edited"] if self.edited else [])]
+        remarks = [*([] if self.path else [self.origin]), *(["edited"] if self.edited else [])]
         if remarks == ["not saved", "edited"]:
             remarks.pop()
         return f"{self.path or self.name}" + (f" ({', '.join(remarks)})" if remarks else "")
@@ -166,10 +179,10 @@ class Draft:
             return self.current
         if not (files or design.command or found.problems):
             return self.current
-        if self.is_example and not design.command and _copied(files, design.directory, folder):
+        if self.among_examples and not design.command and _copied(files, design.directory, folder):
             return self.current
         start = str(design.directory)
-        if not self.is_example:
+        if not self.among_examples:
             start = os.path.relpath(design.directory, folder.resolve())
         return self.current.changed(
             lambda document: put(document, ("directory",), None if start == "." else start)

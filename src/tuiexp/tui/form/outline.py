@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tuiexp.design.model import Design
-from tuiexp.design.points import describe_plan, fraction_of
+from tuiexp.design.points import describe_plan, describe_point, fraction_of
 from tuiexp.design.reading import KEYS
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, match_name
@@ -20,6 +20,7 @@ from tuiexp.tui.form.setting import Setting
 from tuiexp.tui.form.spelling import NUMBER, TEXT, VALUE
 
 SECTIONS = ("Options", "Design points", "Outputs", "More")
+_POINTS_SHOWN = 64
 _QUESTION = (
     "What you want to find out, in your own words. It heads the analyses and the report. "
     "It may be left empty."
@@ -83,7 +84,7 @@ def outline(
         add([Row((title,), title, depth=1)], "More")
         rows = [row for field in fields for row in field.rows(source, design)]
         add(rows, "More")
-    add(_stray_rows(document, found.problems))
+    add(_stray_rows(document))
     _attach([row for _, row in entries], found.problems)
     return [row for section, row in entries if section in ("", *opened) or row.problems]
 
@@ -113,6 +114,9 @@ def _points_head(found: Inspection) -> Row:
         with suppress(InputError):
             head.text = describe_plan(found.design)
             head.aside = counted(len(found.points), "point")
+            first = [describe_point(found.design, point) for point in found.points[:_POINTS_SHOWN]]
+            more = ["..."] * (len(found.points) > _POINTS_SHOWN)
+            head.help = "\n".join([_POINTS, "", *first, *more])
             if fraction := fraction_of(found.design):
                 aliases = fraction.aliases(found.design.factor_names)
                 head.notes = [f"Aliased: {'; '.join(map(' = '.join, aliases))}"] if aliases else []
@@ -124,16 +128,15 @@ def _outputs(design: Design) -> str:
         return ""
     plot = design.indicators[0]
     plot += f" against {design.x}" if design.x else ""
-    plot += f", by {design.series}" if design.series else ""
-    rivals = f"compare by {design.rivals}" if design.rivals not in (None, design.series) else ""
-    return "; ".join(filter(None, [plot, rivals, ", ".join(design.outputs.views)]))
+    plot += f", by {design.series}" if design.series not in (None, design.rivals) else ""
+    plot += f", comparing {design.rivals}" if design.rivals else ""
+    views = design.outputs.views
+    return f"{plot}; {counted(len(views), 'view')}" if views else plot
 
 
-def _stray_rows(document: Document, problems: Sequence[Problem]) -> Iterator[Row]:
+def _stray_rows(document: Document) -> Iterator[Row]:
     """Keys that have no field, and tables that aren't tables, so that they can be removed."""
-    faulty = {problem.where.casefold() for problem in problems}
     places: list[Place] = [(key,) for key in document if not match_name(key, KEYS)]
-    places += [("format",)] if "format" in faulty else []
     sections = (settings.POINTS, settings.OUTPUTS, settings.STOPPING, settings.VARIANCE)
     known = [field.key for fields in sections for field in fields]
     for name in ("factors", "fixed", "noise", "points", "outputs", "stop", "variance"):

@@ -15,7 +15,7 @@ from tuiexp.tui.form.program import ONE_COMMAND, RACE
 
 STARTER, _OTHER_FILE = "a starter file", "a function in another file"
 _MAX_FILES = 40
-_OWN = (
+_COMMANDS = (
     Choice(
         ONE_COMMAND,
         "command",
@@ -24,6 +24,8 @@ _OWN = (
         "are measured, and so is what it prints as name=value.",
     ),
     Choice(RACE, "commands", "Several whole commands, to race", "They take turns in each round."),
+)
+_FUNCTIONS = (
     Choice(
         _OTHER_FILE,
         "function",
@@ -40,17 +42,19 @@ _OWN = (
 )
 
 
-async def pick_program(app: App[None], folder: Path, current: str) -> str | None:
+async def pick_program(
+    app: App[None], folder: Path, current: str, *, functions_only: bool
+) -> str | None:
     """A design's `program`, ONE_COMMAND, RACE or STARTER."""
-    choices = []
-    for name in MODULES:
-        summary, _, details = built_in(name).help.partition("\n")
-        choices.append(Choice(name, name, summary, details or summary))
     nearby = []
     for file in sorted(islice(folder.glob("*.py"), _MAX_FILES)):
         with suppress(InputError):
             nearby += _functions(file, folder)
-    choice = await app.push_screen_wait(Choose("Program", [*choices, *_OWN, *nearby], current))
+    if functions_only:
+        choices = [*nearby, *_FUNCTIONS]
+    else:
+        choices = [*map(_built_in, MODULES), *_COMMANDS, *_FUNCTIONS, *nearby]
+    choice = await app.push_screen_wait(Choose("Program", choices, current))
     if choice != _OTHER_FILE:
         return choice
 
@@ -66,6 +70,11 @@ async def pick_program(app: App[None], folder: Path, current: str) -> str | None
     if len(found := functions(typed)) == 1:
         return found[0].value
     return await app.push_screen_wait(Choose("Function", found))
+
+
+def _built_in(name: str) -> Choice[str]:
+    summary, _, details = built_in(name).help.partition("\n")
+    return Choice(name, name, summary, details or summary)
 
 
 def _functions(file: Path, folder: Path) -> list[Choice[str]]:

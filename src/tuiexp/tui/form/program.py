@@ -84,9 +84,15 @@ def indicator_row(document: Document, program: Program | None) -> Row:
     return row
 
 
-def set_program(document: Document, choice: str, folder: Path) -> None:
-    """Run a named program, ONE_COMMAND or RACE, and drop what only the former one could use."""
+def set_program(document: Document, choice: str, folder: Path, start: Path | None = None) -> None:
+    """Run a named program, ONE_COMMAND or RACE, and drop what only the former one could use.
+
+    From now on relative paths begin at `start`, if it is given.
+    """
     before = conform(document, folder)[1]
+    put(document, ("imported",), None)
+    if start:
+        put(document, ("directory",), str(start))
     commands = choice in (ONE_COMMAND, RACE)
     if commands and runs_commands(document):
         _recast_commands(document, racing=choice == RACE)

@@ -14,16 +14,14 @@ from tuiexp.design.writing import Document
 from tuiexp.errors import InputError
 from tuiexp.text import plain
 from tuiexp.tui.actions import Action
-from tuiexp.tui.dialogs import lines
 from tuiexp.tui.form.draft import Draft
 from tuiexp.tui.form.editing import Editing
 from tuiexp.tui.form.keys import MOVES, WHILE_TYPING
 from tuiexp.tui.form.recovery import Backup
 from tuiexp.tui.form.row import Row
 from tuiexp.tui.form.sheet import Sheet
+from tuiexp.tui.passages import lines, listing
 from tuiexp.tui.screen import BaseScreen
-
-_PREVIEW_LINES = 300
 
 
 class RowsScreen(BaseScreen):
@@ -37,12 +35,13 @@ class RowsScreen(BaseScreen):
         Sheet.-unsound { border-subtitle-color: $warning; }
         #side { height: 5; }
         #help { height: 100%; padding: 0 1; }
-        #preview { display: none; padding: 0 1; color: $muted; }
-        &.-short #side { height: 4; }
+        #preview { display: none; padding: 0 1; }
+        &.-short #side { height: 3; }
+        &.-short #help { border: none; border-top: solid $frame; }
         &.-wide #panels { layout: horizontal; }
         &.-wide Sheet { width: 5fr; height: 100%; }
         &.-wide #side { width: 3fr; height: 100%; }
-        &.-wide #help { height: 14; max-height: 50%; }
+        &.-wide #help { height: 50%; }
         &.-wide #preview { display: block; }
     }
     """
@@ -109,7 +108,7 @@ class RowsScreen(BaseScreen):
         if self.has_class("-wide") and version is not self._previewed:
             self._previewed = version
             text = version.text if len(version.layout) < 20_000 else version.layout
-            self._preview.update(lines("\n".join(text.split("\n")[:_PREVIEW_LINES])))
+            self._preview.update(listing(text))
 
     async def on_key(self, event: events.Key) -> None:
         if not self._typing and event.key in MOVES:

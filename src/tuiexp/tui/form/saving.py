@@ -1,6 +1,7 @@
 """Saving a draft and handing it to an editor, with the questions that keep work from being lost."""
 
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -16,7 +17,9 @@ async def save(app: App[None], draft: Draft, *, rename: bool = False) -> bool:
     """False if the user thought better of it. Raises InputError."""
     path = None if rename else draft.path
     if path is None:
-        prompt = "The design's file." + (" Examples stay as they are." * draft.is_example)
+        prompt = "The design's file." + (
+            " Examples stay as they are." * (draft.origin == "example")
+        )
         ask = Ask("Save as", prompt, str(draft.path or _unused(draft.name)), _target, paths=True)
         if (typed := await app.push_screen_wait(ask)) is None:
             return False
@@ -55,11 +58,11 @@ def edit_file(app: App[None], path: Path) -> None:
     failure = None
     with app.suspend():
         try:
-            click.edit(filename=str(path))
+            click.edit(filename=str(path.absolute()))
         except click.ClickException as error:
             failure = error.message
     if failure:
-        raise refusal("$EDITOR", failure, "Set it to an editor that is installed.")
+        raise refusal("$EDITOR", failure, "Check that it names an installed editor.")
 
 
 def edit_design(app: App[None], draft: Draft) -> None:
@@ -68,9 +71,12 @@ def edit_design(app: App[None], draft: Draft) -> None:
         edit_file(app, draft.path)
         draft.reload()
         return
-    with tempfile.TemporaryDirectory(prefix="tuiexp-") as folder:
-        copy, text = Path(folder, f"{draft.name}.toml"), draft.current.text
-        copy.write_text(text, "utf-8", newline="")
+    copy, text = Path(tempfile.mkdtemp(prefix="tuiexp-"), f"{draft.name}.toml"), draft.current.text
+    copy.write_text(text, "utf-8", newline="")
+    try:
         edit_file(app, copy)
-        if (edited := read_text(copy)) != text:
+    finally:
+        edited = read_text(copy)  # a refusal names the copy, which then stays
+        shutil.rmtree(copy.parent)
+        if edited != text:
             draft.adopt(Version.of_text(edited))

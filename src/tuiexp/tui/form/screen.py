@@ -5,11 +5,13 @@ from pathlib import Path
 
 from textual import work
 
+from tuiexp.design.file import EXAMPLES
 from tuiexp.design.writing import Document
-from tuiexp.errors import InputError
+from tuiexp.errors import InputError, refusal
 from tuiexp.tui.form import parameters
 from tuiexp.tui.form.draft import Draft
 from tuiexp.tui.form.keys import ACTIONS
+from tuiexp.tui.form.places import get
 from tuiexp.tui.form.program import set_program
 from tuiexp.tui.form.recovery import Backup, edits_of
 from tuiexp.tui.form.rows_screen import RowsScreen
@@ -53,7 +55,7 @@ class FormScreen(RowsScreen):
             "name_levels": row.parameter in found.design.factor_names,
             "clear": bool(row.clear and (row.text or row.problems)),
             "undo": draft.can_undo,
-            "open_source": ":" in (found.design.program or "") and not draft.is_example,
+            "open_source": ":" in (found.design.program or ""),
             "write_starter": not found.program and not draft.current.fault,
             "find": not draft.current.fault,
             "save": not draft.current.fault,
@@ -108,12 +110,19 @@ class FormScreen(RowsScreen):
             edit_design(self.app, self.draft)
         self._reread()
 
-    def action_open_source(self) -> None:
+    @work
+    async def action_open_source(self) -> None:
+        """An example is saved first, which copies its code."""
         from tuiexp.tui.form.saving import edit_file
 
+        if self.draft.among_examples and not await self._save():
+            return
         design = self.editing.found.design
         file = Path((design.program or "").rpartition(":")[0]).expanduser()
         with self.refusals("Can't edit the file"):
+            if (design.directory / file).parent == EXAMPLES.resolve():
+                remedy = "Save the example in a folder that has no file of that name."
+                raise refusal(file.name, "an example's code stays as it is", remedy)
             edit_file(self.app, design.directory / file)
         self._reread()
 
@@ -125,11 +134,15 @@ class FormScreen(RowsScreen):
         from tuiexp.tui.form.picking import STARTER, pick_program
 
         editing, current = self.editing, self.editing.row.text
-        choice = await pick_program(self.app, editing.found.design.directory, current)
+        leaving = editing.found.design.directory == EXAMPLES.resolve()
+        folder = Path.cwd() if leaving else editing.found.design.directory
+        own = get(self.draft.document, "program") == ""
+        choice = await pick_program(self.app, folder, current, functions_only=own)
         if choice == STARTER:
             self.action_write_starter()
         elif choice and choice != current:
-            editing.apply(lambda document: set_program(document, choice, self.draft.folder))
+            start = folder if leaving else None
+            editing.apply(lambda document: set_program(document, choice, self.draft.folder, start))
             self._former_roles.clear()
             following = (row for row in editing.rows if row.needed or row.label == "Indicators")
             waiting = next((row for row in editing.rows if row.needed), None)

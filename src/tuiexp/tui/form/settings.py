@@ -64,9 +64,9 @@ POINTS = (
     ),
     Setting(
         "points.latin",
-        "Latin hypercube",
-        "A number of points, spread evenly over each factor's levels. A range such as 0.0..1.0 "
-        "then needs no step.",
+        "Hypercube",
+        "The number of points of a Latin hypercube, spread evenly over each factor's levels. "
+        "A range such as 0.0..1.0 then needs no step.",
     ),
     Setting(
         "points.list",
@@ -187,12 +187,18 @@ MEASURING = (
         "add indicator = unit",
         "table",
     ),
+)
+FILE = (
     Setting(
         "directory",
         "Folder",
         "Where relative paths start, and where the program runs.",
         TEXT,
         "the design file's",
+    ),
+    Setting("imported", "Imported from", "The file that an imported run came from.", TEXT),
+    Setting(
+        "format", "Format", "The version of the design format. A run's copy has it.", unset="1"
     ),
 )
 PLACEMENT = (
@@ -205,8 +211,9 @@ PLACEMENT = (
     ),
     Setting(
         "run.scheduler",
-        "Dask scheduler",
-        "Run on a cluster that you trust: tcp://host:8786. It is not saved in the design.",
+        "Cluster",
+        "The address of a Dask scheduler that you trust: tcp://host:8786. It is not saved in the "
+        "design.",
         TEXT,
         "none: this machine",
     ),
@@ -224,4 +231,5 @@ MORE = {
     "Where to run": PLACEMENT,
     "Measuring": MEASURING,
     "Variance": VARIANCE,
+    "File": FILE,
 }

@@ -21,7 +21,8 @@ from tuiexp.text import plain
 from tuiexp.tui.entry import Entry
 from tuiexp.tui.form.row import Row, Tick
 
-_LABEL = 20
+_LABEL = 18
+"""The least width of the column of labels."""
 _GROUPS = ("Factors", "Trials")
 _MAX_TEXT, _MAX_LINES = 1000, 3
 
@@ -57,10 +58,9 @@ class Page(Widget):
                 self.refresh(Region(0, y, self.size.width, 1))
 
     def render_line(self, y: int) -> Strip:
-        line, width = self._lines[y] if y < len(self._lines) else Content(), self.size.width
-        return Visual.to_strips(self, line.truncate(width, pad=True), width, 1, self.visual_style)[
-            0
-        ]
+        width = self.size.width
+        line = (self._lines[y] if y < len(self._lines) else Content()).truncate(width, pad=True)
+        return Visual.to_strips(self, line, width, 1, self.visual_style)[0]
 
 
 class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
@@ -79,6 +79,7 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
         self._rows: Sequence[Row] = ()
         self._cursor = self._tick = 0
         self._insist = False
+        self._indent = _LABEL
 
     def compose(self) -> ComposeResult:
         yield self._page
@@ -100,7 +101,9 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
     def _draw(self) -> None:
         if not (self._rows and self.size.width):
             return
-        room = max(self.size.width - _LABEL - 2, 12)  # the last column is the scroll bar's
+        longest = max(cell_len(_words(row)) for row in self._rows) + 3
+        self._indent = max(min(longest, self.size.width // 3), _LABEL)
+        room = max(self.size.width - self._indent - 2, 12)  # the last column is the scroll bar's
         blocks = [list(self._lines(index, row, room)) for index, row in enumerate(self._rows)]
         gaps = _gaps(self._rows, self.size.height - sum(map(len, blocks)))
         lines: list[Content] = []
@@ -111,7 +114,7 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
             lines += [Content()] * gap + block
             self._owners += [index] * (len(block) + gap)
         self._page.show(lines)
-        self.field.styles.offset = (_LABEL, top)
+        self.field.styles.offset = (self._indent, top)
         self.field.styles.width = max(room - _aside(self._rows[self._cursor]).cell_length, 1)
         around = Region(0, max(top - 1, 0), 1, len(blocks[self._cursor]) + 2)
         self.call_after_refresh(self.scroll_to_region, around, animate=False, immediate=True)
@@ -120,7 +123,7 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
         focused = index == self._cursor
         typing = focused and self.field.display
         shown = row.problems if self._insist or not row.needed else []
-        aside = _aside(row)
+        aside, blank = _aside(row), Content(" " * self._indent)
         inner = max(room - aside.cell_length, 1)
         if typing:
             values = [Content()]
@@ -129,7 +132,7 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
         else:
             values = self._text(row, inner)
         for number, value in enumerate(values):
-            label = Content(" " * _LABEL) if number else _label(row, focused, bool(shown))
+            label = blank if number else _label(row, self._indent, focused, bool(shown))
             line = label + value.truncate(inner, ellipsis=True, pad=True)
             line += Content(" " * aside.cell_length) if number else aside
             yield line.stylize_before("on $panel") if focused else line
@@ -137,16 +140,15 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
         for remark, colour in (*remarks, *((note, "$muted") for note in row.notes)):
             text = Content.styled(plain(remark[:1].upper() + remark[1:_MAX_TEXT]), colour)
             for part in text.wrap(room):
-                yield Content(" " * _LABEL) + part
+                yield blank + part
 
     def _text(self, row: Row, room: int) -> list[Content]:
         text = Content(plain(row.text[:_MAX_TEXT]))
         if not row.text:
             text = Content.styled(plain(row.placeholder), "$muted")
         parts = text.wrap(room) or [Content()]
-        if len(parts) > _MAX_LINES:
-            parts[_MAX_LINES - 1 :] = [Content(" ").join(parts[_MAX_LINES - 1 :])]
-        return parts
+        last = _MAX_LINES - 1 if row.opened is None else 0  # a section's rows tell the rest
+        return [*parts[:last], *([Content(" ").join(parts[last:])] if parts[last:] else [])]
 
     def _ticks(self, row: Row, room: int, focused: bool) -> Iterator[Content]:
         line = Content()
@@ -175,17 +177,18 @@ def _aside(row: Row) -> Content:
     return Content.styled(row.aside and f" {row.aside:>9}", colour)
 
 
-def _label(row: Row, focused: bool, faulty: bool) -> Content:
+def _words(row: Row) -> str:
     fold = "" if row.opened is None else " ▾" if row.opened else " ▸"
-    words = f"{'  ' * row.depth}{plain(row.label)}{fold}"
-    if cell_len(words) > _LABEL - 3:
-        words = f"{set_cell_size(words, _LABEL - 4)}…"
-    style = "bold $primary" if not row.depth else ""
-    if row.heading and row.depth:
-        words, style = plain(row.label), "$secondary"
+    return f"{'  ' * row.depth * (not row.heading)}{plain(row.label)}{fold}"
+
+
+def _label(row: Row, width: int, focused: bool, faulty: bool) -> Content:
+    if cell_len(words := _words(row)) > width - 3:
+        words = f"{set_cell_size(words, width - 4)}…"
+    style = "bold $primary" if not row.depth else "$secondary" if row.heading else ""
     return Content.assemble(
         ("> " if focused else "! " if faulty else "  ", "bold $accent" if focused else "$error"),
-        (set_cell_size(words, _LABEL - 2), "bold $accent" if focused else style),
+        (set_cell_size(words, width - 2), "bold $accent" if focused else style),
     )
 
 

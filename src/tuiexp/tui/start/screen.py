@@ -6,24 +6,26 @@ from pathlib import Path
 
 from textual import work
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.containers import Container, Horizontal, Vertical
+from textual.content import Content
 from textual.widgets import OptionList, Static
 
 from tuiexp.design.file import read_document
 from tuiexp.design.templates import TEMPLATES
-from tuiexp.errors import InputError, Problem, refusal
+from tuiexp.errors import InputError, Problem
 from tuiexp.runner.preflight import inspect
 from tuiexp.store.folder import RESULTS, open_run
 from tuiexp.text import counted
 from tuiexp.tui.actions import Action
-from tuiexp.tui.dialogs import Ask, Choice, Choose, lines
 from tuiexp.tui.form.places import get
 from tuiexp.tui.form.recovery import recoverable
+from tuiexp.tui.passages import lines, listing
 from tuiexp.tui.placement import start_runs
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.start import shelves
 from tuiexp.tui.start.shelf import Shelf
 from tuiexp.tui.start.shelves import Item
+from tuiexp.tui.theme import WIDE
 
 _LIVE = ("queued", "running", "paused")
 
@@ -44,34 +46,36 @@ class StartScreen(BaseScreen):
         Action("i", "import", "Import", "Import a CSV of trials, or another tool's JSON"),
         Action("o", "open_path", "Path", "Open a design file or run folder elsewhere"),
         Action("c", "new('command')", "Command", "Start a design for a command", footer=False),
+        Action("f", "new('function')", "Function", "Start a design for a function", footer=False),
         Action("w", "new('starter')", "Starter", "Write a Python file for your algorithms", False),
+        Action("d", "choose_cluster", "Cluster", "Send runs to a Dask cluster, or keep them here"),
         Action("tab,right,l", "app.focus_next", "Next list", "Go to the next list", footer=False),
         Action("left,h", "app.focus_previous", "Last list", "Go to the list before", footer=False),
     )
     DEFAULT_CSS = """
     StartScreen {
-        Horizontal { height: 1fr; }
+        #lists, Horizontal { height: 1fr; }
         #new { width: 20; }
         #designs { width: 1fr; }
-        #runs { height: auto; max-height: 32%; }
-        #details { height: 5; padding: 0 1; border: round $frame; }
-        &.-short #details { height: 3; }
+        #runs { height: auto; max-height: 42%; }
+        #details { height: 5; padding: 0 1; border: round $frame; border-title-color: $primary; }
+        &.-short #details { height: 2; border: none; }
+        &.-wide #panels { layout: horizontal; }
+        &.-wide #lists { width: 5fr; height: 100%; }
+        &.-wide #details { width: 3fr; height: 100%; }
     }
     """
 
     def body(self) -> ComposeResult:
-        self._new, self._designs = (
-            Shelf("New", id="new"),
-            Shelf("Designs and examples", id="designs"),
-        )
+        self._new = Shelf("New", id="new")
+        self._designs = Shelf("Designs and examples", id="designs")
         self._runs = Shelf("Runs", "None yet. Press r on a design to run it.", id="runs")
         self._details = Static(id="details")
-        yield Horizontal(self._new, self._designs)
-        yield self._runs
-        yield self._details
+        self._described: object = None
+        lists = Vertical(Horizontal(self._new, self._designs), self._runs, id="lists")
+        yield Container(lists, self._details, id="panels")
 
     def on_mount(self) -> None:
-        self.sub_title = os.getcwd().replace(os.path.expanduser("~/"), "~/", 1)
         self._new.stock(shelves.beginnings())
         self._designs.stock(shelves.designs())
         self._look_at_runs()
@@ -82,6 +86,9 @@ class StartScreen(BaseScreen):
         self._timer = self.set_interval(1, self._look_at_runs)
 
     def on_screen_resume(self) -> None:
+        here = os.getcwd().replace(os.path.expanduser("~/"), "~/", 1)
+        cluster = get(self.workbench.placement, "run", "scheduler")
+        self.sub_title = f"runs go to {cluster}" if cluster else here
         self._designs.stock(shelves.designs())
         self._look_at_runs()
         self._timer.resume()
@@ -95,18 +102,25 @@ class StartScreen(BaseScreen):
 
     def _look_at_runs(self) -> None:
         self._runs.stock(shelves.runs())
+        self._describe()
 
     def on_descendant_focus(self) -> None:
+        self._describe()
+
+    def on_resize(self) -> None:
         self._describe()
 
     def on_option_list_option_highlighted(self) -> None:
         self._describe()
 
     def _describe(self) -> None:
-        details = lines(item.details if (item := self._shelf.item) else "")
-        if details != self._details.content:
-            self._details.update(details)
-        self.refresh_bindings()
+        item, wide = self._shelf.item, self.size.width >= WIDE
+        if item and (item, wide) != self._described:
+            self._described = item, wide
+            parts = [lines(item.details), *([listing(item.text)] if wide else [])]
+            self._details.border_title = lines(item.name)
+            self._details.update(Content("\n\n").join(parts), layout=False)
+            self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         kind = item.kind if (item := self._shelf.item) else ""
@@ -151,10 +165,11 @@ class StartScreen(BaseScreen):
         elif kind == "command":
             self.workbench.open_document({"command": "", "indicators": ["wall_time"]})
         else:
-            self.workbench.open_document({})
+            self.workbench.open_document({"program": ""} if kind == "function" else {})
 
     def action_mark(self) -> None:
         self._shelf.mark()
+        self.refresh_bindings()
 
     def action_run(self) -> None:
         """Every design is checked before any is queued."""
@@ -164,7 +179,9 @@ class StartScreen(BaseScreen):
             try:
                 found = inspect(read_document(path), path.parent, RESULTS, local=local)
                 batch.append((path.stem, found))
-                problems += [replace(p, where=f"{path.name}, {p.where}") for p in found.problems]
+                for problem in found.problems:
+                    where = f"{path.name}, {problem.where}".rstrip(", ")
+                    problems.append(replace(problem, where=where))
             except InputError as error:
                 problems += error.problems
         with self.refusals("Nothing was run"):
@@ -185,6 +202,8 @@ class StartScreen(BaseScreen):
 
     @work
     async def action_find(self) -> None:
+        from tuiexp.tui.dialogs import Choice, Choose
+
         items = [*self._designs.items, *self._runs.items]
         choices = [Choice(item, item.name, item.note, item.details) for item in items]
         if item := await self.app.push_screen_wait(Choose("Open", choices)):
@@ -192,28 +211,28 @@ class StartScreen(BaseScreen):
 
     @work
     async def action_open_path(self) -> None:
-        ask = Ask("Open", "A design file or a run folder.", "", _existing, paths=True)
-        if typed := await self.app.push_screen_wait(ask):
-            self._open_path(_existing(typed))
+        from tuiexp.tui.start.asking import ask_path
+
+        if path := await ask_path(self.app, "Open", "A design file or a run folder."):
+            self._open_path(path)
 
     @work
     async def action_import(self) -> None:
-        import asyncio
+        from tuiexp.tui.dialogs import ShowText
+        from tuiexp.tui.start.asking import ask_path, import_results
 
-        prompt = "A CSV of trials, or the JSON of hyperfine, Google Benchmark or pyperf."
-        typed = await self.app.push_screen_wait(Ask("Import", prompt, "", _existing, paths=True))
-        if not typed:
+        if not (path := await ask_path(self.app, "Import", shelves.IMPORTABLE)):
             return
-        self.say(f"Importing {typed}")
+        self.say(f"Importing {path}")
         with self.refusals("Can't import this file"):
-            from tuiexp.store.importing import import_file
+            if imported := await import_results(self.app, path):
+                run, notes = imported
+                self.workbench.open_analyses([run])
+                if notes:
+                    self.app.push_screen(ShowText(f"Imported {path.name}", "\n".join(notes)))
 
-            run = await asyncio.to_thread(import_file, _existing(typed), None)
-            self.workbench.open_analyses([run])
+    @work
+    async def action_choose_cluster(self) -> None:
+        from tuiexp.tui.start.asking import ask_scheduler
 
-
-def _existing(typed: str) -> Path:
-    path = Path(os.path.expanduser(typed))
-    if not (typed and os.path.exists(path)):
-        raise refusal(typed, "There is no such file", "Tab completes a name.")
-    return path
+        await ask_scheduler(self.app, self.workbench.placement)

@@ -20,7 +20,7 @@ _TAG_COLOURS = {
     "not TOML": "$error",
     "yours": "$secondary",
 }
-_BAR = 10
+_BAR, _NAME = 10, 36
 
 
 class Shelf(OptionList):
@@ -68,7 +68,8 @@ class Shelf(OptionList):
     def mark(self) -> None:
         if self.item and self.highlighted is not None:
             target = self.item.target
-            self.marked.remove(target) if target in self.marked else self.marked.append(target)
+            others = [other for other in self.marked if other != target]
+            self.marked = others if target in self.marked else [*others, target]
             self._draw(min(self.highlighted + 1, len(self.items) - 1))
 
     def unmark(self) -> None:
@@ -96,8 +97,7 @@ class Shelf(OptionList):
         if not self.items:
             self.set_options([Option(f"  {self._when_empty}", disabled=True)])
             return
-        names = max(cell_len(plain(item.name)) for item in self.items)
-        names = min(names, self.size.width // 2)
+        names = min(max(cell_len(plain(item.name)) for item in self.items), _NAME)
         tags = max(len(item.tag) for item in self.items)
         scrolled = self.scroll_y
         self.set_options(self._line(item, names, tags) for item in self.items)
@@ -116,7 +116,8 @@ class Shelf(OptionList):
                 " ", ("━" * filled, colour), ("·" * (_BAR - filled), "$muted")
             )
         room = max(self.size.width - 4 - right.cell_length, 8)
-        left = Content(plain(item.name).ljust(names))
-        if item.note and room - left.cell_length > 14:
+        left = Content(plain(item.name))
+        left = left.pad_right(max(names - left.cell_length, 0))
+        if item.note and room - names > 10:
             left += Content.styled(f"  {plain(item.note[:300])}", "dim not bold")
         return mark + left.truncate(room, ellipsis=True, pad=True) + right

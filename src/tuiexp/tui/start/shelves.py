@@ -13,14 +13,15 @@ from typing import Literal
 from tuiexp.design.file import EXAMPLES, parse_document, read_text
 from tuiexp.design.templates import TEMPLATES
 from tuiexp.errors import InputError
-from tuiexp.store.folder import DESIGN, RESULTS, find_runs, is_run
-from tuiexp.store.state import State
+from tuiexp.store.folder import DESIGN, RESULTS, Run, find_runs, is_run
+from tuiexp.store.state import STATE, State
 from tuiexp.text import duration
 from tuiexp.tui.form.places import get
 from tuiexp.tui.form.recovery import recoverable
 
+IMPORTABLE = "A CSV of trials, or the JSON of hyperfine, Google Benchmark or pyperf."
 _HEADLINE = "mtf-vs-transpose"
-_MAX_FILES = 500
+_MAX_FILES, _MAX_TEXT = 500, 10_000
 _DESIGN_KEY = re.compile(r"^\s*((question|program|indicators)\s*=|\[factors\])", re.I | re.M)
 
 
@@ -36,6 +37,8 @@ class Item:
     details: str = ""
     done: float | None = None
     """The share of a run's trials that are in."""
+    text: str = ""
+    """Its design, as TOML."""
 
 
 def beginnings() -> list[Item]:
@@ -45,16 +48,13 @@ def beginnings() -> list[Item]:
     return [
         new("blank", "Empty form", "Ask a question, choose a program, and give it levels."),
         new("command", "Your command", "Time any program: gzip -{level} -c {file}"),
-        new("starter", "Your function", "Write a working Python file to put your algorithms in."),
+        new("function", "Your function", "Study a Python or numba function that you have."),
+        new("starter", "Starter file", "Write a working Python file to put your algorithms in."),
         *(
             Item("template", name, name.replace("-", " ").capitalize(), details=template.help)
             for name, template in TEMPLATES.items()
         ),
-        new(
-            "import",
-            "Import results",
-            "A CSV of trials, or hyperfine, Google Benchmark or pyperf JSON.",
-        ),
+        new("import", "Import results", IMPORTABLE),
     ]
 
 
@@ -116,27 +116,33 @@ def _design(path: Path, changed: float, example: bool) -> Item | None:
     name = path.stem if example else str(path.with_suffix(""))
     origin = "An example" if example else str(path)
     details = f"{question}\n{origin}: {runs}".strip()
-    return Item("example" if example else "design", str(path), name, question, tag, details)
+    kind: Literal["example", "design"] = "example" if example else "design"
+    return Item(kind, str(path), name, question, tag, details, text=text[:_MAX_TEXT])
 
 
 def runs() -> list[Item]:
+    """It is asked every second, so a run that has ended is read again only once it changes."""
     items = []
     for run in (*find_runs(), *find_runs(Path())):
-        state = run.state()
-        design = _design(run.path / DESIGN, _changed(run.path / DESIGN), False)
-        details = [design.note if design else "", f"{run.path}: {_progress(state)}", state.message]
-        items.append(
-            Item(
-                "run",
-                str(run.path),
-                run.path.name,
-                design.note if design else "",
-                state.status,
-                "\n".join(filter(None, details)),
-                1.0 if state.status == "finished" else state.done / max(state.total, 1),
-            )
-        )
+        key = run.path.absolute(), _changed(run.path / STATE)
+        if not (item := _ended.get(key)):
+            item = _run(run, state := run.state())
+            if state.status in ("finished", "stopped", "failed"):
+                _ended[key] = item
+        items.append(item)
     return items
+
+
+_ended: dict[tuple[Path, float], Item] = {}
+
+
+def _run(run: Run, state: State) -> Item:
+    design = _design(run.path / DESIGN, _changed(run.path / DESIGN), False)
+    question, text = (design.note, design.text) if design else ("", "")
+    progress = f"{state.status.capitalize()}: {_progress(state)}"
+    details = "\n".join(filter(None, [progress, state.message, question]))
+    done = 1.0 if state.status == "finished" else min(state.done / max(state.total, 1), 1)
+    return Item("run", str(run.path), run.path.name, question, state.status, details, done, text)
 
 
 def _progress(state: State) -> str:

@@ -1,0 +1,34 @@
+"""Text of several lines for a panel or dialog. A terminal can obey none of it."""
+
+import re
+from collections.abc import Iterable
+
+from textual.content import Content
+
+from tuiexp.text import plain
+from tuiexp.tui.actions import Action
+
+_MAX_LINES, _MAX_LENGTH = 300, 1000
+_TOKENS = re.compile(
+    r"""(?P<key>^[\w."-]+(?= *=))|(?P<table>^\[.*?\]+)|(?P<text>"(?:\\.|[^"\\\n])*"|'.*?')"""
+    r"|(?P<comment>#.*)",
+    re.MULTILINE,
+)
+_INKS = {"key": "$primary", "table": "bold $accent", "text": "$success", "comment": "$muted"}
+
+
+def lines(text: str) -> Content:
+    return Content("\n".join(plain(line.expandtabs(4)) for line in text.splitlines()))
+
+
+def listing(toml: str) -> Content:
+    """The start of a TOML file, in colour."""
+    shown = lines("\n".join(line[:_MAX_LENGTH] for line in toml.split("\n")[:_MAX_LINES]))
+    for token in _TOKENS.finditer(shown.plain):
+        shown = shown.stylize(_INKS[str(token.lastgroup)], *token.span())
+    return shown
+
+
+def key_table(actions: Iterable[Action]) -> Content:
+    rows = (Content.assemble((f"{a.key:>6}  ", "bold $accent"), a.help) for a in actions)
+    return Content("\n").join(rows)
