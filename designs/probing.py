@@ -10,7 +10,7 @@ from tuiexp.clocks import cpu_time, keep
 Result = namedtuple("Result", "probes cpu_time")
 
 
-@njit
+@njit(cache=True)
 def fill_table(rng, scheme="linear", load=0.5, bits=12):
     """Insert random keys into an empty table, and count the slots looked at for each.
 

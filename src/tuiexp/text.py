@@ -9,6 +9,8 @@ _SCALES = {
     "B": ((2.0**40, "TiB"), (2.0**30, "GiB"), (2.0**20, "MiB"), (2.0**10, "KiB"), (1.0, "B")),
 }
 MISSING = "-"
+_ROUNDING = 1e-13
+"""An error under this share of its value comes from the arithmetic, not from the trials."""
 
 
 def plain(text: object) -> str:
@@ -41,11 +43,11 @@ def number(value: float | None, error: float | None = None, *, sign: bool = Fals
         return MISSING
     plus = "+" if sign and value else ""
     magnitude = math.floor(math.log10(abs(value))) if value else 0
-    if not error or not math.isfinite(error):
+    if not error or not _ROUNDING * abs(value) < abs(error) < math.inf:
         if value == int(value) and abs(value) < 1e12:
             return f"{int(value):{plus},}"
         return f"{value:{plus},.0f}" if 3 <= magnitude < 12 else f"{value:{plus}.4g}"
-    last = max(math.floor(math.log10(abs(error))) - 1, magnitude - 14)
+    last = math.floor(math.log10(abs(error))) - 1
     if magnitude >= 12 or (value and magnitude < -4 and last < -6):
         return f"{value:{plus}.{max(magnitude - last, 0)}e}"
     return f"{value:{plus}z,.{min(max(-last, 0), 15)}f}"

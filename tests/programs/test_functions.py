@@ -44,12 +44,12 @@ compiled = njit(plain)
 def cached():
     return scale(1)
 
-@njit
+@njit(cache=True)
 def stuck(trial, how):
     total = 1.0
     while trial == 2 and how == 1 and total > 0:
         total += 1e-30
-    return {"value": np.zeros(1)[(trial == 2 and how == 2) * 2**40] + total}
+    return {"Steps": trial, "value": np.zeros(1)[(trial == 2 and how == 2) * 2**40] + total}
 """
 
 
@@ -127,9 +127,10 @@ def test_the_compiled_loop_gives_what_python_gives():
 
 def test_a_compiled_loop_that_hangs_or_crashes_is_ended():
     write_compiled()
-    run = run_design(design("stuck", rest="trials = 3\ntimeout = 0.2\n[factors]\nhow = [1, 2]"))
-    statuses = [row["status"] for row in csv_rows(run.path / "trials.csv")]
-    assert statuses == ["ok", "ok", "timeout", "failed", "ok", "ok"]
+    rest = "trials = 3\ntimeout = 0.2\n[factors]\nhow = [1, 2]"
+    rows = csv_rows(run_design(design("stuck", '"value", "steps"', rest)).path / "trials.csv")
+    assert [row["status"] for row in rows] == ["ok", "ok", "timeout", "failed", "ok", "ok"]
+    assert [row["Steps"] for row in rows] == ["1", "1", "", "", "3", "3"]
 
 
 def test_an_edited_helper_gives_new_results_and_cannot_be_resumed_into_old_ones():

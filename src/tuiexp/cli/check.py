@@ -3,11 +3,12 @@
 import click
 
 from tuiexp.cli.designs import inspected, set_option
+from tuiexp.cli.group import complete_design
 from tuiexp.text import counted, plain, size
 
 
 @click.command("check")
-@click.argument("design", type=click.Path())
+@click.argument("design", shell_complete=complete_design)
 @set_option
 def command(design: str, settings: tuple[str, ...]) -> None:
     """List a design's problems, or count its points and trials.

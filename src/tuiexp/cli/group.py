@@ -26,6 +26,18 @@ def tell(message: object) -> None:
         click.echo(plain(line), err=True)
 
 
+def complete_design(_: click.Context, __: object, incomplete: str) -> list[CompletionItem]:
+    """Files, which the shell lists, or else the examples. Bash can't mix the two."""
+    import glob
+
+    from tuiexp.design.file import EXAMPLES
+
+    names = sorted(p.stem for p in EXAMPLES.glob("*.toml") if p.stem.startswith(incomplete))
+    if glob.glob(f"{glob.escape(incomplete)}*") or not names:
+        return [CompletionItem(incomplete, type="file")]
+    return list(map(CompletionItem, names))
+
+
 class _Group(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(MODULES)
@@ -44,7 +56,7 @@ class _Group(click.Group):
         return "", _open, args
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-        return super().shell_complete(ctx, incomplete) or [CompletionItem(incomplete, type="file")]
+        return super().shell_complete(ctx, incomplete) or complete_design(ctx, None, incomplete)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -6,10 +6,13 @@ import click
 
 from tuiexp.cli.batch import carry_out, running_options
 from tuiexp.cli.designs import inspected, set_option
+from tuiexp.cli.group import complete_design
 
 
 @click.command("run")
-@click.argument("designs", nargs=-1, required=True, type=click.Path(), metavar="DESIGN...")
+@click.argument(
+    "designs", nargs=-1, required=True, metavar="DESIGN...", shell_complete=complete_design
+)
 @click.option(
     "--out",
     "-o",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shlex
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,7 @@ import click
 
 from tuiexp.cli.batch import progress_text
 from tuiexp.cli.group import tell
-from tuiexp.text import duration, label, plain
+from tuiexp.text import duration, plain
 
 if TYPE_CHECKING:
     from tuiexp.store.folder import Run
@@ -41,8 +40,7 @@ def command(run: Path | None) -> None:
 
 
 def _details(run: Run) -> list[str]:
-    from tuiexp.design.points import describe_point
-    from tuiexp.store.failures import read_failures
+    from tuiexp.analysis.live.failures import failure_lines
 
     state, design, folder = run.state(), run.design, shlex.quote(str(run.path))
     lines = [design.question] if design.question else []
@@ -52,16 +50,4 @@ def _details(run: Run) -> list[str]:
         lines.append(f"process {state.pid} on {state.host}, {duration(state.seconds)} so far")
     elif state.status != "finished":
         lines.append(f"To go on: tuiexp resume {folder}")
-    failures = read_failures(run)
-    first = {failure.lines[0]: failure for failure in reversed(failures)}
-    for cause, count in Counter(failure.lines[0] for failure in failures).most_common(_CAUSES):
-        failure = first[cause]
-        point = run.points[failure.point]
-        at = [
-            f"--at={n}={label(level)}" for n, level in zip(design.factor_names, point, strict=True)
-        ]
-        lines += ["", f"{count:,} x {failure.status}: {cause}"]
-        lines += [f"  {line}" for line in failure.lines[1:]]
-        lines.append(f"  first in trial {failure.trial} of {describe_point(design, point)}")
-        lines.append(f"  tuiexp replay {folder} --trial {failure.trial} {shlex.join(at)}".rstrip())
-    return lines
+    return lines + failure_lines(run, _CAUSES)

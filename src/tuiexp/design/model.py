@@ -1,7 +1,9 @@
 """The design template as typed values."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from tuiexp.design.distributions import Distribution
@@ -20,6 +22,9 @@ Point = tuple[Value, ...]
 
 COMMAND_FACTOR = "command"
 """The factor whose levels are whole commands."""
+_RIVAL_NAMES = ("algorithm", "solver", "method", "rule", "program", "implementation", "command")
+_FILE_NAME = re.compile(r"/|\.[A-Za-z]\w{0,4}$")
+_FEW_LEVELS = 4
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,16 @@ class Factor:
     @property
     def numeric(self) -> bool:
         return all(type(level) in (int, float) for level in self.levels)
+
+    @property
+    def names_rivals(self) -> bool:
+        return self.name.casefold() in _RIVAL_NAMES
+
+    @cached_property
+    def instances(self) -> bool:
+        """Whether its levels are input files, which are what rivals are compared on."""
+        paths = all(isinstance(level, str) and _FILE_NAME.search(level) for level in self.levels)
+        return paths and not self.names_rivals
 
     def argument(self, level: Value) -> Argument:
         return self.named.get(label(level), level) if self.named else level
@@ -176,8 +191,14 @@ class Design:
         if self.outputs.x:
             return self.outputs.x
         free = [factor for factor in self.factors if factor.name != self.outputs.series]
+        varied = [factor for factor in free if len(factor.levels) > 1]
+        files = [factor for factor in varied if factor.instances]
+        if files and all(not f.numeric or len(f.levels) <= _FEW_LEVELS for f in varied):
+            return files[0].name
         best = max(
-            free, key=lambda f: (f.numeric and len(f.levels) > 1, len(f.levels)), default=None
+            varied or free,
+            key=lambda f: (f.numeric, not f.names_rivals, len(f.levels)),
+            default=None,
         )
         return best.name if best else self.outputs.series
 
@@ -187,7 +208,7 @@ class Design:
         if self.outputs.series and self.outputs.series != self.x:
             return self.outputs.series
         free = [f for f in self.factors if f.name != self.x and len(f.levels) > 1]
-        return min(free, key=lambda factor: factor.numeric).name if free else None
+        return min(free, key=lambda f: (not f.names_rivals, f.numeric)).name if free else None
 
     @property
     def rivals(self) -> str | None:
@@ -195,5 +216,9 @@ class Design:
         if self.outputs.compare or self.outputs.series:
             return self.outputs.compare or self.outputs.series
         varied = [factor for factor in self.factors if len(factor.levels) > 1]
-        worded = [factor.name for factor in varied if not factor.numeric]
-        return worded[0] if worded else self.series or (varied[0].name if varied else None)
+        x = self.x
+
+        def unlikeliness(f: Factor) -> tuple[bool | int, ...]:
+            return f.instances, not f.names_rivals, f.numeric, f.name == x, len(f.levels)
+
+        return min(varied, key=unlikeliness).name if varied else None

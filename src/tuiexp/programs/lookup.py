@@ -21,6 +21,9 @@ def named_program(name: str, directory: Path) -> Program:
 
 
 def program_of(design: Design) -> Program:
+    if design.imported:
+        what = f"these trials were imported from {design.imported}, so there is nothing to run"
+        raise refusal("imported", what, "Measure more with the tool that they came from.")
     if design.command:
         from tuiexp.programs.command import CommandProgram
 

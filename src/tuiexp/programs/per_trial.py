@@ -52,15 +52,17 @@ class PerTrial(Session):
 
     def _measure(self, call: Callable[[], Any], row: int, outcome: Outcome) -> None:
         wanted = self._wanted
+        times = {}
         if self._clocked:
             cpu, wall = time.process_time_ns(), time.monotonic_ns()
             result = call()
             wall, cpu = time.monotonic_ns() - wall, time.process_time_ns() - cpu
-            outputs = {"cpu_time": cpu / 1e9, "wall_time": wall / 1e9, **wanted.by_name(result)}
+            times = {"cpu_time": cpu / 1e9, "wall_time": wall / 1e9}
         else:
-            outputs = wanted.by_name(call())  # type: ignore[assignment]
+            result = call()
+        outputs = wanted.by_name(result)
         for column, name in enumerate(wanted.indicators):
-            outcome.values[row, column] = as_number(lookup(outputs, name), name)
+            outcome.values[row, column] = as_number(lookup(outputs, name, times), name)
         if wanted.answer:
             outcome.answer(row, as_answer(lookup(outputs, wanted.answer)))
 

@@ -46,11 +46,14 @@ class Wanted:
         )
 
 
-def lookup(outputs: Mapping[str, Any], name: str) -> Any:
+def lookup(outputs: Mapping[str, Any], name: str, times: Mapping[str, float] | None = None) -> Any:
+    """`times` are those of the whole call. They count where the trial gave none of its own."""
     if name in outputs:
         return outputs[name]
     if spelled := match_name(name, map(str, outputs)):
         return outputs[spelled]
+    if times and name in times:
+        return times[name]
     raise TrialError(missing(name, list(map(str, outputs))))
 
 

@@ -64,10 +64,6 @@ def reopen(run: Run, trials: int | None = None, options: Options | None = None) 
     if trials is not None and trials < run.design.trials:
         what = f"this run is already planned to {run.design.trials:,} trials per point"
         raise refusal("--trials", what, "Give the new total, which must be larger.")
-    if run.design.program is None and run.design.command is None:
-        raise refusal(
-            str(run.path), "this run was imported", "Measure more with the tool it came from."
-        )
     design = replace(run.design, trials=trials or run.design.trials)
     inspection = inspect(to_document(design), run.path, None, local=local)
     check_unchanged(run, inspection.require_sound(), local=local)

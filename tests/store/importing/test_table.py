@@ -95,7 +95,7 @@ def test_a_heading_gives_unit_and_kind(imported, heading, unit, kind):
 
 def test_factors_named_like_results_or_commands_are_renamed(imported):
     trials = imported(lines("mean,variance,command,x", *["0,1,ls,5", "0,1,ls,6"] * 2), "x")
-    assert trials.design.factor_names == ("factor_mean", "factor_variance", "Command")
+    assert trials.design.factor_names == ("factor_mean", "factor_variance", "command")
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def own():
 def test_our_own_trials_come_back_bit_for_bit(imported, own):
     text = (own.path / "trials.csv").read_text()
     imported(text)
-    assert Path("run/trials.csv").read_text() == text.replace("command", "Command")
+    assert Path("run/trials.csv").read_text() == text
 
 
 def test_trials_in_their_run_folder_keep_its_design(imported, own):

@@ -1,13 +1,15 @@
 """A compiled loop over the trials of a numba function.
 
-The loop is never cached: it has the function's code and global values built in, and those may
-come from anywhere.
+The loop has the function's code and global values built in, and those may come from anywhere. So
+it is cached only if the user caches the function.
 """
 
 import ctypes
+import hashlib
 import random
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -21,11 +23,12 @@ from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.model import Argument, Design
 from tuiexp.design.status import OK
 from tuiexp.errors import RunError, match_name
+from tuiexp.files import replace_file
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Batch, Outcome
 from tuiexp.programs.generators import DISCARDED, seed_words
 from tuiexp.programs.interface import Session
 from tuiexp.programs.per_trial import describe
-from tuiexp.programs.results import TrialError, Wanted, as_answer
+from tuiexp.programs.results import TrialError, Wanted, as_answer, missing
 
 _LOOP = """
 def loop(progress, values, answers, point, trials, keys, words, state, rng, {columns}):
@@ -152,10 +155,14 @@ class _Compiled(Session):
     def _storing(self, result: Any) -> list[str] | None:
         """The lines that store a result of this type, or None if it needs Python to read it."""
         wanted, lines = self._wanted, []
-        if isinstance(result, types.BaseNamedTuple):
+        # To numba, a dict whose values differ in type is a kind of named tuple.
+        if isinstance(result, types.BaseNamedTuple | types.LiteralStrKeyDict):
             fields = dict(zip(result.fields, result.types, strict=True))
+            access = "result.{}" if isinstance(result, types.BaseNamedTuple) else "result[{!r}]"
             spelled = {n: match_name(n, fields) for n in (*wanted.indicators, *wanted.reported)}
-            found = {n: (f"result.{field}", fields[field]) for n, field in spelled.items() if field}
+            found = {n: (access.format(key), fields[key]) for n, key in spelled.items() if key}
+            for name in set(wanted.reported) - set(found):
+                raise RunError(missing(name, list(fields)))
         elif isinstance(result, types.DictType) and result.key_type == types.unicode_type:
             found = {name: (f"result[{name!r}]", result.value_type) for name in wanted.reported}
             for name in wanted.reported:
@@ -176,7 +183,7 @@ class _Compiled(Session):
             )
         if wanted.answer:
             source, kind = found[wanted.answer]
-            self._answer_type = np.dtype(str(kind)).type
+            self._answer_type = np.dtype(str(types.unliteral(kind))).type
             lines.append(f"answers[row] = {source}")
         return lines
 
@@ -214,5 +221,12 @@ class _Compiled(Session):
             "TrialError": TrialError,
             "__name__": __name__,
         }
-        exec(source, namespace)
-        return numba.njit(namespace["loop"])
+        file = "<loop>"
+        if folder := self._function.stats.cache_path:
+            # numba caches only what comes from a file, and goes by that file's name and age.
+            key = hashlib.sha256(f"{self._function.py_func.__qualname__}{source}".encode())
+            file = f"{folder}/loop_{self._function.__module__}_{key.hexdigest()[:20]}.py"
+            if not Path(file).exists():
+                replace_file(Path(file), source)
+        exec(compile(source, file, "exec"), namespace)
+        return numba.njit(namespace["loop"], cache=bool(folder))

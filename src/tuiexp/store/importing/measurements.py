@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.design.indicator import Indicator
-from tuiexp.design.model import COMMAND_FACTOR, MAX_POINTS, Design, Factor, Outputs, PointPlan
+from tuiexp.design.model import MAX_POINTS, Design, Factor, PointPlan
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import RESULT_COLUMNS, read_design
 from tuiexp.design.status import FAILED, OK, TIMEOUT
@@ -23,7 +23,6 @@ from tuiexp.store.trials import Trials, in_order
 from tuiexp.text import counted, plain
 
 Codes = NDArray[np.int64]
-_RIVAL_NAMES = ("algorithm", "solver", "method", "program", "command", "benchmark")
 
 
 @dataclass(frozen=True)
@@ -79,25 +78,24 @@ class Measurements:
             )
         return Design(
             question=f"What do the trials in {plain(self.file.name)} show?",
+            imported=plain(self.file.name),
             indicators=tuple(one.name for one in self.values),
             paired=paired,
             factors=factors,
             points=plan,
-            outputs=Outputs(compare=_rivals(factors)),
             timed=any(one.timed for one in self.values),
             units={one.name: one.unit for one in self.values if one.unit},
         )
 
     def _stored_name(self, name: str) -> str:
         taken = {*self.factors, *(one.name for one in self.values)} - {name}
-        # A design whose factor is `command` would run the file's text when it is resumed.
-        stored = name.title() if name == COMMAND_FACTOR else name
+        stored = name
         measured = any(one.name == name for one in self.values)
         while (
             stored.casefold() in RESULT_COLUMNS or stored in taken or (measured and stored == name)
         ):
             stored = f"factor_{stored}"
-        if stored.casefold() != name.casefold():
+        if stored != name:
             self.notes.append(f"'{name}' names a column of results, so that factor is '{stored}'.")
         return stored
 
@@ -156,11 +154,3 @@ def _paired(point: Codes, trial: Codes, sizes: Codes) -> bool:
     """Whether every point shares most of its trial numbers with the fullest one."""
     shared = np.bincount(point, np.isin(trial, trial[point == sizes.argmax()]))
     return len(sizes) > 1 and bool((2 * shared > sizes).all())
-
-
-def _rivals(factors: Sequence[Factor]) -> str | None:
-    """Among several worded factors, the rivals are usually fewer than the instances."""
-    worded = [factor for factor in factors if not factor.numeric and len(factor.levels) > 1]
-    if len(worded) < 2:
-        return None
-    return min(worded, key=lambda f: (f.name.casefold() not in _RIVAL_NAMES, len(f.levels))).name

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tuiexp.design.model import COMMAND_FACTOR, Design, PointPlan
-from tuiexp.design.points import design_points
 from tuiexp.errors import match_name, refusal
 from tuiexp.store.folder import TRIALS, is_run, open_run
 from tuiexp.store.importing.measurements import Imported
@@ -26,28 +24,6 @@ def read_run_folder(path: Path, wanted: Sequence[str]) -> Imported | None:
     trials = load_trials(run)
     if not len(trials.rows):
         raise refusal(str(path), "this run has no trials yet", "Resume it first.")
-    design = replace(design, program=None, command=None, directory=Path())
-    if COMMAND_FACTOR in design.factor_names:
-        design = _renamed(design, COMMAND_FACTOR, COMMAND_FACTOR.title())
+    design = replace(design, program=None, command=None, imported=TRIALS, directory=Path())
     notes = ("The design and the environment are those of the file's run folder.", *trials.notes)
     return Imported("tuiexp", replace(trials, design=design), notes, run.environment())
-
-
-def _renamed(design: Design, old: str, new: str) -> Design:
-    def name(word: str) -> str:
-        return new if word == old else word
-
-    outputs, points = design.outputs, design_points(design)
-    names = [name(word) for word in design.factor_names]
-    listed = tuple(dict(zip(names, point, strict=True)) for point in points)
-    return replace(
-        design,
-        factors=tuple(replace(factor, name=name(factor.name)) for factor in design.factors),
-        points=design.points if design.points == PointPlan() else PointPlan(listed),
-        outputs=replace(
-            outputs,
-            x=outputs.x and name(outputs.x),
-            series=outputs.series and name(outputs.series),
-            compare=outputs.compare and name(outputs.compare),
-        ),
-    )
