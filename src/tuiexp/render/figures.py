@@ -15,6 +15,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot
 from tuiexp.errors import refusal
+from tuiexp.render.look import GREY
 from tuiexp.render.marks import Marks, lanes, marks_of
 from tuiexp.stats.estimate import Floats
 from tuiexp.text import number, plain, scale_for
@@ -126,6 +127,8 @@ def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
 def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) -> Any:
     """Gives what stands for the series in the legend."""
     colour, y = _COLOURS[marks.ink % len(_COLOURS)], units(marks.y)
+    if marks.guide:
+        return axes.plot(x, y, color="0.6" if marks.ink == GREY else colour, linewidth=0.6)[0]
     low, high, lower_quartile, upper_quartile = units(marks.bounds)
     dense = len(x) > 60
     if dense and marks.style != "points":

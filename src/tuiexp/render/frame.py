@@ -1,5 +1,6 @@
 """What surrounds a plot's canvas: the title, the legend and the labelled axes."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -12,42 +13,47 @@ from tuiexp.render.look import Look
 from tuiexp.render.scales import SCALED_UNITS, Ticks
 from tuiexp.text import plain
 
-_GAP = "   "
+_GAP, _WIDE_GAP = Text("  "), Text("   ")
 
 
 def axis_title(axis: Axis) -> str:
+    """Its label, with whatever the ticks don't say."""
     unit = "" if axis.unit in SCALED_UNITS else axis.unit
     remarks = ", ".join(filter(None, (unit, "log" if axis.log and not axis.categories else "")))
     return plain(f"{axis.label} ({remarks})" if remarks else axis.label).strip()
 
 
 def heading(
-    title: str, upright: str, legend: Sequence[Text], width: int, most: int, look: Look
+    title: str, upright: Axis | None, legend: Sequence[Text], width: int, most: int, look: Look
 ) -> list[Text]:
-    """The title, the upright axis's name unless the title has it, and the legend."""
-    entries = list(legend)
-    if upright and upright not in plain(title):
-        entries.insert(0, Text(clipped(upright, width - 2, look), look.muted))
-    elif has_room(title, whole := Text(_GAP).join(entries), width):
+    """The title and up to `most` rows of legend. One of the two names the upright axis."""
+    entries, title = list(legend), plain(title)
+    if upright and (name := axis_title(upright)):
+        word = re.compile(rf"(?<!\w){re.escape(plain(upright.label))}(?!\w)")
+        title, named = word.subn(lambda _: name, title, count=1)
+        if not named:
+            entries.insert(0, Text(clipped(f"y: {name}", width - 2, look), look.muted))
+    if has_room(title, whole := _WIDE_GAP.join(entries), width):
         return [rule(title, width, look, whole)]
+    gap = _WIDE_GAP if whole.cell_len < width else _GAP
     rows: list[list[Text]] = [[]]
     for entry in entries:
-        if rows[-1] and Text(_GAP).join([*rows[-1], entry]).cell_len >= width:
+        if rows[-1] and gap.join([*rows[-1], entry]).cell_len >= width:
             rows.append([])
         rows[-1].append(entry)
     if left_out := sum(map(len, rows[most:])):
         rows = rows[:most]
-        while len(rows[-1]) > 1 and Text(_GAP).join(rows[-1]).cell_len + 14 > width:
+        while len(rows[-1]) > 1 and gap.join(rows[-1]).cell_len + 11 > width:
             rows[-1].pop()
             left_out += 1
         rows[-1].append(Text(f"+{left_out} more", look.muted))
-    return [rule(title, width, look), *(Text(" ") + Text(_GAP).join(row) for row in rows if row)]
+    return [rule(title, width, look), *(Text(" ") + gap.join(row) for row in rows if row)]
 
 
 def gutter_width(ticks: Ticks, across: str, width: int) -> int:
     """Columns for the upright axis's labels. A short name of the other axis goes there too."""
     widest = max((cell_len(plain(text)) for _, text in ticks), default=0)
-    name = cell_len(across) if cell_len(across) <= 8 else 0
+    name = cell_len(across) if cell_len(across) <= max(8, width // 6) else 0
     return min(max(widest, name, 3) + 1, width // 3)
 
 

@@ -56,7 +56,7 @@ def draw_heatmap(heatmap: Heatmap, width: int, height: int, look: Look) -> list[
         for part in range(tall)
     ]
     labels = {i * tall + tall // 2: y_names[row] for i, row in enumerate(rows)}
-    top = heading(heatmap.title, axis_title(heatmap.y) + " ", legend, width, 1, look)
+    top = heading(heatmap.title, heatmap.y, legend, width, 1, look)
     return [*top, *with_upright_axis(lines, labels, gutter, look), *bottom]
 
 

@@ -30,7 +30,10 @@ def rule(title: str, width: int, look: Look, aside: Text | None = None) -> Text:
     line = Text()
     line.append(dash * 2, look.faint)
     if title:
-        line.append(f" {clipped(title, width - 5, look)} ", "bold")
+        title = plain(title)
+        if cell_len(title) > width - 5:
+            title = set_cell_size(title, max(width - 6, 0)) + look.glyphs.ellipsis
+        line.append(f" {title} ", "bold")
     tail = Text.assemble(" ", aside, " ", (dash * 2, look.faint)) if aside else Text()
     line.append(dash * (width - line.cell_len - tail.cell_len), look.faint)
     line.append(tail)

@@ -5,6 +5,8 @@ import sys
 from dataclasses import dataclass, replace
 
 STYLES = ("braille", "block", "ascii")
+GREY = -1
+"""The ink of a guide that belongs to no series."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,8 @@ class Look:
         return _GLYPHS[self.style]
 
     def ink(self, series: int) -> str:
+        if series == GREY:
+            return self.faint
         return self.palette[series % len(self.palette)] if self.colour else ""
 
     def marker(self, series: int) -> str:

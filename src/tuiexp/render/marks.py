@@ -8,7 +8,7 @@ import numpy as np
 
 from tuiexp.analysis.answer import Plot
 from tuiexp.render.canvas import Canvas
-from tuiexp.render.look import Look
+from tuiexp.render.look import GREY, Look
 from tuiexp.render.scales import Scale, coordinates
 from tuiexp.stats.estimate import Floats
 
@@ -32,6 +32,8 @@ class Marks:
     """Rows of low ends, high ends, lower and upper quartiles; NaN where there are none."""
     dropped: int
     """Points that a log axis can't show."""
+    guide: bool = False
+    """An unnamed curve among named series. It stays in the background."""
 
     @property
     def marked(self) -> bool:
@@ -46,9 +48,10 @@ class Marks:
 def marks_of(plot: Plot) -> list[Marks]:
     """A series with nothing to draw is left out, but keeps its colour from the others."""
     found, inks = [], dict[str, int]()
-    ink = 0
+    ink, named = GREY, any(series.name for series in plot.series)
     for series in plot.series:
-        if series.name or not inks:
+        guide = named and not series.name and series.style == "curve"
+        if series.name or not (inks or guide):
             ink = inks.setdefault(series.name, len(inks))
         count = min(len(series.x), len(series.y))
         x, y = coordinates(series.x[:count], plot.x), coordinates(series.y[:count], plot.y)
@@ -59,9 +62,8 @@ def marks_of(plot: Plot) -> list[Marks]:
         kept = np.isfinite(x) & np.isfinite(y)
         dropped = int((~kept & ~np.isnan(x) & ~np.isnan(y)).sum())
         if kept.any() or dropped:
-            found.append(
-                Marks(series.name, series.style, ink, x[kept], y[kept], bounds[:, kept], dropped)
-            )
+            points = x[kept], y[kept], bounds[:, kept]
+            found.append(Marks(series.name, series.style, ink, *points, dropped, guide))
     return found
 
 
@@ -98,15 +100,17 @@ class Painter:
                 self._bars(marks, zero)
             elif not sparse or not marks.marked:
                 self._intervals(marks, "dim")
-        for marks in self._series:
+        for marks in sorted(self._series, key=lambda marks: not marks.guide):
             self._line(marks)
         for marks in self._series:
             if marks.marked and (sparse or marks.style == "bars"):
                 self._intervals(marks, "")
-        lines_alone = len(self._series) > 1 and not any(m.marked for m in self._series)
-        for marks in self._series:
+        proper = [marks for marks in self._series if not marks.guide]
+        lines_alone = not any(marks.marked for marks in proper)
+        for marks in proper:
             if lines_alone or (marks.style == "line" and not sparse):
-                self._signposts(marks)
+                if len(proper) > 1:
+                    self._signposts(marks)
             elif marks.cloud and self._dots:
                 # Trials at one level spread over their cell, which shows where they crowd.
                 spread = np.floor(marks.x) + np.arange(len(marks.x)) * 0.618 % 1
@@ -134,7 +138,8 @@ class Painter:
         if marks.style == "steps":
             x, y = np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1]
         if marks.style in ("line", "curve", "steps"):
-            self._canvas.trace(x, y, self._look.ink(marks.ink))
+            faded = " dim" * (marks.guide and marks.ink != GREY)
+            self._canvas.trace(x, y, self._look.ink(marks.ink) + faded)
 
     def _markers(self, marks: Marks, x: Floats, y: Floats, style: str = "") -> None:
         marker, ink = self._look.marker(marks.ink), self._look.ink(marks.ink)
@@ -143,16 +148,15 @@ class Painter:
             self._canvas.put(int(cell.real), int(cell.imag), marker, f"bold {ink} {style}")
 
     def _signposts(self, marks: Marks) -> None:
-        if len(self._series) > 1:
-            wanted = np.arange(3 + marks.ink * 5 % _SIGNPOSTS, self._x.cells, _SIGNPOSTS)
-            nearest = np.abs(marks.x[:, None] - wanted).argmin(axis=0) if len(wanted) else [0]
-            self._markers(marks, marks.x[nearest], marks.y[nearest])
+        wanted = np.arange(3 + marks.ink * 5 % _SIGNPOSTS, self._x.cells, _SIGNPOSTS)
+        nearest = np.abs(marks.x[:, None] - wanted).argmin(axis=0) if len(wanted) else [0]
+        self._markers(marks, marks.x[nearest], marks.y[nearest])
 
     def _highlight(self, x: float, y: float) -> None:
         for marks in self._series:
             column = self._x.place(np.array(x)) + self._shift(marks)
             at = (marks.x == column) & (marks.y == self._y.place(np.array(y)))
-            if at.any():
+            if at.any() and not marks.guide:
                 self._markers(marks, marks.x[at], marks.y[at], "reverse")
                 return
 

@@ -57,16 +57,16 @@ def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> li
     y_span = _y_span(plot, series, x_span)
     sideways = _lies_better(plot, series, x_span, width, height - 4)
     tall, wide = (x_span, y_span) if sideways else (y_span, x_span)
-    named = "" if sideways else axis_title(plot.y)
-    top = heading(plot.title, named, legend, width, 1 + height // 12, look)
+    legend_rows = min(max((height - 4) // 2, 1), 4)
+    top = heading(plot.title, None if sideways else plot.y, legend, width, legend_rows, look)
     lane_count = max(len(lanes(series)), 1)
-    margin = 1 if sideways else _margin(series, lane_count, width)
+    margin = 1 if sideways else _margin(series, x_span, lane_count, width)
     # The axes' sizes depend on each other's labels, and settle in a second pass.
     bottom_rows = 2
     for _ in range(3):
         rows = max(height - len(top) - bottom_rows, 1)
         if sideways:
-            rows = min(rows, _categories(x_span) * (lane_count + 1))
+            rows = min(rows, _categories(x_span) * (lane_count + 2))
         upright = fit_scale(tall, rows, upright=True)
         gutter = gutter_width(upright.ticks, axis_title(wide.axis), width)
         across = fit_scale(wide, width - gutter - 3, upright=False, margin=margin)
@@ -85,6 +85,7 @@ def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> li
 
 def _legend(series: Sequence[Marks], window: Window, width: int, look: Look) -> list[Text]:
     entries: dict[str, Text] = {}
+    series = [marks for marks in series if not marks.guide]
     some_marked = any(marks.marked for marks in series)
     for marks in series:
         sample = fill_of(marks, look) if marks.style == "bars" else look.marker(marks.ink)
@@ -164,10 +165,13 @@ def _lies_better(plot: Plot, series: Sequence[Marks], x: Span, width: int, rows:
     return count <= rows and len(lanes(series)) < 2 and widest > 2 * width // count
 
 
-def _margin(series: Sequence[Marks], lane_count: int, width: int) -> int:
+def _margin(series: Sequence[Marks], x: Span, lane_count: int, width: int) -> int:
     """Columns at each end for marks that stand beside, or spread around, their x."""
     bins = max((len(marks.x) for marks in series if marks.style == "bars"), default=0)
-    return max(lane_count + 1, min(width // (2 * bins), 4 * lane_count) + 1 if bins else 0)
+    places = np.unique(_finite(*(marks.x for marks in series)))
+    crowded = ((places >= x.low) & (places <= x.high)).sum() * lane_count > width
+    beside = 2 if crowded else lane_count + 1
+    return max(beside, min(width // (2 * bins), 4 * lane_count) + 1 if bins else 0)
 
 
 def _rules(canvas: Canvas, plot: Plot, x: Scale, y: Scale) -> None:

@@ -130,7 +130,7 @@ def _standing(run: Run) -> str:
     facts += [f"{state.failed:,} failed"] * bool(state.failed)
     facts += [f"{state.timeouts:,} timed out"] * bool(state.timeouts)
     facts += [f"{duration(state.seconds)} of running"] * bool(state.seconds)
-    status = "finished" if run.design.program or run.design.command else "imported"
+    status = "imported" if run.design.imported else "finished"
     if state.status != "finished":
         status = f"**{state.status}, so provisional**"
     return (
@@ -149,7 +149,7 @@ def _subject(design: Design) -> str:
     template = design.command.run if design.command else None
     if template:
         return template if isinstance(template, str) else shlex.join(template)
-    return design.program or ("commands" if design.command else "imported measurements")
+    return design.program or ("commands" if design.command else f"imported from {design.imported}")
 
 
 def _design_table(trials: Trials) -> str:
@@ -204,7 +204,7 @@ def _environment(runs: Sequence[Run]) -> str:
 
 
 def _recipe(run: Run) -> list[str]:
-    if not (run.design.program or run.design.command):
+    if run.design.imported:
         return [f"The trials of {escaped(run.name)} were measured by another tool."]
     design = fenced(document_text(to_document(run.design)), "toml")
     return [

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -87,8 +87,22 @@ def fit_scale(span: Span, cells: int, *, upright: bool, margin: int = 0) -> Scal
             if _legible(ticks, upright) and len(set(labels)) == len(labels):
                 return Scale(even.start, per_cell, cells, ticks)
     if axis.log:
-        return Scale(even.start, per_cell, cells, _log_ticks(even, axis.unit, upright))
-    return _aligned(span, low, high, cells, upright, margin) or even
+        found: Scale | None = replace(even, ticks=_log_ticks(even, axis.unit, upright))
+    else:
+        found = _aligned(span, low, high, cells, upright, margin)
+    # In a few cells, round ticks may not exist, or only by squeezing the data into one half.
+    if found and len(found.ticks) > 1 and (span.grounded or found.per_cell < 1.7 * per_cell):
+        return found
+    return replace(even, ticks=_end_ticks(even, low, high, axis))
+
+
+def _end_ticks(scale: Scale, low: float, high: float, axis: Axis) -> Ticks:
+    """The two ends, with just the digits that tell them apart."""
+    ends = [10 ** min(end, 300) if axis.log else end for end in (low, high)]
+    spread = abs(ends[1] - ends[0]) / max(*map(abs, ends), 1 / _LIMIT)
+    digits = min(2 - math.floor(math.log10(max(min(spread * 1.01, 1), 1e-13))), 15)
+    ticks = zip((low, high), ends, strict=True)
+    return tuple({scale.cell(at): _short(end, axis.unit, digits) for at, end in ticks}.items())
 
 
 def _widened(span: Span) -> tuple[float, float]:
@@ -193,6 +207,7 @@ def _short(value: float, unit: str, digits: int = 7) -> str:
     """One value by itself."""
     divisor, shown = _unit_of(unit, value * (1 + 1e-9))
     value = float(f"{value / divisor:.{digits}g}")
+    digits = max(digits, 6)
     for size, prefix in _PREFIXES if not shown and 1e4 <= abs(value) < 1e15 else ():
         if abs(value) >= size and value % (size / 10) == 0:
             return f"{value / size:g}{prefix}"

@@ -1,7 +1,7 @@
 """A table as lines of text. Only the rows that are asked for are ever formatted."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from rich.cells import cell_len
 
@@ -12,6 +12,9 @@ from tuiexp.text import plain
 
 _NARROWEST = 12
 """Text columns are not cut below this. Numbers are never cut."""
+
+Widths = list[tuple[int, int]]
+"""What each column needs: in full, and in its brief form."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,13 @@ class Layout:
     def line(self, row: Row) -> str:
         return self._line(column.show(row) for column, _ in self.columns)
 
+    def part(self, skipped: int, room: int) -> "Layout":
+        """The whole columns that fit, after so many are skipped."""
+        shown = replace(self, columns=self.columns[skipped:])
+        while shown.width > room and len(shown.columns) > 1:
+            shown = replace(shown, columns=shown.columns[:-1])
+        return shown
+
     def _line(self, cells: Iterable[str]) -> str:
         return (" " * self.gap).join(
             padded(plain(text), width, right=True)
@@ -39,33 +49,55 @@ class Layout:
         )
 
 
-def natural_widths(table: Table, rows: Sequence[Row]) -> list[int]:
+def natural_widths(table: Table, rows: Sequence[Row]) -> Widths:
+    def widest(title: str, show: Callable[[Row], str]) -> int:
+        return max(cell_len(plain(text)) for text in (title, *map(show, rows)))
+
+    full = [widest(column.title, column.show) for column in table.columns]
     return [
-        max(cell_len(plain(text)) for text in (column.title, *map(column.show, rows)))
-        for column in table.columns
+        (
+            width,
+            min(widest(column.title, getattr(column, "brief", None)), width)
+            if getattr(column, "brief", None)
+            else width,
+        )
+        for column, width in zip(table.columns, full, strict=True)
     ]
 
 
-def fit_columns(table: Table, widths: Sequence[int], room: int, look: Look) -> Layout:
-    """Drop spare columns, then cut long text. What still doesn't fit is left to scroll or wrap."""
+def fit_columns(table: Table, widths: Widths, room: int | None, look: Look) -> Layout:
+    """Use brief forms, drop spare columns, then cut long text, as far as there is too little room.
+
+    What still doesn't fit is left to scroll or wrap.
+    """
+    columns = table.columns
+    if room is None:
+        return Layout(tuple(zip(columns, (full for full, _ in widths), strict=True)), 3, look)
     # Very long names give way before any column does.
-    kept = [
-        (column, width if column.numeric else min(width, max(room // 2, _NARROWEST)))
-        for column, width in zip(table.columns, widths, strict=True)
-    ]
+    longest = max(room // 2, _NARROWEST)
+    kept = {at: w if columns[at].numeric else min(w, longest) for at, (_, w) in enumerate(widths)}
 
-    def excess() -> int:
-        return Layout(tuple(kept), 2, look).width - room
+    def free() -> int:
+        return room - sum(kept.values()) - 2 * (len(kept) - 1)
 
-    while excess() > 0 and any(column.spare for column, _ in kept):
-        del kept[max(range(len(kept)), key=lambda i: (kept[i][0].spare, i))]
-    natural = {id(column): width for column, width in zip(table.columns, widths, strict=True)}
-    for index, (column, width) in enumerate(kept):
-        kept[index] = column, min(natural[id(column)], width + max(-excess(), 0))
-    while excess() > 0:
-        cuttable = [i for i, (c, width) in enumerate(kept) if not c.numeric and width > _NARROWEST]
-        if not cuttable:
-            break
-        widest = max(cuttable, key=lambda i: kept[i][1])
-        kept[widest] = kept[widest][0], kept[widest][1] - 1
-    return Layout(tuple(kept), 3 if -excess() >= len(kept) else 2, look)
+    while free() < 0 and any(columns[at].spare for at in kept):
+        del kept[max(kept, key=lambda at: (columns[at].spare, at))]
+    for at, width in kept.items():
+        full, brief = widths[at]
+        if full - width <= free():
+            kept[at] = full
+        elif not columns[at].numeric:
+            kept[at] = min(brief, width + max(free(), 0))
+    while free() < 0 and (
+        cuttable := [at for at in kept if not columns[at].numeric and kept[at] > _NARROWEST]
+    ):
+        kept[max(cuttable, key=kept.__getitem__)] -= 1
+    shown = tuple(
+        (
+            replace(columns[at], show=short) if short and width < widths[at][0] else columns[at],
+            width,
+        )
+        for at, width in kept.items()
+        for short in [getattr(columns[at], "brief", None)]
+    )
+    return Layout(shown, 3 if free() >= len(kept) else 2, look)

@@ -29,12 +29,13 @@ def print_answer(
     terminal = sys.stdout.isatty()
     look = Look(style or default_style(), colour=terminal and colour_wanted())
     size = shutil.get_terminal_size((100, 24))
-    height = min(max(size.lines - 6, 10), 20)
+    width, height = min(size.columns, _WIDEST_PLOT), min(max(size.lines - 6, 10), 20)
     lines: list[Text] = []
     for table in (answer.table, *answer.more_tables):
-        lines += [*table_lines(table, size.columns, look, whole), Text()] if table.rows else []
+        room = size.columns if terminal else None  # a file or a pipe gets every column
+        lines += [*_table_lines(table, room, width, look, whole), Text()] if table.rows else []
     for plot in answer.plots[:1] if plots is None else plots:
-        lines += [*draw_plot(plot, min(size.columns, _WIDEST_PLOT), height, look), Text()]
+        lines += [*draw_plot(plot, width, height, look), Text()]
     # The answer comes last, where it stays in sight.
     lines += _wrapped(answer.method, size.columns, "dim", "Method: ")
     for note in answer.notes:
@@ -46,10 +47,10 @@ def print_answer(
     sys.stdout.flush()
 
 
-def table_lines(table: Table, width: int, look: Look, whole: str) -> list[Text]:
+def _table_lines(table: Table, room: int | None, width: int, look: Look, whole: str) -> list[Text]:
     rows = [table.rows[index] for index in range(min(len(table.rows), MAX_ROWS))]
-    layout = fit_columns(table, natural_widths(table, rows), width - 1, look)
-    lines = [rule(table.title, min(width, _WIDEST_PLOT), look)] if table.title else []
+    layout = fit_columns(table, natural_widths(table, rows), room and room - 1, look)
+    lines = [rule(table.title, width, look)] if table.title else []
     lines += [Text(f" {layout.header()}", "bold"), *(Text(f" {layout.line(row)}") for row in rows)]
     if len(table.rows) > len(rows):
         lines.append(Text(f" ... and {len(table.rows) - len(rows):,} more rows; {whole}.", "dim"))

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from tuiexp.analysis.answer import Axis
-from tuiexp.design.model import Design, Factor, Point
+from tuiexp.design.model import Design, Factor, Point, Value
 from tuiexp.store.folder import Run
 from tuiexp.text import label
 
@@ -29,6 +29,11 @@ class Choice:
     """The selected point. Factors that are not plotted are held at its levels."""
     rival: int | None = None
     """Among differences, the point that the selected one is compared with."""
+
+
+def level_name(factor: str, level: Value) -> str:
+    """A word stands for itself; a number needs its factor's name."""
+    return level if isinstance(level, str) else f"{factor} = {label(level)}"
 
 
 def first_choice(run: Run) -> Choice:
@@ -129,8 +134,7 @@ class Layout:
     def _series_name(self, point: int) -> str:
         if not self.series:
             return ""
-        level = self.points[point][self._columns[self.series]]
-        return label(level) if isinstance(level, str) else f"{self.series} = {label(level)}"
+        return level_name(self.series, self.points[point][self._columns[self.series]])
 
     @cached_property
     def _slices(self) -> dict[Point, dict[str, list[int]]]:

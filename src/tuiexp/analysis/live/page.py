@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 
 from tuiexp.analysis.answer import Table
+from tuiexp.analysis.live.differences import UNFINISHED, Differences
 from tuiexp.analysis.live.layout import Choice, Layout
-from tuiexp.analysis.live.plots import Focused, differences_plot, means_plot, variances_plot
-from tuiexp.analysis.live.remarks import cautions, headline, method, undecided
-from tuiexp.analysis.live.tables import difference_table, summary_table
+from tuiexp.analysis.live.plots import Focused, means_plot, variances_plot
+from tuiexp.analysis.live.remarks import Remarks, remarks_on
+from tuiexp.analysis.live.tables import summary_table
 from tuiexp.analysis.live.verdict import has_contest
 from tuiexp.stats.verdicts import SEQUENCE_FROM
 from tuiexp.store.folder import DIFFERENCES, SUMMARY, TRIALS, Run
@@ -35,10 +36,7 @@ class Page:
     layout: Layout
     table: Table
     selections: Sequence[Selection]
-    sentence: str
-    method: str
-    cautions: Sequence[str]
-    undecided: bool
+    remarks: Remarks
 
     def row_for(self, choice: Choice) -> int:
         """The row of the chosen point, or else of a comparison that it is part of."""
@@ -67,6 +65,8 @@ class Watch:
     def __init__(self, run: Run) -> None:
         self.run = run
         self._layout = cache(lambda x, series: Layout(run, x, series))
+        self._remarks = lru_cache(1)(self._new_remarks)
+        self._differences = lru_cache(1)(self._new_differences)
         self._scanned: tuple[object, Rows] | None = None
 
     @property
@@ -99,51 +99,34 @@ class Watch:
         return self._layout(next((n for n in free if n != design.rivals), None), design.rivals)
 
     def page(self, reading: Reading, choice: Choice) -> Page:
-        run, state, name = self.run, reading.state, choice.indicator
-        layout, indicator = self.layout(choice), run.indicators[name]
+        run, name, layout = self.run, choice.indicator, self.layout(choice)
         summaries = reading.snapshot.summaries[name]
-        selections: list[Selection] = [(point, None) for point in layout.order if summaries]
-        if choice.kind == "differences":
-            rivals = [run.design.rivals]
-            differences = sorted(
-                reading.snapshot.differences[name], key=lambda d: layout.row_of[d.a]
-            )
-            groups: dict[object, list[int]] = {}
-            for at, d in enumerate(differences):
-                plot = layout.levels(d.a, [*layout.held, *rivals]), layout.levels(d.b, rivals)
-                groups.setdefault(plot, []).append(at)
-            differences = [differences[at] for group in groups.values() for at in group]
-            selections = [(d.a, d.b) for d in differences]
-            title = self._interval_name(reading)
-            table = difference_table(layout, indicator, differences, summaries, title)
-        else:
-            table = summary_table(layout, indicator, summaries)
-        return Page(
-            layout,
-            table,
-            selections,
-            headline(run, reading.snapshot, state, name),
-            method(run, state),
-            cautions(run, summaries, name),
-            undecided(run, reading.snapshot, name),
-        )
+        said = self._remarks(reading, name)
+        if choice.kind != "differences":
+            table = summary_table(layout, run.indicators[name], summaries)
+            return Page(layout, table, [(p, None) for p in layout.order if summaries], said)
+        differences = self._differences(reading, layout, name)
+        if any(summary.failed or summary.timeouts for summary in summaries):
+            said = replace(said, cautions=(UNFINISHED, *said.cautions))
+        return Page(layout, differences.table(), [(d.a, d.b) for d in differences.listed], said)
 
     def plot(self, reading: Reading, choice: Choice, wanted: Callable[[], bool]) -> Focused | None:
         """None if it stops being `wanted` while trials are read."""
-        name = choice.indicator
-        layout, indicator = self.layout(choice), self.run.indicators[name]
-        summaries = reading.snapshot.summaries[name]
+        name, layout = choice.indicator, self.layout(choice)
         if choice.kind in SCANNED:
             return self._scanned_plot(reading, choice, wanted)
-        if choice.kind != "differences":
-            describe = means_plot if choice.kind == "means" else variances_plot
-            return describe(layout, choice, indicator, summaries)
-        differences = reading.snapshot.differences[name]
-        if choice.rival is None and (own := [d for d in differences if choice.point in (d.a, d.b)]):
-            choice = replace(choice, point=own[0].a, rival=own[0].b)
-        return differences_plot(
-            layout, choice, indicator, differences, self._interval_name(reading)
-        )
+        if choice.kind == "differences":
+            return self._differences(reading, layout, name).plot(choice)
+        describe = means_plot if choice.kind == "means" else variances_plot
+        return describe(layout, choice, self.run.indicators[name], reading.snapshot.summaries[name])
+
+    def _new_remarks(self, reading: Reading, name: str) -> Remarks:
+        return remarks_on(self.run, reading.snapshot, reading.state, name)
+
+    def _new_differences(self, reading: Reading, layout: Layout, name: str) -> Differences:
+        summaries, found = reading.snapshot.summaries[name], reading.snapshot.differences[name]
+        title = self._interval_name(reading)
+        return Differences(layout, self.run.indicators[name], summaries, found, title)
 
     def _interval_name(self, reading: Reading) -> str:
         design = self.run.design

@@ -1,4 +1,4 @@
-"""The live plots that the running summaries are enough for: means, variances, differences."""
+"""The live plots that the running summaries are enough for: means and variances."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.analysis.live.layout import Choice, Layout
 from tuiexp.design.indicator import Indicator
-from tuiexp.store.snapshot import PLAIN_MEAN, Difference, PointSummary
-from tuiexp.text import label, scale_for
+from tuiexp.store.snapshot import PLAIN_MEAN, PointSummary
+from tuiexp.text import scale_for
 
 _WIDE_RANGE = 30
 """Beside a log x axis, values that span this ratio get a log y axis."""
@@ -28,23 +28,35 @@ def y_axis(name: str, unit: str, x: Axis, log: bool | None, values: Iterable[flo
     return Axis(name, unit, log)
 
 
+def unresolved(indicator: Indicator, mean: float | None) -> bool:
+    return mean is not None and 0 <= mean < indicator.resolution
+
+
 def means_plot(
     layout: Layout, choice: Choice, indicator: Indicator, summaries: Sequence[PointSummary]
 ) -> Focused:
-    """A mean that timeouts or failures have bent is never joined to the plain ones."""
+    """A mean that failures, timeouts or the clock have bent is never joined to the plain ones."""
     curves = _summaries(layout, choice, summaries)
-    kinds = dict.fromkeys((name, s.mean_is) for name, found in curves.items() for s in found)
+    groups: dict[str, dict[str, list[PointSummary]]] = {name: {} for name in curves}
+    for name, found in curves.items():
+        for summary in sorted(found, key=lambda s: s.mean_is != PLAIN_MEAN):
+            kind = summary.mean_is
+            if kind == PLAIN_MEAN and unresolved(indicator, summary.mean):
+                kind = indicator.show(summary.mean)
+            groups[name].setdefault(kind, []).append(summary)
+    # Each curve's first group comes first, and so has the same colour in every kind of plot.
+    ranked = [(rank, name, kind) for name in groups for rank, kind in enumerate(groups[name])]
     series = []
-    for name, kind in dict.fromkeys([*((name, PLAIN_MEAN) for name in curves), *kinds]):
-        found = [s for s in curves[name] if s.mean_is == kind]
+    for _, name, kind in sorted(ranked, key=lambda group: group[0]):
+        found = groups[name][kind]
         joined = kind == PLAIN_MEAN and layout.numeric and not layout.scattered
         series.append(
             Series(
                 name if kind == PLAIN_MEAN else f"{name} ({kind})" if name else kind,
                 [layout.position(s.point) for s in found],
-                _floats(s.mean for s in found),
-                _floats(s.ci_low for s in found),
-                _floats(s.ci_high for s in found),
+                floats(s.mean for s in found),
+                floats(s.ci_low for s in found),
+                floats(s.ci_high for s in found),
                 "line" if joined else "points",
             )
         )
@@ -61,12 +73,12 @@ def variances_plot(
 ) -> Focused:
     curves = _summaries(layout, choice, summaries)
     variances = [s.variance for found in curves.values() for s in found]
-    divisor, unit = squared_scale(indicator.unit, max(filter(None, variances), default=0))
+    divisor, unit = squared_scale(indicator.unit, max(filter(None, variances), default=0) ** 0.5)
     series = tuple(
         Series(
             name,
             [layout.position(s.point) for s in found],
-            [variance / divisor for variance in _floats(s.variance for s in found)],
+            [variance / divisor for variance in floats(s.variance for s in found)],
             style="line" if layout.numeric and not layout.scattered else "points",
         )
         for name, found in curves.items()
@@ -79,82 +91,10 @@ def variances_plot(
     return Focused(Plot(title, x, y, series), focus)
 
 
-def squared_scale(unit: str, variance: float) -> tuple[float, str]:
-    """The divisor and unit in which a variance reads best: (1e-6, "ms^2")."""
-    divisor, shown = scale_for(unit, math.sqrt(variance))
+def squared_scale(unit: str, size: float) -> tuple[float, str]:
+    """The divisor and unit for the variance of values of this size: (1e-6, "ms^2")."""
+    divisor, shown = scale_for(unit, size)
     return divisor**2, (f"({shown})^2" if "/" in shown else f"{shown}^2") if shown else ""
-
-
-def differences_plot(
-    layout: Layout,
-    choice: Choice,
-    indicator: Indicator,
-    differences: Sequence[Difference],
-    interval_name: str,
-) -> Focused:
-    """The selected pair of rivals along x or, with no other factor, all the pairs.
-
-    `layout` must not have the rivals along its x axis.
-    """
-    selected = next((d for d in differences if (d.a, d.b) == (choice.point, choice.rival)), None)
-    if selected is None:
-        return Focused(Plot(f"{indicator.name}: differences", Axis(""), Axis(""), ()))
-    title = f"{indicator.name}: differences"
-    if layout.x:
-        names = [*layout.held, layout.design.rivals]
-        wanted = layout.levels(selected.a, names), layout.levels(selected.b, names)
-        shown = [
-            d
-            for d in differences
-            if (layout.levels(d.a, names), layout.levels(d.b, names)) == wanted
-        ]
-        x, places = layout.axis(choice.log_x), [layout.position(d.a) for d in shown]
-        title = f"{indicator.name}: {' - '.join(rival_names(layout, selected))}"
-    else:
-        shown, places = list(differences), list(map(float, range(len(differences))))
-        x = Axis("", categories=tuple(" - ".join(rival_names(layout, d)) for d in shown))
-    series = []
-    a, b = ("first", "second") if not layout.x else rival_names(layout, selected)
-    for verdict, name in readings(a, b, indicator).items():
-        found = [(at, d) for at, d in zip(places, shown, strict=True) if d.verdict == verdict]
-        ends = [verdict_interval(d) for _, d in found]
-        series.append(
-            Series(
-                name,
-                [at for at, _ in found],
-                _floats(d.difference for _, d in found),
-                _floats(low for low, _ in ends),
-                _floats(high for _, high in ends),
-                "points",
-            )
-        )
-    held = layout.describe(selected.a, layout.held)
-    y = Axis(indicator.name, indicator.unit)
-    plot = Plot(
-        f"{title}, {interval_name}{held and '; '}{held}", x, y, tuple(series), y_rules=(0.0,)
-    )
-    place, size = places[shown.index(selected)], selected.difference
-    return Focused(plot, None if size is None else (place, size))
-
-
-def verdict_interval(difference: Difference) -> tuple[float | None, float | None]:
-    """The interval behind the verdict or, before there are enough trials for one, Student's."""
-    if difference.verdict_low is None:
-        return difference.ci_low, difference.ci_high
-    return difference.verdict_low, difference.verdict_high
-
-
-def rival_names(layout: Layout, difference: Difference) -> tuple[str, str]:
-    a, b = (layout.levels(p, [layout.design.rivals])[0] for p in (difference.a, difference.b))
-    return label(a), label(b)
-
-
-def readings(a: str, b: str, indicator: Indicator) -> dict[str, str]:
-    """Each verdict on a - b in words, which name the better rival."""
-    won = {"lower": f"{a} lower", "higher": f"{b} lower"}
-    if indicator.better == "higher":
-        won = {"higher": f"{a} higher", "lower": f"{b} higher"}
-    return won | {"undecided": "undecided", "equivalent": "equivalent"}
 
 
 def _summaries(
@@ -164,7 +104,7 @@ def _summaries(
     return {name: [summaries[point] for point in points] for name, points in curves.items()}
 
 
-def _floats(values: Iterable[float | None]) -> list[float]:
+def floats(values: Iterable[float | None]) -> list[float]:
     return [math.nan if value is None else value for value in values]
 
 

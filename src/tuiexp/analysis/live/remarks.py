@@ -1,20 +1,41 @@
 """The running summaries in words: the headline, its method, and cautions."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from tuiexp.analysis.live.plots import unresolved
 from tuiexp.analysis.live.tables import mean_text
-from tuiexp.analysis.live.verdict import has_contest, is_tie, verdict_sentence
+from tuiexp.analysis.live.verdict import has_contest, is_tie, is_whole, verdict_sentence
 from tuiexp.design.points import describe_point
-from tuiexp.stats.verdicts import SEQUENCE_FROM
+from tuiexp.stats.verdicts import SEQUENCE_FROM, UNDECIDED
 from tuiexp.store.folder import Run
-from tuiexp.store.snapshot import LOWER_BOUND, PLAIN_MEAN, SURVIVORS, PointSummary, Snapshot
+from tuiexp.store.snapshot import LOWER_BOUND, SURVIVORS, PointSummary, Snapshot
 from tuiexp.store.state import State
 from tuiexp.text import counted, interval
 
 _FEW_EFFECTIVE = 30
 
 
-def headline(run: Run, snapshot: Snapshot, state: State, name: str) -> str:
+@dataclass(frozen=True)
+class Remarks:
+    sentence: str
+    method: str
+    cautions: tuple[str, ...]
+    """What must be known to read the means rightly, the gravest first."""
+    undecided: bool
+    """Whether more trials might settle some comparison."""
+
+
+def remarks_on(run: Run, snapshot: Snapshot, state: State, name: str) -> Remarks:
+    return Remarks(
+        _headline(run, snapshot, state, name),
+        _method(run, state),
+        tuple(_cautions(run, snapshot.summaries[name], name)),
+        _undecided(run, snapshot, name),
+    )
+
+
+def _headline(run: Run, snapshot: Snapshot, state: State, name: str) -> str:
     """The verdict or, where there are no rivals, the range of the means."""
     design, indicator = run.design, run.indicators[name]
     summaries, differences = snapshot.summaries[name], snapshot.differences[name]
@@ -25,6 +46,8 @@ def headline(run: Run, snapshot: Snapshot, state: State, name: str) -> str:
         needed = SEQUENCE_FROM * design.variance.block
         whole = not (state.failed or state.timeouts)
         if whole and not state.fixed_size and max(d.trials for d in differences) < needed:
+            if state.live and design.trials == state.planned < needed:
+                return "No verdict yet: with so few trials it comes when the run ends."
             return f"No verdict yet: a running verdict needs {needed:,} trials of each point."
         return verdict_sentence(design, run.points, indicator, summaries, differences)
 
@@ -36,7 +59,8 @@ def headline(run: Run, snapshot: Snapshot, state: State, name: str) -> str:
     if len(summaries) == 1:
         only = known[0]
         ends = interval(only.ci_low, only.ci_high, indicator.unit)
-        spread = "" if only.ci_low is None else f", 95% CI {ends},"
+        bare = only.ci_low is None or unresolved(indicator, only.mean)
+        spread = "" if bare else f", 95% CI {ends},"
         return f"Mean {name}: {shown(only)}{spread} from {counted(only.trials, 'trial')}."
     known.sort(key=lambda summary: summary.mean or 0)
     least, most = (
@@ -46,18 +70,15 @@ def headline(run: Run, snapshot: Snapshot, state: State, name: str) -> str:
     return f"Mean {name} goes from {least} to {most}."
 
 
-def undecided(run: Run, snapshot: Snapshot, name: str) -> bool:
-    """Whether more trials might settle some comparison."""
+def _undecided(run: Run, snapshot: Snapshot, name: str) -> bool:
     summaries = snapshot.summaries[name]
     return has_contest(run.design) and any(
-        d.verdict == "undecided"
-        and not is_tie(d, summaries)
-        and summaries[d.a].mean_is == summaries[d.b].mean_is == PLAIN_MEAN
+        d.verdict == UNDECIDED and is_whole(d, summaries) and not is_tie(d, summaries)
         for d in snapshot.differences[name]
     )
 
 
-def method(run: Run, state: State) -> str:
+def _method(run: Run, state: State) -> str:
     design = run.design
     if not has_contest(design):
         return "Student t intervals, each for its own point."
@@ -68,18 +89,16 @@ def method(run: Run, state: State) -> str:
     return f"t intervals; verdicts by {test} tests {level}, Holm-adjusted."
 
 
-def cautions(run: Run, summaries: Sequence[PointSummary], name: str) -> list[str]:
-    """What must be known to read these means rightly, the gravest first."""
-    kinds = [summary.mean_is for summary in summaries]
+def _cautions(run: Run, summaries: Sequence[PointSummary], name: str) -> list[str]:
+    kinds = [summary.mean_is for summary in summaries if summary.mean is not None]
     notes = []
     if count := kinds.count(SURVIVORS):
-        notes.append(
-            f"At {counted(count, 'point')} the mean is of survivors only, and may flatter."
-        )
+        notes.append(f"At {counted(count, 'point')} the mean is of survivors, and may flatter.")
     if count := kinds.count(LOWER_BOUND):
         notes.append(f"At {counted(count, 'point')} timeouts make the mean a lower bound.")
-    resolution = run.indicators[name].resolution
-    if any(s.mean is not None and 0 <= s.mean < resolution for s in summaries):
+    if count := sum(bool(not s.ok and s.failed + s.timeouts) for s in summaries):
+        notes.append(f"At {counted(count, 'point')} no trial has finished.")
+    if any(unresolved(run.indicators[name], summary.mean) for summary in summaries):
         notes.append("Some times are under the clock's resolution. Time a longer sequence.")
     sizes = [s.effective_trials for s in summaries if s.effective_trials is not None]
     if sizes and min(sizes) < _FEW_EFFECTIVE:

@@ -91,10 +91,10 @@ def convergence_plot(run: Run, choice: Choice, rows: Rows, mean_is: str = PLAIN_
         low, high = found.interval()
         series = (
             Series(mean_is, trials, found.mean.tolist(), style="curve"),
-            Series("95% CI", trials, low.tolist(), style="curve"),
+            Series("", trials, low.tolist(), style="curve"),
             Series("", trials, high.tolist(), style="curve"),
         )
     x = Axis("trials", log=len(rows) > 200 if choice.log_x is None else choice.log_x)
     y = Axis(indicator.name, indicator.unit, bool(choice.log_y))
     where = f" at {describe_point(design, run.points[choice.point])}" if design.factors else ""
-    return Focused(Plot(f"{indicator.name}{where}", x, y, series))
+    return Focused(Plot(f"{indicator.name}{where}: mean and 95% CI so far", x, y, series))

@@ -4,21 +4,23 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from tuiexp.analysis.live.layout import level_name
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Point, Value
 from tuiexp.store.snapshot import Difference, PointSummary
 from tuiexp.text import counted, label
 
-_MAX_LISTED = 3
+_MAX_LISTED, _MAX_CLAUSES = 3, 5
 _PHRASES = {  # at the start of the sentence, and later in it
     "won": ("{rival} has the {best} {indicator}", "{rival}"),
     "tie": ("The rivals tie in {indicator}", "they tie"),
     "equivalent": ("The rivals are equivalent in {indicator}", "equivalent"),
     "undecided": ("Undecided: neither rival is shown to have the {best} {indicator}", "undecided"),
+    "unfinished": ("Failures or timeouts leave {indicator} undecided", "unfinished"),
     "open": ("No one rival is shown to have the {best} {indicator}", "no clear winner"),
 }
 Outcome = tuple[str, Value | None]
-"""How one contest stands: "won" and by whom, or "tie", "equivalent" or "undecided"."""
+"""How one contest stands: a key of _PHRASES and, if it is won, the winner."""
 
 
 def has_contest(design: Design) -> bool:
@@ -30,11 +32,15 @@ def has_contest(design: Design) -> bool:
     return bool(design.outputs.compare) or not sizes
 
 
+def is_whole(difference: Difference, summaries: Sequence[PointSummary]) -> bool:
+    """Whether every trial of both rivals finished."""
+    a, b = summaries[difference.a], summaries[difference.b]
+    return not (a.failed or a.timeouts or b.failed or b.timeouts)
+
+
 def is_tie(difference: Difference, summaries: Sequence[PointSummary]) -> bool:
     """Whether the rivals gave the very same value in every round."""
-    sides = summaries[difference.a], summaries[difference.b]
-    whole = not any(side.failed or side.timeouts for side in sides)
-    return whole and difference.difference == 0 and difference.variance == 0
+    return difference.difference == difference.variance == 0 and is_whole(difference, summaries)
 
 
 def verdict_sentence(
@@ -58,22 +64,32 @@ def verdict_sentence(
             outcomes[setting] = "won", points[winner][column]
         elif all(is_tie(difference, summaries) for difference in found):
             outcomes[setting] = "tie", None
+        elif not any(is_whole(difference, summaries) for difference in found):
+            outcomes[setting] = "unfinished", None
         else:
             alike = all(difference.verdict == "equivalent" for difference in found)
             outcomes[setting] = "equivalent" if alike else "undecided", None
     many = len(design.factor(design.rivals).levels) > 2
     best = ("high" if higher else "low") + ("est" if many else "er")
     clauses: list[str] = []
-    for kind, level in sorted(dict.fromkeys(outcomes.values()), key=lambda o: o[0] != "won"):
+    kinds = sorted(dict.fromkeys(outcomes.values()), key=lambda outcome: outcome[0] != "won")
+    for kind, level in kinds if len(kinds) <= _MAX_CLAUSES else kinds[: _MAX_CLAUSES - 1]:
         phrase = _PHRASES["open" if many and kind == "undecided" else kind][bool(clauses)].format(
-            rival=level if isinstance(level, str) else f"{design.rivals} = {label(level)}",
+            rival="" if level is None else level_name(design.rivals, level),
             best=best,
             indicator=indicator.name,
         )
-        clauses.append(f"{phrase} {_where(design, outcomes, (kind, level))}".rstrip())
-    if len(clauses) > 5:
-        clauses[4:] = ["and others"]
-    sentence = "; ".join(clauses) + "."
+        where = _where(design, outcomes, (kind, level), later=bool(clauses))
+        clauses.append(f"{phrase} {where}".rstrip())
+    sentence = "; ".join(clauses + ["and others"] * (len(kinds) > _MAX_CLAUSES)) + "."
+    finishing = {
+        point[column] for point, summary in zip(points, summaries, strict=True) if summary.ok
+    }
+    lost = {
+        p[column]: None for p, s in zip(points, summaries, strict=True) if s.failed + s.timeouts
+    }
+    if never := [level_name(design.rivals, level) for level in lost if level not in finishing]:
+        sentence = f"No trial of {', '.join(never[:_MAX_LISTED])} has finished. {sentence}"
     decided = sum(d.verdict != "undecided" or is_tie(d, summaries) for d in differences)
     if many and decided < len(differences):
         sentence += f" Decided: {decided:,} of {counted(len(differences), 'comparison')}."
@@ -90,7 +106,8 @@ def _winner(contest: Sequence[Difference], *, higher: bool) -> int | None:
     return next((point for point, count in wins.items() if count == others), None)
 
 
-def _where(design: Design, outcomes: dict[Point, Outcome], outcome: Outcome) -> str:
+def _where(design: Design, outcomes: dict[Point, Outcome], outcome: Outcome, *, later: bool) -> str:
+    """A `later` clause needn't name a factor again whose levels are words."""
     count = sum(found == outcome for found in outcomes.values())
     others = [factor for factor in design.factors if factor.name != design.rivals]
     varied = [column for column, factor in enumerate(others) if len(factor.levels) > 1]
@@ -110,5 +127,6 @@ def _where(design: Design, outcomes: dict[Point, Outcome], outcome: Outcome) -> 
                 span = factor.numeric and len(levels) > 2
                 places += [f"{levels[0]} to {levels[-1]}"] if span else levels
         if len(places) <= _MAX_LISTED:
-            return f"at {factor.name} = {', '.join(places)}"
+            named = "" if later and not factor.numeric else f"{factor.name} = "
+            return f"at {named}{', '.join(places)}"
     return f"at {count:,} of {len(outcomes):,} settings"

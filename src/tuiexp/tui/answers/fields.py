@@ -40,14 +40,15 @@ class Fields:
         options = VIEWS[view].options
         return ", ".join(f"{o.name}: {self.shown(o)}" for o in options if self.shown(o))
 
-    def panel(self, view: str) -> Content:
+    def panel(self, view: str, width: int) -> Content:
         """Every field, for a wide screen. Each can be clicked."""
-        rows = []
+        rows = [Content.assemble(("Options  ", "bold"), ("o", "bold $accent"))]
         for option in VIEWS[view].options:
             value = (
                 (self.shown(option), "bold $accent") if self.shown(option) else ("auto", "$muted")
             )
             row = Content.assemble((f"{option.name:<12}", "$primary"), value)
+            row = row.truncate(width, ellipsis=True)
             rows.append(clickable(row, f"screen.option('{option.name}')"))
         return Content("\n").join(rows)
 

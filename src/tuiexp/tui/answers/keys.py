@@ -1,7 +1,7 @@
 """The Analysis screen's keys and help."""
 
 from tuiexp.tui.actions import Action
-from tuiexp.tui.displays.screen import EXPAND, EXPORT, LOG_X, LOG_Y, ZOOM_OUT
+from tuiexp.tui.displays.screen import COLUMNS, EXPAND, EXPORT, LOG_X, LOG_Y, ZOOM_OUT
 
 GUIDE = (
     "Each view answers one kind of question with a sentence, plots and tables. Its options start "
@@ -33,5 +33,6 @@ ACTIONS = (
     LOG_Y,
     LOG_X,
     EXPAND,
+    COLUMNS,
     Action("y", "copy", "Copy", "Copy the sentence, where the terminal allows it", footer=False),
 )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from tuiexp.analysis.answer import Answer
 from tuiexp.analysis.views import Request, analyze
 from tuiexp.store.folder import Run
+from tuiexp.text import counted
 
 if TYPE_CHECKING:
     from tuiexp.store.trials import Trials
@@ -23,6 +24,16 @@ class LoadedRuns:
         self.loaded: Trials | None = None
         self._answers: dict[tuple[str, Request], Answer] = {}
         self._loading = threading.Lock()
+
+    @property
+    def question(self) -> str:
+        return self.runs[0].design.question
+
+    @property
+    def caption(self) -> str:
+        done, live = sum(s.done for s in self.states), any(s.live for s in self.states)
+        names = ", ".join(run.name for run in self.runs)
+        return f"{names}: {counted(done, 'trial')}{' so far' * live}"
 
     def outdated(self) -> bool:
         now = [run.state() for run in self.runs]

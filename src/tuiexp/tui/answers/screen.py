@@ -1,49 +1,39 @@
 """The Analysis screen: any view of one run, or of several together."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual import work
 from textual.app import ComposeResult
-from textual.containers import Horizontal
-from textual.content import Content
+from textual.containers import Horizontal, Vertical
 
 from tuiexp.analysis.answer import Answer, Plot, Table
-from tuiexp.analysis.views import VIEWS, Request, default_views
-from tuiexp.design.writing import to_document
+from tuiexp.analysis.views import VIEWS, default_views
 from tuiexp.store.folder import Run
-from tuiexp.text import counted, plain
+from tuiexp.text import plain
 from tuiexp.tui.answers import keys
 from tuiexp.tui.answers.fields import Fields
 from tuiexp.tui.answers.loaded import LoadedRuns
-from tuiexp.tui.dialogs import Choice, Choose, ShowText
+from tuiexp.tui.answers.onward import ask_for_report, offer_next_design
+from tuiexp.tui.dialogs import Choice, Choose
 from tuiexp.tui.displays.background import Background
-from tuiexp.tui.displays.lines import Steady, fitted, paragraphs, tab_rule, titled_rule
+from tuiexp.tui.displays.lines import Steady, passage, tab_rule, titled_rule
 from tuiexp.tui.displays.plot import Picture
 from tuiexp.tui.displays.screen import PlotScreen
 
-if TYPE_CHECKING:
-    from tuiexp.analysis.plan import Suggestion
-
-_PATIENCE = 0.15
+_PATIENCE, _ASIDE = 0.15, 42
 
 
 class AnalysisScreen(PlotScreen):
     TAB = "Analysis"
     ACTIONS = keys.ACTIONS
     GUIDE = keys.GUIDE
-    DEFAULT_CSS = """
-    AnalysisScreen #sentence, AnalysisScreen #remarks { height: auto; padding: 0 1; }
-    AnalysisScreen #remarks { background: $surface; }
-    AnalysisScreen #fields { width: 34; height: 1fr; padding: 0 1; border-left: solid $frame; }
-    AnalysisScreen.-narrow #fields, AnalysisScreen.-wide #remarks { display: none; }
-    AnalysisScreen.-plotless #plots { display: none; }
+    DEFAULT_CSS = f"""
+    AnalysisScreen #sentence {{ height: auto; padding: 0 1; }}
+    AnalysisScreen #aside {{ width: {_ASIDE}; }}
+    AnalysisScreen.-blank #lower, AnalysisScreen.-blank #rule {{ display: none; }}
+    AnalysisScreen.-blank #plots {{ display: block; }}
     """
 
     def __init__(self, runs: Sequence[Run]) -> None:
@@ -56,20 +46,16 @@ class AnalysisScreen(PlotScreen):
         self._away = False
         self._asked = self._answered = self._plot = self._table = 0
         self._centre, self._flipped = 0.5, set[str]()
-        self._tabs, self._sentence, self._rule = Steady(), Steady("sentence"), Steady()
-        self._panel, self._aside, self._remarks = (
-            Steady("fields"),
-            Steady("aside"),
-            Steady("remarks"),
-        )
+        self._tabs, self._sentence, self._rule = Steady(), Steady("sentence"), Steady("rule")
 
     def body(self) -> ComposeResult:
         yield self._tabs
-        yield self._sentence
-        yield Horizontal(self.plot_view, self._panel, id="plots")
-        yield self._rule
-        yield Horizontal(self.table_view, self._aside, id="lower")
-        yield self._remarks
+        plots, lower = (
+            Horizontal(self.plot_view, id="plots"),
+            Horizontal(self.table_view, id="lower"),
+        )
+        yield Horizontal(Vertical(self._sentence, plots, self._rule, lower), self.aside)
+        yield self.remarks
 
     def on_mount(self) -> None:
         self._ask()
@@ -82,11 +68,8 @@ class AnalysisScreen(PlotScreen):
         # A dialog suspends the screen too, and must not cost a reading of all the trials.
         self._away = self not in self.app.screen_stack
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._describe)
-
     def on_table_view_moved(self) -> None:
-        self._describe()
+        self.describe()
 
     def _ask(self) -> None:
         self._asked = asked = self._asked + 1
@@ -96,7 +79,7 @@ class AnalysisScreen(PlotScreen):
             partial(self._show, asked),
         )
         self.set_timer(_PATIENCE, partial(self._admit_delay, asked))
-        self._describe()
+        self.describe()
 
     def _admit_delay(self, asked: int) -> None:
         if self._answered < asked == self._asked:
@@ -123,10 +106,11 @@ class AnalysisScreen(PlotScreen):
 
     def _arrange(self) -> None:
         self.set_class(bool(self._answer and not self._answer.plots), "-plotless")
+        self.set_class(not self._answer, "-blank")
         self.table_view.show(self._tables[self._table] if self._answer else Table((), (), ()))
         self.refresh_bindings()
-        self._describe()
-        self.call_after_refresh(self._describe)
+        self.table_view.focus()
+        self.describe()
 
     @property
     def _tables(self) -> tuple[Table, ...]:
@@ -142,33 +126,31 @@ class AnalysisScreen(PlotScreen):
             plot = replace(plot, **{name: replace(axis, log=not axis.log)})
         self.plot_view.show(partial(Picture, plot, self.zoom, self._centre))
 
-    def _describe(self) -> None:
-        """Everything but the plot and the table."""
-        width, height = self.size
+    def describe(self) -> None:
         answer, view, source = self._answer, self._view, self._source
-        done, live = sum(s.done for s in source.states), any(s.live for s in source.states)
-        names = ", ".join(run.name for run in source.runs)
-        self.sub_title = f"{names}: {counted(done, 'trial')}{' so far' * live}"
-        self._tabs.show(tab_rule(self._views, view, "view", "", width))
-        sentence = fitted(
-            answer.sentence if answer else VIEWS[view].help, width - 2, 2 + (height > 20)
-        )
-        self._sentence.show(Content.styled(sentence, "bold" if answer else "$muted"))
+        wide, short = self.has_class("-wide"), self.has_class("-short")
+        width = self.size.width - _ASIDE * wide
+        self.sub_title = source.caption
+        self._tabs.show(tab_rule(self._views, view, "view", "", self.size.width))
+        sentence = (answer.sentence, "bold") if answer else (VIEWS[view].help, "$muted")
+        self._sentence.show(passage([sentence], width - 2, 2 if short else 3 + wide, "m"))
         plots, tables = len(answer.plots) if answer else 0, len(self._tables)
         places = [f"plot {self._plot + 1}/{plots}"] * (plots > 1)
         places += [f"table {self._table + 1}/{tables}"] * (tables > 1)
         aside = ", ".join(filter(None, (*places, self.table_view.place)))
         self._rule.show(titled_rule(self.table_view.table.title, aside, width))
+        self.place_words(aside=wide)
         notes = [(note, "$warning") for note in answer.notes] if answer else []
         method = [(f"Method: {answer.method}", "$muted")] if answer else []
-        self._panel.show(Content.styled("Options (o)\n\n", "bold") + self._fields.panel(view))
-        self._aside.show(paragraphs([*notes, *method]))
-        chosen = self._fields.summary(view)
-        if len(notes) > 1:
-            notes = [(f"({len(notes)} notes) {notes[0][0]}", notes[0][1])]
-        said = [*([(chosen, "$accent")] if chosen else []), *notes, *method][: 1 + (height > 20)]
-        lines = (Content.styled(fitted(text, width - 2, 1), style) for text, style in said)
-        self._remarks.show(Content("\n").join(lines))
+        if wide:
+            panel, question = self._fields.panel(view, _ASIDE - 3), (source.question, "$primary")
+            room = self.size.height - 5 - panel.plain.count("\n")
+            words = passage([question, *notes, *method], _ASIDE - 3, room, "m", apart=True)
+            self.aside.show(panel + "\n\n" + words)
+        else:
+            chosen = (self._fields.summary(view), "$accent")
+            lines = 1 if short else 2
+            self.remarks.show(passage([chosen, *notes, *method], width - 2, lines, "m"))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         plots = self._answer.plots if self._answer else ()
@@ -224,7 +206,7 @@ class AnalysisScreen(PlotScreen):
             self._plot = (self._plot + step) % len(self._answer.plots)
         self.zoom, self._centre, self._flipped = 1, 0.5, set()
         self.replot()
-        self._describe()
+        self.describe()
 
     def action_next_table(self) -> None:
         self._table = (self._table + 1) % len(self._tables)
@@ -245,9 +227,9 @@ class AnalysisScreen(PlotScreen):
 
     def action_notes(self) -> None:
         if answer := self._answer:
-            notes = ((note, "$warning") for note in answer.notes)
-            text = paragraphs([(answer.sentence, "bold"), *notes, (f"Method: {answer.method}", "")])
-            self.app.push_screen(ShowText(self._view.title(), text))
+            parts = [(self._source.question, "$primary"), (answer.sentence, "bold")]
+            parts += [(note, "$warning") for note in answer.notes]
+            self.show_whole(self._view.title(), [*parts, (f"Method: {answer.method}", "$muted")])
 
     def action_copy(self) -> None:
         if self._answer:
@@ -255,46 +237,9 @@ class AnalysisScreen(PlotScreen):
             self.say("Sent the sentence to the terminal's clipboard")
 
     def action_next_design(self) -> None:
-        source, request = self._source, self._fields.request("plan")
-
-        def suggest() -> list[Suggestion]:
-            from tuiexp.analysis.plan import next_designs
-
-            return next_designs(source.trials(), request)
-
-        Background(self).submit(suggest, self._offer, partial(self.explain, "No next design"))
-
-    def _offer(self, found: list[Suggestion]) -> None:
-        if not self.is_active:
-            return
-        if not found:
-            self.explain("No next design", "There is nothing to suggest for this run.")
-            return
-
-        def open_form(index: int | None) -> None:
-            if index is not None:
-                name = re.sub(r"(-next)?(-\d{8}-\d{6}.*)?$", "", self._source.runs[0].name, count=1)
-                self.workbench.open_document(to_document(found[index].design), f"{name}-next")
-
-        choices = [Choice(i, one.title, one.cost, one.reason) for i, one in enumerate(found)]
-        self.app.push_screen(Choose("What to run next", choices), open_form)
+        offer_next_design(self, self._source, self._fields.request("plan"))
 
     @work
     async def action_report(self) -> None:
-        source, fields = self._source, self._fields
-        folder = source.runs[0].path if len(source.runs) == 1 else Path()
-        if not (chosen := await self.ask_file("Report", folder / "report.md")):
-            return
-        requests: dict[str, Request] = {view: fields.request(view) for view in VIEWS}
-        shown = [self._view] if self._answer else []
-
-        def write() -> str:
-            from tuiexp.render.report import write_report
-
-            trials = source.trials()
-            views = {view: requests[view] for view in (*default_views(trials.design), *shown)}
-            write_report(source.runs, trials, chosen[0], views, overwrite=chosen[1])
-            return f"Wrote {chosen[0]}"
-
-        self.say("Writing the report...")
-        self.in_background("Can't write the report", write)
+        requests = {view: self._fields.request(view) for view in VIEWS}
+        await ask_for_report(self, self._source, requests, [self._view] * bool(self._answer))

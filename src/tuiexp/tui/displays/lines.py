@@ -9,6 +9,10 @@ from textual.widget import Widget
 from tuiexp.text import plain
 from tuiexp.tui.bars import clickable
 
+Part = tuple[str, str]
+"""Text, and its style."""
+_GLUE = "\ue000"
+
 
 class Steady(Widget):
     DEFAULT_CSS = "Steady { height: 1; }"
@@ -27,23 +31,34 @@ class Steady(Widget):
         return self._content
 
 
-def paragraphs(parts: Iterable[tuple[str, str]]) -> Content:
-    """Texts and their styles, with an empty line between."""
-    return Content("\n\n").join(Content.styled(plain(text), style) for text, style in parts if text)
+def wrapped(text: str, width: int) -> list[str]:
+    """Safe to show. A line never breaks inside "n = 50"."""
+    glued = plain(text).replace(" = ", f"{_GLUE}={_GLUE}")
+    lines = Content(glued).wrap(max(width, 8)) if glued else []
+    return [line.plain.rstrip().replace(_GLUE, " ") for line in lines]
 
 
-def fitted(text: str, width: int, lines: int) -> str:
-    """Wrapped, and cut with dots where it needs more lines than there are."""
-    wrapped = [line.plain.rstrip() for line in Content(plain(text)).wrap(max(width, 8))]
-    if len(wrapped) > lines:
-        wrapped[lines - 1 :] = [Content(wrapped[lines - 1]).truncate(width - 4).plain + " ..."]
-    return "\n".join(wrapped)
+def passage(
+    parts: Iterable[Part], width: int, most: int, key: str, *, apart: bool = False
+) -> Content:
+    """At most so many lines. Where that cuts the text, it names the `key` that shows it whole."""
+    lines: list[Part] = []
+    for text, style in parts:
+        lines += [("", "")] * bool(apart and lines and text)
+        lines += [(line, style) for line in wrapped(text, width)]
+    if len(lines) > most:
+        lines = lines[: max(most, 1)]
+        text, style = lines.pop()
+        more = f" ... ({key})" if key else " ..."
+        lines.append(("".join(wrapped(text, width - len(more))[:1]) + more, style))
+    return Content("\n").join(Content.styled(text, style) for text, style in lines)
 
 
 def titled_rule(title: str, aside: str, width: int) -> Content:
     line = Content.styled("──", "$frame")
     if title:
-        line += Content.styled(f" {fitted(title, width - len(aside) - 9, 1)} ", "bold")
+        aside = aside if cell_len(title) + len(aside) + 9 <= width or len(aside) < width / 2 else ""
+        line += " " + passage([(title, "bold")], width - len(aside) - 9, 1, "") + " "
     return _ruled_off(line, _tail(aside), width)
 
 
@@ -65,7 +80,7 @@ def tab_rule(names: Sequence[str], current: str, action: str, aside: str, width:
     tail = _tail(aside)
     first, last = 0, len(names)
     while (
-        sum(cell_len(name) + 2 for name in names[first:last]) + 3 + tail.cell_length > width
+        sum(cell_len(name) + 2 for name in names[first:last]) + 4 + tail.cell_length > width
         and last - first > 1
     ):
         first, last = (first, last - 1) if last - 1 - at > at - first else (first + 1, last)
@@ -74,5 +89,5 @@ def tab_rule(names: Sequence[str], current: str, action: str, aside: str, width:
         tab = Content.styled(f" {name} ", "bold reverse $accent" if name == current else "$muted")
         line += clickable(tab, f"screen.{action}('{name}')")
     if last < len(names):
-        line += Content.styled("›", "$muted")
+        line += Content.styled("› ", "$muted")
     return _ruled_off(line, tail, width)

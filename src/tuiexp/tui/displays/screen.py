@@ -2,17 +2,20 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from textual import work
+from textual.content import Content
 
 from tuiexp.errors import refusal
 from tuiexp.render.export import check_plot_path, csv_lines, free_path, plot_bytes, save
+from tuiexp.text import plain
 from tuiexp.tui.actions import Action
 from tuiexp.tui.dialogs import Ask, Choice, Choose, Confirm, ShowText
 from tuiexp.tui.displays.background import Background
+from tuiexp.tui.displays.lines import Part, Steady
 from tuiexp.tui.displays.plot import PlotView
 from tuiexp.tui.displays.table import TableView
 from tuiexp.tui.screen import BaseScreen
@@ -29,6 +32,9 @@ LOG_Y = Action("l", "log('y')", "Log", "Make the y axis logarithmic, or linear")
 LOG_X = Action("L", "log('x')", "Log x", "Make the x axis logarithmic, or linear", footer=False)
 ZOOM_OUT = Action("Z,minus", "zoom(-1)", "Out", "Zoom out")
 EXPAND = Action("e", "expand", "Expand", "Give the plot all the room, then the table, then both")
+COLUMNS = Action(
+    "right_square_bracket", "shift(1)", "Columns", "Show more columns; [ goes back", False
+)
 EXPORT = Action("w", "export", "Export", "Write the table or the plot to a file")
 
 
@@ -38,18 +44,36 @@ class PlotScreen(BaseScreen):
     PlotScreen { overflow: hidden hidden; }
     PlotScreen #plots { height: 5fr; }
     PlotScreen #lower { height: 2fr; min-height: 2; }
-    PlotScreen #aside { width: 2fr; height: 1fr; padding: 0 1; border-left: solid $frame; }
-    PlotScreen TableView { width: 3fr; }
-    PlotScreen.-narrow #aside { display: none; }
-    PlotScreen.-plot #lower { height: 2; max-height: 2; min-height: 2; }
-    PlotScreen.-table #plots { display: none; }
-    PlotScreen.-table #lower { max-height: 100%; }
+    PlotScreen #aside { height: 1fr; padding: 0 1; border-left: solid $frame; }
+    PlotScreen #remarks { height: auto; padding: 0 1; background: $surface; }
+    PlotScreen.-short #lower, PlotScreen.-plot #lower { height: 2; }
+    PlotScreen.-table #plots, PlotScreen.-plotless #plots { display: none; }
+    PlotScreen.-table #lower, PlotScreen.-plotless #lower { height: 1fr; }
     """
 
     def __init__(self) -> None:
         super().__init__()
         self.plot_view, self.table_view = PlotView(), TableView()
         self.zoom = 1
+        self.aside, self.remarks = Steady("aside"), Steady("remarks")
+        """Words go beside the rest where there is room, and otherwise below it."""
+
+    def describe(self) -> None:
+        """Show everything but the plots and the table."""
+        raise NotImplementedError
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.describe)
+
+    def on_table_view_resized(self) -> None:
+        self.describe()
+
+    def place_words(self, *, aside: bool, least: int = 0) -> None:
+        """Also gives the plot whatever a short table, of `least` lines or more, doesn't need."""
+        self.aside.display, self.remarks.display = aside, not aside
+        alone = self.has_class("-table") or self.has_class("-plotless")
+        needed = max(len(self.table_view.table.rows) + 1, least, 2)
+        self.query_one("#lower").styles.max_height = None if alone else needed
 
     def replot(self) -> None:
         """Show the plot again, after a change of zoom."""
@@ -62,16 +86,21 @@ class PlotScreen(BaseScreen):
         for view in self.query(PlotView):
             view.redraw()
         self.table_view.redraw()
+        self.describe()
 
     def action_zoom(self, direction: int) -> None:
         self.zoom = min(self.zoom * 2, _MAX_ZOOM) if direction > 0 else max(self.zoom // 2, 1)
         self.replot()
         self.refresh_bindings()
 
+    def action_shift(self, direction: int) -> None:
+        self.table_view.action_shift(direction)
+
     def action_expand(self) -> None:
         plot, table = self.has_class("-plot"), self.has_class("-table")
         self.set_class(not plot and not table, "-plot")
         self.set_class(plot, "-table")
+        self.describe()
 
     @work
     async def action_export(self) -> None:
@@ -130,6 +159,10 @@ class PlotScreen(BaseScreen):
             lambda message: self.say(message) if message else None,
             partial(self.explain, trouble),
         )
+
+    def show_whole(self, title: str, parts: Iterable[Part]) -> None:
+        paragraphs = (Content.styled(plain(text), style) for text, style in parts if text)
+        self.app.push_screen(ShowText(title, Content("\n\n").join(paragraphs)))
 
     def explain(self, title: str, reason: str) -> None:
         self.app.push_screen(ShowText(title, reason))

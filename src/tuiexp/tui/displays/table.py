@@ -12,7 +12,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tuiexp.analysis.answer import Table
-from tuiexp.render.table import fit_columns, natural_widths
+from tuiexp.render.table import Widths, fit_columns, natural_widths
 from tuiexp.tui.displays.look import look_of
 
 _SAMPLED = 24
@@ -42,20 +42,25 @@ class TableView(Widget, can_focus=True):
     ]
 
     class Moved(Message):
-        """The user has selected another row."""
+        """The user has selected another row, or other columns."""
+
+    class Resized(Message):
+        pass
 
     def __init__(self) -> None:
         super().__init__()
         self.table = Table((), (), ())
-        self.cursor = self._top = self._left = 0
-        self._widths: list[int] = []
+        self.cursor = self._top = self._left = self._hidden = 0
+        self._cut = False
+        self._widths: Widths = []
         self._lines: list[tuple[str, str]] = []
 
     @property
     def place(self) -> str:
-        """Where the cursor is, if the table is longer than its box."""
+        """Where the cursor is, if the table is longer than its box; how to see other columns."""
         count = len(self.table.rows)
-        return f"row {self.cursor + 1:,} of {count:,}" if count >= self.size.height > 0 else ""
+        parts = [f"row {self.cursor + 1:,} of {count:,}"] * (count >= self.size.height > 0)
+        return ", ".join(parts + ["] more columns"] * self._cut)
 
     def show(self, table: Table, cursor: int = 0) -> None:
         """While the columns are the same they only widen, so that live numbers don't jitter."""
@@ -68,6 +73,7 @@ class TableView(Widget, can_focus=True):
 
     def on_resize(self) -> None:
         self.redraw()
+        self.post_message(self.Resized())
 
     def redraw(self) -> None:
         rows, (width, height) = self.table.rows, self.size
@@ -77,29 +83,30 @@ class TableView(Widget, can_focus=True):
         self._top = clamp(self._top, 0, max(len(rows) - room, 0))
         visible = range(self._top, min(self._top + room, len(rows)))
         self._widen(visible)
-        layout = fit_columns(self.table, self._widths, width - 2, look_of(self))
-        self._left = clamp(self._left, 0, max(layout.width - width + 2, 0))
+        fitted = fit_columns(self.table, self._widths, width - 2, look_of(self))
+        whole = fit_columns(self.table, self._widths, None, look_of(self))
+        layout = (whole if self._left else fitted).part(self._left, width - 2)
+        self._hidden = len(whole.columns) - len(layout.columns) - self._left if rows else 0
+        # Spare columns can be scrolled to as well, but their absence needs no remark.
+        self._cut = bool(self._hidden and (self._left or layout != fitted))
         lines = [(layout.header(), "table--header")] if rows else []
         lines += [(layout.line(rows[i]), "table--cursor" * (i == self.cursor)) for i in visible]
-        more = ">" if layout.width - self._left > width - 2 else " "
-        before, self._lines = self._lines, []
-        for text, kind in lines:
-            shown = Strip([Segment(text)]).crop_extend(self._left, self._left + width - 2, None)
-            self._lines.append((f"{'<' if self._left else ' '}{shown.text}{more}", kind))
-        for y, (old, new) in enumerate(zip_longest(before, self._lines)):
+        before, self._lines = self._lines, lines
+        for y, (old, new) in enumerate(zip_longest(before, lines)):
             if old != new:
                 self.refresh(Region(0, y, width, 1))
 
     def _widen(self, indexes: range) -> None:
         found = natural_widths(self.table, [self.table.rows[index] for index in indexes])
-        self._widths = [max(pair) for pair in zip_longest(found, self._widths, fillvalue=0)]
+        pairs = zip_longest(found, self._widths, fillvalue=(0, 0))
+        self._widths = [(max(new[0], old[0]), max(new[1], old[1])) for new, old in pairs]
 
     def render_line(self, y: int) -> Strip:
         if y >= len(self._lines):
             return Strip.blank(self.size.width, self.rich_style)
         text, kind = self._lines[y]
         style = self.get_component_rich_style(kind) if kind else self.rich_style
-        return Strip([Segment(text, style)]).adjust_cell_length(self.size.width, style)
+        return Strip([Segment(f" {text}", style)]).adjust_cell_length(self.size.width, style)
 
     def select(self, row: int) -> None:
         before, self.cursor = self.cursor, row
@@ -114,8 +121,10 @@ class TableView(Widget, can_focus=True):
         self.action_step(pages * max(self.size.height - 2, 1))
 
     def action_shift(self, direction: int) -> None:
-        self._left += 16 * direction
-        self.redraw()
+        if self._hidden if direction > 0 else self._left:
+            self._left += direction
+            self.redraw()
+            self.post_message(self.Moved())
 
     def on_click(self, event: events.Click) -> None:
         if event.y:

@@ -1,7 +1,7 @@
 """The live screen's keys and help."""
 
 from tuiexp.tui.actions import Action
-from tuiexp.tui.displays.screen import EXPAND, EXPORT, LOG_X, LOG_Y, ZOOM_OUT
+from tuiexp.tui.displays.screen import COLUMNS, EXPAND, EXPORT, LOG_X, LOG_Y, ZOOM_OUT
 
 GUIDE = (
     "Up and down select a row of the table, and the plot follows: it marks that point, zooms "
@@ -15,6 +15,7 @@ ACTIONS = (
     Action("r", "resume", "Resume", "Resume a run that has not finished"),
     Action("f", "failures", "Failures", "Show why trials failed, and how to replay them"),
     Action("enter", "analyse", "Analyse", "Open the analyses of this run"),
+    Action("n", "next_design", "Next design", "Choose a sharper design, and open it in the form"),
     Action("v,right,tab", "next_kind(1)", "Plot", "Show the next kind of plot; also right or tab"),
     Action("V,left,shift+tab", "next_kind(-1)", "Previous plot", "Show the previous one", False),
     Action("d", "differences", "Differences", "Switch between means and differences", False),
@@ -24,11 +25,13 @@ ACTIONS = (
     Action("z,plus,equals_sign", "zoom(1)", "Zoom", "Zoom in around the selected row"),
     ZOOM_OUT,
     Action("m", "more_trials", "More trials", "Add trials to every point"),
+    Action("t", "text", "Text", "Show the whole verdict, with its cautions and method", False),
     Action("a", "along", "Axis", "Put the next factor along the x axis"),
     Action("b", "by", "Series", "Tell the series apart by the next factor"),
     LOG_Y,
     LOG_X,
     EXPAND,
+    COLUMNS,
     EXPORT,
     Action("c", "cluster", "Cluster", "Resume, or add trials, on a Dask cluster", footer=False),
 )

@@ -2,9 +2,10 @@
 
 from textual.content import Content
 
-from tuiexp.analysis.live.page import Page
+from tuiexp.analysis.live.remarks import Remarks
 from tuiexp.store.state import State
 from tuiexp.text import counted, duration
+from tuiexp.tui.displays.lines import Part
 
 _COLOURS = {
     "running": "$primary",
@@ -39,29 +40,23 @@ def status_line(state: State, width: int, style: str, *, imported: bool) -> Cont
     return badge + bar + words
 
 
-def remarks(state: State, page: Page | None, *, imported: bool) -> list[tuple[str, str]]:
-    """Each with its style, the most pressing first."""
+def notices(state: State, said: Remarks | None, *, imported: bool) -> list[Part]:
+    """The most pressing first. The last is advice on what to do next."""
     found = []
     if state.message and (message := " ".join(state.message.split())) != "starting":
         style = "$error" if state.status == "failed" else "$warning"
         found.append((f"{message[0].upper()}{message[1:].rstrip('.')}.", style))
-    if state.failed or state.timeouts:
-        cautions = page.cautions if page else ()
-        first = f"{cautions[0]} " if cautions else ""
-        found += [
-            (f"{first}Press f for why.", "$warning"),
-            *((c, "$warning") for c in cautions[1:]),
-        ]
-    elif page:
-        found += [(caution, "$warning") for caution in page.cautions]
+    found += [(caution, "$warning") for caution in (said.cautions if said else ())]
     if state.status == "paused":
         advice = "Press space to go on."
     elif state.live:
-        advice = "Trials are saved as they finish. The run goes on if you quit or disconnect."
+        advice = "The run goes on, and is saved, if you quit or disconnect."
     elif state.status != "finished" and not imported:
         advice = "The trials so far are kept. Press r to resume."
-    elif page and page.undecided and not imported:
-        advice = "To decide it: m adds trials; enter, then n, suggests a sharper design."
+    elif state.failed or state.timeouts:
+        advice = "Press f to see why trials failed or timed out."
+    elif said and said.undecided and not imported:
+        advice = "To decide it, m adds trials and n offers a next design."
     else:
-        advice = "Press enter for the analyses: comparisons, growth, distributions and more."
+        advice = "Press enter for comparisons, growth and other analyses."
     return [*found, (advice, "$muted")]
