@@ -26,7 +26,7 @@ def tabulate(zipf: Zipf, n: int, skew: float) -> None:
     zipf.tabulated[0], zipf.tabulated[1] = n, skew
     total = 0.0
     for k in range(n):
-        zipf.probability[k] = math.pow(k + 1.0, -skew)
+        zipf.probability[k] = 1 / _power(k + 1.0, skew)
         total += zipf.probability[k]
         zipf.cumulative[k] = total
     start = 0
@@ -40,6 +40,19 @@ def tabulate(zipf: Zipf, n: int, skew: float) -> None:
         zipf.short_guide[end - 1] = SHORT
         start = end
     zipf.guide[CELLS] = n - 1
+
+
+@routine
+def _power(base: float, exponent: float) -> float:
+    """By products and square roots, which all processors round alike, as pow does not."""
+    power = 1.0
+    while exponent >= 1:
+        power, exponent = power * base, exponent - 1
+    while exponent > 0 and base > 1:
+        base, exponent = math.sqrt(base), 2 * exponent
+        if exponent >= 1:
+            power, exponent = power * base, exponent - 1
+    return power
 
 
 @routine

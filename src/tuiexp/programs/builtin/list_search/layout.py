@@ -1,4 +1,4 @@
-"""The arrays that the session and its kernel share."""
+"""The arrays that the session and its kernels share."""
 
 from typing import NamedTuple
 
@@ -25,6 +25,26 @@ SETTINGS = np.dtype(
 )
 Settings = NDArray[np.void]
 Word = np.uint64
+
+
+class Job(NamedTuple):
+    """Rounds of the same points, for a kernel to run.
+
+    A pass draws one trial's requests once, for every rule and m that shares them, and stops at
+    each m to measure.
+    """
+
+    settings: Settings
+    stops: NDArray[np.int64]
+    """The points of each pass in turn, by m."""
+    passes: NDArray[np.int64]
+    """For each pass, where its stops start and end, and a bit for each of its rules."""
+    keys: NDArray[np.uint64]
+    """For each round and point."""
+    columns: NDArray[np.int64]
+    """Where each cost goes in `values`, or -1."""
+    values: NDArray[np.float64]
+    """For each round, point and indicator."""
 
 
 class Zipf(NamedTuple):
@@ -61,7 +81,8 @@ class Lanes(NamedTuple):
     requests: NDArray[np.uint8]
     """The next four of each trial."""
     keys: NDArray[np.uint64]
-    cells: NDArray[np.uint16]
+    words: NDArray[np.uint64]
+    spare: NDArray[np.uint32]
 
 
 def workspace(n: int) -> tuple[Zipf, Lists, Lanes]:
@@ -85,6 +106,7 @@ def workspace(n: int) -> tuple[Zipf, Lists, Lanes]:
             order=aligned((2, SHORT, LANES), np.uint8),
             requests=aligned((4 * LANES,), np.uint8),
             keys=aligned((LANES,), np.uint64),
-            cells=aligned((4 * LANES,), np.uint16),
+            words=aligned((LANES,), np.uint64),
+            spare=np.zeros(SHORT, np.uint32),
         ),
     )

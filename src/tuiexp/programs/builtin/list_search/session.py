@@ -1,19 +1,16 @@
 """Handing a batch's rows to the kernel, in slices short enough to keep the deadline."""
 
-import ctypes
-import functools
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tuiexp.design.model import Design
 from tuiexp.programs.batch import DEADLINE, DONE, Batch, Outcome
 from tuiexp.programs.builtin.list_search import COSTS, RULES
-from tuiexp.programs.builtin.list_search.layout import LANES, SETTINGS, SHORT, Settings, workspace
-from tuiexp.programs.builtin.list_search.machine_code import load_kernel
+from tuiexp.programs.builtin.list_search.layout import LANES, SETTINGS, SHORT, Settings
+from tuiexp.programs.builtin.list_search.passes import Simulator
 from tuiexp.programs.interface import Session
 
 _SLICE_WORK = 20_000_000
@@ -21,29 +18,6 @@ _SLICE_WORK = 20_000_000
 _SLICE_ROWS = 1 << 16
 _TIMES = ("cpu_time", "wall_time")
 _OUTPUTS = (*COSTS, *_TIMES)
-
-
-class _Simulator:
-    """The kernel, with room for lists of up to `capacity` keys."""
-
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
-        self.zipf, self.lists, self._lanes = workspace(capacity)
-        self._room = _addresses(*self.zipf, *self.lists, *self._lanes)
-        self._kernel = load_kernel()
-
-    def bound(self, settings: Settings, keys: Any, columns: Any, values: Any) -> Callable[[], None]:
-        """A call that fills `values[round, point]`. The arrays must be C-contiguous."""
-        ranked = np.lexsort((settings["m"], keys[0], settings["skew"], settings["n"]))
-        job = _addresses(settings, ranked, keys, columns, values)
-        call = functools.partial(self._kernel, job, self._room, *values.shape, self.capacity)
-        vars(call)["arrays"] = settings, ranked, keys, columns, values
-        return call
-
-
-def _addresses(*arrays: NDArray[Any]) -> object:
-    assert all(array.flags.c_contiguous for array in arrays)
-    return (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
 
 
 class ListSearchSession(Session):
@@ -56,12 +30,12 @@ class ListSearchSession(Session):
         self._row_by_row = design.timeout or design.agree or not self._wanted.isdisjoint(_TIMES)
         self._paired = design.paired
         self._points: Settings | None = None
-        self._simulator = _Simulator(SHORT)
+        self._simulator = Simulator(SHORT)
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
         settings, point = self._settings(batch)
         if (longest := int(settings["n"].max(initial=1))) > self._simulator.capacity:
-            self._simulator = _Simulator(longest)
+            self._simulator = Simulator(longest)
         if self._row_by_row:
             self._run_rows(settings, point, batch, outcome)
             return
@@ -75,7 +49,8 @@ class ListSearchSession(Session):
             line = settings[point[start : start + width]]
             keys = np.ascontiguousarray(batch.key[rows], np.uint64).reshape(rounds, width)
             values = outcome.values[rows].reshape(rounds, width, -1)
-            self._simulator.bound(line, keys, self._columns, values)()
+            for call in self._simulator.calls(line, keys, self._columns, values):
+                call()
             progress[DONE] = rows.stop
 
     def _settings(self, batch: Batch) -> tuple[Settings, Any]:
@@ -114,21 +89,20 @@ class ListSearchSession(Session):
 
     def _run_rows(self, settings: Settings, point: Any, batch: Batch, outcome: Outcome) -> None:
         """One trial at a time, so that each has its own times and its own timeout."""
-        this, key = np.array([(0, 1, 1, 0.0, 1)], SETTINGS), np.zeros((1, 1), np.uint64)
         found = np.zeros(len(_OUTPUTS))
         asked = [i if cost in self._wanted else -1 for i, cost in enumerate(COSTS)]
-        simulate = self._simulator.bound(this, key, np.array(asked), found.reshape(1, 1, -1))
+        simulate = self._simulator.one_trial(np.array(asked), found)
         zipf, lists = self._simulator.zipf, self._simulator.lists
         if clocked := not self._wanted.isdisjoint(_TIMES):
             from tuiexp.programs.builtin.list_search.stopwatch import time_requests
 
             # This compiles it before any trial's clock runs.
-            time_requests(this[0], key[0, 0], zipf, lists)
+            time_requests(np.ones(1, SETTINGS)[0], np.uint64(0), zipf, lists)
         for row in outcome.rows():
-            this[0], key[0, 0] = settings[point[row]], batch.key[row]
-            simulate()
+            this, key = settings[point[row]], batch.key[row]
+            simulate(this, key)
             if clocked:
-                found[len(COSTS) :] = time_requests(this[0], key[0, 0], zipf, lists)
+                found[len(COSTS) :] = time_requests(this, key, zipf, lists)
             outcome.values[row] = found[self._sources]
             if self._agree:
                 outcome.answer(row, repr(found.item(_OUTPUTS.index(self._agree))))

@@ -17,18 +17,12 @@ from tuiexp.programs.builtin.list_search.layout import LANES
 _BYTES = ir.VectorType(ir.IntType(8), LANES)
 
 
-class _Vector(types.Type):  # type: ignore[misc]
-    def __init__(self, bits: int) -> None:
-        super().__init__(f"Vector({LANES} x {bits})")
-        self.bits = bits
+class _Row(types.Type):  # type: ignore[misc]
+    pass
 
 
-register_model(_Vector)(
-    lambda manager, vector: models.PrimitiveModel(
-        manager, vector, ir.VectorType(ir.IntType(vector.bits), LANES)
-    )
-)
-_ROW, _MASK = _Vector(8), _Vector(1)
+register_model(_Row)(lambda manager, row: models.PrimitiveModel(manager, row, _BYTES))
+_ROW = _Row(f"Row({LANES})")
 
 
 def _operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -62,27 +56,24 @@ def store(builder: Any, rows: Any, index: Any, row: Any) -> None:
     builder.store(row, builder.gep(rows, [index]), align=1)
 
 
-@_operation(_MASK)
+@_operation(_ROW)
 def equal(builder: Any, first: Any, second: Any) -> Any:
-    return builder.icmp_unsigned("==", first, second)
+    """A mask: all ones in the lanes that are equal."""
+    return builder.sext(builder.icmp_unsigned("==", first, second), _BYTES)
 
 
-@_operation(_MASK)
-def saturated(builder: Any, row: Any) -> Any:
-    """The lanes that hold 255."""
-    return builder.icmp_unsigned("==", row, ir.Constant(_BYTES, [255] * LANES))
-
-
-@_operation(_MASK)
+@_operation(_ROW)
 def either(builder: Any, first: Any, second: Any) -> Any:
     return builder.or_(first, second)
 
 
 @_operation(_ROW)
 def where(builder: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
-    return builder.select(mask, chosen, otherwise)
+    return builder.select(builder.icmp_signed("<", mask, _BYTES(None)), chosen, otherwise)
 
 
 @_operation(types.uint64)
-def bits(builder: Any, mask: Any) -> Any:
-    return builder.bitcast(mask, ir.IntType(LANES))
+def saturated(builder: Any, row: Any) -> Any:
+    """A bit for each lane that holds 255."""
+    full = builder.icmp_unsigned("==", row, _BYTES([255] * LANES))
+    return builder.bitcast(full, ir.IntType(LANES))

@@ -6,7 +6,7 @@ None allows fastmath: without it, floating-point results are the same on every p
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from numba import config, njit
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,7 +18,9 @@ def kernel(function: Function) -> Function:
     Leaving out numba's memory management saves its reference counting, and compiles sooner.
     """
     options = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, njit(cache=True, **options)(function))
+    # Only a folder named after the sources is safe: numba misses an edit to a routine's file.
+    config.reload_config()
+    return cast(Function, njit(cache=bool(config.CACHE_DIR), **options)(function))
 
 
 def routine(function: Function) -> Function:
