@@ -108,7 +108,7 @@ class Terminal:
         deadline = time.monotonic() + seconds
         while not (status := self._ask("pane_dead_status")):
             assert time.monotonic() < deadline, f"it is still running:\n{self.text()}"
-            time.sleep(0.05)
+            self.tmux("run-shell", "sleep 0.05")  # tmux may miss an exit until another child's
         return int(status)
 
     def output_during(self, seconds):

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import signal
 from collections.abc import Sequence
 from pathlib import Path
@@ -44,11 +45,15 @@ class Workbench(App[None]):
         self._preferences = Preferences.load()
         self.plot_style = self._preferences.plot_style if self._utf8 else "ascii"
         self._ascii_frames = AsciiFrames(letters=self._utf8)
-        super().__init__(SturdyDriver)
+        # Told this early, Textual removes colours for NO_COLOR instead of turning them grey.
+        super().__init__(SturdyDriver, ansi_color="NO_COLOR" in os.environ or None)
         self.animation_level = "none"
         few = self.no_color or self.console.color_system == "standard"
         self.register_theme(theme := FEW_COLOURS if few else FULL_COLOUR)
-        self.theme = theme.name
+        # Assigning to `theme` would parse every style sheet once more before the first frame.
+        self.set_reactive(App.theme, theme.name)
+        self.stylesheet.set_variables(self.get_css_variables())
+        self.ansi_color = few
         self.placement: Document = {}
         """Where runs go: see `tui.placement`."""
         self._target = target
@@ -72,7 +77,9 @@ class Workbench(App[None]):
             self.action_start()
 
     def on_ready(self) -> None:
-        self.call_after_refresh(gc.enable)
+        if not gc.isenabled():
+            self.call_after_refresh(gc.freeze)
+            self.call_after_refresh(gc.enable)
 
     def open_design(self, path: Path) -> None:
         from tuiexp.tui.form.draft import Draft

@@ -11,13 +11,14 @@ from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import OptionList, Static
+from textual.widgets import Static
 
 from tuiexp.errors import InputError
 from tuiexp.text import plain
 from tuiexp.tui.actions import Action
 from tuiexp.tui.bars import KeyLine
 from tuiexp.tui.entry import Entry
+from tuiexp.tui.menu import Menu
 from tuiexp.tui.passages import lines
 from tuiexp.tui.theme import TALL
 
@@ -169,14 +170,6 @@ class Choose(Dialog[T]):
     """One of a list. Typing narrows it."""
 
     DEFAULT_CSS = """
-    Choose OptionList, Choose OptionList:focus {
-        border: none; padding: 0; background: transparent; text-wrap: nowrap;
-        text-overflow: ellipsis;
-        & > .option-list--option-highlighted {
-            color: $block-cursor-foreground; background: $block-cursor-background;
-            text-style: $block-cursor-text-style;
-        }
-    }
     Choose #details { height: 6; border-top: solid $frame; }
     Choose.-short #details { height: 3; }
     """
@@ -190,7 +183,7 @@ class Choose(Dialog[T]):
     def __init__(self, title: str, choices: Sequence[Choice[T]], current: T | None = None) -> None:
         super().__init__(title, Action("enter", "accept", "Choose", ""))
         self._choices, self._shown, self._current = choices, list(choices), current
-        self._list = OptionList()
+        self._list = Menu()
         self._list.can_focus = False
         self._details = Static(id="details", classes="note")
         self._details.display = any(choice.details for choice in choices)

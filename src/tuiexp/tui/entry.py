@@ -15,6 +15,9 @@ class Entry(Input):
     DEFAULT_CSS = """
     Entry, Entry:focus { background: $panel; padding: 0 1; }
     Entry > .input--placeholder { color: $muted; }
+    Entry:ansi > .input--cursor, Entry:ansi > .input--selection {
+        color: ansi_default; background: ansi_default; text-style: reverse;
+    }
     """
     BINDINGS: ClassVar = [Binding("tab", "complete")]
 

@@ -36,7 +36,7 @@ class BaseScreen(Screen[None]):
         super().__init_subclass__(**options)
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(classes="-narrow -tall")  # the usual size; a change restyles everything
         self._header, self._keys = HeaderLine(self.TAB), KeyLine()
 
     @property

@@ -54,19 +54,22 @@ FEW_COLOURS = replace(
         "block-cursor-foreground": "ansi_default",
         "block-cursor-text-style": "reverse",
         "block-cursor-blurred-text-style": "bold",
-        "input-cursor-background": "ansi_default",
-        "input-cursor-foreground": "ansi_default",
-        "input-cursor-text-style": "reverse",
+        "ansi-background": "ansi_default",
+        "ansi-foreground": "ansi_default",
+        "scrollbar": "ansi_cyan",
+        "scrollbar-background": "ansi_default",
     },
 )
 """The terminal's own colours. Cursors are in reverse video, which NO_COLOR leaves alone."""
 
 _LIKENESSES = {
-    "-": "─━═╌╍┄┈╴╶╸╺▔▁–—",
+    "-": "─╌╍┄┈╴╶╸╺▔▁–—",
     "|": "│┃║╎┆▏▎▍▌▋▊▉▐▕",
     "+": "┌┐└┘├┤┬┴┼╭╮╰╯┏┓┗┛┣┫┳┻╋",
     "#": "█▀▄▂▃▅▆▇▓■",
-    ".": "░▒·…",
+    "=": "━═",
+    ".": "░▒·",
+    "~": "…",
     "*": "●•◆✓",
     "o": "○",
     "x": "×✗",

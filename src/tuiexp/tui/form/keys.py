@@ -3,15 +3,15 @@
 from tuiexp.tui.actions import Action
 
 ACTIONS = (
-    Action("enter,space", "press", "Edit", "Edit the row, tick a box, or open a section"),
+    Action("enter,space", "press", "Edit", "Edit a row, tick a box or open a section"),
     Action("r", "run", "Run", "Run the design, saved or not"),
     Action("s,ctrl+s", "save", "Save", "Save the design; its comments are kept"),
-    Action("f", "next_role", "Role", "Make a parameter a factor, noise or fixed, in turn"),
+    Action("f", "next_role", "Role", "Make a parameter a factor, noise or fixed"),
     Action("o", "open_source", "Code", "Open the function's file in $EDITOR"),
     Action("w", "write_starter", "Starter", "Write a Python file for your own algorithms"),
     Action("x,delete", "clear", "Clear", "Empty the row, so that its default holds"),
     Action("u,ctrl+z", "undo", "Undo", "Undo the last change"),
-    Action("n", "name_levels", "Names", "Give a factor's levels names, or take them away"),
+    Action("n", "name_levels", "Names", "Name a factor's levels, or stop naming them"),
     Action("slash", "find", "Find", "Go to any field by name"),
     Action("e", "edit_file", "Editor", "Edit the design as TOML in $EDITOR"),
     Action("a", "save(True)", "Save as", "Save under another name", footer=False),

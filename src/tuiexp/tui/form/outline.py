@@ -20,7 +20,7 @@ from tuiexp.tui.form.setting import Setting
 from tuiexp.tui.form.spelling import NUMBER, TEXT, VALUE
 
 SECTIONS = ("Options", "Design points", "Outputs", "More")
-_POINTS_SHOWN = 64
+_POINTS_SHOWN, _ALIASES_SHOWN = 64, 7
 _QUESTION = (
     "What you want to find out, in your own words. It heads the analyses and the report. "
     "It may be left empty."
@@ -116,10 +116,14 @@ def _points_head(found: Inspection) -> Row:
             head.aside = counted(len(found.points), "point")
             first = [describe_point(found.design, point) for point in found.points[:_POINTS_SHOWN]]
             more = ["..."] * (len(found.points) > _POINTS_SHOWN)
-            head.help = "\n".join([_POINTS, "", *first, *more])
-            if fraction := fraction_of(found.design):
-                aliases = fraction.aliases(found.design.factor_names)
-                head.notes = [f"Aliased: {'; '.join(map(' = '.join, aliases))}"] if aliases else []
+            fraction = fraction_of(found.design)
+            groups = fraction.aliases(found.design.factor_names) if fraction else []
+            aliases = ["Effects that can't be told apart:", *map(" = ".join, groups)] * bool(groups)
+            head.notes = aliases[: _ALIASES_SHOWN + 1]
+            if hidden := len(aliases) - len(head.notes):
+                head.notes = [*head.notes, f"and {hidden} more: press ? on this row"]
+            parts = ([_POINTS], aliases * bool(hidden), [*first, *more])
+            head.help = "\n\n".join("\n".join(part) for part in parts if part)
     return head
 
 

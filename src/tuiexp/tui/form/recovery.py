@@ -1,15 +1,20 @@
 """A copy of unsaved edits, written at each change, so that a dropped connection loses none."""
 
+from __future__ import annotations
+
 import os
 import tomllib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_state_path
 
 from tuiexp.files import replace_file
-from tuiexp.tui.form.draft import Draft, Version
+
+if TYPE_CHECKING:
+    from tuiexp.tui.form.draft import Draft, Version
 
 
 class Backup:
@@ -54,6 +59,8 @@ def recoverable() -> list[Recovered]:
     """Every kept copy, newest first."""
     found = {}
     for file in _folder().glob("*.toml"):
+        from tuiexp.tui.form.draft import Draft, Version  # usually there is no file
+
         with suppress(OSError, ValueError, KeyError):
             record = tomllib.loads(file.read_text("utf-8"))
             path = _nearby(record["path"]) if record["path"] else None

@@ -99,13 +99,15 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
             self.post_message(self.Pressed(self._owners[place.y], event.style.meta.get("tick")))
 
     def _draw(self) -> None:
-        if not (self._rows and self.size.width):
+        if not self._rows:
             return
+        # Before the first layout this is a guess, which on most screens saves drawing twice.
+        width, height = self.size or self.app.size - (2, 9)
         longest = max(cell_len(_words(row)) for row in self._rows) + 3
-        self._indent = max(min(longest, self.size.width // 3), _LABEL)
-        room = max(self.size.width - self._indent - 2, 12)  # the last column is the scroll bar's
+        self._indent = max(min(longest, width // 3), _LABEL)
+        room = max(width - self._indent - 2, 12)  # the last column is the scroll bar's
         blocks = [list(self._lines(index, row, room)) for index, row in enumerate(self._rows)]
-        gaps = _gaps(self._rows, self.size.height - sum(map(len, blocks)))
+        gaps = _gaps(self._rows, height - sum(map(len, blocks)))
         lines: list[Content] = []
         self._owners = []
         for index, (block, gap) in enumerate(zip(blocks, gaps, strict=True)):
@@ -136,16 +138,16 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
             line = label + value.truncate(inner, ellipsis=True, pad=True)
             line += Content(" " * aside.cell_length) if number else aside
             yield line.stylize_before("on $panel") if focused else line
-        remarks = [(problem.advice, "$error") for problem in shown]
+        remarks = [(_sentence(problem.advice), "$error") for problem in shown]
         for remark, colour in (*remarks, *((note, "$muted") for note in row.notes)):
-            text = Content.styled(plain(remark[:1].upper() + remark[1:_MAX_TEXT]), colour)
+            text = Content.styled(plain(remark[:_MAX_TEXT]), colour)
             for part in text.wrap(room):
                 yield blank + part
 
     def _text(self, row: Row, room: int) -> list[Content]:
-        text = Content(plain(row.text[:_MAX_TEXT]))
+        text, few_colours = Content(plain(row.text[:_MAX_TEXT])), self.app.current_theme.ansi
         if not row.text:
-            text = Content.styled(plain(row.placeholder), "$muted")
+            text = Content.styled(plain(row.placeholder), "dim" if few_colours else "$muted")
         parts = text.wrap(room) or [Content()]
         last = _MAX_LINES - 1 if row.opened is None else 0  # a section's rows tell the rest
         return [*parts[:last], *([Content(" ").join(parts[last:])] if parts[last:] else [])]
@@ -161,6 +163,11 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
                 line = Content()
             line += item + ("  " if line.cell_length + item.cell_length + 2 <= room else "")
         yield line
+
+
+def _sentence(text: str) -> str:
+    """With a capital, unless it begins with a name such as list-search or sorts.py."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
 
 
 def _gaps(rows: Sequence[Row], spare: int) -> list[bool]:

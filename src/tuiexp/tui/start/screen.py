@@ -13,14 +13,12 @@ from textual.widgets import OptionList, Static
 from tuiexp.design.file import read_document
 from tuiexp.design.templates import TEMPLATES
 from tuiexp.errors import InputError, Problem
-from tuiexp.runner.preflight import inspect
 from tuiexp.store.folder import RESULTS, open_run
 from tuiexp.text import counted
 from tuiexp.tui.actions import Action
 from tuiexp.tui.form.places import get
 from tuiexp.tui.form.recovery import recoverable
 from tuiexp.tui.passages import lines, listing
-from tuiexp.tui.placement import start_runs
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.start import shelves
 from tuiexp.tui.start.shelf import Shelf
@@ -173,6 +171,9 @@ class StartScreen(BaseScreen):
 
     def action_run(self) -> None:
         """Every design is checked before any is queued."""
+        from tuiexp.runner.preflight import inspect
+        from tuiexp.tui.placement import start_runs
+
         placement, batch, problems = self.workbench.placement, [], list[Problem]()
         local = not get(placement, "run", "scheduler")
         for path in (Path(item.target) for item in self._designs.chosen):

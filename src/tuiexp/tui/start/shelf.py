@@ -6,10 +6,14 @@ from typing import ClassVar
 from rich.cells import cell_len
 from textual.binding import Binding
 from textual.content import Content
-from textual.widgets import OptionList
+from textual.css.styles import RulesMap
+from textual.strip import Strip
+from textual.style import Style
+from textual.visual import RenderOptions, Visual
 from textual.widgets.option_list import Option
 
 from tuiexp.text import plain
+from tuiexp.tui.menu import Menu
 from tuiexp.tui.start.shelves import Item
 
 _TAG_COLOURS = {
@@ -23,14 +27,43 @@ _TAG_COLOURS = {
 _BAR, _NAME = 10, 36
 
 
-class Shelf(OptionList):
+class _Line(Visual):
+    """It is laid out only when it comes into view, and for the width that it has then."""
+
+    def __init__(self, item: Item, order: int, names: int, tags: int) -> None:
+        self._item, self._order, self._names, self._tags = item, order, names, tags
+
+    def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
+        return container_width
+
+    def get_height(self, rules: RulesMap, width: int) -> int:
+        return 1
+
+    def render_strips(
+        self, width: int, height: int | None, style: Style, options: RenderOptions
+    ) -> list[Strip]:
+        item, order = self._item, self._order
+        mark = Content.styled(f"{'+' if order > 9 else order or ' '} ", "bold $accent")
+        colour = _TAG_COLOURS.get(item.tag, "$warning")
+        right = Content.styled(item.tag and f" {item.tag:>{self._tags}}", colour)
+        if item.done is not None:
+            filled = int(item.done * _BAR)
+            bar = ("━" * filled, colour), ("·" * (_BAR - filled), "$muted")
+            right += Content.assemble(" ", *bar)
+        room = max(width - 3 - right.cell_length, 8)
+        left = Content(plain(item.name))
+        if item.note and room - self._names > 10:
+            left = left.pad_right(max(self._names - left.cell_length, 0))
+            left += Content.styled(f"  {plain(item.note[:300])}", "dim not bold")
+        line = mark + left.truncate(room, ellipsis=True, pad=True) + right
+        return line.render_strips(width, height, style, options)
+
+
+class Shelf(Menu):
     DEFAULT_CSS = """
     Shelf, Shelf:focus {
-        height: 100%; padding: 0; background: transparent; background-tint: transparent;
-        text-wrap: nowrap; text-overflow: ellipsis;
-        border: round $frame; border-title-color: $primary; border-title-style: bold;
-        border-subtitle-color: $accent;
-        & > .option-list--option-disabled { color: $muted; }
+        height: 100%; border: round $frame; border-subtitle-color: $accent;
+        border-title-color: $primary; border-title-style: bold;
     }
     Shelf:focus { border: round $primary; border-title-color: $accent; }
     Shelf:blur > .option-list--option-highlighted {
@@ -76,9 +109,6 @@ class Shelf(OptionList):
         self.marked = []
         self._draw(self.highlighted or 0)
 
-    def on_resize(self) -> None:
-        self._draw(self.highlighted or 0)
-
     def action_cursor_down(self) -> None:
         if self.highlighted == len(self.items) - 1:
             self.screen.focus_next()
@@ -100,24 +130,6 @@ class Shelf(OptionList):
         names = min(max(cell_len(plain(item.name)) for item in self.items), _NAME)
         tags = max(len(item.tag) for item in self.items)
         scrolled = self.scroll_y
-        self.set_options(self._line(item, names, tags) for item in self.items)
+        orders = {target: order for order, target in enumerate(self.marked, 1)}
+        self.set_options(_Line(i, orders.get(i.target, 0), names, tags) for i in self.items)
         self.scroll_y, self.highlighted = scrolled, highlighted
-
-    def _line(self, item: Item, names: int, tags: int) -> Content:
-        order = self.marked.index(item.target) + 1 if item.target in self.marked else 0
-        mark = Content.styled(
-            f"{order if 0 < order < 10 else '+' if order else ' '} ", "bold $accent"
-        )
-        colour = _TAG_COLOURS.get(item.tag, "$warning")
-        right = Content.styled(item.tag and f" {item.tag:>{tags}}", colour)
-        if item.done is not None:
-            filled = int(item.done * _BAR)
-            right += Content.assemble(
-                " ", ("━" * filled, colour), ("·" * (_BAR - filled), "$muted")
-            )
-        room = max(self.size.width - 4 - right.cell_length, 8)
-        left = Content(plain(item.name))
-        left = left.pad_right(max(names - left.cell_length, 0))
-        if item.note and room - names > 10:
-            left += Content.styled(f"  {plain(item.note[:300])}", "dim not bold")
-        return mark + left.truncate(room, ellipsis=True, pad=True) + right
