@@ -44,13 +44,18 @@ class Statistic:
         }
 
 
-def ranked(study: Study) -> Groups:
+def worst_if_unfinished(study: Study) -> Floats:
     """The trials' values, with an unfinished trial as infinitely bad, so that none flatters."""
     values, status = study.values.values, study.trials.rows.status
     if not study.whole.all():
         worst = -np.inf if study.indicator.better == "higher" else np.inf
         censored = (status == TIMEOUT) & ~np.isnan(values)
         values = np.where(status == OK, values, np.where(censored, np.inf, worst))
+    return values
+
+
+def ranked(study: Study) -> Groups:
+    values = worst_if_unfinished(study)
     return Groups(values, study.values.starts).kept(~np.isnan(values))
 
 

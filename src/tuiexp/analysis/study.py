@@ -93,13 +93,18 @@ class Study:
 
     @cached_property
     def joint(self) -> JointMeans:
-        if len(np.unique(self.streams)) == len(self.streams):
+        if not self.paired:
             return JointMeans(self.means, None)
         return joint_means(self.observed.groups, self.observed.rounds, self.means)
 
     @cached_property
     def varied(self) -> tuple[str, ...]:
         return tuple(factor.name for factor in self.design.factors if len(factor.levels) > 1)
+
+    @property
+    def paired(self) -> bool:
+        """Whether any two points got the same random input."""
+        return len(np.unique(self.streams)) < len(self.streams)
 
     @property
     def confidence(self) -> str:
@@ -115,6 +120,19 @@ class Study:
 
     def others(self, *factors: str | None) -> list[str]:
         return [name for name in self.design.factor_names if name not in factors]
+
+    def cells(self, factors: Sequence[str]) -> list[list[int]]:
+        """The points, in groups that share their levels of these factors."""
+        places = [self.design.factor_names.index(name) for name in factors]
+        found: dict[tuple[Value, ...], list[int]] = {}
+        for index, point in enumerate(self.trials.points):
+            found.setdefault(tuple(point[place] for place in places), []).append(index)
+        return list(found.values())
+
+    def pool(self) -> list[str]:
+        """The factor that the request pools or separates trials by, if it names one."""
+        word, names = self.request.factor, self.design.factor_names
+        return [pick(word, names, "--factor", "factor")] if word else []
 
     def name(self, point: int, factors: Sequence[str] | None = None) -> str:
         """A point by its levels of those factors that vary: "mtf, m = 101"."""

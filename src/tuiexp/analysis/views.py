@@ -83,6 +83,8 @@ MARGIN = Option("margin", "text", "Differences smaller than this are equivalent:
 BETTER = Option("better", "choice", "Which way the indicator is better.", ("lower", "higher"))
 FORMULA = Option("formula", "text", "Fit the coefficients of this: a * comparisons + b * n + c.")
 POOL = Option("factor", "factor", "Pool the trials of each level of this factor.")
+APART = Option("factor", "factor", "Fit the formula to each level of this factor apart.")
+BLUNT = Option("against", "indicator", "Another estimate of the same mean, to compare variances.")
 AGAINST = Option("against", "indicator", "The other indicator, parameter or expression.")
 KIND = Option(
     "kind", "choice", "What the indicator is, which decides the mean.", ("time", "rate", "ratio")
@@ -104,16 +106,24 @@ VIEWS = {
             (*_CONTEST, BASELINE, TEST, MARGIN, BETTER),
         ),
         View("crossover", "Where one rival overtakes another.", (*_CONTEST, BASELINE, BETTER)),
-        View("growth", "How the cost grows with a size.", (*COMMON, ALONG, ALPHA, FORMULA)),
+        View("growth", "How the cost grows with a size.", (*COMMON, ALONG, ALPHA, FORMULA, APART)),
         View("effects", "Which factors matter, alone and together.", _CONTEST),
-        View("distribution", "The shape of the trials, and any oddity.", (*COMMON, POOL, PENALTY)),
-        View("correlation", "Whether two values move together.", (*COMMON, AGAINST, POOL, ALPHA)),
+        View(
+            "distribution",
+            "The shape of the trials, and any oddity.",
+            (*COMMON, POOL, ALONG, PENALTY),
+        ),
+        View(
+            "correlation",
+            "Whether two values move together.",
+            (*COMMON, AGAINST, POOL, ALONG, ALPHA),
+        ),
         View(
             "suite",
             "Rivals over a set of benchmarks.",
-            (*COMMON, FACTOR, ALPHA, BASELINE, KIND, PENALTY, BETTER),
+            (*_CONTEST, BASELINE, KIND, PENALTY, BETTER),
         ),
-        View("variance", "What each variance reduction gains.", (*COMMON, FACTOR, ALONG)),
+        View("variance", "What each variance reduction gains.", (*COMMON, FACTOR, ALONG, BLUNT)),
         View(
             "plan",
             "How many trials an answer needs, and what to run next.",

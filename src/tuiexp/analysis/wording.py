@@ -61,3 +61,8 @@ def floor_notes(study: Study) -> list[str]:
     if not ((means >= 0) & (means < study.indicator.resolution)).any():
         return []
     return ["Some times are under the clock's resolution. Time a longer sequence of operations."]
+
+
+def size_notes(study: Study) -> list[str]:
+    """For a view whose intervals assume a number of trials fixed in advance."""
+    return [] if study.trials.fixed_size else [PROVISIONAL]
