@@ -1,9 +1,13 @@
 """What a benchmark reports, and the stopwatch they share."""
 
 import os
+import shutil
 import subprocess
 import time
 from dataclasses import dataclass
+from pathlib import Path
+
+from support import TUIEXP
 
 
 @dataclass(frozen=True)
@@ -39,3 +43,10 @@ def cost_of(*command, **options):
     assert process.returncode == 0, f"{command} exited with {process.returncode}"
     wall = time.perf_counter() - start
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+
+
+def run_cost(design, *options):
+    """The cost of `tuiexp run` on a design's text. Its folder, `run`, is replaced each time."""
+    shutil.rmtree("run", ignore_errors=True)
+    Path("design.toml").write_text(design)
+    return cost_of(*TUIEXP, "run", "design.toml", "--out", "run", *options)

@@ -1,14 +1,14 @@
-"""Real `dask scheduler` and `dask worker` processes, on loopback."""
+"""Runs on a Dask cluster."""
 
-import json
 import os
 import signal
 import subprocess
-import sys
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
+from dask_cluster import Cluster
 from support import TUIEXP, csv_rows, run_design, sorted_lines, tuiexp, wait_for
 
 from tuiexp.runner.cluster.parcel import pack, require_same, settle
@@ -35,35 +35,13 @@ n = [1, 2, 3]
 """
 
 
-class Cluster:
-    def __init__(self):
-        self.processes = []
-        file = Path("scheduler.json")
-        self.scheduler = self._start("scheduler", "--port", 0, "--scheduler-file", file)
-        wait_for(lambda: file.exists() and file.read_text().endswith("}"))
-        self.address = json.loads(file.read_text())["address"]
-
-    def worker(self, **variables):
-        return self._start("worker", self.address, "--nthreads", 1, "--no-nanny", **variables)
-
-    def _start(self, *arguments, **variables):
-        local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        command = [sys.executable, "-P", "-m", "dask", *map(str, arguments), *local]
-        environment = os.environ | variables
-        self.processes.append(subprocess.Popen(command, stderr=subprocess.DEVNULL, env=environment))
-        return self.processes[-1]
-
-
 @pytest.fixture
 def cluster():
     Path("helper.py").write_text("def scaled(x, n):\n    return x * n\n")
     Path("code.py").write_text(CODE)
     Path("design.toml").write_text(DESIGN)
-    started = Cluster()
-    yield started
-    for process in started.processes:
-        process.kill()
-        process.wait()
+    with closing(Cluster()) as started:
+        yield started
 
 
 def start(cluster, *arguments):
