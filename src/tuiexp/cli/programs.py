@@ -10,13 +10,19 @@ import click
 from tuiexp.text import label, plain
 
 if TYPE_CHECKING:
-    from tuiexp.programs.interface import Parameter
+    from tuiexp.programs.interface import Parameter, Program
+
+
+def _complete(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[str]:
+    from tuiexp.programs.builtin.catalogue import MODULES
+
+    return [name for name in MODULES if name.startswith(incomplete)]
 
 
 @click.command("programs")
-@click.argument("name", required=False)
+@click.argument("name", required=False, shell_complete=_complete)
 def command(name: str | None) -> None:
-    """List the built-in programs, or one's parameters and indicators.
+    """List the built-in programs, or describe one.
 
     NAME may also be file.py:function, which is read without being run.
     """
@@ -26,17 +32,34 @@ def command(name: str | None) -> None:
     page = click.HelpFormatter(max_width=100)
     if name is None:
         page.write_dl([(known, built_in(known).help.partition("\n")[0]) for known in MODULES])
+        page.write_paragraph()
+        page.write_text("For parameters, indicators, method and examples: tuiexp programs NAME")
     else:
-        program = named_program(name, Path.cwd())
-        page.write_text("\n".join(map(plain, f"{program.name}: {program.help}".split("\n"))))
-        if program.parameters:
-            with page.section("Parameters"):
-                page.write_dl([(p.name, plain(_about(p))) for p in program.parameters])
-        with page.section("Indicators"):
-            page.write_dl(
-                [(plain(i.name), i.help + (i.unit and f" ({i.unit})")) for i in program.indicators]
-            )
+        _describe(named_program(name, Path.cwd()), page)
     click.echo(page.getvalue(), nl=False)
+
+
+def _describe(program: Program, page: click.HelpFormatter) -> None:
+    from tuiexp.programs.builtin.declaration import BuiltIn
+
+    summary, _, details = f"{program.name}: {program.help}".removesuffix(": ").partition("\n")
+    page.write_text(plain(summary))
+    if details.strip():
+        page.write_paragraph()
+        page.write_text("\n".join(map(plain, details.strip().split("\n"))))
+    if program.parameters:
+        with page.section("Parameters"):
+            page.write_dl([(plain(p.name), plain(_about(p))) for p in program.parameters])
+    with page.section("Indicators"):
+        page.write_dl(
+            [(plain(i.name), i.help + (i.unit and f" ({i.unit})")) for i in program.indicators]
+        )
+    if isinstance(program, BuiltIn):
+        for heading, text in program.notes().items():
+            with page.section(heading):
+                page.write_text(text)
+        with page.section("Examples, for tuiexp run NAME"):
+            page.write_dl(list(program.examples().items()))
 
 
 def _about(parameter: Parameter) -> str:

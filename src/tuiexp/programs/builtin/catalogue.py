@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from tuiexp.programs.interface import Program
+from tuiexp.programs.builtin.declaration import BuiltIn
 
 MODULES = {
     "list-search": "list_search",
@@ -14,9 +14,10 @@ MODULES = {
     "linpack": "linpack",
     "ptrans": "ptrans",
     "graph500": "graph500",
+    "machine": "machine",
 }
 
 
-def built_in(name: str) -> Program:
-    program: Program = import_module(f"tuiexp.programs.builtin.{MODULES[name]}").PROGRAM
+def built_in(name: str) -> BuiltIn:
+    program: BuiltIn = import_module(f"tuiexp.programs.builtin.{MODULES[name]}").PROGRAM
     return program

@@ -1,11 +1,17 @@
 """What the built-ins' declarations have in common."""
 
+from __future__ import annotations
+
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design
 from tuiexp.programs.interface import Parameter, Program, Session
+
+if TYPE_CHECKING:
+    from tuiexp.programs.per_trial import Trial
 
 _HERE = Path(__file__).parent
 
@@ -16,6 +22,21 @@ RESIDUAL = Indicator("residual", "", "error, scaled by what rounding allows; 16 
 class BuiltIn(Program):
     """A program declared in its folder's __init__.py, beside a trial.py that has its `trial`."""
 
+    method: str
+    counting: str
+    """What its counts, rates and times include."""
+    limits: str
+
+    def notes(self) -> dict[str, str]:
+        return {"Method": self.method, "Counting": self.counting, "Limits": self.limits}
+
+    def examples(self) -> dict[str, str]:
+        """The question of each example design that uses it, by the example's name."""
+        from tuiexp.design.file import EXAMPLES, read_document
+
+        documents = {path.stem: read_document(path) for path in sorted(EXAMPLES.glob("*.toml"))}
+        return {n: d["question"] for n, d in documents.items() if d.get("program") == self.name}
+
     def sources(self) -> list[Path]:
         folder = _HERE / type(self).__module__.rpartition(".")[2]
         return sorted([*folder.glob("*.py"), *_HERE.glob("shared/*.py")])
@@ -23,4 +44,8 @@ class BuiltIn(Program):
     def open(self, design: Design) -> Session:
         from tuiexp.programs.per_trial import PerTrial
 
-        return PerTrial(design, import_module(f"{type(self).__module__}.trial").trial)
+        return PerTrial(design, self.trial())
+
+    def trial(self) -> Trial:
+        function: Trial = import_module(f"{type(self).__module__}.trial").trial
+        return function

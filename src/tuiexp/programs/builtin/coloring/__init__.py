@@ -27,13 +27,31 @@ class Coloring(BuiltIn):
         "most colours. Tabu search removes colours from DSATUR's answer. "
         "A trial fails if two neighbours share a colour."
     )
+    method = (
+        "Random stops early once its last `patience` iterations have saved fewer than `gain` "
+        "colours. DSATUR breaks ties by degree. Tabu search is TabuCol: it drops a colour, "
+        "recolours one vertex a move until no neighbours clash, and repeats until its moves are "
+        "spent. A planted graph hides k equal classes and a clique of k. `add` and `remove` make a "
+        "hybrid of any graph, a file's included. A DIMACS file may be text or binary; repeated "
+        "edges, self-loops and the header's count of edges are ignored."
+    )
+    counting = (
+        "A check is one look at a neighbour or at a candidate colour. Tabu search adds one for "
+        "each move it weighs, and its checks and times include DSATUR's. Times leave out making or "
+        "reading the graph, and checking the answer."
+    )
+    limits = (
+        "None of the heuristics proves a colouring optimal. `tuiexp check` reads up to 3 MB of a "
+        "design's files whole, and only the headers of the rest; a fault further on fails that "
+        "graph's trials, with its line."
+    )
     parameters = (
         Parameter(
             "algorithm",
             "algorithm",
             str,
             "greedy",
-            "the heuristic",
+            "the heuristic that colours the graph",
             choices=("greedy", "random", "dsatur", "tabu"),
         ),
         Parameter(
@@ -117,10 +135,12 @@ class Coloring(BuiltIn):
     def memory(self, settings: Mapping[str, Any]) -> int:
         n, edges = _size(settings)
         edges = min(edges * (1 + settings["add"]), n * n / 2)
+        # To choose many edges to add, NumPy lists every pair.
+        pairs = min(20 * edges, n * n / 2) if settings["add"] else 0
         # First fit is bounded by the edges, and by the top degree, which stays near the mean.
         colours = min(math.sqrt(2 * edges), 6 * edges / n + 30)
         table = 12 if settings["algorithm"] == "tabu" else 1 / 8
-        return int(72 * edges + n * (80 + table * colours))
+        return int(72 * edges + 8 * pairs + n * (80 + table * colours))
 
 
 def _size(settings: Mapping[str, Any]) -> tuple[int, float]:

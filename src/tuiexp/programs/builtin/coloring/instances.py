@@ -99,7 +99,7 @@ def _perturbed(n: int, pairs: Pairs, add: float, remove: float, rng: np.random.G
     """Both shares are of the original edges. No removed edge comes back as an added one."""
     count = len(pairs)
     absent = n * (n - 1) // 2 - count
-    ranks = rng.choice(absent, min(round(add * count), absent), replace=False)
+    ranks = rng.choice(absent, min(round(add * count), absent), replace=False, shuffle=False)
     added = ranks + np.searchsorted(pairs - np.arange(count), ranks, side="right")
     kept = rng.choice(pairs, count - round(remove * count), replace=False)
     return np.sort(np.concatenate([kept, added]))

@@ -14,6 +14,18 @@ class Dgemm(BuiltIn):
         "Dense matrix multiplication, by the BLAS that SciPy uses.\n"
         "It times C = alpha A B + beta C in double precision. Not an official HPC Challenge result."
     )
+    method = (
+        "The matrices and both scalars are random. The result is checked against a random vector, "
+        "without BLAS, and the error is scaled by n, the norms and the unit roundoff."
+    )
+    counting = (
+        "2 n^3 operations, whatever the library really does. Only the call is timed. cpu_time adds "
+        "up all threads."
+    )
+    limits = (
+        "The rate is that of the installed BLAS, which a vendor's may beat. The matrices are "
+        "square."
+    )
     parameters = (
         Parameter("n", "instance", int, 1000, "order of the matrices", 1, 10**6),
         THREADS,

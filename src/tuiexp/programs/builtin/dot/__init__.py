@@ -15,6 +15,15 @@ class Dot(BuiltIn):
         "Skipping does fewer operations, so it can finish sooner at a lower rate. "
         "A trial fails unless its sum agrees with NumPy's."
     )
+    method = (
+        "Both vectors are dense arrays of doubles, and the first has its zeros at random places. "
+        "The products are added one by one, in order."
+    )
+    counting = (
+        "Each product that is used counts one multiplication and one addition. The test for zero "
+        "counts nothing, which is why the rate misleads."
+    )
+    limits = "The loops are scalar. Neither is a measure of the machine's peak; dgemm is."
     parameters = (
         Parameter(
             "algorithm",
@@ -29,7 +38,7 @@ class Dot(BuiltIn):
     )
     indicators = (
         Indicator("operations", "", "multiplications and additions", better="lower"),
-        Indicator("mflops", "MFLOP/s", "operations per second of wall time", "rate", "higher"),
+        Indicator("mflops", "MFLOP/s", "operations per second of CPU time", "rate", "higher"),
         CPU_TIME,
         WALL_TIME,
     )

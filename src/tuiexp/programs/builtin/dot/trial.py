@@ -22,7 +22,7 @@ def trial(settings: Mapping[str, Any], rng: np.random.Generator) -> dict[str, fl
     total, operations, times = multiply(x, y, settings["algorithm"] == "skip-zeros")
     if not abs(total - expected) <= n * np.finfo(float).eps * expected:
         raise TrialError(f"wrong answer: the sum is {total}, not {expected}")
-    mflops = per_second(operations / 1e6, times[1])
+    mflops = per_second(operations / 1e6, times[0])
     return {"operations": operations, "mflops": mflops, **reported(times)}
 
 

@@ -11,10 +11,25 @@ from tuiexp.programs.interface import Parameter
 class Graph500(BuiltIn):
     name = "graph500"
     help = (
-        "Searches of a Kronecker graph on one core, by the rules of Graph 500.\n"
+        "Searches of a Kronecker graph, by the rules of Graph 500.\n"
         "A trial draws an edge list, builds the graph, and searches it from each sampled key. "
         "Every tree is validated. Its times are those of the mean search. "
         "Not an official Graph 500 result."
+    )
+    method = (
+        "The Kronecker generator has the chances 0.57, 0.19, 0.19 and 0.05, vertices renamed at "
+        "random, and weights uniform from 0 to 1. Keys are distinct vertices that have a "
+        "neighbour. Validation uses the edge list: the parents must form a tree that spans the "
+        "key's component, along real edges, with no shorter path to any vertex."
+    )
+    counting = (
+        "A search traverses every listed edge in its component, repeats and self-loops included, "
+        "whether or not it looks at them. Construction is timed apart. Generating and validating "
+        "are not timed."
+    )
+    limits = (
+        "It uses one core, and the default scale is far below that of Graph 500's smallest class, "
+        "26. A graph with fewer suitable vertices than `keys` is searched from all of them."
     )
     parameters = (
         Parameter(
@@ -31,9 +46,9 @@ class Graph500(BuiltIn):
     )
     indicators = (
         Indicator(
-            "teps",
-            "edges/s",
-            "traversed edges per second: the searches' harmonic mean",
+            "mteps",
+            "MTEPS",
+            "millions of traversed edges per second: the searches' harmonic mean",
             "rate",
             "higher",
         ),

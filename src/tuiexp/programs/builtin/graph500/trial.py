@@ -35,7 +35,7 @@ def trial(settings: Mapping[str, Any], rng: np.random.Generator) -> dict[str, fl
         searches.append((traversed, *times, times[1] / traversed))
     traversed, cpu, wall, per_edge = np.mean(searches, axis=0)
     return {
-        "teps": 1 / max(per_edge, 1e-15),
+        "mteps": 1e-6 / max(per_edge, 1e-15),
         "construction_time": construction[1],
         "traversed": traversed,
         "vertices": n,

@@ -11,12 +11,24 @@ from tuiexp.programs.interface import Parameter
 class Linpack(BuiltIn):
     name = "linpack"
     help = (
-        "The dense solve that HPL measures, by the LAPACK that SciPy uses.\n"
+        "The dense solve that HPL measures, by SciPy's LAPACK.\n"
         "It times the LU factorization, with partial pivoting, and the solution of A x = b in "
         "double precision. Not an official HPL or TOP500 result."
     )
+    method = (
+        "LAPACK's dgesv solves a system with entries uniform from -0.5 to 0.5. The residual is "
+        "HPL's: |A x - b| / (eps (|A| |x| + |b|) n), in the infinity norm."
+    )
+    counting = (
+        "2/3 n^3 + 3/2 n^2 operations, as in HPL. Only the call is timed. cpu_time adds up all "
+        "threads."
+    )
+    limits = (
+        "It runs in one process. HPL's results come from matrices that fill the memory, so small "
+        "ones fall short of them."
+    )
     parameters = (
-        Parameter("n", "instance", int, 1000, "order of the matrices", 1, 10**6),
+        Parameter("n", "instance", int, 1000, "order of the matrix", 1, 10**6),
         THREADS,
     )
     indicators = (

@@ -22,6 +22,20 @@ class ListSearch(BuiltIn):
         "The three costs estimate one mean, on the list as m - 1 requests left it. "
         "Times are those of serving m requests by sequential search."
     )
+    method = (
+        "The costs come from a simulation that never searches: it draws a trial's requests once "
+        "for every rule and m that shares them, and runs mtf and transpose on 64 lists at a time "
+        "where n is at most 255. Every route gives the same bits, on any processor."
+    )
+    counting = (
+        "Positions count from 1. The three costs use the list as m - 1 requests left it, so at m = "
+        "1 they describe the first, random order. Times come from a separate, textbook search for "
+        "each of m requests, and leave out drawing them."
+    )
+    limits = (
+        "Asking for a time, a timeout or agreement runs one trial at a time, which is many times "
+        "slower. Requests are independent: there is no locality of reference."
+    )
     parameters = (
         Parameter(
             "rule",

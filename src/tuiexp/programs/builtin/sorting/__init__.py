@@ -17,6 +17,21 @@ class Sorting(BuiltIn):
         "Eight comparison sorts on four kinds of input.\n"
         "The keys are 64-bit integers. A trial fails unless it ends with the same keys, in order."
     )
+    method = (
+        "Bubble sort ends each pass at the last swap of the one before. Shellsort has the gaps 1, "
+        "4, 13, 40 and so on. Merge sort works bottom up. quick has Lomuto's partition and quick3 "
+        "Dijkstra's. Both sort the smaller part first and don't recurse, so no input can overflow "
+        "a stack."
+    )
+    counting = (
+        "A comparison asks whether one key is below another, so quick3 spends two on a key that is "
+        "not below the pivot. A move writes a key into an array. Times include the counting, and "
+        "leave out making and checking the input."
+    )
+    limits = (
+        "No sort hands small parts to another, as a library's would. quick is quadratic on "
+        "few-unique keys, and with the first key as pivot on reversed or nearly sorted ones."
+    )
     parameters = (
         Parameter(
             "algorithm",

@@ -17,6 +17,18 @@ class Stream(BuiltIn):
         "A trial reports its best repetition, and its times are those of one sweep. "
         "Arrays that fit in a cache measure that cache. Not an official STREAM result."
     )
+    method = (
+        "One timing sweeps the arrays often enough to cover a million elements. The first timing "
+        "is ignored. A trial fails unless every element of the result is right to 1 part in 10^13."
+    )
+    counting = (
+        "copy and scale count 16 bytes an element, add and triad 24. As in STREAM, the extra read "
+        "by which a cache allocates a line for writing is not counted. A GB is 10^9 bytes."
+    )
+    limits = (
+        "It uses one core, which seldom saturates a server's memory. By STREAM's rule, the rate is "
+        "main memory's only if each array is at least four times the size of the caches."
+    )
     parameters = (
         Parameter(
             "kernel",

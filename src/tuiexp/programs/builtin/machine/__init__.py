@@ -1,0 +1,88 @@
+"""A profile of one machine, by all of the benchmarks."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
+from tuiexp.design.model import Design
+from tuiexp.programs.builtin.catalogue import built_in
+from tuiexp.programs.builtin.declaration import THREADS, BuiltIn
+from tuiexp.programs.builtin.stream import KERNELS
+from tuiexp.programs.interface import Parameter, Session
+
+
+class Part(NamedTuple):
+    """A benchmark, whose first indicator is its rate."""
+
+    program: BuiltIn
+    help: str
+    kernel: str = ""
+
+    def settings(self, profile: Mapping[str, Any]) -> dict[str, Any]:
+        defaults = {parameter.name: parameter.default for parameter in self.program.parameters}
+        n = profile["elements" if self.program.name == "stream" else "order"]
+        return {**defaults, **profile, "n": n, "kernel": self.kernel}
+
+
+PARTS = {
+    **{f"stream_{k}": Part(built_in("stream"), f"memory bandwidth of {k}", k) for k in KERNELS},
+    "dgemm": Part(built_in("dgemm"), "matrix multiplication"),
+    "linpack": Part(built_in("linpack"), "solving a dense system"),
+    "ptrans": Part(built_in("ptrans"), "transposing a matrix"),
+    "bfs": Part(built_in("graph500"), "breadth-first search", "bfs"),
+    "sssp": Part(built_in("graph500"), "shortest paths", "sssp"),
+}
+
+
+class Machine(BuiltIn):
+    name = "machine"
+    help = (
+        "A profile of this machine, by all five benchmarks.\n"
+        "A trial runs stream, dgemm, linpack, ptrans and graph500, each with its own check, and "
+        "reports their rates side by side. None is an official result."
+    )
+    method = (
+        "Only the benchmarks whose indicators are asked for run. Their other parameters keep their "
+        "defaults."
+    )
+    counting = (
+        "Each rate is counted as its own program counts it. cpu_time and wall_time cover the whole "
+        "trial, with its inputs and checks."
+    )
+    limits = (
+        "The default sizes give a profile in seconds. Raise them for a machine with large caches "
+        "or many cores."
+    )
+    parameters = (
+        Parameter("elements", "instance", int, 16_000_000, "length of stream's arrays", 1, 10**12),
+        Parameter("order", "instance", int, 1500, "order of the matrices", 1, 10**6),
+        Parameter("scale", "instance", int, 14, "the graph has 2^scale vertices", 2, 31),
+        THREADS,
+    )
+    indicators = (
+        *(
+            Indicator(name, part.program.indicators[0].unit, part.help, "rate", "higher")
+            for name, part in PARTS.items()
+        ),
+        CPU_TIME,
+        WALL_TIME,
+    )
+
+    def memory(self, settings: Mapping[str, Any]) -> int:
+        return max(part.program.memory(part.settings(settings)) for part in PARTS.values())
+
+    def sources(self) -> list[Path]:
+        theirs = (path for part in PARTS.values() for path in part.program.sources())
+        return sorted({*super().sources(), *theirs})
+
+    def open(self, design: Design) -> Session:
+        from tuiexp.programs.builtin.machine.trial import trial
+        from tuiexp.programs.per_trial import PerTrial
+
+        wanted = [name for name in PARTS if name in (*design.indicators, design.agree)]
+        return PerTrial(design, partial(trial, wanted or list(PARTS)))
+
+
+PROGRAM = Machine()
