@@ -8,21 +8,26 @@ from tuiexp.analysis.answer import Heatmap
 from tuiexp.render.frame import axis_across, axis_title, gutter_width, heading, with_upright_axis
 from tuiexp.render.lines import rule
 from tuiexp.render.look import Look
-from tuiexp.text import MISSING, plain, quantity
+from tuiexp.render.scales import SCALED_UNITS, compact
+from tuiexp.text import MISSING, plain
 
 # From dark to light, so that the order survives in 16 colours and for colour-blind readers.
+# All are among the 256 colours, which is what tmux and SSH often leave.
 _RAMP = (
-    *("#e8e8e8 on #30306c", "#e8e8e8 on #2f4f87", "#e8e8e8 on #2a6f8e", "#101010 on #26908c"),
-    *("#101010 on #35b07c", "#101010 on #74cc58", "#101010 on #bcdd3a", "#101010 on #f8e640"),
+    *("#eeeeee on #00005f", "#eeeeee on #005f87", "#eeeeee on #008787", "#121212 on #00af87"),
+    *("#121212 on #5fd75f", "#121212 on #afd75f", "#121212 on #d7ff5f", "#121212 on #ffff87"),
 )
+_WIDE_RANGE = 200
+"""Positive values that span this ratio are shaded by their logarithms."""
 
 
 def draw_heatmap(heatmap: Heatmap, width: int, height: int, look: Look) -> list[Text]:
-    values = [value for row in heatmap.cells for value in row if _usable(value)]
-    known = [value for value in values if value is not None]
+    known = [v for row in heatmap.cells for v in row if v is not None and math.isfinite(v)]
     if not known or not heatmap.x.categories or not heatmap.y.categories:
         return [rule(heatmap.title, width, look), Text(" No values yet.", look.muted)]
     low, high = min(known), max(known)
+    log = 0 < _WIDE_RANGE * low < high
+    depth = math.log if log else lambda value: value / 2  # halves, so that no difference overflows
     steps = len(_RAMP) if look.colour else len(look.glyphs.shades)
 
     def patch(step: int, size: int, text: str = "") -> tuple[str, str]:
@@ -32,21 +37,23 @@ def draw_heatmap(heatmap: Heatmap, width: int, height: int, look: Look) -> list[
 
     def cell(row: int, column: int, size: int, labelled: bool) -> tuple[str, str]:
         found = heatmap.cells[row][column : column + 1] if row < len(heatmap.cells) else ()
-        if not found or (value := found[0]) is None or not _usable(value):
+        if not found or (value := found[0]) is None or not math.isfinite(value):
             return (MISSING if labelled else "").center(size), look.faint
-        share = (value / 2 - low / 2) / (high / 2 - low / 2 or 1)
-        text = _shown(value, heatmap.unit)
-        fits = labelled and len(text) + (1 if look.colour else 3) <= size
-        return patch(min(int(share * steps), steps - 1), size, text if fits else "")
+        share = (depth(value) - depth(low)) / (depth(high) - depth(low) or 1)
+        texts = (compact(value, heatmap.unit, digits) for digits in (4, 3, 2) if labelled)
+        text = next((t for t in texts if len(t) + (1 if look.colour else 3) <= size), "")
+        return patch(min(int(share * steps), steps - 1), size, text)
 
-    ends = _shown(low, heatmap.unit), _shown(high, heatmap.unit)
-    key = Text.assemble(ends[0], " ", *(patch(step, 2) for step in range(steps)), " ", ends[1])
+    least, most = (compact(end, heatmap.unit, 4) for end in (low, high))
+    unit = "" if heatmap.unit in SCALED_UNITS else plain(heatmap.unit)
+    most = " ".join(filter(None, (most, unit, "(log)" * log)))
+    key = Text.assemble(least, " ", *(patch(step, 2) for step in range(steps)), " ", most)
     x_name, y_names = axis_title(heatmap.x), heatmap.y.categories
     gutter = gutter_width(tuple(enumerate(y_names)), x_name, width)
-    columns, wide = _shared(len(heatmap.x.categories), width - gutter - 3, 16)
+    columns, wide = _shared(len(heatmap.x.categories), width - gutter - 3, 24)
     ticks = tuple((i * wide + wide // 2, heatmap.x.categories[c]) for i, c in enumerate(columns))
     bottom = axis_across(ticks, x_name, gutter, len(columns) * wide, look)
-    rows, tall = _shared(len(y_names), max(height - 2 - len(bottom), 1), 3)
+    rows, tall = _shared(len(y_names), max(height - 2 - len(bottom), 1), 5)
     legend = [key]
     if len(rows) < len(y_names) or len(columns) < len(heatmap.x.categories):
         legend.append(Text("some levels skipped", look.muted))
@@ -58,14 +65,6 @@ def draw_heatmap(heatmap: Heatmap, width: int, height: int, look: Look) -> list[
     labels = {i * tall + tall // 2: y_names[row] for i, row in enumerate(rows)}
     top = heading(heatmap.title, heatmap.y, legend, width, 1, look)
     return [*top, *with_upright_axis(lines, labels, gutter, look), *bottom]
-
-
-def _usable(value: float | None) -> bool:
-    return value is not None and math.isfinite(value)
-
-
-def _shown(value: float, unit: str) -> str:
-    return plain(quantity(float(f"{value:.4g}"), unit))
 
 
 def _shared(count: int, cells: int, most: int) -> tuple[range, int]:

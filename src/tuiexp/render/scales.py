@@ -214,5 +214,14 @@ def _short(value: float, unit: str, digits: int = 7) -> str:
     return f"{_exponent(f'{value:.{digits}g}')} {shown}".rstrip()
 
 
+def compact(value: float, unit: str, digits: int) -> str:
+    """Rounded for a small space: "67.1M", "1.5 ms"."""
+    divisor, shown = _unit_of(unit, value)
+    value = float(f"{value / divisor:.{digits}g}")
+    fitting = (p for p in _PREFIXES if not shown and max(p[0], 1e4) <= abs(value) < 1e15)
+    size, prefix = next(fitting, (1.0, ""))
+    return f"{_exponent(f'{value / size:g}')}{prefix} {shown}".rstrip()
+
+
 def _exponent(text: str) -> str:
     return text.replace("e+", "e").replace("e0", "e").replace("e-0", "e-")

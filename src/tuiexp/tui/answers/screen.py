@@ -19,10 +19,12 @@ from tuiexp.tui.answers.onward import ask_for_report, offer_next_design
 from tuiexp.tui.dialogs import Choice, Choose
 from tuiexp.tui.displays.background import Background
 from tuiexp.tui.displays.lines import Steady, passage, tab_rule, titled_rule
-from tuiexp.tui.displays.plot import Picture
+from tuiexp.tui.displays.plot import Picture, PlotView
 from tuiexp.tui.displays.screen import PlotScreen
 
 _PATIENCE, _ASIDE = 0.15, 42
+_TALL = 44
+"""From this many lines, the next plot is shown as well."""
 
 
 class AnalysisScreen(PlotScreen):
@@ -47,13 +49,12 @@ class AnalysisScreen(PlotScreen):
         self._asked = self._answered = self._plot = self._table = 0
         self._centre, self._flipped = 0.5, set[str]()
         self._tabs, self._sentence, self._rule = Steady(), Steady("sentence"), Steady("rule")
+        self._below = PlotView()
 
     def body(self) -> ComposeResult:
         yield self._tabs
-        plots, lower = (
-            Horizontal(self.plot_view, id="plots"),
-            Horizontal(self.table_view, id="lower"),
-        )
+        plots = Vertical(self.plot_view, self._below, id="plots")
+        lower = Horizontal(self.table_view, id="lower")
         yield Horizontal(Vertical(self._sentence, plots, self._rule, lower), self.aside)
         yield self.remarks
 
@@ -120,6 +121,9 @@ class AnalysisScreen(PlotScreen):
         if not (self._answer and self._answer.plots):
             self.plot_view.say("")
             return
+        self._below.show(
+            partial(Picture, self._answer.plots[(self._plot + 1) % len(self._answer.plots)])
+        )
         plot = self._answer.plots[self._plot]
         for name in self._flipped if isinstance(plot, Plot) else ():
             axis = getattr(plot, name)
@@ -140,6 +144,9 @@ class AnalysisScreen(PlotScreen):
         aside = ", ".join(filter(None, (*places, self.table_view.place)))
         self._rule.show(titled_rule(self.table_view.table.title, aside, width))
         self.place_words(aside=wide)
+        self._below.display = (
+            plots > 1 and self.size.height >= _TALL and not self.has_class("-plot")
+        )
         notes = [(note, "$warning") for note in answer.notes] if answer else []
         method = [(f"Method: {answer.method}", "$muted")] if answer else []
         if wide:

@@ -1,5 +1,6 @@
 """Slow work on a thread of its own, where only the latest request matters."""
 
+import sys
 import threading
 import time
 from collections import deque
@@ -12,6 +13,8 @@ from textual.message_pump import MessagePump
 from tuiexp.errors import InputError, RunError
 
 T = TypeVar("T")
+_TURN = 0.0005
+"""A key passes between threads dozens of times, and each time waits out a busy job's turn."""
 
 
 class Background:
@@ -61,6 +64,7 @@ class Background:
             self._waiting = work
             if not self.busy:
                 self.busy = True
+                sys.setswitchinterval(_TURN)
                 threading.Thread(target=self._serve, daemon=True).start()
 
     def _serve(self) -> None:

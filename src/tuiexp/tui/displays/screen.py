@@ -73,7 +73,7 @@ class PlotScreen(BaseScreen):
         self.aside.display, self.remarks.display = aside, not aside
         alone = self.has_class("-table") or self.has_class("-plotless")
         needed = max(len(self.table_view.table.rows) + 1, least, 2)
-        self.query_one("#lower").styles.max_height = None if alone else needed
+        self.query_one("#lower").styles.max_height = "100%" if alone else needed
 
     def replot(self) -> None:
         """Show the plot again, after a change of zoom."""
