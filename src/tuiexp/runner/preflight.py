@@ -16,6 +16,8 @@ from tuiexp.programs.interface import Program
 from tuiexp.text import label, size
 
 _NUMBER_BYTES = 20
+_LITTLE_MEMORY = 20_000_000
+"""Any machine has this much, and asking would delay the form."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def inspect(
     if out is not None:
         problems += disk_problems(disk, out)
     memory = _memory(design, program, points) if program and not problems else 0
-    if local and memory and memory > (free := free_memory()):
+    if local and memory > _LITTLE_MEMORY and memory > (free := free_memory()):
         what = f"one trial needs about {size(memory)} of memory, and {size(free)} is free"
         problems.append(Problem("factors", what, "Use smaller sizes."))
     if local and design.pin is not None and design.pin not in (cpus := os.sched_getaffinity(0)):
