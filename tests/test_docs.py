@@ -37,7 +37,8 @@ def test_the_manuals_designs_run(page):
     Path("corpus").mkdir()
     Path("corpus/a b.txt").write_text("one two\n")
     Path("records.py").write_text(blocks("docs/functions.md", "python")[0])
-    assert (designs := blocks(f"docs/{page}.md", "toml"))
+    designs = blocks(f"docs/{page}.md", "toml")
+    assert designs
     for text in designs:
         state = run_design(text).state()
         assert (state.status, state.failed, state.done) == ("finished", 0, inspected(text).trials)

@@ -147,6 +147,15 @@ def test_resuming_refuses_changed_inputs_and_other_machines_but_not_outputs():
     assert len(csv_rows(run.path / "trials.csv")) == 3
 
 
+def test_a_command_that_changes_its_instance_fails_the_run():
+    Path("in.txt").write_text("b\na\n")
+    design = 'command = "sort {file} -o {file}"\nindicators = ["wall_time"]\ntrials = 3\n'
+    design += '[factors]\nfile = "*.txt"'
+    state = run_design(design).state()
+    assert state.status == "failed" and "the input in.txt changed" in state.message
+    assert run_design(design).state().status == "finished"  # now it is rewritten alike
+
+
 def test_the_environment_is_described_but_never_copied(monkeypatch):
     monkeypatch.setenv("SOME_TOKEN", "s3cret-value")
     run = run_design('command = "nproc"\nindicators = ["n"]\npin = 0\n[patterns]\nn = "(.+)"')

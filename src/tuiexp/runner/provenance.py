@@ -9,9 +9,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from tuiexp.design.model import Design, Outputs
+from tuiexp.design.model import Command, Design, Outputs
 from tuiexp.design.writing import to_document
-from tuiexp.errors import InputError, Problem
+from tuiexp.errors import InputError, Problem, RunError
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import file_hash, source_hash
 from tuiexp.store.folder import DESIGN, ENVIRONMENT, TRIALS, Run
@@ -114,16 +114,35 @@ class Provenance:
             self._facts["hosts"] = {**hosts, **self._facts.get("hosts", {})}
             self._run.write_environment(self._facts)
 
-    def note_outputs(self) -> None:
-        """A file that changes while trials run is their output, so resuming won't check it."""
-        now = _stamps(self._stamps)
-        if changed := [path for path, stamp in self._stamps.items() if now[path] != stamp]:
-            for path in changed:
-                del self._stamps[path]
-                name = _name(path, self._run.design)
-                if self._facts["files"].pop(name, None):
-                    self._facts.setdefault("changed_during_run", []).append(name)
-            self._run.write_environment(self._facts)
+    def note_changes(self) -> None:
+        """A file that changes while trials run is their output, so resuming won't check it.
+
+        Raises RunError if it is an instance, since later trials measure something else.
+        """
+        now, design = _stamps(self._stamps), self._run.design
+        for path in [path for path, stamp in self._stamps.items() if now[path] != stamp]:
+            del self._stamps[path]
+            name = _name(path, design)
+            if path not in _instances(design):
+                self._facts["files"].pop(name, None)
+                self._facts.setdefault("changed_during_run", []).append(name)
+                self._run.write_environment(self._facts)
+            elif file_hash(path) == self._facts["files"].get(name):
+                self._stamps[path] = now[path]
+            else:
+                raise RunError(
+                    f"the input {name} changed during the run, so its trials don't belong together. "
+                    "Restore it and run anew. If the program changes it, give it a copy."
+                )
+
+
+def _instances(design: Design) -> set[Path]:
+    """Files that are levels or standard input, unless a command may make them for each trial."""
+    command = design.command or Command()
+    if command.prepare or command.cleanup:
+        return set()
+    words = [level for name in design.factor_names for level in design.arguments(name)]
+    return {design.directory / word for word in (*words, command.stdin) if isinstance(word, str)}
 
 
 def _stamps(paths: Iterable[Path]) -> dict[Path, int | None]:
