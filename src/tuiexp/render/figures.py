@@ -15,8 +15,10 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot
 from tuiexp.errors import refusal
+from tuiexp.render.heatmap import shaded_by_log
 from tuiexp.render.look import GREY
 from tuiexp.render.marks import Marks, lanes, marks_of
+from tuiexp.render.scales import compact
 from tuiexp.stats.estimate import Floats
 from tuiexp.text import number, plain, scale_for
 
@@ -88,7 +90,9 @@ class _Units:
                 ruler.set_tick_params(labelrotation=35, labelrotation_mode="xtick")
         elif self.log:
             low, high = ruler.get_view_interval()
-            ruler.set_major_formatter(plainly := FuncFormatter(lambda value, _: f"{value:g}"))
+            ruler.set_major_formatter(
+                plainly := FuncFormatter(lambda value, _: compact(value, "", 6))
+            )
             ruler.set_minor_formatter(plainly if high < 8 * low else NullFormatter())
 
 
@@ -103,7 +107,8 @@ def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
     slot = float(np.median(np.diff(places))) if len(places) > 1 else 1.0
     legend: dict[str, Any] = {}
     for marks in series:
-        share = 0.15 if marks.style == "line" else 0.7 if plot.x.categories else 0.3
+        # A line stays at its true x. Other marks at one level stand side by side.
+        share = 0.0 if marks.style == "line" else 0.7 if plot.x.categories else 0.3
         share = 1.0 if marks.style == "bars" and not plot.x.categories else share
         width = slot * share / max(len(beside), 1)
         lane = beside.index(marks.ink) - (len(beside) - 1) / 2 if marks.ink in beside else 0
@@ -159,12 +164,13 @@ def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) 
 def _heatmap(figure: Figure, axes: Axes, heatmap: Heatmap) -> None:
     cells = np.ma.masked_invalid(np.array(heatmap.cells, float))
     divisor, unit = scale_for(heatmap.unit, float(np.abs(cells.filled(0)).max(initial=0)))
-    image = axes.imshow(cells / divisor, aspect="auto", interpolation="nearest")
+    log = shaded_by_log(cells.min(), cells.max())
+    norm = "log" if log else "linear"
+    image = axes.imshow(cells / divisor, norm=norm, aspect="auto", interpolation="nearest")
     figure.colorbar(image, label=plain(unit))
     _Units(heatmap.x, []).dress(axes.xaxis)
     _Units(heatmap.y, []).dress(axes.yaxis)
-    middle = (cells.min() + cells.max()) / 2
     for row, column in np.argwhere(~np.ma.getmaskarray(cells)) if max(cells.shape) < 10 else ():
         value = cells[row, column]
-        ink = "black" if value > middle else "white"
+        ink = "black" if image.norm(value / divisor) > 0.5 else "white"
         axes.text(column, row, number(value / divisor), ha="center", va="center", color=ink, size=7)

@@ -24,13 +24,14 @@ def axis_title(axis: Axis) -> str:
 
 
 def heading(
-    title: str, upright: Axis | None, legend: Sequence[Text], width: int, most: int, look: Look
+    title: str, upright: Axis, legend: Sequence[Text], width: int, most: int, look: Look
 ) -> list[Text]:
     """The title and up to `most` rows of legend. One of the two names the upright axis."""
     entries, title = list(legend), plain(title)
-    if upright and (name := axis_title(upright)):
-        word = re.compile(rf"(?<!\w){re.escape(plain(upright.label))}(?!\w)")
-        title, named = word.subn(lambda _: name, title, count=1)
+    if name := axis_title(upright):
+        word = re.compile(rf"(?<!\w){re.escape(plain(upright.label))}(?!\w)", re.IGNORECASE)
+        rest = name.removeprefix(plain(upright.label).strip())
+        title, named = word.subn(lambda found: found[0] + rest, title, count=1)
         if not named:
             entries.insert(0, Text(clipped(f"y: {name}", width - 2, look), look.muted))
     if has_room(title, whole := _WIDE_GAP.join(entries), width):

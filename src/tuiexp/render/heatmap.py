@@ -17,8 +17,11 @@ _RAMP = (
     *("#eeeeee on #00005f", "#eeeeee on #005f87", "#eeeeee on #008787", "#121212 on #00af87"),
     *("#121212 on #5fd75f", "#121212 on #afd75f", "#121212 on #d7ff5f", "#121212 on #ffff87"),
 )
-_WIDE_RANGE = 200
-"""Positive values that span this ratio are shaded by their logarithms."""
+
+
+def shaded_by_log(low: float, high: float) -> bool:
+    """Over a wide range, all but the largest values would otherwise look alike."""
+    return bool(0 < 200 * low < high)
 
 
 def draw_heatmap(heatmap: Heatmap, width: int, height: int, look: Look) -> list[Text]:
@@ -26,7 +29,7 @@ def draw_heatmap(heatmap: Heatmap, width: int, height: int, look: Look) -> list[
     if not known or not heatmap.x.categories or not heatmap.y.categories:
         return [rule(heatmap.title, width, look), Text(" No values yet.", look.muted)]
     low, high = min(known), max(known)
-    log = 0 < _WIDE_RANGE * low < high
+    log = shaded_by_log(low, high)
     depth = math.log if log else lambda value: value / 2  # halves, so that no difference overflows
     steps = len(_RAMP) if look.colour else len(look.glyphs.shades)
 
@@ -53,17 +56,17 @@ def draw_heatmap(heatmap: Heatmap, width: int, height: int, look: Look) -> list[
     columns, wide = _shared(len(heatmap.x.categories), width - gutter - 3, 24)
     ticks = tuple((i * wide + wide // 2, heatmap.x.categories[c]) for i, c in enumerate(columns))
     bottom = axis_across(ticks, x_name, gutter, len(columns) * wide, look)
-    rows, tall = _shared(len(y_names), max(height - 2 - len(bottom), 1), 5)
     legend = [key]
-    if len(rows) < len(y_names) or len(columns) < len(heatmap.x.categories):
+    if len(y_names) > height - 2 - len(bottom) or len(columns) < len(heatmap.x.categories):
         legend.append(Text("some levels skipped", look.muted))
+    top = heading(heatmap.title, heatmap.y, legend, width, 2, look)
+    rows, tall = _shared(len(y_names), max(height - len(top) - len(bottom), 1), 5)
     lines = [
         Text.assemble(*(cell(row, column, wide, part == tall // 2) for column in columns))
         for row in rows
         for part in range(tall)
     ]
     labels = {i * tall + tall // 2: y_names[row] for i, row in enumerate(rows)}
-    top = heading(heatmap.title, heatmap.y, legend, width, 1, look)
     return [*top, *with_upright_axis(lines, labels, gutter, look), *bottom]
 
 

@@ -90,7 +90,10 @@ class Painter:
             self._pitch = max(min(roomy, 8) if bars else min(roomy // 4, 2), 1)
         self._series = [self._placed(marks) for marks in series if len(marks.x)]
         clouds = sum(marks.cloud for marks in series)
-        self._dots = self._look.style != "ascii" and (clouds == 1 or bool(self._lanes))
+        cells = sum(len(np.unique(np.floor(m.x) + 1j * np.floor(m.y))) for m in self._series)
+        # Fine dots differ only in colour, and a few of them are easily missed.
+        distinct = clouds == 1 or bool(self._lanes and self._look.colour)
+        self._dots = self._look.style != "ascii" and distinct and cells >= _CLOUD
 
     def paint(self, zero: float, focus: tuple[float, float] | None) -> None:
         """Markers go over intervals, and those over lines. `zero` is where bars stand."""

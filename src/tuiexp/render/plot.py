@@ -58,7 +58,7 @@ def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> li
     sideways = _lies_better(plot, series, x_span, width, height - 4)
     tall, wide = (x_span, y_span) if sideways else (y_span, x_span)
     legend_rows = min(max((height - 4) // 2, 1), 4)
-    top = heading(plot.title, None if sideways else plot.y, legend, width, legend_rows, look)
+    top = heading(plot.title, tall.axis, legend, width, legend_rows, look)
     lane_count = max(len(lanes(series)), 1)
     margin = 1 if sideways else _margin(series, x_span, lane_count, width)
     # The axes' sizes depend on each other's labels, and settle in a second pass.

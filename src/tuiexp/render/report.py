@@ -3,13 +3,14 @@
 import os
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from tuiexp import __version__
 from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
+from tuiexp.analysis.live.failures import failure_lines
 from tuiexp.analysis.views import Request, analyze, default_views
 from tuiexp.design.file import document_text
 from tuiexp.design.model import Design, Factor
@@ -23,7 +24,8 @@ from tuiexp.store.folder import Run
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted, duration, label, size
 
-_MAX_ROWS, _MAX_PLOTS, _MAX_LEVELS = 60, 3, 16
+_MAX_ROWS, _MAX_PLOTS, _MAX_LEVELS = 60, 6, 16
+_MAX_CAUSES = 3
 _PLOT_SIZE = 88, 20
 
 
@@ -109,6 +111,8 @@ def report_text(
         f"- **{view.title()}.** {escaped(f'{answer.method} {_choices(requests[view])}')}"
         for view, answer in answers.items()
     ]
+    causes = "\n".join(line for run in runs for line in failure_lines(run, _MAX_CAUSES))
+    parts += ["## Failures and timeouts", fenced(causes.strip())] if causes else []
     parts += ["## Methods", "\n".join(methods)] if methods else []
     parts += ["## Environment", _environment(runs), "## Reproducing it"]
     parts += [part for run in runs for part in _recipe(run)]
@@ -206,8 +210,9 @@ def _environment(runs: Sequence[Run]) -> str:
 def _recipe(run: Run) -> list[str]:
     if run.design.imported:
         return [f"The trials of {escaped(run.name)} were measured by another tool."]
-    design = fenced(document_text(to_document(run.design)), "toml")
+    portable = replace(run.design, directory=Path())
+    beside = " beside the files that it names" * (portable != run.design)
     return [
-        f"Save the design of {escaped(run.name)} in a file, and give it to `tuiexp run`:",
-        design,
+        f"Save the design of {escaped(run.name)} in a file{beside}, and give it to `tuiexp run`:",
+        fenced(document_text(to_document(portable)), "toml"),
     ]

@@ -57,9 +57,7 @@ def natural_widths(table: Table, rows: Sequence[Row]) -> Widths:
     return [
         (
             width,
-            min(widest(column.title, getattr(column, "brief", None)), width)
-            if getattr(column, "brief", None)
-            else width,
+            min(widest(column.title, column.brief), width) if column.brief else width,
         )
         for column, width in zip(table.columns, full, strict=True)
     ]
@@ -92,12 +90,9 @@ def fit_columns(table: Table, widths: Widths, room: int | None, look: Look) -> L
         cuttable := [at for at in kept if not columns[at].numeric and kept[at] > _NARROWEST]
     ):
         kept[max(cuttable, key=kept.__getitem__)] -= 1
-    shown = tuple(
-        (
-            replace(columns[at], show=short) if short and width < widths[at][0] else columns[at],
-            width,
-        )
-        for at, width in kept.items()
-        for short in [getattr(columns[at], "brief", None)]
-    )
+    shown = tuple((_form(columns[at], width < widths[at][0]), width) for at, width in kept.items())
     return Layout(shown, 3 if free() >= len(kept) else 2, look)
+
+
+def _form(column: Column, cramped: bool) -> Column:
+    return replace(column, show=column.brief) if cramped and column.brief else column

@@ -12,9 +12,9 @@ from tuiexp.analysis.live.tables import (
     half_width,
     headings,
     interval_column,
-    variance_column,
 )
 from tuiexp.analysis.live.verdict import is_tie, is_whole
+from tuiexp.analysis.phrases import variance_text
 from tuiexp.design.indicator import Indicator
 from tuiexp.stats.verdicts import EQUIVALENT, HIGHER, LOWER, UNDECIDED
 from tuiexp.store.snapshot import DIFFERENCE_COLUMNS, Difference, PointSummary
@@ -91,6 +91,9 @@ class Differences:
             text = quantity(row["difference"], indicator.unit, half_width(row), sign=True)
             return text if is_whole(row[_SHOWN], self._summaries) else f"{text}*"
 
+        def variance(row: Row) -> str:
+            return variance_text(row["variance"], indicator.unit, row["difference"])
+
         def reading(row: Row) -> str:
             return self._readings(*self._names(row[_SHOWN]))[self._standing(row[_SHOWN])]
 
@@ -105,8 +108,10 @@ class Differences:
         columns += [
             Column("pairs" if design.paired else "trials", lambda r: f"{r['trials']:,}", spare=2),
             Column(heading, size),
-            variance_column(indicator, "difference"),
-            interval_column(self._interval_name, indicator, lambda r: _ends(r[_SHOWN]), sign=True),
+            Column("variance", variance, spare=3),
+            interval_column(
+                self._interval_name, indicator.unit, lambda r: _ends(r[_SHOWN]), sign=True
+            ),
             Column("verdict", reading, numeric=False),
         ]
         fields = (*keys.values(), *DIFFERENCE_COLUMNS)

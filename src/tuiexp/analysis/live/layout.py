@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from tuiexp.analysis.answer import Axis
-from tuiexp.design.model import Design, Factor, Point, Value
+from tuiexp.analysis.phrases import level_name
+from tuiexp.design.model import Design, Factor, Point
 from tuiexp.store.folder import Run
 from tuiexp.text import label
 
@@ -29,11 +30,6 @@ class Choice:
     """The selected point. Factors that are not plotted are held at its levels."""
     rival: int | None = None
     """Among differences, the point that the selected one is compared with."""
-
-
-def level_name(factor: str, level: Value) -> str:
-    """A word stands for itself; a number needs its factor's name."""
-    return level if isinstance(level, str) else f"{factor} = {label(level)}"
 
 
 def first_choice(run: Run) -> Choice:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.analysis.live.layout import Choice, Layout
+from tuiexp.analysis.phrases import squared_scale, unresolved
 from tuiexp.design.indicator import Indicator
 from tuiexp.store.snapshot import PLAIN_MEAN, PointSummary
-from tuiexp.text import scale_for
 
 _WIDE_RANGE = 30
 """Beside a log x axis, values that span this ratio get a log y axis."""
@@ -26,10 +26,6 @@ def y_axis(name: str, unit: str, x: Axis, log: bool | None, values: Iterable[flo
         known = [value for value in values if value is not None]
         log = x.log and bool(known) and 0 < _WIDE_RANGE * min(known) <= max(known)
     return Axis(name, unit, log)
-
-
-def unresolved(indicator: Indicator, mean: float | None) -> bool:
-    return mean is not None and 0 <= mean < indicator.resolution
 
 
 def means_plot(
@@ -89,12 +85,6 @@ def variances_plot(
     selected = summaries[choice.point].variance if summaries else None
     focus = _focus(layout, choice.point, selected and selected / divisor)
     return Focused(Plot(title, x, y, series), focus)
-
-
-def squared_scale(unit: str, size: float) -> tuple[float, str]:
-    """The divisor and unit for the variance of values of this size: (1e-6, "ms^2")."""
-    divisor, shown = scale_for(unit, size)
-    return divisor**2, (f"({shown})^2" if "/" in shown else f"{shown}^2") if shown else ""
 
 
 def _summaries(

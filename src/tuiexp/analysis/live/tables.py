@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from tuiexp.analysis.answer import Column, Row, Table
 from tuiexp.analysis.live.layout import Layout
-from tuiexp.analysis.live.plots import squared_scale, unresolved
+from tuiexp.analysis.phrases import mean_text, reach_text, unresolved, variance_text
 from tuiexp.design.indicator import Indicator
-from tuiexp.store.snapshot import LOWER_BOUND, SUMMARY_COLUMNS, SURVIVORS, PointSummary
-from tuiexp.text import MISSING, interval, label, number, quantity
+from tuiexp.store.snapshot import SUMMARY_COLUMNS, PointSummary
+from tuiexp.text import interval, label, number
 
 T = TypeVar("T")
 Ends = tuple[float | None, float | None]
@@ -39,6 +39,10 @@ def summary_table(layout: Layout, indicator: Indicator, summaries: Sequence[Poin
             return "failed" if row["failed"] else "timed out"
         return mean_text(indicator, row["mean"], half_width(row), row["mean_is"])
 
+    def variance(row: Row) -> str:
+        known = None if unresolved(indicator, row["mean"]) else row["variance"]
+        return variance_text(known, indicator.unit, row["mean"])
+
     def ends(row: Row) -> Ends:
         return (
             (None, None) if unresolved(indicator, row["mean"]) else (row["ci_low"], row["ci_high"])
@@ -51,18 +55,11 @@ def summary_table(layout: Layout, indicator: Indicator, summaries: Sequence[Poin
         columns.append(Column("effective", lambda row: number(round(row["effective_trials"] or 0))))
     columns += [
         Column("mean", mean),
-        variance_column(indicator, "mean"),
-        interval_column("95% CI", indicator, ends),
+        Column("variance", variance, spare=3),
+        interval_column("95% CI", indicator.unit, ends),
     ]
     rows = LazyRows(layout.order if summaries else [], row)
     return Table((*keys.values(), *SUMMARY_COLUMNS), rows, tuple(columns))
-
-
-def mean_text(indicator: Indicator, mean: float | None, error: float | None, kind: str) -> str:
-    text = indicator.show(mean, error)
-    if mean is None:
-        return text
-    return {LOWER_BOUND: f">= {text}", SURVIVORS: f"{text} (survivors)"}.get(kind, text)
 
 
 def headings(factors: Iterable[str], taken: Sequence[str]) -> dict[str, str]:
@@ -83,33 +80,15 @@ def _count(key: str) -> Column:
     return Column(key, lambda row: f"{row[key]:,}")
 
 
-def variance_column(indicator: Indicator, estimate: str) -> Column:
-    """In the square of the unit that the row's estimate is shown in."""
-
-    def show(row: Row) -> str:
-        variance, size = row["variance"], row[estimate]
-        if variance is None or (estimate == "mean" and unresolved(indicator, size)):
-            return MISSING
-        if not variance:
-            return "0"
-        divisor, unit = squared_scale(indicator.unit, size or variance**0.5)
-        value = variance / divisor
-        return f"{number(value) if value < 1e7 else f'{value:.3e}'} {unit}".rstrip()
-
-    return Column("variance", show, spare=3)
-
-
 def interval_column(
-    title: str, indicator: Indicator, ends: Callable[[Row], Ends], *, sign: bool = False
+    title: str, unit: str, ends: Callable[[Row], Ends], *, sign: bool = False
 ) -> Column:
-    def brief(row: Row) -> str:
-        low, high = ends(row)
-        if low is None or high is None:
-            return MISSING
-        half = (high - low) / 2
-        return f"+/-{quantity(half, indicator.unit, half)}"
-
-    return Column(title, lambda row: interval(*ends(row), indicator.unit, sign=sign), spare=1)
+    return Column(
+        title,
+        lambda row: interval(*ends(row), unit, sign=sign),
+        spare=1,
+        brief=lambda row: reach_text(*ends(row), unit),
+    )
 
 
 def half_width(row: Row) -> float | None:

@@ -6,7 +6,8 @@ from typing import Any
 from textual.app import App
 from textual.content import Content
 
-from tuiexp.analysis.views import VIEWS, Option, Request
+from tuiexp.analysis.answer import Row
+from tuiexp.analysis.views import VIEWS, WHERE, Option, Request
 from tuiexp.design.model import Design
 from tuiexp.errors import refusal
 from tuiexp.text import label, plain
@@ -27,6 +28,17 @@ class Fields:
 
     def clear(self) -> None:
         self._values.clear()
+
+    def narrow(self, row: Row, design: Design) -> bool:
+        """Keep to the levels in this row or, if some points are left out already, to all again."""
+        held = []
+        for factor in design.factors:
+            level = row.get(f"factor_{factor.name}", row.get(factor.name))
+            if len(factor.levels) > 1 and level in factor.levels and factor.name.isidentifier():
+                held.append(f"{factor.name} == {level!r}")
+        before = self._values.get(WHERE)
+        self._values[WHERE] = None if before else " and ".join(held) or None
+        return self._values[WHERE] != before
 
     def shown(self, option: Option) -> str:
         value = self._values.get(option)

@@ -9,6 +9,7 @@ GUIDE = (
     "of that name."
 )
 ACTIONS = (
+    Action("enter", "open_design", "Open design", "In the plan view, open the next design"),
     Action("v", "views", "View", "Choose a view; left, right and tab step through them"),
     Action("right,tab", "next_view(1)", "Next view", "Show the next view", footer=False),
     Action("left,shift+tab", "next_view(-1)", "Previous view", "Show the previous view", False),
@@ -19,6 +20,7 @@ ACTIONS = (
     Action("t", "next_table", "Table", "Show the next table"),
     Action("n", "next_design", "Next design", "Choose what to run next, and open it in the form"),
     Action("m", "notes", "More", "Show the whole answer, with its method and notes"),
+    Action("enter", "narrow", "Only this row", "Keep to the selected row's levels, or undo that"),
     Action("R", "report", "Report", "Write a Markdown report, with this view in it"),
     EXPORT,
     Action("i", "option('indicator')", "Indicator", "Choose the indicator, or an expression"),

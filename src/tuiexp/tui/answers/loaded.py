@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tuiexp.analysis.answer import Answer
 from tuiexp.analysis.views import Request, analyze
+from tuiexp.design.model import Design
 from tuiexp.store.folder import Run
 from tuiexp.text import counted
 
@@ -26,8 +27,8 @@ class LoadedRuns:
         self._loading = threading.Lock()
 
     @property
-    def question(self) -> str:
-        return self.runs[0].design.question
+    def design(self) -> Design:
+        return (self.loaded or self.runs[0]).design
 
     @property
     def caption(self) -> str:

@@ -18,30 +18,39 @@ from tuiexp.tui.displays.screen import PlotScreen
 if TYPE_CHECKING:
     from tuiexp.analysis.plan import Suggestion
 
+_NONE = "A next design is offered only for a single run that tuiexp itself measured."
 _ENDING = re.compile(r"(-next)?(-\d{8}-\d{6}.*)?$")
 """What the planner and the runner add to a design's name."""
 
 
-def offer_next_design(screen: PlotScreen, source: LoadedRuns, request: Request) -> None:
+def offer_next_design(
+    screen: PlotScreen, source: LoadedRuns, request: Request, rank: int | None = None
+) -> None:
+    """Opens the suggestion of this `rank`, from 0, or else lets the user choose."""
+
     def suggest() -> list[Suggestion]:
         from tuiexp.analysis.plan import next_designs
 
         return next_designs(source.trials(), request)
 
     def offer(found: list[Suggestion]) -> None:
+        screen.app.clear_notifications()
         if not screen.is_active:
             return
         if not found:
-            screen.explain("No next design", "There is nothing to suggest for this run.")
-            return
-        choices = [Choice(one, one.title, one.cost, one.reason) for one in found]
-        screen.app.push_screen(Choose("What to run next", choices), open_form)
+            screen.explain("No next design", _NONE)
+        elif rank is not None:
+            open_form(found[min(rank, len(found) - 1)])
+        else:
+            choices = [Choice(s, s.title, details=f"{s.reason}\n{s.cost}") for s in found]
+            screen.app.push_screen(Choose("What to run next", choices), open_form)
 
     def open_form(chosen: Suggestion | None) -> None:
         if chosen:
             name = _ENDING.sub("", source.runs[0].name, count=1)
             screen.workbench.open_document(to_document(chosen.design), f"{name}-next")
 
+    screen.say("Planning...")
     Background(screen).submit(suggest, offer, partial(screen.explain, "No next design"))
 
 

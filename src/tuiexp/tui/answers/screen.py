@@ -150,7 +150,10 @@ class AnalysisScreen(PlotScreen):
         notes = [(note, "$warning") for note in answer.notes] if answer else []
         method = [(f"Method: {answer.method}", "$muted")] if answer else []
         if wide:
-            panel, question = self._fields.panel(view, _ASIDE - 3), (source.question, "$primary")
+            panel, question = (
+                self._fields.panel(view, _ASIDE - 3),
+                (source.design.question, "$primary"),
+            )
             room = self.size.height - 5 - panel.plain.count("\n")
             words = passage([question, *notes, *method], _ASIDE - 3, room, "m", apart=True)
             self.aside.show(panel + "\n\n" + words)
@@ -169,6 +172,8 @@ class AnalysisScreen(PlotScreen):
             "notes": bool(self._answer),
             "copy": bool(self._answer),
             "zoom": bool(plots) and (parameters != (-1,) or self.zoom > 1),
+            "open_design": self._view == "plan" and bool(self._answer),
+            "narrow": self._view != "plan" and bool(self.table_view.table.rows),
             "pan": self.zoom > 1,
             "log": bool(plots),
         }.get(action, True)
@@ -195,7 +200,7 @@ class AnalysisScreen(PlotScreen):
 
     @work
     async def action_option(self, name: str) -> None:
-        design = (self._source.loaded or self._source.runs[0]).design
+        design = self._source.design
         for option in VIEWS[self._view].options:
             if option.name == name and await self._fields.edit(self.app, option, design):
                 self._ask()
@@ -203,6 +208,13 @@ class AnalysisScreen(PlotScreen):
     def action_unset(self) -> None:
         self._fields.clear()
         self._ask()
+
+    def action_narrow(self) -> None:
+        row = self.table_view.table.rows[self.table_view.cursor]
+        if self._fields.narrow(row, self._source.design):
+            self._ask()
+        else:
+            self.say("This row is not about particular levels.")
 
     def action_reload(self) -> None:
         self._source = LoadedRuns(self._source.runs)
@@ -234,7 +246,7 @@ class AnalysisScreen(PlotScreen):
 
     def action_notes(self) -> None:
         if answer := self._answer:
-            parts = [(self._source.question, "$primary"), (answer.sentence, "bold")]
+            parts = [(self._source.design.question, "$primary"), (answer.sentence, "bold")]
             parts += [(note, "$warning") for note in answer.notes]
             self.show_whole(self._view.title(), [*parts, (f"Method: {answer.method}", "$muted")])
 
@@ -245,6 +257,11 @@ class AnalysisScreen(PlotScreen):
 
     def action_next_design(self) -> None:
         offer_next_design(self, self._source, self._fields.request("plan"))
+
+    def action_open_design(self) -> None:
+        """The one selected in the table of suggestions, or else the best."""
+        rank = self.table_view.cursor * ("choice" in self.table_view.table.fields)
+        offer_next_design(self, self._source, self._fields.request("plan"), rank)
 
     @work
     async def action_report(self) -> None:
