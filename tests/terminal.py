@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
@@ -17,6 +18,17 @@ from rich.text import Text
 from support import TUIEXP
 
 needs_tmux = pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
+
+GATED = """
+command = ["sh", "-c", "until [ -e gate ]; do sleep 0.1; done", "{n}"]
+indicators = ["wall_time"]
+trials = 3
+timeout = 300
+
+[factors]
+n = [1, 2]
+"""
+"""A design whose run lasts until `open_gate` is called."""
 
 _CONFIGURATION = """
 set -g status off
@@ -26,6 +38,17 @@ set -s escape-time 0
 """
 _ANSI = [(0, 0, 0), (205, 49, 49), (13, 188, 121), (229, 229, 16)]
 _ANSI += [(36, 114, 200), (188, 63, 188), (17, 168, 205), (229, 229, 229)]
+
+
+def open_gate():
+    Path("gate").touch()
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Terminal:

@@ -17,6 +17,13 @@ class Menu(OptionList):
     }
     """
 
+    def action_page_down(self, direction: int = 1) -> None:
+        """Textual's own crashes in a window too small to show the list."""
+        self.highlighted = (self.highlighted or 0) + direction * self.size.height
+
+    def action_page_up(self) -> None:
+        self.action_page_down(-1)
+
     def get_visual_style(self, *component_classes: str, partial: bool = False) -> Style:
         """Textual drops reverse video here, and without colours it is all that marks the cursor."""
         style = super().get_visual_style(*component_classes, partial=partial)

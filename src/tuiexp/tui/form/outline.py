@@ -133,7 +133,7 @@ def _outputs(design: Design) -> str:
     plot = design.indicators[0]
     plot += f" against {design.x}" if design.x else ""
     plot += f", by {design.series}" if design.series not in (None, design.rivals) else ""
-    plot += f", comparing {design.rivals}" if design.rivals else ""
+    plot += f", comparing {design.rivals}" if design.rivals not in (None, design.x) else ""
     views = design.outputs.views
     return f"{plot}; {counted(len(views), 'view')}" if views else plot
 

@@ -1,5 +1,6 @@
 """The widget that draws the form's rows, and the line for typing that lies over one of them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -95,7 +96,7 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
 
     def on_click(self, event: events.Click) -> None:
         place = event.get_content_offset(self._page)
-        if place is not None and event.widget is self._page and place.y < len(self._owners):
+        if place is not None and event.widget is not self.field and place.y < len(self._owners):
             self.post_message(self.Pressed(self._owners[place.y], event.style.meta.get("tick")))
 
     def _draw(self) -> None:
@@ -138,9 +139,9 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
             line = label + value.truncate(inner, ellipsis=True, pad=True)
             line += Content(" " * aside.cell_length) if number else aside
             yield line.stylize_before("on $panel") if focused else line
-        remarks = [(_sentence(problem.advice), "$error") for problem in shown]
+        remarks = [(problem.advice, "$error") for problem in shown]
         for remark, colour in (*remarks, *((note, "$muted") for note in row.notes)):
-            text = Content.styled(plain(remark[:_MAX_TEXT]), colour)
+            text = Content.styled(plain(_sentence(remark[:_MAX_TEXT])), colour)
             for part in text.wrap(room):
                 yield blank + part
 
@@ -166,8 +167,8 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
 
 
 def _sentence(text: str) -> str:
-    """With a capital, unless it begins with a name such as list-search or sorts.py."""
-    return text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
+    """With a capital, unless it begins with a name such as sorts.py, or is an equation."""
+    return re.sub(r"^[a-z]+(?= [^=\d])", lambda word: word[0].capitalize(), text)
 
 
 def _gaps(rows: Sequence[Row], spare: int) -> list[bool]:

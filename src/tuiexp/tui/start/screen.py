@@ -84,9 +84,7 @@ class StartScreen(BaseScreen):
         self._timer = self.set_interval(1, self._look_at_runs)
 
     def on_screen_resume(self) -> None:
-        here = os.getcwd().replace(os.path.expanduser("~/"), "~/", 1)
-        cluster = get(self.workbench.placement, "run", "scheduler")
-        self.sub_title = f"runs go to {cluster}" if cluster else here
+        self._name_place()
         self._designs.stock(shelves.designs())
         self._look_at_runs()
         self._timer.resume()
@@ -97,6 +95,11 @@ class StartScreen(BaseScreen):
     @property
     def _shelf(self) -> Shelf:
         return self.focused if isinstance(self.focused, Shelf) else self._designs
+
+    def _name_place(self) -> None:
+        here = os.getcwd().replace(os.path.expanduser("~/"), "~/", 1)
+        cluster = get(self.workbench.placement, "run", "scheduler")
+        self.sub_title = f"runs go to {cluster}" if cluster else here
 
     def _look_at_runs(self) -> None:
         self._runs.stock(shelves.runs())
@@ -237,3 +240,4 @@ class StartScreen(BaseScreen):
         from tuiexp.tui.start.asking import ask_scheduler
 
         await ask_scheduler(self.app, self.workbench.placement)
+        self._name_place()

@@ -16,7 +16,7 @@ from tuiexp.errors import InputError
 from tuiexp.store.folder import DESIGN, RESULTS, Run, find_runs, is_run
 from tuiexp.store.state import STATE, State
 from tuiexp.text import duration
-from tuiexp.tui.form.places import get
+from tuiexp.tui.form.places import get, listed
 from tuiexp.tui.form.recovery import recoverable
 
 IMPORTABLE = "A CSV of trials, or the JSON of hyperfine, Google Benchmark or pyperf."
@@ -73,7 +73,7 @@ def designs() -> list[Item]:
         if found.started_in == Path.cwd()
     ]
     own = [path for path in _toml_files() if path.resolve().parent != EXAMPLES.resolve()]
-    own.sort(key=lambda path: -_changed(path))
+    own.sort(key=_changed, reverse=True)
     examples = sorted(EXAMPLES.glob("*.toml"), key=lambda p: (p.stem != _HEADLINE, p.stem))
     items = [_design(path, _changed(path), False) for path in own]
     items += [_design(path, _changed(path), True) for path in examples]
@@ -89,15 +89,17 @@ def _toml_files() -> Iterator[Path]:
         yield from islice(filter(os.path.isfile, files), _MAX_FILES)
 
 
-def _changed(path: Path) -> float:
+def _changed(path: Path) -> tuple[int, ...]:
+    """When it was written, then what tells two writings in one tick of the clock apart."""
     try:
-        return path.stat().st_mtime
+        status = path.stat()
     except OSError:
-        return 0.0
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_ino, status.st_size
 
 
 @lru_cache(maxsize=4 * _MAX_FILES)
-def _design(path: Path, changed: float, example: bool) -> Item | None:
+def _design(path: Path, changed: tuple[int, ...], example: bool) -> Item | None:
     """None for the TOML of other tools. `changed` only keeps the cache true."""
     try:
         text = read_text(path)
@@ -111,11 +113,11 @@ def _design(path: Path, changed: float, example: bool) -> Item | None:
         question, runs, tag = "", str(error), "not TOML"
     else:
         question = str(get(document, "question") or "")
-        runs = str(get(document, "program") or get(document, "command") or "commands")
+        runs = get(document, "program") or " ".join(map(str, listed(document, "command")))
         tag = "" if example else "yours"
     name = path.stem if example else str(path.with_suffix(""))
     origin = "An example" if example else str(path)
-    details = f"{question}\n{origin}: {runs}".strip()
+    details = f"{question}\n{origin}: {runs}".strip().removesuffix(":")
     kind: Literal["example", "design"] = "example" if example else "design"
     return Item(kind, str(path), name, question, tag, details, text=text[:_MAX_TEXT])
 
@@ -133,7 +135,7 @@ def runs() -> list[Item]:
     return items
 
 
-_ended: dict[tuple[Path, float], Item] = {}
+_ended: dict[tuple[Path, tuple[int, ...]], Item] = {}
 
 
 def _run(run: Run, state: State) -> Item:

@@ -1,0 +1,125 @@
+"""The start screen."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from piloted import opened
+from support import inspected
+
+from tuiexp.design.templates import TEMPLATES
+from tuiexp.runner.launch import begin
+from tuiexp.store.folder import find_runs, open_run
+from tuiexp.store.importing import import_file
+from tuiexp.store.state import State, write_state
+
+QUICK = 'command = "{}"\nindicators = ["wall_time"]\ntrials = 2\n'
+
+
+def write_designs(**texts):
+    """The first is the newest, so it heads the list."""
+    for age, (name, text) in enumerate(texts.items()):
+        Path(f"{name}.toml").write_text(text)
+        os.utime(f"{name}.toml", (1e9 - age, 1e9 - age))
+
+
+async def test_it_lists_designs_and_examples_and_no_other_toml():
+    write_designs(mine='question = "Is it mine?"', broken="question = ?", Cargo="[package]")
+    async with opened() as user:
+        screen = await user.see("Is it mine?", "broken not TOML", "mtf-vs-transpose", "None yet")
+        assert "Cargo" not in screen
+        await user.press("slash")
+        await user.enter("which sort wins")
+        await user.see("sorting-race (example)")
+
+
+@pytest.mark.parametrize("name", TEMPLATES)
+async def test_a_template_opens_ready_to_run(name):
+    async with opened() as user:
+        await user.click(name.replace("-", " ").capitalize())
+        await user.see(TEMPLATES[name].document["question"], "on disk")
+
+
+async def test_one_key_writes_a_starter_and_replaces_nothing():
+    Path("starter.py").write_text("# mine")
+    async with opened() as user:
+        await user.press("w")
+        await user.see("starter2.py:trial", "on disk")
+    assert Path("starter.py").read_text() == "# mine"
+
+
+async def test_marked_designs_run_in_order_and_a_failure_blocks_none():
+    write_designs(second=QUICK.format("true"), first=QUICK.format("false"))
+    async with opened() as user:
+        await user.press("down", "space", "up", "up", "space")
+        await user.see("2 marked")
+        await user.press("r")
+        await user.see("failed", "finished")
+    states = {run.name.partition("-")[0]: run.state() for run in find_runs()}
+    assert (states["first"].status, states["second"].status) == ("failed", "finished")
+    assert states["first"].updated < states["second"].updated
+
+
+async def test_a_batch_with_a_faulty_design_runs_nothing():
+    write_designs(good=QUICK.format("true"), bad=QUICK.format("true") + "sed = 1")
+    async with opened() as user:
+        await user.press("space", "space", "r")
+        await user.see("Nothing was run", "bad.toml, sed: unknown key")
+    assert not find_runs()
+
+
+async def test_a_run_whose_runner_has_gone_turns_to_interrupted():
+    claimed = begin(inspected(QUICK.format("true")))
+    async with opened() as user:
+        await user.see("queued")
+        write_state(claimed.run.path, State("running", done=1, total=2))
+        await user.see("Running: 1 of 2 trials")
+        os.close(claimed.lock)
+        await user.see("Interrupted: 1 of 2 trials", gone="running")
+        shutil.rmtree(claimed.run.path)
+        await user.see("None yet")
+
+
+async def test_the_chosen_cluster_gets_the_runs_and_is_not_saved_in_the_design(monkeypatch):
+    pytest.importorskip("distributed")
+    given = []
+
+    def detach(queue, options):
+        given.append((options.scheduler, options.jobs))
+        os.close(queue[0].lock)
+
+    monkeypatch.setattr("tuiexp.runner.launch.detach", detach)
+    write_designs(mine=QUICK.format("true"))
+    async with opened() as user:
+        await user.press("d")
+        await user.enter("tcp://cluster.invalid:8786")
+        await user.see("runs go to tcp://cluster.invalid:8786")
+        await user.press("enter")
+        await user.fill("Jobs", "3")
+        await user.see("Cluster tcp://cluster.invalid:8786", gone="edited")
+        await user.press("r")
+        await user.until(lambda: given)
+    assert given == [("tcp://cluster.invalid:8786", 3)]
+
+
+async def test_marked_runs_open_together():
+    for name, base in (("before", 20), ("after", 10)):
+        Path("t.csv").write_text("trial,cost\n" + "".join(f"{k},{base + k}\n" for k in (1, 2, 3)))
+        import_file(Path("t.csv"), Path("results", name), ["cost"])
+    async with opened() as user:
+        await user.press("tab", "space", "space", "a")
+        await user.see("before", "after", "compare", gone="Designs and examples")
+
+
+async def test_importing_asks_which_columns_were_measured():
+    Path("t.csv").write_text("p,q\n1,5\n1,5\n2,7\n2,7\n")
+    async with opened() as user:
+        await user.press("i")
+        await user.enter("t.csv")
+        await user.see("Name the measured columns")
+        await user.enter("q")
+        await user.until(find_runs)
+        await user.see(gone="Name the measured columns")
+    design = open_run(find_runs()[0].path).design
+    assert (design.indicators, design.factor_names) == (("q",), ("p",))
