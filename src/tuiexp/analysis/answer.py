@@ -18,6 +18,8 @@ class Column:
     """Numbers are aligned right."""
     spare: int = 0
     """Where the table is too wide, columns go from the highest `spare` down. 0 always stays."""
+    brief: Callable[[Row], str] | None = None
+    """A shorter form of the cells, for a table that is too wide."""
 
 
 @dataclass(frozen=True)

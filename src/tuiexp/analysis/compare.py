@@ -10,7 +10,7 @@ from tuiexp.analysis import tables
 from tuiexp.analysis.answer import Answer, Axis, Column, Row
 from tuiexp.analysis.contest import Contest, contest_of
 from tuiexp.analysis.standings import standings
-from tuiexp.analysis.study import study_of
+from tuiexp.analysis.study import study_of, versus
 from tuiexp.analysis.views import TEST, Request
 from tuiexp.analysis.wording import MORE_TRIALS, NOT_FIXED, ahead, floor_notes, listing, loss_notes
 from tuiexp.design.status import OK
@@ -183,14 +183,14 @@ def _columns(contest: Contest) -> list[Column]:
 
     plain = tables.estimates("", "difference", indicator.unit, sign=True)
     pairs = set(zip(*contest.names, strict=True))
-    title = " - ".join(next(iter(pairs)))
+    title = versus(*next(iter(pairs)))
     single = len(pairs) == 1 and len(title) <= 24
     stem = "speedup" if indicator.timed else "ratio"
     return [
         *([] if single else [tables.words("a", "a"), tables.words("b", "b")]),
         tables.numbers("trials", "trials", 3),
         Column(title if single else "a - b", difference),
-        tables.intervals(f"{study.confidence} CI", indicator.unit, sign=True),
+        tables.intervals(f"{study.confidence} CI", indicator.unit, sign=True, symmetric=True),
         tables.decimals(stem, stem, 1, "#.3g"),
         tables.intervals(f"CI of {stem}", spare=4, stem=stem),
         *[tables.decimals("change", "relative_change", 5, "+z.1%")] * indicator.timed,

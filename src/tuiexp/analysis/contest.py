@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Axis, Plot
 from tuiexp.analysis.plots import point_plot, series_names
-from tuiexp.analysis.study import Study, level_name
+from tuiexp.analysis.study import Study, level_name, versus
 from tuiexp.analysis.together import Joined
 from tuiexp.design.model import Value
 from tuiexp.design.rivals import rival_pairs
@@ -109,7 +109,7 @@ class Contest:
             along, names = self.factor, [f"against {name}" for name in self.names[1]]
         else:
             pairs = zip(*self.names, cells, strict=True)
-            names = [f"{a} {sign} {b}" + f", {cell}" * bool(cell) for a, b, cell in pairs]
+            names = [versus(a, b, sign) + f", {cell}" * bool(cell) for a, b, cell in pairs]
         return point_plot(study, title, along, axis, self.a, names, marks, (rule,))
 
     def difference_plot(self, verdicts: Verdicts) -> Plot:

@@ -14,7 +14,7 @@ from tuiexp.analysis.study import Study, study_of
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.wording import loss_notes
 from tuiexp.design.status import OK
-from tuiexp.errors import refusal
+from tuiexp.errors import match_name, refusal
 from tuiexp.stats.association import METHODS, associations
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.verdicts import holm
@@ -80,13 +80,12 @@ def _other(study: Study) -> Derived:
     design, request = study.design, study.request
     if text := request.against or request.along:
         return derive(study.trials, text, "--against" if request.against else "--along")
-    names = [name for name in study.trials.indicators if name != study.indicator.name]
-    if request.transform and not request.indicator:
-        names = names[1:]
+    names = list(study.trials.indicators)
     names += [name for name, drawn in design.noise.items() if drawn.numeric]
     sizes = [name for name in study.varied if design.factor(name).numeric]
     names += sorted(sizes, key=lambda name: name != design.x)
-    for name in names:
+    own = match_name(request.indicator or names[0], names)
+    for name in (name for name in names if name != own):
         found = derive(study.trials, name, "--against")
         if np.fmin.reduce(found.values) < np.fmax.reduce(found.values):
             return found
@@ -128,8 +127,8 @@ def _sentence(study: Study, other: Derived, pools: Pools, fields: Mapping[str, A
         shown = f"{np.count_nonzero(p < study.alpha):,} of {counted(len(rho), 'level')}"
         return f"{y} moves with {x} at {shown}; Spearman's rho runs from {' to '.join(ends)}."
     figure = f"Spearman's rho is {rho[0]:+z.2f}"
-    figure += f" {interval(low[0], high[0], sign=True)}" * bool(high[0] - low[0] > 0.01)
-    if not p[0] < study.alpha or fields["trials"][0] < 5:
+    figure += f" [{low[0]:+z.2f}, {high[0]:+z.2f}]" * bool(high[0] - low[0] > 0.01)
+    if not (p[0] < study.alpha and low[0] * high[0] > 0):
         return f"Undecided: {y} is not shown to move with {x}; {figure}."
     strength = "closely" if abs(rho[0]) > 0.8 else "loosely" if abs(rho[0]) > 0.3 else "faintly"
     return f"{y} {'rises' if rho[0] > 0 else 'falls'} {strength} with {x}: {figure}."

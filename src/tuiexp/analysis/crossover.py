@@ -130,7 +130,9 @@ def _sentence(contest: Contest, along: str, won: Sequence[str | None], found: li
         if not leaders:
             return f"Undecided: the rivals can't be told apart at any level of {along}."
         if len(found) > 1 or len(leaders) > 1:
-            return f"No crossover is supported: no rival is shown to overtake another as {along} grows."
+            return (
+                f"No crossover is supported: no rival is shown to overtake another along {along}."
+            )
         lead = f"{leaders.pop()} is {ahead(study.indicator)}"
         levels = f"{len(found[0].decided):,} of {counted(len(found[0].pairs), 'level')} of {along}"
         return f"No crossover is supported: {lead} at {levels}, and behind at none."

@@ -152,25 +152,28 @@ def _sentence(
         return f"The share of trials that finished runs from {' to '.join(ends)}."
     marked = {name: np.count_nonzero(found) for name, found in findings.items() if found.any()}
     low, median, high = (fields[key][focus] for key in ("p25", "median", "p75"))
-    if not (fields["sd_finished"] > 0).any():
-        where = f"is {indicator.show(median)} in every trial" if count == 1 else "never varies"
-        return f"{indicator.name} {where}{' within a row' * (count > 1)}."
+    if fields["trials"].max() > 1 and not (fields["sd_finished"] > 0).any():
+        if count == 1:
+            return f"{indicator.name} is {indicator.show(median)} in every trial."
+        return f"{indicator.name} never varies from trial to trial."
     if count == 1:
         text = (
             f"{indicator.name} has a median of {indicator.show(median)}, with half the trials "
             f"from {indicator.show(low)} to {indicator.show(high)}"
         )
-        if marked:
-            return f"{text}, and shows {listing(list(map(_phrase, marked)), 7)}."
-    elif marked:
-        parts = [f"{_phrase(name)} in {times:,}" for name, times in marked.items()]
-        return f"Of {count:,} samples, {indicator.name} shows {listing(parts, 7)}."
+        odd = list(map(_phrase, marked))
     else:
-        text = f"{indicator.name} was examined in {count:,} samples"
+        ends = dict.fromkeys(
+            indicator.show(end(fields["median"])) for end in (np.nanmin, np.nanmax)
+        )
+        text = f"In {count:,} samples, {indicator.name} has medians of {' to '.join(ends)}"
+        odd = [f"{_phrase(name)} in {times:,}" for name, times in marked.items()]
+    if odd:
+        return f"{text}, and shows {listing(odd, 7)}."
     if fields["trials"].max() < LEAST:
         return f"{text}; there are too few trials to judge its shape."
-    if odd := np.count_nonzero(fields["shapiro_p_holm"] < ALPHA):
-        return f"{text}; it is not normal{f' in {odd:,}' * (count > 1)}, but nothing else is odd."
+    if bent := np.count_nonzero(fields["shapiro_p_holm"] < ALPHA):
+        return f"{text}; it is not normal{f' in {bent:,}' * (count > 1)}, but nothing else is odd."
     tested = bool(np.isfinite(fields["shapiro_p"]).any())
     return f"{text}; nothing is odd{', and it may well be normal' * tested}."
 
@@ -182,7 +185,7 @@ def _phrase(finding: str) -> str:
 def _notes(study: Study, pools: Pools, findings: Mapping[str, Floats]) -> Sequence[str]:
     notes = floor_notes(study)
     for name, found in findings.items():
-        if count := np.count_nonzero(found):
+        if count := int(np.count_nonzero(found)):
             worst = pools.name(int(np.abs(found).argmax()))
             place = f" at {worst}" * bool(worst) + f" and {count - 1:,} more" * (count > 1)
             notes.append(f"{_phrase(name).capitalize()}{place}. {REMEDIES[name]}")

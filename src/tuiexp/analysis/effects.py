@@ -21,7 +21,7 @@ from tuiexp.stats.verdicts import holm
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted, interval, label, quantity
 
-MAX_RANKED = 15
+MAX_RANKED = 10
 MAX_SHOWN_LEVELS = 16
 _MAX_PAIRS = 3
 
@@ -196,9 +196,9 @@ def _notes(factorial: Factorial, fields: Mapping[str, Any], *, exact: bool) -> l
             f"{f'The design is a {fraction}. ' * bool(fraction)}Each effect is the sum of its own "
             "and its aliases'. Run more of the combinations to part them."
         )
-    if lost := [factorial.name(term) for term in factorial.model.lost if len(term) <= 2]:
-        if not study.design.points.latin:
-            notes.append(f"Too many combinations are missing to estimate {listing(lost)}.")
+    lost = [factorial.name(term) for term in factorial.model.lost if len(term) <= 2]
+    if lost and not study.design.points.latin:
+        notes.append(f"Too many combinations are missing to estimate {listing(lost)}.")
     if smooth := [factor.name for factor in factorial.factors if factor.smooth]:
         notes.append(f"The many levels of {listing(smooth)} are fitted as smooth curves.")
     if exact:

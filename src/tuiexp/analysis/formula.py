@@ -127,7 +127,7 @@ def _answer(
     }
     # Only a coefficient that multiplies counts and sizes is in the indicator's own unit.
     unit = study.indicator.unit if all(fit.linear for fit in each) else ""
-    half = np.fmax(half, 1e-9 * np.abs(value))
+    half = np.where(half > 1e-9 * np.abs(value), half, 0)
     columns = (
         tables.words("coefficient", "coefficient"),
         tables.estimates("estimate", "estimate", unit),
@@ -138,7 +138,7 @@ def _answer(
     shown = [
         f"{n} = {quantity(v, unit, h)}" for n, v, h in zip(unknowns, value, half, strict=False)
     ]
-    shares = [fit.r_squared for fit in each if np.isfinite(fit.r_squared)]
+    shares = [max(fit.r_squared, 0) for fit in each if np.isfinite(fit.r_squared)]
     explained = " to ".join(dict.fromkeys(f"{f(shares):z.1%}" for f in (min, max) if shares))
     sentence = f"{study.indicator.name} = {text} fits best with {listing(shown, 6)}"
     if place := study.name(next(iter(fits)), apart):
@@ -168,8 +168,8 @@ def _plots(
         predictions += predicted
     ends = [min(predictions), max(predictions)]
     log = bool(0 < 200 * ends[0] < ends[1])
-    x, equal = Axis("predicted", unit, log), Series("equal", ends, ends, style="curve")
+    x, equal = Axis("predicted", unit, log), Series("", ends, ends, style="curve")
     return (
         Plot(f"{name}: residuals", x, Axis("residual", unit), tuple(residuals), y_rules=(0.0,)),
-        Plot(f"{name} against its prediction", x, Axis(name, unit, log), (*observed, equal)),
+        Plot(f"{name} against its prediction", x, Axis(name, unit, log), (equal, *observed)),
     )

@@ -37,22 +37,25 @@ class Gain:
     """About the standard error of the log of their ratio."""
     trials: Floats
     contest: Contest | None = None
+    detail: bool = False
+    """Whether it is one part of a gain that is also given whole."""
 
 
 def gains(study: Study) -> list[Gain]:
-    """With two or more techniques for one estimate, the last of them is all together."""
     family = _family(study)
     blunt = max(family, key=lambda one: np.nansum(one.means.variance))
     sharp = [one for one in family if one is not blunt]
-    found = list(_reductions(study))
+    found, contest = list(_reductions(study)), paired_contest(study)
+    if contest:
+        plain, *others = (replace(contest, study=one) for one in (blunt, *sharp))
+        found.append(_pairing(PAIRING, plain, plain))
+        for each in others:
+            found.append(_pairing(f"{PAIRING} and {each.study.indicator.name}", plain, each))
+        found += [replace(_pairing(PAIRING, each, each), detail=True) for each in others]
     for one in sharp:
         technique = f"{one.indicator.name} for {blunt.indicator.name}"
-        found.append(_of_means(technique, one, _per_trial(blunt), _per_trial(one)))
-    if contest := paired_contest(study):
-        contests = [replace(contest, study=one) for one in (blunt, *sharp)]
-        found += [_pairing(PAIRING, each, each) for each in contests]
-        for each in contests[1:]:
-            found.append(_pairing(f"{PAIRING} and {each.study.indicator.name}", contests[0], each))
+        gain = _of_means(technique, one, _per_trial(blunt), _per_trial(one))
+        found.append(replace(gain, detail=contest is not None))
     return found
 
 
@@ -106,7 +109,7 @@ def _reductions(study: Study) -> Iterator[Gain]:
         yield _of_means(_STAGES[field], study, before, after)
         before = after
     if len(used) > 1:
-        yield _of_means("all together", study, natural, before)
+        yield _of_means("all of them", study, natural, before)
 
 
 def _natural(study: Study) -> Estimate:

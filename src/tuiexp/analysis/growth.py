@@ -198,20 +198,23 @@ def _sentence(study: Study, along: str, curves: Sequence[Curve]) -> str:
     def kind(curve: Curve) -> str:
         record = curve.record
         rivals = record["alike"].split(", ") if record["alike"] else []
-        words = " or ".join([record["model"], *rivals[:2]]) + " or another" * (len(rivals) > 2)
-        return f"{'roughly ' * bool(record['rough'])}{words}"
+        if len(rivals) > 2:
+            return "unclear"
+        return "roughly " * bool(record["rough"]) + " or ".join([record["model"], *rivals])
 
     if len(curves) == 1:
         record = fitted[0].record
         exponent = f"{number(record['exponent'], _half(record))} {_ends(record)}"
         return f"{start} {kind(fitted[0])}, with exponent {exponent.removesuffix(' -')}{end}"
     if len(fitted) <= 4:
-        parts = [
-            f"{kind(curve)} for {study.name(curve.first, others)} "
-            f"({'exponent ' * (curve is fitted[0])}{curve.record['exponent']:z.2f})"
-            for curve in fitted
-        ]
-        return f"{start} {listing(parts)}{end}"
+        alike: dict[str, list[str]] = {}
+        for curve in fitted:
+            exponent = f"{'exponent ' * (not alike)}{curve.record['exponent']:z.2f}"
+            alike.setdefault(kind(curve), []).append(
+                f"{study.name(curve.first, others)} ({exponent})"
+            )
+        parts = [f"{words} for {listing(names)}" for words, names in alike.items()]
+        return f"{start} {'; '.join(parts)}{end}"
     kinds = Counter(curve.record["model"] for curve in fitted).most_common()
     exponents = [curve.record["exponent"] for curve in fitted]
     parts = [f"{model} on {count:,}" for model, count in kinds]

@@ -47,7 +47,7 @@ class Pilot:
         """For each comparison, whether the rivals gave the same value in every trial."""
         assert self.contest
         gaps = self.contest.differences
-        return np.logical_and(gaps.mean == 0, gaps.error == 0)
+        return np.logical_and(self.contest.whole, (gaps.mean == 0) & (gaps.error == 0))
 
     @cached_property
     def undecided(self) -> NDArray[np.bool_]:

@@ -20,12 +20,16 @@ from tuiexp.text import MISSING, counted, duration, label, size
 __all__ = ["Suggestion", "answer", "next_designs"]
 
 _TRIALS = Axis("trials", log=True)
-_USELESS = {EASY: "the rivals tie, or are too quick to time", HARD: "most trials are unfinished"}
+_USELESS = {
+    EASY: "where they tie or are too quick to time",
+    HARD: "where most trials of every rival are unfinished",
+}
 
 
 def next_designs(trials: Trials, request: Request) -> list[Suggestion]:
     """Best first. There are none for imported trials, or for several runs together."""
-    return successors(pilot_of(study_of(trials, request)))
+    with np.errstate(all="ignore"):
+        return successors(pilot_of(study_of(trials, request)))
 
 
 def answer(trials: Trials, request: Request) -> Answer:
@@ -37,7 +41,7 @@ def answer(trials: Trials, request: Request) -> Answer:
     if request.precision or not parts:
         parts.append(_for_precision(pilot))
     sized, plots, claims = zip(*parts, strict=True)
-    step = f"; next, {found[0].title[0].lower()}{found[0].title[1:]}" if found else ""
+    step = f"; best next: {found[0].title[0].lower()}{found[0].title[1:]}" if found else ""
     shared = ", shared among the comparisons" * bool(contest and len(contest.a) > 1)
     claim = "; ".join([claims[0], *(text[0].lower() + text[1:] for text in claims[1:])])
     return Answer(
@@ -159,7 +163,6 @@ def _suggestions(found: Sequence[Suggestion]) -> Table:
         tables.numbers("", "choice"),
         tables.words("design", "design"),
         tables.words("cost", "cost"),
-        tables.words("why", "reason", 1),
     )
     return tables.table(fields, columns, "What to run next")
 
@@ -175,16 +178,13 @@ def _notes(pilot: Pilot, found: Sequence[Suggestion]) -> list[str]:
     for reason, meaning in _USELESS.items():
         levels = [f"{n} = {label(v)}" for n, v, why in pilot.useless_levels if why == reason]
         if levels:
-            notes.append(
-                f"{reason.capitalize()} to separate the rivals: {listing(levels)}, where {meaning}."
-            )
+            notes.append(f"{reason.capitalize()} to part the rivals: {listing(levels)}, {meaning}.")
     if study.means.df.max() < 1:
         notes.append(ONE_TRIAL)
     elif pilot.undecided.any() and not (study.request.difference or study.request.precision):
         notes.append(
-            f"The sizes of {counted(int(pilot.undecided.sum()), 'undecided difference')} are mostly "
-            "noise. Give the least one that matters with --difference."
+            "The observed size of an undecided difference is mostly noise. Give the least one that "
+            "matters with --difference."
         )
-    if not found:
-        notes.append("A next design is offered only for one run that tuiexp itself measured.")
-    return notes
+    alone = "A next design is offered only for one run that tuiexp itself measured."
+    return [*notes, f"Why design 1: {found[0].reason}" if found else alone]

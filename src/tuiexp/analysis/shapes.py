@@ -11,7 +11,7 @@ from tuiexp.stats.normality import normal_scores
 from tuiexp.text import label
 
 MAX_BINS = 36
-MAX_BOXES = 24
+MAX_BOXES = 12
 
 
 def shape_plots(study: Study, pools: Pools, focus: int) -> tuple[Plot, ...]:
@@ -98,8 +98,8 @@ def _qq(study: Study, subject: str, ordered: Floats) -> Plot:
     first, third = np.quantile(ordered, (0.25, 0.75))
     line = (first + third) / 2 + every[[0, -1]] * (third - first) / 1.349
     series = (
+        Series("", every[[0, -1]].tolist(), line.tolist(), style="curve"),
         Series("trials", every[ranks].tolist(), ordered[ranks].tolist(), style="points"),
-        Series("normal", every[[0, -1]].tolist(), line.tolist(), style="curve"),
     )
     return Plot(f"Q-Q plot of {subject}", Axis("normal score"), _plain_axis(study), series)
 

@@ -7,10 +7,13 @@ from itertools import groupby
 import numpy as np
 
 from tuiexp.analysis.contest import Contest
+from tuiexp.analysis.study import versus
 from tuiexp.analysis.wording import ahead, listing
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.verdicts import EQUIVALENT, HIGHER, LOWER, UNDECIDED, Verdicts
 from tuiexp.text import counted, interval, label, quantity
+
+_TIED = "tied"
 
 
 def winners(contest: Contest, verdicts: Verdicts) -> list[str | None]:
@@ -29,20 +32,32 @@ def standings(contest: Contest, verdicts: Verdicts, speedup: Floats) -> str:
     if not (contest.differences.count > 1).any():
         why = study.losses() or "one trial gives no interval"
         return f"Undecided: {why}."
-    if len(won) == 1:
-        return _duel(contest, verdicts, won[0], speedup[:, 0])
-    kinds = Counter(verdicts.verdict.tolist())
+    if len(won) == 1 and not won[0]:
+        return _duel(contest, verdicts, None, speedup[:, 0])
+    tied = contest.whole & (contest.differences.mean == 0) & (contest.differences.error == 0)
+    kinds = Counter(
+        np.where(tied & (verdicts.verdict == UNDECIDED), _TIED, verdicts.verdict).tolist()
+    )
     if not any(won):
         if kinds[EQUIVALENT] == len(won):
             return f"The rivals are equivalent in all {len(won):,} comparisons."
+        if kinds[_TIED] == len(won):
+            return f"Undecided: the rivals tied in every trial of all {len(won):,} comparisons."
         rest = f", though {kinds[EQUIVALENT]:,} show equivalence" * bool(kinds[EQUIVALENT])
         return f"Undecided: none of the {len(won):,} comparisons shows a difference{rest}."
-    rest = "".join(f"; {kinds[kind]:,} {kind}" for kind in (EQUIVALENT, UNDECIDED) if kinds[kind])
+    start = f"In {study.indicator.name}, "
+    rest = "".join(
+        f"; {counted(kinds[kind], 'comparison')} {kind}"
+        for kind in (EQUIVALENT, _TIED, UNDECIDED)
+        if kinds[kind]
+    )
+    if len(won) == 1:
+        return start + _duel(contest, verdicts, won[0], speedup[:, 0])
     if len({*contest.names[0], *contest.names[1]}) == 2:
-        return f"{_ranges(contest, won) or _counts(contest, won)}{rest}."
+        return f"{start}{_ranges(contest, won) or _counts(contest, won)}{rest}."
     if contest.baseline is not None:
-        return f"{_against_baseline(contest, won)}{rest}."
-    return _leaders(contest, won)
+        return f"{start}{_against_baseline(contest, won)}{rest}."
+    return start + _leaders(contest, won)
 
 
 def _duel(contest: Contest, verdicts: Verdicts, winner: str | None, speedup: Floats) -> str:
@@ -50,7 +65,7 @@ def _duel(contest: Contest, verdicts: Verdicts, winner: str | None, speedup: Flo
     (a,), (b,) = contest.names
     gap, low, high = contest.differences.mean[0], verdicts.low[0], verdicts.high[0]
     if winner is None:
-        span = f"{a} - {b} is within {interval(low, high, indicator.unit, sign=True)}"
+        span = f"{versus(a, b)} is within {interval(low, high, indicator.unit, sign=True)}"
         if verdicts.verdict[0] == EQUIVALENT:
             return f"The rivals are equivalent: {span}."
         if not contest.whole[0]:
@@ -88,9 +103,13 @@ def _ranges(contest: Contest, won: Sequence[str | None]) -> str:
             phrases.append((winner, listing(places, 6)))
     if len(phrases) > 3:
         return ""
-    verbs = [f" is {ahead(study.indicator)}", "", ""]
+    spans: dict[str, list[str]] = {}
+    for winner, span_text in phrases:
+        spans.setdefault(winner, []).append(span_text)
+    verbs = f" is {ahead(study.indicator)}", ""
     return ", ".join(
-        f"{w}{v} for {others[0]} = {s}" for (w, s), v in zip(phrases, verbs, strict=False)
+        f"{winner}{verb} for {others[0]} = {listing(each)}"
+        for (winner, each), verb in zip(spans.items(), verbs, strict=False)
     )
 
 
@@ -129,7 +148,7 @@ def _leaders(contest: Contest, won: Sequence[str | None]) -> str:
     cases = counted(len(leading), "case")
     if not clear:
         decided = f"{sum(map(bool, won)):,} of {len(won):,} comparisons are decided"
-        return f"No rival leads alone in any of the {cases}, though {decided}."
+        return f"no rival leads alone in any of the {cases}, though {decided}."
     (first, most), *rest = clear
     if most == len(leading):
         return f"{first} is {word} than every other rival{f' in all {cases}' * (most > 1)}."

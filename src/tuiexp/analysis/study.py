@@ -151,7 +151,7 @@ class Study:
         named = design.outputs.compare or design.outputs.series
         if design.rivals in [f.name for f in free if named or len(f.levels) <= MAX_ALL_PAIRS]:
             return design.rivals
-        best = min(free, key=lambda factor: (factor.numeric, len(factor.levels)), default=None)
+        best = min(free, key=lambda f: (f.instances, f.numeric, len(f.levels)), default=None)
         return best.name if best else None
 
     def along(self, *taken: str | None) -> str | None:
@@ -208,6 +208,11 @@ class Study:
 def level_name(factor: str, level: Value) -> str:
     """A word stands for itself; a number needs its factor's name."""
     return level if isinstance(level, str) else f"{factor} = {label(level)}"
+
+
+def versus(a: str, b: str, sign: str = "-") -> str:
+    """Two levels' names with a sign between them: "a - b", or "(n = 1) - (n = 2)"."""
+    return f" {sign} ".join(f"({name})" if " = " in name else name for name in (a, b))
 
 
 def study_of(trials: Trials, request: Request) -> Study:

@@ -116,7 +116,7 @@ def _longer(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     if base.timeout and study.statuses[:, TIMEOUT].any():
         timeout = min(4 * base.timeout, 1e9)
         reason = f"{study.losses()}, and a timeout hides the value. This allows {timeout:g} s."
-        yield _Idea("A longer timeout", reason, replace(base, timeout=timeout), 4.0)
+        yield _Idea("Allow a longer timeout", reason, replace(base, timeout=timeout), 4.0)
 
 
 def _sharper(pilot: Pilot, base: Design) -> Iterator[_Idea]:

@@ -105,7 +105,7 @@ def _columns(league: League, base: int) -> list[Column]:
         * (not whole),
         *[tables.numbers(f"PAR{penalty_of(study):g}", "par", unit=unit)] * league.by_penalty,
         tables.estimates("mean", "mean", unit),
-        *[tables.intervals(f"{study.confidence} CI", unit, 3)] * replicated,
+        *[tables.intervals(f"{study.confidence} CI", unit, 3, symmetric=True)] * replicated,
         *[tables.numbers("total", "total", 5, unit)] * (league.mean_name == "arithmetic"),
         *[tables.numbers("geometric", "geometric_mean", 2, unit)] * (league.kind != "ratio"),
         tables.decimals(f"{gain} on {label(league.rivals[base])[:12]}", "speedup", 1, "#.3g"),
@@ -193,10 +193,11 @@ def _notes(league: League, ranked: Mapping[str, Any]) -> list[str]:
     if len(turns := np.flatnonzero(falls & (np.diff(own[order]) > 0))):
         ahead, behind = order[turns[0]], order[turns[0] + 1 :]
         favoured = names[behind[geometric[behind].argmin()]]
+        total = "the total" if league.kind == "count" else "total time"
         notes.append(
-            f"The geometric mean ranks against {'the total' if league.kind == 'count' else 'total time'}"
-            f": it puts {favoured} ahead of {names[ahead]}. It weights every benchmark alike, "
-            "while the total follows the largest. Say which you report."
+            f"The geometric mean ranks against {total}: it puts {favoured} ahead of "
+            f"{names[ahead]}. It weights every benchmark alike, while the total follows the "
+            "largest. Say which you report."
         )
     if league.skipped:
         notes.append(f"Left out: {counted(league.skipped, 'benchmark')} that some rival never ran.")

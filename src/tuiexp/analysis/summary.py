@@ -105,6 +105,10 @@ def _mean_columns(study: Study, indicators: Indicators) -> list[Column]:
             return MISSING
         return interval(row["ci_low"], row["ci_high"], indicator.unit)
 
+    def briefly(row: Row) -> str:
+        half = None if ends(row) == MISSING else tables.half_width(row)
+        return tables.plus_minus(half, indicators[row["indicator"]].unit)
+
     if study.design.variance.importance:
         last = tables.decimals("effective trials", "effective_trials", 1, ",.0f")
     else:
@@ -112,7 +116,7 @@ def _mean_columns(study: Study, indicators: Indicators) -> list[Column]:
     return [
         _trials_column(study),
         Column("mean", mean),
-        Column(f"{study.confidence} CI", ends),
+        Column(f"{study.confidence} CI", ends, brief=briefly),
         last,
         tables.numbers("variance", "variance", 2),
     ]
@@ -219,7 +223,7 @@ def _notes(study: Study, fields: Mapping[str, Any]) -> Sequence[str]:
         study.request.resampling or study.request.statistic or reduction.in_use
     ):
         notes.append(
-            f"At {counted(int(skewed.sum()), 'point')} the trials are so skewed that the t interval "
-            "may cover too rarely. Use --resampling bootstrap, or run more trials."
+            f"At {counted(int(skewed.sum()), 'point')} the trials are so skewed that the t "
+            "interval may cover too rarely. Use --resampling bootstrap, or run more trials."
         )
     return notes if study.trials.fixed_size else [*notes, PROVISIONAL]

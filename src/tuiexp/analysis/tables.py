@@ -82,13 +82,26 @@ def estimates(title: str, key: str, unit: str = "", *, sign: bool = False) -> Co
 
 
 def intervals(
-    title: str, unit: str = "", spare: int = 0, *, stem: str = "ci", sign: bool = False
+    title: str,
+    unit: str = "",
+    spare: int = 0,
+    *,
+    stem: str = "ci",
+    sign: bool = False,
+    symmetric: bool = False,
 ) -> Column:
+    """An interval that is `symmetric` about its estimate has a brief form."""
+    low, high = f"{stem}_low", f"{stem}_high"
     return Column(
         title,
-        lambda row: interval(row[f"{stem}_low"], row[f"{stem}_high"], unit, sign=sign),
+        lambda row: interval(row[low], row[high], unit, sign=sign),
         spare=spare,
+        brief=(lambda row: plus_minus(half_width(row, low, high), unit)) if symmetric else None,
     )
+
+
+def plus_minus(half: float | None, unit: str) -> str:
+    return MISSING if half is None else f"+/-{quantity(half, unit, half)}"
 
 
 def p_values(title: str, key: str, spare: int = 0) -> Column:

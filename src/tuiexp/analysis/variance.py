@@ -9,7 +9,7 @@ from tuiexp.analysis import tables
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Series, Table
 from tuiexp.analysis.gains import PAIRING, Gain, gains, plain_variance
 from tuiexp.analysis.plots import point_plot, series_names
-from tuiexp.analysis.study import Study, study_of
+from tuiexp.analysis.study import Study, study_of, versus
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.wording import listing, loss_notes
 from tuiexp.errors import refusal
@@ -51,7 +51,7 @@ def _fields(study: Study, gain: Gain) -> dict[str, Any]:
     if contest := gain.contest:
         others = study.others(contest.factor)
         sides = zip(*contest.names, (study.name(p, others) for p in gain.points), strict=True)
-        what = [f"{a} - {b}" + f", {cell}" * bool(cell) for a, b, cell in sides]
+        what = [versus(a, b) + f", {cell}" * bool(cell) for a, b, cell in sides]
     return {
         "technique": np.full(count, gain.technique, object),
         "indicator": np.full(count, gain.indicator, object),
@@ -100,7 +100,9 @@ def _plot(
     study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]], *, in_use: bool
 ) -> Plot:
     key = "gain" if in_use else "variance_with"
-    values = np.concatenate([part[key] for part in parts])
+    values = np.concatenate(
+        [np.where(gain.detail, np.nan, part[key]) for gain, part in zip(found, parts, strict=True)]
+    )
     title = "Variance without, over variance with" if in_use else "Variance per trial"
     axis = Axis("gain" if in_use else "variance", log=True)
     along = study.along(study.rivals())
@@ -113,7 +115,9 @@ def _plot(
     for gain in found:
         cells = series_names(study, gain.points, along, gain.contest and gain.contest.factor)
         if gain.contest and len(set(pairs := list(zip(*gain.contest.names, strict=True)))) > 1:
-            cells = [f"{a} - {b} {cell}".strip() for (a, b), cell in zip(pairs, cells, strict=True)]
+            cells = [
+                f"{versus(a, b)} {cell}".strip() for (a, b), cell in zip(pairs, cells, strict=True)
+            ]
         own = _title(gain, found) * in_use
         labels += [", ".join(filter(None, (own, cell))) for cell in cells]
     points = np.concatenate([gain.points for gain in found])
@@ -122,35 +126,27 @@ def _plot(
 
 def _sentence(study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]]) -> str:
     """At the last design point that varies, which is usually the largest size."""
-    phrases: list[str] = []
-    places = set()
+    shared = study.others(study.rivals()) if any(gain.contest for gain in found) else None
+    phrases, places = list[str](), set()
     for gain, part in zip(found, parts, strict=True):
-        if not len(known := np.flatnonzero(~np.isnan(part["gain"]))):
+        if gain.detail or not len(known := np.flatnonzero(~np.isnan(part["gain"]))):
             continue
-        ratio, verdict = part["gain"][known[-1]], part["verdict"][known[-1]]
-        shared = study.others(study.rivals()) if any(g.contest for g in found) else None
         places.add(study.name(gain.points[known[-1]], shared))
-        object_ = "it" if phrases else "the variance"
-        if verdict == UNCLEAR:
-            effect = f"does little to {object_}"
-        elif verdict == HURTS:
-            effect = f"hurts, raising {object_}" + f" {_fold(1 / ratio)}-fold" * bool(ratio)
-        elif np.isfinite(ratio):
-            effect = f"cuts {object_} {_fold(ratio)}-fold"
-        else:
-            effect = f"removes {object_}"
-        name = _title(gain, found)
-        plural = name.endswith(("pairs", "variates", "together")) or f"{PAIRING} and " in name
-        verb, rest = effect.split(" ", 1)
-        verb = {"does": "do", "hurts,": "hurt,"}.get(verb, verb[:-1]) if plural else verb
-        phrases.append(f"{name} {verb} {rest}")
-    text, place = "; ".join(phrases), places.pop() if len(places) == 1 else ""
-    if not text:
+        subject = f"the variance of {'the difference in ' * bool(gain.contest)}{gain.indicator}"
+        change = _change(part["gain"][known[-1]], part["verdict"][known[-1]])
+        phrases.append(f"with {gain.technique}, {'it' if phrases else subject} {change}")
+    if not phrases:
         return "Undecided: there are too few trials to measure a gain."
-    own_name = text.startswith(tuple(study.trials.indicators))
-    return (
-        f"At {place}, {text}." if place else f"{text if own_name else text[0].upper() + text[1:]}."
-    )
+    text, place = "; ".join(phrases), places.pop() if len(places) == 1 else ""
+    return f"At {place}, {text}." if place else f"W{text[1:]}."
+
+
+def _change(ratio: float, verdict: str) -> str:
+    if verdict == UNCLEAR:
+        return "is not clearly changed"
+    if verdict == HURTS:
+        return f"rises{f' {_fold(1 / ratio)}-fold' if ratio else ''}, so that hurts"
+    return f"falls {_fold(ratio)}-fold" if np.isfinite(ratio) else "falls to zero"
 
 
 def _unreduced(study: Study) -> str:

@@ -49,7 +49,7 @@ def command(run: Path, choose: int, out: Path | None, **given: Any) -> None:
     if found:
         path, chosen = out or _unused(opened.name), found[choose - 1]
         save_document(path, to_document(chosen.design))
-        tell(f"Wrote {path}: {chosen.title}. {chosen.reason}")
+        tell(f"Wrote {path}: {chosen.title}.")
         tell(f"Run it: tuiexp run {shlex.quote(str(path))}")
 
 

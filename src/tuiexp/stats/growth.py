@@ -24,7 +24,9 @@ SHAPES: Mapping[str, Callable[[Floats], Any]] = {
 MODELS = ("constant", *SHAPES, "exponential", "decreasing")
 CONSTANT, DECREASING = 0, len(MODELS) - 1
 _STRICT = 0.001
-"""The level at which a constant is given up, and a misfit is believed."""
+"""The level at which a misfit is believed."""
+_FLAT = 0.1
+"""An exponent under this needs the strict level to count as growth."""
 _ROUNDING = 1e-24
 
 
@@ -80,14 +82,17 @@ def fit_growth(x: Floats, points: Indexes, joint: JointMeans, alpha: float) -> G
 
     rows, best = np.arange(len(y)), errors.argmin(axis=1)
     steady = ~unexplained((bend[0] ** 2).sum(axis=1)) | (y.max(axis=1) < 1.5 * y.min(axis=1))
-    level = steady & (np.abs(slope) <= exponent.half_width(_STRICT) + _ROUNDING**0.5)
+    reach = np.maximum(exponent.half_width(alpha), np.minimum(exponent.half_width(_STRICT), _FLAT))
+    level = steady & (np.abs(slope) <= reach + _ROUNDING**0.5)
     model = np.where(level, CONSTANT, best)
     chosen = squares[rows, model]
     variance, freedom = scatter(chosen)
     alike = squares <= (chosen + variance * fdtri(1, freedom, 1 - alpha) + _ROUNDING)[:, None]
     # With a factor near 0 every model is a constant. Only those whose own slope fits are named.
     own = [np.log(np.maximum(shape(x), 1e-3)) @ weights for shape in SHAPES.values()]
-    reached = np.array([np.inf, *own, np.inf, np.inf]) <= exponent.interval(alpha)[1][:, None]
+    low, high = exponent.interval(alpha)
+    reached = np.array([np.inf, *own, np.inf, np.inf]) <= high[:, None]
+    reached[:, DECREASING] = low < -_FLAT
     alike = np.where((model == CONSTANT)[:, None], reached, alike)
     alike[rows, model] = False
     misfit = unexplained(chosen) & (chosen > _ROUNDING) & np.isfinite(noise)

@@ -1,6 +1,7 @@
 """Least squares, with intervals that survive unequal variances and shared rounds."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ Model = Callable[[Floats, slice], Floats]
 BATCHES = 997
 _TRIED_ROWS = 5000
 _ALL = slice(None)
+_NO_VALUE = "has no value in some trials, as with a zero under a log"
 
 
 class Unfittable(Exception):
@@ -44,7 +46,7 @@ def least_squares(model: Model, count: int, y: Floats, units: Indexes, alpha: fl
         start, slopes = _descend(model, count, y, tried)
     target = y - model(start, _ALL)
     if not (np.isfinite(slopes).all() and np.isfinite(target).all()):
-        raise Unfittable("has no value in some trials, as with a zero under a log")
+        raise Unfittable(_NO_VALUE)
     scale = np.linalg.norm(slopes, axis=0)
     basis, triangle = np.linalg.qr(slopes / np.where(scale > 0, scale, 1))
     if np.abs(np.diag(triangle)).min() < 1e-9:
@@ -81,27 +83,28 @@ def _descend(model: Model, count: int, y: Floats, tried: slice) -> tuple[Floats,
     """The coefficients of a nonlinear model, and its slopes there."""
     from scipy import optimize
 
+    size = np.abs(y[tried]).mean() or 1
+
     def gaps(coefficients: Floats, rows: slice) -> Floats:
-        return model(coefficients, rows) - y[rows]
+        return (model(coefficients, rows) - y[rows]) / size
 
     def damped(coefficients: Floats) -> Floats:
         """Like a difference of logs, so that the search can cross orders of magnitude."""
-        size = np.abs(y[tried]).mean() / 1000 or 1
-        return np.arcsinh(model(coefficients, tried) / size) - np.arcsinh(y[tried] / size)
+        ends = np.arcsinh(np.array([model(coefficients, tried), y[tried]]) * 1000 / size)
+        return np.subtract(*ends)
 
-    starts = [np.full(count, value) for value in (1.0, 0.1, 1e-3, 2.0)]
-    rough = [
-        optimize.least_squares(damped, start, x_scale="jac")
-        for start in starts
-        if (np.abs(model(start, tried)) < 1e100).all()
-    ]
-    best = min(rough, key=lambda found: found.cost, default=None)
-    if best is None or not np.isfinite(gaps(best.x, _ALL)).all():
-        raise Unfittable("has no value in some trials, as with a zero under a log")
-    found = optimize.least_squares(gaps, best.x, "3-point", x_scale="jac", gtol=None, args=(_ALL,))
+    rough = []
+    for value in (1.0, 0.1, 1e-3, 2.0):
+        with suppress(ValueError):  # the formula has no value at this start, or on the way
+            rough.append(optimize.least_squares(damped, np.full(count, value), x_scale="jac"))
+    try:
+        start = min(rough, key=lambda found: found.cost).x
+        found = optimize.least_squares(gaps, start, "3-point", x_scale="jac", args=(_ALL,))
+    except ValueError:
+        raise Unfittable(_NO_VALUE) from None
     if not found.success:
         raise Unfittable("can't be fitted: the search for its coefficients does not settle")
-    return found.x, found.jac
+    return found.x, found.jac * size
 
 
 def _jackknife(basis: Floats, residuals: Floats, batch: Indexes, inverse: Floats) -> Estimate:

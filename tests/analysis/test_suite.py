@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import stats
+from support import made_up
+
+TIMES = {
+    "system 1": [417, 83, 66, 39449, 772],
+    "system 2": [244, 70, 153, 33527, 368],
+    "system 3": [134, 70, 135, 66000, 369],
+}
+
+
+def suite(indicator, measure, top=""):
+    factors = f'system = {list(TIMES)}\nbenchmark = "0..4"'
+    return made_up(f'indicators = ["{indicator}"]\n{top}\n[factors]\n{factors}', measure)
+
+
+def plain(system, benchmark):
+    return np.array([TIMES[system][benchmark]])
+
+
+def test_the_geometric_mean_can_rank_against_total_time(ask):
+    found = ask("suite", suite("seconds", plain))
+    rows = [(r["system"], round(r["total"]), round(r["geometric_mean"])) for r in found.table.rows]
+    assert rows == [("system 2", 34362, 503), ("system 1", 40787, 587), ("system 3", 66708, 499)]
+    assert "ranks against total time: it puts system 3 ahead of" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("indicator", "mean", "leader"),
+    [("seconds", np.mean, 2), ("ops_per_sec", stats.hmean, 2), ("ratio", stats.gmean, 3)],
+)
+def test_the_mean_suits_the_kind(ask, indicator, mean, leader):
+    rows = ask("suite", suite(indicator, plain)).table.rows
+    assert {r["system"]: r["mean"] for r in rows} == approx({s: mean(v) for s, v in TIMES.items()})
+    assert rows[0]["system"] == f"system {leader}"
+
+
+@pytest.mark.parametrize("indicator", ["seconds", "steps"])
+@pytest.mark.parametrize("status", [1, 2])
+def test_giving_up_on_the_hardest_benchmark_never_wins(ask, indicator, status):
+    def measure(system, benchmark):
+        if (system, benchmark) == ("system 3", 3):
+            limit = 70_000 if (indicator, status) == ("seconds", 2) else np.nan
+            return {indicator: np.array([limit]), "status": np.array([status])}
+        return plain(system, benchmark)
+
+    rows = ask("suite", suite(indicator, measure, "timeout = 70000")).table.rows
+    assert (rows[-1]["system"], rows[-1]["finished"]) == ("system 3", 4)
+
+
+def test_noise_leaves_a_close_race_undecided(ask):
+    rng = np.random.default_rng(1)
+    found = [
+        ask("suite", suite("seconds", lambda system, benchmark: rng.normal(1 + benchmark, 0.1, 10)))
+        for _ in range(200)
+    ]
+    rows = [row for one in found for row in one.table.rows]
+    assert np.mean([row["ci_low"] < 3 < row["ci_high"] for row in rows]) == approx(0.95, abs=0.03)
+    assert sum(one.sentence.startswith("Undecided") for one in found) >= 190
