@@ -2,10 +2,15 @@
 
 import math
 import random
+from contextlib import suppress
+from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
+from tuiexp.errors import InputError
+from tuiexp.render.export import plot_bytes
 from tuiexp.render.look import STYLES, Look
 from tuiexp.render.plot import Window, draw_plot
 
@@ -89,3 +94,16 @@ def check(seed):
 def test_any_plot_fits_its_box_in_printable_characters(start):
     for seed in range(start, start + 200):
         check(seed)
+
+
+def test_any_plot_gives_a_figure_or_a_reason():
+    pytest.importorskip("matplotlib")
+    figures = 0
+    for seed in range(12):
+        plot = any_plot(random.Random(seed), [*WORDS, r"$\frac{$"])
+        with suppress(InputError):
+            assert (
+                ElementTree.fromstring(plot_bytes(plot, Path("a.svg"), "ascii")).tag[-3:] == "svg"
+            )
+            figures += 1
+    assert figures > 6

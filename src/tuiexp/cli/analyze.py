@@ -94,6 +94,8 @@ def _deliver(answer: Answer, given: dict[str, Any]) -> None:
     if wanted not in ("all", "none") and (answer.plots or wanted != "1" or given["save"]):
         plots = [_numbered(answer.plots, wanted, "plot")]
     if target := given["save"]:
+        if not plots:
+            raise refusal("--save", "there is no plot to save", "Choose one with --plot N.")
         for number, plot in enumerate(plots, 1):
             file = target.with_stem(f"{target.stem}-{number}") if len(plots) > 1 else target
             save(file, plot_bytes(plot, file, style), overwrite=given["force"])

@@ -172,5 +172,5 @@ def _heatmap(figure: Figure, axes: Axes, heatmap: Heatmap) -> None:
     _Units(heatmap.y, []).dress(axes.yaxis)
     for row, column in np.argwhere(~np.ma.getmaskarray(cells)) if max(cells.shape) < 10 else ():
         value = cells[row, column]
-        ink = "black" if image.norm(value / divisor) > 0.5 else "white"
+        ink = "black" if np.asarray(image.norm(value / divisor)) > 0.5 else "white"
         axes.text(column, row, number(value / divisor), ha="center", va="center", color=ink, size=7)

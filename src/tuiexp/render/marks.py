@@ -76,18 +76,21 @@ def lanes(series: Sequence[Marks]) -> list[int]:
 
 
 class Painter:
-    def __init__(self, canvas: Canvas, series: Sequence[Marks], x: Scale, y: Scale) -> None:
+    def __init__(
+        self, canvas: Canvas, series: Sequence[Marks], x: Scale, y: Scale, *, binned: bool
+    ) -> None:
+        """Where x is `binned`, bars are a histogram's."""
         self._canvas, self._look, self._glyphs = canvas, canvas.look, canvas.look.glyphs
-        self._x, self._y = x, y
+        self._x, self._y, self._binned = x, y, binned
         places = np.unique(np.concatenate([[], *(m.x for m in series if m.marked)]))
         gaps = np.diff(x.place(places[(x.place(places) >= 0) & (x.place(places) < x.cells)]))
         self._slot = float(np.median(gaps)) if len(gaps) else min(x.cells / 2, 12.0)
         self._lanes = lanes(series) if self._slot + 1e-6 >= len(lanes(series)) else []
-        self._pitch = 1
-        if not canvas.sideways:
-            roomy = int((self._slot - 1) / max(len(self._lanes), 1))
-            bars = any(marks.style == "bars" for marks in series)
-            self._pitch = max(min(roomy, 8) if bars else min(roomy // 4, 2), 1)
+        roomy = int((self._slot - 1) / max(len(self._lanes), 1))
+        if any(marks.style == "bars" for marks in series):
+            self._pitch = (min(roomy // 2, 3) | 1) if canvas.sideways else max(min(roomy, 8), 1)
+        else:
+            self._pitch = max(min(roomy // 4, 2), 1)
         self._series = [self._placed(marks) for marks in series if len(marks.x)]
         clouds = sum(marks.cloud for marks in series)
         cells = sum(len(np.unique(np.floor(m.x) + 1j * np.floor(m.y))) for m in self._series)
@@ -129,7 +132,7 @@ class Painter:
             return 0
         lane = self._lanes.index(marks.ink)
         return (
-            lane * self._pitch - (len(self._lanes) - 1 + self._canvas.sideways) * self._pitch // 2
+            lane * self._pitch - ((len(self._lanes) - 1) * self._pitch + self._canvas.sideways) // 2
         )
 
     def _placed(self, marks: Marks) -> Marks:
@@ -194,7 +197,7 @@ class Painter:
         fill = fill_of(marks, self._look)
         tips = self._glyphs.widening if canvas.sideways else self._glyphs.rising
         # A histogram's bars touch. Those of categories, or of several series, stand apart.
-        alone = not self._lanes and not canvas.sideways and self._slot < 8
+        alone = self._binned and not self._lanes
         half = max(self._slot if alone else self._pitch, 1) / 2
         ground = round(zero)
         for x, low, high in self._by_column(marks.x, *np.sort([marks.y, marks.y * 0 + zero], 0)):

@@ -29,6 +29,8 @@ class Window:
     """As a share of the x axis."""
     focus: tuple[float, float] | None = None
     """The x and y of a mark to highlight, which is then the centre."""
+    fill: bool = False
+    """Whether to use every line, even where a few categories need fewer."""
 
 
 def draw_plot(
@@ -65,7 +67,7 @@ def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> li
     bottom_rows = 2
     for _ in range(3):
         rows = max(height - len(top) - bottom_rows, 1)
-        if sideways:
+        if sideways and not window.fill:
             rows = min(rows, _categories(x_span) * (lane_count + 2))
         upright = fit_scale(tall, rows, upright=True)
         gutter = gutter_width(upright.ticks, axis_title(wide.axis), width)
@@ -78,7 +80,7 @@ def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> li
     canvas = Canvas(across.cells, rows, look, sideways=sideways)
     _rules(canvas, plot, x, y)
     zero = 0.0 if plot.y.log else float(y.place(np.zeros(1))[0])
-    Painter(canvas, series, x, y).paint(zero, _focus(plot, window))
+    Painter(canvas, series, x, y, binned=not plot.x.categories).paint(zero, _focus(plot, window))
     labels = {cell if sideways else rows - 1 - cell: text for cell, text in upright.ticks}
     return [*top, *with_upright_axis(canvas.rows(), labels, gutter, look), *bottom]
 

@@ -12,12 +12,13 @@ from tuiexp.text import counted, label
 def failure_lines(run: Run, most: int) -> list[str]:
     """A paragraph for each of the commonest causes, each after an empty line."""
     failures = read_failures(run)
-    first = {failure.lines[0]: failure for failure in reversed(failures)}
+    causes = [f"{failure.status}: {failure.lines[0]}" for failure in failures]
+    first = dict(zip(reversed(causes), reversed(failures), strict=True))
     lines = []
-    for cause, count in Counter(failure.lines[0] for failure in failures).most_common(most):
+    for cause, count in Counter(causes).most_common(most):
         failure = first[cause]
         point = describe_point(run.design, run.points[failure.point])
-        lines += ["", f"{count:,} x {failure.status}: {cause}"]
+        lines += ["", f"{count:,} x {cause}"]
         lines += [f"  {line}" for line in failure.lines[1:]]
         lines += [f"  first in trial {failure.trial} of {point}", f"  {_replay(run, failure)}"]
     if len(first) > most:

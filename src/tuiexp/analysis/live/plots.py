@@ -46,9 +46,10 @@ def means_plot(
     for _, name, kind in sorted(ranked, key=lambda group: group[0]):
         found = groups[name][kind]
         joined = kind == PLAIN_MEAN and layout.numeric and not layout.scattered
+        marked = kind != PLAIN_MEAN or (not name and len(ranked) > 1)
         series.append(
             Series(
-                name if kind == PLAIN_MEAN else f"{name} ({kind})" if name else kind,
+                (f"{name} ({kind})" if name else kind) if marked else name,
                 [layout.position(s.point) for s in found],
                 floats(s.mean for s in found),
                 floats(s.ci_low for s in found),

@@ -38,7 +38,7 @@ class Fields:
                 held.append(f"{factor.name} == {level!r}")
         before = self._values.get(WHERE)
         self._values[WHERE] = None if before else " and ".join(held) or None
-        return self._values[WHERE] != before
+        return bool(self._values[WHERE] != before)
 
     def shown(self, option: Option) -> str:
         value = self._values.get(option)

@@ -85,7 +85,7 @@ class PlotView(Widget):
 
             if (picture := source()) is None:
                 return None
-            window = Window(picture.zoom, picture.centre, picture.focus)
+            window = Window(picture.zoom, picture.centre, picture.focus, fill=True)
             return picture.plot, draw_plot(picture.plot, *size, look, window)
 
         def drawn(result: tuple[Plot | Heatmap, list[Text]] | None) -> None:

@@ -1,0 +1,115 @@
+"""Marks stand where their axes say, and everything drawn has a name."""
+
+import random
+import re
+
+import pytest
+
+from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
+from tuiexp.render.look import Look
+from tuiexp.render.plot import Window, draw_plot
+from tuiexp.render.scales import Span, fit_scale
+
+PREFIXES = {"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
+
+
+def drawn(*series, x=None, y=None, size=(60, 14), style="ascii", window=None, **rules):
+    plot = Plot("cost: mean", x or Axis("n"), y or Axis("cost"), series, **rules)
+    return [line.plain for line in draw_plot(plot, *size, Look(style), window)]
+
+
+def row_at(lines, tick):
+    return next(line for line in lines if re.match(rf" *{tick} [+┤]", line))
+
+
+def value_of(label):
+    return float(label[:-1]) * PREFIXES[label[-1]] if label[-1] in PREFIXES else float(label)
+
+
+def test_a_mark_stands_at_its_ticks_and_its_interval_reaches_its_ends():
+    lines = drawn(Series("", [1, 2, 3], [10, 20, 30], [10, 10, 30], [10, 30, 30], "points"))
+    column = lines[-1].index("2")
+    assert [row_at(lines, tick)[column] for tick in (10, 20, 30)] == ["|", "o", "|"]
+    assert row_at(lines, 30)[lines[-1].index("3")] == "o"
+    assert lines[-1].split()[0] == "n"
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_any_axis_has_two_ticks_or_more_and_each_is_in_its_cell(log):
+    rng = random.Random(1)
+    for _ in range(400):
+        low = rng.uniform(-6, 6) if log else rng.choice([0, -1, 1]) * 10 ** rng.uniform(-3, 7)
+        high = low + (rng.uniform(0.05, 6) if log else (abs(low) or 1) * 10 ** rng.uniform(-4, 2))
+        upright = rng.random() < 0.5
+        cells = rng.randint(3, 40) if upright else rng.randint(30, 150)
+        scale = fit_scale(Span(Axis("x", log=log), low, high), cells, upright=upright)
+        assert 0 <= scale.cell(low) < scale.cell(high) < cells
+        assert len({label for _, label in scale.ticks}) == len(scale.ticks) > 1
+        for cell, label in scale.ticks:
+            edges = [scale.start + (cell + side) * scale.per_cell for side in (-0.5, 1.5)]
+            least, most = (10**edge if log else edge for edge in edges)
+            assert least <= value_of(label) <= most, (low, high, cells)
+
+
+@pytest.mark.parametrize("style", ["braille", "block", "ascii"])
+def test_series_differ_by_marker_and_neither_hides_the_other(style):
+    lines = drawn(Series("one", [1, 2], [5, 9]), Series("two", [1, 2], [5, 9]), style=style)
+    one, two = (re.search(rf"(\S) {name}", lines[0])[1] for name in ("one", "two"))
+    assert one != two
+    assert [("".join(lines[1:-1])).count(marker) for marker in (one, two)] == [2, 2]
+
+
+def test_a_log_axis_is_named_and_counts_what_it_cannot_show():
+    lines = drawn(Series("", [1, 2, 3, 4], [0, 1, 100, 10_000]), y=Axis("cost", log=True))
+    assert "cost (log): mean" in lines[0]
+    assert "1 not above 0, not shown" in lines[0]
+    assert all("o" in row_at(lines, tick) for tick in ("1", "100", "10k"))
+
+
+def test_times_carry_their_unit_at_each_tick():
+    lines = drawn(Series("", [1, 2], [0.002, 0.004]), y=Axis("cost", "s"))
+    assert "o" in row_at(lines, r"2(\.0)? ms")
+
+
+def test_zooming_keeps_the_focus_in_sight_and_refits_the_other_axis():
+    series = Series("", range(100), [x * x for x in range(100)], style="points")
+    lines = drawn(series, window=Window(zoom=16, focus=(10, 100)))
+    assert "zoom x16" in lines[0]
+    assert {int(word) for word in lines[-1].split()[1:]} <= set(range(6, 15))
+    assert "o" in row_at(lines, 100)
+
+
+def test_categories_go_down_the_side_with_their_factors_name():
+    series = Series("", [0, 1], [2, 8], [1, 7], [3, 9], "points")
+    lines = drawn(series, x=Axis("sort", categories=("merge", "quick")))
+    assert "y: sort" in lines[0]
+    merge, quick = row_at(lines, "merge"), row_at(lines, "quick")
+    assert re.search(r"\[-+o-+\]", merge)
+    assert merge.index("]") < quick.index("[")
+
+
+def test_a_histograms_bars_touch_and_a_low_one_differs_from_none():
+    lines = drawn(Series("", [1, 2, 3, 4], [100, 100, 0, 1], style="bars"))
+    assert re.fullmatch(r" *0 \+ *#+ +_+ *", lines[-3])
+
+
+def test_a_guide_has_no_marker_and_no_place_in_the_legend():
+    guide = Series("", [1, 3], [1, 3], style="curve")
+    lines = drawn(guide, Series("named", [2], [2], style="points"), window=Window(focus=(1, 1)))
+    assert lines[0].endswith("- o named --")
+    assert set("".join(line[6:] for line in lines[1:-2])) == {" ", ".", "o"}
+
+
+def test_a_legend_that_does_not_fit_says_how_much_is_missing():
+    series = [Series(f"a rather long name {i}", [1, 2], [i, i]) for i in range(9)]
+    assert "".join(drawn(*series, size=(80, 12))).count("long name") == 9
+    assert "+7 more" in drawn(*series, size=(60, 7))[1]
+
+
+def test_a_heat_map_shows_each_value_and_shades_a_wide_range_by_logarithm():
+    x, y = Axis("n", categories=("1", "2", "3")), Axis("rule", categories=("a", "b"))
+    heatmap = Heatmap("cost", x, y, [[1, 1000, 1_000_000], [None, 2, 123_456_789]])
+    lines = [line.plain for line in draw_plot(heatmap, 70, 10, Look("ascii", colour=False))]
+    assert "(log)" in lines[0]
+    assert re.search(r" 1 +\.+ 1000 \.+\++ 1M \++", row_at(lines, "a"))
+    assert re.search(r" - .* 2 +#+ 123\.5M #+", row_at(lines, "b"))

@@ -1,0 +1,38 @@
+from tuiexp.analysis.answer import Column, Table
+from tuiexp.render.look import Look
+from tuiexp.render.table import fit_columns, natural_widths
+
+ROW = {"name": "a long name that goes on and on", "mean": "1,234.5", "sd": "67.8"}
+COLUMNS = (
+    Column("name", lambda row: row["name"], numeric=False),
+    Column("mean", lambda row: row["mean"]),
+    Column("sd", lambda row: row["sd"], spare=2),
+    Column("CI", lambda _: "[1,230.0, 1,239.0]", spare=1, brief=lambda _: "+/-4.5"),
+)
+
+
+def fitted(room, row=ROW):
+    table = Table((), [row], COLUMNS)
+    return fit_columns(table, natural_widths(table, [row]), room, Look("ascii"))
+
+
+def test_a_narrow_table_gets_brief_then_loses_spare_columns_but_never_a_digit():
+    short = ROW | {"name": "merge"}
+    assert fitted(60, short).line(short) == "merge   1,234.5   67.8   [1,230.0, 1,239.0]"
+    assert fitted(29, short).line(short) == "merge  1,234.5  67.8  +/-4.5"
+    assert fitted(23, short).line(short) == "merge  1,234.5  +/-4.5"
+    assert fitted(5, short).line(short) == "merge  1,234.5"
+
+
+def test_a_long_name_is_cut_in_the_middle_and_every_width_is_kept_to():
+    assert fitted(21).line(ROW) == "a long n~ on  1,234.5"
+    for room in range(21, 80):
+        layout = fitted(room)
+        assert len(layout.line(ROW)) == len(layout.header()) == layout.width <= room
+    assert ROW["name"] in fitted(None).line(ROW)
+
+
+def test_wide_characters_and_escape_codes_keep_the_columns_straight():
+    row = ROW | {"name": "漢字\x1b[2J"}
+    assert fitted(80, row).line(row).startswith("漢字\\x1b[2J   1,234.5")
+    assert fitted(80, row).header().startswith("name" + " " * 13 + "mean")
