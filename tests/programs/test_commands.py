@@ -55,13 +55,14 @@ def test_memory_and_time_are_each_commands_own():
 def test_a_gigabyte_of_output_is_read_at_both_ends_in_bounded_memory():
     rows = rows_of(
         """
-        command = ["sh", "-c", "echo first=1; head -c 1000000000 /dev/zero; echo; echo last={trial}"]
-        indicators = ["first", "last", "max_rss"]
+        command = "sh -c 'echo first=1; head -c 1000000000 /dev/zero; echo; echo last={trial}'"
+        indicators = ["first", "last", "max_rss", "output_bytes"]
         trials = 2
         """
     )
     assert [(row["first"], row["last"]) for row in rows] == [("1", "1"), ("1", "2")]
     assert int(rows[1]["max_rss"]) < 20 << 20
+    assert int(rows[1]["output_bytes"]) == 10**9 + len("first=1\n\nlast=2\n")
 
 
 def test_a_timeout_ends_a_stubborn_grandchild_before_the_next_trial():
@@ -90,9 +91,10 @@ def test_a_rival_that_fails_at_once_is_not_the_fastest():
 
 
 def test_set_up_prepare_input_variables_exit_codes_and_clean_up():
+    Path("source").write_text("#!/bin/sh\necho n=$(cat); echo v=$V; exit 10")
     run = run_design(
         """
-        setup = ["sh", "-c", "echo setup >> log; printf '#!/bin/sh\\\\necho n=$(cat) ; echo v=$V; exit 10' > x; chmod +x x"]
+        setup = "sh -c 'echo setup >> log; install source x'"
         prepare = "sh -c 'echo {trial} > in; echo prepare >> log'"
         command = "./x"
         cleanup = "sh -c 'echo cleanup >> log'"

@@ -84,6 +84,11 @@ def test_refusals(text, said):
     assert said in "\n".join(map(str, inspected(text).problems))
 
 
+def test_a_number_in_quotes_is_that_number():
+    found = inspected('program = "list-search"\nindicators = ["list_cost"]\nfixed.n = "50"')
+    assert (found.problems, found.design.fixed["n"]) == ([], 50)
+
+
 def test_no_document_crashes_the_check():
     chance = random.Random(2)
     oddities = [0, -1, 1.5, 1e308, 10**30, True, "", "m", "~x", "\0", "a:b", [], [[]], [{}], {}]

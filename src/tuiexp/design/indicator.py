@@ -37,6 +37,9 @@ class Indicator:
 CPU_TIME = Indicator("cpu_time", "s", "processor time of one trial", "time", "lower")
 WALL_TIME = Indicator("wall_time", "s", "elapsed time of one trial", "time", "lower")
 MAX_RSS = Indicator("max_rss", "B", "peak memory of the command", "count", "lower")
+OUTPUT_BYTES = Indicator("output_bytes", "B", "what the command writes to standard output")
+MEASURED = (WALL_TIME, CPU_TIME, MAX_RSS, OUTPUT_BYTES)
+"""What tuiexp itself can measure of a command."""
 CLOCKED = (CPU_TIME.name, WALL_TIME.name)
 
 _TIME_UNITS = ("s", "ms", "us", "ns", "min", "h")

@@ -8,7 +8,8 @@ from typing import Any
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.fields import Fields, shown
-from tuiexp.design.indicator import CPU_TIME, MAX_RSS, WALL_TIME, Indicator, own_indicator
+from tuiexp.design.indicator import MEASURED, Indicator, own_indicator
+from tuiexp.design.levels import typed_value
 from tuiexp.design.model import Argument, Design, Factor
 from tuiexp.design.reading import KEYS, Vocabulary, read_design, read_directory
 from tuiexp.errors import InputError, Problem, refusal, suggest
@@ -31,7 +32,7 @@ def conform(
         unfound = list(error.problems)
     words = Vocabulary(
         {parameter.name: parameter.choices for parameter in program.parameters} if program else {},
-        [i.name for i in program.indicators] if program else ["wall_time", "cpu_time", "max_rss"],
+        [indicator.name for indicator in (program.indicators if program else MEASURED)],
     )
     design, problems = read_design(document, folder, words)
     if unfound or any(problem.where == "format" for problem in problems):
@@ -58,7 +59,7 @@ def indicators_of(design: Design, program: Program) -> list[Indicator]:
     declared = {indicator.name: indicator for indicator in program.indicators}
     if program.any_indicators:
         # What is known of a user's own indicator is a guess from its name, and a unit beats that.
-        declared = {i.name: i for i in (CPU_TIME, WALL_TIME, MAX_RSS) if i.name in declared}
+        declared = {i.name: i for i in MEASURED if i.name in declared}
     return [
         declared.get(name) or own_indicator(name, design.units.get(name, ""))
         for name in design.indicators
@@ -154,8 +155,10 @@ def _check_noise(drawn: Distribution, parameter: Parameter, where: str, director
 
 
 def _checked(value: Argument, parameter: Parameter, where: str, directory: Path) -> Any:
-    """The value in the parameter's type: 1e3 is a fine whole number."""
+    """The value in the parameter's type: 1e3 and "50" are fine whole numbers."""
     wanted = parameter.type
+    if wanted in (bool, int, float) and isinstance(value, str) and not parameter.choices:
+        value = typed_value(value)
     if wanted is int and isinstance(value, float) and value.is_integer() and abs(value) < 2**63:
         value = int(value)
     if isinstance(value, str) and value in parameter.choices:

@@ -131,7 +131,7 @@ class Provenance:
                 self._stamps[path] = now[path]
             else:
                 raise RunError(
-                    f"the input {name} changed during the run, so its trials don't belong together. "
+                    f"the input {name} changed during the run, so later trials measured another. "
                     "Restore it and run anew. If the program changes it, give it a copy."
                 )
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tuiexp.design.file import document_text, read_document
-from tuiexp.design.indicator import CPU_TIME, MAX_RSS, WALL_TIME, Indicator, own_indicator
+from tuiexp.design.indicator import MEASURED, Indicator, own_indicator
 from tuiexp.design.model import FORMAT, Design, Point
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
@@ -50,7 +50,7 @@ class Run:
     @cached_property
     def indicators(self) -> dict[str, Indicator]:
         stored = self._table(INDICATORS)
-        common = {indicator.name: indicator for indicator in (CPU_TIME, WALL_TIME, MAX_RSS)}
+        common = {indicator.name: indicator for indicator in MEASURED}
         keys = {field.name for field in fields(Indicator)} - {"name"}
         found = {}
         for name in self.design.indicators:

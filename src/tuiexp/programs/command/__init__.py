@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from tuiexp.design.indicator import CPU_TIME, MAX_RSS, WALL_TIME, own_indicator
+from tuiexp.design.indicator import MEASURED, own_indicator
 from tuiexp.design.model import COMMAND_FACTOR, Argument, Command, Design, Template
 from tuiexp.design.points import design_points
 from tuiexp.errors import InputError, Problem, refusal, suggest
@@ -23,7 +23,6 @@ from tuiexp.programs.command.template import (
 from tuiexp.programs.interface import Parameter, Program, Session, files_among
 from tuiexp.text import label
 
-MEASURED = (WALL_TIME, CPU_TIME, MAX_RSS)
 _SCRIPTS = (".py", ".sh", ".pl", ".rb", ".js", ".jl", ".r", ".jar")
 
 

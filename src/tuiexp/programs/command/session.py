@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from tuiexp.design.indicator import MEASURED, OUTPUT_BYTES
 from tuiexp.design.model import Argument, Command, Design
 from tuiexp.errors import RunError
 from tuiexp.programs.batch import Batch, Outcome
-from tuiexp.programs.command import MEASURED, measured_command
+from tuiexp.programs.command import measured_command
 from tuiexp.programs.command.launching import ERRORS, OUTPUT, Ended, Launching
 from tuiexp.programs.command.output import OutputReader, printed_number
 from tuiexp.programs.command.template import arguments, fill, placeholders
@@ -50,6 +51,7 @@ class CommandSession(Session):
         self._design, self._command = design, command
         self._wanted = Wanted(design, tuple(indicator.name for indicator in MEASURED))
         self._reader = OutputReader(self._wanted.reported, command.patterns)
+        self._reading = bool(self._wanted.reported) or OUTPUT_BYTES.name in design.indicators
         self._launching = Launching(design.directory)
         # A program that `prepare` builds changes at every trial, by design.
         self._stamps = {path: _stamp(path) for path in sources if not command.prepare}
@@ -117,7 +119,7 @@ class CommandSession(Session):
             line,
             variables,
             stdin=stdin,
-            capture=self.echo or not measured or bool(self._wanted.reported),
+            capture=self.echo or not measured or self._reading,
             timeout=self._design.timeout if measured else None,
             measured=measured,
         )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from tuiexp.design.indicator import CPU_TIME, MAX_RSS, WALL_TIME, Indicator, own_indicator
+from tuiexp.design.indicator import MEASURED, Indicator, own_indicator
 from tuiexp.errors import InputError, refusal
 from tuiexp.store.sheet import Sheet
 
@@ -21,7 +21,7 @@ _UNITS = {"sec": "s", "secs": "s", "seconds": "s", "µs": "us", "μs": "us", "by
 
 def indicator_named(heading: str) -> Indicator:
     """Values stay in the unit that the heading gives, as in time_ms or "time (ms)"."""
-    common = {one.name: one for one in (CPU_TIME, WALL_TIME, MAX_RSS)}
+    common = {one.name: one for one in MEASURED}
     if found := common.get(heading.casefold().replace(" ", "_")):
         return Indicator(heading, found.unit, found.help, found.kind, found.better)
     if bracketed := _BRACKETED_UNIT.search(heading):
