@@ -59,10 +59,11 @@ def test_a_saved_plot_replaces_a_file_only_by_force_and_never_part_of_a_run():
     assert Path("plot.txt").read_text() == "mine"
     assert invoke(*save, "plot.txt", "--force").exit_code == 0
     assert "cost: mean and 95% CI" in Path("plot.txt").read_text()
-    trials = Path("run/trials.csv").read_bytes()
-    refused = invoke("report", "run", "--no-figures", "--out", "run/trials.csv", "--force")
-    assert "part of a run" in refused.stderr
-    assert Path("run/trials.csv").read_bytes() == trials
+    for path in Path("run").iterdir():
+        before = path.read_bytes()
+        refused = invoke("report", "run", "--no-figures", "--out", str(path), "--force")
+        assert "part of a run" in refused.stderr
+        assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize(

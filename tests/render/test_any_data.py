@@ -53,7 +53,7 @@ def numbers(rng, count):
 
 
 def any_axis(rng, words):
-    categories = tuple(rng.choices(words, k=rng.choice([0, 0, 0, 1, 3, 9, 200])))
+    categories = tuple(rng.choices(words, k=rng.choice([0, 0, 0, 0, 1, 3, 9, 20, 200])))
     return Axis(
         rng.choice(words), rng.choice(["", "s", "B", "GB/s"]), rng.random() < 0.3, categories
     )
@@ -81,9 +81,8 @@ def check(seed):
     plot = any_plot(rng, WORDS[:-2] if look.style == "ascii" else WORDS)
     width, height = rng.choice([0, 3, 16, 30, 60, 80, 161]), rng.choice([0, 1, 5, 6, 9, 14, 40])
     focus = rng.choice([None, tuple(numbers(rng, 2))])
-    lines = draw_plot(
-        plot, width, height, look, Window(rng.choice([1, 1, 2, 64]), rng.random(), focus)
-    )
+    window = Window(rng.choice([1, 1, 2, 64]), rng.random(), focus, fill=seed % 2 == 0)
+    lines = draw_plot(plot, width, height, look, window)
     assert len(lines) <= height, seed
     assert all(line.cell_len <= width and line.plain.isprintable() for line in lines), seed
     assert look.style != "ascii" or all(line.plain.isascii() for line in lines), seed

@@ -88,6 +88,19 @@ def test_categories_go_down_the_side_with_their_factors_name():
     assert merge.index("]") < quick.index("[")
 
 
+def test_intervals_in_one_column_are_not_joined():
+    lines = drawn(Series("", [1, 1, 2], [10, 30, 20], [9, 29, 20], [11, 31, 20], "points"))
+    assert row_at(lines, 20)[lines[-1].index("1")] == " "
+
+
+def test_on_a_screen_long_names_stay_whole_and_follow_the_focus():
+    names = tuple(f"benchmark number {i}" for i in range(20))
+    series, window = Series("", range(20), range(20), style="points"), Window(1, 0, (19, 19), True)
+    lines = drawn(series, x=Axis("file", categories=names), window=window)
+    assert "10 of 20 shown" in lines[0]
+    assert all("o" in row_at(lines, name)[20:] for name in names[10:])
+
+
 def test_a_histograms_bars_touch_and_a_low_one_differs_from_none():
     lines = drawn(Series("", [1, 2, 3, 4], [100, 100, 0, 1], style="bars"))
     assert re.fullmatch(r" *0 \+ *#+ +_+ *", lines[-3])

@@ -8,11 +8,15 @@ from pathlib import Path
 from tuiexp.analysis.answer import Heatmap, Plot, Table
 from tuiexp.errors import refusal
 from tuiexp.render.look import Look
+from tuiexp.store import folder, state
 from tuiexp.store.cells import csv_line
-from tuiexp.store.folder import DESIGN, DIFFERENCES, FAILURES, SUMMARY, TRIALS, is_run
 
 FIGURE_SUFFIXES = (".pdf", ".png", ".svg")
 _TEXT_SIZE = 100, 26
+_OF_A_RUN = (
+    *(folder.DESIGN, folder.ENVIRONMENT, folder.INDICATORS, folder.TRIALS, folder.SUMMARY),
+    *(folder.DIFFERENCES, folder.FAILURES, folder.LOG, state.STATE, state.LOCK, state.CONTROL),
+)
 
 
 def has_matplotlib() -> bool:
@@ -36,7 +40,7 @@ def check_plot_path(path: Path) -> None:
     if path.suffix.lower() not in (".txt", *FIGURE_SUFFIXES):
         raise refusal(str(path), "the name must end in .txt, .pdf, .png or .svg")
     if path.suffix.lower() != ".txt" and not has_matplotlib():
-        remedy = "Install it with: pip install 'tuiexp[figures]'. Or save the plot as .txt."
+        remedy = 'Save it as .txt, or install tuiexp with its extra: pip install ".[figures]"'
         raise refusal(str(path), "a figure needs matplotlib", remedy)
 
 
@@ -53,7 +57,7 @@ def plot_bytes(plot: Plot | Heatmap, path: Path, style: str) -> bytes:
 def save(path: Path, data: bytes, *, overwrite: bool = False) -> None:
     with writing(path):
         real = path.resolve()
-        if real.name in (DESIGN, TRIALS, SUMMARY, DIFFERENCES, FAILURES) and is_run(real.parent):
+        if real.name in _OF_A_RUN and folder.is_run(real.parent):
             raise refusal(str(path), "this is part of a run", "Choose another name.")
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb" if overwrite else "xb") as file:

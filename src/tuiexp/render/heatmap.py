@@ -44,7 +44,7 @@ def draw_heatmap(heatmap: Heatmap, width: int, height: int, look: Look) -> list[
             return (MISSING if labelled else "").center(size), look.faint
         share = (depth(value) - depth(low)) / (depth(high) - depth(low) or 1)
         texts = (compact(value, heatmap.unit, digits) for digits in (4, 3, 2) if labelled)
-        text = next((t for t in texts if len(t) + (1 if look.colour else 3) <= size), "")
+        text = next((t for t in texts if len(t) + (2 if look.colour else 3) <= size), "")
         return patch(min(int(share * steps), steps - 1), size, text)
 
     least, most = (compact(end, heatmap.unit, 4) for end in (low, high))
@@ -53,7 +53,7 @@ def draw_heatmap(heatmap: Heatmap, width: int, height: int, look: Look) -> list[
     key = Text.assemble(least, " ", *(patch(step, 2) for step in range(steps)), " ", most)
     x_name, y_names = axis_title(heatmap.x), heatmap.y.categories
     gutter = gutter_width(tuple(enumerate(y_names)), x_name, width)
-    columns, wide = _shared(len(heatmap.x.categories), width - gutter - 3, 24)
+    columns, wide = _shared(len(heatmap.x.categories), width - gutter - 3, 40)
     ticks = tuple((i * wide + wide // 2, heatmap.x.categories[c]) for i, c in enumerate(columns))
     bottom = axis_across(ticks, x_name, gutter, len(columns) * wide, look)
     legend = [key]

@@ -90,7 +90,8 @@ class Painter:
         if any(marks.style == "bars" for marks in series):
             self._pitch = (min(roomy // 2, 3) | 1) if canvas.sideways else max(min(roomy, 8), 1)
         else:
-            self._pitch = max(min(roomy // 4, 2), 1)
+            joined = any(marks.style == "line" for marks in series)
+            self._pitch = 1 if joined else max(min(roomy // 4, 2), 1)
         self._series = [self._placed(marks) for marks in series if len(marks.x)]
         clouds = sum(marks.cloud for marks in series)
         cells = sum(len(np.unique(np.floor(m.x) + 1j * np.floor(m.y))) for m in self._series)
@@ -140,7 +141,8 @@ class Painter:
         return replace(marks, x=x, y=self._y.place(marks.y), bounds=self._y.place(marks.bounds))
 
     def _line(self, marks: Marks) -> None:
-        x, y = marks.x, marks.y
+        # Where markers stand at most a cell aside, lines keep their true x, and so their crossing.
+        x, y = marks.x - self._shift(marks) * (len(self._lanes) <= 3), marks.y
         if marks.style == "steps":
             x, y = np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1]
         if marks.style in ("line", "curve", "steps"):
@@ -183,8 +185,11 @@ class Painter:
             canvas.run(x, math.floor(low), math.floor(high), glyphs.box, ink)
 
     def _by_column(self, x: Floats, low: Floats, high: Floats) -> list[tuple[int, float, float]]:
-        """The reach of all the intervals in each column."""
+        """Each interval with its column or, of a great many, the reach of all in each column."""
         shown = (x >= 0) & (x < self._x.cells) & (low <= high)
+        if shown.sum() <= 4 * self._x.cells:
+            columns = x[shown].astype(int).tolist()
+            return list(zip(columns, low[shown].tolist(), high[shown].tolist(), strict=True))
         lows, highs = np.full(self._x.cells, np.inf), np.full(self._x.cells, -np.inf)
         np.minimum.at(lows, x[shown].astype(int), low[shown])
         np.maximum.at(highs, x[shown].astype(int), high[shown])

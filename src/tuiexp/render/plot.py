@@ -1,7 +1,7 @@
 """A plot as lines of text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from rich.cells import cell_len
@@ -30,7 +30,7 @@ class Window:
     focus: tuple[float, float] | None = None
     """The x and y of a mark to highlight, which is then the centre."""
     fill: bool = False
-    """Whether to use every line, even where a few categories need fewer."""
+    """On a screen: use every line, and show only the categories whose names can be read."""
 
 
 def draw_plot(
@@ -56,10 +56,17 @@ def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> li
         blank = [Text()] * (height // 2 - 1)
         return [rule(plot.title, width, look), *blank, Text(reason.center(width), look.muted)]
     x_span = _x_span(plot, series, window)
-    y_span = _y_span(plot, series, x_span)
     sideways = _lies_better(plot, series, x_span, width, height - 4)
+    if (
+        window.fill
+        and not sideways
+        and (part := _legible_part(plot, series, x_span, window, width, height - 4))
+    ):
+        legend.append(Text(f"{_categories(part)} of {_categories(x_span)} shown", look.muted))
+        x_span, sideways = part, True
+    y_span = _y_span(plot, series, x_span)
     tall, wide = (x_span, y_span) if sideways else (y_span, x_span)
-    legend_rows = min(max((height - 4) // 2, 1), 4)
+    legend_rows = min(max((height - 4) // 2, 1), 6)
     top = heading(plot.title, tall.axis, legend, width, legend_rows, look)
     lane_count = max(len(lanes(series)), 1)
     margin = 1 if sideways else _margin(series, x_span, lane_count, width)
@@ -158,13 +165,25 @@ def _categories(span: Span) -> int:
 
 def _lies_better(plot: Plot, series: Sequence[Marks], x: Span, width: int, rows: int) -> bool:
     """Categories read best down the side, where intervals get the whole width."""
-    if not plot.x.categories or any(m.style not in ("points", "bars", "boxes") for m in series):
-        return False
-    count = _categories(x)
-    if count * max(len(lanes(series)), 1) <= rows:
-        return True
-    widest = max(map(cell_len, plot.x.categories))
-    return count <= rows and len(lanes(series)) < 2 and widest > 2 * width // count
+    return _can_lie(plot, series) and _categories(x) * max(len(lanes(series)), 1) <= rows
+
+
+def _can_lie(plot: Plot, series: Sequence[Marks]) -> bool:
+    return bool(plot.x.categories) and all(m.style in ("points", "bars", "boxes") for m in series)
+
+
+def _legible_part(
+    plot: Plot, series: Sequence[Marks], x: Span, window: Window, width: int, rows: int
+) -> Span | None:
+    """As many categories as fit down the side, if their names would be cut to pieces across."""
+    count, shown = _categories(x), rows // max(len(lanes(series)), 1)
+    if not _can_lie(plot, series) or shown < 3 or count > 5 * shown:
+        return None
+    if max(map(cell_len, plot.x.categories)) < 2 * width // count:
+        return None
+    centre = window.focus[0] if window.focus else x.low
+    low = max(min(centre - shown // 2, x.high - shown + 1), x.low)
+    return replace(x, low=float(np.ceil(low)), high=float(np.ceil(low)) + shown - 1)
 
 
 def _margin(series: Sequence[Marks], x: Span, lane_count: int, width: int) -> int:

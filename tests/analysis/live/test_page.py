@@ -127,6 +127,13 @@ def test_further_factors_are_held_at_the_selected_points_levels():
     assert (choice.x, choice.series) == ("k", "n")
 
 
+def test_a_fraction_without_pairs_of_rivals_offers_no_differences():
+    text = HEAD + 'points.fraction = 1\nfactors = { rule = ["a", "b"], n = [1, 2], k = [5, 7] }'
+    run = recorded(text, lambda rule, n, k: n * k + noise())
+    assert "differences" not in Watch(run).kinds
+    assert "verdicts" not in shown(run)[0].remarks.method
+
+
 def test_raw_trials_are_all_shown_or_else_a_bounded_sample():
     plot = shown(race(), kind="trials")[1]
     assert "every trial" in plot.title

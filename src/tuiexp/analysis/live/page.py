@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from tuiexp.analysis.answer import Table
 from tuiexp.analysis.live.differences import UNFINISHED, Differences
@@ -11,6 +11,8 @@ from tuiexp.analysis.live.plots import Focused, means_plot, variances_plot
 from tuiexp.analysis.live.remarks import Remarks, remarks_on
 from tuiexp.analysis.live.tables import summary_table
 from tuiexp.analysis.live.verdict import has_contest
+from tuiexp.design.model import PointPlan
+from tuiexp.design.rivals import rival_pairs
 from tuiexp.stats.verdicts import SEQUENCE_FROM
 from tuiexp.store.folder import DIFFERENCES, SUMMARY, TRIALS, Run
 from tuiexp.store.rows import Rows
@@ -69,9 +71,13 @@ class Watch:
         self._differences = lru_cache(1)(self._new_differences)
         self._scanned: tuple[object, Rows] | None = None
 
-    @property
+    @cached_property
     def kinds(self) -> tuple[str, ...]:
-        return tuple(k for k in KINDS if k != "differences" or has_contest(self.run.design))
+        design = self.run.design
+        contest = has_contest(design)
+        if contest and design.points != PointPlan():  # no two points may differ in the rivals alone
+            contest = bool(rival_pairs(design, self.run.points, design.rivals or ""))
+        return tuple(kind for kind in KINDS if kind != "differences" or contest)
 
     def stamp(self, state: State) -> tuple[object, ...]:
         """It changes whenever another reading would differ."""

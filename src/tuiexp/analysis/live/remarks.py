@@ -28,7 +28,7 @@ class Remarks:
 def remarks_on(run: Run, snapshot: Snapshot, state: State, name: str) -> Remarks:
     return Remarks(
         _headline(run, snapshot, state, name),
-        _method(run, state),
+        _method(run, state, compared=bool(snapshot.differences[name])),
         tuple(_cautions(run, snapshot.summaries[name], name)),
         _undecided(run, snapshot, name),
     )
@@ -77,9 +77,9 @@ def _undecided(run: Run, snapshot: Snapshot, name: str) -> bool:
     )
 
 
-def _method(run: Run, state: State) -> str:
+def _method(run: Run, state: State, *, compared: bool) -> str:
     design = run.design
-    if not has_contest(design):
+    if not (compared and has_contest(design)):
         return "Student t intervals, each for its own point."
     level = f"at level {design.outputs.alpha:g}"
     if not state.fixed_size:

@@ -10,7 +10,7 @@ GUIDE = (
 )
 ACTIONS = (
     Action("enter", "open_design", "Open design", "In the plan view, open the next design"),
-    Action("v", "views", "View", "Choose a view; left, right and tab step through them"),
+    Action("v", "views", "View", "Choose a view from the list"),
     Action("right,tab", "next_view(1)", "Next view", "Show the next view", footer=False),
     Action("left,shift+tab", "next_view(-1)", "Previous view", "Show the previous view", False),
     Action("o", "options", "Options", "Change an option of this view"),

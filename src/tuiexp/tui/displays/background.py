@@ -28,6 +28,7 @@ class Background:
         self._lock = threading.Lock()
         self._waiting: Callable[[], None] | None = None
         self._costs = deque([0.0, 0.0], maxlen=2)
+        self._ended = 0.0
         self.busy = False
 
     @property
@@ -35,10 +36,9 @@ class Background:
         """Seconds that a job takes. A first one also imports libraries, so it doesn't count."""
         return min(self._costs)
 
-    @property
-    def superseded(self) -> bool:
-        """Whether the job now running may as well give up."""
-        return self._waiting is not None
+    def rested(self, times: float) -> bool:
+        """Whether it has been idle for so many times as long as a job takes."""
+        return not self.busy and time.monotonic() >= self._ended + times * self.cost
 
     def submit(
         self, job: Callable[[], T], done: Callable[[T], Any], refused: Callable[[str], Any]
@@ -56,7 +56,8 @@ class Background:
                 reply = refused, "There is not enough memory for this."
             except Exception as error:  # a crash would cost the form's unsaved edits
                 reply = refused, f"A fault in tuiexp: {error!r}"
-            self._costs.append(time.monotonic() - start)
+            self._ended = time.monotonic()
+            self._costs.append(self._ended - start)
             with suppress(RuntimeError):  # the interface has ended
                 self._owner.call_later(*reply)
 

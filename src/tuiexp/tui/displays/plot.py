@@ -38,7 +38,8 @@ class PlotView(Widget):
         self.plot: Plot | Heatmap | None = None
         """The one on show."""
         self._source: Callable[[], Picture | None] | str = ""
-        self._subject: object = None
+        self.subject: object = None
+        """What the last plot was of, if it was a slow one."""
         self._lines: list[Text] = []
         self._asked = self._answered = self._cleared = 0
 
@@ -54,7 +55,7 @@ class PlotView(Widget):
 
     def show(self, source: Callable[[], Picture | None], slow: object = None) -> None:
         """The old plot stays meanwhile, but not for long if this one has a new `slow` subject."""
-        self._source, before, self._subject = source, self._subject, slow
+        self._source, before, self.subject = source, self.subject, slow
         self.redraw()
         if slow and slow != before:
             self.set_timer(_PATIENCE, partial(self._admit_delay, self._asked))

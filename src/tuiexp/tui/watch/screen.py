@@ -23,6 +23,8 @@ from tuiexp.tui.watch.controls import ControlScreen, troubled
 from tuiexp.tui.watch.reader import TICK, Reader
 from tuiexp.tui.watch.status import notices, status_line
 
+_REST = 30
+"""A plot that reads trials.csv waits this many times as long as that took. The table goes on."""
 _ROOMY = 36
 """From this many lines, a wide screen has its words beside the table."""
 
@@ -49,8 +51,10 @@ class RunScreen(ControlScreen):
         self._status, self._tabs = Steady("status"), Steady()
         self._beside = PlotView("beside")
         self.reader = Reader(self, self._watching, self._on_state, self._on_reading, self._refused)
-        lanes = self._pages, self.plot_view.background, self._beside.background
-        self.reader.showing_cost = lambda: sum(lane.cost for lane in lanes)
+        views = self.plot_view, self._beside
+        self.reader.showing_cost = lambda: (
+            self._pages.cost + sum(view.background.cost for view in views if not view.subject)
+        )
 
     def body(self) -> ComposeResult:
         yield self._status
@@ -132,12 +136,17 @@ class RunScreen(ControlScreen):
             (self.plot_view, self._choice),
             (self._beside, replace(self._choice, kind=other)),
         ):
+            scan = (choice, self.zoom) if choice.kind in SCANNED else None
+            running = self.state.status == "running"
+            if running and scan and scan == view.subject and not view.background.rested(_REST):
+                continue
+
             # Fresh trials alone never interrupt a scan, or a long one would never end.
             def picture(choice: Choice = choice, asked: Choice = self._choice) -> Picture | None:
                 found = self._watching.plot(reading, choice, lambda: self._choice == asked)
                 return Picture(found.plot, self.zoom, 1.0, found.focus) if found else None
 
-            view.show(picture, (choice if choice.kind in SCANNED else None))
+            view.show(picture, scan)
 
     def describe(self) -> None:
         (width, height), imported = self.size, bool(self.run.design.imported)
