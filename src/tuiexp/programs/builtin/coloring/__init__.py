@@ -138,9 +138,9 @@ class Coloring(BuiltIn):
         # To choose many edges to add, NumPy lists every pair.
         pairs = min(20 * edges, n * n / 2) if settings["add"] else 0
         # First fit is bounded by the edges, and by the top degree, which stays near the mean.
-        colours = min(math.sqrt(2 * edges), 6 * edges / n + 30)
+        colours = min(math.sqrt(2 * edges), 3 * edges / n + 30)
         table = 12 if settings["algorithm"] == "tabu" else 1 / 8
-        return int(72 * edges + 8 * pairs + n * (80 + table * colours))
+        return int(72 * edges + 8 * pairs + n * (48 + table * colours))
 
 
 def _size(settings: Mapping[str, Any]) -> tuple[int, float]:

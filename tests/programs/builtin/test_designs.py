@@ -1,0 +1,48 @@
+"""The example designs that use a built-in, at a fraction of their size."""
+
+import pytest
+from support import ROOT, csv_rows
+
+from tuiexp.analysis.views import analyze
+from tuiexp.design.file import read_document
+from tuiexp.programs.builtin.catalogue import MODULES, built_in
+from tuiexp.runner.launch import Options, begin
+from tuiexp.runner.preflight import inspect
+from tuiexp.runner.queue import run_queue
+from tuiexp.store.trials import load_trials
+
+FOLDER = ROOT / "designs"
+EXAMPLES = [example for name in MODULES for example in built_in(name).examples()]
+SMALLER = {
+    "coloring-convergence": {"fixed": {"n": 40}},
+    "coloring-time": {"factors": {"n": "50..800 x2"}},
+    "long-list": {"factors": {"m": "1..50001 step 5000"}, "fixed": {"n": 300}},
+    "machine-dgemm": {"factors": {"n": "4..16 x2"}},
+    "machine-graph500": {"factors": {"scale": "4..8 step 2"}},
+    "machine-linpack": {"factors": {"n": "4..16 x2"}},
+    "machine-profile": {"fixed": {"elements": 1000, "order": 20, "scale": 5}},
+    "machine-ptrans": {"factors": {"n": [50, 200]}},
+    "machine-stream": {"factors": {"n": "512..2048 x2"}},
+    "sorting-doubling": {"factors": {"n": "64..2048 x2"}},
+}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_runs_and_its_views_answer(name):
+    document = read_document(FOLDER / f"{name}.toml")
+    whole = inspect(document, FOLDER, local=False)
+    whole.require_sound()
+    assert whole.disk < 30e6
+    for table, changes in SMALLER.get(name, {}).items():
+        document[table] |= changes
+    small = inspect(document | {"trials": 4}, FOLDER)
+    claimed = begin(small, None)
+    [state] = run_queue([claimed], Options(jobs=1))
+    assert state.status == "finished"
+    statuses = [row["status"] for row in csv_rows(claimed.run.path / "trials.csv")]
+    assert statuses == ["ok"] * small.trials
+    trials = load_trials(claimed.run)
+    for view in small.design.outputs.views:
+        answer = analyze(view, trials)
+        assert answer.sentence
+        assert answer.table.rows
