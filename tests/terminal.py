@@ -61,7 +61,6 @@ class Terminal:
         # A socket's path is limited to about 100 bytes, which pytest's folders can exceed.
         self._folder = Path(tempfile.mkdtemp(prefix="tmux"))
         self.client = ["tmux", "-u", "-S", str(self._folder / "socket")]
-        self.presses = 0
         (self._folder / "conf").write_text(_CONFIGURATION)
         settings = {"LANG": "C.UTF-8"} | dict.fromkeys(("LC_ALL", "LC_CTYPE", "NO_COLOR"))
         settings |= dict.fromkeys(("COLORTERM", "COLUMNS", "LINES")) | (env or {})
@@ -92,13 +91,11 @@ class Terminal:
         """Keys by tmux's names: "r", "Enter", "Down", "Space", "Tab", "BSpace", "C-p"."""
         for key in keys:
             self.tmux("send-keys", "--", key)
-            self.presses += 1
             # A lone Esc is told from the start of an escape sequence by the pause after it.
             time.sleep(0.25 if key == "Escape" else 0.02)
 
     def type(self, text):
         self.send(text.encode())
-        self.presses += len(text)
 
     def send(self, data):
         self.tmux("send-keys", "-H", *(f"{byte:02x}" for byte in data))

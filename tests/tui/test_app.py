@@ -73,6 +73,22 @@ async def test_escape_and_digits_move_between_screens_and_the_form_keeps_its_edi
         await user.see("154 trials")
 
 
+async def test_a_screen_that_arrives_late_closes_any_dialog():
+    async with opened(HEADLINE) as user:
+        await user.press("colon")
+        await user.see("Commands")
+        user.app.open_design(EXAMPLES / "sorting-race.toml")
+        await user.see("sorting-race (example)")
+
+
+async def test_quitting_twice_over_asks_and_can_be_cancelled():
+    async with opened(HEADLINE) as user:
+        await user.press("enter", "x", "ctrl+q")
+        await user.see("Unsaved edits")
+        await user.press("ctrl+q", "escape")
+        await user.see("Question x", "r Run", gone="Unsaved edits")
+
+
 async def test_the_glyphs_are_remembered(monkeypatch):
     for name in [name for name in os.environ if name.startswith("LC_")]:
         monkeypatch.delenv(name)

@@ -64,7 +64,7 @@ def test_half_typed_text_survives_a_closed_terminal():
         terminal.wait(*FORM)
         terminal.type("\rHalf a quest")
         drafts = Path(os.environ["XDG_STATE_HOME"], "tuiexp", "drafts")
-        wait_for(lambda: any("Half a quest" in f.read_text() for f in drafts.glob("[!.]*.toml")))
+        wait_for(lambda: any("Half a quest" in f.read_text() for f in drafts.glob("*.json")))
     with Terminal("gated.toml") as terminal:
         terminal.wait("Half a quest", "(edited)")
 

@@ -191,8 +191,9 @@ class Workbench(App[None]):
         else:
             self.action_start()
 
-    @work(exclusive=True, group="quit")
+    @work
     async def action_quit(self) -> None:  # type: ignore[override]
+        self._close_dialogs()
         if await self._close_form():
             self.exit()
 
@@ -226,11 +227,16 @@ class Workbench(App[None]):
     def _form(self) -> "FormScreen | None":
         return cast("FormScreen | None", self._tabs.get(DESIGN))
 
+    def _close_dialogs(self) -> None:
+        while self.screen.is_modal:
+            self.screen.dismiss()
+
     def _retire(self, screen: BaseScreen) -> None:
         self.uninstall_screen(screen)
         self.call_later(screen.remove)
 
     def _show(self, tab: str, fresh: BaseScreen | None = None) -> None:
+        self._close_dialogs()  # one may have opened while this screen was being prepared
         former = self._tabs.get(tab)
         if fresh:
             self._tabs[tab] = fresh

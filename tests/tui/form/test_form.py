@@ -46,7 +46,9 @@ async def test_the_seven_parts_fit_one_screen_and_the_rest_is_folded_away():
     async with opened(HEADLINE) as user:
         parts = ("Question", "Indicators", "Factors", "Levels", "Trials", "Design points")
         screen = await user.see(*parts, "Outputs", "More")
-    assert "Antithetic" not in screen
+        assert "Paired" not in screen
+        await user.press("end", "enter")
+        await user.see("Paired", "Precision")
 
 
 async def test_every_key_of_a_design_has_a_field():

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import json
 import os
-import tomllib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,15 +21,13 @@ class Backup:
     """Editing goes on where the copy can't be written."""
 
     def __init__(self, file: Path | None = None) -> None:
-        self.file = file or _folder() / f"{os.urandom(8).hex()}.toml"
+        self.file = file or _folder() / f"{os.urandom(8).hex()}.json"
 
     def keep(self, draft: Draft, version: Version) -> None:
         """Keep this version of the draft, or nothing if it is the saved one."""
         if version.same_as(draft.saved):
             self.discard()
             return
-        import tomli_w
-
         with suppress(OSError):
             record = {
                 "started_in": str(Path.cwd()),
@@ -41,7 +39,7 @@ class Backup:
                 **({} if version.fault else {"document": version.document}),
             }
             self.file.parent.mkdir(0o700, parents=True, exist_ok=True)
-            replace_file(self.file, tomli_w.dumps(record), durable=False)
+            replace_file(self.file, json.dumps(record, default=str), durable=False)
 
     def discard(self) -> None:
         with suppress(OSError):
@@ -58,11 +56,11 @@ class Recovered:
 def recoverable() -> list[Recovered]:
     """Every kept copy, newest first."""
     found = {}
-    for file in _folder().glob("*.toml"):
+    for file in _folder().glob("*.json"):
         from tuiexp.tui.form.draft import Draft, Version  # usually there is no file
 
-        with suppress(OSError, ValueError, KeyError):
-            record = tomllib.loads(file.read_text("utf-8"))
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            record = json.loads(file.read_text("utf-8"))
             path = _nearby(record["path"]) if record["path"] else None
             saved = Version.of_text(record["saved"])
             draft = Draft(saved, record["name"], _nearby(record["folder"]), path)

@@ -196,7 +196,7 @@ FILE = (
         TEXT,
         "the design file's",
     ),
-    Setting("imported", "Imported from", "The file that an imported run came from.", TEXT),
+    Setting("imported", "Imported", "The file that an imported run came from.", TEXT),
     Setting(
         "format", "Format", "The version of the design format. A run's copy has it.", unset="1"
     ),
@@ -219,7 +219,7 @@ PLACEMENT = (
     ),
     _flag(
         "run.wait",
-        "Wait its turn",
+        "Take turns",
         "A timed run waits for your other timed runs on this machine. It is not saved in the "
         "design.",
         "yes",

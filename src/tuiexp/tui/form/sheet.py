@@ -119,7 +119,8 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
         self._page.show(lines)
         self.field.styles.offset = (self._indent, top)
         self.field.styles.width = max(room - _aside(self._rows[self._cursor]).cell_length, 1)
-        around = Region(0, max(top - 1, 0), 1, len(blocks[self._cursor]) + 2)
+        below = height // 2 if self._rows[self._cursor].opened else 1  # show what has opened
+        around = Region(0, max(top - 1, 0), 1, min(len(blocks[self._cursor]) + 1 + below, height))
         self.call_after_refresh(self.scroll_to_region, around, animate=False, immediate=True)
 
     def _lines(self, index: int, row: Row, room: int) -> Iterator[Content]:

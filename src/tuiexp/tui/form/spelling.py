@@ -11,6 +11,9 @@ from typing import Any
 from tuiexp.design.levels import as_typed, typed_levels, typed_value
 from tuiexp.text import label
 
+_MAX_TYPED = 1000
+"""A longer list is shown as TOML, which is much quicker to write out."""
+
 
 @dataclass(frozen=True)
 class Spelling:
@@ -69,7 +72,7 @@ def _show_levels(raw: Any) -> str:
     if isinstance(raw, str):
         return raw
     items = raw if isinstance(raw, list) else [raw]
-    if items and all(map(_is_scalar, items)):
+    if 0 < len(items) <= _MAX_TYPED and all(map(_is_scalar, items)):
         text = ", ".join(as_typed(item, listed=True) for item in items)
         if repr(_parse_levels(text)) == repr(items):
             return text
