@@ -81,7 +81,7 @@ class _Units:
         return value / self._divisor
 
     def dress(self, ruler: Any) -> None:
-        name = _short(self.axis.label, 60)
+        name = _short(self.axis.label.removesuffix(f" ({self.axis.unit})"), 60)
         ruler.set_label_text(f"{name} ({plain(self.unit)})" if self.unit else name)
         if names := self.axis.categories:
             shown = range(0, len(names), math.ceil(len(names) / _MOST_LABELS))

@@ -18,7 +18,7 @@ _GAP, _WIDE_GAP = Text("  "), Text("   ")
 
 def axis_title(axis: Axis) -> str:
     """Its label, with whatever the ticks don't say."""
-    unit = "" if axis.unit in SCALED_UNITS else axis.unit
+    unit = "" if axis.unit in SCALED_UNITS or axis.label.endswith(f"({axis.unit})") else axis.unit
     remarks = ", ".join(filter(None, (unit, "log" if axis.log and not axis.categories else "")))
     return plain(f"{axis.label} ({remarks})" if remarks else axis.label).strip()
 

@@ -27,7 +27,7 @@ def shaded_by_log(low: float, high: float) -> bool:
 def draw_heatmap(heatmap: Heatmap, width: int, height: int, look: Look) -> list[Text]:
     known = [v for row in heatmap.cells for v in row if v is not None and math.isfinite(v)]
     if not known or not heatmap.x.categories or not heatmap.y.categories:
-        return [rule(heatmap.title, width, look), Text(" No values yet.", look.muted)]
+        return [rule(heatmap.title, width, look), Text(" No values to plot.", look.muted)]
     low, high = min(known), max(known)
     log = shaded_by_log(low, high)
     depth = math.log if log else lambda value: value / 2  # halves, so that no difference overflows

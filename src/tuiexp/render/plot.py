@@ -52,7 +52,9 @@ def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> li
     series = marks_of(plot)
     legend = _legend(series, window, width, look)
     if not any(len(marks.x) for marks in series):
-        reason = "Nothing here is above zero, as a log axis needs." if series else "No values yet."
+        reason = (
+            "Nothing here is above zero, as a log axis needs." if series else "No values to plot."
+        )
         blank = [Text()] * (height // 2 - 1)
         return [rule(plot.title, width, look), *blank, Text(reason.center(width), look.muted)]
     x_span = _x_span(plot, series, window)

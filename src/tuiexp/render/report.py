@@ -137,9 +137,8 @@ def _standing(run: Run) -> str:
     status = "imported" if run.design.imported else "finished"
     if state.status != "finished":
         status = f"**{state.status}, so provisional**"
-    return (
-        f"Run {escaped(run.name)}: {status}; {', '.join(facts)}. {escaped(state.message)}".strip()
-    )
+    facts += [escaped(state.message.rstrip("."))] * bool(state.message)
+    return f"Run {escaped(run.name)}: {status}; {', '.join(facts)}."
 
 
 def _levels(factor: Factor) -> str:

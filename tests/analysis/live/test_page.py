@@ -76,6 +76,15 @@ def test_the_verdict_says_who_leads_where(gaps, sentence):
     assert (remarks.sentence, remarks.undecided) == (sentence, 0 in gaps)
 
 
+def test_long_commands_are_named_by_what_differs():
+    text = (
+        HEAD + 'factors = { tool = ["sort --stable --parallel 1", "sort --stable --parallel 16"] }'
+    )
+    run = recorded(text, lambda tool: 9 * len(tool) + noise(seed=len(tool)))
+    (row,) = cells(shown(run, kind="differences")[0].table)
+    assert (float(row["...1 - ...16"].split()[0]), row["verdict"]) == (-9, "...1 lower")
+
+
 def test_there_is_no_running_verdict_before_25_trials():
     text = HEAD + 'factors = { rule = ["a", "bb"] }'
     run = recorded(text, lambda rule: 99 * len(rule) + noise(24, len(rule)), fixed_size=False)

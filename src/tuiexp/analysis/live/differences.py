@@ -21,6 +21,7 @@ from tuiexp.store.snapshot import DIFFERENCE_COLUMNS, Difference, PointSummary
 from tuiexp.text import label, quantity
 
 UNFINISHED = "A difference marked * is bent by failures or timeouts."
+_LONG_NAME = 20
 _SHOWN = ""
 """The key under which a row keeps what is not for CSV. No factor has this name."""
 
@@ -54,14 +55,9 @@ class Differences:
     def _names(self, difference: Difference) -> tuple[str, str]:
         """A number is no name without its factor."""
         a, b = (self._layout.levels(p, [self._rivals])[0] for p in (difference.a, difference.b))
-        return (
-            (a, b)
-            if isinstance(a, str) and isinstance(b, str)
-            else (
-                f"{self._rivals} {label(a)}",
-                f"{self._rivals} {label(b)}",
-            )
-        )
+        if isinstance(a, str) and isinstance(b, str):
+            return _told_apart(a, b)
+        return f"{self._rivals} {label(a)}", f"{self._rivals} {label(b)}"
 
     def _readings(self, a: str, b: str) -> dict[str, str]:
         """Each standing in words, which name the better rival."""
@@ -102,7 +98,7 @@ class Differences:
 
         columns = factor_columns(layout, keys)
         heading = " - ".join(self._names(self.listed[0])) if self.listed else ""
-        if len(design.factor(self._rivals or "").levels) > 2 or not 0 < len(heading) <= 20:
+        if len(design.factor(self._rivals or "").levels) > 2 or not 0 < len(heading) <= _LONG_NAME:
             heading = "difference"
             columns.append(Column("rivals", pair, numeric=False))
         columns += [
@@ -149,6 +145,16 @@ class Differences:
         place, size = places[shown.index(selected)], selected.difference
         plot = Plot(title, x, y, tuple(series), y_rules=(0.0,))
         return Focused(plot, None if size is None else (place, size))
+
+
+def _told_apart(a: str, b: str) -> tuple[str, str]:
+    """Long names, such as commands, without the words that both start with."""
+    words = a.split(" "), b.split(" ")
+    pairs = enumerate(zip(*words, strict=False))
+    shared = next((at for at, (x, y) in pairs if x != y), min(map(len, words)) - 1)
+    if not shared or max(len(a), len(b)) <= _LONG_NAME:
+        return a, b
+    return f"...{' '.join(words[0][shared:])}", f"...{' '.join(words[1][shared:])}"
 
 
 def _ends(difference: Difference) -> tuple[float | None, float | None]:

@@ -170,6 +170,8 @@ class AnalysisScreen(PlotScreen):
             "next_plot": len(plots) > 1,
             "next_table": len(self._tables) > 1,
             "notes": bool(self._answer),
+            "export": bool(self._answer),
+            "expand": bool(self._answer),
             "copy": bool(self._answer),
             "zoom": bool(plots) and (parameters != (-1,) or self.zoom > 1),
             "open_design": self._view == "plan" and bool(self._answer),

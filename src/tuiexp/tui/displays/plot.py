@@ -1,9 +1,10 @@
 """A widget that shows a plot, which is described and drawn off the interface's thread."""
 
+import gc
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import zip_longest
 
 from rich.text import Text
@@ -18,6 +19,14 @@ from tuiexp.tui.displays.background import Background
 from tuiexp.tui.displays.look import look_of
 
 _PATIENCE, _WAITING = 0.3, "Reading the trials..."
+
+
+@cache
+def _load_libraries() -> None:
+    from tuiexp.render import plot, strokes  # noqa: F401
+
+    strokes.load()
+    gc.freeze()  # or every full collection would hold up the keys to look through these modules
 
 
 @dataclass(frozen=True)
@@ -45,13 +54,7 @@ class PlotView(Widget):
 
     def prepare(self) -> None:
         """Load the plotting libraries while there is nothing to plot yet."""
-
-        def load() -> None:
-            from tuiexp.render import plot, strokes  # noqa: F401
-
-            strokes.load()
-
-        Background(self).submit(load, lambda _: None, self.say)
+        Background(self).submit(_load_libraries, lambda _: None, self.say)
 
     def show(self, source: Callable[[], Picture | None], slow: object = None) -> None:
         """The old plot stays meanwhile, but not for long if this one has a new `slow` subject."""

@@ -98,7 +98,7 @@ class RunScreen(ControlScreen):
     def _choose(self, choice: Choice) -> None:
         self._choice, self.zoom = choice, self.zoom if choice.x == self._choice.x else 1
         self.describe()
-        self._compose_page()
+        self.call_after_refresh(self._compose_page)
 
     def _compose_page(self) -> None:
         if self._reading:
@@ -119,7 +119,7 @@ class RunScreen(ControlScreen):
             point, rival = self._page.selections[self.table_view.cursor]
             self._choice = replace(self._choice, point=point, rival=rival)
         self.describe()
-        self.replot()
+        self.call_after_refresh(self.replot)  # the key is answered before drawing competes with it
 
     def replot(self) -> None:
         if not (reading := self._reading):
