@@ -46,7 +46,8 @@ def _describe(program: Program, page: click.HelpFormatter) -> None:
     page.write_text(plain(summary))
     if details.strip():
         page.write_paragraph()
-        page.write_text("\n".join(map(plain, details.strip().split("\n"))))
+        for line in details.strip().split("\n"):
+            page.write_text(plain(line))
     if program.parameters:
         with page.section("Parameters"):
             page.write_dl([(plain(p.name), plain(_about(p))) for p in program.parameters])

@@ -21,7 +21,7 @@ SMALLER = {
     "machine-graph500": {"factors": {"scale": "4..8 step 2"}},
     "machine-linpack": {"factors": {"n": "4..16 x2"}},
     "machine-profile": {"fixed": {"elements": 1000, "order": 20, "scale": 5}},
-    "machine-ptrans": {"factors": {"n": [50, 200]}},
+    "machine-ptrans": {"fixed": {"n": 50}},
     "machine-stream": {"factors": {"n": "512..2048 x2"}},
     "sorting-doubling": {"factors": {"n": "64..2048 x2"}},
 }

@@ -29,7 +29,9 @@ class Ptrans(BuiltIn):
     )
     parameters = (
         Parameter("n", "instance", int, 1000, "order of the matrices", 1, 10**6),
-        Parameter("block", "algorithm", int, 8, "side of a tile; n or more is no tiling", 1, 10**6),
+        Parameter(
+            "block", "algorithm", int, 128, "side of a tile; n or more is no tiling", 1, 10**6
+        ),
     )
     indicators = (
         Indicator("bandwidth", "GB/s", "8 n^2 bytes per wall time", "rate", "higher"),
