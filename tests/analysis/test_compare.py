@@ -93,6 +93,19 @@ def test_a_run_that_stopped_early_uses_the_sequence(ask, samples):
     assert found.table.rows[0]["verdict"] == "undecided" and "sequence" in found.method
 
 
+def test_a_ratio_rests_on_the_same_rounds_as_its_difference(ask):
+    shared = np.arange(1.0, 10)
+    (row,) = ask("compare", race({"a": 2 * shared, "b": np.append(shared, 900)})).table.rows
+    assert (row["difference"], row["ratio"], row["ratio_low"]) == (5, 2, 2)
+
+
+def test_many_rivals_are_plotted_against_the_leader(ask):
+    times = {"x": 3.0, "y": 1.0, "z": 2.0}
+    gaps, speedups = ask("compare", race({k: np.full(9, v) for k, v in times.items()})).plots
+    assert gaps.title.endswith("against y") and gaps.series[0].y == [2, 1]
+    assert speedups.series[0].y == approx([1 / 3, 1 / 2])
+
+
 def test_one_level_has_no_rivals(ask):
     with pytest.raises(InputError, match="no rivals to compare"):
         ask("compare", race({"a": np.ones(5)}))

@@ -51,6 +51,14 @@ def test_paired_effects_are_tested_within_rounds(ask):
     assert by_term(found, "p")["a"] == approx(expected.pvalue)
 
 
+@pytest.mark.parametrize("paired", ["true", "false"])
+def test_noise_that_grows_with_a_size_invents_no_interaction(ask, paired):
+    rng = np.random.default_rng(1)
+    text = f'indicators = ["y"]\npaired = {paired}\n[factors]\na = [0, 1]\nn = "1..1024 x4"'
+    runs = (made_up(text, lambda a, n: n * rng.normal(1, 0.1, 10)) for _ in range(300))
+    assert np.mean([by_term(ask("effects", run), "p")["a:n"] < 0.05 for run in runs]) < 0.075
+
+
 def test_the_higher_number_is_the_high_level(ask):
     trials = made_up('indicators = ["y"]\n[factors]\nn = [8, 2]', lambda n: np.full(3, 3.0 * n))
     found = ask("effects", trials)
@@ -100,7 +108,7 @@ def test_aliases_are_found_in_imported_trials_with_their_sign(ask, imported):
 
 @pytest.mark.parametrize("trials", [1, 5])
 def test_a_latin_hypercube(ask, trials):
-    rng = np.random.default_rng(1)
+    rng = np.random.default_rng(2)
     factors = "\n".join(f'{name} = "0.0..1.0"' for name in "abc")
     text = f'indicators = ["y"]\nseed = 1\n[factors]\n{factors}\n[points]\nlatin = 40'
     found = ask(

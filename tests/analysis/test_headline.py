@@ -9,6 +9,7 @@ import numpy as np
 from pytest import approx
 from support import ROOT, run_design
 
+from tuiexp.analysis import successors
 from tuiexp.store.trials import load_trials
 
 CROSSING = 468.4
@@ -43,9 +44,10 @@ def test_close_levels_and_many_trials_give_a_narrow_interval(ask):
     assert row["ci_low"] < CROSSING < row["ci_high"] < row["ci_low"] + 12
 
 
-def test_the_planner_alone_leads_from_the_first_attempt_to_the_crossover(command):
+def test_the_planner_alone_leads_from_the_first_attempt_to_the_crossover(command, monkeypatch):
+    monkeypatch.setattr(successors, "PATIENCE", 1e9)  # so that a busy machine changes no design
     command("run", "first-attempt", "--out", "run0", "--jobs", 1)
-    for step in range(1, 5):
+    for step in range(1, 4):
         command("plan", f"run{step - 1}", "--out", f"{step}.toml")
         command("run", f"{step}.toml", "--out", f"run{step}", "--jobs", 1)
         low, estimate, high = crossover(command, f"run{step}")

@@ -84,10 +84,12 @@ def test_permutation_swaps_pairs_and_pools_samples():
     assert twosample.permutation(y + 1, y, paired=False).p / 2 == approx(0.436, abs=5e-4)
 
 
-def test_correlations(rng):
-    x = rng.integers(20, size=80).astype(float)
-    y = x + rng.normal(0, 9, 80)
-    found = associations(x, y, np.arange(80), 0.05)
+@pytest.mark.parametrize("digits", [0, 12])
+@pytest.mark.parametrize("count", [5, 20, 80, 3000])
+def test_correlations(rng, count, digits):
+    x = rng.normal(0, 3, count).round(digits)
+    y = (x + rng.normal(0, count**0.5, count)).round(digits)
+    found = associations(x, y, np.arange(count), 0.05)
     tests = [test(x, y) for test in (stats.spearmanr, stats.kendalltau, stats.pearsonr)]
     assert [one.coefficient for one in found] == approx([one.statistic for one in tests])
     assert [one.p for one in found] == approx([one.pvalue for one in tests])

@@ -9,10 +9,18 @@ from numpy.typing import NDArray
 from tuiexp.analysis import tables
 from tuiexp.analysis.answer import Answer, Axis, Column, Row
 from tuiexp.analysis.contest import Contest, contest_of
+from tuiexp.analysis.phrases import versus
 from tuiexp.analysis.standings import standings
-from tuiexp.analysis.study import study_of, versus
+from tuiexp.analysis.study import study_of
 from tuiexp.analysis.views import TEST, Request
-from tuiexp.analysis.wording import MORE_TRIALS, NOT_FIXED, ahead, floor_notes, listing, loss_notes
+from tuiexp.analysis.wording import (
+    MORE_TRIALS,
+    ahead,
+    floor_notes,
+    listing,
+    loss_notes,
+    sequence_note,
+)
 from tuiexp.design.status import OK
 from tuiexp.errors import pick, refusal
 from tuiexp.stats.estimate import Floats
@@ -60,7 +68,8 @@ def answer(trials: Trials, request: Request) -> Answer:
     axis, marks = (Axis("speedup"), speedup) if timed else (Axis("ratio"), ratio)
     plots = [contest.difference_plot(verdicts)]
     if np.isfinite(ratio[0]).any():
-        plots.append(contest.plot(title, axis, tuple(marks), 1.0, "over" if timed else "/"))
+        sign = "over" if timed else "/"
+        plots.append(contest.plot(title, axis, marks, 1.0, sign, turned=1 / marks[[0, 2, 1]]))
     worse, failing = _worse(contest, verdicts), _newly_failing(contest)
     others = study.others(contest.factor)
     return Answer(
@@ -121,7 +130,7 @@ def _other_tests(contest: Contest, test: str) -> Floats:
 def _ratios(contest: Contest, verdicts: Verdicts) -> tuple[Floats, Floats]:
     """a / b and a's speedup over b, with their intervals, where both were fully measured."""
     study, gaps = contest.study, contest.differences
-    a, b = study.means[contest.a], study.means[contest.b]
+    a, b = contest.sides
     reach = np.where(gaps.error == 0, 0, (verdicts.high - verdicts.low) / 2 / gaps.error)
     # A difference that never varies leaves the means' own uncertainty.
     reach = np.where((gaps.error == 0) & (a.error > 0), a.half_width(study.alpha) / a.error, reach)
@@ -175,7 +184,8 @@ def _columns(contest: Contest) -> list[Column]:
             winner = row["a" if (row["verdict"] == HIGHER) == higher else "b"]
             return f"{label(winner)} {ahead(indicator)}"
         lost = row["a_mean_is"] != "mean" or row["b_mean_is"] != "mean"
-        return "unfinished" if lost else str(row["verdict"])
+        tied = row["verdict"] == UNDECIDED and row["difference"] == row["variance"] == 0
+        return "unfinished" if lost else "tied" if tied else str(row["verdict"])
 
     def difference(row: Row) -> str:
         partial = row["a_mean_is"] != "mean" or row["b_mean_is"] != "mean"
@@ -224,7 +234,7 @@ def _notes(
         names = listing([study.name(point) for point in rivals[:50]], 3)
         notes.append(f"More trials are unfinished than in the baseline at {names}.")
     if not study.trials.fixed_size:
-        notes.append(NOT_FIXED + f" The {test} test needs a fixed size." * (test != "t"))
+        notes.append(sequence_note(study) + f" The {test} test needs a fixed size." * (test != "t"))
     elif test in ("rank", "ks"):
         notes.append(
             "This test compares distributions; the intervals are still t intervals of the means. "

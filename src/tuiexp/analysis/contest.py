@@ -1,6 +1,7 @@
 """The differences between rivals, and the verdicts on them, for every view that has rivals."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,18 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Axis, Plot
-from tuiexp.analysis.plots import point_plot, series_names
-from tuiexp.analysis.study import Study, level_name, versus
+from tuiexp.analysis.phrases import level_name, versus
+from tuiexp.analysis.plots import marked, point_plot, series_names
+from tuiexp.analysis.study import Study
 from tuiexp.analysis.together import Joined
 from tuiexp.design.model import Value
 from tuiexp.design.rivals import rival_pairs
 from tuiexp.errors import pick, refusal
-from tuiexp.stats.estimate import Estimate, Floats, welch
+from tuiexp.stats.estimate import Estimate, Floats, estimate_mean, welch
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.verdicts import Verdicts, judge, unflattered
+from tuiexp.store.snapshot import PLAIN_MEAN
 from tuiexp.text import label
 
 _CHUNK = 2_000_000
+_FIELDS = ("count", "mean", "variance", "df")
 
 
 @dataclass(frozen=True)
@@ -55,9 +59,21 @@ class Contest:
         for pairs in np.array_split(paired, chunks):
             gaps = Groups.of([np.subtract(*self.samples(pair)) for pair in pairs.tolist()])
             each = gaps.estimate(np.maximum(lost[self.a[pairs]], lost[self.b[pairs]]))
-            for name in ("count", "mean", "variance", "df"):
+            for name in _FIELDS:
                 getattr(found, name)[pairs] = getattr(each, name)
         return found
+
+    @cached_property
+    def sides(self) -> tuple[Estimate, Estimate]:
+        """The means of a and of b, from the same trials as their difference."""
+        sides = self.study.means[self.a], self.study.means[self.b]
+        uneven = np.maximum(sides[0].count, sides[1].count) > self.differences.count
+        for pair in np.flatnonzero(self.paired & uneven).tolist():
+            for side, values in zip(sides, self.samples(pair), strict=True):
+                own = estimate_mean(values)
+                for name in _FIELDS:
+                    getattr(side, name)[pair] = getattr(own, name)
+        return sides
 
     def samples(self, pair: int) -> tuple[Floats, Floats]:
         """The observations of a and b: if they are paired, those of the rounds that both have."""
@@ -98,26 +114,55 @@ class Contest:
         )
 
     def plot(
-        self, title: str, axis: Axis, marks: tuple[Floats, ...], rule: float, sign: str
+        self,
+        title: str,
+        axis: Axis,
+        marks: Floats,
+        rule: float,
+        sign: str,
+        along: str | None = None,
+        turned: Floats | None = None,
     ) -> Plot:
-        """A mark for each comparison. `sign` goes between the rivals' names."""
-        study = self.study
-        along = study.along(self.factor)
-        along = None if along == self.factor else along
-        cells = series_names(study, self.a, self.factor, along)
-        if along is None and self.baseline is not None:
-            along, names = self.factor, [f"against {name}" for name in self.names[1]]
-        else:
-            pairs = zip(*self.names, cells, strict=True)
-            names = [versus(a, b, sign) + f", {cell}" * bool(cell) for a, b, cell in pairs]
-        return point_plot(study, title, along, axis, self.a, names, marks, (rule,))
+        """A mark for each comparison. `sign` goes between the rivals' names.
 
-    def difference_plot(self, verdicts: Verdicts) -> Plot:
+        Of three or more rivals, each is shown against one alone: the baseline, or the leader.
+        `turned` holds the marks with a and b exchanged, if that changes them.
+        """
+        study, (first, second) = self.study, self.names
+        along = along or study.along(self.factor)
+        along = None if along == self.factor else along
+        kinds = np.where(self.whole, PLAIN_MEAN, "unfinished")
+        if len({*first, *second}) == 2:
+            cells = series_names(study, self.a, self.factor, along)
+            names = [", ".join(filter(None, (versus(first[0], second[0], sign), c))) for c in cells]
+            return point_plot(
+                study, title, along, axis, self.a, marked(names, kinds), marks, (rule,)
+            )
+        level = self._leader() if self.baseline is None else self.baseline
+        is_base = np.array([own == level for own in study.levels(self.factor)])
+        shown, turn = is_base[self.a] | is_base[self.b], is_base[self.a]
+        points = np.where(turn, self.b, self.a)[shown]
+        marks = np.where(turn, marks if turned is None else turned, marks)[:, shown]
+        along = along or self.factor
+        names = marked(series_names(study, points, along), kinds[shown])
+        title += f", against {level_name(self.factor, level)}"
+        return point_plot(study, title, along, axis, points, names, marks, (rule,))
+
+    def _leader(self) -> Value:
+        """The rival whose mean is ahead most often."""
+        study, gaps = self.study, self.differences.mean
+        a_ahead = (gaps > 0) == (study.indicator.better == "higher")
+        ahead = np.where(a_ahead, self.a, self.b)
+        levels = study.levels(self.factor, ahead[study.whole[ahead]] if self.whole.any() else ahead)
+        return Counter(levels).most_common(1)[0][0]
+
+    def difference_plot(self, verdicts: Verdicts, along: str | None = None) -> Plot:
         study = self.study
         kind = "CI" if study.trials.fixed_size else "confidence sequence"
         title = f"{study.indicator.name}: difference and {study.confidence} {kind}"
-        marks = self.differences.mean, verdicts.low, verdicts.high
-        return self.plot(title, Axis("difference", study.indicator.unit), marks, 0.0, "-")
+        marks = np.array([self.differences.mean, verdicts.low, verdicts.high])
+        axis = Axis("difference", study.indicator.unit)
+        return self.plot(title, axis, marks, 0.0, "-", along, -marks[[0, 2, 1]])
 
 
 def positive_number(text: str, where: str) -> tuple[float, bool]:

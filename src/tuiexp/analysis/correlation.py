@@ -19,7 +19,7 @@ from tuiexp.stats.association import METHODS, associations
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.verdicts import holm
 from tuiexp.store.trials import Trials
-from tuiexp.text import counted, interval
+from tuiexp.text import counted
 
 MAX_PAIRS = 100_000
 """Of more trials than this, a seeded sample is ranked."""

@@ -8,11 +8,11 @@ from tuiexp.analysis import tables
 from tuiexp.analysis.answer import Answer, Column, Row
 from tuiexp.analysis.contest import Contest, contest_of
 from tuiexp.analysis.crossings import Crossing, Curve, curves
-from tuiexp.analysis.plots import MAX_SERIES, point_plot, series_names, value_axis
+from tuiexp.analysis.plots import MAX_SERIES, marked, point_plot, series_names, value_axis
 from tuiexp.analysis.standings import winners
 from tuiexp.analysis.study import study_of
 from tuiexp.analysis.views import Request
-from tuiexp.analysis.wording import MORE_TRIALS, NOT_FIXED, ahead, listing, loss_notes
+from tuiexp.analysis.wording import MORE_TRIALS, ahead, listing, loss_notes, sequence_note
 from tuiexp.errors import refusal
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, number
@@ -35,7 +35,8 @@ def answer(trials: Trials, request: Request) -> Answer:
     found = list(curves(contest, verdicts, along))
     records, points = [], []
     for curve in found:
-        for crossing in curve.crossings or [None]:
+        each: Sequence[Crossing | None] = curve.crossings
+        for crossing in each or [None]:
             records.append(_record(contest, won, curve, crossing))
             points.append(int(contest.a[curve.pairs[0]]))
     crossings = [crossing for curve in found for crossing in curve.crossings]
@@ -47,11 +48,10 @@ def answer(trials: Trials, request: Request) -> Answer:
         along,
         value_axis(study, study.means.mean),
         every,
-        series_names(study, every, along),
+        marked(series_names(study, every, along), study.mean_is),
         (study.means.mean, *study.means.interval(study.alpha)),
     )
-    drawn = replace(contest, study=replace(study, request=replace(request, along=along)))
-    gaps = drawn if study.along(contest.factor) != along else contest
+    gaps = contest.difference_plot(verdicts, along)
     test = "t tests, Holm-adjusted" if trials.fixed_size else "a confidence sequence"
     return Answer(
         _sentence(contest, along, won, found),
@@ -64,7 +64,7 @@ def answer(trials: Trials, request: Request) -> Answer:
             tables.from_records(records, _FIELDS),
             _columns(contest, along),
         ),
-        tuple(replace(plot, x_rules=rules) for plot in (gaps.difference_plot(verdicts), means)),
+        tuple(replace(plot, x_rules=rules) for plot in (gaps, means)),
         tuple(_notes(contest, along, found)),
     )
 
@@ -165,4 +165,4 @@ def _notes(contest: Contest, along: str, found: list[Curve]) -> list[str]:
         notes.append(f"They may cross outside these levels, or between two. Try more of {along}.")
     else:
         notes.append(f"A crossover may hide among the undecided levels. {MORE_TRIALS}")
-    return notes if study.trials.fixed_size else [*notes, NOT_FIXED]
+    return notes if study.trials.fixed_size else [*notes, sequence_note(study)]

@@ -148,8 +148,8 @@ def _sentence(
                     text += f"; the {name} is {indicator.show(fields[key][0])}"
             return f"{text}."
         best = np.lexsort((fields["par"], -np.nan_to_num(share, nan=-1)))[0]
-        ends = (f"{share[i]:.0%} for {pools.name(i)}" for i in (np.nanargmin(share), best))
-        return f"The share of trials that finished runs from {' to '.join(ends)}."
+        extremes = (f"{share[i]:.0%} for {pools.name(i)}" for i in (np.nanargmin(share), best))
+        return f"The share of trials that finished runs from {' to '.join(extremes)}."
     marked = {name: np.count_nonzero(found) for name, found in findings.items() if found.any()}
     low, median, high = (fields[key][focus] for key in ("p25", "median", "p75"))
     if fields["trials"].max() > 1 and not (fields["sd_finished"] > 0).any():

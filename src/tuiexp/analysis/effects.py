@@ -8,8 +8,9 @@ import numpy as np
 from tuiexp.analysis import tables
 from tuiexp.analysis.answer import Answer, Axis, Column, Heatmap, Plot, Row, Series
 from tuiexp.analysis.factorial import Coded, Factorial, factorial_of
+from tuiexp.analysis.phrases import level_name
 from tuiexp.analysis.plots import MAX_SERIES, value_axis
-from tuiexp.analysis.study import Study, level_name, study_of
+from tuiexp.analysis.study import Study, study_of
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.wording import MORE_TRIALS, floor_notes, listing, loss_notes, size_notes
 from tuiexp.design.points import fraction_of

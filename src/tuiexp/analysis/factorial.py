@@ -16,6 +16,7 @@ from tuiexp.stats.groups import Indexes
 
 MAX_DISTINCT = 32
 """A numeric factor with more levels than this is fitted as a smooth curve."""
+_UNEQUAL = 0.01
 _MAX_MAIN_CELLS = 20_000_000
 
 
@@ -80,7 +81,9 @@ class Factorial:
                 found = parts.against_rounds(influence[self.points], df)
                 return found, "Repeated-measures ANOVA over rounds, with Box's correction"
             spare = means[means.df > 0]
-            pooled = spare.variance @ spare.df / spare.df.sum()
+            pooled, p = anova.pooled_variance(spare)
+            if p < _UNEQUAL and means.df.min() > 0:
+                return parts.against_each(means), "ANOVA for unequal variances (Brunner-Dette-Munk)"
             return parts.against(pooled, spare.df.sum()), "ANOVA against the error within points"
         if self.two_level and parts.residual_df < 3 <= len(self.model.terms):
             return parts.by_lenth(), "Lenth's method, as there are no replicates"

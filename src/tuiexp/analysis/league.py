@@ -45,7 +45,7 @@ class League:
 
     @cached_property
     def whole(self) -> NDArray[np.bool_]:
-        return self.study.whole[self.points] & (self.study.means.count[self.points] > 0)
+        return np.array(self.study.whole & (self.study.means.count > 0))[self.points]
 
     @cached_property
     def common(self) -> Indexes:
@@ -120,6 +120,8 @@ def league_of(study: Study) -> League:
     if kind in ("time", "rate") and not request.better:
         better = "higher" if kind == "rate" else "lower"
     found = (points, len(cells) - len(full), kind or study.indicator.kind, better == "higher")
+    if not study.whole.all():
+        study.require_unweighted("a ranking by unfinished trials")
     league = League(study, factor, rivals, *found)
     if league.common.size and np.isnan(league.score).any():
         what = f"the {league.mean_name} mean needs every mean of {study.indicator.name} above zero"

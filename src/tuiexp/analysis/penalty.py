@@ -21,7 +21,7 @@ def penalised_totals(study: Study) -> Floats:
     """For each point, the sum of its trials' penalised times; NaN if that can't be known."""
     indicator, rows, values = study.indicator, study.trials.rows, study.values.values
     k, count = penalty_of(study), len(study.trials.points)
-    if indicator.kind != "time":
+    if indicator.kind != "time" or study.design.variance.importance:
         return np.full(count, np.nan)
     if not study.whole.all():
         if study.design.timeout and indicator.unit == "s":

@@ -11,6 +11,11 @@ def level_name(factor: str, level: Value) -> str:
     return level if isinstance(level, str) else f"{factor} = {label(level)}"
 
 
+def versus(a: str, b: str, sign: str = "-") -> str:
+    """Two levels' names with a sign between them: "a - b", or "(n = 1) - (n = 2)"."""
+    return f" {sign} ".join(f"({name})" if " = " in name else name for name in (a, b))
+
+
 def unresolved(indicator: Indicator, mean: float | None) -> bool:
     return mean is not None and 0 <= mean < indicator.resolution
 

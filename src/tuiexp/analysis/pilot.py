@@ -47,14 +47,14 @@ class Pilot:
         """For each comparison, whether the rivals gave the same value in every trial."""
         assert self.contest
         gaps = self.contest.differences
-        return np.logical_and(self.contest.whole, (gaps.mean == 0) & (gaps.error == 0))
+        return np.array(self.contest.whole & (gaps.mean == 0) & (gaps.error == 0))
 
     @cached_property
     def undecided(self) -> NDArray[np.bool_]:
         """For each comparison, whether more trials could settle it."""
         if not self.contest:
             return np.zeros(0, bool)
-        return np.logical_and(self.verdicts.verdict == UNDECIDED, self.contest.whole & ~self.tied)
+        return np.array((self.verdicts.verdict == UNDECIDED) & self.contest.whole & ~self.tied)
 
     @cached_property
     def for_precision(self) -> Floats:
@@ -69,7 +69,7 @@ class Pilot:
         assert self.contest
         if text := self.study.request.difference:
             return self.contest.amount(text, "--difference")
-        return np.abs(self.contest.differences.mean)
+        return np.array(abs(self.contest.differences.mean))
 
     def for_difference(self, difference: Floats, family: int | None = None) -> Floats:
         """The trials that each comparison needs, with alpha shared among a family of them."""

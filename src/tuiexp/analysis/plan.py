@@ -15,7 +15,7 @@ from tuiexp.analysis.views import Request
 from tuiexp.analysis.wording import ONE_TRIAL, listing, loss_notes
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.trials import Trials
-from tuiexp.text import MISSING, counted, duration, label, size
+from tuiexp.text import MISSING, duration, label, size
 
 __all__ = ["Suggestion", "answer", "next_designs"]
 
@@ -41,11 +41,12 @@ def answer(trials: Trials, request: Request) -> Answer:
     if request.precision or not parts:
         parts.append(_for_precision(pilot))
     sized, plots, claims = zip(*parts, strict=True)
-    step = f"; best next: {found[0].title[0].lower()}{found[0].title[1:]}" if found else ""
     shared = ", shared among the comparisons" * bool(contest and len(contest.a) > 1)
-    claim = "; ".join([claims[0], *(text[0].lower() + text[1:] for text in claims[1:])])
+    claim = "; ".join([claims[0], *map(_lowered, claims[1:])])
+    if found:
+        claim = f"{found[0].finding or claim}; best next: {_lowered(found[0].title)}"
     return Answer(
-        f"{claim}{step}.",
+        f"{claim}.",
         f"Sizes for t tests and intervals at alpha {study.alpha:g}{shared}, from this run's "
         "variance; time and disk are for the whole design, at this run's pace",
         sized[0],
@@ -53,6 +54,10 @@ def answer(trials: Trials, request: Request) -> Answer:
         tuple(_notes(pilot, found)),
         (*sized[1:], *[_suggestions(found)] * bool(found)),
     )
+
+
+def _lowered(text: str) -> str:
+    return text[0].lower() + text[1:]
 
 
 def _needs(pilot: Pilot, needed: Floats) -> tuple[dict[str, Floats], list[Column]]:
@@ -102,7 +107,7 @@ def _for_difference(pilot: Pilot, contest: Contest) -> tuple[Table, Plot, str]:
     others, asked = study.others(contest.factor), study.request.difference
     table = tables.table_by_levels(study, contest.a, others, fields, (*shown, *columns))
     title = f"Trials to detect each difference with {pilot.power:.0%} power"
-    plot = contest.plot(title, _TRIALS, (needed,), study.design.trials, "-")
+    plot = contest.plot(title, _TRIALS, needed[None, :], study.design.trials, "-")
     power, count = f"with {pilot.power:.0%} power", int(pilot.undecided.sum())
     wanted = needed[np.isfinite(needed) & (pilot.undecided | bool(asked))]
     if not np.isfinite(needed).any():
@@ -181,7 +186,7 @@ def _notes(pilot: Pilot, found: Sequence[Suggestion]) -> list[str]:
             notes.append(f"{reason.capitalize()} to part the rivals: {listing(levels)}, {meaning}.")
     if study.means.df.max() < 1:
         notes.append(ONE_TRIAL)
-    elif pilot.undecided.any() and not (study.request.difference or study.request.precision):
+    elif pilot.undecided.sum() > 1 and not (study.request.difference or study.request.precision):
         notes.append(
             "The observed size of an undecided difference is mostly noise. Give the least one that "
             "matters with --difference."

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.analysis.study import Study
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
+from tuiexp.store.snapshot import PLAIN_MEAN
 from tuiexp.text import label
 
 MAX_SERIES = 8
@@ -66,7 +68,7 @@ def point_plot(
     y_axis: Axis,
     points: Sequence[int] | Indexes,
     names: Sequence[str],
-    marks: Sequence[Floats],
+    marks: Sequence[Floats] | Floats,
     y_rules: tuple[float, ...] = (),
 ) -> Plot:
     """A mark for each of `points`, in the series it names. `marks` is y, or y, low and high."""
@@ -92,6 +94,15 @@ def point_plot(
 def series_names(study: Study, points: Sequence[int] | Indexes, *taken: str | None) -> list[str]:
     """Each point's levels of the remaining factors, unless those would leave only lone marks."""
     others = study.others(*taken)
-    if study.design.points.latin:
-        others = [name for name in others if len(study.design.factor(name).levels) <= MAX_SERIES]
-    return [study.name(point, others) for point in points]
+    names = [study.name(point, others) for point in points]
+    if any(taken) and len(set(names)) == len(names) > MAX_SERIES:
+        few = [n for n in others if len(study.design.factor(n).levels) <= MAX_SERIES]
+        rivals = [name for name in few if name == study.rivals()]
+        return [study.name(point, rivals) for point in points]
+    return names
+
+
+def marked(names: Sequence[str], mean_is: NDArray[np.str_]) -> list[str]:
+    """A mean that is not the plain one of all its trials goes in a series that says so."""
+    kinds = zip(names, mean_is.tolist(), strict=True)
+    return [name if kind == PLAIN_MEAN else f"{name} ({kind})".strip() for name, kind in kinds]

@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from tuiexp.analysis.contest import Contest
-from tuiexp.analysis.study import versus
+from tuiexp.analysis.phrases import versus
 from tuiexp.analysis.wording import ahead, listing
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.verdicts import EQUIVALENT, HIGHER, LOWER, UNDECIDED, Verdicts

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.analysis.derived import derive, evaluate, expression, operands, transformed
+from tuiexp.analysis.phrases import level_name
 from tuiexp.analysis.together import Joined
 from tuiexp.analysis.views import Request
 from tuiexp.design.indicator import Indicator
@@ -20,7 +21,7 @@ from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.rounds import JointMeans, joint_means
 from tuiexp.store.snapshot import LOWER_BOUND, PLAIN_MEAN, SURVIVORS
 from tuiexp.store.trials import Trials
-from tuiexp.text import counted, label
+from tuiexp.text import counted
 
 
 @dataclass(frozen=True)
@@ -203,16 +204,6 @@ class Study:
         _, failed, timeouts = self.statuses.sum(axis=0).tolist()
         remedies = ["Mend the failures listed in failures.csv."] * bool(failed)
         return " ".join(remedies + ["Run again with a longer timeout."] * bool(timeouts))
-
-
-def level_name(factor: str, level: Value) -> str:
-    """A word stands for itself; a number needs its factor's name."""
-    return level if isinstance(level, str) else f"{factor} = {label(level)}"
-
-
-def versus(a: str, b: str, sign: str = "-") -> str:
-    """Two levels' names with a sign between them: "a - b", or "(n = 1) - (n = 2)"."""
-    return f" {sign} ".join(f"({name})" if " = " in name else name for name in (a, b))
 
 
 def study_of(trials: Trials, request: Request) -> Study:

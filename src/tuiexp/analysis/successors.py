@@ -34,6 +34,8 @@ class Suggestion:
     reason: str
     cost: str
     design: Design
+    finding: str = ""
+    """What the pilot showed, if this design follows it up."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class _Idea:
     design: Design
     slower: float = 1.0
     """How many times as long as the pilot's its trials will take; 0 where that is not known."""
+    finding: str = ""
 
 
 def successors(pilot: Pilot) -> list[Suggestion]:
@@ -64,7 +67,7 @@ def successors(pilot: Pilot) -> list[Suggestion]:
             continue
         scaled = replace(pilot, seconds=pilot.seconds * idea.slower)
         cost = ", ".join(filter(None, (counted(count, "trial"), scaled.cost(count))))
-        found.append(Suggestion(idea.title, idea.reason, cost, idea.design))
+        found.append(Suggestion(idea.title, idea.reason, cost, idea.design, idea.finding))
     return found
 
 
@@ -131,7 +134,7 @@ def _sharper(pilot: Pilot, base: Design) -> Iterator[_Idea]:
         changes.append("pair the rivals")
         reasons.append("The same random input for each rival cancels much of the noise.")
     if changes:
-        trials = min(max(base.trials, 250), _affordable(pilot, len(study.trials.points)))
+        trials = max(base.trials, min(1000, _affordable(pilot, len(study.trials.points)) / 3))
         views = ("compare", "variance", "plan") if pilot.contest else ("summary", "variance")
         base = replace(base, outputs=replace(base.outputs, views=views))
         title = " and ".join(changes)
@@ -178,10 +181,12 @@ def _narrower(pilot: Pilot, base: Design) -> Iterator[_Idea]:
         outputs=replace(base.outputs, x=factor.name, log_x=None, views=("crossover", "compare")),
     )
     span = listing([f"{c.low:,.12g} and {c.high:,.12g}" for c in found])
+    finding = f"The rivals cross between {factor.name} = {span}"
     yield _Idea(
         f"Narrow {factor.name} to {written or f'{levels[0]}..{levels[-1]}'}",
-        f"The rivals cross between {span}. These trials can tell such close levels apart.",
+        f"{finding}, and these trials are sized to tell levels {step:g} apart.",
         _sized(design, min(needed, most)),
+        finding=finding,
     )
 
 

@@ -10,6 +10,7 @@ from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Series
 from tuiexp.analysis.contest import baseline_of
 from tuiexp.analysis.league import League, league_of
 from tuiexp.analysis.penalty import penalty_of
+from tuiexp.analysis.phrases import level_name
 from tuiexp.analysis.plots import (
     MAX_CATEGORIES,
     MAX_SERIES,
@@ -18,7 +19,7 @@ from tuiexp.analysis.plots import (
     spread_over,
     value_axis,
 )
-from tuiexp.analysis.study import level_name, study_of
+from tuiexp.analysis.study import study_of
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.wording import MORE_TRIALS, floor_notes, listing, loss_notes, size_notes
 from tuiexp.errors import refusal
@@ -126,8 +127,9 @@ def _plots(league: League, ranked: Mapping[str, Any]) -> tuple[Plot, ...]:
     y_axis = Axis(indicator.name, indicator.unit)
     if not (league.by_penalty or league.whole.all()):
         what, keys, y_axis = "benchmarks finished", ("finished",), Axis("finished")
-    marks = (ranked[key][: len(shown)].tolist() for key in keys)
-    bars = Series("", range(len(shown)), *marks, style="bars")
+    y, *ends = (ranked[key][: len(shown)].tolist() for key in keys)
+    low, high = ends or ((), ())
+    bars = Series("", range(len(shown)), y, low, high, "bars")
     x_axis = Axis(league.factor, categories=tuple(label(league.rivals[i]) for i in shown))
     plots = [Plot(f"{indicator.name}: {what}", x_axis, y_axis, (bars,))]
     if along := study.along(league.factor):

@@ -8,16 +8,16 @@ import numpy as np
 
 from tuiexp.analysis import tables
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
-from tuiexp.analysis.plots import point_plot, series_names, value_axis
+from tuiexp.analysis.phrases import mean_text, reach_text, unresolved, variance_text
+from tuiexp.analysis.plots import marked, point_plot, series_names, value_axis
 from tuiexp.analysis.statistic import Statistic, chosen_statistic, descriptives
 from tuiexp.analysis.study import Study, study_of
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.wording import (
     ONE_TRIAL,
-    PROVISIONAL,
     floor_notes,
     loss_notes,
-    mean_text,
+    size_notes,
     with_interval,
 )
 from tuiexp.design.indicator import Indicator
@@ -101,13 +101,16 @@ def _mean_columns(study: Study, indicators: Indicators) -> list[Column]:
 
     def ends(row: Row) -> str:
         indicator = indicators[row["indicator"]]
-        if row["mean"] is None or 0 <= row["mean"] < indicator.resolution:
+        if unresolved(indicator, row["mean"]):
             return MISSING
         return interval(row["ci_low"], row["ci_high"], indicator.unit)
 
     def briefly(row: Row) -> str:
-        half = None if ends(row) == MISSING else tables.half_width(row)
-        return tables.plus_minus(half, indicators[row["indicator"]].unit)
+        known = ends(row) != MISSING
+        return reach_text(row["ci_low"] if known else None, row["ci_high"], unit_of(row))
+
+    def unit_of(row: Row) -> str:
+        return indicators[row["indicator"]].unit
 
     if study.design.variance.importance:
         last = tables.decimals("effective trials", "effective_trials", 1, ",.0f")
@@ -118,7 +121,7 @@ def _mean_columns(study: Study, indicators: Indicators) -> list[Column]:
         Column("mean", mean),
         Column(f"{study.confidence} CI", ends, brief=briefly),
         last,
-        tables.numbers("variance", "variance", 2),
+        Column("variance", lambda r: variance_text(r["variance"], unit_of(r), r["mean"]), spare=2),
     ]
 
 
@@ -164,11 +167,7 @@ def _plot(study: Study, statistic: Statistic) -> Plot:
     points = np.arange(len(study.trials.points))
     names = series_names(study, points, along)
     if statistic.name == "mean":
-        kinds = study.mean_is.tolist()
-        names = [
-            name if kind == PLAIN_MEAN else f"{name} ({kind})".strip()
-            for name, kind in zip(names, kinds, strict=True)
-        ]
+        names = marked(names, study.mean_is)
     shown = statistic.shown_as
     axis = value_axis(study, statistic.value) if shown is study.indicator else Axis(shown.name)
     title = f"{study.indicator.name}: {statistic.name} and {study.confidence} CI"
@@ -226,4 +225,4 @@ def _notes(study: Study, fields: Mapping[str, Any]) -> Sequence[str]:
             f"At {counted(int(skewed.sum()), 'point')} the trials are so skewed that the t "
             "interval may cover too rarely. Use --resampling bootstrap, or run more trials."
         )
-    return notes if study.trials.fixed_size else [*notes, PROVISIONAL]
+    return notes + size_notes(study)

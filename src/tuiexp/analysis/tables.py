@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Column, Row, Table
+from tuiexp.analysis.phrases import reach_text
 from tuiexp.analysis.study import Study
 from tuiexp.store.summary import factor_heading
 from tuiexp.text import MISSING, interval, label, number, quantity
@@ -96,12 +97,8 @@ def intervals(
         title,
         lambda row: interval(row[low], row[high], unit, sign=sign),
         spare=spare,
-        brief=(lambda row: plus_minus(half_width(row, low, high), unit)) if symmetric else None,
+        brief=(lambda row: reach_text(row[low], row[high], unit)) if symmetric else None,
     )
-
-
-def plus_minus(half: float | None, unit: str) -> str:
-    return MISSING if half is None else f"+/-{quantity(half, unit, half)}"
 
 
 def p_values(title: str, key: str, spare: int = 0) -> Column:

@@ -1,5 +1,6 @@
 """Several runs as one set of trials, with the run as a factor."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -85,7 +86,7 @@ def join(runs: Mapping[str, Trials]) -> Joined:
         _rows(list(runs.values()), needed_columns(design)),
         all(trials.fixed_size for trials in runs.values()),
         tuple(notes),
-        State("finished", done=sum(len(trials.rows) for trials in runs.values())),
+        State("running" if any(trials.state.live for trials in runs.values()) else "finished"),
         tuple(_numbered([key for name, trials in runs.items() for key in _inputs(name, trials)])),
     )
 
@@ -157,8 +158,8 @@ def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Val
     for key, value in table.items():
         if isinstance(value, Mapping):
             yield from _flat(value, f"{prefix}{key}.")
-        elif not set(key.split("_")) & set(_MOMENTARY):
-            yield prefix + key, label(value)[:60]
+        elif not set(key.split("_")) & set(_MOMENTARY) and prefix + key != "hashes.design":
+            yield prefix + key, re.sub(r"^([0-9a-f]{8})[0-9a-f]{24,}$", r"\1", label(value))[:80]
 
 
 def _differences(

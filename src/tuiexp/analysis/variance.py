@@ -8,8 +8,9 @@ import numpy as np
 from tuiexp.analysis import tables
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Series, Table
 from tuiexp.analysis.gains import PAIRING, Gain, gains, plain_variance
+from tuiexp.analysis.phrases import versus
 from tuiexp.analysis.plots import point_plot, series_names
-from tuiexp.analysis.study import Study, study_of, versus
+from tuiexp.analysis.study import Study, study_of
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.wording import listing, loss_notes
 from tuiexp.errors import refusal
@@ -81,7 +82,7 @@ def _table(study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any
     def gain(row: Row) -> str:
         if row["gain"] is None:
             return "all" if row["verdict"] == HELPS else MISSING
-        return f"{_fold(row['gain'])}x" + " hurts" * (row["verdict"] == HURTS)
+        return f"{_fold(row['gain'])}x{' hurts' * (row['verdict'] == HURTS)}"
 
     columns = (
         Column("technique", lambda r: titles[r["technique"], r["indicator"]], numeric=False),
@@ -113,7 +114,9 @@ def _plot(
         return Plot(title, Axis("technique", categories=names), axis, (dots,), y_rules=(1.0,))
     along, labels = along or study.along(), []
     for gain in found:
-        cells = series_names(study, gain.points, along, gain.contest and gain.contest.factor)
+        cells = series_names(
+            study, gain.points, along, gain.contest.factor if gain.contest else None
+        )
         if gain.contest and len(set(pairs := list(zip(*gain.contest.names, strict=True)))) > 1:
             cells = [
                 f"{versus(a, b)} {cell}".strip() for (a, b), cell in zip(pairs, cells, strict=True)

@@ -6,15 +6,11 @@ from collections.abc import Sequence
 from tuiexp.analysis.study import Study
 from tuiexp.design.indicator import Indicator
 from tuiexp.stats.verdicts import SEQUENCE_FROM
-from tuiexp.store.snapshot import LOWER_BOUND, PLAIN_MEAN
-from tuiexp.text import MISSING, interval
+from tuiexp.text import interval
 
 MORE_TRIALS = "The plan view says how many trials would settle it, and offers that design."
 ONE_TRIAL = "One trial gives no interval. Run more trials of each point."
-NOT_FIXED = (
-    "The run did not end at the size planned at its start, so verdicts use a confidence sequence, "
-    f"which is safe at any stopping point but wider, and needs {SEQUENCE_FROM} trials."
-)
+UNDER_WAY = "The run is still going, so this is provisional."
 PROVISIONAL = (
     "The run did not end at the size planned at its start. If it was stopped or extended for what "
     "it showed, these intervals are too narrow: confirm them with a fresh run of fixed size."
@@ -33,14 +29,6 @@ def ahead(indicator: Indicator) -> str:
     if (indicator.kind, indicator.better) in (("time", "lower"), ("rate", "higher")):
         return "faster"
     return indicator.better or "lower"
-
-
-def mean_text(indicator: Indicator, mean: float | None, error: float | None, kind: str) -> str:
-    """A mean, marked if it isn't the plain mean of all the trials."""
-    shown = indicator.show(mean, error)
-    if kind == PLAIN_MEAN or shown == MISSING:
-        return shown
-    return f">= {shown}" if kind == LOWER_BOUND else f"{shown} (survivors)"
 
 
 def with_interval(indicator: Indicator, value: float, low: float, high: float) -> str:
@@ -63,6 +51,16 @@ def floor_notes(study: Study) -> list[str]:
     return ["Some times are under the clock's resolution. Time a longer sequence of operations."]
 
 
+def sequence_note(study: Study) -> str:
+    why = "is still going" if study.trials.state.live else "did not end at its planned size"
+    return (
+        f"The run {why}, so verdicts use a confidence sequence, which is safe at any stopping "
+        f"point but wider, and needs {SEQUENCE_FROM} trials."
+    )
+
+
 def size_notes(study: Study) -> list[str]:
     """For a view whose intervals assume a number of trials fixed in advance."""
+    if study.trials.state.live:
+        return [UNDER_WAY]
     return [] if study.trials.fixed_size else [PROVISIONAL]

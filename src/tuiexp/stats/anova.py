@@ -54,18 +54,21 @@ class Anova:
 
 def contrasts(level: Indexes, count: int) -> Floats:
     """Columns that sum to zero over the levels. Of two levels, the second is +1."""
-    return np.equal.outer(level, np.arange(1, count)) - 1.0 * (level == 0)[:, None]
+    return np.array(np.equal.outer(level, np.arange(1, count)) - 1.0 * (level == 0)[:, None])
 
 
 def trend(level: Indexes, count: int, degree: int) -> Floats:
     """Columns for a smooth curve through many ordered levels."""
-    return np.polynomial.legendre.legvander(2 * level / (count - 1) - 1, degree)[:, 1:]
+    powers = np.polynomial.legendre.legvander(2 * level / (count - 1) - 1, degree)
+    return np.array(powers[:, 1:], np.float64)
 
 
 def build_model(mains: Sequence[Floats], crossed: Sequence[Floats], most: int) -> Model:
     """Main effects, then interactions of `crossed` by order, up to `most` columns in all."""
     points = len(mains[0])
-    candidates = [((index,), block) for index, block in enumerate(mains)]
+    candidates: list[tuple[tuple[int, ...], Floats]] = [
+        ((index,), block) for index, block in enumerate(mains)
+    ]
     candidates += _interactions(crossed, 1 + sum(block.shape[1] for block in mains))
     matrix = np.hstack([np.ones((points, 1)), *(block for _, block in candidates)])
     gram = matrix.T @ matrix
@@ -148,10 +151,21 @@ class Decomposition:
         Box's correction shrinks the degrees of freedom where that variation is uneven.
         """
         moves = list(self._by_term(self._inverse @ (self._weighted @ influence)))
+        variance, uneven = self._box(moves)
+        return self._tested(variance, uneven, uneven * df)
+
+    def against_each(self, means: Estimate) -> Anova:
+        """For independent points with unequal variances: the test of Brunner, Dette and Munk."""
+        moves = list(self._by_term(self._inverse @ (self._weighted * means.error)))
+        shares = np.array([(z**2).sum(axis=0) for z in moves])
+        df = shares.sum(axis=1) ** 2 / (shares**2 / means.df).sum(axis=1)
+        return self._tested(*self._box(moves), np.nan_to_num(df, nan=1))
+
+    def _box(self, moves: Sequence[Floats]) -> tuple[Floats, Floats]:
+        """Each term's error variance, and the degrees of freedom that its square behaves as."""
         trace = np.array([(z**2).sum() for z in moves])
         uneven = trace**2 / [((z @ z.T) ** 2).sum() for z in moves]
-        uneven = np.where(trace > 0, uneven, self._df)
-        return self._tested(trace / self._df, uneven, uneven * df)
+        return trace / self._df, np.where(trace > 0, uneven, self._df)
 
     def by_lenth(self) -> Anova:
         """Without replicates, the smaller two-level effects stand for the error."""
@@ -181,6 +195,16 @@ class Decomposition:
         effect = Estimate(np.ones(len(f)), sizes, variance * np.array(unit), below)
         share = self.squares / (self.squares.sum() + self.residual)
         return Anova(effect, self.squares, f, p, share, bool((variance == 0).all()))
+
+
+def pooled_variance(samples: Estimate) -> tuple[float, float]:
+    """Also gives the p of Bartlett's test that the samples share it."""
+    from scipy.special import chdtrc
+
+    df, others = samples.df, len(samples.df) - 1
+    pooled = samples.variance @ df / df.sum()
+    correction = 1 + ((1 / df).sum() - 1 / df.sum()) / np.float64(3 * others)
+    return pooled, chdtrc(others, df @ np.log(pooled / samples.variance) / correction)
 
 
 def _pseudo_error(sizes: Floats) -> Floats:

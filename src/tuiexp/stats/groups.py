@@ -48,7 +48,7 @@ class Groups:
             if len(which) * size == len(self.values):
                 yield which, self.values.reshape(-1, size)
             else:
-                yield which, np.array([self[group] for group in which])
+                yield which, np.array([self[group] for group in which.tolist()])
 
     def map(self, measure: Callable[[Floats], Sequence[Any]], results: int) -> Floats:
         """`measure` gives several results for each row of a matrix. An empty group's are NaN."""

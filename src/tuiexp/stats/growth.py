@@ -58,7 +58,7 @@ def fit_growth(x: Floats, points: Indexes, joint: JointMeans, alpha: float) -> G
     noise = sampling.error**2 * (logs @ logs)
 
     def unexplained(squares: Floats) -> NDArray[np.bool_]:
-        return np.logical_not(squares / df <= noise * fdtri(df, sampling.df, 1 - _STRICT))
+        return ~np.array(squares / df <= noise * fdtri(df, sampling.df, 1 - _STRICT))
 
     def scatter(squares: Floats) -> tuple[Floats, Floats]:
         """A level's variance about a curve, and its df: the noise, unless that is too little."""

@@ -14,7 +14,7 @@ def quantile(ordered: Floats, share: float) -> Floats:
     if not fraction:
         return below
     with np.errstate(invalid="ignore"):
-        return below + fraction * (ordered[:, int(place) + 1] - below)
+        return np.array(below + fraction * (ordered[:, int(place) + 1] - below))
 
 
 def quantile_interval(ordered: Floats, share: float, alpha: float) -> tuple[Floats, Floats]:

@@ -19,6 +19,8 @@ def fieller(a: Estimate, b: Estimate, difference: Estimate, reach: Any) -> Float
         shared = (top + bottom - gap) / 2
         # The textbook discriminant, multiplied out so that narrow intervals keep their digits.
         square = top - 2 * ratio * shared + ratio**2 * bottom - (top * bottom - shared**2)
+        square = np.where(square < 1e-12 * (top + ratio**2 * bottom), 0, square)  # rounding
         half = np.where(bottom < 1, np.sqrt(np.maximum(square, 0)), np.nan)
         ends = [(ratio - shared + side * half) / (1 - bottom) for side in (-1, 1)]
+        ends = [np.where(half == 0, ratio, end) for end in ends]
     return np.array([ratio, *ends])

@@ -91,7 +91,7 @@ def _descend(model: Model, count: int, y: Floats, tried: slice) -> tuple[Floats,
     def damped(coefficients: Floats) -> Floats:
         """Like a difference of logs, so that the search can cross orders of magnitude."""
         ends = np.arcsinh(np.array([model(coefficients, tried), y[tried]]) * 1000 / size)
-        return np.subtract(*ends)
+        return np.array(ends[0] - ends[1])
 
     rough = []
     for value in (1.0, 0.1, 1e-3, 2.0):

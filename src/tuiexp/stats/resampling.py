@@ -52,7 +52,8 @@ def bootstrap(values: Floats, statistic: Callable[[Floats], Any], alpha: float) 
             rng=np.random.default_rng(0),
         )
     bias = found.bootstrap_distribution.mean() - statistic(sums.sum(axis=1))
-    return Resampled(*found.confidence_interval, found.standard_error, bias)
+    low, high = found.confidence_interval
+    return Resampled(low, high, found.standard_error, bias)
 
 
 def bootstrap_t(values: Floats, alpha: float) -> Resampled:
