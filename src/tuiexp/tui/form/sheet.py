@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.style import Style
@@ -81,6 +81,7 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
         self._cursor = self._tick = 0
         self._insist = False
         self._indent = _LABEL
+        self._drawn_for = Size()
 
     def compose(self) -> ComposeResult:
         yield self._page
@@ -92,7 +93,8 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
         self._draw()
 
     def on_resize(self) -> None:
-        self._draw()
+        if self.size != self._drawn_for:
+            self._draw()
 
     def on_click(self, event: events.Click) -> None:
         place = event.get_content_offset(self._page)
@@ -103,7 +105,7 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
         if not self._rows:
             return
         # Before the first layout this is a guess, which on most screens saves drawing twice.
-        width, height = self.size or self.app.size - (2, 9)
+        width, height = self._drawn_for = self.size or self.app.size - (2, 9)
         longest = max(cell_len(_words(row)) for row in self._rows) + 3
         self._indent = max(min(longest, width // 3), _LABEL)
         room = max(width - self._indent - 2, 12)  # the last column is the scroll bar's

@@ -80,7 +80,7 @@ class StartScreen(BaseScreen):
         live = [index for index, item in enumerate(self._runs.items) if item.tag in _LIVE]
         if live:
             self._runs.highlighted = live[0]
-        self.set_focus(self._runs if live else self._designs)
+        self.set_focus(self._runs if live else self._designs, scroll_visible=False)
         self._timer = self.set_interval(1, self._look_at_runs)
 
     def on_screen_resume(self) -> None:
