@@ -114,4 +114,13 @@ def _memory(design: Design, program: Program, points: list[Point]) -> int:
         name: max(values, key=lambda value: 0 if isinstance(value, str) else value)
         for name, values in bounded.items()
     }
-    return max(program.memory({**design.settings(point), **drawn}) for point in points)
+    files = [parameter for parameter in program.parameters if parameter.file]
+
+    def needed(point: Point) -> int:
+        settings = {**design.settings(point), **drawn}
+        for parameter in files:
+            if (value := settings.get(parameter.name)) and value not in parameter.choices:
+                settings[parameter.name] = str(design.directory / str(value))
+        return program.memory(settings)
+
+    return max(map(needed, points))
