@@ -150,10 +150,10 @@ def many_rows():
     delays = []
     with Watcher("large") as watcher:
         watcher.answer("", PLOTTED)
-        watcher.answer("3", "crossover")
+        watcher.answer("3", "Reading the trials")
         for _ in list(VIEWS)[1:]:
             delays.append(watcher.answer(RIGHT, "──"))
-            while watcher.during(0.2)[1] > 0.1:  # the view is still being computed
+            while watcher.during(0.2)[1] > 0.03:  # the view is still being computed
                 delays += [watcher.answer(key, "──") for key in (LEFT, RIGHT)]
     yield key_figure("keys, while each view of 10 million rows is computed", delays)
 

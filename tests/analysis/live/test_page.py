@@ -108,6 +108,16 @@ def test_no_mean_of_unfinished_trials_passes_for_a_plain_one():
     assert closing_answer(run, read_snapshot(run)).notes == page.remarks.cautions
 
 
+def test_a_closing_summary_names_the_view_that_answers_and_stacks_one_points_indicators():
+    run = race()
+    assert closing_answer(run, read_snapshot(run)).notes[-1].endswith("analyze crossover run")
+    text = HEAD.replace('"seconds"', '"seconds", "steps"')
+    run = recorded(text, lambda: {"seconds": np.full(30, 0.002), "steps": 7 + noise()}, "one")
+    answer = closing_answer(run, read_snapshot(run))
+    means = {row["indicator"]: row["mean"] for row in cells(answer.table)}
+    assert (means, answer.more_tables) == ({"seconds": "2 ms", "steps": "7.00"}, ())
+
+
 def test_a_time_under_the_clocks_resolution_is_never_a_number():
     page, plot = shown(recorded(HEAD, lambda: 4e-8 + noise() * 1e-8, resolution=1e-7))
     assert cells(page.table) == [

@@ -17,7 +17,8 @@ COMPARED = "cost: difference and 95% CI"
 async def analysing(user):
     await user.see("FINISHED")
     await user.press("enter")
-    await user.see("v View", "m More")
+    await user.see("v View")
+    await user.until(lambda: user.app.screen.table_view.table.rows)
 
 
 async def choose(user, key, name):
