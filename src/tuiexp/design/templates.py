@@ -1,13 +1,12 @@
 """A working design for each of the four kinds of question."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tuiexp.design.writing import Document
 
 
-@dataclass(frozen=True)
-class Template:
+class Template(NamedTuple):
     asks: str
     method: str
     document: Document

@@ -14,7 +14,6 @@ from textual import events
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 from textual.message_pump import MessagePump
-from textual.widgets import Input
 
 _OLD_MOUSE = re.compile(rb"\x1b\[M...", re.DOTALL)
 """A mouse report of the kind that tmux may send after reattaching. Its bytes look like keys."""
@@ -72,6 +71,8 @@ class SturdyDriver(LinuxDriver):
             pass
 
     async def _settle(self) -> None:
+        from textual.widgets import Input
+
         app = self._app
         for _ in range(3):
             await _caught_up(app)

@@ -9,10 +9,9 @@ from tuiexp.text import plain
 from tuiexp.tui.actions import Action
 
 _MAX_LINES, _MAX_LENGTH = 300, 1000
-_TOKENS = re.compile(
+_TOKENS = (
     r"""(?P<key>^[\w."-]+(?= *=))|(?P<table>^\[.*?\]+)|(?P<text>"(?:\\.|[^"\\\n])*"|'.*?')"""
-    r"|(?P<comment>#.*)",
-    re.MULTILINE,
+    r"|(?P<comment>#.*)"
 )
 _INKS = {"key": "$primary", "table": "bold $accent", "text": "$success", "comment": "$muted"}
 
@@ -24,7 +23,7 @@ def lines(text: str) -> Content:
 def listing(toml: str) -> Content:
     """The start of a TOML file, in colour."""
     shown = lines("\n".join(line[:_MAX_LENGTH] for line in toml.split("\n")[:_MAX_LINES]))
-    for token in _TOKENS.finditer(shown.plain):
+    for token in re.finditer(_TOKENS, shown.plain, re.MULTILINE):
         shown = shown.stylize(_INKS[str(token.lastgroup)], *token.span())
     return shown
 

@@ -1,7 +1,6 @@
 """The design being edited: its raw document, its file, and the edits that can be undone."""
 
 import copy
-import json
 import os
 import re
 import shutil
@@ -69,6 +68,8 @@ class Version:
 
     @cached_property
     def _printed(self) -> str:
+        import json
+
         return json.dumps(self.document, sort_keys=True, default=repr)
 
 

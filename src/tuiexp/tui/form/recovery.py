@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from platformdirs import user_state_path
 
@@ -28,6 +26,8 @@ class Backup:
         if version.same_as(draft.saved):
             self.discard()
             return
+        import json
+
         with suppress(OSError):
             record = {
                 "started_in": str(Path.cwd()),
@@ -46,8 +46,7 @@ class Backup:
             self.file.unlink(missing_ok=True)
 
 
-@dataclass(frozen=True)
-class Recovered:
+class Recovered(NamedTuple):
     draft: Draft
     backup: Backup
     started_in: Path
@@ -57,7 +56,9 @@ def recoverable() -> list[Recovered]:
     """Every kept copy, newest first."""
     found = {}
     for file in _folder().glob("*.json"):
-        from tuiexp.tui.form.draft import Draft, Version  # usually there is no file
+        import json  # only here, since usually there is no file
+
+        from tuiexp.tui.form.draft import Draft, Version
 
         with suppress(OSError, ValueError, KeyError, TypeError):
             record = json.loads(file.read_text("utf-8"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tuiexp.design.writing import Document
 from tuiexp.errors import Problem, refusal
@@ -14,8 +15,7 @@ MAX_ENTRIES = 200
 Change = Callable[[Document], None]
 
 
-@dataclass(frozen=True)
-class Tick:
+class Tick(NamedTuple):
     label: str
     on: bool
     change: Change | None

@@ -8,7 +8,7 @@ from textual import events, work
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError
@@ -87,7 +87,13 @@ class RowsScreen(BaseScreen):
 
     def redraw(self) -> None:
         editing, sheet = self.editing, self._sheet
-        sheet.show(editing.rows, editing.cursor, editing.tick, insist=self.insist)
+        sheet.show(
+            editing.rows,
+            editing.cursor,
+            editing.tick,
+            insist=self.insist,
+            typing=bool(self._typing),
+        )
         texts = editing.summary(), editing.heading(), self.row_help()
         if texts != self._texts:
             self._texts = summary, heading, help = texts
@@ -154,7 +160,7 @@ class RowsScreen(BaseScreen):
         row, field = self.editing.row, self._sheet.field
         self._typing = row
         self.editing.hold_open()
-        with field.prevent(Input.Changed):
+        with field.prevent(field.Changed):
             field.value = plain(row.text)
         field.placeholder = plain(row.placeholder.removeprefix("+ ")) if not row.ticks else ""
         field.display = True
@@ -224,9 +230,9 @@ class RowsScreen(BaseScreen):
 
     def _finish_typing(self) -> bool:
         """False if the text is refused, and typing goes on."""
-        row, text = self._typing, self._sheet.field.value
-        if not row:
+        if not (row := self._typing):
             return True
+        text = self._sheet.field.value
         try:
             if text != plain(row.text):
                 self.editing.enter(row, text)

@@ -1,8 +1,7 @@
 """An optional field of the form, and the rows that show it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tuiexp.design.model import Design
 from tuiexp.design.writing import Document
@@ -13,8 +12,7 @@ from tuiexp.tui.form.row import Row, Tick, list_rows, setting, table_rows, text_
 from tuiexp.tui.form.spelling import COMMAND, NUMBER, Spelling
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     key: str
     """Dotted, as in problems."""
     label: str

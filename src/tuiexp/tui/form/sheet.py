@@ -1,14 +1,14 @@
-"""The widget that draws the form's rows, and the line for typing that lies over one of them."""
+"""The widget that draws the form's rows."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, set_cell_size
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.geometry import Region, Size
@@ -19,27 +19,15 @@ from textual.visual import Visual
 from textual.widget import Widget
 
 from tuiexp.text import plain
-from tuiexp.tui.entry import Entry
 from tuiexp.tui.form.row import Row, Tick
+
+if TYPE_CHECKING:
+    from tuiexp.tui.form.field import Field
 
 _LABEL = 18
 """The least width of the column of labels."""
 _GROUPS = ("Factors", "Trials")
 _MAX_TEXT, _MAX_LINES = 1000, 3
-
-
-class Field(Entry):
-    DEFAULT_CSS = """
-    Field, Field:focus { position: absolute; padding: 0; background: $panel-lighten-1; }
-    Field:ansi { text-style: underline; }
-    """
-    BINDINGS: ClassVar = [
-        Binding("tab", "screen.accept(1, True)"),
-        Binding("shift+tab", "screen.accept(-1, True)"),
-        Binding("down", "screen.accept(1)"),
-        Binding("up", "screen.accept(-1)"),
-        Binding("escape", "screen.cancel"),
-    ]
 
 
 class Page(Widget):
@@ -72,24 +60,32 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
 
     def __init__(self) -> None:
         super().__init__()
-        self.field = Field()
-        self.field.display = False
         self._page = Page()
         self._owners: list[int] = []
         """The row that each line belongs to."""
         self._rows: Sequence[Row] = ()
         self._cursor = self._tick = 0
-        self._insist = False
+        self._insist = self._typing = False
         self._indent = _LABEL
         self._drawn_for = Size()
 
     def compose(self) -> ComposeResult:
         yield self._page
-        yield self.field
 
-    def show(self, rows: Sequence[Row], cursor: int, tick: int, *, insist: bool) -> None:
+    @cached_property
+    def field(self) -> "Field":
+        """It is made when first needed, so that the first frame doesn't wait for it."""
+        from tuiexp.tui.form.field import Field
+
+        self.mount(field := Field())
+        return field
+
+    def show(
+        self, rows: Sequence[Row], cursor: int, tick: int, *, insist: bool, typing: bool
+    ) -> None:
         """Only with `insist` does a row that merely waits for a value show its problem."""
-        self._rows, self._cursor, self._tick, self._insist = rows, cursor, tick, insist
+        self._rows, self._cursor, self._tick = rows, cursor, tick
+        self._insist, self._typing = insist, typing
         self._draw()
 
     def on_resize(self) -> None:
@@ -98,7 +94,8 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
 
     def on_click(self, event: events.Click) -> None:
         place = event.get_content_offset(self._page)
-        if place is not None and event.widget is not self.field and place.y < len(self._owners):
+        in_field = self._typing and event.widget is self.field
+        if place is not None and not in_field and place.y < len(self._owners):
             self.post_message(self.Pressed(self._owners[place.y], event.style.meta.get("tick")))
 
     def _draw(self) -> None:
@@ -119,15 +116,16 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
             lines += [Content()] * gap + block
             self._owners += [index] * (len(block) + gap)
         self._page.show(lines)
-        self.field.styles.offset = (self._indent, top)
-        self.field.styles.width = max(room - _aside(self._rows[self._cursor]).cell_length, 1)
+        if self._typing:
+            self.field.styles.offset = (self._indent, top)
+            self.field.styles.width = max(room - _aside(self._rows[self._cursor]).cell_length, 1)
         below = height // 2 if self._rows[self._cursor].opened else 1  # show what has opened
         around = Region(0, max(top - 1, 0), 1, min(len(blocks[self._cursor]) + 1 + below, height))
         self.call_after_refresh(self.scroll_to_region, around, animate=False, immediate=True)
 
     def _lines(self, index: int, row: Row, room: int) -> Iterator[Content]:
         focused = index == self._cursor
-        typing = focused and self.field.display
+        typing = focused and self._typing
         shown = row.problems if self._insist or not row.needed else []
         aside, blank = _aside(row), Content(" " * self._indent)
         inner = max(room - aside.cell_length, 1)

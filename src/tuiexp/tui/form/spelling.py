@@ -1,12 +1,10 @@
 """TOML values as one line that people type, and back."""
 
-import json
 import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from tuiexp.design.levels import as_typed, typed_levels, typed_value
 from tuiexp.text import label
@@ -15,8 +13,7 @@ _MAX_TYPED = 1000
 """A longer list is shown as TOML, which is much quicker to write out."""
 
 
-@dataclass(frozen=True)
-class Spelling:
+class Spelling(NamedTuple):
     show: Callable[[Any], str]
     parse: Callable[[str], object]
     """Never refuses: what makes no sense is kept as text, and checking the design says why."""
@@ -30,6 +27,8 @@ class Spelling:
 
 def inline(raw: object) -> str:
     """Any value, as TOML on one line."""
+    import json
+
     if isinstance(raw, dict):
         pairs = (f"{_key(key)} = {inline(value)}" for key, value in raw.items())
         return f"{{ {', '.join(pairs)} }}"

@@ -29,6 +29,7 @@ _LIVE = ("queued", "running", "paused")
 
 
 class StartScreen(BaseScreen):
+    _been_away = False
     AUTO_FOCUS = ""
     GUIDE = (
         "Designs are the TOML files in this folder and one folder down, then the examples. "
@@ -85,11 +86,13 @@ class StartScreen(BaseScreen):
 
     def on_screen_resume(self) -> None:
         self._name_place()
-        self._designs.stock(shelves.designs())
-        self._look_at_runs()
-        self._timer.resume()
+        if self._been_away:
+            self._designs.stock(shelves.designs())
+            self._look_at_runs()
+            self._timer.resume()
 
     def on_screen_suspend(self) -> None:
+        self._been_away = True
         self._timer.pause()
 
     @property

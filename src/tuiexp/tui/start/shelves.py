@@ -4,11 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tuiexp.design.file import EXAMPLES, parse_document, read_text
 from tuiexp.design.templates import TEMPLATES
@@ -25,8 +24,7 @@ _MAX_FILES, _MAX_TEXT = 500, 10_000
 _DESIGN_KEY = re.compile(r"^\s*((question|program|indicators)\s*=|\[factors\])", re.I | re.M)
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     kind: Literal["new", "template", "unsaved", "design", "example", "run"]
     target: str
     """A path, or the name of a template or of a way to begin."""
