@@ -60,6 +60,12 @@ def test_intervals_cover_the_true_mean_with_less_variance(ask, name):
     assert live.interval() == approx((shown["ci_low"], shown["ci_high"]), rel=1e-9)
 
 
+def test_an_empty_stratum_biases_nothing():
+    design = design_of(example("post-stratified"))
+    means = [study_of(simulated(design, seed, 20), Request()).means[0] for seed in range(300)]
+    assert np.mean([abs(m.mean - MEAN) < m.half_width() for m in means]) > 0.9
+
+
 def test_pairing_covers_the_true_difference(ask):
     design, true = design_of(example("pairing")), MEAN - math.expm1(1.1) / 1.1
     rows = [ask("compare", simulated(design, seed, 100)).table.rows[0] for seed in range(300)]

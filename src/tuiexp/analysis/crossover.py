@@ -12,7 +12,7 @@ from tuiexp.analysis.plots import MAX_SERIES, marked, point_plot, series_names, 
 from tuiexp.analysis.standings import winners
 from tuiexp.analysis.study import study_of
 from tuiexp.analysis.views import Request
-from tuiexp.analysis.wording import MORE_TRIALS, ahead, listing, loss_notes, sequence_note
+from tuiexp.analysis.wording import MORE_TRIALS, ahead, listing, loss_notes, sequence_note, too_few
 from tuiexp.errors import refusal
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, number
@@ -26,9 +26,7 @@ def answer(trials: Trials, request: Request) -> Answer:
     along = study.size(contest.factor)
     study.require_values()
     if contest.differences.count.max() < 2:
-        what = (
-            f"a crossover needs decided comparisons, and {study.losses() or 'one trial gives none'}"
-        )
+        what = f"a crossover needs decided comparisons, and {too_few(study)}"
         raise refusal("", what, study.mending() or "Run 25 or more trials of each point.")
     verdicts = contest.verdicts()
     won = winners(contest, verdicts)

@@ -86,7 +86,7 @@ class Factorial:
                 return parts.against_each(means), "ANOVA for unequal variances (Brunner-Dette-Munk)"
             return parts.against(pooled, spare.df.sum()), "ANOVA against the error within points"
         if self.two_level and parts.residual_df < 3 <= len(self.model.terms):
-            return parts.by_lenth(), "Lenth's method, as there are no replicates"
+            return parts.by_lenth(study.alpha), "Lenth's method, as there are no replicates"
         variance = parts.residual / parts.residual_df if parts.residual_df else np.nan
         return parts.against(variance, parts.residual_df), "ANOVA against what the terms leave over"
 

@@ -12,7 +12,7 @@ from tuiexp.analysis.plots import point_plot, series_names
 from tuiexp.analysis.study import study_of
 from tuiexp.analysis.successors import Suggestion, successors
 from tuiexp.analysis.views import Request
-from tuiexp.analysis.wording import ONE_TRIAL, listing, loss_notes
+from tuiexp.analysis.wording import ONE_TRIAL, listing, loss_notes, too_few
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, duration, label, size
@@ -153,8 +153,9 @@ def _for_precision(pilot: Pilot) -> tuple[Table, Plot, str]:
 
 def _why_not(pilot: Pilot) -> str:
     study = pilot.study
-    few = "one trial has no variance" if study.means.df.max() < 1 else "there is nothing to measure"
-    return study.losses() or few
+    if study.means.df.max() < 1:
+        return too_few(study)
+    return study.losses() or "what it would be measured against is zero"
 
 
 def _suggestions(found: Sequence[Suggestion]) -> Table:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tuiexp.analysis.contest import Contest
 from tuiexp.analysis.phrases import versus
-from tuiexp.analysis.wording import ahead, listing
+from tuiexp.analysis.wording import ahead, listing, too_few
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.verdicts import EQUIVALENT, HIGHER, LOWER, UNDECIDED, Verdicts
 from tuiexp.text import counted, interval, label, quantity
@@ -30,8 +30,7 @@ def winners(contest: Contest, verdicts: Verdicts) -> list[str | None]:
 def standings(contest: Contest, verdicts: Verdicts, speedup: Floats) -> str:
     study, won = contest.study, winners(contest, verdicts)
     if not (contest.differences.count > 1).any():
-        why = study.losses() or "one trial gives no interval"
-        return f"Undecided: {why}."
+        return f"Undecided: {too_few(study)}."
     if len(won) == 1 and not won[0]:
         return _duel(contest, verdicts, None, speedup[:, 0])
     tied = contest.whole & (contest.differences.mean == 0) & (contest.differences.error == 0)

@@ -40,13 +40,14 @@ def answer(trials: Trials, request: Request) -> Answer:
     fields, count = _fields(league, base), league.points.shape[1]
     ranked = {name: values[league.order] for name, values in fields.items()}
     points = league.points[league.order, 0]
-    over = f"the {league.common.shape[1]:,} that every rival finished"
+    over = counted(count, "benchmark")
+    if not league.whole.all():
+        over = f"the {league.common.shape[1]:,} of {over} that every rival finished"
+    noise = "; intervals cover only the trials' noise" * bool(study.means.df.max() > 0)
     return Answer(
         _sentence(league, ranked),
-        f"The {league.mean_name} mean, as suits a {league.kind}, over "
-        f"{counted(count, 'benchmark') if league.whole.all() else over}; intervals cover the "
-        "trials' noise on these benchmarks; p is a Holm-adjusted sign test against the leader, "
-        "with the benchmarks as a sample",
+        f"The {league.mean_name} mean, as suits a {league.kind}, over {over}{noise}; p is a "
+        "Holm-adjusted sign test against the leader, with the benchmarks as a sample",
         tables.table_by_levels(study, points, [league.factor], ranked, _columns(league, base)),
         _plots(league, ranked),
         tuple(_notes(league, ranked)),
@@ -105,7 +106,7 @@ def _columns(league: League, base: int) -> list[Column]:
         *[Column("finished", lambda row: f"{row['finished']:,}/{row['benchmarks']:,}")]
         * (not whole),
         *[tables.numbers(f"PAR{penalty_of(study):g}", "par", unit=unit)] * league.by_penalty,
-        tables.estimates("mean", "mean", unit),
+        tables.estimates("mean" if whole else "common mean", "mean", unit),
         *[tables.intervals(f"{study.confidence} CI", unit, 3, symmetric=True)] * replicated,
         *[tables.numbers("total", "total", 5, unit)] * (league.mean_name == "arithmetic"),
         *[tables.numbers("geometric", "geometric_mean", 2, unit)] * (league.kind != "ratio"),
@@ -186,7 +187,8 @@ def _sentence(league: League, ranked: Mapping[str, Any]) -> str:
 
 def _notes(league: League, ranked: Mapping[str, Any]) -> list[str]:
     study, names = league.study, _names(league)
-    rule = "PAR, which charges each of them k time limits" if league.by_penalty else "those first"
+    k = f"{penalty_of(study):g}"
+    rule = f"PAR{k}, which charges each {k} time limits" if league.by_penalty else "those first"
     notes = floor_notes(study) + loss_notes(study, f"Rivals are ranked by {rule}.")
     sign = -1 if league.higher_wins else 1
     own, geometric = sign * ranked["mean"], sign * ranked["geometric_mean"]

@@ -35,7 +35,7 @@ def answer(trials: Trials, request: Request) -> Answer:
     return Answer(
         _sentence(study, found, parts) if in_use else _unreduced(study),
         "Variance per trial of each mean, or for pairing of each difference; what it would be "
-        "without a technique is estimated from the same trials",
+        "without a technique is estimated from the same trials; savings are in trials per point",
         _table(study, found, parts),
         (_plot(study, found, parts, in_use=in_use),),
         tuple(_notes(study, found, parts, in_use=in_use)),
@@ -84,13 +84,18 @@ def _table(study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any
             return "all" if row["verdict"] == HELPS else MISSING
         return f"{_fold(row['gain'])}x{' hurts' * (row['verdict'] == HURTS)}"
 
+    def place(row: Row) -> str:
+        return str(row["estimate_of"]).removeprefix(only)
+
+    pairs = {pair for one in found if one.contest for pair in zip(*one.contest.names, strict=True)}
+    only, varied = f"{versus(*min(pairs))}, " if len(pairs) == 1 else "", bool(study.varied)
     columns = (
         Column("technique", lambda r: titles[r["technique"], r["indicator"]], numeric=False),
-        *[tables.words("estimate of", "estimate_of")] * bool(study.varied),
-        tables.numbers("without", "variance_without", 1),
-        tables.numbers("with", "variance_with", 1),
+        *[Column("estimate of", lambda row: row["estimate_of"], False, brief=place)] * varied,
+        tables.numbers("without", "variance_without"),
+        tables.numbers("with", "variance_with"),
         Column("gain", gain),
-        tables.numbers("trials saved", "trials_saved", 2),
+        tables.numbers("saves", "trials_saved"),
     )
     points = np.concatenate([one.points for one in found])
     levels = tables.table_by_levels(study, points, study.others(), fields, ())

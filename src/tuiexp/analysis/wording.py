@@ -51,6 +51,12 @@ def floor_notes(study: Study) -> list[str]:
     return ["Some times are under the clock's resolution. Time a longer sequence of operations."]
 
 
+def too_few(study: Study) -> str:
+    """Why no point has two values."""
+    lost = study.values.sizes.max() > 1 and study.losses()
+    return lost or "one trial of each point says nothing of the noise"
+
+
 def sequence_note(study: Study) -> str:
     why = "is still going" if study.trials.state.live else "did not end at its planned size"
     return (

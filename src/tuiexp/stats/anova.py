@@ -1,7 +1,7 @@
 """Analysis of variance on the means of design points, for any arrangement of them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import combinations
 from math import comb, prod
@@ -167,7 +167,7 @@ class Decomposition:
         uneven = trace**2 / [((z @ z.T) ** 2).sum() for z in moves]
         return trace / self._df, np.where(trace > 0, uneven, self._df)
 
-    def by_lenth(self) -> Anova:
+    def by_lenth(self, alpha: float) -> Anova:
         """Without replicates, the smaller two-level effects stand for the error."""
         sizes, count = np.sqrt(self.squares), len(self.squares)
         error = _pseudo_error(sizes[None, :])[0]
@@ -177,7 +177,9 @@ class Decomposition:
         null = np.sort(null / _pseudo_error(null)[:, None], axis=None)
         p = (len(null) - np.searchsorted(null, np.sqrt(found.f)) + 1) / (len(null) + 1)
         p = np.where(np.isfinite(found.f), p, found.p)
-        return Anova(found.effect, found.squares, found.f, p, found.share, found.exact)
+        half = np.quantile(null, 1 - alpha) * found.effect.error
+        variance = found.effect.variance * np.nan_to_num(half / found.effect.half_width(alpha)) ** 2
+        return replace(found, effect=replace(found.effect, variance=variance), p=p)
 
     def _tested(self, variance: Floats, above: Floats, below: Floats) -> Anova:
         from scipy.special import fdtrc

@@ -89,7 +89,7 @@ def fit_growth(x: Floats, points: Indexes, joint: JointMeans, alpha: float) -> G
     variance, freedom = scatter(chosen)
     alike = squares <= (chosen + variance * fdtri(1, freedom, 1 - alpha) + _ROUNDING)[:, None]
     # With a factor near 0 every model is a constant. Only those whose own slope fits are named.
-    own = [np.log(np.maximum(shape(x), 1e-3)) @ weights for shape in SHAPES.values()]
+    own = [np.log(shape(x * max(2 / x[0], 1))) @ weights for shape in SHAPES.values()]
     low, high = exponent.interval(alpha)
     reached = np.array([np.inf, *own, np.inf, np.inf]) <= high[:, None]
     reached[:, DECREASING] = low < -_FLAT
