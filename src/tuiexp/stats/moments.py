@@ -60,9 +60,11 @@ class Moments:
         correlation = np.nan_to_num(controls * scales)
         inverse = np.linalg.pinv(correlation, 1e-10, hermitian=True)
         rank = np.rint(np.einsum("sij,sji->s", inverse, correlation))
-        usable = self.count >= rank + 3
-        inverse *= scales * usable[:, None, None]
         offset = (self._origin + self._mean)[:, 1:]
+        # An empty stratum leaves part of the offset that no slope can correct.
+        reached = np.einsum("sij,sjk,sk->si", correlation, inverse, offset * scale) * spread
+        usable = (self.count >= rank + 3) & np.isclose(reached, offset, 1e-6, 1e-9).all(axis=1)
+        inverse *= scales * usable[:, None, None]
         slopes = np.einsum("sij,sj->si", inverse, self._products[:, 1:, 0])
         return slopes, rank * usable, np.einsum("si,sij,sj->s", offset, inverse, offset)
 
