@@ -77,6 +77,7 @@ async def test_a_screen_that_arrives_late_closes_any_dialog():
     async with opened(HEADLINE) as user:
         await user.press("colon")
         await user.see("Commands")
+        user.app.screen_stack[1].action_help()  # this one has no time even to be drawn
         user.app.open_design(EXAMPLES / "sorting-race.toml")
         await user.see("sorting-race (example)")
 

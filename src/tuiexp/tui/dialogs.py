@@ -94,22 +94,22 @@ class ShowText(Dialog[None]):
 
     def __init__(self, title: str, text: str | Content) -> None:
         super().__init__(title, closing=Action("escape", "cancel", "Close", ""))
-        self._text = lines(text) if isinstance(text, str) else text
+        self._page = VerticalScroll(Static(lines(text) if isinstance(text, str) else text))
 
     def body(self) -> ComposeResult:
-        yield VerticalScroll(Static(self._text))
+        yield self._page
 
     def on_resize(self) -> None:
-        self.query_one(VerticalScroll).styles.max_height = max(self.size.height - 4, 1)
+        self._page.styles.max_height = max(self.size.height - 4, 1)
         self.call_after_refresh(self._offer_scrolling)
 
     def _offer_scrolling(self) -> None:
         more = Action("↓", "scroll_on", "More", "")
-        long = self.query_one(VerticalScroll).max_scroll_y > 0
+        long = self._page.max_scroll_y > 0
         self._keys.show([more] if long else [], [Action("escape", "cancel", "Close", "")])
 
     def action_scroll_on(self) -> None:
-        self.query_one(VerticalScroll).scroll_page_down(animate=False)
+        self._page.scroll_page_down(animate=False)
 
 
 class Ask(Dialog[str]):
