@@ -89,6 +89,11 @@ def test_a_number_in_quotes_is_that_number():
     assert (found.problems, found.design.fixed["n"]) == ([], 50)
 
 
+def test_a_pattern_without_files_is_one_problem():
+    found = inspected('command = "cat {file}"\nindicators = ["wall_time"]\nfactors.file = "*.x"')
+    assert [problem.what for problem in found.problems] == ["no file matches '*.x'"]
+
+
 def test_no_document_crashes_the_check():
     chance = random.Random(2)
     oddities = [0, -1, 1.5, 1e308, 10**30, True, "", "m", "~x", "\0", "a:b", [], [[]], [{}], {}]

@@ -1,6 +1,7 @@
 """Holding a design to its program's declarations, and filling in their defaults."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -78,7 +79,12 @@ def accepts(parameter: Parameter) -> str:
 def _joined(first: list[Problem], second: list[Problem]) -> list[Problem]:
     """A parameter that couldn't be read is not reported again as missing."""
     faulty = {problem.where.rpartition(".")[2] for problem in first}
-    return first + [problem for problem in second if problem.where.rpartition(".")[2] not in faulty]
+
+    def repeated(problem: Problem) -> bool:
+        placeholders = re.findall(r"placeholder \{(.*)\}", problem.what)
+        return not faulty.isdisjoint([problem.where.rpartition(".")[2], *placeholders])
+
+    return first + [problem for problem in second if not repeated(problem)]
 
 
 def _role(design: Design, name: str) -> str:
