@@ -10,14 +10,14 @@ import pytest
 from support import made_up
 
 from tuiexp.analysis.answer import Plot
-from tuiexp.analysis.plan import next_designs
 from tuiexp.analysis.views import VIEWS, Request, analyze
+from tuiexp.analysis.views.plan import next_designs
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError
 from tuiexp.render.look import Look
-from tuiexp.render.plot import draw_plot
+from tuiexp.render.plotting.plot import draw_plot
 from tuiexp.store.state import State
 
 CASES = range(*map(int, os.environ.get("TUIEXP_FUZZ", "0 160").split()))

@@ -9,7 +9,7 @@ import numpy as np
 from pytest import approx
 from support import ROOT, run_design
 
-from tuiexp.analysis import successors
+from tuiexp.analysis.views.plan import successors
 from tuiexp.store.trials import load_trials
 
 CROSSING = 468.4

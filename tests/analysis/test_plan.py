@@ -8,8 +8,8 @@ from pytest import approx
 from scipy import stats
 from support import made_up, run_design
 
-from tuiexp.analysis.plan import next_designs
 from tuiexp.analysis.views import Request
+from tuiexp.analysis.views.plan import next_designs
 from tuiexp.errors import InputError
 from tuiexp.store.state import State
 

@@ -9,12 +9,12 @@ import pytest
 from pytest import approx
 from support import ROOT, design_of, made_up, run_design
 
-from tuiexp.analysis.study import study_of
 from tuiexp.analysis.views import Request
+from tuiexp.analysis.workings.study import study_of
 from tuiexp.design.indicator import own_indicator
 from tuiexp.design.points import design_points
 from tuiexp.errors import InputError
-from tuiexp.runner.draws import Draws
+from tuiexp.runner.workers.draws import Draws
 from tuiexp.store.rows import Rows
 from tuiexp.store.trials import Trials, load_trials
 

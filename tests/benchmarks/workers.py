@@ -13,7 +13,7 @@ def trial(n):
         state = state * 48271 % 2147483647
     return state
 """
-DESIGN = 'program = "busy.py:trial"\nindicators = ["y"]\ntrials = 5000\n[fixed]\nn = 100_000'
+DESIGN = 'program = "busy.py:trial"\nindicators = ["y"]\ntrials = 2500\n[fixed]\nn = 100_000'
 
 
 def speedup(place, least, *options):

@@ -7,8 +7,8 @@ import pytest
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
 from tuiexp.render.look import Look
-from tuiexp.render.plot import Window, draw_plot
-from tuiexp.render.scales import Span, fit_scale
+from tuiexp.render.plotting.plot import Window, draw_plot
+from tuiexp.render.plotting.scales import Span, fit_scale
 
 PREFIXES = {"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 

@@ -6,9 +6,9 @@ from scipy import stats
 from support import design_of
 
 from tuiexp.design.points import design_points
-from tuiexp.runner.draws import Draws
 from tuiexp.runner.schedule import Ledger, Schedule
-from tuiexp.runner.task import Task
+from tuiexp.runner.workers.draws import Draws
+from tuiexp.runner.workers.task import Task
 
 PAIR = 'indicators = ["wall_time"]\ntimed = true\n[factors]\ncopy = ["a", "b"]'
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from tuiexp.stats.estimate import Estimate, stacked
+from tuiexp.stats.estimate import Estimate
 from tuiexp.stats.verdicts import judge, sequence_factor, unflattered
 
 NULLS = {
@@ -21,7 +21,7 @@ def watched(differences):
 
 
 def single(count, mean, variance):
-    return stacked([Estimate(count, mean, variance, count - 1)])
+    return Estimate(*np.array([[count], [mean], [variance], [count - 1]], float))
 
 
 def test_the_width_of_the_sequence():

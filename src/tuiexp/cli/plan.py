@@ -30,7 +30,7 @@ def command(run: Path, choose: int, out: Path | None, **given: Any) -> None:
 
     No file is ever replaced. 'tuiexp analyze plan RUN' gives the advice without writing one.
     """
-    from tuiexp.analysis.plan import next_designs
+    from tuiexp.analysis.views.plan import next_designs
     from tuiexp.design.file import save_document
     from tuiexp.design.writing import to_document
     from tuiexp.render.terminal import print_answer

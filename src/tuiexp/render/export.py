@@ -30,7 +30,7 @@ def csv_lines(table: Table) -> Iterator[str]:
 
 
 def plot_text(plot: Plot | Heatmap, style: str, size: tuple[int, int] = _TEXT_SIZE) -> str:
-    from tuiexp.render.plot import draw_plot
+    from tuiexp.render.plotting.plot import draw_plot
 
     lines = draw_plot(plot, *size, Look(style, colour=False))
     return "".join(f"{line.plain.rstrip()}\n" for line in lines)

@@ -10,7 +10,7 @@ from rich.text import Text
 from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
 from tuiexp.render.lines import rule
 from tuiexp.render.look import Look, colour_wanted, default_style
-from tuiexp.render.plot import draw_plot
+from tuiexp.render.plotting.plot import draw_plot
 from tuiexp.render.table import fit_columns, natural_widths
 from tuiexp.text import plain
 

@@ -17,7 +17,7 @@ from tuiexp.store.folder import LOG
 from tuiexp.store.state import Status
 
 if TYPE_CHECKING:
-    from tuiexp.runner.pool import Pool
+    from tuiexp.runner.workers.pool import Pool
 
 _RESERVE = ".reserve"
 """A file deleted when the disk is full, to make room for saying so."""
@@ -92,8 +92,8 @@ def _pool(inspection: Inspection, program: Program, options: Options) -> "Pool":
         from tuiexp.runner.cluster.pool import ClusterPool
 
         return ClusterPool(design, program, options)
-    from tuiexp.runner.pool import Pool
-    from tuiexp.runner.supervisor import Supervisor
+    from tuiexp.runner.workers.pool import Pool
+    from tuiexp.runner.workers.supervisor import Supervisor
 
     jobs = options.jobs
     if not jobs:

@@ -10,7 +10,7 @@ from tuiexp.errors import RunError
 from tuiexp.runner.agreement import Agreement
 from tuiexp.runner.schedule import Ledger
 from tuiexp.runner.stopping import Stopping
-from tuiexp.runner.task import Result, Task
+from tuiexp.runner.workers.task import Result, Task
 from tuiexp.store.appending import TrialWriter
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.rows import HOST, ORDER, Rows, needed_columns, optional_columns

@@ -12,8 +12,8 @@ from tuiexp.design.writing import to_document
 from tuiexp.errors import pick, refusal
 from tuiexp.programs.batch import Batch, blank_outcome
 from tuiexp.programs.loading import load
-from tuiexp.runner.draws import Draws
 from tuiexp.runner.preflight import inspect
+from tuiexp.runner.workers.draws import Draws
 from tuiexp.store.folder import Run
 from tuiexp.text import label
 

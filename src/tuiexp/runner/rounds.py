@@ -5,12 +5,12 @@ import time
 from tuiexp.design.status import FAILED, OK, TIMEOUT
 from tuiexp.programs.interface import Program
 from tuiexp.runner.control import Control
-from tuiexp.runner.pool import Pool
 from tuiexp.runner.provenance import Provenance
 from tuiexp.runner.record import Record
 from tuiexp.runner.schedule import Schedule
-from tuiexp.runner.task import MAX_ROWS, SLICE, Result
 from tuiexp.runner.turn import Turn
+from tuiexp.runner.workers.pool import Pool
+from tuiexp.runner.workers.task import MAX_ROWS, SLICE, Result
 
 _TICK = 0.1
 _PUBLISH, _SYNC = 0.5, 5.0

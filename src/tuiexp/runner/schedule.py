@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from tuiexp.design.model import Design
 from tuiexp.programs.streams import digest, mix, trial_keys
-from tuiexp.runner.task import NO_TASK, Task
+from tuiexp.runner.workers.task import NO_TASK, Task
 
 
 class Ledger:

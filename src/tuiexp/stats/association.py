@@ -29,12 +29,12 @@ def associations(x: Floats, y: Floats, units: Indexes, alpha: float) -> list[Ass
     spearman = stats.spearmanr(x, y)
     # The variances on Fisher's scale: Bonett and Wright's, Fieller's, and Fisher's own.
     cases = (
-        (*spearman, ranks, 1 + spearman[0] ** 2 / 2, 3),
-        (*stats.kendalltau(x, y), ranks, 0.437, 4),
-        (*stats.pearsonr(*plain), plain, 1.0, 3),
+        (spearman, ranks, 1 + spearman[0] ** 2 / 2, 3),
+        (stats.kendalltau(x, y), ranks, 0.437, 4),
+        (stats.pearsonr(*plain), plain, 1.0, 3),
     )
     found = []
-    for r, p, (first, second), variance, lost in cases:
+    for (r, p), (first, second), variance, lost in cases:
         inflation, df = _design_effect(first, second, units)
         error = np.sqrt(inflation * variance / (count - lost)) if count > lost else np.nan
         z, half = np.arctanh(r), -error * stdtrit(df, alpha / 2)

@@ -49,12 +49,6 @@ def estimate_mean(values: Floats, lost_df: int = 0) -> Estimate:
     return Estimate(count, float(values[0] + shifted.mean()), variance, count - 1 - lost_df)
 
 
-def stacked(estimates: list[Estimate]) -> Estimate:
-    """Single estimates as one of arrays."""
-    fields = ("count", "mean", "variance", "df")
-    return Estimate(*(np.array([getattr(e, name) for e in estimates], float) for name in fields))
-
-
 def welch(a: Estimate, b: Estimate) -> Estimate:
     """a - b for independent samples, with Satterthwaite's degrees of freedom."""
     first, second = a.error**2, b.error**2

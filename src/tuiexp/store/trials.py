@@ -102,7 +102,7 @@ def read_rows(run: Run) -> Rows:
         scanner = TrialScanner(run)
         return joined(list(scanner.chunks()) or [no_rows(scanner.columns)])
     except NotAsWritten:
-        from tuiexp.store.resaved import resaved_rows
+        from tuiexp.store.sheets.resaved import resaved_rows
 
         return resaved_rows(run)
 

@@ -11,8 +11,8 @@ from tuiexp.design.status import OK
 from tuiexp.programs.batch import Batch, blank_outcome
 from tuiexp.programs.builtin.catalogue import built_in
 from tuiexp.programs.loading import load
-from tuiexp.runner.draws import Draws
 from tuiexp.runner.preflight import inspect
+from tuiexp.runner.workers.draws import Draws
 
 
 class Ran(NamedTuple):

@@ -8,7 +8,7 @@ from scipy import stats
 from support import csv_rows, run_design, sorted_lines
 
 from tuiexp.programs.builtin.list_search import COSTS, RULES
-from tuiexp.stats.estimate import estimate_mean, stacked
+from tuiexp.stats.estimate import estimate_mean
 
 COSTS, RULES, RIVALS = list(COSTS), list(RULES), ["mtf", "transpose"]
 LEVELS = list(range(1, 1002, 100))
@@ -175,7 +175,7 @@ def test_intervals_cover_95_percent_over_many_seeds():
         run("list-search", ["list_cost"], 40, {"seed": seed}, m=101)["list_cost"][:, 0]
         for seed in range(1000)
     ]
-    low, high = stacked(list(map(estimate_mean, runs))).interval()
+    low, high = np.transpose([estimate_mean(run).interval() for run in runs])
     assert 0.93 < np.mean((low < closed_form(50, 101)) & (closed_form(50, 101) < high)) < 0.97
 
 

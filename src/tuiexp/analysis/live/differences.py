@@ -14,7 +14,7 @@ from tuiexp.analysis.live.tables import (
     interval_column,
 )
 from tuiexp.analysis.live.verdict import is_tie, is_whole
-from tuiexp.analysis.phrases import variance_text
+from tuiexp.analysis.presenting.phrases import variance_text
 from tuiexp.design.indicator import Indicator
 from tuiexp.stats.verdicts import EQUIVALENT, HIGHER, LOWER, UNDECIDED
 from tuiexp.store.snapshot import DIFFERENCE_COLUMNS, Difference, PointSummary

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from tuiexp.analysis.answer import Axis
-from tuiexp.analysis.phrases import level_name
+from tuiexp.analysis.presenting.phrases import level_name
 from tuiexp.design.model import Design, Factor, Point
 from tuiexp.store.folder import Run
 from tuiexp.text import label

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.analysis.live.layout import Choice, Layout
-from tuiexp.analysis.phrases import squared_scale, unresolved
+from tuiexp.analysis.presenting.phrases import squared_scale, unresolved
 from tuiexp.design.indicator import Indicator
 from tuiexp.store.snapshot import PLAIN_MEAN, PointSummary
 

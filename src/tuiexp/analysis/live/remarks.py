@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tuiexp.analysis.live.verdict import has_contest, is_tie, is_whole, verdict_sentence
-from tuiexp.analysis.phrases import mean_text, unresolved
+from tuiexp.analysis.presenting.phrases import mean_text, unresolved
 from tuiexp.design.points import describe_point
 from tuiexp.stats.verdicts import SEQUENCE_FROM, UNDECIDED
 from tuiexp.store.folder import Run

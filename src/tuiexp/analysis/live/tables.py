@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from tuiexp.analysis.answer import Column, Row, Table
 from tuiexp.analysis.live.layout import Layout
-from tuiexp.analysis.phrases import mean_text, reach_text, unresolved, variance_text
+from tuiexp.analysis.presenting.phrases import mean_text, reach_text, unresolved, variance_text
 from tuiexp.design.indicator import Indicator
 from tuiexp.store.snapshot import SUMMARY_COLUMNS, PointSummary
 from tuiexp.text import interval, label, number

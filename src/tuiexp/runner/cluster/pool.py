@@ -20,8 +20,8 @@ from tuiexp.runner import machine
 from tuiexp.runner.cluster import remote
 from tuiexp.runner.cluster.parcel import pack
 from tuiexp.runner.launch import Options
-from tuiexp.runner.pool import Pool, SeatLost
-from tuiexp.runner.task import Result, Task
+from tuiexp.runner.workers.pool import Pool, SeatLost
+from tuiexp.runner.workers.task import Result, Task
 
 PATIENCE = 15.0
 """Seconds that the scheduler may take to answer."""

@@ -14,10 +14,10 @@ from distributed import get_worker
 from tuiexp.programs.lookup import program_of
 from tuiexp.runner import machine
 from tuiexp.runner.cluster.parcel import Parcel, require_same, settle
-from tuiexp.runner.pool import SeatLost
-from tuiexp.runner.supervisor import Supervisor
-from tuiexp.runner.task import Result, Task
 from tuiexp.runner.turn import Turn
+from tuiexp.runner.workers.pool import SeatLost
+from tuiexp.runner.workers.supervisor import Supervisor
+from tuiexp.runner.workers.task import Result, Task
 from tuiexp.store.rows import HOST, Rows, joined
 from tuiexp.store.state import this_host
 

@@ -15,7 +15,7 @@ from tuiexp.store.importing.measurements import Imported
 from tuiexp.store.importing.pyperf import read_pyperf
 from tuiexp.store.importing.run_folder import read_run_folder
 from tuiexp.store.importing.table import read_table
-from tuiexp.store.sheet import decoded, read_bytes
+from tuiexp.store.sheets.sheet import decoded, read_bytes
 from tuiexp.text import plain
 
 SOURCE = "imported"

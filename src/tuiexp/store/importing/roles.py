@@ -9,7 +9,7 @@ import polars as pl
 
 from tuiexp.design.indicator import MEASURED, Indicator, own_indicator
 from tuiexp.errors import InputError, refusal
-from tuiexp.store.sheet import Sheet
+from tuiexp.store.sheets.sheet import Sheet
 
 _CENTRES = {"mean", "avg", "average", "median"}
 _SPREADS = {"stddev", "stdev", "std", "sd", "variance", "var", "stderr", "sem", "ci", "min", "max"}

@@ -21,10 +21,10 @@ from tuiexp.store.importing.measurements import (
     combinations,
     too_many_points,
 )
-from tuiexp.store.numerals import COMMA, Numerals
 from tuiexp.store.rows import HOST, ORDER, WEIGHT
-from tuiexp.store.sheet import Sheet, parse_sheet
-from tuiexp.store.trial_cells import check_once, measured, statuses, texts
+from tuiexp.store.sheets.numerals import COMMA, Numerals
+from tuiexp.store.sheets.sheet import Sheet, parse_sheet
+from tuiexp.store.sheets.trial_cells import check_once, measured, statuses, texts
 from tuiexp.text import plain
 
 _BOOKKEEPING = ("trial", "status", ORDER, HOST)

@@ -16,7 +16,7 @@ from tuiexp.tui.displays.background import Background
 from tuiexp.tui.displays.screen import PlotScreen
 
 if TYPE_CHECKING:
-    from tuiexp.analysis.plan import Suggestion
+    from tuiexp.analysis.views.plan import Suggestion
 
 _NONE = "A next design is offered only for a single run that tuiexp itself measured."
 _ENDING = re.compile(r"(-next)?(-\d{8}-\d{6}.*)?$")
@@ -29,7 +29,7 @@ def offer_next_design(
     """Opens the suggestion of this `rank`, from 0, or else lets the user choose."""
 
     def suggest() -> list[Suggestion]:
-        from tuiexp.analysis.plan import next_designs
+        from tuiexp.analysis.views.plan import next_designs
 
         return next_designs(source.trials(), request)
 

@@ -23,7 +23,7 @@ _PATIENCE, _WAITING = 0.3, "Reading the trials..."
 
 @cache
 def _load_libraries() -> None:
-    from tuiexp.render import plot, strokes  # noqa: F401
+    from tuiexp.render.plotting import plot, strokes  # noqa: F401
 
     strokes.load()
     gc.freeze()  # or every full collection would hold up the keys to look through these modules
@@ -85,7 +85,7 @@ class PlotView(Widget):
         self._asked = asked = self._asked + 1
 
         def draw() -> tuple[Plot | Heatmap, list[Text]] | None:
-            from tuiexp.render.plot import Window, draw_plot
+            from tuiexp.render.plotting.plot import Window, draw_plot
 
             if (picture := source()) is None:
                 return None

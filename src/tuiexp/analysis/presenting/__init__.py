@@ -1,0 +1,1 @@
+"""The tables, plots and words that several views' answers are made of."""

@@ -1,0 +1,173 @@
+"""The one list of analyses, and the options each takes. It loads no numpy."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal
+
+from tuiexp.analysis.answer import Answer
+from tuiexp.design.model import Design
+from tuiexp.errors import pick
+
+if TYPE_CHECKING:
+    from tuiexp.store.trials import Trials
+
+
+@dataclass(frozen=True)
+class Option:
+    """Declared once: it is a flag of `analyze`, and a field of the Analysis screen."""
+
+    name: str
+    """The field of `Request` that it sets."""
+    kind: Literal["indicator", "factor", "choice", "number", "text"]
+    help: str
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Request:
+    """A user's choices, as typed. None leaves the choice to the design."""
+
+    indicator: str | None = None
+    factor: str | None = None
+    along: str | None = None
+    where: str | None = None
+    transform: str | None = None
+    alpha: float | None = None
+    statistic: str | None = None
+    resampling: str | None = None
+    baseline: str | None = None
+    test: str | None = None
+    margin: str | None = None
+    better: str | None = None
+    formula: str | None = None
+    against: str | None = None
+    kind: str | None = None
+    penalty: float | None = None
+    precision: str | None = None
+    difference: str | None = None
+    power: float | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    help: str
+    options: tuple[Option, ...]
+
+
+INDICATOR = Option("indicator", "indicator", "An indicator, or an expression: comparisons / n.")
+FACTOR = Option("factor", "factor", "The factor whose levels are rivals.")
+ALONG = Option("along", "factor", "The factor along the x axis.")
+WHERE = Option("where", "text", 'Use only the points where this holds: n > 100 and rule == "mtf".')
+TRANSFORM = Option("transform", "text", "Transform each value first: log, sqrt, or a power: 0.25.")
+ALPHA = Option("alpha", "number", "The significance level; by default the design's, or 0.05.")
+STATISTIC = Option(
+    "statistic",
+    "text",
+    "What to estimate: mean, median, a percentile such as p99, mode, variance, sd, skewness or "
+    "kurtosis.",
+)
+RESAMPLING = Option(
+    "resampling", "choice", "Get the interval by resampling.", ("bootstrap", "jackknife")
+)
+BASELINE = Option("baseline", "text", "The level that every other rival is compared with.")
+TEST = Option(
+    "test",
+    "choice",
+    "Paired t or Welch (the default), permutation, Wilcoxon or Mann-Whitney, Kolmogorov-Smirnov.",
+    ("t", "permutation", "rank", "ks"),
+)
+MARGIN = Option("margin", "text", "Differences smaller than this are equivalent: 0.5, or 2%.")
+BETTER = Option("better", "choice", "Which way the indicator is better.", ("lower", "higher"))
+FORMULA = Option("formula", "text", "Fit the coefficients of this: a * comparisons + b * n + c.")
+POOL = Option("factor", "factor", "Pool the trials of each level of this factor.")
+APART = Option("factor", "factor", "Fit the formula to each level of this factor apart.")
+BLUNT = Option("against", "indicator", "Another estimate of the same mean, to compare variances.")
+AGAINST = Option("against", "indicator", "The other indicator, parameter or expression.")
+KIND = Option(
+    "kind", "choice", "What the indicator is, which decides the mean.", ("time", "rate", "ratio")
+)
+PENALTY = Option("penalty", "number", "The k of PAR-k: a timeout costs k limits. By default 10.")
+PRECISION = Option("precision", "text", "The half-width wanted, as a share of the mean: 1%.")
+DIFFERENCE = Option("difference", "text", "The difference between rivals to detect: 0.5, or 2%.")
+POWER = Option("power", "number", "The chance of detecting that difference. By default 0.8.")
+COMMON = (INDICATOR, WHERE, TRANSFORM)
+_CONTEST = (*COMMON, FACTOR, ALONG, ALPHA)
+
+VIEWS = {
+    view.name: view
+    for view in (
+        View("summary", "Means, medians and their intervals.", (*_CONTEST, STATISTIC, RESAMPLING)),
+        View(
+            "compare",
+            "Which rival is ahead, and by how much.",
+            (*_CONTEST, BASELINE, TEST, MARGIN, BETTER),
+        ),
+        View("crossover", "Where one rival overtakes another.", (*_CONTEST, BASELINE, BETTER)),
+        View("growth", "How the cost grows with a size.", (*COMMON, ALONG, ALPHA, FORMULA, APART)),
+        View("effects", "Which factors matter, alone and together.", _CONTEST),
+        View(
+            "distribution",
+            "The shape of the trials, and any oddity.",
+            (*COMMON, POOL, ALONG, PENALTY),
+        ),
+        View(
+            "correlation",
+            "Whether two values move together.",
+            (*COMMON, AGAINST, POOL, ALONG, ALPHA),
+        ),
+        View(
+            "suite",
+            "Rivals over a set of benchmarks.",
+            (*_CONTEST, BASELINE, KIND, PENALTY, BETTER),
+        ),
+        View("variance", "What each variance reduction gains.", (*COMMON, FACTOR, ALONG, BLUNT)),
+        View(
+            "plan",
+            "How many trials an answer needs, and what to run next.",
+            (INDICATOR, WHERE, FACTOR, ALONG, ALPHA, PRECISION, DIFFERENCE, POWER),
+        ),
+    )
+}
+
+
+def default_views(design: Design) -> tuple[str, ...]:
+    """The views the design asks for, or else those that suit it. The first is shown first."""
+    if design.outputs.views:
+        return design.outputs.views
+    if design.points.fraction or design.points.latin:
+        return ("effects", "summary")
+    varied = [factor for factor in design.factors if len(factor.levels) > 1]
+    if not varied:
+        return ("summary", "variance" if design.variance.in_use else "distribution")
+    named = design.outputs.compare or design.outputs.series
+    racing = bool(named) or any(not factor.numeric for factor in varied)
+    x = design.factor(design.x or varied[0].name)
+    sizes = sorted(map(float, x.levels)) if x.numeric and len(x.levels) > 2 else []
+    replicated = design.trials > 1
+    suited = {
+        "effects": len(varied) > 2 and not named,
+        "suite": sum(not factor.numeric for factor in varied) > 1 and not replicated,
+        "compare": racing and replicated,
+        "growth": bool(sizes) and sizes[0] > 0 and (not racing or sizes[-1] > 1.9 * sizes[-2]),
+        "crossover": racing and replicated and bool(sizes),
+        "summary": True,
+        "variance": design.variance.in_use,
+    }
+    return tuple(view for view, suits in suited.items() if suits)
+
+
+def analyze(view: str, trials: Trials, request: Request | None = None) -> Answer:
+    """Raises InputError, with the reason and what to run, if the trials can't support the view.
+
+    The view is the function `answer(trials, request)` in the module of its name.
+    """
+    import numpy as np
+
+    module = import_module(f"{__name__}.{pick(view, VIEWS, 'view', 'view')}")
+    # What the trials can't give is NaN inside a view, and None in its answer.
+    with np.errstate(all="ignore"):
+        answer: Answer = module.answer(trials, request or Request())
+    return replace(answer, notes=(*trials.notes, *answer.notes))

@@ -1,0 +1,257 @@
+"""The compare view: differences, ratios and verdicts between rivals."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.analysis.answer import Answer, Axis, Column, Row
+from tuiexp.analysis.presenting import tables
+from tuiexp.analysis.presenting.phrases import versus
+from tuiexp.analysis.presenting.standings import standings
+from tuiexp.analysis.presenting.wording import (
+    MORE_TRIALS,
+    ahead,
+    floor_notes,
+    listing,
+    loss_notes,
+    sequence_note,
+)
+from tuiexp.analysis.views import TEST, Request
+from tuiexp.analysis.workings.contest import Contest, contest_of
+from tuiexp.analysis.workings.study import study_of
+from tuiexp.design.status import OK
+from tuiexp.errors import pick, refusal
+from tuiexp.stats.estimate import Floats
+from tuiexp.stats.ratios import fieller
+from tuiexp.stats.verdicts import HIGHER, LOWER, UNDECIDED, Verdicts
+from tuiexp.store.trials import Trials
+from tuiexp.text import counted, label
+
+MAX_TESTED = {"permutation": 100, "rank": 5000, "ks": 5000}
+_TEST_NAMES = {
+    "t": ("Paired t", "Welch's t"),
+    "permutation": ("Permutation test, swapping within pairs", "Permutation test, pooling"),
+    "rank": ("Wilcoxon signed-rank test", "Mann-Whitney test"),
+    "ks": ("Kolmogorov-Smirnov test",) * 2,
+}
+
+
+def answer(trials: Trials, request: Request) -> Answer:
+    study = study_of(trials, request)
+    contest = contest_of(study)
+    study.require_values()
+    test = pick(request.test or "t", TEST.choices, "--test", "test")
+    verdicts, raw_p = _judged(contest, test if trials.fixed_size else "t")
+    ratio, speedup = _ratios(contest, verdicts)
+    gaps, block = contest.differences, study.design.variance.block
+    fields: dict[str, Any] = {
+        "a": study.levels(contest.factor, contest.a),
+        "b": study.levels(contest.factor, contest.b),
+        "trials": gaps.count.astype(int) * block,
+        "difference": gaps.mean,
+        "variance": gaps.variance * block,
+        "ci_low": verdicts.low,
+        "ci_high": verdicts.high,
+        "p": verdicts.p,
+        "verdict": verdicts.verdict,
+        "p_unadjusted": raw_p,
+        "p_one_sided": raw_p / (np.nan if test == "ks" else 2),
+        "a_mean_is": study.mean_is[contest.a],
+        "b_mean_is": study.mean_is[contest.b],
+    }
+    for name, marks in (("ratio", ratio), ("speedup", speedup), ("relative_change", speedup - 1)):
+        fields |= dict(zip((name, f"{name}_low", f"{name}_high"), marks, strict=True))
+    timed = study.indicator.timed
+    title = f"{study.indicator.name}: {'speedup' if timed else 'ratio'} and {study.confidence} CI"
+    axis, marks = (Axis("speedup"), speedup) if timed else (Axis("ratio"), ratio)
+    plots = [contest.difference_plot(verdicts)]
+    if np.isfinite(ratio[0]).any():
+        sign = "over" if timed else "/"
+        plots.append(contest.plot(title, axis, marks, 1.0, sign, turned=1 / marks[[0, 2, 1]]))
+    worse, failing = _worse(contest, verdicts), _newly_failing(contest)
+    others = study.others(contest.factor)
+    return Answer(
+        standings(contest, verdicts, speedup),
+        _method(contest, test),
+        tables.table_by_levels(study, contest.a, others, fields, _columns(contest)),
+        tuple(plots),
+        tuple(_notes(contest, verdicts, test, failing)),
+        regression=bool(worse.any() or failing.any()),
+    )
+
+
+def _judged(contest: Contest, test: str) -> tuple[Verdicts, Floats]:
+    """The verdicts, and at a fixed size each test's own p-value."""
+    from scipy.special import stdtr
+
+    gaps, margin = contest.differences, contest.margin()
+    if test == "t":
+        p = 2 * stdtr(gaps.df, -np.abs(gaps.mean) / gaps.error)
+        p = np.where(gaps.error == 0, np.where(gaps.mean == 0, 1, 2 ** (1 - gaps.count)), p)
+        return contest.verdicts(margin=margin), p if contest.study.trials.fixed_size else p * np.nan
+    p, direction = _other_tests(contest, test)
+    found = contest.verdicts(p, margin)
+    # These tests find other differences than one of means, and a verdict is about the means.
+    contrary = direction * gaps.mean <= 0
+    if test == "ks":
+        contrary |= (found.low <= 0) & (found.high >= 0)
+    withdrawn = contrary & np.isin(found.verdict, (LOWER, HIGHER))
+    return replace(found, verdict=np.where(withdrawn, UNDECIDED, found.verdict)), p
+
+
+def _other_tests(contest: Contest, test: str) -> Floats:
+    study, count = contest.study, len(contest.a)
+    if study.design.variance.in_use:
+        what = f"the {test} test can't honour this run's variance reduction"
+        raise refusal("--test", what, "Use the t test, or run without [variance].")
+    if count > MAX_TESTED[test]:
+        what = f"the {test} test takes up to {MAX_TESTED[test]:,} comparisons, not {count:,}"
+        raise refusal("--test", what, "Choose some with --where or --baseline, or use the t test.")
+    from tuiexp.stats import twosample
+
+    found = np.full((count, 2), np.nan)
+    for pair, paired in enumerate(contest.paired.tolist()):
+        a, b = contest.samples(pair)
+        if min(len(a), len(b)) < 2:
+            continue
+        if contest.differences.error[pair] == contest.differences.mean[pair] == 0:
+            found[pair] = 1, 0
+        elif test == "ks":
+            found[pair] = twosample.kolmogorov_smirnov(a, b)
+        else:
+            found[pair] = (twosample.rank if test == "rank" else twosample.permutation)(
+                a, b, paired
+            )
+    return found.T
+
+
+def _ratios(contest: Contest, verdicts: Verdicts) -> tuple[Floats, Floats]:
+    """a / b and a's speedup over b, with their intervals, where both were fully measured."""
+    study, gaps = contest.study, contest.differences
+    a, b = contest.sides
+    reach = np.where(gaps.error == 0, 0, (verdicts.high - verdicts.low) / 2 / gaps.error)
+    # A difference that never varies leaves the means' own uncertainty.
+    reach = np.where((gaps.error == 0) & (a.error > 0), a.half_width(study.alpha) / a.error, reach)
+    measured = contest.whole & (np.minimum(a.mean, b.mean) >= study.indicator.resolution)
+    ratio, inverse = (
+        np.where(measured, fieller(*s, gaps, reach), np.nan) for s in ((a, b), (b, a))
+    )
+    return ratio, ratio if study.indicator.better == "higher" else inverse
+
+
+def _sides(contest: Contest) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Whether each comparison's a, and its b, is the baseline: by default the first level."""
+    study = contest.study
+    base = contest.baseline
+    base = study.design.factor(contest.factor).levels[0] if base is None else base
+    is_base = np.array([level == base for level in study.levels(contest.factor)])
+    return is_base[contest.a], is_base[contest.b]
+
+
+def _worse(contest: Contest, verdicts: Verdicts) -> NDArray[np.bool_]:
+    """Where the indicator has no known direction, a change either way may be for the worse."""
+    (a_base, b_base), better = _sides(contest), contest.study.indicator.better
+    lower, higher = verdicts.verdict == LOWER, verdicts.verdict == HIGHER
+    rises, falls = (b_base & higher) | (a_base & lower), (b_base & lower) | (a_base & higher)
+    worse: NDArray[np.bool_] = (rises & (better != "higher")) | (falls & (better != "lower"))
+    return worse
+
+
+def _newly_failing(contest: Contest) -> NDArray[np.bool_]:
+    """Whether the rival loses trials where the baseline loses none, or decidedly more of them."""
+    study, (a_base, b_base) = contest.study, _sides(contest)
+    base, rival = np.where(a_base, (contest.a, contest.b), (contest.b, contest.a))
+    sizes = study.values.sizes
+    lost = sizes - study.statuses[:, OK]
+    failing = (a_base | b_base) & (lost[rival] * sizes[base] > lost[base] * sizes[rival])
+    if (doubtful := failing & (lost[base] > 0)).any():
+        from scipy.stats import hypergeom
+
+        b, r = base[doubtful], rival[doubtful]
+        p = hypergeom.sf(lost[r] - 1, sizes[b] + sizes[r], lost[b] + lost[r], sizes[r])
+        failing[doubtful] = p < study.alpha / len(failing)
+    return np.array(failing)
+
+
+def _columns(contest: Contest) -> list[Column]:
+    study, indicator = contest.study, contest.study.indicator
+    higher = indicator.better == "higher"
+
+    def reading(row: Row) -> str:
+        if row["verdict"] in (LOWER, HIGHER):
+            winner = row["a" if (row["verdict"] == HIGHER) == higher else "b"]
+            return f"{label(winner)} {ahead(indicator)}"
+        lost = row["a_mean_is"] != "mean" or row["b_mean_is"] != "mean"
+        tied = row["verdict"] == UNDECIDED and row["difference"] == row["variance"] == 0
+        return "unfinished" if lost else "tied" if tied else str(row["verdict"])
+
+    def difference(row: Row) -> str:
+        partial = row["a_mean_is"] != "mean" or row["b_mean_is"] != "mean"
+        return plain.show(row) + "*" * (partial and row["difference"] is not None)
+
+    plain = tables.estimates("", "difference", indicator.unit, sign=True)
+    pairs = set(zip(*contest.names, strict=True))
+    title = versus(*next(iter(pairs)))
+    single = len(pairs) == 1 and len(title) <= 24
+    stem = "speedup" if indicator.timed else "ratio"
+    return [
+        *([] if single else [tables.words("a", "a"), tables.words("b", "b")]),
+        tables.numbers("trials", "trials", 3),
+        Column(title if single else "a - b", difference),
+        tables.intervals(f"{study.confidence} CI", indicator.unit, sign=True, symmetric=True),
+        tables.decimals(stem, stem, 1, "#.3g"),
+        tables.intervals(f"CI of {stem}", spare=4, stem=stem),
+        *[tables.decimals("change", "relative_change", 5, "+z.1%")] * indicator.timed,
+        tables.p_values("p", "p", 2),
+        Column("verdict", reading, numeric=False),
+    ]
+
+
+def _method(contest: Contest, test: str) -> str:
+    study, count = contest.study, len(contest.a)
+    paired = set(contest.paired.tolist())
+    if not study.trials.fixed_size:
+        kind = "paired differences" if paired == {True} else "differences of means"
+        return f"Confidence sequence on {kind}, {study.confidence} for all rows together"
+    name = " or ".join(dict.fromkeys(_TEST_NAMES[test][not each] for each in paired))
+    adjusted = f"; p and verdicts Holm-adjusted over {count:,} comparisons" * (count > 1)
+    return f"{name} at alpha {study.alpha:g}{adjusted}; each interval is for one row alone"
+
+
+def _notes(
+    contest: Contest, verdicts: Verdicts, test: str, failing: NDArray[np.bool_]
+) -> list[str]:
+    study, gaps = contest.study, contest.differences
+    notes = floor_notes(study) + loss_notes(
+        study,
+        "A difference marked * rests on limits or survivors, and a rival with unfinished trials "
+        "is never called the better one.",
+    )
+    if failing.any():
+        rivals = np.where(_sides(contest)[0], contest.b, contest.a)[failing]
+        names = listing([study.name(point) for point in rivals[:50]], 3)
+        notes.append(f"More trials are unfinished than in the baseline at {names}.")
+    if not study.trials.fixed_size:
+        notes.append(sequence_note(study) + f" The {test} test needs a fixed size." * (test != "t"))
+    elif test in ("rank", "ks"):
+        notes.append(
+            "This test compares distributions; the intervals are still t intervals of the means. "
+            "A verdict needs both to point the same way."
+        )
+    tied = (gaps.error == 0) & (gaps.mean == 0)
+    unsettled = (verdicts.verdict == UNDECIDED) & contest.whole
+    if gaps.count.max() < 2:
+        notes.append("Run more trials of each point, or rank over benchmarks with the suite view.")
+    elif count := np.count_nonzero(unsettled & ~tied):
+        verb = "is" if count == 1 else "are"
+        notes.append(f"{counted(int(count), 'comparison')} {verb} undecided. {MORE_TRIALS}")
+    if (unsettled & tied).any():
+        notes.append("Where rivals tie in every trial, --margin lets them be called equivalent.")
+    if study.indicator.better is None and contest.baseline is not None:
+        notes.append(
+            f"Which way {study.indicator.name} is better isn't known, so a change either way "
+            "counts as a regression. Say which with --better."
+        )
+    return notes

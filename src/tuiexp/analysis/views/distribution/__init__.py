@@ -1,0 +1,201 @@
+"""The distribution view: the shape of the trials, and any oddity. It drops none of them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tuiexp.analysis.answer import Answer, Column, Row
+from tuiexp.analysis.presenting import tables
+from tuiexp.analysis.presenting.wording import floor_notes, listing
+from tuiexp.analysis.views import Request
+from tuiexp.analysis.views.distribution.shapes import shape_plots
+from tuiexp.analysis.workings.penalty import penalised_totals, penalty_of
+from tuiexp.analysis.workings.pools import Pools, pools_of
+from tuiexp.analysis.workings.study import Study, study_of
+from tuiexp.errors import refusal
+from tuiexp.stats.estimate import Floats
+from tuiexp.stats.normality import shapiro_wilk
+from tuiexp.stats.oddities import LEAST, oddities
+from tuiexp.stats.quantiles import quantile
+from tuiexp.stats.verdicts import holm
+from tuiexp.store.trials import Trials
+from tuiexp.text import MISSING, counted
+
+ALPHA = 0.05
+_QUANTILES = {"min": 0.0, "p25": 0.25, "median": 0.5, "p75": 0.75, "max": 1.0}
+REMEDIES = {
+    "drift": "Something changed during the run, such as heat, caches or other work. Add warmup "
+    "trials, quiet the machine, and compare rivals only within rounds.",
+    "autocorrelation": "Neighbouring trials are not independent, so intervals may mislead. Reset "
+    "the state between trials, or make each trial longer.",
+    "several modes": "A mean describes none of them. Find what tells them apart, and make it a "
+    "factor or hold it fixed.",
+    "floor": "Many trials share the least value, so rivals can't differ there. Use harder "
+    "instances or a finer indicator.",
+    "ceiling": "Many trials share the greatest value, so rivals can't differ there. Raise the "
+    "limit, or use easier instances.",
+    "outliers": "They stay in every result. Look for a cause with 'tuiexp replay', and compare "
+    "the median.",
+    "skew": "The mean is not a typical trial. Report the median too, and use --transform log or "
+    "the summary's --resampling bootstrap.",
+}
+
+
+def answer(trials: Trials, request: Request) -> Answer:
+    study = study_of(trials, request)
+    study.require_unweighted("a distribution")
+    pools = pools_of(study)
+    if not pools.finished.sizes.any():
+        study.require_values()
+        raise refusal("", f"no trial finished: {study.losses()}", study.mending())
+    fields, findings = _fields(study, pools)
+    flagged = np.sum([found != 0 for found in findings.values()], axis=0)
+    # The oddest sample is drawn; among equals, the last, which is usually the largest size.
+    focus = int(np.lexsort((flagged, np.minimum(pools.finished.sizes, LEAST)))[-1])
+    return Answer(
+        _sentence(study, pools, fields, findings, focus),
+        "Quantiles rank unfinished trials as the worst; shape, Shapiro-Wilk and oddities are of "
+        f"the finished ones, with tests adjusted over {counted(len(pools.first), 'row')}",
+        tables.table_by_levels(study, pools.first, pools.factors, fields, _columns(study)),
+        shape_plots(study, pools, focus),
+        tuple(_notes(study, pools, findings)),
+    )
+
+
+def _fields(study: Study, pools: Pools) -> tuple[dict[str, Any], dict[str, Floats]]:
+    def quantiles(matrix: Floats) -> list[Floats]:
+        ordered = np.sort(matrix, axis=1)
+        return [quantile(ordered, share) for share in _QUANTILES.values()]
+
+    odd, (w, p) = oddities(pools.finished, ALPHA), pools.finished.map(shapiro_wilk, 2)
+    # Blocks make neighbours depend on each other on purpose, and a pool has no single order.
+    independent = study.design.variance.block == 1
+    ordered = independent and not pools.mixed
+    measured = {
+        "drift": odd.drift * ordered,
+        "autocorrelation": np.where(odd.drift == 0, odd.serial, 0) * ordered,
+        "several modes": odd.modes,
+        "floor": odd.floor,
+        "ceiling": odd.ceiling,
+        "outliers": odd.outliers,
+        "skew": odd.skewed,
+    }
+    findings = {name: np.nan_to_num(values) for name, values in measured.items()}
+    ok, failed, timeouts = (pools.total(counts).astype(int) for counts in study.statuses.T)
+    trials, means = ok + failed + timeouts, pools.finished.estimate()
+    marks = np.array(list(findings.values())).T != 0
+    fields = {
+        "trials": trials,
+        "ok": ok,
+        "failed": failed,
+        "timeouts": timeouts,
+        "share_finished": ok / trials,
+        "par": pools.total(penalised_totals(study)) / trials,
+        **dict(zip(_QUANTILES, pools.ranked.map(quantiles, len(_QUANTILES)), strict=True)),
+        "mean_finished": means.mean,
+        "sd_finished": np.sqrt(means.variance),
+        "skewness": odd.skewness,
+        "outliers": findings["outliers"].astype(int),
+        "autocorrelation": odd.autocorrelation if ordered else np.full(len(ok), np.nan),
+        "shapiro_w": w,
+        "shapiro_p": p if independent else p * np.nan,
+        "shapiro_p_holm": holm(p if independent else p * np.nan),
+        "findings": [
+            ", ".join(name for name, mark in zip(findings, row, strict=True) if mark)
+            for row in marks.tolist()
+        ],
+    }
+    return fields, findings
+
+
+def _columns(study: Study) -> list[Column]:
+    indicator, whole = study.indicator, bool(study.whole.all())
+
+    def value(title: str, key: str, spare: int = 0) -> Column:
+        return Column(title, lambda row: indicator.show(row[key]), spare=spare)
+
+    def finished(row: Row) -> str:
+        return f"{row['ok']:,}/{row['trials']:,}"
+
+    penalised = not whole and indicator.kind == "time"
+    return [
+        Column("finished", finished) if not whole else tables.numbers("trials", "trials", 4),
+        *[value(f"PAR{penalty_of(study):g}", "par")] * penalised,
+        value("min", "min", 3),
+        value("median", "median"),
+        value("max", "max", 3 - 2 * whole),
+        tables.decimals("skewness", "skewness", 2),
+        tables.p_values("normal p", "shapiro_p_holm", 2),
+        Column("oddities", lambda row: row["findings"] or MISSING, numeric=False),
+    ]
+
+
+def _sentence(
+    study: Study,
+    pools: Pools,
+    fields: Mapping[str, Any],
+    findings: Mapping[str, Floats],
+    focus: int,
+) -> str:
+    indicator, count = study.indicator, len(pools.first)
+    if not study.whole.all():
+        share = fields["share_finished"]
+        if count == 1:
+            text = f"{fields['ok'][0]:,} of {counted(fields['trials'][0], 'trial')} finished"
+            for name, key in (("median", "median"), (f"PAR{penalty_of(study):g}", "par")):
+                if np.isfinite(fields[key][0]):
+                    text += f"; the {name} is {indicator.show(fields[key][0])}"
+            return f"{text}."
+        best = np.lexsort((fields["par"], -np.nan_to_num(share, nan=-1)))[0]
+        extremes = (f"{share[i]:.0%} for {pools.name(i)}" for i in (np.nanargmin(share), best))
+        return f"The share of trials that finished runs from {' to '.join(extremes)}."
+    marked = {name: np.count_nonzero(found) for name, found in findings.items() if found.any()}
+    low, median, high = (fields[key][focus] for key in ("p25", "median", "p75"))
+    if fields["trials"].max() > 1 and not (fields["sd_finished"] > 0).any():
+        if count == 1:
+            return f"{indicator.name} is {indicator.show(median)} in every trial."
+        return f"{indicator.name} never varies from trial to trial."
+    if count == 1:
+        text = (
+            f"{indicator.name} has a median of {indicator.show(median)}, with half the trials "
+            f"from {indicator.show(low)} to {indicator.show(high)}"
+        )
+        odd = list(map(_phrase, marked))
+    else:
+        ends = dict.fromkeys(
+            indicator.show(end(fields["median"])) for end in (np.nanmin, np.nanmax)
+        )
+        text = f"In {count:,} samples, {indicator.name} has medians of {' to '.join(ends)}"
+        odd = [f"{_phrase(name)} in {times:,}" for name, times in marked.items()]
+    if odd:
+        return f"{text}, and shows {listing(odd, 7)}."
+    if fields["trials"].max() < LEAST:
+        return f"{text}; there are too few trials to judge its shape."
+    if bent := np.count_nonzero(fields["shapiro_p_holm"] < ALPHA):
+        return f"{text}; it is not normal{f' in {bent:,}' * (count > 1)}, but nothing else is odd."
+    tested = bool(np.isfinite(fields["shapiro_p"]).any())
+    return f"{text}; nothing is odd{', and it may well be normal' * tested}."
+
+
+def _phrase(finding: str) -> str:
+    return f"a {finding}" if finding in ("floor", "ceiling") else finding
+
+
+def _notes(study: Study, pools: Pools, findings: Mapping[str, Floats]) -> Sequence[str]:
+    notes = floor_notes(study)
+    for name, found in findings.items():
+        if count := int(np.count_nonzero(found)):
+            worst = pools.name(int(np.abs(found).argmax()))
+            place = f" at {worst}" * bool(worst) + f" and {count - 1:,} more" * (count > 1)
+            notes.append(f"{_phrase(name).capitalize()}{place}. {REMEDIES[name]}")
+    if losses := study.losses():
+        notes.append(
+            f"{losses}. The ECDF levels off at the share that finished, and a quantile past it is "
+            f"not known. {study.mending()}"
+        )
+    if pools.finished.sizes.max() < LEAST:
+        notes.append(f"Oddities need {LEAST} trials. Run more, or pool them with --factor.")
+    if pools.mixed:
+        notes.append("Each row pools several design points, so its shape is partly the design's.")
+    return notes

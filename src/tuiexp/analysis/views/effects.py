@@ -1,0 +1,220 @@
+"""The effects view: which factors matter, alone and together."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tuiexp.analysis.answer import Answer, Axis, Column, Heatmap, Plot, Row, Series
+from tuiexp.analysis.presenting import tables
+from tuiexp.analysis.presenting.phrases import level_name
+from tuiexp.analysis.presenting.plots import MAX_SERIES, value_axis
+from tuiexp.analysis.presenting.wording import (
+    MORE_TRIALS,
+    floor_notes,
+    listing,
+    loss_notes,
+    size_notes,
+)
+from tuiexp.analysis.views import Request
+from tuiexp.analysis.workings.factorial import Coded, Factorial, factorial_of
+from tuiexp.analysis.workings.study import Study, study_of
+from tuiexp.design.points import fraction_of
+from tuiexp.errors import pick, refusal
+from tuiexp.stats.anova import Term
+from tuiexp.stats.estimate import finite
+from tuiexp.stats.groups import Indexes
+from tuiexp.stats.verdicts import holm
+from tuiexp.store.trials import Trials
+from tuiexp.text import counted, interval, label, quantity
+
+MAX_RANKED = 10
+MAX_SHOWN_LEVELS = 16
+_MAX_PAIRS = 3
+
+
+def answer(trials: Trials, request: Request) -> Answer:
+    study = study_of(trials, request)
+    study.require_values()
+    factorial = factorial_of(study)
+    if not np.ptp(study.means.mean[factorial.points]) > 0:
+        what = f"the mean of {study.indicator.name} is the same at every point"
+        raise refusal("", what, "Try a wider range of levels, or another indicator.")
+    found, method = factorial.tested()
+    order = np.argsort(-found.share, kind="stable")
+    terms = [factorial.model.terms[index] for index in order]
+    low, high = found.effect[order].interval(study.alpha)
+    adjusted = holm(found.p)[order]
+    fields = {
+        "term": [factorial.name(term.factors) for term in terms],
+        "effect": found.effect.mean[order],
+        "ci_low": low,
+        "ci_high": high,
+        "f": found.f[order],
+        "p": found.p[order],
+        "p_holm": adjusted,
+        "significant": adjusted < study.alpha,
+        "df": [term.df for term in terms],
+        "sum_of_squares": found.squares[order] * study.design.variance.block,
+        "share": found.share[order],
+        "aliases": [_aliases(factorial, term) for term in terms],
+    }
+    return Answer(
+        _sentence(factorial, terms, fields),
+        f"{method}; significance at alpha {study.alpha:g}, Holm-adjusted over "
+        f"{counted(len(terms), 'term')}; an effect is high less low, or over more levels a range",
+        tables.table(fields, _columns(study, fields)),
+        (_ranked(study, fields), *_pair_plots(factorial, terms)),
+        tuple(_notes(factorial, fields, exact=found.exact)),
+    )
+
+
+def _aliases(factorial: Factorial, term: Term) -> str:
+    """Long interactions are named only where the term has no shorter alias."""
+    longest = max(2, min((len(factors) for _, factors in term.aliases), default=0))
+    short = [(sign, factors) for sign, factors in term.aliases if len(factors) <= longest]
+    return " = ".join("-" * (sign < 0) + factorial.name(factors) for sign, factors in short)
+
+
+def _columns(study: Study, fields: Mapping[str, Any]) -> list[Column]:
+    unit, aliased = study.indicator.unit, any(fields["aliases"])
+
+    def effect(row: Row) -> str:
+        return quantity(row["effect"], unit, tables.half_width(row), sign=row["df"] == 1)
+
+    def ends(row: Row) -> str:
+        known = tables.half_width(row)
+        return interval(row["ci_low"] if known else None, row["ci_high"], unit, sign=True)
+
+    return [
+        tables.words("term", "term"),
+        Column("effect", effect),
+        *[Column(f"{study.confidence} CI", ends, spare=2)] * (1 in fields["df"]),
+        tables.decimals("share", "share", form=".1%"),
+        tables.numbers("df", "df", 4),
+        tables.numbers("F", "f", 1),
+        tables.p_values("p", "p", 3),
+        tables.p_values("Holm p", "p_holm"),
+        *[tables.words("aliased with", "aliases")] * aliased,
+    ]
+
+
+def _ranked(study: Study, fields: Mapping[str, Any]) -> Plot:
+    names, shares = tuple(fields["term"][:MAX_RANKED]), 100 * fields["share"][:MAX_RANKED]
+    series = []
+    for name, wanted in (("significant", True), ("not shown to matter", False)):
+        if len(places := np.flatnonzero(fields["significant"][:MAX_RANKED] == wanted)):
+            series.append(Series(name, places.tolist(), shares[places].tolist(), style="bars"))
+    title = f"{study.indicator.name}: share of the variation"
+    return Plot(title, Axis("term", categories=names), Axis("share", "%"), tuple(series))
+
+
+def _pair_plots(factorial: Factorial, terms: Sequence[Term]) -> list[Plot | Heatmap]:
+    """Of the two factors asked for, or else of the strongest interactions."""
+    study, request = factorial.study, factorial.study.request
+    coded = {factor.name: factor for factor in factorial.factors}
+    if len(coded) == 1:
+        return []
+    asked = [
+        pick(word, coded, where, "varied factor")
+        for word, where in ((request.along, "--along"), (request.factor, "--factor"))
+        if word
+    ]
+    strongest = [factorial.factors[i].name for term in terms for i in term.factors]
+    pairs = [
+        sorted((factorial.factors[i] for i in term.factors), key=lambda f: -len(f.levels))
+        for term in terms
+        if len(term.factors) == 2
+    ][:_MAX_PAIRS]
+    if asked or not pairs:
+        pair = [coded[name] for name in dict.fromkeys([*asked, *strongest, *coded])][:2]
+        pairs = [pair[::-1] if request.factor and not request.along else pair]
+    plots: list[Plot | Heatmap] = []
+    indicator = study.indicator
+    for across, within in pairs:
+        (x, columns), (y, rows) = _slices(across, MAX_SHOWN_LEVELS), _slices(within, MAX_SERIES)
+        cell, size = y * len(columns) + x, len(rows) * len(columns)
+        sums = np.bincount(cell, study.means.mean[factorial.points], size)
+        grid = (sums / np.bincount(cell, minlength=size)).reshape(len(rows), -1)
+        x_axis = Axis(across.name, categories=tuple(columns))
+        series = tuple(
+            Series(
+                level_name(within.name, name)
+                if name in within.levels
+                else f"{within.name} = {name}",
+                range(len(columns)),
+                means.tolist(),
+            )
+            for name, means in zip(rows, grid, strict=True)
+        )
+        title = f"{indicator.name} by {across.name} and {within.name}"
+        plots.append(Plot(title, x_axis, value_axis(study, grid.ravel()), series))
+        if len(plots) == 1:
+            cells = [[finite(value) for value in row] for row in grid]
+            y_axis = Axis(within.name, categories=tuple(rows))
+            plots.append(Heatmap(title, x_axis, y_axis, cells, indicator.unit))
+    return plots
+
+
+def _slices(factor: Coded, most: int) -> tuple[Indexes, list[str]]:
+    """Each point's slice of the factor's levels, and the slices' names."""
+    count = len(factor.levels)
+    slices = min(count, most)
+    starts = [-(-part * count // slices) for part in range(slices + 1)]
+    ends = ((factor.levels[starts[i]], factor.levels[starts[i + 1] - 1]) for i in range(slices))
+    return factor.index * slices // count, ["..".join(dict.fromkeys(map(label, e))) for e in ends]
+
+
+def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, Any]) -> str:
+    study, names, shares = factorial.study, fields["term"], fields["share"]
+    matter = np.flatnonzero(fields["significant"]).tolist()
+    end = f"; {study.losses()}, which may hide or shrink effects." if study.losses() else "."
+    first = matter[0] if matter else 0
+    term, effect, unit = terms[first], fields["effect"][first], study.indicator.unit
+    size = quantity(abs(effect), unit, fields["ci_high"][first] - effect)
+    if len(term.factors) == 1 and term.df == 1:
+        levels = factorial.factors[term.factors[0]].levels
+        change = f"going from {label(levels[0])} to {label(levels[-1])} "
+        change += f"{'raises' if effect > 0 else 'lowers'} {study.indicator.name} by {size}"
+    else:
+        change = f"it moves {study.indicator.name} over a range of {size}"
+    name = names[first]
+    if term.aliases and min(len(factors) for _, factors in term.aliases) <= 2:
+        name += f" (or its {'aliases' if ' = ' in fields['aliases'][first] else 'alias'})"
+    if not matter:
+        return (
+            f"Undecided: no effect stands out from the noise; the largest is {name}: {change}{end}"
+        )
+    rest = [f"{names[i]} ({shares[i]:.0%})" for i in matter[1:] if shares[i] >= 0.01]
+    text = f"{name} matters most, with {shares[first]:.0%} of the variation: {change}"
+    return text + (f"; then {listing(rest)}" if rest else "") + end
+
+
+def _notes(factorial: Factorial, fields: Mapping[str, Any], *, exact: bool) -> list[str]:
+    study, means = factorial.study, factorial.study.means[factorial.points]
+    notes = floor_notes(study) + loss_notes(
+        study,
+        "Timeouts count at their limit and failures are left out, which flatters their levels.",
+    )
+    if any(fields["aliases"]):
+        whole = len(study.varied) == len(study.design.factors)
+        fraction = fraction_of(study.design) if whole else None
+        notes.append(
+            f"{f'The design is a {fraction}. ' * bool(fraction)}Each effect is the sum of its own "
+            "and its aliases'. Run more of the combinations to part them."
+        )
+    lost = [factorial.name(term) for term in factorial.model.lost if len(term) <= 2]
+    if lost and not study.design.points.latin:
+        notes.append(f"Too many combinations are missing to estimate {listing(lost)}.")
+    if smooth := [factor.name for factor in factorial.factors if factor.smooth]:
+        notes.append(f"The many levels of {listing(smooth)} are fitted as smooth curves.")
+    if exact:
+        notes.append("There is no noise to test against, so every effect is exact.")
+    elif not fields["significant"].any():
+        notes.append(MORE_TRIALS if factorial.replicated else "Run several trials of each point.")
+    if 0 < 20 * means.mean.min() < means.mean.max() and not study.request.transform:
+        notes.append(
+            "The means span a wide range, where factors tend to multiply and so seem to interact. "
+            "Try --transform log."
+        )
+    return notes + size_notes(study)

@@ -1,0 +1,221 @@
+"""The suite view: rivals over a set of benchmarks."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Series
+from tuiexp.analysis.presenting import tables
+from tuiexp.analysis.presenting.phrases import level_name
+from tuiexp.analysis.presenting.plots import (
+    MAX_CATEGORIES,
+    MAX_SERIES,
+    point_plot,
+    series_names,
+    spread_over,
+    value_axis,
+)
+from tuiexp.analysis.presenting.wording import (
+    MORE_TRIALS,
+    floor_notes,
+    listing,
+    loss_notes,
+    size_notes,
+)
+from tuiexp.analysis.views import Request
+from tuiexp.analysis.views.suite.league import League, league_of
+from tuiexp.analysis.workings.contest import baseline_of
+from tuiexp.analysis.workings.penalty import penalty_of
+from tuiexp.analysis.workings.study import study_of
+from tuiexp.errors import refusal
+from tuiexp.stats.estimate import Floats
+from tuiexp.stats.verdicts import holm
+from tuiexp.store.trials import Trials
+from tuiexp.text import counted, label
+
+
+def answer(trials: Trials, request: Request) -> Answer:
+    study = study_of(trials, request)
+    league = league_of(study)
+    if not league.whole.any():
+        what = f"no rival finished any benchmark: {study.losses() or 'there are too few trials'}"
+        raise refusal("", what, study.mending() or "Run more trials.")
+    baseline = baseline_of(study, league.factor)
+    base = 0 if baseline is None else league.rivals.index(baseline)
+    fields, count = _fields(league, base), league.points.shape[1]
+    ranked = {name: values[league.order] for name, values in fields.items()}
+    points = league.points[league.order, 0]
+    over = counted(count, "benchmark")
+    if not league.whole.all():
+        over = f"the {league.common.shape[1]:,} of {over} that every rival finished"
+    noise = "; intervals cover only the trials' noise" * bool(study.means.df.max() > 0)
+    return Answer(
+        _sentence(league, ranked),
+        f"The {league.mean_name} mean, as suits a {league.kind}, over {over}{noise}; p is a "
+        "Holm-adjusted sign test against the leader, with the benchmarks as a sample",
+        tables.table_by_levels(study, points, [league.factor], ranked, _columns(league, base)),
+        _plots(league, ranked),
+        tuple(_notes(league, ranked)),
+    )
+
+
+def _fields(league: League, base: int) -> dict[str, Any]:
+    from scipy.special import bdtr
+
+    study, score, (rivals, count) = league.study, league.score, league.points.shape
+    each, leader, one = np.arange(rivals), league.order[0], np.ones(rivals)
+    half = league.noise(each[:, None], one[:, None]).half_width(study.alpha)
+
+    def log_reach(other: Any, alpha: float) -> Floats:
+        """The half-width of the log of each rival's score over another's."""
+        pairs = np.column_stack([each, np.full(rivals, other)])
+        return np.array(league.noise(pairs, [1, -1] / score[pairs]).half_width(alpha))
+
+    positive = (score > 0) & (score[base] > 0)
+    speedup = np.where(positive, score / score[base], np.nan) ** (1 if league.higher_wins else -1)
+    reach = np.exp(np.where(each == base, np.nan, log_reach(base, study.alpha)))
+    gaps = league.noise(np.column_stack([each, np.full(rivals, leader)]), np.array([1.0, -1.0]))
+    losses = league.losses
+    won, lost = (losses < losses[leader]).sum(axis=1), (losses > losses[leader]).sum(axis=1)
+    p = np.full(rivals, np.nan)
+    p[each != leader] = holm(2 * bdtr(np.minimum(won, lost), won + lost, 0.5)[each != leader])
+    return {
+        "rank": np.argsort(league.order) + 1,
+        "benchmarks": np.full(rivals, count),
+        "finished": league.whole.sum(axis=1),
+        "wins": ((losses == losses.min(axis=0)) & league.whole).sum(axis=1),
+        "par": league.penalised.mean(axis=1),
+        "mean_kind": np.full(rivals, league.mean_name),
+        "mean": score,
+        "ci_low": score - half,
+        "ci_high": score + half,
+        "total": league.mean("arithmetic") * league.common.shape[1],
+        **{f"{name}_mean": league.mean(name) for name in ("arithmetic", "harmonic", "geometric")},
+        "speedup": speedup,
+        "speedup_low": speedup / reach,
+        "speedup_high": speedup * reach,
+        "relative_change": speedup - 1,
+        "p": p,
+        "within_noise": (each != leader)
+        & (
+            np.abs(score - score[leader]) <= np.fmax(gaps.half_width(study.alpha / (rivals - 1)), 0)
+        ),
+    }
+
+
+def _columns(league: League, base: int) -> list[Column]:
+    study, unit = league.study, league.study.indicator.unit
+    replicated, whole = bool(study.means.df.max() > 0), bool(league.whole.all())
+    gain = "speedup" if league.kind in ("time", "rate") else "gain"
+    return [
+        *[Column("finished", lambda row: f"{row['finished']:,}/{row['benchmarks']:,}")]
+        * (not whole),
+        *[tables.numbers(f"PAR{penalty_of(study):g}", "par", unit=unit)] * league.by_penalty,
+        tables.estimates("mean" if whole else "common mean", "mean", unit),
+        *[tables.intervals(f"{study.confidence} CI", unit, 3, symmetric=True)] * replicated,
+        *[tables.numbers("total", "total", 5, unit)] * (league.mean_name == "arithmetic"),
+        *[tables.numbers("geometric", "geometric_mean", 2, unit)] * (league.kind != "ratio"),
+        tables.decimals(f"{gain} on {label(league.rivals[base])[:12]}", "speedup", 1, "#.3g"),
+        tables.numbers("wins", "wins"),
+        tables.p_values("p", "p", 4),
+    ]
+
+
+def _names(league: League) -> list[str]:
+    return [level_name(league.factor, league.rivals[rival]) for rival in league.order]
+
+
+def _plots(league: League, ranked: Mapping[str, Any]) -> tuple[Plot, ...]:
+    study, indicator = league.study, league.study.indicator
+    shown = league.order[:MAX_CATEGORIES]
+    what = f"PAR{penalty_of(study):g}" if league.by_penalty else f"{league.mean_name} mean"
+    keys = ("par",) if league.by_penalty else ("mean", "ci_low", "ci_high")
+    y_axis = Axis(indicator.name, indicator.unit)
+    if not (league.by_penalty or league.whole.all()):
+        what, keys, y_axis = "benchmarks finished", ("finished",), Axis("finished")
+    y, *ends = (ranked[key][: len(shown)].tolist() for key in keys)
+    low, high = ends or ((), ())
+    bars = Series("", range(len(shown)), y, low, high, "bars")
+    x_axis = Axis(league.factor, categories=tuple(label(league.rivals[i]) for i in shown))
+    plots = [Plot(f"{indicator.name}: {what}", x_axis, y_axis, (bars,))]
+    if along := study.along(league.factor):
+        points = league.points[league.whole]
+        means, names = study.means.mean[points], series_names(study, points, along)
+        title, axis = f"{indicator.name} on each benchmark", value_axis(study, means)
+        plots.append(point_plot(study, title, along, axis, points, names, [means]))
+    return (*plots, *_profile(league))
+
+
+def _profile(league: League) -> list[Plot]:
+    """Dolan and More's performance profile."""
+    values = league.study.means.mean[league.points]
+    if not (values[league.whole] > 0).all():
+        return []
+    costs = np.where(league.whole, 1 / values if league.higher_wins else values, np.inf)
+    factors, series = np.sort(costs / costs.min(axis=0), axis=1), []
+    for rival, name in zip(league.order[:MAX_SERIES], _names(league), strict=False):
+        ranks = spread_over(int(np.isfinite(factors[rival]).sum()))
+        shares = 100 * (ranks + 1) / factors.shape[1]
+        series.append(Series(name, factors[rival, ranks].tolist(), shares.tolist(), style="steps"))
+    axes = Axis("factor from the best rival", log=True), Axis("benchmarks", "%")
+    return [Plot("Benchmarks done within a factor of the best", *axes, tuple(series))]
+
+
+def _sentence(league: League, ranked: Mapping[str, Any]) -> str:
+    indicator, (first, second, *_) = league.study.indicator, _names(league)
+    count, done = league.points.shape[1], ranked["finished"]
+    finishing = f"finishing {done[0]:,} of {counted(count, 'benchmark')}"
+    if league.by_penalty:
+        best, next_best = (indicator.show(value) for value in ranked["par"][:2])
+        par = f"PAR{penalty_of(league.study):g}"
+        if ranked["par"][0] == ranked["par"][1]:
+            return f"Undecided: {first} and {second} tie, with a {par} of {best}."
+        return f"{first} leads, {finishing} with a {par} of {best}; {second} has {next_best}."
+    least, then = league.unfinished[league.order[:2]]
+    if least < then:
+        return f"{first} leads by {finishing}; {second} finishes {done[1]:,}."
+    if not league.common.size:
+        return f"Undecided: {first} and {second} finish equally often, and no benchmark is common."
+    over = f"Over {counted(league.common.shape[1], 'benchmark')}"
+    over += " that all finished" * (not league.whole.all())
+    subject = f"{'highest' if league.higher_wins else 'lowest'} {league.mean_name} mean"
+    best, next_best = (indicator.show(value) for value in ranked["mean"][:2])
+    if ranked["within_noise"][1]:
+        close = [n for n, near in zip(_names(league), ranked["within_noise"], strict=True) if near]
+        return (
+            f"Undecided: {first} has the {subject} of {indicator.name}, {best}, but can't be told "
+            f"from {listing(close)}."
+        )
+    text = f"{over}, {first} has the {subject} of {indicator.name}, {best}"
+    return f"{text}; {second} is next with {next_best}."
+
+
+def _notes(league: League, ranked: Mapping[str, Any]) -> list[str]:
+    study, names = league.study, _names(league)
+    k = f"{penalty_of(study):g}"
+    rule = f"PAR{k}, which charges each {k} time limits" if league.by_penalty else "those first"
+    notes = floor_notes(study) + loss_notes(study, f"Rivals are ranked by {rule}.")
+    sign = -1 if league.higher_wins else 1
+    own, geometric = sign * ranked["mean"], sign * ranked["geometric_mean"]
+    order = np.argsort(own, kind="stable")
+    falls = np.diff(geometric[order]) < -1e-9 * np.abs(geometric[order][1:])
+    if len(turns := np.flatnonzero(falls & (np.diff(own[order]) > 0))):
+        ahead, behind = order[turns[0]], order[turns[0] + 1 :]
+        favoured = names[behind[geometric[behind].argmin()]]
+        total = "the total" if league.kind == "count" else "total time"
+        notes.append(
+            f"The geometric mean ranks against {total}: it puts {favoured} ahead of "
+            f"{names[ahead]}. It weights every benchmark alike, while the total follows the "
+            "largest. Say which you report."
+        )
+    if league.skipped:
+        notes.append(f"Left out: {counted(league.skipped, 'benchmark')} that some rival never ran.")
+    if ranked["within_noise"][1] and league.whole.all():
+        notes.append(MORE_TRIALS)
+    elif not ranked["p"][1] < study.alpha and league.points.shape[1] > 1:
+        notes.append(
+            f"{names[0]} does not beat {names[1]} on enough benchmarks to say that it would on "
+            "others like them. Run more benchmarks."
+        )
+    return notes + size_notes(study)

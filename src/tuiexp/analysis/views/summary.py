@@ -1,0 +1,228 @@
+"""The summary view: each point's mean, quantiles and shape."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
+from tuiexp.analysis.presenting import tables
+from tuiexp.analysis.presenting.phrases import mean_text, reach_text, unresolved, variance_text
+from tuiexp.analysis.presenting.plots import marked, point_plot, series_names, value_axis
+from tuiexp.analysis.presenting.wording import (
+    ONE_TRIAL,
+    floor_notes,
+    loss_notes,
+    size_notes,
+    with_interval,
+)
+from tuiexp.analysis.views import Request
+from tuiexp.analysis.workings.statistic import Statistic, chosen_statistic, descriptives
+from tuiexp.analysis.workings.study import Study, study_of
+from tuiexp.design.indicator import Indicator
+from tuiexp.stats.estimate import Floats
+from tuiexp.store.rows import WEIGHT
+from tuiexp.store.snapshot import LOWER_BOUND, PLAIN_MEAN
+from tuiexp.store.trials import Trials
+from tuiexp.text import MISSING, counted, interval
+
+Indicators = Mapping[str, Indicator]
+
+
+def answer(trials: Trials, request: Request) -> Answer:
+    names = [request.indicator]
+    if not (request.indicator or request.transform or request.statistic or request.resampling):
+        names = list(trials.indicators)
+    studies = [study_of(trials, replace(request, indicator=name)) for name in names]
+    study = max(studies, key=lambda one: bool(one.means.count.any()))
+    study.require_values()
+    parts = [_fields(one) for one in studies]
+    chosen = [chosen_statistic(one, part) for one, part in zip(studies, parts, strict=True)]
+    statistic = chosen[[one is study for one in studies].index(True)]
+    fields = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    indicators = {one.indicator.name: one.indicator for one in studies}
+    columns = _mean_columns(study, indicators)
+    if request.statistic or request.resampling:
+        fields |= statistic.fields()
+        columns = _statistic_columns(study, statistic)
+    leading = [tables.words("indicator", "indicator")] * (len(studies) > 1)
+    points = list(range(len(study.trials.points))) * len(studies)
+    main = tables.table_by_levels(study, points, study.others(), fields, (*leading, *columns))
+    return Answer(
+        _sentence(study, statistic),
+        f"{statistic.method}, {study.confidence}, each for one point alone",
+        main,
+        tuple(map(_plot, studies, chosen)),
+        tuple(_notes(study, parts[0])),
+        () if study.design.variance.importance else (_shape_table(main, len(columns), indicators),),
+    )
+
+
+def _fields(study: Study) -> dict[str, Any]:
+    means, block = study.means, study.design.variance.block
+    low, high = means.interval(study.alpha)
+    return {
+        "indicator": np.full(len(low), study.indicator.name, object),
+        "trials": means.count.astype(int) * block,
+        "mean": means.mean,
+        "variance": means.variance * block,
+        "ci_low": low,
+        "ci_high": high,
+        **dict(zip(("ok", "failed", "timeouts"), study.statuses.T, strict=True)),
+        "mean_is": study.mean_is,
+        "effective_trials": _effective_trials(study),
+        **descriptives(study),
+    }
+
+
+def _effective_trials(study: Study) -> Floats:
+    rows, count = study.trials.rows, len(study.trials.points)
+    if not study.design.variance.importance:
+        return np.full(count, np.nan)
+    total, squares = (np.bincount(rows.point, rows.columns[WEIGHT] ** k, count) for k in (1, 2))
+    return np.divide(total**2, squares)
+
+
+def _trials_column(study: Study) -> Column:
+    if study.whole.all():
+        return tables.numbers("trials", "trials")
+    return Column("finished", lambda r: f"{r['ok']:,}/{r['ok'] + r['failed'] + r['timeouts']:,}")
+
+
+def _value(title: str, key: str, indicators: Indicators, spare: int = 0) -> Column:
+    return Column(title, lambda row: indicators[row["indicator"]].show(row[key]), spare=spare)
+
+
+def _mean_columns(study: Study, indicators: Indicators) -> list[Column]:
+    def mean(row: Row) -> str:
+        indicator = indicators[row["indicator"]]
+        return mean_text(indicator, row["mean"], tables.half_width(row), row["mean_is"])
+
+    def ends(row: Row) -> str:
+        indicator = indicators[row["indicator"]]
+        if unresolved(indicator, row["mean"]):
+            return MISSING
+        return interval(row["ci_low"], row["ci_high"], indicator.unit)
+
+    def briefly(row: Row) -> str:
+        known = ends(row) != MISSING
+        return reach_text(row["ci_low"] if known else None, row["ci_high"], unit_of(row))
+
+    def unit_of(row: Row) -> str:
+        return indicators[row["indicator"]].unit
+
+    if study.design.variance.importance:
+        last = tables.decimals("effective trials", "effective_trials", 1, ",.0f")
+    else:
+        last = _value("median", "median", indicators, 1)
+    return [
+        _trials_column(study),
+        Column("mean", mean),
+        Column(f"{study.confidence} CI", ends, brief=briefly),
+        last,
+        Column("variance", lambda r: variance_text(r["variance"], unit_of(r), r["mean"]), spare=2),
+    ]
+
+
+def _statistic_columns(study: Study, statistic: Statistic) -> list[Column]:
+    shown = statistic.shown_as
+
+    def value(row: Row) -> str:
+        error = tables.half_width(row, "estimate_low", "estimate_high")
+        kind = row["mean_is"] if statistic.name == "mean" else PLAIN_MEAN
+        return mean_text(shown, row["estimate"], error, kind)
+
+    columns = [
+        _trials_column(study),
+        Column(statistic.name, value),
+        tables.intervals(f"{study.confidence} CI", shown.unit, stem="estimate"),
+    ]
+    if np.isfinite(statistic.error).any():
+        columns.append(tables.numbers("std. error", "standard_error", 1, shown.unit))
+        columns.append(tables.numbers("bias", "bias", 2, shown.unit))
+    return columns
+
+
+def _shape_table(main: Table, own_columns: int, indicators: Indicators) -> Table:
+    def ends(row: Row) -> str:
+        return interval(row["median_low"], row["median_high"], indicators[row["indicator"]].unit)
+
+    columns = (
+        _value("min", "min", indicators, 3),
+        _value("p25", "p25", indicators),
+        Column("CI of median", ends, spare=1),
+        _value("p75", "p75", indicators),
+        _value("max", "max", indicators, 3),
+        _value("mode", "mode", indicators, 4),
+        tables.decimals("skewness", "skewness"),
+        tables.decimals("kurtosis", "kurtosis", 2),
+    )
+    leading = next((i for i, c in enumerate(main.columns) if c.title == "trials"), -own_columns)
+    return replace(main, columns=(*main.columns[:leading], *columns), title="Quantiles and shape")
+
+
+def _plot(study: Study, statistic: Statistic) -> Plot:
+    along = study.along(study.rivals() if study.request.factor else None)
+    points = np.arange(len(study.trials.points))
+    names = series_names(study, points, along)
+    if statistic.name == "mean":
+        names = marked(names, study.mean_is)
+    shown = statistic.shown_as
+    axis = value_axis(study, statistic.value) if shown is study.indicator else Axis(shown.name)
+    title = f"{study.indicator.name}: {statistic.name} and {study.confidence} CI"
+    marks = statistic.value, statistic.low, statistic.high
+    return point_plot(study, title, along, axis, points, names, marks)
+
+
+def _sentence(study: Study, statistic: Statistic) -> str:
+    subject = f"{statistic.name} of {study.indicator.name}"
+    usable = np.isfinite(statistic.value) & (study.whole | (statistic.name != "mean"))
+    points, total = np.flatnonzero(usable), len(usable)
+    if not len(points):
+        if total == 1 and statistic.name == "mean" and study.mean_is[0] == LOWER_BOUND:
+            least = study.indicator.show(statistic.value[0])
+            return f"The {subject} is at least {least}: {study.losses()}."
+        return f"The {subject} is not known: {study.losses() or 'the trials vary too little'}."
+
+    def at(point: int) -> str:
+        marks = statistic.value[point], statistic.low[point], statistic.high[point]
+        return with_interval(statistic.shown_as, *marks)
+
+    values = statistic.value[points]
+    least, most = points[values.argmin()], points[values.argmax()]
+    if total == 1:
+        return f"The {subject} is {at(0)}, from {counted(study.values.sizes[0], 'trial')}."
+    rest = f"; at {counted(total - len(points), 'point')} it is not known" * (len(points) < total)
+    if least == most:
+        place = f"at {study.name(least)}" if len(points) == 1 else f"at {len(points):,} points"
+        return f"The {subject} is {at(least)} {place}{rest}."
+    ends = f"{at(least)} at {study.name(least)} to {at(most)} at {study.name(most)}"
+    return f"The {subject} runs from {ends}{rest}."
+
+
+def _notes(study: Study, fields: Mapping[str, Any]) -> Sequence[str]:
+    reduction = study.design.variance
+    notes = floor_notes(study) + loss_notes(
+        study,
+        "A mean marked >= counts timeouts at their limit, and one marked (survivors) leaves "
+        "trials out. Quantiles rank unfinished trials as the worst.",
+    )
+    if study.means.count.max() < 2:
+        notes.append(ONE_TRIAL)
+    if reduction.importance:
+        notes.append("Quantiles and shape can't honour importance weights, so they are left out.")
+    elif reduction.block > 1:
+        notes.append("Trials within a block are dependent, so quantiles have no intervals.")
+    if reduction.in_use:
+        notes.append("The variance is the estimator's, per trial, and not the program's own.")
+    # Cochran's rule: the t interval wants 25 trials for each unit of squared skewness.
+    skewed = (np.abs(fields["skewness"]) > 2) & (fields["trials"] < 25 * fields["skewness"] ** 2)
+    if skewed.any() and not (
+        study.request.resampling or study.request.statistic or reduction.in_use
+    ):
+        notes.append(
+            f"At {counted(int(skewed.sum()), 'point')} the trials are so skewed that the t "
+            "interval may cover too rarely. Use --resampling bootstrap, or run more trials."
+        )
+    return notes + size_notes(study)

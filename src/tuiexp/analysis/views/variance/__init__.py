@@ -1,0 +1,188 @@
+"""The variance view: what each variance reduction gains, and the trials that saves."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Series, Table
+from tuiexp.analysis.presenting import tables
+from tuiexp.analysis.presenting.phrases import versus
+from tuiexp.analysis.presenting.plots import point_plot, series_names
+from tuiexp.analysis.presenting.wording import listing, loss_notes
+from tuiexp.analysis.views import Request
+from tuiexp.analysis.views.variance.gains import PAIRING, Gain, gains, plain_variance
+from tuiexp.analysis.workings.study import Study, study_of
+from tuiexp.errors import refusal
+from tuiexp.store.trials import Trials
+from tuiexp.text import MISSING, counted, number
+
+HELPS, HURTS, UNCLEAR = "helps", "hurts", "unclear"
+_ROUNDING = 1e-20
+
+
+def answer(trials: Trials, request: Request) -> Answer:
+    study = study_of(trials, request)
+    study.require_values()
+    found = gains(study)
+    in_use, found = bool(found), found or [plain_variance(study)]
+    if not any((gain.without > 0).any() for gain in found):
+        if study.means.df.max() < 1:
+            raise refusal("", "one trial has no variance", "Run 25 or more trials of each point.")
+        what = f"{study.indicator.name} never varies, so there is no variance to reduce"
+        raise refusal("", what, "One trial of each point is enough.")
+    parts = [_fields(study, gain) for gain in found]
+    return Answer(
+        _sentence(study, found, parts) if in_use else _unreduced(study),
+        "Variance per trial of each mean, or for pairing of each difference; what it would be "
+        "without a technique is estimated from the same trials; savings are in trials per point",
+        _table(study, found, parts),
+        (_plot(study, found, parts, in_use=in_use),),
+        tuple(_notes(study, found, parts, in_use=in_use)),
+    )
+
+
+def _fields(study: Study, gain: Gain) -> dict[str, Any]:
+    from scipy.special import ndtri
+
+    count = len(gain.points)
+    ratio = gain.without / np.where(gain.kept <= _ROUNDING * gain.without, 0, gain.kept)
+    clear = np.abs(np.log(ratio)) > -ndtri(study.alpha / count / 2) * gain.error
+    what = [study.name(point) for point in gain.points]
+    if contest := gain.contest:
+        others = study.others(contest.factor)
+        sides = zip(*contest.names, (study.name(p, others) for p in gain.points), strict=True)
+        what = [versus(a, b) + f", {cell}" * bool(cell) for a, b, cell in sides]
+    return {
+        "technique": np.full(count, gain.technique, object),
+        "indicator": np.full(count, gain.indicator, object),
+        "estimate_of": np.array(what, object),
+        "variance_without": gain.without,
+        "variance_with": gain.kept,
+        "gain": ratio,
+        "trials": gain.trials.astype(int),
+        "trials_saved": np.rint(gain.trials * (ratio - 1)),
+        "verdict": np.where(clear, np.where(ratio > 1, HELPS, HURTS), UNCLEAR),
+    }
+
+
+def _title(gain: Gain, found: Sequence[Gain]) -> str:
+    repeated = sum(other.technique == gain.technique for other in found) > 1
+    return gain.technique + f" ({gain.indicator})" * repeated
+
+
+def _fold(gain: float) -> str:
+    return f"{gain:,.0f}" if gain >= 20 else f"{gain:.{1 + (gain < 2)}f}"
+
+
+def _table(study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]]) -> Table:
+    fields = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    titles = {(gain.technique, gain.indicator): _title(gain, found) for gain in found}
+
+    def gain(row: Row) -> str:
+        if row["gain"] is None:
+            return "all" if row["verdict"] == HELPS else MISSING
+        return f"{_fold(row['gain'])}x{' hurts' * (row['verdict'] == HURTS)}"
+
+    def place(row: Row) -> str:
+        return str(row["estimate_of"]).removeprefix(only)
+
+    pairs = {pair for one in found if one.contest for pair in zip(*one.contest.names, strict=True)}
+    only, varied = f"{versus(*min(pairs))}, " if len(pairs) == 1 else "", bool(study.varied)
+    columns = (
+        Column("technique", lambda r: titles[r["technique"], r["indicator"]], numeric=False),
+        *[Column("estimate of", lambda row: row["estimate_of"], False, brief=place)] * varied,
+        tables.numbers("without", "variance_without"),
+        tables.numbers("with", "variance_with"),
+        Column("gain", gain),
+        tables.numbers("saves", "trials_saved"),
+    )
+    points = np.concatenate([one.points for one in found])
+    levels = tables.table_by_levels(study, points, study.others(), fields, ())
+    return Table(levels.fields, levels.rows, columns)
+
+
+def _plot(
+    study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]], *, in_use: bool
+) -> Plot:
+    key = "gain" if in_use else "variance_with"
+    values = np.concatenate(
+        [np.where(gain.detail, np.nan, part[key]) for gain, part in zip(found, parts, strict=True)]
+    )
+    title = "Variance without, over variance with" if in_use else "Variance per trial"
+    axis = Axis("gain" if in_use else "variance", log=True)
+    along = study.along(study.rivals())
+    if along is None and in_use:
+        names = tuple(_title(gain, found) for gain in found)
+        places = np.repeat(np.arange(len(found)), [len(gain.points) for gain in found])[:1000]
+        dots = Series("", places.tolist(), values[:1000].tolist(), style="points")
+        return Plot(title, Axis("technique", categories=names), axis, (dots,), y_rules=(1.0,))
+    along, labels = along or study.along(), []
+    for gain in found:
+        cells = series_names(
+            study, gain.points, along, gain.contest.factor if gain.contest else None
+        )
+        if gain.contest and len(set(pairs := list(zip(*gain.contest.names, strict=True)))) > 1:
+            cells = [
+                f"{versus(a, b)} {cell}".strip() for (a, b), cell in zip(pairs, cells, strict=True)
+            ]
+        own = _title(gain, found) * in_use
+        labels += [", ".join(filter(None, (own, cell))) for cell in cells]
+    points = np.concatenate([gain.points for gain in found])
+    return point_plot(study, title, along, axis, points, labels, [values], (1.0,) * in_use)
+
+
+def _sentence(study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]]) -> str:
+    """At the last design point that varies, which is usually the largest size."""
+    shared = study.others(study.rivals()) if any(gain.contest for gain in found) else None
+    phrases, places = list[str](), set()
+    for gain, part in zip(found, parts, strict=True):
+        if gain.detail or not len(known := np.flatnonzero(~np.isnan(part["gain"]))):
+            continue
+        places.add(study.name(gain.points[known[-1]], shared))
+        subject = f"the variance of {'the difference in ' * bool(gain.contest)}{gain.indicator}"
+        change = _change(part["gain"][known[-1]], part["verdict"][known[-1]])
+        phrases.append(f"with {gain.technique}, {'it' if phrases else subject} {change}")
+    if not phrases:
+        return "Undecided: there are too few trials to measure a gain."
+    text, place = "; ".join(phrases), places.pop() if len(places) == 1 else ""
+    return f"At {place}, {text}." if place else f"W{text[1:]}."
+
+
+def _change(ratio: float, verdict: str) -> str:
+    if verdict == UNCLEAR:
+        return "is not clearly changed"
+    if verdict == HURTS:
+        return f"rises{f' {_fold(1 / ratio)}-fold' if ratio else ''}, so that hurts"
+    return f"falls {_fold(ratio)}-fold" if np.isfinite(ratio) else "falls to zero"
+
+
+def _unreduced(study: Study) -> str:
+    variance = study.means.variance
+    ends = dict.fromkeys(number(end(variance)) for end in (np.nanmin, np.nanmax))
+    text = f"the variance of {study.indicator.name} is {' to '.join(ends)} per trial"
+    return f"No variance reduction is in use: {text}."
+
+
+def _notes(
+    study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]], *, in_use: bool
+) -> list[str]:
+    notes = loss_notes(study, "Variances rest on the other trials, and on timeouts at their limit.")
+    for gain, part in zip(found, parts, strict=True):
+        if len(hurt := np.flatnonzero(part["verdict"] == HURTS)):
+            worst = part["estimate_of"][hurt[part["gain"][hurt].argmin()]]
+            place = f" in {len(hurt):,} of {counted(len(gain.points), 'row')}, most for {worst}"
+            cause = "The rivals' trials are negatively correlated. Set paired = false."
+            remedy = cause if gain.technique == PAIRING else "Run without it."
+            notes.append(f"Harm from {_title(gain, found)}{place * bool(worst)}. {remedy}")
+    if in_use:
+        notes.append(
+            "A reduced variance is the estimator's. It is not the program's natural variance: do "
+            "not quote it as how much single runs vary."
+        )
+    ideas = ["pairing (paired = true)"] * (not study.paired and study.rivals() is not None)
+    if (sharper := study.indicator.sharper) and sharper not in study.trials.indicators:
+        ideas.append(f"{sharper}, which has the same mean")
+    if study.design.noise and not study.design.variance.in_use:
+        ideas.append("a [variance] technique on the noise parameters")
+    return notes + [f"To lower the variance, try {listing(ideas)}."] * bool(ideas)

@@ -1,0 +1,1 @@
+"""Plots as lines of text. `plot` is the way in."""

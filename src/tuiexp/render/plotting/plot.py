@@ -1,0 +1,213 @@
+"""A plot as lines of text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from rich.cells import cell_len
+from rich.text import Text
+
+from tuiexp.analysis.answer import Heatmap, Plot
+from tuiexp.render.lines import clipped, rule
+from tuiexp.render.look import Look
+from tuiexp.render.plotting.canvas import Canvas
+from tuiexp.render.plotting.frame import (
+    axis_across,
+    axis_title,
+    gutter_width,
+    heading,
+    with_upright_axis,
+)
+from tuiexp.render.plotting.heatmap import draw_heatmap
+from tuiexp.render.plotting.marks import Marks, Painter, fill_of, lanes, marks_of
+from tuiexp.render.plotting.scales import Scale, Span, coordinates, fit_scale
+from tuiexp.stats.estimate import Floats
+
+_FEW_LEVELS = 40
+
+
+@dataclass(frozen=True)
+class Window:
+    """The part of a plot that is looked at. The y axis fits whatever is inside."""
+
+    zoom: int = 1
+    centre: float = 0.5
+    """As a share of the x axis."""
+    focus: tuple[float, float] | None = None
+    """The x and y of a mark to highlight, which is then the centre."""
+    fill: bool = False
+    """On a screen: use every line, and show only the categories whose names can be read."""
+
+
+def draw_plot(
+    plot: Plot | Heatmap, width: int, height: int, look: Look, window: Window | None = None
+) -> list[Text]:
+    """At most `height` lines, none wider than `width`, whatever the plot holds."""
+    if width < 16 or height < 5:
+        lines = [rule(plot.title, width, look), Text(" Too small to plot.", look.muted)]
+    elif isinstance(plot, Heatmap):
+        lines = draw_heatmap(plot, width, height, look)
+    else:
+        lines = _draw(plot, width, height, look, window or Window())
+    for line in lines:
+        line.truncate(width)
+    return lines[:height]
+
+
+def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> list[Text]:
+    series = marks_of(plot)
+    legend = _legend(series, window, width, look)
+    if not any(len(marks.x) for marks in series):
+        reason = (
+            "Nothing here is above zero, as a log axis needs." if series else "No values to plot."
+        )
+        blank = [Text()] * (height // 2 - 1)
+        return [rule(plot.title, width, look), *blank, Text(reason.center(width), look.muted)]
+    x_span = _x_span(plot, series, window)
+    sideways = _lies_better(plot, series, x_span, width, height - 4)
+    if (
+        window.fill
+        and not sideways
+        and (part := _legible_part(plot, series, x_span, window, width, height - 4))
+    ):
+        legend.append(Text(f"{_categories(part)} of {_categories(x_span)} shown", look.muted))
+        x_span, sideways = part, True
+    y_span = _y_span(plot, series, x_span)
+    tall, wide = (x_span, y_span) if sideways else (y_span, x_span)
+    legend_rows = min(max((height - 4) // 2, 1), 6)
+    top = heading(plot.title, tall.axis, legend, width, legend_rows, look)
+    lane_count = max(len(lanes(series)), 1)
+    margin = 1 if sideways else _margin(series, x_span, lane_count, width)
+    # The axes' sizes depend on each other's labels, and settle in a second pass.
+    bottom_rows = 2
+    for _ in range(3):
+        rows = max(height - len(top) - bottom_rows, 1)
+        if sideways and not window.fill:
+            rows = min(rows, _categories(x_span) * (lane_count + 2))
+        upright = fit_scale(tall, rows, upright=True)
+        gutter = gutter_width(upright.ticks, axis_title(wide.axis), width)
+        across = fit_scale(wide, width - gutter - 3, upright=False, margin=margin)
+        bottom = axis_across(across.ticks, axis_title(wide.axis), gutter, across.cells, look)
+        if len(bottom) <= bottom_rows:
+            break
+        bottom_rows = len(bottom)
+    x, y = (upright, across) if sideways else (across, upright)
+    canvas = Canvas(across.cells, rows, look, sideways=sideways)
+    _rules(canvas, plot, x, y)
+    zero = 0.0 if plot.y.log else float(y.place(np.zeros(1))[0])
+    Painter(canvas, series, x, y, binned=not plot.x.categories).paint(zero, _focus(plot, window))
+    labels = {cell if sideways else rows - 1 - cell: text for cell, text in upright.ticks}
+    return [*top, *with_upright_axis(canvas.rows(), labels, gutter, look), *bottom]
+
+
+def _legend(series: Sequence[Marks], window: Window, width: int, look: Look) -> list[Text]:
+    entries: dict[str, Text] = {}
+    series = [marks for marks in series if not marks.guide]
+    some_marked = any(marks.marked for marks in series)
+    for marks in series:
+        sample = fill_of(marks, look) if marks.style == "bars" else look.marker(marks.ink)
+        if not marks.marked and (some_marked or len(series) == 1):
+            sample = ".." if look.style == "ascii" else look.glyphs.across * 2
+        if marks.name and (marks.name not in entries or marks.marked):
+            name = clipped(marks.name, max(width // 2, 10), look)
+            entries[marks.name] = Text.assemble((sample, look.ink(marks.ink)), " ", name)
+    remarks = [f"zoom x{window.zoom}"] if window.zoom > 1 else []
+    if dropped := sum(marks.dropped for marks in series):
+        remarks.append(f"{dropped:,} not above 0, not shown")
+    return [*entries.values(), *(Text(remark, look.muted) for remark in remarks)]
+
+
+def _focus(plot: Plot, window: Window) -> tuple[float, float] | None:
+    if window.focus is None:
+        return None
+    x, y = coordinates(window.focus[:1], plot.x)[0], coordinates(window.focus[1:], plot.y)[0]
+    return (float(x), float(y)) if np.isfinite(x) else None
+
+
+def _finite(*parts: Floats) -> Floats:
+    values = np.concatenate([part.ravel() for part in parts])
+    return np.extract(np.isfinite(values), values)
+
+
+def _x_span(plot: Plot, series: Sequence[Marks], window: Window) -> Span:
+    places = np.unique(_finite(*(marks.x for marks in series)))
+    reach = _finite(places, coordinates(plot.x_rules, plot.x))
+    low, high = float(reach.min()), float(reach.max())
+    if plot.x.categories:
+        low, high = 0.0, len(plot.x.categories) - 1.0
+    if window.zoom > 1:
+        focus = _focus(plot, window)
+        centre = focus[0] if focus else low + (high - low) * window.centre
+        size = (high - low) / window.zoom
+        low = max(min(centre - size / 2, high - size), low)
+        high = low + size
+    marked = np.unique(_finite(np.empty(0), *(marks.x for marks in series if marks.marked)))
+    levels = marked[(marked >= low) & (marked <= high)]
+    few = len(levels) <= _FEW_LEVELS and all(marks.style != "bars" for marks in series)
+    values = 10**levels if plot.x.log else levels
+    tidy = few and all(abs(v - float(f"{v:.4g}")) <= abs(v) * 1e-9 or v > 999 for v in values)
+    whole = not plot.x.log and high - low >= 1 and bool((places % 1 == 0).all())
+    return Span(plot.x, low, high, tuple(levels.tolist()) if tidy else (), whole)
+
+
+def _y_span(plot: Plot, series: Sequence[Marks], x: Span) -> Span:
+    grounded = not plot.y.log and any(marks.style == "bars" for marks in series)
+    slack = (x.high - x.low) * 1e-9
+    parts = []
+    for marks in series:
+        inside = (marks.x >= x.low - slack) & (marks.x <= x.high + slack)
+        parts += [marks.y[inside], marks.bounds[:, inside]]
+    if not len(seen := _finite(*parts)):
+        seen = _finite(*(marks.y for marks in series))
+    values = _finite(seen, coordinates(plot.y_rules, plot.y), np.zeros(int(grounded)))
+    if plot.y.categories:
+        return Span(plot.y, 0, len(plot.y.categories) - 1)
+    low, high = float(values.min()), float(values.max())
+    whole = high - low >= 1 and bool((values % 1 == 0).all())
+    return Span(plot.y, low, high, whole=whole, grounded=grounded)
+
+
+def _categories(span: Span) -> int:
+    return int(span.high - span.low) + 1
+
+
+def _lies_better(plot: Plot, series: Sequence[Marks], x: Span, width: int, rows: int) -> bool:
+    """Categories read best down the side, where intervals get the whole width."""
+    return _can_lie(plot, series) and _categories(x) * max(len(lanes(series)), 1) <= rows
+
+
+def _can_lie(plot: Plot, series: Sequence[Marks]) -> bool:
+    return bool(plot.x.categories) and all(m.style in ("points", "bars", "boxes") for m in series)
+
+
+def _legible_part(
+    plot: Plot, series: Sequence[Marks], x: Span, window: Window, width: int, rows: int
+) -> Span | None:
+    """As many categories as fit down the side, if their names would be cut to pieces across."""
+    count, shown = _categories(x), rows // max(len(lanes(series)), 1)
+    if not _can_lie(plot, series) or shown < 3 or count > 5 * shown:
+        return None
+    if max(map(cell_len, plot.x.categories)) < 2 * width // count:
+        return None
+    centre = window.focus[0] if window.focus else x.low
+    low = max(min(centre - shown // 2, x.high - shown + 1), x.low)
+    return replace(x, low=float(np.ceil(low)), high=float(np.ceil(low)) + shown - 1)
+
+
+def _margin(series: Sequence[Marks], x: Span, lane_count: int, width: int) -> int:
+    """Columns at each end for marks that stand beside, or spread around, their x."""
+    bins = max((len(marks.x) for marks in series if marks.style == "bars"), default=0)
+    places = np.unique(_finite(*(marks.x for marks in series)))
+    crowded = ((places >= x.low) & (places <= x.high)).sum() * lane_count > width
+    beside = 2 if crowded else lane_count + 1
+    return max(beside, min(width // (2 * bins), 4 * lane_count) + 1 if bins else 0)
+
+
+def _rules(canvas: Canvas, plot: Plot, x: Scale, y: Scale) -> None:
+    along_x, along_y = tuple(canvas.look.glyphs.rules)[:: -1 if canvas.sideways else 1]
+    for value in _finite(coordinates(plot.y_rules, plot.y)):
+        level = y.cell(value)
+        for cell in range(x.cells):
+            canvas.put(cell, level, along_x, canvas.look.faint)
+    for value in _finite(coordinates(plot.x_rules, plot.x)):
+        canvas.run(x.cell(value), 0, y.cells, along_y, canvas.look.muted)

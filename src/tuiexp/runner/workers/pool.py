@@ -1,0 +1,99 @@
+"""Seats that take tasks from one queue, each in a thread of its own."""
+
+import queue
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import Protocol
+
+from tuiexp.runner.workers.task import Result, Task
+
+
+class Seat(Protocol):
+    """A place to run one task at a time: a local worker, or a thread of a cluster's worker."""
+
+    def run(self, task: Task, stopping: Callable[[], bool]) -> Result: ...
+
+    def close(self) -> None: ...
+
+
+class SeatLost(Exception):
+    """Its machine or process has gone. Another seat is to run the task."""
+
+
+class Pool:
+    whole_rounds = False
+    """Whether a round must not be split between tasks."""
+
+    def __init__(self) -> None:
+        self.hosts: dict[str, object] = {}
+        """On a cluster, the environment of each machine."""
+        self.pending = 0
+        """Tasks submitted whose results have not been collected."""
+        self._tasks: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
+        self._results: queue.SimpleQueue[Result | Exception] = queue.SimpleQueue()
+        self._threads: list[threading.Thread] = []
+        self._closing = threading.Event()
+
+    @property
+    def seats(self) -> int:
+        return sum(thread.is_alive() for thread in self._threads)
+
+    @property
+    def note(self) -> str:
+        """Why nothing is running, if nothing is."""
+        return ""
+
+    def add(self, make: Callable[[], Seat]) -> None:
+        thread = threading.Thread(target=self._serve, args=(make,), daemon=True)
+        self._threads.append(thread)
+        thread.start()
+
+    def submit(self, task: Task) -> None:
+        self.pending += 1
+        self._tasks.put(task)
+
+    def recall(self) -> list[Task]:
+        """Take back the tasks that no seat has begun."""
+        tasks = []
+        with suppress(queue.Empty):
+            while task := self._tasks.get_nowait():
+                tasks.append(task)
+        self.pending -= len(tasks)
+        return tasks
+
+    def collect(self, seconds: float) -> Result | None:
+        """The next result, if one comes in time. What a seat raised is raised here."""
+        try:
+            result = self._results.get(timeout=seconds)
+        except queue.Empty:
+            return None
+        if isinstance(result, Exception):
+            raise result
+        self.pending -= 1
+        return result
+
+    def close(self) -> list[Result]:
+        """End every seat, cutting short the trials under way, and give what had finished."""
+        self._closing.set()
+        self.recall()
+        for _ in self._threads:
+            self._tasks.put(None)
+        deadline = time.monotonic() + 5
+        for thread in self._threads:
+            thread.join(max(deadline - time.monotonic(), 0))
+        left = [self._results.get() for _ in range(self._results.qsize())]
+        return [result for result in left if isinstance(result, Result)]
+
+    def _serve(self, make: Callable[[], Seat]) -> None:
+        task = None
+        try:
+            with closing(make()) as seat:
+                while not self._closing.is_set() and (task := self._tasks.get()):
+                    self._results.put(seat.run(task, self._closing.is_set))
+        except SeatLost:
+            if task and not self._closing.is_set():
+                self._tasks.put(task)
+        except Exception as error:
+            self._results.put(error)

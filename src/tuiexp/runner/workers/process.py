@@ -1,0 +1,99 @@
+"""One worker process, from the outside: starting it, hearing it, and ending all it started."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from multiprocessing import Pipe
+from typing import Any
+
+import psutil
+
+from tuiexp.programs.endings import ending
+
+_TAIL_BYTES = 2000
+Message = tuple[Any, ...]
+
+
+class WorkerProcess:
+    def __init__(self, memory: int) -> None:
+        self._connection, theirs = Pipe()
+        lifeline, self._lifeline = os.pipe()
+        self._errors, errors = os.pipe()
+        inherited = (theirs.fileno(), lifeline, memory)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "tuiexp.runner.workers.worker", *map(str, inherited)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            pass_fds=inherited,
+            start_new_session=True,
+        )
+        theirs.close()
+        os.close(lifeline)
+        os.close(errors)
+        self._poll = select.poll()
+        self._poll.register(self._connection, select.POLLIN)
+        self._poll.register(self._errors, select.POLLIN)
+        self._tail = b""
+
+    def send(self, message: object) -> None:
+        self._tail = b""
+        with suppress(ConnectionError):  # `receive` reports the death
+            self._connection.send(message)
+
+    def receive(self, seconds: float) -> Message | None:
+        """The next message, ("died",) after the last one, or None if there is none yet."""
+        ready = dict(self._poll.poll(seconds * 1000))
+        if self._errors in ready:
+            self._tail = (self._tail + os.read(self._errors, 1 << 16))[-_TAIL_BYTES:]
+        if self._connection.fileno() not in ready:
+            # A process that it forked may hold the connection open.
+            return ("died",) if self._process.poll() is not None else None
+        try:
+            message: Message = self._connection.recv()
+        except (EOFError, OSError):
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(5)
+            return ("died",)
+        return message
+
+    def cpu_seconds(self) -> float:
+        with suppress(psutil.Error):
+            return float(sum(psutil.Process(self._process.pid).cpu_times()[:2]))
+        return 0.0
+
+    def kill(self) -> None:
+        """End it and every descendant, and wait until it has gone."""
+        if self._process.poll() is None:
+            with suppress(psutil.Error):
+                worker = psutil.Process(self._process.pid)
+                worker.suspend()
+                for descendant in reversed(worker.children(recursive=True)):
+                    with suppress(psutil.Error):
+                        descendant.kill()
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+
+    def close(self, grace: float = 0) -> None:
+        """An idle worker gets `grace` seconds to close its session."""
+        if grace:
+            self.send(None)
+            self.receive(grace)
+        self.kill()
+        self._connection.close()
+        os.close(self._lifeline)
+        os.close(self._errors)
+
+    @property
+    def killed_from_outside(self) -> bool:
+        outside = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+        return -(self._process.returncode or 0) in outside
+
+    def last_words(self) -> str:
+        """How it ended, then the end of what it wrote to standard error."""
+        details = self._tail.decode(errors="replace").partition("Extension modules:")[0]
+        return f"the worker {ending(self._process.returncode or 0)}\n{details}".strip()

@@ -1,0 +1,175 @@
+"""Running tasks in one worker, so that a crash or an endless loop costs only its own trial."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.design.model import Design
+from tuiexp.design.points import design_points
+from tuiexp.design.status import OK
+from tuiexp.errors import RunError
+from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Outcome
+from tuiexp.programs.interface import Program
+from tuiexp.programs.loading import source_hash
+from tuiexp.runner.workers.draws import Draws
+from tuiexp.runner.workers.process import WorkerProcess
+from tuiexp.runner.workers.shared import SharedResults
+from tuiexp.runner.workers.task import MAX_ROWS, NO_TASK, SLICE, Result, Task
+from tuiexp.store.rows import Rows
+from tuiexp.text import plain
+
+Stopping = Callable[[], bool]
+
+_POLL = 0.05
+_MAX_VALUES = 4_000_000
+_KILLS = 3
+"""A trial is blamed once its worker has been killed from outside this many times."""
+_WORTH_REWARMING = 1.0
+"""After a crash, warm-ups are repeated only at points where they took fewer seconds."""
+
+
+class Supervisor:
+    def __init__(self, design: Design, program: Program) -> None:
+        self._design, self._sources = design, source_hash(program.sources())
+        self._timeout = None if program.enforces_timeout else design.timeout
+        points = design_points(design)
+        self._draws = Draws(design, points)
+        width = len(design.indicators)
+        self._shared = SharedResults(min(MAX_ROWS, _MAX_VALUES // width), width)
+        self._warm, self._slow = np.zeros((2, len(points)), bool)
+        self._kills: dict[tuple[int, int], int] = {}
+        self._worker: WorkerProcess | None = None
+        self._ready = False
+        self._start()
+
+    def run(self, task: Task, stopping: Stopping) -> Result:
+        """As many of the task's first trials as fit in a time slice; perhaps none."""
+        if self._design.warmup:
+            self._warm_up(task, self._design.warmup, stopping)
+        return self._attempt(task, stopping)
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close(grace=2 if self._ready else 0)
+        self._shared.close()
+
+    def _warm_up(self, task: Task, trials: int, stopping: Stopping) -> None:
+        """A crash leaves the new worker cold, so its point is marked slow and not tried again."""
+        while not (self._warm[task.point].all() or stopping()):
+            point = task.point[self._warm[task.point].argmin()]
+            rest = Task(np.full(trials, point), np.zeros(trials, np.int64))
+            while rest and not stopping():
+                result = self._attempt(rest, stopping)
+                failed = (result.rows.status != OK).any()
+                self._slow[point] |= failed or result.seconds > _WORTH_REWARMING
+                rest = NO_TASK if failed else result.rest
+            self._warm[point] = not rest
+
+    def _start(self) -> WorkerProcess:
+        self._worker = WorkerProcess(self._shared.descriptor)
+        self._worker.send((self._design, self._sources, self._shared.rows))
+        return self._worker
+
+    def _discard(self) -> None:
+        if self._worker:
+            self._worker.close()
+        self._worker, self._ready = None, False
+        self._warm &= self._slow
+
+    def _loaded(self, stopping: Stopping) -> WorkerProcess | None:
+        deaths = 0
+        while not self._ready and not stopping():
+            worker = self._worker or self._start()
+            match worker.receive(_POLL):
+                case ("ready",):
+                    self._ready = True
+                case ("error", message):
+                    raise RunError(message)
+                case ("died",):
+                    deaths += 1
+                    if deaths == _KILLS or not worker.killed_from_outside:
+                        raise RunError(f"while loading the program, {worker.last_words()}")
+                    self._discard()
+        return self._worker if self._ready else None
+
+    def _attempt(self, whole: Task, stopping: Stopping) -> Result:
+        task = whole[: self._shared.rows]
+        messages: dict[int, str] = {}
+        outcome = self._shared.outcome(len(task), messages.__setitem__)
+        outcome.progress[:] = outcome.status[:] = 0
+        outcome.values[:] = np.nan
+        if self._design.agree:
+            outcome.answers[:] = b""
+        noise = self._draws.noise(task.point, task.trial)
+        keys = self._draws.keys(task.point, task.trial)
+        worker = self._loaded(stopping)
+        start = time.monotonic_ns()
+        if worker and not stopping():
+            outcome.progress[DEADLINE] = start + int(SLICE * 1e9)
+            worker.send((task.point, task.trial, keys, self._draws.arguments(noise)))
+            self._watch(worker, task, outcome, stopping)
+        done = int(outcome.progress[DONE])
+        rows = self._rows(task[:done], outcome, noise)
+        told = {row: message for row, message in messages.items() if row < done}
+        return Result(rows, told, whole[done:], (time.monotonic_ns() - start) / 1e9)
+
+    def _watch(
+        self, worker: WorkerProcess, task: Task, outcome: Outcome, stopping: Stopping
+    ) -> None:
+        progress, limit = outcome.progress, self._timeout
+        watched, cpu_before = 0, 0.0
+        while True:
+            match worker.receive(min(_POLL, max(limit / 20, 0.001)) if limit else _POLL):
+                case ("done",):
+                    return
+                case ("explain", row, message):
+                    outcome.explain(row, message)
+                    continue
+                case ("error", message):
+                    raise RunError(message)
+                case ("died",):
+                    self._blame(worker, task, outcome)
+                    break
+            if stopping():
+                break
+            if not (limit and (started := int(progress[STARTED]))):
+                continue
+            if started != watched:
+                watched, cpu_before = started, worker.cpu_seconds()
+            if time.monotonic_ns() - started > limit * 1e9:
+                row, cpu = int(progress[DONE]), worker.cpu_seconds() - cpu_before
+                worker.kill()
+                if progress[STARTED] == started and progress[DONE] == row < len(task):
+                    self._censor(outcome, row, {"wall_time": limit, "cpu_time": max(cpu, 0)})
+                    progress[DONE] = row + 1
+                break
+        self._discard()
+
+    def _censor(self, outcome: Outcome, row: int, times: dict[str, float]) -> None:
+        outcome.values[row] = [times.get(name, np.nan) for name in self._design.indicators]
+        outcome.time_out(row, f"still running after {self._timeout:g} s")
+
+    def _blame(self, worker: WorkerProcess, task: Task, outcome: Outcome) -> None:
+        if (row := int(outcome.progress[DONE])) == len(task):
+            return
+        trial = int(task.point[row]), int(task.trial[row])
+        if worker.killed_from_outside:
+            self._kills[trial] = self._kills.get(trial, 0) + 1
+            if self._kills[trial] < _KILLS:
+                return
+        outcome.fail(row, worker.last_words())
+        outcome.progress[DONE] = row + 1
+
+    def _rows(self, task: Task, outcome: Outcome, noise: dict[str, NDArray[Any]]) -> Rows:
+        design, done = self._design, len(task)
+        columns = {
+            name: outcome.values[:done, i].copy() for i, name in enumerate(design.indicators)
+        }
+        if design.agree and design.agree not in columns:
+            answers = (plain(text.decode(errors="replace")) for text in outcome.answers[:done])
+            columns[design.agree] = np.array(list(answers), object)
+        columns |= {name: draws[:done] for name, draws in noise.items()}
+        return Rows(task.point, task.trial, outcome.status[:done].copy(), columns)

@@ -1,0 +1,77 @@
+"""The worker process: it loads the program, then runs the batches its supervisor sends."""
+
+import faulthandler
+import fcntl
+import os
+import signal
+import sys
+import time
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+_QUIET_TRIES = 50
+
+
+def die_with_supervisor(lifeline: int) -> None:
+    """Have the kernel kill this process group when the pipe's other end closes.
+
+    No Python code could do it: a compiled loop never returns to the interpreter.
+    """
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+    fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def serve(connection: "Connection[Any, Any]", memory: int) -> None:
+    from tuiexp.design.points import design_points
+    from tuiexp.errors import InputError, RunError
+    from tuiexp.programs.batch import Batch
+    from tuiexp.programs.loading import load, source_hash
+    from tuiexp.programs.lookup import program_of
+    from tuiexp.runner.workers.shared import SharedResults
+
+    design, sources, rows = connection.recv()
+    shared = SharedResults(rows, len(design.indicators), memory)
+    points = [design.settings(point) for point in design_points(design)]
+    try:
+        program = program_of(design)
+        if source_hash(program.sources()) != sources:
+            raise RunError(f"{program.name} was edited during the run. Undo that, or run anew.")
+        with closing(load(design, program)) as session:
+            if design.timed:
+                _await_quiet()
+            connection.send(("ready",))
+            while message := connection.recv():
+                batch = Batch(points, *message)
+                session.run(
+                    batch,
+                    shared.outcome(len(batch), lambda *why: connection.send(("explain", *why))),
+                )
+                connection.send(("done",))
+    except (RunError, InputError) as error:
+        connection.send(("error", str(error)))
+
+
+def _await_quiet() -> None:
+    """A BLAS library's threads spin for a while after loading, which would count as CPU time."""
+    for _ in range(_QUIET_TRIES):
+        before = time.process_time()
+        time.sleep(0.01)
+        if time.process_time() - before < 0.001:
+            return
+
+
+def main() -> None:
+    descriptors = channel, lifeline, memory = [int(word) for word in sys.argv[1:]]
+    for descriptor in descriptors:
+        os.set_inheritable(descriptor, False)
+    die_with_supervisor(lifeline)
+    faulthandler.enable()
+    with suppress(EOFError, ConnectionError):
+        serve(Connection(channel), memory)
+    os._exit(0)  # nothing is left to save, and unloading numba takes a tenth of a second
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Reading CSV that a person or a spreadsheet saved."""
