@@ -10,7 +10,7 @@ from tuiexp.analysis.presenting.plots import point_plot, series_names
 from tuiexp.analysis.presenting.wording import ONE_TRIAL, listing, loss_notes, too_few
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.plan.pilot import EASY, HARD, Pilot, pilot_of
-from tuiexp.analysis.views.plan.successors import Suggestion, successors
+from tuiexp.analysis.views.plan.successors import Suggestion, next_steps
 from tuiexp.analysis.workings.contest import Contest
 from tuiexp.analysis.workings.study import study_of
 from tuiexp.stats.estimate import Floats
@@ -29,12 +29,12 @@ _USELESS = {
 def next_designs(trials: Trials, request: Request) -> list[Suggestion]:
     """Best first. There are none for imported trials, or for several runs together."""
     with np.errstate(all="ignore"):
-        return successors(pilot_of(study_of(trials, request)))
+        return next_steps(pilot_of(study_of(trials, request)))
 
 
 def answer(trials: Trials, request: Request) -> Answer:
     pilot = pilot_of(study_of(trials, request))
-    study, contest, found = pilot.study, pilot.contest, successors(pilot)
+    study, contest, found = pilot.study, pilot.contest, next_steps(pilot)
     parts = []
     if contest and (request.difference or not request.precision):
         parts.append(_for_difference(pilot, contest))

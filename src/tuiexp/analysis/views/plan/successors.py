@@ -48,7 +48,7 @@ class _Idea:
     finding: str = ""
 
 
-def successors(pilot: Pilot) -> list[Suggestion]:
+def next_steps(pilot: Pilot) -> list[Suggestion]:
     """Each has a fresh seed and a fixed size, so that it can confirm what the pilot suggests."""
     study = pilot.study
     if isinstance(study.trials, Joined) or study.design.imported:
