@@ -24,3 +24,7 @@ def test_units_are_scaled():
 
 def test_escape_codes_are_spelled_out():
     assert plain("\x1b[2J\u202eé\n") == "\\x1b[2J\\u202eé\\n"
+
+
+def test_an_intervals_end_keeps_its_sign():
+    assert interval(-0.2247, -0.0047, sign=True) == "[-0.225, -0.005]"

@@ -40,6 +40,11 @@ def refusal(where: str, what: str, remedy: str = "") -> InputError:
     return InputError(Problem(where, what, remedy))
 
 
+def os_trouble(error: OSError, place: object = "") -> str:
+    """What the system refused, and where: at `place`, unless it names a file."""
+    return f"{error.filename or place}: {error.strerror or error}".removeprefix(": ")
+
+
 def match_name(word: str, names: Iterable[str]) -> str | None:
     """The name that `word` spells, in any letter case; an exact spelling wins."""
     known = list(names)

@@ -1,7 +1,9 @@
-"""Finding the file that a design names, and replacing one safely."""
+"""Finding the file that a design names, replacing one safely, and a folder of one's own."""
 
+import errno
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -25,3 +27,18 @@ def replace_file(path: Path, text: str, *, durable: bool = True) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def own_folder(wanted: Path, room: int = 0) -> Path:
+    """`wanted` or, where a home is missing, read-only or full, a private temporary folder."""
+    import tempfile
+
+    with suppress(OSError):
+        wanted.mkdir(parents=True, exist_ok=True)
+        if os.access(wanted, os.W_OK) and shutil.disk_usage(wanted).free >= room:
+            return wanted
+    spare = Path(tempfile.gettempdir(), f"tuiexp-{os.getuid()}")
+    spare.mkdir(mode=0o700, exist_ok=True)
+    if spare.lstat().st_uid != os.getuid():
+        raise PermissionError(errno.EACCES, "it belongs to another user", str(spare))
+    return spare

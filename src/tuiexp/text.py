@@ -68,6 +68,11 @@ def interval(low: float | None, high: float | None, unit: str = "", *, sign: boo
         return MISSING
     divisor, shown = scale_for(unit, (low + high) / 2 or high)
     error = (high - low) / 2 / divisor
+    # An end that is rounded to zero would contradict the verdict that rests on its sign.
+    nearest = min(abs(low), abs(high)) / divisor
+    error = (
+        min(error, max(10 * nearest, error / 1000)) if nearest < error / 10 and nearest else error
+    )
     ends = ", ".join(number(end / divisor, error, sign=sign) for end in (low, high))
     return f"[{ends}] {shown}".rstrip()
 

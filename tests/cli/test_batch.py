@@ -5,10 +5,11 @@ import pty
 import subprocess
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
-from support import TUIEXP, csv_rows, tuiexp, wait_for
+from support import TUIEXP, csv_rows, run_design, tuiexp, wait_for
 
 from tuiexp.cli.group import MODULES
 from tuiexp.cli.group import tuiexp as group
@@ -128,3 +129,35 @@ def test_bash_completes_words(typed, offered):
     """
     done = subprocess.run(["bash", "-c", script], capture_output=True, text=True)
     assert offered in done.stdout.split()
+
+
+def test_a_run_needs_no_standard_streams():
+    Path("echo.toml").write_text(ECHO)
+    closed = ["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *TUIEXP, "run", "echo.toml", "--out", "a"]
+    assert subprocess.run(closed, timeout=120).returncode == 0
+    assert Run(Path("a")).state().status == "finished"
+
+
+def test_what_the_system_refuses_is_a_message():
+    result = CliRunner().invoke(group, ["check", "x" * 300])
+    assert result.exit_code == 2 and "File name too long" in result.stderr
+
+
+def test_a_refused_resume_leaves_a_finished_run_as_it_was():
+    folder = run_design(ECHO).path
+    (folder / "trials.csv").write_bytes(
+        (folder / "trials.csv").read_bytes().replace(b"\n", b"\r\n")
+    )
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    result = CliRunner().invoke(group, ["resume", str(folder), "--trials", "99"])
+    assert result.exit_code == 2 and "saved again" in result.stderr
+    assert {file: file.read_bytes() for file in folder.iterdir()} == before
+
+
+def test_an_import_onto_a_full_disk_can_be_repeated(monkeypatch):
+    Path("a.csv").write_text("rule,seconds\na,1.5\na,2.5\n")
+    arguments = ["import", "a.csv", "--out", "run"]
+    with monkeypatch.context() as patch:
+        patch.setattr("os.write", Mock(side_effect=OSError(28, "No space left on device")))
+        assert "No space left" in CliRunner().invoke(group, arguments).stderr
+    assert CliRunner().invoke(group, arguments).exit_code == 0

@@ -1,13 +1,19 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support import csv_rows, inspected, run_design, sorted_lines, tuiexp
 
+from tuiexp.errors import InputError
+from tuiexp.programs.function import function_program
 from tuiexp.programs.function.source import functions_in
 from tuiexp.programs.function.starter import write_starter
 from tuiexp.programs.results import as_answer
+from tuiexp.runner.launch import reopen
+from tuiexp.runner.provenance import relocated
 from tuiexp.store.failures import read_failures
+from tuiexp.store.folder import Run
 
 TROUBLE = """
 import ctypes, math, os, sys
@@ -172,6 +178,7 @@ def test_global_random_streams_follow_the_trial_too():
             "trials failed; trial 1 of the only point: ZeroDivisionError",
         ),
         ("import numba\n@numba.njit\ndef f():\n    return open('x')", "numba can't compile f"),
+        ("def f():\n    yield 1", "it gave a generator"),
     ],
 )
 def test_a_hopeless_design_stops_early_and_says_why(code, said):
@@ -196,3 +203,102 @@ def test_the_starter_is_sound_and_overwrites_nothing():
     path = write_starter(Path())
     assert (path.name, Path("starter.py").read_text()) == ("starter2.toml", "mine")
     assert inspected(path.read_text()).problems == []
+
+
+@pytest.mark.parametrize(
+    ("body", "choices"),
+    [
+        ("return SORTS[how]([])", ("mine", "theirs")),
+        ("return 0 if how == 'none' else SORTS[how]([])", ()),
+        ("return SORTS[how]([])\nSORTS['third'] = len", ()),
+    ],
+)
+def test_the_keys_of_a_table_are_the_choices_of_its_parameter(body, choices):
+    table = "SORTS = {'mine': len, 'theirs': sum}"
+    Path("race.py").write_text(f"{table}\ndef trial(how):\n    {body}\n")
+    assert function_program("race.py:trial", Path()).parameters[0].choices == choices
+
+
+def test_a_helper_found_through_sys_path_is_neither_stale_nor_resumed_into_old_results():
+    Path("elsewhere").mkdir()
+    Path("code.py").write_text(
+        "import sys, numba\nsys.path.append('elsewhere')\nfrom far import VALUE\n"
+        "@numba.njit('int64()', cache=True)\ndef g():\n    return VALUE\nf = lambda: g()"
+    )
+    runs = []
+    for value in ("1", "22", "333"):
+        Path("elsewhere/far.py").write_text(f"VALUE = {value}")
+        runs.append(run_design(design("f", rest="trials = 1")))
+        assert csv_rows(runs[-1].path / "trials.csv")[0]["value"] == value
+    with pytest.raises(InputError, match=r"far\.py: this has changed"):
+        reopen(runs[0], 2)
+
+
+def test_a_module_of_a_package_imports_as_in_its_project():
+    files = {
+        "pack/__init__.py": "",
+        "pack/random.py": "A = 1",
+        "pack/b.py": "B = 20",
+        "tools/c.py": "C = 300",
+        "pack/code.py": "from .random import A\nfrom pack.b import B\nfrom tools.c import C\n"
+        "def f():\n    return A + B + C",
+    }
+    for name, text in files.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+    run = run_design(design("f", rest="trials = 1").replace("code.py", "pack/code.py"))
+    assert csv_rows(run.path / "trials.csv")[0]["value"] == "321"
+    assert set(run.environment()["files"]) == set(files)
+
+
+def test_a_bare_decorator_a_dataclass_and_a_child_process():
+    Path("code.py").write_text(
+        "import dataclasses, subprocess, sys\n"
+        "Result = dataclasses.make_dataclass('Result', ['value', 'other'])\n"
+        "def logged(inner):\n    return lambda **given: inner(**given)\n"
+        "@logged\ndef f(trial):\n"
+        "    busy = 'import time\\nwhile time.process_time() < 0.1: pass'\n"
+        "    subprocess.run([sys.executable, '-S', '-c', busy])\n    return Result(trial, 5)"
+    )
+    run = run_design(design("f", '"value", "other", "cpu_time"', "trials = 1\nwarmup = 0"))
+    [row] = csv_rows(run.path / "trials.csv")
+    assert (row["value"], row["other"]) == ("1", "5") and float(row["cpu_time"]) >= 0.1
+
+
+def test_sets_of_strings_and_a_librarys_draws_repeat_in_every_process(monkeypatch):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    Path("code.py").write_text(
+        "def f():\n    from click.core import os\n"
+        "    draw = os.sys.modules['random'].random()\n    return draw + hash('word') % 1000"
+    )
+    run = run_design(design("f", rest="trials = 2"))
+    value = csv_rows(run.path / "trials.csv")[1]["value"]
+    assert f"value={value}\n" in tuiexp("replay", run.path, "--trial", 2).stdout
+
+
+def test_a_project_that_was_copied_resumes_with_its_own_files():
+    Path("old").mkdir()
+    Path("old/code.py").write_text("def f(trial):\n    return trial")
+    run_design(design("f", rest='trials = 1\ndirectory = "old"'), out="old/results/a")
+    shutil.copytree("old", "new")
+    shutil.copytree("old/results", "alone/results")
+    assert relocated(Run(Path("alone/results/a"))).directory == Path("old").resolve()
+    Path("old/code.py").write_text("def f(trial):\n    return -1")
+    assert tuiexp("resume", "new/results/a", "--trials", 2).returncode == 0
+    assert [row["value"] for row in csv_rows("new/results/a/trials.csv")] == ["1", "2"]
+
+
+def test_a_timed_run_needs_no_home(monkeypatch, tmp_path):
+    Path("code.py").write_text("def f():\n    return 7")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    for name in ("XDG_STATE_HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "code.py" / "home"))
+    run = run_design(design("f", '"value", "cpu_time"', "trials = 1"))
+    assert csv_rows(run.path / "trials.csv")[0]["value"] == "7"
+
+
+def test_a_signature_never_cuts_a_level():
+    Path("code.py").write_text("import numba\n@numba.njit('int64(int64)')\ndef f(n):\n    return n")
+    state = run_design(design("f", rest="[factors]\nn = [1, 2.5]")).state()
+    assert state.done == 0 and "would cut 'n' to a whole number" in state.message

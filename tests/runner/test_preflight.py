@@ -1,4 +1,5 @@
 import copy
+import os
 import random
 import tomllib
 from pathlib import Path
@@ -9,6 +10,7 @@ from support import inspected
 from tuiexp.design.reading import KEYS
 from tuiexp.runner.preflight import inspect
 
+TRUE = 'command = "true"\nindicators = ["wall_time"]\n'
 LIST = 'program = "list-search"\nindicators = ["list_cost"]\n'
 TRUE = 'command = "true"\nindicators = ["wall_time"]\n'
 NOISY = TRUE + '[noise]\nx = "normal(0, 1)"\n[variance]\n'
@@ -60,6 +62,10 @@ def test_every_problem_comes_at_once_with_a_remedy():
         (LIST + '[noise]\nn = "integer(-5, 9)"', "can draw -5"),
         (LIST + "[stop]\ndecided = true", "no rivals"),
         (LIST + 'setup = "make"', "only a command"),
+        (LIST + '[factors]\nm = "500, 10,000"', "Write 10000,"),
+        (TRUE + "[factors]\ntimeout = 5", "move it above the first"),
+        (TRUE + 'setup = "cc -O{o} a.c"\n[factors]\no = [0, 2]', "would measure the last"),
+        (TRUE.replace('"true"', '"A=1 true"'), "under [environment]"),
         (
             LIST + "[factors]\nn = [2, 3, 4]\nm = [1, 2]\n[points]\nfraction = 1",
             "two levels of 'n'",
@@ -127,3 +133,21 @@ def test_no_document_crashes_the_check():
             document[key] = document[key] | {chance.choice(tables[key]): value} if nested else value
         refused += bool(inspect(document, Path()).problems)
     assert 2000 < refused < 3000
+
+
+def test_a_file_name_that_a_design_could_not_hold_is_refused():
+    Path(os.fsdecode(b"caf\xe9.txt")).touch()
+    [problem] = inspected(TRUE + '[factors]\nfile = "*.txt"').problems
+    assert "is not UTF-8" in problem.what
+
+
+def test_an_indicator_that_is_nearly_a_known_one_is_remarked_on():
+    found = inspected(TRUE.replace("wall_time", "walltime"))
+    assert "Did you mean 'wall_time'?" in found.program.remarks(found.design)[0]
+
+
+@pytest.mark.parametrize(("line", "code"), [("sh -e a.sh", True), ("sort -o a.sh", False)])
+def test_a_script_is_code_also_after_its_interpreters_options(line, code):
+    Path("a.sh").touch()
+    sources = inspected(TRUE.replace("true", line)).program.sources()
+    assert (Path("a.sh").resolve() in sources) is code

@@ -115,7 +115,8 @@ class _Progress:
             from tuiexp.render.terminal import print_answer
             from tuiexp.store.snapshot import read_snapshot
 
-            with suppress(InputError):  # the run's own message names a damaged file
+            # The run's own message names a damaged file, and a reader may have left the pipe.
+            with suppress(InputError, OSError):
                 print_answer(closing_answer(run, read_snapshot(run)))
         folder = shlex.quote(str(run.path))
         took = duration(state.seconds)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,11 +31,16 @@ def inspected(
     from tuiexp.design.file import find_design, read_document, with_setting
     from tuiexp.errors import InputError
     from tuiexp.runner.preflight import inspect
-    from tuiexp.store.folder import DESIGN, is_run
+    from tuiexp.store.folder import DESIGN, Run, is_run
 
     path = find_design(name)
     path = path / DESIGN if is_run(path) else path
     document = read_document(path)
+    if path.name == DESIGN and is_run(path.parent) and "directory" in document:
+        from tuiexp.runner.provenance import relocated
+
+        with suppress(InputError):  # the inspection lists its problems
+            document["directory"] = str(relocated(Run(path.parent)).directory)
     for assignment in settings:
         document = with_setting(document, assignment)
     inspection = inspect(document, path.parent, out or Path(), local=local)

@@ -9,7 +9,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from tuiexp import __version__
-from tuiexp.errors import InputError, RunError, refusal, suggest
+from tuiexp.errors import InputError, RunError, os_trouble, refusal, suggest
 from tuiexp.text import plain
 
 MODULES = {
@@ -64,6 +64,11 @@ class _Group(click.Group):
         except (InputError, RunError) as error:
             tell(error)
             ctx.exit(2 if isinstance(error, InputError) else 1)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            tell(f"{os_trouble(error)}.")
+            ctx.exit(2 if error.filename else 1)
 
 
 _no_mouse = click.option("--no-mouse", is_flag=True, help="Leave selecting text to the terminal.")

@@ -1,6 +1,7 @@
 """tuiexp replay"""
 
 import math
+import os
 import sys
 from pathlib import Path
 
@@ -23,11 +24,14 @@ def command(run: Path, trial: int, at: tuple[str, ...]) -> None:
     """
     import faulthandler
 
+    from tuiexp.programs.loading import process_environment
     from tuiexp.runner.replay import find_point, replay
     from tuiexp.store.folder import open_run
 
     faulthandler.enable()
     opened = open_run(run)
+    if (environment := process_environment(opened.design)) != dict(os.environ):
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], environment)
     replayed = replay(opened, find_point(opened, at), trial)
     click.echo(f"status={replayed.status}")
     for name, value in replayed.values.items():

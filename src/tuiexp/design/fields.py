@@ -1,6 +1,7 @@
 """Typed access to a TOML table that gathers every problem instead of stopping at the first."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -19,6 +20,11 @@ def shown(raw: object) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
+def is_utf8(name: str) -> bool:
+    """A file's name may be any bytes, but a run's design can hold only text."""
+    return name.isascii() or not re.search("[\ud800-\udfff]", name)
+
+
 def scalar(raw: object, where: str) -> Value:
     if not isinstance(raw, bool | int | float | str):
         raise refusal(where, f"{shown(raw)} is not a value", "Give a number, text, true or false.")
@@ -28,6 +34,8 @@ def scalar(raw: object, where: str) -> Value:
         raise refusal(where, "this whole number is too large", "Keep it under 2^63, or quote it.")
     if isinstance(raw, str) and "\0" in raw:
         raise refusal(where, "text can't hold a NUL character", "Remove it.")
+    if isinstance(raw, str) and not is_utf8(raw):
+        raise refusal(where, f"{shown(raw)} is not UTF-8 text", "Rename it.")
     return raw
 
 

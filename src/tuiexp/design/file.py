@@ -7,6 +7,7 @@ from collections.abc import Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
 
+from tuiexp.design.distributions import FORMS
 from tuiexp.design.levels import typed_levels, typed_value
 from tuiexp.design.reading import KEYS
 from tuiexp.design.writing import Document
@@ -16,6 +17,8 @@ from tuiexp.files import replace_file
 MAX_BYTES = 1_000_000
 EXAMPLES = Path(__file__).parent.parent / "examples"
 ROLES = ("factors", "fixed", "noise")
+_TEXT_KEYS = ("question", "directory", "stdin")
+_DRAWN = re.compile(rf"({'|'.join(FORMS)})\s*\(.*\)", re.IGNORECASE)
 
 
 def read_text(path: Path, limit: int | None = MAX_BYTES) -> str:
@@ -111,19 +114,21 @@ def with_setting(document: Mapping[str, Any], assignment: str) -> Document:
         raise refusal("--set", f"'{assignment}' is not NAME=VALUE", "Write --set trials=100.")
     changed = copy.deepcopy(dict(document))
     *tables, word = word.split(".")
+    tables = [name.lower() for name in tables[:1]] + tables[1:]
     role = next((r for r in ROLES if match_name(word, _table(changed, r))), None)
-    value = _setting(text)
+    as_written = word.lower() in _TEXT_KEYS and not (tables or role)
+    value = _text(text) if as_written or tables == ["environment"] else _setting(text)
     if not tables and (role or not match_name(word, KEYS)):
         levels = value if isinstance(value, list | dict) else typed_levels(text)
         several = isinstance(value, list) or not isinstance(levels, list) or len(levels) > 1
-        drawn = re.fullmatch(r"\w+\(.*\)", text) and role == "noise"
+        drawn = _DRAWN.fullmatch(text)
         tables = ["noise" if drawn else "factors" if several or role == "factors" else "fixed"]
     if tables and tables[0] in ROLES:
         if role and role != tables[0]:
             del (former := _table(changed, role))[match_name(word, former) or word]
         if tables == ["factors"] and not isinstance(value, list | dict):
             value = typed_levels(text)
-    elif word in ("indicators", "views") and isinstance(value, str):
+    elif word.lower() in ("indicators", "views", "exit_codes") and isinstance(value, str):
         value = typed_levels(text)
     target = changed
     for name in tables:
@@ -138,6 +143,10 @@ def _table(parent: Document, name: str, *, create: bool = False) -> Document:
         parent[key] = {}
     table = parent.get(key)
     return table if isinstance(table, dict) else {}
+
+
+def _text(text: str) -> str:
+    return value if isinstance(value := typed_value(text), str) else text
 
 
 def _setting(text: str) -> object:

@@ -61,6 +61,6 @@ def own_indicator(name: str, unit: str = "") -> Indicator:
         kind = next(spelled, kind)
         unit = "s" if kind == "time" and re.search(r"(^|_)(seconds|secs?)$", words) else ""
     better: Literal["lower", "higher"] | None = (
-        "lower" if kind == "time" else "higher" if kind == "rate" else None
+        "lower" if kind == "time" else "higher" if kind == "rate" or "speedup" in words else None
     )
     return Indicator(name, unit, kind=kind, better=better)

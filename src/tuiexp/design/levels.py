@@ -19,7 +19,11 @@ _RANGE = re.compile(
     rf"({_NUMBER})\s*\.\.\s*({_NUMBER})\s*(?:(step|by|x|\*)\s*({_NUMBER}))?", re.IGNORECASE
 )
 _ITEM = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,]*?))\s*(?:,|$)""")
+_THOUSANDS = re.compile(
+    r"""(?:"[^"]*"|'[^']*')|(?<![\w])([1-9]\d{0,2}(?:,\d{3})*?(?:,0\d\d)+)(?!\w)"""
+)
 _LATIN_STEPS = 1000
+_MAX_LINE = 10_000
 
 
 def typed_value(text: str) -> Value:
@@ -39,7 +43,7 @@ def typed_value(text: str) -> Value:
 def typed_levels(text: str) -> list[Value] | str:
     """The TOML value for levels typed on one line: a list, or the line if it needs expanding."""
     items = list(_items(text))
-    if any(not quoted and _expands(item) for item, quoted in items):
+    if _grouped(text) or any(not quoted and _expands(item) for item, quoted in items):
         return text.strip()
     return [item if quoted else typed_value(item) for item, quoted in items]
 
@@ -81,6 +85,11 @@ def _items(text: str) -> Iterator[tuple[str, bool]]:
             yield found[found.lastindex or 3], found[3] is None
 
 
+def _grouped(text: str) -> str:
+    """A number such as 10,000, which would otherwise be read as two levels."""
+    return next(filter(None, _THOUSANDS.findall(text[:_MAX_LINE])), "")
+
+
 def _is_pattern(item: str) -> bool:
     return ("*" in item or "?" in item) and not _RANGE.fullmatch(item)
 
@@ -91,15 +100,18 @@ def _expands(item: str) -> bool:
 
 def _written(name: str, text: str, directory: Path, continuous: bool) -> Factor:
     where = f"factors.{name}"
-    if len(text) > 10_000:
+    if len(text) > _MAX_LINE:
         raise refusal(where, "this line of levels is too long", "Write them as a TOML list.")
+    if number := _grouped(text):
+        remedy = f"Write {number.replace(',', '')}, or put a space after a comma between levels."
+        raise refusal(where, f"{number} may be one level or several", remedy)
     levels: list[Value] = []
     files = False
     for item, quoted in _items(text):
         if quoted or not _expands(item):
             levels.append(item if quoted else scalar(typed_value(item), where))
         elif _is_pattern(item):
-            levels += _files(item, directory, where)
+            levels += [scalar(file, where) for file in _files(item, directory, where)]
             files = True
         else:
             levels += _range(item, where, continuous)

@@ -33,6 +33,7 @@ KEYS = (
     *("factors", "fixed", "noise", "points", "outputs", "stop", "variance", "units"),
     *("timeout", "timed", "warmup", "pin", "agree", "directory", "imported", *COMMAND_KEYS),
 )
+MISPLACED = "It is a key of the design: move it above the first [table]."
 VIEWS = (
     *("summary", "compare", "crossover", "growth", "effects"),
     *("distribution", "correlation", "suite", "variance", "plan"),

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from tuiexp.design.distributions import Distribution
-from tuiexp.design.fields import Fields, shown
+from tuiexp.design.fields import Fields, is_utf8, shown
 from tuiexp.design.indicator import MEASURED, Indicator, own_indicator
 from tuiexp.design.levels import typed_value
 from tuiexp.design.model import Argument, Design, Factor
-from tuiexp.design.reading import KEYS, Vocabulary, read_design, read_directory
+from tuiexp.design.reading import KEYS, MISPLACED, Vocabulary, read_design, read_directory
 from tuiexp.errors import InputError, Problem, refusal, suggest
 from tuiexp.programs.interface import Parameter, Program
 from tuiexp.programs.lookup import named_program, program_of
@@ -43,6 +43,8 @@ def conform(
     except InputError as error:
         return design, None, _joined(problems, list(error.problems))
     found = _unknown_names(design, program)
+    if (design.command or ":" in program.name) and not is_utf8(str(design.directory)):
+        found.append(Problem("directory", f"{design.directory} is not UTF-8 text", "Rename it."))
     design = _with_parameters(design, program, found)
     timed = design.timed
     if timed is None:
@@ -100,7 +102,7 @@ def _unknown_names(design: Design, program: Program) -> list[Problem]:
         if name not in parameters and not program.any_parameters:
             remedy = suggest(name, parameters)
             if name in KEYS:
-                remedy = "It is a key of the design: move it above the first [table]."
+                remedy = MISPLACED
             what = f"{program.name} has no parameter '{name}'"
             problems.append(Problem(f"{_role(design, name)}.{name}", what, remedy))
     indicators = [indicator.name for indicator in program.indicators]

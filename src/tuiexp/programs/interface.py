@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,6 +39,8 @@ class Session(ABC):
 
     echo: bool = False
     """Whether to show what is run and all that it prints, as when a trial is replayed."""
+    imported: Sequence[Path] = ()
+    """The user's code that loading brought in, beyond the program's `sources`."""
 
     @abstractmethod
     def run(self, batch: Batch, outcome: Outcome) -> None:
@@ -71,7 +73,14 @@ class Program(ABC):
 
     def remarks(self, design: Design) -> list[str]:
         """What is allowed, yet may not be what was meant."""
-        return []
+        from difflib import get_close_matches
+
+        known = [indicator.name for indicator in self.indicators]
+        return [
+            f"'{name}' is taken for an indicator of your own. Did you mean '{close[0]}'?"
+            for name in design.indicators
+            if name not in known and (close := get_close_matches(name, known, 1, 0.87))
+        ]
 
     def memory(self, settings: Mapping[str, Argument]) -> int:
         """Roughly the bytes that one worker needs for a trial with these settings."""

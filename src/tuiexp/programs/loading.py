@@ -7,9 +7,12 @@ from pathlib import Path
 
 from tuiexp.design.model import Design
 from tuiexp.errors import RunError
+from tuiexp.files import own_folder
 from tuiexp.programs.interface import Program, Session
 
 _CLOCKS = Path(__file__).parent.parent / "clocks.py"
+_ROOM = 20_000_000
+"""Free bytes that compiled code may need."""
 
 
 def file_hash(path: Path) -> str:
@@ -24,6 +27,11 @@ def source_hash(sources: Iterable[Path]) -> str:
     return hashlib.sha256("".join(sorted(map(file_hash, sources))).encode()).hexdigest()
 
 
+def process_environment(design: Design) -> dict[str, str]:
+    """For a process that loads it. Python would order a set of strings anew in each one."""
+    return {"PYTHONHASHSEED": "0", **os.environ} if design.program else dict(os.environ)
+
+
 def load(design: Design, program: Program) -> Session:
     """It changes this process's directory and, if the design asks, its processor."""
     if not design.command:
@@ -31,7 +39,9 @@ def load(design: Design, program: Program) -> Session:
 
         # numba notices an edit to a function's own file, but not to the helpers it calls.
         key = source_hash([*program.sources(), _CLOCKS])[:20]
-        os.environ["NUMBA_CACHE_DIR"] = str(user_cache_path("tuiexp") / "numba" / key)
+        os.environ["NUMBA_CACHE_DIR"] = str(
+            own_folder(user_cache_path("tuiexp"), _ROOM) / "numba" / key
+        )
     try:
         if design.command or program.files(design):
             os.chdir(design.directory)

@@ -1,5 +1,6 @@
 """A session that calls a Python function for each trial."""
 
+import resource
 import sys
 import time
 import traceback
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.model import Argument, Design
@@ -33,9 +35,9 @@ class PerTrial(Session):
         self._clocked = any(name in CLOCKED for name in design.indicators)
         self._compiled = False
 
-    def call(self, batch: Batch, row: int, rng: np.random.Generator) -> Callable[[], Any]:
+    def call(self, batch: Batch, row: int, words: NDArray[np.uint64]) -> Callable[[], Any]:
         """The row's trial, with everything done that shouldn't be timed."""
-        return partial(self._trial, batch.settings(row), rng)
+        return partial(self._trial, batch.settings(row), generator(words))
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
         words = seed_words(batch.key)
@@ -43,10 +45,10 @@ class PerTrial(Session):
             for row in outcome.rows():
                 try:
                     self._compiled = False
-                    self._measure(self.call(batch, row, generator(words[row])), row, outcome)
+                    self._measure(self.call(batch, row, words[row]), row, outcome)
                     if self._compiled and self._timed:
                         outcome.progress[STARTED] = time.monotonic_ns()
-                        self._measure(self.call(batch, row, generator(words[row])), row, outcome)
+                        self._measure(self.call(batch, row, words[row]), row, outcome)
                 except (Exception, SystemExit) as error:
                     outcome.fail(row, describe(error))
 
@@ -54,10 +56,12 @@ class PerTrial(Session):
         wanted = self._wanted
         times = {}
         if self._clocked:
+            children = _children_seconds()
             cpu, wall = time.process_time_ns(), time.monotonic_ns()
             result = call()
             wall, cpu = time.monotonic_ns() - wall, time.process_time_ns() - cpu
-            times = {"cpu_time": cpu / 1e9, "wall_time": wall / 1e9}
+            children = round(_children_seconds() - children, 6)
+            times = {"cpu_time": cpu / 1e9 + children, "wall_time": wall / 1e9}
         else:
             result = call()
         outputs = wanted.by_name(result)
@@ -91,6 +95,12 @@ class PerTrial(Session):
 
         with event.install_listener("numba:compiler_lock", Listener()):
             yield
+
+
+def _children_seconds() -> float:
+    """The CPU time of the processes that this one has waited for."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def describe(error: BaseException) -> str:

@@ -3,7 +3,10 @@
 import hashlib
 import math
 from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from decimal import Decimal
 from numbers import Real
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
@@ -30,11 +33,16 @@ class Wanted:
         self.reported = [*self.own, *([self.answer] if self.answer else [])]
 
     def by_name(self, result: Any) -> Mapping[str, Any]:
-        """A function's result: a dict, a named tuple, or the one thing that was asked for."""
+        """A function's result: a dict, named tuple or dataclass, or the one thing asked for."""
         if isinstance(result, Mapping):
             return result
         if isinstance(result, tuple) and hasattr(result, "_fields"):
             return dict(zip(result._fields, result, strict=True))
+        if type(result) not in (int, float):
+            if is_dataclass(result):
+                return {field.name: getattr(result, field.name) for field in fields(result)}
+            if isinstance(result, GeneratorType):
+                raise TrialError("it gave a generator, whose work is not yet done. Return a list.")
         if len(self.reported) > 1:
             raise TrialError(self.unnamed())
         return dict.fromkeys(self.reported, result)
@@ -42,7 +50,7 @@ class Wanted:
     def unnamed(self) -> str:
         return (
             f"the design needs {', '.join(self.reported)}, and the function's result has no names. "
-            "Return a dict or a named tuple."
+            "Return a dict, a named tuple or a dataclass."
         )
 
 
@@ -65,7 +73,7 @@ def as_number(value: Any, name: str) -> float:
     if type(value) is not float:
         if isinstance(value, np.ndarray) and value.ndim == 0:
             value = value.item()
-        if not (type(value) is int or isinstance(value, Real | np.bool_)):
+        if not (type(value) is int or isinstance(value, Real | np.bool_ | Decimal)):
             kind = shown(value) if isinstance(value, str | None) else f"a {type(value).__name__}"
             raise TrialError(f"'{name}' is {kind}, not a number")
         value = float(value)

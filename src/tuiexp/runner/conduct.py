@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, suppress
 from typing import TYPE_CHECKING
 
 from tuiexp.design.writing import to_document
-from tuiexp.errors import InputError, RunError
+from tuiexp.errors import InputError, RunError, os_trouble
 from tuiexp.programs.interface import Program
 from tuiexp.runner.control import Control
 from tuiexp.runner.launch import Options
@@ -35,7 +35,7 @@ def conduct(control: Control, options: Options) -> None:
     except (RunError, InputError) as error:
         message = str(error)
     except OSError as error:
-        message = f"{error.filename or folder}: {error.strerror}. Mend that, then resume the run."
+        message = f"{os_trouble(error, folder)}. Mend that, then resume the run."
     except Exception as error:
         message = f"a fault in tuiexp ({error!r}); the details are in {LOG}"
         with suppress(OSError), (folder / LOG).open("a") as log:
@@ -105,5 +105,5 @@ def _pool(inspection: Inspection, program: Program, options: Options) -> "Pool":
         )
     pool = Pool()
     for _ in range(max(min(jobs, inspection.trials), 1)):
-        pool.add(lambda: Supervisor(design, program))
+        pool.add(lambda: Supervisor(design, program, pool.imported))
     return pool

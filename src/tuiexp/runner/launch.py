@@ -15,8 +15,8 @@ from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, refusal
 from tuiexp.programs.conform import indicators_of
 from tuiexp.runner.preflight import Inspection, disk_problems, inspect, row_bytes
-from tuiexp.runner.provenance import check_unchanged
-from tuiexp.store.folder import LOG, Run, create_run
+from tuiexp.runner.provenance import check_unchanged, relocated
+from tuiexp.store.folder import LOG, TRIALS, Run, create_run, emptied_on_failure
 from tuiexp.store.state import State, claim, write_state
 
 
@@ -53,8 +53,12 @@ def begin(inspection: Inspection, out: Path | None = None, stem: str = "run") ->
     if not (design.command or program.files(design)):
         design = replace(design, directory=Path())
     run = create_run(design, map(_measured, indicators_of(design, program)), out, stem)
-    lock = claim(run.path)
-    write_state(run.path, State("queued", total=inspection.trials, planned=design.trials))
+    with emptied_on_failure(run.path):
+        lock = claim(run.path)
+        state = State("queued", total=inspection.trials, planned=design.trials)
+        if design.directory.is_absolute():
+            state = replace(state, directory=os.path.relpath(design.directory, run.path.resolve()))
+        write_state(run.path, state)
     return Claimed(Run(run.path), lock)
 
 
@@ -64,10 +68,11 @@ def reopen(run: Run, trials: int | None = None, options: Options | None = None) 
     if trials is not None and trials < run.design.trials:
         what = f"this run is already planned to {run.design.trials:,} trials per point"
         raise refusal("--trials", what, "Give the new total, which must be larger.")
-    design = replace(run.design, trials=trials or run.design.trials)
+    design = replace(relocated(run), trials=trials or run.design.trials)
     inspection = inspect(to_document(design), run.path, None, local=local)
-    check_unchanged(run, inspection.require_sound(), local=local)
+    check_unchanged(run, design, inspection.require_sound(), local=local)
     state = run.state()
+    _require_as_written(run, state)
     lock = claim(run.path)
     try:
         if problems := disk_problems(
@@ -103,6 +108,23 @@ def detach(queue: Sequence[Claimed], options: Options | None = None) -> None:
         )
     for claimed in queue:
         os.close(claimed.lock)
+
+
+def _require_as_written(run: Run, state: State) -> None:
+    """Refuse a file that can't be added to here, before a finished run becomes a failed one."""
+    file = run.path / TRIALS
+    if (
+        state.status in ("finished", "stopped")
+        and file.exists()
+        and file.stat().st_size != state.bytes
+    ):
+        from tuiexp.store.scanning import UNRESUMABLE, NotAsWritten, TrialScanner
+
+        try:
+            for _ in TrialScanner(run).chunks():
+                pass
+        except NotAsWritten:
+            raise refusal(str(file), *UNRESUMABLE) from None
 
 
 def _measured(indicator: Indicator) -> Indicator:

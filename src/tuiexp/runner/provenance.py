@@ -12,6 +12,7 @@ from typing import Any
 from tuiexp.design.model import Command, Design, Outputs
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, Problem, RunError
+from tuiexp.files import located
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import file_hash, source_hash
 from tuiexp.store.folder import DESIGN, ENVIRONMENT, TRIALS, Run
@@ -47,7 +48,19 @@ def has_trials(run: Run) -> bool:
         return False
 
 
-def check_unchanged(run: Run, program: Program, *, local: bool, set_up: bool = False) -> None:
+def relocated(run: Run) -> Design:
+    """Its design, with the directory where its files are now if they came along with it."""
+    design, way = run.design, run.state().directory
+    if not way or (here := located(way, run.path)) == design.directory:
+        return design
+    files = [here / name for name in run.environment().get("files", {}) if not os.path.isabs(name)]
+    came = all(map(os.path.exists, files)) if files else not os.path.isdir(design.directory)
+    return replace(design, directory=here) if came else design
+
+
+def check_unchanged(
+    run: Run, design: Design, program: Program, *, local: bool, set_up: bool = False
+) -> None:
     """Refuse to add trials that wouldn't belong with those already there.
 
     A command's set-up may rebuild its files, so they are checked only once it is `set_up`.
@@ -56,7 +69,7 @@ def check_unchanged(run: Run, program: Program, *, local: bool, set_up: bool = F
 
     if not has_trials(run):
         return
-    design, recorded = run.design, run.environment()
+    recorded = run.environment()
     hashes, problems = recorded.get("hashes", {}), []
 
     def refuse(where: object, what: str, remedy: str) -> None:
@@ -91,7 +104,7 @@ class Provenance:
         from tuiexp.runner import machine
 
         self._run, design = run, run.design
-        check_unchanged(run, program, local=local, set_up=True)
+        check_unchanged(run, design, program, local=local, set_up=True)
         self._stamps = _stamps(set(_files(design, program)) - set(program.sources()))
         if has_trials(run):
             self._facts = run.environment()
@@ -112,6 +125,12 @@ class Provenance:
     def note_hosts(self, hosts: Mapping[str, Any]) -> None:
         if hosts.keys() - self._facts.get("hosts", {}).keys():
             self._facts["hosts"] = {**hosts, **self._facts.get("hosts", {})}
+            self._run.write_environment(self._facts)
+
+    def note_imports(self, hashes: Mapping[Path, str]) -> None:
+        found = {_name(path, self._run.design): digest for path, digest in hashes.items()}
+        if found.keys() - self._facts.get("files", {}).keys():
+            self._facts["files"] = {**found, **self._facts.get("files", {})}
             self._run.write_environment(self._facts)
 
     def note_changes(self) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tuiexp.design.points import describe_point
 from tuiexp.design.status import FAILED
-from tuiexp.errors import RunError
+from tuiexp.errors import RunError, refusal
 from tuiexp.runner.agreement import Agreement
 from tuiexp.runner.schedule import Ledger
 from tuiexp.runner.stopping import Stopping
@@ -14,7 +14,7 @@ from tuiexp.runner.workers.task import Result, Task
 from tuiexp.store.appending import TrialWriter
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.rows import HOST, ORDER, Rows, needed_columns, optional_columns
-from tuiexp.store.scanning import NotAsWritten, TrialScanner
+from tuiexp.store.scanning import UNRESUMABLE, NotAsWritten, TrialScanner
 from tuiexp.store.summary import SummaryWriter
 from tuiexp.store.tally import Tally
 
@@ -95,8 +95,5 @@ class Record:
                     self.pass_checkpoint()
                 self._count(rows)
         except NotAsWritten:
-            raise RunError(
-                f"{file} is damaged, or was saved again by another program, so trials can't be "
-                "added. Restore it, or run the folder's design.toml anew."
-            ) from None
+            raise refusal(str(file), *UNRESUMABLE) from None
         return scanner

@@ -13,6 +13,7 @@ from tuiexp.errors import pick, refusal
 from tuiexp.programs.batch import Batch, blank_outcome
 from tuiexp.programs.loading import load
 from tuiexp.runner.preflight import inspect
+from tuiexp.runner.provenance import relocated
 from tuiexp.runner.workers.draws import Draws
 from tuiexp.store.folder import Run
 from tuiexp.text import label
@@ -44,8 +45,8 @@ def find_point(run: Run, assignments: Sequence[str]) -> int:
 
 def replay(run: Run, point: int, trial: int) -> Replayed:
     """It runs the program as it is now, so a mend can be tried on the trial that failed."""
-    program = inspect(to_document(run.design), run.path, None).require_sound()
-    design = replace(run.design, timed=False)
+    design = replace(relocated(run), timed=False)
+    program = inspect(to_document(design), run.path, None).require_sound()
     draws = Draws(design, run.points)
     where = np.array([point], np.int32), np.array([trial])
     noise = draws.arguments(draws.noise(*where))

@@ -145,6 +145,7 @@ class Rounds:
             return
         record.publish(fixed_size=fixed_size)
         self._provenance.note_changes()
+        self._provenance.note_imports(dict(self._pool.imported))
         self._provenance.note_hosts(dict(self._pool.hosts))
         left = self._rows_left(self._cap)
         seconds_left = left * self._seconds / self._rows if self._rows else -1.0

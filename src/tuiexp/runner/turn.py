@@ -2,9 +2,11 @@
 
 import fcntl
 import os
+from contextlib import suppress
 
 from platformdirs import user_state_path
 
+from tuiexp.files import own_folder
 from tuiexp.store.state import this_host
 
 
@@ -12,7 +14,7 @@ class Turn:
     def __init__(self, name: str) -> None:
         self._name, self._held = name, False
         # A home folder may be shared between machines, so the lock is named after this one.
-        path = user_state_path("tuiexp", ensure_exists=True) / f"timing-{this_host()}.lock"
+        path = own_folder(user_state_path("tuiexp")) / f"timing-{this_host()}.lock"
         self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
 
     def take(self) -> bool:
@@ -24,7 +26,8 @@ class Turn:
                 return False
             self._held = True
             os.ftruncate(self._descriptor, 0)
-            os.pwrite(self._descriptor, os.fsencode(self._name), 0)
+            with suppress(OSError):  # on a full disk, those who wait are not told for whom
+                os.pwrite(self._descriptor, os.fsencode(self._name), 0)
         return True
 
     def holder(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tuiexp.design.status import FAILED, TIMEOUT
 from tuiexp.store.appending import TrialWriter
-from tuiexp.store.folder import Run, create_run
+from tuiexp.store.folder import Run, create_run, emptied_on_failure
 from tuiexp.store.rows import needed_columns, optional_columns
 from tuiexp.store.state import State, write_state
 from tuiexp.store.summary import SummaryWriter
@@ -18,9 +18,15 @@ def store_finished(
     trials: Trials, out: Path | None, environment: Mapping[str, Any], stem: str = "run"
 ) -> Run:
     """The trials' points must be their design's, in order. Their rows may be in any order."""
+    run = create_run(trials.design, trials.indicators.values(), out, stem)
+    with emptied_on_failure(run.path):
+        run.write_environment(environment)
+        _write_trials(run, trials)
+    return run
+
+
+def _write_trials(run: Run, trials: Trials) -> None:
     design, rows = trials.design, trials.rows
-    run = create_run(design, trials.indicators.values(), out, stem)
-    run.write_environment(environment)
     extras = [name for name in optional_columns(design) if name in rows.columns]
     with closing(TrialWriter(run, needed_columns(design) + extras)) as writer:
         writer.append(rows, {})
@@ -38,4 +44,3 @@ def store_finished(
         bytes=writer.size,
     )
     write_state(run.path, state)
-    return run

@@ -3,7 +3,8 @@
 import itertools
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -108,18 +109,30 @@ def create_run(
     design: Design, indicators: Iterable[Indicator], out: Path | None, stem: str = "run"
 ) -> Run:
     """A new folder holding the design: `out`, or one under results/ named after `stem`."""
+    described = {
+        indicator.name: {k: v for k, v in asdict(indicator).items() if v and k != "name"}
+        for indicator in indicators
+    }
     try:
         run = Run(_claimed(out) if out else _fresh(stem))
-        run.write_design(design)
-        described = {
-            indicator.name: {k: v for k, v in asdict(indicator).items() if v and k != "name"}
-            for indicator in indicators
-        }
-        replace_file(run.path / INDICATORS, document_text(described), durable=False)
+        with emptied_on_failure(run.path):
+            run.write_design(design)
+            replace_file(run.path / INDICATORS, document_text(described), durable=False)
     except OSError as error:
         remedy = "Choose a folder that you can write to, with --out."
         raise refusal(str(out or RESULTS), f"can't be written: {error.strerror}", remedy) from None
     return run
+
+
+@contextmanager
+def emptied_on_failure(new: Path) -> Iterator[None]:
+    """A folder that was empty is left so, since half a run could be neither resumed nor redone."""
+    try:
+        yield
+    except BaseException:
+        for file in new.iterdir():
+            file.unlink()
+        raise
 
 
 def require_unused(out: Path) -> None:

@@ -40,6 +40,8 @@ class State:
     workers: int = 0
     bytes: int = 0
     """The size of trials.csv."""
+    directory: str = ""
+    """The way from this folder to the design's directory when the run began."""
     host: str = ""
     pid: int = 0
     updated: float = 0.0

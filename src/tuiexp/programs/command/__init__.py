@@ -11,6 +11,7 @@ from pathlib import Path
 from tuiexp.design.indicator import MEASURED, own_indicator
 from tuiexp.design.model import COMMAND_FACTOR, Argument, Command, Design, Template
 from tuiexp.design.points import design_points
+from tuiexp.design.reading import KEYS, MISPLACED
 from tuiexp.errors import InputError, Problem, refusal, suggest
 from tuiexp.programs.command.template import (
     ESCAPING,
@@ -24,6 +25,7 @@ from tuiexp.programs.interface import Parameter, Program, Session, files_among
 from tuiexp.text import label
 
 _SCRIPTS = (".py", ".sh", ".pl", ".rb", ".js", ".jl", ".r", ".jar")
+_INTERPRETER = re.compile(r"(python|pypy|java|node|julia|perl|ruby|Rscript|(ba)?sh)[\d.]*")
 
 
 def measured_command(command: Command, settings: Mapping[str, Argument]) -> Template:
@@ -93,6 +95,7 @@ class CommandProgram(Program):
                     Problem(f"environment.{name}", "this can't name a variable", "Rename it.")
                 )
         problems += self._pattern_problems(design)
+        problems += self._idle_problems(design)
         return problems or ([] if self._command.setup else self._missing_files())
 
     def _pattern_problems(self, design: Design) -> Iterator[Problem]:
@@ -106,13 +109,31 @@ class CommandProgram(Program):
             if name in (indicator.name for indicator in MEASURED):
                 yield Problem(where, "tuiexp measures this itself", "Give yours another name.")
 
+    def _idle_problems(self, design: Design) -> Iterator[Problem]:
+        """Parameters that would seem to take effect, and would not."""
+        in_trials = {n for where, names in self._used.items() if where != "setup" for n in names}
+        in_set_up = self._used.get("setup", [])
+        for role, names in (("factors", design.factor_names), ("fixed", design.fixed)):
+            for name in (name for name in names if name not in {*in_trials, COMMAND_FACTOR}):
+                if name in KEYS and name not in in_set_up and not self._problems:
+                    yield Problem(f"{role}.{name}", f"no placeholder uses {{{name}}}", MISPLACED)
+                linked = design.points.listed or any(name in group for group in design.points.merge)
+                if name in in_set_up and len(design.arguments(name)) > 1 and not linked:
+                    what = (
+                        f"all set-ups run first, so each level of '{name}' would measure the last"
+                    )
+                    remedy = f"Put {{{name}}} in the name of what it makes, and in the command."
+                    yield Problem("setup", what, remedy)
+
     def _missing_files(self) -> list[Problem]:
         directory, problems = self._design.directory, []
         if self._command.prepare or "PATH" in self._command.environment:
             return []
-        for name in dict.fromkeys(line[0] for line in self._lines if line and line[0]):
+        for name in sorted({line[0] for line in self._filled(1) if line and line[0]}):
             if not executable(name, directory, {}):
                 remedy = f"Check its name and permissions. A path like ./x starts at {directory}."
+                if "=" in name:
+                    remedy = "No shell is involved: put variables under [environment]."
                 problems.append(Problem("command", f"there is no program '{name}'", remedy))
         for name in self._inputs:
             if not os.path.exists(directory / name):
@@ -123,7 +144,7 @@ class CommandProgram(Program):
 
     def remarks(self, design: Design) -> list[str]:
         used = {name for names in self._used.values() for name in names} | {COMMAND_FACTOR}
-        return [
+        return super().remarks(design) + [
             f"no placeholder uses {{{name}}}, so it changes nothing in the command."
             for name in (*design.factor_names, *design.fixed, *design.noise)
             if name not in used
@@ -137,13 +158,20 @@ class CommandProgram(Program):
 
     @cached_property
     def _lines(self) -> set[tuple[str, ...]]:
-        """The measured commands, in which an argument that varies by trial is empty."""
+        return self._filled(None)
+
+    def _filled(self, length: int | None) -> set[tuple[str, ...]]:
+        """The measured commands' first words. An argument that varies by trial is empty."""
         lines = set()
         for settings in self._settings:
             with suppress(KeyError, InputError):
-                words = words_of(measured_command(self._command, settings))
-                steady = tuple(word if _is_steady(word, settings) else "" for word in words)
-                lines.add(tuple(arguments(steady, settings)))
+                words = words_of(measured_command(self._command, settings))[:length]
+                if re.search("[{}]", "".join(words)):
+                    steady = tuple(word if _is_steady(word, settings) else "" for word in words)
+                    words = tuple(arguments(steady, settings))
+                elif self._command.run is not None:
+                    return {words}
+                lines.add(words)
         return lines
 
     @cached_property
@@ -155,9 +183,7 @@ class CommandProgram(Program):
         directory = self._design.directory
         names = {line[0] for line in self._lines if line and line[0]}
         found = {Path(path) for name in names if (path := executable(name, directory, {}))}
-        scripts = (
-            line[1] for line in self._lines if line[1:] and line[1].lower().endswith(_SCRIPTS)
-        )
+        scripts = map(_script, self._lines)
         return sorted(found | set(files_among(scripts, directory)))
 
     def files(self, design: Design) -> list[Path]:
@@ -183,6 +209,12 @@ class CommandProgram(Program):
         from tuiexp.programs.command.session import CommandSession
 
         return CommandSession(design, self._command, self.sources())
+
+
+def _script(line: tuple[str, ...]) -> str | None:
+    """The code that the command runs. Only an interpreter's options are known to come before it."""
+    words = line[1:] if line and _INTERPRETER.fullmatch(os.path.basename(line[0])) else line[1:2]
+    return next((word for word in words if word.lower().endswith(_SCRIPTS)), None)
 
 
 def _is_steady(word: str, settings: Mapping[str, Argument]) -> bool:

@@ -31,14 +31,15 @@ def words_of(template: Template, where: str = "command") -> tuple[str, ...]:
         raise refusal(where, "a quote is never closed", "Close it, or use a list.") from None
 
 
-def placeholders(word: str, where: str = "command") -> list[str]:
+@lru_cache(maxsize=1024)
+def placeholders(word: str, where: str = "command") -> tuple[str, ...]:
     names = []
     for found in _BRACES.finditer(word):
         if found[0] in ("{", "}"):
             raise refusal(where, f"a {found[0]} has no partner", ESCAPING)
         if found[1] is not None:
             names.append(found[1])
-    return names
+    return tuple(names)
 
 
 def fill(word: str, values: Mapping[str, Argument]) -> str:

@@ -7,13 +7,8 @@ from tuiexp.design.indicator import CLOCKED, CPU_TIME, WALL_TIME, own_indicator
 from tuiexp.design.model import Design
 from tuiexp.errors import match_name, refusal, suggest
 from tuiexp.files import located
-from tuiexp.programs.function.source import (
-    Signature,
-    functions_in,
-    mentioned,
-    neighbours,
-    read_signature,
-)
+from tuiexp.programs.function.neighbours import mentioned, neighbours
+from tuiexp.programs.function.source import Signature, functions_in, read_signature
 from tuiexp.programs.interface import Parameter, Program, Session, files_among
 
 PROVIDED = ("rng", "seed", "trial")
@@ -27,8 +22,8 @@ _CLOCKS = re.compile(
 class FunctionProgram(Program):
     any_indicators = True
 
-    def __init__(self, name: str, path: Path, function: str, signature: Signature) -> None:
-        self.name, self.path, self.function = name, path, function
+    def __init__(self, name: str, sources: list[Path], function: str, signature: Signature) -> None:
+        self.name, self.function, self.signature = name, function, signature
         self.help = signature.docstring or "A function of your own."
         self.parameters = tuple(
             Parameter(
@@ -37,13 +32,14 @@ class FunctionProgram(Program):
                 _TYPES.get(argument.annotation),
                 argument.default,
                 argument.help,
+                choices=argument.choices,
                 required=argument.required,
             )
             for argument in signature.arguments
             if argument.name not in PROVIDED
         )
         self.any_parameters = signature.takes_more
-        self._sources = neighbours(path)
+        self._sources = sources
         self.mentions = mentioned(self._sources)
         self.reads_clock = any(map(_CLOCKS.fullmatch, self.mentions))
         own = (own_indicator(name) for name in signature.outputs if name not in CLOCKED)
@@ -60,7 +56,7 @@ class FunctionProgram(Program):
     def open(self, design: Design) -> Session:
         from tuiexp.programs.function.session import open_function
 
-        return open_function(design, self.path, self.function, self.mentions)
+        return open_function(design, self)
 
 
 def function_program(name: str, directory: Path) -> Program:
@@ -79,4 +75,4 @@ def function_program(name: str, directory: Path) -> Program:
         what = f"{file} has no function '{function}'" if function else "no function is named"
         choice = suggest(function, defined) if defined else "Define one at the file's top level."
         raise refusal("program", what, f"Write {file}:function. {choice}")
-    return FunctionProgram(f"{file}:{function}", path, function, signature)
+    return FunctionProgram(f"{file}:{function}", neighbours(path, directory), function, signature)

@@ -6,6 +6,7 @@ it is cached only if the user caches the function.
 
 import ctypes
 import hashlib
+import inspect
 import random
 import time
 from collections.abc import Sequence
@@ -115,6 +116,14 @@ class _Compiled(Session):
             raise RunError(f"numba can't compile {self._function.__name__}: {error}") from None
         if result is None or (storing := self._storing(result.return_type)) is None:
             return False
+        for name, kind in zip(
+            inspect.signature(self._function.py_func).parameters, result.args, strict=False
+        ):
+            decimals = isinstance(typed.get(name), types.Float) and isinstance(kind, types.Integer)
+            if decimals and (
+                name in design.noise or any(float(str(v)) % 1 for v in design.arguments(name))
+            ):
+                raise RunError(f"the function's signature would cut '{name}' to a whole number.")
         self._loop = self._written(kinds, storing)
         return True
 

@@ -1,62 +1,53 @@
-"""Importing a user's function in a worker, and calling it from Python."""
+"""Opening a user's function in a worker, and calling it from Python."""
 
-import importlib.util
 import inspect
 import random
 import re
 import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuiexp.design.model import Design
 from tuiexp.errors import RunError
 from tuiexp.programs.batch import Batch
-from tuiexp.programs.function import PROVIDED
-from tuiexp.programs.generators import whole_seed
+from tuiexp.programs.function import PROVIDED, FunctionProgram
+from tuiexp.programs.function.importing import import_file
+from tuiexp.programs.function.neighbours import libraries
+from tuiexp.programs.generators import generator, whole_seed
 from tuiexp.programs.interface import Session
-from tuiexp.programs.per_trial import PerTrial, describe
+from tuiexp.programs.per_trial import PerTrial
 
 _GLOBAL_STREAMS = re.compile(
     r"random(\..*)?|numpy\.random|(np|numpy)\.random\.(?!Generator|default_rng)\w+"
 )
 
 
-def open_function(design: Design, path: Path, name: str, mentions: set[str]) -> Session:
-    function = _imported(path, name)
+def open_function(design: Design, program: FunctionProgram) -> Session:
+    sources, name = program.sources(), program.function
+    module, unseen = import_file(sources, design.directory)
+    if not callable(function := getattr(module, name, None)):
+        raise RunError(f"{sources[0].name} has no function '{name}' once it is imported.")
     named = {*design.factor_names, *design.fixed, *design.noise}
-    parameters = inspect.signature(getattr(function, "py_func", function)).parameters
+    parameters = set(inspect.signature(getattr(function, "py_func", function)).parameters)
+    if parameters.isdisjoint(
+        written := {argument.name for argument in program.signature.arguments}
+    ):
+        parameters |= written  # a decorator without functools.wraps hides them
     provided = [word for word in PROVIDED if word in parameters and word not in named]
-    seeding = any(map(_GLOBAL_STREAMS.fullmatch, mentions))
-    called = _Called(design, function, provided, seeding)
+    seeding = bool(unseen) or any(map(_GLOBAL_STREAMS.fullmatch, program.mentions))
+    session = None
     if getattr(function, "targetoptions", {}).get("nopython"):
         from tuiexp.programs.function.compiled import compiled_session
 
-        return compiled_session(design, function, provided, seeding) or called
-    return called
-
-
-def _imported(path: Path, name: str) -> Any:
-    # Python's bytecode cache misses an edit made within the same second.
-    sys.dont_write_bytecode = True
-    sys.path.insert(0, str(path.parent))
-    # numba's cache needs the same module name in every run.
-    module_name = (
-        f"{path.stem}_" if path.stem in sys.stdlib_module_names | set(sys.modules) else path.stem
-    )
-    spec = importlib.util.spec_from_file_location(module_name, path)
-    assert spec and spec.loader
-    sys.modules[module_name] = module = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except (Exception, SystemExit) as error:
-        raise RunError(f"{path.name} can't be imported: {describe(error)}") from None
-    if not callable(function := getattr(module, name, None)):
-        raise RunError(f"{path.name} has no function '{name}' once it is imported.")
-    return function
+        session = compiled_session(design, function, provided, seeding)
+    # Libraries such as networkx and scipy.stats draw from the global streams.
+    session = session or _Called(design, function, provided, seeding or bool(libraries(sources)))
+    session.imported = unseen
+    return session
 
 
 class _Called(PerTrial):
@@ -71,11 +62,12 @@ class _Called(PerTrial):
 
                 self._seeders.append(seed_compiled)
 
-    def call(self, batch: Batch, row: int, rng: np.random.Generator) -> Callable[[], Any]:
+    def call(self, batch: Batch, row: int, words: NDArray[np.uint64]) -> Callable[[], Any]:
         key = batch.key.item(row)
         # Left alone, the global streams would repeat in each worker if the file seeds them.
         for seeder in self._seeders:
             seeder(key >> 32)
+        rng = generator(words) if "rng" in self._provided else None
         known = {"rng": rng, "seed": whole_seed(key), "trial": batch.trial.item(row)}
         provided = {name: known[name] for name in self._provided}
         return partial(self._function, **batch.settings(row), **provided)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from tuiexp.design.model import Value
-from tuiexp.errors import InputError, refusal
+from tuiexp.errors import refusal
 
 MAX_BYTES = 5_000_000
 
@@ -22,6 +22,7 @@ class Argument:
     default: Value | None
     """None unless it is a plain number, text or truth value."""
     help: str
+    choices: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ def read_signature(path: Path, name: str) -> Signature | None:
             default is None,
             _literal(default),
             _described(argument.arg, docstring),
+            _choices(argument.arg, function, module),
         )
         for argument, default in zip([*positional, *spec.kwonlyargs], defaults, strict=True)
     )
@@ -116,6 +118,27 @@ def _described(name: str, docstring: str) -> str:
     return found[1] if found else ""
 
 
+def _choices(name: str, function: ast.FunctionDef, module: ast.Module) -> tuple[str, ...]:
+    """The keys of TABLE, if `TABLE[name]` is the only use of both the parameter and the table."""
+
+    def mentions(word: str, scope: ast.AST) -> int:
+        return sum(isinstance(node, ast.Name) and node.id == word for node in ast.walk(scope))
+
+    for node in ast.walk(function):
+        match node:
+            case ast.Subscript(ast.Name(table), ast.Name(key), ast.Load()) if key == name:
+                break
+    else:
+        return ()
+    for node in module.body:
+        match node:
+            case ast.Assign([ast.Name(target)], ast.Dict(keys)) if target == table:
+                words = tuple(word for key in keys if isinstance(word := _literal(key), str))
+                alone = mentions(name, function) == 1 and mentions(table, module) == 2
+                return words if alone and len(words) == len(keys) else ()
+    return ()
+
+
 def _outputs(function: ast.FunctionDef, module: ast.Module) -> Iterator[str]:
     for node in ast.walk(function):
         match node:
@@ -139,64 +162,3 @@ def _tuple_fields(kind: str, module: ast.Module) -> list[str]:
             ):
                 return re.findall(r"\w+", ast.unparse(fields))
     return []
-
-
-def neighbours(path: Path) -> list[Path]:
-    """The file, and every file beside or below it that its imports lead to."""
-    found = {path: None}
-    queue = [path]
-    while queue:
-        file = queue.pop()
-        try:
-            imported = list(_imported(parse(file), file, path.parent))
-        except InputError:
-            continue  # importing it will say what is wrong, if that ever happens
-        for candidate in imported:
-            if candidate not in found and candidate.is_file():
-                found[candidate] = None
-                queue.append(candidate)
-    return list(found)
-
-
-def _imported(module: ast.Module, file: Path, root: Path) -> Iterator[Path]:
-    for node in _import_statements(module):
-        start, prefix = root, ""
-        if isinstance(node, ast.ImportFrom):
-            start = file.parents[min(node.level, len(file.parents)) - 1] if node.level else root
-            prefix = f"{node.module}." if node.module else ""
-        for alias in node.names:
-            folder = start
-            for part in f"{prefix}{alias.name}".split("."):
-                yield folder / f"{part}.py"
-                folder /= part
-                yield folder / "__init__.py"
-
-
-@lru_cache(maxsize=256)
-def _import_statements(module: ast.Module) -> list[ast.Import | ast.ImportFrom]:
-    return [node for node in ast.walk(module) if isinstance(node, ast.Import | ast.ImportFrom)]
-
-
-def mentioned(paths: list[Path]) -> set[str]:
-    """Every module and dotted name in these files: "random", "np.random.rand", "time.time"."""
-    names: set[str] = set()
-    for path in paths:
-        try:
-            names |= _mentioned(parse(path))
-        except InputError:
-            continue
-    return names
-
-
-@lru_cache(maxsize=256)
-def _mentioned(module: ast.Module) -> set[str]:
-    names = set()
-    for node in ast.walk(module):
-        match node:
-            case ast.Attribute(ast.Name() | ast.Attribute()):
-                names.add(ast.unparse(node))
-            case ast.Import(aliases):
-                names |= {alias.name for alias in aliases}
-            case ast.ImportFrom(origin, aliases):
-                names |= {f"{origin}.{alias.name}" for alias in aliases}
-    return names

@@ -36,6 +36,7 @@ class _Post:
         self._name, self._wait = parcel.name, wait
         self._stack, self._busy = ExitStack(), 0
         self._lock = threading.Lock()
+        self._imported: dict[Path, str] = {}
         self._supervisors: dict[int, Supervisor] = {}
         try:
             scratch = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="tuiexp-"))
@@ -57,7 +58,7 @@ class _Post:
                 raise SeatLost
             self._busy += 1
             if seat not in self._supervisors:
-                supervisor = Supervisor(self._design, program_of(self._design))
+                supervisor = Supervisor(self._design, program_of(self._design), self._imported)
                 self._supervisors[seat] = self._stack.enter_context(closing(supervisor))
         try:
             if self._design.timed:

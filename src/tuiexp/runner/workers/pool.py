@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import Protocol
 
 from tuiexp.runner.workers.task import Result, Task
@@ -29,6 +30,8 @@ class Pool:
     def __init__(self) -> None:
         self.hosts: dict[str, object] = {}
         """On a cluster, the environment of each machine."""
+        self.imported: dict[Path, str] = {}
+        """The hashes of code that local workers were seen to load."""
         self.pending = 0
         """Tasks submitted whose results have not been collected."""
         self._tasks: queue.SimpleQueue[Task | None] = queue.SimpleQueue()

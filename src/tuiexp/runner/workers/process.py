@@ -18,7 +18,7 @@ Message = tuple[Any, ...]
 
 
 class WorkerProcess:
-    def __init__(self, memory: int) -> None:
+    def __init__(self, memory: int, environment: dict[str, str]) -> None:
         self._connection, theirs = Pipe()
         lifeline, self._lifeline = os.pipe()
         self._errors, errors = os.pipe()
@@ -29,6 +29,7 @@ class WorkerProcess:
             stdout=subprocess.DEVNULL,
             stderr=errors,
             pass_fds=inherited,
+            env=environment,
             start_new_session=True,
         )
         theirs.close()

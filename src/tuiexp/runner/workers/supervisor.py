@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from tuiexp.design.status import OK
 from tuiexp.errors import RunError
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Outcome
 from tuiexp.programs.interface import Program
-from tuiexp.programs.loading import source_hash
+from tuiexp.programs.loading import process_environment, source_hash
 from tuiexp.runner.workers.draws import Draws
 from tuiexp.runner.workers.process import WorkerProcess
 from tuiexp.runner.workers.shared import SharedResults
@@ -32,7 +33,9 @@ _WORTH_REWARMING = 1.0
 
 
 class Supervisor:
-    def __init__(self, design: Design, program: Program) -> None:
+    def __init__(self, design: Design, program: Program, imported: dict[Path, str]) -> None:
+        """`imported` gathers the hashes of the code that only loading the program reveals."""
+        self._imported = imported
         self._design, self._sources = design, source_hash(program.sources())
         self._timeout = None if program.enforces_timeout else design.timeout
         points = design_points(design)
@@ -69,7 +72,7 @@ class Supervisor:
             self._warm[point] = not rest
 
     def _start(self) -> WorkerProcess:
-        self._worker = WorkerProcess(self._shared.descriptor)
+        self._worker = WorkerProcess(self._shared.descriptor, process_environment(self._design))
         self._worker.send((self._design, self._sources, self._shared.rows))
         return self._worker
 
@@ -84,7 +87,12 @@ class Supervisor:
         while not self._ready and not stopping():
             worker = self._worker or self._start()
             match worker.receive(_POLL):
-                case ("ready",):
+                case ("ready", hashes):
+                    for path, digest in hashes.items():
+                        if self._imported.setdefault(path, digest) != digest:
+                            raise RunError(
+                                f"{path} was edited during the run. Undo that, or run anew."
+                            )
                     self._ready = True
                 case ("error", message):
                     raise RunError(message)

@@ -25,9 +25,9 @@ def die_with_supervisor(lifeline: int) -> None:
 
 def serve(connection: "Connection[Any, Any]", memory: int) -> None:
     from tuiexp.design.points import design_points
-    from tuiexp.errors import InputError, RunError
+    from tuiexp.errors import InputError, RunError, os_trouble
     from tuiexp.programs.batch import Batch
-    from tuiexp.programs.loading import load, source_hash
+    from tuiexp.programs.loading import file_hash, load, source_hash
     from tuiexp.programs.lookup import program_of
     from tuiexp.runner.workers.shared import SharedResults
 
@@ -41,7 +41,7 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
         with closing(load(design, program)) as session:
             if design.timed:
                 _await_quiet()
-            connection.send(("ready",))
+            connection.send(("ready", {path: file_hash(path) for path in session.imported}))
             while message := connection.recv():
                 batch = Batch(points, *message)
                 session.run(
@@ -51,6 +51,10 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
                 connection.send(("done",))
     except (RunError, InputError) as error:
         connection.send(("error", str(error)))
+    except ConnectionError:
+        raise
+    except OSError as error:
+        connection.send(("error", f"{os_trouble(error)}. Mend that, then resume the run."))
 
 
 def _await_quiet() -> None:

@@ -1,0 +1,107 @@
+"""The files and packages that a Python file imports, found without running any of it."""
+
+import ast
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import takewhile
+from pathlib import Path
+
+from tuiexp.errors import InputError
+from tuiexp.programs.function.source import parse
+
+FAMILIAR = sys.stdlib_module_names | {"numpy", "numba", "llvmlite", "tuiexp"}
+
+
+def _packages(path: Path) -> list[Path]:
+    """The packages that the file is in, innermost first."""
+
+    def is_package(folder: Path) -> bool:
+        named = folder.name.isidentifier() and folder.name not in FAMILIAR
+        return named and (folder / "__init__.py").is_file()
+
+    return list(takewhile(is_package, path.parents)) if path.stem.isidentifier() else []
+
+
+def module_name(path: Path) -> str:
+    names = [package.name for package in reversed(_packages(path))]
+    return ".".join([*names, path.stem.replace(".", "_")])
+
+
+def search_path(path: Path, directory: Path) -> list[Path]:
+    """Where its imports are looked for: above its package, beside it, and beside the design."""
+    return list(dict.fromkeys([path.parents[len(_packages(path))], path.parent, directory]))
+
+
+def neighbours(path: Path, directory: Path) -> list[Path]:
+    """The file, and every file on its search path that its imports lead to."""
+    roots = search_path(path, directory)
+    found = dict.fromkeys([path, *(package / "__init__.py" for package in _packages(path))])
+    queue = list(found)
+    while queue:
+        file = queue.pop()
+        with suppress(InputError):  # importing it will say what is wrong, if that ever happens
+            for candidate in _imported(parse(file), file, roots):
+                if candidate not in found and candidate.is_file():
+                    found[candidate] = None
+                    queue.append(candidate)
+    return list(found)
+
+
+def libraries(paths: Sequence[Path]) -> set[str]:
+    """The packages that these files import, other than each other and the familiar ones."""
+    names = set()
+    for path in paths:
+        with suppress(InputError):
+            for node in _import_statements(parse(path)):
+                if isinstance(node, ast.Import):
+                    names |= {alias.name for alias in node.names}
+                elif node.module and not node.level:
+                    names.add(node.module)
+    own = {part for path in paths for part in path.with_suffix("").parts}
+    return {name.partition(".")[0] for name in names} - FAMILIAR - own
+
+
+def _imported(module: ast.Module, file: Path, roots: Sequence[Path]) -> Iterator[Path]:
+    for node in _import_statements(module):
+        starts, prefix = roots, ""
+        if isinstance(node, ast.ImportFrom):
+            starts = file.parents[node.level - 1 : node.level] if node.level else roots
+            prefix = f"{node.module}." if node.module else ""
+        for alias in node.names:
+            for folder in starts:
+                for part in f"{prefix}{alias.name}".split("."):
+                    yield folder / f"{part}.py"
+                    folder /= part
+                    yield folder / "__init__.py"
+
+
+@lru_cache(maxsize=256)
+def _import_statements(module: ast.Module) -> list[ast.Import | ast.ImportFrom]:
+    return [node for node in ast.walk(module) if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+def mentioned(paths: list[Path]) -> set[str]:
+    """Every module and dotted name in these files: "random", "np.random.rand", "time.time"."""
+    names: set[str] = set()
+    for path in paths:
+        try:
+            names |= _mentioned(parse(path))
+        except InputError:
+            continue
+    return names
+
+
+@lru_cache(maxsize=256)
+def _mentioned(module: ast.Module) -> set[str]:
+    names = set()
+    for node in ast.walk(module):
+        match node:
+            case ast.Attribute(ast.Name() | ast.Attribute()):
+                names.add(ast.unparse(node))
+            case ast.Import(aliases):
+                names |= {alias.name for alias in aliases}
+            case ast.ImportFrom(origin, aliases):
+                names |= {f"{origin}.{alias.name}" for alias in aliases}
+    return names
