@@ -35,11 +35,26 @@ def test_two_way_anova_by_the_textbook_sums(ask):
     assert np.array(heat.cells) == approx(cells)
 
 
-def test_unequal_groups(ask):
-    samples = [np.random.default_rng(size).normal(size=size) for size in (3, 9, 20)]
-    text = 'indicators = ["y"]\npaired = false\n[factors]\na = [0, 1, 2]'
+def test_two_unequal_groups_get_welchs_test(ask):
+    samples = [np.random.default_rng(size).normal(size=size) for size in (4, 20)]
+    text = 'indicators = ["y"]\npaired = false\n[factors]\na = [0, 1]'
     (row,) = ask("effects", made_up(text, lambda a: samples[a])).table.rows
-    assert (row["f"], row["p"]) == approx(tuple(stats.f_oneway(*samples)))
+    welch = stats.ttest_ind(*samples, equal_var=False)
+    assert (row["f"], row["p"]) == approx((welch.statistic**2, welch.pvalue))
+
+
+def test_few_trials_where_the_noise_is_greatest_invent_no_effect(ask):
+    rng = np.random.default_rng(1)
+    text = 'indicators = ["y"]\npaired = false\n[factors]\na = [1, 2, 3]\nb = [0, 1]'
+    runs = (made_up(text, lambda a, b: rng.normal(0, a, 24 // 2**a)) for _ in range(300))
+    assert np.mean([any(by_term(ask("effects", r), "significant").values()) for r in runs]) < 0.075
+
+
+@pytest.mark.parametrize("levels", [["High", "Low"], ["+", "-"], ["off", "on"]])
+def test_words_that_name_the_high_level_set_the_sign(ask, levels):
+    text = f'indicators = ["y"]\n[factors]\na = {levels}'
+    trials = made_up(text, lambda a: np.arange(3.0) + 10 * (a in ("High", "+", "on")))
+    assert by_term(ask("effects", trials), "effect") == approx({"a": 10})
 
 
 def test_paired_effects_are_tested_within_rounds(ask):

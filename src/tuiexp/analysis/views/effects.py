@@ -167,8 +167,14 @@ def _slices(factor: Coded, most: int) -> tuple[Indexes, list[str]]:
 
 def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, Any]) -> str:
     study, names, shares = factorial.study, fields["term"], fields["share"]
+
+    def named(index: int, form: str) -> str:
+        aliased = any(len(factors) <= 2 for _, factors in terms[index].aliases)
+        others = "aliases" if " = " in fields["aliases"][index] else "alias"
+        return f"{names[index]}{form.format(others) * aliased}"
+
     matter = np.flatnonzero(fields["significant"]).tolist()
-    end = f"; {study.losses()}, which may hide or shrink effects." if study.losses() else "."
+    end = f"; {study.losses()}, which may hide effects or invent them." if study.losses() else "."
     first = matter[0] if matter else 0
     term, effect, unit = terms[first], fields["effect"][first], study.indicator.unit
     size = quantity(abs(effect), unit, fields["ci_high"][first] - effect)
@@ -178,14 +184,12 @@ def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, 
         change += f"{'raises' if effect > 0 else 'lowers'} {study.indicator.name} by {size}"
     else:
         change = f"it moves {study.indicator.name} over a range of {size}"
-    name = names[first]
-    if term.aliases and min(len(factors) for _, factors in term.aliases) <= 2:
-        name += f" (or its {'aliases' if ' = ' in fields['aliases'][first] else 'alias'})"
+    name = named(first, " (or its {})")
     if not matter:
         return (
             f"Undecided: no effect stands out from the noise; the largest is {name}: {change}{end}"
         )
-    rest = [f"{names[i]} ({shares[i]:.0%})" for i in matter[1:] if shares[i] >= 0.01]
+    rest = [f"{named(i, ' or its {}')} ({shares[i]:.0%})" for i in matter[1:] if shares[i] >= 0.01]
     text = f"{name} matters most, with {shares[first]:.0%} of the variation: {change}"
     return text + (f"; then {listing(rest)}" if rest else "") + end
 
@@ -212,7 +216,8 @@ def _notes(factorial: Factorial, fields: Mapping[str, Any], *, exact: bool) -> l
         notes.append("There is no noise to test against, so every effect is exact.")
     elif not fields["significant"].any():
         notes.append(MORE_TRIALS if factorial.replicated else "Run several trials of each point.")
-    if 0 < 20 * means.mean.min() < means.mean.max() and not study.request.transform:
+    wide = 0 < 20 * means.mean.min() < means.mean.max()
+    if wide and np.nanmin(study.values.values) > 0 and not study.request.transform:
         notes.append(
             "The means span a wide range, where factors tend to multiply and so seem to interact. "
             "Try --transform log."

@@ -17,14 +17,17 @@ from tuiexp.stats.groups import Indexes
 MAX_DISTINCT = 32
 """A numeric factor with more levels than this is fitted as a smooth curve."""
 _UNEQUAL = 0.01
+_UNBALANCED = 1.1
+"""Past this ratio of trial counts, variances too alike for Bartlett's test still mislead."""
 _MAX_MAIN_CELLS = 20_000_000
+_HIGH_LOW = ("high low", "hi lo", "+ -", "on off", "yes no")
 
 
 @dataclass(frozen=True)
 class Coded:
     name: str
     levels: list[Value]
-    """Numbers ascend; words keep the design's order. The last is the high level."""
+    """The last is the high level. Numbers ascend; words that don't say keep the design's order."""
     index: Indexes
     """Each point's place among them."""
     smooth: bool
@@ -82,7 +85,8 @@ class Factorial:
                 return found, "Repeated-measures ANOVA over rounds, with Box's correction"
             spare = means[means.df > 0]
             pooled, p = anova.pooled_variance(spare)
-            if p < _UNEQUAL and means.df.min() > 0:
+            unbalanced = means.count.max() > _UNBALANCED * means.count.min()
+            if (p < _UNEQUAL or unbalanced) and means.df.min() > 0:
                 return parts.against_each(means), "ANOVA for unequal variances (Brunner-Dette-Munk)"
             return parts.against(pooled, spare.df.sum()), "ANOVA against the error within points"
         if self.two_level and parts.residual_df < 3 <= len(self.model.terms):
@@ -99,6 +103,8 @@ def factorial_of(study: Study) -> Factorial:
         levels = [level for level in factor.levels if level in present]
         if factor.numeric or all(isinstance(level, bool) for level in levels):
             levels.sort()
+        elif " ".join(map(str, levels)).casefold() in _HIGH_LOW:
+            levels.reverse()
         if len(levels) > 1:
             place = {level: index for index, level in enumerate(levels)}
             many = len(levels) > (3 if study.design.points.latin else MAX_DISTINCT)
