@@ -14,6 +14,7 @@ COSTS = {
     "quadratic": lambda n: n * (n - 1) / 2,
     "cubic": lambda n: n**3,
     "exponential": lambda n: 1.002**n,
+    "power law": lambda n: n**2.807,
     "decreasing": lambda n: 1 / n,
 }
 
@@ -49,6 +50,25 @@ def test_models_that_a_narrow_range_cannot_part_are_named(ask):
     (row,) = found.table.rows
     assert {"linear", "n log n"} <= {row["model"], *row["alike"].split(", ")}
     assert "double n further" in found.notes[0]
+
+
+@pytest.mark.parametrize("trials", [1, 5])
+def test_a_large_constant_term_hides_no_growth(ask, trials):
+    (row,) = ask("growth", grown(lambda n: 1e5 + n, trials=trials)).table.rows
+    assert row["model"] == "linear"
+
+
+def test_models_that_predict_about_as_well_are_named(ask):
+    """Timings of a merge sort in Python, whose calls cost more than its comparisons."""
+    times = np.array([12.89, 21.89, 42.06, 86.41, 172.8, 353.4, 761.3, 1627])
+    trials = grown(lambda n: times[n.bit_length() - 4], 0.02, levels="8..1024 x2")
+    (row,) = ask("growth", trials).table.rows
+    assert {row["model"], row["alike"]} == {"linear", "n log n"}
+
+
+def test_an_exponential_is_told_by_its_doubling(ask):
+    found = ask("growth", grown(lambda n: 2 ** (n / 3), levels="10..30 step 2"))
+    assert found.sentence.endswith("exponential, doubling each time n grows by about 3.")
 
 
 def test_the_doubling_table(ask):

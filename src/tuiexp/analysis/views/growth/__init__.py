@@ -18,14 +18,12 @@ from tuiexp.analysis.workings.study import Study, study_of
 from tuiexp.errors import refusal
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
-from tuiexp.stats.growth import MODELS, fit_growth
+from tuiexp.stats.growth import MODELS, POOR_FIT, fit_growth
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, interval, number
 
 LEAST_LEVELS = 3
 _FIELDS = ("model", "exponent", "ci_low", "ci_high", "levels", "cv_error", "alike")
-_POOR_FIT = 0.1
-"""A model that misses some level by this share, and not through noise, is called rough."""
 
 
 @dataclass(frozen=True)
@@ -75,9 +73,6 @@ def _curves(study: Study, along: str, usable: NDArray[np.bool_]) -> list[Curve]:
             what, remedy = f"{what} whose trials all finished: {study.losses()}", study.mending()
         elif not usable.all():
             what += ", with sizes and means above zero and the clock's resolution, for their logs"
-            remedy = (
-                f"Run larger sizes, or add a constant: --indicator '{study.indicator.name} + 1'."
-            )
         raise refusal("", what, remedy)
     return curves
 
@@ -94,7 +89,6 @@ def _fit(study: Study, x: Floats, curves: Sequence[Curve]) -> Floats:
         found = fit_growth(x[points[0]], points, study.joint, study.alpha)
         residuals[points] = found.residuals
         low, high = found.exponent.interval(study.alpha)
-        worst = np.abs(found.residuals).max(axis=1)
         for row, curve in enumerate(batch):
             errors, close = found.errors[row].tolist(), found.alike[row].tolist()
             ranking = sorted((e, m, c) for e, m, c in zip(errors, MODELS, close, strict=True))
@@ -106,7 +100,7 @@ def _fit(study: Study, x: Floats, curves: Sequence[Curve]) -> Floats:
                 cv_error=errors[found.model[row]],
                 alike=", ".join(model for _, model, close in ranking if close),
                 ranking=[(model, error) for error, model, _ in ranking if error < np.inf],
-                rough=found.misfit[row] and worst[row] > _POOR_FIT,
+                rough=found.misfit[row],
             )
     return residuals
 
@@ -199,11 +193,17 @@ def _sentence(study: Study, along: str, curves: Sequence[Curve]) -> str:
         record = curve.record
         rivals = record["alike"].split(", ") if record["alike"] else []
         if len(rivals) > 2:
-            return "unclear"
-        return "roughly " * bool(record["rough"]) + " or ".join([record["model"], *rivals])
+            return "like any of several models"
+        models = " or ".join([record["model"], *rivals]).replace("power law", "like a power law")
+        return "roughly " * bool(record["rough"]) + models
 
     if len(curves) == 1:
         record = fitted[0].record
+        if record["model"] == "exponential" and not record["alike"]:
+            points = fitted[0].points
+            rate = np.polyfit(study.numbers(along)[points], np.log2(study.means.mean[points]), 1)
+            step = f"doubling each time {along} grows by about {1 / rate[0]:,.3g}"
+            return f"{start} {kind(fitted[0])}, {step}{end}"
         exponent = f"{number(record['exponent'], _half(record))} {_ends(record)}"
         return f"{start} {kind(fitted[0])}, with exponent {exponent.removesuffix(' -')}{end}"
     if len(fitted) <= 4:
@@ -233,13 +233,10 @@ def _notes(
             f"Left out: {counted(int(count), 'point')} with a size or mean too small for a log."
         )
     if any(curve.record.get("alike") for curve in curves):
-        notes.append(
-            f"To tell the models apart, double {along} further or run more trials. The plan view "
-            "offers those designs."
-        )
+        notes.append(f"To tell the models apart, double {along} further or run more trials.")
     if any(curve.record.get("rough") for curve in curves):
         notes.append(
-            f"On some curves even the closest model misses a level by over {_POOR_FIT:.0%}: see "
+            f"On some curves even the closest model misses a level by over {POOR_FIT:.0%}: see "
             "the residuals. Leave small sizes out with --where, or fit more terms with --formula."
         )
     return notes + size_notes(study)
