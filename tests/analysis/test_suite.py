@@ -37,6 +37,22 @@ def test_the_mean_suits_the_kind(ask, indicator, mean, leader):
     assert rows[0]["system"] == f"system {leader}"
 
 
+@pytest.mark.parametrize(
+    ("indicator", "mean"), [("ops_per_sec", stats.hmean), ("ratio", stats.gmean)]
+)
+def test_trials_get_the_same_kind_of_mean_and_an_interval_that_covers(ask, indicator, mean):
+    rng, covered = np.random.default_rng(1), []
+    sizes = np.arange(1, 6)
+    true = mean(sizes) * (np.exp(-(0.4**2) / 2) if mean is stats.hmean else 1)
+    for _ in range(80):
+        values = {system: rng.lognormal(np.log(sizes), 0.4, (12, 5)) for system in TIMES}
+        trials = suite(indicator, lambda system, benchmark, v=values: v[system][:, benchmark])
+        for row in ask("suite", trials).table.rows:
+            assert row["mean"] == approx(mean(values[row["system"]], axis=None))
+            covered.append(row["ci_low"] < true < row["ci_high"])
+    assert np.mean(covered) == approx(0.95, abs=0.04)
+
+
 @pytest.mark.parametrize("indicator", ["seconds", "steps"])
 @pytest.mark.parametrize("status", [1, 2])
 def test_giving_up_on_the_hardest_benchmark_never_wins(ask, indicator, status):

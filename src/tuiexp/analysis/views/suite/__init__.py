@@ -141,7 +141,7 @@ def _plots(league: League, ranked: Mapping[str, Any]) -> tuple[Plot, ...]:
     plots = [Plot(f"{indicator.name}: {what}", x_axis, y_axis, (bars,))]
     if along := study.along(league.factor):
         points = league.points[league.whole]
-        means, names = study.means.mean[points], series_names(study, points, along)
+        means, names = league.values[points], series_names(study, points, along)
         title, axis = f"{indicator.name} on each benchmark", value_axis(study, means)
         plots.append(point_plot(study, title, along, axis, points, names, [means]))
     return (*plots, *_profile(league))
@@ -149,7 +149,7 @@ def _plots(league: League, ranked: Mapping[str, Any]) -> tuple[Plot, ...]:
 
 def _profile(league: League) -> list[Plot]:
     """Dolan and More's performance profile."""
-    values = league.study.means.mean[league.points]
+    values = league.values[league.points]
     if not (values[league.whole] > 0).all():
         return []
     costs = np.where(league.whole, 1 / values if league.higher_wins else values, np.inf)
@@ -194,7 +194,9 @@ def _sentence(league: League, ranked: Mapping[str, Any]) -> str:
 def _notes(league: League, ranked: Mapping[str, Any]) -> list[str]:
     study, names = league.study, _names(league)
     k = f"{penalty_of(study):g}"
-    rule = f"PAR{k}, which charges each {k} time limits" if league.by_penalty else "those first"
+    rule = (
+        f"PAR{k}, which charges each {k} time limits" if league.by_penalty else "the share finished"
+    )
     notes = floor_notes(study) + loss_notes(study, f"Rivals are ranked by {rule}.")
     sign = -1 if league.higher_wins else 1
     own, geometric = sign * ranked["mean"], sign * ranked["geometric_mean"]
@@ -208,6 +210,11 @@ def _notes(league: League, ranked: Mapping[str, Any]) -> list[str]:
             f"The geometric mean ranks against {total}: it puts {favoured} ahead of "
             f"{names[ahead]}. It weights every benchmark alike, while the total follows the "
             "largest. Say which you report."
+        )
+    if study.indicator.better is None and study.request.kind not in ("time", "rate"):
+        notes.append(
+            f"Which way {study.indicator.name} is better isn't known, so the lowest ranks first. "
+            "Say which with --better."
         )
     if league.skipped:
         notes.append(f"Left out: {counted(league.skipped, 'benchmark')} that some rival never ran.")

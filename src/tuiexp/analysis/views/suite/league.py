@@ -1,7 +1,7 @@
 """Rivals' scores over a set of benchmarks, by each kind of mean."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -24,7 +24,7 @@ _SCALES: Mapping[str, tuple[Callable[[Floats], Any], Callable[[Floats], Any], in
     "harmonic": (np.reciprocal, np.reciprocal, 2),
     "geometric": (np.log, np.exp, 1),
 }
-"""To and from the scale that is averaged, and the power of a value in the mean's slope."""
+"""To and from the scale that is averaged, and the power of the mean in the way back's slope."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,27 @@ class League:
         """The columns of `points` that every rival finished."""
         return self.points[:, self.whole.all(axis=0)]
 
+    @cached_property
+    def _scaled(self) -> Study:
+        """The study on the scale that is averaged."""
+        study, (forth, _, power) = self.study, _SCALES[self.mean_name]
+        if not power:
+            return study
+        rows, values = study.trials.rows, study.values.values
+        scaled = np.where(values <= 0, np.inf, forth(values))
+        rows = replace(rows, columns={**rows.columns, study.indicator.name: scaled})
+        return replace(study, trials=replace(study.trials, rows=rows))
+
+    @cached_property
+    def values(self) -> Floats:
+        """Each point's trials, by the same kind of mean as the benchmarks."""
+        means = self._scaled.means.mean
+        return np.where(np.isfinite(means), _SCALES[self.mean_name][1](means), np.nan)
+
     def mean(self, name: str) -> Floats:
         """Each rival's, over the common benchmarks. Only the arithmetic one takes zeros."""
-        values, (forth, back, power) = self.study.means.mean[self.common], _SCALES[name]
-        if not values.size or (power and values.min() <= 0):
+        values, (forth, back, power) = self.values[self.common], _SCALES[name]
+        if not values.size or (power and not values.min() > 0):
             return np.full(len(values), np.nan)
         return np.array(back(forth(values).mean(axis=1)))
 
@@ -67,10 +84,10 @@ class League:
         """For each row of `rivals`, the trials' error in this weighted sum of their scores."""
         if not self.common.size:
             return Estimate(*np.full((4, len(rivals)), np.nan))
-        values, power = self.study.means.mean[self.common], _SCALES[self.mean_name][2]
-        slopes = (self.score[:, None] / values) ** power / values.shape[1]
-        each = (slopes[rivals] * weights[..., None]).reshape(len(rivals), -1)
-        return self.study.joint.contrast(self.common[rivals].reshape(len(rivals), -1), each)
+        count = self.common.shape[1]
+        slopes = self.score ** _SCALES[self.mean_name][2] / count
+        each = np.repeat(slopes[rivals] * weights, count, axis=1)
+        return self._scaled.joint.contrast(self.common[rivals].reshape(len(rivals), -1), each)
 
     @cached_property
     def unfinished(self) -> Floats:
@@ -93,7 +110,7 @@ class League:
         """Like `points`, and lower is better. What is unfinished loses to all that finished."""
         if self.by_penalty:
             return self.penalised
-        means = self.study.means.mean[self.points]
+        means = self.values[self.points]
         return np.where(self.whole, -means if self.higher_wins else means, np.inf)
 
     @cached_property
@@ -124,6 +141,6 @@ def league_of(study: Study) -> League:
         study.require_unweighted("a ranking by unfinished trials")
     league = League(study, factor, rivals, *found)
     if league.common.size and np.isnan(league.score).any():
-        what = f"the {league.mean_name} mean needs every mean of {study.indicator.name} above zero"
+        what = f"the {league.mean_name} mean needs every value of {study.indicator.name} above zero"
         raise refusal("--kind", what, "Leave those benchmarks out with --where, or use time.")
     return league
