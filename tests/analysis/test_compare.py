@@ -123,3 +123,9 @@ def test_no_crossover_or_several(ask):
     assert findings(lambda n: -n) == ["none"]
     assert findings(lambda n: 0) == ["undecided"]
     assert findings(lambda n: (n - 2.5) * (n - 7.5)) == ["several"] * 2
+
+
+def test_a_crossover_calls_no_rival_better_unless_the_direction_is_known(ask):
+    trials = curves(lambda n: n - 4.5)
+    assert ask("crossover", trials).sentence.startswith("b falls below a near")
+    assert ask("crossover", trials, better="higher").sentence.startswith("a overtakes b near")

@@ -40,6 +40,29 @@ def test_every_view_opens_them_and_shows_how_their_environments_differ(runs, com
     assert "The environments differ (before / after). system.kernel: 6.1 / 6.8." in output
 
 
+@pytest.mark.parametrize(
+    ("steps", "margin", "regression"),
+    [(200, None, True), (100, None, False), (50, None, False), (101, "2%", False)],
+)
+def test_an_exact_count_regresses_however_few_the_trials(ask, steps, margin, regression):
+    old, new = (
+        made_up('indicators = ["steps"]', lambda value=value: np.full(3, value))
+        for value in (100.0, steps)
+    )
+    found = ask("compare", join({"old": old, "new": new}), better="lower", margin=margin)
+    assert found.regression == regression
+    assert ("too few trials to rule out chance" in found.sentence) == (steps != 100)
+
+
+def test_a_level_that_only_one_run_has_is_named(ask):
+    old, new = (
+        made_up(f'indicators = ["steps"]\n[factors]\nn = {sizes}', lambda n: np.arange(3.0))
+        for sizes in ([1, 2], [1, 2, 4])
+    )
+    notes = ask("compare", join({"old": old, "new": new})).notes
+    assert "Left out, with no rival at the same levels: 1 point, at n = 4, new." in notes
+
+
 def test_counts_with_one_seed_are_paired_and_times_never_are(ask):
     text = 'program = "p"\nindicators = ["steps", "seconds"]\nseed = 1'
     values = np.random.default_rng(1).normal(50, 9, 30)

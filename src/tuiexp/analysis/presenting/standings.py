@@ -31,6 +31,17 @@ def standings(contest: Contest, verdicts: Verdicts, speedup: Floats) -> str:
     study, won = contest.study, winners(contest, verdicts)
     if not (contest.differences.count > 1).any():
         return f"Undecided: {too_few(study)}."
+    if (
+        not any(won)
+        and contest.constant.any()
+        and not (contest.differences.error > 0).any()
+        and not (verdicts.verdict == EQUIVALENT).any()
+    ):
+        share = f" in {contest.constant.sum():,} of {len(won):,} comparisons" * (len(won) > 1)
+        return (
+            f"Undecided: the rivals differ by the same amount in every trial{share}, but there "
+            "are too few trials to rule out chance."
+        )
     if len(won) == 1 and not won[0]:
         return _duel(contest, verdicts, None, speedup[:, 0])
     tied = contest.whole & (contest.differences.mean == 0) & (contest.differences.error == 0)

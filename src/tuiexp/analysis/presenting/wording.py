@@ -8,7 +8,7 @@ from tuiexp.design.indicator import Indicator
 from tuiexp.stats.verdicts import SEQUENCE_FROM
 from tuiexp.text import interval
 
-MORE_TRIALS = "The plan view says how many trials would settle it, and offers that design."
+MORE_TRIALS = "The plan view says how many trials would settle it."
 ONE_TRIAL = "One trial gives no interval. Run more trials of each point."
 UNDER_WAY = "The run is still going, so this is provisional."
 PROVISIONAL = (

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Row
 from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.phrases import versus
+from tuiexp.analysis.presenting.phrases import level_name, versus
 from tuiexp.analysis.presenting.standings import standings
 from tuiexp.analysis.presenting.wording import (
     MORE_TRIALS,
@@ -27,7 +27,7 @@ from tuiexp.stats.estimate import Floats
 from tuiexp.stats.ratios import fieller
 from tuiexp.stats.verdicts import HIGHER, LOWER, UNDECIDED, Verdicts
 from tuiexp.store.trials import Trials
-from tuiexp.text import counted, label
+from tuiexp.text import counted, number
 
 MAX_TESTED = {"permutation": 100, "rank": 5000, "ks": 5000}
 _TEST_NAMES = {
@@ -153,7 +153,12 @@ def _sides(contest: Contest) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
 def _worse(contest: Contest, verdicts: Verdicts) -> NDArray[np.bool_]:
     """Where the indicator has no known direction, a change either way may be for the worse."""
     (a_base, b_base), better = _sides(contest), contest.study.indicator.better
-    lower, higher = verdicts.verdict == LOWER, verdicts.verdict == HIGHER
+    # A deterministic count that changed must not pass for want of trials for the sign test.
+    changed = contest.constant & (verdicts.verdict == UNDECIDED)
+    gaps, margin = contest.differences.mean, contest.margin()
+    changed &= np.abs(gaps) >= (0 if margin is None else margin)
+    lower = (verdicts.verdict == LOWER) | (changed & (gaps < 0))
+    higher = (verdicts.verdict == HIGHER) | (changed & (gaps > 0))
     rises, falls = (b_base & higher) | (a_base & lower), (b_base & lower) | (a_base & higher)
     worse: NDArray[np.bool_] = (rises & (better != "higher")) | (falls & (better != "lower"))
     return worse
@@ -182,7 +187,7 @@ def _columns(contest: Contest) -> list[Column]:
     def reading(row: Row) -> str:
         if row["verdict"] in (LOWER, HIGHER):
             winner = row["a" if (row["verdict"] == HIGHER) == higher else "b"]
-            return f"{label(winner)} {ahead(indicator)}"
+            return f"{level_name(contest.factor, winner)} {ahead(indicator)}"
         lost = row["a_mean_is"] != "mean" or row["b_mean_is"] != "mean"
         tied = row["verdict"] == UNDECIDED and row["difference"] == row["variance"] == 0
         return "unfinished" if lost else "tied" if tied else str(row["verdict"])
@@ -191,17 +196,23 @@ def _columns(contest: Contest) -> list[Column]:
         partial = row["a_mean_is"] != "mean" or row["b_mean_is"] != "mean"
         return plain.show(row) + "*" * (partial and row["difference"] is not None)
 
+    def ratio(row: Row) -> str:
+        half = tables.half_width(row, f"{stem}_low", f"{stem}_high")
+        return number(row[stem], half)
+
     plain = tables.estimates("", "difference", indicator.unit, sign=True)
     pairs = set(zip(*contest.names, strict=True))
     title = versus(*next(iter(pairs)))
     single = len(pairs) == 1 and len(title) <= 24
     stem = "speedup" if indicator.timed else "ratio"
+    first = contest.names[0][0] if single else "a"
+    heading = f"speedup of {first}" if indicator.timed and len(first) <= 10 else stem
     return [
         *([] if single else [tables.words("a", "a"), tables.words("b", "b")]),
         tables.numbers("trials", "trials", 3),
         Column(title if single else "a - b", difference),
         tables.intervals(f"{study.confidence} CI", indicator.unit, sign=True, symmetric=True),
-        tables.decimals(stem, stem, 1, "#.3g"),
+        Column(heading, ratio, spare=1),
         tables.intervals(f"CI of {stem}", spare=4, stem=stem),
         *[tables.decimals("change", "relative_change", 5, "+z.1%")] * indicator.timed,
         tables.p_values("p", "p", 2),
@@ -216,6 +227,8 @@ def _method(contest: Contest, test: str) -> str:
         kind = "paired differences" if paired == {True} else "differences of means"
         return f"Confidence sequence on {kind}, {study.confidence} for all rows together"
     name = " or ".join(dict.fromkeys(_TEST_NAMES[test][not each] for each in paired))
+    if test == "t" and contest.constant.any():
+        name += ", or the sign test where a difference never varies,"
     adjusted = f"; p and verdicts Holm-adjusted over {count:,} comparisons" * (count > 1)
     return f"{name} at alpha {study.alpha:g}{adjusted}; each interval is for one row alone"
 
@@ -233,6 +246,12 @@ def _notes(
         rivals = np.where(_sides(contest)[0], contest.b, contest.a)[failing]
         names = listing([study.name(point) for point in rivals[:50]], 3)
         notes.append(f"More trials are unfinished than in the baseline at {names}.")
+    if len(alone := np.setdiff1d(np.arange(len(study.whole)), [contest.a, contest.b])):
+        names = listing([study.name(point) for point in alone[:3]], 3)
+        notes.append(
+            f"Left out, with no rival at the same levels: {counted(len(alone), 'point')}, "
+            f"{'such as' if len(alone) > 3 else 'at'} {names}."
+        )
     if not study.trials.fixed_size:
         notes.append(sequence_note(study) + f" The {test} test needs a fixed size." * (test != "t"))
     elif test in ("rank", "ks"):
@@ -247,11 +266,19 @@ def _notes(
     elif count := np.count_nonzero(unsettled & ~tied):
         verb = "is" if count == 1 else "are"
         notes.append(f"{counted(int(count), 'comparison')} {verb} undecided. {MORE_TRIALS}")
+    if (unsettled & contest.constant).any():
+        notes.append(
+            "A difference that never varies is left to the sign test, which needs more trials."
+            + " One for the worse already counts as a regression." * (contest.baseline is not None)
+        )
     if (unsettled & tied).any():
         notes.append("Where rivals tie in every trial, --margin lets them be called equivalent.")
-    if study.indicator.better is None and contest.baseline is not None:
+    if study.indicator.better is None and (contest.baseline is not None or study.losses()):
+        effect = "a change either way counts as a regression"
+        if study.losses():
+            effect = "a comparison with unfinished trials is never decided"
         notes.append(
-            f"Which way {study.indicator.name} is better isn't known, so a change either way "
-            "counts as a regression. Say which with --better."
+            f"Which way {study.indicator.name} is better isn't known, so {effect}. "
+            "Say which with --better."
         )
     return notes

@@ -130,8 +130,8 @@ def _sentence(study: Study, other: Derived, pools: Pools, fields: Mapping[str, A
     figure += f" [{low[0]:+z.2f}, {high[0]:+z.2f}]" * bool(high[0] - low[0] > 0.01)
     if not (p[0] < study.alpha and low[0] * high[0] > 0):
         return f"Undecided: {y} is not shown to move with {x}; {figure}."
-    strength = "closely" if abs(rho[0]) > 0.8 else "loosely" if abs(rho[0]) > 0.3 else "faintly"
-    return f"{y} {'rises' if rho[0] > 0 else 'falls'} {strength} with {x}: {figure}."
+    strength = "closely " if abs(rho[0]) > 0.8 else "" if abs(rho[0]) > 0.3 else "faintly "
+    return f"{y} {'rises' if rho[0] > 0 else 'falls'} {strength}with {x}: {figure}."
 
 
 def _within_points(study: Study, other: Derived, pools: Pools, used: Indexes) -> list[str]:

@@ -141,12 +141,10 @@ def _sentence(contest: Contest, along: str, won: Sequence[str | None], found: li
         if not leaders:
             return f"Undecided: the rivals can't be told apart at any level of {along}."
         if len(found) > 1 or len(leaders) > 1:
-            return (
-                f"No crossover is supported: no rival is shown to overtake another along {along}."
-            )
+            return f"No crossover is found: no rival is shown to overtake another along {along}."
         lead = f"{leaders.pop()} is {ahead(study.indicator)}"
         levels = f"{len(found[0].decided):,} of {counted(len(found[0].pairs), 'level')} of {along}"
-        return f"No crossover is supported: {lead} at {levels}, and behind at none."
+        return f"No crossover is found: {lead} at {levels}, and behind at none."
     if len(crossed) > 1:
         places = sorted((c for curve in crossed for c in curve.crossings), key=lambda c: c.estimate)
         span = f"from near {along} = {_near(places[0])} to near {_near(places[-1])}"
@@ -158,8 +156,10 @@ def _sentence(contest: Contest, along: str, won: Sequence[str | None], found: li
         places_text = listing([_near(crossing) for crossing in crossings])
         rivals = f"{won[first.before]} and {won[first.after]}"
         return f"{rivals} cross {len(crossings):,} times, near {along} = {places_text}{place}."
+    # Without a known direction, the lower rival need not be the one ahead.
+    verb = "overtakes" if study.indicator.better else "falls below"
     return (
-        f"{won[first.after]} overtakes {won[first.before]} near {along} = {_near(first)}, "
+        f"{won[first.after]} {verb} {won[first.before]} near {along} = {_near(first)}, "
         f"between {_level(first.low)} and {_level(first.high)}{place}."
     )
 
@@ -169,8 +169,8 @@ def _notes(contest: Contest, along: str, found: list[Curve]) -> list[str]:
     notes = loss_notes(study, "A rival with unfinished trials is never called the better one.")
     if any(curve.crossings for curve in found):
         notes.append(
-            f"To narrow it, run closer levels of {along} inside the interval, with more trials. "
-            "The plan view offers that design."
+            f"To narrow it, run closer levels of {along} inside the interval, with more trials."
+            + " The plan view offers that design." * (not study.design.imported)
         )
     elif all(len(curve.decided) > 0.8 * len(curve.pairs) for curve in found):
         notes.append(f"They may cross outside these levels, or between two. Try more of {along}.")

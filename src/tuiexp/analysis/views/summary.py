@@ -197,7 +197,7 @@ def _sentence(study: Study, statistic: Statistic) -> str:
     if least == most:
         place = f"at {study.name(least)}" if len(points) == 1 else f"at {len(points):,} points"
         return f"The {subject} is {at(least)} {place}{rest}."
-    ends = f"{at(least)} at {study.name(least)} to {at(most)} at {study.name(most)}"
+    ends = f"{at(least)} ({study.name(least)}) to {at(most)} ({study.name(most)})"
     return f"The {subject} runs from {ends}{rest}."
 
 

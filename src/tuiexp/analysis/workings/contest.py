@@ -90,6 +90,12 @@ class Contest:
     def whole(self) -> NDArray[np.bool_]:
         return self.study.whole[self.a] & self.study.whole[self.b]
 
+    @property
+    def constant(self) -> NDArray[np.bool_]:
+        """For each comparison, whether the difference is one number, not 0, in several trials."""
+        gaps = self.differences
+        return np.array(self.whole & (gaps.error == 0) & (gaps.mean != 0))
+
     def margin(self) -> Any:
         """As asked, or else the design's, which is in its first indicator's unit."""
         study = self.study

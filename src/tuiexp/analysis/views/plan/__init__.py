@@ -35,13 +35,13 @@ def next_designs(trials: Trials, request: Request) -> list[Suggestion]:
 def answer(trials: Trials, request: Request) -> Answer:
     pilot = pilot_of(study_of(trials, request))
     study, contest, found = pilot.study, pilot.contest, next_steps(pilot)
-    parts = []
+    parts, shared = [], ""
     if contest and (request.difference or not request.precision):
+        shared = ", shared among the comparisons" * (len(contest.a) > 1)
         parts.append(_for_difference(pilot, contest))
     if request.precision or not parts:
         parts.append(_for_precision(pilot))
     sized, plots, claims = zip(*parts, strict=True)
-    shared = ", shared among the comparisons" * bool(contest and len(contest.a) > 1)
     claim = "; ".join([claims[0], *map(_lowered, claims[1:])])
     if found:
         claim = f"{found[0].finding or claim}; best next: {_lowered(found[0].title)}"

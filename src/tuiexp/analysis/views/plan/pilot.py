@@ -85,7 +85,8 @@ class Pilot:
         """ "about 4 s, 12 MB" for this many trials in all, as far as that is known."""
         brief = self.study.trials.state.seconds < _BRIEF
         time = f"{'up to' if brief else 'about'} {duration(self.seconds * trials)}"
-        return ", ".join([time] * bool(self.seconds) + [size(self.disk * trials)] * bool(self.disk))
+        disk = size(self.disk * trials) + " of disk" * (not self.seconds)
+        return ", ".join([time] * bool(self.seconds) + [disk] * bool(self.disk))
 
     @cached_property
     def idle_factors(self) -> list[str]:

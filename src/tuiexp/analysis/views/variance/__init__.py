@@ -140,7 +140,11 @@ def _sentence(study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, 
         if gain.detail or not len(known := np.flatnonzero(~np.isnan(part["gain"]))):
             continue
         places.add(study.name(gain.points[known[-1]], shared))
-        subject = f"the variance of {'the difference in ' * bool(gain.contest)}{gain.indicator}"
+        subject = f"the variance of {gain.indicator}"
+        if gain.contest:
+            pairs = list(zip(*gain.contest.names, strict=True))
+            gap = versus(*pairs[known[-1]]) if len(set(pairs)) > 1 else "the difference"
+            subject = f"the variance of {gap} in {gain.indicator}"
         change = _change(part["gain"][known[-1]], part["verdict"][known[-1]])
         phrases.append(f"with {gain.technique}, {'it' if phrases else subject} {change}")
     if not phrases:
