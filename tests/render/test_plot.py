@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
+from tuiexp.render.export import plot_text
 from tuiexp.render.look import Look
 from tuiexp.render.plotting.plot import Window, draw_plot
 from tuiexp.render.plotting.scales import Span, fit_scale
@@ -97,8 +98,25 @@ def test_on_a_screen_long_names_stay_whole_and_follow_the_focus():
     names = tuple(f"benchmark number {i}" for i in range(20))
     series, window = Series("", range(20), range(20), style="points"), Window(1, 0, (19, 19), True)
     lines = drawn(series, x=Axis("file", categories=names), window=window)
-    assert "10 of 20 shown" in lines[0]
+    assert "10 of 20" in lines[0]
     assert all("o" in row_at(lines, name)[20:] for name in names[10:])
+    assert sum("o" in line[20:] for line in lines[1:-2]) == 10
+
+
+def test_a_page_names_every_category_by_the_words_that_tell_it_apart():
+    names = tuple(f"BM_string_search_case{i}/long_haystack" for i in range(40))
+    series = Series("", range(40), range(40), style="points")
+    plot = Plot("cost", Axis("benchmark", categories=names), Axis("cost"), (series,))
+    lines = plot_text(plot, "ascii", (70, 20)).splitlines()
+    assert all("o" in row_at(lines, f"~case{i}/long_haystack")[25:] for i in range(40))
+
+
+def test_a_categorys_name_heads_its_pair_of_series():
+    series = [Series(name, [0, 1, 2], [1, 2, 3], style="points") for name in ("one", "two")]
+    lines = drawn(*series, x=Axis("file", categories=("a", "b", "c")), size=(60, 10))
+    for name in "abc":
+        at = lines.index(row_at(lines, name))
+        assert "o" in lines[at] and "x" in lines[at + 1]
 
 
 def test_a_histograms_bars_touch_and_a_low_one_differs_from_none():

@@ -80,3 +80,8 @@ def test_figures_lie_beside_the_report_and_nothing_is_overwritten():
     assert starts == {b"\x89PNG", b"%PDF"}
     with pytest.raises(InputError, match="exists already"):
         write_report(*arguments)
+
+
+def test_a_plot_that_two_views_share_is_shown_once():
+    plots = re.findall(r"```text\n(.*?)```", report(race(), views=VIEWS), re.DOTALL)
+    assert len({*plots}) == len(plots) > 5

@@ -36,3 +36,10 @@ def test_wide_characters_and_escape_codes_keep_the_columns_straight():
     row = ROW | {"name": "漢字\x1b[2J"}
     assert fitted(80, row).line(row).startswith("漢字\\x1b[2J   1,234.5")
     assert fitted(80, row).header().startswith("name" + " " * 13 + "mean")
+
+
+def test_long_names_that_look_alike_keep_the_words_in_which_they_differ():
+    rows = [ROW | {"name": f"results/corpus/{word}/input.txt"} for word in ("english", "dna")]
+    table = Table((), rows, COLUMNS)
+    layout = fit_columns(table, natural_widths(table, rows), 21, Look("ascii"))
+    assert [layout.line(row).split()[0] for row in rows] == ["~english~", "~dna~"]

@@ -30,9 +30,9 @@ def csv_lines(table: Table) -> Iterator[str]:
 
 
 def plot_text(plot: Plot | Heatmap, style: str, size: tuple[int, int] = _TEXT_SIZE) -> str:
-    from tuiexp.render.plotting.plot import draw_plot
+    from tuiexp.render.plotting.plot import draw_plot, height_for
 
-    lines = draw_plot(plot, *size, Look(style, colour=False))
+    lines = draw_plot(plot, size[0], height_for(plot, *size), Look(style, colour=False))
     return "".join(f"{line.plain.rstrip()}\n" for line in lines)
 
 

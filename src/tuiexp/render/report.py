@@ -35,10 +35,17 @@ class _Figures:
 
     folder: Path | None
     files: dict[Path, bytes] = field(default_factory=dict)
+    shown: set[str] = field(default_factory=set)
 
     def embed(self, plot: Plot | Heatmap, name: str) -> str:
-        """The text plot is always there, so that the Markdown file can travel alone."""
+        """The text plot is always there, so that the Markdown file can travel alone.
+
+        A plot that an earlier view has shown is not repeated.
+        """
         text = fenced(plot_text(plot, "ascii", _PLOT_SIZE))
+        if text in self.shown:
+            return ""
+        self.shown.add(text)
         if self.folder is None:
             return text
         paths = [self.folder / f"{name}{suffix}" for suffix in (".png", ".pdf")]
@@ -85,7 +92,7 @@ def report_text(
     figures: _Figures | None = None,
 ) -> str:
     """By default with the views that the design asks for."""
-    design = trials.design
+    design, figures = trials.design, figures or _Figures(None)
     requests = views or dict.fromkeys(default_views(design), Request())
     answers: dict[str, Answer] = {}
     refused: dict[str, str] = {}
@@ -103,7 +110,7 @@ def report_text(
     for view, answer in answers.items():
         parts += [f"## {view.title()}", escaped(answer.sentence)]
         for number, plot in enumerate(answer.plots[:_MAX_PLOTS], 1):
-            parts.append((figures or _Figures(None)).embed(plot, f"{view}-{number}"))
+            parts.append(figures.embed(plot, f"{view}-{number}"))
         for table in (answer.table, *answer.more_tables):
             parts += _table(table)
         parts += [f"> {escaped(note)}" for note in answer.notes]
@@ -116,7 +123,7 @@ def report_text(
     parts += ["## Methods", "\n".join(methods)] if methods else []
     parts += ["## Environment", _environment(runs), "## Reproducing it"]
     parts += [part for run in runs for part in _recipe(run)]
-    return "\n\n".join([*parts, f"Written by tuiexp {__version__}."]) + "\n"
+    return "\n\n".join([*filter(None, parts), f"Written by tuiexp {__version__}."]) + "\n"
 
 
 def _choices(request: Request) -> str:

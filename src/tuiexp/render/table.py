@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from rich.cells import cell_len
 
 from tuiexp.analysis.answer import Column, Row, Table
-from tuiexp.render.lines import clipped, padded
+from tuiexp.render.lines import abridger, clipped, padded
 from tuiexp.render.look import Look
 from tuiexp.text import plain
 
 _NARROWEST = 12
 """Text columns are not cut below this. Numbers are never cut."""
+_SAMPLED = 24
+"""Rows from all over a table that stand for the rest."""
 
 Widths = list[tuple[int, int]]
 """What each column needs: in full, and in its brief form."""
@@ -47,6 +49,10 @@ class Layout:
             else padded(clipped(text, width, self.look), width)
             for text, (column, width) in zip(cells, self.columns, strict=True)
         )
+
+
+def sampled(table: Table) -> range:
+    return range(0, len(table.rows), len(table.rows) // _SAMPLED + 1)
 
 
 def natural_widths(table: Table, rows: Sequence[Row]) -> Widths:
@@ -90,8 +96,17 @@ def fit_columns(table: Table, widths: Widths, room: int | None, look: Look) -> L
         cuttable := [at for at in kept if not columns[at].numeric and kept[at] > _NARROWEST]
     ):
         kept[max(cuttable, key=kept.__getitem__)] -= 1
-    shown = tuple((_form(columns[at], width < widths[at][0]), width) for at, width in kept.items())
+    forms = {at: _form(columns[at], width < widths[at][0]) for at, width in kept.items()}
+    cut = [at for at in kept if kept[at] < widths[at][1]]
+    abridged = abridger((forms[at].show(table.rows[i]) for at in cut for i in sampled(table)), look)
+    for at in cut:
+        forms[at] = _abridging(forms[at], kept[at], abridged)
+    shown = tuple((forms[at], width) for at, width in kept.items())
     return Layout(shown, 3 if free() >= len(kept) else 2, look)
+
+
+def _abridging(column: Column, width: int, abridged: Callable[[str, int], str]) -> Column:
+    return replace(column, show=lambda row: abridged(column.show(row), width))
 
 
 def _form(column: Column, cramped: bool) -> Column:

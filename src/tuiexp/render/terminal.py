@@ -10,7 +10,7 @@ from rich.text import Text
 from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
 from tuiexp.render.lines import rule
 from tuiexp.render.look import Look, colour_wanted, default_style
-from tuiexp.render.plotting.plot import draw_plot
+from tuiexp.render.plotting.plot import draw_plot, height_for
 from tuiexp.render.table import fit_columns, natural_widths
 from tuiexp.text import plain
 
@@ -35,7 +35,7 @@ def print_answer(
         room = size.columns if terminal else None  # a file or a pipe gets every column
         lines += [*_table_lines(table, room, width, look, whole), Text()] if table.rows else []
     for plot in answer.plots[:1] if plots is None else plots:
-        lines += [*draw_plot(plot, width, height, look), Text()]
+        lines += [*draw_plot(plot, width, height_for(plot, width, height), look), Text()]
     # The answer comes last, where it stays in sight.
     lines += _wrapped(answer.method, size.columns, "dim", "Method: ")
     for note in answer.notes:

@@ -44,6 +44,10 @@ class Marks:
         bare = bool(np.isnan(self.bounds).all())
         return self.style == "points" and len(self.x) >= _CLOUD and bare
 
+    def within(self, low: float, high: float) -> "Marks":
+        kept = (self.x >= low) & (self.x <= high)
+        return replace(self, x=self.x[kept], y=self.y[kept], bounds=self.bounds[:, kept])
+
 
 def marks_of(plot: Plot) -> list[Marks]:
     """A series with nothing to draw is left out, but keeps its colour from the others."""
@@ -132,9 +136,7 @@ class Painter:
         if marks.ink not in self._lanes or not marks.marked:
             return 0
         lane = self._lanes.index(marks.ink)
-        return (
-            lane * self._pitch - ((len(self._lanes) - 1) * self._pitch + self._canvas.sideways) // 2
-        )
+        return lane * self._pitch - (len(self._lanes) - 1) * self._pitch // 2
 
     def _placed(self, marks: Marks) -> Marks:
         x = self._x.place(marks.x) + self._shift(marks)

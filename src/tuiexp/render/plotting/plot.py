@@ -7,8 +7,8 @@ import numpy as np
 from rich.cells import cell_len
 from rich.text import Text
 
-from tuiexp.analysis.answer import Heatmap, Plot
-from tuiexp.render.lines import clipped, rule
+from tuiexp.analysis.answer import Axis, Heatmap, Plot
+from tuiexp.render.lines import abridger, clipped, rule
 from tuiexp.render.look import Look
 from tuiexp.render.plotting.canvas import Canvas
 from tuiexp.render.plotting.frame import (
@@ -24,6 +24,7 @@ from tuiexp.render.plotting.scales import Scale, Span, coordinates, fit_scale
 from tuiexp.stats.estimate import Floats
 
 _FEW_LEVELS = 40
+_MOST_ROWS = 120
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ def draw_plot(
     plot: Plot | Heatmap, width: int, height: int, look: Look, window: Window | None = None
 ) -> list[Text]:
     """At most `height` lines, none wider than `width`, whatever the plot holds."""
+    plot = replace(plot, x=_abridged(plot.x, width, look), y=_abridged(plot.y, width, look))
     if width < 16 or height < 5:
         lines = [rule(plot.title, width, look), Text(" Too small to plot.", look.muted)]
     elif isinstance(plot, Heatmap):
@@ -52,6 +54,25 @@ def draw_plot(
     for line in lines:
         line.truncate(width)
     return lines[:height]
+
+
+def height_for(plot: Plot | Heatmap, width: int, usual: int) -> int:
+    """On a page that can grow: the lines it takes to name every category down the side."""
+    if isinstance(plot, Heatmap):
+        rows = len(plot.y.categories)
+    elif _can_lie(plot, series := marks_of(plot)) and _cut(plot, len(plot.x.categories), width):
+        rows = len(plot.x.categories) * max(len(lanes(series)), 1)
+    else:
+        return usual
+    return max(usual, rows + 6) if rows <= _MOST_ROWS else usual
+
+
+def _abridged(axis: Axis, width: int, look: Look) -> Axis:
+    room = width // 3 - 1
+    if all(len(name) <= room for name in axis.categories):
+        return axis
+    abridged = abridger(axis.categories, look)
+    return replace(axis, categories=tuple(abridged(name, room) for name in axis.categories))
 
 
 def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> list[Text]:
@@ -70,9 +91,11 @@ def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> li
         and not sideways
         and (part := _legible_part(plot, series, x_span, window, width, height - 4))
     ):
-        legend.append(Text(f"{_categories(part)} of {_categories(x_span)} shown", look.muted))
+        legend.append(Text(f"{_categories(part)} of {_categories(x_span)}, up/down", look.muted))
         x_span, sideways = part, True
     y_span = _y_span(plot, series, x_span)
+    if sideways:  # a spare row must not show a neighbour, which would have no name
+        series = [marks.within(x_span.low, x_span.high) for marks in series]
     tall, wide = (x_span, y_span) if sideways else (y_span, x_span)
     legend_rows = min(max((height - 4) // 2, 1), 6)
     top = heading(plot.title, tall.axis, legend, width, legend_rows, look)
@@ -180,14 +203,17 @@ def _can_lie(plot: Plot, series: Sequence[Marks]) -> bool:
     return bool(plot.x.categories) and all(m.style in ("points", "bars", "boxes") for m in series)
 
 
+def _cut(plot: Plot, count: int, width: int) -> bool:
+    """Whether the names of so many categories would be cut, even staggered over two rows."""
+    return max(map(cell_len, plot.x.categories)) >= 2 * width // count
+
+
 def _legible_part(
     plot: Plot, series: Sequence[Marks], x: Span, window: Window, width: int, rows: int
 ) -> Span | None:
     """As many categories as fit down the side, if their names would be cut to pieces across."""
     count, shown = _categories(x), rows // max(len(lanes(series)), 1)
-    if not _can_lie(plot, series) or shown < 3 or count > 5 * shown:
-        return None
-    if max(map(cell_len, plot.x.categories)) < 2 * width // count:
+    if not (_can_lie(plot, series) and _cut(plot, count, width)) or shown < 3 or count > 5 * shown:
         return None
     centre = window.focus[0] if window.focus else x.low
     low = max(min(centre - shown // 2, x.high - shown + 1), x.low)

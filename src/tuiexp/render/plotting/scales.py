@@ -73,7 +73,9 @@ def fit_scale(span: Span, cells: int, *, upright: bool, margin: int = 0) -> Scal
         count = max(last - first + 1, 1)
         # Whole cells for each category, where there are enough, keep the spacing even.
         each = cells // count if cells >= (1 if upright else 4) * count else cells / count
-        scale = Scale(first - 0.5 - (cells - each * count) // 2 / each, 1 / each, cells)
+        # Of two middle rows the first gets the name, so that it heads a pair of series.
+        before = (cells - each * count) // 2 - 0.5 * (upright and each % 2 == 0)
+        scale = Scale(first - 0.5 - before / each, 1 / each, cells)
         named = range(max(first, 0), min(last + 1, len(axis.categories)), math.ceil(1 / each))
         ticks = tuple((scale.cell(index), axis.categories[index]) for index in named)
         return Scale(scale.start, scale.per_cell, cells, ticks)

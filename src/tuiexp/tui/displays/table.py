@@ -12,11 +12,8 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tuiexp.analysis.answer import Table
-from tuiexp.render.table import Widths, fit_columns, natural_widths
+from tuiexp.render.table import Widths, fit_columns, natural_widths, sampled
 from tuiexp.tui.displays.look import look_of
-
-_SAMPLED = 24
-"""Rows from all over the table that size its columns, so that scrolling seldom moves them."""
 
 
 class TableView(Widget, can_focus=True):
@@ -67,8 +64,7 @@ class TableView(Widget, can_focus=True):
         if [c.title for c in table.columns] != [c.title for c in self.table.columns]:
             self._widths, self._left = [], 0
         self.table, self.cursor = table, cursor
-        rows = table.rows
-        self._widen(range(0, len(rows), len(rows) // _SAMPLED + 1))
+        self._widen(sampled(table))  # so that scrolling seldom moves the columns
         self.redraw()
 
     def on_resize(self) -> None:
