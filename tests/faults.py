@@ -62,13 +62,15 @@ def interrupt(arguments, victim, number, chance):
         process.send_signal(number)
     if victim == "worker":
         wait_for(lambda: len(set(psutil.Process(runner.pid).children()) - set(workers)))
-        assert tuiexp("stop", run.path).returncode == 0
+        assert (stop := tuiexp("stop", run.path)).returncode == 0, stop.stderr
     runner.wait(30)
     wait_for(lambda: all(map(gone, workers)), 10)
     killed = (victim, number) == ("runner", signal.SIGKILL)
-    assert run.state().status == ("interrupted" if killed else "stopped")
+    state, fault = run.state(), f"after {number.name} to {victim}"
+    assert state.status == ("interrupted" if killed else "stopped"), f"{fault}: {state}"
     stored = Counter(row["n"] for row in csv_rows("struck/trials.csv"))
-    assert all(int(row["trials"]) <= stored[row["n"]] for row in csv_rows("struck/summary.csv"))
+    for row in csv_rows("struck/summary.csv"):
+        assert int(row["trials"]) <= stored[row["n"]], f"{fault}, counted rows are lost: {row}"
     if killed:
         with open("struck/trials.csv", "a") as file:
             file.write("2,999999,ok,0.5")  # a torn last line
@@ -86,11 +88,11 @@ def soak(faults, seed):
     trials = max(int(row["trial"]) for row in csv_rows("struck/trials.csv") if row["u"]) + 50
     design = Path("struck/design.toml")
     design.write_text(design.read_text().replace("10000000", str(trials)))
-    assert subprocess.run([*TUIEXP, "resume", "struck"], capture_output=True).returncode == 0
+    assert (resumed := tuiexp("resume", "struck")).returncode == 0, resumed.stderr
     Path("code.py").write_text(CODE.replace("sleep(0.001)", ""))
     whole = ["run", "design.toml", "--out", "whole", "--set", f"trials={trials}", "--jobs", 1]
-    assert tuiexp(*whole).returncode == 0
-    assert sorted_lines("struck") == sorted_lines("whole")
+    assert (unbroken := tuiexp(*whole)).returncode == 0, unbroken.stderr
+    assert sorted_lines("struck") == sorted_lines("whole"), "the rows differ"
     return 3 * trials
 
 

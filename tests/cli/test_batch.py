@@ -161,3 +161,12 @@ def test_an_import_onto_a_full_disk_can_be_repeated(monkeypatch):
         patch.setattr("os.write", Mock(side_effect=OSError(28, "No space left on device")))
         assert "No space left" in CliRunner().invoke(group, arguments).stderr
     assert CliRunner().invoke(group, arguments).exit_code == 0
+
+
+def test_damage_to_a_folder_is_passed_over_or_named():
+    folder = run_design(ECHO).path
+    (folder / "indicators.toml").write_text('[x]\nresolution = "fine"\nunit = "B"')
+    assert Run(folder).indicators["x"].show(2048) == "2 KiB"
+    (folder / "trials.csv").unlink()
+    result = CliRunner().invoke(group, ["analyze", "summary", str(folder)])
+    assert result.exit_code == 2 and "trials.csv: this is missing or empty" in result.stderr

@@ -1,9 +1,10 @@
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import csv_rows, inspected, run_design, sorted_lines, tuiexp
+from support import csv_rows, inspected, run_design, sorted_lines, tuiexp, wait_for
 
 from tuiexp.errors import InputError
 from tuiexp.programs.function import function_program
@@ -302,3 +303,15 @@ def test_a_signature_never_cuts_a_level():
     Path("code.py").write_text("import numba\n@numba.njit('int64(int64)')\ndef f(n):\n    return n")
     state = run_design(design("f", rest="[factors]\nn = [1, 2.5]")).state()
     assert state.done == 0 and "would cut 'n' to a whole number" in state.message
+
+
+def test_a_function_leaves_its_files_written_and_no_process_behind():
+    Path("code.py").write_text(
+        "import subprocess\nlog = open('log', 'w')\ndef f():\n    log.write('seen')\n"
+        "    return subprocess.Popen(['sleep', '60'], start_new_session=True).pid"
+    )
+    [row] = csv_rows(run_design(design("f", rest="trials = 1")).path / "trials.csv")
+    assert Path("log").read_text() == "seen"
+    command = Path(f"/proc/{row['value']}/cmdline")
+    with suppress(FileNotFoundError, ProcessLookupError):
+        wait_for(lambda: not command.read_bytes(), 20)

@@ -1,5 +1,7 @@
 import errno
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import faults
@@ -160,3 +162,20 @@ def test_a_full_disk_stops_the_run_cleanly_and_it_resumes(monkeypatch):
     )
     assert resume(run).fixed_size
     assert sorted_lines(run.path) == sorted_lines(run_design(design).path)
+
+
+def test_no_library_takes_ctrl_c_from_the_runner():
+    script = """
+import ctypes, sys
+from pathlib import Path
+from tuiexp.runner.launch import Options, begin
+from tuiexp.runner.preflight import inspect
+from tuiexp.runner.queue import run_queue
+handler = ctypes.pythonapi.PyOS_getsig
+claimed = begin(inspect({"command": "true", "indicators": ["max_rss"], "trials": 1}, Path()))
+assert "polars" not in sys.modules
+same = []
+run_queue([claimed], Options(), lambda *_: same.append(handler(2) == handler(15)))
+print(all(same), "polars" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True True\n"

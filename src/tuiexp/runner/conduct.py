@@ -1,6 +1,8 @@
 """One run from start to end: wait for its turn, set up, run its rounds, and say how it ended."""
 
 import os
+import signal
+import threading
 import time
 import traceback
 from contextlib import ExitStack, closing, suppress
@@ -69,6 +71,9 @@ def _run(control: Control, options: Options, stack: ExitStack) -> tuple[Status, 
     from tuiexp.runner.record import Record
     from tuiexp.runner.rounds import Rounds
 
+    # On loading, polars takes over SIGINT, and would raise KeyboardInterrupt in mid-write.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
     provenance = Provenance(run, program, local=local)
     record = Record(run, hosts=not local)
     stack.callback(record.writer.close)

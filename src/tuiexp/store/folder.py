@@ -52,11 +52,12 @@ class Run:
     def indicators(self) -> dict[str, Indicator]:
         stored = self._table(INDICATORS)
         common = {indicator.name: indicator for indicator in MEASURED}
-        keys = {field.name for field in fields(Indicator)} - {"name"}
+        kinds = {f.name: float if f.name == "resolution" else str for f in fields(Indicator)[1:]}
         found = {}
         for name in self.design.indicators:
             if isinstance(table := stored.get(name), dict):
-                found[name] = Indicator(name, **{key: table[key] for key in table.keys() & keys})
+                usable = [key for key in table if type(table[key]) is kinds.get(key)]
+                found[name] = Indicator(name, **{key: table[key] for key in usable})
             else:
                 found[name] = common.get(name) or own_indicator(
                     name, self.design.units.get(name, "")

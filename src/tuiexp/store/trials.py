@@ -115,6 +115,9 @@ def load_trials(run: Run) -> Trials:
         point = describe_point(run.design, run.points[rows.point[repeats[0]]])
         what = f"trial {rows.trial[repeats[0]]} of {point} is there twice"
         raise refusal(str(run.path / TRIALS), what, "Delete one of the two rows.")
+    if state.done and not len(rows):
+        what = f"this is missing or empty, though {state.done:,} trials were run"
+        raise refusal(str(run.path / TRIALS), what, "Restore it, or resume the run.")
     notes = []
     if len(rows) < state.done:
         notes.append(

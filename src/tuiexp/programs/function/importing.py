@@ -1,55 +1,58 @@
 """Importing a user's file, and noting what that brings in which its source doesn't show."""
 
-import hashlib
 import importlib.util
+import json
 import os
 import sys
-from collections.abc import Sequence
+import uuid
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
 from tuiexp.errors import RunError
 from tuiexp.files import replace_file
-from tuiexp.programs.function.neighbours import FAMILIAR, module_name, search_path
+from tuiexp.programs.function.neighbours import FAMILIAR, libraries, module_name, search_path
 from tuiexp.programs.per_trial import describe
 
 
 def import_file(sources: Sequence[Path], directory: Path) -> tuple[ModuleType, list[Path]]:
-    """The first source as a module, and the other files that came with it, apart from packages'.
+    """The first source as a module, and the user's other files that came with it.
 
     Those are found through `sys.path` or an editable install, so only importing shows them.
-    Their names are kept with the compiled code, whose key they are part of from then on.
+    Compiled code is used again only if a note says what it was made from, and none of that changed.
     """
     cache = Path(os.environ["NUMBA_CACHE_DIR"])
-    listing = cache / "imports"
-    with suppress(FileNotFoundError):
-        stamps = [(name, _stamp(name)) for name in listing.read_text("utf-8").splitlines()]
-        cache /= hashlib.sha256(repr((sys.path, stamps)).encode()).hexdigest()[:20]
-        os.environ["NUMBA_CACHE_DIR"] = str(cache)
+    note, folder, search = cache / "imports.json", uuid.uuid4().hex, list(sys.path)
+    with suppress(OSError, ValueError):
+        former, searched, stamps = json.loads(note.read_bytes())
+        folder = former if (searched, stamps) == (search, _stamps(stamps)) else folder
+    os.environ["NUMBA_CACHE_DIR"] = str(cache / folder)
     before = set(sys.modules)
     module = _imported(sources[0], directory)
     files = {
-        Path(os.path.realpath(file))
+        Path(os.path.realpath(file)): name.partition(".")[0]
         for name, loaded in list(sys.modules.items())
-        if name not in before and name.partition(".")[0] not in FAMILIAR | {"scipy"}
+        if name not in before and name.partition(".")[0] not in FAMILIAR
         if isinstance(file := getattr(loaded, "__dict__", {}).get("__file__"), str)
         if os.path.isfile(file)
     }
-    unseen = sorted(files - {source.resolve() for source in sources})
-    if unseen and "numba" in sys.modules:
-        listing.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(listing, "\n".join(map(str, unseen)), durable=False)
-    installed = {"site-packages", "dist-packages", "lib-dynload"}
-    return module, [
-        path
-        for path in unseen
-        if installed.isdisjoint(path.parts) and path.parent != Path(os.__file__).resolve().parent
-    ]
+    unseen = sorted(files.keys() - {source.resolve() for source in sources})
+    own, named = [path for path in unseen if not _installed(path)], libraries(sources)
+    keyed = sorted({*own, *(path for path in unseen if files[path] in named)})
+    if "numba" in sys.modules:
+        cache.mkdir(parents=True, exist_ok=True)
+        replace_file(note, json.dumps([folder, search, _stamps(map(str, keyed))]), durable=False)
+    return module, own
 
 
-def _stamp(name: str) -> int | None:
-    return os.stat(name).st_mtime_ns if os.path.exists(name) else None
+def _installed(path: Path) -> bool:
+    standard = path.is_relative_to(Path(os.__file__).resolve().parent)
+    return standard or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+
+
+def _stamps(names: Iterable[str]) -> dict[str, int]:
+    return {name: os.stat(name).st_mtime_ns for name in names}
 
 
 def _imported(path: Path, directory: Path) -> ModuleType:

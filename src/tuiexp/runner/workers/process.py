@@ -5,6 +5,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from multiprocessing import Pipe
 from typing import Any
@@ -83,7 +84,9 @@ class WorkerProcess:
         """An idle worker gets `grace` seconds to close its session."""
         if grace:
             self.send(None)
-            self.receive(grace)
+            deadline = time.monotonic() + grace
+            while (left := deadline - time.monotonic()) > 0 and not self.receive(left):
+                pass
         self.kill()
         self._connection.close()
         os.close(self._lifeline)

@@ -1,7 +1,10 @@
 """The worker process: it loads the program, then runs the batches its supervisor sends."""
 
+import atexit
 import faulthandler
 import fcntl
+import gc
+import io
 import os
 import signal
 import sys
@@ -49,12 +52,26 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
                     shared.outcome(len(batch), lambda *why: connection.send(("explain", *why))),
                 )
                 connection.send(("done",))
+        if ":" in (design.program or ""):
+            _finish_as_python_would()
+        # It stays until it is killed, since only a living process's descendants can be found.
+        connection.send(("closed",))
+        connection.recv()
     except (RunError, InputError) as error:
         connection.send(("error", str(error)))
     except ConnectionError:
         raise
     except OSError as error:
         connection.send(("error", f"{os_trouble(error)}. Mend that, then resume the run."))
+
+
+def _finish_as_python_would() -> None:
+    """A user's code may count on its exit handlers, and on its open files being written out."""
+    atexit._run_exitfuncs()
+    files = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
+    for file in [found for found in gc.get_objects() if type(found) in files]:
+        with suppress(OSError, ValueError):
+            file.flush()
 
 
 def _await_quiet() -> None:
@@ -74,7 +91,7 @@ def main() -> None:
     faulthandler.enable()
     with suppress(EOFError, ConnectionError):
         serve(Connection(channel), memory)
-    os._exit(0)  # nothing is left to save, and unloading numba takes a tenth of a second
+    os._exit(0)  # a user's threads must not hold it up
 
 
 if __name__ == "__main__":
