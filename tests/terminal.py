@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -128,7 +129,8 @@ class Terminal:
         deadline = time.monotonic() + seconds
         while not (status := self._ask("pane_dead_status")):
             assert time.monotonic() < deadline, f"it is still running:\n{self.text()}"
-            self.tmux("run-shell", "sleep 0.05")  # tmux may miss an exit until another child's
+            os.kill(int(self._ask("pid")), signal.SIGCHLD)  # tmux may have missed the first
+            time.sleep(0.05)
         return int(status)
 
     def output_during(self, seconds):
