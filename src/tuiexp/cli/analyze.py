@@ -74,11 +74,11 @@ def _view_command(view: View) -> click.Command:
         answer = analyze(view.name, load_together(list(map(open_run, runs))), request)
         _deliver(answer, given)
         if given.get("fail_on_regression") and answer.regression:
-            tell("Regression: a rival is decidedly worse than the baseline.")
+            tell("Regression: a rival is worse than the baseline.")
             sys.exit(1)
 
     if view.name == "compare":
-        help_text = "Exit with status 1 if a rival is decidedly worse than the baseline."
+        help_text = "Exit with status 1 if a rival is worse than the baseline."
         view_command.params.append(
             click.Option(["--fail-on-regression"], is_flag=True, help=help_text)
         )

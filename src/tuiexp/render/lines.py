@@ -37,7 +37,7 @@ def abridger(names: Iterable[str], look: Look) -> Callable[[str, int], str]:
     def abridged(name: str, width: int) -> str:
         head, tail = heads.get(name[:_KIN], ""), tails.get(name[::-1][:_KIN], "")[::-1]
         if cell_len(plain(name)) > width and len(head) > 1 and name.startswith(head):
-            name = look.glyphs.ellipsis + name.removeprefix(head)
+            name = look.glyphs.ellipsis + name[min(len(head), len(name) - width // 3) :]
         if cell_len(plain(name)) > width and len(tail) > 1 and name.endswith(tail):
             name = name.removesuffix(tail) + look.glyphs.ellipsis
         return clipped(name, width, look)

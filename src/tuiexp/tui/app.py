@@ -224,6 +224,10 @@ class Workbench(App[None]):
         self.push_screen(ShowText(title, str(error)))
 
     @property
+    def has_run(self) -> bool:
+        return bool(self._watched or self._analysed)
+
+    @property
     def _form(self) -> "FormScreen | None":
         return cast("FormScreen | None", self._tabs.get(DESIGN))
 

@@ -214,9 +214,9 @@ class Choose(Dialog[T]):
             self._fill(0)
 
     def _fill(self, highlighted: int) -> None:
-        width = max((cell_len(plain(choice.label)) for choice in self._choices), default=0)
-        if width > _LABEL:  # a few long labels must not push every note out of sight
-            width = sorted(cell_len(plain(c.label)) for c in self._choices)[len(self._choices) // 2]
+        widths = sorted(cell_len(plain(c.label)) for c in self._choices if c.note) or [0]
+        # A few long labels must not push every note out of sight.
+        width = widths[-1 if widths[-1] <= _LABEL else len(widths) // 2]
         self._list.set_options(
             Content.assemble(
                 f" {plain(choice.label)}{' ' * (width - cell_len(plain(choice.label)))}  ",

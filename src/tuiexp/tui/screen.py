@@ -100,4 +100,8 @@ class BaseScreen(Screen[None]):
             self.call_later(self.run_action, name)
 
     def _available(self, actions: tuple[Action, ...]) -> list[Action]:
-        return [action for action in actions if self.check_action(*parse(action.name)[1:])]
+        return [
+            action
+            for action in actions
+            if action.name.startswith("app.") or self.check_action(*parse(action.name)[1:])
+        ]

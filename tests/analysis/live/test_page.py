@@ -118,6 +118,12 @@ def test_a_closing_summary_names_the_view_that_answers_and_stacks_one_points_ind
     assert (means, answer.more_tables) == ({"seconds": "2 ms", "steps": "7.00"}, ())
 
 
+def test_a_design_that_asks_for_no_contest_closes_on_its_own_first_view():
+    text = f"{RACE}outputs.views = ['growth']"
+    run = recorded(text, lambda rule, n: dict.fromkeys(("cost", "moves"), n * n + noise() / 9))
+    assert "quadratic" in closing_answer(run, read_snapshot(run)).sentence
+
+
 def test_a_time_under_the_clocks_resolution_is_never_a_number():
     page, plot = shown(recorded(HEAD, lambda: 4e-8 + noise() * 1e-8, resolution=1e-7))
     assert cells(page.table) == [

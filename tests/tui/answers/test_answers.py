@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from piloted import opened
-from recorded import HOSTILE_SHOWN, hostile, race, troubled
+from recorded import HOSTILE_SHOWN, hostile, noise, race, recorded, troubled
 from support import csv_rows, run_design
 
 from tuiexp.analysis.views import VIEWS, default_views
@@ -61,7 +61,7 @@ async def test_a_view_that_the_trials_cannot_support_says_why():
     async with opened(troubled(), (60, 16)) as user:
         await analysing(user)
         await choose(user, "v", "growth")
-        await user.see("no numeric factor", "Run several sizes")
+        await user.see("There is no numeric factor", "Run several sizes", gone="--along")
 
 
 async def test_keys_answer_while_a_view_is_worked_out(monkeypatch):
@@ -137,3 +137,14 @@ async def test_one_key_leads_from_the_plan_to_the_next_design_in_the_form():
         await user.see("run-next", "r Run", "2 points")
         assert user.document["paired"]
         assert user.document["seed"] != 1
+
+
+async def test_a_plot_with_room_for_some_categories_follows_the_selected_row():
+    names = [f"benchmark number {i}" for i in range(20)]
+    text = f'imported = "a.csv"\nindicators = ["cost"]\ntrials = 30\nfactors.name = {names}'
+    async with opened(recorded(text, lambda name: len(name) + noise())) as user:
+        await user.press("3")
+        await choose(user, "v", "summary")
+        await user.see("of 20, up/down", "benchmark number 0 ┤")
+        await user.press("end")
+        await user.see("benchmark number 19 ┤")

@@ -210,3 +210,29 @@ async def test_markup_and_escape_codes_stay_text():
         await user.press("escape", "0")
         screen += await user.see("Designs and examples", r"[bold]a[/] \x1b[31m")
     assert "\x1b" not in screen
+
+
+async def test_a_digit_begins_a_value_and_the_palette_keeps_every_screen():
+    async with opened(f"{SEARCH}trials = 5") as user:
+        await user.press("end", "up", "up", "up", *"230", "enter")
+        assert user.document["trials"] == 230
+        await user.press("0", "colon")
+        await user.see("Go to the design", "Go to the analysis")
+        await user.enter("Go to the run")
+        await user.see("No run is open")
+
+
+async def test_renamed_algorithms_are_followed_or_else_offered(monkeypatch):
+    code = 'SORTS = {"a": 1, "b": 2}\ndef trial(how):\n    return SORTS[how]\n'
+    Path("code.py").write_text(code)
+    Path("next.py").write_text(code.replace('"b"', '"mine"'))
+    monkeypatch.setenv("VISUAL", "cp next.py")
+    design = 'program = "code.py:trial"\nindicators = ["cost"]\nfactors = { how = ["a", "b"] }'
+    async with opened(design) as user:
+        await user.press("o")
+        await user.see("[x] a [x] mine", "2 points")
+        await user.press("u")
+        await user.see("[x] a [ ] mine", "is not a choice")
+        await user.go_to("how")
+        await user.press("right", "space")
+        assert user.document["factors"] == {"how": ["a", "mine"]}

@@ -98,3 +98,14 @@ async def test_a_damaged_run_names_the_cause_and_is_left_as_it_is():
     async with opened(run) as user:
         await user.see("INTERRUPTED", "line 242", "r Resume")
     assert {path: path.read_bytes() for path in run.path.iterdir()} == before
+
+
+async def test_a_lone_point_has_a_row_for_each_indicator_and_the_plot_follows():
+    text = 'program = "code.py:trial"\nindicators = ["cost", "moves"]\ntrials = 30'
+    async with opened(recorded(text, lambda: {"cost": 5 + noise(), "moves": 9 + noise()})) as user:
+        await user.see(MEANS, "cost 30 5.00", "moves 30 9.00", "n Next design")
+        await user.press("down")
+        await user.see("moves: mean and 95% CI", "Mean moves: 9.00")
+        await user.press("i")
+        await user.see(MEANS)
+        assert user.app.screen.table_view.cursor == 0

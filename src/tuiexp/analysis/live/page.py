@@ -9,7 +9,7 @@ from tuiexp.analysis.live.differences import UNFINISHED, Differences
 from tuiexp.analysis.live.layout import Choice, Layout
 from tuiexp.analysis.live.plots import Focused, means_plot, variances_plot
 from tuiexp.analysis.live.remarks import Remarks, remarks_on
-from tuiexp.analysis.live.tables import summary_table
+from tuiexp.analysis.live.tables import indicators_table, summary_table
 from tuiexp.analysis.live.verdict import has_contest
 from tuiexp.design.model import PointPlan
 from tuiexp.design.rivals import rival_pairs
@@ -39,9 +39,13 @@ class Page:
     table: Table
     selections: Sequence[Selection]
     remarks: Remarks
+    indicators: Sequence[str] = ()
+    """Those of the rows, where a lone point has a row for each."""
 
     def row_for(self, choice: Choice) -> int:
         """The row of the chosen point, or else of a comparison that it is part of."""
+        if self.indicators:
+            return self.indicators.index(choice.indicator)
         try:
             return self.selections.index((choice.point, choice.rival))
         except ValueError:
@@ -108,6 +112,9 @@ class Watch:
         run, name, layout = self.run, choice.indicator, self.layout(choice)
         summaries = reading.snapshot.summaries[name]
         said = self._remarks(reading, name)
+        if len(run.points) == 1 < len(run.indicators) and summaries:
+            table = indicators_table(layout, run.indicators, reading.snapshot.summaries)
+            return Page(layout, table, [(0, None)] * len(table.rows), said, [*run.indicators])
         if choice.kind != "differences":
             table = summary_table(layout, run.indicators[name], summaries)
             return Page(layout, table, [(p, None) for p in layout.order if summaries], said)

@@ -101,7 +101,9 @@ def _cautions(run: Run, summaries: Sequence[PointSummary], name: str) -> list[st
         notes.append("Some times are under the clock's resolution. Time a longer sequence.")
     sizes = [s.effective_trials for s in summaries if s.effective_trials is not None]
     if sizes and min(sizes) < _FEW_EFFECTIVE:
-        notes.append(f"Only {min(sizes):.0f} effective trials: intervals may be too narrow.")
+        notes.append(
+            f"Only {min(sizes):.0f} effective trials: usual for a rare event, suspect otherwise."
+        )
     if run.design.variance.in_use:
         notes.append("Variances are those of the reduced estimates, not the program's own.")
     return notes

@@ -1,7 +1,7 @@
 """The table of means. A row is made only when it is looked at, so its size costs nothing."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
 from tuiexp.analysis.answer import Column, Row, Table
@@ -60,6 +60,26 @@ def summary_table(layout: Layout, indicator: Indicator, summaries: Sequence[Poin
     ]
     rows = LazyRows(layout.order if summaries else [], row)
     return Table((*keys.values(), *SUMMARY_COLUMNS), rows, tuple(columns))
+
+
+def indicators_table(
+    layout: Layout,
+    indicators: Mapping[str, Indicator],
+    summaries: Mapping[str, Sequence[PointSummary]],
+) -> Table:
+    """For a lone point: a row for each indicator, in its own unit."""
+    own = {name: summary_table(layout, one, summaries[name]) for name, one in indicators.items()}
+    first = next(iter(own.values()))
+
+    def column(at: int, model: Column) -> Column:
+        def show(row: Row) -> str:
+            return own[row["indicator"]].columns[at].show(row)
+
+        return replace(model, show=show, brief=None)
+
+    name = Column("indicator", lambda row: row["indicator"], numeric=False)
+    columns = (name, *(column(at, model) for at, model in enumerate(first.columns)))
+    return Table(first.fields, [row for table in own.values() for row in table.rows], columns)
 
 
 def headings(factors: Iterable[str], taken: Sequence[str]) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """The Analysis screen: any view of one run, or of several together."""
 
+import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,7 +10,7 @@ from textual import work
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from tuiexp.analysis.answer import Answer, Plot, Table
+from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
 from tuiexp.analysis.views import VIEWS, default_views
 from tuiexp.store.folder import Run
 from tuiexp.text import plain
@@ -71,6 +73,18 @@ class AnalysisScreen(PlotScreen):
 
     def on_table_view_moved(self) -> None:
         self.describe()
+        if self._focus(self.plot_view.plot):
+            self.call_after_refresh(self.replot)
+
+    def _focus(self, plot: Plot | Heatmap | None) -> tuple[float, float] | None:
+        """The selected row's category, which a plot that has room for only some keeps in sight."""
+        rows = self.table_view.table.rows
+        if not (isinstance(plot, Plot) and plot.x.categories and rows and self.zoom == 1):
+            return None
+        words = {cell for cell in rows[self.table_view.cursor].values() if isinstance(cell, str)}
+        named = {at for at, name in enumerate(plot.x.categories) if name in words}
+        drawn = named & {x for series in plot.series for x in series.x}
+        return (max(drawn), math.nan) if drawn else None
 
     def _ask(self) -> None:
         self._asked = asked = self._asked + 1
@@ -99,11 +113,12 @@ class AnalysisScreen(PlotScreen):
             hint = "o changes the options, and u resets them." * bool(
                 self._fields.summary(self._view)
             )
-            self._blank(f"{answer[:1].upper()}{answer[1:]}\n{hint}")
+            reason = re.sub(r"^--\w+: ", "", answer)
+            self._blank(f"{reason[:1].upper()}{reason[1:]}\n{hint}")
         else:
             self._answer = answer
-            self.action_next_plot(0)
             self._arrange()
+            self.action_next_plot(0)
 
     def _arrange(self) -> None:
         self.set_class(bool(self._answer and not self._answer.plots), "-plotless")
@@ -128,7 +143,7 @@ class AnalysisScreen(PlotScreen):
         for name in self._flipped if isinstance(plot, Plot) else ():
             axis = getattr(plot, name)
             plot = replace(plot, **{name: replace(axis, log=not axis.log)})
-        self.plot_view.show(partial(Picture, plot, self.zoom, self._centre))
+        self.plot_view.show(partial(Picture, plot, self.zoom, self._centre, self._focus(plot)))
 
     def describe(self) -> None:
         answer, view, source = self._answer, self._view, self._source

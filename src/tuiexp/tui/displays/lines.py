@@ -1,5 +1,6 @@
 """Lines of text that are sent to the terminal only when they change."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
@@ -32,8 +33,8 @@ class Steady(Widget):
 
 
 def wrapped(text: str, width: int) -> list[str]:
-    """Safe to show. A line never breaks inside "n = 50"."""
-    glued = plain(text).replace(" = ", f"{_GLUE}={_GLUE}")
+    """Safe to show. A line never breaks inside "n = 50" or "5 ms"."""
+    glued = re.sub(r" (?== )|(?<= =) |(?<=[\d\]]) (?=[num]?s\b|[kKMG]i?B\b)", _GLUE, plain(text))
     lines = Content(glued).wrap(max(width, 8)) if glued else []
     return [line.plain.rstrip().replace(_GLUE, " ") for line in lines]
 
@@ -49,7 +50,7 @@ def passage(
     if len(lines) > most:
         lines = lines[: max(most, 1)]
         text, style = lines.pop()
-        more = f" ... ({key})" if key else " ..."
+        more = f" ... (press {key})" if key else " ..."
         lines.append(("".join(wrapped(text, width - len(more))[:1]) + more, style))
     return Content("\n").join(Content.styled(text, style) for text, style in lines)
 

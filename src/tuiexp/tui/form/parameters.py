@@ -20,6 +20,10 @@ from tuiexp.tui.form.spelling import COMMAND, LEVELS, TEXT, VALUE, inline
 
 FACTORS, FIXED, NOISE = ROLES
 _LEVELS_HELP = "One value, or levels: 1, 5, 9 or 1..1001 step 100 or 64..4096 x2 or *.txt"
+_DATA_HELP = (
+    "Data such as a list can't be typed here. Make it in a function that calls yours: esc and "
+    "then w writes one to start from."
+)
 _NOISE_HELP = f"Drawn for each trial: {', '.join(FORMS.values())}."
 _NAMED_HELP = (
     "A name for plots and tables, and what the program gets: best = -9. For several arguments "
@@ -136,6 +140,8 @@ def _rows(document: Document, parameter: Parameter, design: Design) -> Iterator[
         row.ticks = _ticks(parameter, role, raw, factor)
     if row.needed:
         row.placeholder = "one value, or several with commas between"
+        if design.program and not (parameter.type or parameter.help or row.ticks):
+            row.help += f"\n{_DATA_HELP}"
     yield row
 
 
@@ -163,13 +169,14 @@ def _ticks(parameter: Parameter, role: str | None, raw: Any, factor: Factor | No
         for level in given
         if level is not None
     ]
-    if not options or any(repr(level) not in map(repr, options) for level in chosen):
+    known = [level for level in chosen if repr(level) in map(repr, options)]
+    if not options or (parameter.file and known != chosen):
         return []
 
     def toggling(option: object) -> Change:
-        return lambda document: _assign_levels(document, parameter.name, toggled(chosen, option))
+        return lambda document: _assign_levels(document, parameter.name, toggled(known, option))
 
-    ticks = [Tick(label(option), option in chosen, toggling(option)) for option in options]
+    ticks = [Tick(label(option), option in known, toggling(option)) for option in options]
     return [*ticks, Tick("files", False, None)] if parameter.file else ticks
 
 
@@ -189,6 +196,13 @@ def _expansion(factor: Factor) -> str:
     levels = factor.levels
     shown = levels if len(levels) <= 6 else (*levels[:3], "...", levels[-1])
     return f"Expands to {', '.join(map(label, shown))}."
+
+
+def offered(found: Inspection) -> dict[str, tuple[str, ...]]:
+    """The choices of each parameter that has some."""
+    return (
+        {p.name: p.choices for p in found.program.parameters if p.choices} if found.program else {}
+    )
 
 
 def next_role(

@@ -120,6 +120,15 @@ class RowsScreen(BaseScreen):
         if not self._typing and event.key in MOVES:
             event.stop()
             await self.run_action(MOVES[event.key])
+        elif self._begins_value(event.key):
+            event.stop()
+            event.prevent_default()
+            self.start_typing(event.key)
+
+    def _begins_value(self, key: str) -> bool:
+        """On a row that takes text, a digit that has no screen to go to is the start of a value."""
+        row, idle = self.editing.row, "1456789" if self.workbench.has_run else "123456789"
+        return key in [*idle] and bool(row.write) and not (self._typing or row.ticks)
 
     async def on_sheet_pressed(self, event: Sheet.Pressed) -> None:
         row = self.editing.rows[event.row]
@@ -156,7 +165,7 @@ class RowsScreen(BaseScreen):
         else:
             self.start_typing()
 
-    def start_typing(self) -> None:
+    def start_typing(self, first: str = "") -> None:
         row, field = self.editing.row, self._sheet.field
         self._typing = row
         self.editing.hold_open()
@@ -165,6 +174,9 @@ class RowsScreen(BaseScreen):
         field.placeholder = plain(row.placeholder.removeprefix("+ ")) if not row.ticks else ""
         field.display = True
         field.select_all()
+        field.select_on_focus = not first
+        if first:
+            field.replace(first, *field.selection)
         self.set_focus(field, scroll_visible=False)
         self.redraw()
 

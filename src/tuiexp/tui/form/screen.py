@@ -56,7 +56,8 @@ class FormScreen(RowsScreen):
             "clear": bool(row.clear and (row.text or row.problems)),
             "undo": draft.can_undo,
             "open_source": ":" in (found.design.program or ""),
-            "write_starter": not found.program and not draft.current.fault,
+            "write_starter": not draft.current.fault
+            and (not found.program or (":" in found.program.name and row.needed)),
             "find": not draft.current.fault,
             "save": not draft.current.fault,
         }.get(action, True)
@@ -67,7 +68,7 @@ class FormScreen(RowsScreen):
 
         self._finish_typing()
         if self.draft.edited:
-            question = f"Save the design {self.draft.path or self.draft.name} first?"
+            question = f"Save {self.draft.path or 'this design'} first?"
             answers = {"s": "Save", "d": "Discard the edits"}
             answer = await self.app.push_screen_wait(Confirm("Unsaved edits", question, answers))
             if not (answer == "d" or (answer == "s" and await self._save())):
@@ -117,7 +118,7 @@ class FormScreen(RowsScreen):
 
         if self.draft.among_examples and not await self._save():
             return
-        design = self.editing.found.design
+        design, before = self.editing.found.design, parameters.offered(self.editing.found)
         file = Path((design.program or "").rpartition(":")[0]).expanduser()
         with self.refusals("Can't edit the file"):
             if (design.directory / file).parent == EXAMPLES.resolve():
@@ -125,6 +126,16 @@ class FormScreen(RowsScreen):
                 raise refusal(file.name, "an example's code stays as it is", remedy)
             edit_file(self.app, design.directory / file)
         self._reread()
+        for name, choices in parameters.offered(self.editing.found).items():
+            levels = design.factor(name).levels if name in design.factor_names else None
+            if levels and {*levels} == {*before.get(name, ())} != {*choices}:
+                self._race(name, choices)
+
+    def _race(self, name: str, choices: tuple[str, ...]) -> None:
+        """A factor that had all the choices of the code keeps up with them."""
+        self.editing.apply(lambda d: parameters.assign(d, name, parameters.FACTORS, [*choices]))
+        self.changed()
+        self.say(f"The levels of {name} are now {', '.join(choices)}.")
 
     def action_write_starter(self) -> None:
         self.workbench.open_starter()

@@ -15,7 +15,7 @@ ACTIONS = (
     Action("r", "resume", "Resume", "Resume a run that has not finished"),
     Action("f", "failures", "Failures", "Show why trials failed, and how to replay them"),
     Action("enter", "analyse", "Analyse", "Open the analyses of this run"),
-    Action("n", "next_design", "Next design", "Choose a sharper design, and open it in the form"),
+    Action("n", "next_design", "Next design", "Choose what to run next, and open it in the form"),
     Action("v,right,tab", "next_kind(1)", "Plot", "Show the next kind of plot; also right or tab"),
     Action("V,left,shift+tab", "next_kind(-1)", "Previous plot", "Show the previous one", False),
     Action("d", "differences", "Differences", "Switch between means and differences", False),

@@ -118,6 +118,9 @@ class RunScreen(ControlScreen):
         if self._page and self._page.selections:
             point, rival = self._page.selections[self.table_view.cursor]
             self._choice = replace(self._choice, point=point, rival=rival)
+            names = self._page.indicators
+            if names and (name := names[self.table_view.cursor]) != self._choice.indicator:
+                self._choose(replace(self._choice, indicator=name))
         self.describe()
         self.call_after_refresh(self.replot)  # the key is answered before drawing competes with it
 
@@ -181,7 +184,7 @@ class RunScreen(ControlScreen):
         design, page = self.run.design, self._page
         varied = sum(len(factor.levels) > 1 for factor in design.factors)
         return {
-            "next_design": bool(page and page.remarks.undecided)
+            "next_design": bool(page and page.selections)
             and not (self.state.live or design.imported),
             "differences": "differences" in self._watching.kinds,
             "indicator": len(design.indicators) > 1,
@@ -241,4 +244,4 @@ class RunScreen(ControlScreen):
 
 def _keys_for(page: Page) -> object:
     """What decides which keys a page offers."""
-    return page.layout.held, page.remarks.undecided, bool(page.selections)
+    return page.layout.held, bool(page.selections)

@@ -56,7 +56,7 @@ def notices(state: State, said: Remarks | None, *, imported: bool) -> list[Part]
     elif state.failed or state.timeouts:
         advice = "Press f to see why trials failed or timed out."
     elif said and said.undecided and not imported:
-        advice = "To decide it, m adds trials and n offers a next design."
+        advice = "To settle what is undecided, m adds trials and n offers a next design."
     else:
         advice = "Press enter for comparisons, growth and other analyses."
     return [*found, (advice, "$muted")]
