@@ -105,6 +105,14 @@ def test_a_cost_model(ask):
     assert " ns and b = " in found.sentence
 
 
+def test_the_designs_formula_is_the_default_for_its_first_indicator(ask):
+    text = 'indicators = ["y"]\n[factors]\nn = "8..256 x2"\n[outputs]\nformula = "a * n^2"'
+    trials = made_up(text, lambda n: n * n * np.array([2.9, 3, 3.1]))
+    assert ask("growth", trials).table.rows[0]["estimate"] == pytest.approx(3)
+    assert ask("growth", trials, formula="none").table.rows[0]["model"] == "quadratic"
+    assert ask("growth", trials, indicator="y / n").table.rows[0]["model"] == "linear"
+
+
 @pytest.mark.parametrize("scale", [3e-9, 3, 3e6])
 def test_a_nonlinear_formula(ask, scale):
     rows = ask("growth", grown(lambda n: scale * n**1.7, 1e-4), formula="a * n^b").table.rows

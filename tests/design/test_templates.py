@@ -9,7 +9,7 @@ from tuiexp.design.templates import TEMPLATES
 ANSWERS = {
     "assessment": {"term": "n"},
     "horse-race": {"a": "merge", "verdict": "lower"},
-    "fitting": {"model": "quadratic"},
+    "fitting": {"coefficient": "a"},
     "modelling": {"model": "n log n"},
 }
 

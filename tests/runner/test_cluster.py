@@ -76,6 +76,25 @@ def test_every_kind_of_program_gives_the_local_rows_even_if_a_worker_is_killed(c
     assert refused.returncode == 2 and "measured on a cluster" in refused.stderr
 
 
+def test_a_result_that_dies_with_its_worker_is_made_again_elsewhere(cluster):
+    Path("mortal.py").write_text(
+        "import os\n"
+        "def dask_setup(worker):\n"
+        "    send = worker.handlers['get_data']\n"
+        "    async def get_data(comm, keys, **rest):\n"
+        "        if any(key.startswith('run') for key in keys):\n"
+        "            os._exit(1)\n"
+        "        return await send(comm, keys=keys, **rest)\n"
+        "    worker.handlers['get_data'] = get_data\n"
+    )
+    mortal = cluster.worker(DASK_DISTRIBUTED__WORKER__PRELOAD="['mortal.py']")
+    runner = start(cluster, "run", "design.toml", "--set", "trials=5", "--out", "far")
+    assert mortal.wait(60) == 1
+    cluster.worker()
+    assert runner.wait(45) == 0, runner.stderr.read()
+    assert len(sorted_lines("far")) == 16
+
+
 def test_a_stopped_scheduler_leaves_a_clear_error_and_a_resumable_run(cluster):
     cluster.worker()
     during = start(cluster, "run", "design.toml", "--out", "during")
@@ -86,7 +105,7 @@ def test_a_stopped_scheduler_leaves_a_clear_error_and_a_resumable_run(cluster):
     for runner in (during, before):
         assert runner.wait(30) == 1
         message = runner.stderr.read()
-        assert "does not answer" in message and "Traceback" not in message
+        assert "does not answer" in message and "Traceback" not in message, message
     assert tuiexp("resume", "during").returncode == 0
     assert sorted_lines("during") == sorted_lines(local.path)
     assert Run(Path("before")).state().status == "failed"

@@ -100,6 +100,13 @@ def test_a_pattern_without_files_is_one_problem():
     assert [problem.what for problem in found.problems] == ["no file matches '*.x'"]
 
 
+def test_a_formula_is_checked_before_the_run():
+    head = 'program = "sorting"\nindicators = ["cpu_time", "moves"]\noutputs.formula = '
+    assert inspected(head + '"a * moves + b * n"').problems == []
+    [problem] = inspected(head + '"a * movs"').problems
+    assert (problem.where, problem.remedy) == ("outputs.formula", "Did you mean 'moves'?")
+
+
 def test_no_document_crashes_the_check():
     chance = random.Random(2)
     oddities = [0, -1, 1.5, 1e308, 10**30, True, "", "m", "~x", "\0", "a:b", [], [[]], [{}], {}]

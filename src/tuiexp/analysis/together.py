@@ -75,7 +75,9 @@ def join(runs: Mapping[str, Trials]) -> Joined:
         fixed={n: v for n, v in first.fixed.items() if all(d.fixed.get(n) == v for d in designs)},
         noise=noise,
         points=PointPlan(),
-        outputs=replace(first.outputs, compare=run_factor, views=("compare", "summary")),
+        outputs=replace(
+            first.outputs, compare=run_factor, views=("compare", "summary"), formula=None
+        ),
     )
     notes = [f"{name}: {note}" for name, trials in runs.items() for note in trials.notes]
     notes += _differences("designs", list(runs), [_settings(d, factors) for d in designs])

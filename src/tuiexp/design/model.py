@@ -75,6 +75,8 @@ class Outputs:
     """The factor whose levels are rivals."""
     views: tuple[str, ...] = ()
     """The analyses a report shows."""
+    formula: str | None = None
+    """What the growth view fits to the first indicator."""
     log_x: bool | None = None
     log_y: bool | None = None
     alpha: float = 0.05
@@ -165,6 +167,18 @@ class Design:
     @property
     def factor_names(self) -> tuple[str, ...]:
         return tuple(factor.name for factor in self.factors)
+
+    @property
+    def names(self) -> list[str]:
+        """Everything that an expression over its trials may name."""
+        return [*self.indicators, *self.noise, *self.factor_names, *self.fixed]
+
+    @property
+    def words(self) -> list[str]:
+        """The values of its parameters that are text, which an expression may quote."""
+        values = [level for factor in self.factors for level in factor.levels]
+        values += [choice for drawn in self.noise.values() for choice in drawn.choices]
+        return [value for value in (*values, *self.fixed.values()) if isinstance(value, str)]
 
     def factor(self, name: str) -> Factor:
         return self.factors[self.factor_names.index(name)]

@@ -84,11 +84,10 @@ def design_points(design: Design) -> list[Point]:
     kept = list(points)
     if design.points.listed and len(set(kept)) < len(kept):
         raise refusal("points.list", "a point is listed twice", "List each point once.")
-    words = [level for f in design.factors for level in f.levels if isinstance(level, str)]
     names = design.factor_names
     fixed = {name: _operand(value) for name, value in design.fixed.items()}
     for text in design.points.exclude:
-        holds = Expression(text, "points.exclude", [*names, *fixed], words=words)
+        holds = Expression(text, "points.exclude", [*names, *fixed], words=design.words)
         used = [(name, names.index(name)) for name in holds.names if name in names]
         kept = [p for p in kept if not holds(fixed | {n: _operand(p[i]) for n, i in used})]
     if not kept:

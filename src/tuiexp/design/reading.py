@@ -239,7 +239,7 @@ def _command(top: Fields, racing: bool) -> Command | None:
 
 
 def _outputs(top: Fields, factors: Sequence[str]) -> Outputs:
-    keys = ("x", "series", "compare", "views", "log_x", "log_y", "alpha", "margin")
+    keys = ("x", "series", "compare", "views", "formula", "log_x", "log_y", "alpha", "margin")
     fields = top.table("outputs", keys)
     chosen, views = {}, []
     for key in ("x", "series", "compare"):
@@ -254,6 +254,7 @@ def _outputs(top: Fields, factors: Sequence[str]) -> Outputs:
         series=chosen.get("series"),
         compare=chosen.get("compare"),
         views=tuple(views),
+        formula=(fields.text("formula") or "").strip() or None,
         log_x=fields.flag("log_x"),
         log_y=fields.flag("log_y"),
         alpha=fields.number("alpha", 0, 0.5) or Outputs.alpha,

@@ -50,7 +50,7 @@ TEMPLATES: Mapping[str, Template] = {
     ),
     "fitting": Template(
         "What are this formula's coefficients?",
-        "Evenly spaced sizes and many trials; give the formula to the growth view.",
+        "Evenly spaced sizes and many trials, to fit the formula under Outputs.",
         {
             "question": "Insertion sort makes a n^2 + b n comparisons. What are a and b?",
             "program": "sorting",
@@ -58,7 +58,7 @@ TEMPLATES: Mapping[str, Template] = {
             "trials": 500,
             "factors": {"n": "50..500 step 50"},
             "fixed": {"algorithm": "insertion"},
-            "outputs": {"views": ["growth", "summary"]},
+            "outputs": {"formula": "a * n^2 + b * n", "views": ["growth", "summary"]},
         },
     ),
     "modelling": Template(

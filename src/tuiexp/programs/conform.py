@@ -9,6 +9,7 @@ from typing import Any
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.fields import Fields, is_utf8, shown
+from tuiexp.design.formula import read_formula
 from tuiexp.design.indicator import MEASURED, Indicator, own_indicator
 from tuiexp.design.levels import typed_value
 from tuiexp.design.model import Argument, Design, Factor
@@ -46,6 +47,11 @@ def conform(
     if (design.command or ":" in program.name) and not is_utf8(str(design.directory)):
         found.append(Problem("directory", f"{design.directory} is not UTF-8 text", "Rename it."))
     design = _with_parameters(design, program, found)
+    if design.outputs.formula and not (problems or found):
+        try:
+            read_formula(design.outputs.formula, "outputs.formula", design)
+        except InputError as error:
+            found += error.problems
     timed = design.timed
     if timed is None:
         timed = program.reads_clock or any(i.timed for i in indicators_of(design, program))

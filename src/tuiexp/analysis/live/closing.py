@@ -38,7 +38,9 @@ def closing_answer(run: Run, snapshot: Snapshot) -> Answer:
     if said.undecided and not own:
         notes.append(f"To size a run that can decide it: tuiexp plan {folder}")
     if (view := next(untold, "")) in VIEWS:
-        notes.append(f"{VIEWS[view].help.rstrip('.')}: tuiexp analyze {view} {folder}")
+        given = own and view == run.design.outputs.views[0]
+        lead = "The table and plots behind this answer" if given else VIEWS[view].help.rstrip(".")
+        notes.append(f"{lead}: tuiexp analyze {view} {folder}")
     first, *more = tables
     last = own or said
     return Answer(last.sentence, last.method, first, tuple(plots), tuple(notes), tuple(more))

@@ -81,7 +81,12 @@ TEST = Option(
 )
 MARGIN = Option("margin", "text", "Differences smaller than this are equivalent: 0.5, or 2%.")
 BETTER = Option("better", "choice", "Which way the indicator is better.", ("lower", "higher"))
-FORMULA = Option("formula", "text", "Fit the coefficients of this: a * comparisons + b * n + c.")
+FORMULA = Option(
+    "formula",
+    "text",
+    "Fit the coefficients of this: a * comparisons + b * n + c. By default the design's; with "
+    "none, growth laws are ranked.",
+)
 POOL = Option("factor", "factor", "Pool the trials of each level of this factor.")
 APART = Option("factor", "factor", "Fit the formula to each level of this factor apart.")
 BLUNT = Option("against", "indicator", "Another estimate of the same mean, to compare variances.")
@@ -137,6 +142,8 @@ def default_views(design: Design) -> tuple[str, ...]:
     """The views the design asks for, or else those that suit it. The first is shown first."""
     if design.outputs.views:
         return design.outputs.views
+    if design.outputs.formula:
+        return ("growth", "summary")
     if design.points.fraction or design.points.latin:
         return ("effects", "summary")
     varied = [factor for factor in design.factors if len(factor.levels) > 1]

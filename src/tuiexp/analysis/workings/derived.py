@@ -45,17 +45,8 @@ def operands(values: Any) -> NDArray[Any]:
     )
 
 
-def known_names(trials: Trials) -> list[str]:
-    design = trials.design
-    return [*trials.indicators, *design.noise, *design.factor_names, *design.fixed]
-
-
 def expression(trials: Trials, text: str, where: str, names: list[str]) -> Expression:
-    design = trials.design
-    values = [level for factor in design.factors for level in factor.levels]
-    values += [choice for drawn in design.noise.values() for choice in drawn.choices]
-    words = [value for value in (*values, *design.fixed.values()) if isinstance(value, str)]
-    return Expression(text, where, names, words=words, functions=FUNCTIONS)
+    return Expression(text, where, names, words=trials.design.words, functions=FUNCTIONS)
 
 
 def column(trials: Trials, name: str) -> NDArray[Any]:
@@ -91,7 +82,7 @@ def derive(trials: Trials, text: str | None, where: str = "--indicator") -> Deri
         if (failed := rows.status == FAILED).any():
             values = np.where(failed, np.nan, values)
         return Derived(trials.indicators[name], values, (trials.indicators[name],))
-    names = known_names(trials)
+    names = trials.design.names
     term = expression(trials, f"`{text}`" if match_name(text, names) else text, where, names)
     inputs = {name: column(trials, name) for name in term.names}
     values = evaluate(term, inputs, len(rows), where)

@@ -1,12 +1,13 @@
 """A pool whose seats are the threads of a Dask cluster's workers. It listens on no port."""
 
+import asyncio
 import logging
 import os
 import threading
 import time
 import warnings
 from collections.abc import Callable
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -121,28 +122,29 @@ class ClusterPool(Pool):
             raise _unreachable(self._address) from None
 
     def _outcome(self, future: Any, worker: str) -> Any:
-        while worker in self._alive and not self._closing.is_set():
-            try:
-                # Not result(timeout): that would also abandon a transfer that takes longer.
-                future.exception(timeout=0.2)
-            except TimeoutError:
-                continue
-            except CancelledError:
-                break
-            try:
-                return future.result(timeout=4 * PATIENCE)
-            except (RunError, InputError, SeatLost):
-                raise
-            except (KilledWorker, CancelledError, TimeoutError, ConnectionError):
-                break
-            except Exception as error:
-                if not self._client or self._client.status != "running":
-                    break
-                raise RunError(
-                    f"{worker} could not run tuiexp ({error!r}). The scheduler and every worker "
-                    "need the same tuiexp installed."
-                ) from None
-        raise SeatLost
+        """Dask would wait for ever to make a lost result again, on the worker that has gone."""
+
+        async def fetched() -> Any:
+            return await future.client.gather(future, asynchronous=True)
+
+        fetching = asyncio.run_coroutine_threadsafe(fetched(), future.client.loop.asyncio_loop)
+        while not wait([fetching], 0.2).done:
+            if worker not in self._alive or self._closing.is_set():
+                fetching.cancel()
+                raise SeatLost
+        try:
+            return fetching.result()
+        except (RunError, InputError, SeatLost):
+            raise
+        except (KilledWorker, CancelledError, TimeoutError, ConnectionError):
+            raise SeatLost from None
+        except Exception as error:
+            if future.client.status != "running":
+                raise SeatLost from None
+            raise RunError(
+                f"{worker} could not run tuiexp ({error!r}). The scheduler and every worker "
+                "need the same tuiexp installed."
+            ) from None
 
 
 class _RemoteSeat:
@@ -157,7 +159,8 @@ class _RemoteSeat:
 
 
 def _connected(address: str) -> Any:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for library in ("distributed", "asyncio"):  # they log each wait that is given up
+        logging.getLogger(library).setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", module="distributed")  # versions that matter are refused
     place = {"scheduler_file": address} if os.path.isfile(address) else {"address": address}
     try:

@@ -89,6 +89,12 @@ OUTPUTS = (
         shape="some",
         options=lambda _: VIEWS,
     ),
+    Setting(
+        "outputs.formula",
+        "Formula",
+        "The growth view fits its coefficients to the first indicator: a * n * log2(n) + b * n",
+        TEXT,
+    ),
     _flag("outputs.log_x", "Log x", "A logarithmic x axis.", "automatic"),
     _flag("outputs.log_y", "Log y", "A logarithmic y axis.", "automatic"),
     Setting("outputs.alpha", "Significance", "The accepted risk of a false verdict.", unset="0.05"),

@@ -205,7 +205,9 @@ class StartScreen(BaseScreen):
 
     def action_analyse(self) -> None:
         with self.refusals("Can't open this run"):
-            self.workbench.open_analyses([open_run(Path(i.target)) for i in self._runs.chosen])
+            # The list has the newest first, and the first run given is the baseline.
+            chosen = sorted(self._runs.chosen, key=self._runs.items.index, reverse=True)
+            self.workbench.open_analyses([open_run(Path(item.target)) for item in chosen])
 
     @work
     async def action_find(self) -> None:

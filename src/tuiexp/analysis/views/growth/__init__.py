@@ -38,8 +38,11 @@ class Curve:
 def answer(trials: Trials, request: Request) -> Answer:
     study = study_of(trials, request)
     study.require_values()
-    if request.formula and request.formula.strip():
-        return fitted_formula(study, request.formula.strip())
+    formula = (request.formula or "").strip()
+    if not formula and study.indicator.name == study.design.indicators[0]:
+        formula = study.design.outputs.formula or ""
+    if formula and formula.lower() != "none":
+        return fitted_formula(study, formula)
     along = study.size()
     x, mean = study.numbers(along), study.means.mean
     usable = study.whole & (x > 0) & (mean > 0) & (mean >= study.indicator.resolution)

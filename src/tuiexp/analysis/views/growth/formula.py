@@ -1,6 +1,5 @@
 """The coefficients of a user's own formula, for the growth view."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,21 +10,19 @@ from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Series
 from tuiexp.analysis.presenting import tables
 from tuiexp.analysis.presenting.plots import MAX_SERIES, spread_over
 from tuiexp.analysis.presenting.wording import listing, loss_notes, size_notes
-from tuiexp.analysis.workings.derived import column, evaluate, expression, known_names
+from tuiexp.analysis.workings.derived import FUNCTIONS, column, evaluate
 from tuiexp.analysis.workings.pools import Pools
 from tuiexp.analysis.workings.study import Study
 from tuiexp.design.expression import Expression
-from tuiexp.errors import match_name, refusal
+from tuiexp.design.formula import read_formula
+from tuiexp.errors import refusal
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.regression import Fit, Unfittable, least_squares
 from tuiexp.text import interval, quantity
 
-MAX_COEFFICIENTS = 12
 MAX_FITS = 1000
 _WHERE = "--formula"
-_COEFFICIENT = re.compile(r"(?<![\w.`])[A-Za-z](?:\d{0,2}|_\w+)(?![\w`])")
-"""So short that a misspelt indicator is never taken for one."""
 
 
 @dataclass(frozen=True)
@@ -37,13 +34,7 @@ class _Data:
 
 
 def fitted_formula(study: Study, text: str) -> Answer:
-    known = known_names(study.trials)
-    spelled = [word for word in _COEFFICIENT.findall(text[:1000]) if not match_name(word, known)]
-    term = expression(study.trials, text, _WHERE, [*known, *dict.fromkeys(spelled)])
-    unknowns = [name for name in dict.fromkeys(spelled) if name in term.names]
-    if not 0 < len(unknowns) <= MAX_COEFFICIENTS:
-        what = f"a formula needs 1 to {MAX_COEFFICIENTS} coefficients, not {len(unknowns)}"
-        raise refusal(_WHERE, what, "Name each by a letter that no parameter has: a * n + b.")
+    term, unknowns = read_formula(text, _WHERE, study.design, FUNCTIONS)
     measured = term.names & {*study.trials.indicators, *study.design.noise}
     # Counts carry a cost model from one point to another; sizes alone describe one curve.
     unnamed = [] if measured or study.design.points.latin else study.others(*term.names)
