@@ -37,6 +37,7 @@ class Rounds:
         self._seconds, self._seconds_before = 0.0, control.state.seconds
         """Spent on trials since this start, and before it."""
         self._rows = 0
+        self._warm_rows, self._warm_seconds = 0, 0.0
         self._published, self._next_publication, self._next_sync = -1, 0.0, time.monotonic() + _SYNC
 
     def run(self, turn: Turn | None) -> bool:
@@ -132,6 +133,9 @@ class Rounds:
             fitting = int(rows * SLICE / 2 / max(result.seconds, 1e-6))
             self._size = max(min(fitting, 32 * max(rows, self._size), MAX_ROWS), 1)
             self._rows += rows
+            if not result.cold:
+                self._warm_rows += rows
+                self._warm_seconds += result.seconds / max(self._pool.seats, 1)
         self._record.add(result)
         self._record.check_hope()
 
@@ -158,6 +162,7 @@ class Rounds:
             failed=int(statuses[FAILED]),
             timeouts=int(statuses[TIMEOUT]),
             seconds=self._seconds_before + self._seconds,
+            pace=self._warm_seconds / max(self._warm_rows, 1) or self._control.state.pace,
             seconds_left=float(seconds_left),
             bytes=record.writer.size,
             fixed_size=fixed_size,

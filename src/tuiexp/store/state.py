@@ -35,6 +35,8 @@ class State:
     """Whether it ended at that size, so that fixed-size tests are valid."""
     seconds: float = 0.0
     """Time spent running trials, over all its starts."""
+    pace: float = 0.0
+    """Seconds per trial once its workers were under way; 0 while unknown."""
     seconds_left: float = -1.0
     """Negative while unknown."""
     workers: int = 0

@@ -190,7 +190,7 @@ def _columns(contest: Contest) -> list[Column]:
             return f"{level_name(contest.factor, winner)} {ahead(indicator)}"
         lost = row["a_mean_is"] != "mean" or row["b_mean_is"] != "mean"
         tied = row["verdict"] == UNDECIDED and row["difference"] == row["variance"] == 0
-        return "unfinished" if lost else "tied" if tied else str(row["verdict"])
+        return "unfinished" if lost else "tie" if tied else str(row["verdict"])
 
     def difference(row: Row) -> str:
         partial = row["a_mean_is"] != "mean" or row["b_mean_is"] != "mean"

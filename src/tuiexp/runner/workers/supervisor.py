@@ -113,6 +113,7 @@ class Supervisor:
             outcome.answers[:] = b""
         noise = self._draws.noise(task.point, task.trial)
         keys = self._draws.keys(task.point, task.trial)
+        cold = not self._ready
         worker = self._loaded(stopping)
         start = time.monotonic_ns()
         if worker and not stopping():
@@ -122,7 +123,7 @@ class Supervisor:
         done = int(outcome.progress[DONE])
         rows = self._rows(task[:done], outcome, noise)
         told = {row: message for row, message in messages.items() if row < done}
-        return Result(rows, told, whole[done:], (time.monotonic_ns() - start) / 1e9)
+        return Result(rows, told, whole[done:], (time.monotonic_ns() - start) / 1e9, cold)
 
     def _watch(
         self, worker: WorkerProcess, task: Task, outcome: Outcome, stopping: Stopping

@@ -43,3 +43,5 @@ class Result:
     rest: Task
     """The trials that were not run."""
     seconds: float
+    cold: bool = False
+    """Whether these were its worker's first trials, which may have had to compile."""

@@ -24,6 +24,8 @@ EASY, HARD = "too easy", "too hard"
 _IDLE_SHARE, _IDLE_CHANGE = 0.01, 0.025
 _BRIEF = 3.0
 """A pilot of fewer seconds than this spent much of them starting."""
+_WRITING = 5e-7
+"""About the seconds that saving a trial takes, however quick the trial is."""
 
 
 @dataclass(frozen=True)
@@ -83,8 +85,8 @@ class Pilot:
 
     def cost(self, trials: float) -> str:
         """ "about 4 s, 12 MB" for this many trials in all, as far as that is known."""
-        brief = self.study.trials.state.seconds < _BRIEF
-        time = f"{'up to' if brief else 'about'} {duration(self.seconds * trials)}"
+        seconds = self.seconds * trials
+        time = f"about {duration(seconds)}" if seconds >= 1 else "under 1 s"
         disk = size(self.disk * trials) + " of disk" * (not self.seconds)
         return ", ".join([time] * bool(self.seconds) + [disk] * bool(self.disk))
 
@@ -149,4 +151,6 @@ def pilot_of(study: Study) -> Pilot:
     contested = factor and racing and rival_pairs(design, study.trials.points, factor)
     contest = contest_of(study) if contested or request.factor or request.difference else None
     done = max(state.done, 1)
-    return Pilot(study, contest, precision, power, state.seconds / done, state.bytes / done)
+    brief = state.pace and state.seconds < _BRIEF
+    seconds = max(state.pace, _WRITING) if brief else state.seconds / done
+    return Pilot(study, contest, precision, power, seconds, state.bytes / done)
