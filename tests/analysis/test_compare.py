@@ -93,6 +93,20 @@ def test_a_run_that_stopped_early_uses_the_sequence(ask, samples):
     assert found.table.rows[0]["verdict"] == "undecided" and "sequence" in found.method
 
 
+def test_a_difference_that_varies_only_by_rounding_leaves_the_ratio_uncertain(ask):
+    shared = np.random.default_rng(1).normal(1000, 4, 30)
+    text = 'indicators = ["y"]\n[factors]\nalg = ["a", "b"]'
+    rounded, exact = (
+        ask("compare", made_up(text, lambda alg, y=y: y + 268.75 * (alg == "b"))).table.rows[0]
+        for y in (shared, np.round(shared * 1024) / 1024)
+    )
+    assert rounded["variance"] > exact["variance"] == 0
+    ratio = shared.mean() / (shared.mean() + 268.75)
+    half = 2.045 * (1 - ratio) * shared.std(ddof=1) / 30**0.5 / (shared.mean() + 268.75)
+    for row in (rounded, exact):
+        assert (row["ratio_high"] - row["ratio_low"]) / 2 == approx(half, rel=0.01)
+
+
 def test_a_ratio_rests_on_the_same_rounds_as_its_difference(ask):
     shared = np.arange(1.0, 10)
     (row,) = ask("compare", race({"a": 2 * shared, "b": np.append(shared, 900)})).table.rows

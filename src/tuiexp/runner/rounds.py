@@ -37,6 +37,8 @@ class Rounds:
         self._seconds, self._seconds_before = 0.0, control.state.seconds
         """Spent on trials since this start, and before it."""
         self._rows = 0
+        self._first = 0.0, 0
+        """The seconds and rows of the first result, which may have had to compile."""
         self._warm_rows, self._warm_seconds = 0, 0.0
         self._published, self._next_publication, self._next_sync = -1, 0.0, time.monotonic() + _SYNC
 
@@ -132,6 +134,8 @@ class Rounds:
         if rows := len(result.rows):
             fitting = int(rows * SLICE / 2 / max(result.seconds, 1e-6))
             self._size = max(min(fitting, 32 * max(rows, self._size), MAX_ROWS), 1)
+            if not self._rows and result.cold:
+                self._first = self._seconds, rows
             self._rows += rows
             if not result.cold:
                 self._warm_rows += rows
@@ -152,7 +156,8 @@ class Rounds:
         self._provenance.note_imports(dict(self._pool.imported))
         self._provenance.note_hosts(dict(self._pool.hosts))
         left = self._rows_left(self._cap)
-        seconds_left = left * self._seconds / self._rows if self._rows else -1.0
+        seconds, rows = self._seconds - self._first[0], self._rows - self._first[1]
+        seconds_left = left * seconds / rows if rows else -1.0
         if budget := self._design.stop.seconds:
             seconds_left = min(seconds_left, max(budget - self._seconds, 0))
         statuses = record.tally.statuses.sum(axis=0)

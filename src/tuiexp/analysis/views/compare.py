@@ -65,7 +65,9 @@ def answer(trials: Trials, request: Request) -> Answer:
         fields |= dict(zip((name, f"{name}_low", f"{name}_high"), marks, strict=True))
     timed = study.indicator.timed
     title = f"{study.indicator.name}: {'speedup' if timed else 'ratio'} and {study.confidence} CI"
-    axis, marks = (Axis("speedup"), speedup) if timed else (Axis("ratio"), ratio)
+    marks = speedup if timed else ratio
+    wide = np.fmax.reduce(marks[0], initial=1) > 10 * np.fmin.reduce(marks[0], initial=1)
+    axis = Axis("speedup" if timed else "ratio", log=bool(wide))
     plots = [contest.difference_plot(verdicts)]
     if np.isfinite(ratio[0]).any():
         sign = "over" if timed else "/"
@@ -131,9 +133,10 @@ def _ratios(contest: Contest, verdicts: Verdicts) -> tuple[Floats, Floats]:
     """a / b and a's speedup over b, with their intervals, where both were fully measured."""
     study, gaps = contest.study, contest.differences
     a, b = contest.sides
-    reach = np.where(gaps.error == 0, 0, (verdicts.high - verdicts.low) / 2 / gaps.error)
-    # A difference that never varies leaves the means' own uncertainty.
-    reach = np.where((gaps.error == 0) & (a.error > 0), a.half_width(study.alpha) / a.error, reach)
+    # A difference that varies by rounding at most leaves the means' own uncertainty.
+    steady = gaps.error <= 1e-9 * np.abs(gaps.mean)
+    own = np.where(a.error > 0, a.half_width(study.alpha) / a.error, 0)
+    reach = np.where(steady, own, (verdicts.high - verdicts.low) / 2 / gaps.error)
     measured = contest.whole & (np.minimum(a.mean, b.mean) >= study.indicator.resolution)
     ratio, inverse = (
         np.where(measured, fieller(*s, gaps, reach), np.nan) for s in ((a, b), (b, a))
