@@ -36,13 +36,10 @@ def read_table(text: str, path: Path, wanted: Sequence[str]) -> Imported:
     sheet = parse_sheet(text, str(path), [*_BOOKKEEPING, *wanted])
     _check_rows_are_trials(sheet)
     filled = [name for name in sheet.cells if sheet.cells[name].count()]
-    own = {
-        name: spelled
-        for name in _BOOKKEEPING
-        if (spelled := sheet.find(name)) and spelled in filled
-    }
+    headings = {name: spelled for name in _BOOKKEEPING if (spelled := sheet.find(name))}
+    own = {name: spelled for name, spelled in headings.items() if spelled in filled}
     free = [name for name in filled if name not in own.values()]
-    offered = [name for name in sheet.cells if name not in map(sheet.find, _BOOKKEEPING)]
+    offered = [name for name in sheet.cells if name not in headings.values()]
     names = [sheet.find(w) or w for w in wanted] or roles.evident_indicators(sheet, free)
     names = [pick(name, offered, "--indicators", "column") for name in names]
     status = statuses(sheet, own["status"]) if "status" in own else np.zeros(len(sheet), np.uint8)
