@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tuiexp.store.cells import unguarded
 from tuiexp.store.folder import FAILURES, Run
-from tuiexp.text import label, plain
+from tuiexp.text import plain
 
 FAILURE_COLUMNS = ("trial", "status", "message")
 MAX_FAILURE_BYTES = 10_000_000
@@ -32,12 +32,11 @@ def read_failures(run: Run) -> list[Failure]:
     path = run.path / FAILURES
     if not path.exists():
         return []
-    index = {tuple(map(label, point)): place for place, point in enumerate(run.points)}
     found = {}
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         for fields in csv.reader(file):
             *levels, trial, status, message = map(unguarded, [""] * (3 - len(fields)) + fields)
-            if (point := index.get(tuple(levels))) is not None and trial.isdecimal():
+            if (point := run.point_index.get(tuple(levels))) is not None and trial.isdecimal():
                 # A trial that was run again after a crash is here twice.
                 found[point, trial] = Failure(
                     point, int(trial), status, tuple(message.split(_BREAK))

@@ -19,6 +19,7 @@ from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, refusal
 from tuiexp.files import replace_file
 from tuiexp.store.state import STATE, State, read_state
+from tuiexp.text import label
 
 RESULTS = Path("results")
 DESIGN, ENVIRONMENT, INDICATORS = "design.toml", "environment.toml", "indicators.toml"
@@ -47,6 +48,11 @@ class Run:
     @cached_property
     def points(self) -> list[Point]:
         return design_points(self.design)
+
+    @cached_property
+    def point_index(self) -> dict[tuple[str, ...], int]:
+        """Each point's place among them, by its levels as the CSV files spell them."""
+        return {tuple(map(label, point)): place for place, point in enumerate(self.points)}
 
     @cached_property
     def indicators(self) -> dict[str, Indicator]:

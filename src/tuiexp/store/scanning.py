@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tuiexp.design.status import STATUS_WORDS
+from tuiexp.design.status import OK, STATUS_WORDS
 from tuiexp.errors import refusal
 from tuiexp.store.cells import cell, csv_line, guarded, unguarded
 from tuiexp.store.folder import TRIALS, Run
@@ -156,7 +156,7 @@ class TrialScanner:
             frame["status"].to_physical().to_numpy().astype(np.uint8),
             {name: self._column(frame[name]) for name in self.columns},
         )
-        finished = rows.status == 0
+        finished = rows.status == OK
         lacking = any((finished & ~np.isfinite(rows.columns[i])).any() for i in design.indicators)
         if rows.point.min() < 0 or rows.trial.min() < 1 or lacking:
             raise NotAsWritten

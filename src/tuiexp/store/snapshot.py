@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from tuiexp.store.cells import unguarded
 from tuiexp.store.folder import DIFFERENCES, SUMMARY, TRIALS, Run
-from tuiexp.text import label
 
 SUMMARY_COLUMNS = (
     *("indicator", "trials", "mean", "variance", "ci_low", "ci_high"),
@@ -85,7 +84,7 @@ def read_snapshot(run: Run) -> Snapshot:
 def parse_snapshot(run: Run, summary: str, differences: str) -> Snapshot:
     design = run.design
     width = len(design.factors)
-    index = {tuple(map(label, point)): place for place, point in enumerate(run.points)}
+    index = run.point_index
     summaries: dict[str, list[PointSummary]] = {name: [] for name in design.indicators}
     for fields in _records(summary):
         name, trials, mean, variance, low, high, ok, failed, timeouts, kind, size = fields[width:]
