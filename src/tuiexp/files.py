@@ -12,6 +12,11 @@ def located(name: str, folder: Path) -> Path:
     return Path(os.path.realpath(folder / os.path.expanduser(name)))
 
 
+def modified(path: Path) -> int | None:
+    """When it was last written, in nanoseconds; None if it is not there."""
+    return os.stat(path).st_mtime_ns if os.path.exists(path) else None
+
+
 def replace_file(path: Path, text: str, *, durable: bool = True) -> None:
     """A reader, or a crash, finds the old file or the new. Links and permissions are kept."""
     path = path.resolve()

@@ -79,10 +79,12 @@ class Outcome:
         self.status[row] = FAILED
         self.explain(row, message)
 
-    def time_out(self, row: int, message: str) -> None:
-        """Mark a trial censored. The times it had reached belong in `values`."""
+    def time_out(self, row: int, indicators: Sequence[str], limit: float, cpu: float) -> None:
+        """Mark a trial censored. Of its indicators, it keeps only the times that it had reached."""
+        reached = {"wall_time": limit, "cpu_time": cpu}
+        self.values[row] = [reached.get(name, np.nan) for name in indicators]
         self.status[row] = TIMEOUT
-        self.explain(row, message)
+        self.explain(row, f"still running after {limit:g} s")
 
     def answer(self, row: int, text: str) -> None:
         data = text.encode(errors="replace")

@@ -90,6 +90,10 @@ class Program(ABC):
         """The user's code and input files that results depend on. Resuming checks their hashes."""
         return []
 
+    def uses_directory(self, design: Design) -> bool:
+        """Whether it matters where the design lies. It doesn't to a built-in without files."""
+        return bool(design.command or self.files(design))
+
     def sources(self) -> list[Path]:
         """The Python files that define it. They key the compiled-code cache, and are hashed."""
         return []

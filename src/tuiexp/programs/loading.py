@@ -43,7 +43,7 @@ def load(design: Design, program: Program) -> Session:
             own_folder(user_cache_path("tuiexp"), _ROOM) / "numba" / key
         )
     try:
-        if design.command or program.files(design):
+        if program.uses_directory(design):
             os.chdir(design.directory)
         if design.pin is not None:
             os.sched_setaffinity(0, {design.pin})

@@ -27,10 +27,10 @@ class Wanted:
     def __init__(self, design: Design, measured: tuple[str, ...] = CLOCKED) -> None:
         """`measured` are the indicators that the program needn't report itself."""
         self.indicators = design.indicators
-        self.own = [name for name in design.indicators if name not in measured]
+        own = [name for name in design.indicators if name not in measured]
         self.answer = design.agree if design.agree not in design.indicators else None
         """The output to agree on, unless it is an indicator anyway."""
-        self.reported = [*self.own, *([self.answer] if self.answer else [])]
+        self.reported = [*own, *([self.answer] if self.answer else [])]
 
     def by_name(self, result: Any) -> Mapping[str, Any]:
         """A function's result: a dict, named tuple or dataclass, or the one thing asked for."""
@@ -44,14 +44,11 @@ class Wanted:
             if isinstance(result, GeneratorType):
                 raise TrialError("it gave a generator, whose work is not yet done. Return a list.")
         if len(self.reported) > 1:
-            raise TrialError(self.unnamed())
+            raise TrialError(
+                f"the design needs {', '.join(self.reported)}, and the function's result has no "
+                "names. Return a dict, a named tuple or a dataclass."
+            )
         return dict.fromkeys(self.reported, result)
-
-    def unnamed(self) -> str:
-        return (
-            f"the design needs {', '.join(self.reported)}, and the function's result has no names. "
-            "Return a dict, a named tuple or a dataclass."
-        )
 
 
 def lookup(outputs: Mapping[str, Any], name: str, times: Mapping[str, float] | None = None) -> Any:

@@ -50,7 +50,7 @@ def begin(inspection: Inspection, out: Path | None = None, stem: str = "run") ->
     program, design = inspection.require_sound(), inspection.design
     if design.seed is None:
         design = replace(design, seed=secrets.randbelow(2**31))
-    if not (design.command or program.files(design)):
+    if not program.uses_directory(design):
         design = replace(design, directory=Path())
     run = create_run(design, map(_measured, indicators_of(design, program)), out, stem)
     with emptied_on_failure(run.path):

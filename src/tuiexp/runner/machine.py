@@ -3,7 +3,6 @@
 import os
 import platform
 import subprocess
-from collections.abc import Iterable
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -15,6 +14,7 @@ from tuiexp import __version__
 from tuiexp.store.state import this_host
 
 _CPU = Path("/sys/devices/system/cpu/cpu0")
+_PACKAGES = ("numpy", "numba", "llvmlite", "scipy")
 
 
 def identity() -> dict[str, str]:
@@ -41,9 +41,9 @@ def machine() -> dict[str, Any]:
     }
 
 
-def versions(packages: Iterable[str] = ("numpy", "numba", "llvmlite", "scipy")) -> dict[str, str]:
+def versions() -> dict[str, str]:
     found = {"tuiexp": __version__, "python": platform.python_version()}
-    return found | {name: metadata.version(name) for name in packages}
+    return found | {name: metadata.version(name) for name in _PACKAGES}
 
 
 def llvm_version() -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 from tuiexp.design.model import Command, Design, Outputs
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, Problem, RunError
-from tuiexp.files import located
+from tuiexp.files import located, modified
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import file_hash, source_hash
 from tuiexp.store.folder import DESIGN, ENVIRONMENT, TRIALS, Run
@@ -105,12 +105,13 @@ class Provenance:
 
         self._run, design = run, run.design
         check_unchanged(run, design, program, local=local, set_up=True)
-        self._stamps = _stamps(set(_files(design, program)) - set(program.sources()))
+        watched = set(_files(design, program)) - set(program.sources())
+        self._stamps = {path: modified(path) for path in watched}
+        self._instances = watched and watched & _instances(design)
         if has_trials(run):
             self._facts = run.environment()
             return
-        own = design.command or program.files(design)
-        git = machine.git_state(design.directory if own else Path())
+        git = machine.git_state(design.directory if program.uses_directory(design) else Path())
         self._facts = {
             "started": datetime.now().astimezone().replace(microsecond=0),
             "machine": machine.machine(),
@@ -138,16 +139,17 @@ class Provenance:
 
         Raises RunError if it is an instance, since later trials measure something else.
         """
-        now, design = _stamps(self._stamps), self._run.design
-        for path in [path for path, stamp in self._stamps.items() if now[path] != stamp]:
+        for path, stamp in list(self._stamps.items()):
+            if (now := modified(path)) == stamp:
+                continue
             del self._stamps[path]
-            name = _name(path, design)
-            if path not in _instances(design):
+            name = _name(path, self._run.design)
+            if path not in self._instances:
                 self._facts["files"].pop(name, None)
                 self._facts.setdefault("changed_during_run", []).append(name)
                 self._run.write_environment(self._facts)
             elif file_hash(path) == self._facts["files"].get(name):
-                self._stamps[path] = now[path]
+                self._stamps[path] = now
             else:
                 raise RunError(
                     f"the input {name} changed during the run, so later trials measured another. "
@@ -162,7 +164,3 @@ def _instances(design: Design) -> set[Path]:
         return set()
     words = [level for name in design.factor_names for level in design.arguments(name)]
     return {design.directory / word for word in (*words, command.stdin) if isinstance(word, str)}
-
-
-def _stamps(paths: Iterable[Path]) -> dict[Path, int | None]:
-    return {path: os.stat(path).st_mtime_ns if os.path.exists(path) else None for path in paths}

@@ -46,7 +46,7 @@ class Launching:
         os.close(replies)
         self._paths: dict[tuple[str, str | None], str] = {}
 
-    def request(
+    def run(
         self,
         arguments: list[str],
         variables: Mapping[str, str],
@@ -55,8 +55,9 @@ class Launching:
         capture: bool = False,
         timeout: float | None = None,
         measured: bool = False,
-    ) -> bytes:
-        """A command, ready for `run`. What a measured one leaves running is killed."""
+        stopping: Callable[[], bool] | None = None,
+    ) -> Ended | None:
+        """None if `stopping` said to give up waiting. What a measured one leaves is killed."""
         name = arguments[0] if arguments else ""
         if (key := (name, variables.get("PATH"))) not in self._paths:
             if not (path := executable(name, self._directory, variables)):
@@ -66,10 +67,7 @@ class Launching:
         data = marshal.dumps(
             (self._paths[key], arguments, encoded, stdin, capture, timeout or 0, measured)
         )
-        return len(data).to_bytes(4) + data
-
-    def run(self, request: bytes, stopping: Callable[[], bool] | None = None) -> Ended | None:
-        """None if `stopping` said to give up waiting."""
+        request = len(data).to_bytes(4) + data
         with suppress(BrokenPipeError):
             while request:
                 request = request[os.write(self._requests, request) :]

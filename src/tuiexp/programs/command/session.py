@@ -1,17 +1,15 @@
 """A command's trials: prepare, run and measure, read the output, clean up."""
 
-import os
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import numpy as np
-
 from tuiexp.design.indicator import MEASURED, OUTPUT_BYTES
 from tuiexp.design.model import Argument, Command, Design
 from tuiexp.errors import RunError
+from tuiexp.files import modified
 from tuiexp.programs.batch import Batch, Outcome
 from tuiexp.programs.command import measured_command
 from tuiexp.programs.command.launching import ERRORS, OUTPUT, Ended, Launching
@@ -37,8 +35,9 @@ def set_up(
         }
         for line, settings in distinct.items():
             try:
-                request = launching.request(list(line), _variables(command, settings), capture=True)
-                if (ended := launching.run(request, stopping)) is None:
+                variables = _variables(command, settings)
+                ended = launching.run(list(line), variables, capture=True, stopping=stopping)
+                if ended is None:
                     break
                 _require_success(launching, ended, (0,), "it")
             except TrialError as error:
@@ -54,7 +53,7 @@ class CommandSession(Session):
         self._reading = bool(self._wanted.reported) or OUTPUT_BYTES.name in design.indicators
         self._launching = Launching(design.directory)
         # A program that `prepare` builds changes at every trial, by design.
-        self._stamps = {path: _stamp(path) for path in sources if not command.prepare}
+        self._stamps = {path: modified(path) for path in sources if not command.prepare}
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
         self._require_unchanged()
@@ -75,7 +74,7 @@ class CommandSession(Session):
 
     def _require_unchanged(self) -> None:
         for path, stamp in self._stamps.items():
-            if _stamp(path) != stamp:
+            if modified(path) != stamp:
                 raise RunError(
                     f"{path} changed during the run. Restore it and resume, or run anew."
                 )
@@ -89,10 +88,8 @@ class CommandSession(Session):
         command, wanted, limit = self._command, self._wanted, self._design.timeout
         line = arguments(measured_command(command, settings), settings)
         ended = self._launch(line, settings, measured=True)
-        if ended.timed_out:
-            reached = {"wall_time": limit, "cpu_time": ended.cpu_time}
-            outcome.values[row] = [reached.get(name, np.nan) for name in wanted.indicators]
-            outcome.time_out(row, f"still running after {limit:g} s")
+        if limit and ended.timed_out:
+            outcome.time_out(row, wanted.indicators, limit, ended.cpu_time)
             return
         _require_success(self._launching, ended, command.exit_codes, "the command")
         printed = {}
@@ -115,7 +112,7 @@ class CommandSession(Session):
             assignments = [f"{name}={shlex.quote(text)}" for name, text in variables.items()]
             redirection = ["<", shlex.quote(stdin)] if stdin else []
             print("$", *assignments, shlex.join(line), *redirection, file=sys.stderr, flush=True)
-        request = self._launching.request(
+        ended = self._launching.run(
             line,
             variables,
             stdin=stdin,
@@ -123,7 +120,6 @@ class CommandSession(Session):
             timeout=self._design.timeout if measured else None,
             measured=measured,
         )
-        ended = self._launching.run(request)
         assert ended
         if self.echo:
             for stream, total in ((OUTPUT, ended.output_bytes), (ERRORS, ended.error_bytes)):
@@ -148,7 +144,3 @@ def _require_success(launching: Launching, ended: Ended, codes: Sequence[int], w
         )
         details = said[-_TAIL_BYTES:].decode(errors="replace")
         raise TrialError(f"{who} {ending(ended.code)}\n{details}".strip())
-
-
-def _stamp(path: Path) -> int | None:
-    return os.stat(path).st_mtime_ns if os.path.exists(path) else None

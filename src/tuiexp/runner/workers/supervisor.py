@@ -152,14 +152,10 @@ class Supervisor:
                 row, cpu = int(progress[DONE]), worker.cpu_seconds() - cpu_before
                 worker.kill()
                 if progress[STARTED] == started and progress[DONE] == row < len(task):
-                    self._censor(outcome, row, {"wall_time": limit, "cpu_time": max(cpu, 0)})
+                    outcome.time_out(row, self._design.indicators, limit, max(cpu, 0))
                     progress[DONE] = row + 1
                 break
         self._discard()
-
-    def _censor(self, outcome: Outcome, row: int, times: dict[str, float]) -> None:
-        outcome.values[row] = [times.get(name, np.nan) for name in self._design.indicators]
-        outcome.time_out(row, f"still running after {self._timeout:g} s")
 
     def _blame(self, worker: WorkerProcess, task: Task, outcome: Outcome) -> None:
         if (row := int(outcome.progress[DONE])) == len(task):
