@@ -17,7 +17,7 @@ from tuiexp.analysis.answer import Axis, Heatmap, Plot
 from tuiexp.errors import refusal
 from tuiexp.render.look import GREY
 from tuiexp.render.plotting.heatmap import shaded_by_log
-from tuiexp.render.plotting.marks import Marks, lanes, marks_of
+from tuiexp.render.plotting.marks import Marks, lanes, marked_places, marks_of
 from tuiexp.render.plotting.scales import compact
 from tuiexp.stats.estimate import Floats
 from tuiexp.text import number, plain, scale_for
@@ -103,7 +103,7 @@ def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
     axes.set_yscale("log" if y.log else "linear")
     axes.grid(axis="y", color="0.92", linewidth=0.6)
     beside = lanes(series)
-    places = np.unique(np.concatenate([[], *(marks.x for marks in series if marks.marked)]))
+    places = marked_places(series)
     slot = float(np.median(np.diff(places))) if len(places) > 1 else 1.0
     legend: dict[str, Any] = {}
     for marks in series:

@@ -76,11 +76,7 @@ def with_upright_axis(
 def axis_across(ticks: Ticks, name: str, gutter: int, cells: int, look: Look) -> list[Text]:
     """The axis, its labels on one row or staggered over two, and its name."""
     glyphs = look.glyphs
-    tight = any(
-        (cell_len(plain(a)) + cell_len(plain(b)) + 1) // 2 >= right - left
-        for (left, a), (right, b) in pairwise(ticks)
-    )
-    if tight:
+    if tight := _collide(ticks):
         apart = min(right - left for (left, _), (right, _) in pairwise(ticks))
         ticks = ticks[:: -(-4 // max(apart, 1))]
     marked = {cell for cell, _ in ticks}
@@ -98,16 +94,21 @@ def axis_across(ticks: Ticks, name: str, gutter: int, cells: int, look: Look) ->
     return rows
 
 
+def _collide(ticks: Ticks) -> bool:
+    """Whether any two labels would touch on one row."""
+    return any(
+        (cell_len(plain(a)) + cell_len(plain(b)) + 1) // 2 >= right - left
+        for (left, a), (right, b) in pairwise(ticks)
+    )
+
+
 def _spread(ticks: Ticks, width: int, look: Look) -> str:
     """Each label centred under its tick. The line starts one cell left of the canvas."""
     apart = min((right - left for (left, _), (right, _) in pairwise(ticks)), default=width)
-    fits = all(
-        (cell_len(plain(a)) + cell_len(plain(b)) + 1) // 2 < right - left
-        for (left, a), (right, b) in pairwise(ticks)
-    )
+    room = apart - 1 if _collide(ticks) else width
     line = ""
     for cell, text in ticks:
-        text = clipped(text, width if fits else apart - 1, look)
+        text = clipped(text, room, look)
         size, used = cell_len(text), cell_len(line)
         start = min(max(cell + 1 - (size - 1) // 2, used + bool(line)), width - size)
         if start >= used + bool(line):

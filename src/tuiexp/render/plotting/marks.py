@@ -71,6 +71,11 @@ def marks_of(plot: Plot) -> list[Marks]:
     return found
 
 
+def marked_places(series: Sequence[Marks]) -> Floats:
+    """Every x at which a mark stands, in ascending order."""
+    return np.unique(np.concatenate([[], *(marks.x for marks in series if marks.marked)]))
+
+
 def lanes(series: Sequence[Marks]) -> list[int]:
     """The inks that stand side by side, because they have marks at the same x."""
     marked = [marks for marks in series if marks.marked and len(marks.x)]
@@ -86,10 +91,11 @@ class Painter:
         """Where x is `binned`, bars are a histogram's."""
         self._canvas, self._look, self._glyphs = canvas, canvas.look, canvas.look.glyphs
         self._x, self._y, self._binned = x, y, binned
-        places = np.unique(np.concatenate([[], *(m.x for m in series if m.marked)]))
-        gaps = np.diff(x.place(places[(x.place(places) >= 0) & (x.place(places) < x.cells)]))
+        places = x.place(marked_places(series))
+        gaps = np.diff(places[(places >= 0) & (places < x.cells)])
         self._slot = float(np.median(gaps)) if len(gaps) else min(x.cells / 2, 12.0)
-        self._lanes = lanes(series) if self._slot + 1e-6 >= len(lanes(series)) else []
+        beside = lanes(series)
+        self._lanes = beside if self._slot + 1e-6 >= len(beside) else []
         roomy = int((self._slot - 1) / max(len(self._lanes), 1))
         if any(marks.style == "bars" for marks in series):
             self._pitch = (min(roomy // 2, 3) | 1) if canvas.sideways else max(min(roomy, 8), 1)

@@ -19,7 +19,7 @@ from tuiexp.render.plotting.frame import (
     with_upright_axis,
 )
 from tuiexp.render.plotting.heatmap import draw_heatmap
-from tuiexp.render.plotting.marks import Marks, Painter, fill_of, lanes, marks_of
+from tuiexp.render.plotting.marks import Marks, Painter, fill_of, lanes, marked_places, marks_of
 from tuiexp.render.plotting.scales import Scale, Span, coordinates, fit_scale
 from tuiexp.stats.estimate import Floats
 
@@ -85,7 +85,7 @@ def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> li
         blank = [Text()] * (height // 2 - 1)
         return [rule(plot.title, width, look), *blank, Text(reason.center(width), look.muted)]
     x_span = _x_span(plot, series, window)
-    sideways = _lies_better(plot, series, x_span, width, height - 4)
+    sideways = _lies_better(plot, series, x_span, height - 4)
     if (
         window.fill
         and not sideways
@@ -164,7 +164,7 @@ def _x_span(plot: Plot, series: Sequence[Marks], window: Window) -> Span:
         size = (high - low) / window.zoom
         low = max(min(centre - size / 2, high - size), low)
         high = low + size
-    marked = np.unique(_finite(np.empty(0), *(marks.x for marks in series if marks.marked)))
+    marked = marked_places(series)
     levels = marked[(marked >= low) & (marked <= high)]
     few = len(levels) <= _FEW_LEVELS and all(marks.style != "bars" for marks in series)
     values = 10**levels if plot.x.log else levels
@@ -194,7 +194,7 @@ def _categories(span: Span) -> int:
     return int(span.high - span.low) + 1
 
 
-def _lies_better(plot: Plot, series: Sequence[Marks], x: Span, width: int, rows: int) -> bool:
+def _lies_better(plot: Plot, series: Sequence[Marks], x: Span, rows: int) -> bool:
     """Categories read best down the side, where intervals get the whole width."""
     return _can_lie(plot, series) and _categories(x) * max(len(lanes(series)), 1) <= rows
 
