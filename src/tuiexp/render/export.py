@@ -1,5 +1,6 @@
 """Saving tables and plots. A file that exists is replaced only when that is asked for."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -79,7 +80,7 @@ def writing(path: Path) -> Iterator[None]:
 def free_path(path: Path) -> Path:
     """This path or, if it is taken, the first of NAME-2, NAME-3, ... that is not."""
     found, number = path, 1
-    while found.exists():
+    while os.path.exists(found):
         number += 1
         found = path.with_stem(f"{path.stem}-{number}")
     return found

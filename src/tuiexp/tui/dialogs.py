@@ -24,6 +24,7 @@ from tuiexp.tui.theme import TALL
 
 T = TypeVar("T")
 CANCEL = Action("escape", "cancel", "Cancel", "")
+_CLOSE = Action("escape", "cancel", "Close", "")
 _LABEL = 16
 
 
@@ -93,7 +94,7 @@ class ShowText(Dialog[None]):
     BINDINGS: ClassVar = [Binding("enter,q,question_mark,f1", "cancel")]
 
     def __init__(self, title: str, text: str | Content) -> None:
-        super().__init__(title, closing=Action("escape", "cancel", "Close", ""))
+        super().__init__(title, closing=_CLOSE)
         self._page = VerticalScroll(Static(lines(text) if isinstance(text, str) else text))
 
     def body(self) -> ComposeResult:
@@ -106,7 +107,7 @@ class ShowText(Dialog[None]):
     def _offer_scrolling(self) -> None:
         more = Action("↓", "scroll_on", "More", "")
         long = self._page.max_scroll_y > 0
-        self._keys.show([more] if long else [], [Action("escape", "cancel", "Close", "")])
+        self._keys.show([more] if long else [], [_CLOSE])
 
     def action_scroll_on(self) -> None:
         self._page.scroll_page_down(animate=False)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from tuiexp.design.file import ROLES
 from tuiexp.design.model import Design
 from tuiexp.design.points import describe_plan, describe_point, fraction_of
 from tuiexp.design.reading import KEYS
@@ -20,6 +21,7 @@ from tuiexp.tui.form.setting import Setting
 from tuiexp.tui.form.spelling import NUMBER, TEXT, VALUE
 
 SECTIONS = ("Options", "Design points", "Outputs", "More")
+_MORE_FIELDS = tuple(field for fields in settings.MORE.values() for field in fields)
 _POINTS_SHOWN, _ALIASES_SHOWN = 64, 7
 _QUESTION = (
     "What you want to find out, in your own words. It heads the analyses and the report. "
@@ -75,8 +77,7 @@ def outline(
     add_section(_points_head(found), settings.POINTS)
     add_section(_head("Outputs", _outputs(design), _OUTPUTS), settings.OUTPUTS)
 
-    more = [field for fields in settings.MORE.values() for field in fields]
-    chosen = _summary({**document, "run": table(placement, "run")}, more)
+    chosen = _summary({**document, "run": table(placement, "run")}, _MORE_FIELDS)
     head = _head("More", chosen, _MORE)
     add([replace(head, placeholder="seed, stopping, timeout, cluster", opened="More" in opened)])
     for title, fields in settings.MORE.items():
@@ -91,9 +92,8 @@ def outline(
 
 def section_of(key: object) -> str:
     """The section that holds the row with this key, if any does."""
-    groups = (settings.COMMAND_OPTIONS, settings.POINTS, settings.OUTPUTS)
-    more = tuple(field for fields in settings.MORE.values() for field in fields)
-    for section, fields in zip(SECTIONS, (*groups, more), strict=True):
+    groups = (settings.COMMAND_OPTIONS, settings.POINTS, settings.OUTPUTS, _MORE_FIELDS)
+    for section, fields in zip(SECTIONS, groups, strict=True):
         if isinstance(key, tuple) and any(key[: len(f.place)] == f.place for f in fields):
             return section
     return ""
@@ -143,10 +143,10 @@ def _stray_rows(document: Document) -> Iterator[Row]:
     places: list[Place] = [(key,) for key in document if not match_name(key, KEYS)]
     sections = (settings.POINTS, settings.OUTPUTS, settings.STOPPING, settings.VARIANCE)
     known = [field.key for fields in sections for field in fields]
-    for name in ("factors", "fixed", "noise", "points", "outputs", "stop", "variance"):
+    for name in (*ROLES, "points", "outputs", "stop", "variance"):
         if listed(document, name) and not isinstance(get(document, name), dict):
             places.append((name,))
-        elif name not in ("factors", "fixed", "noise"):
+        elif name not in ROLES:
             keys = table(document, name)
             places += [(name, key) for key in keys if not match_name(f"{name}.{key}", known)]
     for place in places:

@@ -9,6 +9,7 @@ from textual.app import App
 
 from tuiexp.design.file import read_text
 from tuiexp.errors import refusal
+from tuiexp.render.export import free_path
 from tuiexp.tui.dialogs import Ask, Confirm
 from tuiexp.tui.form.draft import Draft, Version, check_target
 
@@ -20,7 +21,8 @@ async def save(app: App[None], draft: Draft, *, rename: bool = False) -> bool:
         prompt = "The design's file." + (
             " Examples stay as they are." * (draft.origin == "example")
         )
-        ask = Ask("Save as", prompt, str(draft.path or _unused(draft.name)), _target, paths=True)
+        usual = draft.path or free_path(Path(f"{draft.name}.toml"))
+        ask = Ask("Save as", prompt, str(usual), _target, paths=True)
         if (typed := await app.push_screen_wait(ask)) is None:
             return False
         path = _target(typed)
@@ -32,14 +34,6 @@ async def save(app: App[None], draft: Draft, *, rename: bool = False) -> bool:
         return False
     draft.save(path)
     return True
-
-
-def _unused(name: str) -> Path:
-    path, number = Path(f"{name}.toml"), 1
-    while os.path.exists(path):
-        number += 1
-        path = Path(f"{name}-{number}.toml")
-    return path
 
 
 def _target(typed: str) -> Path:

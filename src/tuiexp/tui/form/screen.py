@@ -155,9 +155,8 @@ class FormScreen(RowsScreen):
             start = folder if leaving else None
             editing.apply(lambda document: set_program(document, choice, self.draft.folder, start))
             self._former_roles.clear()
-            following = (row for row in editing.rows if row.needed or row.label == "Indicators")
             waiting = next((row for row in editing.rows if row.needed), None)
-            editing.go_to((waiting or next(following)).key)
+            editing.go_to(waiting.key if waiting else ("indicators",))
             self.changed()
             if waiting:
                 self.ask_for_value()
