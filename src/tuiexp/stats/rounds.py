@@ -32,13 +32,6 @@ class JointMeans:
         count = each.count.min(axis=1)
         return Estimate(count, (weights * each.mean).sum(axis=1), square * count, df)
 
-    def noise(self, draws: int, rng: np.random.Generator) -> Floats:
-        """For each point, errors like its mean's: every round gets a random normal weight."""
-        if self.influence is None:
-            error: Floats = self.estimate.error
-            return error[:, None] * rng.standard_normal((len(error), draws))
-        return self.influence @ rng.standard_normal((self.influence.shape[1], draws))
-
 
 def joint_means(groups: Groups, rounds: NDArray[np.int64], estimate: Estimate) -> JointMeans:
     """For points that share rounds. `rounds` numbers each of the groups' values, from 1."""

@@ -6,7 +6,13 @@ from typing import Any, TypeVar
 
 from tuiexp.analysis.answer import Column, Row, Table
 from tuiexp.analysis.live.layout import Layout
-from tuiexp.analysis.presenting.phrases import mean_text, reach_text, unresolved, variance_text
+from tuiexp.analysis.presenting.phrases import (
+    half_width,
+    mean_text,
+    reach_text,
+    unresolved,
+    variance_text,
+)
 from tuiexp.design.indicator import Indicator
 from tuiexp.store.snapshot import SUMMARY_COLUMNS, PointSummary
 from tuiexp.text import interval, label, number
@@ -109,7 +115,3 @@ def interval_column(
         spare=1,
         brief=lambda row: reach_text(*ends(row), unit),
     )
-
-
-def half_width(row: Row) -> float | None:
-    return None if row["ci_low"] is None else (row["ci_high"] - row["ci_low"]) / 2

@@ -1,5 +1,6 @@
 """Levels, means and variances in words. It loads no numpy, so the live screen shares it."""
 
+from tuiexp.analysis.answer import Row
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Value
 from tuiexp.store.snapshot import LOWER_BOUND, PLAIN_MEAN
@@ -18,6 +19,10 @@ def versus(a: str, b: str, sign: str = "-") -> str:
 
 def unresolved(indicator: Indicator, mean: float | None) -> bool:
     return mean is not None and 0 <= mean < indicator.resolution
+
+
+def half_width(row: Row, low: str = "ci_low", high: str = "ci_high") -> float | None:
+    return None if row[low] is None or row[high] is None else float(row[high] - row[low]) / 2
 
 
 def mean_text(indicator: Indicator, mean: float | None, error: float | None, kind: str) -> str:

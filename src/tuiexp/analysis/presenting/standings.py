@@ -44,9 +44,8 @@ def standings(contest: Contest, verdicts: Verdicts, speedup: Floats) -> str:
         )
     if len(won) == 1 and not won[0]:
         return _duel(contest, verdicts, None, speedup[:, 0])
-    tied = contest.whole & (contest.differences.mean == 0) & (contest.differences.error == 0)
     kinds = Counter(
-        np.where(tied & (verdicts.verdict == UNDECIDED), _TIED, verdicts.verdict).tolist()
+        np.where(contest.tied & (verdicts.verdict == UNDECIDED), _TIED, verdicts.verdict).tolist()
     )
     if not any(won):
         if kinds[EQUIVALENT] == len(won):

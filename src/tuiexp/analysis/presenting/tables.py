@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tuiexp.analysis.answer import Column, Row, Table
-from tuiexp.analysis.presenting.phrases import reach_text
+from tuiexp.analysis.answer import Column, Table
+from tuiexp.analysis.presenting.phrases import half_width, reach_text
 from tuiexp.analysis.workings.study import Study
 from tuiexp.store.summary import factor_heading
 from tuiexp.text import MISSING, interval, label, number, quantity
@@ -55,10 +55,6 @@ def _listed(values: Any) -> list[Any]:
         return list(values.tolist())
     plain = (value.item() if isinstance(value, np.generic) else value for value in values)
     return [None if isinstance(value, float) and value - value != 0 else value for value in plain]
-
-
-def half_width(row: Row, low: str = "ci_low", high: str = "ci_high") -> float | None:
-    return None if row[low] is None or row[high] is None else float(row[high] - row[low]) / 2
 
 
 def words(title: str, key: str, spare: int = 0, *, numeric: bool = False) -> Column:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from tuiexp.analysis.presenting.phrases import unresolved
 from tuiexp.analysis.workings.study import Study
 from tuiexp.design.indicator import Indicator
 from tuiexp.stats.verdicts import SEQUENCE_FROM
@@ -34,7 +35,7 @@ def ahead(indicator: Indicator) -> str:
 def with_interval(indicator: Indicator, value: float, low: float, high: float) -> str:
     """ "15.26 [14.82, 15.70]", or the value alone if it is exact or has no interval."""
     shown = indicator.show(value, (high - low) / 2)
-    if not math.isfinite(high - low) or low == high or 0 <= value < indicator.resolution:
+    if not math.isfinite(high - low) or low == high or unresolved(indicator, value):
         return shown
     return f"{shown} {interval(low, high, indicator.unit)}"
 
@@ -45,8 +46,7 @@ def loss_notes(study: Study, consequence: str) -> list[str]:
 
 
 def floor_notes(study: Study) -> list[str]:
-    means = study.means.mean
-    if not ((means >= 0) & (means < study.indicator.resolution)).any():
+    if not study.unresolved.any():
         return []
     return ["Some times are under the clock's resolution. Time a longer sequence of operations."]
 

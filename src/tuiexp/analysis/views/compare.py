@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Row
 from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.phrases import level_name, versus
+from tuiexp.analysis.presenting.phrases import half_width, level_name, versus
 from tuiexp.analysis.presenting.standings import standings
 from tuiexp.analysis.presenting.wording import (
     MORE_TRIALS,
@@ -200,7 +200,7 @@ def _columns(contest: Contest) -> list[Column]:
         return plain.show(row) + "*" * (partial and row["difference"] is not None)
 
     def ratio(row: Row) -> str:
-        half = tables.half_width(row, f"{stem}_low", f"{stem}_high")
+        half = half_width(row, f"{stem}_low", f"{stem}_high")
         return number(row[stem], half)
 
     plain = tables.estimates("", "difference", indicator.unit, sign=True)
@@ -262,11 +262,10 @@ def _notes(
             "This test compares distributions; the intervals are still t intervals of the means. "
             "A verdict needs both to point the same way."
         )
-    tied = (gaps.error == 0) & (gaps.mean == 0)
     unsettled = (verdicts.verdict == UNDECIDED) & contest.whole
     if gaps.count.max() < 2:
         notes.append("Run more trials of each point, or rank over benchmarks with the suite view.")
-    elif count := np.count_nonzero(unsettled & ~tied):
+    elif count := np.count_nonzero(unsettled & ~contest.tied):
         verb = "is" if count == 1 else "are"
         notes.append(f"{counted(int(count), 'comparison')} {verb} undecided. {MORE_TRIALS}")
     if (unsettled & contest.constant).any():
@@ -274,7 +273,7 @@ def _notes(
             "A difference that never varies is left to the sign test, which needs more trials."
             + " One for the worse already counts as a regression." * (contest.baseline is not None)
         )
-    if (unsettled & tied).any():
+    if (unsettled & contest.tied).any():
         notes.append("Where rivals tie in every trial, --margin lets them be called equivalent.")
     if study.indicator.better is None and (contest.baseline is not None or study.losses()):
         effect = "a change either way counts as a regression"

@@ -7,7 +7,7 @@ import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Heatmap, Plot, Row, Series
 from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.phrases import level_name
+from tuiexp.analysis.presenting.phrases import half_width, level_name
 from tuiexp.analysis.presenting.plots import MAX_SERIES, value_axis
 from tuiexp.analysis.presenting.wording import (
     MORE_TRIALS,
@@ -80,10 +80,10 @@ def _columns(study: Study, fields: Mapping[str, Any]) -> list[Column]:
     unit, aliased = study.indicator.unit, any(fields["aliases"])
 
     def effect(row: Row) -> str:
-        return quantity(row["effect"], unit, tables.half_width(row), sign=row["df"] == 1)
+        return quantity(row["effect"], unit, half_width(row), sign=row["df"] == 1)
 
     def ends(row: Row) -> str:
-        known = tables.half_width(row)
+        known = half_width(row)
         return interval(row["ci_low"] if known else None, row["ci_high"], unit, sign=True)
 
     return [

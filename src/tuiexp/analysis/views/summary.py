@@ -8,7 +8,13 @@ import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
 from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.phrases import mean_text, reach_text, unresolved, variance_text
+from tuiexp.analysis.presenting.phrases import (
+    half_width,
+    mean_text,
+    reach_text,
+    unresolved,
+    variance_text,
+)
 from tuiexp.analysis.presenting.plots import marked, point_plot, series_names, value_axis
 from tuiexp.analysis.presenting.wording import (
     ONE_TRIAL,
@@ -97,7 +103,7 @@ def _value(title: str, key: str, indicators: Indicators, spare: int = 0) -> Colu
 def _mean_columns(study: Study, indicators: Indicators) -> list[Column]:
     def mean(row: Row) -> str:
         indicator = indicators[row["indicator"]]
-        return mean_text(indicator, row["mean"], tables.half_width(row), row["mean_is"])
+        return mean_text(indicator, row["mean"], half_width(row), row["mean_is"])
 
     def ends(row: Row) -> str:
         indicator = indicators[row["indicator"]]
@@ -129,7 +135,7 @@ def _statistic_columns(study: Study, statistic: Statistic) -> list[Column]:
     shown = statistic.shown_as
 
     def value(row: Row) -> str:
-        error = tables.half_width(row, "estimate_low", "estimate_high")
+        error = half_width(row, "estimate_low", "estimate_high")
         kind = row["mean_is"] if statistic.name == "mean" else PLAIN_MEAN
         return mean_text(shown, row["estimate"], error, kind)
 

@@ -96,6 +96,12 @@ class Contest:
         gaps = self.differences
         return np.array(self.whole & (gaps.error == 0) & (gaps.mean != 0))
 
+    @property
+    def tied(self) -> NDArray[np.bool_]:
+        """For each comparison, whether the rivals gave the same value in every trial."""
+        gaps = self.differences
+        return np.array(self.whole & (gaps.error == 0) & (gaps.mean == 0))
+
     def margin(self) -> Any:
         """As asked, or else the design's, which is in its first indicator's unit."""
         study = self.study

@@ -92,6 +92,11 @@ class Study:
     def means(self) -> Estimate:
         return self.observed.groups.estimate(self.observed.lost_df)
 
+    @property
+    def unresolved(self) -> NDArray[np.bool_]:
+        """For each point, whether its mean is under the clock's resolution."""
+        return np.array((self.means.mean >= 0) & (self.means.mean < self.indicator.resolution))
+
     @cached_property
     def joint(self) -> JointMeans:
         if not self.paired:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
 from tuiexp.analysis.presenting import tables
+from tuiexp.analysis.presenting.phrases import half_width
 from tuiexp.analysis.presenting.plots import point_plot, series_names
 from tuiexp.analysis.presenting.wording import floor_notes, listing, loss_notes, size_notes
 from tuiexp.analysis.views import Request
@@ -110,7 +111,7 @@ def _fit(study: Study, x: Floats, curves: Sequence[Curve]) -> Floats:
 
 def _half(row: Row) -> float:
     """An exponent's digits stop at the fourth decimal, however exact it is."""
-    return max(tables.half_width(row) or 0, 1e-3)
+    return max(half_width(row) or 0, 1e-3)
 
 
 def _ends(row: Row) -> str:

@@ -92,7 +92,7 @@ def _for_difference(pilot: Pilot, contest: Contest) -> tuple[Table, Plot, str]:
     fields = {
         "a": study.levels(contest.factor, contest.a),
         "b": study.levels(contest.factor, contest.b),
-        "verdict": np.where(pilot.tied, "tie", pilot.verdicts.verdict),
+        "verdict": np.where(contest.tied, "tie", pilot.verdicts.verdict),
         "difference": pilot.sought,
         "sd": np.sqrt(gaps.variance * study.design.variance.block),
         **needs,

@@ -45,18 +45,11 @@ class Pilot:
         return self.contest.verdicts(margin=self.contest.margin())
 
     @cached_property
-    def tied(self) -> NDArray[np.bool_]:
-        """For each comparison, whether the rivals gave the same value in every trial."""
-        assert self.contest
-        gaps = self.contest.differences
-        return np.array(self.contest.whole & (gaps.mean == 0) & (gaps.error == 0))
-
-    @cached_property
     def undecided(self) -> NDArray[np.bool_]:
         """For each comparison, whether more trials could settle it."""
-        if not self.contest:
+        if not (contest := self.contest):
             return np.zeros(0, bool)
-        return np.array((self.verdicts.verdict == UNDECIDED) & self.contest.whole & ~self.tied)
+        return np.array((self.verdicts.verdict == UNDECIDED) & contest.whole & ~contest.tied)
 
     @cached_property
     def for_precision(self) -> Floats:
@@ -121,8 +114,8 @@ class Pilot:
             return []
         study, sides = self.study, np.array([contest.a, contest.b])
         lost = 2 * study.statuses[:, OK] < study.values.sizes
-        tiny = (study.means.mean >= 0) & (study.means.mean < study.indicator.resolution)
-        marks = {HARD: lost[sides].all(axis=0), EASY: self.tied | tiny[sides].all(axis=0)}
+        tiny = study.unresolved[sides].all(axis=0)
+        marks = {HARD: lost[sides].all(axis=0), EASY: contest.tied | tiny}
         found = []
         for name in study.varied:
             levels = study.levels(name, contest.a)
