@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
 from tuiexp.store.cells import unguarded
@@ -60,6 +60,11 @@ class Snapshot:
 
     summaries: Mapping[str, list[PointSummary]]
     differences: Mapping[str, list[Difference]]
+
+
+def factor_heading(name: str, columns: Container[str]) -> str:
+    """A factor's heading in a table that has a column of the same name, such as `a` or `p`."""
+    return f"factor_{name}" if name in columns else name
 
 
 def read_snapshot(run: Run) -> Snapshot:

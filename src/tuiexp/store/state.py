@@ -14,6 +14,7 @@ from tuiexp.files import replace_file
 Status = Literal["queued", "running", "paused", "stopped", "interrupted", "failed", "finished"]
 Order = Literal["go", "pause", "stop"]
 
+LIVE: tuple[Status, ...] = ("queued", "running", "paused")
 STATE, LOCK, CONTROL = "state.toml", "lock", "control"
 SILENCE = 60.0
 """A runner on another host that has not written its state for this many seconds is gone."""
@@ -50,7 +51,7 @@ class State:
 
     @property
     def live(self) -> bool:
-        return self.status in ("queued", "running", "paused")
+        return self.status in LIVE
 
 
 def this_host() -> str:

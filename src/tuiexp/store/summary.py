@@ -19,13 +19,9 @@ from tuiexp.store.snapshot import (
     PLAIN_MEAN,
     SUMMARY_COLUMNS,
     SURVIVORS,
+    factor_heading,
 )
 from tuiexp.store.tally import Tally
-
-
-def factor_heading(name: str, columns: tuple[str, ...]) -> str:
-    """A factor's heading in a table that has a column of the same name, such as `a` or `p`."""
-    return f"factor_{name}" if name in columns else name
 
 
 def mean_kinds(tally: Tally, indicator: str) -> NDArray[np.str_]:

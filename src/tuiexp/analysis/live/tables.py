@@ -14,7 +14,7 @@ from tuiexp.analysis.presenting.phrases import (
     variance_text,
 )
 from tuiexp.design.indicator import Indicator
-from tuiexp.store.snapshot import SUMMARY_COLUMNS, PointSummary
+from tuiexp.store.snapshot import SUMMARY_COLUMNS, PointSummary, factor_heading
 from tuiexp.text import interval, label, number
 
 T = TypeVar("T")
@@ -90,7 +90,7 @@ def indicators_table(
 
 def headings(factors: Iterable[str], taken: Sequence[str]) -> dict[str, str]:
     """Each factor's key in a row, which differs from its name where a result has that name."""
-    return {name: f"factor_{name}" if name in taken else name for name in factors}
+    return {name: factor_heading(name, taken) for name in factors}
 
 
 def factor_columns(layout: Layout, keys: dict[str, str]) -> list[Column]:

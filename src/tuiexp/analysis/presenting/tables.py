@@ -8,7 +8,7 @@ import numpy as np
 from tuiexp.analysis.answer import Column, Table
 from tuiexp.analysis.presenting.phrases import half_width, reach_text
 from tuiexp.analysis.workings.study import Study
-from tuiexp.store.summary import factor_heading
+from tuiexp.store.snapshot import factor_heading
 from tuiexp.text import MISSING, interval, label, number, quantity
 
 
@@ -34,7 +34,7 @@ def table_by_levels(
 ) -> Table:
     """A table whose rows start with each point's levels. Only factors that vary are shown."""
     points = list(points)
-    headings = {name: factor_heading(name, tuple(fields)) for name in factors}
+    headings = {name: factor_heading(name, fields) for name in factors}
     levels = {heading: study.levels(name, points) for name, heading in headings.items()}
     shown = [
         words(name, heading, numeric=study.design.factor(name).numeric)

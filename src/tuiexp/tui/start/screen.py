@@ -14,6 +14,7 @@ from tuiexp.design.file import read_document
 from tuiexp.design.templates import TEMPLATES
 from tuiexp.errors import InputError, Problem
 from tuiexp.store.folder import RESULTS, open_run
+from tuiexp.store.state import LIVE
 from tuiexp.text import counted
 from tuiexp.tui.actions import Action
 from tuiexp.tui.form.places import get
@@ -24,8 +25,6 @@ from tuiexp.tui.start import shelves
 from tuiexp.tui.start.shelf import Shelf
 from tuiexp.tui.start.shelves import Item
 from tuiexp.tui.theme import WIDE
-
-_LIVE = ("queued", "running", "paused")
 
 
 class StartScreen(BaseScreen):
@@ -78,7 +77,7 @@ class StartScreen(BaseScreen):
         self._new.stock(shelves.beginnings())
         self._designs.stock(shelves.designs())
         self._look_at_runs()
-        live = [index for index, item in enumerate(self._runs.items) if item.tag in _LIVE]
+        live = [index for index, item in enumerate(self._runs.items) if item.tag in LIVE]
         if live:
             self._runs.highlighted = live[0]
         self.set_focus(self._runs if live else self._designs, scroll_visible=False)
