@@ -7,7 +7,7 @@ import numpy as np
 from support import made_up
 
 from tuiexp.design.status import FAILED, OK, STATUS_WORDS, TIMEOUT
-from tuiexp.store.cells import csv_line
+from tuiexp.store.csv_cells import csv_line
 from tuiexp.store.failures import FAILURE_COLUMNS
 from tuiexp.store.folder import FAILURES, TRIALS, Run, create_run
 from tuiexp.store.state import State, write_state

@@ -16,8 +16,8 @@ from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError
-from tuiexp.render.look import Look
 from tuiexp.render.plotting.plot import draw_plot
+from tuiexp.render.style import Look
 from tuiexp.store.state import State
 
 CASES = range(*map(int, os.environ.get("TUIEXP_FUZZ", "0 160").split()))

@@ -9,8 +9,8 @@ import pytest
 from pytest import approx
 from support import ROOT, design_of, made_up, run_design
 
+from tuiexp.analysis.compute.selection import study_of
 from tuiexp.analysis.views import Request
-from tuiexp.analysis.workings.study import study_of
 from tuiexp.design.indicator import own_indicator
 from tuiexp.design.points import design_points
 from tuiexp.errors import InputError

@@ -11,8 +11,8 @@ import pytest
 from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
 from tuiexp.errors import InputError
 from tuiexp.render.export import plot_bytes
-from tuiexp.render.look import STYLES, Look
 from tuiexp.render.plotting.plot import Window, draw_plot
+from tuiexp.render.style import STYLES, Look
 
 ODD = [
     0.0,

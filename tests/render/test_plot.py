@@ -7,9 +7,9 @@ import pytest
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
 from tuiexp.render.export import plot_text
-from tuiexp.render.look import Look
 from tuiexp.render.plotting.plot import Window, draw_plot
 from tuiexp.render.plotting.scales import Span, fit_scale
+from tuiexp.render.style import Look
 
 PREFIXES = {"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 

@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 from recorded import HOSTILE_SHOWN, hostile, race, troubled
 
-from tuiexp.analysis.together import load_together
+from tuiexp.analysis.merge_runs import load_together
 from tuiexp.analysis.views import VIEWS, Request
 from tuiexp.design.reading import read_design
 from tuiexp.errors import InputError

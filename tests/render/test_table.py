@@ -1,5 +1,5 @@
 from tuiexp.analysis.answer import Column, Table
-from tuiexp.render.look import Look
+from tuiexp.render.style import Look
 from tuiexp.render.table import fit_columns, natural_widths
 
 ROW = {"name": "a long name that goes on and on", "mean": "1,234.5", "sd": "67.8"}

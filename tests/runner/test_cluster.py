@@ -11,7 +11,7 @@ import pytest
 from dask_cluster import Cluster
 from support import TUIEXP, csv_rows, run_design, sorted_lines, tuiexp, wait_for
 
-from tuiexp.runner.cluster.parcel import pack, require_same, settle
+from tuiexp.runner.cluster.bundle import pack, require_same, settle
 from tuiexp.runner.preflight import inspect
 from tuiexp.store.folder import Run
 

@@ -5,16 +5,16 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from tuiexp.stats import resampling, twosample
-from tuiexp.stats.association import associations
+from tuiexp.stats import resampling, two_sample
+from tuiexp.stats.correlation import associations
 from tuiexp.stats.estimate import estimate_mean, welch
 from tuiexp.stats.groups import Groups
+from tuiexp.stats.joint_means import joint_means
+from tuiexp.stats.moment_statistics import kurtosis, power_sums, skewness, variance
 from tuiexp.stats.normality import shapiro_wilk
 from tuiexp.stats.quantiles import mode, quantile, quantile_interval
 from tuiexp.stats.ratios import fieller
 from tuiexp.stats.regression import least_squares
-from tuiexp.stats.rounds import joint_means
-from tuiexp.stats.shape import kurtosis, power_sums, skewness, variance
 from tuiexp.stats.verdicts import holm
 
 
@@ -80,8 +80,8 @@ def test_holm():
 
 def test_permutation_swaps_pairs_and_pools_samples():
     y = np.arange(10.0, 61, 10)
-    assert twosample.permutation(y + 1, y, paired=True).p / 2 == approx(1 / 64)
-    assert twosample.permutation(y + 1, y, paired=False).p / 2 == approx(0.436, abs=5e-4)
+    assert two_sample.permutation(y + 1, y, paired=True).p / 2 == approx(1 / 64)
+    assert two_sample.permutation(y + 1, y, paired=False).p / 2 == approx(0.436, abs=5e-4)
 
 
 @pytest.mark.parametrize("digits", [0, 12])

@@ -11,13 +11,13 @@ import tomli_w
 from support import csv_rows, made_up
 
 from tuiexp.errors import InputError
-from tuiexp.store.cells import guarded, unguarded
-from tuiexp.store.encoding import csv_bytes, number_cells
-from tuiexp.store.finished import store_finished
+from tuiexp.store.csv_cells import guarded, unguarded
+from tuiexp.store.csv_encoding import csv_bytes, number_cells
+from tuiexp.store.finished_run import store_finished
 from tuiexp.store.folder import open_run
-from tuiexp.store.scanning import TrialScanner
 from tuiexp.store.snapshot import read_snapshot
 from tuiexp.store.state import State, claim, write_state
+from tuiexp.store.trial_reader import TrialScanner
 from tuiexp.store.trials import load_trials
 
 AWKWARD = [

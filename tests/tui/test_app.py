@@ -10,7 +10,7 @@ from piloted import opened
 from tuiexp.design.file import EXAMPLES
 from tuiexp.tui.actions import EVERYWHERE
 from tuiexp.tui.app import Workbench
-from tuiexp.tui.form.screen import FormScreen
+from tuiexp.tui.design.screen import FormScreen
 from tuiexp.tui.start.screen import StartScreen
 
 HEADLINE = EXAMPLES / "mtf-vs-transpose.toml"
@@ -34,7 +34,7 @@ async def look(pilot):
 
 Workbench().run(headless=True, auto_pilot=look)
 """)
-    assert "tuiexp.tui.form.picking" in modules and not modules & HEAVY
+    assert "tuiexp.tui.design.program_picker" in modules and not modules & HEAVY
 
 
 def test_help_loads_not_even_textual():

@@ -12,7 +12,7 @@ import click
 from tuiexp.analysis.views import VIEWS, Option, Request, View, analyze
 from tuiexp.cli.group import tell
 from tuiexp.errors import pick, refusal
-from tuiexp.render.look import STYLES, default_style
+from tuiexp.render.style import STYLES, default_style
 
 if TYPE_CHECKING:
     from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
@@ -64,7 +64,7 @@ def _view_command(view: View) -> click.Command:
     @click.option("--save", type=path, metavar="FILE", help="Save the plot: .pdf .png .svg .txt")
     @click.option("--force", is_flag=True, help="Let --save replace a file.")
     def view_command(runs: tuple[Path, ...], **given: Any) -> None:
-        from tuiexp.analysis.together import load_together
+        from tuiexp.analysis.merge_runs import load_together
         from tuiexp.render.export import check_plot_path
         from tuiexp.store.folder import open_run
 

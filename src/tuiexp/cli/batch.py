@@ -110,7 +110,7 @@ class _Progress:
     def _close(self, run: Run, state: State) -> None:
         self._redraw("")
         if state.done > state.failed:
-            from tuiexp.analysis.live.closing import closing_answer
+            from tuiexp.analysis.live.batch_summary import closing_answer
             from tuiexp.errors import InputError
             from tuiexp.render.terminal import print_answer
             from tuiexp.store.snapshot import read_snapshot

@@ -38,7 +38,7 @@ def command(file: Path, out: Path | None, indicators: tuple[str, ...]) -> None:
     """
     import csv
 
-    from tuiexp.store.importing import SOURCE, import_file
+    from tuiexp.importers import SOURCE, import_file
 
     listed = csv.reader((" ".join(text.split()) for text in indicators), skipinitialspace=True)
     run = import_file(file, out, [name.strip() for names in listed for name in names if name])

@@ -64,7 +64,7 @@ def _describe(program: Program, page: click.HelpFormatter) -> None:
 
 
 def _about(parameter: Parameter) -> str:
-    from tuiexp.programs.conform import accepts
+    from tuiexp.programs.validation import accepts
 
     default = "" if parameter.default is None else f"; default {label(parameter.default)}"
     return f"{parameter.help.rstrip('.')} ({accepts(parameter)}{default})".strip()

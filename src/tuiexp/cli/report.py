@@ -21,7 +21,7 @@ def command(
     runs: tuple[Path, ...], out: Path | None, views: tuple[str, ...], figures: bool, force: bool
 ) -> None:
     """Write a run's question, answers, design and methods as one Markdown file."""
-    from tuiexp.analysis.together import load_together
+    from tuiexp.analysis.merge_runs import load_together
     from tuiexp.analysis.views import VIEWS, Request
     from tuiexp.errors import pick
     from tuiexp.render.report import report_text, usual_path, write_report

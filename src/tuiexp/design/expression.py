@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from typing import Any
 
-from tuiexp.design.fields import shown
+from tuiexp.design.toml_fields import shown
 from tuiexp.errors import InputError, pick, refusal
 
 Values = Mapping[str, Any]

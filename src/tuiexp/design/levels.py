@@ -8,8 +8,8 @@ from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
-from tuiexp.design.fields import scalar, shown
 from tuiexp.design.model import COMMAND_FACTOR, MAX_POINTS, Argument, Factor, Value
+from tuiexp.design.toml_fields import scalar, shown
 from tuiexp.errors import InputError, refusal
 from tuiexp.text import label
 

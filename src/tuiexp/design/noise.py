@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from tuiexp.design.distributions import FORMS, Distribution
-from tuiexp.design.fields import Fields, scalar, shown
 from tuiexp.design.levels import typed_value
 from tuiexp.design.model import Reduction
+from tuiexp.design.toml_fields import Fields, scalar, shown
 from tuiexp.errors import pick, refusal
 
 MAX_ZIPF_KEYS = 10_000_000

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from tuiexp.design.expression import Expression
-from tuiexp.design.fields import Fields, shown
 from tuiexp.design.fraction import Fraction, best_fraction
 from tuiexp.design.model import MAX_POINTS, Design, Factor, Point, PointPlan, Value
+from tuiexp.design.toml_fields import Fields, shown
 from tuiexp.errors import match_name, pick, refusal, suggest
 from tuiexp.text import label
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from tuiexp.design.distributions import Distribution
-from tuiexp.design.fields import Fields, scalar
 from tuiexp.design.levels import read_factor
 from tuiexp.design.model import (
     COMMAND_FACTOR,
@@ -22,6 +21,7 @@ from tuiexp.design.model import (
 )
 from tuiexp.design.noise import read_distribution, read_reduction
 from tuiexp.design.points import PLAN_KEYS, read_plan
+from tuiexp.design.toml_fields import Fields, scalar
 from tuiexp.errors import Problem, match_name, pick, refusal
 from tuiexp.files import located
 

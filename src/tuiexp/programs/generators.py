@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random.bit_generator import ISpawnableSeedSequence
 from numpy.typing import NDArray
 
-from tuiexp.programs.streams import GOLDEN, mix
+from tuiexp.programs.random_streams import GOLDEN, mix
 
 DISCARDED = 12
 """SFC64 throws away this many outputs after seeding."""

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from tuiexp.design.fields import shown
 from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.model import Design
+from tuiexp.design.toml_fields import shown
 from tuiexp.errors import match_name
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tuiexp.analysis.answer import Heatmap, Plot, Table
 from tuiexp.errors import refusal
-from tuiexp.render.look import Look
+from tuiexp.render.style import Look
 from tuiexp.store import folder, state
-from tuiexp.store.cells import csv_line
+from tuiexp.store.csv_cells import csv_line
 
 FIGURE_SUFFIXES = (".pdf", ".png", ".svg")
 _TEXT_SIZE = 100, 26

@@ -15,10 +15,10 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot
 from tuiexp.errors import refusal
-from tuiexp.render.look import GREY
 from tuiexp.render.plotting.heatmap import shaded_by_log
 from tuiexp.render.plotting.marks import Marks, lanes, marked_places, marks_of
 from tuiexp.render.plotting.scales import compact
+from tuiexp.render.style import GREY
 from tuiexp.stats.estimate import Floats
 from tuiexp.text import number, plain, scale_for
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from rich.cells import cell_len
 
 from tuiexp.analysis.answer import Column, Row, Table
-from tuiexp.render.lines import abridger, clipped, padded
-from tuiexp.render.look import Look
+from tuiexp.render.style import Look
+from tuiexp.render.text_fitting import abridger, clipped, padded
 from tuiexp.text import plain
 
 _NARROWEST = 12

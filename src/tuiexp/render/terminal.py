@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
-from tuiexp.render.lines import rule
-from tuiexp.render.look import Look, colour_wanted, default_style
 from tuiexp.render.plotting.plot import draw_plot, height_for
+from tuiexp.render.style import Look, colour_wanted, default_style
 from tuiexp.render.table import fit_columns, natural_widths
+from tuiexp.render.text_fitting import rule
 from tuiexp.text import plain
 
 MAX_ROWS = 60

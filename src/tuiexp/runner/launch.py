@@ -13,7 +13,7 @@ from pathlib import Path
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, refusal
-from tuiexp.programs.conform import indicators_of
+from tuiexp.programs.validation import indicators_of
 from tuiexp.runner.preflight import Inspection, disk_problems, inspect, row_bytes
 from tuiexp.runner.provenance import check_unchanged, relocated
 from tuiexp.store.folder import LOG, TRIALS, Run, create_run, emptied_on_failure
@@ -118,7 +118,7 @@ def _require_as_written(run: Run, state: State) -> None:
         and file.exists()
         and file.stat().st_size != state.bytes
     ):
-        from tuiexp.store.scanning import UNRESUMABLE, NotAsWritten, TrialScanner
+        from tuiexp.store.trial_reader import UNRESUMABLE, NotAsWritten, TrialScanner
 
         try:
             for _ in TrialScanner(run).chunks():

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tuiexp.design.fields import MAX_PROBLEMS
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import design_points
+from tuiexp.design.toml_fields import MAX_PROBLEMS
 from tuiexp.errors import InputError, Problem
-from tuiexp.programs.conform import conform
 from tuiexp.programs.interface import Program
+from tuiexp.programs.validation import conform
 from tuiexp.text import label, size
 
 _NUMBER_BYTES = 20

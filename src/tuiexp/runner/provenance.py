@@ -65,7 +65,7 @@ def check_unchanged(
 
     A command's set-up may rebuild its files, so they are checked only once it is `set_up`.
     """
-    from tuiexp.runner.machine import identity
+    from tuiexp.runner.machine_info import identity
 
     if not has_trials(run):
         return
@@ -101,7 +101,7 @@ class Provenance:
     """Writes environment.toml when a run begins, and keeps it true while it goes on."""
 
     def __init__(self, run: Run, program: Program, *, local: bool) -> None:
-        from tuiexp.runner import machine
+        from tuiexp.runner import machine_info
 
         self._run, design = run, run.design
         check_unchanged(run, design, program, local=local, set_up=True)
@@ -111,11 +111,11 @@ class Provenance:
         if has_trials(run):
             self._facts = run.environment()
             return
-        git = machine.git_state(design.directory if program.uses_directory(design) else Path())
+        git = machine_info.git_state(design.directory if program.uses_directory(design) else Path())
         self._facts = {
             "started": datetime.now().astimezone().replace(microsecond=0),
-            "machine": machine.machine(),
-            "versions": machine.versions() | {"llvm": machine.llvm_version()},
+            "machine": machine_info.machine(),
+            "versions": machine_info.versions() | {"llvm": machine_info.llvm_version()},
             **({"git": git} if git else {}),
             "hashes": {"design": _design_hash(design), "program": source_hash(program.sources())},
             "files": file_hashes(design, program),

@@ -6,8 +6,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from tuiexp.runner.conduct import conduct
 from tuiexp.runner.control import Control
+from tuiexp.runner.execute import conduct
 from tuiexp.runner.launch import Claimed, Options
 from tuiexp.store.folder import Run
 from tuiexp.store.state import State, read_order

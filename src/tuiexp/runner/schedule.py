@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.design.model import Design
-from tuiexp.programs.streams import digest, mix, trial_keys
+from tuiexp.programs.random_streams import digest, mix, trial_keys
 from tuiexp.runner.workers.task import NO_TASK, Task
 
 

@@ -12,7 +12,7 @@ from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import OK
 from tuiexp.stats.verdicts import SEQUENCE_FROM, UNDECIDED
 from tuiexp.store.rows import Rows
-from tuiexp.store.tally import Tally
+from tuiexp.store.running_stats import Tally
 
 _GROWTH = 1.1
 _LEAST, _LEAST_IF_ROUGH = 30, 100

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Indexes
-from tuiexp.stats.rounds import JointMeans
+from tuiexp.stats.joint_means import JointMeans
 
 SHAPES: Mapping[str, Callable[[Floats], Any]] = {
     "logarithmic": np.log,

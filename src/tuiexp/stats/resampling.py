@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuiexp.stats.estimate import Estimate, Floats
-from tuiexp.stats.shape import powers, variance
+from tuiexp.stats.moment_statistics import powers, variance
 
 RESAMPLES = 1999
 MAX_BATCHES = 250

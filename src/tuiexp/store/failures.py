@@ -3,7 +3,7 @@
 import csv
 from dataclasses import dataclass
 
-from tuiexp.store.cells import unguarded
+from tuiexp.store.csv_cells import unguarded
 from tuiexp.store.folder import FAILURES, Run
 from tuiexp.text import plain
 

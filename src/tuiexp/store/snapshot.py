@@ -5,7 +5,7 @@ import io
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
-from tuiexp.store.cells import unguarded
+from tuiexp.store.csv_cells import unguarded
 from tuiexp.store.folder import DIFFERENCES, SUMMARY, TRIALS, Run
 
 SUMMARY_COLUMNS = (

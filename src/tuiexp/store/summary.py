@@ -10,9 +10,10 @@ from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import FAILED, TIMEOUT
 from tuiexp.files import replace_file
 from tuiexp.stats.estimate import Estimate, Floats
-from tuiexp.store.cells import cell, csv_line
-from tuiexp.store.encoding import csv_bytes, joined_cells, number_cells
+from tuiexp.store.csv_cells import cell, csv_line
+from tuiexp.store.csv_encoding import csv_bytes, joined_cells, number_cells
 from tuiexp.store.folder import DIFFERENCES, SUMMARY, Run
+from tuiexp.store.running_stats import Tally
 from tuiexp.store.snapshot import (
     DIFFERENCE_COLUMNS,
     LOWER_BOUND,
@@ -21,7 +22,6 @@ from tuiexp.store.snapshot import (
     SURVIVORS,
     factor_heading,
 )
-from tuiexp.store.tally import Tally
 
 
 def mean_kinds(tally: Tally, indicator: str) -> NDArray[np.str_]:

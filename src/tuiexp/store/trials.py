@@ -15,10 +15,10 @@ from tuiexp.stats.estimate import Estimate, Floats, estimate_mean
 from tuiexp.stats.moments import controlled
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.rows import Rows, joined, no_rows
-from tuiexp.store.scanning import NotAsWritten, TrialScanner
+from tuiexp.store.running_stats import Tally
 from tuiexp.store.state import State
-from tuiexp.store.tally import Tally
-from tuiexp.store.weighting import variables
+from tuiexp.store.trial_reader import NotAsWritten, TrialScanner
+from tuiexp.store.variance_reduction import variables
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def read_rows(run: Run) -> Rows:
         scanner = TrialScanner(run)
         return joined(list(scanner.chunks()) or [no_rows(scanner.columns)])
     except NotAsWritten:
-        from tuiexp.store.sheets.resaved import resaved_rows
+        from tuiexp.store.spreadsheet_csv.resaved_trials import resaved_rows
 
         return resaved_rows(run)
 

@@ -15,7 +15,7 @@ from textual.widget import Widget
 
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, RunError
-from tuiexp.render.look import STYLES, default_style
+from tuiexp.render.style import STYLES, default_style
 from tuiexp.store.folder import Run
 from tuiexp.text import plain
 from tuiexp.tui.driver import SturdyDriver, hang_up
@@ -24,9 +24,9 @@ from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.theme import FEW_COLOURS, FULL_COLOUR, TALL, WIDE, AsciiFrames
 
 if TYPE_CHECKING:
-    from tuiexp.tui.form.draft import Draft
-    from tuiexp.tui.form.recovery import Backup
-    from tuiexp.tui.form.screen import FormScreen
+    from tuiexp.tui.design.draft import Draft
+    from tuiexp.tui.design.recovery import Backup
+    from tuiexp.tui.design.screen import FormScreen
 
 START, DESIGN, RUN, ANALYSIS = "", "Design", "Run", "Analysis"
 
@@ -82,7 +82,7 @@ class Workbench(App[None]):
             self.call_after_refresh(gc.enable)
 
     def open_design(self, path: Path) -> None:
-        from tuiexp.tui.form.draft import Draft
+        from tuiexp.tui.design.draft import Draft
 
         try:
             self.open_draft(Draft.of_file(path))
@@ -93,7 +93,7 @@ class Workbench(App[None]):
 
     def open_document(self, document: Document, name: str = "", folder: Path = Path()) -> None:
         """An unsaved design, whose relative paths start at `folder`. `name` is a file's stem."""
-        from tuiexp.tui.form.draft import Draft
+        from tuiexp.tui.design.draft import Draft
 
         self.open_draft(Draft.of_document(document, name, folder))
 
@@ -111,7 +111,7 @@ class Workbench(App[None]):
             self.say(f"Wrote {path.stem}.py. Press o to put your algorithms in it.")
 
     def open_draft(self, draft: "Draft", backup: "Backup | None" = None) -> None:
-        from tuiexp.tui.form.screen import FormScreen
+        from tuiexp.tui.design.screen import FormScreen
 
         def show() -> None:
             self._show(DESIGN, FormScreen(draft, self.placement, backup))
@@ -134,13 +134,13 @@ class Workbench(App[None]):
         return not self._form or await self._form.may_close()
 
     def open_run(self, run: Run) -> None:
-        from tuiexp.tui.watch.screen import RunScreen
+        from tuiexp.tui.run.screen import RunScreen
 
         self._watched = run
         self._show(RUN, RunScreen(run))
 
     def open_analyses(self, runs: Sequence[Run]) -> None:
-        from tuiexp.tui.answers.screen import AnalysisScreen
+        from tuiexp.tui.analysis.screen import AnalysisScreen
 
         self._analysed = [run.path for run in runs]
         if len(runs) == 1 and not (self._watched and self._watched.path == runs[0].path):
@@ -156,7 +156,7 @@ class Workbench(App[None]):
 
     def action_design(self) -> None:
         """The open form or, beside a run that it didn't start, a copy of that run's design."""
-        from tuiexp.tui.form.draft import Draft
+        from tuiexp.tui.design.draft import Draft
 
         run = self._watched if {RUN, ANALYSIS} & {*self._trail} else None
         if self._form and (not run or DESIGN in self._trail or self._form.draft.edited):

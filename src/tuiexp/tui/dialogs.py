@@ -17,9 +17,9 @@ from tuiexp.errors import InputError
 from tuiexp.text import plain
 from tuiexp.tui.actions import Action
 from tuiexp.tui.bars import KeyLine
-from tuiexp.tui.entry import Entry
 from tuiexp.tui.menu import Menu
-from tuiexp.tui.passages import lines
+from tuiexp.tui.rich_text import lines
+from tuiexp.tui.text_input import Entry
 from tuiexp.tui.theme import TALL
 
 T = TypeVar("T")

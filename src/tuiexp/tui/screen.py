@@ -13,7 +13,7 @@ from textual.screen import Screen
 from tuiexp.errors import InputError, RunError
 from tuiexp.tui.actions import EVERYWHERE, HELP, QUIT, Action, bindings
 from tuiexp.tui.bars import HeaderLine, KeyLine
-from tuiexp.tui.passages import key_table, lines
+from tuiexp.tui.rich_text import key_table, lines
 
 if TYPE_CHECKING:
     from tuiexp.tui.app import Workbench

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from recorded import recorded
 
-from tuiexp.analysis.live.layout import first_choice, next_series, next_x
-from tuiexp.analysis.live.page import Watch
+from tuiexp.analysis.live.monitor import Watch
+from tuiexp.analysis.live.plot_layout import first_choice, next_series, next_x
 from tuiexp.design.status import FAILED, OK, TIMEOUT
 from tuiexp.render.export import csv_lines, plot_text
 

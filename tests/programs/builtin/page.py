@@ -4,7 +4,7 @@ import textwrap
 from pathlib import Path
 
 from tuiexp.programs.builtin.catalogue import MODULES, built_in
-from tuiexp.programs.conform import accepts
+from tuiexp.programs.validation import accepts
 from tuiexp.text import label
 
 PAGE = Path(__file__).parents[3] / "docs" / "programs.md"

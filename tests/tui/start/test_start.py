@@ -9,9 +9,9 @@ from piloted import opened
 from support import inspected
 
 from tuiexp.design.templates import TEMPLATES
+from tuiexp.importers import import_file
 from tuiexp.runner.launch import begin
 from tuiexp.store.folder import find_runs, open_run
-from tuiexp.store.importing import import_file
 from tuiexp.store.state import State, write_state
 
 QUICK = 'command = "{}"\nindicators = ["wall_time"]\ntrials = 2\n'

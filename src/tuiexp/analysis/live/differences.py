@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from tuiexp.analysis.answer import Axis, Column, Plot, Row, Series, Table
-from tuiexp.analysis.live.layout import Choice, Layout
+from tuiexp.analysis.formatting.values import half_width, variance_text
+from tuiexp.analysis.live.plot_layout import Choice, Layout
 from tuiexp.analysis.live.plots import Focused, floats
 from tuiexp.analysis.live.tables import LazyRows, factor_columns, headings, interval_column
 from tuiexp.analysis.live.verdict import is_tie, is_whole
-from tuiexp.analysis.presenting.phrases import half_width, variance_text
 from tuiexp.design.indicator import Indicator
 from tuiexp.stats.verdicts import EQUIVALENT, HIGHER, LOWER, UNDECIDED
 from tuiexp.store.snapshot import DIFFERENCE_COLUMNS, Difference, PointSummary

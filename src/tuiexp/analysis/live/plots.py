@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tuiexp.analysis.answer import Axis, Plot, Series
-from tuiexp.analysis.live.layout import Choice, Layout
-from tuiexp.analysis.presenting.phrases import squared_scale, unresolved
+from tuiexp.analysis.formatting.values import squared_scale, unresolved
+from tuiexp.analysis.live.plot_layout import Choice, Layout
 from tuiexp.design.indicator import Indicator
 from tuiexp.store.snapshot import PLAIN_MEAN, PointSummary
 

@@ -5,14 +5,14 @@ from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
 from tuiexp.analysis.answer import Column, Row, Table
-from tuiexp.analysis.live.layout import Layout
-from tuiexp.analysis.presenting.phrases import (
+from tuiexp.analysis.formatting.values import (
     half_width,
     mean_text,
     reach_text,
     unresolved,
     variance_text,
 )
+from tuiexp.analysis.live.plot_layout import Layout
 from tuiexp.design.indicator import Indicator
 from tuiexp.store.snapshot import SUMMARY_COLUMNS, PointSummary, factor_heading
 from tuiexp.text import interval, label, number

@@ -5,15 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from tuiexp.analysis.answer import Axis, Plot, Series
-from tuiexp.analysis.live.layout import Choice, Layout
+from tuiexp.analysis.live.plot_layout import Choice, Layout
 from tuiexp.analysis.live.plots import Focused, y_axis
 from tuiexp.design.points import describe_point
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.store.folder import Run
 from tuiexp.store.rows import Rows, joined, no_rows
-from tuiexp.store.scanning import NotAsWritten, TrialScanner
 from tuiexp.store.snapshot import PLAIN_MEAN
+from tuiexp.store.trial_reader import NotAsWritten, TrialScanner
 from tuiexp.store.trials import observe, read_rows
 
 _PLOTTED, _MOST_READ = 1500, 20_000

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from tuiexp.analysis.presenting.phrases import level_name
+from tuiexp.analysis.formatting.values import level_name
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Point, Value
 from tuiexp.store.snapshot import Difference, PointSummary

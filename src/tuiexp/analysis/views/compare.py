@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Row
-from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.phrases import half_width, level_name, versus
-from tuiexp.analysis.presenting.standings import standings
-from tuiexp.analysis.presenting.wording import (
+from tuiexp.analysis.compute.comparisons import Contest, contest_of
+from tuiexp.analysis.compute.selection import study_of
+from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.notes import (
     MORE_TRIALS,
     ahead,
     floor_notes,
@@ -18,9 +18,9 @@ from tuiexp.analysis.presenting.wording import (
     loss_notes,
     sequence_note,
 )
+from tuiexp.analysis.formatting.ranking import standings
+from tuiexp.analysis.formatting.values import half_width, level_name, versus
 from tuiexp.analysis.views import TEST, Request
-from tuiexp.analysis.workings.contest import Contest, contest_of
-from tuiexp.analysis.workings.study import study_of
 from tuiexp.design.status import OK
 from tuiexp.errors import pick, refusal
 from tuiexp.stats.estimate import Floats
@@ -111,7 +111,7 @@ def _other_tests(contest: Contest, test: str) -> Floats:
     if count > MAX_TESTED[test]:
         what = f"the {test} test takes up to {MAX_TESTED[test]:,} comparisons, not {count:,}"
         raise refusal("--test", what, "Choose some with --where or --baseline, or use the t test.")
-    from tuiexp.stats import twosample
+    from tuiexp.stats import two_sample
 
     found = np.full((count, 2), np.nan)
     for pair, paired in enumerate(contest.paired.tolist()):
@@ -121,9 +121,9 @@ def _other_tests(contest: Contest, test: str) -> Floats:
         if contest.differences.error[pair] == contest.differences.mean[pair] == 0:
             found[pair] = 1, 0
         elif test == "ks":
-            found[pair] = twosample.kolmogorov_smirnov(a, b)
+            found[pair] = two_sample.kolmogorov_smirnov(a, b)
         else:
-            found[pair] = (twosample.rank if test == "rank" else twosample.permutation)(
+            found[pair] = (two_sample.rank if test == "rank" else two_sample.permutation)(
                 a, b, paired
             )
     return found.T

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Plot, Series
-from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.plots import MAX_MARKS, MAX_SERIES, geometric, value_axis
-from tuiexp.analysis.presenting.wording import loss_notes
+from tuiexp.analysis.compute.derived import Derived, derive
+from tuiexp.analysis.compute.samples import Pools
+from tuiexp.analysis.compute.selection import Study, study_of
+from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.notes import loss_notes
+from tuiexp.analysis.formatting.plots import MAX_MARKS, MAX_SERIES, geometric, value_axis
 from tuiexp.analysis.views import Request
-from tuiexp.analysis.workings.derived import Derived, derive
-from tuiexp.analysis.workings.pools import Pools
-from tuiexp.analysis.workings.study import Study, study_of
 from tuiexp.design.status import OK
 from tuiexp.errors import match_name, refusal
-from tuiexp.stats.association import METHODS, associations
+from tuiexp.stats.correlation import METHODS, associations
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.verdicts import holm
 from tuiexp.store.trials import Trials

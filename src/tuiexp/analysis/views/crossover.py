@@ -5,16 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from tuiexp.analysis.answer import Answer, Column, Row
-from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.plots import (
-    MAX_SERIES,
-    marked,
-    point_plot,
-    series_names,
-    value_axis,
-)
-from tuiexp.analysis.presenting.standings import winners
-from tuiexp.analysis.presenting.wording import (
+from tuiexp.analysis.compute.comparisons import Contest, contest_of
+from tuiexp.analysis.compute.crossings import Crossing, Curve, curves
+from tuiexp.analysis.compute.selection import study_of
+from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.notes import (
     MORE_TRIALS,
     ahead,
     listing,
@@ -22,10 +17,15 @@ from tuiexp.analysis.presenting.wording import (
     sequence_note,
     too_few,
 )
+from tuiexp.analysis.formatting.plots import (
+    MAX_SERIES,
+    marked,
+    point_plot,
+    series_names,
+    value_axis,
+)
+from tuiexp.analysis.formatting.ranking import winners
 from tuiexp.analysis.views import Request
-from tuiexp.analysis.workings.contest import Contest, contest_of
-from tuiexp.analysis.workings.crossings import Crossing, Curve, curves
-from tuiexp.analysis.workings.study import study_of
 from tuiexp.errors import refusal
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, number

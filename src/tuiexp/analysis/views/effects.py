@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Heatmap, Plot, Row, Series
-from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.phrases import half_width, level_name
-from tuiexp.analysis.presenting.plots import MAX_SERIES, value_axis
-from tuiexp.analysis.presenting.wording import (
+from tuiexp.analysis.compute.factorial import Coded, Factorial, factorial_of
+from tuiexp.analysis.compute.selection import Study, study_of
+from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.notes import (
     MORE_TRIALS,
     floor_notes,
     listing,
     loss_notes,
     size_notes,
 )
+from tuiexp.analysis.formatting.plots import MAX_SERIES, value_axis
+from tuiexp.analysis.formatting.values import half_width, level_name
 from tuiexp.analysis.views import Request
-from tuiexp.analysis.workings.factorial import Coded, Factorial, factorial_of
-from tuiexp.analysis.workings.study import Study, study_of
 from tuiexp.design.points import fraction_of
 from tuiexp.errors import pick, refusal
 from tuiexp.stats.anova import Term

@@ -7,25 +7,25 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
-from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.phrases import (
-    half_width,
-    mean_text,
-    reach_text,
-    unresolved,
-    variance_text,
-)
-from tuiexp.analysis.presenting.plots import marked, point_plot, series_names, value_axis
-from tuiexp.analysis.presenting.wording import (
+from tuiexp.analysis.compute.selection import Study, study_of
+from tuiexp.analysis.compute.statistic import Statistic, chosen_statistic, descriptives
+from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.notes import (
     ONE_TRIAL,
     floor_notes,
     loss_notes,
     size_notes,
     with_interval,
 )
+from tuiexp.analysis.formatting.plots import marked, point_plot, series_names, value_axis
+from tuiexp.analysis.formatting.values import (
+    half_width,
+    mean_text,
+    reach_text,
+    unresolved,
+    variance_text,
+)
 from tuiexp.analysis.views import Request
-from tuiexp.analysis.workings.statistic import Statistic, chosen_statistic, descriptives
-from tuiexp.analysis.workings.study import Study, study_of
 from tuiexp.design.indicator import Indicator
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.rows import WEIGHT

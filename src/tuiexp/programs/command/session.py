@@ -12,10 +12,10 @@ from tuiexp.errors import RunError
 from tuiexp.files import modified
 from tuiexp.programs.batch import Batch, Outcome
 from tuiexp.programs.command import measured_command
-from tuiexp.programs.command.launching import ERRORS, OUTPUT, Ended, Launching
 from tuiexp.programs.command.output import OutputReader, printed_number
+from tuiexp.programs.command.spawn_client import ERRORS, OUTPUT, Ended, Launching
 from tuiexp.programs.command.template import arguments, fill, placeholders
-from tuiexp.programs.endings import ending
+from tuiexp.programs.exit_status import ending
 from tuiexp.programs.generators import whole_seed
 from tuiexp.programs.interface import Session
 from tuiexp.programs.results import TrialError, Wanted, as_number

@@ -7,7 +7,7 @@ from tuiexp.design.indicator import CLOCKED, CPU_TIME, WALL_TIME, own_indicator
 from tuiexp.design.model import Design
 from tuiexp.errors import match_name, refusal, suggest
 from tuiexp.files import located
-from tuiexp.programs.function.neighbours import mentioned, neighbours
+from tuiexp.programs.function.local_imports import mentioned, neighbours
 from tuiexp.programs.function.source import Signature, functions_in, read_signature
 from tuiexp.programs.interface import Parameter, Program, Session, files_among
 

@@ -15,8 +15,8 @@ from tuiexp.design.model import Design
 from tuiexp.errors import RunError
 from tuiexp.programs.batch import Batch
 from tuiexp.programs.function import PROVIDED, FunctionProgram
-from tuiexp.programs.function.importing import import_file
-from tuiexp.programs.function.neighbours import libraries
+from tuiexp.programs.function.local_imports import libraries
+from tuiexp.programs.function.module_loading import import_file
 from tuiexp.programs.generators import generator, whole_seed
 from tuiexp.programs.interface import Session
 from tuiexp.programs.per_trial import PerTrial

@@ -4,8 +4,8 @@ from itertools import groupby
 
 from rich.text import Text
 
-from tuiexp.render.look import Look
-from tuiexp.render.plotting.strokes import dot_cells, line_cells
+from tuiexp.render.plotting.plotext_adapter import dot_cells, line_cells
+from tuiexp.render.style import Look
 from tuiexp.stats.estimate import Floats
 
 _BRAILLE = range(0x2800, 0x2900)

@@ -8,9 +8,9 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from tuiexp.analysis.answer import Axis
-from tuiexp.render.lines import clipped, has_room, padded, rule
-from tuiexp.render.look import Look
 from tuiexp.render.plotting.scales import SCALED_UNITS, Ticks
+from tuiexp.render.style import Look
+from tuiexp.render.text_fitting import clipped, has_room, padded, rule
 from tuiexp.text import plain
 
 _GAP, _WIDE_GAP = Text("  "), Text("   ")

@@ -5,8 +5,6 @@ import math
 from rich.text import Text
 
 from tuiexp.analysis.answer import Heatmap
-from tuiexp.render.lines import rule
-from tuiexp.render.look import Look
 from tuiexp.render.plotting.frame import (
     axis_across,
     axis_title,
@@ -15,6 +13,8 @@ from tuiexp.render.plotting.frame import (
     with_upright_axis,
 )
 from tuiexp.render.plotting.scales import SCALED_UNITS, compact
+from tuiexp.render.style import Look
+from tuiexp.render.text_fitting import rule
 from tuiexp.text import MISSING, plain
 
 # From dark to light, so that the order survives in 16 colours and for colour-blind readers.

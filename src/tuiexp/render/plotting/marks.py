@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tuiexp.analysis.answer import Plot
-from tuiexp.render.look import GREY, Look
 from tuiexp.render.plotting.canvas import Canvas
 from tuiexp.render.plotting.scales import Scale, coordinates
+from tuiexp.render.style import GREY, Look
 from tuiexp.stats.estimate import Floats
 
 _CLOUD = 60

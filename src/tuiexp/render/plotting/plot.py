@@ -8,8 +8,6 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot
-from tuiexp.render.lines import abridger, clipped, rule
-from tuiexp.render.look import Look
 from tuiexp.render.plotting.canvas import Canvas
 from tuiexp.render.plotting.frame import (
     axis_across,
@@ -21,6 +19,8 @@ from tuiexp.render.plotting.frame import (
 from tuiexp.render.plotting.heatmap import draw_heatmap
 from tuiexp.render.plotting.marks import Marks, Painter, fill_of, lanes, marked_places, marks_of
 from tuiexp.render.plotting.scales import Scale, Span, coordinates, fit_scale
+from tuiexp.render.style import Look
+from tuiexp.render.text_fitting import abridger, clipped, rule
 from tuiexp.stats.estimate import Floats
 
 _FEW_LEVELS = 40

@@ -17,9 +17,9 @@ from distributed import Client, KilledWorker
 from tuiexp.design.model import Design
 from tuiexp.errors import InputError, RunError
 from tuiexp.programs.interface import Program
-from tuiexp.runner import machine
+from tuiexp.runner import machine_info
 from tuiexp.runner.cluster import remote
-from tuiexp.runner.cluster.parcel import pack
+from tuiexp.runner.cluster.bundle import pack
 from tuiexp.runner.launch import Options
 from tuiexp.runner.workers.pool import Pool, SeatLost
 from tuiexp.runner.workers.task import Result, Task
@@ -181,7 +181,7 @@ def _unreachable(address: str) -> RunError:
 
 
 def _require_same_versions(theirs: dict[str, str], host: str) -> None:
-    for name, ours in machine.versions().items():
+    for name, ours in machine_info.versions().items():
         parts = 2 if name == "python" else None
         if theirs.get(name, "").split(".")[:parts] != ours.split(".")[:parts]:
             raise RunError(

@@ -12,9 +12,9 @@ import numpy as np
 from distributed import get_worker
 
 from tuiexp.programs.lookup import program_of
-from tuiexp.runner import machine
-from tuiexp.runner.cluster.parcel import Parcel, require_same, settle
-from tuiexp.runner.turn import Turn
+from tuiexp.runner import machine_info
+from tuiexp.runner.cluster.bundle import Parcel, require_same, settle
+from tuiexp.runner.timing_lock import Turn
 from tuiexp.runner.workers.pool import SeatLost
 from tuiexp.runner.workers.supervisor import Supervisor
 from tuiexp.runner.workers.task import Result, Task
@@ -101,7 +101,7 @@ class _Post:
 
 
 def describe() -> dict[str, Any]:
-    return {"machine": machine.machine(), "versions": machine.versions()}
+    return {"machine": machine_info.machine(), "versions": machine_info.versions()}
 
 
 def join(parcel: Parcel, wait: bool) -> None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tuiexp.design.model import Design, Point
 from tuiexp.design.sampling import log_density, quantile, recast
-from tuiexp.programs.streams import digest, mix, point_keys, trial_keys
+from tuiexp.programs.random_streams import digest, mix, point_keys, trial_keys
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.rows import WEIGHT
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import psutil
 
-from tuiexp.programs.endings import ending
+from tuiexp.programs.exit_status import ending
 
 _TAIL_BYTES = 2000
 Message = tuple[Any, ...]

@@ -17,7 +17,7 @@ from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import process_environment, source_hash
 from tuiexp.runner.workers.draws import Draws
 from tuiexp.runner.workers.process import WorkerProcess
-from tuiexp.runner.workers.shared import SharedResults
+from tuiexp.runner.workers.shared_memory import SharedResults
 from tuiexp.runner.workers.task import MAX_ROWS, NO_TASK, SLICE, Result, Task
 from tuiexp.store.rows import Rows
 from tuiexp.text import plain

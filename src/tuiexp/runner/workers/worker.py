@@ -32,7 +32,7 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
     from tuiexp.programs.batch import Batch
     from tuiexp.programs.loading import file_hash, load, source_hash
     from tuiexp.programs.lookup import program_of
-    from tuiexp.runner.workers.shared import SharedResults
+    from tuiexp.runner.workers.shared_memory import SharedResults
 
     design, sources, rows = connection.recv()
     shared = SharedResults(rows, len(design.indicators), memory)

@@ -17,13 +17,13 @@ from tuiexp.store.folder import RESULTS, open_run
 from tuiexp.store.state import LIVE
 from tuiexp.text import counted
 from tuiexp.tui.actions import Action
-from tuiexp.tui.form.places import get
-from tuiexp.tui.form.recovery import recoverable
-from tuiexp.tui.passages import lines, listing
+from tuiexp.tui.design.document_paths import get
+from tuiexp.tui.design.recovery import recoverable
+from tuiexp.tui.rich_text import lines, listing
 from tuiexp.tui.screen import BaseScreen
-from tuiexp.tui.start import shelves
-from tuiexp.tui.start.shelf import Shelf
-from tuiexp.tui.start.shelves import Item
+from tuiexp.tui.start import items
+from tuiexp.tui.start.item_list import Shelf
+from tuiexp.tui.start.items import Item
 from tuiexp.tui.theme import WIDE
 
 
@@ -74,8 +74,8 @@ class StartScreen(BaseScreen):
         yield Container(lists, self._details, id="panels")
 
     def on_mount(self) -> None:
-        self._new.stock(shelves.beginnings())
-        self._designs.stock(shelves.designs())
+        self._new.stock(items.beginnings())
+        self._designs.stock(items.designs())
         self._look_at_runs()
         live = [index for index, item in enumerate(self._runs.items) if item.tag in LIVE]
         if live:
@@ -86,7 +86,7 @@ class StartScreen(BaseScreen):
     def on_screen_resume(self) -> None:
         self._name_place()
         if self._been_away:
-            self._designs.stock(shelves.designs())
+            self._designs.stock(items.designs())
             self._look_at_runs()
             self._timer.resume()
 
@@ -104,7 +104,7 @@ class StartScreen(BaseScreen):
         self.sub_title = f"runs go to {cluster}" if cluster else here
 
     def _look_at_runs(self) -> None:
-        self._runs.stock(shelves.runs())
+        self._runs.stock(items.runs())
         self._describe()
 
     def on_descendant_focus(self) -> None:
@@ -177,7 +177,7 @@ class StartScreen(BaseScreen):
     def action_run(self) -> None:
         """Every design is checked before any is queued."""
         from tuiexp.runner.preflight import inspect
-        from tuiexp.tui.placement import start_runs
+        from tuiexp.tui.run_options import start_runs
 
         placement, batch, problems = self.workbench.placement, [], list[Problem]()
         local = not get(placement, "run", "scheduler")
@@ -219,7 +219,7 @@ class StartScreen(BaseScreen):
 
     @work
     async def action_open_path(self) -> None:
-        from tuiexp.tui.start.asking import ask_path
+        from tuiexp.tui.start.prompts import ask_path
 
         if path := await ask_path(self.app, "Open", "A design file or a run folder."):
             self._open_path(path)
@@ -227,9 +227,9 @@ class StartScreen(BaseScreen):
     @work
     async def action_import(self) -> None:
         from tuiexp.tui.dialogs import ShowText
-        from tuiexp.tui.start.asking import ask_path, import_results
+        from tuiexp.tui.start.prompts import ask_path, import_results
 
-        if not (path := await ask_path(self.app, "Import", shelves.IMPORTABLE)):
+        if not (path := await ask_path(self.app, "Import", items.IMPORTABLE)):
             return
         self.say(f"Importing {path}")
         with self.refusals("Can't import this file"):
@@ -241,7 +241,7 @@ class StartScreen(BaseScreen):
 
     @work
     async def action_choose_cluster(self) -> None:
-        from tuiexp.tui.start.asking import ask_scheduler
+        from tuiexp.tui.start.prompts import ask_scheduler
 
         await ask_scheduler(self.app, self.workbench.placement)
         self._name_place()

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column, Row
-from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.wording import floor_notes, listing
+from tuiexp.analysis.compute.penalty import penalised_totals, penalty_of
+from tuiexp.analysis.compute.samples import Pools, pools_of
+from tuiexp.analysis.compute.selection import Study, study_of
+from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.notes import floor_notes, listing
 from tuiexp.analysis.views import Request
-from tuiexp.analysis.views.distribution.shapes import shape_plots
-from tuiexp.analysis.workings.penalty import penalised_totals, penalty_of
-from tuiexp.analysis.workings.pools import Pools, pools_of
-from tuiexp.analysis.workings.study import Study, study_of
+from tuiexp.analysis.views.distribution.plots import shape_plots
 from tuiexp.errors import refusal
+from tuiexp.stats.diagnostics import LEAST, oddities
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.normality import shapiro_wilk
-from tuiexp.stats.oddities import LEAST, oddities
 from tuiexp.stats.quantiles import quantile
 from tuiexp.stats.verdicts import holm
 from tuiexp.store.trials import Trials

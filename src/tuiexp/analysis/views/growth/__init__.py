@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
-from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.phrases import half_width
-from tuiexp.analysis.presenting.plots import point_plot, series_names
-from tuiexp.analysis.presenting.wording import floor_notes, listing, loss_notes, size_notes
+from tuiexp.analysis.compute.selection import Study, study_of
+from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.notes import floor_notes, listing, loss_notes, size_notes
+from tuiexp.analysis.formatting.plots import point_plot, series_names
+from tuiexp.analysis.formatting.values import half_width
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.growth.formula import fitted_formula
-from tuiexp.analysis.workings.study import Study, study_of
 from tuiexp.errors import refusal
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes

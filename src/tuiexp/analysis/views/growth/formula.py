@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Series
-from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.plots import MAX_SERIES, spread_over
-from tuiexp.analysis.presenting.wording import listing, loss_notes, size_notes
-from tuiexp.analysis.workings.derived import FUNCTIONS, column, evaluate
-from tuiexp.analysis.workings.pools import Pools
-from tuiexp.analysis.workings.study import Study
+from tuiexp.analysis.compute.derived import FUNCTIONS, column, evaluate
+from tuiexp.analysis.compute.samples import Pools
+from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.notes import listing, loss_notes, size_notes
+from tuiexp.analysis.formatting.plots import MAX_SERIES, spread_over
 from tuiexp.design.expression import Expression
 from tuiexp.design.formula import read_formula
 from tuiexp.errors import refusal

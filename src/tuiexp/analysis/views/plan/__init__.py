@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
-from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.plots import point_plot, series_names
-from tuiexp.analysis.presenting.wording import ONE_TRIAL, listing, loss_notes, too_few
+from tuiexp.analysis.compute.comparisons import Contest
+from tuiexp.analysis.compute.selection import study_of
+from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.notes import ONE_TRIAL, listing, loss_notes, too_few
+from tuiexp.analysis.formatting.plots import point_plot, series_names
 from tuiexp.analysis.views import Request
+from tuiexp.analysis.views.plan.next_designs import Suggestion, next_steps
 from tuiexp.analysis.views.plan.pilot import EASY, HARD, Pilot, pilot_of
-from tuiexp.analysis.views.plan.successors import Suggestion, next_steps
-from tuiexp.analysis.workings.contest import Contest
-from tuiexp.analysis.workings.study import study_of
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, duration, label, size

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.analysis.workings.contest import Contest, contest_of, positive_number
-from tuiexp.analysis.workings.factorial import factorial_of
-from tuiexp.analysis.workings.study import Study
+from tuiexp.analysis.compute.comparisons import Contest, contest_of, positive_number
+from tuiexp.analysis.compute.factorial import factorial_of
+from tuiexp.analysis.compute.selection import Study
 from tuiexp.design.model import Value
 from tuiexp.design.rivals import rival_pairs
 from tuiexp.design.status import OK

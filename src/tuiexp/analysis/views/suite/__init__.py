@@ -6,9 +6,18 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Series
-from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.phrases import level_name
-from tuiexp.analysis.presenting.plots import (
+from tuiexp.analysis.compute.comparisons import baseline_of
+from tuiexp.analysis.compute.penalty import penalty_of
+from tuiexp.analysis.compute.selection import study_of
+from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.notes import (
+    MORE_TRIALS,
+    floor_notes,
+    listing,
+    loss_notes,
+    size_notes,
+)
+from tuiexp.analysis.formatting.plots import (
     MAX_CATEGORIES,
     MAX_SERIES,
     point_plot,
@@ -16,18 +25,9 @@ from tuiexp.analysis.presenting.plots import (
     spread_over,
     value_axis,
 )
-from tuiexp.analysis.presenting.wording import (
-    MORE_TRIALS,
-    floor_notes,
-    listing,
-    loss_notes,
-    size_notes,
-)
+from tuiexp.analysis.formatting.values import level_name
 from tuiexp.analysis.views import Request
-from tuiexp.analysis.views.suite.league import League, league_of
-from tuiexp.analysis.workings.contest import baseline_of
-from tuiexp.analysis.workings.penalty import penalty_of
-from tuiexp.analysis.workings.study import study_of
+from tuiexp.analysis.views.suite.scores import League, league_of
 from tuiexp.errors import refusal
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.verdicts import holm

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Series, Table
-from tuiexp.analysis.presenting import tables
-from tuiexp.analysis.presenting.phrases import versus
-from tuiexp.analysis.presenting.plots import point_plot, series_names
-from tuiexp.analysis.presenting.wording import listing, loss_notes
+from tuiexp.analysis.compute.selection import Study, study_of
+from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.notes import listing, loss_notes
+from tuiexp.analysis.formatting.plots import point_plot, series_names
+from tuiexp.analysis.formatting.values import versus
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.variance.gains import PAIRING, Gain, gains, plain_variance
-from tuiexp.analysis.workings.study import Study, study_of
 from tuiexp.errors import refusal
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, number

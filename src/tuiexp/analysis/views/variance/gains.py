@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tuiexp.analysis.workings.contest import Contest, contest_of
-from tuiexp.analysis.workings.study import Study, study_of
+from tuiexp.analysis.compute.comparisons import Contest, contest_of
+from tuiexp.analysis.compute.selection import Study, study_of
 from tuiexp.design.model import Reduction
 from tuiexp.design.rivals import rival_pairs
 from tuiexp.stats.estimate import Estimate, Floats

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from tuiexp.design.fields import shown
+from tuiexp.design.toml_fields import shown
 from tuiexp.errors import refusal
 
 MAX_VERTICES = 10**7

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg.lapack import dgesv
 
-from tuiexp.programs.builtin.shared.dense import (
+from tuiexp.programs.builtin.shared.dense_matrices import (
     EPSILON,
     blas_threads,
     entries,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuiexp.programs.builtin.shared.compiling import kernel
-from tuiexp.programs.builtin.shared.dense import (
+from tuiexp.programs.builtin.shared.dense_matrices import (
     EPSILON,
     Floats,
     entries,

@@ -1,0 +1,262 @@
+"""The trials that a request selects, with what nearly every view needs to know of them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.analysis.compute.derived import derive, evaluate, expression, operands, transformed
+from tuiexp.analysis.formatting.values import level_name
+from tuiexp.analysis.merge_runs import Joined
+from tuiexp.analysis.views import Request
+from tuiexp.design.indicator import Indicator
+from tuiexp.design.model import Design, Value
+from tuiexp.design.rivals import MAX_ALL_PAIRS
+from tuiexp.design.status import FAILED, OK, STATUS_WORDS, TIMEOUT
+from tuiexp.errors import pick, refusal
+from tuiexp.stats.estimate import Estimate, Floats
+from tuiexp.stats.groups import Groups, Indexes
+from tuiexp.stats.joint_means import JointMeans, joint_means
+from tuiexp.store.snapshot import LOWER_BOUND, PLAIN_MEAN, SURVIVORS
+from tuiexp.store.trials import Trials
+from tuiexp.text import counted
+
+
+@dataclass(frozen=True)
+class Observed:
+    """`Trials.observations` of every point."""
+
+    groups: Groups
+    rounds: NDArray[np.int64]
+    lost_df: Indexes
+
+
+@dataclass(frozen=True)
+class Study:
+    trials: Trials
+    """Only the selected points. Its rows have a column for the indicator."""
+    indicator: Indicator
+    request: Request
+    alpha: float
+    streams: Indexes
+    """Points with the same number here got the same random input in each round."""
+
+    @property
+    def design(self) -> Design:
+        return self.trials.design
+
+    @property
+    def values(self) -> Groups:
+        """Every trial's own value, by point; NaN where it has none."""
+        return Groups(self.trials.rows.columns[self.indicator.name], self.trials.starts)
+
+    @cached_property
+    def statuses(self) -> Indexes:
+        """For each point, how many trials ended in each way."""
+        rows = self.trials.rows
+        counts = np.zeros((len(self.trials.points), len(STATUS_WORDS)), np.intp)
+        unfinished = rows.status != OK
+        np.add.at(counts, (rows.point[unfinished], rows.status[unfinished]), 1)
+        counts[:, OK] = self.values.sizes - counts.sum(axis=1)
+        return counts
+
+    @cached_property
+    def whole(self) -> NDArray[np.bool_]:
+        """For each point, whether all its trials finished."""
+        return np.equal(self.statuses[:, OK], self.values.sizes)
+
+    @cached_property
+    def mean_is(self) -> NDArray[np.str_]:
+        rows = self.trials.rows
+        survivors = self.statuses[:, FAILED] > 0
+        survivors[rows.point[(rows.status == TIMEOUT) & np.isnan(self.values.values)]] = True
+        return np.where(survivors, SURVIVORS, np.where(self.whole, PLAIN_MEAN, LOWER_BOUND))
+
+    @cached_property
+    def observed(self) -> Observed:
+        trials, count = self.trials, len(self.trials.points)
+        if not self.design.variance.in_use:  # the same result, without a loop over the points
+            present = ~np.isnan(self.values.values)
+            rounds = trials.rows.trial if present.all() else trials.rows.trial[present]
+            return Observed(self.values.kept(present), rounds, np.zeros(count, np.intp))
+        found = [trials.observations(point, self.indicator.name) for point in range(count)]
+        return Observed(
+            Groups.of([one.values for one in found]),
+            np.concatenate([one.rounds for one in found]),
+            np.array([one.lost_df for one in found]),
+        )
+
+    @cached_property
+    def means(self) -> Estimate:
+        return self.observed.groups.estimate(self.observed.lost_df)
+
+    @property
+    def unresolved(self) -> NDArray[np.bool_]:
+        """For each point, whether its mean is under the clock's resolution."""
+        return np.array((self.means.mean >= 0) & (self.means.mean < self.indicator.resolution))
+
+    @cached_property
+    def joint(self) -> JointMeans:
+        if not self.paired:
+            return JointMeans(self.means, None)
+        return joint_means(self.observed.groups, self.observed.rounds, self.means)
+
+    @cached_property
+    def varied(self) -> tuple[str, ...]:
+        return tuple(factor.name for factor in self.design.factors if len(factor.levels) > 1)
+
+    @property
+    def paired(self) -> bool:
+        """Whether any two points got the same random input."""
+        return len(np.unique(self.streams)) < len(self.streams)
+
+    @property
+    def confidence(self) -> str:
+        return f"{100 * (1 - self.alpha):.6g}%"
+
+    def levels(self, factor: str, points: Iterable[int] | None = None) -> list[Value]:
+        place, known = self.design.factor_names.index(factor), self.trials.points
+        return [p[place] for p in (known if points is None else map(known.__getitem__, points))]
+
+    def numbers(self, factor: str) -> Floats:
+        """Each point's level of a numeric factor."""
+        return np.array(self.levels(factor), float)
+
+    def others(self, *factors: str | None) -> list[str]:
+        return [name for name in self.design.factor_names if name not in factors]
+
+    def cells(self, factors: Sequence[str]) -> list[list[int]]:
+        """The points, in groups that share their levels of these factors."""
+        places = [self.design.factor_names.index(name) for name in factors]
+        found: dict[tuple[Value, ...], list[int]] = {}
+        for index, point in enumerate(self.trials.points):
+            found.setdefault(tuple(point[place] for place in places), []).append(index)
+        return list(found.values())
+
+    def pool(self) -> list[str]:
+        """The factor that the request pools or separates trials by, if it names one."""
+        word, names = self.request.factor, self.design.factor_names
+        return [pick(word, names, "--factor", "factor")] if word else []
+
+    def name(self, point: int, factors: Sequence[str] | None = None) -> str:
+        """A point by its levels of those factors that vary: "mtf, m = 101"."""
+        parts = []
+        for factor, level in zip(self.design.factors, self.trials.points[point], strict=True):
+            if len(factor.levels) > 1 and (factors is None or factor.name in factors):
+                parts.append(level_name(factor.name, level))
+        return ", ".join(parts)
+
+    def rivals(self) -> str | None:
+        """The factor whose levels are compared: as asked, or else as the design suggests."""
+        design = self.design
+        if self.request.factor:
+            return pick(self.request.factor, design.factor_names, "--factor", "factor")
+        free = [design.factor(name) for name in self.varied if name != self.request.along]
+        named = design.outputs.compare or design.outputs.series
+        if design.rivals in [f.name for f in free if named or len(f.levels) <= MAX_ALL_PAIRS]:
+            return design.rivals
+        best = min(free, key=lambda f: (f.instances, f.numeric, len(f.levels)), default=None)
+        return best.name if best else None
+
+    def along(self, *taken: str | None) -> str | None:
+        """The factor along the x axis: as asked, or else as the design suggests."""
+        design = self.design
+        if self.request.along:
+            return pick(self.request.along, design.factor_names, "--along", "factor")
+        free = [design.factor(name) for name in self.varied if name not in taken]
+        if design.x in [factor.name for factor in free]:
+            return design.x
+        best = max(free, key=lambda factor: (factor.numeric, len(factor.levels)), default=None)
+        return best.name if best else None
+
+    def size(self, *taken: str | None) -> str:
+        """The factor along the x axis, for a view that needs it numeric and varied."""
+        numeric = [n for n in self.varied if self.design.factor(n).numeric and n not in taken]
+        along = self.along(*taken, *(name for name in self.varied if name not in numeric))
+        if along is not None and along in numeric:
+            return along
+        what = f"{along} is not" if along else "there is no"
+        what += f"{' a' * bool(along)} numeric factor with several levels"
+        what += ", other than the rivals" * bool(taken)
+        remedy = f"Choose from {', '.join(numeric)}." if numeric else "Run several sizes."
+        raise refusal("--along", what, remedy)
+
+    def require_values(self) -> None:
+        if not self.means.count.any():
+            what = f"no trial gave a value of {self.indicator.name}"
+            if losses := self.losses():
+                raise refusal("", f"{what}: {losses}", self.mending())
+            raise refusal("", what, "Run more trials.")
+
+    def require_unweighted(self, what: str) -> None:
+        if self.design.variance.importance:
+            why = f"{what} can't honour the weights of importance sampling, and would be biased"
+            raise refusal("", why, "Use summary or compare, or run without [variance.importance].")
+
+    def losses(self) -> str:
+        """ "3 of 50 trials failed and 2 timed out", or nothing."""
+        _, failed, timeouts = self.statuses.sum(axis=0).tolist()
+        trials = counted(len(self.trials.rows), "trial")
+        if failed:
+            return f"{failed:,} of {trials} failed" + f" and {timeouts:,} timed out" * bool(
+                timeouts
+            )
+        return f"{timeouts:,} of {trials} timed out" if timeouts else ""
+
+    def mending(self) -> str:
+        _, failed, timeouts = self.statuses.sum(axis=0).tolist()
+        remedies = ["Mend the failures listed in failures.csv."] * bool(failed)
+        return " ".join(remedies + ["Run again with a longer timeout."] * bool(timeouts))
+
+
+def study_of(trials: Trials, request: Request) -> Study:
+    alpha = trials.design.outputs.alpha if request.alpha is None else request.alpha
+    if not 1e-12 <= alpha <= 0.5:
+        raise refusal("--alpha", f"{alpha:g} is not a significance level", "Use one like 0.05.")
+    if not len(trials.rows):
+        raise refusal("", "this run has no trials yet", "Wait for it, or resume it.")
+    kept = _selected(trials, request.where)
+    chosen = trials if len(kept) == len(trials.points) else _narrowed(trials, kept)
+    derived = transformed(derive(chosen, request.indicator), request.transform)
+    indicator = derived.indicator
+    if request.better:
+        lower = pick(request.better, ("lower", "higher"), "--better", "direction") == "lower"
+        indicator = replace(indicator, better="lower" if lower else "higher")
+    if isinstance(trials, Joined):
+        streams = trials.streams(derived.sources)[kept]
+    else:
+        streams = np.zeros_like(kept) if trials.design.paired else kept
+    rows = replace(chosen.rows, columns={**chosen.rows.columns, indicator.name: derived.values})
+    return Study(replace(chosen, rows=rows), indicator, request, alpha, streams)
+
+
+def _selected(trials: Trials, where: str | None) -> Indexes:
+    design = trials.design
+    if not (where and where.strip()):
+        return np.arange(len(trials.points))
+    holds = expression(trials, where, "--where", [*design.factor_names, *design.fixed])
+    levels = dict(zip(design.factor_names, zip(*trials.points, strict=True), strict=True))
+    values = {name: operands(levels.get(name) or [design.fixed[name]]) for name in holds.names}
+    kept = np.flatnonzero(evaluate(holds, values, len(trials.points), "--where"))
+    if not np.diff(trials.starts)[kept].any():
+        raise refusal("--where", f"{where.strip()} holds at no point with trials", "Loosen it.")
+    return kept
+
+
+def _narrowed(trials: Trials, kept: Indexes) -> Trials:
+    place = np.full(len(trials.points), -1, np.int32)
+    place[kept] = np.arange(len(kept))
+    rows = trials.rows[place[trials.rows.point] >= 0]
+    points = [trials.points[point] for point in kept]
+    factors = tuple(
+        replace(factor, levels=tuple(v for v in factor.levels if v in left), written=None)
+        for factor, left in zip(
+            trials.design.factors, map(set, zip(*points, strict=True)), strict=True
+        )
+    )
+    design = replace(trials.design, factors=factors)
+    return replace(
+        trials, design=design, points=points, rows=replace(rows, point=place[rows.point])
+    )

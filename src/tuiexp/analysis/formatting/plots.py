@@ -1,0 +1,108 @@
+"""Plots of a value at each design point, with a bounded number of marks."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.analysis.answer import Axis, Plot, Series
+from tuiexp.analysis.compute.selection import Study
+from tuiexp.stats.estimate import Floats
+from tuiexp.stats.groups import Indexes
+from tuiexp.store.snapshot import PLAIN_MEAN
+from tuiexp.text import label
+
+MAX_SERIES = 8
+MAX_MARKS = 250
+"""In one series."""
+MAX_CATEGORIES = 40
+
+
+def spread_over(count: int, most: int = MAX_MARKS) -> Indexes:
+    """Up to `most` evenly spaced indexes, with the first and the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def geometric(levels: Any) -> bool:
+    """Whether these numbers are spaced more evenly on a log scale than on a plain one."""
+    x = np.unique(np.asarray(levels, float))
+    if len(x) < 3 or x[0] <= 0:
+        return False
+    plain, logs = np.diff(x), np.diff(np.log(x))
+    return bool(logs.std() / logs.mean() < 0.5 * plain.std() / plain.mean())
+
+
+def value_axis(study: Study, values: Floats) -> Axis:
+    """For the indicator itself: logarithmic as the design asks, or over a very wide range."""
+    log, shown = study.design.outputs.log_y, values[np.isfinite(values)]
+    positive = bool(len(shown) and shown.min() > 0)
+    wide = positive and bool(shown.max() > 200 * shown.min())
+    return Axis(
+        study.indicator.name, study.indicator.unit, wide if log is None else log and positive
+    )
+
+
+def factor_axis(study: Study, name: str | None) -> tuple[Axis, Floats]:
+    """The axis, and each point's place on it. Categories past the limit have none."""
+    if name is None:
+        return Axis("", categories=("",)), np.zeros(len(study.trials.points))
+    factor = study.design.factor(name)
+    if factor.numeric and len(factor.levels) > 1:
+        x, log = study.numbers(name), study.design.outputs.log_x
+        return Axis(name, log=geometric(x) if log is None else log and bool(x.min() > 0)), x
+    shown = factor.levels[:MAX_CATEGORIES]
+    place = {level: index for index, level in enumerate(shown)}
+    if len(shown) < len(factor.levels):
+        title = f"{name} (first {len(shown)} of {len(factor.levels):,})"
+    else:
+        title = name
+    x = np.array([place.get(level, np.nan) for level in study.levels(name)], float)
+    return Axis(title, categories=tuple(map(label, shown))), x
+
+
+def point_plot(
+    study: Study,
+    title: str,
+    along: str | None,
+    y_axis: Axis,
+    points: Sequence[int] | Indexes,
+    names: Sequence[str],
+    marks: Sequence[Floats] | Floats,
+    y_rules: tuple[float, ...] = (),
+) -> Plot:
+    """A mark for each of `points`, in the series it names. `marks` is y, or y, low and high."""
+    x_axis, places = factor_axis(study, along)
+    x = places[points]
+    members: dict[str, list[int]] = {}
+    for index in np.flatnonzero(np.isfinite(x) & np.isfinite(marks[0])).tolist():
+        members.setdefault(names[index], []).append(index)
+    series = []
+    for name, indexes in list(members.items())[:MAX_SERIES]:
+        chosen = np.array(indexes)[np.argsort(x[indexes])][spread_over(len(indexes))]
+        y, *ends = (values[chosen].tolist() for values in marks)
+        low, high = ends or ((), ())
+        joined = not x_axis.categories and len(set(x[chosen])) == len(chosen)
+        series.append(
+            Series(name, x[chosen].tolist(), y, low, high, "line" if joined else "points")
+        )
+    if len(members) > MAX_SERIES:
+        title += f" ({MAX_SERIES} of {len(members):,} series; choose with --where)"
+    return Plot(title, x_axis, y_axis, tuple(series), y_rules=y_rules)
+
+
+def series_names(study: Study, points: Sequence[int] | Indexes, *taken: str | None) -> list[str]:
+    """Each point's levels of the remaining factors, unless those would leave only lone marks."""
+    others = study.others(*taken)
+    names = [study.name(point, others) for point in points]
+    if any(taken) and len(set(names)) == len(names) > MAX_SERIES:
+        few = [n for n in others if len(study.design.factor(n).levels) <= MAX_SERIES]
+        rivals = [name for name in few if name == study.rivals()]
+        return [study.name(point, rivals) for point in points]
+    return names
+
+
+def marked(names: Sequence[str], mean_is: NDArray[np.str_]) -> list[str]:
+    """A mean that is not the plain one of all its trials goes in a series that says so."""
+    kinds = zip(names, mean_is.tolist(), strict=True)
+    return [name if kind == PLAIN_MEAN else f"{name} ({kind})".strip() for name, kind in kinds]

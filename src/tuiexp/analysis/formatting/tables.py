@@ -1,0 +1,105 @@
+"""Building an answer's tables from columns of numbers."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tuiexp.analysis.answer import Column, Table
+from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.formatting.values import half_width, reach_text
+from tuiexp.store.snapshot import factor_heading
+from tuiexp.text import MISSING, interval, label, number, quantity
+
+
+def table(
+    fields: Mapping[str, Any],
+    columns: Iterable[Column],
+    title: str = "",
+    hidden: Collection[str] = (),
+) -> Table:
+    """Each field is a list or an array. `hidden` ones are for display, and stay out of CSV."""
+    lists = map(_listed, fields.values())
+    rows = [dict(zip(fields, values, strict=True)) for values in zip(*lists, strict=True)]
+    return Table(tuple(name for name in fields if name not in hidden), rows, tuple(columns), title)
+
+
+def table_by_levels(
+    study: Study,
+    points: Iterable[int],
+    factors: Sequence[str],
+    fields: Mapping[str, Any],
+    columns: Iterable[Column],
+    title: str = "",
+) -> Table:
+    """A table whose rows start with each point's levels. Only factors that vary are shown."""
+    points = list(points)
+    headings = {name: factor_heading(name, fields) for name in factors}
+    levels = {heading: study.levels(name, points) for name, heading in headings.items()}
+    shown = [
+        words(name, heading, numeric=study.design.factor(name).numeric)
+        for name, heading in headings.items()
+        if name in study.varied
+    ]
+    return table({**levels, **fields}, (*shown, *columns), title)
+
+
+def from_records(records: Sequence[Mapping[str, Any]], names: Iterable[str]) -> dict[str, Any]:
+    return {name: [record.get(name) for record in records] for name in names}
+
+
+def _listed(values: Any) -> list[Any]:
+    if isinstance(values, np.ndarray):
+        if values.dtype.kind == "f":
+            values = np.where(np.isfinite(values), values, np.array(None))
+        return list(values.tolist())
+    plain = (value.item() if isinstance(value, np.generic) else value for value in values)
+    return [None if isinstance(value, float) and value - value != 0 else value for value in plain]
+
+
+def words(title: str, key: str, spare: int = 0, *, numeric: bool = False) -> Column:
+    return Column(
+        title, lambda row: MISSING if row[key] is None else label(row[key]), numeric, spare
+    )
+
+
+def numbers(title: str, key: str, spare: int = 0, unit: str = "") -> Column:
+    return Column(title, lambda row: quantity(row[key], unit), spare=spare)
+
+
+def decimals(title: str, key: str, spare: int = 0, form: str = "z,.2f") -> Column:
+    return Column(
+        title, lambda row: MISSING if row[key] is None else format(row[key], form), spare=spare
+    )
+
+
+def estimates(title: str, key: str, unit: str = "", *, sign: bool = False) -> Column:
+    """With the digits that the row's ci_low and ci_high support."""
+    return Column(title, lambda row: quantity(row[key], unit, half_width(row), sign=sign))
+
+
+def intervals(
+    title: str,
+    unit: str = "",
+    spare: int = 0,
+    *,
+    stem: str = "ci",
+    sign: bool = False,
+    symmetric: bool = False,
+) -> Column:
+    """An interval that is `symmetric` about its estimate has a brief form."""
+    low, high = f"{stem}_low", f"{stem}_high"
+    return Column(
+        title,
+        lambda row: interval(row[low], row[high], unit, sign=sign),
+        spare=spare,
+        brief=(lambda row: reach_text(row[low], row[high], unit)) if symmetric else None,
+    )
+
+
+def p_values(title: str, key: str, spare: int = 0) -> Column:
+    return Column(title, lambda row: p_text(row[key]), spare=spare)
+
+
+def p_text(p: float | None) -> str:
+    return number(p) if p is None else "<0.001" if p < 0.001 else f"{p:.{2 + (p < 0.1)}f}"

@@ -1,0 +1,147 @@
+"""How the live screen lays out a run's points: along x, in series, with other factors held."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+from tuiexp.analysis.answer import Axis
+from tuiexp.analysis.formatting.values import level_name
+from tuiexp.design.model import Design, Factor, Point
+from tuiexp.store.folder import Run
+from tuiexp.text import label
+
+MAX_SERIES = 12
+"""More can't be told apart, so they are plotted in pages."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a user looks at."""
+
+    indicator: str
+    x: str | None
+    series: str | None
+    kind: str = "means"
+    log_x: bool | None = None
+    log_y: bool | None = None
+    """None leaves it to the data."""
+    point: int = 0
+    """The selected point. Factors that are not plotted are held at its levels."""
+    rival: int | None = None
+    """Among differences, the point that the selected one is compared with."""
+
+
+def first_choice(run: Run) -> Choice:
+    design, outputs = run.design, run.design.outputs
+    return Choice(
+        design.indicators[0], design.x, design.series, "means", outputs.log_x, outputs.log_y
+    )
+
+
+def next_x(design: Design, choice: Choice) -> Choice:
+    """With the next factor along x. If that told the series apart, the two change places."""
+    names = [factor.name for factor in design.factors if len(factor.levels) > 1]
+    x = names[(names.index(choice.x) + 1) % len(names) if choice.x in names else 0]
+    return replace(
+        choice, x=x, series=choice.x if x == choice.series else choice.series, log_x=None
+    )
+
+
+def next_series(design: Design, choice: Choice) -> Choice:
+    """With the next factor as the series or, after the last, with one series at a time."""
+    names = [f.name for f in design.factors if len(f.levels) > 1 and f.name != choice.x]
+    after = names.index(choice.series) + 1 if choice.series in names else 0
+    return replace(choice, series=names[after] if after < len(names) else None)
+
+
+class Layout:
+    def __init__(self, run: Run, x: str | None, series: str | None) -> None:
+        self.design, self.points = run.design, run.points
+        self.x, self.series = x, series
+        self._columns = {name: column for column, name in enumerate(self.design.factor_names)}
+        self._ranks = [
+            {level: rank for rank, level in enumerate(sorted(f.levels) if f.numeric else f.levels)}
+            for f in self.design.factors
+        ]
+        plan = self.design.points
+        self.scattered = bool(plan.latin or plan.fraction or plan.listed)
+        """Whether the points are too sparse to hold any factor, so that all are plotted."""
+        merged = [name for group in plan.merge if x in group or series in group for name in group]
+        self.held = [
+            factor.name
+            for factor in self.design.factors
+            if factor.name not in (x, series, *merged)
+            and len(factor.levels) > 1
+            and not self.scattered
+        ]
+
+    @cached_property
+    def order(self) -> list[int]:
+        """The points as the table lists them: one plot after another, each from left to right."""
+        columns = [self._columns[name] for name in (*self.held, self.x, self.series) if name]
+        return sorted(
+            range(len(self.points)),
+            key=lambda index: [self._ranks[c][self.points[index][c]] for c in columns],
+        )
+
+    @cached_property
+    def row_of(self) -> dict[int, int]:
+        return {point: row for row, point in enumerate(self.order)}
+
+    def levels(self, point: int, names: Iterable[str | None]) -> Point:
+        return tuple(self.points[point][self._columns[name]] for name in names if name)
+
+    def describe(self, point: int, names: Iterable[str]) -> str:
+        return ", ".join(f"{name} = {label(self.levels(point, [name])[0])}" for name in names)
+
+    def curves(self, point: int) -> dict[str, list[int]]:
+        """The points plotted together with this one, by the name of their series."""
+        found = self._slices[self.levels(point, self.held)]
+        names = list(found)
+        start = names.index(self._series_name(point)) // MAX_SERIES * MAX_SERIES
+        return {name: found[name] for name in names[start : start + MAX_SERIES]}
+
+    def caption(self, point: int) -> str:
+        """What a title must add about the points that are left out."""
+        parts = [self.describe(point, self.held)]
+        if (count := len(self._slices[self.levels(point, self.held)])) > MAX_SERIES:
+            parts.append(f"{len(self.curves(point))} of {count:,} series")
+        return "".join(f"; {part}" for part in parts if part)
+
+    def position(self, point: int) -> float:
+        if not self.x:
+            return 0.0
+        level = self.points[point][self._columns[self.x]]
+        return float(level if self.numeric else self._ranks[self._columns[self.x]][level])
+
+    @cached_property
+    def numeric(self) -> bool:
+        return bool(self.x and self.design.factor(self.x).numeric)
+
+    def axis(self, log: bool | None) -> Axis:
+        if not self.x:
+            return Axis("", categories=("all trials",))
+        factor = self.design.factor(self.x)
+        if not self.numeric:
+            return Axis(self.x, categories=tuple(map(label, factor.levels)))
+        return Axis(self.x, log=_multiplies(factor) if log is None else log)
+
+    def _series_name(self, point: int) -> str:
+        if not self.series:
+            return ""
+        return level_name(self.series, self.points[point][self._columns[self.series]])
+
+    @cached_property
+    def _slices(self) -> dict[Point, dict[str, list[int]]]:
+        found: dict[Point, dict[str, list[int]]] = {}
+        for point in self.order:
+            curves = found.setdefault(self.levels(point, self.held), {})
+            curves.setdefault(self._series_name(point), []).append(point)
+        return found
+
+
+def _multiplies(factor: Factor) -> bool:
+    """Whether the levels grow by multiples, as in a doubling experiment."""
+    levels = sorted(map(float, factor.levels))
+    return len(levels) > 3 and levels[0] > 0 and all(b >= 1.4 * a for a, b in pairwise(levels))

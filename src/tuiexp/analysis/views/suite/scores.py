@@ -1,0 +1,146 @@
+"""Rivals' scores over a set of benchmarks, by each kind of mean."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.analysis.compute.comparisons import rival_factor
+from tuiexp.analysis.compute.penalty import penalised_totals
+from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.views import KIND
+from tuiexp.design.model import Value
+from tuiexp.design.status import OK
+from tuiexp.errors import pick, refusal
+from tuiexp.stats.estimate import Estimate, Floats
+from tuiexp.stats.groups import Indexes
+
+MEAN_FOR = {"count": "arithmetic", "time": "arithmetic", "rate": "harmonic", "ratio": "geometric"}
+_SCALES: Mapping[str, tuple[Callable[[Floats], Any], Callable[[Floats], Any], int]] = {
+    "arithmetic": (np.positive, np.positive, 0),
+    "harmonic": (np.reciprocal, np.reciprocal, 2),
+    "geometric": (np.log, np.exp, 1),
+}
+"""To and from the scale that is averaged, and the power of the mean in the way back's slope."""
+
+
+@dataclass(frozen=True)
+class League:
+    study: Study
+    factor: str
+    rivals: list[Value]
+    points: Indexes
+    """A row for each rival, and a column for each benchmark that all of them ran."""
+    skipped: int
+    """Benchmarks that some rival has no trial of."""
+    kind: str
+    higher_wins: bool
+
+    @property
+    def mean_name(self) -> str:
+        return MEAN_FOR[self.kind]
+
+    @cached_property
+    def whole(self) -> NDArray[np.bool_]:
+        return np.array(self.study.whole & (self.study.means.count > 0))[self.points]
+
+    @cached_property
+    def common(self) -> Indexes:
+        """The columns of `points` that every rival finished."""
+        return self.points[:, self.whole.all(axis=0)]
+
+    @cached_property
+    def _scaled(self) -> Study:
+        """The study on the scale that is averaged."""
+        study, (forth, _, power) = self.study, _SCALES[self.mean_name]
+        if not power:
+            return study
+        rows, values = study.trials.rows, study.values.values
+        scaled = np.where(values <= 0, np.inf, forth(values))
+        rows = replace(rows, columns={**rows.columns, study.indicator.name: scaled})
+        return replace(study, trials=replace(study.trials, rows=rows))
+
+    @cached_property
+    def values(self) -> Floats:
+        """Each point's trials, by the same kind of mean as the benchmarks."""
+        means = self._scaled.means.mean
+        return np.where(np.isfinite(means), _SCALES[self.mean_name][1](means), np.nan)
+
+    def mean(self, name: str) -> Floats:
+        """Each rival's, over the common benchmarks. Only the arithmetic one takes zeros."""
+        values, (forth, back, power) = self.values[self.common], _SCALES[name]
+        if not values.size or (power and not values.min() > 0):
+            return np.full(len(values), np.nan)
+        return np.array(back(forth(values).mean(axis=1)))
+
+    @cached_property
+    def score(self) -> Floats:
+        return self.mean(self.mean_name)
+
+    def noise(self, rivals: Indexes, weights: Floats) -> Estimate:
+        """For each row of `rivals`, the trials' error in this weighted sum of their scores."""
+        if not self.common.size:
+            return Estimate(*np.full((4, len(rivals)), np.nan))
+        count = self.common.shape[1]
+        slopes = self.score ** _SCALES[self.mean_name][2] / count
+        each = np.repeat(slopes[rivals] * weights, count, axis=1)
+        return self._scaled.joint.contrast(self.common[rivals].reshape(len(rivals), -1), each)
+
+    @cached_property
+    def unfinished(self) -> Floats:
+        """Each rival's share of trials that did not finish, with benchmarks weighted alike."""
+        done = self.study.statuses[:, OK] / self.study.values.sizes
+        return np.array(1 - done[self.points].mean(axis=1))
+
+    @cached_property
+    def penalised(self) -> Floats:
+        """The PAR-k of each rival on each benchmark."""
+        return np.array((penalised_totals(self.study) / self.study.values.sizes)[self.points])
+
+    @property
+    def by_penalty(self) -> bool:
+        usable = self.kind == "time" and not self.higher_wins
+        return usable and not self.whole.all() and bool(np.isfinite(self.penalised).all())
+
+    @cached_property
+    def losses(self) -> Floats:
+        """Like `points`, and lower is better. What is unfinished loses to all that finished."""
+        if self.by_penalty:
+            return self.penalised
+        means = self.values[self.points]
+        return np.where(self.whole, -means if self.higher_wins else means, np.inf)
+
+    @cached_property
+    def order(self) -> Indexes:
+        """The rivals, best first."""
+        if self.by_penalty:
+            return np.argsort(self.penalised.mean(axis=1), kind="stable")
+        return np.lexsort((-self.score if self.higher_wins else self.score, self.unfinished))
+
+
+def league_of(study: Study) -> League:
+    factor, request = rival_factor(study), study.request
+    sizes, level = study.values.sizes, study.levels(factor)
+    rivals = list(study.design.factor(factor).levels)
+    place = {rival: index for index, rival in enumerate(rivals)}
+    cells = study.cells(study.others(factor))
+    full = [cell for cell in cells if len(cell) == len(rivals) and sizes[cell].all()]
+    if not full:
+        what = f"there is no benchmark that every level of {factor} was run on"
+        raise refusal("--factor", what, "Run the rivals at the same levels of the other factors.")
+    points = np.array([sorted(cell, key=lambda p: place[level[p]]) for cell in full]).T
+    kind = pick(request.kind, KIND.choices, "--kind", "kind") if request.kind else None
+    better = study.indicator.better
+    if kind in ("time", "rate") and not request.better:
+        better = "higher" if kind == "rate" else "lower"
+    found = (points, len(cells) - len(full), kind or study.indicator.kind, better == "higher")
+    if not study.whole.all():
+        study.require_unweighted("a ranking by unfinished trials")
+    league = League(study, factor, rivals, *found)
+    if league.common.size and np.isnan(league.score).any():
+        what = f"the {league.mean_name} mean needs every value of {study.indicator.name} above zero"
+        raise refusal("--kind", what, "Leave those benchmarks out with --where, or use time.")
+    return league

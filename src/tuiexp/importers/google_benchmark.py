@@ -1,0 +1,160 @@
+"""The JSON of Google Benchmark. A repetition is one trial."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator, own_indicator
+from tuiexp.design.model import Value
+from tuiexp.design.status import FAILED, OK
+from tuiexp.importers.factor_columns import Column, as_numbers, column_of
+from tuiexp.importers.json_node import Node
+from tuiexp.importers.measurements import Imported, Measurements, chosen, combinations
+from tuiexp.stats.estimate import Floats
+
+ABSENT = "none"
+"""The level of an argument that a benchmark does not take."""
+_PER_SECOND = {"ns": 1e9, "us": 1e6, "ms": 1e3, "s": 1.0}
+_RATES = {"bytes_per_second": "B/s", "items_per_second": "items/s"}
+_NO_COUNTERS = (
+    *("family_index", "per_family_instance_index", "repetitions", "repetition_index"),
+    *("threads", "iterations", "real_time", "cpu_time"),
+)
+_OLD_AGGREGATE = re.compile(r"_(mean|median|stddev|cv|BigO|RMS)$")
+_SETTING = re.compile(
+    r"(min_time|min_warmup_time|iterations|repeats):.*|(real|manual|process)_time"
+)
+_ARGUMENT = re.compile(r"(?:([^:<>\"]+):)?(-?[0-9]{1,18})")
+_PART = re.compile(r'(?:"[^"]*"|[^/])+')
+
+
+def read_google_benchmark(export: Node, wanted: Sequence[str]) -> Imported:
+    entries = export["benchmarks"].entries()
+    runs = [entry for entry in entries if not (_is_aggregate(entry) or entry["skipped"].value)]
+    if not runs:
+        remedy = "Run it again with --benchmark_out=FILE and no option for aggregates only."
+        raise export.problem("this file holds only summaries, not single repetitions", remedy)
+    status = np.array([FAILED if run["error_occurred"].value else OK for run in runs], np.uint8)
+    notes = _omissions(entries, runs)
+    values = {
+        replace(WALL_TIME, help="elapsed time of one iteration"): _seconds(runs, "real_time"),
+        replace(CPU_TIME, help="processor time of one iteration"): _seconds(runs, "cpu_time"),
+        **_counters(runs, notes),
+    }
+    wanted = [WALL_TIME.name if word == "real_time" else word for word in wanted]
+    factors = _factors([_name(run) for run in runs])
+    if combinations(list(factors.values()), len(runs)).max() + 1 == len(runs):
+        notes.append("Each benchmark ran once. Intervals need --benchmark_repetitions=10 or so.")
+    found = Measurements(export.file, factors, chosen(values, wanted), status, notes=notes)
+    return found.imported("Google Benchmark", {"machine": _machine(export["context"])})
+
+
+def _is_aggregate(entry: Node) -> bool:
+    if entry.has("run_type"):
+        return entry["run_type"].text().casefold() == "aggregate"
+    return bool(_OLD_AGGREGATE.search(entry["name"].text()))
+
+
+def _name(entry: Node) -> str:
+    return entry["run_name" if entry.has("run_name") else "name"].text()
+
+
+def _omissions(entries: Sequence[Node], runs: Sequence[Node]) -> list[str]:
+    errors = {
+        f"{_name(run)} failed: {run['error_message'].value}": None
+        for run in runs
+        if run["error_occurred"].value
+    }
+    notes = list(errors)[:10]
+    # A fit of complexity is named after a whole family, and has no repetitions of its own.
+    expected = (e for e in entries if e["aggregate_name"].value == "mean" or e["skipped"].value)
+    if lacking := sorted(set(map(_name, expected)) - set(map(_name, runs))):
+        notes.append(f"Left out, being skipped or only summarised: {', '.join(lacking)}.")
+    return notes
+
+
+def _seconds(runs: Sequence[Node], key: str) -> Floats:
+    seconds = np.full(len(runs), np.nan)
+    for row, run in enumerate(runs):
+        if not run["error_occurred"].value:
+            unit = run["time_unit"].text() if run.has("time_unit") else "ns"
+            if unit not in _PER_SECOND:
+                raise run["time_unit"].problem(f"'{unit}' is none of ns, us, ms and s")
+            seconds[row] = run[key].number() / _PER_SECOND[unit]
+    return seconds
+
+
+def _counters(runs: Sequence[Node], notes: list[str]) -> dict[Indicator, Floats]:
+    """Those that every finished repetition has."""
+    tables = [None if run["error_occurred"].value else run.facts() for run in runs]
+    finished = [table for table in tables if table is not None]
+    names = {
+        key for table in finished for key, value in table.items() if type(value) in (int, float)
+    }
+    counters, partial = {}, []
+    for name in sorted(names - set(_NO_COUNTERS)):
+        if all(type(table.get(name)) in (int, float) for table in finished):
+            column = [np.nan if table is None else table[name] for table in tables]
+            counters[own_indicator(name, _RATES.get(name, ""))] = np.array(column, float)
+        else:
+            partial.append(name)
+    if partial:
+        notes.append(f"Left out, since only some benchmarks report them: {', '.join(partial)}.")
+    return counters
+
+
+def _factors(names: Sequence[str]) -> dict[str, Column]:
+    """BM_sort/random/1024/threads:2 has a benchmark, a case, an argument and threads."""
+    distinct = list(dict.fromkeys(names))
+    parts = [_parts(name, settings=False) for name in distinct]
+    if len({str(part) for part in parts}) < len(parts):
+        parts = [_parts(name, settings=True) for name in distinct]
+    if len({str(part) for part in parts}) < len(parts):
+        parts = [([name], {}) for name in distinct]
+    levels: dict[str, Sequence[Value]] = {"benchmark": ["/".join(words) for words, _ in parts]}
+    if all(len(words) > 1 for words, _ in parts):
+        levels["benchmark"] = [words[0] for words, _ in parts]
+        cases = ["/".join(words[1:]) for words, _ in parts]
+        levels["case"] = as_numbers(cases) or cases
+    keys = list(dict.fromkeys(key for _, arguments in parts for key in arguments))
+    for key in keys:
+        heading = "arg" if key == "arg1" and "arg2" not in keys else key
+        absent: Value = 1 if key == "threads" else ABSENT
+        heading = f"arg_{heading}" if heading in levels else heading
+        levels[heading] = [arguments.get(key, absent) for _, arguments in parts]
+    place = {name: code for code, name in enumerate(distinct)}
+    codes = np.array([place[name] for name in names], np.int64)
+    return {heading: column_of(values, codes) for heading, values in levels.items()}
+
+
+def _parts(name: str, *, settings: bool) -> tuple[list[str], dict[str, Value]]:
+    """A name's words and arguments. `settings` such as min_time:2 may count as words."""
+    first, *rest = _PART.findall(name) or [name]
+    words: list[str] = [first]
+    arguments: dict[str, Value] = {}
+    for part in rest:
+        if _SETTING.fullmatch(part):
+            words += [part] if settings else []
+        elif (found := _ARGUMENT.fullmatch(part)) and found[1] not in arguments:
+            arguments[found[1] or f"arg{len(arguments) + 1}"] = int(found[2])
+        else:
+            words.append(part.strip('"') or part)
+    return words, arguments
+
+
+def _machine(context: Node) -> dict[str, object]:
+    facts: dict[str, object] = context.facts(
+        host_name="host", num_cpus="threads", mhz_per_cpu="mhz"
+    )
+    if isinstance(loads := context["load_avg"].value, list):
+        facts["load"] = [load for load in loads if type(load) in (int, float)]
+    if context["caches"].value:
+        facts["caches"] = {
+            f"L{cache['level'].text()} {cache['type'].text().lower()}": (
+                f"{cache['size'].number() / 1024:.0f}K"
+            )
+            for cache in context["caches"].entries()
+        }
+    return facts

@@ -1,0 +1,57 @@
+"""The JSON of pyperf and pyperformance. Values cluster by process, so a process is one trial."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+
+from tuiexp.design.indicator import WALL_TIME, Indicator
+from tuiexp.importers.factor_columns import column_of
+from tuiexp.importers.json_node import Node
+from tuiexp.importers.measurements import Imported, Measurements, chosen
+
+_INDICATORS = {
+    "second": replace(WALL_TIME, help="elapsed time of one loop, averaged over a process"),
+    "byte": Indicator("memory", "B", "peak memory, averaged over a process", better="lower"),
+    "integer": Indicator("value", help="the benchmark's value, averaged over a process"),
+}
+_MACHINE = {
+    "hostname": "host",
+    "cpu_model_name": "cpu",
+    "cpu_count": "threads",
+    "platform": "system",
+}
+
+
+def read_pyperf(export: Node, wanted: Sequence[str]) -> Imported:
+    names: list[str] = []
+    means, described = [], []
+    for benchmark in export["benchmarks"].entries():
+        metadata = export["metadata"].facts(**_MACHINE) | benchmark["metadata"].facts(**_MACHINE)
+        described.append(metadata)
+        # A run that only calibrates the number of loops has warm-ups and no values.
+        found = [_values(run) for run in benchmark["runs"].entries()]
+        if not any(found):
+            raise benchmark.problem("this benchmark has only warm-ups", "Run it to its end.")
+        means += [fmean(values) for values in found if values]
+        name = str(metadata.get("name") or f"benchmark {len(described)}").strip()
+        names += [name] * (len(means) - len(names))
+    units = sorted({str(metadata.get("unit", "second")) for metadata in described})
+    if len(units) > 1 or units[0] not in _INDICATORS:
+        remedy = "Import a file whose benchmarks are all in one of second, byte and integer."
+        raise export.problem(f"the values are in {' and '.join(units)}", remedy)
+    measurements = Measurements(
+        export.file,
+        {"benchmark": column_of(names)},
+        chosen({_INDICATORS[units[0]]: np.array(means)}, wanted),
+        np.zeros(len(means), np.uint8),
+        notes=["A trial is the mean of one process's values, without its warm-ups."],
+    )
+    shared = {k: v for k, v in described[0].items() if all(m.get(k) == v for m in described)}
+    return measurements.imported("pyperf", {"machine": shared})
+
+
+def _values(run: Node) -> list[float]:
+    values = run["samples" if run.has("samples") else "values"]  # their name in old files
+    return [value.number() for value in values.entries()] if values.value else []

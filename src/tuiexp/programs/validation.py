@@ -1,0 +1,196 @@
+"""Holding a design to its program's declarations, and filling in their defaults."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tuiexp.design.distributions import Distribution
+from tuiexp.design.formula import read_formula
+from tuiexp.design.indicator import MEASURED, Indicator, own_indicator
+from tuiexp.design.levels import typed_value
+from tuiexp.design.model import Argument, Design, Factor
+from tuiexp.design.reading import KEYS, MISPLACED, Vocabulary, read_design, read_directory
+from tuiexp.design.toml_fields import Fields, is_utf8, shown
+from tuiexp.errors import InputError, Problem, refusal, suggest
+from tuiexp.programs.interface import Parameter, Program
+from tuiexp.programs.lookup import named_program, program_of
+
+_TYPE_WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+def conform(
+    document: Mapping[str, Any], folder: Path
+) -> tuple[Design, Program | None, list[Problem]]:
+    """The design with defaults filled in, its program if that can be found, and all problems."""
+    top = Fields(document, [], known=KEYS)
+    program, unfound = None, []
+    try:
+        if name := top.text("program"):
+            program = named_program(name, read_directory(top, folder))
+    except InputError as error:
+        unfound = list(error.problems)
+    words = Vocabulary(
+        {parameter.name: parameter.choices for parameter in program.parameters} if program else {},
+        [indicator.name for indicator in (program.indicators if program else MEASURED)],
+    )
+    design, problems = read_design(document, folder, words)
+    if unfound or any(problem.where == "format" for problem in problems):
+        return design, None, unfound + problems
+    try:
+        program = program if program and not design.command else program_of(design)
+    except InputError as error:
+        return design, None, _joined(problems, list(error.problems))
+    found = _unknown_names(design, program)
+    if (design.command or ":" in program.name) and not is_utf8(str(design.directory)):
+        found.append(Problem("directory", f"{design.directory} is not UTF-8 text", "Rename it."))
+    design = _with_parameters(design, program, found)
+    if design.outputs.formula and not (problems or found):
+        try:
+            read_formula(design.outputs.formula, "outputs.formula", design)
+        except InputError as error:
+            found += error.problems
+    timed = design.timed
+    if timed is None:
+        timed = program.reads_clock or any(i.timed for i in indicators_of(design, program))
+    design = replace(
+        design,
+        program=design.program and program.name,
+        timed=timed,
+        warmup=int(timed) if design.warmup is None else design.warmup,
+    )
+    return design, program, _joined(_joined(problems, found), program.check(design))
+
+
+def indicators_of(design: Design, program: Program) -> list[Indicator]:
+    declared = {indicator.name: indicator for indicator in program.indicators}
+    if program.any_indicators:
+        # What is known of a user's own indicator is a guess from its name, and a unit beats that.
+        declared = {i.name: i for i in MEASURED if i.name in declared}
+    return [
+        declared.get(name) or own_indicator(name, design.units.get(name, ""))
+        for name in design.indicators
+    ]
+
+
+def accepts(parameter: Parameter) -> str:
+    """What a parameter takes, in words: "a whole number from 1"."""
+    if parameter.choices:
+        return ", ".join(parameter.choices) + (", or a file" if parameter.file else "")
+    words = "a file" if parameter.file else _TYPE_WORDS.get(parameter.type or object, "any value")
+    limits = (("from", parameter.minimum), ("up to", parameter.maximum))
+    return " ".join([words, *(f"{word} {limit:,}" for word, limit in limits if limit is not None)])
+
+
+def _joined(first: list[Problem], second: list[Problem]) -> list[Problem]:
+    """A parameter that couldn't be read is not reported again as missing."""
+    faulty = {problem.where.rpartition(".")[2] for problem in first}
+
+    def repeated(problem: Problem) -> bool:
+        placeholders = re.findall(r"placeholder \{(.*)\}", problem.what)
+        return not faulty.isdisjoint([problem.where.rpartition(".")[2], *placeholders])
+
+    return first + [problem for problem in second if not repeated(problem)]
+
+
+def _role(design: Design, name: str) -> str:
+    return (
+        "factors" if name in design.factor_names else "noise" if name in design.noise else "fixed"
+    )
+
+
+def _unknown_names(design: Design, program: Program) -> list[Problem]:
+    problems = []
+    parameters = [parameter.name for parameter in program.parameters]
+    for name in (*design.factor_names, *design.fixed, *design.noise):
+        if name not in parameters and not program.any_parameters:
+            remedy = suggest(name, parameters)
+            if name in KEYS:
+                remedy = MISPLACED
+            what = f"{program.name} has no parameter '{name}'"
+            problems.append(Problem(f"{_role(design, name)}.{name}", what, remedy))
+    indicators = [indicator.name for indicator in program.indicators]
+    asked = [("indicators", name) for name in design.indicators]
+    for where, name in (*asked, *([("agree", design.agree)] if design.agree else [])):
+        if name not in indicators and not program.any_indicators:
+            what = f"{program.name} has no indicator '{name}'"
+            problems.append(Problem(where, what, suggest(name, indicators)))
+    for name in design.units.keys() - design.indicators:
+        remedy = suggest(name, design.indicators)
+        problems.append(Problem(f"units.{name}", "this is not among the indicators", remedy))
+    return problems
+
+
+def _with_parameters(design: Design, program: Program, problems: list[Problem]) -> Design:
+    factors, fixed = {factor.name: factor for factor in design.factors}, dict(design.fixed)
+    for parameter in program.parameters:
+        name = parameter.name
+        where = f"{_role(design, name)}.{name}"
+        try:
+            if name in factors:
+                factors[name] = _checked_factor(factors[name], parameter, where, design.directory)
+            elif name in design.noise:
+                _check_noise(design.noise[name], parameter, where, design.directory)
+                if proposal := design.variance.importance.get(name):
+                    where = f"variance.importance.{name}"
+                    _check_noise(proposal, parameter, where, design.directory)
+            elif name in fixed:
+                fixed[name] = _checked(fixed[name], parameter, where, design.directory)
+            elif parameter.required:
+                raise refusal(where, f"{program.name} needs '{name}'", "Give it a value or levels.")
+            elif parameter.default is not None and name not in design.indicators:
+                fixed[name] = parameter.default
+        except InputError as error:
+            problems.extend(error.problems)
+    return replace(design, factors=tuple(factors.values()), fixed=fixed)
+
+
+def _checked_factor(factor: Factor, parameter: Parameter, where: str, directory: Path) -> Factor:
+    if factor.named:
+        named = {k: _checked(v, parameter, where, directory) for k, v in factor.named.items()}
+        return replace(factor, named=named)
+    levels = tuple(_checked(level, parameter, where, directory) for level in factor.levels)
+    same = all(type(new) is type(old) for new, old in zip(levels, factor.levels, strict=True))
+    return factor if same else replace(factor, levels=levels, written=None)
+
+
+def _check_noise(drawn: Distribution, parameter: Parameter, where: str, directory: Path) -> None:
+    if parameter.type is int and not drawn.discrete:
+        what = f"'{parameter.name}' is a whole number, and {drawn} draws decimals"
+        raise refusal(where, what, "Use integer, zipf or choice.")
+    for value in drawn.extremes:
+        try:
+            _checked(value, parameter, where, directory)
+        except InputError:
+            remedy = f"It takes {accepts(parameter)}: choose a distribution that stays within that."
+            raise refusal(where, f"{drawn} can draw {shown(value)}", remedy) from None
+
+
+def _checked(value: Argument, parameter: Parameter, where: str, directory: Path) -> Any:
+    """The value in the parameter's type: 1e3 and "50" are fine whole numbers."""
+    wanted = parameter.type
+    if wanted in (bool, int, float) and isinstance(value, str) and not parameter.choices:
+        value = typed_value(value)
+    if wanted is int and isinstance(value, float) and value.is_integer() and abs(value) < 2**63:
+        value = int(value)
+    if isinstance(value, str) and value in parameter.choices:
+        return value
+    if isinstance(value, str) and parameter.file:
+        if (directory / value).is_file():
+            return value
+        remedy = f"Paths start at {directory}."
+        if parameter.choices:
+            remedy = f"{suggest(value, parameter.choices)} {remedy}"
+        raise refusal(where, f"there is no file {shown(value)}", remedy)
+    if parameter.choices:
+        what = f"{shown(value)} is not a choice of '{parameter.name}'"
+        raise refusal(where, what, suggest(str(value), parameter.choices))
+    fits = wanted is None or type(value) is wanted or (wanted is float and type(value) is int)
+    if fits and isinstance(value, int | float):
+        least = -math.inf if parameter.minimum is None else parameter.minimum
+        fits = least <= value <= (math.inf if parameter.maximum is None else parameter.maximum)
+    if not fits:
+        raise refusal(where, f"{shown(value)} doesn't fit", f"Give {accepts(parameter)}.")
+    return value

@@ -1,0 +1,84 @@
+"""Fitting users' text into lines of a given width."""
+
+import re
+from collections.abc import Callable, Iterable
+from os.path import commonprefix
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+from tuiexp.render.style import Look
+from tuiexp.text import plain
+
+_KIN = 4
+"""Names that begin, or end, with the same so many characters are of one family."""
+
+
+def clipped(text: str, width: int, look: Look) -> str:
+    """Safe to print, and at most `width` cells wide. Long names differ at either end."""
+    text = plain(text)
+    if cell_len(text) <= width:
+        return text
+    if width < 2:
+        return set_cell_size(text, max(width, 0))
+    last_word = len(text) - text.rfind(" ")
+    kept = last_word if last_word <= width // 2 else (width - 1) // 3
+    tail = set_cell_size(text[::-1], kept)[::-1]
+    return set_cell_size(text, width - 1 - kept) + look.glyphs.ellipsis + tail
+
+
+def abridger(names: Iterable[str], look: Look) -> Callable[[str, int], str]:
+    """Like `clipped`, but a name first loses the words that it shares with its whole family."""
+    known = set(names)
+    heads = _first_words(known)
+    # Words after a space, such as "faster", are what a phrase says about a name.
+    tails = _first_words({name[::-1] for name in known if " " not in name})
+
+    def abridged(name: str, width: int) -> str:
+        head, tail = heads.get(name[:_KIN], ""), tails.get(name[::-1][:_KIN], "")[::-1]
+        if cell_len(plain(name)) > width and len(head) > 1 and name.startswith(head):
+            name = look.glyphs.ellipsis + name[min(len(head), len(name) - width // 3) :]
+        if cell_len(plain(name)) > width and len(tail) > 1 and name.endswith(tail):
+            name = name.removesuffix(tail) + look.glyphs.ellipsis
+        return clipped(name, width, look)
+
+    return abridged
+
+
+def _first_words(names: set[str]) -> dict[str, str]:
+    """For each family of several names, the whole words that they all begin with."""
+    families: dict[str, list[str]] = {}
+    for name in names:
+        families.setdefault(name[:_KIN], []).append(name)
+    return {
+        start: found[0]
+        for start, family in families.items()
+        if len(family) > 1 and (found := re.match(r".*[\W_]", commonprefix(family)))  # noqa: RUF071
+    }
+
+
+def padded(text: str, width: int, *, right: bool = False) -> str:
+    gap = " " * (width - cell_len(text))
+    return gap + text if right else text + gap
+
+
+def rule(title: str, width: int, look: Look, aside: Text | None = None) -> Text:
+    """A line across, with a title at its left and, if given, `aside` at its right."""
+    dash = look.glyphs.across
+    line = Text()
+    line.append(dash * 2, look.faint)
+    if title:
+        title = plain(title)
+        if cell_len(title) > width - 5:
+            title = set_cell_size(title, max(width - 6, 0)) + look.glyphs.ellipsis
+        line.append(f" {title} ", "bold")
+    tail = Text.assemble(" ", aside, " ", (dash * 2, look.faint)) if aside else Text()
+    line.append(dash * (width - line.cell_len - tail.cell_len), look.faint)
+    line.append(tail)
+    line.truncate(width)
+    return line
+
+
+def has_room(title: str, aside: Text, width: int) -> bool:
+    """Whether `rule` can hold both."""
+    return cell_len(plain(title)) + aside.cell_len + 9 <= width

@@ -1,0 +1,46 @@
+"""Storing trials that were measured elsewhere as a finished run."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from tuiexp.design.status import FAILED, TIMEOUT
+from tuiexp.store.folder import Run, create_run, emptied_on_failure
+from tuiexp.store.rows import needed_columns, optional_columns
+from tuiexp.store.state import State, write_state
+from tuiexp.store.summary import SummaryWriter
+from tuiexp.store.trial_writer import TrialWriter
+from tuiexp.store.trials import Trials
+
+
+def store_finished(
+    trials: Trials, out: Path | None, environment: Mapping[str, Any], stem: str = "run"
+) -> Run:
+    """The trials' points must be their design's, in order. Their rows may be in any order."""
+    run = create_run(trials.design, trials.indicators.values(), out, stem)
+    with emptied_on_failure(run.path):
+        run.write_environment(environment)
+        _write_trials(run, trials)
+    return run
+
+
+def _write_trials(run: Run, trials: Trials) -> None:
+    design, rows = trials.design, trials.rows
+    extras = [name for name in optional_columns(design) if name in rows.columns]
+    with closing(TrialWriter(run, needed_columns(design) + extras)) as writer:
+        writer.append(rows, {})
+    tally = trials.tally()
+    SummaryWriter(tally, trials.indicators).write(run, fixed_size=trials.fixed_size)
+    counts = tally.statuses.sum(axis=0)
+    state = State(
+        "finished",
+        done=len(rows),
+        total=len(rows),
+        failed=int(counts[FAILED]),
+        timeouts=int(counts[TIMEOUT]),
+        planned=design.trials,
+        fixed_size=trials.fixed_size,
+        bytes=writer.size,
+    )
+    write_state(run.path, state)

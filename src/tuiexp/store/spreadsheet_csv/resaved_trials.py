@@ -1,0 +1,142 @@
+"""Reading a trials.csv that another program saved again, or naming what is damaged in it."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.design.model import Design, Value
+from tuiexp.design.status import OK
+from tuiexp.design.toml_fields import shown
+from tuiexp.errors import refusal
+from tuiexp.store.csv_cells import guarded
+from tuiexp.store.folder import DESIGN, TRIALS, Run
+from tuiexp.store.rows import ORDER, Rows, is_text, needed_columns, no_rows, optional_columns
+from tuiexp.store.spreadsheet_csv.csv_table import Sheet, decoded, parse_sheet, read_bytes
+from tuiexp.store.spreadsheet_csv.number_formats import readings
+from tuiexp.store.spreadsheet_csv.trial_columns import check_once, measured, statuses, texts
+from tuiexp.store.state import State
+from tuiexp.store.trial_reader import PointFinder
+from tuiexp.text import label
+
+_RESTORE = "Mend it, or restore the file."
+
+
+def resaved_rows(run: Run) -> Rows:
+    """The trials in the file's order, whatever the order of its rows and columns."""
+    design, state, path = run.design, run.state(), run.path / TRIALS
+    names = [*design.factor_names, "trial", "status", *needed_columns(design)]
+    data = read_bytes(path)
+    unended = not data.endswith((b"\n", b"\r"))
+    torn = unended and (state.live or state.status == "interrupted")
+    if torn:
+        data = data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
+        if not data:
+            raise refusal(f"{path}, line 1", "this is not the header of trials", _RESTORE)
+    sheet = parse_sheet(decoded(data, str(path)), str(path), names)
+    headings = {
+        name: found for name in names + optional_columns(design) if (found := sheet.find(name))
+    }
+    for name in names:
+        # Of factors n and N, one that is gone must not be read from the other's column.
+        if name not in headings or (headings[name] != name and headings[name] in names):
+            raise refusal(str(path), f"the column '{name}' is missing", _RESTORE)
+    suspect = not torn and _may_hide_a_tear(state, len(sheet))
+    if unended and not torn and 0 < len(sheet) < state.done:
+        sheet = sheet.without(len(sheet) - 1)  # a copy that was cut short
+    elif suspect and (row := _unfinished_row(sheet, headings)) is not None:
+        sheet, suspect = sheet.without(row), False
+    if not len(sheet):
+        return no_rows(needed_columns(design))
+    rows = _rows(run, sheet, headings)
+    return _without_last_written(rows, state.done) if suspect else rows
+
+
+def _may_hide_a_tear(state: State, rows: int) -> bool:
+    """A spreadsheet gives a crashed run's torn line its newline, so that it looks whole."""
+    return state.status == "interrupted" and state.updated > 0 and rows > state.done
+
+
+def _unfinished_row(sheet: Sheet, headings: dict[str, str]) -> int | None:
+    """The row that ends before its last column, although its trial did not fail."""
+    last = sheet.cells[list(headings.values())[-1]]
+    failed = sheet.cells[headings["status"]].str.to_lowercase().is_in(("failed", "timeout"))
+    rows = (last.is_null() & ~failed.fill_null(False)).arg_true()
+    return int(rows[0]) if len(rows) == 1 else None
+
+
+def _without_last_written(rows: Rows, counted: int) -> Rows:
+    """That row's last number may lack digits."""
+    if ORDER in rows.columns:
+        return rows  # the last column is then no measurement
+    order = np.lexsort((rows.point, rows.trial))
+    last = len(rows) - 1
+    if order[-1] == last:
+        return rows[:last]
+    # It is last in the file if workers finished out of turn, and in the last rounds if re-sorted.
+    return rows[np.sort(order[order != last][: min(counted, last - 1)])]
+
+
+def _rows(run: Run, sheet: Sheet, headings: dict[str, str]) -> Rows:
+    design = run.design
+    codes = [_codes(sheet, headings[factor.name], factor.levels) for factor in design.factors]
+    point = PointFinder(run).find(codes, len(sheet))
+    for row in np.flatnonzero(point < 0)[:1]:
+        raise sheet.problem(row, f"these levels make no design point of {DESIGN}", _RESTORE)
+    trial = sheet.whole_numbers(headings["trial"], 1)
+    status = statuses(sheet, headings["status"])
+    columns = {
+        name: _column(design, sheet, name, headings[name], status)
+        for name in needed_columns(design) + optional_columns(design)
+        if name in headings
+    }
+    check_once(sheet, point, trial, "Delete it if it is a copy. Otherwise restore the file.")
+    return Rows(point, trial, status, columns)
+
+
+def _column(
+    design: Design, sheet: Sheet, name: str, heading: str, status: NDArray[np.uint8]
+) -> NDArray[Any]:
+    if name in design.indicators:
+        return measured(sheet, heading, status == OK)
+    if is_text(design, name):
+        return texts(sheet, heading)
+    if name == ORDER:
+        return measured(sheet, heading, np.zeros(len(sheet), bool))
+    if name in design.noise and (choices := design.sampled(name).choices):
+        return _codes(sheet, heading, choices).astype(float)
+    return sheet.numbers(heading)
+
+
+def _codes(sheet: Sheet, heading: str, levels: Sequence[Value]) -> NDArray[np.int64]:
+    """Each row's index among the levels, by the closest spelling that fits."""
+    known: dict[object, set[int]] = {}
+    for code, level in enumerate(levels):
+        for text in (label(level), guarded(label(level))):
+            for key in set().union(*_spellings(text.strip())):
+                known.setdefault(key, set()).add(code)
+    spellings, rows = sheet.distinct(heading)
+    codes = []
+    for place, text in enumerate(spellings):
+        fits = (set().union(*(known.get(key, ()) for key in keys)) for keys in _spellings(text))
+        found = sorted(next(filter(None, fits), set()))
+        if len(found) != 1:
+            what = f"is not a level of '{heading}' in {DESIGN}"
+            if found:
+                what = f"may be level {' or '.join(shown(levels[c]) for c in found)} of '{heading}'"
+            raise sheet.problem(int(np.argmax(rows == place)), f"{shown(text)} {what}", _RESTORE)
+        codes += found
+    return np.array(codes, np.int64).take(rows)
+
+
+def _spellings(text: str) -> list[set[object]]:
+    """Ever looser keys: as it is, in any case, as a number, to a spreadsheet's 15 digits."""
+    numbers = readings(text)
+    return [
+        {("exact", text)},
+        {("case", unicodedata.normalize("NFC", text).casefold())},
+        {("number", number) for number in numbers},
+        {("rounded", f"{number:.15g}") for number in numbers},
+    ]

@@ -1,0 +1,169 @@
+"""Reading trials.csv as tuiexp wrote it, a chunk at a time."""
+
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tuiexp.design.status import OK, STATUS_WORDS
+from tuiexp.errors import refusal
+from tuiexp.store.csv_cells import cell, csv_line, guarded, unguarded
+from tuiexp.store.folder import TRIALS, Run
+from tuiexp.store.rows import Rows, is_text, needed_columns, no_rows, optional_columns
+from tuiexp.text import label
+
+CHUNK_BYTES = 8_000_000
+_TAIL_BYTES = 1 << 20
+UNRESUMABLE = (
+    "this is damaged, or was saved again by another program, so trials can't be added",
+    "Restore it, or run the folder's design.toml anew.",
+)
+
+
+class NotAsWritten(Exception):
+    """The file was saved again by another program, or damaged. `resaved_rows` can tell which."""
+
+
+class PointFinder:
+    """Finds design points from the indexes of their levels."""
+
+    def __init__(self, run: Run) -> None:
+        factors = run.design.factors
+        self._weights = np.random.default_rng(0).integers(2**63, size=len(factors), dtype=np.uint64)
+        codes = []
+        for column, factor in enumerate(factors):
+            place = {level: code for code, level in enumerate(factor.levels)}
+            codes.append(np.array([place[point[column]] for point in run.points]))
+        keys = self._keys(codes, len(run.points))
+        self._order = np.argsort(keys).astype(np.int32)
+        self._sorted = keys[self._order]
+
+    def find(self, codes: Sequence[NDArray[Any]], count: int) -> NDArray[np.int32]:
+        """-1 where the levels make no point of the design."""
+        keys = self._keys(codes, count)
+        place = np.searchsorted(self._sorted, keys)
+        known = self._sorted.take(place, mode="clip") == keys
+        return np.where(known, self._order.take(place, mode="clip"), np.int32(-1))
+
+    def _keys(self, codes: Sequence[NDArray[Any]], count: int) -> NDArray[np.uint64]:
+        # A random linear hash: the levels' full product may not fit in 64 bits.
+        keys = np.zeros(count, np.uint64)
+        for column, weight in zip(codes, self._weights, strict=True):
+            keys += column.astype(np.uint64) * (weight | np.uint64(1))
+        return keys
+
+
+class TrialScanner:
+    """The whole lines of trials.csv at this moment. A torn last line is not among them."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._path = run, run.path / TRIALS
+        design = run.design
+        self.columns = needed_columns(design)
+        self.end = self._start = 0
+        """Where the whole lines end."""
+        recorded = run.state()
+        try:
+            with self._path.open("rb") as file:
+                header = file.readline(_TAIL_BYTES)
+                size = file.seek(0, io.SEEK_END)
+                file.seek(max(size - _TAIL_BYTES, 0))
+                tail = file.read(min(size, _TAIL_BYTES))
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            what = f"can't be read: {error.strerror}"
+            raise refusal(str(self._path), what, "Check its permissions.") from None
+        leading = [*design.factor_names, "trial", "status", *self.columns]
+        if not header.endswith(b"\n") and csv_line(leading).encode().startswith(header):
+            return
+        extras = [
+            name
+            for name in optional_columns(design)
+            if cell(name).encode() in header.strip().split(b",")
+        ]
+        if header != csv_line(leading + extras).encode():
+            raise NotAsWritten
+        self.columns += extras
+        self._start = len(header)
+        # An editor may have dropped the last newline, and nothing else.
+        intact = recorded.bytes == size + 1 and not recorded.live
+        self.end = size if intact else size - len(tail) + tail.rfind(b"\n") + 1
+        self._finder = PointFinder(run)
+        self._schema = self._column_types()
+
+    def chunks(self) -> Iterator[Rows]:
+        if self.end <= self._start:
+            return
+        with self._path.open("rb") as file:
+            file.seek(self._start)
+            while (left := self.end - file.tell()) > 0 and (
+                data := file.read(min(left, CHUNK_BYTES))
+            ):
+                yield self._parsed(data + file.readline() if left > CHUNK_BYTES else data)
+
+    def sample(self, most: int) -> Rows:
+        """About `most` rows from all over the file, at a cost that doesn't grow with it."""
+        span = self.end - self._start
+        if span <= 0:
+            return no_rows(self.columns)
+        lines = {}
+        with self._path.open("rb", buffering=512) as file:
+            file.seek(self._start)
+            if span <= most * len(file.readline()):
+                file.seek(self._start)
+                return self._parsed(file.read(span))
+            # Golden-ratio offsets can't fall into step with the rounds, as even ones could.
+            for share in np.sort(np.arange(most) * 0.6180339887498949 % 1):
+                file.seek(self._start - 1 + int(share * span))
+                file.readline()
+                if (offset := file.tell()) < self.end:
+                    lines[offset] = file.readline()
+        return self._parsed(b"".join(lines.values()))
+
+    def _column_types(self) -> dict[str, pl.DataType]:
+        design = self._run.design
+
+        def among(values: Sequence[object]) -> pl.Enum:
+            return pl.Enum([guarded(label(value)) for value in values])
+
+        types: dict[str, pl.DataType] = {f.name: among(f.levels) for f in design.factors}
+        types |= {"trial": pl.Int64(), "status": pl.Enum(STATUS_WORDS)}
+        for name in self.columns:
+            choices = design.sampled(name).choices if name in design.noise else ()
+            plain = pl.String() if is_text(design, name) else pl.Float64()
+            types[name] = among(choices) if choices else plain
+        return types
+
+    def _parsed(self, data: bytes) -> Rows:
+        design = self._run.design
+        try:
+            frame = pl.read_csv(data, has_header=False, schema=self._schema)
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            raise NotAsWritten from None
+        if any(
+            frame[name].has_nulls()
+            for name in (*design.factor_names, "trial", "status", *design.noise)
+        ):
+            raise NotAsWritten
+        codes = [frame[name].to_physical().to_numpy() for name in design.factor_names]
+        rows = Rows(
+            self._finder.find(codes, frame.height),
+            frame["trial"].to_numpy(),
+            frame["status"].to_physical().to_numpy().astype(np.uint8),
+            {name: self._column(frame[name]) for name in self.columns},
+        )
+        finished = rows.status == OK
+        lacking = any((finished & ~np.isfinite(rows.columns[i])).any() for i in design.indicators)
+        if rows.point.min() < 0 or rows.trial.min() < 1 or lacking:
+            raise NotAsWritten
+        return rows
+
+    @staticmethod
+    def _column(cells: pl.Series) -> NDArray[Any]:
+        if cells.dtype == pl.String:
+            return np.array([unguarded(text or "") for text in cells], object)
+        return cells.to_physical().cast(pl.Float64).to_numpy()

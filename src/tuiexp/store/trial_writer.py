@@ -1,0 +1,109 @@
+"""Appending to trials.csv and failures.csv, so that a crash tears at most the last line."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from tuiexp.design.status import STATUS_WORDS
+from tuiexp.store.csv_cells import cell, csv_line
+from tuiexp.store.csv_encoding import csv_bytes, joined_cells, number_cells
+from tuiexp.store.failures import FAILURE_COLUMNS, MAX_FAILURE_BYTES, one_line
+from tuiexp.store.folder import FAILURES, TRIALS, Run
+from tuiexp.store.rows import Rows
+
+
+class _Lines:
+    def __init__(self, path: Path, header: str, keep: int) -> None:
+        """Of an existing file, the first `keep` bytes stay."""
+        self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
+        self.size = keep
+        os.ftruncate(self._descriptor, keep)
+        if not keep:
+            self.append(header.encode())
+        elif os.pread(self._descriptor, 1, keep - 1) != b"\n":
+            self.append(b"\n")
+
+    def append(self, data: bytes) -> None:
+        """All of the lines or, as on a full disk, none."""
+        try:
+            rest = memoryview(data)
+            while rest:
+                rest = rest[os.write(self._descriptor, rest) :]
+        except OSError:
+            with suppress(OSError):
+                os.ftruncate(self._descriptor, self.size)
+            raise
+        self.size += len(data)
+
+    def sync(self) -> None:
+        os.fdatasync(self._descriptor)
+
+    def close(self) -> None:
+        os.close(self._descriptor)
+
+
+class TrialWriter:
+    def __init__(self, run: Run, columns: Sequence[str], keep: int = 0) -> None:
+        """`columns` follow `status`. `keep` is the length of the whole lines already there."""
+        self._run, self._columns = run, columns
+        design = run.design
+        self._levels = joined_cells(run.points)
+        self._statuses = pl.Series(STATUS_WORDS)
+        self._choices = {
+            name: joined_cells((choice,) for choice in design.sampled(name).choices)
+            for name in design.noise
+            if design.sampled(name).choices
+        }
+        header = csv_line([*design.factor_names, "trial", "status", *columns])
+        self._trials = _Lines(run.path / TRIALS, header, keep)
+        self._failures: _Lines | None = None
+
+    @property
+    def size(self) -> int:
+        return self._trials.size
+
+    def append(self, rows: Rows, messages: Mapping[int, str]) -> None:
+        """`messages` say, by row, why a trial is not OK."""
+        if messages:
+            self._explain(rows, messages)
+        cells = [self._levels.gather(rows.point)] if self._run.design.factors else []
+        cells += [pl.Series(rows.trial), self._statuses.gather(rows.status)]
+        for name in self._columns:
+            column = rows.columns[name]
+            if name in self._choices:
+                cells.append(self._choices[name].gather(column.astype(np.int32)))
+            elif column.dtype == object:
+                cells.append(pl.Series([cell(text) for text in column], dtype=pl.String))
+            else:
+                cells.append(number_cells(column))
+        self._trials.append(csv_bytes(cells))
+
+    def sync(self) -> None:
+        self._trials.sync()
+
+    def close(self) -> None:
+        self._trials.close()
+        if self._failures:
+            self._failures.close()
+
+    def _explain(self, rows: Rows, messages: Mapping[int, str]) -> None:
+        run = self._run
+        if self._failures is None:
+            path = run.path / FAILURES
+            keep = path.read_bytes().rfind(b"\n") + 1 if path.exists() else 0
+            self._failures = _Lines(
+                path, csv_line([*run.design.factor_names, *FAILURE_COLUMNS]), keep
+            )
+        lines = []
+        room = MAX_FAILURE_BYTES - self._failures.size
+        for row, message in messages.items():
+            if room <= 0:
+                break
+            which = int(rows.trial[row]), STATUS_WORDS[rows.status[row]]
+            lines.append(csv_line([*run.points[rows.point[row]], *which, one_line(message)]))
+            room -= len(lines[-1])
+        self._failures.append("".join(lines).encode())

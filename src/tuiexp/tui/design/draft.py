@@ -1,0 +1,219 @@
+"""The design being edited: its raw document, its file, and the edits that can be undone."""
+
+import copy
+import os
+import re
+import shutil
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from tuiexp.design.file import (
+    EXAMPLES,
+    document_text,
+    parse_document,
+    read_text,
+    save_document,
+)
+from tuiexp.design.reading import KEYS
+from tuiexp.design.writing import Document, to_document
+from tuiexp.errors import InputError, Problem, refusal
+from tuiexp.runner.preflight import inspect
+from tuiexp.store.folder import DESIGN, Run, is_run
+from tuiexp.tui.design.document_paths import get, listed, put
+from tuiexp.tui.design.row import Change
+
+
+@dataclass(frozen=True)
+class Version:
+    layout: str
+    """The text whose comments and order saving keeps."""
+    document: Document = field(default_factory=dict)
+    fault: Problem | None = None
+    """Why the layout is not TOML. There is then no document."""
+
+    @classmethod
+    def of_text(cls, text: str) -> "Version":
+        try:
+            return cls(text, parse_document(text, ""))
+        except InputError as error:
+            return cls(text, fault=error.problems[0])
+
+    def changed(self, change: Change) -> "Version":
+        document = copy.deepcopy(self.document)
+        change(document)
+        # An emptied table stays if the file has it, since comments may hang on it.
+        empty = [key for key, value in document.items() if value == {}]
+        for key in empty:
+            if f"[{key}]" not in self.layout:
+                del document[key]
+        if not self.layout:
+            order = {key: place for place, key in enumerate(KEYS)}
+            document = dict(sorted(document.items(), key=lambda item: order.get(item[0], 0)))
+        return Version(self.layout, document)
+
+    @property
+    def text(self) -> str:
+        if self.fault:
+            return self.layout
+        if self.layout.strip():
+            return document_text(self.document, self.layout)
+        import tomlkit  # it keeps lists on one line, as people write them
+
+        return tomlkit.dumps(self.document)
+
+    def same_as(self, other: "Version") -> bool:
+        """By their printed forms, since 1, 1.0 and true are equal and yet not the same."""
+        return self is other or (self.layout == other.layout and self._printed == other._printed)
+
+    @cached_property
+    def _printed(self) -> str:
+        import json
+
+        return json.dumps(self.document, sort_keys=True, default=repr)
+
+
+class Draft:
+    def __init__(self, saved: Version, name: str, folder: Path, path: Path | None = None) -> None:
+        self._name, self.folder = name, folder
+        self.path = path
+        """The file that saving writes. An example or a new design has none."""
+        self.origin = "not saved"
+        """What the title calls it while it has no file."""
+        self.saved = self.current = saved
+        self._earlier: list[Version] = []
+
+    @classmethod
+    def of_file(cls, path: Path) -> "Draft":
+        """Paths typed into an example start here, unless it comes with files of its own."""
+        text = read_text(path)
+        draft = cls(Version.of_text(text), path.stem, path.parent)
+        if draft.among_examples:
+            draft.origin = "example"
+            if not any(f.name in text for f in EXAMPLES.glob("*.*") if f.suffix != ".toml"):
+                draft.folder = Path()
+        elif not _protection(path):
+            draft.path = path
+        return draft
+
+    @classmethod
+    def of_document(cls, document: Document, name: str, folder: Path) -> "Draft":
+        return cls(Version("", document), name, folder)
+
+    @classmethod
+    def of_run(cls, run: Run) -> "Draft":
+        document = to_document(run.design)
+        if Path(document.get("directory", "")) in (run.path.resolve(), Path.cwd()):
+            del document["directory"]
+        return cls.of_document(document, re.sub(r"-\d{8}-\d{6}.*", "", run.name), Path())
+
+    @property
+    def name(self) -> str:
+        """The stem of its file and its runs. A new design is named after its program."""
+        program = str(get(self.document, "program") or "").rpartition(":")[2]
+        words = " ".join(map(str, listed(self.document, "command"))).split()
+        runs = program or (words[0].rpartition("/")[2] if words else "")
+        return self._name or (runs if re.fullmatch(r"\w[\w.-]{0,40}", runs) else "design")
+
+    @property
+    def document(self) -> Document:
+        return self.current.document
+
+    @property
+    def edited(self) -> bool:
+        return not self.current.same_as(self.saved)
+
+    @property
+    def among_examples(self) -> bool:
+        return self.folder.resolve() == EXAMPLES.resolve()
+
+    @property
+    def title(self) -> str:
+        remarks = [*([] if self.path else [self.origin]), *(["edited"] if self.edited else [])]
+        if remarks == ["not saved", "edited"]:
+            remarks.pop()
+        return f"{self.path or self.name}" + (f" ({', '.join(remarks)})" if remarks else "")
+
+    def adopt(self, version: Version) -> None:
+        if not version.same_as(self.current):
+            self._earlier.append(self.current)
+            self.current = version
+
+    def change(self, change: Change) -> None:
+        self.adopt(self.current.changed(change))
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._earlier)
+
+    def undo(self) -> None:
+        self.current = self._earlier.pop()
+
+    def changed_on_disk(self) -> bool:
+        path = self.path
+        return bool(path and path.exists() and read_text(path) != self.saved.layout)
+
+    def reload(self) -> None:
+        if self.path:
+            self.saved = Version.of_text(read_text(self.path))
+            self.adopt(self.saved)
+
+    def save(self, path: Path) -> None:
+        check_target(path)
+        if fault := self.current.fault:
+            raise InputError(fault)
+        moved = path.parent.resolve() != self.folder.resolve()
+        version = self._rooted_at(path.parent) if moved else self.current
+        text = version.text
+        save_document(path, version.document, text)
+        self.path, self._name, self.folder = path, path.stem, path.parent
+        self.saved = self.current = Version.of_text(text)
+        if moved:
+            self._earlier.clear()  # their paths start at the former folder
+
+    def _rooted_at(self, folder: Path) -> Version:
+        """The design, with relative paths that lead to the same files from another folder."""
+        found = inspect(self.document, self.folder, None, local=False)
+        design, program = found.design, found.program
+        files = program.files(design) if program else []
+        if os.path.isabs(str(get(self.document, "directory"))):
+            return self.current
+        if not (files or design.command or found.problems):
+            return self.current
+        if self.among_examples and not design.command and _copied(files, design.directory, folder):
+            return self.current
+        start = str(design.directory)
+        if not self.among_examples:
+            start = os.path.relpath(design.directory, folder.resolve())
+        return self.current.changed(
+            lambda document: put(document, ("directory",), None if start == "." else start)
+        )
+
+
+def check_target(path: Path) -> None:
+    if reason := _protection(path):
+        raise refusal(str(path), f"{reason} is never saved over", "Choose another folder.")
+    if os.path.isdir(path):
+        raise refusal(str(path), "this is a folder", "Give a file's name.")
+
+
+def _protection(path: Path) -> str:
+    if path.resolve().parent == EXAMPLES.resolve():
+        return "an example"
+    return "a run's design" if path.name == DESIGN and is_run(path.parent) else ""
+
+
+def _copied(files: list[Path], source: Path, folder: Path) -> bool:
+    """An example's code goes with its copy, to be edited, unless that would replace a file."""
+    try:
+        copies = {file: folder / file.relative_to(source) for file in files}
+        if any(
+            new.exists() and new.read_bytes() != old.read_bytes() for old, new in copies.items()
+        ):
+            return False
+        for old, new in copies.items():
+            new.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(old, new)
+    except (OSError, ValueError):
+        return False
+    return True

@@ -1,0 +1,21 @@
+"""The line for typing that lies over a row of the form."""
+
+from typing import ClassVar
+
+from textual.binding import Binding
+
+from tuiexp.tui.text_input import Entry
+
+
+class Field(Entry):
+    DEFAULT_CSS = """
+    Field, Field:focus { position: absolute; padding: 0; background: $panel-lighten-1; }
+    Field:ansi { text-style: underline; }
+    """
+    BINDINGS: ClassVar = [
+        Binding("tab", "screen.accept(1, True)"),
+        Binding("shift+tab", "screen.accept(-1, True)"),
+        Binding("down", "screen.accept(1)"),
+        Binding("up", "screen.accept(-1)"),
+        Binding("escape", "screen.cancel"),
+    ]

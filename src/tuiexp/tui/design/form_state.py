@@ -1,0 +1,156 @@
+"""The form without its widgets: the rows, the cursor, and what is being typed."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import replace
+
+from tuiexp.design.writing import Document
+from tuiexp.errors import Problem
+from tuiexp.runner.preflight import Inspection, inspect
+from tuiexp.store.folder import RESULTS
+from tuiexp.text import counted, size
+from tuiexp.tui.design.document_paths import get
+from tuiexp.tui.design.draft import Draft, Version
+from tuiexp.tui.design.outline import SECTIONS, outline, section_of
+from tuiexp.tui.design.row import Change, Row, Tick
+from tuiexp.tui.run_options import placement_problems
+
+_LINES_AROUND = 100
+
+
+class Editing:
+    def __init__(self, draft: Draft, placement: Document) -> None:
+        self.draft, self.placement = draft, placement
+        self.opened: set[str] = set()
+        self.rows: list[Row] = []
+        self.cursor = self.tick = 0
+        self.update()
+
+    @property
+    def row(self) -> Row:
+        return self.rows[self.cursor]
+
+    @property
+    def current_tick(self) -> Tick | None:
+        return self.row.ticks[self.tick] if self.row.ticks else None
+
+    def inspect(self, version: Version) -> Inspection:
+        """It touches nothing of the form's, so that a thread can run it."""
+        local = not get(self.placement, "run", "scheduler")
+        found = inspect(version.document, self.draft.folder, RESULTS, local=local)
+        problems = [version.fault] if version.fault else found.problems
+        return replace(found, problems=[*problems, *placement_problems(self.placement)])
+
+    def update(self) -> None:
+        self.show(self.draft.current, self.inspect(self.draft.current))
+
+    def show(self, version: Version, found: Inspection) -> None:
+        key = self.row.key if self.rows else None
+        self.version, self.found = version, found
+        if version.fault:
+            self.rows, key = _text_rows(version.layout, version.fault, key)
+        else:
+            self.rows = outline(version.document, self.placement, found, self.opened)
+        keys = [row.key for row in self.rows]
+        self.cursor = keys.index(key) if key in keys else min(self.cursor, len(keys) - 1)
+        self.cursor += self.row.heading
+        self.tick = max(min(self.tick, len(self.row.ticks) - 1), 0)
+
+    def move(self, steps: int, *, wrap: bool = False) -> None:
+        stops = [index for index, row in enumerate(self.rows) if not row.heading]
+        place = stops.index(self.cursor) + steps
+        self.cursor = stops[place % len(stops) if wrap else min(max(place, 0), len(stops) - 1)]
+        self.tick = 0
+
+    def go_to(self, key: Hashable, tick: int = 0) -> None:
+        if (section := section_of(key)) and section not in self.opened:
+            self.opened.add(section)
+            self.show(self.version, self.found)
+        places = (i for i, row in enumerate(self.rows) if row.key == key and not row.heading)
+        self.cursor, self.tick = next(places, self.cursor), tick
+
+    def every_row(self) -> list[Row]:
+        """Those of closed sections too."""
+        return outline(self.version.document, self.placement, self.found, SECTIONS)
+
+    def fold(self) -> None:
+        self.opened ^= {self.row.label}
+        self.show(self.version, self.found)
+
+    @property
+    def placing(self) -> bool:
+        """Whether the row says where to run, which is no part of the design."""
+        return isinstance(self.row.key, tuple) and self.row.key[0] == "run"
+
+    def hold_open(self) -> None:
+        """A row that shows only for its problem must not vanish while it is being mended."""
+        self.go_to(self.row.key, self.tick)
+
+    def preview(self, row: Row, version: Version, found: Inspection) -> bool:
+        """Show a half-typed version, unless the row being typed in would be gone from it."""
+        before = self.version, self.found
+        self.show(version, found)
+        if not (stays := self.row.key == row.key):
+            self.show(*before)
+            self.go_to(row.key)
+        return stays
+
+    def apply(self, change: Change) -> None:
+        self.hold_open()
+        if self.placing:
+            change(self.placement)
+        else:
+            self.draft.change(change)
+        self.update()
+
+    def with_text(self, row: Row, text: str) -> Version:
+        """The design as it would be with this text in the row. Raises InputError."""
+        version = self.draft.current
+        if version.fault and isinstance(row.key, int):
+            lines = version.layout.split("\n")
+            lines[row.key] = text + "\r" * lines[row.key].endswith("\r")
+            return Version.of_text("\n".join(lines))
+        return version.changed(lambda document: row.write and row.write(document, text))
+
+    def enter(self, row: Row, text: str) -> None:
+        if self.placing and row.write:
+            row.write(self.placement, text)
+        else:
+            self.draft.adopt(self.with_text(row, text))
+        self.update()
+
+    def heading(self) -> str:
+        """The row's label or, further down a list, the list's."""
+        return next((row.label for row in self.rows[self.cursor :: -1] if row.label), "")
+
+    def summary(self) -> str:
+        found = self.found
+        if found.problems:
+            waiting = sum(row.needed for row in self.rows if row.problems)
+            faults = sum(len(row.problems) for row in self.rows if not row.needed)
+            return counted(faults, "problem") if faults else f"{waiting} to fill in"
+        rules = found.design.stop
+        cap = "up to " if rules.precision or rules.decided or rules.seconds else ""
+        counts = f"{counted(len(found.points), 'point')}, {cap}{counted(found.trials, 'trial')}"
+        return f"{counts}, {size(found.disk)} on disk"
+
+
+def _text_rows(text: str, fault: Problem, key: Hashable) -> tuple[list[Row], Hashable]:
+    """A file that isn't TOML is mended line by line. Also the key that the cursor goes to."""
+    lines = text.split("\n")
+    place = re.search(r"at line (\d+)", fault.what)
+    faulty = int(place[1]) - 1 if place else len(lines) - 1
+    help = "This file is not TOML yet. Mend it here, or press e to open it in your editor."
+    rows = [
+        Row(
+            number,
+            f"line {number + 1}",
+            lines[number].removesuffix("\r").expandtabs(4),
+            help,
+            depth=1,
+            write=lambda *_: None,
+            problems=[fault] if number == faulty else [],
+        )
+        for number in range(max(faulty - _LINES_AROUND, 0), len(lines))[: 2 * _LINES_AROUND]
+    ]
+    return rows, faulty if key is None else key

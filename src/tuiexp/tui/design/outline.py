@@ -1,0 +1,177 @@
+"""The whole form as rows: the template's seven parts, with each problem beside its field."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from tuiexp.design.file import ROLES
+from tuiexp.design.model import Design
+from tuiexp.design.points import describe_plan, describe_point, fraction_of
+from tuiexp.design.reading import KEYS
+from tuiexp.design.writing import Document
+from tuiexp.errors import InputError, Problem, match_name
+from tuiexp.runner.preflight import Inspection
+from tuiexp.text import counted
+from tuiexp.tui.design import settings
+from tuiexp.tui.design.document_paths import Place, get, listed, table
+from tuiexp.tui.design.parameters import parameter_rows
+from tuiexp.tui.design.program import indicator_row, program_rows, runs_commands
+from tuiexp.tui.design.row import Row, text_row
+from tuiexp.tui.design.setting import Setting
+from tuiexp.tui.design.value_syntax import NUMBER, TEXT, VALUE
+
+SECTIONS = ("Options", "Design points", "Outputs", "More")
+_MORE_FIELDS = tuple(field for fields in settings.MORE.values() for field in fields)
+_POINTS_SHOWN, _ALIASES_SHOWN = 64, 7
+_QUESTION = (
+    "What you want to find out, in your own words. It heads the analyses and the report. "
+    "It may be left empty."
+)
+_TRIALS = (
+    "Trials at each design point. Start with a small pilot: a finished run can be extended, "
+    "and its analysis says how many are needed."
+)
+_OPTIONS = "Untimed steps around the command, its input, environment and exit codes, and patterns."
+_POINTS = (
+    "Which combinations of levels are run. By default it is all of them. Open this to exclude "
+    "some, merge factors, or take a fraction, a Latin hypercube or a list."
+)
+_OUTPUTS = "What is plotted, compared and reported. Keys change the plot during a run, too."
+_MORE = (
+    "Seed and pairing, stopping rules and timeouts, jobs or a cluster, timing, and variance "
+    "reduction. None of them is needed."
+)
+
+
+def outline(
+    document: Document, placement: Document, found: Inspection, opened: Collection[str]
+) -> list[Row]:
+    """A closed section shows only those of its rows that have problems."""
+    design = found.design
+    entries: list[tuple[str, Row]] = []
+
+    def add(rows: Iterable[Row], section: str = "") -> None:
+        entries.extend((section, row) for row in rows)
+
+    def add_section(head: Row, fields: Sequence[Setting]) -> None:
+        head.opened = head.label in opened
+        add([head])
+        rows = (row for field in fields for row in field.rows(document, design))
+        add((replace(row, depth=head.depth + 1) for row in rows), head.label)
+
+    question = text_row(document, ("question",), "Question", TEXT, _QUESTION)
+    add([replace(question, placeholder="what you want to find out")])
+    add(program_rows(document, found.program))
+    entries[-1][1].notes = found.program.remarks(design) if found.program else ()
+    if runs_commands(document) or any(f.summary(document) for f in settings.COMMAND_OPTIONS):
+        head = _head("Options", _summary(document, settings.COMMAND_OPTIONS), _OPTIONS)
+        head.placeholder, head.depth = "set-up, input, environment, patterns", 1
+        add_section(head, settings.COMMAND_OPTIONS)
+    add([indicator_row(document, found.program)])
+    parameters = list(parameter_rows(document, found))
+    waiting = "" if parameters else "none" if found.program else "the program's parameters go here"
+    add([Row(("factors",), "Factors", placeholder=waiting or "Levels", fields=("factors",))])
+    add(parameters)
+    trials = text_row(document, ("trials",), "Trials", NUMBER, _TRIALS)
+    add([replace(trials, placeholder=str(Design.trials), aside="per point")])
+    add_section(_points_head(found), settings.POINTS)
+    add_section(_head("Outputs", _outputs(design), _OUTPUTS), settings.OUTPUTS)
+
+    chosen = _summary({**document, "run": table(placement, "run")}, _MORE_FIELDS)
+    head = _head("More", chosen, _MORE)
+    add([replace(head, placeholder="seed, stopping, timeout, cluster", opened="More" in opened)])
+    for title, fields in settings.MORE.items():
+        source = placement if fields is settings.PLACEMENT else document
+        add([Row((title,), title, depth=1)], "More")
+        rows = [row for field in fields for row in field.rows(source, design)]
+        add(rows, "More")
+    add(_stray_rows(document))
+    _attach([row for _, row in entries], found.problems)
+    return [row for section, row in entries if section in ("", *opened) or row.problems]
+
+
+def section_of(key: object) -> str:
+    """The section that holds the row with this key, if any does."""
+    groups = (settings.COMMAND_OPTIONS, settings.POINTS, settings.OUTPUTS, _MORE_FIELDS)
+    for section, fields in zip(SECTIONS, groups, strict=True):
+        if isinstance(key, tuple) and any(key[: len(f.place)] == f.place for f in fields):
+            return section
+    return ""
+
+
+def _head(label: str, text: str, help: str) -> Row:
+    return Row((label,), label, text, help, placeholder="automatic")
+
+
+def _summary(document: Document, fields: Sequence[Setting]) -> str:
+    return "; ".join(filter(None, (field.summary(document) for field in fields)))
+
+
+def _points_head(found: Inspection) -> Row:
+    head = _head("Design points", "", _POINTS)
+    head.fields, head.placeholder = ("points",), "every combination of levels"
+    if found.points and found.program and (found.design.factors or not found.problems):
+        with suppress(InputError):
+            head.text = describe_plan(found.design)
+            head.aside = counted(len(found.points), "point")
+            first = [describe_point(found.design, point) for point in found.points[:_POINTS_SHOWN]]
+            more = ["..."] * (len(found.points) > _POINTS_SHOWN)
+            fraction = fraction_of(found.design)
+            groups = fraction.aliases(found.design.factor_names) if fraction else []
+            aliases = ["Effects that can't be told apart:", *map(" = ".join, groups)] * bool(groups)
+            head.notes = aliases[: _ALIASES_SHOWN + 1]
+            if hidden := len(aliases) - len(head.notes):
+                head.notes = [*head.notes, f"and {hidden} more: press ? on this row"]
+            parts = ([_POINTS], aliases * bool(hidden), [*first, *more])
+            head.help = "\n\n".join("\n".join(part) for part in parts if part)
+    return head
+
+
+def _outputs(design: Design) -> str:
+    if not design.indicators:
+        return ""
+    plot = design.indicators[0]
+    plot += f" against {design.x}" if design.x else ""
+    plot += f", by {design.series}" if design.series not in (None, design.rivals) else ""
+    plot += f", comparing {design.rivals}" if design.rivals not in (None, design.x) else ""
+    views = design.outputs.views
+    return f"{plot}; {counted(len(views), 'view')}" if views else plot
+
+
+def _stray_rows(document: Document) -> Iterator[Row]:
+    """Keys that have no field, and tables that aren't tables, so that they can be removed."""
+    places: list[Place] = [(key,) for key in document if not match_name(key, KEYS)]
+    sections = (settings.POINTS, settings.OUTPUTS, settings.STOPPING, settings.VARIANCE)
+    known = [field.key for fields in sections for field in fields]
+    for name in (*ROLES, "points", "outputs", "stop", "variance"):
+        if listed(document, name) and not isinstance(get(document, name), dict):
+            places.append((name,))
+        elif name not in ROLES:
+            keys = table(document, name)
+            places += [(name, key) for key in keys if not match_name(f"{name}.{key}", known)]
+    for place in places:
+        help = "The form has no field for this. Press x to remove it, or e to mend the file."
+        row = text_row(document, place, ".".join(map(str, place)), VALUE, help)
+        yield replace(row, key=("stray", *place))
+
+
+def _attach(rows: Sequence[Row], problems: Sequence[Problem]) -> None:
+    """A problem goes to the row that names its field or, failing that, the table it is in."""
+    strays = [row for row in rows if isinstance(row.key, tuple) and row.key[0] == "stray"]
+    owners: dict[str, Row] = {}
+    for row in (*strays, *rows):
+        for name in row.fields:
+            owners.setdefault(name.casefold(), row)
+    unfilled = {f"placeholder {{{row.parameter}}}": row for row in rows if row.needed}
+    for problem in problems:
+        if waiting := next((unfilled[words] for words in unfilled if words in problem.what), None):
+            waiting.problems[:] = [problem]
+            continue
+        name = problem.where.casefold()
+        while name and name not in owners:
+            name = name.rpartition(".")[0]
+        if name:
+            owners[name].problems.append(problem)
+        else:
+            what = f"{problem.where}: {problem.what}".removeprefix(": ")
+            owners["program"].problems.append(replace(problem, what=what))

@@ -1,0 +1,256 @@
+"""The rows of a program's parameters. What is typed decides: levels, a value or a distribution."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from tuiexp.design.distributions import FORMS
+from tuiexp.design.file import ROLES
+from tuiexp.design.model import COMMAND_FACTOR, Design, Factor
+from tuiexp.design.writing import Document
+from tuiexp.errors import match_name, refusal
+from tuiexp.programs.interface import Parameter
+from tuiexp.programs.validation import accepts
+from tuiexp.runner.preflight import Inspection
+from tuiexp.text import counted, label
+from tuiexp.tui.design.document_paths import get, listed, put, table
+from tuiexp.tui.design.row import Change, Row, Tick, list_rows, table_rows, toggled
+from tuiexp.tui.design.value_syntax import COMMAND, LEVELS, TEXT, VALUE, inline
+
+FACTORS, FIXED, NOISE = ROLES
+_LEVELS_HELP = "One value, or levels: 1, 5, 9 or 1..1001 step 100 or 64..4096 x2 or *.txt"
+_DATA_HELP = (
+    "Data such as a list can't be typed here. Make it in a function that calls yours: esc and "
+    "then w writes one to start from."
+)
+_NOISE_HELP = f"Drawn for each trial: {', '.join(FORMS.values())}."
+_NAMED_HELP = (
+    "A name for plots and tables, and what the program gets: best = -9. For several arguments "
+    'of a command: best = ["-9", "-k"].'
+)
+_RACE_HELP = (
+    "One of the commands that race. A {name} in it is a parameter. No shell is involved. "
+    "Press n to give them short names."
+)
+
+
+def role_of(document: Document, name: str) -> str | None:
+    return next((role for role in ROLES if get(document, role, name) is not None), None)
+
+
+def assign(document: Document, name: str, role: str | None, value: object = None) -> None:
+    """Give the parameter this role alone. None leaves it to its default."""
+    for other in ROLES:
+        put(document, (other, name), value if other == role else None)
+    if role != FACTORS:
+        for key in ("x", "series", "compare"):
+            if match_name(str(get(document, "outputs", key)), [name]):
+                put(document, ("outputs", key), None)
+
+
+def assign_typed(document: Document, name: str, text: str) -> None:
+    if re.match(rf"\s*({'|'.join(FORMS)})\s*\(", text, re.IGNORECASE):
+        assign(document, name, NOISE, text.strip())
+    else:
+        _assign_levels(document, name, LEVELS.value(text))
+
+
+def _assign_levels(document: Document, name: str, levels: object) -> None:
+    """A lone level is a fixed value, unless the point plan or the outputs need the factor."""
+    mentions = inline([table(document, "points"), [*table(document, "outputs").values()]])
+    stays = role_of(document, name) == FACTORS and re.search(rf"\b{re.escape(name)}\b", mentions)
+    if not levels:
+        assign(document, name, None)
+    elif isinstance(levels, list) and len(levels) == 1 and not stays:
+        assign(document, name, FIXED, levels[0])
+    else:
+        assign(document, name, FACTORS, levels)
+
+
+def parameter_rows(document: Document, found: Inspection) -> Iterator[Row]:
+    for parameter in _parameters(document, found).values():
+        yield from _rows(document, parameter, found.design)
+    if found.program and found.program.any_parameters and not found.design.command:
+        yield Row(
+            ("parameter", "+"),
+            "",
+            help=f"A parameter that the program doesn't declare, as name = levels. {_LEVELS_HELP}",
+            placeholder="+ add name = levels",
+            depth=1,
+            write=_add,
+            adds=True,
+        )
+
+
+def _parameters(document: Document, found: Inspection) -> dict[str, Parameter]:
+    """The program's, then any others in the document, each under the document's spelling."""
+    declared = {p.name: p for p in found.program.parameters} if found.program else {}
+    words = [word for role in ROLES for word in table(document, role)]
+    commands = found.design.command is not None
+    spelled = {} if commands else {match_name(word, declared): word for word in words}
+    parameters = [
+        replace(p, name=spelled.get(name, name), required=p.required or commands)
+        for name, p in declared.items()
+    ]
+    known = {parameter.name for parameter in parameters}
+    parameters += [Parameter(word, "algorithm", None) for word in words if word not in known]
+    parameters.sort(key=lambda parameter: parameter.name != COMMAND_FACTOR)
+    return {parameter.name: parameter for parameter in parameters}
+
+
+def is_race(document: Document) -> bool:
+    """Whether whole commands are the levels of a factor."""
+    return get(document, FACTORS, COMMAND_FACTOR) is not None and get(document, "program") is None
+
+
+def _add(document: Document, text: str) -> None:
+    name, _, levels = (part.strip() for part in text.partition("="))
+    if not (name and levels):
+        raise refusal("", "Write a name, = and its levels", "For example: n = 10, 20")
+    assign_typed(document, name, levels)
+
+
+def _rows(document: Document, parameter: Parameter, design: Design) -> Iterator[Row]:
+    name = parameter.name
+    role = role_of(document, name)
+    raw = get(document, role, name) if role else None
+    known = match_name(name, design.factor_names) if role == FACTORS else None
+    factor = design.factor(known) if known else None
+    aside = {FIXED: "fixed", NOISE: "noise", FACTORS: "factor"}.get(role or "", "default")
+    row = Row(
+        ("parameter", name),
+        name,
+        (TEXT if role == NOISE else LEVELS).text([raw] if role == FIXED else raw),
+        _help(parameter, role, factor, written=isinstance(raw, str)),
+        placeholder="" if parameter.default is None else label(parameter.default),
+        aside=counted(len(factor.levels), "level") if factor else aside,
+        depth=1,
+        fields=tuple(f"{role}.{name}" for role in ROLES),
+        write=lambda document, text: assign_typed(document, name, text),
+        clear=lambda document: assign(document, name, None),
+        parameter=name,
+        needed=parameter.required and not role,
+    )
+    racing = name == COMMAND_FACTOR and is_race(document)
+    if role == FACTORS and (racing or isinstance(raw, dict)):
+        yield from _level_rows(document, row, racing=racing)
+        return
+    if role != NOISE:
+        row.ticks = _ticks(parameter, role, raw, factor)
+    if row.needed:
+        row.placeholder = "one value, or several with commas between"
+        if design.program and not (parameter.type or parameter.help or row.ticks):
+            row.help += f"\n{_DATA_HELP}"
+    yield row
+
+
+def _level_rows(document: Document, whole: Row, *, racing: bool) -> Iterator[Row]:
+    """Named levels and commands get a row each."""
+    place, name = (FACTORS, whole.parameter), whole.parameter
+    if isinstance(get(document, *place), dict):
+        spelling, help = (COMMAND, _RACE_HELP) if racing else (VALUE, _NAMED_HELP)
+        add = "add name = command" if racing else "add name = value"
+        rows = list(table_rows(document, place, name, spelling, help, add))
+    else:
+        rows = list(list_rows(document, place, name, COMMAND, _RACE_HELP, "add a command"))
+    rows[0].aside, rows[0].key = whole.aside, whole.key
+    rows[-1].needed = len(rows) < (3 if racing else 2)
+    for row in rows:
+        row.parameter, row.fields = name, (*row.fields, *whole.fields)
+        yield row
+
+
+def _ticks(parameter: Parameter, role: str | None, raw: Any, factor: Factor | None) -> list[Tick]:
+    options: list[Any] = [False, True] if parameter.type is bool else [*parameter.choices]
+    given = [*factor.levels] if factor else [raw] if role else [parameter.default]
+    chosen = [
+        match_name(level, parameter.choices) if isinstance(level, str) else level
+        for level in given
+        if level is not None
+    ]
+    known = [level for level in chosen if repr(level) in map(repr, options)]
+    if not options or (parameter.file and known != chosen):
+        return []
+
+    def toggling(option: object) -> Change:
+        return lambda document: _assign_levels(document, parameter.name, toggled(known, option))
+
+    ticks = [Tick(label(option), option in known, toggling(option)) for option in options]
+    return [*ticks, Tick("files", False, None)] if parameter.file else ticks
+
+
+def _help(parameter: Parameter, role: str | None, factor: Factor | None, *, written: bool) -> str:
+    about = f"{parameter.help.rstrip('.')}. " if parameter.help else ""
+    about = about if parameter.choices else about[:1].upper() + about[1:]
+    if parameter.type is bool or (parameter.choices and role != NOISE):
+        return f"{about}Tick several to compare them."
+    if parameter.type or parameter.file:
+        about += f"It takes {accepts(parameter)}."
+    if factor and written:
+        about = f"{_expansion(factor)} {about}"
+    return f"{about}\n{_NOISE_HELP if role == NOISE else _LEVELS_HELP}".strip()
+
+
+def _expansion(factor: Factor) -> str:
+    levels = factor.levels
+    shown = levels if len(levels) <= 6 else (*levels[:3], "...", levels[-1])
+    return f"Expands to {', '.join(map(label, shown))}."
+
+
+def offered(found: Inspection) -> dict[str, tuple[str, ...]]:
+    """The choices of each parameter that has some."""
+    return (
+        {p.name: p.choices for p in found.program.parameters if p.choices} if found.program else {}
+    )
+
+
+def next_role(
+    document: Document, found: Inspection, name: str, former: dict[tuple[str, str], object]
+) -> None:
+    """Fixed becomes factor, factor noise, and noise fixed. `former` keeps what each role held."""
+    role = role_of(document, name) or FIXED
+    former[name, role] = get(document, role, name)
+    parameter, values = _parameters(document, found)[name], _values(found.design, name)
+    role = {FIXED: FACTORS, FACTORS: NOISE, NOISE: FIXED}[role]
+    value = former.get((name, role))
+    if value is None and (name, role) not in former:
+        value = _first_guess(role, parameter, values)
+    assign(document, name, role if value is not None else None, value)
+
+
+def _values(design: Design, word: str) -> list[Any]:
+    name = match_name(word, [*design.factor_names, *design.fixed, *design.noise]) or word
+    values = design.noise[name].extremes if name in design.noise else design.arguments(name)
+    return [value for value in values if not isinstance(value, tuple)]
+
+
+def _first_guess(role: str, parameter: Parameter, values: list[Any]) -> object:
+    if role == FIXED:
+        return parameter.default if parameter.default is not None else next(iter(values), None)
+    if role == FACTORS:
+        return [False, True] if parameter.type is bool else [*parameter.choices] or values
+    if values and all(type(value) in (int, float) for value in values):
+        whole = parameter.type is not float and all(type(value) is int for value in values)
+        low, high = min(values), max(values)
+        if low == high:
+            low, high = sorted((low, low * 2 or 1))
+        return f"{'integer' if whole else 'uniform'}({low}, {high})"
+    return f"choice({', '.join(map(label, values))})"
+
+
+def toggle_names(document: Document, design: Design, name: str) -> None:
+    """Give each level a name of its own, or take the names away."""
+    named = table(document, FACTORS, name)
+    if any(isinstance(value, list) for value in named.values()):
+        raise refusal("", "A level that stands for several arguments needs its name")
+    if named:
+        assign(document, name, FACTORS, [*named.values()])
+        return
+    levels = _values(design, name) or listed(document, FACTORS, name)
+    names = [label(level).replace("=", " ") for level in levels]
+    short = ["".join(text.split()[:1]) for text in names]
+    names = short if len(set(short)) == len(levels) else names
+    if len(set(names)) < len(levels):
+        names = [f"level {place}" for place in range(1, len(levels) + 1)]
+    assign(document, name, FACTORS, dict(zip(names, levels, strict=True)))

@@ -1,0 +1,159 @@
+"""A row of the form: what it shows, and how it changes the document."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tuiexp.design.writing import Document
+from tuiexp.errors import Problem, refusal
+from tuiexp.tui.design.document_paths import Place, get, listed, put, table
+from tuiexp.tui.design.value_syntax import Spelling
+
+MAX_ENTRIES = 200
+"""The rest of a longer list is left to $EDITOR."""
+
+Change = Callable[[Document], None]
+
+
+class Tick(NamedTuple):
+    label: str
+    on: bool
+    change: Change | None
+    """None for the last of a row, which opens a line for typing."""
+    help: str = ""
+
+
+@dataclass
+class Row:
+    key: Hashable
+    """It stays the same through edits, so that the cursor stays on the row."""
+    label: str
+    text: str = ""
+    help: str = ""
+    placeholder: str = ""
+    """What holds while the text is empty."""
+    aside: str = ""
+    depth: int = 0
+    fields: tuple[str, ...] = ()
+    """The `where` of the problems that show here."""
+    write: Callable[[Document, str], None] | None = None
+    adds: bool = False
+    """Whether what is typed makes a new row. It takes effect on Enter, not at each key."""
+    clear: Change | None = None
+    ticks: Sequence[Tick] = ()
+    one_of: bool = False
+    action: str = ""
+    """The screen's action that Enter runs."""
+    opened: bool | None = None
+    """For a row that has a section under it."""
+    parameter: str = ""
+    needed: bool = False
+    """Whether it waits for a value."""
+    notes: Sequence[str] = ()
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def heading(self) -> bool:
+        return not (self.write or self.ticks or self.action or self.opened is not None)
+
+
+def where(place: Place) -> str:
+    return ".".join(step for step in place if isinstance(step, str))
+
+
+def setting(place: Place, value: object) -> Change:
+    return lambda document: put(document, place, value)
+
+
+def text_row(
+    document: Document, place: Place, label: str, spelling: Spelling, help: str, depth: int = 0
+) -> Row:
+    return Row(
+        place,
+        label,
+        spelling.text(get(document, *place)),
+        help,
+        depth=depth,
+        fields=(where(place),),
+        write=lambda document, text: put(document, place, spelling.value(text)),
+        clear=setting(place, None),
+    )
+
+
+def toggled(items: Sequence[object], item: object) -> list[object]:
+    return [other for other in items if other != item] if item in items else [*items, item]
+
+
+def list_rows(
+    document: Document, place: Place, label: str, spelling: Spelling, help: str, add: str
+) -> Iterator[Row]:
+    """A row for each item of a list, and one that adds an item."""
+    count = len(listed(document, *place))
+
+    def write_at(index: int) -> Callable[[Document, str], None]:
+        return lambda document, text: put(document, (*place, index), spelling.value(text))
+
+    for index, item in enumerate(listed(document, *place)[:MAX_ENTRIES]):
+        row = text_row(document, (*place, index), "" if index else label, spelling, help, 1)
+        row.text = spelling.text(item)
+        yield row
+    yield _adding(place, "" if count else label, help, add, count, write_at(count))
+
+
+def table_rows(
+    document: Document, place: Place, label: str, spelling: Spelling, help: str, add: str
+) -> Iterator[Row]:
+    """A `name = value` row for each entry of a table, and one that adds an entry."""
+    entries = table(document, *place)
+
+    def write_over(former: str | None) -> Callable[[Document, str], None]:
+        def write(document: Document, text: str) -> None:
+            name, _, typed = (part.strip() for part in text.partition("="))
+            value = spelling.value(typed)
+            if text.strip() and (not name or value is None):
+                raise refusal("", "Write a name, = and a value")
+            pairs = list(table(document, *place).items())
+            if name != former and name in dict(pairs):
+                raise refusal("", f"'{name}' has a row already", "Change that one.")
+            index = next((i for i, (key, _) in enumerate(pairs) if key == former), len(pairs))
+            pairs[index : index + 1] = [(name, value)] if name else []
+            put(document, place, dict(pairs) or None)
+
+        return write
+
+    for index, (name, value) in enumerate(list(entries.items())[:MAX_ENTRIES]):
+        write = write_over(name)
+        yield Row(
+            (*place, index),
+            "" if index else label,
+            f"{name} = {spelling.text(value)}",
+            help,
+            depth=1,
+            fields=(where((*place, name)), where(place)),
+            write=write,
+            clear=lambda document, write=write: write(document, ""),  # type: ignore[misc]
+        )
+    row = _adding(place, "" if entries else label, help, add, len(entries), write_over(None))
+    row.clear = None if entries else setting(place, None)
+    yield row
+
+
+def _adding(
+    place: Place,
+    label: str,
+    help: str,
+    add: str,
+    count: int,
+    write: Callable[[Document, str], None],
+) -> Row:
+    hidden = f" ({count - MAX_ENTRIES:,} more are not shown)" if count > MAX_ENTRIES else ""
+    return Row(
+        (*place, "add"),
+        label,
+        help=help,
+        placeholder=f"+ {add}{hidden}",
+        depth=1,
+        fields=(where(place),),
+        write=write,
+        adds=True,
+    )

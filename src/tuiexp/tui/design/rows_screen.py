@@ -1,0 +1,264 @@
+"""Moving over the form's rows, and typing into them."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+
+from textual import events, work
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from tuiexp.design.writing import Document
+from tuiexp.errors import InputError
+from tuiexp.text import plain
+from tuiexp.tui.actions import Action
+from tuiexp.tui.design.draft import Draft
+from tuiexp.tui.design.form_state import Editing
+from tuiexp.tui.design.form_widget import Sheet
+from tuiexp.tui.design.keys import MOVES, WHILE_TYPING
+from tuiexp.tui.design.recovery import Backup
+from tuiexp.tui.design.row import Row
+from tuiexp.tui.rich_text import lines, listing
+from tuiexp.tui.screen import BaseScreen
+
+
+class RowsScreen(BaseScreen):
+    AUTO_FOCUS = ""
+    DEFAULT_CSS = """
+    RowsScreen {
+        Sheet, #help, #preview {
+            border: round $frame; border-title-color: $primary; border-title-style: bold;
+        }
+        Sheet { height: 1fr; border-subtitle-color: $success; border-subtitle-style: bold; }
+        Sheet.-unsound { border-subtitle-color: $warning; }
+        #side { height: 5; }
+        #help { height: 100%; padding: 0 1; }
+        #preview { display: none; padding: 0 1; }
+        &.-short #side { height: 3; }
+        &.-short #help { border: none; border-top: solid $frame; }
+        &.-wide #panels { layout: horizontal; }
+        &.-wide Sheet { width: 5fr; height: 100%; }
+        &.-wide #side { width: 3fr; height: 100%; }
+        &.-wide #help { height: 50%; }
+        &.-wide #preview { display: block; }
+    }
+    """
+
+    def __init__(self, draft: Draft, placement: Document, backup: Backup) -> None:
+        super().__init__()
+        self.draft, self.backup = draft, backup
+        self.editing = Editing(draft, placement)
+        self.insist = False
+        """Whether a run was tried, after which an empty field is a problem like any other."""
+        self._sheet, self._help, self._preview = Sheet(), Static(id="help"), Static()
+        self._typing: Row | None = None
+        """The row as it was when typing began."""
+        self._checking = False
+        self._texts = ("", "", "")
+        self._previewed: object = None
+
+    def body(self) -> ComposeResult:
+        with Container(id="panels"):
+            yield self._sheet
+            with Vertical(id="side"):
+                yield self._help
+                with VerticalScroll(self._preview, id="preview", can_focus=False) as preview:
+                    preview.border_title = "As a file"
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show_text)
+
+    def footer(self) -> tuple[list[Action], list[Action]]:
+        if self._typing:
+            return WHILE_TYPING
+        (press, *left), right = super().footer()
+        row, tick = self.editing.row, self.editing.current_tick
+        if tick and tick.change:
+            move = Action("←→", "sideways(1)", "Move", "")
+            return [replace(press, keys="space", label="Tick"), move, *left], right
+        verb = {True: "Close", False: "Open", None: "Choose" if row.action else "Edit"}[row.opened]
+        return [replace(press, label=verb), *left], right
+
+    def row_help(self) -> str:
+        row, tick = self.editing.row, self.editing.current_tick
+        return (tick and tick.help) or row.help
+
+    def redraw(self) -> None:
+        editing, sheet = self.editing, self._sheet
+        sheet.show(
+            editing.rows,
+            editing.cursor,
+            editing.tick,
+            insist=self.insist,
+            typing=bool(self._typing),
+        )
+        texts = editing.summary(), editing.heading(), self.row_help()
+        if texts != self._texts:
+            self._texts = summary, heading, help = texts
+            sheet.border_subtitle = Content(summary)
+            self._help.border_title = Content(plain(heading))
+            self._help.update(lines(help), layout=False)
+        sheet.set_class(bool(editing.found.problems), "-unsound")
+        self.sub_title = self.draft.title
+        self.call_after_refresh(self._show_text)
+        self.refresh_bindings()
+
+    def changed(self) -> None:
+        self.backup.keep(self.draft, self.draft.current)
+        self.redraw()
+
+    def _show_text(self) -> None:
+        version = self.editing.version
+        if self.has_class("-wide") and version is not self._previewed:
+            self._previewed = version
+            text = version.text if len(version.layout) < 20_000 else version.layout
+            self._preview.update(listing(text))
+
+    async def on_key(self, event: events.Key) -> None:
+        if not self._typing and event.key in MOVES:
+            event.stop()
+            await self.run_action(MOVES[event.key])
+        elif self._begins_value(event.key):
+            event.stop()
+            event.prevent_default()
+            self.start_typing(event.key)
+
+    def _begins_value(self, key: str) -> bool:
+        """On a row that takes text, a digit that has no screen to go to is the start of a value."""
+        row, idle = self.editing.row, "1456789" if self.workbench.has_run else "123456789"
+        return key in [*idle] and bool(row.write) and not (self._typing or row.ticks)
+
+    async def on_sheet_pressed(self, event: Sheet.Pressed) -> None:
+        row = self.editing.rows[event.row]
+        if row.heading or not self._finish_typing():
+            return
+        self.editing.go_to(row.key)
+        self.editing.tick = event.tick or 0
+        self.redraw()
+        if event.tick is not None or not row.ticks:
+            await self.action_press()
+
+    def action_move(self, steps: int) -> None:
+        self.editing.move(steps, wrap=abs(steps) == 1)
+        self.redraw()
+
+    def action_sideways(self, step: int) -> None:
+        editing = self.editing
+        if editing.row.ticks:
+            editing.tick = (editing.tick + step) % len(editing.row.ticks)
+        elif editing.row.opened == (step < 0):
+            editing.fold()
+        self.redraw()
+
+    async def action_press(self) -> None:
+        editing, tick = self.editing, self.editing.current_tick
+        if tick and tick.change:
+            editing.apply(tick.change)
+            self.changed()
+        elif editing.row.action:
+            await self.run_action(editing.row.action)
+        elif editing.row.opened is not None:
+            editing.fold()
+            self.redraw()
+        else:
+            self.start_typing()
+
+    def start_typing(self, first: str = "") -> None:
+        row, field = self.editing.row, self._sheet.field
+        self._typing = row
+        self.editing.hold_open()
+        with field.prevent(field.Changed):
+            field.value = plain(row.text)
+        field.placeholder = plain(row.placeholder.removeprefix("+ ")) if not row.ticks else ""
+        field.display = True
+        field.select_all()
+        field.select_on_focus = not first
+        if first:
+            field.replace(first, *field.selection)
+        self.set_focus(field, scroll_visible=False)
+        self.redraw()
+
+    def on_input_changed(self) -> None:
+        row = self._typing
+        if row and not (row.adds or self.editing.placing or self._checking):
+            self._checking = True
+            self._check_as_typed(row)
+
+    @work
+    async def _check_as_typed(self, row: Row) -> None:
+        """Off this thread, since a pattern or a range may take a while to expand."""
+        checked = None
+        while self._typing is row and (text := self._sheet.field.value) != checked:
+            checked = text
+            with suppress(InputError):  # it is half typed
+                version = self.editing.with_text(row, text)
+                self.backup.keep(self.draft, version)
+                found = await asyncio.to_thread(self.editing.inspect, version)
+                if self._typing is row and self.editing.preview(row, version, found):
+                    self.redraw()
+        self._checking = False
+        if self._typing is not row:
+            self.on_input_changed()
+
+    def on_input_submitted(self) -> None:
+        self.action_submit()
+
+    def action_accept(self, step: int, go_on: bool = False) -> None:
+        """Leave for a neighbouring row. With `go_on`, typing goes on there."""
+        if self._finish_typing():
+            self.editing.move(step)
+            self.redraw()
+            if go_on and self.editing.row.write and not self.editing.row.ticks:
+                self.start_typing()
+
+    def action_submit(self) -> None:
+        """Stay on a row that is wrong. Otherwise ask for the next value that is missing."""
+        row, editing, place = self._typing, self.editing, self.editing.cursor
+        blank = not self._sheet.field.value.strip()
+        if not (row and self._finish_typing()):
+            return
+        wrong = editing.rows[min(place, len(editing.rows) - 1)].problems
+        waiting = next((later for later in editing.rows[place + 1 :] if later.needed), None)
+        if waiting and not (wrong or (blank and row.needed)):
+            editing.go_to(waiting.key)
+            self.ask_for_value()
+        elif not (wrong or row.adds) and editing.row.key == row.key:
+            editing.move(1)
+        self.redraw()
+
+    def ask_for_value(self) -> None:
+        row = self.editing.row
+        if row.action:
+            self.call_next(self.run_action, row.action)
+        elif not row.ticks:
+            self.start_typing()
+
+    def action_cancel(self) -> None:
+        self._stop_typing()
+        self.editing.update()
+        self.changed()
+
+    def _finish_typing(self) -> bool:
+        """False if the text is refused, and typing goes on."""
+        if not (row := self._typing):
+            return True
+        text = self._sheet.field.value
+        try:
+            if text != plain(row.text):
+                self.editing.enter(row, text)
+            else:
+                self.editing.update()
+        except InputError as error:
+            self.editing.row.problems, self.editing.row.needed = [*error.problems], False
+            self.redraw()
+            return False
+        self._stop_typing()
+        self.changed()
+        return True
+
+    def _stop_typing(self) -> None:
+        self._typing = None
+        self.set_focus(None)
+        self._sheet.field.display = False

@@ -1,0 +1,209 @@
+"""The Design screen: what can be done with the design in the form."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from textual import work
+
+from tuiexp.design.file import EXAMPLES
+from tuiexp.design.writing import Document
+from tuiexp.errors import InputError, refusal
+from tuiexp.tui.design import parameters
+from tuiexp.tui.design.document_paths import get
+from tuiexp.tui.design.draft import Draft
+from tuiexp.tui.design.keys import ACTIONS
+from tuiexp.tui.design.program import set_program
+from tuiexp.tui.design.recovery import Backup, edits_of
+from tuiexp.tui.design.rows_screen import RowsScreen
+from tuiexp.tui.run_options import start_runs
+
+
+class FormScreen(RowsScreen):
+    TAB = "Design"
+    ACTIONS = ACTIONS
+
+    def __init__(self, draft: Draft, placement: Document, backup: Backup | None = None) -> None:
+        if not backup and (recovered := edits_of(draft)):
+            draft.adopt(recovered.draft.current)
+            backup = recovered.backup
+        super().__init__(draft, placement, backup or Backup())
+        self._former_roles: dict[tuple[str, str], object] = {}
+
+    def on_mount(self) -> None:
+        if self.draft.edited:
+            self.say("These unsaved edits were recovered. Press s to save or u to undo them.")
+        elif not (self.draft.document or self.draft.current.fault):
+            self.start_typing()
+        elif faulty := next((row for row in self.editing.rows if row.problems), None):
+            self.editing.go_to(faulty.key)
+            if faulty.needed and not self.draft.path:
+                self.ask_for_value()
+        self.redraw()
+
+    def on_screen_resume(self) -> None:
+        self._follow_file()
+
+    def guide(self) -> str:
+        return self.row_help()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        row, draft, found = self.editing.row, self.draft, self.editing.found
+        if self._typing:
+            return action in ("accept", "submit", "cancel", "help")
+        return {
+            "next_role": bool(row.parameter),
+            "name_levels": row.parameter in found.design.factor_names,
+            "clear": bool(row.clear and (row.text or row.problems)),
+            "undo": draft.can_undo,
+            "open_source": ":" in (found.design.program or ""),
+            "write_starter": not draft.current.fault
+            and (not found.program or (":" in found.program.name and row.needed)),
+            "find": not draft.current.fault,
+            "save": not draft.current.fault,
+        }.get(action, True)
+
+    async def may_close(self) -> bool:
+        """Whether the form may go, which with unsaved edits is for the user to say."""
+        from tuiexp.tui.dialogs import Confirm
+
+        self._finish_typing()
+        if self.draft.edited:
+            question = f"Save {self.draft.path or 'this design'} first?"
+            answers = {"s": "Save", "d": "Discard the edits"}
+            answer = await self.app.push_screen_wait(Confirm("Unsaved edits", question, answers))
+            if not (answer == "d" or (answer == "s" and await self._save())):
+                return False
+            self.draft.adopt(self.draft.saved)
+            self._reread()
+        return True
+
+    def action_run(self) -> None:
+        self._follow_file()
+        self.editing.update()
+        if faulty := next((row for row in self.editing.rows if row.problems), None):
+            self.insist = True
+            self.editing.go_to(faulty.key)
+            self.redraw()
+            self.say("The design can't run until this is mended.")
+            return
+        with self.refusals("Can't run this design"):
+            runs = start_runs([(self.draft.name, self.editing.found)], self.editing.placement)
+            self.workbench.open_run(runs[0])
+
+    @work
+    async def action_save(self, rename: bool = False) -> None:
+        await self._save(rename)
+
+    async def _save(self, rename: bool = False) -> bool:
+        from tuiexp.tui.design.saving import save
+
+        with self.refusals("Can't save"):
+            if await save(self.app, self.draft, rename=rename):
+                self._reread()
+                self.say(f"Saved {self.draft.path}")
+                return True
+        return False
+
+    def action_edit_file(self) -> None:
+        from tuiexp.tui.design.saving import edit_design
+
+        with self.refusals("Can't edit the file"):
+            edit_design(self.app, self.draft)
+        self._reread()
+
+    @work
+    async def action_open_source(self) -> None:
+        """An example is saved first, which copies its code."""
+        from tuiexp.tui.design.saving import edit_file
+
+        if self.draft.among_examples and not await self._save():
+            return
+        design, before = self.editing.found.design, parameters.offered(self.editing.found)
+        file = Path((design.program or "").rpartition(":")[0]).expanduser()
+        with self.refusals("Can't edit the file"):
+            if (design.directory / file).parent == EXAMPLES.resolve():
+                remedy = "Save the example in a folder that has no file of that name."
+                raise refusal(file.name, "an example's code stays as it is", remedy)
+            edit_file(self.app, design.directory / file)
+        self._reread()
+        for name, choices in parameters.offered(self.editing.found).items():
+            levels = design.factor(name).levels if name in design.factor_names else None
+            if levels and {*levels} == {*before.get(name, ())} != {*choices}:
+                self._race(name, choices)
+
+    def _race(self, name: str, choices: tuple[str, ...]) -> None:
+        """A factor that had all the choices of the code keeps up with them."""
+        self.editing.apply(lambda d: parameters.assign(d, name, parameters.FACTORS, [*choices]))
+        self.changed()
+        self.say(f"The levels of {name} are now {', '.join(choices)}.")
+
+    def action_write_starter(self) -> None:
+        self.workbench.open_starter()
+
+    @work
+    async def action_choose_program(self) -> None:
+        from tuiexp.tui.design.program_picker import STARTER, pick_program
+
+        editing, current = self.editing, self.editing.row.text
+        leaving = editing.found.design.directory == EXAMPLES.resolve()
+        folder = Path.cwd() if leaving else editing.found.design.directory
+        own = get(self.draft.document, "program") == ""
+        choice = await pick_program(self.app, folder, current, functions_only=own)
+        if choice == STARTER:
+            self.action_write_starter()
+        elif choice and choice != current:
+            start = folder if leaving else None
+            editing.apply(lambda document: set_program(document, choice, self.draft.folder, start))
+            self._former_roles.clear()
+            waiting = next((row for row in editing.rows if row.needed), None)
+            editing.go_to(waiting.key if waiting else ("indicators",))
+            self.changed()
+            if waiting:
+                self.ask_for_value()
+
+    def action_next_role(self) -> None:
+        editing, name = self.editing, self.editing.row.parameter
+        editing.apply(
+            lambda document: parameters.next_role(document, editing.found, name, self._former_roles)
+        )
+        editing.go_to(("parameter", name))
+        self.changed()
+
+    def action_name_levels(self) -> None:
+        editing, name = self.editing, self.editing.row.parameter
+        with self.refusals("Can't take the names away"):
+            editing.apply(lambda d: parameters.toggle_names(d, editing.found.design, name))
+            editing.go_to(("parameter", name))
+        self.changed()
+
+    def action_clear(self) -> None:
+        if clear := self.editing.row.clear:
+            self.editing.apply(clear)
+            self.changed()
+
+    def action_undo(self) -> None:
+        self.draft.undo()
+        self._reread()
+
+    @work
+    async def action_find(self) -> None:
+        from tuiexp.tui.dialogs import Choice, Choose
+
+        rows = [row for row in self.editing.every_row() if row.label and not row.heading]
+        choices = [Choice(row.key, row.label, row.help.partition("\n")[0]) for row in rows]
+        if key := await self.app.push_screen_wait(Choose("Go to a field", choices)):
+            self.editing.go_to(key)
+            self.redraw()
+            if self.editing.row.write and not self.editing.row.ticks:
+                self.start_typing()
+
+    def _follow_file(self) -> None:
+        """Take in what another program has saved, unless there are edits here."""
+        with suppress(InputError):
+            if not (self.draft.edited or self._typing) and self.draft.changed_on_disk():
+                self.draft.reload()
+                self._reread()
+
+    def _reread(self) -> None:
+        self.editing.update()
+        self.changed()

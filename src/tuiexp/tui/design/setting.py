@@ -1,0 +1,79 @@
+"""An optional field of the form, and the rows that show it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from tuiexp.design.model import Design
+from tuiexp.design.writing import Document
+from tuiexp.errors import match_name
+from tuiexp.text import label
+from tuiexp.tui.design.document_paths import Place, get, listed
+from tuiexp.tui.design.row import Row, Tick, list_rows, setting, table_rows, text_row, toggled
+from tuiexp.tui.design.value_syntax import COMMAND, NUMBER, Spelling
+
+
+class Setting(NamedTuple):
+    key: str
+    """Dotted, as in problems."""
+    label: str
+    help: str
+    spelling: Spelling = NUMBER
+    unset: str = "none"
+    """What holds without it; for a list or table, what its last row offers."""
+    shape: Literal["line", "list", "table", "one", "some"] = "line"
+    options: Callable[[Design], Sequence[object]] = lambda _: ()
+
+    @property
+    def place(self) -> Place:
+        return tuple(self.key.split("."))
+
+    def rows(self, document: Document, design: Design) -> Iterator[Row]:
+        place = self.place
+        if self.key == "points.merge" and isinstance(get(document, *place, 0), str):
+            # One group may be written without the list around it.
+            yield text_row(document, place, self.label, self.spelling, self.help, depth=1)
+            return
+        if self.shape in ("list", "table"):
+            rows = list_rows if self.shape == "list" else table_rows
+            yield from rows(document, place, self.label, self.spelling, self.help, self.unset)
+            return
+        row = text_row(document, place, self.label, self.spelling, self.help, depth=1)
+        row.placeholder = self.unset
+        if self.shape != "line":
+            row.ticks, row.one_of = self._ticks(document, design), self.shape == "one"
+        yield row
+
+    def _ticks(self, document: Document, design: Design) -> list[Tick]:
+        """No ticks for a value that they can't show. The row is then a line of text."""
+        options, given = list(self.options(design)), listed(document, *self.place)
+        if self.key == "variance.antithetic" and given in ([True], [False]):
+            given = options if given[0] else []
+        words = [option for option in options if isinstance(option, str)]
+        chosen = [match_name(item, words) if isinstance(item, str) else item for item in given]
+        if not options or any(repr(item) not in map(repr, options) for item in chosen):
+            return []
+        if self.shape == "some":
+            return [
+                Tick(_word(o), o in chosen, setting(self.place, toggled(chosen, o) or None))
+                for o in options
+            ]
+        others = [option for option in options if _word(option) != self.unset]
+        usual = not any(option in chosen for option in others)
+        return [
+            Tick(self.unset, usual, setting(self.place, None)),
+            *(Tick(_word(o), o in chosen, setting(self.place, o)) for o in others),
+        ]
+
+    def summary(self, document: Document) -> str:
+        """A few words for the closed section, if it is set."""
+        raw = get(document, *self.place)
+        name = self.label.lower()
+        if raw is None or raw == {}:
+            return ""
+        if self.shape in ("list", "table") or self.spelling is COMMAND:
+            return name
+        return f"{name} {_word(raw) if isinstance(raw, bool) else self.spelling.text(raw)}"
+
+
+def _word(option: object) -> str:
+    return ("yes" if option else "no") if isinstance(option, bool) else label(option)

@@ -1,0 +1,123 @@
+"""Controlling a run from its screen: pausing, stopping, resuming, and adding trials."""
+
+from dataclasses import replace
+from functools import partial
+
+from textual import work
+
+from tuiexp.analysis.live.failures import failure_lines
+from tuiexp.errors import refusal
+from tuiexp.store.folder import Run
+from tuiexp.store.state import Order, State, give_order
+from tuiexp.tui.dialogs import Ask
+from tuiexp.tui.widgets.background import Background
+from tuiexp.tui.widgets.screen import PlotScreen
+
+_CAUSES = 20
+
+
+def troubled(state: State) -> bool:
+    return state.failed + state.timeouts > 0 or state.status == "failed"
+
+
+class ControlScreen(PlotScreen):
+    def __init__(self, run: Run) -> None:
+        super().__init__()
+        self.run, self.state = run, run.state()
+
+    def hurry(self) -> None:
+        """Look at the run's folder now, since its state is about to change."""
+        raise NotImplementedError
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        state = self.state
+        resumable = not (state.live or self.run.design.imported)
+        return {
+            "pause": state.status == "running",
+            "go_on": state.status == "paused",
+            "stop": state.live,
+            "resume": resumable and state.status != "finished",
+            "more_trials": resumable,
+            "cluster": resumable,
+            "failures": troubled(state),
+        }.get(action, True)
+
+    def action_failures(self) -> None:
+        lead = [self.state.message] if self.state.status == "failed" else []
+
+        def show(lines: list[str]) -> None:
+            text = "\n".join([*lead, *lines]).strip() or "No messages were recorded."
+            self.explain("Failures and timeouts", text)
+
+        Background(self).submit(partial(failure_lines, self.run, _CAUSES), show, self.say)
+
+    def action_pause(self) -> None:
+        self._order("pause")
+
+    def action_go_on(self) -> None:
+        self._order("go")
+
+    def action_stop(self) -> None:
+        self._order("stop")
+
+    def _order(self, order: Order) -> None:
+        with self.refusals("Can't control this run"):
+            give_order(self.run.path, order)
+        self.hurry()
+
+    @work
+    async def action_more_trials(self, scheduler: str | None = None) -> None:
+        with self.refusals("Can't add trials"):
+            planned = Run(self.run.path).design.trials
+            if text := await self.app.push_screen_wait(_ask_trials(planned)):
+                self.action_resume(_whole_number(text), scheduler)
+
+    @work
+    async def action_cluster(self) -> None:
+        usual = self.workbench.placement.get("run", {}).get("scheduler", "")
+        if address := await self.app.push_screen_wait(_ask_scheduler(usual)):
+            if self.state.status == "finished":
+                self.action_more_trials(address)
+            else:
+                self.action_resume(None, address)
+
+    def action_resume(self, trials: int | None = None, scheduler: str | None = None) -> None:
+        def resume() -> None:
+            from tuiexp.runner.launch import detach, reopen
+            from tuiexp.tui.run_options import run_options
+
+            options = run_options(placement)
+            options = replace(options, scheduler=scheduler or options.scheduler)
+            detach([reopen(Run(self.run.path), trials, options)], options)
+            self.hurry()
+
+        placement = self.workbench.placement
+        self.in_background("Can't resume", resume)
+
+
+def _whole_number(text: str) -> int | None:
+    try:
+        return int(text.replace(",", "").replace(" ", ""))
+    except ValueError:
+        return None
+
+
+def _ask_trials(planned: int) -> Ask:
+    def check(text: str) -> None:
+        if (_whole_number(text) or 0) <= planned:
+            raise refusal("", f"The total must be a whole number above {planned:,}")
+
+    prompt = (
+        f"The run is planned to {planned:,} trials per point, which are kept. Four times as many "
+        "halve the intervals. The new total:"
+    )
+    return Ask("More trials", prompt, str(4 * planned), check)
+
+
+def _ask_scheduler(usual: str) -> Ask:
+    def check(text: str) -> None:
+        if not text:
+            raise refusal("", "An address is needed", "'dask scheduler' prints it as it starts.")
+
+    prompt = "The address of a Dask scheduler that you trust, as tcp://HOST:PORT:"
+    return Ask("Resume on a cluster", prompt, usual, check)

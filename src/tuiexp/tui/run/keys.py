@@ -1,0 +1,37 @@
+"""The live screen's keys and help."""
+
+from tuiexp.tui.actions import Action
+from tuiexp.tui.widgets.screen import COLUMNS, EXPAND, EXPORT, LOG_X, LOG_Y, ZOOM_OUT
+
+GUIDE = (
+    "Up and down select a row of the table, and the plot follows: it marks that point, zooms "
+    "around it, and holds further factors at its levels. Intervals are for one point each, and "
+    "overlap is no test: read the verdict, which stays valid however often you look."
+)
+ACTIONS = (
+    Action("space", "pause", "Pause", "Pause after the trials under way"),
+    Action("space", "go_on", "Go on", "Let a paused run go on"),
+    Action("x", "stop", "Stop", "Stop the run; it can be resumed"),
+    Action("r", "resume", "Resume", "Resume a run that has not finished"),
+    Action("f", "failures", "Failures", "Show why trials failed, and how to replay them"),
+    Action("enter", "analyse", "Analyse", "Open the analyses of this run"),
+    Action("n", "next_design", "Next design", "Choose what to run next, and open it in the form"),
+    Action("v,right,tab", "next_kind(1)", "Plot", "Show the next kind of plot; also right or tab"),
+    Action("V,left,shift+tab", "next_kind(-1)", "Previous plot", "Show the previous one", False),
+    Action("d", "differences", "Differences", "Switch between means and differences", False),
+    Action("i", "indicator", "Indicator", "Show the next indicator"),
+    Action("h", "hold(1)", "Hold", "Hold the factors that are not plotted at their next levels"),
+    Action("H", "hold(-1)", "Hold previous", "Hold them at their previous levels", footer=False),
+    Action("z,plus,equals_sign", "zoom(1)", "Zoom", "Zoom in around the selected row"),
+    ZOOM_OUT,
+    Action("m", "more_trials", "More trials", "Add trials to every point"),
+    Action("t", "text", "Text", "Show the whole verdict, with its cautions and method", False),
+    Action("a", "along", "Axis", "Put the next factor along the x axis"),
+    Action("b", "by", "Series", "Tell the series apart by the next factor"),
+    LOG_Y,
+    LOG_X,
+    EXPAND,
+    COLUMNS,
+    EXPORT,
+    Action("c", "cluster", "Cluster", "Resume, or add trials, on a Dask cluster", footer=False),
+)

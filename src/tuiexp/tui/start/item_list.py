@@ -1,0 +1,135 @@
+"""One of the start screen's lists. Its items can be marked."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.cells import cell_len
+from textual.binding import Binding
+from textual.content import Content
+from textual.css.styles import RulesMap
+from textual.strip import Strip
+from textual.style import Style
+from textual.visual import RenderOptions, Visual
+from textual.widgets.option_list import Option
+
+from tuiexp.text import plain
+from tuiexp.tui.menu import Menu
+from tuiexp.tui.start.items import Item
+
+_TAG_COLOURS = {
+    "running": "$primary",
+    "queued": "$secondary",
+    "finished": "$success",
+    "failed": "$error",
+    "not TOML": "$error",
+    "yours": "$secondary",
+}
+_BAR, _NAME = 10, 36
+
+
+class _Line(Visual):
+    """It is laid out only when it comes into view, and for the width that it has then."""
+
+    def __init__(self, item: Item, order: int, names: int, tags: int) -> None:
+        self._item, self._order, self._names, self._tags = item, order, names, tags
+
+    def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
+        return container_width
+
+    def get_height(self, rules: RulesMap, width: int) -> int:
+        return 1
+
+    def render_strips(
+        self, width: int, height: int | None, style: Style, options: RenderOptions
+    ) -> list[Strip]:
+        item, order = self._item, self._order
+        mark = Content.styled(f"{'+' if order > 9 else order or ' '} ", "bold $accent")
+        colour = _TAG_COLOURS.get(item.tag, "$warning")
+        right = Content.styled(item.tag and f" {item.tag:>{self._tags}}", colour)
+        if item.done is not None:
+            filled = int(item.done * _BAR)
+            bar = ("━" * filled, colour), ("·" * (_BAR - filled), "$muted")
+            right += Content.assemble(" ", *bar)
+        room = max(width - 3 - right.cell_length, 8)
+        left = Content(plain(item.name))
+        if item.note and room - self._names > 10:
+            left = left.pad_right(max(self._names - left.cell_length, 0))
+            left += Content.styled(f"  {plain(item.note[:300])}", "dim not bold")
+        line = mark + left.truncate(room, ellipsis=True, pad=True) + right
+        return line.render_strips(width, height, style, options)
+
+
+class Shelf(Menu):
+    DEFAULT_CSS = """
+    Shelf, Shelf:focus {
+        height: 100%; border: round $frame; border-subtitle-color: $accent;
+        border-title-color: $primary; border-title-style: bold;
+    }
+    Shelf:focus { border: round $primary; border-title-color: $accent; }
+    Shelf:blur > .option-list--option-highlighted {
+        background: transparent; color: $foreground; text-style: none;
+    }
+    """
+    BINDINGS: ClassVar = [Binding("j", "cursor_down"), Binding("k", "cursor_up")]
+
+    def __init__(self, title: str, when_empty: str = "", id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.border_title, self._when_empty = title, when_empty
+        self.items: Sequence[Item] = ()
+        self.marked: list[str] = []
+        """Targets, in the order in which they were marked."""
+
+    @property
+    def item(self) -> Item | None:
+        return self.items[self.highlighted] if self.items and self.highlighted is not None else None
+
+    @property
+    def chosen(self) -> list[Item]:
+        """The marked items or, without any, the highlighted one."""
+        by_target = {item.target: item for item in self.items}
+        return [by_target[target] for target in self.marked] or [*filter(None, [self.item])]
+
+    def stock(self, items: Sequence[Item]) -> None:
+        if items != self.items:
+            current, targets = self.item, [item.target for item in items]
+            self.items = items
+            self.marked = [target for target in self.marked if target in targets]
+            self._draw(
+                targets.index(current.target) if current and current.target in targets else 0
+            )
+
+    def mark(self) -> None:
+        if self.item and self.highlighted is not None:
+            target = self.item.target
+            others = [other for other in self.marked if other != target]
+            self.marked = others if target in self.marked else [*others, target]
+            self._draw(min(self.highlighted + 1, len(self.items) - 1))
+
+    def unmark(self) -> None:
+        self.marked = []
+        self._draw(self.highlighted or 0)
+
+    def action_cursor_down(self) -> None:
+        if self.highlighted == len(self.items) - 1:
+            self.screen.focus_next()
+        else:
+            super().action_cursor_down()
+
+    def action_cursor_up(self) -> None:
+        if self.highlighted == 0:
+            self.screen.focus_previous()
+        else:
+            super().action_cursor_up()
+
+    def _draw(self, highlighted: int) -> None:
+        self.can_focus = bool(self.items)
+        self.border_subtitle = f"{len(self.marked)} marked" if self.marked else ""
+        if not self.items:
+            self.set_options([Option(f"  {self._when_empty}", disabled=True)])
+            return
+        names = min(max(cell_len(plain(item.name)) for item in self.items), _NAME)
+        tags = max(len(item.tag) for item in self.items)
+        scrolled = self.scroll_y
+        orders = {target: order for order, target in enumerate(self.marked, 1)}
+        self.set_options(_Line(i, orders.get(i.target, 0), names, tags) for i in self.items)
+        self.scroll_y, self.highlighted = scrolled, highlighted

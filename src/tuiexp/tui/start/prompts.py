@@ -1,0 +1,57 @@
+"""What the start screen asks for: a path to open, a file to import, and a cluster."""
+
+import asyncio
+import os
+from pathlib import Path
+
+from textual.app import App
+
+from tuiexp.design.writing import Document
+from tuiexp.errors import InputError, refusal
+from tuiexp.store.folder import Run
+from tuiexp.tui.design.document_paths import get, put
+from tuiexp.tui.dialogs import Ask
+
+
+async def ask_path(app: App[None], title: str, prompt: str) -> Path | None:
+    typed = await app.push_screen_wait(Ask(title, prompt, "", _existing, paths=True))
+    return _existing(typed) if typed else None
+
+
+def _existing(typed: str) -> Path:
+    path = Path(os.path.expanduser(typed))
+    if not (typed and os.path.exists(path)):
+        raise refusal(typed, "There is no such file", "Tab completes a name.")
+    return path
+
+
+async def ask_scheduler(app: App[None], placement: Document) -> None:
+    prompt = (
+        "The address of a Dask scheduler that you trust, as tcp://HOST:PORT. Runs started from "
+        "now on go there. Leave it empty to run on this machine."
+    )
+    ask = Ask("Cluster", prompt, get(placement, "run", "scheduler") or "")
+    if (typed := await app.push_screen_wait(ask)) is not None:
+        put(placement, ("run", "scheduler"), typed or None)
+
+
+async def import_results(app: App[None], path: Path) -> tuple[Run, list[str]] | None:
+    """The new run and the remarks on it. Where a table's measured columns are unclear, it asks."""
+    typed: str | None = ""
+    while typed is not None:
+        try:
+            return await asyncio.to_thread(_imported, path, typed)
+        except InputError as error:
+            if "--indicators" not in str(error):
+                raise
+            trouble = " ".join(f"{problem.what.rstrip('.')}." for problem in error.problems)
+        prompt = f"{path.name}: {trouble}\nName the measured columns, with commas between."
+        typed = await app.push_screen_wait(Ask("Import", prompt, typed))
+    return None
+
+
+def _imported(path: Path, indicators: str) -> tuple[Run, list[str]]:
+    from tuiexp.importers import SOURCE, import_file
+
+    run = import_file(path, None, [*filter(None, map(str.strip, indicators.split(",")))])
+    return run, run.environment()[SOURCE]["notes"]

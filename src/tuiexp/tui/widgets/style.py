@@ -1,0 +1,21 @@
+"""The theme's colours, for what `render` draws."""
+
+from typing import TYPE_CHECKING, cast
+
+from textual.widget import Widget
+
+from tuiexp.render.style import Look
+
+if TYPE_CHECKING:
+    from tuiexp.tui.app import Workbench
+
+# All among the 256 colours. The first two stay apart for colour-blind readers.
+_PALETTE = ("#5fafff", "#ffaf5f", "#87d787", "#d787d7", "#5fd7d7", "#ff8787", "#d7d787", "#afafff")
+
+
+def look_of(widget: Widget) -> Look:
+    app = cast("Workbench", widget.app)
+    if app.current_theme.ansi:
+        return Look(app.plot_style, colour=not app.no_color)
+    colours = app.current_theme.variables
+    return Look(app.plot_style, True, _PALETTE, faint=colours["frame"], muted=colours["muted"])

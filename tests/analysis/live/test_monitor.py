@@ -1,0 +1,179 @@
+"""What the live screen is given to show."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from recorded import RACE, noise, race, recorded, troubled
+from scipy import stats
+
+from tuiexp.analysis.live.batch_summary import closing_answer
+from tuiexp.analysis.live.monitor import Watch
+from tuiexp.analysis.live.plot_layout import first_choice, next_series, next_x
+from tuiexp.analysis.live.trials import running_means
+from tuiexp.store.snapshot import read_snapshot
+
+HEAD = 'program = "code.py:trial"\nindicators = ["seconds"]\ntrials = 30\n'
+
+
+def shown(run, **changes):
+    watch, choice = Watch(run), replace(first_choice(run), **changes)
+    reading = watch.read()
+    return watch.page(reading, choice), watch.plot(reading, choice, lambda: True).plot
+
+
+def cells(table):
+    return [{column.title: column.show(row) for column in table.columns} for row in table.rows]
+
+
+def named(plot):
+    return {series.name: series for series in plot.series if len(series.x)}
+
+
+def test_means_have_students_intervals_in_the_table_and_the_plot():
+    page, plot = shown(race())
+    half = stats.t.ppf(0.975, 29) / 30**0.5
+    assert list(cells(page.table)[0].values()) == [
+        *("early", "10", "30", "10.00", "1", f"[{10 - half:.2f}, {10 + half:.2f}]")
+    ]
+    early = named(plot)["early"]
+    assert early.x == [10, 20, 30, 40]
+    assert early.high == pytest.approx(np.array(early.x) + half)
+
+
+def test_differences_use_the_t_interval_only_at_the_planned_size():
+    error = (noise(seed=[10, 5]) - noise(seed=[10, 4])).std(ddof=1) / 30**0.5
+    page, plot = shown(race(), kind="differences")
+    assert plot.title == "cost: early - late, 95% CI"
+    assert named(plot)["early lower"].high[0] == pytest.approx(-15 + stats.t.ppf(0.975, 29) * error)
+    assert [row["verdict"] for row in cells(page.table)] == ["early lower"] * 2 + ["late lower"] * 2
+    assert "paired t tests" in page.remarks.method
+    page, plot = shown(race("stopped", status="stopped", fixed_size=False), kind="differences")
+    assert plot.title == "cost: early - late, 95% sequence"
+    assert named(plot)["early lower"].high[0] > -15 + 6 * error
+    assert "confidence sequence" in page.remarks.method
+
+
+@pytest.mark.parametrize(
+    ("gaps", "sentence"),
+    [
+        ([-9, -9, -9, 9], "early has the lower cost at n = 10 to 30; late at n = 40."),
+        ([9, 9, 9, 9], "late has the lower cost at every n."),
+        (
+            [None, 0, -9, -9],
+            "early has the lower cost at n = 30, 40; they tie at n = 10; undecided at n = 20.",
+        ),
+        ([0, 0, 0, 0], "Undecided: neither rival is shown to have the lower cost anywhere."),
+    ],
+)
+def test_the_verdict_says_who_leads_where(gaps, sentence):
+    def measure(rule, n):
+        gap = gaps[n // 10 - 1]
+        cost = noise() if rule == "late" or gap is None else gap + noise(seed=1)
+        return {"cost": cost, "moves": cost}
+
+    remarks = shown(recorded(RACE, measure))[0].remarks
+    assert (remarks.sentence, remarks.undecided) == (sentence, 0 in gaps)
+
+
+def test_long_commands_are_named_by_what_differs():
+    text = (
+        HEAD + 'factors = { tool = ["sort --stable --parallel 1", "sort --stable --parallel 16"] }'
+    )
+    run = recorded(text, lambda tool: 9 * len(tool) + noise(seed=len(tool)))
+    (row,) = cells(shown(run, kind="differences")[0].table)
+    assert (float(row["...1 - ...16"].split()[0]), row["verdict"]) == (-9, "...1 lower")
+
+
+def test_there_is_no_running_verdict_before_25_trials():
+    text = HEAD + 'factors = { rule = ["a", "bb"] }'
+    run = recorded(text, lambda rule: 99 * len(rule) + noise(24, len(rule)), fixed_size=False)
+    assert shown(run)[0].remarks.sentence.startswith("No verdict yet")
+
+
+def test_no_mean_of_unfinished_trials_passes_for_a_plain_one():
+    run = troubled()
+    page, plot = shown(run)
+    sound, flaky, slow, broken = cells(page.table)
+    assert (sound["mean"], broken["mean"]) == ("2.000 s", "failed")
+    assert flaky["mean"].endswith(" s (survivors)")
+    assert slow["mean"].startswith(">= 2.")
+    assert [flaky["failed"], broken["failed"], slow["timeouts"]] == ["3", "10", "2"]
+    assert list(named(plot))[:3] == ["mean", "survivors only", "lower bound"]
+    assert page.remarks.sentence.startswith("No trial of broken has finished.")
+    assert len(page.remarks.cautions) == 3
+    differences = cells(shown(run, kind="differences")[0].table)
+    assert all(row["difference"].endswith("*") for row in differences)
+    assert {row["verdict"] for row in differences} <= {"unfinished", "sound lower"}
+    assert closing_answer(run, read_snapshot(run)).notes == page.remarks.cautions
+
+
+def test_a_closing_summary_names_the_view_that_answers_and_stacks_one_points_indicators():
+    run = race()
+    assert closing_answer(run, read_snapshot(run)).notes[-1].endswith("analyze crossover run")
+    text = HEAD.replace('"seconds"', '"seconds", "steps"')
+    run = recorded(text, lambda: {"seconds": np.full(30, 0.002), "steps": 7 + noise()}, "one")
+    answer = closing_answer(run, read_snapshot(run))
+    means = {row["indicator"]: row["mean"] for row in cells(answer.table)}
+    assert (means, answer.more_tables) == ({"seconds": "2 ms", "steps": "7.00"}, ())
+
+
+def test_a_design_that_asks_for_no_contest_closes_on_its_own_first_view():
+    text = f"{RACE}outputs.views = ['growth']"
+    run = recorded(text, lambda rule, n: dict.fromkeys(("cost", "moves"), n * n + noise() / 9))
+    assert "quadratic" in closing_answer(run, read_snapshot(run)).sentence
+
+
+def test_a_time_under_the_clocks_resolution_is_never_a_number():
+    page, plot = shown(recorded(HEAD, lambda: 4e-8 + noise() * 1e-8, resolution=1e-7))
+    assert cells(page.table) == [
+        {"trials": "30", "mean": "< resolution", "variance": "-", "95% CI": "-"}
+    ]
+    assert page.remarks.sentence == "Mean seconds: < resolution from 30 trials."
+    assert list(named(plot)) == ["< resolution"]
+
+
+def test_a_variance_is_in_the_square_of_its_means_unit():
+    run = recorded(HEAD + "factors = { k = [0, 1] }", lambda k: 0.005 + k * noise() * 0.0005)
+    assert [row["variance"] for row in cells(shown(run)[0].table)] == ["0", "0.25 ms^2"]
+
+
+def test_further_factors_are_held_at_the_selected_points_levels():
+    text = HEAD + 'factors = { rule = ["a", "b"], n = [1, 2, 3], k = [5, 7] }'
+    run = recorded(text, lambda rule, n, k: n * k + noise())
+    page, plot = shown(run)
+    assert plot.title.endswith("; k = 5")
+    point, _ = page.selections[page.next_held(1, 1)]
+    assert run.points[point] == ("b", 1, 7)
+    assert named(shown(run, point=point)[1])["b"].y == pytest.approx([7, 14, 21])
+    choice = next_series(run.design, first_choice(run))
+    assert (choice.x, choice.series) == ("n", "k")
+    choice = next_x(run.design, choice)
+    assert (choice.x, choice.series) == ("k", "n")
+
+
+def test_a_fraction_without_pairs_of_rivals_offers_no_differences():
+    text = HEAD + 'points.fraction = 1\nfactors = { rule = ["a", "b"], n = [1, 2], k = [5, 7] }'
+    run = recorded(text, lambda rule, n, k: n * k + noise())
+    assert "differences" not in Watch(run).kinds
+    assert "verdicts" not in shown(run)[0].remarks.method
+
+
+def test_raw_trials_are_all_shown_or_else_a_bounded_sample():
+    plot = shown(race(), kind="trials")[1]
+    assert "every trial" in plot.title
+    assert sorted(named(plot)["early"].y)[:30] == pytest.approx(sorted(10 + noise(seed=[10, 5])))
+    plot = shown(recorded(HEAD, lambda: np.arange(20_000.0), "long"), kind="trials")[1]
+    assert "a sample" in plot.title
+    assert 1000 < len(plot.series[0].y) <= 1500
+    assert np.mean(plot.series[0].y) == pytest.approx(10_000, rel=0.1)
+
+
+def test_running_means_equal_a_recomputation_at_each_count():
+    values = 1e9 + noise(500)
+    found = running_means(values)
+    assert found.mean == pytest.approx([values[:t].mean() for t in found.count], rel=1e-14)
+    assert found.variance == pytest.approx([values[:t].var(ddof=1) for t in found.count], rel=1e-6)
+    mean, low, high = shown(race(), kind="convergence")[1].series
+    assert (mean.x[-1], mean.y[-1]) == (30, pytest.approx(10))
+    assert high.y[-1] - low.y[-1] == pytest.approx(2 * stats.t.ppf(0.975, 29) / 30**0.5)

@@ -1,0 +1,150 @@
+"""The Analysis screen."""
+
+import threading
+from pathlib import Path
+
+import pytest
+from piloted import opened
+from recorded import HOSTILE_SHOWN, hostile, noise, race, recorded, troubled
+from support import csv_rows, run_design
+
+from tuiexp.analysis.views import VIEWS, default_views
+from tuiexp.tui.analysis import loaded_runs
+
+COMPARED = "cost: difference and 95% CI"
+
+
+async def analysing(user):
+    await user.see("FINISHED")
+    await user.press("enter")
+    await user.see("v View")
+    await user.until(lambda: user.app.screen.table_view.table.rows)
+
+
+async def choose(user, key, name):
+    await user.press(key)
+    await user.enter(name)
+
+
+async def test_every_view_shows_its_sentence_a_plot_and_a_table():
+    run = race()
+    async with opened(run) as user:
+        await analysing(user)
+        screen = user.app.screen
+        for view in dict.fromkeys([*default_views(run.design), *VIEWS]):
+            answer = loaded_runs.LoadedRuns([run]).answer(view, loaded_runs.Request())
+            await user.see(answer.sentence[:40], answer.table.columns[0].title, "└")
+            await user.until(
+                lambda wanted=answer.plots[0].title: screen.plot_view.plot.title == wanted
+            )
+            await user.press("right")
+
+
+async def test_options_are_chosen_refused_with_a_reason_and_unset():
+    async with opened(race()) as user:
+        await analysing(user)
+        await user.see(COMPARED, "plot 1/2")
+        await user.press("p")
+        await user.see("cost: ratio", "plot 2/2")
+        await user.press("down", "enter")
+        await user.see("where: n == 20", gone="late lower")
+        await choose(user, "o", "alpha")
+        await user.enter("5")
+        await user.see("not a significance level", "u resets them")
+        await user.press("u")
+        await user.see(COMPARED, "late lower", gone="where:")
+        await choose(user, "i", "moves")
+        await user.see("moves: difference", "indicator: moves")
+
+
+async def test_a_view_that_the_trials_cannot_support_says_why():
+    async with opened(troubled(), (60, 16)) as user:
+        await analysing(user)
+        await choose(user, "v", "growth")
+        await user.see("There is no numeric factor", "Run several sizes", gone="--along")
+
+
+async def test_keys_answer_while_a_view_is_worked_out(monkeypatch):
+    gate, analyze = threading.Event(), loaded_runs.analyze
+    monkeypatch.setattr(loaded_runs, "analyze", lambda *given: gate.wait(60) and analyze(*given))
+    async with opened(race()) as user:
+        await user.see("FINISHED")
+        await user.press("3", "right")
+        await user.see(VIEWS[default_views(user.app._watched.design)[1]].help)
+        await user.press("left")
+        gate.set()
+        await user.see(COMPARED)
+
+
+async def test_the_table_the_plot_and_a_report_are_written_with_the_options_in_force():
+    pytest.importorskip("matplotlib")
+    Path("plot.pdf").write_text("mine")
+    async with opened(hostile(), (160, 48)) as user:
+        await analysing(user)
+        await user.see(HOSTILE_SHOWN, "cost: ratio")
+        await user.press("slash")
+        await user.enter("n > 2")
+        await user.see("where n > 2", gone="1 30")
+        await choose(user, "w", "csv")
+        await user.see("The file to write")
+        await user.enter("table")
+        await user.see("Wrote table.csv")
+        await choose(user, "w", "pdf")
+        await user.see("The file to write")
+        await user.enter("plot")
+        await user.see("exists already")
+        await user.press("y")
+        await user.until(lambda: "Wrote plot.pdf" in user.text, 60)
+        await user.press("R")
+        await user.see("run/report.md")
+        await user.press("enter")
+        await user.until(lambda: "Wrote run/report.md" in user.text, 60)
+    assert [row["n"] for row in csv_rows("table.csv")] == ["4", "8"]
+    assert Path("plot.pdf").read_bytes().startswith(b"%PDF")
+    assert "Options: --where 'n > 2'" in Path("run/report.md").read_text()
+
+
+async def test_several_runs_are_compared_and_their_environments_differences_shown():
+    runs = race("before"), race("after", slower=2)
+    for run, cpu in zip(runs, ("Z80", "6502"), strict=True):
+        run.write_environment({"cpu": cpu})
+    async with opened() as user:
+        user.app.open_analyses(runs)
+        await user.see("before, after: 480 trials", "after - before", "cpu: Z80 / 6502")
+        await user.press("n")
+        await user.see("only for a single run")
+
+
+async def test_one_key_leads_from_the_plan_to_the_next_design_in_the_form():
+    Path("code.py").write_text("def trial(rng, rule):\n    return rng.normal()\n")
+    run = run_design("""
+    program = "code.py:trial"
+    indicators = ["cost"]
+    trials = 10
+    seed = 1
+    paired = false
+    factors = { rule = ["a", "b"] }
+    """)
+    async with opened(run) as user:
+        await user.see("n Next design")
+        await user.press("n")
+        await user.see("What to run next")
+        await user.press("escape")
+        await analysing(user)
+        await choose(user, "v", "plan")
+        await user.see("best next", "enter Open design")
+        await user.press("enter")
+        await user.see("run-next", "r Run", "2 points")
+        assert user.document["paired"]
+        assert user.document["seed"] != 1
+
+
+async def test_a_plot_with_room_for_some_categories_follows_the_selected_row():
+    names = [f"benchmark number {i}" for i in range(20)]
+    text = f'imported = "a.csv"\nindicators = ["cost"]\ntrials = 30\nfactors.name = {names}'
+    async with opened(recorded(text, lambda name: len(name) + noise())) as user:
+        await user.press("3")
+        await choose(user, "v", "summary")
+        await user.see("of 20, up/down", "benchmark number 0 ┤")
+        await user.press("end")
+        await user.see("benchmark number 19 ┤")
