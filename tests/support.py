@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tuiexp.design.indicator import own_indicator
+from tuiexp.design.indicator import infer_indicator
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
-from tuiexp.runner.preflight import inspect
+from tuiexp.runner.preflight import check_design
 from tuiexp.store.rows import Rows
 from tuiexp.store.trials import Trials
 
@@ -28,7 +28,7 @@ def design_of(text):
 
 
 def inspected(text):
-    return inspect(tomllib.loads(text), Path.cwd())
+    return check_design(tomllib.loads(text), Path.cwd())
 
 
 def made_up(text, measure, *, fixed_size=True):
@@ -48,18 +48,18 @@ def made_up(text, measure, *, fixed_size=True):
         np.concatenate(status).astype(np.uint8),
         {name: np.concatenate([one[name] for one in found]).astype(float) for name in found[0]},
     )
-    indicators = {n: own_indicator(n, design.units.get(n, "")) for n in design.indicators}
+    indicators = {n: infer_indicator(n, design.units.get(n, "")) for n in design.indicators}
     return Trials(design, points, indicators, rows, fixed_size)
 
 
 def run_design(text, out=None, **options):
     """Run a design to its end from this process, with real workers."""
-    from tuiexp.runner.launch import Options, begin
+    from tuiexp.runner.launch import RunOptions, queue_new_run
     from tuiexp.runner.queue import run_queue
 
-    claimed = begin(inspected(text), out and Path(out))
-    run_queue([claimed], Options(**{"jobs": 1} | options))
-    return claimed.run
+    locked = queue_new_run(inspected(text), out and Path(out))
+    run_queue([locked], RunOptions(**{"jobs": 1} | options))
+    return locked.run
 
 
 def tuiexp(*arguments, **options):

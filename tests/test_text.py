@@ -1,6 +1,6 @@
 import pytest
 
-from tuiexp.text import interval, number, plain, quantity
+from tuiexp.text import interval, number, printable, quantity
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ def test_units_are_scaled():
 
 
 def test_escape_codes_are_spelled_out():
-    assert plain("\x1b[2J\u202eé\n") == "\\x1b[2J\\u202eé\\n"
+    assert printable("\x1b[2J\u202eé\n") == "\\x1b[2J\\u202eé\\n"
 
 
 def test_an_intervals_end_keeps_its_sign():

@@ -36,11 +36,11 @@ class RunError(Exception):
     """A run can't go on. Its trials so far are kept, and commands exit with status 1."""
 
 
-def refusal(where: str, what: str, remedy: str = "") -> InputError:
+def input_error(where: str, what: str, remedy: str = "") -> InputError:
     return InputError(Problem(where, what, remedy))
 
 
-def os_trouble(error: OSError, place: object = "") -> str:
+def describe_os_error(error: OSError, place: object = "") -> str:
     """What the system refused, and where: at `place`, unless it names a file."""
     return f"{error.filename or place}: {error.strerror or error}".removeprefix(": ")
 
@@ -67,9 +67,9 @@ def suggest(word: str, names: Iterable[str]) -> str:
     return f"Choose from {', '.join(choices[:15])}{', ...' if len(choices) > 15 else '.'}"
 
 
-def pick(word: str, names: Iterable[str], where: str, noun: str) -> str:
+def require_name(word: str, names: Iterable[str], where: str, noun: str) -> str:
     """The known name that `word` spells, or a refusal that suggests one."""
     known = list(names)
     if (name := match_name(word, known)) is None:
-        raise refusal(where, f"unknown {noun} '{word}'", suggest(word, known))
+        raise input_error(where, f"unknown {noun} '{word}'", suggest(word, known))
     return name

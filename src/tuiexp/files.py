@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def located(name: str, folder: Path) -> Path:
+def resolve_path(name: str, folder: Path) -> Path:
     """The absolute path of a name that starts at `folder`, or at ~."""
     return Path(os.path.realpath(folder / os.path.expanduser(name)))
 
 
-def modified(path: Path) -> int | None:
+def modified_time(path: Path) -> int | None:
     """When it was last written, in nanoseconds; None if it is not there."""
     return os.stat(path).st_mtime_ns if os.path.exists(path) else None
 
@@ -34,7 +34,7 @@ def replace_file(path: Path, text: str, *, durable: bool = True) -> None:
         draft.unlink(missing_ok=True)
 
 
-def own_folder(wanted: Path, room: int = 0) -> Path:
+def writable_folder(wanted: Path, room: int = 0) -> Path:
     """`wanted` or, where a home is missing, read-only or full, a private temporary folder."""
     import tempfile
 

@@ -13,7 +13,7 @@ _ROUNDING = 1e-13
 """An error under this share of its value comes from the arithmetic, not from the trials."""
 
 
-def plain(text: object) -> str:
+def printable(text: object) -> str:
     """One line in which control characters are spelled out, so a terminal can't obey them."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 

@@ -17,7 +17,7 @@ from tuiexp.design.reading import read_design
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError
 from tuiexp.render.plotting.plot import draw_plot
-from tuiexp.render.style import Look
+from tuiexp.render.style import DrawingStyle
 from tuiexp.store.state import State
 
 CASES = range(*map(int, os.environ.get("TUIEXP_FUZZ", "0 160").split()))
@@ -124,7 +124,7 @@ def check(answer, *, draw):
         for series in plot.series if isinstance(plot, Plot) else ():
             assert len(series.x) == len(series.y)
         if draw:
-            assert 0 < len(draw_plot(plot, 60, 14, Look("ascii"))) <= 14
+            assert 0 < len(draw_plot(plot, 60, 14, DrawingStyle("ascii"))) <= 14
     assert not [text for text in texts if NOT_A_NUMBER.search(text)]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support import made_up
 
-from tuiexp.analysis.merge_runs import join
+from tuiexp.analysis.merge_runs import merge_trials
 from tuiexp.analysis.views import VIEWS
 from tuiexp.errors import InputError
 from tuiexp.store.folder import open_run
@@ -49,7 +49,7 @@ def test_an_exact_count_regresses_however_few_the_trials(ask, steps, margin, reg
         made_up('indicators = ["steps"]', lambda value=value: np.full(3, value))
         for value in (100.0, steps)
     )
-    found = ask("compare", join({"old": old, "new": new}), better="lower", margin=margin)
+    found = ask("compare", merge_trials({"old": old, "new": new}), better="lower", margin=margin)
     assert found.regression == regression
     assert ("too few trials to rule out chance" in found.sentence) == (steps != 100)
 
@@ -59,7 +59,7 @@ def test_a_level_that_only_one_run_has_is_named(ask):
         made_up(f'indicators = ["steps"]\n[factors]\nn = {sizes}', lambda n: np.arange(3.0))
         for sizes in ([1, 2], [1, 2, 4])
     )
-    notes = ask("compare", join({"old": old, "new": new})).notes
+    notes = ask("compare", merge_trials({"old": old, "new": new})).notes
     assert "Left out, with no rival at the same levels: 1 point, at n = 4, new." in notes
 
 
@@ -70,15 +70,15 @@ def test_counts_with_one_seed_are_paired_and_times_never_are(ask):
         made_up(text, lambda more=more: dict.fromkeys(("steps", "seconds"), values + more))
         for more in (0, 1)
     )
-    both = join({"old": old, "new": new})
+    both = merge_trials({"old": old, "new": new})
     assert ask("compare", both).method.startswith("Paired t")
     assert ask("compare", both, indicator="seconds").method.startswith("Welch")
     reseeded = replace(new, design=replace(new.design, seed=2))
-    assert ask("compare", join({"old": old, "new": reseeded})).method.startswith("Welch")
+    assert ask("compare", merge_trials({"old": old, "new": reseeded})).method.startswith("Welch")
 
 
 def test_runs_that_cannot_be_joined(runs, command):
     assert "given twice" in command("analyze", "compare", "before", "before", status=2).stderr
     a, b = (made_up(f'indicators = ["{name}"]', lambda: np.ones(3)) for name in "xy")
     with pytest.raises(InputError, match="share no indicator"):
-        join({"a": a, "b": b})
+        merge_trials({"a": a, "b": b})

@@ -9,12 +9,12 @@ import pytest
 from pytest import approx
 from support import ROOT, design_of, made_up, run_design
 
-from tuiexp.analysis.compute.selection import study_of
+from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.views import Request
-from tuiexp.design.indicator import own_indicator
+from tuiexp.design.indicator import infer_indicator
 from tuiexp.design.points import design_points
 from tuiexp.errors import InputError
-from tuiexp.runner.workers.draws import Draws
+from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.store.rows import Rows
 from tuiexp.store.trials import Trials, load_trials
 
@@ -39,17 +39,19 @@ def simulated(design, seed, count):
     points, (name,), (noise,) = design_points(design), design.indicators, design.noise
     point = np.repeat(np.arange(len(points), dtype=np.int32), count)
     trial = np.tile(np.arange(1, count + 1), len(points))
-    columns = Draws(design, points).noise(point, trial)
+    columns = TrialDraws(design, points).noise(point, trial)
     program = PROGRAMS[design.program.partition(":")[2]]
     values = [program(x, *points[p]) for x, p in zip(columns[noise].tolist(), point, strict=True)]
     rows = Rows(point, trial, np.zeros(len(point), np.uint8), {**columns, name: np.array(values)})
-    return Trials(design, points, {name: own_indicator(name)}, rows)
+    return Trials(design, points, {name: infer_indicator(name)}, rows)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_intervals_cover_the_true_mean_with_less_variance(ask, name):
     design, (true, natural), count = design_of(example(name)), EXAMPLES[name], 400
-    means = [study_of(simulated(design, seed, count), Request()).means[0] for seed in range(400)]
+    means = [
+        select_trials(simulated(design, seed, count), Request()).means[0] for seed in range(400)
+    ]
     assert np.mean([abs(m.mean - true) < m.half_width() for m in means]) == approx(0.95, abs=0.03)
     gain = natural / count / np.mean([(m.mean - true) ** 2 for m in means])
     trials = simulated(design, 1, 20 * count)
@@ -62,7 +64,7 @@ def test_intervals_cover_the_true_mean_with_less_variance(ask, name):
 
 def test_an_empty_stratum_biases_nothing():
     design = design_of(example("post-stratified"))
-    means = [study_of(simulated(design, seed, 20), Request()).means[0] for seed in range(300)]
+    means = [select_trials(simulated(design, seed, 20), Request()).means[0] for seed in range(300)]
     assert np.mean([abs(m.mean - MEAN) < m.half_width() for m in means]) > 0.9
 
 

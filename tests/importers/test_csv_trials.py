@@ -6,7 +6,7 @@ from support import csv_rows, made_up
 
 from tuiexp.design.status import OK
 from tuiexp.errors import InputError
-from tuiexp.store.finished_run import store_finished
+from tuiexp.store.finished_run import write_finished_run
 
 
 def lines(*rows):
@@ -149,7 +149,7 @@ def own():
         p = [0.1, 1.0]
         """
     draw = np.random.default_rng(1)
-    return store_finished(made_up(design, lambda **_: draw.normal(size=3)), Path("own"), {})
+    return write_finished_run(made_up(design, lambda **_: draw.normal(size=3)), Path("own"), {})
 
 
 def test_our_own_trials_come_back_bit_for_bit(imported, own):

@@ -11,8 +11,8 @@ from tuiexp.programs.function import function_program
 from tuiexp.programs.function.source import functions_in
 from tuiexp.programs.function.starter import write_starter
 from tuiexp.programs.results import as_answer
-from tuiexp.runner.launch import reopen
-from tuiexp.runner.provenance import relocated
+from tuiexp.runner.launch import requeue_run
+from tuiexp.runner.provenance import relocated_design
 from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import Run
 
@@ -232,7 +232,7 @@ def test_a_helper_found_through_sys_path_is_neither_stale_nor_resumed_into_old_r
         runs.append(run_design(design("f", rest="trials = 1")))
         assert csv_rows(runs[-1].path / "trials.csv")[0]["value"] == value
     with pytest.raises(InputError, match=r"far\.py: this has changed"):
-        reopen(runs[0], 2)
+        requeue_run(runs[0], 2)
 
 
 def test_a_module_of_a_package_imports_as_in_its_project():
@@ -283,7 +283,7 @@ def test_a_project_that_was_copied_resumes_with_its_own_files():
     run_design(design("f", rest='trials = 1\ndirectory = "old"'), out="old/results/a")
     shutil.copytree("old", "new")
     shutil.copytree("old/results", "alone/results")
-    assert relocated(Run(Path("alone/results/a"))).directory == Path("old").resolve()
+    assert relocated_design(Run(Path("alone/results/a"))).directory == Path("old").resolve()
     Path("old/code.py").write_text("def f(trial):\n    return -1")
     assert tuiexp("resume", "new/results/a", "--trials", 2).returncode == 0
     assert [row["value"] for row in csv_rows("new/results/a/trials.csv")] == ["1", "2"]

@@ -12,7 +12,7 @@ from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
 from tuiexp.errors import InputError
 from tuiexp.render.export import plot_bytes
 from tuiexp.render.plotting.plot import Window, draw_plot
-from tuiexp.render.style import STYLES, Look
+from tuiexp.render.style import STYLES, DrawingStyle
 
 ODD = [
     0.0,
@@ -77,7 +77,7 @@ def any_plot(rng, words=WORDS):
 
 def check(seed):
     rng = random.Random(seed)
-    look = Look(rng.choice(STYLES), colour=rng.random() < 0.5)
+    look = DrawingStyle(rng.choice(STYLES), colour=rng.random() < 0.5)
     plot = any_plot(rng, WORDS[:-2] if look.style == "ascii" else WORDS)
     width, height = rng.choice([0, 3, 16, 30, 60, 80, 161]), rng.choice([0, 1, 5, 6, 9, 14, 40])
     focus = rng.choice([None, tuple(numbers(rng, 2))])

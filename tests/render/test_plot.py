@@ -9,14 +9,14 @@ from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
 from tuiexp.render.export import plot_text
 from tuiexp.render.plotting.plot import Window, draw_plot
 from tuiexp.render.plotting.scales import Span, fit_scale
-from tuiexp.render.style import Look
+from tuiexp.render.style import DrawingStyle
 
 PREFIXES = {"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 
 
 def drawn(*series, x=None, y=None, size=(60, 14), style="ascii", window=None, **rules):
     plot = Plot("cost: mean", x or Axis("n"), y or Axis("cost"), series, **rules)
-    return [line.plain for line in draw_plot(plot, *size, Look(style), window)]
+    return [line.plain for line in draw_plot(plot, *size, DrawingStyle(style), window)]
 
 
 def row_at(lines, tick):
@@ -140,7 +140,7 @@ def test_a_legend_that_does_not_fit_says_how_much_is_missing():
 def test_a_heat_map_shows_each_value_and_shades_a_wide_range_by_logarithm():
     x, y = Axis("n", categories=("1", "2", "3")), Axis("rule", categories=("a", "b"))
     heatmap = Heatmap("cost", x, y, [[1, 1000, 1_000_000], [None, 2, 123_456_789]])
-    lines = [line.plain for line in draw_plot(heatmap, 70, 10, Look("ascii", colour=False))]
+    lines = [line.plain for line in draw_plot(heatmap, 70, 10, DrawingStyle("ascii", colour=False))]
     assert "(log)" in lines[0]
     assert re.search(r" 1 +\.+ 1000 \.+\++ 1M \++", row_at(lines, "a"))
     assert re.search(r" - .* 2 +#+ 123\.5M #+", row_at(lines, "b"))

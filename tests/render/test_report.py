@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 from recorded import HOSTILE_SHOWN, hostile, race, troubled
 
-from tuiexp.analysis.merge_runs import load_together
+from tuiexp.analysis.merge_runs import load_merged
 from tuiexp.analysis.views import VIEWS, Request
 from tuiexp.design.reading import read_design
 from tuiexp.errors import InputError
@@ -19,7 +19,7 @@ PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def report(*runs, views=None):
-    return report_text(runs, load_together(runs), views and dict.fromkeys(views, Request()))
+    return report_text(runs, load_merged(runs), views and dict.fromkeys(views, Request()))
 
 
 def inline(text):
@@ -73,7 +73,7 @@ def test_failures_an_unfinished_run_and_an_impossible_view_are_all_said():
 def test_figures_lie_beside_the_report_and_nothing_is_overwritten():
     pytest.importorskip("matplotlib")
     run, path = race(), Path("out/my report.md")
-    arguments = [run], load_together([run]), path, {"crossover": Request()}
+    arguments = [run], load_merged([run]), path, {"crossover": Request()}
     write_report(*arguments)
     links = [unquote(link) for link in re.findall(r"\]\((.*?)\)", path.read_text())]
     starts = {(path.parent / link).read_bytes()[:4] for link in links}

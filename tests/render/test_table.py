@@ -1,5 +1,5 @@
 from tuiexp.analysis.answer import Column, Table
-from tuiexp.render.style import Look
+from tuiexp.render.style import DrawingStyle
 from tuiexp.render.table import fit_columns, natural_widths
 
 ROW = {"name": "a long name that goes on and on", "mean": "1,234.5", "sd": "67.8"}
@@ -13,7 +13,7 @@ COLUMNS = (
 
 def fitted(room, row=ROW):
     table = Table((), [row], COLUMNS)
-    return fit_columns(table, natural_widths(table, [row]), room, Look("ascii"))
+    return fit_columns(table, natural_widths(table, [row]), room, DrawingStyle("ascii"))
 
 
 def test_a_narrow_table_gets_brief_then_loses_spare_columns_but_never_a_digit():
@@ -41,5 +41,5 @@ def test_wide_characters_and_escape_codes_keep_the_columns_straight():
 def test_long_names_that_look_alike_keep_the_words_in_which_they_differ():
     rows = [ROW | {"name": f"results/corpus/{word}/input.txt"} for word in ("english", "dna")]
     table = Table((), rows, COLUMNS)
-    layout = fit_columns(table, natural_widths(table, rows), 21, Look("ascii"))
+    layout = fit_columns(table, natural_widths(table, rows), 21, DrawingStyle("ascii"))
     assert [layout.line(row).split()[0] for row in rows] == ["~english~", "~dna~"]

@@ -11,8 +11,8 @@ import pytest
 from dask_cluster import Cluster
 from support import TUIEXP, csv_rows, run_design, sorted_lines, tuiexp, wait_for
 
-from tuiexp.runner.cluster.bundle import pack, require_same, settle
-from tuiexp.runner.preflight import inspect
+from tuiexp.runner.cluster.bundle import pack, require_same, unpack
+from tuiexp.runner.preflight import check_design
 from tuiexp.store.folder import Run
 
 pytest.importorskip("distributed")
@@ -128,10 +128,10 @@ def test_source_and_inputs_travel_to_a_machine_without_them(tmp_path):
     for name, text in files.items():
         (home / name).write_text(text)
     document = {"program": "code.py:f", "indicators": ["x"], "fixed": {"file": "data/in.txt"}}
-    found = inspect(document, home)
-    parcel = pack(found.design, found.require_sound())
-    assert settle(parcel, tmp_path / "unused").directory == home
+    found = check_design(document, home)
+    bundle = pack(found.design, found.require_valid())
+    assert unpack(bundle, tmp_path / "unused").directory == home
     home.rename(tmp_path / "gone")
-    moved = settle(parcel, tmp_path / "scratch")
-    require_same(parcel, moved, "far")
+    moved = unpack(bundle, tmp_path / "scratch")
+    require_same(bundle, moved, "far")
     assert {name: (moved.directory / name).read_text() for name in files} == files

@@ -8,7 +8,7 @@ import pytest
 from support import inspected
 
 from tuiexp.design.reading import KEYS
-from tuiexp.runner.preflight import inspect
+from tuiexp.runner.preflight import check_design
 
 TRUE = 'command = "true"\nindicators = ["wall_time"]\n'
 LIST = 'program = "list-search"\nindicators = ["list_cost"]\n'
@@ -138,7 +138,7 @@ def test_no_document_crashes_the_check():
             nested = key in tables and chance.random() < 0.8
             document[key] = {"m": [1, 2]} if nested and key == "factors" else {}
             document[key] = document[key] | {chance.choice(tables[key]): value} if nested else value
-        refused += bool(inspect(document, Path()).problems)
+        refused += bool(check_design(document, Path()).problems)
     assert 2000 < refused < 3000
 
 

@@ -10,10 +10,10 @@ import pytest
 from scipy import stats
 from support import csv_rows, inspected, run_design, sorted_lines, tuiexp, wait_for
 
-from tuiexp.runner.launch import Options, begin, detach, reopen
+from tuiexp.runner.launch import RunOptions, queue_new_run, requeue_run, run_in_background
 from tuiexp.runner.queue import run_queue
 from tuiexp.store.folder import Run
-from tuiexp.store.state import give_order
+from tuiexp.store.state import send_request
 
 CODE = """
 from time import sleep
@@ -32,7 +32,7 @@ def code():
 
 
 def resume(run, trials=None, jobs=1):
-    return run_queue([reopen(Run(run.path), trials)], Options(jobs))[0]
+    return run_queue([requeue_run(Run(run.path), trials)], RunOptions(jobs))[0]
 
 
 def counts(run):
@@ -40,8 +40,8 @@ def counts(run):
 
 
 def started(*texts):
-    queue = [begin(inspected(text)) for text in texts]
-    detach(queue, Options(jobs=1))
+    queue = [queue_new_run(inspected(text)) for text in texts]
+    run_in_background(queue, RunOptions(jobs=1))
     return [claimed.run for claimed in queue]
 
 
@@ -118,7 +118,7 @@ def test_pause_go_on_and_stop_with_one_writer():
     wait_for(lambda: run.state().done)
     second = tuiexp("resume", run.path)
     assert second.returncode == 2 and "already under way" in second.stderr
-    give_order(run.path, "pause")
+    send_request(run.path, "pause")
     wait_for(lambda: run.state().status == "paused")
     held = len(sorted_lines(run.path))
     assert "paused" in tuiexp("status").stdout
@@ -136,8 +136,8 @@ def test_timed_runs_take_turns_and_a_batch_outlives_a_failure():
     batch = started(failing, HEAD, HEAD)
     wait_for(lambda: first.name in batch[0].state().message)
     assert [run.state().status for run in batch] == ["queued"] * 3
-    give_order(batch[1].path, "stop")
-    give_order(first.path, "stop")
+    send_request(batch[1].path, "stop")
+    send_request(first.path, "stop")
     wait_for(lambda: not batch[2].state().live)
     assert [run.state().status for run in batch] == ["failed", "stopped", "finished"]
 

@@ -6,8 +6,8 @@ from scipy import stats
 from support import design_of
 
 from tuiexp.design.points import design_points
-from tuiexp.runner.schedule import Ledger, Schedule
-from tuiexp.runner.workers.draws import Draws
+from tuiexp.runner.schedule import CompletedTrials, Schedule
+from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.task import Task
 
 PAIR = 'indicators = ["wall_time"]\ntimed = true\n[factors]\ncopy = ["a", "b"]'
@@ -17,7 +17,7 @@ def test_a_program_against_itself_under_drift_differs_as_often_as_chance_allows(
     design, rng = design_of(PAIR), np.random.default_rng(1)
     significant = 0
     for seed in range(1000):
-        schedule = Schedule(replace(design, seed=seed), Ledger(2))
+        schedule = Schedule(replace(design, seed=seed), CompletedTrials(2))
         order = schedule.take(60, np.arange(2, dtype=np.int32), 30, whole_rounds=False)
         clock = np.linspace(1, 1.2, 60) * rng.normal(1, 0.002, 60)
         difference = clock[order.point == 0] - clock[order.point == 1]
@@ -30,10 +30,10 @@ def test_resuming_hands_out_exactly_the_missing_trials():
     every = Task(np.tile(np.arange(5, dtype=np.int32), 40), np.repeat(np.arange(1, 41), 5))
     for _ in range(50):
         held = (rng.random(200) < 0.8) & (every.trial < rng.integers(45))
-        ledger = Ledger(5)
+        completed = CompletedTrials(5)
         for piece in np.array_split(rng.permutation(np.flatnonzero(held)), 3):
-            assert ledger.add(every[piece])
-        schedule, given = Schedule(design_of("seed = 1\n" + PAIR), ledger), []
+            assert completed.add(every[piece])
+        schedule, given = Schedule(design_of("seed = 1\n" + PAIR), completed), []
         while task := schedule.take(
             int(rng.integers(1, 30)), every.point[:5], 40, whole_rounds=False
         ):
@@ -41,12 +41,12 @@ def test_resuming_hands_out_exactly_the_missing_trials():
             schedule.give_back(task[kept:])
             given += zip(task.trial[:kept], task.point[:kept], strict=True)
         assert sorted(given) == list(zip(every.trial[~held], every.point[~held], strict=True))
-    assert ledger.add(every[~held]) and not ledger.add(every[:1])
+    assert completed.add(every[~held]) and not completed.add(every[:1])
 
 
 def drawn(noise, trials=20_000):
     design = design_of(f'indicators = ["y"]\nseed = 1\ntrials = {trials}\n[noise]\n{noise}')
-    draws = Draws(design, design_points(design))
+    draws = TrialDraws(design, design_points(design))
     return draws.noise(np.zeros(trials, np.int32), np.arange(1, trials + 1))
 
 

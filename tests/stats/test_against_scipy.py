@@ -6,7 +6,7 @@ from pytest import approx
 from scipy import stats
 
 from tuiexp.stats import resampling, two_sample
-from tuiexp.stats.correlation import associations
+from tuiexp.stats.correlation import correlations
 from tuiexp.stats.estimate import estimate_mean, welch
 from tuiexp.stats.groups import Groups
 from tuiexp.stats.joint_means import joint_means
@@ -89,7 +89,7 @@ def test_permutation_swaps_pairs_and_pools_samples():
 def test_correlations(rng, count, digits):
     x = rng.normal(0, 3, count).round(digits)
     y = (x + rng.normal(0, count**0.5, count)).round(digits)
-    found = associations(x, y, np.arange(count), 0.05)
+    found = correlations(x, y, np.arange(count), 0.05)
     tests = [test(x, y) for test in (stats.spearmanr, stats.kendalltau, stats.pearsonr)]
     assert [one.coefficient for one in found] == approx([one.statistic for one in tests])
     assert [one.p for one in found] == approx([one.pvalue for one in tests])
@@ -98,8 +98,8 @@ def test_correlations(rng, count, digits):
 
 def test_repeating_each_round_adds_no_certainty_to_a_correlation(rng):
     x, y = rng.normal(size=(2, 300))
-    once = associations(x, y, np.arange(300), 0.05)[2]
-    copied = associations(np.tile(x, 9), np.tile(y, 9), np.tile(np.arange(300), 9), 0.05)[2]
+    once = correlations(x, y, np.arange(300), 0.05)[2]
+    copied = correlations(np.tile(x, 9), np.tile(y, 9), np.tile(np.arange(300), 9), 0.05)[2]
     assert copied.high - copied.low == approx(once.high - once.low, rel=0.15)
 
 

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from tuiexp.stats.estimate import Estimate
-from tuiexp.stats.verdicts import judge, sequence_factor, unflattered
+from tuiexp.stats.verdicts import judge, sequence_factor, withhold_if_incomplete
 
 NULLS = {
     "normal": lambda rng, shape: rng.normal(size=shape),
@@ -67,5 +67,9 @@ def test_equivalence_needs_the_whole_interval_within_the_margin():
 
 def test_only_a_whole_rival_can_win():
     verdicts, yes = np.array(["lower", "higher", "equivalent"]), np.ones(3, bool)
-    assert list(unflattered(verdicts, ~yes, yes, "lower")) == ["undecided", "higher", "undecided"]
-    assert set(unflattered(verdicts, ~yes, yes, None)) == {"undecided"}
+    assert list(withhold_if_incomplete(verdicts, ~yes, yes, "lower")) == [
+        "undecided",
+        "higher",
+        "undecided",
+    ]
+    assert set(withhold_if_incomplete(verdicts, ~yes, yes, None)) == {"undecided"}

@@ -11,13 +11,13 @@ import tomli_w
 from support import csv_rows, made_up
 
 from tuiexp.errors import InputError
-from tuiexp.store.csv_cells import guarded, unguarded
+from tuiexp.store.csv_cells import escape_formula, unescape_formula
 from tuiexp.store.csv_encoding import csv_bytes, number_cells
-from tuiexp.store.finished_run import store_finished
+from tuiexp.store.finished_run import write_finished_run
 from tuiexp.store.folder import open_run
 from tuiexp.store.snapshot import read_snapshot
-from tuiexp.store.state import State, claim, write_state
-from tuiexp.store.trial_reader import TrialScanner
+from tuiexp.store.state import State, lock_run, write_state
+from tuiexp.store.trial_reader import TrialReader
 from tuiexp.store.trials import load_trials
 
 AWKWARD = [
@@ -42,7 +42,7 @@ def stored(size=20):
     trials = made_up(
         design, lambda **_: rng.normal(size=size) * 10.0 ** rng.integers(-90, 90, size)
     )
-    return trials, store_finished(trials, Path("run"), {})
+    return trials, write_finished_run(trials, Path("run"), {})
 
 
 def contents(folder):
@@ -68,7 +68,7 @@ def test_no_cell_is_a_formula():
     chance = random.Random(1)
     for _ in range(2000):
         text = "".join(chance.choices("'=-+@ 1a", k=chance.randint(1, 4)))
-        assert unguarded(guarded(text)) == text
+        assert unescape_formula(escape_formula(text)) == text
 
 
 def test_a_numbers_spelling_does_not_depend_on_its_neighbours():
@@ -96,7 +96,7 @@ def test_a_torn_line_is_no_trial_but_a_lost_newline_is_harmless(cut, rows):
 
 def test_a_sample_is_bounded_and_reaches_every_point():
     _, run = stored(2000)
-    sample = TrialScanner(run).sample(500)
+    sample = TrialReader(run).sample(500)
     assert 400 < len(sample) <= 500
     assert np.bincount(sample.point).min() > 20
 
@@ -111,11 +111,11 @@ def test_a_newer_format_is_named():
 
 def test_a_run_is_live_only_while_its_lock_is_held_and_has_one_writer():
     _, run = stored()
-    lock = claim(run.path)
+    lock = lock_run(run.path)
     write_state(run.path, State("running"))
     assert run.state().status == "running"
     with pytest.raises(InputError, match="already under way"):
-        claim(run.path)
+        lock_run(run.path)
     os.close(lock)
     assert run.state().status == "interrupted"
 

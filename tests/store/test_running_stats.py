@@ -6,7 +6,7 @@ from support import made_up
 from tuiexp.stats.estimate import estimate_mean
 from tuiexp.stats.moments import Moments, controlled
 from tuiexp.stats.verdicts import sequence_factor
-from tuiexp.store.running_stats import Tally
+from tuiexp.store.running_stats import RunningStats
 
 RIVALS = 'indicators = ["y"]\n[factors]\nrule = ["a", "b", "c"]\nn = [1, 2]\n'
 
@@ -20,7 +20,7 @@ def running(values, pieces=7):
 
 def in_pieces(trials, seed):
     """A tally fed the rows in a random order, and read between pieces."""
-    tally = Tally(trials.design, trials.points)
+    tally = RunningStats(trials.design, trials.points)
     for piece in np.array_split(np.random.default_rng(seed).permutation(len(trials.rows)), 9):
         tally.add(trials.rows[piece])
         tally.means("y")

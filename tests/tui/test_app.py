@@ -10,7 +10,7 @@ from piloted import opened
 from tuiexp.design.file import EXAMPLES
 from tuiexp.tui.actions import EVERYWHERE
 from tuiexp.tui.app import Workbench
-from tuiexp.tui.design.screen import FormScreen
+from tuiexp.tui.design.screen import DesignScreen
 from tuiexp.tui.start.screen import StartScreen
 
 HEADLINE = EXAMPLES / "mtf-vs-transpose.toml"
@@ -42,7 +42,7 @@ def test_help_loads_not_even_textual():
     assert "tuiexp.cli.run" in modules and not modules & {"textual", *HEAVY}
 
 
-@pytest.mark.parametrize("screen", [StartScreen, FormScreen])
+@pytest.mark.parametrize("screen", [StartScreen, DesignScreen])
 def test_no_key_has_two_meanings(screen):
     keys = [key for action in (*screen.ACTIONS, *EVERYWHERE) for key in action.keys.split(",")]
     assert len(keys) == len(set(keys))
@@ -51,7 +51,7 @@ def test_no_key_has_two_meanings(screen):
 async def test_help_gives_the_field_and_every_key():
     async with opened(HEADLINE, size=(160, 48)) as user:
         await user.press("question_mark")
-        actions = (*FormScreen.ACTIONS, *EVERYWHERE)
+        actions = (*DesignScreen.ACTIONS, *EVERYWHERE)
         await user.see("What you want to find out", *(f"{a.key} {a.help}" for a in actions))
 
 

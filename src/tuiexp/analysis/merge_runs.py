@@ -9,7 +9,7 @@ import numpy as np
 
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Factor, Point, PointPlan, Value
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.stats.groups import Indexes
 from tuiexp.store.folder import Run
 from tuiexp.store.rows import Rows, joined, needed_columns
@@ -23,7 +23,7 @@ _MOMENTARY = ("started", "date", "time", "load", "free", "available", "pid")
 
 
 @dataclass(frozen=True)
-class Joined(Trials):
+class MergedTrials(Trials):
     """Its last factor is the run."""
 
     inputs: tuple[int, ...] = ()
@@ -37,21 +37,21 @@ class Joined(Trials):
         return np.array(_numbered(list(zip(self.inputs, runs, strict=True))))
 
 
-def load_together(runs: Sequence[Run]) -> Trials:
+def load_merged(runs: Sequence[Run]) -> Trials:
     """One run as it is. Of several, the first is the baseline."""
     if len(runs) == 1:
         return load_trials(runs[0])
     if len({run.path.resolve() for run in runs}) < len(runs):
-        raise refusal("", "a run is given twice", "Give each run once.")
+        raise input_error("", "a run is given twice", "Give each run once.")
     names = [run.name for run in runs]
     if len(set(names)) < len(names):
         names = [str(run.path) for run in runs]
-    together = join(dict(zip(names, map(load_trials, runs), strict=True)))
+    together = merge_trials(dict(zip(names, map(load_trials, runs), strict=True)))
     facts = [dict(_flat(run.environment())) for run in runs]
     return replace(together, notes=(*together.notes, *_differences("environments", names, facts)))
 
 
-def join(runs: Mapping[str, Trials]) -> Joined:
+def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
     designs = [trials.design for trials in runs.values()]
     first, indicators = designs[0], _indicators(runs)
     factors = list(dict.fromkeys(name for design in designs for name in design.factor_names))
@@ -60,7 +60,9 @@ def join(runs: Mapping[str, Trials]) -> Joined:
         d.variance != first.variance or (d.variance.in_use and d.noise != noise) for d in designs
     ):
         what = "these runs use different variance reduction, so their trials can't be read alike"
-        raise refusal("", what, "Analyze them one at a time, or run them with the same [variance].")
+        raise input_error(
+            "", what, "Analyze them one at a time, or run them with the same [variance]."
+        )
     points = [p for name, trials in runs.items() for p in _points(name, trials, factors)]
     taken = {*factors, *indicators, *noise, *first.fixed}
     run_factor = next(name for n in range(len(taken) + 1) if (name := "run" + "_" * n) not in taken)
@@ -81,7 +83,7 @@ def join(runs: Mapping[str, Trials]) -> Joined:
     )
     notes = [f"{name}: {note}" for name, trials in runs.items() for note in trials.notes]
     notes += _differences("designs", list(runs), [_settings(d, factors) for d in designs])
-    return Joined(
+    return MergedTrials(
         design,
         points,
         indicators,
@@ -100,11 +102,13 @@ def _indicators(runs: Mapping[str, Trials]) -> dict[str, Indicator]:
         if len(each) == len(runs):
             if len(units := sorted({found.unit for found in each} - {""})) > 1:
                 what = f"{name} is in different units: {' and '.join(units)}"
-                raise refusal("", what, "Measure it in one unit in every run.")
+                raise input_error("", what, "Measure it in one unit in every run.")
             shared[name] = replace(indicator, resolution=max(found.resolution for found in each))
     if not shared:
         held = "; ".join(f"{name} has {', '.join(t.indicators)}" for name, t in runs.items())
-        raise refusal("", f"these runs share no indicator: {held}", "Measure the same one in each.")
+        raise input_error(
+            "", f"these runs share no indicator: {held}", "Measure the same one in each."
+        )
     return shared
 
 
@@ -114,7 +118,7 @@ def _points(run: str, trials: Trials, factors: Sequence[str]) -> Iterator[Point]
     for name in factors:
         if name not in design.factor_names and name not in design.fixed:
             what = f"it has no level of {name}, which is a factor of another run"
-            raise refusal(run, what, "Open together only runs with the same parameters.")
+            raise input_error(run, what, "Open together only runs with the same parameters.")
     for point in trials.points:
         levels = {**design.fixed, **dict(zip(design.factor_names, point, strict=True))}
         yield (*(levels[name] for name in factors), run)

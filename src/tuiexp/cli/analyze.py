@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from tuiexp.analysis.views import VIEWS, Option, Request, View, analyze
-from tuiexp.cli.group import tell
-from tuiexp.errors import pick, refusal
+from tuiexp.analysis.views import VIEWS, Request, View, ViewOption, analyze
+from tuiexp.cli.group import print_message
+from tuiexp.errors import input_error, require_name
 from tuiexp.render.style import STYLES, default_style
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class _Views(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if ctx.resilient_parsing and cmd_name not in VIEWS:
             return None
-        return _view_command(VIEWS[pick(cmd_name, VIEWS, "VIEW", "view")])
+        return _view_command(VIEWS[require_name(cmd_name, VIEWS, "VIEW", "view")])
 
 
 @click.command("analyze", cls=_Views, subcommand_metavar="VIEW RUN...")
@@ -42,7 +42,7 @@ def command() -> None:
     """
 
 
-def flag(option: Option) -> click.Option:
+def flag(option: ViewOption) -> click.Option:
     kind: Any = click.Choice(option.choices, case_sensitive=False) if option.choices else str
     return click.Option(
         [f"--{option.name}"],
@@ -64,17 +64,17 @@ def _view_command(view: View) -> click.Command:
     @click.option("--save", type=path, metavar="FILE", help="Save the plot: .pdf .png .svg .txt")
     @click.option("--force", is_flag=True, help="Let --save replace a file.")
     def view_command(runs: tuple[Path, ...], **given: Any) -> None:
-        from tuiexp.analysis.merge_runs import load_together
+        from tuiexp.analysis.merge_runs import load_merged
         from tuiexp.render.export import check_plot_path
         from tuiexp.store.folder import open_run
 
         if given["save"]:
             check_plot_path(given["save"])
         request = Request(**{option.name: given[option.name] for option in view.options})
-        answer = analyze(view.name, load_together(list(map(open_run, runs))), request)
+        answer = analyze(view.name, load_merged(list(map(open_run, runs))), request)
         _deliver(answer, given)
         if given.get("fail_on_regression") and answer.regression:
-            tell("Regression: a rival is worse than the baseline.")
+            print_message("Regression: a rival is worse than the baseline.")
             sys.exit(1)
 
     if view.name == "compare":
@@ -95,21 +95,23 @@ def _deliver(answer: Answer, given: dict[str, Any]) -> None:
         plots = [_numbered(answer.plots, wanted, "plot")]
     if target := given["save"]:
         if not plots:
-            raise refusal("--save", "there is no plot to save", "Choose one with --plot N.")
+            raise input_error("--save", "there is no plot to save", "Choose one with --plot N.")
         for number, plot in enumerate(plots, 1):
             file = target.with_stem(f"{target.stem}-{number}") if len(plots) > 1 else target
             save(file, plot_bytes(plot, file, style), overwrite=given["force"])
-            tell(f"Wrote {file}")
+            print_message(f"Wrote {file}")
     if given["csv"]:
         sys.stdout.writelines(csv_lines(table))
         for note in answer.notes:
-            tell(f"Note: {note}")
+            print_message(f"Note: {note}")
         return
     from tuiexp.render.terminal import print_answer
 
     print_answer(answer, plots, style=style)
     if len(answer.plots) > len(plots) > 0:
-        tell(f"There are {len(answer.plots)} plots: --plot N shows another, and --plot all, all.")
+        print_message(
+            f"There are {len(answer.plots)} plots: --plot N shows another, and --plot all, all."
+        )
 
 
 def _numbered(items: Sequence[T], wanted: str, noun: str) -> T:
@@ -117,5 +119,5 @@ def _numbered(items: Sequence[T], wanted: str, noun: str) -> T:
     if wanted not in by_number:
         listed = "; ".join(f"{n}: {item.title or 'the main one'}" for n, item in by_number.items())
         remedy = f"Choose by number. {listed}" if listed else "This answer has none."
-        raise refusal(f"--{noun}", f"there is no {noun} '{wanted}'", remedy)
+        raise input_error(f"--{noun}", f"there is no {noun} '{wanted}'", remedy)
     return by_number[wanted]

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from tuiexp.cli.group import tell
-from tuiexp.text import duration, plain
+from tuiexp.cli.group import print_message
+from tuiexp.text import duration, printable
 
 if TYPE_CHECKING:
-    from tuiexp.runner.launch import Claimed, Options
+    from tuiexp.runner.launch import LockedRun, RunOptions
     from tuiexp.store.folder import Run
     from tuiexp.store.state import State
 
@@ -55,19 +55,23 @@ def progress_text(state: State) -> str:
     return ", ".join(parts)
 
 
-def carry_out(queue: Sequence[Claimed], options: Options, *, detached: bool) -> None:
+def run_and_report(queue: Sequence[LockedRun], options: RunOptions, *, detached: bool) -> None:
     """Exits with status 1 unless every run finished, or was handed to the background."""
-    from tuiexp.runner.launch import detach
+    from tuiexp.runner.launch import run_in_background
     from tuiexp.runner.queue import run_queue
 
     crowded = (options.jobs or 1) > 1 and not options.scheduler
-    if crowded and any(claimed.run.design.timed for claimed in queue):
-        tell("Trials that run side by side slow each other. Leave out --jobs for sound times.")
+    if crowded and any(locked.run.design.timed for locked in queue):
+        print_message(
+            "Trials that run side by side slow each other. Leave out --jobs for sound times."
+        )
     if detached:
-        detach(queue, options)
-        for claimed in queue:
-            click.echo(claimed.run.path)
-        tell(f"Running in the background. Watch it: tuiexp {shlex.quote(str(queue[0].run.path))}")
+        run_in_background(queue, options)
+        for locked in queue:
+            click.echo(locked.run.path)
+        print_message(
+            f"Running in the background. Watch it: tuiexp {shlex.quote(str(queue[0].run.path))}"
+        )
         return
     states = run_queue(queue, options, _Progress())
     sys.exit(any(state.status != "finished" for state in states))
@@ -84,7 +88,7 @@ class _Progress:
         with suppress(OSError):  # a closed terminal or pipe must not end the run
             if run is not self._run:
                 self._run, self._status = run, ""
-                tell(f"Saving to {run.path}")
+                print_message(f"Saving to {run.path}")
             if not state.live:
                 self._close(run, state)
             elif sys.stderr.isatty():
@@ -93,7 +97,7 @@ class _Progress:
             elif state.status != self._status or time.monotonic() > self._at + _LOG_SECONDS:
                 self._status, self._at = state.status, time.monotonic()
                 if state.status != "queued" or state.message:
-                    tell(self._line(state))
+                    print_message(self._line(state))
                 else:
                     self._status = ""
 
@@ -102,7 +106,7 @@ class _Progress:
         return f"{state.status}: {progress_text(state)}" + (state.message and f" ({state.message})")
 
     def _redraw(self, text: str) -> None:
-        text = plain(text)[: shutil.get_terminal_size().columns - 1]
+        text = printable(text)[: shutil.get_terminal_size().columns - 1]
         if text != self._shown:
             click.echo(f"\r{text:<{len(self._shown)}}\r", err=True, nl=False)
             self._shown = text
@@ -110,20 +114,20 @@ class _Progress:
     def _close(self, run: Run, state: State) -> None:
         self._redraw("")
         if state.done > state.failed:
-            from tuiexp.analysis.live.batch_summary import closing_answer
+            from tuiexp.analysis.live.batch_summary import batch_summary
             from tuiexp.errors import InputError
             from tuiexp.render.terminal import print_answer
             from tuiexp.store.snapshot import read_snapshot
 
             # The run's own message names a damaged file, and a reader may have left the pipe.
             with suppress(InputError, OSError):
-                print_answer(closing_answer(run, read_snapshot(run)))
+                print_answer(batch_summary(run, read_snapshot(run)))
         folder = shlex.quote(str(run.path))
         took = duration(state.seconds)
-        tell(f"{state.status}: {progress_text(state)} in {took}, saved in {folder}")
+        print_message(f"{state.status}: {progress_text(state)} in {took}, saved in {folder}")
         if state.message:
-            tell(state.message)
+            print_message(state.message)
         if state.failed or state.timeouts:
-            tell(f"Why trials failed or timed out: tuiexp status {folder}")
+            print_message(f"Why trials failed or timed out: tuiexp status {folder}")
         if state.status == "stopped":
-            tell(f"To go on: tuiexp resume {folder}")
+            print_message(f"To go on: tuiexp resume {folder}")

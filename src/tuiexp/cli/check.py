@@ -4,7 +4,7 @@ import click
 
 from tuiexp.cli.designs import inspected, set_option
 from tuiexp.cli.group import complete_design
-from tuiexp.text import counted, plain, size
+from tuiexp.text import counted, printable, size
 
 
 @click.command("check")
@@ -24,4 +24,4 @@ def command(design: str, settings: tuple[str, ...]) -> None:
     click.echo(f"about {size(found.disk)} of results")
     if fraction := fraction_of(found.design):
         for terms in fraction.aliases(found.design.factor_names):
-            click.echo(plain(f"aliased: {' = '.join(terms)}"))
+            click.echo(printable(f"aliased: {' = '.join(terms)}"))

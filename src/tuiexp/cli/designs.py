@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from tuiexp.runner.preflight import Inspection
+    from tuiexp.runner.preflight import CheckedDesign
 
 set_option = click.option(
     "--set",
@@ -23,29 +23,29 @@ set_option = click.option(
 
 def inspected(
     name: str, settings: Sequence[str], out: Path | None, *, local: bool = True
-) -> Inspection:
+) -> CheckedDesign:
     """A sound design from a file or an example's name, or a refusal with all its problems."""
     from dataclasses import replace
 
-    from tuiexp.cli.group import tell
+    from tuiexp.cli.group import print_message
     from tuiexp.design.file import find_design, read_document, with_setting
     from tuiexp.errors import InputError
-    from tuiexp.runner.preflight import inspect
+    from tuiexp.runner.preflight import check_design
     from tuiexp.store.folder import DESIGN, Run, is_run
 
     path = find_design(name)
     path = path / DESIGN if is_run(path) else path
     document = read_document(path)
     if path.name == DESIGN and is_run(path.parent) and "directory" in document:
-        from tuiexp.runner.provenance import relocated
+        from tuiexp.runner.provenance import relocated_design
 
         with suppress(InputError):  # the inspection lists its problems
-            document["directory"] = str(relocated(Run(path.parent)).directory)
+            document["directory"] = str(relocated_design(Run(path.parent)).directory)
     for assignment in settings:
         document = with_setting(document, assignment)
-    inspection = inspect(document, path.parent, out or Path(), local=local)
-    if problems := inspection.problems:
+    checked = check_design(document, path.parent, out or Path(), local=local)
+    if problems := checked.problems:
         raise InputError(*(replace(p, where=f"{name}: {p.where}".rstrip(": ")) for p in problems))
-    for remark in inspection.require_sound().remarks(inspection.design):
-        tell(f"{name}: {remark}")
-    return inspection
+    for remark in checked.require_valid().remarks(checked.design):
+        print_message(f"{name}: {remark}")
+    return checked

@@ -9,8 +9,8 @@ import click
 from click.shell_completion import CompletionItem
 
 from tuiexp import __version__
-from tuiexp.errors import InputError, RunError, os_trouble, refusal, suggest
-from tuiexp.text import plain
+from tuiexp.errors import InputError, RunError, describe_os_error, input_error, suggest
+from tuiexp.text import printable
 
 MODULES = {
     **{name: name for name in ("new", "check", "run", "resume", "status", "stop", "replay")},
@@ -20,10 +20,10 @@ MODULES = {
 """Each subcommand, and the module of this package whose `command` it is."""
 
 
-def tell(message: object) -> None:
+def print_message(message: object) -> None:
     """A message for people, on standard error. Users' words in it stay plain text."""
     for line in str(message).split("\n"):
-        click.echo(plain(line), err=True)
+        click.echo(printable(line), err=True)
 
 
 def complete_design(_: click.Context, __: object, incomplete: str) -> list[CompletionItem]:
@@ -62,12 +62,12 @@ class _Group(click.Group):
         try:
             return super().invoke(ctx)
         except (InputError, RunError) as error:
-            tell(error)
+            print_message(error)
             ctx.exit(2 if isinstance(error, InputError) else 1)
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
-            tell(f"{os_trouble(error)}.")
+            print_message(f"{describe_os_error(error)}.")
             ctx.exit(2 if error.filename else 1)
 
 
@@ -103,7 +103,7 @@ def _open(context: click.Context, target: str, no_mouse: bool) -> None:
 
     if not (path := find_design(target)).exists():
         remedy = "Check the path." if "." in target or "/" in target else suggest(target, MODULES)
-        raise refusal(target, "there is no such command, design or run", remedy)
+        raise input_error(target, "there is no such command, design or run", remedy)
     _interface(path, no_mouse or context.find_root().params["no_mouse"])
 
 

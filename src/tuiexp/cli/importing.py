@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tuiexp.cli.group import tell
+from tuiexp.cli.group import print_message
 from tuiexp.text import counted, label
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def command(file: Path, out: Path | None, indicators: tuple[str, ...]) -> None:
     listed = csv.reader((" ".join(text.split()) for text in indicators), skipinitialspace=True)
     run = import_file(file, out, [name.strip() for names in listed for name in names if name])
     source = run.environment()[SOURCE]
-    tell("\n".join([*_account(run, source["format"]), *source["notes"]]))
+    print_message("\n".join([*_account(run, source["format"]), *source["notes"]]))
     click.echo(run.path)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from tuiexp.cli.group import tell
+from tuiexp.cli.group import print_message
 
 
 @click.command("new")
@@ -20,7 +20,7 @@ def command(kind: str | None, out: Path | None) -> None:
     """
     from tuiexp.design.file import save_document
     from tuiexp.design.templates import TEMPLATES
-    from tuiexp.errors import pick, refusal
+    from tuiexp.errors import input_error, require_name
     from tuiexp.programs.function.starter import write_starter
 
     kinds = {name: template.help for name, template in TEMPLATES.items()}
@@ -30,11 +30,11 @@ def command(kind: str | None, out: Path | None) -> None:
         page.write_dl(list(kinds.items()))
         click.echo(page.getvalue(), nl=False)
         return
-    if (kind := pick(kind, kinds, "KIND", "kind of design")) == "function":
+    if (kind := require_name(kind, kinds, "KIND", "kind of design")) == "function":
         path = write_starter(out or Path())
     else:
         if (path := out or Path(f"{kind}.toml")).exists():
-            raise refusal(str(path), "this exists already", "Choose another name with --out.")
+            raise input_error(str(path), "this exists already", "Choose another name with --out.")
         save_document(path, TEMPLATES[kind].document)
     click.echo(path)
-    tell(f"Open it in the form: tuiexp {shlex.quote(str(path))}")
+    print_message(f"Open it in the form: tuiexp {shlex.quote(str(path))}")

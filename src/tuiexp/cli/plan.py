@@ -11,8 +11,8 @@ import click
 
 from tuiexp.analysis.views import VIEWS, Request, analyze
 from tuiexp.cli.analyze import flag
-from tuiexp.cli.group import tell
-from tuiexp.errors import refusal
+from tuiexp.cli.group import print_message
+from tuiexp.errors import input_error
 
 
 @click.command("plan", params=list(map(flag, VIEWS["plan"].options)))
@@ -38,19 +38,19 @@ def command(run: Path, choose: int, out: Path | None, **given: Any) -> None:
     from tuiexp.store.trials import load_trials
 
     if out and os.path.lexists(out):
-        raise refusal(str(out), "this exists already", "Choose another name with --out.")
+        raise input_error(str(out), "this exists already", "Choose another name with --out.")
     opened, request = open_run(run), Request(**given)
     trials = load_trials(opened)
     found = next_designs(trials, request)
     if found and not 1 <= choose <= len(found):
         listed = "; ".join(f"{number}: {one.title}" for number, one in enumerate(found, 1))
-        raise refusal("--choose", f"there is no design {choose}", f"Choose from {listed}.")
+        raise input_error("--choose", f"there is no design {choose}", f"Choose from {listed}.")
     print_answer(analyze("plan", trials, request), (), whole="'analyze plan --csv' gives them all")
     if found:
         path, chosen = out or _unused(opened.name), found[choose - 1]
         save_document(path, to_document(chosen.design))
-        tell(f"Wrote {path}: {chosen.title}.")
-        tell(f"Run it: tuiexp run {shlex.quote(str(path))}")
+        print_message(f"Wrote {path}: {chosen.title}.")
+        print_message(f"Run it: tuiexp run {shlex.quote(str(path))}")
 
 
 def _unused(run: str) -> Path:

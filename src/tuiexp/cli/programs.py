@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tuiexp.text import label, plain
+from tuiexp.text import label, printable
 
 if TYPE_CHECKING:
     from tuiexp.programs.interface import Parameter, Program
@@ -43,17 +43,17 @@ def _describe(program: Program, page: click.HelpFormatter) -> None:
     from tuiexp.programs.builtin.declaration import BuiltIn
 
     summary, _, details = f"{program.name}: {program.help}".removesuffix(": ").partition("\n")
-    page.write_text(plain(summary))
+    page.write_text(printable(summary))
     if details.strip():
         page.write_paragraph()
         for line in details.strip().split("\n"):
-            page.write_text(plain(line))
+            page.write_text(printable(line))
     if program.parameters:
         with page.section("Parameters"):
-            page.write_dl([(plain(p.name), plain(_about(p))) for p in program.parameters])
+            page.write_dl([(printable(p.name), printable(_about(p))) for p in program.parameters])
     with page.section("Indicators"):
         page.write_dl(
-            [(plain(i.name), i.help + (i.unit and f" ({i.unit})")) for i in program.indicators]
+            [(printable(i.name), i.help + (i.unit and f" ({i.unit})")) for i in program.indicators]
         )
     if isinstance(program, BuiltIn):
         for heading, text in program.notes().items():
@@ -64,7 +64,7 @@ def _describe(program: Program, page: click.HelpFormatter) -> None:
 
 
 def _about(parameter: Parameter) -> str:
-    from tuiexp.programs.validation import accepts
+    from tuiexp.programs.validation import describe_accepted
 
     default = "" if parameter.default is None else f"; default {label(parameter.default)}"
-    return f"{parameter.help.rstrip('.')} ({accepts(parameter)}{default})".strip()
+    return f"{parameter.help.rstrip('.')} ({describe_accepted(parameter)}{default})".strip()

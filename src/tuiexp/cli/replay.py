@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from tuiexp.cli.group import tell
-from tuiexp.text import plain
+from tuiexp.cli.group import print_message
+from tuiexp.text import printable
 
 
 @click.command("replay")
@@ -36,7 +36,7 @@ def command(run: Path, trial: int, at: tuple[str, ...]) -> None:
     click.echo(f"status={replayed.status}")
     for name, value in replayed.values.items():
         if not math.isnan(value):
-            click.echo(plain(f"{name}={value!r}".removesuffix(".0")))
+            click.echo(printable(f"{name}={value!r}".removesuffix(".0")))
     if replayed.message:
-        tell(replayed.message)
+        print_message(replayed.message)
     sys.exit(replayed.status != "ok")

@@ -21,15 +21,15 @@ def command(
     runs: tuple[Path, ...], out: Path | None, views: tuple[str, ...], figures: bool, force: bool
 ) -> None:
     """Write a run's question, answers, design and methods as one Markdown file."""
-    from tuiexp.analysis.merge_runs import load_together
+    from tuiexp.analysis.merge_runs import load_merged
     from tuiexp.analysis.views import VIEWS, Request
-    from tuiexp.errors import pick
+    from tuiexp.errors import require_name
     from tuiexp.render.report import report_text, usual_path, write_report
     from tuiexp.store.folder import open_run
 
-    requests = {pick(view, VIEWS, "--view", "view"): Request() for view in views}
+    requests = {require_name(view, VIEWS, "--view", "view"): Request() for view in views}
     opened = list(map(open_run, runs))
-    trials = load_together(opened)
+    trials = load_merged(opened)
     if out == Path("-"):
         click.echo(report_text(opened, trials, requests), nl=False)
         return

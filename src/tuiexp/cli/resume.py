@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tuiexp.cli.batch import carry_out, running_options
+from tuiexp.cli.batch import run_and_report, running_options
 
 
 @click.command("resume")
@@ -15,14 +15,14 @@ def command(
     run: Path, trials: int | None, jobs: int | None, detach: bool, scheduler: str | None, wait: bool
 ) -> None:
     """Go on with a run, or add trials to a finished one."""
-    from tuiexp.cli.group import tell
-    from tuiexp.runner.launch import Options, reopen
+    from tuiexp.cli.group import print_message
+    from tuiexp.runner.launch import RunOptions, requeue_run
     from tuiexp.store.folder import open_run
-    from tuiexp.store.state import give_order
+    from tuiexp.store.state import send_request
 
-    opened, options = open_run(run), Options(jobs, scheduler, wait)
+    opened, options = open_run(run), RunOptions(jobs, scheduler, wait)
     if opened.state().status == "paused" and trials is None:
-        give_order(run, "go")
-        tell("The paused run goes on, in the process that was running it.")
+        send_request(run, "go")
+        print_message("The paused run goes on, in the process that was running it.")
         return
-    carry_out([reopen(opened, trials, options)], options, detached=detach)
+    run_and_report([requeue_run(opened, trials, options)], options, detached=detach)

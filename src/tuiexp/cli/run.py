@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tuiexp.cli.batch import carry_out, running_options
+from tuiexp.cli.batch import run_and_report, running_options
 from tuiexp.cli.designs import inspected, set_option
 from tuiexp.cli.group import complete_design
 
@@ -36,22 +36,22 @@ def command(
     A DESIGN is a TOML file or the name of an example. All are checked before any runs.
     """
     from tuiexp.errors import InputError, Problem
-    from tuiexp.runner.launch import Options, begin
+    from tuiexp.runner.launch import RunOptions, queue_new_run
     from tuiexp.store.folder import require_unused
 
-    options = Options(jobs, scheduler, wait)
+    options = RunOptions(jobs, scheduler, wait)
     stems = [Path(name).stem for name in designs]
     outs = [out] * len(designs)
     if out and len(designs) > 1:
         outs = [out / (s if stems.count(s) == 1 else f"{s}-{i}") for i, s in enumerate(stems, 1)]
-    inspections, problems = [], list[Problem]()
+    checked_designs, problems = [], list[Problem]()
     for name, folder in zip(designs, outs, strict=True):
         try:
-            inspections.append(inspected(name, settings, folder, local=not scheduler))
+            checked_designs.append(inspected(name, settings, folder, local=not scheduler))
             if folder:
                 require_unused(folder)
         except InputError as error:
             problems += error.problems
     if problems:
         raise InputError(*problems)
-    carry_out(list(map(begin, inspections, outs, stems)), options, detached=detach)
+    run_and_report(list(map(queue_new_run, checked_designs, outs, stems)), options, detached=detach)

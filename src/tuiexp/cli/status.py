@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from tuiexp.cli.batch import progress_text
-from tuiexp.cli.group import tell
-from tuiexp.text import duration, plain
+from tuiexp.cli.group import print_message
+from tuiexp.text import duration, printable
 
 if TYPE_CHECKING:
     from tuiexp.store.folder import Run
@@ -30,13 +30,13 @@ def command(run: Path | None) -> None:
     runs = [] if run and is_run(run) else find_runs(run or RESULTS)
     if run and not runs:
         for line in _details(open_run(run)):
-            click.echo(plain(line))
+            click.echo(printable(line))
     elif not runs:
-        tell("There are no runs under results/. Start one: tuiexp run mtf-vs-transpose")
-    width = max((len(plain(found.path)) for found in runs), default=0)
+        print_message("There are no runs under results/. Start one: tuiexp run mtf-vs-transpose")
+    width = max((len(printable(found.path)) for found in runs), default=0)
     for found in runs:
         state = found.state()
-        click.echo(f"{plain(found.path):<{width}}  {state.status:<11}  {progress_text(state)}")
+        click.echo(f"{printable(found.path):<{width}}  {state.status:<11}  {progress_text(state)}")
 
 
 def _details(run: Run) -> list[str]:

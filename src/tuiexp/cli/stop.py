@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from tuiexp.cli.batch import progress_text
-from tuiexp.cli.group import tell
+from tuiexp.cli.group import print_message
 
 _PATIENCE = 30.0
 
@@ -18,17 +18,19 @@ def command(run: Path, pause: bool) -> None:
     """Stop a run, keeping its trials. It can be resumed."""
     from tuiexp.errors import RunError
     from tuiexp.store.folder import open_run
-    from tuiexp.store.state import give_order
+    from tuiexp.store.state import send_request
 
     opened = open_run(run)
     if opened.state().live:
-        give_order(run, "pause" if pause else "stop")
+        send_request(run, "pause" if pause else "stop")
         if pause:
-            tell("It will pause after the trials under way. 'tuiexp resume' lets it go on.")
+            print_message(
+                "It will pause after the trials under way. 'tuiexp resume' lets it go on."
+            )
             return
     deadline = time.monotonic() + _PATIENCE
     while (state := opened.state()).live:
         if time.monotonic() > deadline:
             raise RunError(f"The runner (process {state.pid} on {state.host}) has not stopped yet.")
         time.sleep(0.05)
-    tell(f"{state.status}: {progress_text(state)}")
+    print_message(f"{state.status}: {progress_text(state)}")

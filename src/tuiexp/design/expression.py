@@ -9,10 +9,10 @@ from functools import reduce
 from typing import Any
 
 from tuiexp.design.toml_fields import shown
-from tuiexp.errors import InputError, pick, refusal
+from tuiexp.errors import InputError, input_error, require_name
 
 Values = Mapping[str, Any]
-Term = Callable[[Values], Any]
+Evaluator = Callable[[Values], Any]
 
 MAX_LENGTH = 500
 SCALAR_FUNCTIONS: Mapping[str, Callable[..., Any]] = {
@@ -65,7 +65,9 @@ class Expression:
         self._quoted: dict[str, str] = {}
         self.names: set[str] = set()
         if len(text) > MAX_LENGTH:
-            raise refusal(where, f"the expression is over {MAX_LENGTH} characters", "Shorten it.")
+            raise input_error(
+                where, f"the expression is over {MAX_LENGTH} characters", "Shorten it."
+            )
         source = re.sub(r"""`[^`]*`|\^|"[^"]*"|'[^']*'""", self._as_python, text)
         try:
             self._term = self._build(ast.parse(source.strip(), mode="eval").body)
@@ -78,7 +80,7 @@ class Expression:
         except (ArithmeticError, TypeError, ValueError) as error:
             what = f"{shown(self.text)} can't be worked out ({error})"
             remedy = "Do arithmetic on numbers only, and keep zeros out of divisors and logs."
-            raise refusal(self._where, what, remedy) from None
+            raise input_error(self._where, what, remedy) from None
 
     def _as_python(self, found: re.Match[str]) -> str:
         if not found[0].startswith("`"):
@@ -92,12 +94,12 @@ class Expression:
             "Use names, numbers, + - * / ^, comparisons such as ==, and, or, not, "
             f"and the functions {', '.join(self._functions)}."
         )
-        return refusal(self._where, f"{shown(part)} is not an expression", remedy)
+        return input_error(self._where, f"{shown(part)} is not an expression", remedy)
 
-    def _build(self, node: ast.expr) -> Term:
+    def _build(self, node: ast.expr) -> Evaluator:
         match node:
             case ast.Constant(str(word)):
-                level = pick(word, self._words, self._where, "level")
+                level = require_name(word, self._words, self._where, "level")
                 return lambda _: level
             case ast.Constant(int(value) | float(value)):
                 constant = float(value)
@@ -105,7 +107,7 @@ class Expression:
             case ast.Name(word) if word in ("true", "false") and word not in self._known:
                 return lambda _: word == "true"
             case ast.Name(word):
-                name = pick(self._quoted.get(word, word), self._known, self._where, "name")
+                name = require_name(self._quoted.get(word, word), self._known, self._where, "name")
                 self.names.add(name)
                 return operator.itemgetter(name)
             case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
@@ -127,17 +129,19 @@ class Expression:
                 )
                 return _fold(ast.And, tests)
             case ast.Call(ast.Name(word), [_, *_] as arguments, []):
-                name = pick(word, self._functions, self._where, "function")
+                name = require_name(word, self._functions, self._where, "function")
                 if len(arguments) == (2 if name in ("min", "max") else 1):
                     return _apply(self._functions[name], *map(self._build, arguments))
         raise self._unreadable(ast.unparse(node))
 
 
-def _apply(function: Callable[..., Any], first: Term, second: Term | None = None) -> Term:
+def _apply(
+    function: Callable[..., Any], first: Evaluator, second: Evaluator | None = None
+) -> Evaluator:
     if second is None:
         return lambda values: function(first(values))
     return lambda values: function(first(values), second(values))
 
 
-def _fold(kind: type, terms: Iterable[Term]) -> Term:
+def _fold(kind: type, terms: Iterable[Evaluator]) -> Evaluator:
     return reduce(lambda left, right: _apply(_OPERATORS[kind], left, right), terms)

@@ -11,7 +11,7 @@ from tuiexp.design.distributions import FORMS
 from tuiexp.design.levels import typed_levels, typed_value
 from tuiexp.design.reading import KEYS
 from tuiexp.design.writing import Document
-from tuiexp.errors import match_name, refusal
+from tuiexp.errors import input_error, match_name
 from tuiexp.files import replace_file
 
 MAX_BYTES = 1_000_000
@@ -27,12 +27,14 @@ def read_text(path: Path, limit: int | None = MAX_BYTES) -> str:
             data = file.read(-1 if limit is None else limit + 1)
         if limit is not None and len(data) > limit:
             remedy = "Write long lists of levels as ranges or file patterns."
-            raise refusal(str(path), "a design is at most 1 MB", remedy)
+            raise input_error(str(path), "a design is at most 1 MB", remedy)
         return data.decode("utf-8-sig")
     except OSError as error:
-        raise refusal(str(path), f"can't be read: {error.strerror}", "Check the path.") from None
+        raise input_error(
+            str(path), f"can't be read: {error.strerror}", "Check the path."
+        ) from None
     except UnicodeDecodeError:
-        raise refusal(str(path), "this is not UTF-8 text", "Save it as UTF-8.") from None
+        raise input_error(str(path), "this is not UTF-8 text", "Save it as UTF-8.") from None
 
 
 def parse_document(text: str, where: str) -> Document:
@@ -43,7 +45,7 @@ def parse_document(text: str, where: str) -> Document:
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1].strip()[:60] if place else ""
         what = f"this is not TOML: {error}" + (f": {line}" if line else "")
-        raise refusal(where, what, remedy) from None
+        raise input_error(where, what, remedy) from None
 
 
 def read_document(path: Path, limit: int | None = MAX_BYTES) -> Document:
@@ -92,7 +94,7 @@ def save_document(path: Path, document: Mapping[str, Any], original: str = "") -
         replace_file(path, document_text(document, original))
     except OSError as error:
         remedy = "Choose a place you can write to."
-        raise refusal(str(path), f"can't be saved: {error.strerror}", remedy) from None
+        raise input_error(str(path), f"can't be saved: {error.strerror}", remedy) from None
 
 
 def _update(
@@ -111,7 +113,7 @@ def with_setting(document: Mapping[str, Any], assignment: str) -> Document:
     """A copy of the document with `NAME=VALUE` applied to a key, a dotted key or a parameter."""
     word, equals, text = (part.strip() for part in assignment.partition("="))
     if not (word and equals):
-        raise refusal("--set", f"'{assignment}' is not NAME=VALUE", "Write --set trials=100.")
+        raise input_error("--set", f"'{assignment}' is not NAME=VALUE", "Write --set trials=100.")
     changed = copy.deepcopy(dict(document))
     *tables, word = word.split(".")
     tables = [name.lower() for name in tables[:1]] + tables[1:]

@@ -6,7 +6,7 @@ from typing import Any
 
 from tuiexp.design.expression import SCALAR_FUNCTIONS, Expression
 from tuiexp.design.model import Design
-from tuiexp.errors import match_name, refusal
+from tuiexp.errors import input_error, match_name
 
 MAX_COEFFICIENTS = 12
 _COEFFICIENT = re.compile(r"(?<![\w.`])[A-Za-z](?:\d{0,2}|_\w+)(?![\w`])")
@@ -27,5 +27,5 @@ def read_formula(
     unknowns = [name for name in spelled if name in term.names]
     if not 0 < len(unknowns) <= MAX_COEFFICIENTS:
         what = f"a formula needs 1 to {MAX_COEFFICIENTS} coefficients, not {len(unknowns)}"
-        raise refusal(where, what, "Name each by a letter that no parameter has: a * n + b.")
+        raise input_error(where, what, "Name each by a letter that no parameter has: a * n + b.")
     return term, unknowns

@@ -50,7 +50,7 @@ _KIND_BY_NAME: tuple[tuple[Kind, str], ...] = (
 )
 
 
-def own_indicator(name: str, unit: str = "") -> Indicator:
+def infer_indicator(name: str, unit: str = "") -> Indicator:
     """An indicator that no program declares, read from its unit or, without one, its name."""
     words = name.casefold()
     kind: Kind = "count"

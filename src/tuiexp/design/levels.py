@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tuiexp.design.model import COMMAND_FACTOR, MAX_POINTS, Argument, Factor, Value
 from tuiexp.design.toml_fields import scalar, shown
-from tuiexp.errors import InputError, refusal
+from tuiexp.errors import InputError, input_error
 from tuiexp.text import label
 
 FORMS = "a list (10, 20, 50), a range (1..1001 step 100) or a doubling (64..4096 x2)"
@@ -101,10 +101,10 @@ def _expands(item: str) -> bool:
 def _written(name: str, text: str, directory: Path, continuous: bool) -> Factor:
     where = f"factors.{name}"
     if len(text) > _MAX_LINE:
-        raise refusal(where, "this line of levels is too long", "Write them as a TOML list.")
+        raise input_error(where, "this line of levels is too long", "Write them as a TOML list.")
     if number := _grouped(text):
         remedy = f"Write {number.replace(',', '')}, or put a space after a comma between levels."
-        raise refusal(where, f"{number} may be one level or several", remedy)
+        raise input_error(where, f"{number} may be one level or several", remedy)
     levels: list[Value] = []
     files = False
     for item, quoted in _items(text):
@@ -128,13 +128,13 @@ def _files(pattern: str, directory: Path, where: str) -> list[str]:
         raise _too_many(where)
     if not (found := [path for path in paths if (directory / path).is_file()]):
         remedy = f"Patterns start at {directory}. Put the level in quotes if it is no pattern."
-        raise refusal(where, f"no file matches {shown(pattern)}", remedy)
+        raise input_error(where, f"no file matches {shown(pattern)}", remedy)
     return sorted(found, key=lambda path: re.sub(r"\d+", lambda run: run[0].zfill(20), path))
 
 
 def _range(text: str, where: str, continuous: bool) -> list[Value]:
     if not (found := _RANGE.fullmatch(text)):
-        raise refusal(where, f"{shown(text)} is not a range", f"Write {FORMS}.")
+        raise input_error(where, f"{shown(text)} is not a range", f"Write {FORMS}.")
     first, last = Decimal(found[1].replace("_", "")), Decimal(found[2].replace("_", ""))
     step = Decimal((found[4] or "1").replace("_", ""))
     decimals = "." in found[1] + found[2]
@@ -143,7 +143,9 @@ def _range(text: str, where: str, continuous: bool) -> list[Value]:
     else:
         if not found[3] and decimals:
             if not continuous:
-                raise refusal(where, "a range of decimals needs a step", f"Write {text} step 0.1.")
+                raise input_error(
+                    where, "a range of decimals needs a step", f"Write {text} step 0.1."
+                )
             step = (last - first) / _LATIN_STEPS
         numbers = _steps(first, last, step, where)
     if not decimals and all(number == number.to_integral_value() for number in numbers):
@@ -154,10 +156,10 @@ def _range(text: str, where: str, continuous: bool) -> list[Value]:
 
 def _steps(first: Decimal, last: Decimal, step: Decimal, where: str) -> list[Decimal]:
     if not step:
-        raise refusal(where, "the step is zero", "Give a step such as 1.")
+        raise input_error(where, "the step is zero", "Give a step such as 1.")
     if (last - first) * step < 0:
         remedy = "Put the smaller end first, and use a positive step."
-        raise refusal(where, f"step {step} never leads from {first} to {last}", remedy)
+        raise input_error(where, f"step {step} never leads from {first} to {last}", remedy)
     if (count := int((last - first) / step) + 1) > MAX_POINTS:
         raise _too_many(where)
     return [first + step * index for index in range(count)]
@@ -166,7 +168,9 @@ def _steps(first: Decimal, last: Decimal, step: Decimal, where: str) -> list[Dec
 def _multiples(first: Decimal, last: Decimal, ratio: Decimal, where: str) -> list[Decimal]:
     if not (0 < first <= last and ratio > 1):
         remedy = "Start above 0, end higher, and multiply by more than 1, as in 64..4096 x2."
-        raise refusal(where, f"multiplying by {ratio} never leads from {first} to {last}", remedy)
+        raise input_error(
+            where, f"multiplying by {ratio} never leads from {first} to {last}", remedy
+        )
     numbers = [first]
     while numbers[-1] * ratio <= last:
         numbers.append(numbers[-1] * ratio)
@@ -176,22 +180,24 @@ def _multiples(first: Decimal, last: Decimal, ratio: Decimal, where: str) -> lis
 
 
 def _too_many(where: str) -> InputError:
-    return refusal(where, f"over {MAX_POINTS:,} levels", "Use a larger step or a narrower range.")
+    return input_error(
+        where, f"over {MAX_POINTS:,} levels", "Use a larger step or a narrower range."
+    )
 
 
 def _check(factor: Factor, where: str) -> None:
     if not factor.levels:
-        raise refusal(where, "no levels", f"Give {FORMS}.")
+        raise input_error(where, "no levels", f"Give {FORMS}.")
     if len(factor.levels) > MAX_POINTS:
         raise _too_many(where)
     seen: set[object] = set()
     for level in factor.levels:
         text = label(level)
         if not text.strip():
-            raise refusal(where, "a level is empty", 'Remove it, or name it: { none = "" }.')
+            raise input_error(where, "a level is empty", 'Remove it, or name it: { none = "" }.')
         if "\n" in text or "\r" in text:
-            raise refusal(where, "a level spans lines", 'Give it a name: { short = "..." }.')
+            raise input_error(where, "a level spans lines", 'Give it a name: { short = "..." }.')
         spellings = {text} if isinstance(level, bool | str) else {text, level}
         if not seen.isdisjoint(spellings):
-            raise refusal(where, f"level {shown(level)} is repeated", "List each level once.")
+            raise input_error(where, f"level {shown(level)} is repeated", "List each level once.")
         seen |= spellings

@@ -15,7 +15,7 @@ MAX_POINTS = 100_000
 Value = bool | int | float | str
 Argument = Value | tuple[str, ...]
 """What a program receives. A named level may stand for several arguments of a command."""
-Template = str | tuple[str, ...]
+CommandLine = str | tuple[str, ...]
 """A command with placeholders: one line to split into arguments, or the arguments."""
 Point = tuple[Value, ...]
 """A design point: one level of each factor, in the factors' order."""
@@ -96,7 +96,7 @@ class StopRules:
 
 
 @dataclass(frozen=True)
-class Reduction:
+class VarianceReduction:
     """The variance-reduction techniques in use, other than pairing."""
 
     controls: Mapping[str, float] = field(default_factory=dict)
@@ -118,16 +118,16 @@ class Reduction:
 
     @property
     def in_use(self) -> bool:
-        return self != Reduction()
+        return self != VarianceReduction()
 
 
 @dataclass(frozen=True)
 class Command:
-    run: Template | None = None
+    run: CommandLine | None = None
     """None where the factor `command` holds the commands."""
-    setup: Template | None = None
-    prepare: Template | None = None
-    cleanup: Template | None = None
+    setup: CommandLine | None = None
+    prepare: CommandLine | None = None
+    cleanup: CommandLine | None = None
     stdin: str | None = None
     exit_codes: tuple[int, ...] = (0,)
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -151,7 +151,7 @@ class Design:
     points: PointPlan = PointPlan()
     outputs: Outputs = Outputs()
     stop: StopRules = StopRules()
-    variance: Reduction = field(default_factory=Reduction)
+    variance: VarianceReduction = field(default_factory=VarianceReduction)
     timeout: float | None = None
     timed: bool | None = None
     """Whether time is measured: one trial at a time, shuffled. Checking a design settles it."""

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from tuiexp.design.distributions import FORMS, Distribution
 from tuiexp.design.levels import typed_value
-from tuiexp.design.model import Reduction
-from tuiexp.design.toml_fields import Fields, scalar, shown
-from tuiexp.errors import pick, refusal
+from tuiexp.design.model import VarianceReduction
+from tuiexp.design.toml_fields import TomlFields, scalar, shown
+from tuiexp.errors import input_error, require_name
 
 MAX_ZIPF_KEYS = 10_000_000
 MAX_STRATA = 1000
@@ -20,8 +20,8 @@ def read_distribution(raw: object, where: str) -> Distribution:
     found = re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", raw) if isinstance(raw, str) else None
     if not found:
         forms = ", ".join(FORMS.values())
-        raise refusal(where, f"{shown(raw)} is not a distribution", f"Write one of {forms}.")
-    kind = pick(found[1], FORMS, where, "distribution")
+        raise input_error(where, f"{shown(raw)} is not a distribution", f"Write one of {forms}.")
+    kind = require_name(found[1], FORMS, where, "distribution")
     items = [item.strip() for item in found[2].split(",")]
     if kind == "choice":
         return _choice(items, found[0].strip(), where)
@@ -29,7 +29,7 @@ def read_distribution(raw: object, where: str) -> Distribution:
         items.append("1")
     numbers = [_number(item, where, kind) for item in items]
     if len(numbers) != 2:
-        raise refusal(where, f"{kind} takes two numbers", f"Write {FORMS[kind]}.")
+        raise input_error(where, f"{kind} takes two numbers", f"Write {FORMS[kind]}.")
     first, second = numbers
     holds, rule = {
         "uniform": (first < second, "low must be under high"),
@@ -45,14 +45,14 @@ def read_distribution(raw: object, where: str) -> Distribution:
         ),
     }[kind]
     if not holds:
-        raise refusal(where, rule, f"Write {FORMS[kind]}.")
+        raise input_error(where, rule, f"Write {FORMS[kind]}.")
     return Distribution(kind, (first, second), (), found[0].strip())
 
 
 def _number(text: str, where: str, kind: str) -> float:
     value = typed_value(text)
     if isinstance(value, bool | str) or not math.isfinite(value):
-        raise refusal(where, f"{shown(text)} is not a number", f"Write {FORMS[kind]}.")
+        raise input_error(where, f"{shown(text)} is not a number", f"Write {FORMS[kind]}.")
     return float(value)
 
 
@@ -63,25 +63,25 @@ def _choice(items: list[str], written: str, where: str) -> Distribution:
         items = [item.rpartition(":")[0] for item in items]
     choices = tuple(scalar(typed_value(item), where) for item in items)
     if "" in choices or len(set(map(str, choices))) < max(len(choices), 2):
-        raise refusal(where, "a choice needs two or more different values", "List each once.")
+        raise input_error(where, "a choice needs two or more different values", "List each once.")
     if min(shares) < 0:
-        raise refusal(where, "a probability is negative", "Give each from 0 to 1.")
+        raise input_error(where, "a probability is negative", "Give each from 0 to 1.")
     if not math.isclose(total := math.fsum(shares), 1, abs_tol=1e-6):
         remedy = "Make them sum to 1, or leave them out for equal chances."
-        raise refusal(where, f"the probabilities sum to {total:g}", remedy)
+        raise input_error(where, f"the probabilities sum to {total:g}", remedy)
     return Distribution("choice", tuple(share / total for share in shares), choices, written)
 
 
-def read_reduction(
-    top: Fields, noise: Mapping[str, Distribution], indicators: Sequence[str]
-) -> Reduction:
+def read_variance_reduction(
+    top: TomlFields, noise: Mapping[str, Distribution], indicators: Sequence[str]
+) -> VarianceReduction:
     fields = top.table("variance", TECHNIQUES)
 
     def noise_name(word: str, key: str) -> str:
         if not noise:
             remedy = "Add one under [noise], or remove this."
-            raise refusal(fields.where(key), "this works on noise parameters", remedy)
-        return pick(word, noise, fields.where(key), "noise parameter")
+            raise input_error(fields.where(key), "this works on noise parameters", remedy)
+        return require_name(word, noise, fields.where(key), "noise parameter")
 
     antithetic: list[str] = []
     switch = fields.raw.get("antithetic")
@@ -106,9 +106,11 @@ def read_reduction(
             importance[name] = proposal = read_distribution(raw, where)
             if not proposal.covers(noise[name]):
                 what = f"{proposal} can't produce every value that {noise[name]} can"
-                raise refusal(where, what, "Choose a proposal of the same kind that covers them.")
+                raise input_error(
+                    where, what, "Choose a proposal of the same kind that covers them."
+                )
 
-    reduction = Reduction(
+    reduction = VarianceReduction(
         _controls(fields, noise, indicators),
         tuple(antithetic),
         strata("stratify", MAX_STRATA),
@@ -121,7 +123,7 @@ def read_reduction(
 
 
 def _controls(
-    fields: Fields, noise: Mapping[str, Distribution], indicators: Sequence[str]
+    fields: TomlFields, noise: Mapping[str, Distribution], indicators: Sequence[str]
 ) -> dict[str, float]:
     if isinstance(fields.raw.get("controls"), list | str):
         remedy = "Give each with its known mean: controls = { x = 0.5 }."
@@ -131,9 +133,9 @@ def _controls(
     for word in table.raw:
         with fields.gathering():
             where = table.where(word)
-            name = pick(word, [*noise, *indicators], where, "indicator or noise parameter")
+            name = require_name(word, [*noise, *indicators], where, "indicator or noise parameter")
             if name in noise and not noise[name].numeric:
-                raise refusal(where, "a control must be a number", "Use post_stratify for it.")
+                raise input_error(where, "a control must be a number", "Use post_stratify for it.")
             if (mean := table.number(word)) is not None:
                 controls[name] = mean
                 if name in noise:
@@ -147,4 +149,6 @@ def _check_mean(distribution: Distribution, mean: float, where: str) -> None:
 
     true = expectation(distribution)
     if not math.isclose(mean, true, rel_tol=1e-6, abs_tol=1e-12):
-        raise refusal(where, f"the mean of {distribution} is not {mean:g}", f"Write {true:.9g}.")
+        raise input_error(
+            where, f"the mean of {distribution} is not {mean:g}", f"Write {true:.9g}."
+        )

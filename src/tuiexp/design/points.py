@@ -8,14 +8,14 @@ from itertools import product
 from tuiexp.design.expression import Expression
 from tuiexp.design.fraction import Fraction, best_fraction
 from tuiexp.design.model import MAX_POINTS, Design, Factor, Point, PointPlan, Value
-from tuiexp.design.toml_fields import Fields, shown
-from tuiexp.errors import match_name, pick, refusal, suggest
+from tuiexp.design.toml_fields import TomlFields, shown
+from tuiexp.errors import input_error, match_name, require_name, suggest
 from tuiexp.text import label
 
 PLAN_KEYS = ("list", "exclude", "merge", "fraction", "latin")
 
 
-def read_plan(fields: Fields, factors: Sequence[Factor]) -> PointPlan:
+def read_plan(fields: TomlFields, factors: Sequence[Factor]) -> PointPlan:
     names = [factor.name for factor in factors]
     kinds = [key for key in ("list", "merge", "fraction", "latin") if key in fields.raw]
     if len(kinds) > 1:
@@ -41,23 +41,25 @@ def _listed(raw: object, factors: Sequence[Factor]) -> tuple[dict[str, Value], .
     where = "points.list"
     if not (raw and isinstance(raw, list) and all(isinstance(entry, dict) for entry in raw)):
         remedy = "Write list = [{ n = 10, m = 5 }, { n = 20, m = 9 }]."
-        raise refusal(where, "this must be a list of points", remedy)
+        raise input_error(where, "this must be a list of points", remedy)
     spellings: dict[str, dict[str, Value]] = {
         factor.name: {label(level): level for level in factor.levels} for factor in factors
     }
     points = []
     for place, entry in enumerate(raw, 1):
-        given = {pick(word, spellings, where, "factor"): value for word, value in entry.items()}
+        given = {
+            require_name(word, spellings, where, "factor"): value for word, value in entry.items()
+        }
         point = {}
         for name, levels in spellings.items():
             if name not in given:
-                raise refusal(where, f"point {place} has no level of '{name}'", "Give it one.")
+                raise input_error(where, f"point {place} has no level of '{name}'", "Give it one.")
             word = label(given[name])
             forms = (word, f"{word}.0", word.removesuffix(".0"))
             spelled = next((form for form in forms if form in levels), None)
             if (spelled := spelled or match_name(word, levels)) is None:
                 what = f"{shown(given[name])} in point {place} is not a level of '{name}'"
-                raise refusal(where, what, f"Add it under [factors]. {suggest(word, levels)}")
+                raise input_error(where, what, f"Add it under [factors]. {suggest(word, levels)}")
             point[name] = levels[spelled]
         points.append(point)
     return tuple(points)
@@ -67,10 +69,16 @@ def _merged(raw: object, names: Sequence[str]) -> tuple[tuple[str, ...], ...]:
     where = "points.merge"
     groups = [raw] if isinstance(raw, list) and raw and isinstance(raw[0], str) else raw
     if not (isinstance(groups, list) and all(isinstance(g, list) and len(g) > 1 for g in groups)):
-        raise refusal(where, "this must name two or more factors", 'Write merge = [["n", "m"]].')
-    merged = tuple(tuple(pick(str(w), names, where, "factor") for w in group) for group in groups)
+        raise input_error(
+            where, "this must name two or more factors", 'Write merge = [["n", "m"]].'
+        )
+    merged = tuple(
+        tuple(require_name(str(w), names, where, "factor") for w in group) for group in groups
+    )
     if len({name for group in merged for name in group}) < sum(map(len, merged)):
-        raise refusal(where, "a factor is named twice", "Name each factor in one group at most.")
+        raise input_error(
+            where, "a factor is named twice", "Name each factor in one group at most."
+        )
     return merged
 
 
@@ -80,10 +88,10 @@ def design_points(design: Design) -> list[Point]:
     if count > MAX_POINTS:
         remedy = "Use fewer levels, or a fraction or a Latin hypercube under [points]."
         size = f"{count:,}" if count < 10**15 else "over 10^15"
-        raise refusal("points", f"{size} design points; the limit is {MAX_POINTS:,}", remedy)
+        raise input_error("points", f"{size} design points; the limit is {MAX_POINTS:,}", remedy)
     kept = list(points)
     if design.points.listed and len(set(kept)) < len(kept):
-        raise refusal("points.list", "a point is listed twice", "List each point once.")
+        raise input_error("points.list", "a point is listed twice", "List each point once.")
     names = design.factor_names
     fixed = {name: _operand(value) for name, value in design.fixed.items()}
     for text in design.points.exclude:
@@ -91,7 +99,9 @@ def design_points(design: Design) -> list[Point]:
         used = [(name, names.index(name)) for name in holds.names if name in names]
         kept = [p for p in kept if not holds(fixed | {n: _operand(p[i]) for n, i in used})]
     if not kept:
-        raise refusal("points.exclude", "the exclusions leave no point", "Loosen or remove one.")
+        raise input_error(
+            "points.exclude", "the exclusions leave no point", "Loosen or remove one."
+        )
     return kept
 
 
@@ -103,14 +113,14 @@ def fraction_of(design: Design) -> Fraction | None:
     for factor in design.factors:
         if len(factor.levels) != 2:
             what = f"a fraction needs two levels of '{factor.name}', not {len(factor.levels)}"
-            raise refusal(where, what, "Keep its lowest and highest levels, or fix it.")
+            raise input_error(where, what, "Keep its lowest and highest levels, or fix it.")
     if 2 ** max(count - halvings, 0) > MAX_POINTS:
-        raise refusal(where, f"this leaves over {MAX_POINTS:,} points", "Use a larger number.")
+        raise input_error(where, f"this leaves over {MAX_POINTS:,} points", "Use a larger number.")
     if fraction := best_fraction(count, halvings):
         return fraction
     most = count - count.bit_length()
     remedy = f"It counts halvings: use at most {most}." if most else "Use the full factorial."
-    raise refusal(where, f"2^({count}-{halvings}) can't tell the main effects apart", remedy)
+    raise input_error(where, f"2^({count}-{halvings}) can't tell the main effects apart", remedy)
 
 
 def describe_plan(design: Design) -> str:
@@ -161,7 +171,7 @@ def _candidates(design: Design) -> tuple[int, Iterator[Point]]:
         if len({len(factor.levels) for factor in group}) > 1:
             counts = ", ".join(f"{factor.name} has {len(factor.levels)}" for factor in group)
             remedy = "Give merged factors equally many levels."
-            raise refusal("points.merge", f"the numbers of levels differ: {counts}", remedy)
+            raise input_error("points.merge", f"the numbers of levels differ: {counts}", remedy)
     count = math.prod(len(group[0].levels) for group in axes)
     if not plan.merge:
         return count, product(*(factor.levels for factor in design.factors))
@@ -180,7 +190,7 @@ def _latin(design: Design) -> Iterator[Point]:
     count = design.points.latin
     if all(len(factor.levels) < count for factor in design.factors):
         remedy = "Give some factor that many levels, or a range such as 0.0..1.0."
-        raise refusal("points.latin", f"no factor has {count:,} levels to spread over", remedy)
+        raise input_error("points.latin", f"no factor has {count:,} levels to spread over", remedy)
     columns = []
     for factor in design.factors:
         bits = hashlib.shake_128(f"{design.seed} {factor.name}".encode()).digest(12 * count)

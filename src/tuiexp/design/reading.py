@@ -12,18 +12,18 @@ from tuiexp.design.model import (
     FORMAT,
     MAX_POINTS,
     Command,
+    CommandLine,
     Design,
     Factor,
     Outputs,
     StopRules,
-    Template,
     Value,
 )
-from tuiexp.design.noise import read_distribution, read_reduction
+from tuiexp.design.noise import read_distribution, read_variance_reduction
 from tuiexp.design.points import PLAN_KEYS, read_plan
-from tuiexp.design.toml_fields import Fields, scalar
-from tuiexp.errors import Problem, match_name, pick, refusal
-from tuiexp.files import located
+from tuiexp.design.toml_fields import TomlFields, scalar
+from tuiexp.errors import Problem, input_error, match_name, require_name
+from tuiexp.files import resolve_path
 
 MAX_TRIALS = 10**12
 MAX_NAMES = 200
@@ -64,7 +64,7 @@ def read_design(
 ) -> tuple[Design, list[Problem]]:
     """As much of the design as can be read, and what is wrong with the rest."""
     problems: list[Problem] = []
-    top = Fields(document, problems, known=KEYS)
+    top = TomlFields(document, problems, known=KEYS)
     if (version := top.whole("format", 1)) and version > FORMAT:
         what = f"this is format {version}, written by a newer tuiexp; this one reads up to {FORMAT}"
         return Design(), [Problem("format", what, "Upgrade tuiexp.")]
@@ -97,7 +97,7 @@ def read_design(
         stop=StopRules(
             stop.number("precision", 0, 1), bool(stop.flag("decided")), stop.number("seconds", 0)
         ),
-        variance=read_reduction(top, noise, indicators),
+        variance=read_variance_reduction(top, noise, indicators),
         timeout=top.number("timeout", 0, 1e9),
         timed=top.flag("timed"),
         warmup=top.whole("warmup", 0, 10_000),
@@ -111,11 +111,11 @@ def read_design(
     return design, problems + _conflicts(design)
 
 
-def read_directory(top: Fields, folder: Path) -> Path:
-    return located(top.text("directory") or ".", folder)
+def read_directory(top: TomlFields, folder: Path) -> Path:
+    return resolve_path(top.text("directory") or ".", folder)
 
 
-def _indicators(top: Fields, words: Vocabulary) -> tuple[str, ...]:
+def _indicators(top: TomlFields, words: Vocabulary) -> tuple[str, ...]:
     names: list[str] = []
     if top.raw.get("indicators", []) == []:
         example = words.indicators[0] if words.indicators else "wall_time"
@@ -130,20 +130,20 @@ def _indicators(top: Fields, words: Vocabulary) -> tuple[str, ...]:
 
 def _check_name(name: str, where: str, taken: Sequence[str], reserved: Sequence[str]) -> None:
     if not name.strip() or not name.isprintable() or len(name) > 200:
-        raise refusal(where, "a name must be a short, printable word", "Rename it.")
+        raise input_error(where, "a name must be a short, printable word", "Rename it.")
     if name.casefold() in reserved:
-        raise refusal(where, f"'{name}' is the name of a result column", "Rename it.")
+        raise input_error(where, f"'{name}' is the name of a result column", "Rename it.")
     if name in taken:
         remedy = "A name is one indicator, factor, fixed parameter or noise parameter: keep one."
-        raise refusal(where, f"'{name}' is used twice", remedy)
+        raise input_error(where, f"'{name}' is used twice", remedy)
     if len(taken) >= MAX_NAMES:
-        raise refusal(where, f"over {MAX_NAMES} parameters and indicators", "Use fewer.")
+        raise input_error(where, f"over {MAX_NAMES} parameters and indicators", "Use fewer.")
 
 
 class _Parameters:
     """Reads [factors], [fixed] and [noise], which share one set of names."""
 
-    def __init__(self, top: Fields, words: Vocabulary, indicators: Sequence[str]) -> None:
+    def __init__(self, top: TomlFields, words: Vocabulary, indicators: Sequence[str]) -> None:
         self._top, self._words, self._taken = top, words, list(indicators)
         self.factor_names: list[str] = []
 
@@ -188,7 +188,7 @@ class _Parameters:
             with self._top.gathering():
                 if isinstance(raw, list):
                     remedy = "Give one value, or move it under [factors]."
-                    raise refusal(f"fixed.{name}", "a fixed parameter has one value", remedy)
+                    raise input_error(f"fixed.{name}", "a fixed parameter has one value", remedy)
                 fixed[name] = self._words.value(name, scalar(raw, f"fixed.{name}"))
         return fixed
 
@@ -202,7 +202,7 @@ class _Parameters:
         return noise
 
 
-def _template(top: Fields, key: str) -> Template | None:
+def _template(top: TomlFields, key: str) -> CommandLine | None:
     raw = top.raw.get(key)
     if isinstance(raw, list) and raw and all(type(word) in (str, int, float) for word in raw):
         return tuple(map(str, raw))
@@ -212,7 +212,7 @@ def _template(top: Fields, key: str) -> Template | None:
     return None
 
 
-def _command(top: Fields, racing: bool) -> Command | None:
+def _command(top: TomlFields, racing: bool) -> Command | None:
     if "command" not in top.raw and ("program" in top.raw or not racing):
         for key in COMMAND_KEYS:
             if key in top.raw:
@@ -238,17 +238,17 @@ def _command(top: Fields, racing: bool) -> Command | None:
     )
 
 
-def _outputs(top: Fields, factors: Sequence[str]) -> Outputs:
+def _outputs(top: TomlFields, factors: Sequence[str]) -> Outputs:
     keys = ("x", "series", "compare", "views", "formula", "log_x", "log_y", "alpha", "margin")
     fields = top.table("outputs", keys)
     chosen, views = {}, []
     for key in ("x", "series", "compare"):
         with fields.gathering():
             if word := fields.text(key):
-                chosen[key] = pick(word, factors, fields.where(key), "factor")
+                chosen[key] = require_name(word, factors, fields.where(key), "factor")
     for word in fields.texts("views")[:MAX_NAMES]:
         with fields.gathering():
-            views.append(pick(word, VIEWS, "outputs.views", "view"))
+            views.append(require_name(word, VIEWS, "outputs.views", "view"))
     return Outputs(
         x=chosen.get("x"),
         series=chosen.get("series"),

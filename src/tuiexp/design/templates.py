@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tuiexp.design.writing import Document
 
 
-class Template(NamedTuple):
+class DesignTemplate(NamedTuple):
     asks: str
     method: str
     document: Document
@@ -16,8 +16,8 @@ class Template(NamedTuple):
         return f"{self.asks} {self.method}"
 
 
-TEMPLATES: Mapping[str, Template] = {
-    "assessment": Template(
+TEMPLATES: Mapping[str, DesignTemplate] = {
+    "assessment": DesignTemplate(
         "What matters?",
         "A low and a high level of each factor, to rank their effects.",
         {
@@ -34,7 +34,7 @@ TEMPLATES: Mapping[str, Template] = {
             "outputs": {"views": ["effects", "summary"]},
         },
     ),
-    "horse-race": Template(
+    "horse-race": DesignTemplate(
         "Who wins?",
         "Rivals on the same inputs, until the comparison is decided.",
         {
@@ -48,7 +48,7 @@ TEMPLATES: Mapping[str, Template] = {
             "outputs": {"views": ["compare", "summary"]},
         },
     ),
-    "fitting": Template(
+    "fitting": DesignTemplate(
         "What are this formula's coefficients?",
         "Evenly spaced sizes and many trials, to fit the formula under Outputs.",
         {
@@ -61,7 +61,7 @@ TEMPLATES: Mapping[str, Template] = {
             "outputs": {"formula": "a * n^2 + b * n", "views": ["growth", "summary"]},
         },
     ),
-    "modelling": Template(
+    "modelling": DesignTemplate(
         "Which formula?",
         "Sizes that double over a wide range, to tell growth laws apart.",
         {

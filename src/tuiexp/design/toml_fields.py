@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from tuiexp.design.model import Value
-from tuiexp.errors import InputError, Problem, match_name, refusal, suggest
+from tuiexp.errors import InputError, Problem, input_error, match_name, suggest
 
 MAX_PROBLEMS = 50
 
@@ -27,19 +27,23 @@ def is_utf8(name: str) -> bool:
 
 def scalar(raw: object, where: str) -> Value:
     if not isinstance(raw, bool | int | float | str):
-        raise refusal(where, f"{shown(raw)} is not a value", "Give a number, text, true or false.")
+        raise input_error(
+            where, f"{shown(raw)} is not a value", "Give a number, text, true or false."
+        )
     if isinstance(raw, float) and not math.isfinite(raw):
-        raise refusal(where, f"{raw} is not a finite number", "Give an ordinary number.")
+        raise input_error(where, f"{raw} is not a finite number", "Give an ordinary number.")
     if isinstance(raw, int) and not -(2**63) <= raw < 2**63:
-        raise refusal(where, "this whole number is too large", "Keep it under 2^63, or quote it.")
+        raise input_error(
+            where, "this whole number is too large", "Keep it under 2^63, or quote it."
+        )
     if isinstance(raw, str) and "\0" in raw:
-        raise refusal(where, "text can't hold a NUL character", "Remove it.")
+        raise input_error(where, "text can't hold a NUL character", "Remove it.")
     if isinstance(raw, str) and not is_utf8(raw):
-        raise refusal(where, f"{shown(raw)} is not UTF-8 text", "Rename it.")
+        raise input_error(where, f"{shown(raw)} is not UTF-8 text", "Rename it.")
     return raw
 
 
-class Fields:
+class TomlFields:
     """A faulty or absent field reads as None. Keys match in any letter case."""
 
     def __init__(
@@ -81,12 +85,12 @@ class Fields:
         if key in self.raw:
             self.report(key, f"{shown(self.raw[key])} is not {wanted}", remedy)
 
-    def table(self, key: str, known: Iterable[str] | None = None) -> "Fields":
+    def table(self, key: str, known: Iterable[str] | None = None) -> "TomlFields":
         raw = self.raw.get(key)
         if not isinstance(raw, Mapping):
             self.wrong(key, "a table", f"Write [{self.where(key)}], then name = value lines.")
             raw = {}
-        return Fields(raw, self.problems, self.where(key), known)
+        return TomlFields(raw, self.problems, self.where(key), known)
 
     def text(self, key: str) -> str | None:
         if isinstance(raw := self.raw.get(key), str) and "\0" not in raw:

@@ -5,18 +5,18 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.importers.csv_trials import read_table
 from tuiexp.importers.google_benchmark import read_google_benchmark
 from tuiexp.importers.hyperfine import read_hyperfine
-from tuiexp.importers.json_node import Node
-from tuiexp.importers.measurements import Imported
+from tuiexp.importers.json_node import JsonNode
+from tuiexp.importers.measurements import ImportedTrials
 from tuiexp.importers.pyperf import read_pyperf
 from tuiexp.importers.run_folder import read_run_folder
-from tuiexp.store.finished_run import store_finished
+from tuiexp.store.finished_run import write_finished_run
 from tuiexp.store.folder import Run
 from tuiexp.store.spreadsheet_csv.csv_table import decoded, read_bytes
-from tuiexp.text import plain
+from tuiexp.text import printable
 
 SOURCE = "imported"
 """The table of environment.toml that says where an imported run came from."""
@@ -28,25 +28,25 @@ def import_file(path: Path, out: Path | None, indicators: Sequence[str] = ()) ->
     data = read_bytes(path)
     found = read_run_folder(path, indicators) or _read(decoded(data, str(path)), path, indicators)
     source = {
-        "file": plain(path.name),
+        "file": printable(path.name),
         "format": found.format,
         "sha256": hashlib.sha256(data).hexdigest(),
-        "notes": [plain(note) for note in found.notes],
+        "notes": [printable(note) for note in found.notes],
     }
-    return store_finished(found.trials, out, {**found.environment, SOURCE: source}, "imported")
+    return write_finished_run(found.trials, out, {**found.environment, SOURCE: source}, "imported")
 
 
-def _read(text: str, path: Path, indicators: Sequence[str]) -> Imported:
+def _read(text: str, path: Path, indicators: Sequence[str]) -> ImportedTrials:
     if not (text[:1000].lstrip().startswith("{") or path.suffix.lower() == ".json"):
         return read_table(text, path, indicators)
     try:
-        export = Node(json.loads(text), path)
+        export = JsonNode(json.loads(text), path)
     except json.JSONDecodeError as error:
         remedy = "Export it again, to a file of its own, and let the tool finish."
         what = f"this is not JSON: {error.msg.lower()}" if text.strip() else "the file is empty"
-        raise refusal(f"{path}, line {error.lineno}", what, remedy) from None
+        raise input_error(f"{path}, line {error.lineno}", what, remedy) from None
     except (ValueError, RecursionError):
-        raise refusal(
+        raise input_error(
             str(path), "this JSON is too deep or its numbers too long", _FORMATS
         ) from None
     if export.has("results"):
@@ -57,4 +57,4 @@ def _read(text: str, path: Path, indicators: Sequence[str]) -> Imported:
             return read_pyperf(export, indicators)
         if export.has("context") or first.has("real_time"):
             return read_google_benchmark(export, indicators)
-    raise refusal(str(path), "this JSON is in no format that tuiexp knows", _FORMATS)
+    raise input_error(str(path), "this JSON is in no format that tuiexp knows", _FORMATS)

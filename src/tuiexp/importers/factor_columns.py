@@ -16,21 +16,21 @@ _NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,40}|(?=\.[0-9]))(\.[0-9]*)?([eE][+-]
 
 
 @dataclass(frozen=True)
-class Column:
+class FactorColumn:
     levels: tuple[Value, ...]
     """Numbers ascend; words keep the file's order."""
     codes: NDArray[np.int64]
     """Each trial's index into the levels."""
 
 
-def column_of(values: Sequence[Value], codes: NDArray[np.int64] | None = None) -> Column:
+def column_of(values: Sequence[Value], codes: NDArray[np.int64] | None = None) -> FactorColumn:
     """`values` are each trial's level or, with `codes`, what those point to. They may repeat."""
     levels = list(dict.fromkeys(values))
     if not all(isinstance(level, str) for level in levels):
         levels.sort(key=lambda level: math.inf if isinstance(level, str) else level)
     place = {level: code for code, level in enumerate(levels)}
     recoded = np.array([place[value] for value in values], np.int64)
-    return Column(tuple(levels), recoded if codes is None else recoded[codes])
+    return FactorColumn(tuple(levels), recoded if codes is None else recoded[codes])
 
 
 def as_numbers(words: Sequence[str]) -> list[Value] | None:

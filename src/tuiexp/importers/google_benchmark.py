@@ -6,12 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator, own_indicator
+from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator, infer_indicator
 from tuiexp.design.model import Value
 from tuiexp.design.status import FAILED, OK
-from tuiexp.importers.factor_columns import Column, as_numbers, column_of
-from tuiexp.importers.json_node import Node
-from tuiexp.importers.measurements import Imported, Measurements, chosen, combinations
+from tuiexp.importers.factor_columns import FactorColumn, as_numbers, column_of
+from tuiexp.importers.json_node import JsonNode
+from tuiexp.importers.measurements import (
+    ImportedTrials,
+    Measurements,
+    chosen_indicators,
+    combinations,
+)
 from tuiexp.stats.estimate import Floats
 
 ABSENT = "none"
@@ -30,7 +35,7 @@ _ARGUMENT = re.compile(r"(?:([^:<>\"]+):)?(-?[0-9]{1,18})")
 _PART = re.compile(r'(?:"[^"]*"|[^/])+')
 
 
-def read_google_benchmark(export: Node, wanted: Sequence[str]) -> Imported:
+def read_google_benchmark(export: JsonNode, wanted: Sequence[str]) -> ImportedTrials:
     entries = export["benchmarks"].entries()
     runs = [entry for entry in entries if not (_is_aggregate(entry) or entry["skipped"].value)]
     if not runs:
@@ -47,21 +52,23 @@ def read_google_benchmark(export: Node, wanted: Sequence[str]) -> Imported:
     factors = _factors([_name(run) for run in runs])
     if combinations(list(factors.values()), len(runs)).max() + 1 == len(runs):
         notes.append("Each benchmark ran once. Intervals need --benchmark_repetitions=10 or so.")
-    found = Measurements(export.file, factors, chosen(values, wanted), status, notes=notes)
+    found = Measurements(
+        export.file, factors, chosen_indicators(values, wanted), status, notes=notes
+    )
     return found.imported("Google Benchmark", {"machine": _machine(export["context"])})
 
 
-def _is_aggregate(entry: Node) -> bool:
+def _is_aggregate(entry: JsonNode) -> bool:
     if entry.has("run_type"):
         return entry["run_type"].text().casefold() == "aggregate"
     return bool(_OLD_AGGREGATE.search(entry["name"].text()))
 
 
-def _name(entry: Node) -> str:
+def _name(entry: JsonNode) -> str:
     return entry["run_name" if entry.has("run_name") else "name"].text()
 
 
-def _omissions(entries: Sequence[Node], runs: Sequence[Node]) -> list[str]:
+def _omissions(entries: Sequence[JsonNode], runs: Sequence[JsonNode]) -> list[str]:
     errors = {
         f"{_name(run)} failed: {run['error_message'].value}": None
         for run in runs
@@ -75,7 +82,7 @@ def _omissions(entries: Sequence[Node], runs: Sequence[Node]) -> list[str]:
     return notes
 
 
-def _seconds(runs: Sequence[Node], key: str) -> Floats:
+def _seconds(runs: Sequence[JsonNode], key: str) -> Floats:
     seconds = np.full(len(runs), np.nan)
     for row, run in enumerate(runs):
         if not run["error_occurred"].value:
@@ -86,7 +93,7 @@ def _seconds(runs: Sequence[Node], key: str) -> Floats:
     return seconds
 
 
-def _counters(runs: Sequence[Node], notes: list[str]) -> dict[Indicator, Floats]:
+def _counters(runs: Sequence[JsonNode], notes: list[str]) -> dict[Indicator, Floats]:
     """Those that every finished repetition has."""
     tables = [None if run["error_occurred"].value else run.facts() for run in runs]
     finished = [table for table in tables if table is not None]
@@ -97,7 +104,7 @@ def _counters(runs: Sequence[Node], notes: list[str]) -> dict[Indicator, Floats]
     for name in sorted(names - set(_NO_COUNTERS)):
         if all(type(table.get(name)) in (int, float) for table in finished):
             column = [np.nan if table is None else table[name] for table in tables]
-            counters[own_indicator(name, _RATES.get(name, ""))] = np.array(column, float)
+            counters[infer_indicator(name, _RATES.get(name, ""))] = np.array(column, float)
         else:
             partial.append(name)
     if partial:
@@ -105,7 +112,7 @@ def _counters(runs: Sequence[Node], notes: list[str]) -> dict[Indicator, Floats]
     return counters
 
 
-def _factors(names: Sequence[str]) -> dict[str, Column]:
+def _factors(names: Sequence[str]) -> dict[str, FactorColumn]:
     """BM_sort/random/1024/threads:2 has a benchmark, a case, an argument and threads."""
     distinct = list(dict.fromkeys(names))
     parts = [_parts(name, settings=False) for name in distinct]
@@ -144,7 +151,7 @@ def _parts(name: str, *, settings: bool) -> tuple[list[str], dict[str, Value]]:
     return words, arguments
 
 
-def _machine(context: Node) -> dict[str, object]:
+def _machine(context: JsonNode) -> dict[str, object]:
     facts: dict[str, object] = context.facts(
         host_name="host", num_cpus="threads", mhz_per_cpu="mhz"
     )

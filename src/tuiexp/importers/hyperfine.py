@@ -10,15 +10,15 @@ from tuiexp.design.indicator import MAX_RSS, WALL_TIME
 from tuiexp.design.model import COMMAND_FACTOR
 from tuiexp.design.status import FAILED, OK
 from tuiexp.importers.factor_columns import as_words, column_of, typed
-from tuiexp.importers.json_node import Node
-from tuiexp.importers.measurements import Imported, Measurements, chosen
+from tuiexp.importers.json_node import JsonNode
+from tuiexp.importers.measurements import ImportedTrials, Measurements, chosen_indicators
 from tuiexp.store.rows import ORDER
 
 Parameters = Mapping[str, str]
 _EMPTY = "(empty)"
 
 
-def read_hyperfine(export: Node, wanted: Sequence[str]) -> Imported:
+def read_hyperfine(export: JsonNode, wanted: Sequence[str]) -> ImportedTrials:
     results = export["results"].entries()
     times = [_times(result) for result in results]
     sizes = [len(runs) for runs in times]
@@ -41,7 +41,7 @@ def read_hyperfine(export: Node, wanted: Sequence[str]) -> Imported:
     found = Measurements(
         export.file,
         factors,
-        chosen(values, wanted),
+        chosen_indicators(values, wanted),
         np.array(status, np.uint8),
         extras={ORDER: np.arange(1.0, len(status) + 1)},
     )
@@ -55,20 +55,20 @@ def read_hyperfine(export: Node, wanted: Sequence[str]) -> Imported:
     return found.imported("hyperfine")
 
 
-def _times(result: Node) -> list[float]:
+def _times(result: JsonNode) -> list[float]:
     if not result.has("times") and result.has("mean"):
         what = "this holds only summaries, not the times of single runs"
         raise result.problem(what, "Import the file as hyperfine's --export-json wrote it.")
     return [time.number() for time in result["times"].entries()]
 
 
-def _per_run(node: Node, runs: int) -> list[Node]:
+def _per_run(node: JsonNode, runs: int) -> list[JsonNode]:
     if len(entries := node.entries()) != runs:
         raise node.problem(f"this has {len(entries)} entries for {runs} times")
     return entries
 
 
-def _statuses(result: Node, runs: int) -> list[int]:
+def _statuses(result: JsonNode, runs: int) -> list[int]:
     """Old versions record no exit codes. A run that a signal ended has null."""
     if not result.has("exit_codes"):
         return [OK] * runs
@@ -76,7 +76,7 @@ def _statuses(result: Node, runs: int) -> list[int]:
     return [FAILED if code.value is None or code.number() else OK for code in codes]
 
 
-def _parameters(result: Node) -> Parameters:
+def _parameters(result: JsonNode) -> Parameters:
     if result.has("parameter"):  # old versions had one, and kept no name for it
         return {"parameter": result["parameter"].text()}
     return {

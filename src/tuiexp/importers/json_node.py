@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from tuiexp.design.toml_fields import shown
-from tuiexp.errors import InputError, refusal
-from tuiexp.text import label, plain
+from tuiexp.errors import InputError, input_error
+from tuiexp.text import label, printable
 
 
 @dataclass(frozen=True)
-class Node:
+class JsonNode:
     value: Any
     file: Path
     place: str = ""
@@ -19,21 +19,23 @@ class Node:
     def has(self, key: str) -> bool:
         return isinstance(self.value, dict) and self.value.get(key) is not None
 
-    def __getitem__(self, key: str) -> "Node":
+    def __getitem__(self, key: str) -> "JsonNode":
         """A key that is absent gives a node whose value is None."""
-        return Node(self.table().get(key), self.file, f"{self.place}.{key}".lstrip("."))
+        return JsonNode(self.table().get(key), self.file, f"{self.place}.{key}".lstrip("."))
 
     def table(self) -> dict[str, Any]:
         if not isinstance(self.value, dict | None):
             raise self._wrong("an object")
         return self.value or {}
 
-    def entries(self) -> list["Node"]:
+    def entries(self) -> list["JsonNode"]:
         if not isinstance(self.value, list):
             raise self._wrong("a list")
         if not self.value:
             raise self.problem("this list is empty")
-        return [Node(item, self.file, f"{self.place}[{i}]") for i, item in enumerate(self.value)]
+        return [
+            JsonNode(item, self.file, f"{self.place}[{i}]") for i, item in enumerate(self.value)
+        ]
 
     def number(self) -> float:
         if type(self.value) not in (int, float) or not abs(self.value) < 1e300:
@@ -44,18 +46,20 @@ class Node:
         """On one line, and safe to show."""
         if not isinstance(self.value, str | int | float):
             raise self._wrong("text")
-        return plain(label(self.value).strip())
+        return printable(label(self.value).strip())
 
     def facts(self, **own_names: str) -> dict[str, Any]:
         """An object's plain values, as environment.toml can hold them, some under new names."""
         return {
-            own_names.get(key, plain(key)): plain(value) if isinstance(value, str) else value
+            own_names.get(key, printable(key)): printable(value)
+            if isinstance(value, str)
+            else value
             for key, value in self.table().items()
             if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
         }
 
     def problem(self, what: str, remedy: str = "Export the file again.") -> InputError:
-        return refusal(f"{self.file}, {self.place}".removesuffix(", "), what, remedy)
+        return input_error(f"{self.file}, {self.place}".removesuffix(", "), what, remedy)
 
     def _wrong(self, wanted: str) -> InputError:
         if self.value is None:

@@ -15,18 +15,18 @@ from tuiexp.design.points import design_points
 from tuiexp.design.reading import RESULT_COLUMNS, read_design
 from tuiexp.design.status import FAILED, OK, TIMEOUT
 from tuiexp.design.writing import to_document
-from tuiexp.errors import InputError, pick, refusal
-from tuiexp.importers.factor_columns import Column
+from tuiexp.errors import InputError, input_error, require_name
+from tuiexp.importers.factor_columns import FactorColumn
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.rows import Rows
 from tuiexp.store.trials import Trials, in_order
-from tuiexp.text import counted, plain
+from tuiexp.text import counted, printable
 
 Codes = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedTrials:
     format: str
     trials: Trials
     notes: Sequence[str] = ()
@@ -39,7 +39,7 @@ class Measurements:
     """Columns with an entry for each trial, in the file's order."""
 
     file: Path
-    factors: Mapping[str, Column]
+    factors: Mapping[str, FactorColumn]
     values: Mapping[Indicator, Floats]
     status: NDArray[np.uint8]
     trial: Codes | None = None
@@ -48,7 +48,7 @@ class Measurements:
     """run_order and host."""
     notes: list[str] = field(default_factory=list)
 
-    def imported(self, format: str, environment: Mapping[str, Any] | None = None) -> Imported:
+    def imported(self, format: str, environment: Mapping[str, Any] | None = None) -> ImportedTrials:
         point = combinations(list(self.factors.values()), len(self.status))
         sizes = np.bincount(point)
         trial = _counted_off(point, sizes) if self.trial is None else self.trial
@@ -61,7 +61,7 @@ class Measurements:
         rows = Rows(point.astype(np.int32), trial, self.status, columns | dict(self.extras))
         indicators = {one.name: one for one in self.values}
         trials = Trials(design, design_points(design), indicators, in_order(rows, len(sizes)))
-        return Imported(format, trials, self.notes, environment or {})
+        return ImportedTrials(format, trials, self.notes, environment or {})
 
     def _design(self, point: Codes, *, paired: bool) -> Design:
         count = int(point.max()) + 1
@@ -77,8 +77,8 @@ class Measurements:
                 tuple({name: c.levels[c.codes[row]] for name, c in columns.items()} for row in rows)
             )
         return Design(
-            question=f"What do the trials in {plain(self.file.name)} show?",
-            imported=plain(self.file.name),
+            question=f"What do the trials in {printable(self.file.name)} show?",
+            imported=printable(self.file.name),
             indicators=tuple(one.name for one in self.values),
             paired=paired,
             factors=factors,
@@ -123,10 +123,10 @@ class Measurements:
 
 def too_many_points(where: str, richest: str) -> InputError:
     remedy = f"If '{richest}' is no factor, add it to --indicators or delete that column."
-    return refusal(where, f"the factors make over {MAX_POINTS:,} design points", remedy)
+    return input_error(where, f"the factors make over {MAX_POINTS:,} design points", remedy)
 
 
-def combinations(columns: Sequence[Column], count: int) -> Codes:
+def combinations(columns: Sequence[FactorColumn], count: int) -> Codes:
     """Numbers each trial's combination of levels from 0, in the order of a full factorial."""
     found, span = np.zeros(count, np.int64), 1
     for column in columns:
@@ -136,10 +136,14 @@ def combinations(columns: Sequence[Column], count: int) -> Codes:
     return np.unique(found, return_inverse=True)[1]
 
 
-def chosen(offered: Mapping[Indicator, Floats], wanted: Sequence[str]) -> dict[Indicator, Floats]:
+def chosen_indicators(
+    offered: Mapping[Indicator, Floats], wanted: Sequence[str]
+) -> dict[Indicator, Floats]:
     """The indicators that --indicators names, or all of them."""
     by_name = {indicator.name: indicator for indicator in offered}
-    names = [pick(word, by_name, "--indicators", "indicator") for word in wanted] or list(by_name)
+    names = [require_name(word, by_name, "--indicators", "indicator") for word in wanted] or list(
+        by_name
+    )
     return {by_name[name]: offered[by_name[name]] for name in names}
 
 

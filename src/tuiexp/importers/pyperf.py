@@ -8,8 +8,8 @@ import numpy as np
 
 from tuiexp.design.indicator import WALL_TIME, Indicator
 from tuiexp.importers.factor_columns import column_of
-from tuiexp.importers.json_node import Node
-from tuiexp.importers.measurements import Imported, Measurements, chosen
+from tuiexp.importers.json_node import JsonNode
+from tuiexp.importers.measurements import ImportedTrials, Measurements, chosen_indicators
 
 _INDICATORS = {
     "second": replace(WALL_TIME, help="elapsed time of one loop, averaged over a process"),
@@ -24,7 +24,7 @@ _MACHINE = {
 }
 
 
-def read_pyperf(export: Node, wanted: Sequence[str]) -> Imported:
+def read_pyperf(export: JsonNode, wanted: Sequence[str]) -> ImportedTrials:
     names: list[str] = []
     means, described = [], []
     for benchmark in export["benchmarks"].entries():
@@ -44,7 +44,7 @@ def read_pyperf(export: Node, wanted: Sequence[str]) -> Imported:
     measurements = Measurements(
         export.file,
         {"benchmark": column_of(names)},
-        chosen({_INDICATORS[units[0]]: np.array(means)}, wanted),
+        chosen_indicators({_INDICATORS[units[0]]: np.array(means)}, wanted),
         np.zeros(len(means), np.uint8),
         notes=["A trial is the mean of one process's values, without its warm-ups."],
     )
@@ -52,6 +52,6 @@ def read_pyperf(export: Node, wanted: Sequence[str]) -> Imported:
     return measurements.imported("pyperf", {"machine": shared})
 
 
-def _values(run: Node) -> list[float]:
+def _values(run: JsonNode) -> list[float]:
     values = run["samples" if run.has("samples") else "values"]  # their name in old files
     return [value.number() for value in values.entries()] if values.value else []

@@ -3,7 +3,7 @@
 import signal
 
 
-def ending(code: int) -> str:
+def describe_exit(code: int) -> str:
     """`code` is an exit status, or minus the signal that ended it."""
     if code >= 0:
         return f"exited with status {code}"

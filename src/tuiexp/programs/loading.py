@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tuiexp.design.model import Design
 from tuiexp.errors import RunError
-from tuiexp.files import own_folder
+from tuiexp.files import writable_folder
 from tuiexp.programs.interface import Program, Session
 
 _CLOCKS = Path(__file__).parent.parent / "clocks.py"
@@ -40,7 +40,7 @@ def load(design: Design, program: Program) -> Session:
         # numba notices an edit to a function's own file, but not to the helpers it calls.
         key = source_hash([*program.sources(), _CLOCKS])[:20]
         os.environ["NUMBA_CACHE_DIR"] = str(
-            own_folder(user_cache_path("tuiexp"), _ROOM) / "numba" / key
+            writable_folder(user_cache_path("tuiexp"), _ROOM) / "numba" / key
         )
     try:
         if program.uses_directory(design):

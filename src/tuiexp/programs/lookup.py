@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tuiexp.design.model import Design
-from tuiexp.errors import match_name, refusal, suggest
+from tuiexp.errors import input_error, match_name, suggest
 from tuiexp.programs.builtin.catalogue import MODULES, built_in
 from tuiexp.programs.interface import Program
 
@@ -17,18 +17,18 @@ def named_program(name: str, directory: Path) -> Program:
     if known := match_name(name.replace("_", "-"), MODULES):
         return built_in(known)
     remedy = f"{suggest(name, MODULES)} A function of your own is written file.py:function."
-    raise refusal("program", f"unknown program '{name}'", remedy)
+    raise input_error("program", f"unknown program '{name}'", remedy)
 
 
 def program_of(design: Design) -> Program:
     if design.imported:
         what = f"these trials were imported from {design.imported}, so there is nothing to run"
-        raise refusal("imported", what, "Measure more with the tool that they came from.")
+        raise input_error("imported", what, "Measure more with the tool that they came from.")
     if design.command:
         from tuiexp.programs.command import CommandProgram
 
         return CommandProgram(design, design.command)
     if not design.program:
         remedy = f"Choose a built-in ({', '.join(MODULES)}), file.py:function, or a command."
-        raise refusal("program", "there is nothing to run", remedy)
+        raise input_error("program", "there is nothing to run", remedy)
     return named_program(design.program, design.directory)

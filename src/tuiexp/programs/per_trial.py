@@ -18,20 +18,20 @@ from tuiexp.design.model import Argument, Design
 from tuiexp.programs.batch import STARTED, Batch, Outcome
 from tuiexp.programs.generators import generator, seed_words
 from tuiexp.programs.interface import Session
-from tuiexp.programs.results import TrialError, Wanted, as_answer, as_number, lookup
+from tuiexp.programs.results import RequiredOutputs, TrialError, as_answer, as_number, lookup
 
 Trial = Callable[[Mapping[str, Argument], np.random.Generator], Any]
 _PACKAGE = str(Path(__file__).parent.parent)
 
 
-class PerTrial(Session):
+class PerTrialSession(Session):
     """`trial(settings, rng)` returns its indicators by name, or the one that was asked for.
 
     The call is timed, unless the result has times of its own. An exception fails that trial.
     """
 
     def __init__(self, design: Design, trial: Trial) -> None:
-        self._trial, self._timed, self._wanted = trial, design.timed, Wanted(design)
+        self._trial, self._timed, self._wanted = trial, design.timed, RequiredOutputs(design)
         self._clocked = any(name in CLOCKED for name in design.indicators)
         self._compiled = False
 
@@ -50,7 +50,7 @@ class PerTrial(Session):
                         outcome.progress[STARTED] = time.monotonic_ns()
                         self._measure(self.call(batch, row, words[row]), row, outcome)
                 except (Exception, SystemExit) as error:
-                    outcome.fail(row, describe(error))
+                    outcome.fail(row, describe_exception(error))
 
     def _measure(self, call: Callable[[], Any], row: int, outcome: Outcome) -> None:
         wanted = self._wanted
@@ -103,7 +103,7 @@ def _children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def describe(error: BaseException) -> str:
+def describe_exception(error: BaseException) -> str:
     """The exception on one line, then the frames of the user's code that led to it."""
     if isinstance(error, TrialError):
         return str(error)

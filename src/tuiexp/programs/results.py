@@ -21,7 +21,7 @@ class TrialError(Exception):
     """This trial failed, and the message says all there is to say."""
 
 
-class Wanted:
+class RequiredOutputs:
     """The outputs that a design needs from each trial."""
 
     def __init__(self, design: Design, measured: tuple[str, ...] = CLOCKED) -> None:

@@ -9,23 +9,23 @@ from typing import Any
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.formula import read_formula
-from tuiexp.design.indicator import MEASURED, Indicator, own_indicator
+from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 from tuiexp.design.levels import typed_value
 from tuiexp.design.model import Argument, Design, Factor
 from tuiexp.design.reading import KEYS, MISPLACED, Vocabulary, read_design, read_directory
-from tuiexp.design.toml_fields import Fields, is_utf8, shown
-from tuiexp.errors import InputError, Problem, refusal, suggest
+from tuiexp.design.toml_fields import TomlFields, is_utf8, shown
+from tuiexp.errors import InputError, Problem, input_error, suggest
 from tuiexp.programs.interface import Parameter, Program
 from tuiexp.programs.lookup import named_program, program_of
 
 _TYPE_WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
-def conform(
+def validate_design(
     document: Mapping[str, Any], folder: Path
 ) -> tuple[Design, Program | None, list[Problem]]:
     """The design with defaults filled in, its program if that can be found, and all problems."""
-    top = Fields(document, [], known=KEYS)
+    top = TomlFields(document, [], known=KEYS)
     program, unfound = None, []
     try:
         if name := top.text("program"):
@@ -70,12 +70,12 @@ def indicators_of(design: Design, program: Program) -> list[Indicator]:
         # What is known of a user's own indicator is a guess from its name, and a unit beats that.
         declared = {i.name: i for i in MEASURED if i.name in declared}
     return [
-        declared.get(name) or own_indicator(name, design.units.get(name, ""))
+        declared.get(name) or infer_indicator(name, design.units.get(name, ""))
         for name in design.indicators
     ]
 
 
-def accepts(parameter: Parameter) -> str:
+def describe_accepted(parameter: Parameter) -> str:
     """What a parameter takes, in words: "a whole number from 1"."""
     if parameter.choices:
         return ", ".join(parameter.choices) + (", or a file" if parameter.file else "")
@@ -139,7 +139,9 @@ def _with_parameters(design: Design, program: Program, problems: list[Problem]) 
             elif name in fixed:
                 fixed[name] = _checked(fixed[name], parameter, where, design.directory)
             elif parameter.required:
-                raise refusal(where, f"{program.name} needs '{name}'", "Give it a value or levels.")
+                raise input_error(
+                    where, f"{program.name} needs '{name}'", "Give it a value or levels."
+                )
             elif parameter.default is not None and name not in design.indicators:
                 fixed[name] = parameter.default
         except InputError as error:
@@ -159,13 +161,14 @@ def _checked_factor(factor: Factor, parameter: Parameter, where: str, directory:
 def _check_noise(drawn: Distribution, parameter: Parameter, where: str, directory: Path) -> None:
     if parameter.type is int and not drawn.discrete:
         what = f"'{parameter.name}' is a whole number, and {drawn} draws decimals"
-        raise refusal(where, what, "Use integer, zipf or choice.")
+        raise input_error(where, what, "Use integer, zipf or choice.")
     for value in drawn.extremes:
         try:
             _checked(value, parameter, where, directory)
         except InputError:
-            remedy = f"It takes {accepts(parameter)}: choose a distribution that stays within that."
-            raise refusal(where, f"{drawn} can draw {shown(value)}", remedy) from None
+            accepted = describe_accepted(parameter)
+            remedy = f"It takes {accepted}: choose a distribution that stays within that."
+            raise input_error(where, f"{drawn} can draw {shown(value)}", remedy) from None
 
 
 def _checked(value: Argument, parameter: Parameter, where: str, directory: Path) -> Any:
@@ -183,14 +186,16 @@ def _checked(value: Argument, parameter: Parameter, where: str, directory: Path)
         remedy = f"Paths start at {directory}."
         if parameter.choices:
             remedy = f"{suggest(value, parameter.choices)} {remedy}"
-        raise refusal(where, f"there is no file {shown(value)}", remedy)
+        raise input_error(where, f"there is no file {shown(value)}", remedy)
     if parameter.choices:
         what = f"{shown(value)} is not a choice of '{parameter.name}'"
-        raise refusal(where, what, suggest(str(value), parameter.choices))
+        raise input_error(where, what, suggest(str(value), parameter.choices))
     fits = wanted is None or type(value) is wanted or (wanted is float and type(value) is int)
     if fits and isinstance(value, int | float):
         least = -math.inf if parameter.minimum is None else parameter.minimum
         fits = least <= value <= (math.inf if parameter.maximum is None else parameter.maximum)
     if not fits:
-        raise refusal(where, f"{shown(value)} doesn't fit", f"Give {accepts(parameter)}.")
+        raise input_error(
+            where, f"{shown(value)} doesn't fit", f"Give {describe_accepted(parameter)}."
+        )
     return value

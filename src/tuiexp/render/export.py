@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from tuiexp.analysis.answer import Heatmap, Plot, Table
-from tuiexp.errors import refusal
-from tuiexp.render.style import Look
+from tuiexp.errors import input_error
+from tuiexp.render.style import DrawingStyle
 from tuiexp.store import folder, state
 from tuiexp.store.csv_cells import csv_line
 
@@ -33,16 +33,16 @@ def csv_lines(table: Table) -> Iterator[str]:
 def plot_text(plot: Plot | Heatmap, style: str, size: tuple[int, int] = _TEXT_SIZE) -> str:
     from tuiexp.render.plotting.plot import draw_plot, height_for
 
-    lines = draw_plot(plot, size[0], height_for(plot, *size), Look(style, colour=False))
+    lines = draw_plot(plot, size[0], height_for(plot, *size), DrawingStyle(style, colour=False))
     return "".join(f"{line.plain.rstrip()}\n" for line in lines)
 
 
 def check_plot_path(path: Path) -> None:
     if path.suffix.lower() not in (".txt", *FIGURE_SUFFIXES):
-        raise refusal(str(path), "the name must end in .txt, .pdf, .png or .svg")
+        raise input_error(str(path), "the name must end in .txt, .pdf, .png or .svg")
     if path.suffix.lower() != ".txt" and not has_matplotlib():
         remedy = 'Save it as .txt, or install tuiexp with its extra: pip install ".[figures]"'
-        raise refusal(str(path), "a figure needs matplotlib", remedy)
+        raise input_error(str(path), "a figure needs matplotlib", remedy)
 
 
 def plot_bytes(plot: Plot | Heatmap, path: Path, style: str) -> bytes:
@@ -59,7 +59,7 @@ def save(path: Path, data: bytes, *, overwrite: bool = False) -> None:
     with writing(path):
         real = path.resolve()
         if real.name in _OF_A_RUN and folder.is_run(real.parent):
-            raise refusal(str(path), "this is part of a run", "Choose another name.")
+            raise input_error(str(path), "this is part of a run", "Choose another name.")
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb" if overwrite else "xb") as file:
             file.write(data)
@@ -72,9 +72,9 @@ def writing(path: Path) -> Iterator[None]:
     except OSError as error:
         if isinstance(error, FileExistsError) and path.exists():
             remedy = "Choose another name, or replace it with --force."
-            raise refusal(str(path), "this exists already", remedy) from None
+            raise input_error(str(path), "this exists already", remedy) from None
         remedy = "Choose a place that you can write to."
-        raise refusal(str(path), f"can't be written: {error.strerror}", remedy) from None
+        raise input_error(str(path), f"can't be written: {error.strerror}", remedy) from None
 
 
 def free_path(path: Path) -> Path:

@@ -14,13 +14,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.render.plotting.heatmap import shaded_by_log
 from tuiexp.render.plotting.marks import Marks, lanes, marked_places, marks_of
 from tuiexp.render.plotting.scales import compact
 from tuiexp.render.style import GREY
 from tuiexp.stats.estimate import Floats
-from tuiexp.text import number, plain, scale_for
+from tuiexp.text import number, printable, scale_for
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
@@ -57,12 +57,12 @@ def figure_bytes(plot: Plot | Heatmap, suffix: str) -> bytes:
             figure.savefig(data, format=suffix)
         except (ValueError, OverflowError) as error:
             what = f"matplotlib can't draw these values ({error})"
-            raise refusal(plot.title, what, "Save the plot as .txt.") from None
+            raise input_error(plot.title, what, "Save the plot as .txt.") from None
     return data.getvalue()
 
 
 def _short(text: str, most: int = 32) -> str:
-    text = plain(text)
+    text = printable(text)
     return text if len(text) <= most else f"{text[: most - 11]}...{text[-8:]}"
 
 
@@ -82,7 +82,7 @@ class _Units:
 
     def dress(self, ruler: Any) -> None:
         name = _short(self.axis.label.removesuffix(f" ({self.axis.unit})"), 60)
-        ruler.set_label_text(f"{name} ({plain(self.unit)})" if self.unit else name)
+        ruler.set_label_text(f"{name} ({printable(self.unit)})" if self.unit else name)
         if names := self.axis.categories:
             shown = range(0, len(names), math.ceil(len(names) / _MOST_LABELS))
             ruler.set_ticks(list(shown), [_short(names[index]) for index in shown])
@@ -167,7 +167,7 @@ def _heatmap(figure: Figure, axes: Axes, heatmap: Heatmap) -> None:
     log = shaded_by_log(cells.min(), cells.max())
     norm = "log" if log else "linear"
     image = axes.imshow(cells / divisor, norm=norm, aspect="auto", interpolation="nearest")
-    figure.colorbar(image, label=plain(unit))
+    figure.colorbar(image, label=printable(unit))
     _Units(heatmap.x, []).dress(axes.xaxis)
     _Units(heatmap.y, []).dress(axes.yaxis)
     for row, column in np.argwhere(~np.ma.getmaskarray(cells)) if max(cells.shape) < 10 else ():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from tuiexp.text import plain
+from tuiexp.text import printable
 
 # An underscore inside a word, and a bracket that opens no link, mean nothing and stay readable.
 _MEANINGFUL = re.compile(
@@ -14,13 +14,13 @@ _NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 
 def escaped(text: object) -> str:
     """One line that shows as typed."""
-    return _NUMBERED.sub(r"\1\\\2", _MEANINGFUL.sub(r"\\\g<0>", plain(text).strip()))
+    return _NUMBERED.sub(r"\1\\\2", _MEANINGFUL.sub(r"\\\g<0>", printable(text).strip()))
 
 
 def fenced(text: str, language: str = "text") -> str:
     """No run of backticks inside can close the block."""
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return "\n".join([fence + language, *map(plain, text.rstrip().split("\n")), fence])
+    return "\n".join([fence + language, *map(printable, text.rstrip().split("\n")), fence])
 
 
 def table(titles: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[bool] = ()) -> str:

@@ -16,7 +16,7 @@ from tuiexp.design.file import document_text
 from tuiexp.design.model import Design, Factor
 from tuiexp.design.points import describe_plan
 from tuiexp.design.writing import to_document
-from tuiexp.errors import InputError, refusal
+from tuiexp.errors import InputError, input_error
 from tuiexp.render import markdown
 from tuiexp.render.export import free_path, has_matplotlib, plot_bytes, plot_text, save
 from tuiexp.render.markdown import escaped, fenced
@@ -76,7 +76,7 @@ def write_report(
     """Figures go in a new folder beside the report, if matplotlib is there."""
     if os.path.exists(path) and not overwrite:
         remedy = "Choose another name, or replace it with --force."
-        raise refusal(str(path), "this exists already", remedy)
+        raise input_error(str(path), "this exists already", remedy)
     folder = free_path(path.with_name(f"{path.stem.replace('.', '-')}-figures"))
     images = _Figures(folder if figures and has_matplotlib() else None)
     text = report_text(runs, trials, views, images)

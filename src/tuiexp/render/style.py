@@ -80,7 +80,7 @@ _GLYPHS = {
 
 
 @dataclass(frozen=True)
-class Look:
+class DrawingStyle:
     style: str = "braille"
     colour: bool = True
     palette: tuple[str, ...] = ("cyan", "yellow", "magenta", "green", "red", "blue")

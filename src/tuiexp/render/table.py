@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from rich.cells import cell_len
 
 from tuiexp.analysis.answer import Column, Row, Table
-from tuiexp.render.style import Look
-from tuiexp.render.text_fitting import abridger, clipped, padded
-from tuiexp.text import plain
+from tuiexp.render.style import DrawingStyle
+from tuiexp.render.text_fitting import clipped, name_shortener, padded
+from tuiexp.text import printable
 
 _NARROWEST = 12
 """Text columns are not cut below this. Numbers are never cut."""
@@ -20,10 +20,10 @@ Widths = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnLayout:
     columns: tuple[tuple[Column, int], ...]
     gap: int
-    look: Look
+    drawing: DrawingStyle
 
     @property
     def width(self) -> int:
@@ -35,7 +35,7 @@ class Layout:
     def line(self, row: Row) -> str:
         return self._line(column.show(row) for column, _ in self.columns)
 
-    def part(self, skipped: int, room: int) -> "Layout":
+    def part(self, skipped: int, room: int) -> "ColumnLayout":
         """The whole columns that fit, after so many are skipped."""
         shown = replace(self, columns=self.columns[skipped:])
         while shown.width > room and len(shown.columns) > 1:
@@ -44,9 +44,9 @@ class Layout:
 
     def _line(self, cells: Iterable[str]) -> str:
         return (" " * self.gap).join(
-            padded(plain(text), width, right=True)
+            padded(printable(text), width, right=True)
             if column.numeric
-            else padded(clipped(text, width, self.look), width)
+            else padded(clipped(text, width, self.drawing), width)
             for text, (column, width) in zip(cells, self.columns, strict=True)
         )
 
@@ -57,7 +57,7 @@ def sampled(table: Table) -> range:
 
 def natural_widths(table: Table, rows: Sequence[Row]) -> Widths:
     def widest(title: str, show: Callable[[Row], str]) -> int:
-        return max(cell_len(plain(text)) for text in (title, *map(show, rows)))
+        return max(cell_len(printable(text)) for text in (title, *map(show, rows)))
 
     full = [widest(column.title, column.show) for column in table.columns]
     return [
@@ -69,14 +69,18 @@ def natural_widths(table: Table, rows: Sequence[Row]) -> Widths:
     ]
 
 
-def fit_columns(table: Table, widths: Widths, room: int | None, look: Look) -> Layout:
+def fit_columns(
+    table: Table, widths: Widths, room: int | None, drawing: DrawingStyle
+) -> ColumnLayout:
     """Use brief forms, drop spare columns, then cut long text, as far as there is too little room.
 
     What still doesn't fit is left to scroll or wrap.
     """
     columns = table.columns
     if room is None:
-        return Layout(tuple(zip(columns, (full for full, _ in widths), strict=True)), 3, look)
+        return ColumnLayout(
+            tuple(zip(columns, (full for full, _ in widths), strict=True)), 3, drawing
+        )
     # Very long names give way before any column does.
     longest = max(room // 2, _NARROWEST)
     kept = {at: w if columns[at].numeric else min(w, longest) for at, (_, w) in enumerate(widths)}
@@ -98,11 +102,13 @@ def fit_columns(table: Table, widths: Widths, room: int | None, look: Look) -> L
         kept[max(cuttable, key=kept.__getitem__)] -= 1
     forms = {at: _form(columns[at], width < widths[at][0]) for at, width in kept.items()}
     cut = [at for at in kept if kept[at] < widths[at][1]]
-    abridged = abridger((forms[at].show(table.rows[i]) for at in cut for i in sampled(table)), look)
+    abridged = name_shortener(
+        (forms[at].show(table.rows[i]) for at in cut for i in sampled(table)), drawing
+    )
     for at in cut:
         forms[at] = _abridging(forms[at], kept[at], abridged)
     shown = tuple((forms[at], width) for at, width in kept.items())
-    return Layout(shown, 3 if free() >= len(kept) else 2, look)
+    return ColumnLayout(shown, 3 if free() >= len(kept) else 2, drawing)
 
 
 def _abridging(column: Column, width: int, abridged: Callable[[str, int], str]) -> Column:

@@ -9,10 +9,10 @@ from rich.text import Text
 
 from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
 from tuiexp.render.plotting.plot import draw_plot, height_for
-from tuiexp.render.style import Look, colour_wanted, default_style
+from tuiexp.render.style import DrawingStyle, colour_wanted, default_style
 from tuiexp.render.table import fit_columns, natural_widths
 from tuiexp.render.text_fitting import rule
-from tuiexp.text import plain
+from tuiexp.text import printable
 
 MAX_ROWS = 60
 _WIDEST_PLOT = 120
@@ -27,30 +27,32 @@ def print_answer(
 ) -> None:
     """By default with its first plot. `whole` says where to find rows that are cut."""
     terminal = sys.stdout.isatty()
-    look = Look(style or default_style(), colour=terminal and colour_wanted())
+    drawing = DrawingStyle(style or default_style(), colour=terminal and colour_wanted())
     size = shutil.get_terminal_size((100, 24))
     width, height = min(size.columns, _WIDEST_PLOT), min(max(size.lines - 6, 10), 20)
     lines: list[Text] = []
     for table in (answer.table, *answer.more_tables):
         room = size.columns if terminal else None  # a file or a pipe gets every column
-        lines += [*_table_lines(table, room, width, look, whole), Text()] if table.rows else []
+        lines += [*_table_lines(table, room, width, drawing, whole), Text()] if table.rows else []
     for plot in answer.plots[:1] if plots is None else plots:
-        lines += [*draw_plot(plot, width, height_for(plot, width, height), look), Text()]
+        lines += [*draw_plot(plot, width, height_for(plot, width, height), drawing), Text()]
     # The answer comes last, where it stays in sight.
     lines += _wrapped(answer.method, size.columns, "dim", "Method: ")
     for note in answer.notes:
         lines += _wrapped(note, size.columns, "", "Note: ")
     lines += _wrapped(answer.sentence, size.columns if terminal else sys.maxsize, "bold")
-    text = _styled(lines, look) if terminal else "".join(f"{t.plain.rstrip()}\n" for t in lines)
+    text = _styled(lines, drawing) if terminal else "".join(f"{t.plain.rstrip()}\n" for t in lines)
     encoding = sys.stdout.encoding or "utf-8"
     sys.stdout.write(text.encode(encoding, "replace").decode(encoding))
     sys.stdout.flush()
 
 
-def _table_lines(table: Table, room: int | None, width: int, look: Look, whole: str) -> list[Text]:
+def _table_lines(
+    table: Table, room: int | None, width: int, drawing: DrawingStyle, whole: str
+) -> list[Text]:
     rows = [table.rows[index] for index in range(min(len(table.rows), MAX_ROWS))]
-    layout = fit_columns(table, natural_widths(table, rows), room and room - 1, look)
-    lines = [rule(table.title, width, look)] if table.title else []
+    layout = fit_columns(table, natural_widths(table, rows), room and room - 1, drawing)
+    lines = [rule(table.title, width, drawing)] if table.title else []
     lines += [Text(f" {layout.header()}", "bold"), *(Text(f" {layout.line(row)}") for row in rows)]
     if len(table.rows) > len(rows):
         lines.append(Text(f" ... and {len(table.rows) - len(rows):,} more rows; {whole}.", "dim"))
@@ -61,7 +63,7 @@ def _wrapped(text: str, width: int, style: str, lead: str = "") -> list[Text]:
     if not text:
         return []
     lines = textwrap.wrap(
-        lead + plain(text),
+        lead + printable(text),
         max(width, 20),
         subsequent_indent=" " * len(lead),
         break_on_hyphens=False,
@@ -69,10 +71,10 @@ def _wrapped(text: str, width: int, style: str, lead: str = "") -> list[Text]:
     return [Text(line, style) for line in lines]
 
 
-def _styled(lines: Sequence[Text], look: Look) -> str:
+def _styled(lines: Sequence[Text], drawing: DrawingStyle) -> str:
     from rich.console import Console
 
-    console = Console(no_color=not look.colour)
+    console = Console(no_color=not drawing.colour)
     with console.capture() as captured:
         console.print(Text("\n").join(lines), soft_wrap=True)
     return captured.get()

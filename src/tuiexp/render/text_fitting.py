@@ -7,16 +7,16 @@ from os.path import commonprefix
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from tuiexp.render.style import Look
-from tuiexp.text import plain
+from tuiexp.render.style import DrawingStyle
+from tuiexp.text import printable
 
 _KIN = 4
 """Names that begin, or end, with the same so many characters are of one family."""
 
 
-def clipped(text: str, width: int, look: Look) -> str:
+def clipped(text: str, width: int, drawing: DrawingStyle) -> str:
     """Safe to print, and at most `width` cells wide. Long names differ at either end."""
-    text = plain(text)
+    text = printable(text)
     if cell_len(text) <= width:
         return text
     if width < 2:
@@ -24,10 +24,10 @@ def clipped(text: str, width: int, look: Look) -> str:
     last_word = len(text) - text.rfind(" ")
     kept = last_word if last_word <= width // 2 else (width - 1) // 3
     tail = set_cell_size(text[::-1], kept)[::-1]
-    return set_cell_size(text, width - 1 - kept) + look.glyphs.ellipsis + tail
+    return set_cell_size(text, width - 1 - kept) + drawing.glyphs.ellipsis + tail
 
 
-def abridger(names: Iterable[str], look: Look) -> Callable[[str, int], str]:
+def name_shortener(names: Iterable[str], drawing: DrawingStyle) -> Callable[[str, int], str]:
     """Like `clipped`, but a name first loses the words that it shares with its whole family."""
     known = set(names)
     heads = _first_words(known)
@@ -36,11 +36,11 @@ def abridger(names: Iterable[str], look: Look) -> Callable[[str, int], str]:
 
     def abridged(name: str, width: int) -> str:
         head, tail = heads.get(name[:_KIN], ""), tails.get(name[::-1][:_KIN], "")[::-1]
-        if cell_len(plain(name)) > width and len(head) > 1 and name.startswith(head):
-            name = look.glyphs.ellipsis + name[min(len(head), len(name) - width // 3) :]
-        if cell_len(plain(name)) > width and len(tail) > 1 and name.endswith(tail):
-            name = name.removesuffix(tail) + look.glyphs.ellipsis
-        return clipped(name, width, look)
+        if cell_len(printable(name)) > width and len(head) > 1 and name.startswith(head):
+            name = drawing.glyphs.ellipsis + name[min(len(head), len(name) - width // 3) :]
+        if cell_len(printable(name)) > width and len(tail) > 1 and name.endswith(tail):
+            name = name.removesuffix(tail) + drawing.glyphs.ellipsis
+        return clipped(name, width, drawing)
 
     return abridged
 
@@ -62,18 +62,18 @@ def padded(text: str, width: int, *, right: bool = False) -> str:
     return gap + text if right else text + gap
 
 
-def rule(title: str, width: int, look: Look, aside: Text | None = None) -> Text:
+def rule(title: str, width: int, drawing: DrawingStyle, aside: Text | None = None) -> Text:
     """A line across, with a title at its left and, if given, `aside` at its right."""
-    dash = look.glyphs.across
+    dash = drawing.glyphs.across
     line = Text()
-    line.append(dash * 2, look.faint)
+    line.append(dash * 2, drawing.faint)
     if title:
-        title = plain(title)
+        title = printable(title)
         if cell_len(title) > width - 5:
-            title = set_cell_size(title, max(width - 6, 0)) + look.glyphs.ellipsis
+            title = set_cell_size(title, max(width - 6, 0)) + drawing.glyphs.ellipsis
         line.append(f" {title} ", "bold")
-    tail = Text.assemble(" ", aside, " ", (dash * 2, look.faint)) if aside else Text()
-    line.append(dash * (width - line.cell_len - tail.cell_len), look.faint)
+    tail = Text.assemble(" ", aside, " ", (dash * 2, drawing.faint)) if aside else Text()
+    line.append(dash * (width - line.cell_len - tail.cell_len), drawing.faint)
     line.append(tail)
     line.truncate(width)
     return line
@@ -81,4 +81,4 @@ def rule(title: str, width: int, look: Look, aside: Text | None = None) -> Text:
 
 def has_room(title: str, aside: Text, width: int) -> bool:
     """Whether `rule` can hold both."""
-    return cell_len(plain(title)) + aside.cell_len + 9 <= width
+    return cell_len(printable(title)) + aside.cell_len + 9 <= width

@@ -9,11 +9,13 @@ if os.fork():
 import json
 from pathlib import Path
 
-from tuiexp.runner.launch import Claimed, Options
+from tuiexp.runner.launch import LockedRun, RunOptions
 from tuiexp.runner.queue import run_queue
 from tuiexp.store.folder import Run
 
 order = json.loads(sys.argv[1])
 for _, lock in order["runs"]:
     os.set_inheritable(lock, False)
-run_queue([Claimed(Run(Path(p)), lock) for p, lock in order["runs"]], Options(**order["options"]))
+run_queue(
+    [LockedRun(Run(Path(p)), lock) for p, lock in order["runs"]], RunOptions(**order["options"])
+)

@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from tuiexp.store.folder import Run
-from tuiexp.store.state import read_order, write_state
+from tuiexp.store.state import read_request, write_state
 
 _HEARTBEAT = 5.0
 
 
-class Control:
+class RunControl:
     def __init__(
-        self, run: Run, signalled: Callable[[], str], watch: Callable[["Control"], None]
+        self, run: Run, signalled: Callable[[], str], watch: Callable[["RunControl"], None]
     ) -> None:
         """`signalled` names the signal that asked this process to end, if one has."""
         self.run, self.state = run, run.state()
@@ -31,7 +31,7 @@ class Control:
         """ "go", "pause" or "stop". Ask several times a second, whatever is being waited for."""
         self.update()
         self._watch(self)
-        return "stop" if self._signalled() else read_order(self.run.path)
+        return "stop" if self._signalled() else read_request(self.run.path)
 
     def stopping(self) -> bool:
         return self.order() == "stop"

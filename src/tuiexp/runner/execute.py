@@ -9,12 +9,12 @@ from contextlib import ExitStack, closing, suppress
 from typing import TYPE_CHECKING
 
 from tuiexp.design.writing import to_document
-from tuiexp.errors import InputError, RunError, os_trouble
+from tuiexp.errors import InputError, RunError, describe_os_error
 from tuiexp.programs.interface import Program
-from tuiexp.runner.control import Control
-from tuiexp.runner.launch import Options
-from tuiexp.runner.preflight import Inspection, free_memory, inspect
-from tuiexp.runner.timing_lock import Turn
+from tuiexp.runner.control import RunControl
+from tuiexp.runner.launch import RunOptions
+from tuiexp.runner.preflight import CheckedDesign, check_design, free_memory
+from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.store.folder import LOG
 from tuiexp.store.state import Status
 
@@ -26,7 +26,7 @@ _RESERVE = ".reserve"
 _WORKER_BYTES = 200_000_000
 
 
-def conduct(control: Control, options: Options) -> None:
+def execute_run(control: RunControl, options: RunOptions) -> None:
     """Whatever happens, the folder's state says so afterwards."""
     folder = control.run.path
     status: Status = "failed"
@@ -37,7 +37,7 @@ def conduct(control: Control, options: Options) -> None:
     except (RunError, InputError) as error:
         message = str(error)
     except OSError as error:
-        message = f"{os_trouble(error, folder)}. Mend that, then resume the run."
+        message = f"{describe_os_error(error, folder)}. Mend that, then resume the run."
     except Exception as error:
         message = f"a fault in tuiexp ({error!r}); the details are in {LOG}"
         with suppress(OSError), (folder / LOG).open("a") as log:
@@ -47,52 +47,52 @@ def conduct(control: Control, options: Options) -> None:
         control.update(status=status, message=message, seconds_left=-1.0, workers=0)
 
 
-def _run(control: Control, options: Options, stack: ExitStack) -> tuple[Status, str]:
+def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[Status, str]:
     run, local = control.run, not options.scheduler
-    turn = None
+    timing_lock = None
     if run.design.timed and local and options.wait:
-        turn = stack.enter_context(closing(Turn(str(run.path.resolve()))))
-    while not control.stopping() and turn and not turn.take():
-        control.update(message=f"waiting for the timed run {turn.holder()}")
+        timing_lock = stack.enter_context(closing(TimingLock(str(run.path.resolve()))))
+    while not control.stopping() and timing_lock and not timing_lock.take():
+        control.update(message=f"waiting for the timed run {timing_lock.holder()}")
         time.sleep(0.2)
     if control.stopping():
         return "stopped", control.why_stopped
     control.update(status="running", message="starting")
-    inspection = inspect(to_document(run.design), run.path, None, local=local)
-    program = inspection.require_sound()
+    checked = check_design(to_document(run.design), run.path, None, local=local)
+    program = checked.require_valid()
     stack.enter_context(program.set_up(run.design, control.stopping))
     if control.stopping():
         return "stopped", control.why_stopped
 
     # Workers load while this process loads the libraries that it writes with.
-    pool = _pool(inspection, program, options)
+    pool = _pool(checked, program, options)
     stack.callback(pool.close)
-    from tuiexp.runner.loop import Rounds
+    from tuiexp.runner.loop import RunLoop
     from tuiexp.runner.provenance import Provenance
-    from tuiexp.runner.recorder import Record
+    from tuiexp.runner.recorder import Recorder
 
     # On loading, polars takes over SIGINT, and would raise KeyboardInterrupt in mid-write.
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
     provenance = Provenance(run, program, local=local)
-    record = Record(run, hosts=not local)
-    stack.callback(record.writer.close)
-    rounds = Rounds(control, program, pool, record, provenance)
+    recorder = Recorder(run, hosts=not local)
+    stack.callback(recorder.writer.close)
+    rounds = RunLoop(control, program, pool, recorder, provenance)
     try:
-        ended = rounds.run(turn)
+        ended = rounds.run(timing_lock)
     except (RunError, OSError):
         with suppress(OSError):
             (run.path / _RESERVE).unlink()
             pool.close()
-            rounds.wind_up([], ended=False)
+            rounds.finish([], ended=False)
         raise
-    rounds.wind_up(pool.close(), ended=ended)
-    record.check_hope(ended=ended)
+    rounds.finish(pool.close(), ended=ended)
+    recorder.abort_if_all_failed(ended=ended)
     return ("finished", rounds.ending) if ended else ("stopped", control.why_stopped)
 
 
-def _pool(inspection: Inspection, program: Program, options: Options) -> "Pool":
-    design = inspection.design
+def _pool(checked: CheckedDesign, program: Program, options: RunOptions) -> "Pool":
+    design = checked.design
     if options.scheduler:
         from tuiexp.runner.cluster.pool import ClusterPool
 
@@ -102,13 +102,13 @@ def _pool(inspection: Inspection, program: Program, options: Options) -> "Pool":
 
     jobs = options.jobs
     if not jobs:
-        fitting = free_memory() // (inspection.memory + _WORKER_BYTES)
+        fitting = free_memory() // (checked.memory + _WORKER_BYTES)
         jobs = (
             1
             if design.timed or design.pin is not None
             else min(len(os.sched_getaffinity(0)), fitting)
         )
     pool = Pool()
-    for _ in range(max(min(jobs, inspection.trials), 1)):
+    for _ in range(max(min(jobs, checked.trials), 1)):
         pool.add(lambda: Supervisor(design, program, pool.imported))
     return pool

@@ -12,16 +12,16 @@ from pathlib import Path
 
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.writing import to_document
-from tuiexp.errors import InputError, refusal
+from tuiexp.errors import InputError, input_error
 from tuiexp.programs.validation import indicators_of
-from tuiexp.runner.preflight import Inspection, disk_problems, inspect, row_bytes
-from tuiexp.runner.provenance import check_unchanged, relocated
+from tuiexp.runner.preflight import CheckedDesign, check_design, disk_problems, row_bytes
+from tuiexp.runner.provenance import check_unchanged, relocated_design
 from tuiexp.store.folder import LOG, TRIALS, Run, create_run, emptied_on_failure
-from tuiexp.store.state import State, claim, write_state
+from tuiexp.store.state import State, lock_run, write_state
 
 
 @dataclass(frozen=True)
-class Options:
+class RunOptions:
     """How to run. None of these changes a count."""
 
     jobs: int | None = None
@@ -34,67 +34,67 @@ class Options:
     def __post_init__(self) -> None:
         if self.scheduler and not find_spec("distributed"):
             remedy = 'Install tuiexp with its extra: pip install ".[cluster]"'
-            raise refusal("--scheduler", "a cluster needs Dask", remedy)
+            raise input_error("--scheduler", "a cluster needs Dask", remedy)
 
 
 @dataclass(frozen=True)
-class Claimed:
+class LockedRun:
     """A queued run, and the lock that makes this process its only writer."""
 
     run: Run
     lock: int
 
 
-def begin(inspection: Inspection, out: Path | None = None, stem: str = "run") -> Claimed:
+def queue_new_run(checked: CheckedDesign, out: Path | None = None, stem: str = "run") -> LockedRun:
     """Make the folder of a new run: `out`, or one under results/ named after `stem`."""
-    program, design = inspection.require_sound(), inspection.design
+    program, design = checked.require_valid(), checked.design
     if design.seed is None:
         design = replace(design, seed=secrets.randbelow(2**31))
     if not program.uses_directory(design):
         design = replace(design, directory=Path())
     run = create_run(design, map(_measured, indicators_of(design, program)), out, stem)
     with emptied_on_failure(run.path):
-        lock = claim(run.path)
-        state = State("queued", total=inspection.trials, planned=design.trials)
+        lock = lock_run(run.path)
+        state = State("queued", total=checked.trials, planned=design.trials)
         if design.directory.is_absolute():
             state = replace(state, directory=os.path.relpath(design.directory, run.path.resolve()))
         write_state(run.path, state)
-    return Claimed(Run(run.path), lock)
+    return LockedRun(Run(run.path), lock)
 
 
-def reopen(run: Run, trials: int | None = None, options: Options | None = None) -> Claimed:
+def requeue_run(
+    run: Run, trials: int | None = None, options: RunOptions | None = None
+) -> LockedRun:
     """Make a run ready to go on, if asked to `trials` per point in all."""
     local = not (options and options.scheduler)
     if trials is not None and trials < run.design.trials:
         what = f"this run is already planned to {run.design.trials:,} trials per point"
-        raise refusal("--trials", what, "Give the new total, which must be larger.")
-    design = replace(relocated(run), trials=trials or run.design.trials)
-    inspection = inspect(to_document(design), run.path, None, local=local)
-    check_unchanged(run, design, inspection.require_sound(), local=local)
+        raise input_error("--trials", what, "Give the new total, which must be larger.")
+    design = replace(relocated_design(run), trials=trials or run.design.trials)
+    checked = check_design(to_document(design), run.path, None, local=local)
+    check_unchanged(run, design, checked.require_valid(), local=local)
     state = run.state()
     _require_as_written(run, state)
-    lock = claim(run.path)
+    lock = lock_run(run.path)
     try:
-        if problems := disk_problems(
-            (inspection.trials - state.done) * row_bytes(design), run.path
-        ):
+        if problems := disk_problems((checked.trials - state.done) * row_bytes(design), run.path):
             raise InputError(*problems)
         if design != run.design:
             run.write_design(design)
-        queued = replace(state, status="queued", message="", total=inspection.trials)
+        queued = replace(state, status="queued", message="", total=checked.trials)
         write_state(run.path, replace(queued, fixed_size=False, seconds_left=-1.0))
     except BaseException:
         os.close(lock)
         raise
-    return Claimed(Run(run.path), lock)
+    return LockedRun(Run(run.path), lock)
 
 
-def detach(queue: Sequence[Claimed], options: Options | None = None) -> None:
+def run_in_background(queue: Sequence[LockedRun], options: RunOptions | None = None) -> None:
     """Hand the runs, in order, to a process that outlives this one and its terminal."""
     import json
 
-    runs = [(str(claimed.run.path.resolve()), claimed.lock) for claimed in queue]
-    order = json.dumps({"runs": runs, "options": asdict(options or Options())})
+    runs = [(str(locked.run.path.resolve()), locked.lock) for locked in queue]
+    order = json.dumps({"runs": runs, "options": asdict(options or RunOptions())})
     with (queue[0].run.path / LOG).open("ab") as log:
         # The first process forks and ends at once, so that no zombie is left with the caller.
         subprocess.run(
@@ -102,12 +102,12 @@ def detach(queue: Sequence[Claimed], options: Options | None = None) -> None:
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            pass_fds=[claimed.lock for claimed in queue],
+            pass_fds=[locked.lock for locked in queue],
             start_new_session=True,
             check=True,
         )
-    for claimed in queue:
-        os.close(claimed.lock)
+    for locked in queue:
+        os.close(locked.lock)
 
 
 def _require_as_written(run: Run, state: State) -> None:
@@ -118,13 +118,13 @@ def _require_as_written(run: Run, state: State) -> None:
         and file.exists()
         and file.stat().st_size != state.bytes
     ):
-        from tuiexp.store.trial_reader import UNRESUMABLE, NotAsWritten, TrialScanner
+        from tuiexp.store.trial_reader import UNRESUMABLE, NotOriginalFile, TrialReader
 
         try:
-            for _ in TrialScanner(run).chunks():
+            for _ in TrialReader(run).chunks():
                 pass
-        except NotAsWritten:
-            raise refusal(str(file), *UNRESUMABLE) from None
+        except NotOriginalFile:
+            raise input_error(str(file), *UNRESUMABLE) from None
 
 
 def _measured(indicator: Indicator) -> Indicator:

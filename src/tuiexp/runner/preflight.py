@@ -12,7 +12,7 @@ from tuiexp.design.points import design_points
 from tuiexp.design.toml_fields import MAX_PROBLEMS
 from tuiexp.errors import InputError, Problem
 from tuiexp.programs.interface import Program
-from tuiexp.programs.validation import conform
+from tuiexp.programs.validation import validate_design
 from tuiexp.text import label, size
 
 _NUMBER_BYTES = 20
@@ -21,7 +21,7 @@ _LITTLE_MEMORY = 20_000_000
 
 
 @dataclass(frozen=True)
-class Inspection:
+class CheckedDesign:
     design: Design
     """As much as could be read, with the program's defaults filled in."""
     program: Program | None
@@ -37,21 +37,21 @@ class Inspection:
     def trials(self) -> int:
         return len(self.points) * self.design.trials
 
-    def require_sound(self) -> Program:
+    def require_valid(self) -> Program:
         if self.problems or self.program is None:
             raise InputError(*self.problems)
         return self.program
 
 
-def inspect(
+def check_design(
     document: Mapping[str, Any], folder: Path, out: Path | None = Path(), *, local: bool = True
-) -> Inspection:
+) -> CheckedDesign:
     """Check a design's document, whose file is in `folder`.
 
     The disk that would hold `out` must have room, unless that is None; and, if the trials are
     to be `local`, this machine must have the memory and processor they ask for.
     """
-    design, program, problems = conform(document, folder)
+    design, program, problems = validate_design(document, folder)
     points: list[Point] = []
     if not any(problem.where.startswith(("factors", "points", "format")) for problem in problems):
         try:
@@ -70,7 +70,7 @@ def inspect(
         problems.append(Problem("pin", f"CPU {design.pin} is not available here", remedy))
     if len(problems) > MAX_PROBLEMS:
         problems[MAX_PROBLEMS:] = [Problem("", "There are more problems", "Mend these first.")]
-    return Inspection(design, program, problems, points, disk, memory)
+    return CheckedDesign(design, program, problems, points, disk, memory)
 
 
 def row_bytes(design: Design) -> int:

@@ -12,7 +12,7 @@ from typing import Any
 from tuiexp.design.model import Command, Design, Outputs
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, Problem, RunError
-from tuiexp.files import located, modified
+from tuiexp.files import modified_time, resolve_path
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import file_hash, source_hash
 from tuiexp.store.folder import DESIGN, ENVIRONMENT, TRIALS, Run
@@ -48,10 +48,10 @@ def has_trials(run: Run) -> bool:
         return False
 
 
-def relocated(run: Run) -> Design:
+def relocated_design(run: Run) -> Design:
     """Its design, with the directory where its files are now if they came along with it."""
     design, way = run.design, run.state().directory
-    if not way or (here := located(way, run.path)) == design.directory:
+    if not way or (here := resolve_path(way, run.path)) == design.directory:
         return design
     files = [here / name for name in run.environment().get("files", {}) if not os.path.isabs(name)]
     came = all(map(os.path.exists, files)) if files else not os.path.isdir(design.directory)
@@ -106,7 +106,7 @@ class Provenance:
         self._run, design = run, run.design
         check_unchanged(run, design, program, local=local, set_up=True)
         watched = set(_files(design, program)) - set(program.sources())
-        self._stamps = {path: modified(path) for path in watched}
+        self._stamps = {path: modified_time(path) for path in watched}
         self._instances = watched and watched & _instances(design)
         if has_trials(run):
             self._facts = run.environment()
@@ -140,7 +140,7 @@ class Provenance:
         Raises RunError if it is an instance, since later trials measure something else.
         """
         for path, stamp in list(self._stamps.items()):
-            if (now := modified(path)) == stamp:
+            if (now := modified_time(path)) == stamp:
                 continue
             del self._stamps[path]
             name = _name(path, self._run.design)

@@ -6,43 +6,43 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from tuiexp.runner.control import Control
-from tuiexp.runner.execute import conduct
-from tuiexp.runner.launch import Claimed, Options
+from tuiexp.runner.control import RunControl
+from tuiexp.runner.execute import execute_run
+from tuiexp.runner.launch import LockedRun, RunOptions
 from tuiexp.store.folder import Run
-from tuiexp.store.state import State, read_order
+from tuiexp.store.state import State, read_request
 
 Watcher = Callable[[Run, State], None]
 
 
 def run_queue(
-    queue: Sequence[Claimed], options: Options, watcher: Watcher | None = None
+    queue: Sequence[LockedRun], options: RunOptions, watcher: Watcher | None = None
 ) -> list[State]:
     """Each run's last state. `watcher` is told the current one several times a second."""
-    locks = {claimed.run: claimed.lock for claimed in queue}
+    locks = {locked.run: locked.lock for locked in queue}
 
-    def release(control: Control) -> None:
+    def release(control: RunControl) -> None:
         os.close(locks.pop(control.run))
         if watcher:
             watcher(control.run, control.state)
 
-    def watch(current: Control) -> None:
+    def watch(current: RunControl) -> None:
         if watcher:
             watcher(current.run, current.state)
         for control in controls:
             if control is not current and control.run in locks:
                 with suppress(OSError):
-                    if read_order(control.run.path) == "stop":
+                    if read_request(control.run.path) == "stop":
                         control.update(status="stopped", message="")
                         os.close(locks.pop(control.run))
                     else:
                         control.update(message=f"waiting for {current.run.name}")
 
     with _signals_noted() as signals:
-        controls = [Control(claimed.run, lambda: "".join(signals[:1]), watch) for claimed in queue]
+        controls = [RunControl(locked.run, lambda: "".join(signals[:1]), watch) for locked in queue]
         for control in controls:
             if control.run in locks:
-                conduct(control, options)
+                execute_run(control, options)
                 release(control)
     return [control.state for control in controls]
 

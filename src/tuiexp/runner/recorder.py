@@ -6,35 +6,35 @@ import numpy as np
 
 from tuiexp.design.points import describe_point
 from tuiexp.design.status import FAILED
-from tuiexp.errors import RunError, refusal
+from tuiexp.errors import RunError, input_error
 from tuiexp.runner.agreement import Agreement
-from tuiexp.runner.schedule import Ledger
+from tuiexp.runner.schedule import CompletedTrials
 from tuiexp.runner.stopping import Stopping
-from tuiexp.runner.workers.task import Result, Task
+from tuiexp.runner.workers.task import Task, TaskResult
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.rows import HOST, ORDER, Rows, needed_columns, optional_columns
-from tuiexp.store.running_stats import Tally
+from tuiexp.store.running_stats import RunningStats
 from tuiexp.store.summary import SummaryWriter
-from tuiexp.store.trial_reader import UNRESUMABLE, NotAsWritten, TrialScanner
+from tuiexp.store.trial_reader import UNRESUMABLE, NotOriginalFile, TrialReader
 from tuiexp.store.trial_writer import TrialWriter
 
-_HOPELESS = 20
+_GIVE_UP_AFTER = 20
 """A run gives up when a whole round, and at least this many trials, have all failed."""
 
 
-class Record:
+class Recorder:
     def __init__(self, run: Run, *, hosts: bool) -> None:
         """With `hosts`, a timed run records where each trial ran."""
         self._run, design = run, run.design
-        self.tally = Tally(design, run.points)
-        self.stopping = Stopping(self.tally, run.indicators[design.indicators[0]])
-        self.ledger = Ledger(len(run.points))
+        self.stats = RunningStats(design, run.points)
+        self.stopping = Stopping(self.stats, run.indicators[design.indicators[0]])
+        self.completed = CompletedTrials(len(run.points))
         self.done = 0
         self._agreement = None
         if design.agree and design.rivals:
             self._agreement = Agreement(design, run.points, design.agree, design.rivals)
         self._failures, self._first_failure = 0, ""
-        self._summary = SummaryWriter(self.tally, run.indicators)
+        self._summary = SummaryWriter(self.stats, run.indicators)
         scanner = self._replay()
         wanted = {ORDER: design.timed, HOST: design.timed and hosts}
         fresh = [name for name in optional_columns(design) if wanted.get(name, True)]
@@ -42,7 +42,7 @@ class Record:
         self._columns = columns
         self.writer = TrialWriter(run, columns, scanner.end if self.done else 0)
 
-    def add(self, result: Result) -> None:
+    def add(self, result: TaskResult) -> None:
         if not len(rows := result.rows):
             return
         if ORDER in self._columns:
@@ -56,10 +56,10 @@ class Record:
             point = describe_point(self._run.design, self._run.points[rows.point[row]])
             self._first_failure = f"trial {rows.trial[row]} of {point}: {message}"
 
-    def check_hope(self, *, ended: bool = False) -> None:
+    def abort_if_all_failed(self, *, ended: bool = False) -> None:
         """Raises RunError if nothing but failures can be expected."""
-        enough = ended or self._failures >= max(len(self._run.points), _HOPELESS)
-        if enough and 0 < self.done == self.tally.statuses[:, FAILED].sum():
+        enough = ended or self._failures >= max(len(self._run.points), _GIVE_UP_AFTER)
+        if enough and 0 < self.done == self.stats.statuses[:, FAILED].sum():
             raise RunError(
                 f"all {self.done:,} trials failed; {self._first_failure or 'see failures.csv'}"
             )
@@ -74,18 +74,18 @@ class Record:
 
     def _count(self, rows: Rows) -> None:
         self.done += len(rows)
-        self.tally.add(rows)
+        self.stats.add(rows)
         self.stopping.note(rows)
         if self._agreement:
             self._agreement.check(rows)
 
-    def _replay(self) -> TrialScanner:
+    def _replay(self) -> TrialReader:
         """Go through the trials on disk as if they had just been run."""
         file = self._run.path / TRIALS
         try:
-            scanner = TrialScanner(self._run)
+            scanner = TrialReader(self._run)
             for rows in scanner.chunks():
-                if not self.ledger.add(Task(rows.point, rows.trial)):
+                if not self.completed.add(Task(rows.point, rows.trial)):
                     raise RunError(f"{file} holds a trial twice. Delete one of the two rows.")
                 while not (early := rows.trial <= self.stopping.checkpoint).all():
                     self._count(rows[early])
@@ -94,6 +94,6 @@ class Record:
                         break
                     self.pass_checkpoint()
                 self._count(rows)
-        except NotAsWritten:
-            raise refusal(str(file), *UNRESUMABLE) from None
+        except NotOriginalFile:
+            raise input_error(str(file), *UNRESUMABLE) from None
         return scanner

@@ -9,18 +9,18 @@ import numpy as np
 from tuiexp.design.points import describe_point
 from tuiexp.design.status import STATUS_WORDS
 from tuiexp.design.writing import to_document
-from tuiexp.errors import pick, refusal
+from tuiexp.errors import input_error, require_name
 from tuiexp.programs.batch import Batch, blank_outcome
 from tuiexp.programs.loading import load
-from tuiexp.runner.preflight import inspect
-from tuiexp.runner.provenance import relocated
-from tuiexp.runner.workers.draws import Draws
+from tuiexp.runner.preflight import check_design
+from tuiexp.runner.provenance import relocated_design
+from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.store.folder import Run
 from tuiexp.text import label
 
 
 @dataclass(frozen=True)
-class Replayed:
+class ReplayResult:
     status: str
     values: Mapping[str, float]
     message: str
@@ -31,23 +31,29 @@ def find_point(run: Run, assignments: Sequence[str]) -> int:
     design, matching = run.design, list(range(len(run.points)))
     for assignment in assignments:
         word, _, level = assignment.partition("=")
-        column = design.factor_names.index(pick(word, design.factor_names, "--at", "factor"))
-        level = pick(level, map(label, design.factors[column].levels), f"--at {word}", "level")
+        column = design.factor_names.index(
+            require_name(word, design.factor_names, "--at", "factor")
+        )
+        level = require_name(
+            level, map(label, design.factors[column].levels), f"--at {word}", "level"
+        )
         matching = [index for index in matching if label(run.points[index][column]) == level]
     if not matching:
-        raise refusal("--at", "no design point has these levels", "See summary.csv for the points.")
+        raise input_error(
+            "--at", "no design point has these levels", "See summary.csv for the points."
+        )
     if len(matching) > 1:
         example = describe_point(design, run.points[matching[0]])
         what = f"{len(matching):,} design points fit, such as {example}"
-        raise refusal("--at", what, "Give --at NAME=LEVEL for each factor.")
+        raise input_error("--at", what, "Give --at NAME=LEVEL for each factor.")
     return matching[0]
 
 
-def replay(run: Run, point: int, trial: int) -> Replayed:
+def replay(run: Run, point: int, trial: int) -> ReplayResult:
     """It runs the program as it is now, so a mend can be tried on the trial that failed."""
-    design = replace(relocated(run), timed=False)
-    program = inspect(to_document(design), run.path, None).require_sound()
-    draws = Draws(design, run.points)
+    design = replace(relocated_design(run), timed=False)
+    program = check_design(to_document(design), run.path, None).require_valid()
+    draws = TrialDraws(design, run.points)
     where = np.array([point], np.int32), np.array([trial])
     noise = draws.arguments(draws.noise(*where))
     batch = Batch([design.settings(p) for p in run.points], *where, draws.keys(*where), noise)
@@ -57,4 +63,4 @@ def replay(run: Run, point: int, trial: int) -> Replayed:
         session.echo = True
         session.run(batch, outcome)
     values = dict(zip(design.indicators, outcome.values[0].tolist(), strict=True))
-    return Replayed(STATUS_WORDS[outcome.status[0]], values, messages.get(0, ""))
+    return ReplayResult(STATUS_WORDS[outcome.status[0]], values, messages.get(0, ""))

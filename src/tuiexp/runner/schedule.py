@@ -8,7 +8,7 @@ from tuiexp.programs.random_streams import digest, mix, trial_keys
 from tuiexp.runner.workers.task import NO_TASK, Task
 
 
-class Ledger:
+class CompletedTrials:
     """The trials that a folder already holds. Workers finish out of order, so there are gaps."""
 
     def __init__(self, points: int) -> None:
@@ -38,8 +38,8 @@ class Ledger:
 
 
 class Schedule:
-    def __init__(self, design: Design, ledger: Ledger) -> None:
-        self._ledger, self._shuffled = ledger, design.timed
+    def __init__(self, design: Design, completed: CompletedTrials) -> None:
+        self._completed, self._shuffled = completed, design.timed
         self._salt = digest(design.seed, "order")
         self._backlog = NO_TASK
         self._round = 0
@@ -52,11 +52,11 @@ class Schedule:
         if self._backlog and self._round > limit:
             self._backlog = self._backlog[self._backlog.trial <= limit]
         while len(self._backlog) < size and len(active):
-            self._round = max(self._round, int(self._ledger.through[active].min()))
+            self._round = max(self._round, int(self._completed.through[active].min()))
             if self._round >= limit:
                 break
             count = min(-(-size // len(active)), limit - self._round)
-            self._backlog += self._ledger.lacking(self._rounds(active, self._round + 1, count))
+            self._backlog += self._completed.lacking(self._rounds(active, self._round + 1, count))
             self._round += count
         trial = self._backlog.trial
         if size < len(trial) and (whole_rounds or size >= len(active)):

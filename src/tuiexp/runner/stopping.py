@@ -12,7 +12,7 @@ from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import OK
 from tuiexp.stats.verdicts import SEQUENCE_FROM, UNDECIDED
 from tuiexp.store.rows import Rows
-from tuiexp.store.running_stats import Tally
+from tuiexp.store.running_stats import RunningStats
 
 _GROWTH = 1.1
 _LEAST, _LEAST_IF_ROUGH = 30, 100
@@ -21,19 +21,19 @@ _FEW_VALUES = 10
 
 
 class Stopping:
-    def __init__(self, tally: Tally, indicator: Indicator) -> None:
-        self._tally, self._indicator, self._rules = tally, indicator, tally.design.stop
-        self._block = tally.design.variance.block
-        self.active = np.arange(len(tally.points), dtype=np.int32)
+    def __init__(self, stats: RunningStats, indicator: Indicator) -> None:
+        self._stats, self._indicator, self._rules = stats, indicator, stats.design.stop
+        self._block = stats.design.variance.block
+        self.active = np.arange(len(stats.points), dtype=np.int32)
         """The points that are not settled."""
         first = SEQUENCE_FROM if self._rules.decided else _LEAST
         watching = self._rules.decided or self._rules.precision
         self.checkpoint = first * self._block if watching else np.iinfo(np.int64).max
-        self._values: list[set[float]] = [set() for _ in tally.points if self._rules.precision]
+        self._values: list[set[float]] = [set() for _ in stats.points if self._rules.precision]
 
     @property
     def due(self) -> bool:
-        counts = self._tally.statuses[self.active].sum(axis=1)
+        counts = self._stats.statuses[self.active].sum(axis=1)
         return bool(len(counts) and counts.min() >= self.checkpoint)
 
     def note(self, rows: Rows) -> None:
@@ -46,20 +46,20 @@ class Stopping:
 
     def check(self) -> None:
         """Settle what can be settled at this checkpoint, and move to the next."""
-        tally = self._tally
-        settled = np.zeros(len(tally.points), bool)
+        stats = self._stats
+        settled = np.zeros(len(stats.points), bool)
         if self._rules.precision:
-            means = tally.means(self._indicator.name)
+            means = stats.means(self._indicator.name)
             rough = np.array([len(values) <= _FEW_VALUES for values in self._values])
             least = np.where(rough | self._indicator.timed, _LEAST_IF_ROUGH, _LEAST)
             narrow = means.half_width() <= self._rules.precision * np.abs(means.mean)
             settled |= (means.count >= least) & (means.variance > 0) & narrow
-        if self._rules.decided and len(tally.a):
-            undecided = tally.verdicts(self._indicator, fixed_size=False).verdict == UNDECIDED
+        if self._rules.decided and len(stats.a):
+            undecided = stats.verdicts(self._indicator, fixed_size=False).verdict == UNDECIDED
             contested = np.zeros_like(settled)
-            contested[tally.a[undecided]] = contested[tally.b[undecided]] = True
+            contested[stats.a[undecided]] = contested[stats.b[undecided]] = True
             settled |= ~contested
-        tally.last[self.active[settled[self.active]]] = self.checkpoint
+        stats.last[self.active[settled[self.active]]] = self.checkpoint
         self.active = self.active[~settled[self.active]]
         observations = self.checkpoint // self._block
         ahead = [least for least in (_LEAST, _LEAST_IF_ROUGH) if least > observations]

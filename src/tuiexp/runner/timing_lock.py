@@ -6,15 +6,15 @@ from contextlib import suppress
 
 from platformdirs import user_state_path
 
-from tuiexp.files import own_folder
+from tuiexp.files import writable_folder
 from tuiexp.store.state import this_host
 
 
-class Turn:
+class TimingLock:
     def __init__(self, name: str) -> None:
         self._name, self._held = name, False
         # A home folder may be shared between machines, so the lock is named after this one.
-        path = own_folder(user_state_path("tuiexp")) / f"timing-{this_host()}.lock"
+        path = writable_folder(user_state_path("tuiexp")) / f"timing-{this_host()}.lock"
         self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
 
     def take(self) -> bool:

@@ -29,7 +29,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Model:
+class LinearModel:
     matrix: Floats
     """A row for each point. The first column is the mean."""
     terms: list[Term]
@@ -63,7 +63,7 @@ def trend(level: Indexes, count: int, degree: int) -> Floats:
     return np.array(powers[:, 1:], np.float64)
 
 
-def build_model(mains: Sequence[Floats], crossed: Sequence[Floats], most: int) -> Model:
+def build_model(mains: Sequence[Floats], crossed: Sequence[Floats], most: int) -> LinearModel:
     """Main effects, then interactions of `crossed` by order, up to `most` columns in all."""
     points = len(mains[0])
     candidates: list[tuple[tuple[int, ...], Floats]] = [
@@ -95,7 +95,7 @@ def build_model(mains: Sequence[Floats], crossed: Sequence[Floats], most: int) -
                 owners[0].aliases.append((sign, factors))
             elif owners or fresh.any():
                 lost.append(factors)
-    return Model(matrix[:, kept], terms, lost)
+    return LinearModel(matrix[:, kept], terms, lost)
 
 
 def _interactions(blocks: Sequence[Floats], used: int) -> Iterator[tuple[tuple[int, ...], Floats]]:
@@ -119,7 +119,7 @@ def _interactions(blocks: Sequence[Floats], used: int) -> Iterator[tuple[tuple[i
 class Decomposition:
     """Means as a sum of the model's terms. Each term is tested given all the others."""
 
-    def __init__(self, model: Model, means: Floats, counts: Floats) -> None:
+    def __init__(self, model: LinearModel, means: Floats, counts: Floats) -> None:
         self._model, self._counts = model, counts
         self._weighted = model.matrix.T * counts
         self._inverse = np.linalg.inv(self._weighted @ model.matrix)

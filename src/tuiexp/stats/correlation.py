@@ -12,18 +12,18 @@ from tuiexp.stats.groups import Indexes
 METHODS = ("Spearman", "Kendall", "Pearson")
 
 
-class Association(NamedTuple):
+class Correlation(NamedTuple):
     coefficient: float
     low: float
     high: float
     p: float
 
 
-def associations(x: Floats, y: Floats, units: Indexes, alpha: float) -> list[Association]:
+def correlations(x: Floats, y: Floats, units: Indexes, alpha: float) -> list[Correlation]:
     """One for each method. Pairs with the same number in `units` may be dependent."""
     count = len(x)
     if count < 3 or not (np.ptp(x) and np.ptp(y)):
-        return [Association(np.nan, np.nan, np.nan, np.nan)] * len(METHODS)
+        return [Correlation(np.nan, np.nan, np.nan, np.nan)] * len(METHODS)
     plain = _standard(x), _standard(y)
     ranks = _standard(stats.rankdata(x)), _standard(stats.rankdata(y))
     spearman = stats.spearmanr(x, y)
@@ -39,7 +39,7 @@ def associations(x: Floats, y: Floats, units: Indexes, alpha: float) -> list[Ass
         error = np.sqrt(inflation * variance / (count - lost)) if count > lost else np.nan
         z, half = np.arctanh(r), -error * stdtrit(df, alpha / 2)
         p = p if inflation == 1 else max(p, 2 * stdtr(df, -abs(z) / error))
-        found.append(Association(r, np.tanh(z - half), np.tanh(z + half), p))
+        found.append(Correlation(r, np.tanh(z - half), np.tanh(z + half), p))
     return found
 
 

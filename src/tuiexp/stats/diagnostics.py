@@ -14,7 +14,7 @@ LEAST = 10
 _LEAST_CORRELATION = 0.1
 
 
-class Oddities(NamedTuple):
+class Diagnostics(NamedTuple):
     """Each field has a number for each sample. A finding is 0 or NaN where it is not made."""
 
     skewness: Floats
@@ -34,13 +34,13 @@ class Oddities(NamedTuple):
     """The lag-1 autocorrelation, once extreme values are pulled in."""
 
 
-def oddities(samples: Groups, alpha: float) -> Oddities:
+def diagnose(samples: Groups, alpha: float) -> Diagnostics:
     """The values come in the order they were measured. `alpha` is shared among the samples."""
     from scipy.special import ndtri
 
     level = alpha / max(len(samples), 1) / 4
     z, far = -ndtri(level / 2), -ndtri(alpha / max(len(samples.values), 1) / 2)
-    return Oddities(*samples.map(lambda rows: _examine(rows, z, far), len(Oddities._fields)))
+    return Diagnostics(*samples.map(lambda rows: _examine(rows, z, far), len(Diagnostics._fields)))
 
 
 def _examine(matrix: Floats, z: float, far: float) -> list[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Indexes
 
-Model = Callable[[Floats, slice], Floats]
+Predictor = Callable[[Floats, slice], Floats]
 """From coefficients, the predictions of some rows."""
 BATCHES = 997
 _TRIED_ROWS = 5000
@@ -17,7 +17,7 @@ _ALL = slice(None)
 _NO_VALUE = "has no value in some trials, as with a zero under a log"
 
 
-class Unfittable(Exception):
+class FitError(Exception):
     """Its message says why, as the end of a sentence about the formula."""
 
 
@@ -35,10 +35,10 @@ class Fit:
     """Whether the model is a sum of terms, each times one coefficient."""
 
 
-def least_squares(model: Model, count: int, y: Floats, units: Indexes, alpha: float) -> Fit:
+def least_squares(model: Predictor, count: int, y: Floats, units: Indexes, alpha: float) -> Fit:
     """Fit `count` coefficients. Rows with the same number in `units` may be dependent."""
     if len(y) < count:
-        raise Unfittable(f"has {count} coefficients, which is more than there are trials")
+        raise FitError(f"has {count} coefficients, which is more than there are trials")
     tried = slice(None, None, -(-len(y) // _TRIED_ROWS))
     if linear := _is_linear(model, count, tried):
         start, slopes = np.zeros(count), _slopes(model, count, _ALL)
@@ -46,11 +46,11 @@ def least_squares(model: Model, count: int, y: Floats, units: Indexes, alpha: fl
         start, slopes = _descend(model, count, y, tried)
     target = y - model(start, _ALL)
     if not (np.isfinite(slopes).all() and np.isfinite(target).all()):
-        raise Unfittable(_NO_VALUE)
+        raise FitError(_NO_VALUE)
     scale = np.linalg.norm(slopes, axis=0)
     basis, triangle = np.linalg.qr(slopes / np.where(scale > 0, scale, 1))
     if np.abs(np.diag(triangle)).min() < 1e-9:
-        raise Unfittable("has terms that move in step here, so they can't be told apart")
+        raise FitError("has terms that move in step here, so they can't be told apart")
     inverse = np.linalg.inv(triangle) / scale[:, None]
     projected = basis.T @ target
     residuals, df = target - basis @ projected, len(y) - count
@@ -68,18 +68,18 @@ def least_squares(model: Model, count: int, y: Floats, units: Indexes, alpha: fl
     )
 
 
-def _slopes(model: Model, count: int, rows: slice) -> Floats:
+def _slopes(model: Predictor, count: int, rows: slice) -> Floats:
     base = model(np.zeros(count), rows)
     return np.array([model(unit, rows) - base for unit in np.eye(count)]).T
 
 
-def _is_linear(model: Model, count: int, rows: slice) -> bool:
+def _is_linear(model: Predictor, count: int, rows: slice) -> bool:
     probe = np.sqrt(np.arange(2.0, count + 2))
     expected = model(np.zeros(count), rows) + _slopes(model, count, rows) @ probe
     return bool(np.allclose(model(probe, rows), expected, 1e-9, 1e-12 * np.abs(expected).max()))
 
 
-def _descend(model: Model, count: int, y: Floats, tried: slice) -> tuple[Floats, Floats]:
+def _descend(model: Predictor, count: int, y: Floats, tried: slice) -> tuple[Floats, Floats]:
     """The coefficients of a nonlinear model, and its slopes there."""
     from scipy import optimize
 
@@ -101,9 +101,9 @@ def _descend(model: Model, count: int, y: Floats, tried: slice) -> tuple[Floats,
         start = min(rough, key=lambda found: found.cost).x
         found = optimize.least_squares(gaps, start, "3-point", x_scale="jac", args=(_ALL,))
     except ValueError:
-        raise Unfittable(_NO_VALUE) from None
+        raise FitError(_NO_VALUE) from None
     if not found.success:
-        raise Unfittable("can't be fitted: the search for its coefficients does not settle")
+        raise FitError("can't be fitted: the search for its coefficients does not settle")
     return found.x, found.jac * size
 
 

@@ -14,14 +14,14 @@ MAX_BATCHES = 250
 """A longer sample is dealt into this many batches, which are resampled whole."""
 
 
-class Resampled(NamedTuple):
+class ResampledInterval(NamedTuple):
     low: float
     high: float
     error: float
     bias: float
 
 
-NOTHING = Resampled(np.nan, np.nan, np.nan, np.nan)
+NOTHING = ResampledInterval(np.nan, np.nan, np.nan, np.nan)
 
 
 def _batch_sums(values: Floats) -> Floats:
@@ -29,16 +29,20 @@ def _batch_sums(values: Floats) -> Floats:
     return np.array([np.bincount(batch, power) for power in powers(values - values.mean())])
 
 
-def jackknife(values: Floats, statistic: Callable[[Floats], Any], alpha: float) -> Resampled:
+def jackknife(
+    values: Floats, statistic: Callable[[Floats], Any], alpha: float
+) -> ResampledInterval:
     """A t interval about the bias-corrected value. `statistic` takes sums of powers."""
     sums = _batch_sums(values)
     count, total = sums.shape[1], sums.sum(axis=1)
     pseudo = count * statistic(total) - (count - 1) * statistic(total[:, None] - sums)
     found = Estimate(count, pseudo.mean(), pseudo.var(ddof=1), count - 1)
-    return Resampled(*found.interval(alpha), found.error, statistic(total) - found.mean)
+    return ResampledInterval(*found.interval(alpha), found.error, statistic(total) - found.mean)
 
 
-def bootstrap(values: Floats, statistic: Callable[[Floats], Any], alpha: float) -> Resampled:
+def bootstrap(
+    values: Floats, statistic: Callable[[Floats], Any], alpha: float
+) -> ResampledInterval:
     """The BCa interval. `statistic` takes sums of powers."""
     from scipy import stats
 
@@ -53,10 +57,10 @@ def bootstrap(values: Floats, statistic: Callable[[Floats], Any], alpha: float) 
         )
     bias = found.bootstrap_distribution.mean() - statistic(sums.sum(axis=1))
     low, high = found.confidence_interval
-    return Resampled(low, high, found.standard_error, bias)
+    return ResampledInterval(low, high, found.standard_error, bias)
 
 
-def bootstrap_t(values: Floats, alpha: float) -> Resampled:
+def bootstrap_t(values: Floats, alpha: float) -> ResampledInterval:
     """For the mean of skewed values, where it covers better than t, percentile or BCa."""
     sums = _batch_sums(values)[:3]
     batches = sums.shape[1]
@@ -68,14 +72,16 @@ def bootstrap_t(values: Floats, alpha: float) -> Resampled:
         ends = np.quantile(shifts / errors, [1 - alpha / 2, alpha / 2], method="inverted_cdf")
     error = np.sqrt(variance(powers(values - values.mean()).sum(axis=1)) / len(values))
     low, high = values.mean() - ends * error
-    return Resampled(low, high, shifts.std(ddof=1), shifts.mean())
+    return ResampledInterval(low, high, shifts.std(ddof=1), shifts.mean())
 
 
-def bootstrap_quantile(values: Floats, share: float, alpha: float) -> Resampled:
+def bootstrap_quantile(values: Floats, share: float, alpha: float) -> ResampledInterval:
     """The percentile interval. A resample's k-th value is drawn directly, from its beta law."""
     ordered, count = np.sort(values), len(values)
     place = share * (count - 1)
     drawn = np.random.default_rng(0).beta(place + 1, count - place, RESAMPLES)
     found = ordered[np.minimum(drawn * count, count - 1).astype(np.intp)]
     low, high = np.quantile(found, [alpha / 2, 1 - alpha / 2], method="inverted_cdf")
-    return Resampled(low, high, found.std(ddof=1), found.mean() - np.quantile(ordered, share))
+    return ResampledInterval(
+        low, high, found.std(ddof=1), found.mean() - np.quantile(ordered, share)
+    )

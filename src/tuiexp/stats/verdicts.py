@@ -96,7 +96,7 @@ def judge(
     return Verdicts(verdict, mean - half, mean + half, adjusted)
 
 
-def unflattered(
+def withhold_if_incomplete(
     verdict: NDArray[np.str_], a_whole: Any, b_whole: Any, better: str | None
 ) -> NDArray[np.str_]:
     """Withdraw each verdict that a failure or timeout may have won.

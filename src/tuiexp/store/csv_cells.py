@@ -9,20 +9,20 @@ _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
-def guarded(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Text that already starts like guarded text is guarded too, so that reading is exact."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def unguarded(text: str) -> str:
-    return text[1:] if text.startswith("'") and guarded(text[1:]) == text else text
+def unescape_formula(text: str) -> str:
+    return text[1:] if text.startswith("'") and escape_formula(text[1:]) == text else text
 
 
 def cell(value: object) -> str:
     """A value as a CSV field. Floats read back bit for bit; None is empty."""
     if value is None:
         return ""
-    text = guarded(value) if isinstance(value, str) else label(value)
+    text = escape_formula(value) if isinstance(value, str) else label(value)
     # Semicolons and tabs separate fields too, in some countries' spreadsheets.
     return '"' + text.replace('"', '""') + '"' if re.search('[",;\t\r\n]', text) else text
 

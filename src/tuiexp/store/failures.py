@@ -3,9 +3,9 @@
 import csv
 from dataclasses import dataclass
 
-from tuiexp.store.csv_cells import unguarded
+from tuiexp.store.csv_cells import unescape_formula
 from tuiexp.store.folder import FAILURES, Run
-from tuiexp.text import plain
+from tuiexp.text import printable
 
 FAILURE_COLUMNS = ("trial", "status", "message")
 MAX_FAILURE_BYTES = 10_000_000
@@ -25,7 +25,7 @@ class Failure:
 
 def one_line(message: str) -> str:
     """A record is one line, so that a torn one can be cut off."""
-    return _BREAK.join(map(plain, message[:MAX_MESSAGE].strip().splitlines()))
+    return _BREAK.join(map(printable, message[:MAX_MESSAGE].strip().splitlines()))
 
 
 def read_failures(run: Run) -> list[Failure]:
@@ -35,7 +35,9 @@ def read_failures(run: Run) -> list[Failure]:
     found = {}
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         for fields in csv.reader(file):
-            *levels, trial, status, message = map(unguarded, [""] * (3 - len(fields)) + fields)
+            *levels, trial, status, message = map(
+                unescape_formula, [""] * (3 - len(fields)) + fields
+            )
             if (point := run.point_index.get(tuple(levels))) is not None and trial.isdecimal():
                 # A trial that was run again after a crash is here twice.
                 found[point, trial] = Failure(

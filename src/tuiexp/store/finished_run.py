@@ -14,7 +14,7 @@ from tuiexp.store.trial_writer import TrialWriter
 from tuiexp.store.trials import Trials
 
 
-def store_finished(
+def write_finished_run(
     trials: Trials, out: Path | None, environment: Mapping[str, Any], stem: str = "run"
 ) -> Run:
     """The trials' points must be their design's, in order. Their rows may be in any order."""

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from tuiexp.design.file import document_text, read_document
-from tuiexp.design.indicator import MEASURED, Indicator, own_indicator
+from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 from tuiexp.design.model import FORMAT, Design, Point
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
 from tuiexp.design.writing import to_document
-from tuiexp.errors import InputError, refusal
+from tuiexp.errors import InputError, input_error
 from tuiexp.files import replace_file
 from tuiexp.store.state import STATE, State, read_state
 from tuiexp.text import label
@@ -65,7 +65,7 @@ class Run:
                 usable = [key for key in table if type(table[key]) is kinds.get(key)]
                 found[name] = Indicator(name, **{key: table[key] for key in usable})
             else:
-                found[name] = common.get(name) or own_indicator(
+                found[name] = common.get(name) or infer_indicator(
                     name, self.design.units.get(name, "")
                 )
         return found
@@ -97,7 +97,7 @@ def open_run(path: Path) -> Run:
         what = "there is no such folder"
         if path.exists():
             what = f"this is not a run folder, which holds {DESIGN} and {TRIALS}"
-        raise refusal(str(path), what, "'tuiexp status' lists the runs under results/.")
+        raise input_error(str(path), what, "'tuiexp status' lists the runs under results/.")
     run = Run(path)
     run.design  # noqa: B018 - a damaged or newer design is refused here, not at some later use
     return run
@@ -127,7 +127,9 @@ def create_run(
             replace_file(run.path / INDICATORS, document_text(described), durable=False)
     except OSError as error:
         remedy = "Choose a folder that you can write to, with --out."
-        raise refusal(str(out or RESULTS), f"can't be written: {error.strerror}", remedy) from None
+        raise input_error(
+            str(out or RESULTS), f"can't be written: {error.strerror}", remedy
+        ) from None
     return run
 
 
@@ -147,7 +149,7 @@ def require_unused(out: Path) -> None:
         os.access(out, os.R_OK) and out.is_dir() and not any(out.iterdir())
     ):
         remedy = "Choose a new folder" + (", or use 'tuiexp resume'." if is_run(out) else ".")
-        raise refusal(str(out), "this exists already, and is never overwritten", remedy)
+        raise input_error(str(out), "this exists already, and is never overwritten", remedy)
 
 
 def _claimed(out: Path) -> Path:

@@ -11,14 +11,14 @@ from tuiexp.design.rivals import rival_pairs
 from tuiexp.design.status import OK, STATUS_WORDS, TIMEOUT
 from tuiexp.stats.estimate import Estimate, Floats, welch
 from tuiexp.stats.moments import Moments
-from tuiexp.stats.verdicts import Verdicts, judge, unflattered
+from tuiexp.stats.verdicts import Verdicts, judge, withhold_if_incomplete
 from tuiexp.store.rows import WEIGHT, Rows, joined, needed_columns, no_rows
 from tuiexp.store.variance_reduction import variables
 
 _DIGEST_ROWS = 100_000
 
 
-class Tally:
+class RunningStats:
     """Rows may come in any order. One waits here until its block and its rivals have come."""
 
     def __init__(self, design: Design, points: Sequence[Point]) -> None:
@@ -70,7 +70,9 @@ class Tally:
         differences = self.differences(indicator.name)
         found = judge(differences, outputs.alpha, fixed_size=fixed_size, margin=margin)
         whole = self.statuses[:, OK] == self.statuses.sum(axis=1)
-        verdict = unflattered(found.verdict, whole[self.a], whole[self.b], indicator.better)
+        verdict = withhold_if_incomplete(
+            found.verdict, whole[self.a], whole[self.b], indicator.better
+        )
         return Verdicts(verdict, found.low, found.high, found.p)
 
     def censored(self, indicator: str) -> NDArray[np.bool_]:

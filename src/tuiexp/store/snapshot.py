@@ -5,7 +5,7 @@ import io
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
-from tuiexp.store.csv_cells import unguarded
+from tuiexp.store.csv_cells import unescape_formula
 from tuiexp.store.folder import DIFFERENCES, SUMMARY, TRIALS, Run
 
 SUMMARY_COLUMNS = (
@@ -93,9 +93,9 @@ def parse_snapshot(run: Run, summary: str, differences: str) -> Snapshot:
     summaries: dict[str, list[PointSummary]] = {name: [] for name in design.indicators}
     for fields in _records(summary):
         name, trials, mean, variance, low, high, ok, failed, timeouts, kind, size = fields[width:]
-        summaries[unguarded(name)].append(
+        summaries[unescape_formula(name)].append(
             PointSummary(
-                index[tuple(map(unguarded, fields[:width]))],
+                index[tuple(map(unescape_formula, fields[:width]))],
                 int(trials),
                 *(_number(mean), _number(variance), _number(low), _number(high)),
                 *(int(ok), int(failed), int(timeouts)),
@@ -108,7 +108,7 @@ def parse_snapshot(run: Run, summary: str, differences: str) -> Snapshot:
     gaps: dict[str, list[Difference]] = {name: [] for name in design.indicators}
     column = design.factor_names.index(design.rivals) if design.rivals else 0
     for fields in _records(differences):
-        *others, a, b, name = map(unguarded, fields[: width + 2])
+        *others, a, b, name = map(unescape_formula, fields[: width + 2])
         trials, difference, variance, low, high, least, most, verdict = fields[width + 2 :]
         first, second = (index[(*others[:column], level, *others[column:])] for level in (a, b))
         gaps[name].append(

@@ -8,11 +8,11 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Literal
 
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.files import replace_file
 
 Status = Literal["queued", "running", "paused", "stopped", "interrupted", "failed", "finished"]
-Order = Literal["go", "pause", "stop"]
+ControlRequest = Literal["go", "pause", "stop"]
 
 LIVE: tuple[Status, ...] = ("queued", "running", "paused")
 STATE, LOCK, CONTROL = "state.toml", "lock", "control"
@@ -98,7 +98,7 @@ def _locked(folder: Path) -> bool:
     return False
 
 
-def claim(folder: Path) -> int:
+def lock_run(folder: Path) -> int:
     """Become the folder's only writer, for as long as the returned descriptor stays open."""
     try:
         descriptor = os.open(folder / LOCK, os.O_RDWR | os.O_CREAT, 0o666)
@@ -115,24 +115,24 @@ def claim(folder: Path) -> int:
             return descriptor
     except OSError as error:
         remedy = "Copy the run to a folder you can write to, on a file system with locks."
-        raise refusal(str(folder), f"can't be written: {error.strerror}", remedy) from None
+        raise input_error(str(folder), f"can't be written: {error.strerror}", remedy) from None
     os.close(descriptor)
     what = f"this run is already under way on {_recorded(folder).host or this_host()}"
-    raise refusal(
+    raise input_error(
         str(folder), what, "Watch it with 'tuiexp RUN', or end it with 'tuiexp stop RUN'."
     )
 
 
-def give_order(folder: Path, order: Order) -> None:
+def send_request(folder: Path, order: ControlRequest) -> None:
     """Ask the runner, on whichever host, to pause, go on or stop."""
     try:
         replace_file(folder / CONTROL, order, durable=False)
     except OSError as error:
         remedy = "Only someone who can write to the folder can control its run."
-        raise refusal(str(folder), f"can't be written: {error.strerror}", remedy) from None
+        raise input_error(str(folder), f"can't be written: {error.strerror}", remedy) from None
 
 
-def read_order(folder: Path) -> str:
+def read_request(folder: Path) -> str:
     try:
         return (folder / CONTROL).read_text(errors="replace").strip()
     except OSError:

@@ -13,7 +13,7 @@ from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.store.csv_cells import cell, csv_line
 from tuiexp.store.csv_encoding import csv_bytes, joined_cells, number_cells
 from tuiexp.store.folder import DIFFERENCES, SUMMARY, Run
-from tuiexp.store.running_stats import Tally
+from tuiexp.store.running_stats import RunningStats
 from tuiexp.store.snapshot import (
     DIFFERENCE_COLUMNS,
     LOWER_BOUND,
@@ -24,14 +24,14 @@ from tuiexp.store.snapshot import (
 )
 
 
-def mean_kinds(tally: Tally, indicator: str) -> NDArray[np.str_]:
+def mean_kinds(tally: RunningStats, indicator: str) -> NDArray[np.str_]:
     failed, timeouts = tally.statuses[:, FAILED] > 0, tally.statuses[:, TIMEOUT] > 0
     survivors = failed | (timeouts & ~tally.censored(indicator))
     return np.where(survivors, SURVIVORS, np.where(timeouts, LOWER_BOUND, PLAIN_MEAN))
 
 
 class SummaryWriter:
-    def __init__(self, tally: Tally, indicators: Mapping[str, Indicator]) -> None:
+    def __init__(self, tally: RunningStats, indicators: Mapping[str, Indicator]) -> None:
         self._tally, self._indicators = tally, indicators
         design, points = tally.design, tally.points
         self._levels = joined_cells(points)

@@ -9,8 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tuiexp.design.status import OK, STATUS_WORDS
-from tuiexp.errors import refusal
-from tuiexp.store.csv_cells import cell, csv_line, guarded, unguarded
+from tuiexp.errors import input_error
+from tuiexp.store.csv_cells import cell, csv_line, escape_formula, unescape_formula
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.rows import Rows, is_text, needed_columns, no_rows, optional_columns
 from tuiexp.text import label
@@ -23,7 +23,7 @@ UNRESUMABLE = (
 )
 
 
-class NotAsWritten(Exception):
+class NotOriginalFile(Exception):
     """The file was saved again by another program, or damaged. `resaved_rows` can tell which."""
 
 
@@ -56,7 +56,7 @@ class PointFinder:
         return keys
 
 
-class TrialScanner:
+class TrialReader:
     """The whole lines of trials.csv at this moment. A torn last line is not among them."""
 
     def __init__(self, run: Run) -> None:
@@ -76,7 +76,7 @@ class TrialScanner:
             return
         except OSError as error:
             what = f"can't be read: {error.strerror}"
-            raise refusal(str(self._path), what, "Check its permissions.") from None
+            raise input_error(str(self._path), what, "Check its permissions.") from None
         leading = [*design.factor_names, "trial", "status", *self.columns]
         if not header.endswith(b"\n") and csv_line(leading).encode().startswith(header):
             return
@@ -86,7 +86,7 @@ class TrialScanner:
             if cell(name).encode() in header.strip().split(b",")
         ]
         if header != csv_line(leading + extras).encode():
-            raise NotAsWritten
+            raise NotOriginalFile
         self.columns += extras
         self._start = len(header)
         # An editor may have dropped the last newline, and nothing else.
@@ -128,7 +128,7 @@ class TrialScanner:
         design = self._run.design
 
         def among(values: Sequence[object]) -> pl.Enum:
-            return pl.Enum([guarded(label(value)) for value in values])
+            return pl.Enum([escape_formula(label(value)) for value in values])
 
         types: dict[str, pl.DataType] = {f.name: among(f.levels) for f in design.factors}
         types |= {"trial": pl.Int64(), "status": pl.Enum(STATUS_WORDS)}
@@ -143,12 +143,12 @@ class TrialScanner:
         try:
             frame = pl.read_csv(data, has_header=False, schema=self._schema)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
-            raise NotAsWritten from None
+            raise NotOriginalFile from None
         if any(
             frame[name].has_nulls()
             for name in (*design.factor_names, "trial", "status", *design.noise)
         ):
-            raise NotAsWritten
+            raise NotOriginalFile
         codes = [frame[name].to_physical().to_numpy() for name in design.factor_names]
         rows = Rows(
             self._finder.find(codes, frame.height),
@@ -159,11 +159,11 @@ class TrialScanner:
         finished = rows.status == OK
         lacking = any((finished & ~np.isfinite(rows.columns[i])).any() for i in design.indicators)
         if rows.point.min() < 0 or rows.trial.min() < 1 or lacking:
-            raise NotAsWritten
+            raise NotOriginalFile
         return rows
 
     @staticmethod
     def _column(cells: pl.Series) -> NDArray[Any]:
         if cells.dtype == pl.String:
-            return np.array([unguarded(text or "") for text in cells], object)
+            return np.array([unescape_formula(text or "") for text in cells], object)
         return cells.to_physical().cast(pl.Float64).to_numpy()

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import describe_point
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.stats.estimate import Estimate, Floats, estimate_mean
 from tuiexp.stats.moments import controlled
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.rows import Rows, joined, no_rows
-from tuiexp.store.running_stats import Tally
+from tuiexp.store.running_stats import RunningStats
 from tuiexp.store.state import State
-from tuiexp.store.trial_reader import NotAsWritten, TrialScanner
+from tuiexp.store.trial_reader import NotOriginalFile, TrialReader
 from tuiexp.store.variance_reduction import variables
 
 
@@ -61,9 +61,9 @@ class Trials:
     def observations(self, point: int, indicator: str) -> Observations:
         return observe(self.design, self.at(point), indicator)
 
-    def tally(self) -> Tally:
+    def tally(self) -> RunningStats:
         """The estimates that the runner would have, for the design's own indicators."""
-        tally = Tally(self.design, self.points)
+        tally = RunningStats(self.design, self.points)
         tally.add(self.rows)
         return tally
 
@@ -99,9 +99,9 @@ def in_order(rows: Rows, points: int) -> Rows:
 def read_rows(run: Run) -> Rows:
     """In the file's order."""
     try:
-        scanner = TrialScanner(run)
+        scanner = TrialReader(run)
         return joined(list(scanner.chunks()) or [no_rows(scanner.columns)])
-    except NotAsWritten:
+    except NotOriginalFile:
         from tuiexp.store.spreadsheet_csv.resaved_trials import resaved_rows
 
         return resaved_rows(run)
@@ -114,10 +114,10 @@ def load_trials(run: Run) -> Trials:
     if len(repeats):
         point = describe_point(run.design, run.points[rows.point[repeats[0]]])
         what = f"trial {rows.trial[repeats[0]]} of {point} is there twice"
-        raise refusal(str(run.path / TRIALS), what, "Delete one of the two rows.")
+        raise input_error(str(run.path / TRIALS), what, "Delete one of the two rows.")
     if state.done and not len(rows):
         what = f"this is missing or empty, though {state.done:,} trials were run"
-        raise refusal(str(run.path / TRIALS), what, "Restore it, or resume the run.")
+        raise input_error(str(run.path / TRIALS), what, "Restore it, or resume the run.")
     notes = []
     if len(rows) < state.done:
         notes.append(

@@ -17,8 +17,8 @@ from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, RunError
 from tuiexp.render.style import STYLES, default_style
 from tuiexp.store.folder import Run
-from tuiexp.text import plain
-from tuiexp.tui.driver import SturdyDriver, hang_up
+from tuiexp.text import printable
+from tuiexp.tui.driver import RobustDriver, hang_up
 from tuiexp.tui.preferences import Preferences
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.theme import FEW_COLOURS, FULL_COLOUR, TALL, WIDE, AsciiFrames
@@ -26,7 +26,7 @@ from tuiexp.tui.theme import FEW_COLOURS, FULL_COLOUR, TALL, WIDE, AsciiFrames
 if TYPE_CHECKING:
     from tuiexp.tui.design.draft import Draft
     from tuiexp.tui.design.recovery import Backup
-    from tuiexp.tui.design.screen import FormScreen
+    from tuiexp.tui.design.screen import DesignScreen
 
 START, DESIGN, RUN, ANALYSIS = "", "Design", "Run", "Analysis"
 
@@ -46,7 +46,7 @@ class Workbench(App[None]):
         self.plot_style = self._preferences.plot_style if self._utf8 else "ascii"
         self._ascii_frames = AsciiFrames(letters=self._utf8)
         # Told this early, Textual removes colours for NO_COLOR instead of turning them grey.
-        super().__init__(SturdyDriver, ansi_color="NO_COLOR" in os.environ or None)
+        super().__init__(RobustDriver, ansi_color="NO_COLOR" in os.environ or None)
         self.animation_level = "none"
         few = self.no_color or self.console.color_system == "standard"
         self.register_theme(theme := FEW_COLOURS if few else FULL_COLOUR)
@@ -89,7 +89,7 @@ class Workbench(App[None]):
         except InputError as error:
             if not self._trail:
                 self.action_start()
-            self.show_refusal("Can't open this design", error)
+            self.show_error("Can't open this design", error)
 
     def open_document(self, document: Document, name: str = "", folder: Path = Path()) -> None:
         """An unsaved design, whose relative paths start at `folder`. `name` is a file's stem."""
@@ -105,16 +105,16 @@ class Workbench(App[None]):
             try:
                 path = write_starter(Path())
             except InputError as error:
-                self.show_refusal("Can't write a starter", error)
+                self.show_error("Can't write a starter", error)
                 return
             self.open_design(path)
             self.say(f"Wrote {path.stem}.py. Press o to put your algorithms in it.")
 
     def open_draft(self, draft: "Draft", backup: "Backup | None" = None) -> None:
-        from tuiexp.tui.design.screen import FormScreen
+        from tuiexp.tui.design.screen import DesignScreen
 
         def show() -> None:
-            self._show(DESIGN, FormScreen(draft, self.placement, backup))
+            self._show(DESIGN, DesignScreen(draft, self.placement, backup))
 
         async def ask_first() -> None:
             if await self._close_form():
@@ -216,20 +216,20 @@ class Workbench(App[None]):
 
     def say(self, message: str) -> None:
         self.clear_notifications()
-        self.notify(plain(message), markup=False, timeout=2 + len(message) / 30)
+        self.notify(printable(message), markup=False, timeout=2 + len(message) / 30)
 
-    def show_refusal(self, title: str, error: InputError | RunError) -> None:
-        from tuiexp.tui.dialogs import ShowText
+    def show_error(self, title: str, error: InputError | RunError) -> None:
+        from tuiexp.tui.dialogs import TextDialog
 
-        self.push_screen(ShowText(title, str(error)))
+        self.push_screen(TextDialog(title, str(error)))
 
     @property
     def has_run(self) -> bool:
         return bool(self._watched or self._analysed)
 
     @property
-    def _form(self) -> "FormScreen | None":
-        return cast("FormScreen | None", self._tabs.get(DESIGN))
+    def _form(self) -> "DesignScreen | None":
+        return cast("DesignScreen | None", self._tabs.get(DESIGN))
 
     def _close_dialogs(self) -> None:
         while self.screen.is_modal:

@@ -7,7 +7,7 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
-from tuiexp.text import plain
+from tuiexp.text import printable
 from tuiexp.tui.actions import Action
 
 TABS = ("Design", "Run", "Analysis")
@@ -51,7 +51,7 @@ class HeaderLine(Bar):
                 shown = Content.assemble((f" {digit} ", "bold $primary"), (f"{tab} ", "$muted"))
             line += clickable(shown, f"app.{tab.lower()}")
         room = self.size.width - line.cell_length - 1
-        subject = tail(plain(self.screen.sub_title or ""), room - 2)
+        subject = tail(printable(self.screen.sub_title or ""), room - 2)
         return line + " " * (room - cell_len(subject)) + subject
 
 

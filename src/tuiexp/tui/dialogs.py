@@ -14,12 +14,12 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from tuiexp.errors import InputError
-from tuiexp.text import plain
+from tuiexp.text import printable
 from tuiexp.tui.actions import Action
 from tuiexp.tui.bars import KeyLine
 from tuiexp.tui.menu import Menu
 from tuiexp.tui.rich_text import lines
-from tuiexp.tui.text_input import Entry
+from tuiexp.tui.text_input import TextInput
 from tuiexp.tui.theme import TALL
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ class Dialog(ModalScreen[T | None], Generic[T]):
 
     def __init__(self, title: str, *actions: Action, closing: Action = CANCEL) -> None:
         super().__init__()
-        self._heading, self._keys = plain(title), KeyLine(actions, [closing])
+        self._heading, self._keys = printable(title), KeyLine(actions, [closing])
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -69,7 +69,7 @@ class Dialog(ModalScreen[T | None], Generic[T]):
         self.finish(None)
 
 
-class Confirm(Dialog[str]):
+class ConfirmDialog(Dialog[str]):
     """A question answered by one key. Gives that key; the usual answers give "y" or None."""
 
     def __init__(self, title: str, question: str, answers: dict[str, str] | None = None) -> None:
@@ -89,7 +89,7 @@ class Confirm(Dialog[str]):
         self.finish(None if self._answers[key] == "No" else key)
 
 
-class ShowText(Dialog[None]):
+class TextDialog(Dialog[None]):
     DEFAULT_CSS = "ShowText VerticalScroll { height: auto; }"
     BINDINGS: ClassVar = [Binding("enter,q,question_mark,f1", "cancel")]
 
@@ -113,7 +113,7 @@ class ShowText(Dialog[None]):
         self._page.scroll_page_down(animate=False)
 
 
-class Ask(Dialog[str]):
+class InputDialog(Dialog[str]):
     """A line of text. While `check` raises InputError, the dialog stays and says why."""
 
     DEFAULT_CSS = "Ask Entry { margin-top: 1; } Ask #problem { color: $error; display: none; }"
@@ -131,7 +131,7 @@ class Ask(Dialog[str]):
         complete = [Action("tab", "complete", "Complete", "")] if paths else []
         super().__init__(title, Action("enter", "accept", "Accept", ""), *complete)
         self._prompt, self._check = prompt, check
-        self._entry = Entry(value, paths=paths)
+        self._entry = TextInput(value, paths=paths)
 
     def body(self) -> ComposeResult:
         yield Static(lines(self._prompt), classes="note")
@@ -158,7 +158,7 @@ class Ask(Dialog[str]):
 
 
 @dataclass(frozen=True)
-class Choice(Generic[T]):
+class MenuItem(Generic[T]):
     value: T
     label: str
     note: str = ""
@@ -167,7 +167,7 @@ class Choice(Generic[T]):
     """Shown under the list while this choice is highlighted."""
 
 
-class Choose(Dialog[T]):
+class ChoiceDialog(Dialog[T]):
     """One of a list. Typing narrows it."""
 
     DEFAULT_CSS = """
@@ -181,7 +181,9 @@ class Choose(Dialog[T]):
         Binding("pageup", "step('page_up')"),
     ]
 
-    def __init__(self, title: str, choices: Sequence[Choice[T]], current: T | None = None) -> None:
+    def __init__(
+        self, title: str, choices: Sequence[MenuItem[T]], current: T | None = None
+    ) -> None:
         super().__init__(title, Action("enter", "accept", "Choose", ""))
         self._choices, self._shown, self._current = choices, list(choices), current
         self._list = Menu()
@@ -190,7 +192,7 @@ class Choose(Dialog[T]):
         self._details.display = any(choice.details for choice in choices)
 
     def body(self) -> ComposeResult:
-        yield Entry(placeholder="Type to narrow the list")
+        yield TextInput(placeholder="Type to narrow the list")
         yield self._list
         yield self._details
 
@@ -202,7 +204,7 @@ class Choose(Dialog[T]):
         self._list.styles.height = max(min(len(self._choices), room), 1)
         self.call_after_refresh(self._list.scroll_to_highlight)
 
-    def on_input_changed(self, event: Entry.Changed) -> None:
+    def on_input_changed(self, event: TextInput.Changed) -> None:
         typed = event.value.strip().casefold()
         found = [
             choice
@@ -215,13 +217,13 @@ class Choose(Dialog[T]):
             self._fill(0)
 
     def _fill(self, highlighted: int) -> None:
-        widths = sorted(cell_len(plain(c.label)) for c in self._choices if c.note) or [0]
+        widths = sorted(cell_len(printable(c.label)) for c in self._choices if c.note) or [0]
         # A few long labels must not push every note out of sight.
         width = widths[-1 if widths[-1] <= _LABEL else len(widths) // 2]
         self._list.set_options(
             Content.assemble(
-                f" {plain(choice.label)}{' ' * (width - cell_len(plain(choice.label)))}  ",
-                (plain(choice.note), "dim not bold"),
+                f" {printable(choice.label)}{' ' * (width - cell_len(printable(choice.label)))}  ",
+                (printable(choice.note), "dim not bold"),
             )
             for choice in self._shown
         )

@@ -36,7 +36,7 @@ async def _caught_up(node: MessagePump) -> None:
                 await asyncio.wait_for(reached.wait(), 0.02)
 
 
-class SturdyDriver(LinuxDriver):
+class RobustDriver(LinuxDriver):
     """Textual's own reader crashes on a byte that isn't UTF-8, and spins once input has ended."""
 
     _in_field = False

@@ -4,7 +4,7 @@ import gc
 import os
 from pathlib import Path
 
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 
 
 def run_interface(target: Path | None, *, mouse: bool) -> int:
@@ -19,7 +19,7 @@ def run_interface(target: Path | None, *, mouse: bool) -> int:
     # Textual reads keys from the first and draws on the second.
     if not (os.isatty(0) and os.isatty(2)) or os.environ.get("TERM") == "dumb":
         remedy = "Use 'tuiexp run DESIGN' to run a design, and 'tuiexp status' to follow it."
-        raise refusal("", "The interface needs a terminal", remedy)
+        raise input_error("", "The interface needs a terminal", remedy)
 
     from tuiexp.tui.app import Workbench
 

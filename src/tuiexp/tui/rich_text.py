@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from textual.content import Content
 
-from tuiexp.text import plain
+from tuiexp.text import printable
 from tuiexp.tui.actions import Action
 
 _MAX_LINES, _MAX_LENGTH = 300, 1000
@@ -17,7 +17,7 @@ _INKS = {"key": "$primary", "table": "bold $accent", "text": "$success", "commen
 
 
 def lines(text: str) -> Content:
-    return Content("\n".join(plain(line.expandtabs(4)) for line in text.splitlines()))
+    return Content("\n".join(printable(line.expandtabs(4)) for line in text.splitlines()))
 
 
 def listing(toml: str) -> Content:

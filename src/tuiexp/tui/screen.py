@@ -74,29 +74,29 @@ class BaseScreen(Screen[None]):
         self.workbench.say(message)
 
     @contextmanager
-    def refusals(self, title: str) -> Iterator[None]:
+    def showing_errors(self, title: str) -> Iterator[None]:
         """Show bad input raised inside, and go on."""
         try:
             yield
         except (InputError, RunError) as error:
-            self.workbench.show_refusal(title, error)
+            self.workbench.show_error(title, error)
 
     def action_help(self) -> None:
-        from tuiexp.tui.dialogs import ShowText
+        from tuiexp.tui.dialogs import TextDialog
 
         parts = [key_table(self.ACTIONS), Content.styled("On every screen", "bold $primary")]
         text = Content("\n\n").join(parts) + "\n" + key_table(EVERYWHERE)
         if guide := self.guide():
             text = lines(guide) + "\n\n" + text
-        self.app.push_screen(ShowText(f"Help: {self.TAB or 'Start'}", text))
+        self.app.push_screen(TextDialog(f"Help: {self.TAB or 'Start'}", text))
 
     @work
     async def action_palette(self) -> None:
-        from tuiexp.tui.dialogs import Choice, Choose
+        from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
 
         actions = [a for a in self._available((*self.ACTIONS, *EVERYWHERE)) if a.name != "palette"]
-        choices = [Choice(a.name, a.label, f"{a.key:<6} {a.help}") for a in actions]
-        if name := await self.app.push_screen_wait(Choose("Commands", choices)):
+        choices = [MenuItem(a.name, a.label, f"{a.key:<6} {a.help}") for a in actions]
+        if name := await self.app.push_screen_wait(ChoiceDialog("Commands", choices)):
             self.call_later(self.run_action, name)
 
     def _available(self, actions: tuple[Action, ...]) -> list[Action]:

@@ -8,10 +8,10 @@ from typing import ClassVar
 from textual.binding import Binding
 from textual.widgets import Input
 
-from tuiexp.text import plain
+from tuiexp.text import printable
 
 
-class Entry(Input):
+class TextInput(Input):
     DEFAULT_CSS = """
     Entry, Entry:focus { background: $panel; padding: 0 1; }
     Entry > .input--placeholder { color: $muted; }
@@ -27,7 +27,7 @@ class Entry(Input):
         self._paths = paths
 
     def validate_value(self, value: str) -> str:
-        return plain(value)
+        return printable(value)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self._paths or action != "complete"

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from recorded import recorded
 
-from tuiexp.analysis.live.monitor import Watch
+from tuiexp.analysis.live.monitor import RunMonitor
 from tuiexp.analysis.live.plot_layout import first_choice, next_series, next_x
 from tuiexp.design.status import FAILED, OK, TIMEOUT
 from tuiexp.render.export import csv_lines, plot_text
@@ -48,7 +48,7 @@ def any_run(rng, name):
 def check(seed):
     rng = random.Random(seed)
     run = any_run(rng, f"run{seed}")
-    watch, choice = Watch(run), first_choice(run)
+    watch, choice = RunMonitor(run), first_choice(run)
     reading = watch.read()
     for kind in watch.kinds:
         if sum(len(factor.levels) > 1 for factor in run.design.factors) > 1:

@@ -7,8 +7,8 @@ import pytest
 from recorded import RACE, noise, race, recorded, troubled
 from scipy import stats
 
-from tuiexp.analysis.live.batch_summary import closing_answer
-from tuiexp.analysis.live.monitor import Watch
+from tuiexp.analysis.live.batch_summary import batch_summary
+from tuiexp.analysis.live.monitor import RunMonitor
 from tuiexp.analysis.live.plot_layout import first_choice, next_series, next_x
 from tuiexp.analysis.live.trials import running_means
 from tuiexp.store.snapshot import read_snapshot
@@ -17,7 +17,7 @@ HEAD = 'program = "code.py:trial"\nindicators = ["seconds"]\ntrials = 30\n'
 
 
 def shown(run, **changes):
-    watch, choice = Watch(run), replace(first_choice(run), **changes)
+    watch, choice = RunMonitor(run), replace(first_choice(run), **changes)
     reading = watch.read()
     return watch.page(reading, choice), watch.plot(reading, choice, lambda: True).plot
 
@@ -105,15 +105,15 @@ def test_no_mean_of_unfinished_trials_passes_for_a_plain_one():
     differences = cells(shown(run, kind="differences")[0].table)
     assert all(row["difference"].endswith("*") for row in differences)
     assert {row["verdict"] for row in differences} <= {"unfinished", "sound lower"}
-    assert closing_answer(run, read_snapshot(run)).notes == page.remarks.cautions
+    assert batch_summary(run, read_snapshot(run)).notes == page.remarks.cautions
 
 
 def test_a_closing_summary_names_the_view_that_answers_and_stacks_one_points_indicators():
     run = race()
-    assert closing_answer(run, read_snapshot(run)).notes[-1].endswith("analyze crossover run")
+    assert batch_summary(run, read_snapshot(run)).notes[-1].endswith("analyze crossover run")
     text = HEAD.replace('"seconds"', '"seconds", "steps"')
     run = recorded(text, lambda: {"seconds": np.full(30, 0.002), "steps": 7 + noise()}, "one")
-    answer = closing_answer(run, read_snapshot(run))
+    answer = batch_summary(run, read_snapshot(run))
     means = {row["indicator"]: row["mean"] for row in cells(answer.table)}
     assert (means, answer.more_tables) == ({"seconds": "2 ms", "steps": "7.00"}, ())
 
@@ -121,7 +121,7 @@ def test_a_closing_summary_names_the_view_that_answers_and_stacks_one_points_ind
 def test_a_design_that_asks_for_no_contest_closes_on_its_own_first_view():
     text = f"{RACE}outputs.views = ['growth']"
     run = recorded(text, lambda rule, n: dict.fromkeys(("cost", "moves"), n * n + noise() / 9))
-    assert "quadratic" in closing_answer(run, read_snapshot(run)).sentence
+    assert "quadratic" in batch_summary(run, read_snapshot(run)).sentence
 
 
 def test_a_time_under_the_clocks_resolution_is_never_a_number():
@@ -155,7 +155,7 @@ def test_further_factors_are_held_at_the_selected_points_levels():
 def test_a_fraction_without_pairs_of_rivals_offers_no_differences():
     text = HEAD + 'points.fraction = 1\nfactors = { rule = ["a", "b"], n = [1, 2], k = [5, 7] }'
     run = recorded(text, lambda rule, n, k: n * k + noise())
-    assert "differences" not in Watch(run).kinds
+    assert "differences" not in RunMonitor(run).kinds
     assert "verdicts" not in shown(run)[0].remarks.method
 
 

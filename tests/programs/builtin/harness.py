@@ -11,8 +11,8 @@ from tuiexp.design.status import OK
 from tuiexp.programs.batch import Batch, blank_outcome
 from tuiexp.programs.builtin.catalogue import built_in
 from tuiexp.programs.loading import load
-from tuiexp.runner.preflight import inspect
-from tuiexp.runner.workers.draws import Draws
+from tuiexp.runner.preflight import check_design
+from tuiexp.runner.workers.draws import TrialDraws
 
 
 class Ran(NamedTuple):
@@ -27,7 +27,7 @@ class Ran(NamedTuple):
         return self.values[indicator]
 
 
-def inspection(program, indicators=None, trials=1, top=None, folder=None, **parameters):
+def checked(program, indicators=None, trials=1, top=None, folder=None, **parameters):
     """A list is a factor's levels. `top` has any other keys of the design."""
     document = {
         "program": program,
@@ -37,15 +37,15 @@ def inspection(program, indicators=None, trials=1, top=None, folder=None, **para
         "factors": {name: v for name, v in parameters.items() if isinstance(v, list)},
         "fixed": {name: v for name, v in parameters.items() if not isinstance(v, list)},
     }
-    return inspect(document | (top or {}), folder or Path.cwd())
+    return check_design(document | (top or {}), folder or Path.cwd())
 
 
 def run(*arguments, **options):
-    found = inspection(*arguments, **options)
-    design, program, width = found.design, found.require_sound(), len(found.points)
+    found = checked(*arguments, **options)
+    design, program, width = found.design, found.require_valid(), len(found.points)
     point = np.tile(np.arange(width, dtype=np.int32), design.trials)
     trial = np.repeat(np.arange(1, design.trials + 1), width)
-    draws, settings = Draws(design, found.points), list(map(design.settings, found.points))
+    draws, settings = TrialDraws(design, found.points), list(map(design.settings, found.points))
     noise = draws.arguments(draws.noise(point, trial))
     batch = Batch(settings, point, trial, draws.keys(point, trial), noise)
     messages = {}
@@ -60,7 +60,7 @@ def run(*arguments, **options):
 
 def module(program, name="trial"):
     """One of a program's modules, imported as a worker would, so that it shares their cache."""
-    found = inspection(program)
+    found = checked(program)
     load(found.design, found.program).close()
     return import_module(f"{type(found.program).__module__}.{name}")
 

@@ -4,7 +4,7 @@ import textwrap
 from pathlib import Path
 
 from tuiexp.programs.builtin.catalogue import MODULES, built_in
-from tuiexp.programs.validation import accepts
+from tuiexp.programs.validation import describe_accepted
 from tuiexp.text import label
 
 PAGE = Path(__file__).parents[3] / "docs" / "programs.md"
@@ -39,7 +39,7 @@ def paragraph(text):
 
 def section(program):
     parameters = [
-        [f"`{p.name}`", p.kind, accepts(p), f"`{label(p.default)}`", p.help]
+        [f"`{p.name}`", p.kind, describe_accepted(p), f"`{label(p.default)}`", p.help]
         for p in program.parameters
     ]
     indicators = [[f"`{i.name}`", i.unit, i.help] for i in program.indicators]

@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 from click.testing import CliRunner
-from programs.builtin.harness import inspection, run
+from programs.builtin.harness import checked, run
 from programs.builtin.page import PAGE, page
 
 from tuiexp.cli.programs import command
@@ -54,7 +54,7 @@ HUGE = [
 
 @pytest.mark.parametrize(("name", "sizes"), HUGE)
 def test_a_size_that_cannot_fit_is_refused_before_the_run(name, sizes):
-    [problem] = inspection(name, **sizes).problems
+    [problem] = checked(name, **sizes).problems
     assert "of memory" in problem.what
 
 
@@ -86,7 +86,7 @@ def test_the_estimate_of_memory_is_near_the_truth(name, sizes):
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert 0.95 * peak < inspection(name, **sizes).memory < 4 * peak
+    assert 0.95 * peak < checked(name, **sizes).memory < 4 * peak
 
 
 @pytest.mark.parametrize("name", ["coloring", "sorting", "dot", "graph500"])

@@ -6,8 +6,8 @@ from support import ROOT, csv_rows
 from tuiexp.analysis.views import analyze
 from tuiexp.design.file import read_document
 from tuiexp.programs.builtin.catalogue import MODULES, built_in
-from tuiexp.runner.launch import Options, begin
-from tuiexp.runner.preflight import inspect
+from tuiexp.runner.launch import RunOptions, queue_new_run
+from tuiexp.runner.preflight import check_design
 from tuiexp.runner.queue import run_queue
 from tuiexp.store.trials import load_trials
 
@@ -30,14 +30,14 @@ SMALLER = {
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_runs_and_its_views_answer(name):
     document = read_document(FOLDER / f"{name}.toml")
-    whole = inspect(document, FOLDER, local=False)
-    whole.require_sound()
+    whole = check_design(document, FOLDER, local=False)
+    whole.require_valid()
     assert whole.disk < 30e6
     for table, changes in SMALLER.get(name, {}).items():
         document[table] |= changes
-    small = inspect(document | {"trials": 4}, FOLDER)
-    claimed = begin(small, None)
-    [state] = run_queue([claimed], Options(jobs=1))
+    small = check_design(document | {"trials": 4}, FOLDER)
+    claimed = queue_new_run(small, None)
+    [state] = run_queue([claimed], RunOptions(jobs=1))
     assert state.status == "finished"
     statuses = [row["status"] for row in csv_rows(claimed.run.path / "trials.csv")]
     assert statuses == ["ok"] * small.trials

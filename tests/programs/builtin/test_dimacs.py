@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from programs.builtin.harness import inspection, run
+from programs.builtin.harness import checked, run
 from support import tuiexp
 
 from tuiexp.errors import InputError
@@ -79,7 +79,7 @@ def test_binary_rows_of_any_length(n):
 def test_a_fault_is_named_with_its_place_before_the_run(content, message):
     with pytest.raises(InputError, match=message):
         graph_of(content)
-    [problem] = inspection("coloring", graph="graph.col").problems
+    [problem] = checked("coloring", graph="graph.col").problems
     assert message in str(problem)
     assert problem.remedy
 
@@ -108,7 +108,7 @@ def test_a_file_too_large_for_memory_is_refused_from_any_folder(tmp_path, monkey
     monkeypatch.setattr("tuiexp.runner.preflight.free_memory", lambda: 10**8)
     (folder := tmp_path / "elsewhere").mkdir()
     (folder / "huge.col").write_text("p edge 10000000 0\n")
-    [problem] = inspection("coloring", folder=folder, graph="huge.col").problems
+    [problem] = checked("coloring", folder=folder, graph="huge.col").problems
     assert "of memory" in problem.what
 
 

@@ -5,14 +5,14 @@ import random
 import pytest
 
 from tuiexp.errors import InputError
-from tuiexp.store.spreadsheet_csv.csv_table import decoded, parse_sheet
+from tuiexp.store.spreadsheet_csv.csv_table import decoded, parse_table
 
 CLEAN = "name,n,time\na,1000,0.5\nb,20,1234.25\n"
 
 
 def sheet_of(text):
     data = text if isinstance(text, bytes) else text.encode()
-    return parse_sheet(decoded(data, "f.csv"), "f.csv")
+    return parse_table(decoded(data, "f.csv"), "f.csv")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from support import made_up
 
 from tuiexp.errors import InputError
-from tuiexp.store.finished_run import store_finished
+from tuiexp.store.finished_run import write_finished_run
 from tuiexp.store.spreadsheet_csv.resaved_trials import resaved_rows
 from tuiexp.store.state import write_state
 from tuiexp.store.trials import load_trials
@@ -30,11 +30,11 @@ PLAIN = 'indicators = ["cost"]\ntrials = 3\n[factors]\nrule = ["a", "b"]'
 @pytest.fixture
 def run():
     columns = {"cost": [1.5, 1234.25, np.nan], "kind": [0, 1, 1], "status": [0, 0, 1]}
-    return store_finished(made_up(DESIGN, lambda **_: dict(columns)), Path("run"), {})
+    return write_finished_run(made_up(DESIGN, lambda **_: dict(columns)), Path("run"), {})
 
 
 def plain_run(text, **state):
-    run = store_finished(made_up(PLAIN, lambda rule: [1.0, 2.0, 3.0]), Path("run"), {})
+    run = write_finished_run(made_up(PLAIN, lambda rule: [1.0, 2.0, 3.0]), Path("run"), {})
     write_state(run.path, replace(run.state(), **state))
     (run.path / "trials.csv").write_bytes(b"rule;trial;status;cost\r\n" + text.encode())
     return run
@@ -97,7 +97,7 @@ def test_damage_is_named_by_line(run, old, new, message):
 
 def test_a_level_that_two_could_have_become_is_refused():
     trials = made_up('indicators = ["cost"]\n[factors]\nv = ["1.10", "1.100"]', lambda v: [1.0])
-    run = store_finished(trials, Path("run"), {})
+    run = write_finished_run(trials, Path("run"), {})
     (run.path / "trials.csv").write_text("v,trial,status,cost\n1.1,1,ok,1\n")
     with pytest.raises(InputError, match=r"may be level '1\.10' or '1\.100'"):
         load_trials(run)

@@ -11,8 +11,8 @@ from tuiexp.design.file import EXAMPLES, read_document
 from tuiexp.design.reading import KEYS
 from tuiexp.errors import InputError
 from tuiexp.tui.design import parameters
-from tuiexp.tui.design.draft import Draft, Version
-from tuiexp.tui.design.form_state import Editing
+from tuiexp.tui.design.draft import Draft, DraftVersion
+from tuiexp.tui.design.form_state import FormState
 from tuiexp.tui.design.outline import SECTIONS
 from tuiexp.tui.design.program import ONE_COMMAND, RACE, set_program
 
@@ -60,7 +60,7 @@ def check(editing):
 def test_any_value_of_any_key_opens_and_its_problems_show(key):
     sound = read_document(EXAMPLES / "mtf-vs-transpose.toml")
     for value in ODD:
-        editing = Editing(Draft.of_document({**sound, key: value}, "", Path()), {})
+        editing = FormState(Draft.of_document({**sound, key: value}, "", Path()), {})
         shown = [problem for row in editing.rows for problem in row.problems]
         assert len(shown) == len(editing.found.problems), value
 
@@ -69,7 +69,7 @@ def test_any_value_of_any_key_opens_and_its_problems_show(key):
 def test_random_edits_keep_the_form_and_its_file_in_step(seed):
     dice = random.Random(seed)
     text = dice.choice(["", *(path.read_text() for path in sorted(EXAMPLES.glob("*.toml")))])
-    editing = Editing(Draft(Version.of_text(text), "any", Path()), {})
+    editing = FormState(Draft(DraftVersion.of_text(text), "any", Path()), {})
     for _ in range(30):
         editing.opened = set(dice.sample(SECTIONS, dice.randrange(3)))
         editing.show(editing.version, editing.found)

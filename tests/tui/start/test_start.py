@@ -10,7 +10,7 @@ from support import inspected
 
 from tuiexp.design.templates import TEMPLATES
 from tuiexp.importers import import_file
-from tuiexp.runner.launch import begin
+from tuiexp.runner.launch import queue_new_run
 from tuiexp.store.folder import find_runs, open_run
 from tuiexp.store.state import State, write_state
 
@@ -70,7 +70,7 @@ async def test_a_batch_with_a_faulty_design_runs_nothing():
 
 
 async def test_a_run_whose_runner_has_gone_turns_to_interrupted():
-    claimed = begin(inspected(QUICK.format("true")))
+    claimed = queue_new_run(inspected(QUICK.format("true")))
     async with opened() as user:
         await user.see("queued")
         write_state(claimed.run.path, State("running", done=1, total=2))
@@ -89,7 +89,7 @@ async def test_the_chosen_cluster_gets_the_runs_and_is_not_saved_in_the_design(m
         given.append((options.scheduler, options.jobs))
         os.close(queue[0].lock)
 
-    monkeypatch.setattr("tuiexp.runner.launch.detach", detach)
+    monkeypatch.setattr("tuiexp.runner.launch.run_in_background", detach)
     write_designs(mine=QUICK.format("true"))
     async with opened() as user:
         await user.press("d")

@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Axis, Plot
-from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.plots import marked, point_plot, series_names
 from tuiexp.analysis.formatting.values import level_name, versus
-from tuiexp.analysis.merge_runs import Joined
+from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.design.model import Value
 from tuiexp.design.rivals import rival_pairs
-from tuiexp.errors import pick, refusal
+from tuiexp.errors import input_error, require_name
 from tuiexp.stats.estimate import Estimate, Floats, estimate_mean, welch
 from tuiexp.stats.groups import Groups, Indexes
-from tuiexp.stats.verdicts import Verdicts, judge, unflattered
+from tuiexp.stats.verdicts import Verdicts, judge, withhold_if_incomplete
 from tuiexp.store.snapshot import PLAIN_MEAN
 from tuiexp.text import label
 
@@ -28,8 +28,8 @@ _FIELDS = ("count", "mean", "variance", "df")
 
 
 @dataclass(frozen=True)
-class Contest:
-    study: Study
+class Comparisons:
+    selection: Selection
     factor: str
     baseline: Value | None
     """The level that is b in every comparison, if there is one."""
@@ -39,12 +39,12 @@ class Contest:
 
     @cached_property
     def paired(self) -> NDArray[np.bool_]:
-        return np.equal(self.study.streams[self.a], self.study.streams[self.b])
+        return np.equal(self.selection.streams[self.a], self.selection.streams[self.b])
 
     @cached_property
     def names(self) -> tuple[list[str], list[str]]:
         """Of each comparison's a, and of its b."""
-        first, second = (self.study.levels(self.factor, side) for side in (self.a, self.b))
+        first, second = (self.selection.levels(self.factor, side) for side in (self.a, self.b))
         return [level_name(self.factor, v) for v in first], [
             level_name(self.factor, v) for v in second
         ]
@@ -52,7 +52,7 @@ class Contest:
     @cached_property
     def differences(self) -> Estimate:
         """a - b: round by round where the points are paired, and by Welch's method elsewhere."""
-        means, lost = self.study.means, self.study.observed.lost_df
+        means, lost = self.selection.means, self.selection.observed.lost_df
         found = welch(means[self.a], means[self.b])
         paired = np.flatnonzero(self.paired)
         chunks = 1 + int(found.count[paired].sum()) // _CHUNK
@@ -66,7 +66,7 @@ class Contest:
     @cached_property
     def sides(self) -> tuple[Estimate, Estimate]:
         """The means of a and of b, from the same trials as their difference."""
-        sides = self.study.means[self.a], self.study.means[self.b]
+        sides = self.selection.means[self.a], self.selection.means[self.b]
         uneven = np.maximum(sides[0].count, sides[1].count) > self.differences.count
         for pair in np.flatnonzero(self.paired & uneven).tolist():
             for side, values in zip(sides, self.samples(pair), strict=True):
@@ -77,7 +77,7 @@ class Contest:
 
     def samples(self, pair: int) -> tuple[Floats, Floats]:
         """The observations of a and b: if they are paired, those of the rounds that both have."""
-        observed = self.study.observed
+        observed = self.selection.observed
         spans = observed.groups.span(self.a[pair]), observed.groups.span(self.b[pair])
         a, b = observed.groups.values[spans[0]], observed.groups.values[spans[1]]
         mine, theirs = observed.rounds[spans[0]], observed.rounds[spans[1]]
@@ -88,7 +88,7 @@ class Contest:
 
     @property
     def whole(self) -> NDArray[np.bool_]:
-        return self.study.whole[self.a] & self.study.whole[self.b]
+        return self.selection.whole[self.a] & self.selection.whole[self.b]
 
     @property
     def constant(self) -> NDArray[np.bool_]:
@@ -104,25 +104,26 @@ class Contest:
 
     def margin(self) -> Any:
         """As asked, or else the design's, which is in its first indicator's unit."""
-        study = self.study
-        if study.request.margin:
-            return self.amount(study.request.margin, "--margin")
-        own = study.indicator.name == study.design.indicators[0]
-        return study.design.outputs.margin if own else None
+        selection = self.selection
+        if selection.request.margin:
+            return self.amount(selection.request.margin, "--margin")
+        own = selection.indicator.name == selection.design.indicators[0]
+        return selection.design.outputs.margin if own else None
 
     def amount(self, text: str, where: str) -> Floats:
         """For each comparison, a size typed as a number, or as a percentage of b's mean."""
         size, relative = positive_number(text, where)
-        means: Floats = np.abs(self.study.means.mean[self.b])
+        means: Floats = np.abs(self.selection.means.mean[self.b])
         return size * (means if relative else np.ones_like(means))
 
     def verdicts(self, p: Floats | None = None, margin: Any = None) -> Verdicts:
-        study = self.study
-        fixed = study.trials.fixed_size
-        found = judge(self.differences, study.alpha, fixed_size=fixed, margin=margin, p=p)
-        whole, better = study.whole, study.indicator.better
+        selection = self.selection
+        fixed = selection.trials.fixed_size
+        found = judge(self.differences, selection.alpha, fixed_size=fixed, margin=margin, p=p)
+        whole, better = selection.whole, selection.indicator.better
         return replace(
-            found, verdict=unflattered(found.verdict, whole[self.a], whole[self.b], better)
+            found,
+            verdict=withhold_if_incomplete(found.verdict, whole[self.a], whole[self.b], better),
         )
 
     def plot(
@@ -140,40 +141,42 @@ class Contest:
         Of three or more rivals, each is shown against one alone: the baseline, or the leader.
         `turned` holds the marks with a and b exchanged, if that changes them.
         """
-        study, (first, second) = self.study, self.names
-        along = along or study.along(self.factor)
+        selection, (first, second) = self.selection, self.names
+        along = along or selection.along(self.factor)
         along = None if along == self.factor else along
         kinds = np.where(self.whole, PLAIN_MEAN, "unfinished")
         if len({*first, *second}) == 2:
-            cells = series_names(study, self.a, self.factor, along)
+            cells = series_names(selection, self.a, self.factor, along)
             names = [", ".join(filter(None, (versus(first[0], second[0], sign), c))) for c in cells]
             return point_plot(
-                study, title, along, axis, self.a, marked(names, kinds), marks, (rule,)
+                selection, title, along, axis, self.a, marked(names, kinds), marks, (rule,)
             )
         level = self._leader() if self.baseline is None else self.baseline
-        is_base = np.array([own == level for own in study.levels(self.factor)])
+        is_base = np.array([own == level for own in selection.levels(self.factor)])
         shown, turn = is_base[self.a] | is_base[self.b], is_base[self.a]
         points = np.where(turn, self.b, self.a)[shown]
         marks = np.where(turn, marks if turned is None else turned, marks)[:, shown]
         along = along or self.factor
-        names = marked(series_names(study, points, along), kinds[shown])
+        names = marked(series_names(selection, points, along), kinds[shown])
         title += f", against {level_name(self.factor, level)}"
-        return point_plot(study, title, along, axis, points, names, marks, (rule,))
+        return point_plot(selection, title, along, axis, points, names, marks, (rule,))
 
     def _leader(self) -> Value:
         """The rival whose mean is ahead most often."""
-        study, gaps = self.study, self.differences.mean
-        a_ahead = (gaps > 0) == (study.indicator.better == "higher")
+        selection, gaps = self.selection, self.differences.mean
+        a_ahead = (gaps > 0) == (selection.indicator.better == "higher")
         ahead = np.where(a_ahead, self.a, self.b)
-        levels = study.levels(self.factor, ahead[study.whole[ahead]] if self.whole.any() else ahead)
+        levels = selection.levels(
+            self.factor, ahead[selection.whole[ahead]] if self.whole.any() else ahead
+        )
         return Counter(levels).most_common(1)[0][0]
 
     def difference_plot(self, verdicts: Verdicts, along: str | None = None) -> Plot:
-        study = self.study
-        kind = "CI" if study.trials.fixed_size else "confidence sequence"
-        title = f"{study.indicator.name}: difference and {study.confidence} {kind}"
+        selection = self.selection
+        kind = "CI" if selection.trials.fixed_size else "confidence sequence"
+        title = f"{selection.indicator.name}: difference and {selection.confidence} {kind}"
         marks = np.array([self.differences.mean, verdicts.low, verdicts.high])
-        axis = Axis("difference", study.indicator.unit)
+        axis = Axis("difference", selection.indicator.unit)
         return self.plot(title, axis, marks, 0.0, "-", along, -marks[[0, 2, 1]])
 
 
@@ -185,39 +188,41 @@ def positive_number(text: str, where: str) -> tuple[float, bool]:
             return (size / 100, True) if word.endswith("%") else (size, False)
     except ValueError:
         pass
-    raise refusal(where, f"'{word}' is not a number above 0", "Write one like 0.5, or 2%.")
+    raise input_error(where, f"'{word}' is not a number above 0", "Write one like 0.5, or 2%.")
 
 
-def baseline_of(study: Study, factor: str) -> Value | None:
+def baseline_of(selection: Selection, factor: str) -> Value | None:
     """As asked; among runs opened together, the first."""
-    levels = study.design.factor(factor).levels
-    if word := study.request.baseline:
+    levels = selection.design.factor(factor).levels
+    if word := selection.request.baseline:
         spelled = {label(level): level for level in levels}
-        return spelled[pick(word, spelled, "--baseline", f"level of {factor}")]
-    runs = isinstance(study.trials, Joined) and factor == study.design.factor_names[-1]
+        return spelled[require_name(word, spelled, "--baseline", f"level of {factor}")]
+    runs = (
+        isinstance(selection.trials, MergedTrials) and factor == selection.design.factor_names[-1]
+    )
     return levels[0] if runs else None
 
 
-def rival_factor(study: Study) -> str:
-    factor = study.rivals()
-    if factor is None or factor not in study.varied:
+def rival_factor(selection: Selection) -> str:
+    factor = selection.rivals()
+    if factor is None or factor not in selection.varied:
         what = f"{factor} has only one level" if factor else "no factor has two levels"
         remedy = "Run two or more levels of a factor, or open two runs together."
-        raise refusal("--factor", f"there are no rivals to compare: {what}", remedy)
+        raise input_error("--factor", f"there are no rivals to compare: {what}", remedy)
     return factor
 
 
-def contest_of(study: Study) -> Contest:
-    factor = rival_factor(study)
-    baseline = baseline_of(study, factor)
-    pairs = rival_pairs(study.design, study.trials.points, factor, baseline)
+def comparisons_of(selection: Selection) -> Comparisons:
+    factor = rival_factor(selection)
+    baseline = baseline_of(selection, factor)
+    pairs = rival_pairs(selection.design, selection.trials.points, factor, baseline)
     if not pairs:
         what = f"no two design points differ in {factor} alone"
-        raise refusal(
+        raise input_error(
             "--factor", what, "Use the effects view, or run the rivals at the same levels."
         )
     a, b = np.array(pairs, np.intp).T
-    bases = set(study.levels(factor, b))
-    if baseline is None and len(bases) == 1 and len(set(study.levels(factor, a))) > 1:
+    bases = set(selection.levels(factor, b))
+    if baseline is None and len(bases) == 1 and len(set(selection.levels(factor, a))) > 1:
         baseline = bases.pop()
-    return Contest(study, factor, baseline, a, b)
+    return Comparisons(selection, factor, baseline, a, b)

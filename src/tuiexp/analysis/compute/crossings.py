@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from tuiexp.analysis.compute.comparisons import Contest
+from tuiexp.analysis.compute.comparisons import Comparisons
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.verdicts import HIGHER, LOWER, Verdicts
 
@@ -23,7 +23,7 @@ class Crossing:
 
 
 @dataclass(frozen=True)
-class Curve:
+class RivalCurve:
     """The comparisons of two rivals along the factor, at one level of every other."""
 
     pairs: list[int]
@@ -31,17 +31,19 @@ class Curve:
     crossings: list[Crossing]
 
 
-def curves(contest: Contest, verdicts: Verdicts, along: str) -> Iterator[Curve]:
-    study, gaps = contest.study, contest.differences
-    x, others = study.numbers(along)[contest.a], study.others(contest.factor, along)
-    keys = zip(*contest.names, *(study.levels(name, contest.a) for name in others), strict=True)
+def curves(comparisons: Comparisons, verdicts: Verdicts, along: str) -> Iterator[RivalCurve]:
+    selection, gaps = comparisons.selection, comparisons.differences
+    x, others = selection.numbers(along)[comparisons.a], selection.others(comparisons.factor, along)
+    keys = zip(
+        *comparisons.names, *(selection.levels(name, comparisons.a) for name in others), strict=True
+    )
     members: dict[object, list[int]] = {}
     for pair, key in enumerate(keys):
         members.setdefault(key, []).append(pair)
     side = ((verdicts.verdict == HIGHER).astype(int) - (verdicts.verdict == LOWER)).tolist()
     # Once the clear levels are decided, Holm's method tests a tie at nearly the whole alpha. So
     # a lead counts only if some level of it also passes Bonferroni's stricter test.
-    firm = (np.abs(gaps.mean) > gaps.half_width(study.alpha / len(x))).tolist()
+    firm = (np.abs(gaps.mean) > gaps.half_width(selection.alpha / len(x))).tolist()
     for pairs in members.values():
         pairs.sort(key=x.__getitem__)
         decided = [pair for pair in pairs if side[pair]]
@@ -53,7 +55,7 @@ def curves(contest: Contest, verdicts: Verdicts, along: str) -> Iterator[Curve]:
                 between = pairs[pairs.index(before) : pairs.index(after) + 1]
                 root = _root(x[between], gaps.mean[between])
                 crossings.append(Crossing(before, after, x[before], x[after], root))
-        yield Curve(pairs, decided, crossings)
+        yield RivalCurve(pairs, decided, crossings)
 
 
 def _root(x: Floats, y: Floats) -> float:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tuiexp.design.expression import Expression
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import FAILED, OK, TIMEOUT
-from tuiexp.errors import match_name, refusal
+from tuiexp.errors import input_error, match_name
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted
@@ -29,7 +29,7 @@ _OPPOSITE: Mapping[Any, Any] = {
 
 
 @dataclass(frozen=True)
-class Derived:
+class DerivedIndicator:
     indicator: Indicator
     values: Floats
     """One for each trial; NaN where it has none. A timeout's value is a lower bound."""
@@ -70,10 +70,10 @@ def evaluate(term: Expression, values: Mapping[str, Any], count: int, where: str
         return np.array(np.broadcast_to(term(values), count), float)
     except ValueError:
         what = f"'{term.text}' is text, not a number"
-        raise refusal(where, what, "Choose an indicator or a numeric parameter.") from None
+        raise input_error(where, what, "Choose an indicator or a numeric parameter.") from None
 
 
-def derive(trials: Trials, text: str | None, where: str = "--indicator") -> Derived:
+def derive(trials: Trials, text: str | None, where: str = "--indicator") -> DerivedIndicator:
     """The design's first indicator, or the one that `text` names or computes."""
     rows = trials.rows
     text = (text or "").strip() or next(iter(trials.indicators))
@@ -81,7 +81,7 @@ def derive(trials: Trials, text: str | None, where: str = "--indicator") -> Deri
         values = rows.columns[name]
         if (failed := rows.status == FAILED).any():
             values = np.where(failed, np.nan, values)
-        return Derived(trials.indicators[name], values, (trials.indicators[name],))
+        return DerivedIndicator(trials.indicators[name], values, (trials.indicators[name],))
     names = trials.design.names
     term = expression(trials, f"`{text}`" if match_name(text, names) else text, where, names)
     inputs = {name: column(trials, name) for name in term.names}
@@ -105,10 +105,10 @@ def derive(trials: Trials, text: str | None, where: str = "--indicator") -> Deri
         present &= ~np.isnan(inputs[source.name])
     _require_finite(values, present, where, text)
     values[~present] = np.nan
-    return Derived(indicator, values, sources)
+    return DerivedIndicator(indicator, values, sources)
 
 
-def transformed(derived: Derived, text: str | None) -> Derived:
+def transformed(derived: DerivedIndicator, text: str | None) -> DerivedIndicator:
     """Every transform keeps the values' order: a negative power also changes their sign."""
     if not (word := (text or "").strip().casefold()):
         return derived
@@ -132,7 +132,7 @@ def _power(word: str) -> float:
     except ValueError:
         pass
     remedy = "Use log, log2, log10, sqrt, or a power from -10 to 10 other than 0."
-    raise refusal("--transform", f"'{word}' is not a transform", remedy)
+    raise input_error("--transform", f"'{word}' is not a transform", remedy)
 
 
 def _require_finite(values: Floats, present: NDArray[np.bool_], where: str, name: str) -> None:
@@ -142,4 +142,4 @@ def _require_finite(values: Floats, present: NDArray[np.bool_], where: str, name
             "number under a log or root, a zero divisor, or an overflow"
         )
         remedy = "Add a constant, as in log(x + 1), or leave those points out with --where."
-        raise refusal(where, what, remedy)
+        raise input_error(where, what, remedy)

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.compute.selection import Selection
 from tuiexp.design.model import Value
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.stats import anova
-from tuiexp.stats.anova import Anova, Decomposition, Model
+from tuiexp.stats.anova import Anova, Decomposition, LinearModel
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
 
@@ -24,7 +24,7 @@ _HIGH_LOW = ("high low", "hi lo", "+ -", "on off", "yes no")
 
 
 @dataclass(frozen=True)
-class Coded:
+class CodedFactor:
     name: str
     levels: list[Value]
     """The last is the high level. Numbers ascend; words that don't say keep the design's order."""
@@ -35,23 +35,23 @@ class Coded:
 
 @dataclass(frozen=True)
 class Factorial:
-    study: Study
+    selection: Selection
     points: Indexes
     """Those that have a mean."""
-    factors: list[Coded]
+    factors: list[CodedFactor]
 
     @property
     def replicated(self) -> bool:
         """A Latin hypercube's unfitted terms leak into the others, so its error must hold them."""
-        return bool(self.study.means.df.max() > 0) and not self.study.design.points.latin
+        return bool(self.selection.means.df.max() > 0) and not self.selection.design.points.latin
 
     @property
     def two_level(self) -> bool:
         return all(len(factor.levels) == 2 for factor in self.factors)
 
     @cached_property
-    def model(self) -> Model:
-        latin, most = bool(self.study.design.points.latin), len(self.points)
+    def model(self) -> LinearModel:
+        latin, most = bool(self.selection.design.points.latin), len(self.points)
         degree = max(min(3, most // (3 * len(self.factors))), 1) if latin else 5
         mains = [
             anova.trend(f.index, len(f.levels), degree)
@@ -71,14 +71,16 @@ class Factorial:
         return ":".join(self.factors[index].name for index in factors)
 
     def decomposed(self, means: Floats) -> Decomposition:
-        return Decomposition(self.model, means[self.points], self.study.means.count[self.points])
+        return Decomposition(
+            self.model, means[self.points], self.selection.means.count[self.points]
+        )
 
     def tested(self) -> tuple[Anova, str]:
         """The analysis of variance, and the name of its method."""
-        study = self.study
-        means, parts = study.means[self.points], self.decomposed(study.means.mean)
+        selection = self.selection
+        means, parts = selection.means[self.points], self.decomposed(selection.means.mean)
         if self.replicated:
-            influence = study.joint.influence
+            influence = selection.joint.influence
             if influence is not None and means.df.min() > 0:
                 df = min(means.df.min(), influence.shape[1] - 1)
                 found = parts.against_rounds(influence[self.points], df)
@@ -90,15 +92,15 @@ class Factorial:
                 return parts.against_each(means), "ANOVA for unequal variances (Brunner-Dette-Munk)"
             return parts.against(pooled, spare.df.sum()), "ANOVA against the error within points"
         if self.two_level and parts.residual_df < 3 <= len(self.model.terms):
-            return parts.by_lenth(study.alpha), "Lenth's method, as there are no replicates"
+            return parts.by_lenth(selection.alpha), "Lenth's method, as there are no replicates"
         variance = parts.residual / parts.residual_df if parts.residual_df else np.nan
         return parts.against(variance, parts.residual_df), "ANOVA against what the terms leave over"
 
 
-def factorial_of(study: Study) -> Factorial:
-    points, factors = np.flatnonzero(study.means.count > 0), []
-    for name in study.varied:
-        factor, own = study.design.factor(name), study.levels(name, points)
+def factorial_of(selection: Selection) -> Factorial:
+    points, factors = np.flatnonzero(selection.means.count > 0), []
+    for name in selection.varied:
+        factor, own = selection.design.factor(name), selection.levels(name, points)
         present = set(own)
         levels = [level for level in factor.levels if level in present]
         if factor.numeric or all(isinstance(level, bool) for level in levels):
@@ -107,14 +109,14 @@ def factorial_of(study: Study) -> Factorial:
             levels.reverse()
         if len(levels) > 1:
             place = {level: index for index, level in enumerate(levels)}
-            many = len(levels) > (3 if study.design.points.latin else MAX_DISTINCT)
+            many = len(levels) > (3 if selection.design.points.latin else MAX_DISTINCT)
             index = np.array([place[level] for level in own])
-            factors.append(Coded(name, levels, index, factor.numeric and many))
+            factors.append(CodedFactor(name, levels, index, factor.numeric and many))
     if not factors:
         what = "effects need a factor with values at two or more levels"
-        raise refusal("", what, study.mending() or "Run two or more levels of a factor.")
+        raise input_error("", what, selection.remedies() or "Run two or more levels of a factor.")
     width = sum(len(factor.levels) for factor in factors if not factor.smooth)
     if width > anova.MAX_COLUMNS or width * len(points) > _MAX_MAIN_CELLS:
         what = f"{width:,} levels at {len(points):,} points are too many for an ANOVA"
-        raise refusal("", what, "Choose some with --where, or use the suite view.")
-    return Factorial(study, points, factors)
+        raise input_error("", what, "Choose some with --where, or use the suite view.")
+    return Factorial(selection, points, factors)

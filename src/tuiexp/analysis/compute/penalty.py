@@ -2,30 +2,30 @@
 
 import numpy as np
 
-from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.compute.selection import Selection
 from tuiexp.design.status import FAILED, OK, TIMEOUT
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.stats.estimate import Floats
 
 DEFAULT_PENALTY = 10.0
 
 
-def penalty_of(study: Study) -> float:
-    k = DEFAULT_PENALTY if study.request.penalty is None else study.request.penalty
+def penalty_of(selection: Selection) -> float:
+    k = DEFAULT_PENALTY if selection.request.penalty is None else selection.request.penalty
     if not 1 <= k <= 1e6:
-        raise refusal("--penalty", f"{k:g} is not from 1 to a million", "Use one like 2 or 10.")
+        raise input_error("--penalty", f"{k:g} is not from 1 to a million", "Use one like 2 or 10.")
     return k
 
 
-def penalised_totals(study: Study) -> Floats:
+def penalised_totals(selection: Selection) -> Floats:
     """For each point, the sum of its trials' penalised times; NaN if that can't be known."""
-    indicator, rows, values = study.indicator, study.trials.rows, study.values.values
-    k, count = penalty_of(study), len(study.trials.points)
-    if indicator.kind != "time" or study.design.variance.importance:
+    indicator, rows, values = selection.indicator, selection.trials.rows, selection.values.values
+    k, count = penalty_of(selection), len(selection.trials.points)
+    if indicator.kind != "time" or selection.design.variance.importance:
         return np.full(count, np.nan)
-    if not study.whole.all():
-        if study.design.timeout and indicator.unit == "s":
-            limit = np.full(len(values), study.design.timeout)
+    if not selection.whole.all():
+        if selection.design.timeout and indicator.unit == "s":
+            limit = np.full(len(values), selection.design.timeout)
         else:
             limit = np.where(rows.status == TIMEOUT, values, np.nan)
             limit[(rows.status == FAILED)] = np.fmax.reduce(limit)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.compute.statistic import worst_if_unfinished
 from tuiexp.design.status import OK
 from tuiexp.stats.estimate import Floats
@@ -15,14 +15,14 @@ from tuiexp.store.rows import ORDER
 
 
 @dataclass(frozen=True)
-class Pools:
-    study: Study
+class Samples:
+    selection: Selection
     factors: list[str]
     """Those whose levels the points of a sample share."""
 
     @cached_property
     def _cells(self) -> list[list[int]]:
-        return self.study.cells(self.factors)
+        return self.selection.cells(self.factors)
 
     @cached_property
     def first(self) -> list[int]:
@@ -32,7 +32,7 @@ class Pools:
     @cached_property
     def owner(self) -> Indexes:
         """Each point's sample."""
-        owner = np.empty(len(self.study.trials.points), np.intp)
+        owner = np.empty(len(self.selection.trials.points), np.intp)
         owner[np.concatenate(self._cells)] = np.repeat(
             np.arange(len(self._cells)), list(map(len, self._cells))
         )
@@ -43,7 +43,7 @@ class Pools:
         return len(self.first) < len(self.owner)
 
     def name(self, sample: Any) -> str:
-        return self.study.name(self.first[sample], self.factors)
+        return self.selection.name(self.first[sample], self.factors)
 
     def total(self, by_point: Any) -> Floats:
         return np.array(np.bincount(self.owner, by_point), float)
@@ -51,7 +51,7 @@ class Pools:
     @cached_property
     def _order(self) -> Indexes | slice:
         """The rows by sample; where a sample is one point, as they were run."""
-        rows = self.study.trials.rows
+        rows = self.selection.trials.rows
         if self.mixed:
             return np.argsort(self.owner[rows.point], kind="stable")
         ran = rows.columns.get(ORDER)
@@ -61,25 +61,25 @@ class Pools:
 
     def of(self, by_row: Any) -> Groups:
         """A value for each trial, by sample."""
-        sizes = self.total(self.study.values.sizes).astype(np.intp)
+        sizes = self.total(self.selection.values.sizes).astype(np.intp)
         return Groups(by_row[self._order], np.cumsum([0, *sizes]))
 
     @cached_property
     def finished(self) -> Groups:
-        values = self.of(self.study.values.values)
-        done = self.of(self.study.trials.rows.status).values == OK
+        values = self.of(self.selection.values.values)
+        done = self.of(self.selection.trials.rows.status).values == OK
         return values.kept(done & ~np.isnan(values.values))
 
     @cached_property
     def ranked(self) -> Groups:
-        values = self.of(worst_if_unfinished(self.study))
+        values = self.of(worst_if_unfinished(self.selection))
         return values.kept(~np.isnan(values.values))
 
 
-def pools_of(study: Study) -> Pools:
+def samples_of(selection: Selection) -> Samples:
     """As asked. Points with too few trials for a shape of their own are pooled by rival."""
-    if study.request.factor or study.values.sizes.max() > 2:
-        return Pools(study, study.pool() or study.others())
-    rivals = study.rivals()
-    several = rivals is not None and len(study.varied) > 1
-    return Pools(study, [rivals] if rivals and several else [])
+    if selection.request.factor or selection.values.sizes.max() > 2:
+        return Samples(selection, selection.pool() or selection.others())
+    rivals = selection.rivals()
+    several = rivals is not None and len(selection.varied) > 1
+    return Samples(selection, [rivals] if rivals and several else [])

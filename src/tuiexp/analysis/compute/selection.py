@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from tuiexp.analysis.compute.derived import derive, evaluate, expression, operands, transformed
 from tuiexp.analysis.formatting.values import level_name
-from tuiexp.analysis.merge_runs import Joined
+from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.views import Request
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Value
 from tuiexp.design.rivals import MAX_ALL_PAIRS
 from tuiexp.design.status import FAILED, OK, STATUS_WORDS, TIMEOUT
-from tuiexp.errors import pick, refusal
+from tuiexp.errors import input_error, require_name
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.joint_means import JointMeans, joint_means
@@ -25,7 +25,7 @@ from tuiexp.text import counted
 
 
 @dataclass(frozen=True)
-class Observed:
+class PointObservations:
     """`Trials.observations` of every point."""
 
     groups: Groups
@@ -34,7 +34,7 @@ class Observed:
 
 
 @dataclass(frozen=True)
-class Study:
+class Selection:
     trials: Trials
     """Only the selected points. Its rows have a column for the indicator."""
     indicator: Indicator
@@ -75,14 +75,14 @@ class Study:
         return np.where(survivors, SURVIVORS, np.where(self.whole, PLAIN_MEAN, LOWER_BOUND))
 
     @cached_property
-    def observed(self) -> Observed:
+    def observed(self) -> PointObservations:
         trials, count = self.trials, len(self.trials.points)
         if not self.design.variance.in_use:  # the same result, without a loop over the points
             present = ~np.isnan(self.values.values)
             rounds = trials.rows.trial if present.all() else trials.rows.trial[present]
-            return Observed(self.values.kept(present), rounds, np.zeros(count, np.intp))
+            return PointObservations(self.values.kept(present), rounds, np.zeros(count, np.intp))
         found = [trials.observations(point, self.indicator.name) for point in range(count)]
-        return Observed(
+        return PointObservations(
             Groups.of([one.values for one in found]),
             np.concatenate([one.rounds for one in found]),
             np.array([one.lost_df for one in found]),
@@ -138,7 +138,7 @@ class Study:
     def pool(self) -> list[str]:
         """The factor that the request pools or separates trials by, if it names one."""
         word, names = self.request.factor, self.design.factor_names
-        return [pick(word, names, "--factor", "factor")] if word else []
+        return [require_name(word, names, "--factor", "factor")] if word else []
 
     def name(self, point: int, factors: Sequence[str] | None = None) -> str:
         """A point by its levels of those factors that vary: "mtf, m = 101"."""
@@ -152,7 +152,7 @@ class Study:
         """The factor whose levels are compared: as asked, or else as the design suggests."""
         design = self.design
         if self.request.factor:
-            return pick(self.request.factor, design.factor_names, "--factor", "factor")
+            return require_name(self.request.factor, design.factor_names, "--factor", "factor")
         free = [design.factor(name) for name in self.varied if name != self.request.along]
         named = design.outputs.compare or design.outputs.series
         if design.rivals in [f.name for f in free if named or len(f.levels) <= MAX_ALL_PAIRS]:
@@ -164,7 +164,7 @@ class Study:
         """The factor along the x axis: as asked, or else as the design suggests."""
         design = self.design
         if self.request.along:
-            return pick(self.request.along, design.factor_names, "--along", "factor")
+            return require_name(self.request.along, design.factor_names, "--along", "factor")
         free = [design.factor(name) for name in self.varied if name not in taken]
         if design.x in [factor.name for factor in free]:
             return design.x
@@ -181,19 +181,21 @@ class Study:
         what += f"{' a' * bool(along)} numeric factor with several levels"
         what += ", other than the rivals" * bool(taken)
         remedy = f"Choose from {', '.join(numeric)}." if numeric else "Run several sizes."
-        raise refusal("--along", what, remedy)
+        raise input_error("--along", what, remedy)
 
     def require_values(self) -> None:
         if not self.means.count.any():
             what = f"no trial gave a value of {self.indicator.name}"
             if losses := self.losses():
-                raise refusal("", f"{what}: {losses}", self.mending())
-            raise refusal("", what, "Run more trials.")
+                raise input_error("", f"{what}: {losses}", self.remedies())
+            raise input_error("", what, "Run more trials.")
 
     def require_unweighted(self, what: str) -> None:
         if self.design.variance.importance:
             why = f"{what} can't honour the weights of importance sampling, and would be biased"
-            raise refusal("", why, "Use summary or compare, or run without [variance.importance].")
+            raise input_error(
+                "", why, "Use summary or compare, or run without [variance.importance]."
+            )
 
     def losses(self) -> str:
         """ "3 of 50 trials failed and 2 timed out", or nothing."""
@@ -205,31 +207,33 @@ class Study:
             )
         return f"{timeouts:,} of {trials} timed out" if timeouts else ""
 
-    def mending(self) -> str:
+    def remedies(self) -> str:
         _, failed, timeouts = self.statuses.sum(axis=0).tolist()
         remedies = ["Mend the failures listed in failures.csv."] * bool(failed)
         return " ".join(remedies + ["Run again with a longer timeout."] * bool(timeouts))
 
 
-def study_of(trials: Trials, request: Request) -> Study:
+def select_trials(trials: Trials, request: Request) -> Selection:
     alpha = trials.design.outputs.alpha if request.alpha is None else request.alpha
     if not 1e-12 <= alpha <= 0.5:
-        raise refusal("--alpha", f"{alpha:g} is not a significance level", "Use one like 0.05.")
+        raise input_error("--alpha", f"{alpha:g} is not a significance level", "Use one like 0.05.")
     if not len(trials.rows):
-        raise refusal("", "this run has no trials yet", "Wait for it, or resume it.")
+        raise input_error("", "this run has no trials yet", "Wait for it, or resume it.")
     kept = _selected(trials, request.where)
     chosen = trials if len(kept) == len(trials.points) else _narrowed(trials, kept)
     derived = transformed(derive(chosen, request.indicator), request.transform)
     indicator = derived.indicator
     if request.better:
-        lower = pick(request.better, ("lower", "higher"), "--better", "direction") == "lower"
+        lower = (
+            require_name(request.better, ("lower", "higher"), "--better", "direction") == "lower"
+        )
         indicator = replace(indicator, better="lower" if lower else "higher")
-    if isinstance(trials, Joined):
+    if isinstance(trials, MergedTrials):
         streams = trials.streams(derived.sources)[kept]
     else:
         streams = np.zeros_like(kept) if trials.design.paired else kept
     rows = replace(chosen.rows, columns={**chosen.rows.columns, indicator.name: derived.values})
-    return Study(replace(chosen, rows=rows), indicator, request, alpha, streams)
+    return Selection(replace(chosen, rows=rows), indicator, request, alpha, streams)
 
 
 def _selected(trials: Trials, where: str | None) -> Indexes:
@@ -241,7 +245,7 @@ def _selected(trials: Trials, where: str | None) -> Indexes:
     values = {name: operands(levels.get(name) or [design.fixed[name]]) for name in holds.names}
     kept = np.flatnonzero(evaluate(holds, values, len(trials.points), "--where"))
     if not np.diff(trials.starts)[kept].any():
-        raise refusal("--where", f"{where.strip()} holds at no point with trials", "Loosen it.")
+        raise input_error("--where", f"{where.strip()} holds at no point with trials", "Loosen it.")
     return kept
 
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.compute.selection import Selection
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import OK, TIMEOUT
-from tuiexp.errors import pick, refusal
+from tuiexp.errors import input_error, require_name
 from tuiexp.stats import resampling
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Groups
@@ -44,87 +44,89 @@ class Statistic:
         }
 
 
-def worst_if_unfinished(study: Study) -> Floats:
+def worst_if_unfinished(selection: Selection) -> Floats:
     """The trials' values, with an unfinished trial as infinitely bad, so that none flatters."""
-    values, status = study.values.values, study.trials.rows.status
-    if not study.whole.all():
-        worst = -np.inf if study.indicator.better == "higher" else np.inf
+    values, status = selection.values.values, selection.trials.rows.status
+    if not selection.whole.all():
+        worst = -np.inf if selection.indicator.better == "higher" else np.inf
         censored = (status == TIMEOUT) & ~np.isnan(values)
         values = np.where(status == OK, values, np.where(censored, np.inf, worst))
     return values
 
 
-def ranked(study: Study) -> Groups:
-    values = worst_if_unfinished(study)
-    return Groups(values, study.values.starts).kept(~np.isnan(values))
+def ranked(selection: Selection) -> Groups:
+    values = worst_if_unfinished(selection)
+    return Groups(values, selection.values.starts).kept(~np.isnan(values))
 
 
-def plain_values(study: Study) -> Groups:
+def plain_values(selection: Selection) -> Groups:
     """The trials' own values, at the points where all finished."""
-    values = study.values
-    return values.kept(np.repeat(study.whole, values.sizes) & ~np.isnan(values.values))
+    values = selection.values
+    return values.kept(np.repeat(selection.whole, values.sizes) & ~np.isnan(values.values))
 
 
-def descriptives(study: Study) -> dict[str, Floats]:
+def descriptives(selection: Selection) -> dict[str, Floats]:
     """Quantiles with their intervals, extremes, mode, skewness and kurtosis, by column name."""
     names = [f"{name}{end}" for name in QUANTILES for end in ("", "_low", "_high")]
     names += ["min", "max", "mode"]
-    if study.design.variance.importance:
-        return dict.fromkeys([*names, "skewness", "kurtosis"], np.full(len(study.whole), np.nan))
+    if selection.design.variance.importance:
+        return dict.fromkeys(
+            [*names, "skewness", "kurtosis"], np.full(len(selection.whole), np.nan)
+        )
 
     def measure(matrix: Floats) -> list[Floats]:
         ordered = np.sort(matrix, axis=1)
-        found = [mark for share in QUANTILES.values() for mark in _marks(study, share, ordered)]
+        found = [mark for share in QUANTILES.values() for mark in _marks(selection, share, ordered)]
         return [*found, ordered[:, 0], ordered[:, -1], mode(ordered)]
 
-    fields = dict(zip(names, ranked(study).map(measure, len(names)), strict=True))
-    sums = plain_values(study).map(power_sums, 5)
+    fields = dict(zip(names, ranked(selection).map(measure, len(names)), strict=True))
+    sums = plain_values(selection).map(power_sums, 5)
     return fields | {"skewness": skewness(sums), "kurtosis": kurtosis(sums)}
 
 
-def _marks(study: Study, share: float, ordered: Floats) -> tuple[Any, Any, Any]:
-    if study.design.variance.block > 1:
+def _marks(selection: Selection, share: float, ordered: Floats) -> tuple[Any, Any, Any]:
+    if selection.design.variance.block > 1:
         return quantile(ordered, share), np.nan, np.nan
-    return quantile(ordered, share), *quantile_interval(ordered, share, study.alpha)
+    return quantile(ordered, share), *quantile_interval(ordered, share, selection.alpha)
 
 
-def chosen_statistic(study: Study, fields: Mapping[str, Floats]) -> Statistic:
+def chosen_statistic(selection: Selection, fields: Mapping[str, Floats]) -> Statistic:
     """The one the request asks for. `fields` holds the descriptives."""
-    request, indicator, alpha = study.request, study.indicator, study.alpha
+    request, indicator, alpha = selection.request, selection.indicator, selection.alpha
     name, share = _statistic_name(request.statistic or "mean")
-    how = request.resampling and pick(
+    how = request.resampling and require_name(
         request.resampling, ("bootstrap", "jackknife"), "--resampling", "method"
     )
-    none = np.full(len(study.whole), np.nan)
+    none = np.full(len(selection.whole), np.nan)
     if name == "mean":
-        means, method = study.means, "Student t intervals"
+        means, method = selection.means, "Student t intervals"
         if how == "bootstrap":
             found = _each(
-                study, study.observed.groups, partial(resampling.bootstrap_t, alpha=alpha)
+                selection, selection.observed.groups, partial(resampling.bootstrap_t, alpha=alpha)
             )
             return Statistic(name, "Bootstrap-t intervals", indicator, means.mean, *found)
         # The jackknife of a mean is the t interval, exactly.
         error, bias = (means.error, 0 * means.error) if how else (none, none)
         return Statistic(name, method, indicator, means.mean, *means.interval(alpha), error, bias)
-    study.require_unweighted(f"the {name}")
+    selection.require_unweighted(f"the {name}")
     if name in MOMENT_STATISTICS:
-        function, values = MOMENT_STATISTICS[name], plain_values(study)
+        function, values = MOMENT_STATISTICS[name], plain_values(selection)
         method = "Jackknife intervals" if how == "jackknife" else "BCa bootstrap intervals"
         resample = resampling.jackknife if how == "jackknife" else resampling.bootstrap
-        found = _each(study, values, partial(resample, statistic=function, alpha=alpha))
+        found = _each(selection, values, partial(resample, statistic=function, alpha=alpha))
         shown = Indicator(name, indicator.unit if name == "sd" else "")
         return Statistic(name, method, shown, function(values.map(power_sums, 5)), *found)
     if how == "jackknife" or (how and share is None):
         remedy = "Leave --resampling out." if share is None else "Use the bootstrap."
-        raise refusal("--resampling", f"the {how} is not valid for the {name}", remedy)
+        raise input_error("--resampling", f"the {how} is not valid for the {name}", remedy)
     if share is None:
         method = "The commonest value, without intervals"
         return Statistic(name, method, indicator, fields["mode"], none, none, none, none)
-    values = ranked(study)
-    value, low, high = values.map(lambda rows: _marks(study, share, np.sort(rows, axis=1)), 3)
+    values = ranked(selection)
+    value, low, high = values.map(lambda rows: _marks(selection, share, np.sort(rows, axis=1)), 3)
     if how:
         found = _each(
-            study, values, partial(resampling.bootstrap_quantile, share=share, alpha=alpha)
+            selection, values, partial(resampling.bootstrap_quantile, share=share, alpha=alpha)
         )
         return Statistic(name, "Percentile bootstrap intervals", indicator, value, *found)
     return Statistic(name, "Order-statistic intervals", indicator, value, low, high, none, none)
@@ -136,19 +138,21 @@ def _statistic_name(text: str) -> tuple[str, float | None]:
     if (found := re.fullmatch(r"p(\d{1,2}(\.\d{1,6})?)", word)) and float(found[1]):
         return word, float(found[1]) / 100
     known = ("mean", "median", "p99", "mode", *MOMENT_STATISTICS)
-    name = pick(word, known, "--statistic", "statistic")
+    name = require_name(word, known, "--statistic", "statistic")
     return name, QUANTILES.get(name)
 
 
 def _each(
-    study: Study, groups: Groups, resample: Callable[[Floats], resampling.Resampled]
+    selection: Selection, groups: Groups, resample: Callable[[Floats], resampling.ResampledInterval]
 ) -> Floats:
-    if study.design.variance.in_use:
+    if selection.design.variance.in_use:
         what = "resampling single trials can't honour this run's variance reduction"
-        raise refusal("--resampling", what, "Use the mean's t interval, or run without [variance].")
+        raise input_error(
+            "--resampling", what, "Use the mean's t interval, or run without [variance]."
+        )
     if len(groups) > MAX_RESAMPLED:
         what = f"resampling takes up to {MAX_RESAMPLED:,} points, and there are {len(groups):,}"
-        raise refusal("--resampling", what, "Choose some with --where.")
+        raise input_error("--resampling", what, "Choose some with --where.")
     samples = (groups[group] for group in range(len(groups)))
     found = [
         resample(v) if len(v) > 2 and v.min() < v.max() else resampling.NOTHING for v in samples

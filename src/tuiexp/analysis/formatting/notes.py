@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.values import unresolved
 from tuiexp.design.indicator import Indicator
 from tuiexp.stats.verdicts import SEQUENCE_FROM
@@ -40,33 +40,33 @@ def with_interval(indicator: Indicator, value: float, low: float, high: float) -
     return f"{shown} {interval(low, high, indicator.unit)}"
 
 
-def loss_notes(study: Study, consequence: str) -> list[str]:
-    losses = study.losses()
-    return [f"{losses}. {consequence} {study.mending()}"] if losses else []
+def loss_notes(selection: Selection, consequence: str) -> list[str]:
+    losses = selection.losses()
+    return [f"{losses}. {consequence} {selection.remedies()}"] if losses else []
 
 
-def floor_notes(study: Study) -> list[str]:
-    if not study.unresolved.any():
+def floor_notes(selection: Selection) -> list[str]:
+    if not selection.unresolved.any():
         return []
     return ["Some times are under the clock's resolution. Time a longer sequence of operations."]
 
 
-def too_few(study: Study) -> str:
+def too_few(selection: Selection) -> str:
     """Why no point has two values."""
-    lost = study.values.sizes.max() > 1 and study.losses()
+    lost = selection.values.sizes.max() > 1 and selection.losses()
     return lost or "one trial of each point says nothing of the noise"
 
 
-def sequence_note(study: Study) -> str:
-    why = "is still going" if study.trials.state.live else "did not end at its planned size"
+def sequence_note(selection: Selection) -> str:
+    why = "is still going" if selection.trials.state.live else "did not end at its planned size"
     return (
         f"The run {why}, so verdicts use a confidence sequence, which is safe at any stopping "
         f"point but wider, and needs {SEQUENCE_FROM} trials."
     )
 
 
-def size_notes(study: Study) -> list[str]:
+def size_notes(selection: Selection) -> list[str]:
     """For a view whose intervals assume a number of trials fixed in advance."""
-    if study.trials.state.live:
+    if selection.trials.state.live:
         return [UNDER_WAY]
-    return [] if study.trials.fixed_size else [PROVISIONAL]
+    return [] if selection.trials.fixed_size else [PROVISIONAL]

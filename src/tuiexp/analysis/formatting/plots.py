@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Axis, Plot, Series
-from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.compute.selection import Selection
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.store.snapshot import PLAIN_MEAN
@@ -33,23 +33,25 @@ def geometric(levels: Any) -> bool:
     return bool(logs.std() / logs.mean() < 0.5 * plain.std() / plain.mean())
 
 
-def value_axis(study: Study, values: Floats) -> Axis:
+def value_axis(selection: Selection, values: Floats) -> Axis:
     """For the indicator itself: logarithmic as the design asks, or over a very wide range."""
-    log, shown = study.design.outputs.log_y, values[np.isfinite(values)]
+    log, shown = selection.design.outputs.log_y, values[np.isfinite(values)]
     positive = bool(len(shown) and shown.min() > 0)
     wide = positive and bool(shown.max() > 200 * shown.min())
     return Axis(
-        study.indicator.name, study.indicator.unit, wide if log is None else log and positive
+        selection.indicator.name,
+        selection.indicator.unit,
+        wide if log is None else log and positive,
     )
 
 
-def factor_axis(study: Study, name: str | None) -> tuple[Axis, Floats]:
+def factor_axis(selection: Selection, name: str | None) -> tuple[Axis, Floats]:
     """The axis, and each point's place on it. Categories past the limit have none."""
     if name is None:
-        return Axis("", categories=("",)), np.zeros(len(study.trials.points))
-    factor = study.design.factor(name)
+        return Axis("", categories=("",)), np.zeros(len(selection.trials.points))
+    factor = selection.design.factor(name)
     if factor.numeric and len(factor.levels) > 1:
-        x, log = study.numbers(name), study.design.outputs.log_x
+        x, log = selection.numbers(name), selection.design.outputs.log_x
         return Axis(name, log=geometric(x) if log is None else log and bool(x.min() > 0)), x
     shown = factor.levels[:MAX_CATEGORIES]
     place = {level: index for index, level in enumerate(shown)}
@@ -57,12 +59,12 @@ def factor_axis(study: Study, name: str | None) -> tuple[Axis, Floats]:
         title = f"{name} (first {len(shown)} of {len(factor.levels):,})"
     else:
         title = name
-    x = np.array([place.get(level, np.nan) for level in study.levels(name)], float)
+    x = np.array([place.get(level, np.nan) for level in selection.levels(name)], float)
     return Axis(title, categories=tuple(map(label, shown))), x
 
 
 def point_plot(
-    study: Study,
+    selection: Selection,
     title: str,
     along: str | None,
     y_axis: Axis,
@@ -72,7 +74,7 @@ def point_plot(
     y_rules: tuple[float, ...] = (),
 ) -> Plot:
     """A mark for each of `points`, in the series it names. `marks` is y, or y, low and high."""
-    x_axis, places = factor_axis(study, along)
+    x_axis, places = factor_axis(selection, along)
     x = places[points]
     members: dict[str, list[int]] = {}
     for index in np.flatnonzero(np.isfinite(x) & np.isfinite(marks[0])).tolist():
@@ -91,14 +93,16 @@ def point_plot(
     return Plot(title, x_axis, y_axis, tuple(series), y_rules=y_rules)
 
 
-def series_names(study: Study, points: Sequence[int] | Indexes, *taken: str | None) -> list[str]:
+def series_names(
+    selection: Selection, points: Sequence[int] | Indexes, *taken: str | None
+) -> list[str]:
     """Each point's levels of the remaining factors, unless those would leave only lone marks."""
-    others = study.others(*taken)
-    names = [study.name(point, others) for point in points]
+    others = selection.others(*taken)
+    names = [selection.name(point, others) for point in points]
     if any(taken) and len(set(names)) == len(names) > MAX_SERIES:
-        few = [n for n in others if len(study.design.factor(n).levels) <= MAX_SERIES]
-        rivals = [name for name in few if name == study.rivals()]
-        return [study.name(point, rivals) for point in points]
+        few = [n for n in others if len(selection.design.factor(n).levels) <= MAX_SERIES]
+        rivals = [name for name in few if name == selection.rivals()]
+        return [selection.name(point, rivals) for point in points]
     return names
 
 

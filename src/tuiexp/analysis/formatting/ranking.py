@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from tuiexp.analysis.compute.comparisons import Contest
+from tuiexp.analysis.compute.comparisons import Comparisons
 from tuiexp.analysis.formatting.notes import ahead, listing, too_few
 from tuiexp.analysis.formatting.values import versus
 from tuiexp.stats.estimate import Floats
@@ -16,36 +16,38 @@ from tuiexp.text import counted, interval, label, quantity
 _TIED = "tied"
 
 
-def winners(contest: Contest, verdicts: Verdicts) -> list[str | None]:
+def winners(comparisons: Comparisons, verdicts: Verdicts) -> list[str | None]:
     """For each comparison, the rival that is ahead."""
     a_wins, b_wins = (
-        (HIGHER, LOWER) if contest.study.indicator.better == "higher" else (LOWER, HIGHER)
+        (HIGHER, LOWER) if comparisons.selection.indicator.better == "higher" else (LOWER, HIGHER)
     )
     return [
         a if verdict == a_wins else b if verdict == b_wins else None
-        for a, b, verdict in zip(*contest.names, verdicts.verdict.tolist(), strict=True)
+        for a, b, verdict in zip(*comparisons.names, verdicts.verdict.tolist(), strict=True)
     ]
 
 
-def standings(contest: Contest, verdicts: Verdicts, speedup: Floats) -> str:
-    study, won = contest.study, winners(contest, verdicts)
-    if not (contest.differences.count > 1).any():
-        return f"Undecided: {too_few(study)}."
+def standings(comparisons: Comparisons, verdicts: Verdicts, speedup: Floats) -> str:
+    selection, won = comparisons.selection, winners(comparisons, verdicts)
+    if not (comparisons.differences.count > 1).any():
+        return f"Undecided: {too_few(selection)}."
     if (
         not any(won)
-        and contest.constant.any()
-        and not (contest.differences.error > 0).any()
+        and comparisons.constant.any()
+        and not (comparisons.differences.error > 0).any()
         and not (verdicts.verdict == EQUIVALENT).any()
     ):
-        share = f" in {contest.constant.sum():,} of {len(won):,} comparisons" * (len(won) > 1)
+        share = f" in {comparisons.constant.sum():,} of {len(won):,} comparisons" * (len(won) > 1)
         return (
             f"Undecided: the rivals differ by the same amount in every trial{share}, but there "
             "are too few trials to rule out chance."
         )
     if len(won) == 1 and not won[0]:
-        return _duel(contest, verdicts, None, speedup[:, 0])
+        return _duel(comparisons, verdicts, None, speedup[:, 0])
     kinds = Counter(
-        np.where(contest.tied & (verdicts.verdict == UNDECIDED), _TIED, verdicts.verdict).tolist()
+        np.where(
+            comparisons.tied & (verdicts.verdict == UNDECIDED), _TIED, verdicts.verdict
+        ).tolist()
     )
     if not any(won):
         if kinds[EQUIVALENT] == len(won):
@@ -54,36 +56,36 @@ def standings(contest: Contest, verdicts: Verdicts, speedup: Floats) -> str:
             return f"Undecided: the rivals tied in every trial of all {len(won):,} comparisons."
         rest = f", though {kinds[EQUIVALENT]:,} show equivalence" * bool(kinds[EQUIVALENT])
         return f"Undecided: none of the {len(won):,} comparisons shows a difference{rest}."
-    start = f"In {study.indicator.name}, "
+    start = f"In {selection.indicator.name}, "
     rest = "".join(
         f"; {counted(kinds[kind], 'comparison')} {kind}"
         for kind in (EQUIVALENT, _TIED, UNDECIDED)
         if kinds[kind]
     )
     if len(won) == 1:
-        return start + _duel(contest, verdicts, won[0], speedup[:, 0])
-    if len({*contest.names[0], *contest.names[1]}) == 2:
-        return f"{start}{_ranges(contest, won) or _counts(contest, won)}{rest}."
-    if contest.baseline is not None:
-        return f"{start}{_against_baseline(contest, won)}{rest}."
-    return start + _leaders(contest, won)
+        return start + _duel(comparisons, verdicts, won[0], speedup[:, 0])
+    if len({*comparisons.names[0], *comparisons.names[1]}) == 2:
+        return f"{start}{_ranges(comparisons, won) or _counts(comparisons, won)}{rest}."
+    if comparisons.baseline is not None:
+        return f"{start}{_against_baseline(comparisons, won)}{rest}."
+    return start + _leaders(comparisons, won)
 
 
-def _duel(contest: Contest, verdicts: Verdicts, winner: str | None, speedup: Floats) -> str:
-    indicator = contest.study.indicator
-    (a,), (b,) = contest.names
-    gap, low, high = contest.differences.mean[0], verdicts.low[0], verdicts.high[0]
+def _duel(comparisons: Comparisons, verdicts: Verdicts, winner: str | None, speedup: Floats) -> str:
+    indicator = comparisons.selection.indicator
+    (a,), (b,) = comparisons.names
+    gap, low, high = comparisons.differences.mean[0], verdicts.low[0], verdicts.high[0]
     if winner is None:
         span = f"{versus(a, b)} is within {interval(low, high, indicator.unit, sign=True)}"
         if verdicts.verdict[0] == EQUIVALENT:
             return f"The rivals are equivalent: {span}."
-        if not contest.whole[0]:
-            return f"Undecided: {contest.study.losses()}."
+        if not comparisons.whole[0]:
+            return f"Undecided: {comparisons.selection.losses()}."
         if low == high == 0:
             return f"Undecided: {a} and {b} tied in every trial."
         return f"Undecided: {span if np.isfinite(low) else 'there are too few trials'}."
     claim = f"{winner} is {ahead(indicator)} than {b if winner == a else a}"
-    if not contest.whole[0]:
+    if not comparisons.whole[0]:
         return f"{claim}, which did not finish every trial."
     claim += f" by {quantity(abs(gap), indicator.unit, (high - low) / 2)}"
     if low < high:
@@ -94,14 +96,14 @@ def _duel(contest: Contest, verdicts: Verdicts, winner: str | None, speedup: Flo
     return f"{claim}."
 
 
-def _ranges(contest: Contest, won: Sequence[str | None]) -> str:
+def _ranges(comparisons: Comparisons, won: Sequence[str | None]) -> str:
     """ "mtf is lower for m = 101 to 401, transpose for m = 501 to 1001", if that is short."""
-    study = contest.study
-    others = [name for name in study.varied if name != contest.factor]
+    selection = comparisons.selection
+    others = [name for name in selection.varied if name != comparisons.factor]
     if len(others) != 1:
         return ""
-    levels, phrases = study.levels(others[0], contest.a), []
-    if study.design.factor(others[0]).numeric:
+    levels, phrases = selection.levels(others[0], comparisons.a), []
+    if selection.design.factor(others[0]).numeric:
         for winner, run in groupby(sorted(zip(levels, won, strict=True)), lambda both: both[1]):
             span = [label(level) for level, _ in run]
             if winner:
@@ -115,24 +117,27 @@ def _ranges(contest: Contest, won: Sequence[str | None]) -> str:
     spans: dict[str, list[str]] = {}
     for winner, span_text in phrases:
         spans.setdefault(winner, []).append(span_text)
-    verbs = f" is {ahead(study.indicator)}", ""
+    verbs = f" is {ahead(selection.indicator)}", ""
     return ", ".join(
         f"{winner}{verb} for {others[0]} = {listing(each)}"
         for (winner, each), verb in zip(spans.items(), verbs, strict=False)
     )
 
 
-def _counts(contest: Contest, won: Sequence[str | None]) -> str:
+def _counts(comparisons: Comparisons, won: Sequence[str | None]) -> str:
     (first, most), *second = Counter(filter(None, won)).most_common()
-    text = f"{first} is {ahead(contest.study.indicator)} in {most:,} of {len(won):,} comparisons"
+    word = ahead(comparisons.selection.indicator)
+    text = f"{first} is {word} in {most:,} of {len(won):,} comparisons"
     return text + "".join(f", {name} in {count:,}" for name, count in second)
 
 
-def _against_baseline(contest: Contest, won: Sequence[str | None]) -> str:
-    base, word = contest.names[1][0], ahead(contest.study.indicator)
+def _against_baseline(comparisons: Comparisons, won: Sequence[str | None]) -> str:
+    base, word = comparisons.names[1][0], ahead(comparisons.selection.indicator)
     beating = [name for name in won if name and name != base]
-    beaten = [name for name, winner in zip(contest.names[0], won, strict=True) if winner == base]
-    if len(set(contest.b.tolist())) > 1:
+    beaten = [
+        name for name, winner in zip(comparisons.names[0], won, strict=True) if winner == base
+    ]
+    if len(set(comparisons.b.tolist())) > 1:
         text = f"{base} is {word} than its rival in {len(beaten):,} of {len(won):,} comparisons"
         leaders = listing([name for name, _ in Counter(beating).most_common()])
         return text + f", and is beaten in {len(beating):,}, by {leaders}" * bool(beating)
@@ -141,13 +146,13 @@ def _against_baseline(contest: Contest, won: Sequence[str | None]) -> str:
     return "; ".join(parts)
 
 
-def _leaders(contest: Contest, won: Sequence[str | None]) -> str:
+def _leaders(comparisons: Comparisons, won: Sequence[str | None]) -> str:
     """Who is ahead of all the other rivals, at each combination of the other factors."""
-    study, word = contest.study, ahead(contest.study.indicator)
-    others = study.others(contest.factor)
+    selection, word = comparisons.selection, ahead(comparisons.selection.indicator)
+    others = selection.others(comparisons.factor)
     unbeaten: dict[str, dict[str, bool]] = {}
-    for point, a, b, winner in zip(contest.a, *contest.names, won, strict=True):
-        cell = unbeaten.setdefault(study.name(point, others), {})
+    for point, a, b, winner in zip(comparisons.a, *comparisons.names, won, strict=True):
+        cell = unbeaten.setdefault(selection.name(point, others), {})
         for name in (a, b):
             cell[name] = cell.get(name, True) and winner in (name, None)
     leading = [[name for name, still in cell.items() if still] for cell in unbeaten.values()]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Column, Table
-from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.values import half_width, reach_text
 from tuiexp.store.snapshot import factor_heading
 from tuiexp.text import MISSING, interval, label, number, quantity
@@ -25,7 +25,7 @@ def table(
 
 
 def table_by_levels(
-    study: Study,
+    selection: Selection,
     points: Iterable[int],
     factors: Sequence[str],
     fields: Mapping[str, Any],
@@ -35,11 +35,11 @@ def table_by_levels(
     """A table whose rows start with each point's levels. Only factors that vary are shown."""
     points = list(points)
     headings = {name: factor_heading(name, fields) for name in factors}
-    levels = {heading: study.levels(name, points) for name, heading in headings.items()}
+    levels = {heading: selection.levels(name, points) for name, heading in headings.items()}
     shown = [
-        words(name, heading, numeric=study.design.factor(name).numeric)
+        words(name, heading, numeric=selection.design.factor(name).numeric)
         for name, heading in headings.items()
-        if name in study.varied
+        if name in selection.varied
     ]
     return table({**levels, **fields}, (*shown, *columns), title)
 

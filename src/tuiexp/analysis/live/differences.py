@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from tuiexp.analysis.answer import Axis, Column, Plot, Row, Series, Table
 from tuiexp.analysis.formatting.values import half_width, variance_text
-from tuiexp.analysis.live.plot_layout import Choice, Layout
-from tuiexp.analysis.live.plots import Focused, floats
+from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
+from tuiexp.analysis.live.plots import FocusedPlot, floats
 from tuiexp.analysis.live.tables import LazyRows, factor_columns, headings, interval_column
 from tuiexp.analysis.live.verdict import is_tie, is_whole
 from tuiexp.design.indicator import Indicator
@@ -25,7 +25,7 @@ class Differences:
 
     def __init__(
         self,
-        layout: Layout,
+        layout: PlotLayout,
         indicator: Indicator,
         summaries: Sequence[PointSummary],
         found: Sequence[Difference],
@@ -107,13 +107,13 @@ class Differences:
         fields = (*keys.values(), *DIFFERENCE_COLUMNS)
         return Table(fields, LazyRows(self.listed, row), tuple(columns))
 
-    def plot(self, choice: Choice) -> Focused:
+    def plot(self, choice: PlotChoice) -> FocusedPlot:
         """The plot that holds the chosen pair, or else a pair that the chosen point is in."""
         layout, indicator = self._layout, self._indicator
         own = [d for d in self.listed if choice.point in (d.a, d.b)] or self.listed[:1]
         title, y = f"{indicator.name}: differences", Axis(indicator.name, indicator.unit)
         if not own:
-            return Focused(Plot(title, Axis(""), y, ()))
+            return FocusedPlot(Plot(title, Axis(""), y, ()))
         selected = next((d for d in own if (d.a, d.b) == (choice.point, choice.rival)), own[0])
         shown = self._plots[self._plot_key(selected.a, selected.b)]
         if layout.x:
@@ -138,7 +138,7 @@ class Differences:
         title += f", {self._interval_name}{held and '; '}{held}"
         place, size = places[shown.index(selected)], selected.difference
         plot = Plot(title, x, y, tuple(series), y_rules=(0.0,))
-        return Focused(plot, None if size is None else (place, size))
+        return FocusedPlot(plot, None if size is None else (place, size))
 
 
 def _told_apart(a: str, b: str) -> tuple[str, str]:

@@ -16,7 +16,7 @@ _FEW_EFFECTIVE = 30
 
 
 @dataclass(frozen=True)
-class Remarks:
+class Headline:
     sentence: str
     method: str
     cautions: tuple[str, ...]
@@ -25,8 +25,8 @@ class Remarks:
     """Whether more trials might settle some comparison."""
 
 
-def remarks_on(run: Run, snapshot: Snapshot, state: State, name: str) -> Remarks:
-    return Remarks(
+def headline_of(run: Run, snapshot: Snapshot, state: State, name: str) -> Headline:
+    return Headline(
         _headline(run, snapshot, state, name),
         _method(run, state, compared=bool(snapshot.differences[name])),
         tuple(_cautions(run, snapshot.summaries[name], name)),

@@ -6,9 +6,9 @@ from functools import cache, cached_property, lru_cache
 
 from tuiexp.analysis.answer import Table
 from tuiexp.analysis.live.differences import UNFINISHED, Differences
-from tuiexp.analysis.live.headline import Remarks, remarks_on
-from tuiexp.analysis.live.plot_layout import Choice, Layout
-from tuiexp.analysis.live.plots import Focused, means_plot, variances_plot
+from tuiexp.analysis.live.headline import Headline, headline_of
+from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
+from tuiexp.analysis.live.plots import FocusedPlot, means_plot, variances_plot
 from tuiexp.analysis.live.tables import indicators_table, summary_table
 from tuiexp.analysis.live.verdict import has_contest
 from tuiexp.design.model import PointPlan
@@ -22,27 +22,27 @@ from tuiexp.store.state import State
 KINDS = ("means", "differences", "variances", "trials", "convergence")
 SCANNED = ("trials", "convergence")
 """The kinds of plot that read trials.csv."""
-Selection = tuple[int, int | None]
+RowPoints = tuple[int, int | None]
 """A row's point and, among differences, its rival."""
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class RunReading:
     state: State
     snapshot: Snapshot
     stamp: tuple[object, ...]
 
 
 @dataclass(frozen=True)
-class Page:
-    layout: Layout
+class LivePage:
+    layout: PlotLayout
     table: Table
-    selections: Sequence[Selection]
-    remarks: Remarks
+    selections: Sequence[RowPoints]
+    remarks: Headline
     indicators: Sequence[str] = ()
     """Those of the rows, where a lone point has a row for each."""
 
-    def row_for(self, choice: Choice) -> int:
+    def row_for(self, choice: PlotChoice) -> int:
         """The row of the chosen point, or else of a comparison that it is part of."""
         if self.indicators:
             return self.indicators.index(choice.indicator)
@@ -65,12 +65,12 @@ class Page:
         )
 
 
-class Watch:
+class RunMonitor:
     """A run as it is watched. Its methods may be slow, and can be called from any thread."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self._layout = cache(lambda x, series: Layout(run, x, series))
+        self._layout = cache(lambda x, series: PlotLayout(run, x, series))
         self._remarks = lru_cache(1)(self._new_remarks)
         self._differences = lru_cache(1)(self._new_differences)
         self._scanned: tuple[object, Rows] | None = None
@@ -94,12 +94,12 @@ class Watch:
             found.append((status.st_mtime_ns, status.st_size))
         return tuple(found)
 
-    def read(self) -> Reading:
+    def read(self) -> RunReading:
         state = self.run.state()
         stamp = self.stamp(state)
-        return Reading(state, read_snapshot(self.run), stamp)
+        return RunReading(state, read_snapshot(self.run), stamp)
 
-    def layout(self, choice: Choice) -> Layout:
+    def layout(self, choice: PlotChoice) -> PlotLayout:
         """Differences are between the rivals, so some other factor goes along x."""
         design = self.run.design
         if choice.kind != "differences":
@@ -108,22 +108,24 @@ class Watch:
         free = (name for name in (choice.x, choice.series, *varied) if name in varied)
         return self._layout(next((n for n in free if n != design.rivals), None), design.rivals)
 
-    def page(self, reading: Reading, choice: Choice) -> Page:
+    def page(self, reading: RunReading, choice: PlotChoice) -> LivePage:
         run, name, layout = self.run, choice.indicator, self.layout(choice)
         summaries = reading.snapshot.summaries[name]
         said = self._remarks(reading, name)
         if len(run.points) == 1 < len(run.indicators) and summaries:
             table = indicators_table(layout, run.indicators, reading.snapshot.summaries)
-            return Page(layout, table, [(0, None)] * len(table.rows), said, [*run.indicators])
+            return LivePage(layout, table, [(0, None)] * len(table.rows), said, [*run.indicators])
         if choice.kind != "differences":
             table = summary_table(layout, run.indicators[name], summaries)
-            return Page(layout, table, [(p, None) for p in layout.order if summaries], said)
+            return LivePage(layout, table, [(p, None) for p in layout.order if summaries], said)
         differences = self._differences(reading, layout, name)
         if any(summary.failed or summary.timeouts for summary in summaries):
             said = replace(said, cautions=(UNFINISHED, *said.cautions))
-        return Page(layout, differences.table(), [(d.a, d.b) for d in differences.listed], said)
+        return LivePage(layout, differences.table(), [(d.a, d.b) for d in differences.listed], said)
 
-    def plot(self, reading: Reading, choice: Choice, wanted: Callable[[], bool]) -> Focused | None:
+    def plot(
+        self, reading: RunReading, choice: PlotChoice, wanted: Callable[[], bool]
+    ) -> FocusedPlot | None:
         """None if it stops being `wanted` while trials are read."""
         name, layout = choice.indicator, self.layout(choice)
         if choice.kind in SCANNED:
@@ -133,15 +135,15 @@ class Watch:
         describe = means_plot if choice.kind == "means" else variances_plot
         return describe(layout, choice, self.run.indicators[name], reading.snapshot.summaries[name])
 
-    def _new_remarks(self, reading: Reading, name: str) -> Remarks:
-        return remarks_on(self.run, reading.snapshot, reading.state, name)
+    def _new_remarks(self, reading: RunReading, name: str) -> Headline:
+        return headline_of(self.run, reading.snapshot, reading.state, name)
 
-    def _new_differences(self, reading: Reading, layout: Layout, name: str) -> Differences:
+    def _new_differences(self, reading: RunReading, layout: PlotLayout, name: str) -> Differences:
         summaries, found = reading.snapshot.summaries[name], reading.snapshot.differences[name]
         title = self._interval_name(reading)
         return Differences(layout, self.run.indicators[name], summaries, found, title)
 
-    def _interval_name(self, reading: Reading) -> str:
+    def _interval_name(self, reading: RunReading) -> str:
         design = self.run.design
         level = f"{100 * (1 - design.outputs.alpha):g}%"
         if reading.state.fixed_size:
@@ -151,8 +153,8 @@ class Watch:
         return f"{level} sequence" if started else "95% CI"
 
     def _scanned_plot(
-        self, reading: Reading, choice: Choice, wanted: Callable[[], bool]
-    ) -> Focused | None:
+        self, reading: RunReading, choice: PlotChoice, wanted: Callable[[], bool]
+    ) -> FocusedPlot | None:
         from tuiexp.analysis.live import trials  # polars is slow to load
 
         run, layout = self.run, self.layout(choice)

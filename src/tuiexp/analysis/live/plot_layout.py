@@ -16,7 +16,7 @@ MAX_SERIES = 12
 
 
 @dataclass(frozen=True)
-class Choice:
+class PlotChoice:
     """What a user looks at."""
 
     indicator: str
@@ -32,14 +32,14 @@ class Choice:
     """Among differences, the point that the selected one is compared with."""
 
 
-def first_choice(run: Run) -> Choice:
+def first_choice(run: Run) -> PlotChoice:
     design, outputs = run.design, run.design.outputs
-    return Choice(
+    return PlotChoice(
         design.indicators[0], design.x, design.series, "means", outputs.log_x, outputs.log_y
     )
 
 
-def next_x(design: Design, choice: Choice) -> Choice:
+def next_x(design: Design, choice: PlotChoice) -> PlotChoice:
     """With the next factor along x. If that told the series apart, the two change places."""
     names = [factor.name for factor in design.factors if len(factor.levels) > 1]
     x = names[(names.index(choice.x) + 1) % len(names) if choice.x in names else 0]
@@ -48,14 +48,14 @@ def next_x(design: Design, choice: Choice) -> Choice:
     )
 
 
-def next_series(design: Design, choice: Choice) -> Choice:
+def next_series(design: Design, choice: PlotChoice) -> PlotChoice:
     """With the next factor as the series or, after the last, with one series at a time."""
     names = [f.name for f in design.factors if len(f.levels) > 1 and f.name != choice.x]
     after = names.index(choice.series) + 1 if choice.series in names else 0
     return replace(choice, series=names[after] if after < len(names) else None)
 
 
-class Layout:
+class PlotLayout:
     def __init__(self, run: Run, x: str | None, series: str | None) -> None:
         self.design, self.points = run.design, run.points
         self.x, self.series = x, series

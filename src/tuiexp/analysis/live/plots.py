@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.analysis.formatting.values import squared_scale, unresolved
-from tuiexp.analysis.live.plot_layout import Choice, Layout
+from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
 from tuiexp.design.indicator import Indicator
 from tuiexp.store.snapshot import PLAIN_MEAN, PointSummary
 
@@ -15,7 +15,7 @@ _WIDE_RANGE = 30
 
 
 @dataclass(frozen=True)
-class Focused:
+class FocusedPlot:
     plot: Plot
     focus: tuple[float, float] | None = None
     """The mark of the selected row."""
@@ -29,8 +29,8 @@ def y_axis(name: str, unit: str, x: Axis, log: bool | None, values: Iterable[flo
 
 
 def means_plot(
-    layout: Layout, choice: Choice, indicator: Indicator, summaries: Sequence[PointSummary]
-) -> Focused:
+    layout: PlotLayout, choice: PlotChoice, indicator: Indicator, summaries: Sequence[PointSummary]
+) -> FocusedPlot:
     """A mean that failures, timeouts or the clock have bent is never joined to the plain ones."""
     curves = _summaries(layout, choice, summaries)
     groups: dict[str, dict[str, list[PointSummary]]] = {name: {} for name in curves}
@@ -62,12 +62,12 @@ def means_plot(
     y = y_axis(indicator.name, indicator.unit, x, choice.log_y, means)
     title = f"{indicator.name}: mean and 95% CI{layout.caption(choice.point)}"
     selected = summaries[choice.point].mean if summaries else None
-    return Focused(Plot(title, x, y, tuple(series)), _focus(layout, choice.point, selected))
+    return FocusedPlot(Plot(title, x, y, tuple(series)), _focus(layout, choice.point, selected))
 
 
 def variances_plot(
-    layout: Layout, choice: Choice, indicator: Indicator, summaries: Sequence[PointSummary]
-) -> Focused:
+    layout: PlotLayout, choice: PlotChoice, indicator: Indicator, summaries: Sequence[PointSummary]
+) -> FocusedPlot:
     curves = _summaries(layout, choice, summaries)
     variances = [s.variance for found in curves.values() for s in found]
     divisor, unit = squared_scale(indicator.unit, max(filter(None, variances), default=0) ** 0.5)
@@ -85,11 +85,11 @@ def variances_plot(
     title = f"{indicator.name}: variance{layout.caption(choice.point)}"
     selected = summaries[choice.point].variance if summaries else None
     focus = _focus(layout, choice.point, selected and selected / divisor)
-    return Focused(Plot(title, x, y, series), focus)
+    return FocusedPlot(Plot(title, x, y, series), focus)
 
 
 def _summaries(
-    layout: Layout, choice: Choice, summaries: Sequence[PointSummary]
+    layout: PlotLayout, choice: PlotChoice, summaries: Sequence[PointSummary]
 ) -> dict[str, list[PointSummary]]:
     curves = layout.curves(choice.point) if summaries else {}
     return {name: [summaries[point] for point in points] for name, points in curves.items()}
@@ -99,5 +99,5 @@ def floats(values: Iterable[float | None]) -> list[float]:
     return [math.nan if value is None else value for value in values]
 
 
-def _focus(layout: Layout, point: int, value: float | None) -> tuple[float, float]:
+def _focus(layout: PlotLayout, point: int, value: float | None) -> tuple[float, float]:
     return layout.position(point), math.nan if value is None else value

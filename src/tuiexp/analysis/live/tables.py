@@ -12,7 +12,7 @@ from tuiexp.analysis.formatting.values import (
     unresolved,
     variance_text,
 )
-from tuiexp.analysis.live.plot_layout import Layout
+from tuiexp.analysis.live.plot_layout import PlotLayout
 from tuiexp.design.indicator import Indicator
 from tuiexp.store.snapshot import SUMMARY_COLUMNS, PointSummary, factor_heading
 from tuiexp.text import interval, label, number
@@ -33,7 +33,9 @@ class LazyRows(Sequence[Row]):
         return list(map(self._row, found)) if isinstance(index, slice) else self._row(found)
 
 
-def summary_table(layout: Layout, indicator: Indicator, summaries: Sequence[PointSummary]) -> Table:
+def summary_table(
+    layout: PlotLayout, indicator: Indicator, summaries: Sequence[PointSummary]
+) -> Table:
     keys = headings(layout.design.factor_names, SUMMARY_COLUMNS)
 
     def row(point: int) -> Row:
@@ -69,7 +71,7 @@ def summary_table(layout: Layout, indicator: Indicator, summaries: Sequence[Poin
 
 
 def indicators_table(
-    layout: Layout,
+    layout: PlotLayout,
     indicators: Mapping[str, Indicator],
     summaries: Mapping[str, Sequence[PointSummary]],
 ) -> Table:
@@ -93,7 +95,7 @@ def headings(factors: Iterable[str], taken: Sequence[str]) -> dict[str, str]:
     return {name: factor_heading(name, taken) for name in factors}
 
 
-def factor_columns(layout: Layout, keys: dict[str, str]) -> list[Column]:
+def factor_columns(layout: PlotLayout, keys: dict[str, str]) -> list[Column]:
     def column(name: str, key: str) -> Column:
         factor = layout.design.factor(name)
         spare = 4 * (len(factor.levels) == 1)

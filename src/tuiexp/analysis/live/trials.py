@@ -5,15 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from tuiexp.analysis.answer import Axis, Plot, Series
-from tuiexp.analysis.live.plot_layout import Choice, Layout
-from tuiexp.analysis.live.plots import Focused, y_axis
+from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
+from tuiexp.analysis.live.plots import FocusedPlot, y_axis
 from tuiexp.design.points import describe_point
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.store.folder import Run
 from tuiexp.store.rows import Rows, joined, no_rows
 from tuiexp.store.snapshot import PLAIN_MEAN
-from tuiexp.store.trial_reader import NotAsWritten, TrialScanner
+from tuiexp.store.trial_reader import NotOriginalFile, TrialReader
 from tuiexp.store.trials import observe, read_rows
 
 _PLOTTED, _MOST_READ = 1500, 20_000
@@ -26,13 +26,15 @@ def sample_trials(run: Run, share: float) -> Rows:
     """Enough rows for a plot that shows this share of the points."""
     most = min(int(_PLOTTED / share), _MOST_READ)
     try:
-        return TrialScanner(run).sample(most)
-    except NotAsWritten:
+        return TrialReader(run).sample(most)
+    except NotOriginalFile:
         rows = read_rows(run)
         return rows[np.random.default_rng(0).permutation(len(rows))[:most]]
 
 
-def trials_plot(run: Run, layout: Layout, choice: Choice, rows: Rows, total: int) -> Focused:
+def trials_plot(
+    run: Run, layout: PlotLayout, choice: PlotChoice, rows: Rows, total: int
+) -> FocusedPlot:
     indicator = run.indicators[choice.indicator]
     values = rows.columns[indicator.name]
     positions = np.full(len(layout.points), np.nan)
@@ -52,19 +54,19 @@ def trials_plot(run: Run, layout: Layout, choice: Choice, rows: Rows, total: int
     shown = [value for one in series[:-1] for value in one.y]
     up = y_axis(indicator.name, indicator.unit, along, choice.log_y, shown)
     title = f"{indicator.name}: {what}{layout.caption(choice.point)}"
-    return Focused(Plot(title, along, up, tuple(series)))
+    return FocusedPlot(Plot(title, along, up, tuple(series)))
 
 
 def point_trials(run: Run, point: int, wanted: Callable[[], bool]) -> Rows | None:
     """One point's rows in the order of their numbers; None if no longer `wanted` on the way."""
     try:
-        scanner, parts = TrialScanner(run), []
+        scanner, parts = TrialReader(run), []
         for chunk in scanner.chunks():
             if not wanted():
                 return None
             parts.append(chunk[chunk.point == point])
         rows = joined(parts or [no_rows(scanner.columns)])
-    except NotAsWritten:
+    except NotOriginalFile:
         rows = read_rows(run)
         rows = rows[rows.point == point]
     return rows[np.argsort(rows.trial, kind="stable")]
@@ -81,7 +83,9 @@ def running_means(values: Floats, lost_df: int = 0) -> Estimate:
     return Estimate(counts, centre + sums / counts, variance, counts - 1 - lost_df)
 
 
-def convergence_plot(run: Run, choice: Choice, rows: Rows, mean_is: str = PLAIN_MEAN) -> Focused:
+def convergence_plot(
+    run: Run, choice: PlotChoice, rows: Rows, mean_is: str = PLAIN_MEAN
+) -> FocusedPlot:
     design, indicator = run.design, run.indicators[choice.indicator]
     observed = observe(design, rows, indicator.name)
     series: tuple[Series, ...] = ()
@@ -97,4 +101,4 @@ def convergence_plot(run: Run, choice: Choice, rows: Rows, mean_is: str = PLAIN_
     x = Axis("trials", log=len(rows) > 200 if choice.log_x is None else choice.log_x)
     y = Axis(indicator.name, indicator.unit, bool(choice.log_y))
     where = f" at {describe_point(design, run.points[choice.point])}" if design.factors else ""
-    return Focused(Plot(f"{indicator.name}{where}: mean and 95% CI so far", x, y, series))
+    return FocusedPlot(Plot(f"{indicator.name}{where}: mean and 95% CI so far", x, y, series))

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Literal
 
 from tuiexp.analysis.answer import Answer
 from tuiexp.design.model import Design
-from tuiexp.errors import pick
+from tuiexp.errors import require_name
 
 if TYPE_CHECKING:
     from tuiexp.store.trials import Trials
 
 
 @dataclass(frozen=True)
-class Option:
+class ViewOption:
     """Declared once: it is a flag of `analyze`, and a field of the Analysis screen."""
 
     name: str
@@ -54,50 +54,60 @@ class Request:
 class View:
     name: str
     help: str
-    options: tuple[Option, ...]
+    options: tuple[ViewOption, ...]
 
 
-INDICATOR = Option("indicator", "indicator", "An indicator, or an expression: comparisons / n.")
-FACTOR = Option("factor", "factor", "The factor whose levels are rivals.")
-ALONG = Option("along", "factor", "The factor along the x axis.")
-WHERE = Option("where", "text", 'Use only the points where this holds: n > 100 and rule == "mtf".')
-TRANSFORM = Option("transform", "text", "Transform each value first: log, sqrt, or a power: 0.25.")
-ALPHA = Option("alpha", "number", "The significance level; by default the design's, or 0.05.")
-STATISTIC = Option(
+INDICATOR = ViewOption("indicator", "indicator", "An indicator, or an expression: comparisons / n.")
+FACTOR = ViewOption("factor", "factor", "The factor whose levels are rivals.")
+ALONG = ViewOption("along", "factor", "The factor along the x axis.")
+WHERE = ViewOption(
+    "where", "text", 'Use only the points where this holds: n > 100 and rule == "mtf".'
+)
+TRANSFORM = ViewOption(
+    "transform", "text", "Transform each value first: log, sqrt, or a power: 0.25."
+)
+ALPHA = ViewOption("alpha", "number", "The significance level; by default the design's, or 0.05.")
+STATISTIC = ViewOption(
     "statistic",
     "text",
     "What to estimate: mean, median, a percentile such as p99, mode, variance, sd, skewness or "
     "kurtosis.",
 )
-RESAMPLING = Option(
+RESAMPLING = ViewOption(
     "resampling", "choice", "Get the interval by resampling.", ("bootstrap", "jackknife")
 )
-BASELINE = Option("baseline", "text", "The level that every other rival is compared with.")
-TEST = Option(
+BASELINE = ViewOption("baseline", "text", "The level that every other rival is compared with.")
+TEST = ViewOption(
     "test",
     "choice",
     "Paired t or Welch (the default), permutation, Wilcoxon or Mann-Whitney, Kolmogorov-Smirnov.",
     ("t", "permutation", "rank", "ks"),
 )
-MARGIN = Option("margin", "text", "Differences smaller than this are equivalent: 0.5, or 2%.")
-BETTER = Option("better", "choice", "Which way the indicator is better.", ("lower", "higher"))
-FORMULA = Option(
+MARGIN = ViewOption("margin", "text", "Differences smaller than this are equivalent: 0.5, or 2%.")
+BETTER = ViewOption("better", "choice", "Which way the indicator is better.", ("lower", "higher"))
+FORMULA = ViewOption(
     "formula",
     "text",
     "Fit the coefficients of this: a * comparisons + b * n + c. By default the design's; with "
     "none, growth laws are ranked.",
 )
-POOL = Option("factor", "factor", "Pool the trials of each level of this factor.")
-APART = Option("factor", "factor", "Fit the formula to each level of this factor apart.")
-BLUNT = Option("against", "indicator", "Another estimate of the same mean, to compare variances.")
-AGAINST = Option("against", "indicator", "The other indicator, parameter or expression.")
-KIND = Option(
+POOL = ViewOption("factor", "factor", "Pool the trials of each level of this factor.")
+APART = ViewOption("factor", "factor", "Fit the formula to each level of this factor apart.")
+BLUNT = ViewOption(
+    "against", "indicator", "Another estimate of the same mean, to compare variances."
+)
+AGAINST = ViewOption("against", "indicator", "The other indicator, parameter or expression.")
+KIND = ViewOption(
     "kind", "choice", "What the indicator is, which decides the mean.", ("time", "rate", "ratio")
 )
-PENALTY = Option("penalty", "number", "The k of PAR-k: a timeout costs k limits. By default 10.")
-PRECISION = Option("precision", "text", "The half-width wanted, as a share of the mean: 1%.")
-DIFFERENCE = Option("difference", "text", "The difference between rivals to detect: 0.5, or 2%.")
-POWER = Option("power", "number", "The chance of detecting that difference. By default 0.8.")
+PENALTY = ViewOption(
+    "penalty", "number", "The k of PAR-k: a timeout costs k limits. By default 10."
+)
+PRECISION = ViewOption("precision", "text", "The half-width wanted, as a share of the mean: 1%.")
+DIFFERENCE = ViewOption(
+    "difference", "text", "The difference between rivals to detect: 0.5, or 2%."
+)
+POWER = ViewOption("power", "number", "The chance of detecting that difference. By default 0.8.")
 COMMON = (INDICATOR, WHERE, TRANSFORM)
 _CONTEST = (*COMMON, FACTOR, ALONG, ALPHA)
 
@@ -173,7 +183,7 @@ def analyze(view: str, trials: Trials, request: Request | None = None) -> Answer
     """
     import numpy as np
 
-    module = import_module(f"{__name__}.{pick(view, VIEWS, 'view', 'view')}")
+    module = import_module(f"{__name__}.{require_name(view, VIEWS, 'view', 'view')}")
     # What the trials can't give is NaN inside a view, and None in its answer.
     with np.errstate(all="ignore"):
         answer: Answer = module.answer(trials, request or Request())

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Plot, Series
-from tuiexp.analysis.compute.derived import Derived, derive
-from tuiexp.analysis.compute.samples import Pools
-from tuiexp.analysis.compute.selection import Study, study_of
+from tuiexp.analysis.compute.derived import DerivedIndicator, derive
+from tuiexp.analysis.compute.samples import Samples
+from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import loss_notes
 from tuiexp.analysis.formatting.plots import MAX_MARKS, MAX_SERIES, geometric, value_axis
 from tuiexp.analysis.views import Request
 from tuiexp.design.status import OK
-from tuiexp.errors import match_name, refusal
-from tuiexp.stats.correlation import METHODS, associations
+from tuiexp.errors import input_error, match_name
+from tuiexp.stats.correlation import METHODS, correlations
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.verdicts import holm
 from tuiexp.store.trials import Trials
@@ -27,26 +27,35 @@ MAX_POOLS = 200
 
 
 def answer(trials: Trials, request: Request) -> Answer:
-    study = study_of(trials, request)
-    study.require_unweighted("a correlation")
-    study.require_values()
-    other, pools, rows = _other(study), Pools(study, study.pool()), study.trials.rows
+    selection = select_trials(trials, request)
+    selection.require_unweighted("a correlation")
+    selection.require_values()
+    other, pools, rows = (
+        _other(selection),
+        Samples(selection, selection.pool()),
+        selection.trials.rows,
+    )
     if len(pools.first) > MAX_POOLS:
         what = f"{pools.factors[0]} has over {MAX_POOLS} levels"
-        raise refusal("--factor", what, "Choose some with --where, or leave --factor out.")
-    x, y = other.values, study.values.values
+        raise input_error("--factor", what, "Choose some with --where, or leave --factor out.")
+    x, y = other.values, selection.values.values
     usable = used = np.flatnonzero((rows.status == OK) & ~np.isnan(x) & ~np.isnan(y))
     if len(usable) > MAX_PAIRS:
         used = np.sort(np.random.default_rng(0).choice(usable, MAX_PAIRS, replace=False))
     owner = pools.owner[rows.point[used]]
     samples = [used[owner == pool] for pool in range(len(pools.first))]
     found = np.array(
-        [associations(x[each], y[each], _units(study, each), study.alpha) for each in samples]
+        [
+            correlations(x[each], y[each], _units(selection, each), selection.alpha)
+            for each in samples
+        ]
     )
     if np.isnan(found[:, :, 0]).all():
-        names = f"{study.indicator.name} and {other.indicator.name}"
+        names = f"{selection.indicator.name} and {other.indicator.name}"
         what = f"a correlation needs three finished trials in which both {names} vary"
-        raise refusal("", what, study.mending() or "Run more trials, or choose with --against.")
+        raise input_error(
+            "", what, selection.remedies() or "Run more trials, or choose with --against."
+        )
     fields = {
         "method": list(METHODS) * len(samples),
         **dict(zip(("coefficient", "ci_low", "ci_high"), found.reshape(-1, 4).T, strict=False)),
@@ -56,90 +65,96 @@ def answer(trials: Trials, request: Request) -> Answer:
     columns = (
         tables.words("method", "method"),
         tables.decimals("coefficient", "coefficient", form="+z.3f"),
-        tables.intervals(f"{study.confidence} CI", sign=True),
+        tables.intervals(f"{selection.confidence} CI", sign=True),
         tables.p_values("p", "p"),
         tables.numbers("trials", "trials", 1),
     )
-    notes = loss_notes(study, "They are left out, which may weaken or invent a correlation.")
+    notes = loss_notes(selection, "They are left out, which may weaken or invent a correlation.")
     if len(used) < len(usable):
         notes.append(f"This is of {len(used):,} trials drawn at random from {len(usable):,}.")
     adjusted = f"; p Holm-adjusted over {len(samples):,} levels" * (len(samples) > 1)
     points = np.repeat(pools.first, len(METHODS))
     return Answer(
-        _sentence(study, other, pools, fields),
+        _sentence(selection, other, pools, fields),
         "Spearman's and Kendall's rank correlations and Pearson's linear one; Fisher intervals"
-        f"{', widened where shared rounds demand' * study.paired}{adjusted}",
-        tables.table_by_levels(study, points, pools.factors, fields, columns),
-        (_scatter(study, other, pools, samples),),
-        (*notes, *_within_points(study, other, pools, used)),
+        f"{', widened where shared rounds demand' * selection.paired}{adjusted}",
+        tables.table_by_levels(selection, points, pools.factors, fields, columns),
+        (_scatter(selection, other, pools, samples),),
+        (*notes, *_within_points(selection, other, pools, used)),
     )
 
 
-def _other(study: Study) -> Derived:
+def _other(selection: Selection) -> DerivedIndicator:
     """As asked; or else another indicator, a noise parameter, or a numeric factor."""
-    design, request = study.design, study.request
+    design, request = selection.design, selection.request
     if text := request.against or request.along:
-        return derive(study.trials, text, "--against" if request.against else "--along")
-    names = list(study.trials.indicators)
+        return derive(selection.trials, text, "--against" if request.against else "--along")
+    names = list(selection.trials.indicators)
     names += [name for name, drawn in design.noise.items() if drawn.numeric]
-    sizes = [name for name in study.varied if design.factor(name).numeric]
+    sizes = [name for name in selection.varied if design.factor(name).numeric]
     names += sorted(sizes, key=lambda name: name != design.x)
     own = match_name(request.indicator or names[0], names)
     for name in (name for name in names if name != own):
-        found = derive(study.trials, name, "--against")
+        found = derive(selection.trials, name, "--against")
         if np.fmin.reduce(found.values) < np.fmax.reduce(found.values):
             return found
-    what = f"there is no other varying number to correlate {study.indicator.name} with"
-    raise refusal("--against", what, "Measure a second indicator, or vary a numeric factor.")
+    what = f"there is no other varying number to correlate {selection.indicator.name} with"
+    raise input_error("--against", what, "Measure a second indicator, or vary a numeric factor.")
 
 
-def _units(study: Study, chosen: Indexes) -> Indexes:
-    rows = study.trials.rows
-    rounds = (rows.trial[chosen] - 1) // study.design.variance.block
-    units: Indexes = rounds * len(study.streams) + study.streams[rows.point[chosen]]
+def _units(selection: Selection, chosen: Indexes) -> Indexes:
+    rows = selection.trials.rows
+    rounds = (rows.trial[chosen] - 1) // selection.design.variance.block
+    units: Indexes = rounds * len(selection.streams) + selection.streams[rows.point[chosen]]
     return units
 
 
-def _scatter(study: Study, other: Derived, pools: Pools, samples: list[Indexes]) -> Plot:
-    x, y, rng = other.values, study.values.values, np.random.default_rng(0)
+def _scatter(
+    selection: Selection, other: DerivedIndicator, pools: Samples, samples: list[Indexes]
+) -> Plot:
+    x, y, rng = other.values, selection.values.values, np.random.default_rng(0)
     drawn = [rng.permutation(each)[: 2 * MAX_MARKS] for each in samples[:MAX_SERIES]]
     series = tuple(
         Series(pools.name(pool), x[each].tolist(), y[each].tolist(), style="points")
         for pool, each in enumerate(drawn)
     )
     every = np.concatenate(drawn)
-    y_axis, least = value_axis(study, y[every]), x[every].min(initial=np.inf)
+    y_axis, least = value_axis(selection, y[every]), x[every].min(initial=np.inf)
     wide = 0 < (20 if y_axis.log else 200) * least < x[every].max(initial=0)
-    log = bool(wide or (other.indicator.name in study.varied and geometric(x[every])))
+    log = bool(wide or (other.indicator.name in selection.varied and geometric(x[every])))
     x_axis = Axis(other.indicator.name, other.indicator.unit, log)
     return Plot(f"{y_axis.label} against {x_axis.label}", x_axis, y_axis, series)
 
 
-def _sentence(study: Study, other: Derived, pools: Pools, fields: Mapping[str, Any]) -> str:
+def _sentence(
+    selection: Selection, other: DerivedIndicator, pools: Samples, fields: Mapping[str, Any]
+) -> str:
     rho, low, high, p = (
         fields[k][:: len(METHODS)] for k in ("coefficient", "ci_low", "ci_high", "p")
     )
-    y, x = study.indicator.name, other.indicator.name
+    y, x = selection.indicator.name, other.indicator.name
     if len(rho) > 1:
         ends = (
             f"{rho[i]:+z.2f} for {pools.name(i)}" for i in (np.nanargmin(rho), np.nanargmax(rho))
         )
-        shown = f"{np.count_nonzero(p < study.alpha):,} of {counted(len(rho), 'level')}"
+        shown = f"{np.count_nonzero(p < selection.alpha):,} of {counted(len(rho), 'level')}"
         return f"{y} moves with {x} at {shown}; Spearman's rho runs from {' to '.join(ends)}."
     figure = f"Spearman's rho is {rho[0]:+z.2f}"
     figure += f" [{low[0]:+z.2f}, {high[0]:+z.2f}]" * bool(high[0] - low[0] > 0.01)
-    if not (p[0] < study.alpha and low[0] * high[0] > 0):
+    if not (p[0] < selection.alpha and low[0] * high[0] > 0):
         return f"Undecided: {y} is not shown to move with {x}; {figure}."
     strength = "closely " if abs(rho[0]) > 0.8 else "" if abs(rho[0]) > 0.3 else "faintly "
     return f"{y} {'rises' if rho[0] > 0 else 'falls'} {strength}with {x}: {figure}."
 
 
-def _within_points(study: Study, other: Derived, pools: Pools, used: Indexes) -> list[str]:
+def _within_points(
+    selection: Selection, other: DerivedIndicator, pools: Samples, used: Indexes
+) -> list[str]:
     """Factors that drive both values can make, or hide, a correlation."""
-    point = study.trials.rows.point[used]
-    starts = np.searchsorted(point, np.arange(len(study.trials.points) + 1))
+    point = selection.trials.rows.point[used]
+    starts = np.searchsorted(point, np.arange(len(selection.trials.points) + 1))
     scores = []
-    for values in (other.values[used], study.values.values[used]):
+    for values in (other.values[used], selection.values.values[used]):
         means = Groups(values, starts).estimate()
         scores.append((values - means.mean[point]) / np.sqrt(means.variance)[point])
     x, y = np.array(scores)[:, np.isfinite(scores).all(axis=0)]

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from tuiexp.analysis.answer import Answer, Column, Row
-from tuiexp.analysis.compute.comparisons import Contest, contest_of
-from tuiexp.analysis.compute.crossings import Crossing, Curve, curves
-from tuiexp.analysis.compute.selection import study_of
+from tuiexp.analysis.compute.comparisons import Comparisons, comparisons_of
+from tuiexp.analysis.compute.crossings import Crossing, RivalCurve, curves
+from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import (
     MORE_TRIALS,
@@ -26,7 +26,7 @@ from tuiexp.analysis.formatting.plots import (
 )
 from tuiexp.analysis.formatting.ranking import winners
 from tuiexp.analysis.views import Request
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, number
 
@@ -34,58 +34,61 @@ _FIELDS = ("a", "b", "estimate", "ci_low", "ci_high", "ahead_before", "ahead_aft
 
 
 def answer(trials: Trials, request: Request) -> Answer:
-    study = study_of(trials, request)
-    contest = contest_of(study)
-    along = study.size(contest.factor)
-    study.require_values()
-    if contest.differences.count.max() < 2:
-        what = f"a crossover needs decided comparisons, and {too_few(study)}"
-        raise refusal("", what, study.mending() or "Run 25 or more trials of each point.")
-    verdicts = contest.verdicts()
-    won = winners(contest, verdicts)
-    found = list(curves(contest, verdicts, along))
+    selection = select_trials(trials, request)
+    comparisons = comparisons_of(selection)
+    along = selection.size(comparisons.factor)
+    selection.require_values()
+    if comparisons.differences.count.max() < 2:
+        what = f"a crossover needs decided comparisons, and {too_few(selection)}"
+        raise input_error("", what, selection.remedies() or "Run 25 or more trials of each point.")
+    verdicts = comparisons.verdicts()
+    won = winners(comparisons, verdicts)
+    found = list(curves(comparisons, verdicts, along))
     records, points = [], []
     for curve in found:
         each: Sequence[Crossing | None] = curve.crossings
         for crossing in each or [None]:
-            records.append(_record(contest, won, curve, crossing))
-            points.append(int(contest.a[curve.pairs[0]]))
+            records.append(_record(comparisons, won, curve, crossing))
+            points.append(int(comparisons.a[curve.pairs[0]]))
     crossings = [crossing for curve in found for crossing in curve.crossings]
     rules = tuple(crossing.estimate for crossing in crossings if len(crossings) <= MAX_SERIES)
-    every = range(len(study.trials.points))
+    every = range(len(selection.trials.points))
     means = point_plot(
-        study,
-        f"{study.indicator.name}: mean and {study.confidence} CI",
+        selection,
+        f"{selection.indicator.name}: mean and {selection.confidence} CI",
         along,
-        value_axis(study, study.means.mean),
+        value_axis(selection, selection.means.mean),
         every,
-        marked(series_names(study, every, along), study.mean_is),
-        (study.means.mean, *study.means.interval(study.alpha)),
+        marked(series_names(selection, every, along), selection.mean_is),
+        (selection.means.mean, *selection.means.interval(selection.alpha)),
     )
-    gaps = contest.difference_plot(verdicts, along)
+    gaps = comparisons.difference_plot(verdicts, along)
     test = "t tests, Holm-adjusted" if trials.fixed_size else "a confidence sequence"
     return Answer(
-        _sentence(contest, along, won, found),
-        f"The {study.confidence} interval runs between the nearest levels decided either way, by "
-        f"{test}; the estimate is interpolated",
+        _sentence(comparisons, along, won, found),
+        f"The {selection.confidence} interval runs between the nearest levels decided either way, "
+        f"by {test}; the estimate is interpolated",
         tables.table_by_levels(
-            study,
+            selection,
             points,
-            study.others(contest.factor, along),
+            selection.others(comparisons.factor, along),
             tables.from_records(records, _FIELDS),
-            _columns(contest, along),
+            _columns(comparisons, along),
         ),
         tuple(replace(plot, x_rules=rules) for plot in (gaps, means)),
-        tuple(_notes(contest, along, found)),
+        tuple(_notes(comparisons, along, found)),
     )
 
 
 def _record(
-    contest: Contest, won: Sequence[str | None], curve: Curve, crossing: Crossing | None
+    comparisons: Comparisons,
+    won: Sequence[str | None],
+    curve: RivalCurve,
+    crossing: Crossing | None,
 ) -> dict[str, Any]:
-    sides = contest.a[curve.pairs[0]], contest.b[curve.pairs[0]]
+    sides = comparisons.a[curve.pairs[0]], comparisons.b[curve.pairs[0]]
     record: dict[str, Any] = dict(
-        zip("ab", contest.study.levels(contest.factor, sides), strict=True)
+        zip("ab", comparisons.selection.levels(comparisons.factor, sides), strict=True)
     )
     if crossing is None:
         leaders = {won[pair] for pair in curve.decided}
@@ -108,8 +111,8 @@ def _level(value: float) -> str:
     return f"{value:,.12g}"
 
 
-def _columns(contest: Contest, along: str) -> list[Column]:
-    word = ahead(contest.study.indicator)
+def _columns(comparisons: Comparisons, along: str) -> list[Column]:
+    word = ahead(comparisons.selection.indicator)
 
     def reading(row: Row) -> str:
         if row["estimate"] is not None:
@@ -124,7 +127,7 @@ def _columns(contest: Contest, along: str) -> list[Column]:
         tables.words("a", "a"),
         tables.words("b", "b"),
         tables.estimates(f"cross at {along}", "estimate"),
-        Column(f"{contest.study.confidence} CI", ends),
+        Column(f"{comparisons.selection.confidence} CI", ends),
         Column(word, reading, numeric=False),
     ]
 
@@ -133,8 +136,10 @@ def _near(crossing: Crossing) -> str:
     return number(crossing.estimate, (crossing.high - crossing.low) / 2)
 
 
-def _sentence(contest: Contest, along: str, won: Sequence[str | None], found: list[Curve]) -> str:
-    study = contest.study
+def _sentence(
+    comparisons: Comparisons, along: str, won: Sequence[str | None], found: list[RivalCurve]
+) -> str:
+    selection = comparisons.selection
     crossed = [curve for curve in found if curve.crossings]
     if not crossed:
         leaders = {won[pair] for curve in found for pair in curve.decided}
@@ -142,7 +147,7 @@ def _sentence(contest: Contest, along: str, won: Sequence[str | None], found: li
             return f"Undecided: the rivals can't be told apart at any level of {along}."
         if len(found) > 1 or len(leaders) > 1:
             return f"No crossover is found: no rival is shown to overtake another along {along}."
-        lead = f"{leaders.pop()} is {ahead(study.indicator)}"
+        lead = f"{leaders.pop()} is {ahead(selection.indicator)}"
         levels = f"{len(found[0].decided):,} of {counted(len(found[0].pairs), 'level')} of {along}"
         return f"No crossover is found: {lead} at {levels}, and behind at none."
     if len(crossed) > 1:
@@ -150,30 +155,30 @@ def _sentence(contest: Contest, along: str, won: Sequence[str | None], found: li
         span = f"from near {along} = {_near(places[0])} to near {_near(places[-1])}"
         return f"{len(crossed):,} of the {len(found):,} pairs of curves cross, {span}."
     first, *more = crossings = crossed[0].crossings
-    cell = study.name(contest.a[first.before], study.others(contest.factor, along))
+    cell = selection.name(comparisons.a[first.before], selection.others(comparisons.factor, along))
     place = f" for {cell}" * bool(cell) + "; no other pair is shown to cross" * (len(found) > 1)
     if more:
         places_text = listing([_near(crossing) for crossing in crossings])
         rivals = f"{won[first.before]} and {won[first.after]}"
         return f"{rivals} cross {len(crossings):,} times, near {along} = {places_text}{place}."
     # Without a known direction, the lower rival need not be the one ahead.
-    verb = "overtakes" if study.indicator.better else "falls below"
+    verb = "overtakes" if selection.indicator.better else "falls below"
     return (
         f"{won[first.after]} {verb} {won[first.before]} near {along} = {_near(first)}, "
         f"between {_level(first.low)} and {_level(first.high)}{place}."
     )
 
 
-def _notes(contest: Contest, along: str, found: list[Curve]) -> list[str]:
-    study = contest.study
-    notes = loss_notes(study, "A rival with unfinished trials is never called the better one.")
+def _notes(comparisons: Comparisons, along: str, found: list[RivalCurve]) -> list[str]:
+    selection = comparisons.selection
+    notes = loss_notes(selection, "A rival with unfinished trials is never called the better one.")
     if any(curve.crossings for curve in found):
         notes.append(
             f"To narrow it, run closer levels of {along} inside the interval, with more trials."
-            + " The plan view offers that design." * (not study.design.imported)
+            + " The plan view offers that design." * (not selection.design.imported)
         )
     elif all(len(curve.decided) > 0.8 * len(curve.pairs) for curve in found):
         notes.append(f"They may cross outside these levels, or between two. Try more of {along}.")
     else:
         notes.append(f"A crossover may hide among the undecided levels. {MORE_TRIALS}")
-    return notes if study.trials.fixed_size else [*notes, sequence_note(study)]
+    return notes if selection.trials.fixed_size else [*notes, sequence_note(selection)]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Heatmap, Plot, Row, Series
-from tuiexp.analysis.compute.factorial import Coded, Factorial, factorial_of
-from tuiexp.analysis.compute.selection import Study, study_of
+from tuiexp.analysis.compute.factorial import CodedFactor, Factorial, factorial_of
+from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import (
     MORE_TRIALS,
@@ -20,7 +20,7 @@ from tuiexp.analysis.formatting.plots import MAX_SERIES, value_axis
 from tuiexp.analysis.formatting.values import half_width, level_name
 from tuiexp.analysis.views import Request
 from tuiexp.design.points import fraction_of
-from tuiexp.errors import pick, refusal
+from tuiexp.errors import input_error, require_name
 from tuiexp.stats.anova import Term
 from tuiexp.stats.estimate import finite
 from tuiexp.stats.groups import Indexes
@@ -34,16 +34,16 @@ _MAX_PAIRS = 3
 
 
 def answer(trials: Trials, request: Request) -> Answer:
-    study = study_of(trials, request)
-    study.require_values()
-    factorial = factorial_of(study)
-    if not np.ptp(study.means.mean[factorial.points]) > 0:
-        what = f"the mean of {study.indicator.name} is the same at every point"
-        raise refusal("", what, "Try a wider range of levels, or another indicator.")
+    selection = select_trials(trials, request)
+    selection.require_values()
+    factorial = factorial_of(selection)
+    if not np.ptp(selection.means.mean[factorial.points]) > 0:
+        what = f"the mean of {selection.indicator.name} is the same at every point"
+        raise input_error("", what, "Try a wider range of levels, or another indicator.")
     found, method = factorial.tested()
     order = np.argsort(-found.share, kind="stable")
     terms = [factorial.model.terms[index] for index in order]
-    low, high = found.effect[order].interval(study.alpha)
+    low, high = found.effect[order].interval(selection.alpha)
     adjusted = holm(found.p)[order]
     fields = {
         "term": [factorial.name(term.factors) for term in terms],
@@ -53,18 +53,18 @@ def answer(trials: Trials, request: Request) -> Answer:
         "f": found.f[order],
         "p": found.p[order],
         "p_holm": adjusted,
-        "significant": adjusted < study.alpha,
+        "significant": adjusted < selection.alpha,
         "df": [term.df for term in terms],
-        "sum_of_squares": found.squares[order] * study.design.variance.block,
+        "sum_of_squares": found.squares[order] * selection.design.variance.block,
         "share": found.share[order],
         "aliases": [_aliases(factorial, term) for term in terms],
     }
     return Answer(
         _sentence(factorial, terms, fields),
-        f"{method}; significance at alpha {study.alpha:g}, Holm-adjusted over "
+        f"{method}; significance at alpha {selection.alpha:g}, Holm-adjusted over "
         f"{counted(len(terms), 'term')}; an effect is high less low, or over more levels a range",
-        tables.table(fields, _columns(study, fields)),
-        (_ranked(study, fields), *_pair_plots(factorial, terms)),
+        tables.table(fields, _columns(selection, fields)),
+        (_ranked(selection, fields), *_pair_plots(factorial, terms)),
         tuple(_notes(factorial, fields, exact=found.exact)),
     )
 
@@ -76,8 +76,8 @@ def _aliases(factorial: Factorial, term: Term) -> str:
     return " = ".join("-" * (sign < 0) + factorial.name(factors) for sign, factors in short)
 
 
-def _columns(study: Study, fields: Mapping[str, Any]) -> list[Column]:
-    unit, aliased = study.indicator.unit, any(fields["aliases"])
+def _columns(selection: Selection, fields: Mapping[str, Any]) -> list[Column]:
+    unit, aliased = selection.indicator.unit, any(fields["aliases"])
 
     def effect(row: Row) -> str:
         return quantity(row["effect"], unit, half_width(row), sign=row["df"] == 1)
@@ -89,7 +89,7 @@ def _columns(study: Study, fields: Mapping[str, Any]) -> list[Column]:
     return [
         tables.words("term", "term"),
         Column("effect", effect),
-        *[Column(f"{study.confidence} CI", ends, spare=2)] * (1 in fields["df"]),
+        *[Column(f"{selection.confidence} CI", ends, spare=2)] * (1 in fields["df"]),
         tables.decimals("share", "share", form=".1%"),
         tables.numbers("df", "df", 4),
         tables.numbers("F", "f", 1),
@@ -99,24 +99,24 @@ def _columns(study: Study, fields: Mapping[str, Any]) -> list[Column]:
     ]
 
 
-def _ranked(study: Study, fields: Mapping[str, Any]) -> Plot:
+def _ranked(selection: Selection, fields: Mapping[str, Any]) -> Plot:
     names, shares = tuple(fields["term"][:MAX_RANKED]), 100 * fields["share"][:MAX_RANKED]
     series = []
     for name, wanted in (("significant", True), ("not shown to matter", False)):
         if len(places := np.flatnonzero(fields["significant"][:MAX_RANKED] == wanted)):
             series.append(Series(name, places.tolist(), shares[places].tolist(), style="bars"))
-    title = f"{study.indicator.name}: share of the variation"
+    title = f"{selection.indicator.name}: share of the variation"
     return Plot(title, Axis("term", categories=names), Axis("share", "%"), tuple(series))
 
 
 def _pair_plots(factorial: Factorial, terms: Sequence[Term]) -> list[Plot | Heatmap]:
     """Of the two factors asked for, or else of the strongest interactions."""
-    study, request = factorial.study, factorial.study.request
+    selection, request = factorial.selection, factorial.selection.request
     coded = {factor.name: factor for factor in factorial.factors}
     if len(coded) == 1:
         return []
     asked = [
-        pick(word, coded, where, "varied factor")
+        require_name(word, coded, where, "varied factor")
         for word, where in ((request.along, "--along"), (request.factor, "--factor"))
         if word
     ]
@@ -130,11 +130,11 @@ def _pair_plots(factorial: Factorial, terms: Sequence[Term]) -> list[Plot | Heat
         pair = [coded[name] for name in dict.fromkeys([*asked, *strongest, *coded])][:2]
         pairs = [pair[::-1] if request.factor and not request.along else pair]
     plots: list[Plot | Heatmap] = []
-    indicator = study.indicator
+    indicator = selection.indicator
     for across, within in pairs:
         (x, columns), (y, rows) = _slices(across, MAX_SHOWN_LEVELS), _slices(within, MAX_SERIES)
         cell, size = y * len(columns) + x, len(rows) * len(columns)
-        sums = np.bincount(cell, study.means.mean[factorial.points], size)
+        sums = np.bincount(cell, selection.means.mean[factorial.points], size)
         grid = (sums / np.bincount(cell, minlength=size)).reshape(len(rows), -1)
         x_axis = Axis(across.name, categories=tuple(columns))
         series = tuple(
@@ -148,7 +148,7 @@ def _pair_plots(factorial: Factorial, terms: Sequence[Term]) -> list[Plot | Heat
             for name, means in zip(rows, grid, strict=True)
         )
         title = f"{indicator.name} by {across.name} and {within.name}"
-        plots.append(Plot(title, x_axis, value_axis(study, grid.ravel()), series))
+        plots.append(Plot(title, x_axis, value_axis(selection, grid.ravel()), series))
         if len(plots) == 1:
             cells = [[finite(value) for value in row] for row in grid]
             y_axis = Axis(within.name, categories=tuple(rows))
@@ -156,7 +156,7 @@ def _pair_plots(factorial: Factorial, terms: Sequence[Term]) -> list[Plot | Heat
     return plots
 
 
-def _slices(factor: Coded, most: int) -> tuple[Indexes, list[str]]:
+def _slices(factor: CodedFactor, most: int) -> tuple[Indexes, list[str]]:
     """Each point's slice of the factor's levels, and the slices' names."""
     count = len(factor.levels)
     slices = min(count, most)
@@ -166,7 +166,7 @@ def _slices(factor: Coded, most: int) -> tuple[Indexes, list[str]]:
 
 
 def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, Any]) -> str:
-    study, names, shares = factorial.study, fields["term"], fields["share"]
+    selection, names, shares = factorial.selection, fields["term"], fields["share"]
 
     def named(index: int, form: str) -> str:
         aliased = any(len(factors) <= 2 for _, factors in terms[index].aliases)
@@ -174,16 +174,20 @@ def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, 
         return f"{names[index]}{form.format(others) * aliased}"
 
     matter = np.flatnonzero(fields["significant"]).tolist()
-    end = f"; {study.losses()}, which may hide effects or invent them." if study.losses() else "."
+    end = (
+        f"; {selection.losses()}, which may hide effects or invent them."
+        if selection.losses()
+        else "."
+    )
     first = matter[0] if matter else 0
-    term, effect, unit = terms[first], fields["effect"][first], study.indicator.unit
+    term, effect, unit = terms[first], fields["effect"][first], selection.indicator.unit
     size = quantity(abs(effect), unit, fields["ci_high"][first] - effect)
     if len(term.factors) == 1 and term.df == 1:
         levels = factorial.factors[term.factors[0]].levels
         change = f"going from {label(levels[0])} to {label(levels[-1])} "
-        change += f"{'raises' if effect > 0 else 'lowers'} {study.indicator.name} by {size}"
+        change += f"{'raises' if effect > 0 else 'lowers'} {selection.indicator.name} by {size}"
     else:
-        change = f"it moves {study.indicator.name} over a range of {size}"
+        change = f"it moves {selection.indicator.name} over a range of {size}"
     name = named(first, " (or its {})")
     if not matter:
         return (
@@ -195,20 +199,20 @@ def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, 
 
 
 def _notes(factorial: Factorial, fields: Mapping[str, Any], *, exact: bool) -> list[str]:
-    study, means = factorial.study, factorial.study.means[factorial.points]
-    notes = floor_notes(study) + loss_notes(
-        study,
+    selection, means = factorial.selection, factorial.selection.means[factorial.points]
+    notes = floor_notes(selection) + loss_notes(
+        selection,
         "Timeouts count at their limit and failures are left out, which flatters their levels.",
     )
     if any(fields["aliases"]):
-        whole = len(study.varied) == len(study.design.factors)
-        fraction = fraction_of(study.design) if whole else None
+        whole = len(selection.varied) == len(selection.design.factors)
+        fraction = fraction_of(selection.design) if whole else None
         notes.append(
             f"{f'The design is a {fraction}. ' * bool(fraction)}Each effect is the sum of its own "
             "and its aliases'. Run more of the combinations to part them."
         )
     lost = [factorial.name(term) for term in factorial.model.lost if len(term) <= 2]
-    if lost and not study.design.points.latin:
+    if lost and not selection.design.points.latin:
         notes.append(f"Too many combinations are missing to estimate {listing(lost)}.")
     if smooth := [factor.name for factor in factorial.factors if factor.smooth]:
         notes.append(f"The many levels of {listing(smooth)} are fitted as smooth curves.")
@@ -217,9 +221,9 @@ def _notes(factorial: Factorial, fields: Mapping[str, Any], *, exact: bool) -> l
     elif not fields["significant"].any():
         notes.append(MORE_TRIALS if factorial.replicated else "Run several trials of each point.")
     wide = 0 < 20 * means.mean.min() < means.mean.max()
-    if wide and np.nanmin(study.values.values) > 0 and not study.request.transform:
+    if wide and np.nanmin(selection.values.values) > 0 and not selection.request.transform:
         notes.append(
             "The means span a wide range, where factors tend to multiply and so seem to interact. "
             "Try --transform log."
         )
-    return notes + size_notes(study)
+    return notes + size_notes(selection)

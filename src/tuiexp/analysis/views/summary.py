@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
-from tuiexp.analysis.compute.selection import Study, study_of
+from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.compute.statistic import Statistic, chosen_statistic, descriptives
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import (
@@ -40,58 +40,62 @@ def answer(trials: Trials, request: Request) -> Answer:
     names = [request.indicator]
     if not (request.indicator or request.transform or request.statistic or request.resampling):
         names = list(trials.indicators)
-    studies = [study_of(trials, replace(request, indicator=name)) for name in names]
-    study = max(studies, key=lambda one: bool(one.means.count.any()))
-    study.require_values()
-    parts = [_fields(one) for one in studies]
-    chosen = [chosen_statistic(one, part) for one, part in zip(studies, parts, strict=True)]
-    statistic = chosen[[one is study for one in studies].index(True)]
+    selections = [select_trials(trials, replace(request, indicator=name)) for name in names]
+    selection = max(selections, key=lambda one: bool(one.means.count.any()))
+    selection.require_values()
+    parts = [_fields(one) for one in selections]
+    chosen = [chosen_statistic(one, part) for one, part in zip(selections, parts, strict=True)]
+    statistic = chosen[[one is selection for one in selections].index(True)]
     fields = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    indicators = {one.indicator.name: one.indicator for one in studies}
-    columns = _mean_columns(study, indicators)
+    indicators = {one.indicator.name: one.indicator for one in selections}
+    columns = _mean_columns(selection, indicators)
     if request.statistic or request.resampling:
         fields |= statistic.fields()
-        columns = _statistic_columns(study, statistic)
-    leading = [tables.words("indicator", "indicator")] * (len(studies) > 1)
-    points = list(range(len(study.trials.points))) * len(studies)
-    main = tables.table_by_levels(study, points, study.others(), fields, (*leading, *columns))
+        columns = _statistic_columns(selection, statistic)
+    leading = [tables.words("indicator", "indicator")] * (len(selections) > 1)
+    points = list(range(len(selection.trials.points))) * len(selections)
+    main = tables.table_by_levels(
+        selection, points, selection.others(), fields, (*leading, *columns)
+    )
     return Answer(
-        _sentence(study, statistic),
-        f"{statistic.method}, {study.confidence}, each for one point alone",
+        _sentence(selection, statistic),
+        f"{statistic.method}, {selection.confidence}, each for one point alone",
         main,
-        tuple(map(_plot, studies, chosen)),
-        tuple(_notes(study, parts[0])),
-        () if study.design.variance.importance else (_shape_table(main, len(columns), indicators),),
+        tuple(map(_plot, selections, chosen)),
+        tuple(_notes(selection, parts[0])),
+        ()
+        if selection.design.variance.importance
+        else (_shape_table(main, len(columns), indicators),),
     )
 
 
-def _fields(study: Study) -> dict[str, Any]:
-    means, block = study.means, study.design.variance.block
-    low, high = means.interval(study.alpha)
+def _fields(selection: Selection) -> dict[str, Any]:
+    means, block = selection.means, selection.design.variance.block
+    low, high = means.interval(selection.alpha)
     return {
-        "indicator": np.full(len(low), study.indicator.name, object),
+        "indicator": np.full(len(low), selection.indicator.name, object),
         "trials": means.count.astype(int) * block,
         "mean": means.mean,
         "variance": means.variance * block,
         "ci_low": low,
         "ci_high": high,
-        **dict(zip(("ok", "failed", "timeouts"), study.statuses.T, strict=True)),
-        "mean_is": study.mean_is,
-        "effective_trials": _effective_trials(study),
-        **descriptives(study),
+        **dict(zip(("ok", "failed", "timeouts"), selection.statuses.T, strict=True)),
+        "mean_is": selection.mean_is,
+        "effective_trials": _effective_trials(selection),
+        **descriptives(selection),
     }
 
 
-def _effective_trials(study: Study) -> Floats:
-    rows, count = study.trials.rows, len(study.trials.points)
-    if not study.design.variance.importance:
+def _effective_trials(selection: Selection) -> Floats:
+    rows, count = selection.trials.rows, len(selection.trials.points)
+    if not selection.design.variance.importance:
         return np.full(count, np.nan)
     total, squares = (np.bincount(rows.point, rows.columns[WEIGHT] ** k, count) for k in (1, 2))
     return np.divide(total**2, squares)
 
 
-def _trials_column(study: Study) -> Column:
-    if study.whole.all():
+def _trials_column(selection: Selection) -> Column:
+    if selection.whole.all():
         return tables.numbers("trials", "trials")
     return Column("finished", lambda r: f"{r['ok']:,}/{r['ok'] + r['failed'] + r['timeouts']:,}")
 
@@ -100,7 +104,7 @@ def _value(title: str, key: str, indicators: Indicators, spare: int = 0) -> Colu
     return Column(title, lambda row: indicators[row["indicator"]].show(row[key]), spare=spare)
 
 
-def _mean_columns(study: Study, indicators: Indicators) -> list[Column]:
+def _mean_columns(selection: Selection, indicators: Indicators) -> list[Column]:
     def mean(row: Row) -> str:
         indicator = indicators[row["indicator"]]
         return mean_text(indicator, row["mean"], half_width(row), row["mean_is"])
@@ -118,20 +122,20 @@ def _mean_columns(study: Study, indicators: Indicators) -> list[Column]:
     def unit_of(row: Row) -> str:
         return indicators[row["indicator"]].unit
 
-    if study.design.variance.importance:
+    if selection.design.variance.importance:
         last = tables.decimals("effective trials", "effective_trials", 1, ",.0f")
     else:
         last = _value("median", "median", indicators, 1)
     return [
-        _trials_column(study),
+        _trials_column(selection),
         Column("mean", mean),
-        Column(f"{study.confidence} CI", ends, brief=briefly),
+        Column(f"{selection.confidence} CI", ends, brief=briefly),
         last,
         Column("variance", lambda r: variance_text(r["variance"], unit_of(r), r["mean"]), spare=2),
     ]
 
 
-def _statistic_columns(study: Study, statistic: Statistic) -> list[Column]:
+def _statistic_columns(selection: Selection, statistic: Statistic) -> list[Column]:
     shown = statistic.shown_as
 
     def value(row: Row) -> str:
@@ -140,9 +144,9 @@ def _statistic_columns(study: Study, statistic: Statistic) -> list[Column]:
         return mean_text(shown, row["estimate"], error, kind)
 
     columns = [
-        _trials_column(study),
+        _trials_column(selection),
         Column(statistic.name, value),
-        tables.intervals(f"{study.confidence} CI", shown.unit, stem="estimate"),
+        tables.intervals(f"{selection.confidence} CI", shown.unit, stem="estimate"),
     ]
     if np.isfinite(statistic.error).any():
         columns.append(tables.numbers("std. error", "standard_error", 1, shown.unit))
@@ -168,28 +172,30 @@ def _shape_table(main: Table, own_columns: int, indicators: Indicators) -> Table
     return replace(main, columns=(*main.columns[:leading], *columns), title="Quantiles and shape")
 
 
-def _plot(study: Study, statistic: Statistic) -> Plot:
-    along = study.along(study.rivals() if study.request.factor else None)
-    points = np.arange(len(study.trials.points))
-    names = series_names(study, points, along)
+def _plot(selection: Selection, statistic: Statistic) -> Plot:
+    along = selection.along(selection.rivals() if selection.request.factor else None)
+    points = np.arange(len(selection.trials.points))
+    names = series_names(selection, points, along)
     if statistic.name == "mean":
-        names = marked(names, study.mean_is)
+        names = marked(names, selection.mean_is)
     shown = statistic.shown_as
-    axis = value_axis(study, statistic.value) if shown is study.indicator else Axis(shown.name)
-    title = f"{study.indicator.name}: {statistic.name} and {study.confidence} CI"
+    axis = (
+        value_axis(selection, statistic.value) if shown is selection.indicator else Axis(shown.name)
+    )
+    title = f"{selection.indicator.name}: {statistic.name} and {selection.confidence} CI"
     marks = statistic.value, statistic.low, statistic.high
-    return point_plot(study, title, along, axis, points, names, marks)
+    return point_plot(selection, title, along, axis, points, names, marks)
 
 
-def _sentence(study: Study, statistic: Statistic) -> str:
-    subject = f"{statistic.name} of {study.indicator.name}"
-    usable = np.isfinite(statistic.value) & (study.whole | (statistic.name != "mean"))
+def _sentence(selection: Selection, statistic: Statistic) -> str:
+    subject = f"{statistic.name} of {selection.indicator.name}"
+    usable = np.isfinite(statistic.value) & (selection.whole | (statistic.name != "mean"))
     points, total = np.flatnonzero(usable), len(usable)
     if not len(points):
-        if total == 1 and statistic.name == "mean" and study.mean_is[0] == LOWER_BOUND:
-            least = study.indicator.show(statistic.value[0])
-            return f"The {subject} is at least {least}: {study.losses()}."
-        return f"The {subject} is not known: {study.losses() or 'the trials vary too little'}."
+        if total == 1 and statistic.name == "mean" and selection.mean_is[0] == LOWER_BOUND:
+            least = selection.indicator.show(statistic.value[0])
+            return f"The {subject} is at least {least}: {selection.losses()}."
+        return f"The {subject} is not known: {selection.losses() or 'the trials vary too little'}."
 
     def at(point: int) -> str:
         marks = statistic.value[point], statistic.low[point], statistic.high[point]
@@ -198,23 +204,23 @@ def _sentence(study: Study, statistic: Statistic) -> str:
     values = statistic.value[points]
     least, most = points[values.argmin()], points[values.argmax()]
     if total == 1:
-        return f"The {subject} is {at(0)}, from {counted(study.values.sizes[0], 'trial')}."
+        return f"The {subject} is {at(0)}, from {counted(selection.values.sizes[0], 'trial')}."
     rest = f"; at {counted(total - len(points), 'point')} it is not known" * (len(points) < total)
     if least == most:
-        place = f"at {study.name(least)}" if len(points) == 1 else f"at {len(points):,} points"
+        place = f"at {selection.name(least)}" if len(points) == 1 else f"at {len(points):,} points"
         return f"The {subject} is {at(least)} {place}{rest}."
-    ends = f"{at(least)} ({study.name(least)}) to {at(most)} ({study.name(most)})"
+    ends = f"{at(least)} ({selection.name(least)}) to {at(most)} ({selection.name(most)})"
     return f"The {subject} runs from {ends}{rest}."
 
 
-def _notes(study: Study, fields: Mapping[str, Any]) -> Sequence[str]:
-    reduction = study.design.variance
-    notes = floor_notes(study) + loss_notes(
-        study,
+def _notes(selection: Selection, fields: Mapping[str, Any]) -> Sequence[str]:
+    reduction = selection.design.variance
+    notes = floor_notes(selection) + loss_notes(
+        selection,
         "A mean marked >= counts timeouts at their limit, and one marked (survivors) leaves "
         "trials out. Quantiles rank unfinished trials as the worst.",
     )
-    if study.means.count.max() < 2:
+    if selection.means.count.max() < 2:
         notes.append(ONE_TRIAL)
     if reduction.importance:
         notes.append("Quantiles and shape can't honour importance weights, so they are left out.")
@@ -225,10 +231,10 @@ def _notes(study: Study, fields: Mapping[str, Any]) -> Sequence[str]:
     # Cochran's rule: the t interval wants 25 trials for each unit of squared skewness.
     skewed = (np.abs(fields["skewness"]) > 2) & (fields["trials"] < 25 * fields["skewness"] ** 2)
     if skewed.any() and not (
-        study.request.resampling or study.request.statistic or reduction.in_use
+        selection.request.resampling or selection.request.statistic or reduction.in_use
     ):
         notes.append(
             f"At {counted(int(skewed.sum()), 'point')} the trials are so skewed that the t "
             "interval may cover too rarely. Use --resampling bootstrap, or run more trials."
         )
-    return notes + size_notes(study)
+    return notes + size_notes(selection)

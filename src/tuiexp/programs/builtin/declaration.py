@@ -42,9 +42,9 @@ class BuiltIn(Program):
         return sorted([*folder.glob("*.py"), *_HERE.glob("shared/*.py")])
 
     def open(self, design: Design) -> Session:
-        from tuiexp.programs.per_trial import PerTrial
+        from tuiexp.programs.per_trial import PerTrialSession
 
-        return PerTrial(design, self.trial())
+        return PerTrialSession(design, self.trial())
 
     def trial(self) -> Trial:
         function: Trial = import_module(f"{type(self).__module__}.trial").trial

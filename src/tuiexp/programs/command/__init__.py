@@ -8,11 +8,11 @@ from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from tuiexp.design.indicator import MEASURED, own_indicator
-from tuiexp.design.model import COMMAND_FACTOR, Argument, Command, Design, Template
+from tuiexp.design.indicator import MEASURED, infer_indicator
+from tuiexp.design.model import COMMAND_FACTOR, Argument, Command, CommandLine, Design
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import KEYS, MISPLACED
-from tuiexp.errors import InputError, Problem, refusal, suggest
+from tuiexp.errors import InputError, Problem, input_error, suggest
 from tuiexp.programs.command.template import (
     ESCAPING,
     PROVIDED,
@@ -28,7 +28,7 @@ _SCRIPTS = (".py", ".sh", ".pl", ".rb", ".js", ".jl", ".r", ".jar")
 _INTERPRETER = re.compile(r"(python|pypy|java|node|julia|perl|ruby|Rscript|(ba)?sh)[\d.]*")
 
 
-def measured_command(command: Command, settings: Mapping[str, Argument]) -> Template:
+def measured_command(command: Command, settings: Mapping[str, Argument]) -> CommandLine:
     if command.run is not None:
         return command.run
     level = settings[COMMAND_FACTOR]
@@ -52,7 +52,9 @@ class CommandProgram(Program):
         for where, template in self._templates():
             try:
                 if not (words := words_of(template, where)):
-                    raise refusal(where, "the command is empty", "Give a program and arguments.")
+                    raise input_error(
+                        where, "the command is empty", "Give a program and arguments."
+                    )
                 self._used.setdefault(where, []).extend(
                     n for w in words for n in placeholders(w, where)
                 )
@@ -64,9 +66,9 @@ class CommandProgram(Program):
             for name in names
             if name not in PROVIDED and re.fullmatch(r"[\w-]+", name)
         )
-        self.indicators = (*MEASURED, *map(own_indicator, command.patterns))
+        self.indicators = (*MEASURED, *map(infer_indicator, command.patterns))
 
-    def _templates(self) -> Iterator[tuple[str, Template]]:
+    def _templates(self) -> Iterator[tuple[str, CommandLine]]:
         command = self._command
         for level in self._design.arguments(COMMAND_FACTOR) if command.run is None else ():
             yield f"factors.{COMMAND_FACTOR}", measured_command(command, {COMMAND_FACTOR: level})

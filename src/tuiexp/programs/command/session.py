@@ -9,16 +9,16 @@ from pathlib import Path
 from tuiexp.design.indicator import MEASURED, OUTPUT_BYTES
 from tuiexp.design.model import Argument, Command, Design
 from tuiexp.errors import RunError
-from tuiexp.files import modified
+from tuiexp.files import modified_time
 from tuiexp.programs.batch import Batch, Outcome
 from tuiexp.programs.command import measured_command
 from tuiexp.programs.command.output import OutputReader, printed_number
-from tuiexp.programs.command.spawn_client import ERRORS, OUTPUT, Ended, Launching
+from tuiexp.programs.command.spawn_client import ERRORS, OUTPUT, CommandResult, SpawnClient
 from tuiexp.programs.command.template import arguments, fill, placeholders
-from tuiexp.programs.exit_status import ending
+from tuiexp.programs.exit_status import describe_exit
 from tuiexp.programs.generators import whole_seed
 from tuiexp.programs.interface import Session
-from tuiexp.programs.results import TrialError, Wanted, as_number
+from tuiexp.programs.results import RequiredOutputs, TrialError, as_number
 
 Settings = Mapping[str, Argument]
 _TAIL_BYTES = 1500
@@ -29,7 +29,7 @@ def set_up(
     design: Design, command: Command, points: Sequence[Settings], stopping: Callable[[], bool]
 ) -> Iterator[None]:
     """Run each distinct set-up command once. What it leaves running lasts as long as the run."""
-    with closing(Launching(design.directory)) as launching:
+    with closing(SpawnClient(design.directory)) as launching:
         distinct = {
             tuple(arguments(command.setup or (), settings)): settings for settings in points
         }
@@ -48,12 +48,12 @@ def set_up(
 class CommandSession(Session):
     def __init__(self, design: Design, command: Command, sources: Sequence[Path]) -> None:
         self._design, self._command = design, command
-        self._wanted = Wanted(design, tuple(indicator.name for indicator in MEASURED))
+        self._wanted = RequiredOutputs(design, tuple(indicator.name for indicator in MEASURED))
         self._reader = OutputReader(self._wanted.reported, command.patterns)
         self._reading = bool(self._wanted.reported) or OUTPUT_BYTES.name in design.indicators
-        self._launching = Launching(design.directory)
+        self._launching = SpawnClient(design.directory)
         # A program that `prepare` builds changes at every trial, by design.
-        self._stamps = {path: modified(path) for path in sources if not command.prepare}
+        self._stamps = {path: modified_time(path) for path in sources if not command.prepare}
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
         self._require_unchanged()
@@ -74,7 +74,7 @@ class CommandSession(Session):
 
     def _require_unchanged(self) -> None:
         for path, stamp in self._stamps.items():
-            if modified(path) != stamp:
+            if modified_time(path) != stamp:
                 raise RunError(
                     f"{path} changed during the run. Restore it and resume, or run anew."
                 )
@@ -105,7 +105,7 @@ class CommandSession(Session):
         if wanted.answer:
             outcome.answer(row, printed[wanted.answer])
 
-    def _launch(self, line: list[str], settings: Settings, *, measured: bool) -> Ended:
+    def _launch(self, line: list[str], settings: Settings, *, measured: bool) -> CommandResult:
         stdin = fill(self._command.stdin or "", settings) if measured else ""
         variables = _variables(self._command, settings)
         if self.echo:
@@ -137,10 +137,12 @@ def _variables(command: Command, settings: Settings) -> dict[str, str]:
     }
 
 
-def _require_success(launching: Launching, ended: Ended, codes: Sequence[int], who: str) -> None:
+def _require_success(
+    launching: SpawnClient, ended: CommandResult, codes: Sequence[int], who: str
+) -> None:
     if ended.code not in codes:
         said = launching.text(ERRORS, ended.error_bytes) or launching.text(
             OUTPUT, ended.output_bytes
         )
         details = said[-_TAIL_BYTES:].decode(errors="replace")
-        raise TrialError(f"{who} {ending(ended.code)}\n{details}".strip())
+        raise TrialError(f"{who} {describe_exit(ended.code)}\n{details}".strip())

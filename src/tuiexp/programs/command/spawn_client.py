@@ -18,7 +18,7 @@ from tuiexp.programs.results import TrialError
 OUTPUT, ERRORS = range(2)
 
 
-class Ended(NamedTuple):
+class CommandResult(NamedTuple):
     code: int
     timed_out: bool
     wall_time: float
@@ -28,7 +28,7 @@ class Ended(NamedTuple):
     error_bytes: int
 
 
-class Launching:
+class SpawnClient:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
         self._files = [os.memfd_create("tuiexp-output") for _ in (OUTPUT, ERRORS)]
@@ -56,7 +56,7 @@ class Launching:
         timeout: float | None = None,
         measured: bool = False,
         stopping: Callable[[], bool] | None = None,
-    ) -> Ended | None:
+    ) -> CommandResult | None:
         """None if `stopping` said to give up waiting. What a measured one leaves is killed."""
         name = arguments[0] if arguments else ""
         if (key := (name, variables.get("PATH"))) not in self._paths:
@@ -79,7 +79,7 @@ class Launching:
         error, *facts = marshal.loads(reply)
         if error:
             raise TrialError(f"it could not be started: {error}")
-        return Ended(*facts)
+        return CommandResult(*facts)
 
     def text(self, stream: int, total: int) -> bytes:
         """What the last command wrote. Of long output, the whole lines at its two ends."""

@@ -42,7 +42,7 @@ class Capture:
         return True
 
 
-class Launcher:
+class SpawnServer:
     def __init__(self, output: int, errors: int) -> None:
         self.captures = Capture(output), Capture(errors)
         self.null = os.open(os.devnull, os.O_RDWR)
@@ -155,7 +155,7 @@ def main() -> None:
     files = [int(word) for word in sys.argv[1:]]
     for file in files:
         os.set_inheritable(file, False)
-    launcher = Launcher(*files)
+    launcher = SpawnServer(*files)
     # A batch system signals every process. This one outlives the rest, to clear up after them.
     for number in (_signal.SIGTERM, _signal.SIGHUP, _signal.SIGINT):
         _signal.signal(number, lambda *_: None)

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Mapping
 from functools import lru_cache
 
-from tuiexp.design.model import Argument, Template
-from tuiexp.errors import refusal
+from tuiexp.design.model import Argument, CommandLine
+from tuiexp.errors import input_error
 from tuiexp.text import label
 
 PROVIDED = ("seed", "trial")
@@ -17,18 +17,18 @@ _SHELL = re.compile(r"(?:^|\s)(\|\|?|&&?|\d?>>?|<|;)|(;)(?:\s|$)")
 
 
 @lru_cache(maxsize=1024)
-def words_of(template: Template, where: str = "command") -> tuple[str, ...]:
+def words_of(template: CommandLine, where: str = "command") -> tuple[str, ...]:
     if not isinstance(template, str):
         return template
     if found := _SHELL.search(_QUOTED.sub("_", template)):
         remedy = "Use a shell, as in sh -c 'sort \"$1\" | uniq' sh {file}, or put it in quotes."
-        raise refusal(
+        raise input_error(
             where, f"no shell is involved, so {found[1] or found[2]} would be an argument", remedy
         )
     try:
         return tuple(shlex.split(template))
     except ValueError:
-        raise refusal(where, "a quote is never closed", "Close it, or use a list.") from None
+        raise input_error(where, "a quote is never closed", "Close it, or use a list.") from None
 
 
 @lru_cache(maxsize=1024)
@@ -36,7 +36,7 @@ def placeholders(word: str, where: str = "command") -> tuple[str, ...]:
     names = []
     for found in _BRACES.finditer(word):
         if found[0] in ("{", "}"):
-            raise refusal(where, f"a {found[0]} has no partner", ESCAPING)
+            raise input_error(where, f"a {found[0]} has no partner", ESCAPING)
         if found[1] is not None:
             names.append(found[1])
     return tuple(names)
@@ -52,7 +52,7 @@ def fill(word: str, values: Mapping[str, Argument]) -> str:
     return _BRACES.sub(replacement, word)
 
 
-def arguments(template: Template, values: Mapping[str, Argument]) -> list[str]:
+def arguments(template: CommandLine, values: Mapping[str, Argument]) -> list[str]:
     """A named level that is a list, alone in its argument, becomes that many arguments."""
     filled: list[str] = []
     for word in words_of(template):

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from tuiexp.design.indicator import CLOCKED, CPU_TIME, WALL_TIME, own_indicator
+from tuiexp.design.indicator import CLOCKED, CPU_TIME, WALL_TIME, infer_indicator
 from tuiexp.design.model import Design
-from tuiexp.errors import match_name, refusal, suggest
-from tuiexp.files import located
-from tuiexp.programs.function.local_imports import mentioned, neighbours
+from tuiexp.errors import input_error, match_name, suggest
+from tuiexp.files import resolve_path
+from tuiexp.programs.function.local_imports import dotted_names, local_imports
 from tuiexp.programs.function.source import Signature, functions_in, read_signature
 from tuiexp.programs.interface import Parameter, Program, Session, files_among
 
@@ -40,9 +40,9 @@ class FunctionProgram(Program):
         )
         self.any_parameters = signature.takes_more
         self._sources = sources
-        self.mentions = mentioned(self._sources)
+        self.mentions = dotted_names(self._sources)
         self.reads_clock = any(map(_CLOCKS.fullmatch, self.mentions))
-        own = (own_indicator(name) for name in signature.outputs if name not in CLOCKED)
+        own = (infer_indicator(name) for name in signature.outputs if name not in CLOCKED)
         self.indicators = (*own, CPU_TIME, WALL_TIME)
 
     def sources(self) -> list[Path]:
@@ -63,9 +63,9 @@ def function_program(name: str, directory: Path) -> Program:
     file, colon, function = name.rpartition(":")
     if not colon:
         file, function = name, ""
-    path = located(file, directory)
+    path = resolve_path(file, directory)
     if path.suffix != ".py":
-        raise refusal("program", f"'{file}' is not a Python file", "Write file.py:function.")
+        raise input_error("program", f"'{file}' is not a Python file", "Write file.py:function.")
     defined = functions_in(path)
     function = function.strip()
     if (signature := read_signature(path, function)) is None:
@@ -74,5 +74,7 @@ def function_program(name: str, directory: Path) -> Program:
     if signature is None:
         what = f"{file} has no function '{function}'" if function else "no function is named"
         choice = suggest(function, defined) if defined else "Define one at the file's top level."
-        raise refusal("program", what, f"Write {file}:function. {choice}")
-    return FunctionProgram(f"{file}:{function}", neighbours(path, directory), function, signature)
+        raise input_error("program", what, f"Write {file}:function. {choice}")
+    return FunctionProgram(
+        f"{file}:{function}", local_imports(path, directory), function, signature
+    )

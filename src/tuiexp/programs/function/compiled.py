@@ -28,8 +28,8 @@ from tuiexp.files import replace_file
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Batch, Outcome
 from tuiexp.programs.generators import DISCARDED, seed_words
 from tuiexp.programs.interface import Session
-from tuiexp.programs.per_trial import describe
-from tuiexp.programs.results import TrialError, Wanted, as_answer, missing
+from tuiexp.programs.per_trial import describe_exception
+from tuiexp.programs.results import RequiredOutputs, TrialError, as_answer, missing
 
 _LOOP = """
 def loop(progress, values, answers, point, trials, keys, words, state, rng, {columns}):
@@ -69,7 +69,7 @@ def compiled_session(
     drawn = [design.sampled(name).choices for name in design.noise]
     if not all(map(_of_one_type, [*values.values(), *drawn])):
         return None
-    session = _Compiled(
+    session = _CompiledSession(
         design, function, provided, seeding, {n: np.array(v).dtype for n, v in values.items()}
     )
     return session if session.compile() else None
@@ -80,7 +80,7 @@ def _of_one_type(values: Sequence[Argument]) -> bool:
     return kinds <= {int, float} or kinds in ({bool}, {str})
 
 
-class _Compiled(Session):
+class _CompiledSession(Session):
     def __init__(
         self,
         design: Design,
@@ -89,7 +89,7 @@ class _Compiled(Session):
         seeding: bool,
         kinds: dict[str, np.dtype[Any]],
     ) -> None:
-        self._design, self._wanted, self._function = design, Wanted(design), function
+        self._design, self._wanted, self._function = design, RequiredOutputs(design), function
         self._provided, self._seeding, self._kinds = provided, seeding, kinds
         self._levels: list[NDArray[Any]] = []
         # One Generator is reseeded in place for each trial: making one costs 100 times as much.
@@ -153,7 +153,7 @@ class _Compiled(Session):
                 self._loop(*arguments)
                 break
             except Exception as error:
-                outcome.fail(int(progress[DONE]), describe(error))
+                outcome.fail(int(progress[DONE]), describe_exception(error))
                 progress[DONE] += 1
             finally:
                 progress[STARTED] = 0

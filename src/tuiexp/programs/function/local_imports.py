@@ -34,7 +34,7 @@ def search_path(path: Path, directory: Path) -> list[Path]:
     return list(dict.fromkeys([path.parents[len(_packages(path))], path.parent, directory]))
 
 
-def neighbours(path: Path, directory: Path) -> list[Path]:
+def local_imports(path: Path, directory: Path) -> list[Path]:
     """The file, and every file on its search path that its imports lead to."""
     roots = search_path(path, directory)
     found = dict.fromkeys([path, *(package / "__init__.py" for package in _packages(path))])
@@ -82,7 +82,7 @@ def _import_statements(module: ast.Module) -> list[ast.Import | ast.ImportFrom]:
     return [node for node in ast.walk(module) if isinstance(node, ast.Import | ast.ImportFrom)]
 
 
-def mentioned(paths: list[Path]) -> set[str]:
+def dotted_names(paths: list[Path]) -> set[str]:
     """Every module and dotted name in these files: "random", "np.random.rand", "time.time"."""
     names: set[str] = set()
     for path in paths:

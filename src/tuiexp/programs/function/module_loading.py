@@ -13,7 +13,7 @@ from types import ModuleType
 from tuiexp.errors import RunError
 from tuiexp.files import replace_file
 from tuiexp.programs.function.local_imports import FAMILIAR, libraries, module_name, search_path
-from tuiexp.programs.per_trial import describe
+from tuiexp.programs.per_trial import describe_exception
 
 
 def import_file(sources: Sequence[Path], directory: Path) -> tuple[ModuleType, list[Path]]:
@@ -70,5 +70,5 @@ def _imported(path: Path, directory: Path) -> ModuleType:
         sys.modules[name] = module = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
-        raise RunError(f"{path.name} can't be imported: {describe(error)}") from None
+        raise RunError(f"{path.name} can't be imported: {describe_exception(error)}") from None
     return module

@@ -19,7 +19,7 @@ from tuiexp.programs.function.local_imports import libraries
 from tuiexp.programs.function.module_loading import import_file
 from tuiexp.programs.generators import generator, whole_seed
 from tuiexp.programs.interface import Session
-from tuiexp.programs.per_trial import PerTrial
+from tuiexp.programs.per_trial import PerTrialSession
 
 _GLOBAL_STREAMS = re.compile(
     r"random(\..*)?|numpy\.random|(np|numpy)\.random\.(?!Generator|default_rng)\w+"
@@ -45,12 +45,14 @@ def open_function(design: Design, program: FunctionProgram) -> Session:
 
         session = compiled_session(design, function, provided, seeding)
     # Libraries such as networkx and scipy.stats draw from the global streams.
-    session = session or _Called(design, function, provided, seeding or bool(libraries(sources)))
+    session = session or _PythonSession(
+        design, function, provided, seeding or bool(libraries(sources))
+    )
     session.imported = unseen
     return session
 
 
-class _Called(PerTrial):
+class _PythonSession(PerTrialSession):
     def __init__(self, design: Design, function: Any, provided: list[str], seeding: bool) -> None:
         super().__init__(design, function)
         self._function, self._provided = function, provided

@@ -9,13 +9,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from tuiexp.design.model import Value
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 
 MAX_BYTES = 5_000_000
 
 
 @dataclass(frozen=True)
-class Argument:
+class FunctionArgument:
     name: str
     annotation: str
     required: bool
@@ -28,7 +28,7 @@ class Argument:
 @dataclass(frozen=True)
 class Signature:
     docstring: str
-    arguments: tuple[Argument, ...]
+    arguments: tuple[FunctionArgument, ...]
     takes_more: bool
     """Whether it has **keywords, or is defined in a way that hides its parameters."""
     outputs: tuple[str, ...]
@@ -39,14 +39,20 @@ def parse(path: Path) -> ast.Module:
     try:
         if not path.is_file():
             remedy = "Paths start at the design's folder. 'tuiexp new function' writes a starter."
-            raise refusal("program", f"there is no file {path}", remedy)
+            raise input_error("program", f"there is no file {path}", remedy)
         if path.stat().st_size > MAX_BYTES:
-            raise refusal("program", f"{path.name} is over 5 MB", "Move its data to another file.")
+            raise input_error(
+                "program", f"{path.name} is over 5 MB", "Move its data to another file."
+            )
         return _parsed(path.read_bytes())
     except OSError as error:
-        raise refusal("program", f"{path} can't be read: {error.strerror}", "Check it.") from None
+        raise input_error(
+            "program", f"{path} can't be read: {error.strerror}", "Check it."
+        ) from None
     except (SyntaxError, ValueError, RecursionError) as error:
-        raise refusal("program", f"{path.name} is not valid Python: {error}", "Mend it.") from None
+        raise input_error(
+            "program", f"{path.name} is not valid Python: {error}", "Mend it."
+        ) from None
 
 
 @lru_cache(maxsize=256)
@@ -82,7 +88,7 @@ def read_signature(path: Path, name: str) -> Signature | None:
     positional = [*spec.posonlyargs, *spec.args]
     defaults = [*[None] * (len(positional) - len(spec.defaults)), *spec.defaults, *spec.kw_defaults]
     arguments = tuple(
-        Argument(
+        FunctionArgument(
             argument.arg,
             ast.unparse(argument.annotation) if argument.annotation else "",
             default is None,

@@ -4,7 +4,7 @@ import itertools
 from pathlib import Path
 
 from tuiexp.design.file import EXAMPLES
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 
 _EXAMPLE = "starter"
 
@@ -23,5 +23,5 @@ def write_starter(folder: Path) -> Path:
                 file.write(text.replace(f"{_EXAMPLE}.py", f"{stem}.py"))
     except OSError as error:
         remedy = "Choose a folder that you can write to."
-        raise refusal(str(folder), f"can't be written: {error.strerror}", remedy) from None
+        raise input_error(str(folder), f"can't be written: {error.strerror}", remedy) from None
     return folder / f"{stem}.toml"

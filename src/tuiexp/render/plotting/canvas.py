@@ -5,7 +5,7 @@ from itertools import groupby
 from rich.text import Text
 
 from tuiexp.render.plotting.plotext_adapter import dot_cells, line_cells
-from tuiexp.render.style import Look
+from tuiexp.render.style import DrawingStyle
 from tuiexp.stats.estimate import Floats
 
 _BRAILLE = range(0x2800, 0x2900)
@@ -14,8 +14,10 @@ _BRAILLE = range(0x2800, 0x2900)
 class Canvas:
     """Turned on its side, x runs down the rows and y along the columns."""
 
-    def __init__(self, width: int, height: int, look: Look, *, sideways: bool = False) -> None:
-        self.width, self.height, self.look, self.sideways = width, height, look, sideways
+    def __init__(
+        self, width: int, height: int, drawing: DrawingStyle, *, sideways: bool = False
+    ) -> None:
+        self.width, self.height, self.drawing, self.sideways = width, height, drawing, sideways
         self.x_cells, self.y_cells = (height, width) if sideways else (width, height)
         self._cells = [[(" ", "")] * width for _ in range(height)]
 
@@ -33,7 +35,7 @@ class Canvas:
         """A line or a cloud of dots, at the finest grain that the look has."""
         across, up = (y, self.height - x) if self.sideways else (x, y)
         draw = line_cells if joined else dot_cells
-        rows = draw(across, up, self.width, self.height, self.look.glyphs.stroke)
+        rows = draw(across, up, self.width, self.height, self.drawing.glyphs.stroke)
         for cells, row in zip(self._cells, rows, strict=False):
             for column, character in enumerate(row[: self.width]):
                 if character not in " \u2800":

@@ -9,7 +9,7 @@ import numpy as np
 from tuiexp.analysis.answer import Plot
 from tuiexp.render.plotting.canvas import Canvas
 from tuiexp.render.plotting.scales import Scale, coordinates
-from tuiexp.render.style import GREY, Look
+from tuiexp.render.style import GREY, DrawingStyle
 from tuiexp.stats.estimate import Floats
 
 _CLOUD = 60
@@ -89,7 +89,7 @@ class Painter:
         self, canvas: Canvas, series: Sequence[Marks], x: Scale, y: Scale, *, binned: bool
     ) -> None:
         """Where x is `binned`, bars are a histogram's."""
-        self._canvas, self._look, self._glyphs = canvas, canvas.look, canvas.look.glyphs
+        self._canvas, self._drawing, self._glyphs = canvas, canvas.drawing, canvas.drawing.glyphs
         self._x, self._y, self._binned = x, y, binned
         places = x.place(marked_places(series))
         gaps = np.diff(places[(places >= 0) & (places < x.cells)])
@@ -106,8 +106,8 @@ class Painter:
         clouds = sum(marks.cloud for marks in series)
         cells = sum(len(np.unique(np.floor(m.x) + 1j * np.floor(m.y))) for m in self._series)
         # Fine dots differ only in colour, and a few of them are easily missed.
-        distinct = clouds == 1 or bool(self._lanes and self._look.colour)
-        self._dots = self._look.style != "ascii" and distinct and cells >= _CLOUD
+        distinct = clouds == 1 or bool(self._lanes and self._drawing.colour)
+        self._dots = self._drawing.style != "ascii" and distinct and cells >= _CLOUD
 
     def paint(self, zero: float, focus: tuple[float, float] | None) -> None:
         """Markers go over intervals, and those over lines. `zero` is where bars stand."""
@@ -132,7 +132,7 @@ class Painter:
                 # Trials at one level spread over their cell, which shows where they crowd.
                 spread = np.floor(marks.x) + np.arange(len(marks.x)) * 0.618 % 1
                 x = spread if self._lanes or self._canvas.sideways else marks.x
-                self._canvas.trace(x, marks.y, self._look.ink(marks.ink), joined=False)
+                self._canvas.trace(x, marks.y, self._drawing.ink(marks.ink), joined=False)
             elif marks.marked and marks.style != "bars":
                 self._markers(marks, marks.x, marks.y)
         if focus:
@@ -155,10 +155,10 @@ class Painter:
             x, y = np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1]
         if marks.style in ("line", "curve", "steps"):
             faded = " dim" * (marks.guide and marks.ink != GREY)
-            self._canvas.trace(x, y, self._look.ink(marks.ink) + faded)
+            self._canvas.trace(x, y, self._drawing.ink(marks.ink) + faded)
 
     def _markers(self, marks: Marks, x: Floats, y: Floats, style: str = "") -> None:
-        marker, ink = self._look.marker(marks.ink), self._look.ink(marks.ink)
+        marker, ink = self._drawing.marker(marks.ink), self._drawing.ink(marks.ink)
         cells = np.unique(np.floor(x) + 1j * np.floor(y))
         for cell in cells[(cells.real >= 0) & (cells.real < self._x.cells)].tolist():
             self._canvas.put(int(cell.real), int(cell.imag), marker, f"bold {ink} {style}")
@@ -178,7 +178,7 @@ class Painter:
 
     def _intervals(self, marks: Marks, style: str) -> None:
         canvas, glyphs = self._canvas, self._glyphs
-        ink = "" if marks.style == "bars" else f"{self._look.ink(marks.ink)} {style}"
+        ink = "" if marks.style == "bars" else f"{self._drawing.ink(marks.ink)} {style}"
         shaft = glyphs.across if canvas.sideways else glyphs.upright
         ends = glyphs.across_ends if canvas.sideways else glyphs.upright_ends
         for x, low, high in self._by_column(marks.x, *marks.bounds[:2]):
@@ -206,8 +206,8 @@ class Painter:
         ]
 
     def _bars(self, marks: Marks, zero: float) -> None:
-        canvas, ink = self._canvas, self._look.ink(marks.ink)
-        fill = fill_of(marks, self._look)
+        canvas, ink = self._canvas, self._drawing.ink(marks.ink)
+        fill = fill_of(marks, self._drawing)
         tips = self._glyphs.widening if canvas.sideways else self._glyphs.rising
         # A histogram's bars touch. Those of categories, or of several series, stand apart.
         alone = self._binned and not self._lanes
@@ -226,5 +226,5 @@ class Painter:
                     canvas.put(column, math.floor(high), tip or " ", ink)
 
 
-def fill_of(marks: Marks, look: Look) -> str:
-    return look.glyphs.fills[marks.ink % len(look.glyphs.fills)]
+def fill_of(marks: Marks, drawing: DrawingStyle) -> str:
+    return drawing.glyphs.fills[marks.ink % len(drawing.glyphs.fills)]

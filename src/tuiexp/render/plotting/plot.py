@@ -19,8 +19,8 @@ from tuiexp.render.plotting.frame import (
 from tuiexp.render.plotting.heatmap import draw_heatmap
 from tuiexp.render.plotting.marks import Marks, Painter, fill_of, lanes, marked_places, marks_of
 from tuiexp.render.plotting.scales import Scale, Span, coordinates, fit_scale
-from tuiexp.render.style import Look
-from tuiexp.render.text_fitting import abridger, clipped, rule
+from tuiexp.render.style import DrawingStyle
+from tuiexp.render.text_fitting import clipped, name_shortener, rule
 from tuiexp.stats.estimate import Floats
 
 _FEW_LEVELS = 40
@@ -41,16 +41,20 @@ class Window:
 
 
 def draw_plot(
-    plot: Plot | Heatmap, width: int, height: int, look: Look, window: Window | None = None
+    plot: Plot | Heatmap,
+    width: int,
+    height: int,
+    drawing: DrawingStyle,
+    window: Window | None = None,
 ) -> list[Text]:
     """At most `height` lines, none wider than `width`, whatever the plot holds."""
-    plot = replace(plot, x=_abridged(plot.x, width, look), y=_abridged(plot.y, width, look))
+    plot = replace(plot, x=_abridged(plot.x, width, drawing), y=_abridged(plot.y, width, drawing))
     if width < 16 or height < 5:
-        lines = [rule(plot.title, width, look), Text(" Too small to plot.", look.muted)]
+        lines = [rule(plot.title, width, drawing), Text(" Too small to plot.", drawing.muted)]
     elif isinstance(plot, Heatmap):
-        lines = draw_heatmap(plot, width, height, look)
+        lines = draw_heatmap(plot, width, height, drawing)
     else:
-        lines = _draw(plot, width, height, look, window or Window())
+        lines = _draw(plot, width, height, drawing, window or Window())
     for line in lines:
         line.truncate(width)
     return lines[:height]
@@ -67,23 +71,23 @@ def height_for(plot: Plot | Heatmap, width: int, usual: int) -> int:
     return max(usual, rows + 6) if rows <= _MOST_ROWS else usual
 
 
-def _abridged(axis: Axis, width: int, look: Look) -> Axis:
+def _abridged(axis: Axis, width: int, drawing: DrawingStyle) -> Axis:
     room = width // 3 - 1
     if all(len(name) <= room for name in axis.categories):
         return axis
-    abridged = abridger(axis.categories, look)
+    abridged = name_shortener(axis.categories, drawing)
     return replace(axis, categories=tuple(abridged(name, room) for name in axis.categories))
 
 
-def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> list[Text]:
+def _draw(plot: Plot, width: int, height: int, drawing: DrawingStyle, window: Window) -> list[Text]:
     series = marks_of(plot)
-    legend = _legend(series, window, width, look)
+    legend = _legend(series, window, width, drawing)
     if not any(len(marks.x) for marks in series):
         reason = (
             "Nothing here is above zero, as a log axis needs." if series else "No values to plot."
         )
         blank = [Text()] * (height // 2 - 1)
-        return [rule(plot.title, width, look), *blank, Text(reason.center(width), look.muted)]
+        return [rule(plot.title, width, drawing), *blank, Text(reason.center(width), drawing.muted)]
     x_span = _x_span(plot, series, window)
     sideways = _lies_better(plot, series, x_span, height - 4)
     if (
@@ -91,14 +95,14 @@ def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> li
         and not sideways
         and (part := _legible_part(plot, series, x_span, window, width, height - 4))
     ):
-        legend.append(Text(f"{_categories(part)} of {_categories(x_span)}, up/down", look.muted))
+        legend.append(Text(f"{_categories(part)} of {_categories(x_span)}, up/down", drawing.muted))
         x_span, sideways = part, True
     y_span = _y_span(plot, series, x_span)
     if sideways:  # a spare row must not show a neighbour, which would have no name
         series = [marks.within(x_span.low, x_span.high) for marks in series]
     tall, wide = (x_span, y_span) if sideways else (y_span, x_span)
     legend_rows = min(max((height - 4) // 2, 1), 6)
-    top = heading(plot.title, tall.axis, legend, width, legend_rows, look)
+    top = heading(plot.title, tall.axis, legend, width, legend_rows, drawing)
     lane_count = max(len(lanes(series)), 1)
     margin = 1 if sideways else _margin(series, x_span, lane_count, width)
     # The axes' sizes depend on each other's labels, and settle in a second pass.
@@ -110,34 +114,36 @@ def _draw(plot: Plot, width: int, height: int, look: Look, window: Window) -> li
         upright = fit_scale(tall, rows, upright=True)
         gutter = gutter_width(upright.ticks, axis_title(wide.axis), width)
         across = fit_scale(wide, width - gutter - 3, upright=False, margin=margin)
-        bottom = axis_across(across.ticks, axis_title(wide.axis), gutter, across.cells, look)
+        bottom = axis_across(across.ticks, axis_title(wide.axis), gutter, across.cells, drawing)
         if len(bottom) <= bottom_rows:
             break
         bottom_rows = len(bottom)
     x, y = (upright, across) if sideways else (across, upright)
-    canvas = Canvas(across.cells, rows, look, sideways=sideways)
+    canvas = Canvas(across.cells, rows, drawing, sideways=sideways)
     _rules(canvas, plot, x, y)
     zero = 0.0 if plot.y.log else float(y.place(np.zeros(1))[0])
     Painter(canvas, series, x, y, binned=not plot.x.categories).paint(zero, _focus(plot, window))
     labels = {cell if sideways else rows - 1 - cell: text for cell, text in upright.ticks}
-    return [*top, *with_upright_axis(canvas.rows(), labels, gutter, look), *bottom]
+    return [*top, *with_upright_axis(canvas.rows(), labels, gutter, drawing), *bottom]
 
 
-def _legend(series: Sequence[Marks], window: Window, width: int, look: Look) -> list[Text]:
+def _legend(
+    series: Sequence[Marks], window: Window, width: int, drawing: DrawingStyle
+) -> list[Text]:
     entries: dict[str, Text] = {}
     series = [marks for marks in series if not marks.guide]
     some_marked = any(marks.marked for marks in series)
     for marks in series:
-        sample = fill_of(marks, look) if marks.style == "bars" else look.marker(marks.ink)
+        sample = fill_of(marks, drawing) if marks.style == "bars" else drawing.marker(marks.ink)
         if not marks.marked and (some_marked or len(series) == 1):
-            sample = ".." if look.style == "ascii" else look.glyphs.across * 2
+            sample = ".." if drawing.style == "ascii" else drawing.glyphs.across * 2
         if marks.name and (marks.name not in entries or marks.marked):
-            name = clipped(marks.name, max(width // 2, 10), look)
-            entries[marks.name] = Text.assemble((sample, look.ink(marks.ink)), " ", name)
+            name = clipped(marks.name, max(width // 2, 10), drawing)
+            entries[marks.name] = Text.assemble((sample, drawing.ink(marks.ink)), " ", name)
     remarks = [f"zoom x{window.zoom}"] if window.zoom > 1 else []
     if dropped := sum(marks.dropped for marks in series):
         remarks.append(f"{dropped:,} not above 0, not shown")
-    return [*entries.values(), *(Text(remark, look.muted) for remark in remarks)]
+    return [*entries.values(), *(Text(remark, drawing.muted) for remark in remarks)]
 
 
 def _focus(plot: Plot, window: Window) -> tuple[float, float] | None:
@@ -230,10 +236,10 @@ def _margin(series: Sequence[Marks], x: Span, lane_count: int, width: int) -> in
 
 
 def _rules(canvas: Canvas, plot: Plot, x: Scale, y: Scale) -> None:
-    along_x, along_y = tuple(canvas.look.glyphs.rules)[:: -1 if canvas.sideways else 1]
+    along_x, along_y = tuple(canvas.drawing.glyphs.rules)[:: -1 if canvas.sideways else 1]
     for value in _finite(coordinates(plot.y_rules, plot.y)):
         level = y.cell(value)
         for cell in range(x.cells):
-            canvas.put(cell, level, along_x, canvas.look.faint)
+            canvas.put(cell, level, along_x, canvas.drawing.faint)
     for value in _finite(coordinates(plot.x_rules, plot.x)):
-        canvas.run(x.cell(value), 0, y.cells, along_y, canvas.look.muted)
+        canvas.run(x.cell(value), 0, y.cells, along_y, canvas.drawing.muted)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tuiexp.design.model import Design
 from tuiexp.errors import InputError, RunError
-from tuiexp.files import located
+from tuiexp.files import resolve_path
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import source_hash
 from tuiexp.programs.lookup import program_of
@@ -17,7 +17,7 @@ MAX_BYTES = 32_000_000
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Bundle:
     name: str
     design: Design
     source: str
@@ -26,7 +26,7 @@ class Parcel:
     """Each travelling file's bytes and permissions, by its path on the runner's machine."""
 
 
-def pack(design: Design, program: Program) -> Parcel:
+def pack(design: Design, program: Program) -> Bundle:
     """Code travels first. A file that doesn't fit must be on the workers already."""
     files = [design.directory / path for path in program.files(design)]
     code = set(program.sources())
@@ -38,14 +38,14 @@ def pack(design: Design, program: Program) -> Parcel:
             contents[Path(os.path.normpath(path))] = path.read_bytes(), status.st_mode
             room -= status.st_size
     hashes = file_hashes(design, program)
-    return Parcel(uuid.uuid4().hex, design, source_hash(code), hashes, contents)
+    return Bundle(uuid.uuid4().hex, design, source_hash(code), hashes, contents)
 
 
-def settle(parcel: Parcel, scratch: Path) -> Design:
+def unpack(bundle: Bundle, scratch: Path) -> Design:
     """The design as it runs here: in its own directory if that has its files, else in a copy."""
-    design = parcel.design
+    design = bundle.design
     try:
-        if design.directory.is_dir() and not lacking(parcel, design):
+        if design.directory.is_dir() and not missing_files(bundle, design):
             return design
     except InputError:
         pass  # the function's file is not here
@@ -53,7 +53,7 @@ def settle(parcel: Parcel, scratch: Path) -> Design:
     def mirrored(path: Path) -> Path:
         return scratch / path.relative_to(path.anchor)
 
-    for path, (data, mode) in parcel.contents.items():
+    for path, (data, mode) in bundle.contents.items():
         mirrored(path).parent.mkdir(parents=True, exist_ok=True)
         mirrored(path).write_bytes(data)
         mirrored(path).chmod(mode & 0o777)
@@ -61,21 +61,21 @@ def settle(parcel: Parcel, scratch: Path) -> Design:
     program = design.program
     if program and ":" in program:
         file, _, function = program.rpartition(":")
-        program = f"{mirrored(located(file, design.directory))}:{function}"
+        program = f"{mirrored(resolve_path(file, design.directory))}:{function}"
     return replace(design, program=program, directory=mirrored(design.directory))
 
 
-def lacking(parcel: Parcel, design: Design) -> list[str]:
+def missing_files(bundle: Bundle, design: Design) -> list[str]:
     """The runner's files of which this machine has no identical copy."""
     here = set(file_hashes(design, program_of(design)).values())
-    return [name for name, digest in parcel.hashes.items() if digest not in here]
+    return [name for name, digest in bundle.hashes.items() if digest not in here]
 
 
-def require_same(parcel: Parcel, design: Design, host: str) -> None:
-    if names := lacking(parcel, design):
+def require_same(bundle: Bundle, design: Design, host: str) -> None:
+    if names := missing_files(bundle, design):
         raise RunError(
             f"{', '.join(names[:5])}: missing or different on {host}. Put the same file at the "
             "same path on every worker, then resume."
         )
-    if source_hash(program_of(design).sources()) != parcel.source:
+    if source_hash(program_of(design).sources()) != bundle.source:
         raise RunError(f"the program's code differs on {host}. Install the same tuiexp there.")

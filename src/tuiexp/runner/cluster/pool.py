@@ -20,42 +20,42 @@ from tuiexp.programs.interface import Program
 from tuiexp.runner import machine_info
 from tuiexp.runner.cluster import remote
 from tuiexp.runner.cluster.bundle import pack
-from tuiexp.runner.launch import Options
-from tuiexp.runner.workers.pool import Pool, SeatLost
-from tuiexp.runner.workers.task import Result, Task
+from tuiexp.runner.launch import RunOptions
+from tuiexp.runner.workers.pool import Pool, WorkerLost
+from tuiexp.runner.workers.task import Task, TaskResult
 
 PATIENCE = 15.0
 """Seconds that the scheduler may take to answer."""
-_ROLL_CALL = 0.5
+_POLL_SECONDS = 0.5
 
 
 class ClusterPool(Pool):
-    def __init__(self, design: Design, program: Program, options: Options) -> None:
+    def __init__(self, design: Design, program: Program, options: RunOptions) -> None:
         super().__init__()
         self._design, self._options = design, options
         self._address = options.scheduler or ""
         self.whole_rounds = bool(design.timed)
-        self._parcel = pack(design, program)
+        self._bundle = pack(design, program)
         self._client: Any = None
         self._heard = time.monotonic()
         self._alive: dict[str, int] = {}
         """The scheduler's workers, with their numbers of threads."""
-        self._posts: dict[str, Any] = {}
+        self._remote_runs: dict[str, Any] = {}
         self._host_of: dict[str, str] = {}
-        for duty in (self._call_roll, self._admit_workers):
+        for duty in (self._poll_workers, self._admit_workers):
             threading.Thread(target=self._reporting, args=(duty,), daemon=True).start()
 
     @property
     def note(self) -> str:
-        return "" if self.seats else f"waiting for workers to join {self._address}"
+        return "" if self.workers else f"waiting for workers to join {self._address}"
 
-    def collect(self, seconds: float) -> Result | None:
+    def collect(self, seconds: float) -> TaskResult | None:
         # A frozen scheduler refuses nothing, so any call to it may wait for ever.
         if time.monotonic() > self._heard + PATIENCE:
             raise _unreachable(self._address)
         return super().collect(seconds)
 
-    def close(self) -> list[Result]:
+    def close(self) -> list[TaskResult]:
         results = super().close()
         if client := self._client:
             self._client = None
@@ -67,11 +67,11 @@ class ClusterPool(Pool):
         try:
             while not self._closing.is_set():
                 duty()
-                self._closing.wait(_ROLL_CALL if self._alive and self._posts else 0.05)
+                self._closing.wait(_POLL_SECONDS if self._alive and self._remote_runs else 0.05)
         except Exception as error:
             self._results.put(error)
 
-    def _call_roll(self) -> None:
+    def _poll_workers(self) -> None:
         self._client = self._client or _connected(self._address)
         try:
             self._alive = self._client.sync(self._client.scheduler.ncores)
@@ -82,13 +82,13 @@ class ClusterPool(Pool):
     def _admit_workers(self) -> None:
         """One at a time, since a set-up may build in a folder that they share."""
         for worker, threads in self._alive.items():
-            if worker not in self._posts:
-                with suppress(SeatLost):
+            if worker not in self._remote_runs:
+                with suppress(WorkerLost):
                     self._admit(worker, threads)
 
     def _admit(self, worker: str, threads: int) -> None:
-        room = self._options.jobs - self.seats if self._options.jobs else threads
-        timing = {self._host_of[other] for other in list(self._posts) if other in self._alive}
+        room = self._options.jobs - self.workers if self._options.jobs else threads
+        timing = {self._host_of[other] for other in list(self._remote_runs) if other in self._alive}
         if room <= 0 or (self._design.timed and self._host_of.get(worker) in timing):
             return
         facts = self._outcome(self._submit(worker, remote.describe), worker)
@@ -96,21 +96,24 @@ class ClusterPool(Pool):
         _require_same_versions(facts["versions"], host)
         if self._design.timed and host in timing:
             return
-        post = self._submit(worker, remote.join, self._parcel, self._options.wait)
-        self._outcome(post, worker)
-        self._posts[worker], self.hosts[host] = post, facts
-        for seat in range(1 if self._design.timed else min(threads, room)):
-            self.add(partial(_RemoteSeat, partial(self._run, worker, seat)))
+        remote_run = self._submit(worker, remote.join, self._bundle, self._options.wait)
+        self._outcome(remote_run, worker)
+        self._remote_runs[worker], self.hosts[host] = remote_run, facts
+        for slot in range(1 if self._design.timed else min(threads, room)):
+            self.add(partial(_RemoteWorker, partial(self._run, worker, slot)))
 
-    def _run(self, worker: str, seat: int, task: Task) -> Result:
-        post = self._posts.get(worker)
+    def _run(self, worker: str, slot: int, task: Task) -> TaskResult:
+        remote_run = self._remote_runs.get(worker)
         try:
-            future = self._submit(worker, remote.run, self._parcel.name, seat, task)
-            result: Result = self._outcome(future, worker)
-        except SeatLost:
-            if self._posts.get(worker) is post and (post := self._posts.pop(worker, None)):
+            future = self._submit(worker, remote.run, self._bundle.name, slot, task)
+            result: TaskResult = self._outcome(future, worker)
+        except WorkerLost:
+            if self._remote_runs.get(worker) is remote_run and (
+                remote_run := self._remote_runs.pop(worker, None)
+            ):
                 with suppress(Exception):
-                    post.cancel()  # or the scheduler would make it again, should the worker return
+                    # Otherwise the scheduler would make it again, should the worker return.
+                    remote_run.cancel()
             raise
         return result
 
@@ -131,27 +134,27 @@ class ClusterPool(Pool):
         while not wait([fetching], 0.2).done:
             if worker not in self._alive or self._closing.is_set():
                 fetching.cancel()
-                raise SeatLost
+                raise WorkerLost
         try:
             return fetching.result()
-        except (RunError, InputError, SeatLost):
+        except (RunError, InputError, WorkerLost):
             raise
         except (KilledWorker, CancelledError, TimeoutError, ConnectionError):
-            raise SeatLost from None
+            raise WorkerLost from None
         except Exception as error:
             if future.client.status != "running":
-                raise SeatLost from None
+                raise WorkerLost from None
             raise RunError(
                 f"{worker} could not run tuiexp ({error!r}). The scheduler and every worker "
                 "need the same tuiexp installed."
             ) from None
 
 
-class _RemoteSeat:
-    def __init__(self, run: Callable[[Task], Result]) -> None:
+class _RemoteWorker:
+    def __init__(self, run: Callable[[Task], TaskResult]) -> None:
         self._run = run
 
-    def run(self, task: Task, stopping: Callable[[], bool]) -> Result:
+    def run(self, task: Task, stopping: Callable[[], bool]) -> TaskResult:
         return self._run(task)
 
     def close(self) -> None:

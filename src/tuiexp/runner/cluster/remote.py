@@ -13,36 +13,36 @@ from distributed import get_worker
 
 from tuiexp.programs.lookup import program_of
 from tuiexp.runner import machine_info
-from tuiexp.runner.cluster.bundle import Parcel, require_same, settle
-from tuiexp.runner.timing_lock import Turn
-from tuiexp.runner.workers.pool import SeatLost
+from tuiexp.runner.cluster.bundle import Bundle, require_same, unpack
+from tuiexp.runner.timing_lock import TimingLock
+from tuiexp.runner.workers.pool import WorkerLost
 from tuiexp.runner.workers.supervisor import Supervisor
-from tuiexp.runner.workers.task import Result, Task
+from tuiexp.runner.workers.task import Task, TaskResult
 from tuiexp.store.rows import HOST, Rows, joined
 from tuiexp.store.state import this_host
 
-_posts: dict[str, "_Post"] = {}
+_runs: dict[str, "_RemoteRun"] = {}
 
 
-class _Post:
+class _RemoteRun:
     """One run's presence on this worker. It lasts while the scheduler keeps the task that made it.
 
     The scheduler drops that task when the runner leaves, however it leaves.
     """
 
-    def __init__(self, parcel: Parcel, wait: bool) -> None:
+    def __init__(self, bundle: Bundle, wait: bool) -> None:
         self._worker = get_worker()
         self._key = self._worker.get_current_task()
-        self._name, self._wait = parcel.name, wait
+        self._name, self._wait = bundle.name, wait
         self._stack, self._busy = ExitStack(), 0
         self._lock = threading.Lock()
         self._imported: dict[Path, str] = {}
         self._supervisors: dict[int, Supervisor] = {}
         try:
             scratch = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="tuiexp-"))
-            self._design = settle(parcel, Path(scratch))
+            self._design = unpack(bundle, Path(scratch))
             self._stack.enter_context(program_of(self._design).set_up(self._design, self.dropped))
-            require_same(parcel, self._design, this_host())
+            require_same(bundle, self._design, this_host())
         except BaseException:
             self._stack.close()
             raise
@@ -52,32 +52,32 @@ class _Post:
         task = self._worker.state.tasks.get(self._key)
         return task is None or task.state not in ("executing", "memory")
 
-    def run(self, seat: int, task: Task) -> Result:
+    def run(self, slot: int, task: Task) -> TaskResult:
         with self._lock:
             if self.dropped():
-                raise SeatLost
+                raise WorkerLost
             self._busy += 1
-            if seat not in self._supervisors:
+            if slot not in self._supervisors:
                 supervisor = Supervisor(self._design, program_of(self._design), self._imported)
-                self._supervisors[seat] = self._stack.enter_context(closing(supervisor))
+                self._supervisors[slot] = self._stack.enter_context(closing(supervisor))
         try:
             if self._design.timed:
-                return self._whole(self._supervisors[seat], task)
-            return self._supervisors[seat].run(task, self.dropped)
+                return self._whole(self._supervisors[slot], task)
+            return self._supervisors[slot].run(task, self.dropped)
         finally:
             with self._lock:
                 self._busy -= 1
 
-    def _whole(self, supervisor: Supervisor, task: Task) -> Result:
+    def _whole(self, supervisor: Supervisor, task: Task) -> TaskResult:
         """Every round of the task, so that none is split between hosts."""
         parts: list[Rows] = []
         seconds = 0.0
         messages: dict[int, str] = {}
-        with closing(Turn("of a cluster's client")) as turn:
+        with closing(TimingLock("of a cluster's client")) as timing_lock:
             while task:
                 if self.dropped():
-                    raise SeatLost
-                if self._wait and not turn.take():
+                    raise WorkerLost
+                if self._wait and not timing_lock.take():
                     time.sleep(0.1)
                     continue
                 result = supervisor.run(task, self.dropped)
@@ -87,15 +87,17 @@ class _Post:
                 task, seconds = result.rest, seconds + result.seconds
         rows = joined(parts)
         hosts = np.full(len(rows), this_host(), object)
-        return Result(replace(rows, columns={**rows.columns, HOST: hosts}), messages, task, seconds)
+        return TaskResult(
+            replace(rows, columns={**rows.columns, HOST: hosts}), messages, task, seconds
+        )
 
     def _leave_when_dropped(self) -> None:
         while True:
             time.sleep(0.3)
             with self._lock:
                 if self.dropped() and not self._busy:
-                    if _posts.get(self._name) is self:
-                        del _posts[self._name]
+                    if _runs.get(self._name) is self:
+                        del _runs[self._name]
                     self._stack.close()
                     return
 
@@ -104,11 +106,11 @@ def describe() -> dict[str, Any]:
     return {"machine": machine_info.machine(), "versions": machine_info.versions()}
 
 
-def join(parcel: Parcel, wait: bool) -> None:
-    _posts[parcel.name] = _Post(parcel, wait)
+def join(bundle: Bundle, wait: bool) -> None:
+    _runs[bundle.name] = _RemoteRun(bundle, wait)
 
 
-def run(name: str, seat: int, task: Task) -> Result:
-    if name not in _posts:
-        raise SeatLost
-    return _posts[name].run(seat, task)
+def run(name: str, slot: int, task: Task) -> TaskResult:
+    if name not in _runs:
+        raise WorkerLost
+    return _runs[name].run(slot, task)

@@ -15,7 +15,7 @@ from tuiexp.store.rows import WEIGHT
 _BELOW_ONE = 1 - 2.0**-53
 
 
-class Draws:
+class TrialDraws:
     def __init__(self, design: Design, points: Sequence[Point]) -> None:
         self._design = design
         self._streams = point_keys(design, points)

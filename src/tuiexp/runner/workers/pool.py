@@ -8,18 +8,18 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Protocol
 
-from tuiexp.runner.workers.task import Result, Task
+from tuiexp.runner.workers.task import Task, TaskResult
 
 
-class Seat(Protocol):
+class Worker(Protocol):
     """A place to run one task at a time: a local worker, or a thread of a cluster's worker."""
 
-    def run(self, task: Task, stopping: Callable[[], bool]) -> Result: ...
+    def run(self, task: Task, stopping: Callable[[], bool]) -> TaskResult: ...
 
     def close(self) -> None: ...
 
 
-class SeatLost(Exception):
+class WorkerLost(Exception):
     """Its machine or process has gone. Another seat is to run the task."""
 
 
@@ -35,12 +35,12 @@ class Pool:
         self.pending = 0
         """Tasks submitted whose results have not been collected."""
         self._tasks: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
-        self._results: queue.SimpleQueue[Result | Exception] = queue.SimpleQueue()
+        self._results: queue.SimpleQueue[TaskResult | Exception] = queue.SimpleQueue()
         self._threads: list[threading.Thread] = []
         self._closing = threading.Event()
 
     @property
-    def seats(self) -> int:
+    def workers(self) -> int:
         return sum(thread.is_alive() for thread in self._threads)
 
     @property
@@ -48,7 +48,7 @@ class Pool:
         """Why nothing is running, if nothing is."""
         return ""
 
-    def add(self, make: Callable[[], Seat]) -> None:
+    def add(self, make: Callable[[], Worker]) -> None:
         thread = threading.Thread(target=self._serve, args=(make,), daemon=True)
         self._threads.append(thread)
         thread.start()
@@ -66,7 +66,7 @@ class Pool:
         self.pending -= len(tasks)
         return tasks
 
-    def collect(self, seconds: float) -> Result | None:
+    def collect(self, seconds: float) -> TaskResult | None:
         """The next result, if one comes in time. What a seat raised is raised here."""
         try:
             result = self._results.get(timeout=seconds)
@@ -77,7 +77,7 @@ class Pool:
         self.pending -= 1
         return result
 
-    def close(self) -> list[Result]:
+    def close(self) -> list[TaskResult]:
         """End every seat, cutting short the trials under way, and give what had finished."""
         self._closing.set()
         self.recall()
@@ -87,15 +87,15 @@ class Pool:
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
         left = [self._results.get() for _ in range(self._results.qsize())]
-        return [result for result in left if isinstance(result, Result)]
+        return [result for result in left if isinstance(result, TaskResult)]
 
-    def _serve(self, make: Callable[[], Seat]) -> None:
+    def _serve(self, make: Callable[[], Worker]) -> None:
         task = None
         try:
-            with closing(make()) as seat:
+            with closing(make()) as slot:
                 while not self._closing.is_set() and (task := self._tasks.get()):
-                    self._results.put(seat.run(task, self._closing.is_set))
-        except SeatLost:
+                    self._results.put(slot.run(task, self._closing.is_set))
+        except WorkerLost:
             if task and not self._closing.is_set():
                 self._tasks.put(task)
         except Exception as error:

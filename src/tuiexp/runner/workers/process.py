@@ -12,7 +12,7 @@ from typing import Any
 
 import psutil
 
-from tuiexp.programs.exit_status import ending
+from tuiexp.programs.exit_status import describe_exit
 
 _TAIL_BYTES = 2000
 Message = tuple[Any, ...]
@@ -97,7 +97,7 @@ class WorkerProcess:
         outside = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
         return -(self._process.returncode or 0) in outside
 
-    def last_words(self) -> str:
+    def exit_message(self) -> str:
         """How it ended, then the end of what it wrote to standard error."""
         details = self._tail.decode(errors="replace").partition("Extension modules:")[0]
-        return f"the worker {ending(self._process.returncode or 0)}\n{details}".strip()
+        return f"the worker {describe_exit(self._process.returncode or 0)}\n{details}".strip()

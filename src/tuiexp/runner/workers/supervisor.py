@@ -15,14 +15,14 @@ from tuiexp.errors import RunError
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Outcome
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import process_environment, source_hash
-from tuiexp.runner.workers.draws import Draws
+from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.process import WorkerProcess
 from tuiexp.runner.workers.shared_memory import SharedResults
-from tuiexp.runner.workers.task import MAX_ROWS, NO_TASK, SLICE, Result, Task
+from tuiexp.runner.workers.task import MAX_ROWS, NO_TASK, SLICE, Task, TaskResult
 from tuiexp.store.rows import Rows
-from tuiexp.text import plain
+from tuiexp.text import printable
 
-Stopping = Callable[[], bool]
+ShouldStop = Callable[[], bool]
 
 _POLL = 0.05
 _MAX_VALUES = 4_000_000
@@ -39,7 +39,7 @@ class Supervisor:
         self._design, self._sources = design, source_hash(program.sources())
         self._timeout = None if program.enforces_timeout else design.timeout
         points = design_points(design)
-        self._draws = Draws(design, points)
+        self._draws = TrialDraws(design, points)
         width = len(design.indicators)
         self._shared = SharedResults(min(MAX_ROWS, _MAX_VALUES // width), width)
         self._warm, self._slow = np.zeros((2, len(points)), bool)
@@ -48,7 +48,7 @@ class Supervisor:
         self._ready = False
         self._start()
 
-    def run(self, task: Task, stopping: Stopping) -> Result:
+    def run(self, task: Task, stopping: ShouldStop) -> TaskResult:
         """As many of the task's first trials as fit in a time slice; perhaps none."""
         if self._design.warmup:
             self._warm_up(task, self._design.warmup, stopping)
@@ -59,7 +59,7 @@ class Supervisor:
             self._worker.close(grace=2 if self._ready else 0)
         self._shared.close()
 
-    def _warm_up(self, task: Task, trials: int, stopping: Stopping) -> None:
+    def _warm_up(self, task: Task, trials: int, stopping: ShouldStop) -> None:
         """A crash leaves the new worker cold, so its point is marked slow and not tried again."""
         while not (self._warm[task.point].all() or stopping()):
             point = task.point[self._warm[task.point].argmin()]
@@ -82,7 +82,7 @@ class Supervisor:
         self._worker, self._ready = None, False
         self._warm &= self._slow
 
-    def _loaded(self, stopping: Stopping) -> WorkerProcess | None:
+    def _loaded(self, stopping: ShouldStop) -> WorkerProcess | None:
         deaths = 0
         while not self._ready and not stopping():
             worker = self._worker or self._start()
@@ -99,11 +99,11 @@ class Supervisor:
                 case ("died",):
                     deaths += 1
                     if deaths == _KILLS or not worker.killed_from_outside:
-                        raise RunError(f"while loading the program, {worker.last_words()}")
+                        raise RunError(f"while loading the program, {worker.exit_message()}")
                     self._discard()
         return self._worker if self._ready else None
 
-    def _attempt(self, whole: Task, stopping: Stopping) -> Result:
+    def _attempt(self, whole: Task, stopping: ShouldStop) -> TaskResult:
         task = whole[: self._shared.rows]
         messages: dict[int, str] = {}
         outcome = self._shared.outcome(len(task), messages.__setitem__)
@@ -123,10 +123,10 @@ class Supervisor:
         done = int(outcome.progress[DONE])
         rows = self._rows(task[:done], outcome, noise)
         told = {row: message for row, message in messages.items() if row < done}
-        return Result(rows, told, whole[done:], (time.monotonic_ns() - start) / 1e9, cold)
+        return TaskResult(rows, told, whole[done:], (time.monotonic_ns() - start) / 1e9, cold)
 
     def _watch(
-        self, worker: WorkerProcess, task: Task, outcome: Outcome, stopping: Stopping
+        self, worker: WorkerProcess, task: Task, outcome: Outcome, stopping: ShouldStop
     ) -> None:
         progress, limit = outcome.progress, self._timeout
         watched, cpu_before = 0, 0.0
@@ -165,7 +165,7 @@ class Supervisor:
             self._kills[trial] = self._kills.get(trial, 0) + 1
             if self._kills[trial] < _KILLS:
                 return
-        outcome.fail(row, worker.last_words())
+        outcome.fail(row, worker.exit_message())
         outcome.progress[DONE] = row + 1
 
     def _rows(self, task: Task, outcome: Outcome, noise: dict[str, NDArray[Any]]) -> Rows:
@@ -174,7 +174,7 @@ class Supervisor:
             name: outcome.values[:done, i].copy() for i, name in enumerate(design.indicators)
         }
         if design.agree and design.agree not in columns:
-            answers = (plain(text.decode(errors="replace")) for text in outcome.answers[:done])
+            answers = (printable(text.decode(errors="replace")) for text in outcome.answers[:done])
             columns[design.agree] = np.array(list(answers), object)
         columns |= {name: draws[:done] for name, draws in noise.items()}
         return Rows(task.point, task.trial, outcome.status[:done].copy(), columns)

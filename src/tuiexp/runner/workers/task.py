@@ -36,7 +36,7 @@ NO_TASK = Task(np.empty(0, np.int32), np.empty(0, np.int64))
 
 
 @dataclass(frozen=True)
-class Result:
+class TaskResult:
     rows: Rows
     messages: Mapping[int, str]
     """By row, why a trial is not OK."""

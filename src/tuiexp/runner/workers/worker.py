@@ -28,7 +28,7 @@ def die_with_supervisor(lifeline: int) -> None:
 
 def serve(connection: "Connection[Any, Any]", memory: int) -> None:
     from tuiexp.design.points import design_points
-    from tuiexp.errors import InputError, RunError, os_trouble
+    from tuiexp.errors import InputError, RunError, describe_os_error
     from tuiexp.programs.batch import Batch
     from tuiexp.programs.loading import file_hash, load, source_hash
     from tuiexp.programs.lookup import program_of
@@ -62,7 +62,7 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
     except ConnectionError:
         raise
     except OSError as error:
-        connection.send(("error", f"{os_trouble(error)}. Mend that, then resume the run."))
+        connection.send(("error", f"{describe_os_error(error)}. Mend that, then resume the run."))
 
 
 def _finish_as_python_would() -> None:

@@ -12,11 +12,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tuiexp.design.toml_fields import shown
-from tuiexp.errors import InputError, match_name, refusal
+from tuiexp.errors import InputError, input_error, match_name
 from tuiexp.stats.estimate import Floats
-from tuiexp.store.csv_cells import unguarded
-from tuiexp.store.spreadsheet_csv.number_formats import COMMA, POINT, Numerals, other_mark
-from tuiexp.store.spreadsheet_csv.table_detection import Layout, find_layout, records
+from tuiexp.store.csv_cells import unescape_formula
+from tuiexp.store.spreadsheet_csv.number_formats import COMMA, POINT, NumberCells, other_mark
+from tuiexp.store.spreadsheet_csv.table_detection import TableLocation, find_table, records
 
 MAX_COLUMNS = 1000
 Mask = NDArray[np.bool_]
@@ -28,7 +28,9 @@ def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise refusal(str(path), f"can't be read: {error.strerror}", "Check the path.") from None
+        raise input_error(
+            str(path), f"can't be read: {error.strerror}", "Check the path."
+        ) from None
 
 
 def decoded(data: bytes, where: str) -> str:
@@ -38,16 +40,16 @@ def decoded(data: bytes, where: str) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         remedy = "Save it as UTF-8 text ('CSV UTF-8' in a spreadsheet), uncompressed."
-        raise refusal(f"{where}, line {line}", "this is not UTF-8 text", remedy) from None
+        raise input_error(f"{where}, line {line}", "this is not UTF-8 text", remedy) from None
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if (place := text.find("\0")) >= 0:
         line = text.count("\n", 0, place) + 1
         what = "there are NUL bytes here, so the file is damaged or is not UTF-8 text"
-        raise refusal(f"{where}, line {line}", what, "Restore the file, or mend that line.")
+        raise input_error(f"{where}, line {line}", what, "Restore the file, or mend that line.")
     return text
 
 
-class Sheet:
+class CsvTable:
     """A table of text. Cells are stripped, empty ones are null, and empty rows are gone."""
 
     def __init__(
@@ -55,7 +57,7 @@ class Sheet:
     ) -> None:
         """`cells` is no DataFrame, since polars would take a heading such as * for a pattern."""
         self.where, self.separator, self.cells, self.lines = where, separator, cells, lines
-        self._numerals: dict[str, Numerals] = {}
+        self._numerals: dict[str, NumberCells] = {}
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -65,13 +67,13 @@ class Sheet:
         alike = [heading for heading in self.cells if _letters(heading) == _letters(name)]
         return match_name(name, self.cells) or (alike[0] if len(alike) == 1 else None)
 
-    def without(self, row: int) -> "Sheet":
+    def without(self, row: int) -> "CsvTable":
         kept = pl.Series(np.arange(len(self)) != row)
         cells = {name: column.filter(kept) for name, column in self.cells.items()}
-        return Sheet(self.where, self.separator, cells, self.lines.filter(kept))
+        return CsvTable(self.where, self.separator, cells, self.lines.filter(kept))
 
     def problem(self, row: int, what: str, remedy: str) -> InputError:
-        return refusal(f"{self.where}, line {self.lines[int(row)]}", what, remedy)
+        return input_error(f"{self.where}, line {self.lines[int(row)]}", what, remedy)
 
     def distinct(self, name: str) -> tuple[list[str], NDArray[Any]]:
         """A column's spellings in order of appearance, and each row's index among them."""
@@ -82,9 +84,9 @@ class Sheet:
         spellings = cells.unique(maintain_order=True)
         return spellings.to_list(), cells.cast(pl.Enum(spellings)).to_physical().to_numpy()
 
-    def numerals(self, name: str) -> Numerals:
+    def numerals(self, name: str) -> NumberCells:
         if name not in self._numerals:
-            self._numerals[name] = Numerals(self.cells[name])
+            self._numerals[name] = NumberCells(self.cells[name])
         return self._numerals[name]
 
     def numbers(self, name: str, needed: Mask | None = None, hint: str = "") -> Floats:
@@ -144,15 +146,17 @@ class Sheet:
         return np.where(lacking, np.nan, values)
 
 
-def parse_sheet(text: str, where: str, expected: Collection[str] = ()) -> Sheet:
+def parse_table(text: str, where: str, expected: Collection[str] = ()) -> CsvTable:
     """From `decoded` text. `expected` names help to tell the header from lines above it."""
     # Files joined end to end have a byte-order mark at each seam.
-    layout = find_layout(text.replace("\ufeff", ""), where, expected)
-    headings = [unguarded(" ".join(cell.split())) for cell in layout.header.cells]
+    layout = find_table(text.replace("\ufeff", ""), where, expected)
+    headings = [unescape_formula(" ".join(cell.split())) for cell in layout.header.cells]
     while not headings[-1]:
         headings.pop()
     if len(headings) > MAX_COLUMNS:
-        raise refusal(where, f"over {MAX_COLUMNS:,} columns", "Give each trial a row of its own.")
+        raise input_error(
+            where, f"over {MAX_COLUMNS:,} columns", "Give each trial a row of its own."
+        )
     # One more column than the header has takes whatever lies beyond it.
     places = [str(place) for place in range(len(headings) + 1)]
     frame = pl.concat(_split(layout, places, where))
@@ -164,15 +168,15 @@ def parse_sheet(text: str, where: str, expected: Collection[str] = ()) -> Sheet:
         cells = frame[place]
         if heading in columns:
             what = f"two columns are named '{heading}'"
-            raise refusal(f"{where}, line {layout.header.line}", what, "Rename or delete one.")
+            raise input_error(f"{where}, line {layout.header.line}", what, "Rename or delete one.")
         if heading:
             columns[heading] = cells
         elif cells.count() and not (place == "0" and _numbers_rows(cells)):
             row = cells.is_not_null().arg_true()[0]
             what = f"{shown(cells[row])} is in column {int(place) + 1}, which has no name"
             remedy = f"Name the column, or put quotes around cells that hold {layout.separator!r}."
-            raise refusal(f"{where}, line {lines[row]}", what, remedy)
-    return Sheet(where, layout.separator, columns, lines)
+            raise input_error(f"{where}, line {lines[row]}", what, remedy)
+    return CsvTable(where, layout.separator, columns, lines)
 
 
 def _letters(name: str) -> str:
@@ -183,7 +187,7 @@ def _numbers_rows(cells: pl.Series) -> bool:
     return cells.cast(pl.UInt64, strict=False).drop_nulls().n_unique() == len(cells)
 
 
-def _split(layout: Layout, places: list[str], where: str) -> Iterator[pl.DataFrame]:
+def _split(layout: TableLocation, places: list[str], where: str) -> Iterator[pl.DataFrame]:
     """Frames of cells, with their lines counted from the header."""
     body, separator, width = layout.body, layout.separator, len(places) - 1
     if '"' not in body:
@@ -199,7 +203,7 @@ def _split(layout: Layout, places: list[str], where: str) -> Iterator[pl.DataFra
             if record.last_line > record.line:
                 what = "a cell runs on past the end of this line"
                 remedy = "Close its quotes, or take the line break out of it."
-                raise refusal(
+                raise input_error(
                     f"{where}, line {record.line + layout.header.last_line}", what, remedy
                 )
             if len(record.cells) > width + 1:

@@ -29,11 +29,11 @@ def readings(text: str) -> set[float]:
     """What a cell may mean: nothing for a word, and two numbers for 1,234."""
     if not is_numeral(text):
         return set()
-    column = Numerals(pl.Series([text]))
+    column = NumberCells(pl.Series([text]))
     return {float(spelled) for mark in _PATTERNS if (spelled := column.plain(mark)[0])}
 
 
-class Numerals:
+class NumberCells:
     """A column's cells, each of which fits a decimal point, a decimal comma, both or neither."""
 
     def __init__(self, cells: pl.Series) -> None:

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from tuiexp.design.model import Design, Value
 from tuiexp.design.status import OK
 from tuiexp.design.toml_fields import shown
-from tuiexp.errors import refusal
-from tuiexp.store.csv_cells import guarded
+from tuiexp.errors import input_error
+from tuiexp.store.csv_cells import escape_formula
 from tuiexp.store.folder import DESIGN, TRIALS, Run
 from tuiexp.store.rows import ORDER, Rows, is_text, needed_columns, no_rows, optional_columns
-from tuiexp.store.spreadsheet_csv.csv_table import Sheet, decoded, parse_sheet, read_bytes
+from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, decoded, parse_table, read_bytes
 from tuiexp.store.spreadsheet_csv.number_formats import readings
 from tuiexp.store.spreadsheet_csv.trial_columns import check_once, measured, statuses, texts
 from tuiexp.store.state import State
@@ -34,23 +34,23 @@ def resaved_rows(run: Run) -> Rows:
     if torn:
         data = data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
         if not data:
-            raise refusal(f"{path}, line 1", "this is not the header of trials", _RESTORE)
-    sheet = parse_sheet(decoded(data, str(path)), str(path), names)
+            raise input_error(f"{path}, line 1", "this is not the header of trials", _RESTORE)
+    table = parse_table(decoded(data, str(path)), str(path), names)
     headings = {
-        name: found for name in names + optional_columns(design) if (found := sheet.find(name))
+        name: found for name in names + optional_columns(design) if (found := table.find(name))
     }
     for name in names:
         # Of factors n and N, one that is gone must not be read from the other's column.
         if name not in headings or (headings[name] != name and headings[name] in names):
-            raise refusal(str(path), f"the column '{name}' is missing", _RESTORE)
-    suspect = not torn and _may_hide_a_tear(state, len(sheet))
-    if unended and not torn and 0 < len(sheet) < state.done:
-        sheet = sheet.without(len(sheet) - 1)  # a copy that was cut short
-    elif suspect and (row := _unfinished_row(sheet, headings)) is not None:
-        sheet, suspect = sheet.without(row), False
-    if not len(sheet):
+            raise input_error(str(path), f"the column '{name}' is missing", _RESTORE)
+    suspect = not torn and _may_hide_a_tear(state, len(table))
+    if unended and not torn and 0 < len(table) < state.done:
+        table = table.without(len(table) - 1)  # a copy that was cut short
+    elif suspect and (row := _unfinished_row(table, headings)) is not None:
+        table, suspect = table.without(row), False
+    if not len(table):
         return no_rows(needed_columns(design))
-    rows = _rows(run, sheet, headings)
+    rows = _rows(run, table, headings)
     return _without_last_written(rows, state.done) if suspect else rows
 
 
@@ -59,10 +59,10 @@ def _may_hide_a_tear(state: State, rows: int) -> bool:
     return state.status == "interrupted" and state.updated > 0 and rows > state.done
 
 
-def _unfinished_row(sheet: Sheet, headings: dict[str, str]) -> int | None:
+def _unfinished_row(table: CsvTable, headings: dict[str, str]) -> int | None:
     """The row that ends before its last column, although its trial did not fail."""
-    last = sheet.cells[list(headings.values())[-1]]
-    failed = sheet.cells[headings["status"]].str.to_lowercase().is_in(("failed", "timeout"))
+    last = table.cells[list(headings.values())[-1]]
+    failed = table.cells[headings["status"]].str.to_lowercase().is_in(("failed", "timeout"))
     rows = (last.is_null() & ~failed.fill_null(False)).arg_true()
     return int(rows[0]) if len(rows) == 1 else None
 
@@ -79,45 +79,45 @@ def _without_last_written(rows: Rows, counted: int) -> Rows:
     return rows[np.sort(order[order != last][: min(counted, last - 1)])]
 
 
-def _rows(run: Run, sheet: Sheet, headings: dict[str, str]) -> Rows:
+def _rows(run: Run, table: CsvTable, headings: dict[str, str]) -> Rows:
     design = run.design
-    codes = [_codes(sheet, headings[factor.name], factor.levels) for factor in design.factors]
-    point = PointFinder(run).find(codes, len(sheet))
+    codes = [_codes(table, headings[factor.name], factor.levels) for factor in design.factors]
+    point = PointFinder(run).find(codes, len(table))
     for row in np.flatnonzero(point < 0)[:1]:
-        raise sheet.problem(row, f"these levels make no design point of {DESIGN}", _RESTORE)
-    trial = sheet.whole_numbers(headings["trial"], 1)
-    status = statuses(sheet, headings["status"])
+        raise table.problem(row, f"these levels make no design point of {DESIGN}", _RESTORE)
+    trial = table.whole_numbers(headings["trial"], 1)
+    status = statuses(table, headings["status"])
     columns = {
-        name: _column(design, sheet, name, headings[name], status)
+        name: _column(design, table, name, headings[name], status)
         for name in needed_columns(design) + optional_columns(design)
         if name in headings
     }
-    check_once(sheet, point, trial, "Delete it if it is a copy. Otherwise restore the file.")
+    check_once(table, point, trial, "Delete it if it is a copy. Otherwise restore the file.")
     return Rows(point, trial, status, columns)
 
 
 def _column(
-    design: Design, sheet: Sheet, name: str, heading: str, status: NDArray[np.uint8]
+    design: Design, table: CsvTable, name: str, heading: str, status: NDArray[np.uint8]
 ) -> NDArray[Any]:
     if name in design.indicators:
-        return measured(sheet, heading, status == OK)
+        return measured(table, heading, status == OK)
     if is_text(design, name):
-        return texts(sheet, heading)
+        return texts(table, heading)
     if name == ORDER:
-        return measured(sheet, heading, np.zeros(len(sheet), bool))
+        return measured(table, heading, np.zeros(len(table), bool))
     if name in design.noise and (choices := design.sampled(name).choices):
-        return _codes(sheet, heading, choices).astype(float)
-    return sheet.numbers(heading)
+        return _codes(table, heading, choices).astype(float)
+    return table.numbers(heading)
 
 
-def _codes(sheet: Sheet, heading: str, levels: Sequence[Value]) -> NDArray[np.int64]:
+def _codes(table: CsvTable, heading: str, levels: Sequence[Value]) -> NDArray[np.int64]:
     """Each row's index among the levels, by the closest spelling that fits."""
     known: dict[object, set[int]] = {}
     for code, level in enumerate(levels):
-        for text in (label(level), guarded(label(level))):
+        for text in (label(level), escape_formula(label(level))):
             for key in set().union(*_spellings(text.strip())):
                 known.setdefault(key, set()).add(code)
-    spellings, rows = sheet.distinct(heading)
+    spellings, rows = table.distinct(heading)
     codes = []
     for place, text in enumerate(spellings):
         fits = (set().union(*(known.get(key, ()) for key in keys)) for keys in _spellings(text))
@@ -126,7 +126,7 @@ def _codes(sheet: Sheet, heading: str, levels: Sequence[Value]) -> NDArray[np.in
             what = f"is not a level of '{heading}' in {DESIGN}"
             if found:
                 what = f"may be level {' or '.join(shown(levels[c]) for c in found)} of '{heading}'"
-            raise sheet.problem(int(np.argmax(rows == place)), f"{shown(text)} {what}", _RESTORE)
+            raise table.problem(int(np.argmax(rows == place)), f"{shown(text)} {what}", _RESTORE)
         codes += found
     return np.array(codes, np.int64).take(rows)
 

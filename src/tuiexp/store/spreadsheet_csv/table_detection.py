@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.store.spreadsheet_csv.number_formats import is_numeral
 
 SEPARATORS = "\t;,|"
@@ -19,7 +19,7 @@ _CODE_FENCE = re.compile(r"^```[^\n]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Record:
+class CsvRecord:
     line: int
     last_line: int
     cells: list[str]
@@ -34,14 +34,14 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLocation:
     separator: str
-    header: Record
+    header: CsvRecord
     body: str
     """The lines below the header."""
 
 
-def find_layout(text: str, where: str, expected: Collection[str]) -> Layout:
+def find_table(text: str, where: str, expected: Collection[str]) -> TableLocation:
     """`expected` are names that the header is likely to hold. Lines must end in "\\n"."""
     declared = _DECLARED.match(text)
     if declared:
@@ -52,46 +52,46 @@ def find_layout(text: str, where: str, expected: Collection[str]) -> Layout:
     samples = {mark: _sample(start, mark) for mark in (declared[1] if declared else SEPARATORS)}
     separator = max(samples, key=lambda mark: _regularity(samples[mark]))
     if not samples[separator]:
-        raise refusal(where, "the file holds no table", "Export or restore it again.")
+        raise input_error(where, "the file holds no table", "Export or restore it again.")
     header = _header(samples[separator], where, expected)
-    return Layout(
+    return TableLocation(
         separator, header, "".join(text.split("\n", header.last_line)[header.last_line :])
     )
 
 
-def records(text: str, separator: str) -> Iterator[Record]:
+def records(text: str, separator: str) -> Iterator[CsvRecord]:
     """They end with an empty one that spans lines, if a quote is left open for very long."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     done = 0
     try:
         for cells in reader:
-            yield Record(done + 1, reader.line_num, cells)
+            yield CsvRecord(done + 1, reader.line_num, cells)
             done = reader.line_num
     except csv.Error:
-        yield Record(done + 1, done + 2, [])
+        yield CsvRecord(done + 1, done + 2, [])
 
 
-def _sample(text: str, separator: str) -> list[Record]:
+def _sample(text: str, separator: str) -> list[CsvRecord]:
     return list(islice((r for r in records(text, separator) if r.filled), _SAMPLE_RECORDS))
 
 
-def _regularity(sample: list[Record]) -> int:
+def _regularity(sample: list[CsvRecord]) -> int:
     """The longest stretch of lines with equally many cells, and more than one."""
     stretches = groupby(sample, lambda record: len(record.cells))
     return max((len(list(same)) for width, same in stretches if width > 1), default=0)
 
 
-def _header(sample: list[Record], where: str, expected: Collection[str]) -> Record:
+def _header(sample: list[CsvRecord], where: str, expected: Collection[str]) -> CsvRecord:
     wanted = {name.casefold() for name in expected}
 
-    def hits(record: Record) -> int:
+    def hits(record: CsvRecord) -> int:
         return len(wanted & {cell.strip().casefold() for cell in record.cells})
 
     lower = sample[len(sample) // 2 :]
     counts = Counter(place for record in lower for place in record.filled)
     used = {place for place, count in counts.items() if 2 * count > len(lower)}
 
-    def spans(record: Record) -> bool:
+    def spans(record: CsvRecord) -> bool:
         # pandas and R leave their column of row numbers unnamed.
         return used - {0} <= record.filled
 
@@ -114,4 +114,4 @@ def _header(sample: list[Record], where: str, expected: Collection[str]) -> Reco
     if first and len(sample[first].cells) == 2:
         remedy += " For one column with decimal commas, make sep=; the first line."
     what = "this line holds numbers, and no line above it names its columns"
-    raise refusal(f"{where}, line {sample[first].line}", what, remedy)
+    raise input_error(f"{where}, line {sample[first].line}", what, remedy)

@@ -41,10 +41,10 @@ class LoadedRuns:
         return [(s.done, s.live) for s in now] != [(s.done, s.live) for s in self.states]
 
     def trials(self) -> Trials:
-        from tuiexp.analysis.merge_runs import load_together
+        from tuiexp.analysis.merge_runs import load_merged
 
         with self._loading:
-            self.loaded = self.loaded or load_together(self.runs)
+            self.loaded = self.loaded or load_merged(self.runs)
             return self.loaded
 
     def answer(self, view: str, request: Request) -> Answer:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from tuiexp.analysis.views import Request, default_views
 from tuiexp.design.writing import to_document
 from tuiexp.tui.analysis.loaded_runs import LoadedRuns
-from tuiexp.tui.dialogs import Choice, Choose
+from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
 from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.screen import PlotScreen
 
@@ -42,8 +42,8 @@ def offer_next_design(
         elif rank is not None:
             open_form(found[min(rank, len(found) - 1)])
         else:
-            choices = [Choice(s, s.title, details=f"{s.reason}\n{s.cost}") for s in found]
-            screen.app.push_screen(Choose("What to run next", choices), open_form)
+            choices = [MenuItem(s, s.title, details=f"{s.reason}\n{s.cost}") for s in found]
+            screen.app.push_screen(ChoiceDialog("What to run next", choices), open_form)
 
     def open_form(chosen: Suggestion | None) -> None:
         if chosen:

@@ -7,21 +7,21 @@ from textual.app import App
 from textual.content import Content
 
 from tuiexp.analysis.answer import Row
-from tuiexp.analysis.views import VIEWS, WHERE, Option, Request
+from tuiexp.analysis.views import VIEWS, WHERE, Request, ViewOption
 from tuiexp.design.model import Design
-from tuiexp.errors import refusal
-from tuiexp.text import label, plain
+from tuiexp.errors import input_error
+from tuiexp.text import label, printable
 from tuiexp.tui.bars import clickable
-from tuiexp.tui.dialogs import Ask, Choice, Choose
+from tuiexp.tui.dialogs import ChoiceDialog, InputDialog, MenuItem
 
 _AUTOMATIC, _TYPED = "\0automatic", "\0typed"
 
 
-class Fields:
+class OptionFields:
     """What is set in one view holds in every other that has the same option."""
 
     def __init__(self) -> None:
-        self._values: dict[Option, Any] = {}
+        self._values: dict[ViewOption, Any] = {}
 
     def request(self, view: str) -> Request:
         return Request(**{option.name: self._values.get(option) for option in VIEWS[view].options})
@@ -40,12 +40,12 @@ class Fields:
         self._values[WHERE] = None if before else " and ".join(held) or None
         return bool(self._values[WHERE] != before)
 
-    def shown(self, option: Option) -> str:
+    def shown(self, option: ViewOption) -> str:
         value = self._values.get(option)
         return (
             ""
             if value is None
-            else plain(label(value)).removesuffix(".0" * isinstance(value, float))
+            else printable(label(value)).removesuffix(".0" * isinstance(value, float))
         )
 
     def summary(self, view: str) -> str:
@@ -64,30 +64,32 @@ class Fields:
             rows.append(clickable(row, f"screen.option('{option.name}')"))
         return Content("\n").join(rows)
 
-    def menu(self, view: str) -> Choose[str]:
+    def menu(self, view: str) -> ChoiceDialog[str]:
         choices = [
-            Choice(option.name, option.name, self.shown(option) or "auto", option.help)
+            MenuItem(option.name, option.name, self.shown(option) or "auto", option.help)
             for option in VIEWS[view].options
         ]
-        return Choose(f"Options of {view}", choices)
+        return ChoiceDialog(f"Options of {view}", choices)
 
-    async def edit(self, app: App[Any], option: Option, design: Design) -> bool:
+    async def edit(self, app: App[Any], option: ViewOption, design: Design) -> bool:
         """Whether it was changed."""
         current: str | None = self.shown(option)
         text = _TYPED
         if names := _names(option, design):
-            choices = [Choice(name, name, details=option.help) for name in names]
-            choices.append(Choice(_AUTOMATIC, "auto", "as the design suggests", option.help))
+            choices = [MenuItem(name, name, details=option.help) for name in names]
+            choices.append(MenuItem(_AUTOMATIC, "auto", "as the design suggests", option.help))
             if option.kind == "indicator":
-                choices.append(Choice(_TYPED, "an expression...", details=option.help))
-            chosen = await app.push_screen_wait(Choose(option.name, choices, current))
+                choices.append(MenuItem(_TYPED, "an expression...", details=option.help))
+            chosen = await app.push_screen_wait(ChoiceDialog(option.name, choices, current))
             if chosen is None:
                 return False
             text = chosen
         if text == _TYPED:
             prompt = f"{option.help}\nLeave it empty for the automatic choice."
             check = _number if option.kind == "number" else None
-            typed = await app.push_screen_wait(Ask(option.name, prompt, current or "", check))
+            typed = await app.push_screen_wait(
+                InputDialog(option.name, prompt, current or "", check)
+            )
             if typed is None:
                 return False
             text = typed
@@ -96,7 +98,7 @@ class Fields:
         return True
 
 
-def _names(option: Option, design: Design) -> tuple[str, ...]:
+def _names(option: ViewOption, design: Design) -> tuple[str, ...]:
     if option.name == "against":
         return (*design.indicators, *design.noise, *(f.name for f in design.factors if f.numeric))
     kinds = {"indicator": design.indicators, "factor": design.factor_names}
@@ -111,4 +113,4 @@ def _number(text: str) -> float | None:
             return value
     except ValueError:
         pass
-    raise refusal("", f"'{text}' is not a number", "Write it as in 0.05.")
+    raise input_error("", f"'{text}' is not a number", "Write it as in 0.05.")

@@ -13,15 +13,15 @@ from textual.containers import Horizontal, Vertical
 from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
 from tuiexp.analysis.views import VIEWS, default_views
 from tuiexp.store.folder import Run
-from tuiexp.text import plain
+from tuiexp.text import printable
 from tuiexp.tui.analysis import keys
 from tuiexp.tui.analysis.loaded_runs import LoadedRuns
 from tuiexp.tui.analysis.next_steps import ask_for_report, offer_next_design
-from tuiexp.tui.analysis.option_fields import Fields
-from tuiexp.tui.dialogs import Choice, Choose
+from tuiexp.tui.analysis.option_fields import OptionFields
+from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
 from tuiexp.tui.widgets.background import Background
-from tuiexp.tui.widgets.lines import Steady, passage, tab_rule, titled_rule
-from tuiexp.tui.widgets.plot import Picture, PlotView
+from tuiexp.tui.widgets.lines import QuietText, fit_paragraphs, tab_rule, titled_rule
+from tuiexp.tui.widgets.plot import PlotRequest, PlotView
 from tuiexp.tui.widgets.screen import PlotScreen
 
 _PATIENCE, _ASIDE = 0.15, 42
@@ -42,7 +42,7 @@ class AnalysisScreen(PlotScreen):
 
     def __init__(self, runs: Sequence[Run]) -> None:
         super().__init__()
-        self._source, self._fields, self._work = LoadedRuns(runs), Fields(), Background(self)
+        self._source, self._fields, self._work = LoadedRuns(runs), OptionFields(), Background(self)
         first = ("compare",) if len(runs) > 1 else default_views(runs[0].design)
         self._views = list(dict.fromkeys([*(view for view in first if view in VIEWS), *VIEWS]))
         self._view = self._views[0]
@@ -50,7 +50,11 @@ class AnalysisScreen(PlotScreen):
         self._away = False
         self._asked = self._answered = self._plot = self._table = 0
         self._centre, self._flipped = 0.5, set[str]()
-        self._tabs, self._sentence, self._rule = Steady(), Steady("sentence"), Steady("rule")
+        self._tabs, self._sentence, self._rule = (
+            QuietText(),
+            QuietText("sentence"),
+            QuietText("rule"),
+        )
         self._below = PlotView()
 
     def body(self) -> ComposeResult:
@@ -137,13 +141,13 @@ class AnalysisScreen(PlotScreen):
             self.plot_view.say("")
             return
         self._below.show(
-            partial(Picture, self._answer.plots[(self._plot + 1) % len(self._answer.plots)])
+            partial(PlotRequest, self._answer.plots[(self._plot + 1) % len(self._answer.plots)])
         )
         plot = self._answer.plots[self._plot]
         for name in self._flipped if isinstance(plot, Plot) else ():
             axis = getattr(plot, name)
             plot = replace(plot, **{name: replace(axis, log=not axis.log)})
-        self.plot_view.show(partial(Picture, plot, self.zoom, self._centre, self._focus(plot)))
+        self.plot_view.show(partial(PlotRequest, plot, self.zoom, self._centre, self._focus(plot)))
 
     def describe(self) -> None:
         answer, view, source = self._answer, self._view, self._source
@@ -152,7 +156,7 @@ class AnalysisScreen(PlotScreen):
         self.sub_title = source.caption
         self._tabs.show(tab_rule(self._views, view, "view", "", self.size.width))
         sentence = (answer.sentence, "bold") if answer else (VIEWS[view].help, "$muted")
-        self._sentence.show(passage([sentence], width - 2, 2 if short else 3 + wide, "m"))
+        self._sentence.show(fit_paragraphs([sentence], width - 2, 2 if short else 3 + wide, "m"))
         plots, tables = len(answer.plots) if answer else 0, len(self._tables)
         places = [f"plot {self._plot + 1}/{plots}"] * (plots > 1)
         places += [f"table {self._table + 1}/{tables}"] * (tables > 1)
@@ -170,12 +174,12 @@ class AnalysisScreen(PlotScreen):
                 (source.design.question, "$primary"),
             )
             room = self.size.height - 5 - panel.plain.count("\n")
-            words = passage([question, *notes, *method], _ASIDE - 3, room, "m", apart=True)
+            words = fit_paragraphs([question, *notes, *method], _ASIDE - 3, room, "m", apart=True)
             self.aside.show(panel + "\n\n" + words)
         else:
             chosen = (self._fields.summary(view), "$accent")
             lines = 1 if short else 2
-            self.remarks.show(passage([chosen, *notes, *method], width - 2, lines, "m"))
+            self.remarks.show(fit_paragraphs([chosen, *notes, *method], width - 2, lines, "m"))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         plots = self._answer.plots if self._answer else ()
@@ -207,8 +211,8 @@ class AnalysisScreen(PlotScreen):
         self.action_view(self._views[(self._views.index(self._view) + step) % len(self._views)])
 
     def action_views(self) -> None:
-        choices = [Choice(view, view, VIEWS[view].help) for view in self._views]
-        self.app.push_screen(Choose("Views", choices, self._view), self.action_view)
+        choices = [MenuItem(view, view, VIEWS[view].help) for view in self._views]
+        self.app.push_screen(ChoiceDialog("Views", choices, self._view), self.action_view)
 
     @work
     async def action_options(self) -> None:
@@ -269,7 +273,7 @@ class AnalysisScreen(PlotScreen):
 
     def action_copy(self) -> None:
         if self._answer:
-            self.app.copy_to_clipboard(plain(self._answer.sentence))
+            self.app.copy_to_clipboard(printable(self._answer.sentence))
             self.say("Sent the sentence to the terminal's clipboard")
 
     def action_next_design(self) -> None:

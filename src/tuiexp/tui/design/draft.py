@@ -17,15 +17,15 @@ from tuiexp.design.file import (
 )
 from tuiexp.design.reading import KEYS
 from tuiexp.design.writing import Document, to_document
-from tuiexp.errors import InputError, Problem, refusal
-from tuiexp.runner.preflight import inspect
+from tuiexp.errors import InputError, Problem, input_error
+from tuiexp.runner.preflight import check_design
 from tuiexp.store.folder import DESIGN, Run, is_run
 from tuiexp.tui.design.document_paths import get, listed, put
 from tuiexp.tui.design.row import Change
 
 
 @dataclass(frozen=True)
-class Version:
+class DraftVersion:
     layout: str
     """The text whose comments and order saving keeps."""
     document: Document = field(default_factory=dict)
@@ -33,13 +33,13 @@ class Version:
     """Why the layout is not TOML. There is then no document."""
 
     @classmethod
-    def of_text(cls, text: str) -> "Version":
+    def of_text(cls, text: str) -> "DraftVersion":
         try:
             return cls(text, parse_document(text, ""))
         except InputError as error:
             return cls(text, fault=error.problems[0])
 
-    def changed(self, change: Change) -> "Version":
+    def changed(self, change: Change) -> "DraftVersion":
         document = copy.deepcopy(self.document)
         change(document)
         # An emptied table stays if the file has it, since comments may hang on it.
@@ -50,7 +50,7 @@ class Version:
         if not self.layout:
             order = {key: place for place, key in enumerate(KEYS)}
             document = dict(sorted(document.items(), key=lambda item: order.get(item[0], 0)))
-        return Version(self.layout, document)
+        return DraftVersion(self.layout, document)
 
     @property
     def text(self) -> str:
@@ -62,7 +62,7 @@ class Version:
 
         return tomlkit.dumps(self.document)
 
-    def same_as(self, other: "Version") -> bool:
+    def same_as(self, other: "DraftVersion") -> bool:
         """By their printed forms, since 1, 1.0 and true are equal and yet not the same."""
         return self is other or (self.layout == other.layout and self._printed == other._printed)
 
@@ -74,20 +74,22 @@ class Version:
 
 
 class Draft:
-    def __init__(self, saved: Version, name: str, folder: Path, path: Path | None = None) -> None:
+    def __init__(
+        self, saved: DraftVersion, name: str, folder: Path, path: Path | None = None
+    ) -> None:
         self._name, self.folder = name, folder
         self.path = path
         """The file that saving writes. An example or a new design has none."""
         self.origin = "not saved"
         """What the title calls it while it has no file."""
         self.saved = self.current = saved
-        self._earlier: list[Version] = []
+        self._earlier: list[DraftVersion] = []
 
     @classmethod
     def of_file(cls, path: Path) -> "Draft":
         """Paths typed into an example start here, unless it comes with files of its own."""
         text = read_text(path)
-        draft = cls(Version.of_text(text), path.stem, path.parent)
+        draft = cls(DraftVersion.of_text(text), path.stem, path.parent)
         if draft.among_examples:
             draft.origin = "example"
             if not any(f.name in text for f in EXAMPLES.glob("*.*") if f.suffix != ".toml"):
@@ -98,7 +100,7 @@ class Draft:
 
     @classmethod
     def of_document(cls, document: Document, name: str, folder: Path) -> "Draft":
-        return cls(Version("", document), name, folder)
+        return cls(DraftVersion("", document), name, folder)
 
     @classmethod
     def of_run(cls, run: Run) -> "Draft":
@@ -134,7 +136,7 @@ class Draft:
             remarks.pop()
         return f"{self.path or self.name}" + (f" ({', '.join(remarks)})" if remarks else "")
 
-    def adopt(self, version: Version) -> None:
+    def adopt(self, version: DraftVersion) -> None:
         if not version.same_as(self.current):
             self._earlier.append(self.current)
             self.current = version
@@ -155,7 +157,7 @@ class Draft:
 
     def reload(self) -> None:
         if self.path:
-            self.saved = Version.of_text(read_text(self.path))
+            self.saved = DraftVersion.of_text(read_text(self.path))
             self.adopt(self.saved)
 
     def save(self, path: Path) -> None:
@@ -167,13 +169,13 @@ class Draft:
         text = version.text
         save_document(path, version.document, text)
         self.path, self._name, self.folder = path, path.stem, path.parent
-        self.saved = self.current = Version.of_text(text)
+        self.saved = self.current = DraftVersion.of_text(text)
         if moved:
             self._earlier.clear()  # their paths start at the former folder
 
-    def _rooted_at(self, folder: Path) -> Version:
+    def _rooted_at(self, folder: Path) -> DraftVersion:
         """The design, with relative paths that lead to the same files from another folder."""
-        found = inspect(self.document, self.folder, None, local=False)
+        found = check_design(self.document, self.folder, None, local=False)
         design, program = found.design, found.program
         files = program.files(design) if program else []
         if os.path.isabs(str(get(self.document, "directory"))):
@@ -192,9 +194,9 @@ class Draft:
 
 def check_target(path: Path) -> None:
     if reason := _protection(path):
-        raise refusal(str(path), f"{reason} is never saved over", "Choose another folder.")
+        raise input_error(str(path), f"{reason} is never saved over", "Choose another folder.")
     if os.path.isdir(path):
-        raise refusal(str(path), "this is a folder", "Give a file's name.")
+        raise input_error(str(path), "this is a folder", "Give a file's name.")
 
 
 def _protection(path: Path) -> str:

@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from textual.binding import Binding
 
-from tuiexp.tui.text_input import Entry
+from tuiexp.tui.text_input import TextInput
 
 
-class Field(Entry):
+class FieldInput(TextInput):
     DEFAULT_CSS = """
     Field, Field:focus { position: absolute; padding: 0; background: $panel-lighten-1; }
     Field:ansi { text-style: underline; }

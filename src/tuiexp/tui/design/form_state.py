@@ -6,45 +6,45 @@ from dataclasses import replace
 
 from tuiexp.design.writing import Document
 from tuiexp.errors import Problem
-from tuiexp.runner.preflight import Inspection, inspect
+from tuiexp.runner.preflight import CheckedDesign, check_design
 from tuiexp.store.folder import RESULTS
 from tuiexp.text import counted, size
 from tuiexp.tui.design.document_paths import get
-from tuiexp.tui.design.draft import Draft, Version
+from tuiexp.tui.design.draft import Draft, DraftVersion
 from tuiexp.tui.design.outline import SECTIONS, outline, section_of
-from tuiexp.tui.design.row import Change, Row, Tick
+from tuiexp.tui.design.row import Change, Checkbox, FormRow
 from tuiexp.tui.run_options import placement_problems
 
 _LINES_AROUND = 100
 
 
-class Editing:
+class FormState:
     def __init__(self, draft: Draft, placement: Document) -> None:
         self.draft, self.placement = draft, placement
         self.opened: set[str] = set()
-        self.rows: list[Row] = []
+        self.rows: list[FormRow] = []
         self.cursor = self.tick = 0
         self.update()
 
     @property
-    def row(self) -> Row:
+    def row(self) -> FormRow:
         return self.rows[self.cursor]
 
     @property
-    def current_tick(self) -> Tick | None:
+    def current_tick(self) -> Checkbox | None:
         return self.row.ticks[self.tick] if self.row.ticks else None
 
-    def inspect(self, version: Version) -> Inspection:
+    def inspect(self, version: DraftVersion) -> CheckedDesign:
         """It touches nothing of the form's, so that a thread can run it."""
         local = not get(self.placement, "run", "scheduler")
-        found = inspect(version.document, self.draft.folder, RESULTS, local=local)
+        found = check_design(version.document, self.draft.folder, RESULTS, local=local)
         problems = [version.fault] if version.fault else found.problems
         return replace(found, problems=[*problems, *placement_problems(self.placement)])
 
     def update(self) -> None:
         self.show(self.draft.current, self.inspect(self.draft.current))
 
-    def show(self, version: Version, found: Inspection) -> None:
+    def show(self, version: DraftVersion, found: CheckedDesign) -> None:
         key = self.row.key if self.rows else None
         self.version, self.found = version, found
         if version.fault:
@@ -69,7 +69,7 @@ class Editing:
         places = (i for i, row in enumerate(self.rows) if row.key == key and not row.heading)
         self.cursor, self.tick = next(places, self.cursor), tick
 
-    def every_row(self) -> list[Row]:
+    def every_row(self) -> list[FormRow]:
         """Those of closed sections too."""
         return outline(self.version.document, self.placement, self.found, SECTIONS)
 
@@ -86,7 +86,7 @@ class Editing:
         """A row that shows only for its problem must not vanish while it is being mended."""
         self.go_to(self.row.key, self.tick)
 
-    def preview(self, row: Row, version: Version, found: Inspection) -> bool:
+    def preview(self, row: FormRow, version: DraftVersion, found: CheckedDesign) -> bool:
         """Show a half-typed version, unless the row being typed in would be gone from it."""
         before = self.version, self.found
         self.show(version, found)
@@ -103,16 +103,16 @@ class Editing:
             self.draft.change(change)
         self.update()
 
-    def with_text(self, row: Row, text: str) -> Version:
+    def with_text(self, row: FormRow, text: str) -> DraftVersion:
         """The design as it would be with this text in the row. Raises InputError."""
         version = self.draft.current
         if version.fault and isinstance(row.key, int):
             lines = version.layout.split("\n")
             lines[row.key] = text + "\r" * lines[row.key].endswith("\r")
-            return Version.of_text("\n".join(lines))
+            return DraftVersion.of_text("\n".join(lines))
         return version.changed(lambda document: row.write and row.write(document, text))
 
-    def enter(self, row: Row, text: str) -> None:
+    def enter(self, row: FormRow, text: str) -> None:
         if self.placing and row.write:
             row.write(self.placement, text)
         else:
@@ -135,14 +135,14 @@ class Editing:
         return f"{counts}, {size(found.disk)} on disk"
 
 
-def _text_rows(text: str, fault: Problem, key: Hashable) -> tuple[list[Row], Hashable]:
+def _text_rows(text: str, fault: Problem, key: Hashable) -> tuple[list[FormRow], Hashable]:
     """A file that isn't TOML is mended line by line. Also the key that the cursor goes to."""
     lines = text.split("\n")
     place = re.search(r"at line (\d+)", fault.what)
     faulty = int(place[1]) - 1 if place else len(lines) - 1
     help = "This file is not TOML yet. Mend it here, or press e to open it in your editor."
     rows = [
-        Row(
+        FormRow(
             number,
             f"line {number + 1}",
             lines[number].removesuffix("\r").expandtabs(4),

@@ -18,11 +18,11 @@ from textual.style import Style
 from textual.visual import Visual
 from textual.widget import Widget
 
-from tuiexp.text import plain
-from tuiexp.tui.design.row import Row, Tick
+from tuiexp.text import printable
+from tuiexp.tui.design.row import Checkbox, FormRow
 
 if TYPE_CHECKING:
-    from tuiexp.tui.design.field import Field
+    from tuiexp.tui.design.field import FieldInput
 
 _LABEL = 18
 """The least width of the column of labels."""
@@ -30,7 +30,7 @@ _GROUPS = ("Factors", "Trials")
 _MAX_TEXT, _MAX_LINES = 1000, 3
 
 
-class Page(Widget):
+class FormLines(Widget):
     """Lines of text. Only those that change are drawn again."""
 
     ALLOW_SELECT = False
@@ -52,7 +52,7 @@ class Page(Widget):
         return Visual.to_strips(self, line, width, 1, self.visual_style)[0]
 
 
-class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
+class FormWidget(VerticalScroll, can_focus=False, inherit_bindings=False):
     @dataclass
     class Pressed(Message):
         row: int
@@ -60,10 +60,10 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
 
     def __init__(self) -> None:
         super().__init__()
-        self._page = Page()
+        self._page = FormLines()
         self._owners: list[int] = []
         """The row that each line belongs to."""
-        self._rows: Sequence[Row] = ()
+        self._rows: Sequence[FormRow] = ()
         self._cursor = self._tick = 0
         self._insist = self._typing = False
         self._indent = _LABEL
@@ -73,15 +73,15 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
         yield self._page
 
     @cached_property
-    def field(self) -> "Field":
+    def field(self) -> "FieldInput":
         """It is made when first needed, so that the first frame doesn't wait for it."""
-        from tuiexp.tui.design.field import Field
+        from tuiexp.tui.design.field import FieldInput
 
-        self.mount(field := Field())
+        self.mount(field := FieldInput())
         return field
 
     def show(
-        self, rows: Sequence[Row], cursor: int, tick: int, *, insist: bool, typing: bool
+        self, rows: Sequence[FormRow], cursor: int, tick: int, *, insist: bool, typing: bool
     ) -> None:
         """Only with `insist` does a row that merely waits for a value show its problem."""
         self._rows, self._cursor, self._tick = rows, cursor, tick
@@ -123,7 +123,7 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
         around = Region(0, max(top - 1, 0), 1, min(len(blocks[self._cursor]) + 1 + below, height))
         self.call_after_refresh(self.scroll_to_region, around, animate=False, immediate=True)
 
-    def _lines(self, index: int, row: Row, room: int) -> Iterator[Content]:
+    def _lines(self, index: int, row: FormRow, room: int) -> Iterator[Content]:
         focused = index == self._cursor
         typing = focused and self._typing
         shown = row.problems if self._insist or not row.needed else []
@@ -142,19 +142,19 @@ class Sheet(VerticalScroll, can_focus=False, inherit_bindings=False):
             yield line.stylize_before("on $panel") if focused else line
         remarks = [(problem.advice, "$error") for problem in shown]
         for remark, colour in (*remarks, *((note, "$muted") for note in row.notes)):
-            text = Content.styled(plain(_sentence(remark[:_MAX_TEXT])), colour)
+            text = Content.styled(printable(_sentence(remark[:_MAX_TEXT])), colour)
             for part in text.wrap(room):
                 yield blank + part
 
-    def _text(self, row: Row, room: int) -> list[Content]:
-        text, few_colours = Content(plain(row.text[:_MAX_TEXT])), self.app.current_theme.ansi
+    def _text(self, row: FormRow, room: int) -> list[Content]:
+        text, few_colours = Content(printable(row.text[:_MAX_TEXT])), self.app.current_theme.ansi
         if not row.text:
-            text = Content.styled(plain(row.placeholder), "dim" if few_colours else "$muted")
+            text = Content.styled(printable(row.placeholder), "dim" if few_colours else "$muted")
         parts = text.wrap(room) or [Content()]
         last = _MAX_LINES - 1 if row.opened is None else 0  # a section's rows tell the rest
         return [*parts[:last], *([Content(" ").join(parts[last:])] if parts[last:] else [])]
 
-    def _ticks(self, row: Row, room: int, focused: bool) -> Iterator[Content]:
+    def _ticks(self, row: FormRow, room: int, focused: bool) -> Iterator[Content]:
         line = Content()
         for place, tick in enumerate(row.ticks):
             item = _tick(tick, row.one_of).stylize(Style.from_meta({"tick": place}))
@@ -172,26 +172,26 @@ def _sentence(text: str) -> str:
     return re.sub(r"^[a-z]+(?= [^=\d])", lambda word: word[0].capitalize(), text)
 
 
-def _gaps(rows: Sequence[Row], spare: int) -> list[bool]:
+def _gaps(rows: Sequence[FormRow], spare: int) -> list[bool]:
     """Which rows get an empty line above them: as many of the parts as there is room for."""
     parts = [index > 0 and not row.depth for index, row in enumerate(rows)]
     groups = [part and row.label in _GROUPS for part, row in zip(parts, rows, strict=True)]
     return next((gaps for gaps in (parts, groups) if sum(gaps) <= spare), [False] * len(rows))
 
 
-def _aside(row: Row) -> Content:
+def _aside(row: FormRow) -> Content:
     if row.needed and row.problems:
         return Content.styled(" needed", "$warning")
     colour = "$success" if row.aside.endswith(("levels", "points")) else "$muted"
     return Content.styled(row.aside and f" {row.aside:>9}", colour)
 
 
-def _words(row: Row) -> str:
+def _words(row: FormRow) -> str:
     fold = "" if row.opened is None else " ▾" if row.opened else " ▸"
-    return f"{'  ' * row.depth * (not row.heading)}{plain(row.label)}{fold}"
+    return f"{'  ' * row.depth * (not row.heading)}{printable(row.label)}{fold}"
 
 
-def _label(row: Row, width: int, focused: bool, faulty: bool) -> Content:
+def _label(row: FormRow, width: int, focused: bool, faulty: bool) -> Content:
     if cell_len(words := _words(row)) > width - 3:
         words = f"{set_cell_size(words, width - 4)}…"
     style = "bold $primary" if not row.depth else "$secondary" if row.heading else ""
@@ -201,10 +201,10 @@ def _label(row: Row, width: int, focused: bool, faulty: bool) -> Content:
     )
 
 
-def _tick(tick: Tick, one_of: bool) -> Content:
+def _tick(tick: Checkbox, one_of: bool) -> Content:
     if tick.change is None:
         return Content.styled(f"+ {tick.label}", "$muted")
     off, on = ("( )", "(•)") if one_of else ("[ ]", "[x]")
     if tick.on:
-        return Content.assemble((on, "bold $success"), f" {plain(tick.label)}")
-    return Content.styled(f"{off} {plain(tick.label)}", "$muted")
+        return Content.assemble((on, "bold $success"), f" {printable(tick.label)}")
+    return Content.styled(f"{off} {printable(tick.label)}", "$muted")

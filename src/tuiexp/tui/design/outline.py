@@ -10,13 +10,13 @@ from tuiexp.design.points import describe_plan, describe_point, fraction_of
 from tuiexp.design.reading import KEYS
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, match_name
-from tuiexp.runner.preflight import Inspection
+from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.text import counted
 from tuiexp.tui.design import settings
 from tuiexp.tui.design.document_paths import Place, get, listed, table
 from tuiexp.tui.design.parameters import parameter_rows
 from tuiexp.tui.design.program import indicator_row, program_rows, runs_commands
-from tuiexp.tui.design.row import Row, text_row
+from tuiexp.tui.design.row import FormRow, text_row
 from tuiexp.tui.design.setting import Setting
 from tuiexp.tui.design.value_syntax import NUMBER, TEXT, VALUE
 
@@ -44,16 +44,16 @@ _MORE = (
 
 
 def outline(
-    document: Document, placement: Document, found: Inspection, opened: Collection[str]
-) -> list[Row]:
+    document: Document, placement: Document, found: CheckedDesign, opened: Collection[str]
+) -> list[FormRow]:
     """A closed section shows only those of its rows that have problems."""
     design = found.design
-    entries: list[tuple[str, Row]] = []
+    entries: list[tuple[str, FormRow]] = []
 
-    def add(rows: Iterable[Row], section: str = "") -> None:
+    def add(rows: Iterable[FormRow], section: str = "") -> None:
         entries.extend((section, row) for row in rows)
 
-    def add_section(head: Row, fields: Sequence[Setting]) -> None:
+    def add_section(head: FormRow, fields: Sequence[Setting]) -> None:
         head.opened = head.label in opened
         add([head])
         rows = (row for field in fields for row in field.rows(document, design))
@@ -70,7 +70,7 @@ def outline(
     add([indicator_row(document, found.program)])
     parameters = list(parameter_rows(document, found))
     waiting = "" if parameters else "none" if found.program else "the program's parameters go here"
-    add([Row(("factors",), "Factors", placeholder=waiting or "Levels", fields=("factors",))])
+    add([FormRow(("factors",), "Factors", placeholder=waiting or "Levels", fields=("factors",))])
     add(parameters)
     trials = text_row(document, ("trials",), "Trials", NUMBER, _TRIALS)
     add([replace(trials, placeholder=str(Design.trials), aside="per point")])
@@ -82,7 +82,7 @@ def outline(
     add([replace(head, placeholder="seed, stopping, timeout, cluster", opened="More" in opened)])
     for title, fields in settings.MORE.items():
         source = placement if fields is settings.PLACEMENT else document
-        add([Row((title,), title, depth=1)], "More")
+        add([FormRow((title,), title, depth=1)], "More")
         rows = [row for field in fields for row in field.rows(source, design)]
         add(rows, "More")
     add(_stray_rows(document))
@@ -99,15 +99,15 @@ def section_of(key: object) -> str:
     return ""
 
 
-def _head(label: str, text: str, help: str) -> Row:
-    return Row((label,), label, text, help, placeholder="automatic")
+def _head(label: str, text: str, help: str) -> FormRow:
+    return FormRow((label,), label, text, help, placeholder="automatic")
 
 
 def _summary(document: Document, fields: Sequence[Setting]) -> str:
     return "; ".join(filter(None, (field.summary(document) for field in fields)))
 
 
-def _points_head(found: Inspection) -> Row:
+def _points_head(found: CheckedDesign) -> FormRow:
     head = _head("Design points", "", _POINTS)
     head.fields, head.placeholder = ("points",), "every combination of levels"
     if found.points and found.program and (found.design.factors or not found.problems):
@@ -138,7 +138,7 @@ def _outputs(design: Design) -> str:
     return f"{plot}; {counted(len(views), 'view')}" if views else plot
 
 
-def _stray_rows(document: Document) -> Iterator[Row]:
+def _stray_rows(document: Document) -> Iterator[FormRow]:
     """Keys that have no field, and tables that aren't tables, so that they can be removed."""
     places: list[Place] = [(key,) for key in document if not match_name(key, KEYS)]
     sections = (settings.POINTS, settings.OUTPUTS, settings.STOPPING, settings.VARIANCE)
@@ -155,10 +155,10 @@ def _stray_rows(document: Document) -> Iterator[Row]:
         yield replace(row, key=("stray", *place))
 
 
-def _attach(rows: Sequence[Row], problems: Sequence[Problem]) -> None:
+def _attach(rows: Sequence[FormRow], problems: Sequence[Problem]) -> None:
     """A problem goes to the row that names its field or, failing that, the table it is in."""
     strays = [row for row in rows if isinstance(row.key, tuple) and row.key[0] == "stray"]
-    owners: dict[str, Row] = {}
+    owners: dict[str, FormRow] = {}
     for row in (*strays, *rows):
         for name in row.fields:
             owners.setdefault(name.casefold(), row)

@@ -9,13 +9,13 @@ from tuiexp.design.distributions import FORMS
 from tuiexp.design.file import ROLES
 from tuiexp.design.model import COMMAND_FACTOR, Design, Factor
 from tuiexp.design.writing import Document
-from tuiexp.errors import match_name, refusal
+from tuiexp.errors import input_error, match_name
 from tuiexp.programs.interface import Parameter
-from tuiexp.programs.validation import accepts
-from tuiexp.runner.preflight import Inspection
+from tuiexp.programs.validation import describe_accepted
+from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.text import counted, label
 from tuiexp.tui.design.document_paths import get, listed, put, table
-from tuiexp.tui.design.row import Change, Row, Tick, list_rows, table_rows, toggled
+from tuiexp.tui.design.row import Change, Checkbox, FormRow, list_rows, table_rows, toggled
 from tuiexp.tui.design.value_syntax import COMMAND, LEVELS, TEXT, VALUE, inline
 
 FACTORS, FIXED, NOISE = ROLES
@@ -68,11 +68,11 @@ def _assign_levels(document: Document, name: str, levels: object) -> None:
         assign(document, name, FACTORS, levels)
 
 
-def parameter_rows(document: Document, found: Inspection) -> Iterator[Row]:
+def parameter_rows(document: Document, found: CheckedDesign) -> Iterator[FormRow]:
     for parameter in _parameters(document, found).values():
         yield from _rows(document, parameter, found.design)
     if found.program and found.program.any_parameters and not found.design.command:
-        yield Row(
+        yield FormRow(
             ("parameter", "+"),
             "",
             help=f"A parameter that the program doesn't declare, as name = levels. {_LEVELS_HELP}",
@@ -83,7 +83,7 @@ def parameter_rows(document: Document, found: Inspection) -> Iterator[Row]:
         )
 
 
-def _parameters(document: Document, found: Inspection) -> dict[str, Parameter]:
+def _parameters(document: Document, found: CheckedDesign) -> dict[str, Parameter]:
     """The program's, then any others in the document, each under the document's spelling."""
     declared = {p.name: p for p in found.program.parameters} if found.program else {}
     words = [word for role in ROLES for word in table(document, role)]
@@ -107,18 +107,18 @@ def is_race(document: Document) -> bool:
 def _add(document: Document, text: str) -> None:
     name, _, levels = (part.strip() for part in text.partition("="))
     if not (name and levels):
-        raise refusal("", "Write a name, = and its levels", "For example: n = 10, 20")
+        raise input_error("", "Write a name, = and its levels", "For example: n = 10, 20")
     assign_typed(document, name, levels)
 
 
-def _rows(document: Document, parameter: Parameter, design: Design) -> Iterator[Row]:
+def _rows(document: Document, parameter: Parameter, design: Design) -> Iterator[FormRow]:
     name = parameter.name
     role = role_of(document, name)
     raw = get(document, role, name) if role else None
     known = match_name(name, design.factor_names) if role == FACTORS else None
     factor = design.factor(known) if known else None
     aside = {FIXED: "fixed", NOISE: "noise", FACTORS: "factor"}.get(role or "", "default")
-    row = Row(
+    row = FormRow(
         ("parameter", name),
         name,
         (TEXT if role == NOISE else LEVELS).text([raw] if role == FIXED else raw),
@@ -145,7 +145,7 @@ def _rows(document: Document, parameter: Parameter, design: Design) -> Iterator[
     yield row
 
 
-def _level_rows(document: Document, whole: Row, *, racing: bool) -> Iterator[Row]:
+def _level_rows(document: Document, whole: FormRow, *, racing: bool) -> Iterator[FormRow]:
     """Named levels and commands get a row each."""
     place, name = (FACTORS, whole.parameter), whole.parameter
     if isinstance(get(document, *place), dict):
@@ -161,7 +161,9 @@ def _level_rows(document: Document, whole: Row, *, racing: bool) -> Iterator[Row
         yield row
 
 
-def _ticks(parameter: Parameter, role: str | None, raw: Any, factor: Factor | None) -> list[Tick]:
+def _ticks(
+    parameter: Parameter, role: str | None, raw: Any, factor: Factor | None
+) -> list[Checkbox]:
     options: list[Any] = [False, True] if parameter.type is bool else [*parameter.choices]
     given = [*factor.levels] if factor else [raw] if role else [parameter.default]
     chosen = [
@@ -176,8 +178,8 @@ def _ticks(parameter: Parameter, role: str | None, raw: Any, factor: Factor | No
     def toggling(option: object) -> Change:
         return lambda document: _assign_levels(document, parameter.name, toggled(known, option))
 
-    ticks = [Tick(label(option), option in known, toggling(option)) for option in options]
-    return [*ticks, Tick("files", False, None)] if parameter.file else ticks
+    ticks = [Checkbox(label(option), option in known, toggling(option)) for option in options]
+    return [*ticks, Checkbox("files", False, None)] if parameter.file else ticks
 
 
 def _help(parameter: Parameter, role: str | None, factor: Factor | None, *, written: bool) -> str:
@@ -186,7 +188,7 @@ def _help(parameter: Parameter, role: str | None, factor: Factor | None, *, writ
     if parameter.type is bool or (parameter.choices and role != NOISE):
         return f"{about}Tick several to compare them."
     if parameter.type or parameter.file:
-        about += f"It takes {accepts(parameter)}."
+        about += f"It takes {describe_accepted(parameter)}."
     if factor and written:
         about = f"{_expansion(factor)} {about}"
     return f"{about}\n{_NOISE_HELP if role == NOISE else _LEVELS_HELP}".strip()
@@ -198,7 +200,7 @@ def _expansion(factor: Factor) -> str:
     return f"Expands to {', '.join(map(label, shown))}."
 
 
-def offered(found: Inspection) -> dict[str, tuple[str, ...]]:
+def offered(found: CheckedDesign) -> dict[str, tuple[str, ...]]:
     """The choices of each parameter that has some."""
     return (
         {p.name: p.choices for p in found.program.parameters if p.choices} if found.program else {}
@@ -206,7 +208,7 @@ def offered(found: Inspection) -> dict[str, tuple[str, ...]]:
 
 
 def next_role(
-    document: Document, found: Inspection, name: str, former: dict[tuple[str, str], object]
+    document: Document, found: CheckedDesign, name: str, former: dict[tuple[str, str], object]
 ) -> None:
     """Fixed becomes factor, factor noise, and noise fixed. `former` keeps what each role held."""
     role = role_of(document, name) or FIXED
@@ -243,7 +245,7 @@ def toggle_names(document: Document, design: Design, name: str) -> None:
     """Give each level a name of its own, or take the names away."""
     named = table(document, FACTORS, name)
     if any(isinstance(value, list) for value in named.values()):
-        raise refusal("", "A level that stands for several arguments needs its name")
+        raise input_error("", "A level that stands for several arguments needs its name")
     if named:
         assign(document, name, FACTORS, [*named.values()])
         return

@@ -9,10 +9,10 @@ from tuiexp.design.reading import COMMAND_KEYS
 from tuiexp.design.writing import Document
 from tuiexp.errors import match_name
 from tuiexp.programs.interface import Program
-from tuiexp.programs.validation import conform
+from tuiexp.programs.validation import validate_design
 from tuiexp.tui.design.document_paths import get, listed, put, table
 from tuiexp.tui.design.parameters import FACTORS, assign, is_race
-from tuiexp.tui.design.row import Row, Tick, setting, text_row, toggled
+from tuiexp.tui.design.row import Checkbox, FormRow, setting, text_row, toggled
 from tuiexp.tui.design.value_syntax import COMMAND, LEVELS, TEXT
 
 ONE_COMMAND, RACE = "a command", "several commands"
@@ -30,10 +30,10 @@ def runs_commands(document: Document) -> bool:
     return get(document, "command") is not None or is_race(document)
 
 
-def program_rows(document: Document, program: Program | None) -> Iterator[Row]:
+def program_rows(document: Document, program: Program | None) -> Iterator[FormRow]:
     name = TEXT.text(get(document, "program"))
     command = get(document, "command") is not None
-    row = Row(
+    row = FormRow(
         ("program",),
         "Program",
         name or (ONE_COMMAND if command else RACE if is_race(document) else ""),
@@ -59,7 +59,7 @@ def program_rows(document: Document, program: Program | None) -> Iterator[Row]:
         yield row
 
 
-def indicator_row(document: Document, program: Program | None) -> Row:
+def indicator_row(document: Document, program: Program | None) -> FormRow:
     place = ("indicators",)
     help = "What each trial measures. The first one ticked is plotted and decides verdicts."
     row = text_row(document, place, "Indicators", LEVELS, help)
@@ -74,9 +74,9 @@ def indicator_row(document: Document, program: Program | None) -> Row:
     for name in dict.fromkeys([*declared, *chosen]):
         about = declared[name].help if name in declared else ""
         change = setting(place, toggled(chosen, name))
-        ticks.append(Tick(name, name in chosen, change, about and f"{name}: {about}.\n{help}"))
+        ticks.append(Checkbox(name, name in chosen, change, about and f"{name}: {about}.\n{help}"))
     if program.any_indicators:
-        ticks.append(Tick("your own", False, None, _OWN_HELP))
+        ticks.append(Checkbox("your own", False, None, _OWN_HELP))
     row.ticks, row.text, row.adds = ticks, "", True
     row.write = lambda document, text: put(
         document, place, [*dict.fromkeys([*chosen, *filter(None, map(str.strip, text.split(",")))])]
@@ -89,7 +89,7 @@ def set_program(document: Document, choice: str, folder: Path, start: Path | Non
 
     From now on relative paths begin at `start`, if it is given.
     """
-    before = conform(document, folder)[1]
+    before = validate_design(document, folder)[1]
     put(document, ("imported",), None)
     if start:
         put(document, ("directory",), str(start))
@@ -103,7 +103,7 @@ def set_program(document: Document, choice: str, folder: Path, start: Path | Non
         put(document, (key,), None)
     put(document, ("program",), None if commands else choice)
     put(document, ("command",), "" if choice == ONE_COMMAND else None)
-    program = None if commands else conform(document, folder)[1]
+    program = None if commands else validate_design(document, folder)[1]
     if before and (program or commands):
         _drop_strangers(document, before, program)
     if choice == RACE:

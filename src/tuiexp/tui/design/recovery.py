@@ -12,7 +12,7 @@ from platformdirs import user_state_path
 from tuiexp.files import replace_file
 
 if TYPE_CHECKING:
-    from tuiexp.tui.design.draft import Draft, Version
+    from tuiexp.tui.design.draft import Draft, DraftVersion
 
 
 class Backup:
@@ -21,7 +21,7 @@ class Backup:
     def __init__(self, file: Path | None = None) -> None:
         self.file = file or _folder() / f"{os.urandom(8).hex()}.json"
 
-    def keep(self, draft: Draft, version: Version) -> None:
+    def keep(self, draft: Draft, version: DraftVersion) -> None:
         """Keep this version of the draft, or nothing if it is the saved one."""
         if version.same_as(draft.saved):
             self.discard()
@@ -58,17 +58,17 @@ def recoverable() -> list[Recovered]:
     for file in _folder().glob("*.json"):
         import json  # only here, since usually there is no file
 
-        from tuiexp.tui.design.draft import Draft, Version
+        from tuiexp.tui.design.draft import Draft, DraftVersion
 
         with suppress(OSError, ValueError, KeyError, TypeError):
             record = json.loads(file.read_text("utf-8"))
             path = _nearby(record["path"]) if record["path"] else None
-            saved = Version.of_text(record["saved"])
+            saved = DraftVersion.of_text(record["saved"])
             draft = Draft(saved, record["name"], _nearby(record["folder"]), path)
             if "document" in record:
-                draft.adopt(Version(record["layout"], record["document"]))
+                draft.adopt(DraftVersion(record["layout"], record["document"]))
             else:
-                draft.adopt(Version.of_text(record["layout"]))
+                draft.adopt(DraftVersion.of_text(record["layout"]))
             recovered = Recovered(draft, Backup(file), Path(record["started_in"]))
             found[file.stat().st_mtime, file] = recovered
     return [found[key] for key in sorted(found, reverse=True)]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tuiexp.design.writing import Document
-from tuiexp.errors import Problem, refusal
+from tuiexp.errors import Problem, input_error
 from tuiexp.tui.design.document_paths import Place, get, listed, put, table
-from tuiexp.tui.design.value_syntax import Spelling
+from tuiexp.tui.design.value_syntax import ValueSyntax
 
 MAX_ENTRIES = 200
 """The rest of a longer list is left to $EDITOR."""
@@ -15,7 +15,7 @@ MAX_ENTRIES = 200
 Change = Callable[[Document], None]
 
 
-class Tick(NamedTuple):
+class Checkbox(NamedTuple):
     label: str
     on: bool
     change: Change | None
@@ -24,7 +24,7 @@ class Tick(NamedTuple):
 
 
 @dataclass
-class Row:
+class FormRow:
     key: Hashable
     """It stays the same through edits, so that the cursor stays on the row."""
     label: str
@@ -40,7 +40,7 @@ class Row:
     adds: bool = False
     """Whether what is typed makes a new row. It takes effect on Enter, not at each key."""
     clear: Change | None = None
-    ticks: Sequence[Tick] = ()
+    ticks: Sequence[Checkbox] = ()
     one_of: bool = False
     action: str = ""
     """The screen's action that Enter runs."""
@@ -66,9 +66,9 @@ def setting(place: Place, value: object) -> Change:
 
 
 def text_row(
-    document: Document, place: Place, label: str, spelling: Spelling, help: str, depth: int = 0
-) -> Row:
-    return Row(
+    document: Document, place: Place, label: str, spelling: ValueSyntax, help: str, depth: int = 0
+) -> FormRow:
+    return FormRow(
         place,
         label,
         spelling.text(get(document, *place)),
@@ -85,8 +85,8 @@ def toggled(items: Sequence[object], item: object) -> list[object]:
 
 
 def list_rows(
-    document: Document, place: Place, label: str, spelling: Spelling, help: str, add: str
-) -> Iterator[Row]:
+    document: Document, place: Place, label: str, spelling: ValueSyntax, help: str, add: str
+) -> Iterator[FormRow]:
     """A row for each item of a list, and one that adds an item."""
     count = len(listed(document, *place))
 
@@ -101,8 +101,8 @@ def list_rows(
 
 
 def table_rows(
-    document: Document, place: Place, label: str, spelling: Spelling, help: str, add: str
-) -> Iterator[Row]:
+    document: Document, place: Place, label: str, spelling: ValueSyntax, help: str, add: str
+) -> Iterator[FormRow]:
     """A `name = value` row for each entry of a table, and one that adds an entry."""
     entries = table(document, *place)
 
@@ -111,10 +111,10 @@ def table_rows(
             name, _, typed = (part.strip() for part in text.partition("="))
             value = spelling.value(typed)
             if text.strip() and (not name or value is None):
-                raise refusal("", "Write a name, = and a value")
+                raise input_error("", "Write a name, = and a value")
             pairs = list(table(document, *place).items())
             if name != former and name in dict(pairs):
-                raise refusal("", f"'{name}' has a row already", "Change that one.")
+                raise input_error("", f"'{name}' has a row already", "Change that one.")
             index = next((i for i, (key, _) in enumerate(pairs) if key == former), len(pairs))
             pairs[index : index + 1] = [(name, value)] if name else []
             put(document, place, dict(pairs) or None)
@@ -123,7 +123,7 @@ def table_rows(
 
     for index, (name, value) in enumerate(list(entries.items())[:MAX_ENTRIES]):
         write = write_over(name)
-        yield Row(
+        yield FormRow(
             (*place, index),
             "" if index else label,
             f"{name} = {spelling.text(value)}",
@@ -145,9 +145,9 @@ def _adding(
     add: str,
     count: int,
     write: Callable[[Document, str], None],
-) -> Row:
+) -> FormRow:
     hidden = f" ({count - MAX_ENTRIES:,} more are not shown)" if count > MAX_ENTRIES else ""
-    return Row(
+    return FormRow(
         (*place, "add"),
         label,
         help=help,

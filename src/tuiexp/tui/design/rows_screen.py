@@ -12,14 +12,14 @@ from textual.widgets import Static
 
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError
-from tuiexp.text import plain
+from tuiexp.text import printable
 from tuiexp.tui.actions import Action
 from tuiexp.tui.design.draft import Draft
-from tuiexp.tui.design.form_state import Editing
-from tuiexp.tui.design.form_widget import Sheet
+from tuiexp.tui.design.form_state import FormState
+from tuiexp.tui.design.form_widget import FormWidget
 from tuiexp.tui.design.keys import MOVES, WHILE_TYPING
 from tuiexp.tui.design.recovery import Backup
-from tuiexp.tui.design.row import Row
+from tuiexp.tui.design.row import FormRow
 from tuiexp.tui.rich_text import lines, listing
 from tuiexp.tui.screen import BaseScreen
 
@@ -49,11 +49,11 @@ class RowsScreen(BaseScreen):
     def __init__(self, draft: Draft, placement: Document, backup: Backup) -> None:
         super().__init__()
         self.draft, self.backup = draft, backup
-        self.editing = Editing(draft, placement)
+        self.editing = FormState(draft, placement)
         self.insist = False
         """Whether a run was tried, after which an empty field is a problem like any other."""
-        self._sheet, self._help, self._preview = Sheet(), Static(id="help"), Static()
-        self._typing: Row | None = None
+        self._sheet, self._help, self._preview = FormWidget(), Static(id="help"), Static()
+        self._typing: FormRow | None = None
         """The row as it was when typing began."""
         self._checking = False
         self._texts = ("", "", "")
@@ -98,7 +98,7 @@ class RowsScreen(BaseScreen):
         if texts != self._texts:
             self._texts = summary, heading, help = texts
             sheet.border_subtitle = Content(summary)
-            self._help.border_title = Content(plain(heading))
+            self._help.border_title = Content(printable(heading))
             self._help.update(lines(help), layout=False)
         sheet.set_class(bool(editing.found.problems), "-unsound")
         self.sub_title = self.draft.title
@@ -130,7 +130,7 @@ class RowsScreen(BaseScreen):
         row, idle = self.editing.row, "1456789" if self.workbench.has_run else "123456789"
         return key in [*idle] and bool(row.write) and not (self._typing or row.ticks)
 
-    async def on_sheet_pressed(self, event: Sheet.Pressed) -> None:
+    async def on_sheet_pressed(self, event: FormWidget.Pressed) -> None:
         row = self.editing.rows[event.row]
         if row.heading or not self._finish_typing():
             return
@@ -170,8 +170,8 @@ class RowsScreen(BaseScreen):
         self._typing = row
         self.editing.hold_open()
         with field.prevent(field.Changed):
-            field.value = plain(row.text)
-        field.placeholder = plain(row.placeholder.removeprefix("+ ")) if not row.ticks else ""
+            field.value = printable(row.text)
+        field.placeholder = printable(row.placeholder.removeprefix("+ ")) if not row.ticks else ""
         field.display = True
         field.select_all()
         field.select_on_focus = not first
@@ -187,7 +187,7 @@ class RowsScreen(BaseScreen):
             self._check_as_typed(row)
 
     @work
-    async def _check_as_typed(self, row: Row) -> None:
+    async def _check_as_typed(self, row: FormRow) -> None:
         """Off this thread, since a pattern or a range may take a while to expand."""
         checked = None
         while self._typing is row and (text := self._sheet.field.value) != checked:
@@ -246,7 +246,7 @@ class RowsScreen(BaseScreen):
             return True
         text = self._sheet.field.value
         try:
-            if text != plain(row.text):
+            if text != printable(row.text):
                 self.editing.enter(row, text)
             else:
                 self.editing.update()

@@ -8,10 +8,10 @@ from pathlib import Path
 from textual.app import App
 
 from tuiexp.design.file import read_text
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.render.export import free_path
-from tuiexp.tui.design.draft import Draft, Version, check_target
-from tuiexp.tui.dialogs import Ask, Confirm
+from tuiexp.tui.design.draft import Draft, DraftVersion, check_target
+from tuiexp.tui.dialogs import ConfirmDialog, InputDialog
 
 
 async def save(app: App[None], draft: Draft, *, rename: bool = False) -> bool:
@@ -22,7 +22,7 @@ async def save(app: App[None], draft: Draft, *, rename: bool = False) -> bool:
             " Examples stay as they are." * (draft.origin == "example")
         )
         usual = draft.path or free_path(Path(f"{draft.name}.toml"))
-        ask = Ask("Save as", prompt, str(usual), _target, paths=True)
+        ask = InputDialog("Save as", prompt, str(usual), _target, paths=True)
         if (typed := await app.push_screen_wait(ask)) is None:
             return False
         path = _target(typed)
@@ -30,7 +30,7 @@ async def save(app: App[None], draft: Draft, *, rename: bool = False) -> bool:
         danger = draft.changed_on_disk() and f"{path} has changed since it was opened."
     else:
         danger = os.path.exists(path) and f"{path} exists already."
-    if danger and not await app.push_screen_wait(Confirm("Save", f"{danger} Replace it?")):
+    if danger and not await app.push_screen_wait(ConfirmDialog("Save", f"{danger} Replace it?")):
         return False
     draft.save(path)
     return True
@@ -38,7 +38,7 @@ async def save(app: App[None], draft: Draft, *, rename: bool = False) -> bool:
 
 def _target(typed: str) -> Path:
     if not typed:
-        raise refusal("", "There is no name", "Give one, such as study.toml.")
+        raise input_error("", "There is no name", "Give one, such as study.toml.")
     path = Path(os.path.expanduser(typed))
     if not os.path.isdir(path) and path.suffix != ".toml":
         path = path.with_name(f"{path.name}.toml")
@@ -56,7 +56,7 @@ def edit_file(app: App[None], path: Path) -> None:
         except click.ClickException as error:
             failure = error.message
     if failure:
-        raise refusal("$EDITOR", failure, "Check that it names an installed editor.")
+        raise input_error("$EDITOR", failure, "Check that it names an installed editor.")
 
 
 def edit_design(app: App[None], draft: Draft) -> None:
@@ -73,4 +73,4 @@ def edit_design(app: App[None], draft: Draft) -> None:
         edited = read_text(copy)  # a refusal names the copy, which then stays
         shutil.rmtree(copy.parent)
         if edited != text:
-            draft.adopt(Version.of_text(edited))
+            draft.adopt(DraftVersion.of_text(edited))

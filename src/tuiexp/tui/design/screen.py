@@ -7,7 +7,7 @@ from textual import work
 
 from tuiexp.design.file import EXAMPLES
 from tuiexp.design.writing import Document
-from tuiexp.errors import InputError, refusal
+from tuiexp.errors import InputError, input_error
 from tuiexp.tui.design import parameters
 from tuiexp.tui.design.document_paths import get
 from tuiexp.tui.design.draft import Draft
@@ -18,7 +18,7 @@ from tuiexp.tui.design.rows_screen import RowsScreen
 from tuiexp.tui.run_options import start_runs
 
 
-class FormScreen(RowsScreen):
+class DesignScreen(RowsScreen):
     TAB = "Design"
     ACTIONS = ACTIONS
 
@@ -64,13 +64,15 @@ class FormScreen(RowsScreen):
 
     async def may_close(self) -> bool:
         """Whether the form may go, which with unsaved edits is for the user to say."""
-        from tuiexp.tui.dialogs import Confirm
+        from tuiexp.tui.dialogs import ConfirmDialog
 
         self._finish_typing()
         if self.draft.edited:
             question = f"Save {self.draft.path or 'this design'} first?"
             answers = {"s": "Save", "d": "Discard the edits"}
-            answer = await self.app.push_screen_wait(Confirm("Unsaved edits", question, answers))
+            answer = await self.app.push_screen_wait(
+                ConfirmDialog("Unsaved edits", question, answers)
+            )
             if not (answer == "d" or (answer == "s" and await self._save())):
                 return False
             self.draft.adopt(self.draft.saved)
@@ -86,7 +88,7 @@ class FormScreen(RowsScreen):
             self.redraw()
             self.say("The design can't run until this is mended.")
             return
-        with self.refusals("Can't run this design"):
+        with self.showing_errors("Can't run this design"):
             runs = start_runs([(self.draft.name, self.editing.found)], self.editing.placement)
             self.workbench.open_run(runs[0])
 
@@ -97,7 +99,7 @@ class FormScreen(RowsScreen):
     async def _save(self, rename: bool = False) -> bool:
         from tuiexp.tui.design.saving import save
 
-        with self.refusals("Can't save"):
+        with self.showing_errors("Can't save"):
             if await save(self.app, self.draft, rename=rename):
                 self._reread()
                 self.say(f"Saved {self.draft.path}")
@@ -107,7 +109,7 @@ class FormScreen(RowsScreen):
     def action_edit_file(self) -> None:
         from tuiexp.tui.design.saving import edit_design
 
-        with self.refusals("Can't edit the file"):
+        with self.showing_errors("Can't edit the file"):
             edit_design(self.app, self.draft)
         self._reread()
 
@@ -120,10 +122,10 @@ class FormScreen(RowsScreen):
             return
         design, before = self.editing.found.design, parameters.offered(self.editing.found)
         file = Path((design.program or "").rpartition(":")[0]).expanduser()
-        with self.refusals("Can't edit the file"):
+        with self.showing_errors("Can't edit the file"):
             if (design.directory / file).parent == EXAMPLES.resolve():
                 remedy = "Save the example in a folder that has no file of that name."
-                raise refusal(file.name, "an example's code stays as it is", remedy)
+                raise input_error(file.name, "an example's code stays as it is", remedy)
             edit_file(self.app, design.directory / file)
         self._reread()
         for name, choices in parameters.offered(self.editing.found).items():
@@ -171,7 +173,7 @@ class FormScreen(RowsScreen):
 
     def action_name_levels(self) -> None:
         editing, name = self.editing, self.editing.row.parameter
-        with self.refusals("Can't take the names away"):
+        with self.showing_errors("Can't take the names away"):
             editing.apply(lambda d: parameters.toggle_names(d, editing.found.design, name))
             editing.go_to(("parameter", name))
         self.changed()
@@ -187,11 +189,11 @@ class FormScreen(RowsScreen):
 
     @work
     async def action_find(self) -> None:
-        from tuiexp.tui.dialogs import Choice, Choose
+        from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
 
         rows = [row for row in self.editing.every_row() if row.label and not row.heading]
-        choices = [Choice(row.key, row.label, row.help.partition("\n")[0]) for row in rows]
-        if key := await self.app.push_screen_wait(Choose("Go to a field", choices)):
+        choices = [MenuItem(row.key, row.label, row.help.partition("\n")[0]) for row in rows]
+        if key := await self.app.push_screen_wait(ChoiceDialog("Go to a field", choices)):
             self.editing.go_to(key)
             self.redraw()
             if self.editing.row.write and not self.editing.row.ticks:

@@ -8,8 +8,16 @@ from tuiexp.design.writing import Document
 from tuiexp.errors import match_name
 from tuiexp.text import label
 from tuiexp.tui.design.document_paths import Place, get, listed
-from tuiexp.tui.design.row import Row, Tick, list_rows, setting, table_rows, text_row, toggled
-from tuiexp.tui.design.value_syntax import COMMAND, NUMBER, Spelling
+from tuiexp.tui.design.row import (
+    Checkbox,
+    FormRow,
+    list_rows,
+    setting,
+    table_rows,
+    text_row,
+    toggled,
+)
+from tuiexp.tui.design.value_syntax import COMMAND, NUMBER, ValueSyntax
 
 
 class Setting(NamedTuple):
@@ -17,7 +25,7 @@ class Setting(NamedTuple):
     """Dotted, as in problems."""
     label: str
     help: str
-    spelling: Spelling = NUMBER
+    spelling: ValueSyntax = NUMBER
     unset: str = "none"
     """What holds without it; for a list or table, what its last row offers."""
     shape: Literal["line", "list", "table", "one", "some"] = "line"
@@ -27,7 +35,7 @@ class Setting(NamedTuple):
     def place(self) -> Place:
         return tuple(self.key.split("."))
 
-    def rows(self, document: Document, design: Design) -> Iterator[Row]:
+    def rows(self, document: Document, design: Design) -> Iterator[FormRow]:
         place = self.place
         if self.key == "points.merge" and isinstance(get(document, *place, 0), str):
             # One group may be written without the list around it.
@@ -43,7 +51,7 @@ class Setting(NamedTuple):
             row.ticks, row.one_of = self._ticks(document, design), self.shape == "one"
         yield row
 
-    def _ticks(self, document: Document, design: Design) -> list[Tick]:
+    def _ticks(self, document: Document, design: Design) -> list[Checkbox]:
         """No ticks for a value that they can't show. The row is then a line of text."""
         options, given = list(self.options(design)), listed(document, *self.place)
         if self.key == "variance.antithetic" and given in ([True], [False]):
@@ -54,14 +62,14 @@ class Setting(NamedTuple):
             return []
         if self.shape == "some":
             return [
-                Tick(_word(o), o in chosen, setting(self.place, toggled(chosen, o) or None))
+                Checkbox(_word(o), o in chosen, setting(self.place, toggled(chosen, o) or None))
                 for o in options
             ]
         others = [option for option in options if _word(option) != self.unset]
         usual = not any(option in chosen for option in others)
         return [
-            Tick(self.unset, usual, setting(self.place, None)),
-            *(Tick(_word(o), o in chosen, setting(self.place, o)) for o in others),
+            Checkbox(self.unset, usual, setting(self.place, None)),
+            *(Checkbox(_word(o), o in chosen, setting(self.place, o)) for o in others),
         ]
 
     def summary(self, document: Document) -> str:

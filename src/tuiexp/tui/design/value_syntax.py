@@ -13,7 +13,7 @@ _MAX_TYPED = 1000
 """A longer list is shown as TOML, which is much quicker to write out."""
 
 
-class Spelling(NamedTuple):
+class ValueSyntax(NamedTuple):
     show: Callable[[Any], str]
     parse: Callable[[str], object]
     """Never refuses: what makes no sense is kept as text, and checking the design says why."""
@@ -101,9 +101,9 @@ def _show_text(raw: object) -> str:
     return raw if isinstance(raw, str) else inline(raw)
 
 
-TEXT = Spelling(_show_text, str)
-VALUE = Spelling(_show_value, lambda text: _structure(text) or typed_value(text))
-NUMBER = Spelling(_show_value, _parse_number)
-COMMAND = Spelling(_show_text, lambda text: _structure(text) or text)
-LEVELS = Spelling(_show_levels, _parse_levels)
-POINT = Spelling(_show_point, _parse_point)
+TEXT = ValueSyntax(_show_text, str)
+VALUE = ValueSyntax(_show_value, lambda text: _structure(text) or typed_value(text))
+NUMBER = ValueSyntax(_show_value, _parse_number)
+COMMAND = ValueSyntax(_show_text, lambda text: _structure(text) or text)
+LEVELS = ValueSyntax(_show_levels, _parse_levels)
+POINT = ValueSyntax(_show_point, _parse_point)

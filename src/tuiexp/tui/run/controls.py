@@ -6,17 +6,17 @@ from functools import partial
 from textual import work
 
 from tuiexp.analysis.live.failures import failure_lines
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.store.folder import Run
-from tuiexp.store.state import Order, State, give_order
-from tuiexp.tui.dialogs import Ask
+from tuiexp.store.state import ControlRequest, State, send_request
+from tuiexp.tui.dialogs import InputDialog
 from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.screen import PlotScreen
 
 _CAUSES = 20
 
 
-def troubled(state: State) -> bool:
+def has_failures(state: State) -> bool:
     return state.failed + state.timeouts > 0 or state.status == "failed"
 
 
@@ -39,7 +39,7 @@ class ControlScreen(PlotScreen):
             "resume": resumable and state.status != "finished",
             "more_trials": resumable,
             "cluster": resumable,
-            "failures": troubled(state),
+            "failures": has_failures(state),
         }.get(action, True)
 
     def action_failures(self) -> None:
@@ -60,14 +60,14 @@ class ControlScreen(PlotScreen):
     def action_stop(self) -> None:
         self._order("stop")
 
-    def _order(self, order: Order) -> None:
-        with self.refusals("Can't control this run"):
-            give_order(self.run.path, order)
+    def _order(self, order: ControlRequest) -> None:
+        with self.showing_errors("Can't control this run"):
+            send_request(self.run.path, order)
         self.hurry()
 
     @work
     async def action_more_trials(self, scheduler: str | None = None) -> None:
-        with self.refusals("Can't add trials"):
+        with self.showing_errors("Can't add trials"):
             planned = Run(self.run.path).design.trials
             if text := await self.app.push_screen_wait(_ask_trials(planned)):
                 self.action_resume(_whole_number(text), scheduler)
@@ -83,12 +83,12 @@ class ControlScreen(PlotScreen):
 
     def action_resume(self, trials: int | None = None, scheduler: str | None = None) -> None:
         def resume() -> None:
-            from tuiexp.runner.launch import detach, reopen
+            from tuiexp.runner.launch import requeue_run, run_in_background
             from tuiexp.tui.run_options import run_options
 
             options = run_options(placement)
             options = replace(options, scheduler=scheduler or options.scheduler)
-            detach([reopen(Run(self.run.path), trials, options)], options)
+            run_in_background([requeue_run(Run(self.run.path), trials, options)], options)
             self.hurry()
 
         placement = self.workbench.placement
@@ -102,22 +102,24 @@ def _whole_number(text: str) -> int | None:
         return None
 
 
-def _ask_trials(planned: int) -> Ask:
+def _ask_trials(planned: int) -> InputDialog:
     def check(text: str) -> None:
         if (_whole_number(text) or 0) <= planned:
-            raise refusal("", f"The total must be a whole number above {planned:,}")
+            raise input_error("", f"The total must be a whole number above {planned:,}")
 
     prompt = (
         f"The run is planned to {planned:,} trials per point, which are kept. Four times as many "
         "halve the intervals. The new total:"
     )
-    return Ask("More trials", prompt, str(4 * planned), check)
+    return InputDialog("More trials", prompt, str(4 * planned), check)
 
 
-def _ask_scheduler(usual: str) -> Ask:
+def _ask_scheduler(usual: str) -> InputDialog:
     def check(text: str) -> None:
         if not text:
-            raise refusal("", "An address is needed", "'dask scheduler' prints it as it starts.")
+            raise input_error(
+                "", "An address is needed", "'dask scheduler' prints it as it starts."
+            )
 
     prompt = "The address of a Dask scheduler that you trust, as tcp://HOST:PORT:"
-    return Ask("Resume on a cluster", prompt, usual, check)
+    return InputDialog("Resume on a cluster", prompt, usual, check)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from textual.message_pump import MessagePump
 
-from tuiexp.analysis.live.monitor import Reading, Watch
+from tuiexp.analysis.live.monitor import RunMonitor, RunReading
 from tuiexp.store.state import State
 from tuiexp.tui.widgets.background import Background
 
@@ -20,13 +20,13 @@ class Reader:
     def __init__(
         self,
         owner: MessagePump,
-        watch: Watch,
+        watch: RunMonitor,
         on_state: Callable[[State], None],
-        on_reading: Callable[[Reading], None],
-        on_refusal: Callable[[str], None],
+        on_reading: Callable[[RunReading], None],
+        on_error: Callable[[str], None],
     ) -> None:
         self._watch = watch
-        self._on_state, self._on_reading, self._on_refusal = on_state, on_reading, on_refusal
+        self._on_state, self._on_reading, self._on_error = on_state, on_reading, on_error
         self._states, self._readings = Background(owner), Background(owner)
         self._stamp: object = None
         self._status = ""
@@ -37,7 +37,7 @@ class Reader:
 
     def tick(self) -> None:
         if time.monotonic() >= self._look_at and not self._states.busy:
-            self._states.submit(self._look, self._looked, self._on_refusal)
+            self._states.submit(self._look, self._looked, self._on_error)
 
     def hurry(self) -> None:
         self._look_at = self._read_at = 0.0
@@ -57,9 +57,9 @@ class Reader:
         due = eager or state.status != self._status or now >= self._read_at + rest
         if stamp != self._stamp and due and not self._readings.busy:
             self._stamp, self._status, self._read_at = stamp, state.status, now
-            self._readings.submit(self._watch.read, self._read, self._on_refusal)
+            self._readings.submit(self._watch.read, self._read, self._on_error)
 
-    def _read(self, reading: Reading) -> None:
+    def _read(self, reading: RunReading) -> None:
         self._stamp = reading.stamp
         summaries = next(iter(reading.snapshot.summaries.values()), ())
         self._seen_data = any(summary.ci_low is not None for summary in summaries)

@@ -8,20 +8,20 @@ from textual.containers import Horizontal
 from textual.content import Content
 
 from tuiexp.analysis.answer import Plot
-from tuiexp.analysis.live.monitor import SCANNED, Page, Reading, Watch
-from tuiexp.analysis.live.plot_layout import Choice, first_choice, next_series, next_x
+from tuiexp.analysis.live.monitor import SCANNED, LivePage, RunMonitor, RunReading
+from tuiexp.analysis.live.plot_layout import PlotChoice, first_choice, next_series, next_x
 from tuiexp.analysis.views import Request
 from tuiexp.store.folder import Run
 from tuiexp.store.state import State, this_host
 from tuiexp.tui.analysis.loaded_runs import LoadedRuns
 from tuiexp.tui.analysis.next_steps import offer_next_design
 from tuiexp.tui.run import keys
-from tuiexp.tui.run.controls import ControlScreen, troubled
+from tuiexp.tui.run.controls import ControlScreen, has_failures
 from tuiexp.tui.run.reader import TICK, Reader
 from tuiexp.tui.run.status import notices, status_line
 from tuiexp.tui.widgets.background import Background
-from tuiexp.tui.widgets.lines import Part, Steady, passage, tab_rule
-from tuiexp.tui.widgets.plot import Picture, PlotView
+from tuiexp.tui.widgets.lines import QuietText, StyledText, fit_paragraphs, tab_rule
+from tuiexp.tui.widgets.plot import PlotRequest, PlotView
 
 _REST = 30
 """A plot that reads trials.csv waits this many times as long as that took. The table goes on."""
@@ -43,12 +43,12 @@ class RunScreen(ControlScreen):
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        self._watching = Watch(run)
+        self._watching = RunMonitor(run)
         self._choice = first_choice(run)
-        self._reading: Reading | None = None
-        self._page: Page | None = None
+        self._reading: RunReading | None = None
+        self._page: LivePage | None = None
         self._pages = Background(self)
-        self._status, self._tabs = Steady("status"), Steady()
+        self._status, self._tabs = QuietText("status"), QuietText()
         self._beside = PlotView("beside")
         self.reader = Reader(self, self._watching, self._on_state, self._on_reading, self._refused)
         views = self.plot_view, self._beside
@@ -84,18 +84,18 @@ class RunScreen(ControlScreen):
         before, self.state = self.state, state
         elsewhere = state.live and state.host not in ("", this_host())
         self.sub_title = self.run.name + (f" on {state.host}" if elsewhere else "")
-        if (before.status, troubled(before)) != (state.status, troubled(state)):
+        if (before.status, has_failures(before)) != (state.status, has_failures(state)):
             self.refresh_bindings()
         self.describe()
 
-    def _on_reading(self, reading: Reading) -> None:
+    def _on_reading(self, reading: RunReading) -> None:
         self._reading = reading
         self._compose_page()
 
     def _refused(self, reason: str) -> None:
         self.plot_view.say(reason)
 
-    def _choose(self, choice: Choice) -> None:
+    def _choose(self, choice: PlotChoice) -> None:
         self._choice, self.zoom = choice, self.zoom if choice.x == self._choice.x else 1
         self.describe()
         self.call_after_refresh(self._compose_page)
@@ -105,7 +105,7 @@ class RunScreen(ControlScreen):
             page = partial(self._watching.page, self._reading, self._choice)
             self._pages.submit(page, partial(self._show, self._choice.kind), self._refused)
 
-    def _show(self, kind: str, page: Page) -> None:
+    def _show(self, kind: str, page: LivePage) -> None:
         if kind != self._choice.kind:
             return
         before, self._page = self._page, page
@@ -145,9 +145,11 @@ class RunScreen(ControlScreen):
                 continue
 
             # Fresh trials alone never interrupt a scan, or a long one would never end.
-            def picture(choice: Choice = choice, asked: Choice = self._choice) -> Picture | None:
+            def picture(
+                choice: PlotChoice = choice, asked: PlotChoice = self._choice
+            ) -> PlotRequest | None:
                 found = self._watching.plot(reading, choice, lambda: self._choice == asked)
-                return Picture(found.plot, self.zoom, 1.0, found.focus) if found else None
+                return PlotRequest(found.plot, self.zoom, 1.0, found.focus) if found else None
 
             view.show(picture, scan)
 
@@ -161,17 +163,23 @@ class RunScreen(ControlScreen):
         question, verdict, *said, method = self._words()
         if roomy:
             room = self.aside.size
-            self.aside.show(passage([question, verdict, *said, method], *room, "t", apart=True))
+            self.aside.show(
+                fit_paragraphs([question, verdict, *said, method], *room, "t", apart=True)
+            )
             return
         lines = 2 if self.has_class("-short") else 3
         # Advice gives way to a long verdict. A warning doesn't.
         pressing = 0 if said[0][1] == "$muted" else 2 if said[0][1] == "$error" else 1
-        shown = passage([verdict], width - 2, lines - pressing, "t")
+        shown = fit_paragraphs([verdict], width - 2, lines - pressing, "t")
         left = lines - len(shown.plain.splitlines())
-        notice = passage(said[: max(len(said) - 1, 1)], width - 2, left, "t") if left else Content()
+        notice = (
+            fit_paragraphs(said[: max(len(said) - 1, 1)], width - 2, left, "t")
+            if left
+            else Content()
+        )
         self.remarks.show(Content("\n").join(filter(None, (shown, notice))))
 
-    def _words(self) -> list[Part]:
+    def _words(self) -> list[StyledText]:
         said = self._page.remarks if self._page else None
         return [
             (self.run.design.question, "$primary"),
@@ -242,6 +250,6 @@ class RunScreen(ControlScreen):
         self.show_whole("Verdict", self._words())
 
 
-def _keys_for(page: Page) -> object:
+def _keys_for(page: LivePage) -> object:
     """What decides which keys a page offers."""
     return page.layout.held, bool(page.selections)

@@ -2,10 +2,10 @@
 
 from textual.content import Content
 
-from tuiexp.analysis.live.headline import Remarks
+from tuiexp.analysis.live.headline import Headline
 from tuiexp.store.state import State
 from tuiexp.text import counted, duration
-from tuiexp.tui.widgets.lines import Part
+from tuiexp.tui.widgets.lines import StyledText
 
 _COLOURS = {
     "running": "$primary",
@@ -40,7 +40,7 @@ def status_line(state: State, width: int, style: str, *, imported: bool) -> Cont
     return badge + bar + words
 
 
-def notices(state: State, said: Remarks | None, *, imported: bool) -> list[Part]:
+def notices(state: State, said: Headline | None, *, imported: bool) -> list[StyledText]:
     """The most pressing first. The last is advice on what to do next."""
     found = []
     if state.message and (message := " ".join(state.message.split())) != "starting":

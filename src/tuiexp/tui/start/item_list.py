@@ -12,7 +12,7 @@ from textual.style import Style
 from textual.visual import RenderOptions, Visual
 from textual.widgets.option_list import Option
 
-from tuiexp.text import plain
+from tuiexp.text import printable
 from tuiexp.tui.menu import Menu
 from tuiexp.tui.start.items import Item
 
@@ -51,15 +51,15 @@ class _Line(Visual):
             bar = ("━" * filled, colour), ("·" * (_BAR - filled), "$muted")
             right += Content.assemble(" ", *bar)
         room = max(width - 3 - right.cell_length, 8)
-        left = Content(plain(item.name))
+        left = Content(printable(item.name))
         if item.note and room - self._names > 10:
             left = left.pad_right(max(self._names - left.cell_length, 0))
-            left += Content.styled(f"  {plain(item.note[:300])}", "dim not bold")
+            left += Content.styled(f"  {printable(item.note[:300])}", "dim not bold")
         line = mark + left.truncate(room, ellipsis=True, pad=True) + right
         return line.render_strips(width, height, style, options)
 
 
-class Shelf(Menu):
+class ItemList(Menu):
     DEFAULT_CSS = """
     Shelf, Shelf:focus {
         height: 100%; border: round $frame; border-subtitle-color: $accent;
@@ -127,7 +127,7 @@ class Shelf(Menu):
         if not self.items:
             self.set_options([Option(f"  {self._when_empty}", disabled=True)])
             return
-        names = min(max(cell_len(plain(item.name)) for item in self.items), _NAME)
+        names = min(max(cell_len(printable(item.name)) for item in self.items), _NAME)
         tags = max(len(item.tag) for item in self.items)
         scrolled = self.scroll_y
         orders = {target: order for order, target in enumerate(self.marked, 1)}

@@ -39,7 +39,7 @@ class Item(NamedTuple):
     """Its design, as TOML."""
 
 
-def beginnings() -> list[Item]:
+def new_design_items() -> list[Item]:
     def new(target: str, name: str, details: str) -> Item:
         return Item("new", target, name, details=details)
 

@@ -7,21 +7,21 @@ from pathlib import Path
 from textual.app import App
 
 from tuiexp.design.writing import Document
-from tuiexp.errors import InputError, refusal
+from tuiexp.errors import InputError, input_error
 from tuiexp.store.folder import Run
 from tuiexp.tui.design.document_paths import get, put
-from tuiexp.tui.dialogs import Ask
+from tuiexp.tui.dialogs import InputDialog
 
 
 async def ask_path(app: App[None], title: str, prompt: str) -> Path | None:
-    typed = await app.push_screen_wait(Ask(title, prompt, "", _existing, paths=True))
+    typed = await app.push_screen_wait(InputDialog(title, prompt, "", _existing, paths=True))
     return _existing(typed) if typed else None
 
 
 def _existing(typed: str) -> Path:
     path = Path(os.path.expanduser(typed))
     if not (typed and os.path.exists(path)):
-        raise refusal(typed, "There is no such file", "Tab completes a name.")
+        raise input_error(typed, "There is no such file", "Tab completes a name.")
     return path
 
 
@@ -30,7 +30,7 @@ async def ask_scheduler(app: App[None], placement: Document) -> None:
         "The address of a Dask scheduler that you trust, as tcp://HOST:PORT. Runs started from "
         "now on go there. Leave it empty to run on this machine."
     )
-    ask = Ask("Cluster", prompt, get(placement, "run", "scheduler") or "")
+    ask = InputDialog("Cluster", prompt, get(placement, "run", "scheduler") or "")
     if (typed := await app.push_screen_wait(ask)) is not None:
         put(placement, ("run", "scheduler"), typed or None)
 
@@ -46,7 +46,7 @@ async def import_results(app: App[None], path: Path) -> tuple[Run, list[str]] | 
                 raise
             trouble = " ".join(f"{problem.what.rstrip('.')}." for problem in error.problems)
         prompt = f"{path.name}: {trouble}\nName the measured columns, with commas between."
-        typed = await app.push_screen_wait(Ask("Import", prompt, typed))
+        typed = await app.push_screen_wait(InputDialog("Import", prompt, typed))
     return None
 
 

@@ -22,7 +22,7 @@ from tuiexp.tui.design.recovery import recoverable
 from tuiexp.tui.rich_text import lines, listing
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.start import items
-from tuiexp.tui.start.item_list import Shelf
+from tuiexp.tui.start.item_list import ItemList
 from tuiexp.tui.start.items import Item
 from tuiexp.tui.theme import WIDE
 
@@ -65,16 +65,16 @@ class StartScreen(BaseScreen):
     """
 
     def body(self) -> ComposeResult:
-        self._new = Shelf("New", id="new")
-        self._designs = Shelf("Designs and examples", id="designs")
-        self._runs = Shelf("Runs", "None yet. Press r on a design to run it.", id="runs")
+        self._new = ItemList("New", id="new")
+        self._designs = ItemList("Designs and examples", id="designs")
+        self._runs = ItemList("Runs", "None yet. Press r on a design to run it.", id="runs")
         self._details = Static(id="details")
         self._described: object = None
         lists = Vertical(Horizontal(self._new, self._designs), self._runs, id="lists")
         yield Container(lists, self._details, id="panels")
 
     def on_mount(self) -> None:
-        self._new.stock(items.beginnings())
+        self._new.stock(items.new_design_items())
         self._designs.stock(items.designs())
         self._look_at_runs()
         live = [index for index, item in enumerate(self._runs.items) if item.tag in LIVE]
@@ -95,8 +95,8 @@ class StartScreen(BaseScreen):
         self._timer.pause()
 
     @property
-    def _shelf(self) -> Shelf:
-        return self.focused if isinstance(self.focused, Shelf) else self._designs
+    def _shelf(self) -> ItemList:
+        return self.focused if isinstance(self.focused, ItemList) else self._designs
 
     def _name_place(self) -> None:
         here = os.getcwd().replace(os.path.expanduser("~/"), "~/", 1)
@@ -134,7 +134,7 @@ class StartScreen(BaseScreen):
         }.get(action, True)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if isinstance(event.option_list, Shelf) and event.option_list.item:
+        if isinstance(event.option_list, ItemList) and event.option_list.item:
             self._open(event.option_list.item)
 
     def action_open(self) -> None:
@@ -157,7 +157,7 @@ class StartScreen(BaseScreen):
         if not os.path.isdir(path):
             self.workbench.open_design(path)
             return
-        with self.refusals("Can't open this run"):
+        with self.showing_errors("Can't open this run"):
             self.workbench.open_run(open_run(path))
 
     def action_new(self, kind: str) -> None:
@@ -176,21 +176,21 @@ class StartScreen(BaseScreen):
 
     def action_run(self) -> None:
         """Every design is checked before any is queued."""
-        from tuiexp.runner.preflight import inspect
+        from tuiexp.runner.preflight import check_design
         from tuiexp.tui.run_options import start_runs
 
         placement, batch, problems = self.workbench.placement, [], list[Problem]()
         local = not get(placement, "run", "scheduler")
         for path in (Path(item.target) for item in self._designs.chosen):
             try:
-                found = inspect(read_document(path), path.parent, RESULTS, local=local)
+                found = check_design(read_document(path), path.parent, RESULTS, local=local)
                 batch.append((path.stem, found))
                 for problem in found.problems:
                     where = f"{path.name}, {problem.where}".rstrip(", ")
                     problems.append(replace(problem, where=where))
             except InputError as error:
                 problems += error.problems
-        with self.refusals("Nothing was run"):
+        with self.showing_errors("Nothing was run"):
             if problems:
                 raise InputError(*problems)
             first, *rest = start_runs(batch, placement)
@@ -203,18 +203,18 @@ class StartScreen(BaseScreen):
             self.say(f"Queued {counted(len(batch), 'design')}. They go on if you quit.")
 
     def action_analyse(self) -> None:
-        with self.refusals("Can't open this run"):
+        with self.showing_errors("Can't open this run"):
             # The list has the newest first, and the first run given is the baseline.
             chosen = sorted(self._runs.chosen, key=self._runs.items.index, reverse=True)
             self.workbench.open_analyses([open_run(Path(item.target)) for item in chosen])
 
     @work
     async def action_find(self) -> None:
-        from tuiexp.tui.dialogs import Choice, Choose
+        from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
 
         items = [*self._designs.items, *self._runs.items]
-        choices = [Choice(item, item.name, item.note, item.details) for item in items]
-        if item := await self.app.push_screen_wait(Choose("Open", choices)):
+        choices = [MenuItem(item, item.name, item.note, item.details) for item in items]
+        if item := await self.app.push_screen_wait(ChoiceDialog("Open", choices)):
             self._open(item)
 
     @work
@@ -226,18 +226,18 @@ class StartScreen(BaseScreen):
 
     @work
     async def action_import(self) -> None:
-        from tuiexp.tui.dialogs import ShowText
+        from tuiexp.tui.dialogs import TextDialog
         from tuiexp.tui.start.prompts import ask_path, import_results
 
         if not (path := await ask_path(self.app, "Import", items.IMPORTABLE)):
             return
         self.say(f"Importing {path}")
-        with self.refusals("Can't import this file"):
+        with self.showing_errors("Can't import this file"):
             if imported := await import_results(self.app, path):
                 run, notes = imported
                 self.workbench.open_analyses([run])
                 if notes:
-                    self.app.push_screen(ShowText(f"Imported {path.name}", "\n".join(notes)))
+                    self.app.push_screen(TextDialog(f"Imported {path.name}", "\n".join(notes)))
 
     @work
     async def action_choose_cluster(self) -> None:

@@ -7,15 +7,15 @@ from rich.cells import cell_len
 from textual.content import Content
 from textual.widget import Widget
 
-from tuiexp.text import plain
+from tuiexp.text import printable
 from tuiexp.tui.bars import clickable
 
-Part = tuple[str, str]
+StyledText = tuple[str, str]
 """Text, and its style."""
 _GLUE = "\ue000"
 
 
-class Steady(Widget):
+class QuietText(Widget):
     DEFAULT_CSS = "Steady { height: 1; }"
 
     def __init__(self, id: str | None = None) -> None:
@@ -34,16 +34,18 @@ class Steady(Widget):
 
 def wrapped(text: str, width: int) -> list[str]:
     """Safe to show. A line never breaks inside "n = 50" or "5 ms"."""
-    glued = re.sub(r" (?== )|(?<= =) |(?<=[\d\]]) (?=[num]?s\b|[kKMG]i?B\b)", _GLUE, plain(text))
+    glued = re.sub(
+        r" (?== )|(?<= =) |(?<=[\d\]]) (?=[num]?s\b|[kKMG]i?B\b)", _GLUE, printable(text)
+    )
     lines = Content(glued).wrap(max(width, 8)) if glued else []
     return [line.plain.rstrip().replace(_GLUE, " ") for line in lines]
 
 
-def passage(
-    parts: Iterable[Part], width: int, most: int, key: str, *, apart: bool = False
+def fit_paragraphs(
+    parts: Iterable[StyledText], width: int, most: int, key: str, *, apart: bool = False
 ) -> Content:
     """At most so many lines. Where that cuts the text, it names the `key` that shows it whole."""
-    lines: list[Part] = []
+    lines: list[StyledText] = []
     for text, style in parts:
         lines += [("", "")] * bool(apart and lines and text)
         lines += [(line, style) for line in wrapped(text, width)]
@@ -59,7 +61,7 @@ def titled_rule(title: str, aside: str, width: int) -> Content:
     line = Content.styled("──", "$frame")
     if title:
         aside = aside if cell_len(title) + len(aside) + 9 <= width or len(aside) < width / 2 else ""
-        line += " " + passage([(title, "bold")], width - len(aside) - 9, 1, "") + " "
+        line += " " + fit_paragraphs([(title, "bold")], width - len(aside) - 9, 1, "") + " "
     return _ruled_off(line, _tail(aside), width)
 
 

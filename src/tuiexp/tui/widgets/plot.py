@@ -14,9 +14,9 @@ from textual.widget import Widget
 
 from tuiexp.analysis.answer import Heatmap, Plot
 from tuiexp.render.text_fitting import rule
-from tuiexp.text import plain
+from tuiexp.text import printable
 from tuiexp.tui.widgets.background import Background
-from tuiexp.tui.widgets.style import look_of
+from tuiexp.tui.widgets.style import drawing_style_of
 
 _PATIENCE, _WAITING = 0.3, "Reading the trials..."
 
@@ -30,7 +30,7 @@ def _load_libraries() -> None:
 
 
 @dataclass(frozen=True)
-class Picture:
+class PlotRequest:
     plot: Plot | Heatmap
     zoom: int = 1
     centre: float = 0.5
@@ -46,7 +46,7 @@ class PlotView(Widget):
         self.background = Background(self)
         self.plot: Plot | Heatmap | None = None
         """The one on show."""
-        self._source: Callable[[], Picture | None] | str = ""
+        self._source: Callable[[], PlotRequest | None] | str = ""
         self.subject: object = None
         """What the last plot was of, if it was a slow one."""
         self._lines: list[Text] = []
@@ -56,7 +56,7 @@ class PlotView(Widget):
         """Load the plotting libraries while there is nothing to plot yet."""
         Background(self).submit(_load_libraries, lambda _: None, self.say)
 
-    def show(self, source: Callable[[], Picture | None], slow: object = None) -> None:
+    def show(self, source: Callable[[], PlotRequest | None], slow: object = None) -> None:
         """The old plot stays meanwhile, but not for long if this one has a new `slow` subject."""
         self._source, before, self.subject = source, self.subject, slow
         self.redraw()
@@ -76,7 +76,7 @@ class PlotView(Widget):
         self.redraw()
 
     def redraw(self) -> None:
-        source, size, look = self._source, self.size, look_of(self)
+        source, size, drawing = self._source, self.size, drawing_style_of(self)
         if isinstance(source, str):
             self._write(source)
             return
@@ -90,7 +90,7 @@ class PlotView(Widget):
             if (picture := source()) is None:
                 return None
             window = Window(picture.zoom, picture.centre, picture.focus, fill=True)
-            return picture.plot, draw_plot(picture.plot, *size, look, window)
+            return picture.plot, draw_plot(picture.plot, *size, drawing, window)
 
         def drawn(result: tuple[Plot | Heatmap, list[Text]] | None) -> None:
             if result and asked > self._cleared:
@@ -106,10 +106,14 @@ class PlotView(Widget):
     def _write(self, text: str) -> None:
         width, height = self.size
         room = max(min(width - 4, 76), 10)
-        lines = [part for line in text.splitlines() for part in textwrap.wrap(plain(line), room)]
+        lines = [
+            part for line in text.splitlines() for part in textwrap.wrap(printable(line), room)
+        ]
         indent = " " * ((width - max(map(len, lines), default=0)) // 2)
         above = [Text()] * ((height - len(lines) - 1) // 2)
-        self._set([rule("", width, look_of(self)), *above, *(Text(indent + t) for t in lines)])
+        self._set(
+            [rule("", width, drawing_style_of(self)), *above, *(Text(indent + t) for t in lines)]
+        )
 
     def _set(self, lines: list[Text]) -> None:
         """Only the lines that changed are sent to the terminal."""

@@ -9,24 +9,24 @@ from pathlib import Path
 from textual import work
 from textual.content import Content
 
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.render.export import check_plot_path, csv_lines, free_path, plot_bytes, save
-from tuiexp.text import plain
+from tuiexp.text import printable
 from tuiexp.tui.actions import Action
-from tuiexp.tui.dialogs import Ask, Choice, Choose, Confirm, ShowText
+from tuiexp.tui.dialogs import ChoiceDialog, ConfirmDialog, InputDialog, MenuItem, TextDialog
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.widgets.background import Background
-from tuiexp.tui.widgets.lines import Part, Steady
+from tuiexp.tui.widgets.lines import QuietText, StyledText
 from tuiexp.tui.widgets.plot import PlotView
 from tuiexp.tui.widgets.table import TableView
 
 _MAX_ZOOM = 4096
 _FORMATS = (
-    Choice(".csv", "Table as CSV", "every column, at full precision"),
-    Choice(".txt", "Plot as text", "to paste into a message"),
-    Choice(".pdf", "Plot as PDF", "for a paper"),
-    Choice(".png", "Plot as PNG", "for slides"),
-    Choice(".svg", "Plot as SVG", "for the web"),
+    MenuItem(".csv", "Table as CSV", "every column, at full precision"),
+    MenuItem(".txt", "Plot as text", "to paste into a message"),
+    MenuItem(".pdf", "Plot as PDF", "for a paper"),
+    MenuItem(".png", "Plot as PNG", "for slides"),
+    MenuItem(".svg", "Plot as SVG", "for the web"),
 )
 LOG_Y = Action("l", "log('y')", "Log", "Make the y axis logarithmic, or linear")
 LOG_X = Action("L", "log('x')", "Log x", "Make the x axis logarithmic, or linear", footer=False)
@@ -55,7 +55,7 @@ class PlotScreen(BaseScreen):
         super().__init__()
         self.plot_view, self.table_view = PlotView(), TableView()
         self.zoom = 1
-        self.aside, self.remarks = Steady("aside"), Steady("remarks")
+        self.aside, self.remarks = QuietText("aside"), QuietText("remarks")
         """Words go beside the rest where there is room, and otherwise below it."""
 
     def describe(self) -> None:
@@ -109,7 +109,7 @@ class PlotScreen(BaseScreen):
         if not formats:
             self.say("There is nothing to export yet.")
             return
-        if not (suffix := await self.app.push_screen_wait(Choose("Export", formats))):
+        if not (suffix := await self.app.push_screen_wait(ChoiceDialog("Export", formats))):
             return
 
         def check(path: Path) -> None:
@@ -139,17 +139,19 @@ class PlotScreen(BaseScreen):
         def path_of(text: str) -> Path:
             path = Path(os.path.expanduser(text))
             if not path.name or os.path.isdir(path):
-                raise refusal("", "This is a folder", "Add a name for the file.")
+                raise input_error("", "This is a folder", "Add a name for the file.")
             path = path if path.suffix else path.with_suffix(usual.suffix)
             check(path)
             return path
 
-        question = Ask(title, "The file to write:", str(free_path(usual)), path_of, paths=True)
+        question = InputDialog(
+            title, "The file to write:", str(free_path(usual)), path_of, paths=True
+        )
         if (text := await self.app.push_screen_wait(question)) is None:
             return None
         if not os.path.exists(path := path_of(text)):
             return path, False
-        replace = Confirm(title, f"{path} exists already. Replace it?")
+        replace = ConfirmDialog(title, f"{path} exists already. Replace it?")
         return (path, True) if await self.app.push_screen_wait(replace) else None
 
     def in_background(self, trouble: str, job: Callable[[], str | None]) -> None:
@@ -160,9 +162,9 @@ class PlotScreen(BaseScreen):
             partial(self.explain, trouble),
         )
 
-    def show_whole(self, title: str, parts: Iterable[Part]) -> None:
-        paragraphs = (Content.styled(plain(text), style) for text, style in parts if text)
-        self.app.push_screen(ShowText(title, Content("\n\n").join(paragraphs)))
+    def show_whole(self, title: str, parts: Iterable[StyledText]) -> None:
+        paragraphs = (Content.styled(printable(text), style) for text, style in parts if text)
+        self.app.push_screen(TextDialog(title, Content("\n\n").join(paragraphs)))
 
     def explain(self, title: str, reason: str) -> None:
-        self.app.push_screen(ShowText(title, reason))
+        self.app.push_screen(TextDialog(title, reason))

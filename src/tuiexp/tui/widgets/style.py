@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 from textual.widget import Widget
 
-from tuiexp.render.style import Look
+from tuiexp.render.style import DrawingStyle
 
 if TYPE_CHECKING:
     from tuiexp.tui.app import Workbench
@@ -13,9 +13,11 @@ if TYPE_CHECKING:
 _PALETTE = ("#5fafff", "#ffaf5f", "#87d787", "#d787d7", "#5fd7d7", "#ff8787", "#d7d787", "#afafff")
 
 
-def look_of(widget: Widget) -> Look:
+def drawing_style_of(widget: Widget) -> DrawingStyle:
     app = cast("Workbench", widget.app)
     if app.current_theme.ansi:
-        return Look(app.plot_style, colour=not app.no_color)
+        return DrawingStyle(app.plot_style, colour=not app.no_color)
     colours = app.current_theme.variables
-    return Look(app.plot_style, True, _PALETTE, faint=colours["frame"], muted=colours["muted"])
+    return DrawingStyle(
+        app.plot_style, True, _PALETTE, faint=colours["frame"], muted=colours["muted"]
+    )

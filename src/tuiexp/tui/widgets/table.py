@@ -13,7 +13,7 @@ from textual.widget import Widget
 
 from tuiexp.analysis.answer import Table
 from tuiexp.render.table import Widths, fit_columns, natural_widths, sampled
-from tuiexp.tui.widgets.style import look_of
+from tuiexp.tui.widgets.style import drawing_style_of
 
 
 class TableView(Widget, can_focus=True):
@@ -79,8 +79,8 @@ class TableView(Widget, can_focus=True):
         self._top = clamp(self._top, 0, max(len(rows) - room, 0))
         visible = range(self._top, min(self._top + room, len(rows)))
         self._widen(visible)
-        fitted = fit_columns(self.table, self._widths, width - 2, look_of(self))
-        whole = fit_columns(self.table, self._widths, None, look_of(self))
+        fitted = fit_columns(self.table, self._widths, width - 2, drawing_style_of(self))
+        whole = fit_columns(self.table, self._widths, None, drawing_style_of(self))
         layout = (whole if self._left else fitted).part(self._left, width - 2)
         self._hidden = len(whole.columns) - len(layout.columns) - self._left if rows else 0
         # Spare columns can be scrolled to as well, but their absence needs no remark.

@@ -7,14 +7,14 @@ import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column, Row
 from tuiexp.analysis.compute.penalty import penalised_totals, penalty_of
-from tuiexp.analysis.compute.samples import Pools, pools_of
-from tuiexp.analysis.compute.selection import Study, study_of
+from tuiexp.analysis.compute.samples import Samples, samples_of
+from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import floor_notes, listing
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.distribution.plots import shape_plots
-from tuiexp.errors import refusal
-from tuiexp.stats.diagnostics import LEAST, oddities
+from tuiexp.errors import input_error
+from tuiexp.stats.diagnostics import LEAST, diagnose
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.normality import shapiro_wilk
 from tuiexp.stats.quantiles import quantile
@@ -43,34 +43,34 @@ REMEDIES = {
 
 
 def answer(trials: Trials, request: Request) -> Answer:
-    study = study_of(trials, request)
-    study.require_unweighted("a distribution")
-    pools = pools_of(study)
+    selection = select_trials(trials, request)
+    selection.require_unweighted("a distribution")
+    pools = samples_of(selection)
     if not pools.finished.sizes.any():
-        study.require_values()
-        raise refusal("", f"no trial finished: {study.losses()}", study.mending())
-    fields, findings = _fields(study, pools)
+        selection.require_values()
+        raise input_error("", f"no trial finished: {selection.losses()}", selection.remedies())
+    fields, findings = _fields(selection, pools)
     flagged = np.sum([found != 0 for found in findings.values()], axis=0)
     # The oddest sample is drawn; among equals, the last, which is usually the largest size.
     focus = int(np.lexsort((flagged, np.minimum(pools.finished.sizes, LEAST)))[-1])
     return Answer(
-        _sentence(study, pools, fields, findings, focus),
+        _sentence(selection, pools, fields, findings, focus),
         "Quantiles rank unfinished trials as the worst; shape, Shapiro-Wilk and oddities are of "
         f"the finished ones, with tests adjusted over {counted(len(pools.first), 'row')}",
-        tables.table_by_levels(study, pools.first, pools.factors, fields, _columns(study)),
-        shape_plots(study, pools, focus),
-        tuple(_notes(study, pools, findings)),
+        tables.table_by_levels(selection, pools.first, pools.factors, fields, _columns(selection)),
+        shape_plots(selection, pools, focus),
+        tuple(_notes(selection, pools, findings)),
     )
 
 
-def _fields(study: Study, pools: Pools) -> tuple[dict[str, Any], dict[str, Floats]]:
+def _fields(selection: Selection, pools: Samples) -> tuple[dict[str, Any], dict[str, Floats]]:
     def quantiles(matrix: Floats) -> list[Floats]:
         ordered = np.sort(matrix, axis=1)
         return [quantile(ordered, share) for share in _QUANTILES.values()]
 
-    odd, (w, p) = oddities(pools.finished, ALPHA), pools.finished.map(shapiro_wilk, 2)
+    odd, (w, p) = diagnose(pools.finished, ALPHA), pools.finished.map(shapiro_wilk, 2)
     # Blocks make neighbours depend on each other on purpose, and a pool has no single order.
-    independent = study.design.variance.block == 1
+    independent = selection.design.variance.block == 1
     ordered = independent and not pools.mixed
     measured = {
         "drift": odd.drift * ordered,
@@ -82,7 +82,7 @@ def _fields(study: Study, pools: Pools) -> tuple[dict[str, Any], dict[str, Float
         "skew": odd.skewed,
     }
     findings = {name: np.nan_to_num(values) for name, values in measured.items()}
-    ok, failed, timeouts = (pools.total(counts).astype(int) for counts in study.statuses.T)
+    ok, failed, timeouts = (pools.total(counts).astype(int) for counts in selection.statuses.T)
     trials, means = ok + failed + timeouts, pools.finished.estimate()
     marks = np.array(list(findings.values())).T != 0
     fields = {
@@ -91,7 +91,7 @@ def _fields(study: Study, pools: Pools) -> tuple[dict[str, Any], dict[str, Float
         "failed": failed,
         "timeouts": timeouts,
         "share_finished": ok / trials,
-        "par": pools.total(penalised_totals(study)) / trials,
+        "par": pools.total(penalised_totals(selection)) / trials,
         **dict(zip(_QUANTILES, pools.ranked.map(quantiles, len(_QUANTILES)), strict=True)),
         "mean_finished": means.mean,
         "sd_finished": np.sqrt(means.variance),
@@ -109,8 +109,8 @@ def _fields(study: Study, pools: Pools) -> tuple[dict[str, Any], dict[str, Float
     return fields, findings
 
 
-def _columns(study: Study) -> list[Column]:
-    indicator, whole = study.indicator, bool(study.whole.all())
+def _columns(selection: Selection) -> list[Column]:
+    indicator, whole = selection.indicator, bool(selection.whole.all())
 
     def value(title: str, key: str, spare: int = 0) -> Column:
         return Column(title, lambda row: indicator.show(row[key]), spare=spare)
@@ -121,7 +121,7 @@ def _columns(study: Study) -> list[Column]:
     penalised = not whole and indicator.kind == "time"
     return [
         Column("finished", finished) if not whole else tables.numbers("trials", "trials", 4),
-        *[value(f"PAR{penalty_of(study):g}", "par")] * penalised,
+        *[value(f"PAR{penalty_of(selection):g}", "par")] * penalised,
         value("min", "min", 3),
         value("median", "median"),
         value("max", "max", 3 - 2 * whole),
@@ -132,18 +132,18 @@ def _columns(study: Study) -> list[Column]:
 
 
 def _sentence(
-    study: Study,
-    pools: Pools,
+    selection: Selection,
+    pools: Samples,
     fields: Mapping[str, Any],
     findings: Mapping[str, Floats],
     focus: int,
 ) -> str:
-    indicator, count = study.indicator, len(pools.first)
-    if not study.whole.all():
+    indicator, count = selection.indicator, len(pools.first)
+    if not selection.whole.all():
         share = fields["share_finished"]
         if count == 1:
             text = f"{fields['ok'][0]:,} of {counted(fields['trials'][0], 'trial')} finished"
-            for name, key in (("median", "median"), (f"PAR{penalty_of(study):g}", "par")):
+            for name, key in (("median", "median"), (f"PAR{penalty_of(selection):g}", "par")):
                 if np.isfinite(fields[key][0]):
                     text += f"; the {name} is {indicator.show(fields[key][0])}"
             return f"{text}."
@@ -182,17 +182,17 @@ def _phrase(finding: str) -> str:
     return f"a {finding}" if finding in ("floor", "ceiling") else finding
 
 
-def _notes(study: Study, pools: Pools, findings: Mapping[str, Floats]) -> Sequence[str]:
-    notes = floor_notes(study)
+def _notes(selection: Selection, pools: Samples, findings: Mapping[str, Floats]) -> Sequence[str]:
+    notes = floor_notes(selection)
     for name, found in findings.items():
         if count := int(np.count_nonzero(found)):
             worst = pools.name(int(np.abs(found).argmax()))
             place = f" at {worst}" * bool(worst) + f" and {count - 1:,} more" * (count > 1)
             notes.append(f"{_phrase(name).capitalize()}{place}. {REMEDIES[name]}")
-    if losses := study.losses():
+    if losses := selection.losses():
         notes.append(
             f"{losses}. The ECDF levels off at the share that finished, and a quantile past it is "
-            f"not known. {study.mending()}"
+            f"not known. {selection.remedies()}"
         )
     if pools.finished.sizes.max() < LEAST:
         notes.append(f"Oddities need {LEAST} trials. Run more, or pool them with --factor.")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tuiexp.analysis.answer import Axis, Plot, Series
-from tuiexp.analysis.compute.samples import Pools
-from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.compute.samples import Samples
+from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.plots import MAX_SERIES, spread_over, value_axis
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.normality import normal_scores
@@ -14,23 +14,23 @@ MAX_BINS = 36
 MAX_BOXES = 12
 
 
-def shape_plots(study: Study, pools: Pools, focus: int) -> tuple[Plot, ...]:
+def shape_plots(selection: Selection, pools: Samples, focus: int) -> tuple[Plot, ...]:
     """Those of a single sample are of `focus`. With unfinished trials, the ECDF comes first."""
     values, place = pools.finished[focus], pools.name(focus)
     ordered = np.sort(values)
-    subject = study.indicator.name + f" at {place}" * bool(place)
-    plots = [_histogram(study, subject, ordered), _ecdf(study, pools, focus)]
-    if not study.whole.all():
+    subject = selection.indicator.name + f" at {place}" * bool(place)
+    plots = [_histogram(selection, subject, ordered), _ecdf(selection, pools, focus)]
+    if not selection.whole.all():
         plots.reverse()
-    plots += [_boxes(study, pools), _qq(study, subject, ordered)]
-    return tuple(plots if pools.mixed else [*plots, _sequence(study, subject, values)])
+    plots += [_boxes(selection, pools), _qq(selection, subject, ordered)]
+    return tuple(plots if pools.mixed else [*plots, _sequence(selection, subject, values)])
 
 
-def _plain_axis(study: Study) -> Axis:
-    return Axis(study.indicator.name, study.indicator.unit)
+def _plain_axis(selection: Selection) -> Axis:
+    return Axis(selection.indicator.name, selection.indicator.unit)
 
 
-def _histogram(study: Study, subject: str, ordered: Floats) -> Plot:
+def _histogram(selection: Selection, subject: str, ordered: Floats) -> Plot:
     log = bool(0 < 200 * ordered[0] < ordered[-1] > 20 * ordered[len(ordered) // 2])
     x = np.log(ordered) if log else ordered
     bins, span = min(max(round(2 * len(x) ** 0.4), 5), MAX_BINS), x[-1] - x[0]
@@ -42,19 +42,19 @@ def _histogram(study: Study, subject: str, ordered: Floats) -> Plot:
     counts = np.diff([0, *np.searchsorted(x, edges[1:-1]), len(x)])
     middles = (edges[1:] + edges[:-1]) / 2
     bars = Series("", (np.exp(middles) if log else middles).tolist(), counts.tolist(), style="bars")
-    axis = Axis(study.indicator.name, study.indicator.unit, log)
+    axis = Axis(selection.indicator.name, selection.indicator.unit, log)
     return Plot(f"Histogram of {subject}", axis, Axis("trials"), (bars,))
 
 
-def _ecdf(study: Study, pools: Pools, focus: int) -> Plot:
+def _ecdf(selection: Selection, pools: Samples, focus: int) -> Plot:
     """Of the focus and its rivals, or of every sample if they are few."""
-    count, rivals = len(pools.first), study.rivals()
+    count, rivals = len(pools.first), selection.rivals()
     chosen = list(range(count))
     if count > MAX_SERIES and rivals in pools.factors:
         others = [name for name in pools.factors if name != rivals]
-        cell = study.name(pools.first[focus], others)
-        chosen = [i for i in chosen if study.name(pools.first[i], others) == cell]
-    trials, series, ends = pools.total(study.values.sizes), [], []
+        cell = selection.name(pools.first[focus], others)
+        chosen = [i for i in chosen if selection.name(pools.first[i], others) == cell]
+    trials, series, ends = pools.total(selection.values.sizes), [], []
     for sample in chosen[:MAX_SERIES]:
         if len(ordered := np.sort(pools.finished[sample])):
             ranks = spread_over(len(ordered))
@@ -62,35 +62,36 @@ def _ecdf(study: Study, pools: Pools, focus: int) -> Plot:
             y = [0.0, *(100 * (ranks + 1) / trials[sample]).tolist()]
             series.append(Series(pools.name(sample), x, y, style="steps"))
             ends += [ordered[0], ordered[-1]]
-    title = "ECDF" if study.whole.all() else "Run-time distribution"
-    x_axis = value_axis(study, np.array(ends))
+    title = "ECDF" if selection.whole.all() else "Run-time distribution"
+    x_axis = value_axis(selection, np.array(ends))
     return Plot(f"{title} of {x_axis.label}", x_axis, Axis("trials done", "%"), tuple(series))
 
 
-def _boxes(study: Study, pools: Pools) -> Plot:
+def _boxes(selection: Selection, pools: Samples) -> Plot:
     """Whiskers reach the 5th and 95th percentiles, with unfinished trials ranked as the worst."""
     filled = np.flatnonzero(pools.finished.sizes)
-    if study.request.along and (along := study.along()) in pools.factors:
-        rank = {level: i for i, level in enumerate(study.design.factor(str(along)).levels)}
-        places = [rank[level] for level in study.levels(str(along), pools.first)]
+    if selection.request.along and (along := selection.along()) in pools.factors:
+        rank = {level: i for i, level in enumerate(selection.design.factor(str(along)).levels)}
+        places = [rank[level] for level in selection.levels(str(along), pools.first)]
         filled = filled[np.argsort(np.array(places)[filled], kind="stable")]
     chosen = filled[spread_over(len(filled), MAX_BOXES)]
     shares = (0.05, 0.25, 0.5, 0.75, 0.95)
     marks = np.array([np.quantile(pools.ranked[i], shares, method="nearest") for i in chosen])
     low, first, median, third, high = marks.T.tolist()
-    varied = [name for name in pools.factors if name in study.varied]
+    varied = [name for name in pools.factors if name in selection.varied]
     names = tuple(
-        " ".join(label(study.levels(name, [pools.first[i]])[0]) for name in varied) for i in chosen
+        " ".join(label(selection.levels(name, [pools.first[i]])[0]) for name in varied)
+        for i in chosen
     )
     quartiles = list(zip(first, third, strict=True))
     boxes = Series("", range(len(chosen)), median, low, high, "boxes", quartiles)
-    title = f"{study.indicator.name}: quartiles, and 5th and 95th percentiles"
+    title = f"{selection.indicator.name}: quartiles, and 5th and 95th percentiles"
     title += f" ({len(chosen)} of {len(filled):,})" * (len(chosen) < len(filled))
     x_axis = Axis(", ".join(varied), categories=names)
-    return Plot(title, x_axis, value_axis(study, marks.ravel()), (boxes,))
+    return Plot(title, x_axis, value_axis(selection, marks.ravel()), (boxes,))
 
 
-def _qq(study: Study, subject: str, ordered: Floats) -> Plot:
+def _qq(selection: Selection, subject: str, ordered: Floats) -> Plot:
     every = normal_scores(len(ordered))
     # Evenly along the axis, so that the tails keep their marks.
     ranks = np.searchsorted(every, np.linspace(every[0], every[-1], 200))
@@ -101,10 +102,10 @@ def _qq(study: Study, subject: str, ordered: Floats) -> Plot:
         Series("", every[[0, -1]].tolist(), line.tolist(), style="curve"),
         Series("trials", every[ranks].tolist(), ordered[ranks].tolist(), style="points"),
     )
-    return Plot(f"Q-Q plot of {subject}", Axis("normal score"), _plain_axis(study), series)
+    return Plot(f"Q-Q plot of {subject}", Axis("normal score"), _plain_axis(selection), series)
 
 
-def _sequence(study: Study, subject: str, values: Floats) -> Plot:
+def _sequence(selection: Selection, subject: str, values: Floats) -> Plot:
     places = np.union1d(spread_over(len(values)), [values.argmin(), values.argmax()])
     dots = Series("", (places + 1).tolist(), values[places].tolist(), style="points")
-    return Plot(f"{subject}, in order of execution", Axis("order"), _plain_axis(study), (dots,))
+    return Plot(f"{subject}, in order of execution", Axis("order"), _plain_axis(selection), (dots,))

@@ -8,17 +8,17 @@ import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Series
 from tuiexp.analysis.compute.derived import FUNCTIONS, column, evaluate
-from tuiexp.analysis.compute.samples import Pools
-from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.compute.samples import Samples
+from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import listing, loss_notes, size_notes
 from tuiexp.analysis.formatting.plots import MAX_SERIES, spread_over
 from tuiexp.design.expression import Expression
 from tuiexp.design.formula import read_formula
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
-from tuiexp.stats.regression import Fit, Unfittable, least_squares
+from tuiexp.stats.regression import Fit, FitError, least_squares
 from tuiexp.text import interval, quantity
 
 MAX_FITS = 1000
@@ -33,17 +33,17 @@ class _Data:
     inputs: Mapping[str, Any]
 
 
-def fitted_formula(study: Study, text: str) -> Answer:
-    term, unknowns = read_formula(text, _WHERE, study.design, FUNCTIONS)
-    measured = term.names & {*study.trials.indicators, *study.design.noise}
+def fitted_formula(selection: Selection, text: str) -> Answer:
+    term, unknowns = read_formula(text, _WHERE, selection.design, FUNCTIONS)
+    measured = term.names & {*selection.trials.indicators, *selection.design.noise}
     # Counts carry a cost model from one point to another; sizes alone describe one curve.
-    unnamed = [] if measured or study.design.points.latin else study.others(*term.names)
-    apart = study.pool() or unnamed
-    pools = Pools(study, apart)
+    unnamed = [] if measured or selection.design.points.latin else selection.others(*term.names)
+    apart = selection.pool() or unnamed
+    pools = Samples(selection, apart)
     if (count := len(pools.first)) > MAX_FITS:
         what = f"this asks for {count:,} separate fits, and the limit is {MAX_FITS:,}"
-        raise refusal(_WHERE, what, "Name more factors in it, or choose points with --where.")
-    data = _data(study, term.names - set(unknowns), per_trial=bool(measured))
+        raise input_error(_WHERE, what, "Name more factors in it, or choose points with --where.")
+    data = _data(selection, term.names - set(unknowns), per_trial=bool(measured))
     owner = pools.owner[data.point]
     ends = np.cumsum(np.bincount(owner, minlength=count))
     fits, failures = {}, []
@@ -51,38 +51,38 @@ def fitted_formula(study: Study, text: str) -> Answer:
         pools.first, np.split(np.argsort(owner, kind="stable"), ends), strict=False
     ):
         try:
-            fits[first] = _fit(study, term, unknowns, data, rows), data.y[rows]
-        except Unfittable as error:
-            place = study.name(first, apart)
+            fits[first] = _fit(selection, term, unknowns, data, rows), data.y[rows]
+        except FitError as error:
+            place = selection.name(first, apart)
             failures.append(f"{f'for {place}, ' * bool(place)}the formula {error}")
     if not fits:
-        remedy = study.mending() or "Use fewer terms, or run more levels of what it names."
-        raise refusal(_WHERE, failures[0], remedy)
-    notes = loss_notes(study, "Their points are left out of the fit.")
+        remedy = selection.remedies() or "Use fewer terms, or run more levels of what it names."
+        raise input_error(_WHERE, failures[0], remedy)
+    notes = loss_notes(selection, "Their points are left out of the fit.")
     notes += [f"Not fitted: {listing(failures, 2)}."] * bool(failures)
-    return _answer(study, text, unknowns, apart, fits, notes + size_notes(study))
+    return _answer(selection, text, unknowns, apart, fits, notes + size_notes(selection))
 
 
-def _data(study: Study, names: set[str], *, per_trial: bool) -> _Data:
-    trials = study.trials
+def _data(selection: Selection, names: set[str], *, per_trial: bool) -> _Data:
+    trials = selection.trials
     inputs = {name: column(trials, name) for name in names}
     if per_trial:
-        study.require_unweighted("a fit to single trials")
-        y, point = study.values.values, trials.rows.point.astype(np.intp)
-        rounds = (trials.rows.trial - 1) // study.design.variance.block
+        selection.require_unweighted("a fit to single trials")
+        y, point = selection.values.values, trials.rows.point.astype(np.intp)
+        rounds = (trials.rows.trial - 1) // selection.design.variance.block
     else:
-        groups, rounds = study.observed.groups, study.observed.rounds
+        groups, rounds = selection.observed.groups, selection.observed.rounds
         y, point = groups.values, np.repeat(np.arange(len(groups)), groups.sizes)
         inputs = {name: values[trials.starts[point]] for name, values in inputs.items()}
-    kept = study.whole[point] & ~np.isnan(y)
+    kept = selection.whole[point] & ~np.isnan(y)
     for values in inputs.values():
         kept &= values == values
-    units = rounds + study.streams[point] * (rounds.max(initial=0) + 1)
+    units = rounds + selection.streams[point] * (rounds.max(initial=0) + 1)
     return _Data(y[kept], point[kept], units[kept], {n: v[kept] for n, v in inputs.items()})
 
 
 def _fit(
-    study: Study, term: Expression, unknowns: Sequence[str], data: _Data, rows: Indexes
+    selection: Selection, term: Expression, unknowns: Sequence[str], data: _Data, rows: Indexes
 ) -> Fit:
     inputs, y = {name: values[rows] for name, values in data.inputs.items()}, data.y[rows]
 
@@ -91,11 +91,11 @@ def _fit(
         values |= dict(zip(unknowns, coefficients, strict=True))
         return evaluate(term, values, len(y[chosen]), _WHERE)
 
-    return least_squares(model, len(unknowns), y, data.units[rows], study.alpha)
+    return least_squares(model, len(unknowns), y, data.units[rows], selection.alpha)
 
 
 def _answer(
-    study: Study,
+    selection: Selection,
     text: str,
     unknowns: Sequence[str],
     apart: Sequence[str],
@@ -117,13 +117,15 @@ def _answer(
         "r_squared": np.repeat([fit.r_squared for fit in each], len(unknowns)),
     }
     # Only a coefficient that multiplies counts and sizes is in the indicator's own unit.
-    unit = study.indicator.unit if all(fit.linear for fit in each) else ""
+    unit = selection.indicator.unit if all(fit.linear for fit in each) else ""
     half = np.where(half > 1e-9 * np.abs(value), half, 0)
     columns = (
         tables.words("coefficient", "coefficient"),
         tables.estimates("estimate", "estimate", unit),
-        Column(f"{study.confidence} CI", lambda row: interval(row["ci_low"], row["ci_high"], unit)),
-        tables.numbers("residual sd", "residual_sd", 2, study.indicator.unit),
+        Column(
+            f"{selection.confidence} CI", lambda row: interval(row["ci_low"], row["ci_high"], unit)
+        ),
+        tables.numbers("residual sd", "residual_sd", 2, selection.indicator.unit),
         tables.decimals("R^2", "r_squared", 1, "z.4f"),
     )
     shown = [
@@ -131,28 +133,28 @@ def _answer(
     ]
     shares = [max(fit.r_squared, 0) for fit in each if np.isfinite(fit.r_squared)]
     explained = " to ".join(dict.fromkeys(f"{f(shares):z.1%}" for f in (min, max) if shares))
-    sentence = f"{study.indicator.name} = {text} fits best with {listing(shown, 6)}"
-    if place := study.name(next(iter(fits)), apart):
+    sentence = f"{selection.indicator.name} = {text} fits best with {listing(shown, 6)}"
+    if place := selection.name(next(iter(fits)), apart):
         sentence += f" for {place}" + f", one of {len(fits):,} fits" * (len(fits) > 1)
     sentence += f"; it explains {explained} of the variance." if shares else "."
     points = np.repeat(list(fits), len(unknowns))
     return Answer(
         sentence,
-        f"Least squares; each {study.confidence} interval is the wider of the classical one and "
-        f"the jackknife's over {'rounds' if study.paired else 'trials'}",
-        tables.table_by_levels(study, points, apart, fields, columns),
-        _plots(study, apart, fits),
+        f"Least squares; each {selection.confidence} interval is the wider of the classical one "
+        f"and the jackknife's over {'rounds' if selection.paired else 'trials'}",
+        tables.table_by_levels(selection, points, apart, fields, columns),
+        _plots(selection, apart, fits),
         tuple(notes),
     )
 
 
 def _plots(
-    study: Study, apart: Sequence[str], fits: Mapping[int, tuple[Fit, Floats]]
+    selection: Selection, apart: Sequence[str], fits: Mapping[int, tuple[Fit, Floats]]
 ) -> tuple[Plot, ...]:
-    name, unit = study.indicator.name, study.indicator.unit
+    name, unit = selection.indicator.name, selection.indicator.unit
     residuals, observed, predictions = [], [], []
     for point, (fit, y) in list(fits.items())[:MAX_SERIES]:
-        rows, label = spread_over(len(y)), study.name(point, apart)
+        rows, label = spread_over(len(y)), selection.name(point, apart)
         predicted = (y - fit.residuals)[rows].tolist()
         residuals.append(Series(label, predicted, fit.residuals[rows].tolist(), style="points"))
         observed.append(Series(label, predicted, y[rows].tolist(), style="points"))

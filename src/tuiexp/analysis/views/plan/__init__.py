@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
-from tuiexp.analysis.compute.comparisons import Contest
-from tuiexp.analysis.compute.selection import study_of
+from tuiexp.analysis.compute.comparisons import Comparisons
+from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import ONE_TRIAL, listing, loss_notes, too_few
 from tuiexp.analysis.formatting.plots import point_plot, series_names
@@ -29,16 +29,16 @@ _USELESS = {
 def next_designs(trials: Trials, request: Request) -> list[Suggestion]:
     """Best first. There are none for imported trials, or for several runs together."""
     with np.errstate(all="ignore"):
-        return next_steps(pilot_of(study_of(trials, request)))
+        return next_steps(pilot_of(select_trials(trials, request)))
 
 
 def answer(trials: Trials, request: Request) -> Answer:
-    pilot = pilot_of(study_of(trials, request))
-    study, contest, found = pilot.study, pilot.contest, next_steps(pilot)
+    pilot = pilot_of(select_trials(trials, request))
+    selection, comparisons, found = pilot.selection, pilot.comparisons, next_steps(pilot)
     parts, shared = [], ""
-    if contest and (request.difference or not request.precision):
-        shared = ", shared among the comparisons" * (len(contest.a) > 1)
-        parts.append(_for_difference(pilot, contest))
+    if comparisons and (request.difference or not request.precision):
+        shared = ", shared among the comparisons" * (len(comparisons.a) > 1)
+        parts.append(_for_difference(pilot, comparisons))
     if request.precision or not parts:
         parts.append(_for_precision(pilot))
     sized, plots, claims = zip(*parts, strict=True)
@@ -47,7 +47,7 @@ def answer(trials: Trials, request: Request) -> Answer:
         claim = f"{found[0].finding or claim}; best next: {_lowered(found[0].title)}"
     return Answer(
         f"{claim}.",
-        f"Sizes for t tests and intervals at alpha {study.alpha:g}{shared}, from this run's "
+        f"Sizes for t tests and intervals at alpha {selection.alpha:g}{shared}, from this run's "
         "variance; time and disk are for the whole design, at this run's pace",
         sized[0],
         plots,
@@ -62,7 +62,7 @@ def _lowered(text: str) -> str:
 
 def _needs(pilot: Pilot, needed: Floats) -> tuple[dict[str, Floats], list[Column]]:
     """Time and disk are those of the whole design at that many trials."""
-    total = needed * len(pilot.study.trials.points)
+    total = needed * len(pilot.selection.trials.points)
     fields = {
         "trials_needed": needed,
         "seconds": total * (pilot.seconds or np.nan),
@@ -81,33 +81,33 @@ def _needs(pilot: Pilot, needed: Floats) -> tuple[dict[str, Floats], list[Column
 
 
 def _takes(pilot: Pilot, trials: float) -> str:
-    cost = pilot.cost(trials * len(pilot.study.trials.points))
+    cost = pilot.cost(trials * len(pilot.selection.trials.points))
     return f"{trials:,.0f} trials of each point" + f" ({cost})" * bool(cost)
 
 
-def _for_difference(pilot: Pilot, contest: Contest) -> tuple[Table, Plot, str]:
-    study, gaps, unit = pilot.study, contest.differences, pilot.study.indicator.unit
+def _for_difference(pilot: Pilot, comparisons: Comparisons) -> tuple[Table, Plot, str]:
+    selection, gaps, unit = pilot.selection, comparisons.differences, pilot.selection.indicator.unit
     needed = pilot.for_difference(pilot.sought)
     needs, columns = _needs(pilot, needed)
     fields = {
-        "a": study.levels(contest.factor, contest.a),
-        "b": study.levels(contest.factor, contest.b),
-        "verdict": np.where(contest.tied, "tie", pilot.verdicts.verdict),
+        "a": selection.levels(comparisons.factor, comparisons.a),
+        "b": selection.levels(comparisons.factor, comparisons.b),
+        "verdict": np.where(comparisons.tied, "tie", pilot.verdicts.verdict),
         "difference": pilot.sought,
-        "sd": np.sqrt(gaps.variance * study.design.variance.block),
+        "sd": np.sqrt(gaps.variance * selection.design.variance.block),
         **needs,
     }
-    several = len(set(zip(*contest.names, strict=True))) > 1
+    several = len(set(zip(*comparisons.names, strict=True))) > 1
     shown = [
         *[tables.words("a", "a"), tables.words("b", "b")] * several,
         tables.words("so far", "verdict", 4),
         tables.numbers("to detect", "difference", unit=unit),
         tables.numbers("sd", "sd", 3, unit),
     ]
-    others, asked = study.others(contest.factor), study.request.difference
-    table = tables.table_by_levels(study, contest.a, others, fields, (*shown, *columns))
+    others, asked = selection.others(comparisons.factor), selection.request.difference
+    table = tables.table_by_levels(selection, comparisons.a, others, fields, (*shown, *columns))
     title = f"Trials to detect each difference with {pilot.power:.0%} power"
-    plot = contest.plot(title, _TRIALS, needed[None, :], study.design.trials, "-")
+    plot = comparisons.plot(title, _TRIALS, needed[None, :], selection.design.trials, "-")
     power, count = f"with {pilot.power:.0%} power", int(pilot.undecided.sum())
     wanted = needed[np.isfinite(needed) & (pilot.undecided | bool(asked))]
     if not np.isfinite(needed).any():
@@ -127,35 +127,39 @@ def _for_difference(pilot: Pilot, contest: Contest) -> tuple[Table, Plot, str]:
 
 
 def _for_precision(pilot: Pilot) -> tuple[Table, Plot, str]:
-    study, needed, means = pilot.study, pilot.for_precision, pilot.study.means
+    selection, needed, means = pilot.selection, pilot.for_precision, pilot.selection.means
     needs, columns = _needs(pilot, needed)
     fields = {
-        "trials": means.count.astype(int) * study.design.variance.block,
+        "trials": means.count.astype(int) * selection.design.variance.block,
         "mean": means.mean,
-        "precision": means.half_width(study.alpha) / np.abs(means.mean),
+        "precision": means.half_width(selection.alpha) / np.abs(means.mean),
         **needs,
     }
     shown = (
         tables.numbers("trials", "trials", 3),
-        tables.numbers("mean", "mean", 4, study.indicator.unit),
+        tables.numbers("mean", "mean", 4, selection.indicator.unit),
         tables.decimals("within", "precision", form=",.2%"),
     )
-    points, along = np.arange(len(needed)), study.along(study.rivals()) or study.along()
-    aim = f"each mean of {study.indicator.name} to within {100 * pilot.precision:g}%"
-    names, rule = series_names(study, points, along), (float(study.design.trials),)
-    plot = point_plot(study, f"Trials to get {aim}", along, _TRIALS, points, names, [needed], rule)
+    points, along = np.arange(len(needed)), selection.along(selection.rivals()) or selection.along()
+    aim = f"each mean of {selection.indicator.name} to within {100 * pilot.precision:g}%"
+    names, rule = series_names(selection, points, along), (float(selection.design.trials),)
+    plot = point_plot(
+        selection, f"Trials to get {aim}", along, _TRIALS, points, names, [needed], rule
+    )
     claim = f"This pilot can't size an interval: {_why_not(pilot)}"
     if np.isfinite(needed).any():
         claim = f"Getting {aim} takes {_takes(pilot, np.nanmax(needed))}"
-    table = tables.table_by_levels(study, points, study.others(), fields, (*shown, *columns))
+    table = tables.table_by_levels(
+        selection, points, selection.others(), fields, (*shown, *columns)
+    )
     return table, plot, claim
 
 
 def _why_not(pilot: Pilot) -> str:
-    study = pilot.study
-    if study.means.df.max() < 1:
-        return too_few(study)
-    return study.losses() or "what it would be measured against is zero"
+    selection = pilot.selection
+    if selection.means.df.max() < 1:
+        return too_few(selection)
+    return selection.losses() or "what it would be measured against is zero"
 
 
 def _suggestions(found: Sequence[Suggestion]) -> Table:
@@ -174,8 +178,8 @@ def _suggestions(found: Sequence[Suggestion]) -> Table:
 
 
 def _notes(pilot: Pilot, found: Sequence[Suggestion]) -> list[str]:
-    study = pilot.study
-    notes = loss_notes(study, "Their points can't be sized.")
+    selection = pilot.selection
+    notes = loss_notes(selection, "Their points can't be sized.")
     if idle := pilot.idle_factors:
         notes.append(
             f"Too little depends on {listing(idle)} to keep {'it' if len(idle) == 1 else 'them'} "
@@ -185,9 +189,11 @@ def _notes(pilot: Pilot, found: Sequence[Suggestion]) -> list[str]:
         levels = [f"{n} = {label(v)}" for n, v, why in pilot.useless_levels if why == reason]
         if levels:
             notes.append(f"{reason.capitalize()} to part the rivals: {listing(levels)}, {meaning}.")
-    if study.means.df.max() < 1:
+    if selection.means.df.max() < 1:
         notes.append(ONE_TRIAL)
-    elif pilot.undecided.sum() > 1 and not (study.request.difference or study.request.precision):
+    elif pilot.undecided.sum() > 1 and not (
+        selection.request.difference or selection.request.precision
+    ):
         notes.append(
             "The observed size of an undecided difference is mostly noise. Give the least one that "
             "matters with --difference."

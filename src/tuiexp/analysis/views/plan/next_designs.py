@@ -12,7 +12,7 @@ import numpy as np
 from tuiexp.analysis.compute.crossings import Crossing, curves
 from tuiexp.analysis.formatting.notes import listing
 from tuiexp.analysis.formatting.plots import geometric
-from tuiexp.analysis.merge_runs import Joined
+from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.views.plan.pilot import Pilot
 from tuiexp.design.model import Design, Factor, PointPlan, StopRules, Value
 from tuiexp.design.points import design_points
@@ -50,14 +50,14 @@ class _Idea:
 
 def next_steps(pilot: Pilot) -> list[Suggestion]:
     """Each has a fresh seed and a fixed size, so that it can confirm what the pilot suggests."""
-    study = pilot.study
-    if isinstance(study.trials, Joined) or study.design.imported:
+    selection = pilot.selection
+    if isinstance(selection.trials, MergedTrials) or selection.design.imported:
         return []
-    base, request = _base(pilot), study.request
+    base, request = _base(pilot), selection.request
     steps = [_longer, _sharper, _narrower, _larger, _doubled, _leaner, _confirming]
     if request.precision or request.difference:
         steps.insert(0, steps.pop(steps.index(_larger)))
-    elif not pilot.contest:
+    elif not pilot.comparisons:
         steps.insert(2, steps.pop(steps.index(_doubled)))
     found = []
     for idea in (idea for step in steps for idea in step(pilot, base)):
@@ -72,11 +72,11 @@ def next_steps(pilot: Pilot) -> list[Suggestion]:
 
 
 def _base(pilot: Pilot) -> Design:
-    study = pilot.study
-    design = study.design
-    if study.request.where:
+    selection = pilot.selection
+    design = selection.design
+    if selection.request.where:
         factors = (_with_levels(factor, factor.levels) for factor in design.factors)
-        plan, points = PointPlan(), study.trials.points
+        plan, points = PointPlan(), selection.trials.points
         if len(points) < math.prod(len(factor.levels) for factor in design.factors):
             plan = PointPlan(tuple(dict(zip(design.factor_names, p, strict=True)) for p in points))
         design = replace(design, factors=tuple(factors), points=plan)
@@ -107,7 +107,7 @@ def _sized(design: Design, trials: float) -> Design:
 
 def _affordable(pilot: Pilot, points: int) -> float:
     """Trials per point, for a design that the user has not sized."""
-    trials = pilot.study.trials
+    trials = pilot.selection.trials
     rows = float(max(MAX_UNASKED_ROWS, 2 * len(trials.rows)))
     if pilot.seconds:
         rows = min(rows, max(PATIENCE, 20 * trials.state.seconds) / pilot.seconds)
@@ -115,27 +115,29 @@ def _affordable(pilot: Pilot, points: int) -> float:
 
 
 def _longer(pilot: Pilot, base: Design) -> Iterator[_Idea]:
-    study = pilot.study
-    if base.timeout and study.statuses[:, TIMEOUT].any():
+    selection = pilot.selection
+    if base.timeout and selection.statuses[:, TIMEOUT].any():
         timeout = min(4 * base.timeout, 1e9)
-        reason = f"{study.losses()}, and a timeout hides the value. This allows {timeout:g} s."
+        reason = f"{selection.losses()}, and a timeout hides the value. This allows {timeout:g} s."
         yield _Idea("Allow a longer timeout", reason, replace(base, timeout=timeout), 4.0)
 
 
 def _sharper(pilot: Pilot, base: Design) -> Iterator[_Idea]:
-    study, changes, reasons = pilot.study, [], []
-    if sharper := study.indicator.sharper:
+    selection, changes, reasons = pilot.selection, [], []
+    if sharper := selection.indicator.sharper:
         rest = (name for name in base.indicators if name != sharper)
         base = replace(base, indicators=(sharper, *rest))
         changes.append(f"measure {sharper}")
-        reasons.append(f"{sharper} has the same mean as {study.indicator.name}, with less noise.")
-    if pilot.contest and not base.paired:
+        reasons.append(
+            f"{sharper} has the same mean as {selection.indicator.name}, with less noise."
+        )
+    if pilot.comparisons and not base.paired:
         base = replace(base, paired=True)
         changes.append("pair the rivals")
         reasons.append("The same random input for each rival cancels much of the noise.")
     if changes:
-        trials = max(base.trials, min(1000, _affordable(pilot, len(study.trials.points)) / 3))
-        views = ("compare", "variance", "plan") if pilot.contest else ("summary", "variance")
+        trials = max(base.trials, min(1000, _affordable(pilot, len(selection.trials.points)) / 3))
+        views = ("compare", "variance", "plan") if pilot.comparisons else ("summary", "variance")
         base = replace(base, outputs=replace(base.outputs, views=views))
         title = " and ".join(changes)
         yield _Idea(title[0].upper() + title[1:], " ".join(reasons), _sized(base, trials))
@@ -143,17 +145,19 @@ def _sharper(pilot: Pilot, base: Design) -> Iterator[_Idea]:
 
 def _size_factor(pilot: Pilot, base: Design) -> Factor | None:
     try:
-        name = pilot.study.size(*([pilot.contest.factor] if pilot.contest else []))
+        name = pilot.selection.size(*([pilot.comparisons.factor] if pilot.comparisons else []))
     except InputError:
         return None
     return base.factor(name) if _free_levels(base) else None
 
 
 def _narrower(pilot: Pilot, base: Design) -> Iterator[_Idea]:
-    contest, factor = pilot.contest, _size_factor(pilot, base)
-    if not (contest and factor):
+    comparisons, factor = pilot.comparisons, _size_factor(pilot, base)
+    if not (comparisons and factor):
         return
-    found = [c for curve in curves(contest, pilot.verdicts, factor.name) for c in curve.crossings]
+    found = [
+        c for curve in curves(comparisons, pilot.verdicts, factor.name) for c in curve.crossings
+    ]
     whole = all(isinstance(level, int) for level in factor.levels)
     found = [crossing for crossing in found if not whole or crossing.high - crossing.low > 1]
     if not (found := found[:_MAX_CROSSINGS]):
@@ -162,8 +166,8 @@ def _narrower(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     for parts in (10, 7, 5, 4):
         ranges = [_steps(factor, crossing, parts, whole=whole) for crossing in found]
         levels = sorted({level for each, _ in ranges for level in each})
-        points = len(pilot.study.trials.points) // len(factor.levels) * len(levels)
-        gaps, needed = contest.differences.mean, float(base.trials)
+        points = len(pilot.selection.trials.points) // len(factor.levels) * len(levels)
+        gaps, needed = comparisons.differences.mean, float(base.trials)
         for crossing, (_, step) in zip(found, ranges, strict=True):
             ends = [crossing.before, crossing.after]
             change = np.ptp(gaps[ends]) * step / (crossing.high - crossing.low)
@@ -191,9 +195,9 @@ def _narrower(pilot: Pilot, base: Design) -> Iterator[_Idea]:
 
 
 def _is_blunt(pilot: Pilot, name: str) -> bool:
-    study = pilot.study
-    sharper = study.trials.indicators[name].sharper
-    return sharper == study.indicator.name and name not in study.design.variance.controls
+    selection = pilot.selection
+    sharper = selection.trials.indicators[name].sharper
+    return sharper == selection.indicator.name and name not in selection.design.variance.controls
 
 
 def _steps(
@@ -216,9 +220,9 @@ def _steps(
 
 
 def _larger(pilot: Pilot, base: Design) -> Iterator[_Idea]:
-    study, request = pilot.study, pilot.study.request
+    selection, request = pilot.selection, pilot.selection.request
     asked = bool(request.precision or request.difference)
-    if request.difference or (pilot.contest and not request.precision):
+    if request.difference or (pilot.comparisons and not request.precision):
         needs = pilot.for_difference(pilot.sought)
         needs = needs if asked else needs[pilot.undecided]
         size = f"a difference of {request.difference}" if asked else "the undecided differences"
@@ -226,11 +230,11 @@ def _larger(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     else:
         needs, aim = pilot.for_precision, f"get each mean to within {100 * pilot.precision:g}%"
     needs = needs[np.isfinite(needs)]
-    if study.means.df.max() < 1 and study.whole.any():
+    if selection.means.df.max() < 1 and selection.whole.any():
         reason = "One trial says nothing of the noise. These make a pilot."
         yield _Idea("Run 25 trials", reason, _sized(base, 25 * base.variance.block))
     elif len(needs) and (asked or needs.max() > base.trials):
-        most = math.inf if asked else _affordable(pilot, len(study.trials.points))
+        most = math.inf if asked else _affordable(pilot, len(selection.trials.points))
         within = needs[needs <= most]
         trials = max(within.max() if len(within) else most, 0 if asked else 2 * base.trials)
         reason = f"This is enough to {aim}"
@@ -241,11 +245,11 @@ def _larger(pilot: Pilot, base: Design) -> Iterator[_Idea]:
 
 
 def _doubled(pilot: Pilot, base: Design) -> Iterator[_Idea]:
-    if not (factor := _size_factor(pilot, base)) or not pilot.study.whole.all():
+    if not (factor := _size_factor(pilot, base)) or not pilot.selection.whole.all():
         return
     levels = sorted(v for v in factor.levels if not isinstance(v, str))
     doubling = geometric(levels) or all(b == 2 * a for a, b in pairwise(levels))
-    if isinstance(top := levels[-1], int) and 0 < top < 2**60 and (doubling or pilot.contest):
+    if isinstance(top := levels[-1], int) and 0 < top < 2**60 and (doubling or pilot.comparisons):
         design = _changed(base, _with_levels(factor, [*levels, 2 * top, 4 * top]))
         reason = "Larger sizes tell growth models apart, and show a crossover that comes later."
         yield _Idea(f"Double {factor.name} twice more, to {4 * top:,}", reason, design, 0.0)

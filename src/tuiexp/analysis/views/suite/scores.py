@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from tuiexp.analysis.compute.comparisons import rival_factor
 from tuiexp.analysis.compute.penalty import penalised_totals
-from tuiexp.analysis.compute.selection import Study
+from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.views import KIND
 from tuiexp.design.model import Value
 from tuiexp.design.status import OK
-from tuiexp.errors import pick, refusal
+from tuiexp.errors import input_error, require_name
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Indexes
 
@@ -28,8 +28,8 @@ _SCALES: Mapping[str, tuple[Callable[[Floats], Any], Callable[[Floats], Any], in
 
 
 @dataclass(frozen=True)
-class League:
-    study: Study
+class SuiteScores:
+    selection: Selection
     factor: str
     rivals: list[Value]
     points: Indexes
@@ -45,7 +45,7 @@ class League:
 
     @cached_property
     def whole(self) -> NDArray[np.bool_]:
-        return np.array(self.study.whole & (self.study.means.count > 0))[self.points]
+        return np.array(self.selection.whole & (self.selection.means.count > 0))[self.points]
 
     @cached_property
     def common(self) -> Indexes:
@@ -53,15 +53,15 @@ class League:
         return self.points[:, self.whole.all(axis=0)]
 
     @cached_property
-    def _scaled(self) -> Study:
+    def _scaled(self) -> Selection:
         """The study on the scale that is averaged."""
-        study, (forth, _, power) = self.study, _SCALES[self.mean_name]
+        selection, (forth, _, power) = self.selection, _SCALES[self.mean_name]
         if not power:
-            return study
-        rows, values = study.trials.rows, study.values.values
+            return selection
+        rows, values = selection.trials.rows, selection.values.values
         scaled = np.where(values <= 0, np.inf, forth(values))
-        rows = replace(rows, columns={**rows.columns, study.indicator.name: scaled})
-        return replace(study, trials=replace(study.trials, rows=rows))
+        rows = replace(rows, columns={**rows.columns, selection.indicator.name: scaled})
+        return replace(selection, trials=replace(selection.trials, rows=rows))
 
     @cached_property
     def values(self) -> Floats:
@@ -92,13 +92,15 @@ class League:
     @cached_property
     def unfinished(self) -> Floats:
         """Each rival's share of trials that did not finish, with benchmarks weighted alike."""
-        done = self.study.statuses[:, OK] / self.study.values.sizes
+        done = self.selection.statuses[:, OK] / self.selection.values.sizes
         return np.array(1 - done[self.points].mean(axis=1))
 
     @cached_property
     def penalised(self) -> Floats:
         """The PAR-k of each rival on each benchmark."""
-        return np.array((penalised_totals(self.study) / self.study.values.sizes)[self.points])
+        return np.array(
+            (penalised_totals(self.selection) / self.selection.values.sizes)[self.points]
+        )
 
     @property
     def by_penalty(self) -> bool:
@@ -121,26 +123,29 @@ class League:
         return np.lexsort((-self.score if self.higher_wins else self.score, self.unfinished))
 
 
-def league_of(study: Study) -> League:
-    factor, request = rival_factor(study), study.request
-    sizes, level = study.values.sizes, study.levels(factor)
-    rivals = list(study.design.factor(factor).levels)
+def suite_scores(selection: Selection) -> SuiteScores:
+    factor, request = rival_factor(selection), selection.request
+    sizes, level = selection.values.sizes, selection.levels(factor)
+    rivals = list(selection.design.factor(factor).levels)
     place = {rival: index for index, rival in enumerate(rivals)}
-    cells = study.cells(study.others(factor))
+    cells = selection.cells(selection.others(factor))
     full = [cell for cell in cells if len(cell) == len(rivals) and sizes[cell].all()]
     if not full:
         what = f"there is no benchmark that every level of {factor} was run on"
-        raise refusal("--factor", what, "Run the rivals at the same levels of the other factors.")
+        raise input_error(
+            "--factor", what, "Run the rivals at the same levels of the other factors."
+        )
     points = np.array([sorted(cell, key=lambda p: place[level[p]]) for cell in full]).T
-    kind = pick(request.kind, KIND.choices, "--kind", "kind") if request.kind else None
-    better = study.indicator.better
+    kind = require_name(request.kind, KIND.choices, "--kind", "kind") if request.kind else None
+    better = selection.indicator.better
     if kind in ("time", "rate") and not request.better:
         better = "higher" if kind == "rate" else "lower"
-    found = (points, len(cells) - len(full), kind or study.indicator.kind, better == "higher")
-    if not study.whole.all():
-        study.require_unweighted("a ranking by unfinished trials")
-    league = League(study, factor, rivals, *found)
-    if league.common.size and np.isnan(league.score).any():
-        what = f"the {league.mean_name} mean needs every value of {study.indicator.name} above zero"
-        raise refusal("--kind", what, "Leave those benchmarks out with --where, or use time.")
-    return league
+    found = (points, len(cells) - len(full), kind or selection.indicator.kind, better == "higher")
+    if not selection.whole.all():
+        selection.require_unweighted("a ranking by unfinished trials")
+    scores = SuiteScores(selection, factor, rivals, *found)
+    if scores.common.size and np.isnan(scores.score).any():
+        name = selection.indicator.name
+        what = f"the {scores.mean_name} mean needs every value of {name} above zero"
+        raise input_error("--kind", what, "Leave those benchmarks out with --where, or use time.")
+    return scores

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Series, Table
-from tuiexp.analysis.compute.selection import Study, study_of
+from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import listing, loss_notes
 from tuiexp.analysis.formatting.plots import point_plot, series_names
 from tuiexp.analysis.formatting.values import versus
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.variance.gains import PAIRING, Gain, gains, plain_variance
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, number
 
@@ -22,36 +22,40 @@ _ROUNDING = 1e-20
 
 
 def answer(trials: Trials, request: Request) -> Answer:
-    study = study_of(trials, request)
-    study.require_values()
-    found = gains(study)
-    in_use, found = bool(found), found or [plain_variance(study)]
+    selection = select_trials(trials, request)
+    selection.require_values()
+    found = gains(selection)
+    in_use, found = bool(found), found or [plain_variance(selection)]
     if not any((gain.without > 0).any() for gain in found):
-        if study.means.df.max() < 1:
-            raise refusal("", "one trial has no variance", "Run 25 or more trials of each point.")
-        what = f"{study.indicator.name} never varies, so there is no variance to reduce"
-        raise refusal("", what, "One trial of each point is enough.")
-    parts = [_fields(study, gain) for gain in found]
+        if selection.means.df.max() < 1:
+            raise input_error(
+                "", "one trial has no variance", "Run 25 or more trials of each point."
+            )
+        what = f"{selection.indicator.name} never varies, so there is no variance to reduce"
+        raise input_error("", what, "One trial of each point is enough.")
+    parts = [_fields(selection, gain) for gain in found]
     return Answer(
-        _sentence(study, found, parts) if in_use else _unreduced(study),
+        _sentence(selection, found, parts) if in_use else _unreduced(selection),
         "Variance per trial of each mean, or for pairing of each difference; what it would be "
         "without a technique is estimated from the same trials; savings are in trials per point",
-        _table(study, found, parts),
-        (_plot(study, found, parts, in_use=in_use),),
-        tuple(_notes(study, found, parts, in_use=in_use)),
+        _table(selection, found, parts),
+        (_plot(selection, found, parts, in_use=in_use),),
+        tuple(_notes(selection, found, parts, in_use=in_use)),
     )
 
 
-def _fields(study: Study, gain: Gain) -> dict[str, Any]:
+def _fields(selection: Selection, gain: Gain) -> dict[str, Any]:
     from scipy.special import ndtri
 
     count = len(gain.points)
     ratio = gain.without / np.where(gain.kept <= _ROUNDING * gain.without, 0, gain.kept)
-    clear = np.abs(np.log(ratio)) > -ndtri(study.alpha / count / 2) * gain.error
-    what = [study.name(point) for point in gain.points]
-    if contest := gain.contest:
-        others = study.others(contest.factor)
-        sides = zip(*contest.names, (study.name(p, others) for p in gain.points), strict=True)
+    clear = np.abs(np.log(ratio)) > -ndtri(selection.alpha / count / 2) * gain.error
+    what = [selection.name(point) for point in gain.points]
+    if comparisons := gain.comparisons:
+        others = selection.others(comparisons.factor)
+        sides = zip(
+            *comparisons.names, (selection.name(p, others) for p in gain.points), strict=True
+        )
         what = [versus(a, b) + f", {cell}" * bool(cell) for a, b, cell in sides]
     return {
         "technique": np.full(count, gain.technique, object),
@@ -75,7 +79,9 @@ def _fold(gain: float) -> str:
     return f"{gain:,.0f}" if gain >= 20 else f"{gain:.{1 + (gain < 2)}f}"
 
 
-def _table(study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]]) -> Table:
+def _table(
+    selection: Selection, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]]
+) -> Table:
     fields = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     titles = {(gain.technique, gain.indicator): _title(gain, found) for gain in found}
 
@@ -87,8 +93,13 @@ def _table(study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any
     def place(row: Row) -> str:
         return str(row["estimate_of"]).removeprefix(only)
 
-    pairs = {pair for one in found if one.contest for pair in zip(*one.contest.names, strict=True)}
-    only, varied = f"{versus(*min(pairs))}, " if len(pairs) == 1 else "", bool(study.varied)
+    pairs = {
+        pair
+        for one in found
+        if one.comparisons
+        for pair in zip(*one.comparisons.names, strict=True)
+    }
+    only, varied = f"{versus(*min(pairs))}, " if len(pairs) == 1 else "", bool(selection.varied)
     columns = (
         Column("technique", lambda r: titles[r["technique"], r["indicator"]], numeric=False),
         *[Column("estimate of", lambda row: row["estimate_of"], False, brief=place)] * varied,
@@ -98,12 +109,12 @@ def _table(study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any
         tables.numbers("saves", "trials_saved"),
     )
     points = np.concatenate([one.points for one in found])
-    levels = tables.table_by_levels(study, points, study.others(), fields, ())
+    levels = tables.table_by_levels(selection, points, selection.others(), fields, ())
     return Table(levels.fields, levels.rows, columns)
 
 
 def _plot(
-    study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]], *, in_use: bool
+    selection: Selection, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]], *, in_use: bool
 ) -> Plot:
     key = "gain" if in_use else "variance_with"
     values = np.concatenate(
@@ -111,38 +122,45 @@ def _plot(
     )
     title = "Variance without, over variance with" if in_use else "Variance per trial"
     axis = Axis("gain" if in_use else "variance", log=True)
-    along = study.along(study.rivals())
+    along = selection.along(selection.rivals())
     if along is None and in_use:
         names = tuple(_title(gain, found) for gain in found)
         places = np.repeat(np.arange(len(found)), [len(gain.points) for gain in found])[:1000]
         dots = Series("", places.tolist(), values[:1000].tolist(), style="points")
         return Plot(title, Axis("technique", categories=names), axis, (dots,), y_rules=(1.0,))
-    along, labels = along or study.along(), []
+    along, labels = along or selection.along(), []
     for gain in found:
         cells = series_names(
-            study, gain.points, along, gain.contest.factor if gain.contest else None
+            selection, gain.points, along, gain.comparisons.factor if gain.comparisons else None
         )
-        if gain.contest and len(set(pairs := list(zip(*gain.contest.names, strict=True)))) > 1:
+        if (
+            gain.comparisons
+            and len(set(pairs := list(zip(*gain.comparisons.names, strict=True)))) > 1
+        ):
             cells = [
                 f"{versus(a, b)} {cell}".strip() for (a, b), cell in zip(pairs, cells, strict=True)
             ]
         own = _title(gain, found) * in_use
         labels += [", ".join(filter(None, (own, cell))) for cell in cells]
     points = np.concatenate([gain.points for gain in found])
-    return point_plot(study, title, along, axis, points, labels, [values], (1.0,) * in_use)
+    return point_plot(selection, title, along, axis, points, labels, [values], (1.0,) * in_use)
 
 
-def _sentence(study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]]) -> str:
+def _sentence(
+    selection: Selection, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]]
+) -> str:
     """At the last design point that varies, which is usually the largest size."""
-    shared = study.others(study.rivals()) if any(gain.contest for gain in found) else None
+    shared = (
+        selection.others(selection.rivals()) if any(gain.comparisons for gain in found) else None
+    )
     phrases, places = list[str](), set()
     for gain, part in zip(found, parts, strict=True):
         if gain.detail or not len(known := np.flatnonzero(~np.isnan(part["gain"]))):
             continue
-        places.add(study.name(gain.points[known[-1]], shared))
+        places.add(selection.name(gain.points[known[-1]], shared))
         subject = f"the variance of {gain.indicator}"
-        if gain.contest:
-            pairs = list(zip(*gain.contest.names, strict=True))
+        if gain.comparisons:
+            pairs = list(zip(*gain.comparisons.names, strict=True))
             gap = versus(*pairs[known[-1]]) if len(set(pairs)) > 1 else "the difference"
             subject = f"the variance of {gap} in {gain.indicator}"
         change = _change(part["gain"][known[-1]], part["verdict"][known[-1]])
@@ -161,17 +179,19 @@ def _change(ratio: float, verdict: str) -> str:
     return f"falls {_fold(ratio)}-fold" if np.isfinite(ratio) else "falls to zero"
 
 
-def _unreduced(study: Study) -> str:
-    variance = study.means.variance
+def _unreduced(selection: Selection) -> str:
+    variance = selection.means.variance
     ends = dict.fromkeys(number(end(variance)) for end in (np.nanmin, np.nanmax))
-    text = f"the variance of {study.indicator.name} is {' to '.join(ends)} per trial"
+    text = f"the variance of {selection.indicator.name} is {' to '.join(ends)} per trial"
     return f"No variance reduction is in use: {text}."
 
 
 def _notes(
-    study: Study, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]], *, in_use: bool
+    selection: Selection, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]], *, in_use: bool
 ) -> list[str]:
-    notes = loss_notes(study, "Variances rest on the other trials, and on timeouts at their limit.")
+    notes = loss_notes(
+        selection, "Variances rest on the other trials, and on timeouts at their limit."
+    )
     for gain, part in zip(found, parts, strict=True):
         if len(hurt := np.flatnonzero(part["verdict"] == HURTS)):
             worst = part["estimate_of"][hurt[part["gain"][hurt].argmin()]]
@@ -184,9 +204,9 @@ def _notes(
             "A reduced variance is the estimator's. It is not the program's natural variance: do "
             "not quote it as how much single runs vary."
         )
-    ideas = ["pairing (paired = true)"] * (not study.paired and study.rivals() is not None)
-    if (sharper := study.indicator.sharper) and sharper not in study.trials.indicators:
+    ideas = ["pairing (paired = true)"] * (not selection.paired and selection.rivals() is not None)
+    if (sharper := selection.indicator.sharper) and sharper not in selection.trials.indicators:
         ideas.append(f"{sharper}, which has the same mean")
-    if study.design.noise and not study.design.variance.in_use:
+    if selection.design.noise and not selection.design.variance.in_use:
         ideas.append("a [variance] technique on the noise parameters")
     return notes + [f"To lower the variance, try {listing(ideas)}."] * bool(ideas)

@@ -8,7 +8,7 @@ from typing import Any
 from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
 from tuiexp.design.model import Design
 from tuiexp.errors import InputError, Problem
-from tuiexp.programs.builtin.coloring.dimacs import MAX_VERTICES, survey
+from tuiexp.programs.builtin.coloring.dimacs import MAX_VERTICES, graph_size
 from tuiexp.programs.builtin.declaration import BuiltIn
 from tuiexp.programs.interface import Parameter
 
@@ -127,7 +127,7 @@ class Coloring(BuiltIn):
             whole = (size := path.stat().st_size) <= budget
             budget -= size if whole else 0
             try:
-                survey(path, whole=whole)
+                graph_size(path, whole=whole)
             except InputError as error:
                 problems += error.problems
         return problems
@@ -147,7 +147,7 @@ def _size(settings: Mapping[str, Any]) -> tuple[int, float]:
     """The vertices, and roughly the edges."""
     graph, n = settings["graph"], settings["n"]
     if graph not in GENERATORS:
-        return survey(Path(graph), whole=False) if Path(graph).is_file() else (1, 0)
+        return graph_size(Path(graph), whole=False) if Path(graph).is_file() else (1, 0)
     chances = {"geometric": min(math.pi * settings["radius"] ** 2, 1), "crown": 0.5}
     clique = min(settings["k"], n) ** 2 / 2 if graph == "planted" else 0
     return n, chances.get(graph, settings["p"]) * n * n / 2 + clique

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tuiexp.design.toml_fields import shown
-from tuiexp.errors import refusal
+from tuiexp.errors import input_error
 
 MAX_VERTICES = 10**7
 _HEADER = "A header is 'p edge VERTICES EDGES', above the first edge."
@@ -37,10 +37,12 @@ def read_dimacs(path: Path, *, whole: bool = True) -> tuple[int, "array[int]"]:
             n = _header(path, lines)
             return n, _edges(path, lines if whole else (), n)
     except OSError as error:
-        raise refusal(str(path), f"can't be read: {error.strerror}", "Check the file.") from None
+        raise input_error(
+            str(path), f"can't be read: {error.strerror}", "Check the file."
+        ) from None
 
 
-def survey(path: Path, *, whole: bool) -> tuple[int, float]:
+def graph_size(path: Path, *, whole: bool) -> tuple[int, float]:
     """The vertices and roughly the edges, remembered: the form checks a design at every key."""
     status = path.stat()
     return _survey(path, whole, status.st_size, status.st_mtime_ns)
@@ -65,17 +67,17 @@ def _header(path: Path, lines: Lines) -> int:
     number, words = next(lines, (0, []))
     where = f"{path}, line {number}"
     if not words:
-        raise refusal(str(path), "there is no header", _HEADER)
+        raise input_error(str(path), "there is no header", _HEADER)
     if words[0] == "e":
-        raise refusal(where, "there is no header before this edge", _HEADER)
+        raise input_error(where, "there is no header before this edge", _HEADER)
     if words[0] != "p":
         remedy = f"{_HEADER} The file must be unpacked, and text must be UTF-8."
-        raise refusal(where, f"{_quoted(words)} is no header, comment or edge", remedy)
+        raise input_error(where, f"{_quoted(words)} is no header, comment or edge", remedy)
     if len(words) < 3 or words[1] not in ("edge", "edges", "col") or not words[2].isdecimal():
-        raise refusal(where, f"{_quoted(words)} is not a graph's header", _HEADER)
+        raise input_error(where, f"{_quoted(words)} is not a graph's header", _HEADER)
     if len(words[2]) > 20 or not 1 <= int(words[2]) <= MAX_VERTICES:
         remedy = f"A graph has from 1 to {MAX_VERTICES:,}."
-        raise refusal(where, f"the header gives {words[2][:30]} vertices", remedy)
+        raise input_error(where, f"the header gives {words[2][:30]} vertices", remedy)
     return int(words[2])
 
 
@@ -90,11 +92,11 @@ def _edges(path: Path, lines: Iterable[tuple[int, list[str]]], n: int) -> "array
             kind = ""
         if kind != "e":
             what = "this is a second header" if words[0] == "p" else f"{_quoted(words)} is no edge"
-            raise refusal(f"{path}, line {number}", what, "An edge is 'e VERTEX VERTEX'.")
+            raise input_error(f"{path}, line {number}", what, "An edge is 'e VERTEX VERTEX'.")
         if not (0 < u <= n and 0 < v <= n):
             what = f"vertex {v if 0 < u <= n else u} is out of range"
             remedy = f"The header gives vertices 1 to {n}: mend it, or this edge."
-            raise refusal(f"{path}, line {number}", what, remedy)
+            raise input_error(f"{path}, line {number}", what, remedy)
         ends.append(u - 1)
         ends.append(v - 1)
     return ends
@@ -106,14 +108,14 @@ def _binary(path: Path, file: BinaryIO, preamble: int, whole: bool) -> tuple[int
     again = "Fetch or copy it again, as a binary file."
     if start > size:
         what = f"the file ends within its preamble, which line 1 says has {preamble:,} bytes"
-        raise refusal(f"{path}, byte {size:,}", what, again)
+        raise input_error(f"{path}, byte {size:,}", what, again)
     n = _header(path, _lines(io.BytesIO(file.read(preamble)), 2))
     groups, rest = divmod(n, 8)
     needed = start + (4 * groups + rest) * (groups + 1)
     if size != needed:
         fault = "is truncated" if size < needed else "goes on past its last vertex"
         what = f"the file {fault}: {n:,} vertices need {needed:,} bytes, and it has {size:,}"
-        raise refusal(f"{path}, byte {min(size, needed):,}", what, again)
+        raise input_error(f"{path}, byte {min(size, needed):,}", what, again)
     ends = array("I")
     for v in range(n if whole else 0):
         row = file.read(v // 8 + 1)

@@ -21,7 +21,7 @@ Forbidden = NDArray[np.uint8]
 """For each vertex, a bit for each colour that a neighbour has."""
 
 
-class Found(NamedTuple):
+class BestColoring(NamedTuple):
     colors: int
     checks: int
     steps: int
@@ -46,7 +46,7 @@ def best_of_orders(
     stream: Stream,
     scratch: Scratch,
     best: Colours,
-) -> tuple[Found, Times]:
+) -> tuple[BestColoring, Times]:
     """Greedy on `order` as it is if there are no iterations; otherwise Random."""
     start, (iterations, patience, gain) = now(), limits
     most = len(scratch.reached)
@@ -67,7 +67,7 @@ def best_of_orders(
         # The last `gain` colours were saved from this iteration on, or the first was that good.
         if patience and step - scratch.reached[min(fewest + gain, most) - 1] >= patience:
             break
-    return Found(fewest, checks, step, scratch.reached[fewest]), since(start)
+    return BestColoring(fewest, checks, step, scratch.reached[fewest]), since(start)
 
 
 @routine
@@ -114,7 +114,9 @@ def _first_allowed(forbidden: Forbidden, vertex: int) -> int:
 
 
 @kernel
-def dsatur(graph: Graph, forbidden: Forbidden, heap: Heap, colour: Colours) -> tuple[Found, Times]:
+def dsatur(
+    graph: Graph, forbidden: Forbidden, heap: Heap, colour: Colours
+) -> tuple[BestColoring, Times]:
     """Brelaz's rule, with ties going to the vertex of highest degree. `colour` starts at 0."""
     start, n = now(), len(colour)
     forbidden[:] = 0
@@ -130,4 +132,4 @@ def dsatur(graph: Graph, forbidden: Forbidden, heap: Heap, colour: Colours) -> t
                 forbidden[u, chosen >> 3] |= bit
                 offer(heap, u, heap.priority[u] - n)
         used, checks = max(used, chosen), checks + degree(graph, vertex) + chosen
-    return Found(used, checks, 1, 1), since(start)
+    return BestColoring(used, checks, 1, 1), since(start)

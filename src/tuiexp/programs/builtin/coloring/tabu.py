@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.programs.builtin.coloring.greedy import Colours, Found
+from tuiexp.programs.builtin.coloring.greedy import BestColoring, Colours
 from tuiexp.programs.builtin.shared.adjacency import Graph, Vertices, degree, neighbours
 from tuiexp.programs.builtin.shared.compiling import kernel, routine
 from tuiexp.programs.builtin.shared.splitmix import Stream, below
@@ -42,7 +42,7 @@ def search_from(colour: Colours, colours: int) -> Search:
 @kernel
 def improve(
     graph: Graph, search: Search, moves: int, stream: Stream, best: Colours
-) -> tuple[Found, Times]:
+) -> tuple[BestColoring, Times]:
     """`best` starts as DSATUR's colouring, which has two colours whenever two will do."""
     start, colour, around = now(), search.colour, search.around
     fewest, checks, step, best_step = around.shape[1] - 1, graph.starts[-1], 0, 0
@@ -69,7 +69,7 @@ def improve(
             fewest, best_step = allowed, step
             for v in range(len(colour)):
                 best[v] = colour[v]
-    return Found(fewest, checks, step, best_step), since(start)
+    return BestColoring(fewest, checks, step, best_step), since(start)
 
 
 @routine

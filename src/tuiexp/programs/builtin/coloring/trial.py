@@ -9,8 +9,8 @@ import numpy as np
 from tuiexp.programs.builtin.coloring import IMPLEMENTATIONS
 from tuiexp.programs.builtin.coloring.greedy import (
     FORBID,
+    BestColoring,
     Colours,
-    Found,
     Scratch,
     best_of_orders,
     dsatur,
@@ -39,7 +39,7 @@ def trial(settings: Mapping[str, Any], rng: np.random.Generator) -> dict[str, fl
 
 def _first_fit(
     graph: Graph, settings: Mapping[str, Any], stream: Stream, colour: Colours
-) -> tuple[Found, Times]:
+) -> tuple[BestColoring, Times]:
     n, room = len(colour), _most_colours(graph) + 1
     implementation = IMPLEMENTATIONS.index(settings["implementation"])
     iterations = settings["iterations"] if settings["algorithm"] == "random" else 0
@@ -58,7 +58,7 @@ def _first_fit(
 
 def _saturation(
     graph: Graph, settings: Mapping[str, Any], stream: Stream, colour: Colours
-) -> tuple[Found, Times]:
+) -> tuple[BestColoring, Times]:
     forbidden = np.ones((len(colour), _most_colours(graph) // 8 + 1), np.uint8)
     first, times = dsatur(graph, forbidden, empty_heap(len(colour)), colour)
     if settings["algorithm"] == "dsatur":

@@ -13,7 +13,7 @@ from tuiexp.programs.builtin.stream import KERNELS
 from tuiexp.programs.interface import Parameter, Session
 
 
-class Part(NamedTuple):
+class Benchmark(NamedTuple):
     """A benchmark, whose first indicator is its rate."""
 
     program: BuiltIn
@@ -27,12 +27,14 @@ class Part(NamedTuple):
 
 
 PARTS = {
-    **{f"stream_{k}": Part(built_in("stream"), f"memory bandwidth of {k}", k) for k in KERNELS},
-    "dgemm": Part(built_in("dgemm"), "matrix multiplication"),
-    "linpack": Part(built_in("linpack"), "solving a dense system"),
-    "ptrans": Part(built_in("ptrans"), "transposing a matrix"),
-    "bfs": Part(built_in("graph500"), "breadth-first search", "bfs"),
-    "sssp": Part(built_in("graph500"), "shortest paths", "sssp"),
+    **{
+        f"stream_{k}": Benchmark(built_in("stream"), f"memory bandwidth of {k}", k) for k in KERNELS
+    },
+    "dgemm": Benchmark(built_in("dgemm"), "matrix multiplication"),
+    "linpack": Benchmark(built_in("linpack"), "solving a dense system"),
+    "ptrans": Benchmark(built_in("ptrans"), "transposing a matrix"),
+    "bfs": Benchmark(built_in("graph500"), "breadth-first search", "bfs"),
+    "sssp": Benchmark(built_in("graph500"), "shortest paths", "sssp"),
 }
 
 
@@ -79,10 +81,10 @@ class Machine(BuiltIn):
 
     def open(self, design: Design) -> Session:
         from tuiexp.programs.builtin.machine.trial import trial
-        from tuiexp.programs.per_trial import PerTrial
+        from tuiexp.programs.per_trial import PerTrialSession
 
         wanted = [name for name in PARTS if name in (*design.indicators, design.agree)]
-        return PerTrial(design, partial(trial, wanted or list(PARTS)))
+        return PerTrialSession(design, partial(trial, wanted or list(PARTS)))
 
 
 PROGRAM = Machine()
