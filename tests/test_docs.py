@@ -49,4 +49,4 @@ def test_the_examples_of_each_kind_run(name):
     done = tuiexp("run", name, "--set", "trials=3", "--out", "run")
     assert done.returncode == 0, done.stderr
     assert {row["status"] for row in csv_rows("run/trials.csv")} == {"ok"}
-    assert tomllib.loads(Path("run/design.toml").read_text())["format"] == 1
+    assert tomllib.loads(Path("run/design.toml").read_text())["format"] == 2

@@ -1,35 +1,51 @@
-"""Bad input, described so that it can be mended: where, what, and how."""
+"""Errors in what a user gave: where the problem is, what it is, and how to fix it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from tuiexp.options import Spelling, as_keyword, mentioned_options, spell_options
+
 
 @dataclass(frozen=True)
 class Problem:
+    """One thing that is wrong with a design, an option or a file."""
+
     where: str
-    """A design's field (`factors.m`), an option (`--along`), or a file and line."""
+    """A design's field (`factors.m`), an option (`option("along")`), or a file and line."""
     what: str
     remedy: str = ""
 
     def __str__(self) -> str:
-        place = f"{self.where}: " if self.where else ""
-        return f"{place}{self.advice}"
+        return self.message(as_keyword)
 
-    @property
-    def advice(self) -> str:
-        """What is wrong and how to mend it, for showing beside the field."""
-        return f"{self.what.rstrip('.')}. {self.remedy}".strip()
+    def message(self, spelling: Spelling) -> str:
+        """The place, then the advice, with options spelled as a front end does."""
+        place = f"{self.where}: " if self.where else ""
+        return spell_options(place, spelling) + self.advice(spelling)
+
+    def advice(self, spelling: Spelling) -> str:
+        """What is wrong and how to fix it, for showing beside the field."""
+        return spell_options(f"{self.what.rstrip('.')}. {self.remedy}".strip(), spelling)
 
 
 class InputError(Exception):
-    """The user can mend this. Commands print the problems and exit with status 2."""
+    """Bad input, which the user can fix. Commands print the problems and exit with status 2."""
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
         self.problems = problems
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.problems))
+        return self.message(as_keyword)
+
+    def message(self, spelling: Spelling) -> str:
+        """A line for each problem, with options spelled as a front end does."""
+        return "\n".join(problem.message(spelling) for problem in self.problems)
+
+    @property
+    def options(self) -> set[str]:
+        """The options that are at fault, or that would fix a problem."""
+        return mentioned_options("".join(p.where + p.what + p.remedy for p in self.problems))
 
 
 class RunError(Exception):
@@ -68,7 +84,7 @@ def suggest(word: str, names: Iterable[str]) -> str:
 
 
 def require_name(word: str, names: Iterable[str], where: str, noun: str) -> str:
-    """The known name that `word` spells, or a refusal that suggests one."""
+    """The known name that `word` spells, or an error that suggests one."""
     known = list(names)
     if (name := match_name(word, known)) is None:
         raise input_error(where, f"unknown {noun} '{word}'", suggest(word, known))

@@ -5,13 +5,14 @@ from click.testing import CliRunner
 
 from tuiexp.analysis.views import Request, analyze
 from tuiexp.cli.group import tuiexp
+from tuiexp.options import as_flag
 from tuiexp.store.folder import open_run
 from tuiexp.store.trials import load_trials
 
 
 @pytest.fixture
 def ask():
-    return lambda view, trials, **options: analyze(view, trials, Request(**options))
+    return lambda view, trials, **options: analyze(view, trials, Request(**options), as_flag)
 
 
 @pytest.fixture

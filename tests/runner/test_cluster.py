@@ -129,7 +129,7 @@ def test_source_and_inputs_travel_to_a_machine_without_them(tmp_path):
         (home / name).write_text(text)
     document = {"program": "code.py:f", "indicators": ["x"], "fixed": {"file": "data/in.txt"}}
     found = check_design(document, home)
-    bundle = pack(found.design, found.require_valid())
+    bundle = pack(found.design, found.points, found.require_valid())
     assert unpack(bundle, tmp_path / "unused").directory == home
     home.rename(tmp_path / "gone")
     moved = unpack(bundle, tmp_path / "scratch")

@@ -12,6 +12,7 @@ import click
 from tuiexp.analysis.views import VIEWS, Request, View, ViewOption, analyze
 from tuiexp.cli.group import print_message
 from tuiexp.errors import input_error, require_name
+from tuiexp.options import as_flag
 from tuiexp.render.style import STYLES, default_style
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def _view_command(view: View) -> click.Command:
         if given["save"]:
             check_plot_path(given["save"])
         request = Request(**{option.name: given[option.name] for option in view.options})
-        answer = analyze(view.name, load_merged(list(map(open_run, runs))), request)
+        answer = analyze(view.name, load_merged(list(map(open_run, runs))), request, as_flag)
         _deliver(answer, given)
         if given.get("fail_on_regression") and answer.regression:
             print_message("Regression: a rival is worse than the baseline.")

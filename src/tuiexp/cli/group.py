@@ -10,6 +10,7 @@ from click.shell_completion import CompletionItem
 
 from tuiexp import __version__
 from tuiexp.errors import InputError, RunError, describe_os_error, input_error, suggest
+from tuiexp.options import as_flag
 from tuiexp.text import printable
 
 MODULES = {
@@ -61,9 +62,12 @@ class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (InputError, RunError) as error:
+        except InputError as error:
+            print_message(error.message(as_flag))
+            ctx.exit(2)
+        except RunError as error:
             print_message(error)
-            ctx.exit(2 if isinstance(error, InputError) else 1)
+            ctx.exit(1)
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:

@@ -13,6 +13,7 @@ from tuiexp.analysis.views import VIEWS, Request, analyze
 from tuiexp.cli.analyze import flag
 from tuiexp.cli.group import print_message
 from tuiexp.errors import input_error
+from tuiexp.options import as_flag
 
 
 @click.command("plan", params=list(map(flag, VIEWS["plan"].options)))
@@ -45,7 +46,9 @@ def command(run: Path, choose: int, out: Path | None, **given: Any) -> None:
     if found and not 1 <= choose <= len(found):
         listed = "; ".join(f"{number}: {one.title}" for number, one in enumerate(found, 1))
         raise input_error("--choose", f"there is no design {choose}", f"Choose from {listed}.")
-    print_answer(analyze("plan", trials, request), (), whole="'analyze plan --csv' gives them all")
+    print_answer(
+        analyze("plan", trials, request, as_flag), (), whole="'analyze plan --csv' gives them all"
+    )
     if found:
         path, chosen = out or _unused(opened.name), found[choose - 1]
         save_document(path, to_document(chosen.design))

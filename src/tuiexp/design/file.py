@@ -13,6 +13,7 @@ from tuiexp.design.reading import KEYS
 from tuiexp.design.writing import Document
 from tuiexp.errors import input_error, match_name
 from tuiexp.files import replace_file
+from tuiexp.options import option
 
 MAX_BYTES = 1_000_000
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -113,7 +114,11 @@ def with_setting(document: Mapping[str, Any], assignment: str) -> Document:
     """A copy of the document with `NAME=VALUE` applied to a key, a dotted key or a parameter."""
     word, equals, text = (part.strip() for part in assignment.partition("="))
     if not (word and equals):
-        raise input_error("--set", f"'{assignment}' is not NAME=VALUE", "Write --set trials=100.")
+        raise input_error(
+            option("set"),
+            f"'{assignment}' is not NAME=VALUE",
+            f"Write {option('set', 'trials=100')}.",
+        )
     changed = copy.deepcopy(dict(document))
     *tables, word = word.split(".")
     tables = [name.lower() for name in tables[:1]] + tables[1:]
@@ -153,5 +158,5 @@ def _text(text: str) -> str:
 
 def _setting(text: str) -> object:
     if re.match(r"\[|\{\s*[\w-]+\s*=", text):
-        return parse_document(f"value = {text}", "--set")["value"]
+        return parse_document(f"value = {text}", option("set"))["value"]
     return typed_value(text)

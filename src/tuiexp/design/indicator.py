@@ -22,6 +22,8 @@ class Indicator:
     """An indicator of the same program with the same mean and less variance."""
     resolution: float = 0.0
     """The measured step of the clock behind it."""
+    automatic: bool = False
+    """Whether it is recorded although the design did not ask for it."""
 
     @property
     def timed(self) -> bool:
@@ -38,6 +40,7 @@ CPU_TIME = Indicator("cpu_time", "s", "processor time of one trial", "time", "lo
 WALL_TIME = Indicator("wall_time", "s", "elapsed time of one trial", "time", "lower")
 MAX_RSS = Indicator("max_rss", "B", "peak memory of the command", "count", "lower")
 OUTPUT_BYTES = Indicator("output_bytes", "B", "what the command writes to standard output")
+LOOPS = Indicator("loops", "", "calls that were timed together in one trial")
 MEASURED = (WALL_TIME, CPU_TIME, MAX_RSS, OUTPUT_BYTES)
 """What tuiexp itself can measure of a command."""
 CLOCKED = (CPU_TIME.name, WALL_TIME.name)

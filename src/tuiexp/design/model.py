@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.text import label
 
-FORMAT = 1
+FORMAT = 2
 MAX_POINTS = 100_000
 
 Value = bool | int | float | str
@@ -27,8 +28,26 @@ _FILE_NAME = re.compile(r"/|\.[A-Za-z]\w{0,4}$")
 _FEW_LEVELS = 4
 
 
+class FunctionName(NamedTuple):
+    """A user's function, which a design names as "file.py:function"."""
+
+    file: str
+    function: str
+    """Empty where only the file is named."""
+
+
+def function_named(program: str | None) -> FunctionName | None:
+    """The function that a program's name stands for; None for a built-in."""
+    if not program or not (":" in program or program.endswith(".py")):
+        return None
+    file, colon, function = program.rpartition(":")
+    return FunctionName(file, function) if colon else FunctionName(program, "")
+
+
 @dataclass(frozen=True)
 class Factor:
+    """A parameter that is varied on purpose, with its levels."""
+
     name: str
     levels: tuple[Value, ...]
     named: Mapping[str, Argument] = field(default_factory=dict)
@@ -142,6 +161,8 @@ class Design:
     imported: str | None = None
     """In place of a program: the file that the trials came from."""
     indicators: tuple[str, ...] = ()
+    automatic: tuple[str, ...] = ()
+    """The last of the indicators, which nobody asked for: checking a design adds them."""
     trials: int = 25
     seed: int | None = None
     paired: bool = True
@@ -157,12 +178,21 @@ class Design:
     """Whether time is measured: one trial at a time, shuffled. Checking a design settles it."""
     warmup: int | None = None
     """Unrecorded trials of each point before its first. Checking a design settles it."""
+    loops: int | None = None
+    """Calls of a function in each timed trial. By default the number is calibrated."""
+    keep_state: bool = False
+    """Whether the trials of a function share a process, and so its modules' state."""
     pin: int | None = None
     agree: str | None = None
     """The output on which rivals must agree in each round."""
     units: Mapping[str, str] = field(default_factory=dict)
     directory: Path = Path()
     """Where relative paths start."""
+
+    @property
+    def function(self) -> FunctionName | None:
+        """The user's function that it runs, if it runs one."""
+        return function_named(self.program)
 
     @property
     def factor_names(self) -> tuple[str, ...]:

@@ -26,12 +26,14 @@ from tuiexp.errors import Problem, input_error, match_name, require_name
 from tuiexp.files import resolve_path
 
 MAX_TRIALS = 10**12
+MAX_LOOPS = 10**9
 MAX_NAMES = 200
 COMMAND_KEYS = ("setup", "prepare", "cleanup", "stdin", "exit_codes", "environment", "patterns")
 KEYS = (
     *("format", "question", "program", "command", "indicators", "trials", "seed", "paired"),
     *("factors", "fixed", "noise", "points", "outputs", "stop", "variance", "units"),
-    *("timeout", "timed", "warmup", "pin", "agree", "directory", "imported", *COMMAND_KEYS),
+    *("timeout", "timed", "warmup", "pin", "agree", "directory", "imported"),
+    *("loops", "keep_state", *COMMAND_KEYS),
 )
 MISPLACED = "It is a key of the design: move it above the first [table]."
 VIEWS = (
@@ -101,6 +103,8 @@ def read_design(
         timeout=top.number("timeout", 0, 1e9),
         timed=top.flag("timed"),
         warmup=top.whole("warmup", 0, 10_000),
+        loops=top.whole("loops", 1, MAX_LOOPS),
+        keep_state=bool(top.flag("keep_state")),
         pin=top.whole("pin", 0),
         agree=agree and (match_name(agree, [*indicators, *words.indicators]) or agree),
         units={match_name(name, indicators) or name: unit for name, unit in units.items()},

@@ -26,6 +26,8 @@ def to_document(design: Design) -> Document:
         "timeout": design.timeout,
         "timed": design.timed,
         "warmup": design.warmup,
+        "loops": design.loops,
+        "keep_state": design.keep_state or None,
         "pin": design.pin,
         "agree": design.agree,
         "directory": str(design.directory) if design.directory.is_absolute() else None,

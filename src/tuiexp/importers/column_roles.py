@@ -2,13 +2,13 @@
 
 import math
 import re
-import shlex
 from collections.abc import Sequence
 
 import polars as pl
 
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 from tuiexp.errors import InputError, input_error
+from tuiexp.options import option
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 
 _CENTRES = {"mean", "avg", "average", "median"}
@@ -69,7 +69,7 @@ def evident_indicators(table: CsvTable, free: Sequence[str]) -> list[str]:
     raise input_error(
         table.where,
         f"it is not clear which of {', '.join(numeric)} were measured and which are factors",
-        f"Name the measured ones, as in --indicators {shlex.quote(','.join(likely))}",
+        f"Name the measured ones, as in {option('indicators', ','.join(likely))}",
     )
 
 

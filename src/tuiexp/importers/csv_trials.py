@@ -20,6 +20,7 @@ from tuiexp.importers.measurements import (
     combinations,
     too_many_points,
 )
+from tuiexp.options import option
 from tuiexp.store.csv_cells import unescape_formula
 from tuiexp.store.rows import HOST, ORDER, WEIGHT
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, parse_table
@@ -41,7 +42,7 @@ def read_table(text: str, path: Path, wanted: Sequence[str]) -> ImportedTrials:
     free = [name for name in filled if name not in own.values()]
     offered = [name for name in table.cells if name not in headings.values()]
     names = [table.find(w) or w for w in wanted] or column_roles.evident_indicators(table, free)
-    names = [require_name(name, offered, "--indicators", "column") for name in names]
+    names = [require_name(name, offered, option("indicators"), "column") for name in names]
     status = statuses(table, own["status"]) if "status" in own else np.zeros(len(table), np.uint8)
     values = {
         column_roles.indicator_named(name): measured(table, name, status == OK) for name in names
@@ -63,7 +64,7 @@ def read_table(text: str, path: Path, wanted: Sequence[str]) -> ImportedTrials:
             raise column_roles.summaries_only(table.where, names)
         notes.append(
             "Each design point has one trial. If a factor only counts repeats, name it 'trial'; "
-            "if one was measured, add it to --indicators."
+            f"if one was measured, add it to {option('indicators')}."
         )
     if empty := [name for name in offered if name not in filled and name not in names]:
         notes.append(f"Left out, since they are empty: {', '.join(empty)}.")

@@ -17,6 +17,7 @@ from tuiexp.design.status import FAILED, OK, TIMEOUT
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, input_error, require_name
 from tuiexp.importers.factor_columns import FactorColumn
+from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.rows import Rows
 from tuiexp.store.trials import Trials, in_order
@@ -122,7 +123,7 @@ class Measurements:
 
 
 def too_many_points(where: str, richest: str) -> InputError:
-    remedy = f"If '{richest}' is no factor, add it to --indicators or delete that column."
+    remedy = f"If '{richest}' is no factor, add it to {option('indicators')} or delete that column."
     return input_error(where, f"the factors make over {MAX_POINTS:,} design points", remedy)
 
 
@@ -141,9 +142,9 @@ def chosen_indicators(
 ) -> dict[Indicator, Floats]:
     """The indicators that --indicators names, or all of them."""
     by_name = {indicator.name: indicator for indicator in offered}
-    names = [require_name(word, by_name, "--indicators", "indicator") for word in wanted] or list(
-        by_name
-    )
+    names = [
+        require_name(word, by_name, option("indicators"), "indicator") for word in wanted
+    ] or list(by_name)
     return {by_name[name]: offered[by_name[name]] for name in names}
 
 

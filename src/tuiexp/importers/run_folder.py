@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tuiexp.errors import input_error, match_name
 from tuiexp.importers.measurements import ImportedTrials
+from tuiexp.options import option
 from tuiexp.store.folder import TRIALS, is_run, open_run
 from tuiexp.store.trials import load_trials
 
@@ -19,7 +20,7 @@ def read_run_folder(path: Path, wanted: Sequence[str]) -> ImportedTrials | None:
     if wanted and {match_name(w, design.indicators) for w in wanted} != set(design.indicators):
         if design.variance.in_use:
             what = "these trials use variance reduction, which needs the run's own indicators"
-            raise input_error("--indicators", what, "Leave the option out.")
+            raise input_error(option("indicators"), what, "Leave the option out.")
         return None
     trials = load_trials(run)
     if not len(trials.rows):

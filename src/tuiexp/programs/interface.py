@@ -90,6 +90,13 @@ class Program(ABC):
         """The user's code and input files that results depend on. Resuming checks their hashes."""
         return []
 
+    def point_files(self, design: Design, settings: Mapping[str, Argument]) -> list[Path]:
+        """Those of `files` that a trial with these settings is known to use.
+
+        A file that no point claims counts for every point.
+        """
+        return files_among(settings.values(), design.directory)
+
     def uses_directory(self, design: Design) -> bool:
         """Whether it matters where the design lies. It doesn't to a built-in without files."""
         return bool(design.command or self.files(design))

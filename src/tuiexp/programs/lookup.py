@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tuiexp.design.model import Design
+from tuiexp.design.model import Design, function_named
 from tuiexp.errors import input_error, match_name, suggest
 from tuiexp.programs.builtin.catalogue import MODULES, built_in
 from tuiexp.programs.interface import Program
@@ -10,7 +10,7 @@ from tuiexp.programs.interface import Program
 
 def named_program(name: str, directory: Path) -> Program:
     """A built-in, or "file.py:function"."""
-    if ":" in name or name.endswith(".py"):
+    if function_named(name):
         from tuiexp.programs.function import function_program
 
         return function_program(name, directory)

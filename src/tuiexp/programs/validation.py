@@ -44,7 +44,7 @@ def validate_design(
     except InputError as error:
         return design, None, _joined(problems, list(error.problems))
     found = _unknown_names(design, program)
-    if (design.command or ":" in program.name) and not is_utf8(str(design.directory)):
+    if (design.command or design.function) and not is_utf8(str(design.directory)):
         found.append(Problem("directory", f"{design.directory} is not UTF-8 text", "Rename it."))
     design = _with_parameters(design, program, found)
     if design.outputs.formula and not (problems or found):

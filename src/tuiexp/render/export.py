@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tuiexp.analysis.answer import Heatmap, Plot, Table
 from tuiexp.errors import input_error
+from tuiexp.options import option
 from tuiexp.render.style import DrawingStyle
 from tuiexp.store import folder, state
 from tuiexp.store.csv_cells import csv_line
@@ -71,7 +72,7 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         if isinstance(error, FileExistsError) and path.exists():
-            remedy = "Choose another name, or replace it with --force."
+            remedy = f"Choose another name, or replace it with {option('force')}."
             raise input_error(str(path), "this exists already", remedy) from None
         remedy = "Choose a place that you can write to."
         raise input_error(str(path), f"can't be written: {error.strerror}", remedy) from None

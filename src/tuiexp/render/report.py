@@ -17,6 +17,7 @@ from tuiexp.design.model import Design, Factor
 from tuiexp.design.points import describe_plan
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, input_error
+from tuiexp.options import as_flag, option
 from tuiexp.render import markdown
 from tuiexp.render.export import free_path, has_matplotlib, plot_bytes, plot_text, save
 from tuiexp.render.markdown import escaped, fenced
@@ -75,7 +76,7 @@ def write_report(
 ) -> None:
     """Figures go in a new folder beside the report, if matplotlib is there."""
     if os.path.exists(path) and not overwrite:
-        remedy = "Choose another name, or replace it with --force."
+        remedy = f"Choose another name, or replace it with {option('force')}."
         raise input_error(str(path), "this exists already", remedy)
     folder = free_path(path.with_name(f"{path.stem.replace('.', '-')}-figures"))
     images = _Figures(folder if figures and has_matplotlib() else None)
@@ -98,9 +99,9 @@ def report_text(
     refused: dict[str, str] = {}
     for view, request in requests.items():
         try:
-            answers[view] = analyze(view, trials, request)
+            answers[view] = analyze(view, trials, request, as_flag)
         except InputError as error:
-            refused[view] = " ".join(problem.advice for problem in error.problems)
+            refused[view] = " ".join(problem.advice(as_flag) for problem in error.problems)
     found = [f"- **{view.title()}.** {escaped(a.sentence)}" for view, a in answers.items()]
     found += [
         f"- **{view.title()}.** Not possible: {escaped(why)}" for view, why in refused.items()

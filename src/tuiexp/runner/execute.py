@@ -5,9 +5,11 @@ import signal
 import threading
 import time
 import traceback
+from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import TYPE_CHECKING
 
+from tuiexp.design.model import Point
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, RunError, describe_os_error
 from tuiexp.programs.interface import Program
@@ -65,7 +67,7 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
         return "stopped", control.why_stopped
 
     # Workers load while this process loads the libraries that it writes with.
-    pool = _pool(checked, program, options)
+    pool = _pool(checked, run.points, program, options)
     stack.callback(pool.close)
     from tuiexp.runner.loop import RunLoop
     from tuiexp.runner.provenance import Provenance
@@ -75,7 +77,7 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
     provenance = Provenance(run, program, local=local)
-    recorder = Recorder(run, hosts=not local)
+    recorder = Recorder(run, program, hosts=not local)
     stack.callback(recorder.writer.close)
     rounds = RunLoop(control, program, pool, recorder, provenance)
     try:
@@ -91,12 +93,14 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
     return ("finished", rounds.ending) if ended else ("stopped", control.why_stopped)
 
 
-def _pool(checked: CheckedDesign, program: Program, options: RunOptions) -> "Pool":
+def _pool(
+    checked: CheckedDesign, points: Sequence[Point], program: Program, options: RunOptions
+) -> "Pool":
     design = checked.design
     if options.scheduler:
         from tuiexp.runner.cluster.pool import ClusterPool
 
-        return ClusterPool(design, program, options)
+        return ClusterPool(design, points, program, options)
     from tuiexp.runner.workers.pool import Pool
     from tuiexp.runner.workers.supervisor import Supervisor
 
@@ -110,5 +114,5 @@ def _pool(checked: CheckedDesign, program: Program, options: RunOptions) -> "Poo
         )
     pool = Pool()
     for _ in range(max(min(jobs, checked.trials), 1)):
-        pool.add(lambda: Supervisor(design, program, pool.imported))
+        pool.add(lambda: Supervisor(design, points, program, pool.imported))
     return pool

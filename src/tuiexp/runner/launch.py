@@ -13,6 +13,7 @@ from pathlib import Path
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, input_error
+from tuiexp.options import option
 from tuiexp.programs.validation import indicators_of
 from tuiexp.runner.preflight import CheckedDesign, check_design, disk_problems, row_bytes
 from tuiexp.runner.provenance import check_unchanged, relocated_design
@@ -34,7 +35,7 @@ class RunOptions:
     def __post_init__(self) -> None:
         if self.scheduler and not find_spec("distributed"):
             remedy = 'Install tuiexp with its extra: pip install ".[cluster]"'
-            raise input_error("--scheduler", "a cluster needs Dask", remedy)
+            raise input_error(option("scheduler"), "a cluster needs Dask", remedy)
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def requeue_run(
     local = not (options and options.scheduler)
     if trials is not None and trials < run.design.trials:
         what = f"this run is already planned to {run.design.trials:,} trials per point"
-        raise input_error("--trials", what, "Give the new total, which must be larger.")
+        raise input_error(option("trials"), what, "Give the new total, which must be larger.")
     design = replace(relocated_design(run), trials=trials or run.design.trials)
     checked = check_design(to_document(design), run.path, None, local=local)
     check_unchanged(run, design, checked.require_valid(), local=local)

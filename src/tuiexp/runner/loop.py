@@ -90,7 +90,7 @@ class RunLoop:
         """Why a finished run has fewer trials than its cap, if it has."""
         if self._cap < self._design.trials:
             return "the time budget was spent"
-        settled = len(self._control.run.points) - len(self._recorder.stopping.active)
+        settled = len(self._control.run.points) - len(self._recorder.policy.active)
         return (
             f"{settled:,} of {len(self._control.run.points):,} points settled early"
             if settled
@@ -116,17 +116,17 @@ class RunLoop:
         workers = max(pool.workers, 1)
         # A spare task per seat hides the time spent here. A timed run does one thing at a time.
         while pool.pending < (workers if self._design.timed else 2 * workers):
-            stopping = recorder.stopping
-            limit = min(self._cap, stopping.checkpoint)
+            policy = recorder.policy
+            limit = min(self._cap, policy.checkpoint)
             share = self._rows_left(limit) // (2 * workers) if workers > 1 else MAX_ROWS
             size = max(min(self._size, share), self._size // 16, 1)
             if task := self._schedule.take(
-                size, stopping.active, limit, whole_rounds=self._whole_rounds
+                size, policy.active, limit, whole_rounds=self._whole_rounds
             ):
                 pool.submit(task)
             elif pool.pending:
                 break
-            elif limit < self._cap and len(stopping.active):
+            elif limit < self._cap and len(policy.active):
                 recorder.pass_checkpoint()
             else:
                 return False
@@ -149,7 +149,7 @@ class RunLoop:
         self._recorder.abort_if_all_failed()
 
     def _rows_left(self, limit: int) -> int:
-        counts = self._recorder.stats.statuses[self._recorder.stopping.active].sum(axis=1)
+        counts = self._recorder.stats.statuses[self._recorder.policy.active].sum(axis=1)
         return int((limit - counts).clip(min=0).sum())
 
     def _publish(self, *, fixed_size: bool = False, final: bool = False) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from tuiexp.design.points import describe_point
 from tuiexp.design.status import FAILED
 from tuiexp.errors import RunError, input_error
+from tuiexp.programs.interface import Program
 from tuiexp.runner.agreement import Agreement
 from tuiexp.runner.schedule import CompletedTrials
 from tuiexp.runner.stopping import Stopping
@@ -23,11 +24,11 @@ _GIVE_UP_AFTER = 20
 
 
 class Recorder:
-    def __init__(self, run: Run, *, hosts: bool) -> None:
+    def __init__(self, run: Run, program: Program, *, hosts: bool) -> None:
         """With `hosts`, a timed run records where each trial ran."""
         self._run, design = run, run.design
         self.stats = RunningStats(design, run.points)
-        self.stopping = Stopping(self.stats, run.indicators[design.indicators[0]])
+        self.policy = Stopping(self.stats, run.indicators[design.indicators[0]])
         self.completed = CompletedTrials(len(run.points))
         self.done = 0
         self._agreement = None
@@ -65,7 +66,7 @@ class Recorder:
             )
 
     def pass_checkpoint(self) -> None:
-        self.stopping.check()
+        self.policy.check()
         if self._agreement:
             self._agreement.forget()
 
@@ -75,7 +76,7 @@ class Recorder:
     def _count(self, rows: Rows) -> None:
         self.done += len(rows)
         self.stats.add(rows)
-        self.stopping.note(rows)
+        self.policy.note(rows)
         if self._agreement:
             self._agreement.check(rows)
 
@@ -87,10 +88,10 @@ class Recorder:
             for rows in scanner.chunks():
                 if not self.completed.add(Task(rows.point, rows.trial)):
                     raise RunError(f"{file} holds a trial twice. Delete one of the two rows.")
-                while not (early := rows.trial <= self.stopping.checkpoint).all():
+                while not (early := rows.trial <= self.policy.checkpoint).all():
                     self._count(rows[early])
                     rows = rows[~early]
-                    if not self.stopping.due:
+                    if not self.policy.due:
                         break
                     self.pass_checkpoint()
                 self._count(rows)

@@ -10,6 +10,7 @@ from tuiexp.design.points import describe_point
 from tuiexp.design.status import STATUS_WORDS
 from tuiexp.design.writing import to_document
 from tuiexp.errors import input_error, require_name
+from tuiexp.options import option
 from tuiexp.programs.batch import Batch, blank_outcome
 from tuiexp.programs.loading import load
 from tuiexp.runner.preflight import check_design
@@ -32,20 +33,20 @@ def find_point(run: Run, assignments: Sequence[str]) -> int:
     for assignment in assignments:
         word, _, level = assignment.partition("=")
         column = design.factor_names.index(
-            require_name(word, design.factor_names, "--at", "factor")
+            require_name(word, design.factor_names, option("at"), "factor")
         )
         level = require_name(
-            level, map(label, design.factors[column].levels), f"--at {word}", "level"
+            level, map(label, design.factors[column].levels), option("at", word), "level"
         )
         matching = [index for index in matching if label(run.points[index][column]) == level]
     if not matching:
         raise input_error(
-            "--at", "no design point has these levels", "See summary.csv for the points."
+            option("at"), "no design point has these levels", "See summary.csv for the points."
         )
     if len(matching) > 1:
         example = describe_point(design, run.points[matching[0]])
         what = f"{len(matching):,} design points fit, such as {example}"
-        raise input_error("--at", what, "Give --at NAME=LEVEL for each factor.")
+        raise input_error(option("at"), what, f"Give {option('at', 'NAME=LEVEL')} for each factor.")
     return matching[0]
 
 

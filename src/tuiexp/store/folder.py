@@ -14,10 +14,12 @@ from tuiexp.design.file import document_text, read_document
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 from tuiexp.design.model import FORMAT, Design, Point
 from tuiexp.design.points import design_points
-from tuiexp.design.reading import read_design
+from tuiexp.design.reading import KEYS, read_design
+from tuiexp.design.toml_fields import TomlFields
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, input_error
 from tuiexp.files import replace_file
+from tuiexp.options import option
 from tuiexp.store.state import STATE, State, read_state
 from tuiexp.text import label
 
@@ -38,9 +40,18 @@ class Run:
         return self.path.resolve().name
 
     @cached_property
+    def format(self) -> int:
+        """The format that the run began in. Resuming it never changes that."""
+        return TomlFields(self._document, [], known=KEYS).whole("format", 1) or 1
+
+    @cached_property
+    def _document(self) -> dict[str, Any]:
+        return read_document(self.path / DESIGN, limit=None)
+
+    @cached_property
     def design(self) -> Design:
         file = self.path / DESIGN
-        design, problems = read_design(read_document(file, limit=None), self.path)
+        design, problems = read_design(self._document, self.path)
         if problems:
             raise InputError(*(replace(p, where=f"{file}, {p.where}") for p in problems))
         return design
@@ -58,7 +69,8 @@ class Run:
     def indicators(self) -> dict[str, Indicator]:
         stored = self._table(INDICATORS)
         common = {indicator.name: indicator for indicator in MEASURED}
-        kinds = {f.name: float if f.name == "resolution" else str for f in fields(Indicator)[1:]}
+        kinds: dict[str, type] = {field.name: str for field in fields(Indicator)[1:]}
+        kinds |= {"resolution": float, "automatic": bool}
         found = {}
         for name in self.design.indicators:
             if isinstance(table := stored.get(name), dict):
@@ -78,7 +90,8 @@ class Run:
         return self._table(ENVIRONMENT)
 
     def write_design(self, design: Design) -> None:
-        replace_file(self.path / DESIGN, document_text({"format": FORMAT, **to_document(design)}))
+        document = {"format": self.format, **to_document(design)}
+        replace_file(self.path / DESIGN, document_text(document))
         self.design = design
 
     def write_environment(self, environment: Mapping[str, Any]) -> None:
@@ -122,11 +135,12 @@ def create_run(
     }
     try:
         run = Run(_claimed(out) if out else _fresh(stem))
+        run.format = FORMAT
         with emptied_on_failure(run.path):
             run.write_design(design)
             replace_file(run.path / INDICATORS, document_text(described), durable=False)
     except OSError as error:
-        remedy = "Choose a folder that you can write to, with --out."
+        remedy = f"Choose a folder that you can write to, with {option('out')}."
         raise input_error(
             str(out or RESULTS), f"can't be written: {error.strerror}", remedy
         ) from None

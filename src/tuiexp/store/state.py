@@ -48,6 +48,8 @@ class State:
     host: str = ""
     pid: int = 0
     updated: float = 0.0
+    reference_seconds: float = 0.0
+    """The machine's speed in a timed run: the typical time of a fixed workload; 0 if unknown."""
 
     @property
     def live(self) -> bool:

@@ -15,6 +15,7 @@ from textual.widget import Widget
 
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, RunError
+from tuiexp.options import as_field
 from tuiexp.render.style import STYLES, default_style
 from tuiexp.store.folder import Run
 from tuiexp.text import printable
@@ -221,7 +222,8 @@ class Workbench(App[None]):
     def show_error(self, title: str, error: InputError | RunError) -> None:
         from tuiexp.tui.dialogs import TextDialog
 
-        self.push_screen(TextDialog(title, str(error)))
+        message = error.message(as_field) if isinstance(error, InputError) else str(error)
+        self.push_screen(TextDialog(title, message))
 
     @property
     def has_run(self) -> bool:

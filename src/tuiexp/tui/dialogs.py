@@ -14,6 +14,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from tuiexp.errors import InputError
+from tuiexp.options import as_field
 from tuiexp.text import printable
 from tuiexp.tui.actions import Action
 from tuiexp.tui.bars import KeyLine
@@ -151,7 +152,7 @@ class InputDialog(Dialog[str]):
                 self._check(text)
         except InputError as error:
             problem = self.query_one("#problem", Static)
-            problem.update(lines("\n".join(problem.advice for problem in error.problems)))
+            problem.update(lines("\n".join(problem.advice(as_field) for problem in error.problems)))
             problem.display = True
         else:
             self.finish(text)

@@ -17,6 +17,7 @@ from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.design.model import Value
 from tuiexp.design.rivals import rival_pairs
 from tuiexp.errors import input_error, require_name
+from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate, Floats, estimate_mean, welch
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.verdicts import Verdicts, judge, withhold_if_incomplete
@@ -106,7 +107,7 @@ class Comparisons:
         """As asked, or else the design's, which is in its first indicator's unit."""
         selection = self.selection
         if selection.request.margin:
-            return self.amount(selection.request.margin, "--margin")
+            return self.amount(selection.request.margin, option("margin"))
         own = selection.indicator.name == selection.design.indicators[0]
         return selection.design.outputs.margin if own else None
 
@@ -196,7 +197,7 @@ def baseline_of(selection: Selection, factor: str) -> Value | None:
     levels = selection.design.factor(factor).levels
     if word := selection.request.baseline:
         spelled = {label(level): level for level in levels}
-        return spelled[require_name(word, spelled, "--baseline", f"level of {factor}")]
+        return spelled[require_name(word, spelled, option("baseline"), f"level of {factor}")]
     runs = (
         isinstance(selection.trials, MergedTrials) and factor == selection.design.factor_names[-1]
     )
@@ -208,7 +209,7 @@ def rival_factor(selection: Selection) -> str:
     if factor is None or factor not in selection.varied:
         what = f"{factor} has only one level" if factor else "no factor has two levels"
         remedy = "Run two or more levels of a factor, or open two runs together."
-        raise input_error("--factor", f"there are no rivals to compare: {what}", remedy)
+        raise input_error(option("factor"), f"there are no rivals to compare: {what}", remedy)
     return factor
 
 
@@ -219,7 +220,7 @@ def comparisons_of(selection: Selection) -> Comparisons:
     if not pairs:
         what = f"no two design points differ in {factor} alone"
         raise input_error(
-            "--factor", what, "Use the effects view, or run the rivals at the same levels."
+            option("factor"), what, "Use the effects view, or run the rivals at the same levels."
         )
     a, b = np.array(pairs, np.intp).T
     bases = set(selection.levels(factor, b))

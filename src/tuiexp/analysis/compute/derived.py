@@ -11,6 +11,7 @@ from tuiexp.design.expression import Expression
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import FAILED, OK, TIMEOUT
 from tuiexp.errors import input_error, match_name
+from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted
@@ -73,7 +74,7 @@ def evaluate(term: Expression, values: Mapping[str, Any], count: int, where: str
         raise input_error(where, what, "Choose an indicator or a numeric parameter.") from None
 
 
-def derive(trials: Trials, text: str | None, where: str = "--indicator") -> DerivedIndicator:
+def derive(trials: Trials, text: str | None, where: str = option("indicator")) -> DerivedIndicator:
     """The design's first indicator, or the one that `text` names or computes."""
     rows = trials.rows
     text = (text or "").strip() or next(iter(trials.indicators))
@@ -119,7 +120,7 @@ def transformed(derived: DerivedIndicator, text: str | None) -> DerivedIndicator
         power = _power(word)
         name = f"{'-' * (power < 0)}({name})^{power:g}"
         values = np.where(derived.values < 0, np.inf, np.sign(power) * derived.values**power)
-    _require_finite(values, ~np.isnan(derived.values), "--transform", name)
+    _require_finite(values, ~np.isnan(derived.values), option("transform"), name)
     return replace(
         derived, indicator=Indicator(name, better=derived.indicator.better), values=values
     )
@@ -132,7 +133,7 @@ def _power(word: str) -> float:
     except ValueError:
         pass
     remedy = "Use log, log2, log10, sqrt, or a power from -10 to 10 other than 0."
-    raise input_error("--transform", f"'{word}' is not a transform", remedy)
+    raise input_error(option("transform"), f"'{word}' is not a transform", remedy)
 
 
 def _require_finite(values: Floats, present: NDArray[np.bool_], where: str, name: str) -> None:
@@ -141,5 +142,7 @@ def _require_finite(values: Floats, present: NDArray[np.bool_], where: str, name
             f"{name} has no value in {counted(int(count), 'trial')}, as with a zero or negative "
             "number under a log or root, a zero divisor, or an overflow"
         )
-        remedy = "Add a constant, as in log(x + 1), or leave those points out with --where."
+        remedy = (
+            f"Add a constant, as in log(x + 1), or leave those points out with {option('where')}."
+        )
         raise input_error(where, what, remedy)

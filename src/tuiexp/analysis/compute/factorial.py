@@ -9,6 +9,7 @@ import numpy as np
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.design.model import Value
 from tuiexp.errors import input_error
+from tuiexp.options import option
 from tuiexp.stats import anova
 from tuiexp.stats.anova import Anova, Decomposition, LinearModel
 from tuiexp.stats.estimate import Floats
@@ -118,5 +119,5 @@ def factorial_of(selection: Selection) -> Factorial:
     width = sum(len(factor.levels) for factor in factors if not factor.smooth)
     if width > anova.MAX_COLUMNS or width * len(points) > _MAX_MAIN_CELLS:
         what = f"{width:,} levels at {len(points):,} points are too many for an ANOVA"
-        raise input_error("", what, "Choose some with --where, or use the suite view.")
+        raise input_error("", what, f"Choose some with {option('where')}, or use the suite view.")
     return Factorial(selection, points, factors)

@@ -5,6 +5,7 @@ import numpy as np
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.design.status import FAILED, OK, TIMEOUT
 from tuiexp.errors import input_error
+from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 
 DEFAULT_PENALTY = 10.0
@@ -13,7 +14,9 @@ DEFAULT_PENALTY = 10.0
 def penalty_of(selection: Selection) -> float:
     k = DEFAULT_PENALTY if selection.request.penalty is None else selection.request.penalty
     if not 1 <= k <= 1e6:
-        raise input_error("--penalty", f"{k:g} is not from 1 to a million", "Use one like 2 or 10.")
+        raise input_error(
+            option("penalty"), f"{k:g} is not from 1 to a million", "Use one like 2 or 10."
+        )
     return k
 
 

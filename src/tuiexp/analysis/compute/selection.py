@@ -16,6 +16,7 @@ from tuiexp.design.model import Design, Value
 from tuiexp.design.rivals import MAX_ALL_PAIRS
 from tuiexp.design.status import FAILED, OK, STATUS_WORDS, TIMEOUT
 from tuiexp.errors import input_error, require_name
+from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.joint_means import JointMeans, joint_means
@@ -138,7 +139,7 @@ class Selection:
     def pool(self) -> list[str]:
         """The factor that the request pools or separates trials by, if it names one."""
         word, names = self.request.factor, self.design.factor_names
-        return [require_name(word, names, "--factor", "factor")] if word else []
+        return [require_name(word, names, option("factor"), "factor")] if word else []
 
     def name(self, point: int, factors: Sequence[str] | None = None) -> str:
         """A point by its levels of those factors that vary: "mtf, m = 101"."""
@@ -152,7 +153,9 @@ class Selection:
         """The factor whose levels are compared: as asked, or else as the design suggests."""
         design = self.design
         if self.request.factor:
-            return require_name(self.request.factor, design.factor_names, "--factor", "factor")
+            return require_name(
+                self.request.factor, design.factor_names, option("factor"), "factor"
+            )
         free = [design.factor(name) for name in self.varied if name != self.request.along]
         named = design.outputs.compare or design.outputs.series
         if design.rivals in [f.name for f in free if named or len(f.levels) <= MAX_ALL_PAIRS]:
@@ -164,7 +167,7 @@ class Selection:
         """The factor along the x axis: as asked, or else as the design suggests."""
         design = self.design
         if self.request.along:
-            return require_name(self.request.along, design.factor_names, "--along", "factor")
+            return require_name(self.request.along, design.factor_names, option("along"), "factor")
         free = [design.factor(name) for name in self.varied if name not in taken]
         if design.x in [factor.name for factor in free]:
             return design.x
@@ -181,7 +184,7 @@ class Selection:
         what += f"{' a' * bool(along)} numeric factor with several levels"
         what += ", other than the rivals" * bool(taken)
         remedy = f"Choose from {', '.join(numeric)}." if numeric else "Run several sizes."
-        raise input_error("--along", what, remedy)
+        raise input_error(option("along"), what, remedy)
 
     def require_values(self) -> None:
         if not self.means.count.any():
@@ -216,7 +219,9 @@ class Selection:
 def select_trials(trials: Trials, request: Request) -> Selection:
     alpha = trials.design.outputs.alpha if request.alpha is None else request.alpha
     if not 1e-12 <= alpha <= 0.5:
-        raise input_error("--alpha", f"{alpha:g} is not a significance level", "Use one like 0.05.")
+        raise input_error(
+            option("alpha"), f"{alpha:g} is not a significance level", "Use one like 0.05."
+        )
     if not len(trials.rows):
         raise input_error("", "this run has no trials yet", "Wait for it, or resume it.")
     kept = _selected(trials, request.where)
@@ -225,7 +230,8 @@ def select_trials(trials: Trials, request: Request) -> Selection:
     indicator = derived.indicator
     if request.better:
         lower = (
-            require_name(request.better, ("lower", "higher"), "--better", "direction") == "lower"
+            require_name(request.better, ("lower", "higher"), option("better"), "direction")
+            == "lower"
         )
         indicator = replace(indicator, better="lower" if lower else "higher")
     if isinstance(trials, MergedTrials):
@@ -240,12 +246,14 @@ def _selected(trials: Trials, where: str | None) -> Indexes:
     design = trials.design
     if not (where and where.strip()):
         return np.arange(len(trials.points))
-    holds = expression(trials, where, "--where", [*design.factor_names, *design.fixed])
+    holds = expression(trials, where, option("where"), [*design.factor_names, *design.fixed])
     levels = dict(zip(design.factor_names, zip(*trials.points, strict=True), strict=True))
     values = {name: operands(levels.get(name) or [design.fixed[name]]) for name in holds.names}
-    kept = np.flatnonzero(evaluate(holds, values, len(trials.points), "--where"))
+    kept = np.flatnonzero(evaluate(holds, values, len(trials.points), option("where")))
     if not np.diff(trials.starts)[kept].any():
-        raise input_error("--where", f"{where.strip()} holds at no point with trials", "Loosen it.")
+        raise input_error(
+            option("where"), f"{where.strip()} holds at no point with trials", "Loosen it."
+        )
     return kept
 
 

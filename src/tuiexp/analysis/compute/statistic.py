@@ -12,6 +12,7 @@ from tuiexp.analysis.compute.selection import Selection
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error, require_name
+from tuiexp.options import option
 from tuiexp.stats import resampling
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Groups
@@ -95,7 +96,7 @@ def chosen_statistic(selection: Selection, fields: Mapping[str, Floats]) -> Stat
     request, indicator, alpha = selection.request, selection.indicator, selection.alpha
     name, share = _statistic_name(request.statistic or "mean")
     how = request.resampling and require_name(
-        request.resampling, ("bootstrap", "jackknife"), "--resampling", "method"
+        request.resampling, ("bootstrap", "jackknife"), option("resampling"), "method"
     )
     none = np.full(len(selection.whole), np.nan)
     if name == "mean":
@@ -117,8 +118,8 @@ def chosen_statistic(selection: Selection, fields: Mapping[str, Floats]) -> Stat
         shown = Indicator(name, indicator.unit if name == "sd" else "")
         return Statistic(name, method, shown, function(values.map(power_sums, 5)), *found)
     if how == "jackknife" or (how and share is None):
-        remedy = "Leave --resampling out." if share is None else "Use the bootstrap."
-        raise input_error("--resampling", f"the {how} is not valid for the {name}", remedy)
+        remedy = f"Leave {option('resampling')} out." if share is None else "Use the bootstrap."
+        raise input_error(option("resampling"), f"the {how} is not valid for the {name}", remedy)
     if share is None:
         method = "The commonest value, without intervals"
         return Statistic(name, method, indicator, fields["mode"], none, none, none, none)
@@ -138,7 +139,7 @@ def _statistic_name(text: str) -> tuple[str, float | None]:
     if (found := re.fullmatch(r"p(\d{1,2}(\.\d{1,6})?)", word)) and float(found[1]):
         return word, float(found[1]) / 100
     known = ("mean", "median", "p99", "mode", *MOMENT_STATISTICS)
-    name = require_name(word, known, "--statistic", "statistic")
+    name = require_name(word, known, option("statistic"), "statistic")
     return name, QUANTILES.get(name)
 
 
@@ -148,11 +149,11 @@ def _each(
     if selection.design.variance.in_use:
         what = "resampling single trials can't honour this run's variance reduction"
         raise input_error(
-            "--resampling", what, "Use the mean's t interval, or run without [variance]."
+            option("resampling"), what, "Use the mean's t interval, or run without [variance]."
         )
     if len(groups) > MAX_RESAMPLED:
         what = f"resampling takes up to {MAX_RESAMPLED:,} points, and there are {len(groups):,}"
-        raise input_error("--resampling", what, "Choose some with --where.")
+        raise input_error(option("resampling"), what, f"Choose some with {option('where')}.")
     samples = (groups[group] for group in range(len(groups)))
     found = [
         resample(v) if len(v) > 2 and v.min() < v.max() else resampling.NOTHING for v in samples

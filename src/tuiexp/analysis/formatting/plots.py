@@ -89,7 +89,7 @@ def point_plot(
             Series(name, x[chosen].tolist(), y, low, high, "line" if joined else "points")
         )
     if len(members) > MAX_SERIES:
-        title += f" ({MAX_SERIES} of {len(members):,} series; choose with --where)"
+        title += f" ({MAX_SERIES} of {len(members):,} series)"
     return Plot(title, x_axis, y_axis, tuple(series), y_rules=y_rules)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from tuiexp.analysis.answer import Answer
 from tuiexp.design.model import Design
 from tuiexp.errors import require_name
+from tuiexp.options import Spelling, as_keyword, spell_options
 
 if TYPE_CHECKING:
     from tuiexp.store.trials import Trials
@@ -176,7 +177,9 @@ def default_views(design: Design) -> tuple[str, ...]:
     return tuple(view for view, suits in suited.items() if suits)
 
 
-def analyze(view: str, trials: Trials, request: Request | None = None) -> Answer:
+def analyze(
+    view: str, trials: Trials, request: Request | None = None, spelling: Spelling = as_keyword
+) -> Answer:
     """Raises InputError, with the reason and what to run, if the trials can't support the view.
 
     The view is the function `answer(trials, request)` in the module of its name.
@@ -187,4 +190,5 @@ def analyze(view: str, trials: Trials, request: Request | None = None) -> Answer
     # What the trials can't give is NaN inside a view, and None in its answer.
     with np.errstate(all="ignore"):
         answer: Answer = module.answer(trials, request or Request())
-    return replace(answer, notes=(*trials.notes, *answer.notes))
+    notes = (spell_options(note, spelling) for note in (*trials.notes, *answer.notes))
+    return replace(answer, notes=tuple(notes))

@@ -23,6 +23,7 @@ from tuiexp.analysis.formatting.values import half_width, level_name, versus
 from tuiexp.analysis.views import TEST, Request
 from tuiexp.design.status import OK
 from tuiexp.errors import input_error, require_name
+from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.ratios import fieller
 from tuiexp.stats.verdicts import HIGHER, LOWER, UNDECIDED, Verdicts
@@ -42,7 +43,7 @@ def answer(trials: Trials, request: Request) -> Answer:
     selection = select_trials(trials, request)
     comparisons = comparisons_of(selection)
     selection.require_values()
-    test = require_name(request.test or "t", TEST.choices, "--test", "test")
+    test = require_name(request.test or "t", TEST.choices, option("test"), "test")
     verdicts, raw_p = _judged(comparisons, test if trials.fixed_size else "t")
     ratio, speedup = _ratios(comparisons, verdicts)
     gaps, block = comparisons.differences, selection.design.variance.block
@@ -110,11 +111,13 @@ def _other_tests(comparisons: Comparisons, test: str) -> Floats:
     selection, count = comparisons.selection, len(comparisons.a)
     if selection.design.variance.in_use:
         what = f"the {test} test can't honour this run's variance reduction"
-        raise input_error("--test", what, "Use the t test, or run without [variance].")
+        raise input_error(option("test"), what, "Use the t test, or run without [variance].")
     if count > MAX_TESTED[test]:
         what = f"the {test} test takes up to {MAX_TESTED[test]:,} comparisons, not {count:,}"
         raise input_error(
-            "--test", what, "Choose some with --where or --baseline, or use the t test."
+            option("test"),
+            what,
+            f"Choose some with {option('where')} or {option('baseline')}, or use the t test.",
         )
     from tuiexp.stats import two_sample
 
@@ -282,7 +285,9 @@ def _notes(
             * (comparisons.baseline is not None)
         )
     if (unsettled & comparisons.tied).any():
-        notes.append("Where rivals tie in every trial, --margin lets them be called equivalent.")
+        notes.append(
+            f"Where rivals tie in every trial, {option('margin')} lets them be called equivalent."
+        )
     if selection.indicator.better is None and (
         comparisons.baseline is not None or selection.losses()
     ):
@@ -291,6 +296,6 @@ def _notes(
             effect = "a comparison with unfinished trials is never decided"
         notes.append(
             f"Which way {selection.indicator.name} is better isn't known, so {effect}. "
-            "Say which with --better."
+            f"Say which with {option('better')}."
         )
     return notes

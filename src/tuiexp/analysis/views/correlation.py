@@ -15,6 +15,7 @@ from tuiexp.analysis.formatting.plots import MAX_MARKS, MAX_SERIES, geometric, v
 from tuiexp.analysis.views import Request
 from tuiexp.design.status import OK
 from tuiexp.errors import input_error, match_name
+from tuiexp.options import option
 from tuiexp.stats.correlation import METHODS, correlations
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.verdicts import holm
@@ -37,7 +38,11 @@ def answer(trials: Trials, request: Request) -> Answer:
     )
     if len(pools.first) > MAX_POOLS:
         what = f"{pools.factors[0]} has over {MAX_POOLS} levels"
-        raise input_error("--factor", what, "Choose some with --where, or leave --factor out.")
+        raise input_error(
+            option("factor"),
+            what,
+            f"Choose some with {option('where')}, or leave {option('factor')} out.",
+        )
     x, y = other.values, selection.values.values
     usable = used = np.flatnonzero((rows.status == OK) & ~np.isnan(x) & ~np.isnan(y))
     if len(usable) > MAX_PAIRS:
@@ -54,7 +59,9 @@ def answer(trials: Trials, request: Request) -> Answer:
         names = f"{selection.indicator.name} and {other.indicator.name}"
         what = f"a correlation needs three finished trials in which both {names} vary"
         raise input_error(
-            "", what, selection.remedies() or "Run more trials, or choose with --against."
+            "",
+            what,
+            selection.remedies() or f"Run more trials, or choose with {option('against')}.",
         )
     fields = {
         "method": list(METHODS) * len(samples),
@@ -88,18 +95,22 @@ def _other(selection: Selection) -> DerivedIndicator:
     """As asked; or else another indicator, a noise parameter, or a numeric factor."""
     design, request = selection.design, selection.request
     if text := request.against or request.along:
-        return derive(selection.trials, text, "--against" if request.against else "--along")
+        return derive(
+            selection.trials, text, option("against") if request.against else option("along")
+        )
     names = list(selection.trials.indicators)
     names += [name for name, drawn in design.noise.items() if drawn.numeric]
     sizes = [name for name in selection.varied if design.factor(name).numeric]
     names += sorted(sizes, key=lambda name: name != design.x)
     own = match_name(request.indicator or names[0], names)
     for name in (name for name in names if name != own):
-        found = derive(selection.trials, name, "--against")
+        found = derive(selection.trials, name, option("against"))
         if np.fmin.reduce(found.values) < np.fmax.reduce(found.values):
             return found
     what = f"there is no other varying number to correlate {selection.indicator.name} with"
-    raise input_error("--against", what, "Measure a second indicator, or vary a numeric factor.")
+    raise input_error(
+        option("against"), what, "Measure a second indicator, or vary a numeric factor."
+    )
 
 
 def _units(selection: Selection, chosen: Indexes) -> Indexes:
@@ -162,6 +173,6 @@ def _within_points(
         return []
     return [
         "Design points are pooled, so factors that drive both values count too. Within points, "
-        f"Pearson's r is {x @ y / np.sqrt((x @ x) * (y @ y)):+z.2f}. Part them with --factor or "
-        "--where."
+        f"Pearson's r is {x @ y / np.sqrt((x @ x) * (y @ y)):+z.2f}. Part them with "
+        f"{option('factor')} or {option('where')}."
     ]

@@ -21,6 +21,7 @@ from tuiexp.analysis.formatting.values import half_width, level_name
 from tuiexp.analysis.views import Request
 from tuiexp.design.points import fraction_of
 from tuiexp.errors import input_error, require_name
+from tuiexp.options import option
 from tuiexp.stats.anova import Term
 from tuiexp.stats.estimate import finite
 from tuiexp.stats.groups import Indexes
@@ -117,7 +118,7 @@ def _pair_plots(factorial: Factorial, terms: Sequence[Term]) -> list[Plot | Heat
         return []
     asked = [
         require_name(word, coded, where, "varied factor")
-        for word, where in ((request.along, "--along"), (request.factor, "--factor"))
+        for word, where in ((request.along, option("along")), (request.factor, option("factor")))
         if word
     ]
     strongest = [factorial.factors[i].name for term in terms for i in term.factors]
@@ -224,6 +225,6 @@ def _notes(factorial: Factorial, fields: Mapping[str, Any], *, exact: bool) -> l
     if wide and np.nanmin(selection.values.values) > 0 and not selection.request.transform:
         notes.append(
             "The means span a wide range, where factors tend to multiply and so seem to interact. "
-            "Try --transform log."
+            f"Try {option('transform', 'log')}."
         )
     return notes + size_notes(selection)

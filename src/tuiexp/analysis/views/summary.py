@@ -27,6 +27,7 @@ from tuiexp.analysis.formatting.values import (
 )
 from tuiexp.analysis.views import Request
 from tuiexp.design.indicator import Indicator
+from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.rows import WEIGHT
 from tuiexp.store.snapshot import LOWER_BOUND, PLAIN_MEAN
@@ -235,6 +236,7 @@ def _notes(selection: Selection, fields: Mapping[str, Any]) -> Sequence[str]:
     ):
         notes.append(
             f"At {counted(int(skewed.sum()), 'point')} the trials are so skewed that the t "
-            "interval may cover too rarely. Use --resampling bootstrap, or run more trials."
+            f"interval may cover too rarely. Use {option('resampling', 'bootstrap')}, or run "
+            "more trials."
         )
     return notes + size_notes(selection)

@@ -2,10 +2,11 @@
 
 import os
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tuiexp.design.model import Design
+from tuiexp.design.model import Design, Point
 from tuiexp.errors import InputError, RunError
 from tuiexp.files import resolve_path
 from tuiexp.programs.interface import Program
@@ -20,13 +21,14 @@ MAX_BYTES = 32_000_000
 class Bundle:
     name: str
     design: Design
+    points: Sequence[Point]
     source: str
     hashes: dict[str, str]
     contents: dict[Path, tuple[bytes, int]]
     """Each travelling file's bytes and permissions, by its path on the runner's machine."""
 
 
-def pack(design: Design, program: Program) -> Bundle:
+def pack(design: Design, points: Sequence[Point], program: Program) -> Bundle:
     """Code travels first. A file that doesn't fit must be on the workers already."""
     files = [design.directory / path for path in program.files(design)]
     code = set(program.sources())
@@ -38,7 +40,7 @@ def pack(design: Design, program: Program) -> Bundle:
             contents[Path(os.path.normpath(path))] = path.read_bytes(), status.st_mode
             room -= status.st_size
     hashes = file_hashes(design, program)
-    return Bundle(uuid.uuid4().hex, design, source_hash(code), hashes, contents)
+    return Bundle(uuid.uuid4().hex, design, points, source_hash(code), hashes, contents)
 
 
 def unpack(bundle: Bundle, scratch: Path) -> Design:
@@ -59,8 +61,8 @@ def unpack(bundle: Bundle, scratch: Path) -> Design:
         mirrored(path).chmod(mode & 0o777)
     mirrored(design.directory).mkdir(parents=True, exist_ok=True)
     program = design.program
-    if program and ":" in program:
-        file, _, function = program.rpartition(":")
+    if design.function:
+        file, function = design.function
         program = f"{mirrored(resolve_path(file, design.directory))}:{function}"
     return replace(design, program=program, directory=mirrored(design.directory))
 

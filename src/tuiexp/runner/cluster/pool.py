@@ -6,7 +6,7 @@ import os
 import threading
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, wait
 from contextlib import suppress
 from functools import partial
@@ -14,7 +14,7 @@ from typing import Any
 
 from distributed import Client, KilledWorker
 
-from tuiexp.design.model import Design
+from tuiexp.design.model import Design, Point
 from tuiexp.errors import InputError, RunError
 from tuiexp.programs.interface import Program
 from tuiexp.runner import machine_info
@@ -30,12 +30,14 @@ _POLL_SECONDS = 0.5
 
 
 class ClusterPool(Pool):
-    def __init__(self, design: Design, program: Program, options: RunOptions) -> None:
+    def __init__(
+        self, design: Design, points: Sequence[Point], program: Program, options: RunOptions
+    ) -> None:
         super().__init__()
         self._design, self._options = design, options
         self._address = options.scheduler or ""
         self.whole_rounds = bool(design.timed)
-        self._bundle = pack(design, program)
+        self._bundle = pack(design, points, program)
         self._client: Any = None
         self._heard = time.monotonic()
         self._alive: dict[str, int] = {}

@@ -33,7 +33,7 @@ class _RemoteRun:
     def __init__(self, bundle: Bundle, wait: bool) -> None:
         self._worker = get_worker()
         self._key = self._worker.get_current_task()
-        self._name, self._wait = bundle.name, wait
+        self._name, self._points, self._wait = bundle.name, bundle.points, wait
         self._stack, self._busy = ExitStack(), 0
         self._lock = threading.Lock()
         self._imported: dict[Path, str] = {}
@@ -58,7 +58,9 @@ class _RemoteRun:
                 raise WorkerLost
             self._busy += 1
             if slot not in self._supervisors:
-                supervisor = Supervisor(self._design, program_of(self._design), self._imported)
+                supervisor = Supervisor(
+                    self._design, self._points, program_of(self._design), self._imported
+                )
                 self._supervisors[slot] = self._stack.enter_context(closing(supervisor))
         try:
             if self._design.timed:

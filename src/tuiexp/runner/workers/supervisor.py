@@ -1,15 +1,14 @@
 """Running tasks in one worker, so that a crash or an endless loop costs only its own trial."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.design.model import Design
-from tuiexp.design.points import design_points
+from tuiexp.design.model import Design, Point
 from tuiexp.design.status import OK
 from tuiexp.errors import RunError
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Outcome
@@ -33,12 +32,14 @@ _WORTH_REWARMING = 1.0
 
 
 class Supervisor:
-    def __init__(self, design: Design, program: Program, imported: dict[Path, str]) -> None:
+    def __init__(
+        self, design: Design, points: Sequence[Point], program: Program, imported: dict[Path, str]
+    ) -> None:
         """`imported` gathers the hashes of the code that only loading the program reveals."""
         self._imported = imported
         self._design, self._sources = design, source_hash(program.sources())
         self._timeout = None if program.enforces_timeout else design.timeout
-        points = design_points(design)
+        self._points = points
         self._draws = TrialDraws(design, points)
         width = len(design.indicators)
         self._shared = SharedResults(min(MAX_ROWS, _MAX_VALUES // width), width)
@@ -73,7 +74,7 @@ class Supervisor:
 
     def _start(self) -> WorkerProcess:
         self._worker = WorkerProcess(self._shared.descriptor, process_environment(self._design))
-        self._worker.send((self._design, self._sources, self._shared.rows))
+        self._worker.send((self._design, self._points, self._sources, self._shared.rows))
         return self._worker
 
     def _discard(self) -> None:

@@ -27,16 +27,15 @@ def die_with_supervisor(lifeline: int) -> None:
 
 
 def serve(connection: "Connection[Any, Any]", memory: int) -> None:
-    from tuiexp.design.points import design_points
     from tuiexp.errors import InputError, RunError, describe_os_error
     from tuiexp.programs.batch import Batch
     from tuiexp.programs.loading import file_hash, load, source_hash
     from tuiexp.programs.lookup import program_of
     from tuiexp.runner.workers.shared_memory import SharedResults
 
-    design, sources, rows = connection.recv()
+    design, levels, sources, rows = connection.recv()
     shared = SharedResults(rows, len(design.indicators), memory)
-    points = [design.settings(point) for point in design_points(design)]
+    points = [design.settings(point) for point in levels]
     try:
         program = program_of(design)
         if source_hash(program.sources()) != sources:
@@ -52,7 +51,7 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
                     shared.outcome(len(batch), lambda *why: connection.send(("explain", *why))),
                 )
                 connection.send(("done",))
-        if ":" in (design.program or ""):
+        if design.function:
             _finish_as_python_would()
         # It stays until it is killed, since only a living process's descendants can be found.
         connection.send(("closed",))

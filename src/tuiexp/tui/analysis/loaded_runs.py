@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from tuiexp.analysis.answer import Answer
 from tuiexp.analysis.views import Request, analyze
 from tuiexp.design.model import Design
+from tuiexp.options import as_field
 from tuiexp.store.folder import Run
 from tuiexp.text import counted
 
@@ -49,5 +50,5 @@ class LoadedRuns:
 
     def answer(self, view: str, request: Request) -> Answer:
         if (view, request) not in self._answers:
-            self._answers[view, request] = analyze(view, self.trials(), request)
+            self._answers[view, request] = analyze(view, self.trials(), request, as_field)
         return self._answers[view, request]

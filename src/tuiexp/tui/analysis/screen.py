@@ -117,7 +117,7 @@ class AnalysisScreen(PlotScreen):
             hint = "o changes the options, and u resets them." * bool(
                 self._fields.summary(self._view)
             )
-            reason = re.sub(r"^--\w+: ", "", answer)
+            reason = re.sub(r"^the option \w+: ", "", answer)
             self._blank(f"{reason[:1].upper()}{reason[1:]}\n{hint}")
         else:
             self._answer = answer

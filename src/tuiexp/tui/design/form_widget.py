@@ -18,6 +18,7 @@ from textual.style import Style
 from textual.visual import Visual
 from textual.widget import Widget
 
+from tuiexp.options import as_field
 from tuiexp.text import printable
 from tuiexp.tui.design.row import Checkbox, FormRow
 
@@ -140,7 +141,7 @@ class FormWidget(VerticalScroll, can_focus=False, inherit_bindings=False):
             line = label + value.truncate(inner, ellipsis=True, pad=True)
             line += Content(" " * aside.cell_length) if number else aside
             yield line.stylize_before("on $panel") if focused else line
-        remarks = [(problem.advice, "$error") for problem in shown]
+        remarks = [(problem.advice(as_field), "$error") for problem in shown]
         for remark, colour in (*remarks, *((note, "$muted") for note in row.notes)):
             text = Content.styled(printable(_sentence(remark[:_MAX_TEXT])), colour)
             for part in text.wrap(room):

@@ -178,6 +178,18 @@ MEASURING = (
     Setting(
         "warmup", "Warm-up", "Unrecorded trials of each point before its first.", unset="1 if timed"
     ),
+    Setting(
+        "loops",
+        "Calls per trial",
+        "How many calls of a function are timed together. The time of one call is recorded.",
+        unset="enough for the clock",
+    ),
+    _flag(
+        "keep_state",
+        "Keep state",
+        "Trials of a function share one process, so its globals and caches carry over.",
+        "no: each trial starts afresh",
+    ),
     Setting("pin", "Pin to CPU", "The number of the CPU that timed trials stay on."),
     Setting(
         "agree",
@@ -204,7 +216,7 @@ FILE = (
     ),
     Setting("imported", "Imported", "The file that an imported run came from.", TEXT),
     Setting(
-        "format", "Format", "The version of the design format. A run's copy has it.", unset="1"
+        "format", "Format", "The version of the design format. A run's copy has it.", unset="2"
     ),
 )
 PLACEMENT = (

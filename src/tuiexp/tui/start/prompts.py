@@ -42,7 +42,7 @@ async def import_results(app: App[None], path: Path) -> tuple[Run, list[str]] | 
         try:
             return await asyncio.to_thread(_imported, path, typed)
         except InputError as error:
-            if "--indicators" not in str(error):
+            if "indicators" not in error.options:
                 raise
             trouble = " ".join(f"{problem.what.rstrip('.')}." for problem in error.problems)
         prompt = f"{path.name}: {trouble}\nName the measured columns, with commas between."

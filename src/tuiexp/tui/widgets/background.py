@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from textual.message_pump import MessagePump
 
 from tuiexp.errors import InputError, RunError
+from tuiexp.options import as_field
 
 T = TypeVar("T")
 _TURN = 0.0005
@@ -50,7 +51,9 @@ class Background:
             reply: tuple[Callable[[Any], Any], object]
             try:
                 reply = done, job()
-            except (InputError, RunError) as error:
+            except InputError as error:
+                reply = refused, error.message(as_field)
+            except RunError as error:
                 reply = refused, str(error)
             except MemoryError:
                 reply = refused, "There is not enough memory for this."

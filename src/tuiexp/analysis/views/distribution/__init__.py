@@ -14,6 +14,7 @@ from tuiexp.analysis.formatting.notes import floor_notes, listing
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.distribution.plots import shape_plots
 from tuiexp.errors import input_error
+from tuiexp.options import option
 from tuiexp.stats.diagnostics import LEAST, diagnose
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.normality import shapiro_wilk
@@ -37,8 +38,8 @@ REMEDIES = {
     "limit, or use easier instances.",
     "outliers": "They stay in every result. Look for a cause with 'tuiexp replay', and compare "
     "the median.",
-    "skew": "The mean is not a typical trial. Report the median too, and use --transform log or "
-    "the summary's --resampling bootstrap.",
+    "skew": "The mean is not a typical trial. Report the median too, and use "
+    f"{option('transform', 'log')} or the summary's {option('resampling', 'bootstrap')}.",
 }
 
 
@@ -195,7 +196,9 @@ def _notes(selection: Selection, pools: Samples, findings: Mapping[str, Floats])
             f"not known. {selection.remedies()}"
         )
     if pools.finished.sizes.max() < LEAST:
-        notes.append(f"Oddities need {LEAST} trials. Run more, or pool them with --factor.")
+        notes.append(
+            f"Oddities need {LEAST} trials. Run more, or pool them with {option('factor')}."
+        )
     if pools.mixed:
         notes.append("Each row pools several design points, so its shape is partly the design's.")
     return notes

@@ -17,6 +17,7 @@ from tuiexp.analysis.formatting.values import half_width
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.growth.formula import fitted_formula
 from tuiexp.errors import input_error
+from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.growth import MODELS, POOR_FIT, fit_growth
@@ -73,7 +74,7 @@ def _curves(selection: Selection, along: str, usable: NDArray[np.bool_]) -> list
         curves.append(GrowthCurve(cell[0], points[np.argsort(x[points])], record))
     if all(len(curve.points) < LEAST_LEVELS for curve in curves):
         what = f"growth needs {LEAST_LEVELS} or more levels of {along} on one curve"
-        remedy = f"Run more sizes, such as {along} = 64..4096 x2, or fit a --formula."
+        remedy = f"Run more sizes, such as {along} = 64..4096 x2, or fit a {option('formula')}."
         if not selection.whole.all():
             what, remedy = (
                 f"{what} whose trials all finished: {selection.losses()}",
@@ -249,6 +250,7 @@ def _notes(
     if any(curve.record.get("rough") for curve in curves):
         notes.append(
             f"On some curves even the closest model misses a level by over {POOR_FIT:.0%}: see "
-            "the residuals. Leave small sizes out with --where, or fit more terms with --formula."
+            f"the residuals. Leave small sizes out with {option('where')}, or fit more terms "
+            f"with {option('formula')}."
         )
     return notes + size_notes(selection)

@@ -16,13 +16,14 @@ from tuiexp.analysis.formatting.plots import MAX_SERIES, spread_over
 from tuiexp.design.expression import Expression
 from tuiexp.design.formula import read_formula
 from tuiexp.errors import input_error
+from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.regression import Fit, FitError, least_squares
 from tuiexp.text import interval, quantity
 
 MAX_FITS = 1000
-_WHERE = "--formula"
+_WHERE = option("formula")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ def fitted_formula(selection: Selection, text: str) -> Answer:
     pools = Samples(selection, apart)
     if (count := len(pools.first)) > MAX_FITS:
         what = f"this asks for {count:,} separate fits, and the limit is {MAX_FITS:,}"
-        raise input_error(_WHERE, what, "Name more factors in it, or choose points with --where.")
+        raise input_error(
+            _WHERE, what, f"Name more factors in it, or choose points with {option('where')}."
+        )
     data = _data(selection, term.names - set(unknowns), per_trial=bool(measured))
     owner = pools.owner[data.point]
     ends = np.cumsum(np.bincount(owner, minlength=count))

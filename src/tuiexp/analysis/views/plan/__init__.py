@@ -13,6 +13,7 @@ from tuiexp.analysis.formatting.plots import point_plot, series_names
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.plan.next_designs import Suggestion, next_steps
 from tuiexp.analysis.views.plan.pilot import EASY, HARD, Pilot, pilot_of
+from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, duration, label, size
@@ -196,7 +197,7 @@ def _notes(pilot: Pilot, found: Sequence[Suggestion]) -> list[str]:
     ):
         notes.append(
             "The observed size of an undecided difference is mostly noise. Give the least one that "
-            "matters with --difference."
+            f"matters with {option('difference')}."
         )
     alone = "A next design is offered only for one run that tuiexp itself measured."
     return [*notes, f"Why design 1: {found[0].reason}" if found else alone]

@@ -13,6 +13,7 @@ from tuiexp.design.model import Value
 from tuiexp.design.rivals import rival_pairs
 from tuiexp.design.status import OK
 from tuiexp.errors import InputError, input_error
+from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.power import size_for_power, size_for_precision
 from tuiexp.stats.verdicts import UNDECIDED, Verdicts
@@ -65,7 +66,7 @@ class Pilot:
         """For each comparison, the difference to detect: as asked, or else as observed."""
         assert self.comparisons
         if text := self.selection.request.difference:
-            return self.comparisons.amount(text, "--difference")
+            return self.comparisons.amount(text, option("difference"))
         return np.array(abs(self.comparisons.differences.mean))
 
     def for_difference(self, difference: Floats, family: int | None = None) -> Floats:
@@ -132,13 +133,15 @@ def pilot_of(selection: Selection) -> Pilot:
     precision = DEFAULT_PRECISION
     if (
         request.precision
-        and (precision := positive_number(request.precision, "--precision")[0]) >= 1
+        and (precision := positive_number(request.precision, option("precision"))[0]) >= 1
     ):
         what = f"'{request.precision}' is not a share of the mean"
-        raise input_error("--precision", what, "Write one like 1%, or 0.01.")
+        raise input_error(option("precision"), what, "Write one like 1%, or 0.01.")
     power = DEFAULT_POWER if request.power is None else request.power
     if not 0.5 <= power <= 0.9999:
-        raise input_error("--power", f"{power:g} is not from 0.5 to 0.9999", "Use one like 0.8.")
+        raise input_error(
+            option("power"), f"{power:g} is not from 0.5 to 0.9999", "Use one like 0.8."
+        )
     design = selection.design
     racing = factor and (
         design.outputs.compare or design.outputs.series or not design.factor(factor).numeric

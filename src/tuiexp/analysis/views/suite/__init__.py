@@ -29,6 +29,7 @@ from tuiexp.analysis.formatting.values import level_name
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.suite.scores import SuiteScores, suite_scores
 from tuiexp.errors import input_error
+from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.verdicts import holm
 from tuiexp.store.trials import Trials
@@ -217,7 +218,7 @@ def _notes(scores: SuiteScores, ranked: Mapping[str, Any]) -> list[str]:
     if selection.indicator.better is None and selection.request.kind not in ("time", "rate"):
         notes.append(
             f"Which way {selection.indicator.name} is better isn't known, so the lowest ranks "
-            "first. Say which with --better."
+            f"first. Say which with {option('better')}."
         )
     if scores.skipped:
         notes.append(f"Left out: {counted(scores.skipped, 'benchmark')} that some rival never ran.")

@@ -15,6 +15,7 @@ from tuiexp.analysis.views import KIND
 from tuiexp.design.model import Value
 from tuiexp.design.status import OK
 from tuiexp.errors import input_error, require_name
+from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Indexes
 
@@ -133,10 +134,12 @@ def suite_scores(selection: Selection) -> SuiteScores:
     if not full:
         what = f"there is no benchmark that every level of {factor} was run on"
         raise input_error(
-            "--factor", what, "Run the rivals at the same levels of the other factors."
+            option("factor"), what, "Run the rivals at the same levels of the other factors."
         )
     points = np.array([sorted(cell, key=lambda p: place[level[p]]) for cell in full]).T
-    kind = require_name(request.kind, KIND.choices, "--kind", "kind") if request.kind else None
+    kind = (
+        require_name(request.kind, KIND.choices, option("kind"), "kind") if request.kind else None
+    )
     better = selection.indicator.better
     if kind in ("time", "rate") and not request.better:
         better = "higher" if kind == "rate" else "lower"
@@ -147,5 +150,7 @@ def suite_scores(selection: Selection) -> SuiteScores:
     if scores.common.size and np.isnan(scores.score).any():
         name = selection.indicator.name
         what = f"the {scores.mean_name} mean needs every value of {name} above zero"
-        raise input_error("--kind", what, "Leave those benchmarks out with --where, or use time.")
+        raise input_error(
+            option("kind"), what, f"Leave those benchmarks out with {option('where')}, or use time."
+        )
     return scores
