@@ -91,7 +91,7 @@ class ConfirmDialog(Dialog[str]):
 
 
 class TextDialog(Dialog[None]):
-    DEFAULT_CSS = "ShowText VerticalScroll { height: auto; }"
+    DEFAULT_CSS = "TextDialog VerticalScroll { height: auto; }"
     BINDINGS: ClassVar = [Binding("enter,q,question_mark,f1", "cancel")]
 
     def __init__(self, title: str, text: str | Content) -> None:
@@ -117,7 +117,10 @@ class TextDialog(Dialog[None]):
 class InputDialog(Dialog[str]):
     """A line of text. While `check` raises InputError, the dialog stays and says why."""
 
-    DEFAULT_CSS = "Ask Entry { margin-top: 1; } Ask #problem { color: $error; display: none; }"
+    DEFAULT_CSS = """
+    InputDialog TextInput { margin-top: 1; }
+    InputDialog #problem { color: $error; display: none; }
+    """
 
     def __init__(
         self,
@@ -172,8 +175,8 @@ class ChoiceDialog(Dialog[T]):
     """One of a list. Typing narrows it."""
 
     DEFAULT_CSS = """
-    Choose #details { height: 6; border-top: solid $frame; }
-    Choose.-short #details { height: 3; }
+    ChoiceDialog #details { height: 6; border-top: solid $frame; }
+    ChoiceDialog.-short #details { height: 3; }
     """
     BINDINGS: ClassVar = [
         Binding("down,tab", "step('cursor_down')", priority=True),

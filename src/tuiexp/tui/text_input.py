@@ -13,9 +13,9 @@ from tuiexp.text import printable
 
 class TextInput(Input):
     DEFAULT_CSS = """
-    Entry, Entry:focus { background: $panel; padding: 0 1; }
-    Entry > .input--placeholder { color: $muted; }
-    Entry:ansi > .input--cursor, Entry:ansi > .input--selection {
+    TextInput, TextInput:focus { background: $panel; padding: 0 1; }
+    TextInput > .input--placeholder { color: $muted; }
+    TextInput:ansi > .input--cursor, TextInput:ansi > .input--selection {
         color: ansi_default; background: ansi_default; text-style: reverse;
     }
     """

@@ -9,8 +9,8 @@ from tuiexp.tui.text_input import TextInput
 
 class FieldInput(TextInput):
     DEFAULT_CSS = """
-    Field, Field:focus { position: absolute; padding: 0; background: $panel-lighten-1; }
-    Field:ansi { text-style: underline; }
+    FieldInput, FieldInput:focus { position: absolute; padding: 0; background: $panel-lighten-1; }
+    FieldInput:ansi { text-style: underline; }
     """
     BINDINGS: ClassVar = [
         Binding("tab", "screen.accept(1, True)"),

@@ -28,18 +28,18 @@ class RowsScreen(BaseScreen):
     AUTO_FOCUS = ""
     DEFAULT_CSS = """
     RowsScreen {
-        Sheet, #help, #preview {
+        FormWidget, #help, #preview {
             border: round $frame; border-title-color: $primary; border-title-style: bold;
         }
-        Sheet { height: 1fr; border-subtitle-color: $success; border-subtitle-style: bold; }
-        Sheet.-unsound { border-subtitle-color: $warning; }
+        FormWidget { height: 1fr; border-subtitle-color: $success; border-subtitle-style: bold; }
+        FormWidget.-unsound { border-subtitle-color: $warning; }
         #side { height: 5; }
         #help { height: 100%; padding: 0 1; }
         #preview { display: none; padding: 0 1; }
         &.-short #side { height: 3; }
         &.-short #help { border: none; border-top: solid $frame; }
         &.-wide #panels { layout: horizontal; }
-        &.-wide Sheet { width: 5fr; height: 100%; }
+        &.-wide FormWidget { width: 5fr; height: 100%; }
         &.-wide #side { width: 3fr; height: 100%; }
         &.-wide #help { height: 50%; }
         &.-wide #preview { display: block; }
@@ -130,7 +130,7 @@ class RowsScreen(BaseScreen):
         row, idle = self.editing.row, "1456789" if self.workbench.has_run else "123456789"
         return key in [*idle] and bool(row.write) and not (self._typing or row.ticks)
 
-    async def on_sheet_pressed(self, event: FormWidget.Pressed) -> None:
+    async def on_form_widget_pressed(self, event: FormWidget.Pressed) -> None:
         row = self.editing.rows[event.row]
         if row.heading or not self._finish_typing():
             return

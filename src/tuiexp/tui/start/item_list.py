@@ -61,12 +61,12 @@ class _Line(Visual):
 
 class ItemList(Menu):
     DEFAULT_CSS = """
-    Shelf, Shelf:focus {
+    ItemList, ItemList:focus {
         height: 100%; border: round $frame; border-subtitle-color: $accent;
         border-title-color: $primary; border-title-style: bold;
     }
-    Shelf:focus { border: round $primary; border-title-color: $accent; }
-    Shelf:blur > .option-list--option-highlighted {
+    ItemList:focus { border: round $primary; border-title-color: $accent; }
+    ItemList:blur > .option-list--option-highlighted {
         background: transparent; color: $foreground; text-style: none;
     }
     """

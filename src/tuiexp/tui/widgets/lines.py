@@ -16,7 +16,7 @@ _GLUE = "\ue000"
 
 
 class QuietText(Widget):
-    DEFAULT_CSS = "Steady { height: 1; }"
+    DEFAULT_CSS = "QuietText { height: 1; }"
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
