@@ -1,4 +1,4 @@
-"""Finding the file that a design names, replacing one safely, and a folder of one's own."""
+"""Operations on files: resolving a path, noticing a change, replacing, and scratch space."""
 
 import errno
 import os
@@ -12,13 +12,33 @@ def resolve_path(name: str, folder: Path) -> Path:
     return Path(os.path.realpath(folder / os.path.expanduser(name)))
 
 
+def file_stamp(path: Path) -> tuple[int, ...] | None:
+    """A value that changes whenever the file is written or replaced; None if it is not there."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def memory_file(name: str) -> int:
+    """The descriptor of a new, empty file in memory. Some builds of Python lack os.memfd_create."""
+    import ctypes
+
+    close_on_exec = 1
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(name.encode(), close_on_exec)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
+
+
 def modified_time(path: Path) -> int | None:
     """When it was last written, in nanoseconds; None if it is not there."""
     return os.stat(path).st_mtime_ns if os.path.exists(path) else None
 
 
 def replace_file(path: Path, text: str, *, durable: bool = True) -> None:
-    """A reader, or a crash, finds the old file or the new. Links and permissions are kept."""
+    """Write a file atomically: a reader finds the old or the new. Links and permissions stay."""
     path = path.resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:

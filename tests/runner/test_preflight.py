@@ -50,7 +50,7 @@ def test_every_problem_comes_at_once_with_a_remedy():
     ("text", "said"),
     [
         ("", "nothing to run"),
-        ("format = 2", "newer tuiexp"),
+        ("format = 99", "newer tuiexp"),
         ('program = "list-serch"', "Did you mean 'list-search'"),
         (LIST + "[fixed]\ntrials = 5", "move it above the first"),
         (LIST + "[fixed]\nn = [1, 2]", "move it under [factors]"),

@@ -168,14 +168,15 @@ def test_no_library_takes_ctrl_c_from_the_runner():
     script = """
 import ctypes, sys
 from pathlib import Path
-from tuiexp.runner.launch import Options, begin
-from tuiexp.runner.preflight import inspect
+from tuiexp.runner.launch import RunOptions, queue_new_run
+from tuiexp.runner.preflight import check_design
 from tuiexp.runner.queue import run_queue
 handler = ctypes.pythonapi.PyOS_getsig
-claimed = begin(inspect({"command": "true", "indicators": ["max_rss"], "trials": 1}, Path()))
+design = check_design({"command": "true", "indicators": ["max_rss"], "trials": 1}, Path())
+claimed = queue_new_run(design)
 assert "polars" not in sys.modules
 same = []
-run_queue([claimed], Options(), lambda *_: same.append(handler(2) == handler(15)))
+run_queue([claimed], RunOptions(), lambda *_: same.append(handler(2) == handler(15)))
 print(all(same), "polars" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True True\n"
