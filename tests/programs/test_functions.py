@@ -7,10 +7,10 @@ import pytest
 from support import csv_rows, inspected, run_design, sorted_lines, tuiexp, wait_for
 
 from tuiexp.errors import InputError
+from tuiexp.programs.answers import as_answer
 from tuiexp.programs.function import function_program
 from tuiexp.programs.function.source import functions_in
 from tuiexp.programs.function.starter import write_starter
-from tuiexp.programs.results import as_answer
 from tuiexp.runner.launch import requeue_run
 from tuiexp.runner.provenance import relocated_design
 from tuiexp.store.failures import read_failures

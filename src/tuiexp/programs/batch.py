@@ -1,6 +1,5 @@
 """Trials on their way to a program, and their results on the way back."""
 
-import hashlib
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,10 +10,10 @@ from numpy.typing import NDArray
 
 from tuiexp.design.model import Argument
 from tuiexp.design.status import FAILED, TIMEOUT
+from tuiexp.programs.answers import ANSWER_BYTES, stored_answer
 
 DONE, STARTED, DEADLINE = range(3)
 """The slots of `Outcome.progress`."""
-ANSWER_BYTES = 64
 
 
 @dataclass(frozen=True)
@@ -87,10 +86,7 @@ class Outcome:
         self.explain(row, f"still running after {limit:g} s")
 
     def answer(self, row: int, text: str) -> None:
-        data = text.encode(errors="replace")
-        if len(data) > ANSWER_BYTES:
-            data = b"sha256:" + hashlib.sha256(data).hexdigest()[:32].encode()
-        self.answers[row] = data
+        self.answers[row] = stored_answer(text)
 
 
 def blank_outcome(rows: int, indicators: int, explain: Callable[[int, str], None]) -> Outcome:

@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 
 from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.model import Argument, Design
+from tuiexp.programs.answers import as_answer
 from tuiexp.programs.batch import STARTED, Batch, Outcome
 from tuiexp.programs.generators import generator, seed_words
 from tuiexp.programs.interface import Session
-from tuiexp.programs.results import RequiredOutputs, TrialError, as_answer, as_number, lookup
+from tuiexp.programs.results import RequiredOutputs, TrialError, as_number, lookup
 
 Trial = Callable[[Mapping[str, Argument], np.random.Generator], Any]
 _PACKAGE = str(Path(__file__).parent.parent)

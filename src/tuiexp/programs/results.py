@@ -1,6 +1,5 @@
 """Reading what a trial reported as its indicators and its answer."""
 
-import hashlib
 import math
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
@@ -28,9 +27,9 @@ class RequiredOutputs:
         """`measured` are the indicators that the program needn't report itself."""
         self.indicators = design.indicators
         own = [name for name in design.indicators if name not in measured]
-        self.answer = design.agree if design.agree not in design.indicators else None
-        """The output to agree on, unless it is an indicator anyway."""
-        self.reported = [*own, *([self.answer] if self.answer else [])]
+        self.answer = None if design.agree in {*design.indicators} - {*own} else design.agree
+        """The output to agree on, unless it is an indicator that tuiexp measures itself."""
+        self.reported = [*own, self.answer] if self.answer and self.answer not in own else own
 
     def by_name(self, result: Any) -> Mapping[str, Any]:
         """A function's result: a dict, named tuple or dataclass, or the one thing asked for."""
@@ -77,20 +76,3 @@ def as_number(value: Any, name: str) -> float:
     if not math.isfinite(value):
         raise TrialError(f"'{name}' is {value}, not a finite number")
     return float(value)
-
-
-def as_answer(value: Any) -> str:
-    """Text that is equal for equal answers, be they lists, tuples or arrays."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, bytes):
-        return hashlib.sha256(value).hexdigest()
-    if isinstance(value, Mapping):
-        value = set(map(as_answer, value.items()))
-    if isinstance(value, set | frozenset):
-        value = sorted(map(as_answer, value))
-    if isinstance(value, list | tuple):
-        return f"[{' '.join(map(as_answer, value))}]"
-    if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
-        value = int(value)
-    return str(value)

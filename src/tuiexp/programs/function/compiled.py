@@ -25,11 +25,12 @@ from tuiexp.design.model import Argument, Design
 from tuiexp.design.status import OK
 from tuiexp.errors import RunError, match_name
 from tuiexp.files import replace_file
+from tuiexp.programs.answers import as_answer
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Batch, Outcome
 from tuiexp.programs.generators import DISCARDED, seed_words
 from tuiexp.programs.interface import Session
 from tuiexp.programs.per_trial import describe_exception
-from tuiexp.programs.results import RequiredOutputs, TrialError, as_answer, missing
+from tuiexp.programs.results import RequiredOutputs, TrialError, missing
 
 _LOOP = """
 def loop(progress, values, answers, point, trials, keys, words, state, rng, {columns}):

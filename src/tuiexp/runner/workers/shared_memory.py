@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tuiexp.programs.batch import ANSWER_BYTES, Outcome
+from tuiexp.programs.answers import ANSWER_BYTES
+from tuiexp.programs.batch import Outcome
 
 
 class SharedResults:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tuiexp.design.model import Design, Point
 from tuiexp.design.status import OK
 from tuiexp.errors import RunError
+from tuiexp.programs.answers import answer_column
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Outcome
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import process_environment, source_hash
@@ -19,7 +20,6 @@ from tuiexp.runner.workers.process import WorkerProcess
 from tuiexp.runner.workers.shared_memory import SharedResults
 from tuiexp.runner.workers.task import MAX_ROWS, NO_TASK, SLICE, Task, TaskResult
 from tuiexp.store.rows import Rows
-from tuiexp.text import printable
 
 ShouldStop = Callable[[], bool]
 
@@ -174,8 +174,6 @@ class Supervisor:
         columns = {
             name: outcome.values[:done, i].copy() for i, name in enumerate(design.indicators)
         }
-        if design.agree and design.agree not in columns:
-            answers = (printable(text.decode(errors="replace")) for text in outcome.answers[:done])
-            columns[design.agree] = np.array(list(answers), object)
+        columns |= answer_column(design, outcome.answers[:done])
         columns |= {name: draws[:done] for name, draws in noise.items()}
         return Rows(task.point, task.trial, outcome.status[:done].copy(), columns)
