@@ -1,4 +1,4 @@
-"""What every program offers. Declarations load no numpy, no numba and none of a user's code."""
+"""The interface of every program. Declarations load no numpy, no numba and none of a user's code."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Parameter:
+    """A parameter that a program declares: its type, default and allowed values."""
+
     name: str
     kind: Literal["algorithm", "instance", "environment"]
     type: type[bool] | type[int] | type[float] | type[str] | None
@@ -51,6 +53,8 @@ class Session(ABC):
 
 
 class Program(ABC):
+    """What a design runs: a built-in, a user's function or a command."""
+
     name: str
     help: str
     """A one-line summary, then any details."""
@@ -67,8 +71,12 @@ class Program(ABC):
     shares_rounds: bool = False
     """Whether a paired round costs much less in one batch than cut into several."""
 
+    def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
+        """Those of `indicators` that a timed trial yields at no extra cost, and so records."""
+        return ()
+
     def check(self, design: Design) -> list[Problem]:
-        """Problems that the declarations can't express. The design may have other faults."""
+        """Problems that the declarations can't express. The design may have other errors."""
         return []
 
     def remarks(self, design: Design) -> list[str]:

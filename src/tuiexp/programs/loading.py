@@ -11,6 +11,7 @@ from tuiexp.files import writable_folder
 from tuiexp.programs.interface import Program, Session
 
 _CLOCKS = Path(__file__).parent.parent / "clocks.py"
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _ROOM = 20_000_000
 """Free bytes that compiled code may need."""
 
@@ -27,13 +28,22 @@ def source_hash(sources: Iterable[Path]) -> str:
     return hashlib.sha256("".join(sorted(map(file_hash, sources))).encode()).hexdigest()
 
 
-def process_environment(design: Design) -> dict[str, str]:
-    """For a process that loads it. Python would order a set of strings anew in each one."""
-    return {"PYTHONHASHSEED": "0", **os.environ} if design.program else dict(os.environ)
+def process_environment(design: Design, threads: int | None = None) -> dict[str, str]:
+    """The environment of a process that loads a design's program. The user's own settings win.
+
+    `threads` limits the thread pools of BLAS and OpenMP, which otherwise take every core.
+    """
+    if not design.program:
+        return dict(os.environ)
+    # Python would order a set of strings anew in each process.
+    defaults = {"PYTHONHASHSEED": "0"}
+    if threads and os.environ.keys().isdisjoint(_THREAD_LIMITS):
+        defaults |= dict.fromkeys(_THREAD_LIMITS, str(threads))
+    return defaults | dict(os.environ)
 
 
 def load(design: Design, program: Program) -> Session:
-    """It changes this process's directory and, if the design asks, its processor."""
+    """Open the program here. This changes the directory and, if asked, the processor."""
     if not design.command:
         from platformdirs import user_cache_path
 

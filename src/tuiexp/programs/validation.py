@@ -12,7 +12,14 @@ from tuiexp.design.formula import read_formula
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 from tuiexp.design.levels import typed_value
 from tuiexp.design.model import Argument, Design, Factor
-from tuiexp.design.reading import KEYS, MISPLACED, Vocabulary, read_design, read_directory
+from tuiexp.design.reading import (
+    KEYS,
+    MAX_NAMES,
+    MISPLACED,
+    Vocabulary,
+    read_design,
+    read_directory,
+)
 from tuiexp.design.toml_fields import TomlFields, is_utf8, shown
 from tuiexp.errors import InputError, Problem, input_error, suggest
 from tuiexp.programs.interface import Parameter, Program
@@ -61,18 +68,21 @@ def validate_design(
         timed=timed,
         warmup=int(timed) if design.warmup is None else design.warmup,
     )
-    return design, program, _joined(_joined(problems, found), program.check(design))
+    problems = _joined(_joined(problems, found), program.check(design))
+    return _with_automatic_indicators(design, program), program, problems
 
 
 def indicators_of(design: Design, program: Program) -> list[Indicator]:
+    """The descriptions of a design's indicators, in its order."""
     declared = {indicator.name: indicator for indicator in program.indicators}
     if program.any_indicators:
         # What is known of a user's own indicator is a guess from its name, and a unit beats that.
-        declared = {i.name: i for i in MEASURED if i.name in declared}
-    return [
+        declared = {name: one for name, one in declared.items() if one != infer_indicator(name)}
+    described = (
         declared.get(name) or infer_indicator(name, design.units.get(name, ""))
         for name in design.indicators
-    ]
+    )
+    return [replace(one, automatic=one.name in design.automatic) for one in described]
 
 
 def describe_accepted(parameter: Parameter) -> str:
@@ -95,7 +105,21 @@ def _joined(first: list[Problem], second: list[Problem]) -> list[Problem]:
     return first + [problem for problem in second if not repeated(problem)]
 
 
-def _role(design: Design, name: str) -> str:
+def _with_automatic_indicators(design: Design, program: Program) -> Design:
+    """A timed design, with what it can record for free under names that it doesn't use."""
+    if not (design.timed and design.indicators):
+        return design
+    parameters = [parameter.name for parameter in program.parameters]
+    taken = {name.casefold() for name in (*design.names, *parameters, design.agree or "")}
+    automatic = tuple(
+        one.name for one in program.automatic_indicators(design) if one.name not in taken
+    )
+    if len(design.names) + len(automatic) > MAX_NAMES:
+        return design
+    return replace(design, indicators=(*design.indicators, *automatic), automatic=automatic)
+
+
+def _section(design: Design, name: str) -> str:
     return (
         "factors" if name in design.factor_names else "noise" if name in design.noise else "fixed"
     )
@@ -110,7 +134,7 @@ def _unknown_names(design: Design, program: Program) -> list[Problem]:
             if name in KEYS:
                 remedy = MISPLACED
             what = f"{program.name} has no parameter '{name}'"
-            problems.append(Problem(f"{_role(design, name)}.{name}", what, remedy))
+            problems.append(Problem(f"{_section(design, name)}.{name}", what, remedy))
     indicators = [indicator.name for indicator in program.indicators]
     asked = [("indicators", name) for name in design.indicators]
     for where, name in (*asked, *([("agree", design.agree)] if design.agree else [])):
@@ -127,7 +151,7 @@ def _with_parameters(design: Design, program: Program, problems: list[Problem]) 
     factors, fixed = {factor.name: factor for factor in design.factors}, dict(design.fixed)
     for parameter in program.parameters:
         name = parameter.name
-        where = f"{_role(design, name)}.{name}"
+        where = f"{_section(design, name)}.{name}"
         try:
             if name in factors:
                 factors[name] = _checked_factor(factors[name], parameter, where, design.directory)

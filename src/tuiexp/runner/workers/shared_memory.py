@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import tempfile
 from collections.abc import Callable
 
 import numpy as np
@@ -11,6 +12,8 @@ from tuiexp.programs.batch import Outcome
 
 
 class SharedResults:
+    """The arrays of an `Outcome`, in memory that a supervisor and its worker both map."""
+
     def __init__(self, rows: int, indicators: int, descriptor: int | None = None) -> None:
         """Without a descriptor it makes new memory. Pages cost nothing until they are used."""
         layout = np.dtype(
@@ -23,7 +26,7 @@ class SharedResults:
             align=True,
         )
         if descriptor is None:
-            descriptor = os.memfd_create("tuiexp-results")
+            descriptor = _nameless_file()
             os.ftruncate(descriptor, layout.itemsize)
         self.rows, self.descriptor = rows, descriptor
         self._memory = np.frombuffer(mmap.mmap(descriptor, layout.itemsize), layout)
@@ -36,3 +39,12 @@ class SharedResults:
 
     def close(self) -> None:
         os.close(self.descriptor)
+
+
+def _nameless_file() -> int:
+    """The descriptor of a new file that is kept in memory where the system allows that."""
+    if hasattr(os, "memfd_create"):  # conda-forge's Python is built without it
+        return os.memfd_create("tuiexp-results")
+    folder = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+    with tempfile.TemporaryFile(dir=folder) as file:
+        return os.dup(file.fileno())

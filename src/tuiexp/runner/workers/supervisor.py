@@ -23,6 +23,8 @@ from tuiexp.store.rows import Rows
 
 ShouldStop = Callable[[], bool]
 
+DESCRIPTORS = 5
+"""The open files that a worker costs its supervisor. Starting one takes five more for a moment."""
 _POLL = 0.05
 _MAX_VALUES = 4_000_000
 _KILLS = 3
@@ -32,11 +34,22 @@ _WORTH_REWARMING = 1.0
 
 
 class Supervisor:
+    """The owner of one worker process: it sends tasks, enforces timeouts and replaces it."""
+
     def __init__(
-        self, design: Design, points: Sequence[Point], program: Program, imported: dict[Path, str]
+        self,
+        design: Design,
+        points: Sequence[Point],
+        program: Program,
+        imported: dict[Path, str],
+        threads: int | None = None,
     ) -> None:
-        """`imported` gathers the hashes of the code that only loading the program reveals."""
+        """`imported` gathers the hashes of the code that only loading the program reveals.
+
+        `threads` is the worker's share of the cores, for BLAS and OpenMP; by default, all.
+        """
         self._imported = imported
+        self._environment = process_environment(design, threads)
         self._design, self._sources = design, source_hash(program.sources())
         self._timeout = None if program.enforces_timeout else design.timeout
         self._points = points
@@ -73,7 +86,7 @@ class Supervisor:
             self._warm[point] = not rest
 
     def _start(self) -> WorkerProcess:
-        self._worker = WorkerProcess(self._shared.descriptor, process_environment(self._design))
+        self._worker = WorkerProcess(self._shared.descriptor, self._environment)
         self._worker.send((self._design, self._points, self._sources, self._shared.rows))
         return self._worker
 

@@ -3,11 +3,17 @@
 None allows fastmath: without it, floating-point results are the same on every processor.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from numba import config, njit
 from numba.extending import register_jitable
+
+# This switch is for debugging one's own functions. Interpreted, the built-ins would report the
+# interpreter's times, and their 64-bit arithmetic and vector operations would fail.
+os.environ.pop("NUMBA_DISABLE_JIT", None)
+config.reload_config()
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
