@@ -90,6 +90,10 @@ class Program(ABC):
             if name not in known and (close := get_close_matches(name, known, 1, 0.87))
         ]
 
+    def format_1_change(self, design: Design) -> str | None:
+        """Why new trials would not match those of a format-1 run of this design, as a clause."""
+        return None
+
     def memory(self, settings: Mapping[str, Argument]) -> int:
         """Roughly the bytes that one worker needs for a trial with these settings."""
         return 0
