@@ -127,3 +127,32 @@ def test_unreadable_files(content, cause):
     Path("bad.toml").write_bytes(content)
     with pytest.raises(InputError, match=cause):
         read_document(Path("bad.toml"))
+
+
+@pytest.mark.parametrize(
+    ("assignment", "role", "value"),
+    [
+        ("level=best", "factors", {"best": "9"}),
+        ("Level=BEST, 5", "factors", {"best": "9", "5": 5}),
+        ('factors.level=["both"]', "factors", {"both": ["-1", "-9"]}),
+        ("fixed.level=fast", "fixed", "1"),
+        ("level=5", "factors", [5]),
+        ("python=3.10", "factors", ["3.10"]),
+        ("go=1.20", "fixed", "1.20"),
+        ("load=0.50", "fixed", 0.5),
+        ("rev=12345e2", "fixed", "12345e2"),
+    ],
+)
+def test_a_setting_means_what_the_design_calls_it(assignment, role, value):
+    level = {"fast": "1", "best": "9", "both": ["-1", "-9"]}
+    document = {"factors": {"level": level, "python": "3.9, 3.10"}, "fixed": {"go": "1.19"}}
+    name = assignment.partition("=")[0].rpartition(".")[2].lower()
+    assert with_setting(document, assignment)[role][name] == value
+
+
+@pytest.mark.parametrize("name", ["loops", "keep_state"])
+def test_a_parameter_wins_over_a_new_key(name):
+    assert with_setting({}, f"{name}=1") == {name: 1}
+    assert with_setting({"fixed": {name: 0}}, f"{name}=1") == {"fixed": {name: 1}}
+    assert with_setting({}, f"{name}=1", lambda _: True) == {"fixed": {name: 1}}
+    assert with_setting({}, "trials=1", lambda _: True) == {"trials": 1}

@@ -21,11 +21,12 @@ def shown(raw: object) -> str:
 
 
 def is_utf8(name: str) -> bool:
-    """A file's name may be any bytes, but a run's design can hold only text."""
+    """Whether a name is valid text, as a design needs. A file's name may be any bytes."""
     return name.isascii() or not re.search("[\ud800-\udfff]", name)
 
 
 def scalar(raw: object, where: str) -> Value:
+    """The TOML value, if it can be a parameter's: a number, text, true or false."""
     if not isinstance(raw, bool | int | float | str):
         raise input_error(
             where, f"{shown(raw)} is not a value", "Give a number, text, true or false."
@@ -44,7 +45,10 @@ def scalar(raw: object, where: str) -> Value:
 
 
 class TomlFields:
-    """A faulty or absent field reads as None. Keys match in any letter case."""
+    """The fields of a TOML table, read by type. Each problem is added to `problems`.
+
+    An invalid or absent field reads as None. Keys match in any letter case.
+    """
 
     def __init__(
         self,
@@ -75,7 +79,7 @@ class TomlFields:
 
     @contextmanager
     def gathering(self) -> Iterator[None]:
-        """Record a refusal raised inside, and go on."""
+        """Record an InputError raised inside, and go on."""
         try:
             yield
         except InputError as error:
