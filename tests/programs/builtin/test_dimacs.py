@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from programs.builtin.harness import checked, run
+from programs.builtin.harness import checked, module, run, settings, spoil
 from support import tuiexp
 
 from tuiexp.errors import InputError
@@ -119,3 +119,15 @@ def test_the_command_refuses_a_bad_file_and_leaves_nothing():
     assert done.returncode == 2
     assert "bad.col, line 6: vertex 11 is out of range" in done.stderr
     assert not Path("results").exists()
+
+
+def test_graphs_are_kept_only_up_to_a_size_and_the_recent_ones_are_read_once(monkeypatch):
+    instances, reads = module("coloring", "instances"), []
+    monkeypatch.setattr(instances, "_cache", {})
+    monkeypatch.setattr(instances, "_CACHE_BYTES", 2 * 8 * len(EDGES))
+    spoil(monkeypatch, instances, "read_dimacs", lambda _, path: reads.append(path.name))
+    for name in "abacabc":
+        Path(name).write_text(CLEAN)
+        n, edges = instances.make_instance(settings("coloring", graph=name), None)
+        assert (n, set(zip(edges.first, edges.second, strict=True))) == (10, EDGES)
+    assert "".join(reads) == "abcbc"

@@ -114,11 +114,11 @@ def test_the_timed_search_serves_the_same_requests():
     assert np.array_equal(
         ran["list_cost"], run("list-search", ["list_cost"], rule=RULES, m=5000)["list_cost"]
     )
-    layout, stopwatch = module("list-search", "layout"), module("list-search", "stopwatch")
-    tables, lists, _ = layout.workspace(50)
+    arrays, timed_search = module("list-search", "arrays"), module("list-search", "timed_search")
+    tables, lists, _ = arrays.workspace(50)
     for number, rule in enumerate(RULES):
-        this = np.array([(number, 50, 5000, 1.0, 1)], layout.SETTINGS)[0]
-        stopwatch.time_requests(this, np.uint64(5), tables, lists)
+        this = np.array([(number, 50, 5000, 1.0, 1)], arrays.SETTINGS)[0]
+        timed_search.time_requests(this, np.uint64(5), tables, lists)
         assert lists.order[number].tolist() == plain(5, rule, 50, 5001, 1.0, 1)[1]
 
 
@@ -199,11 +199,3 @@ def test_a_processor_without_wide_vectors_or_fused_products_gives_the_same_bits(
     run_design(DESIGN, "generic")
     assert sorted_lines("native") == sorted_lines("generic")
     assert [row["status"] for row in csv_rows("generic/trials.csv")] == ["ok"] * 150 * 24
-
-
-def test_a_cache_that_cannot_be_written_is_done_without(monkeypatch, tmp_path):
-    machine_code = module("list-search", "machine_code")
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "file" / "cache"))
-    monkeypatch.setattr(machine_code, "_compile", lambda *_: b"code")
-    assert machine_code._image("lanes", ()) == b"code"

@@ -19,6 +19,8 @@ _CHECKED_BYTES = 3_000_000
 
 
 class Coloring(BuiltIn):
+    """The declaration of the built-in program coloring."""
+
     name = "coloring"
     help = (
         "Graph colouring by Greedy, Random, DSATUR and tabu search.\n"
@@ -42,7 +44,7 @@ class Coloring(BuiltIn):
     )
     limits = (
         "None of the heuristics proves a colouring optimal. `tuiexp check` reads up to 3 MB of a "
-        "design's files whole, and only the headers of the rest; a fault further on fails that "
+        "design's files whole, and only the headers of the rest; an error further on fails that "
         "graph's trials, with its line."
     )
     parameters = (

@@ -45,11 +45,11 @@ def read_dimacs(path: Path, *, whole: bool = True) -> tuple[int, "array[int]"]:
 def graph_size(path: Path, *, whole: bool) -> tuple[int, float]:
     """The vertices and roughly the edges, remembered: the form checks a design at every key."""
     status = path.stat()
-    return _survey(path, whole, status.st_size, status.st_mtime_ns)
+    return _cached_size(path, whole, status.st_size, status.st_mtime_ns)
 
 
 @functools.lru_cache(maxsize=4096)
-def _survey(path: Path, whole: bool, size: int, modified: int) -> tuple[int, float]:
+def _cached_size(path: Path, whole: bool, size: int, modified: int) -> tuple[int, float]:
     n, _ = read_dimacs(path, whole=whole)
     with path.open("rb") as file:
         binary = file.read(1).isdigit()
@@ -95,7 +95,7 @@ def _edges(path: Path, lines: Iterable[tuple[int, list[str]]], n: int) -> "array
             raise input_error(f"{path}, line {number}", what, "An edge is 'e VERTEX VERTEX'.")
         if not (0 < u <= n and 0 < v <= n):
             what = f"vertex {v if 0 < u <= n else u} is out of range"
-            remedy = f"The header gives vertices 1 to {n}: mend it, or this edge."
+            remedy = f"The header gives vertices 1 to {n}: fix it, or this edge."
             raise input_error(f"{path}, line {number}", what, remedy)
         ends.append(u - 1)
         ends.append(v - 1)
@@ -113,8 +113,8 @@ def _binary(path: Path, file: BinaryIO, preamble: int, whole: bool) -> tuple[int
     groups, rest = divmod(n, 8)
     needed = start + (4 * groups + rest) * (groups + 1)
     if size != needed:
-        fault = "is truncated" if size < needed else "goes on past its last vertex"
-        what = f"the file {fault}: {n:,} vertices need {needed:,} bytes, and it has {size:,}"
+        mismatch = "is truncated" if size < needed else "goes on past its last vertex"
+        what = f"the file {mismatch}: {n:,} vertices need {needed:,} bytes, and it has {size:,}"
         raise input_error(f"{path}, byte {min(size, needed):,}", what, again)
     ends = array("I")
     for v in range(n if whole else 0):

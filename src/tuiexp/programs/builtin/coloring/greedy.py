@@ -22,6 +22,8 @@ Forbidden = NDArray[np.uint8]
 
 
 class BestColoring(NamedTuple):
+    """The counts that describe the best colouring found, named as the indicators are."""
+
     colors: int
     checks: int
     steps: int
@@ -29,6 +31,8 @@ class BestColoring(NamedTuple):
 
 
 class Scratch(NamedTuple):
+    """The arrays that Greedy and Random work in."""
+
     colour: Colours
     marked: NDArray[np.int64]
     """For each colour, the last vertex that saw it on a neighbour."""

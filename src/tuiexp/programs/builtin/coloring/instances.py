@@ -3,7 +3,6 @@
 A set of edges is held as sorted pair numbers: that of u < v is v (v - 1) / 2 + u.
 """
 
-import functools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,10 @@ from tuiexp.programs.builtin.shared.adjacency import Edges
 from tuiexp.programs.results import TrialError
 
 Pairs = NDArray[np.int64]
+_CACHE_BYTES = 100_000_000
+"""About 12 million edges. Runs go round by round, so a graph is wanted again in every round."""
+_cache: dict[Path, tuple[int, Pairs]] = {}
+"""The graphs read from files, the least recently used first."""
 
 
 def make_instance(settings: Mapping[str, Any], rng: np.random.Generator) -> tuple[int, Edges]:
@@ -28,7 +31,7 @@ def make_instance(settings: Mapping[str, Any], rng: np.random.Generator) -> tupl
             pairs = _gnp(n, settings["p"], rng)
         case "geometric":
             tree = KDTree(rng.random((n, 2)))
-            pairs = _numbered(*tree.query_pairs(settings["radius"], output_type="ndarray").T)
+            pairs = _pair_numbers(*tree.query_pairs(settings["radius"], output_type="ndarray").T)
         case "planted":
             pairs = _planted(n, settings["k"], settings["p"], rng)
         case "crown":
@@ -41,7 +44,7 @@ def make_instance(settings: Mapping[str, Any], rng: np.random.Generator) -> tupl
     return n, Edges(u.astype(np.uint32), v.astype(np.uint32))
 
 
-def _numbered(u: NDArray[Any], v: NDArray[Any]) -> Pairs:
+def _pair_numbers(u: NDArray[Any], v: NDArray[Any]) -> Pairs:
     low, high = np.minimum(u, v).astype(np.int64), np.maximum(u, v).astype(np.int64)
     return _distinct((high * (high - 1) // 2 + low)[low != high])
 
@@ -77,22 +80,31 @@ def _planted(n: int, k: int, p: float, rng: np.random.Generator) -> Pairs:
     clique = np.flatnonzero(rank < k)
     i, j = np.triu_indices(len(clique), 1)
     between = pairs[rank[u] % k != rank[v] % k]
-    return _distinct(np.concatenate([between, _numbered(clique[i], clique[j])]))
+    return _distinct(np.concatenate([between, _pair_numbers(clique[i], clique[j])]))
 
 
 def _crown(n: int) -> Pairs:
     """Odd vertices are joined to even ones, except 1 to 2, 3 to 4, and so on."""
     u, v = np.meshgrid(np.arange(0, n, 2), np.arange(1, n, 2))
-    return _numbered(u[v != u + 1], v[v != u + 1])
+    return _pair_numbers(u[v != u + 1], v[v != u + 1])
 
 
-@functools.cache
 def _from_file(path: Path) -> tuple[int, Pairs]:
+    """A file's graph. The most recently used graphs are kept, up to _CACHE_BYTES in all."""
+    _cache[path] = graph = _cache.pop(path, None) or _read(path)
+    held = sum(pairs.nbytes for _, pairs in _cache.values())
+    while held > _CACHE_BYTES and len(_cache) > 1:
+        _, pairs = _cache.pop(next(iter(_cache)))
+        held -= pairs.nbytes
+    return graph
+
+
+def _read(path: Path) -> tuple[int, Pairs]:
     try:
         n, ends = read_dimacs(path)
     except InputError as error:
         raise TrialError(str(error)) from None
-    return n, _numbered(*np.asarray(ends).reshape(-1, 2).T)
+    return n, _pair_numbers(*np.asarray(ends).reshape(-1, 2).T)
 
 
 def _perturbed(n: int, pairs: Pairs, add: float, remove: float, rng: np.random.Generator) -> Pairs:

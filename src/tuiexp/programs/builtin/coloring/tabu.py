@@ -16,21 +16,23 @@ from tuiexp.programs.builtin.shared.splitmix import Stream, below
 from tuiexp.programs.builtin.shared.timing import Times, now, since
 
 
-class Search(NamedTuple):
+class TabuState(NamedTuple):
+    """The arrays that tabu search works in."""
+
     colour: Colours
-    around: NDArray[np.int32]
+    neighbour_counts: NDArray[np.int32]
     """For each vertex and colour, how many neighbours have it."""
-    barred: NDArray[np.int64]
+    tabu_until: NDArray[np.int64]
     """For each vertex and colour, the move until which the vertex may not take it back."""
-    clashing: Vertices
+    conflicting: Vertices
     """From index 1, the vertices that share a colour with a neighbour. Index 0 counts them."""
     place: Vertices
-    """Each vertex's index in `clashing`, or 0."""
+    """Each vertex's index in `conflicting`, or 0."""
 
 
-def search_from(colour: Colours, colours: int) -> Search:
+def initial_state(colour: Colours, colours: int) -> TabuState:
     n = len(colour)
-    return Search(
+    return TabuState(
         colour.copy(),
         np.full((n, colours + 1), 0, np.int32),
         np.full((n, colours + 1), 0, np.int64),
@@ -41,31 +43,34 @@ def search_from(colour: Colours, colours: int) -> Search:
 
 @kernel
 def improve(
-    graph: Graph, search: Search, moves: int, stream: Stream, best: Colours
+    graph: Graph, search: TabuState, moves: int, stream: Stream, best: Colours
 ) -> tuple[BestColoring, Times]:
-    """`best` starts as DSATUR's colouring, which has two colours whenever two will do."""
-    start, colour, around = now(), search.colour, search.around
-    fewest, checks, step, best_step = around.shape[1] - 1, graph.starts[-1], 0, 0
+    """Search for a colouring with fewer colours than `best`, and write it there.
+
+    `best` starts as DSATUR's colouring, which has two colours whenever two will do.
+    """
+    start, colour, neighbour_counts = now(), search.colour, search.neighbour_counts
+    fewest, checks, step, best_step = neighbour_counts.shape[1] - 1, graph.starts[-1], 0, 0
     for v in range(len(colour)):
         for u in neighbours(graph, v):
-            around[v, colour[u]] += 1
+            neighbour_counts[v, colour[u]] += 1
     while fewest > 3 and step < moves:
-        allowed, clashes = fewest - 1, 0
+        allowed, conflicts = fewest - 1, 0
         for v in range(len(colour)):
             if colour[v] == fewest:
-                clashes += _recolour(graph, search, v, 1 + below(stream, allowed))
+                conflicts += _recolour(graph, search, v, 1 + below(stream, allowed))
                 checks += degree(graph, v)
-        least = clashes
-        while clashes and step < moves:
+        least = conflicts
+        while conflicts and step < moves:
             step += 1
-            checks += search.clashing[0] * (allowed - 1)
-            v, chosen = _best_move(search, allowed, step, least - clashes, stream)
+            checks += search.conflicting[0] * (allowed - 1)
+            v, chosen = _best_move(search, allowed, step, least - conflicts, stream)
             if chosen:
-                tenure = below(stream, 10) + 3 * search.clashing[0] // 5
-                search.barred[v, colour[v]] = step + 1 + tenure
-                clashes += _recolour(graph, search, v, chosen)
-                least, checks = min(least, clashes), checks + degree(graph, v)
-        if not clashes:
+                tenure = below(stream, 10) + 3 * search.conflicting[0] // 5
+                search.tabu_until[v, colour[v]] = step + 1 + tenure
+                conflicts += _recolour(graph, search, v, chosen)
+                least, checks = min(least, conflicts), checks + degree(graph, v)
+        if not conflicts:
             fewest, best_step = allowed, step
             for v in range(len(colour)):
                 best[v] = colour[v]
@@ -74,20 +79,20 @@ def improve(
 
 @routine
 def _best_move(
-    search: Search, allowed: int, step: int, record: int, stream: Stream
+    search: TabuState, allowed: int, step: int, aspiration: int, stream: Stream
 ) -> tuple[int, int]:
-    """The vertex and colour that remove most clashes, with ties drawn at random; 0, 0 if none.
+    """The vertex and colour that remove most conflicts, with ties drawn at random; 0, 0 if none.
 
-    A barred move counts only if its change beats `record`, and so leads somewhere new.
+    A tabu move counts only if its change beats `aspiration`, and so leads somewhere new.
     """
     vertex, chosen, least, ties = 0, 0, 1 << 40, 0
-    for v in search.clashing[1 : search.clashing[0] + 1]:
-        around, current = search.around[v], search.colour[v]
+    for v in search.conflicting[1 : search.conflicting[0] + 1]:
+        neighbour_counts, current = search.neighbour_counts[v], search.colour[v]
         for colour in range(1, allowed + 1):
-            change = around[colour] - around[current]
+            change = neighbour_counts[colour] - neighbour_counts[current]
             if change > least or colour == current:
                 continue
-            if search.barred[v, colour] <= step or change < record:
+            if search.tabu_until[v, colour] <= step or change < aspiration:
                 least, ties = change, ties + 1 if change == least else 1
                 if ties == 1 or not below(stream, ties):
                     vertex, chosen = v, colour
@@ -95,28 +100,28 @@ def _best_move(
 
 
 @routine
-def _recolour(graph: Graph, search: Search, v: int, new: int) -> int:
-    """Returns the change in the number of edges that join two of a colour."""
-    colour, around = search.colour, search.around
+def _recolour(graph: Graph, search: TabuState, v: int, new: int) -> int:
+    """Recolour v, and return the change in the number of edges that join two of a colour."""
+    colour, neighbour_counts = search.colour, search.neighbour_counts
     old, colour[v] = colour[v], new
     for u in neighbours(graph, v):
-        around[u, old] -= 1
-        around[u, new] += 1
+        neighbour_counts[u, old] -= 1
+        neighbour_counts[u, new] += 1
         if colour[u] == old or colour[u] == new:
-            _relist(search, int(np.int64(u)))
-    _relist(search, v)
-    return around[v, new] - around[v, old]  # type: ignore[no-any-return]
+            _update_conflicting(search, int(np.int64(u)))
+    _update_conflicting(search, v)
+    return neighbour_counts[v, new] - neighbour_counts[v, old]  # type: ignore[no-any-return]
 
 
 @routine
-def _relist(search: Search, v: int) -> None:
-    clashing, place = search.clashing, search.place
-    clashes = search.around[v, search.colour[v]] > 0
-    if clashes and not place[v]:
-        clashing[0] += 1
-        clashing[clashing[0]], place[v] = v, clashing[0]
-    elif place[v] and not clashes:
-        last = clashing[clashing[0]]
-        clashing[place[v]], place[last] = last, place[v]
-        clashing[0] -= 1
+def _update_conflicting(search: TabuState, v: int) -> None:
+    conflicting, place = search.conflicting, search.place
+    conflicts = search.neighbour_counts[v, search.colour[v]] > 0
+    if conflicts and not place[v]:
+        conflicting[0] += 1
+        conflicting[conflicting[0]], place[v] = v, conflicting[0]
+    elif place[v] and not conflicts:
+        last = conflicting[conflicting[0]]
+        conflicting[place[v]], place[last] = last, place[v]
+        conflicting[0] -= 1
         place[v] = 0

@@ -16,7 +16,7 @@ from tuiexp.programs.builtin.coloring.greedy import (
     dsatur,
 )
 from tuiexp.programs.builtin.coloring.instances import make_instance
-from tuiexp.programs.builtin.coloring.tabu import improve, search_from
+from tuiexp.programs.builtin.coloring.tabu import improve, initial_state
 from tuiexp.programs.builtin.shared.adjacency import Graph, build_graph
 from tuiexp.programs.builtin.shared.heap import empty_heap
 from tuiexp.programs.builtin.shared.splitmix import Stream, stream_from
@@ -40,7 +40,7 @@ def trial(settings: Mapping[str, Any], rng: np.random.Generator) -> dict[str, fl
 def _first_fit(
     graph: Graph, settings: Mapping[str, Any], stream: Stream, colour: Colours
 ) -> tuple[BestColoring, Times]:
-    n, room = len(colour), _most_colours(graph) + 1
+    n, max_colours = len(colour), _most_colours(graph) + 1
     implementation = IMPLEMENTATIONS.index(settings["implementation"])
     iterations = settings["iterations"] if settings["algorithm"] == "random" else 0
     order = np.arange(n, dtype=np.uint32)
@@ -48,9 +48,9 @@ def _first_fit(
         order = order[::-1].copy()
     scratch = Scratch(
         colour=np.ones(n, np.uint32),
-        marked=np.ones(room, np.int64),
-        forbidden=np.ones((n if implementation == FORBID else 0, room // 8 + 1), np.uint8),
-        reached=np.ones(room, np.int64),
+        marked=np.ones(max_colours, np.int64),
+        forbidden=np.ones((n if implementation == FORBID else 0, max_colours // 8 + 1), np.uint8),
+        reached=np.ones(max_colours, np.int64),
     )
     limits = iterations, settings["patience"], settings["gain"]
     return best_of_orders(graph, order, implementation, limits, stream, scratch, colour)
@@ -63,7 +63,7 @@ def _saturation(
     first, times = dsatur(graph, forbidden, empty_heap(len(colour)), colour)
     if settings["algorithm"] == "dsatur":
         return first, times
-    search = search_from(colour, first.colors)
+    search = initial_state(colour, first.colors)
     found, more = improve(graph, search, settings["moves"], stream, colour)
     found = found._replace(checks=first.checks + found.checks)
     return found, (times[0] + more[0], times[1] + more[1])

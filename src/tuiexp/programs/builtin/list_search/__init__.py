@@ -13,6 +13,8 @@ COSTS = ("request_cost", "sampled_cost", "list_cost")
 
 
 class ListSearch(BuiltIn):
+    """The declaration of the built-in program list-search."""
+
     name = "list-search"
     shares_rounds = True
     help = (

@@ -5,28 +5,29 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.programs.builtin.list_search.draws import request
-from tuiexp.programs.builtin.list_search.layout import (
+from tuiexp.programs.builtin.list_search.arrays import (
     LIST_COST,
     REQUEST_COST,
     SAMPLED_COST,
     Word,
     Zipf,
 )
+from tuiexp.programs.builtin.list_search.requests import request
 from tuiexp.programs.builtin.shared.compiling import routine
 
 
 @routine
 def measure(
     order: NDArray[Any],
-    this: np.void,
+    point: np.void,
     key: Word,
     columns: NDArray[np.int64],
     values: NDArray[np.float64],
     zipf: Zipf,
     position: NDArray[np.uint32],
 ) -> None:
-    n, m, r = this["n"], this["m"], this["r"]
+    """Write the wanted costs of the list `order` into `values`. `position` is scratch space."""
+    n, m, r = point["n"], point["m"], point["r"]
     if columns[LIST_COST] >= 0:
         expected, cost = 0.0, 0.0
         for i in range(n):

@@ -1,4 +1,4 @@
-"""Handing a batch's rows to the kernel, in slices short enough to keep the deadline."""
+"""The session that gives a batch's rows to the kernels, in slices that keep the deadline."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -9,8 +9,10 @@ import numpy as np
 from tuiexp.design.model import Design
 from tuiexp.programs.batch import DEADLINE, DONE, Batch, Outcome
 from tuiexp.programs.builtin.list_search import COSTS, RULES
-from tuiexp.programs.builtin.list_search.layout import LANES, SETTINGS, SHORT, Settings
-from tuiexp.programs.builtin.list_search.passes import Simulator
+from tuiexp.programs.builtin.list_search.arrays import LANES, MAX_SHORT, SETTINGS, Settings
+from tuiexp.programs.builtin.list_search.scalar_kernel import simulate_trial
+from tuiexp.programs.builtin.list_search.simulator import Simulator
+from tuiexp.programs.builtin.list_search.timed_search import time_requests
 from tuiexp.programs.interface import Session
 
 _SLICE_WORK = 20_000_000
@@ -21,6 +23,8 @@ _OUTPUTS = (*COSTS, *_TIMES)
 
 
 class ListSearchSession(Session):
+    """Runs list-search trials: many rows to a kernel call, unless each needs its own clock."""
+
     def __init__(self, design: Design) -> None:
         wanted = design.indicators
         self._columns = np.array([wanted.index(c) if c in wanted else -1 for c in COSTS])
@@ -30,7 +34,7 @@ class ListSearchSession(Session):
         self._row_by_row = design.timeout or design.agree or not self._wanted.isdisjoint(_TIMES)
         self._paired = design.paired
         self._points: Settings | None = None
-        self._simulator = Simulator(SHORT)
+        self._simulator = Simulator(MAX_SHORT)
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
         settings, point = self._settings(batch)
@@ -46,11 +50,10 @@ class ListSearchSession(Session):
             ahead = slice(start, start + _SLICE_ROWS)
             rounds, width = self._next_slice(settings, point[ahead], batch.key[ahead])
             rows = slice(start, start + rounds * width)
-            line = settings[point[start : start + width]]
+            round_settings = settings[point[start : start + width]]
             keys = np.ascontiguousarray(batch.key[rows], np.uint64).reshape(rounds, width)
             values = outcome.values[rows].reshape(rounds, width, -1)
-            for call in self._simulator.calls(line, keys, self._columns, values):
-                call()
+            self._simulator.run(round_settings, keys, self._columns, values)
             progress[DONE] = rows.stop
 
     def _settings(self, batch: Batch) -> tuple[Settings, Any]:
@@ -70,42 +73,42 @@ class ListSearchSession(Session):
         Whole rounds of the same points make a rectangle, whose rounds can share vectors. Any other
         rows make a single line.
         """
-        again = np.flatnonzero(point == point[0])
-        width = int(again[1]) if len(again) > 1 else len(point)
-        line = settings[point[:width]]
-        work = np.cumsum(line["m"] + line["n"] + line["r"])
+        repeats = np.flatnonzero(point == point[0])
+        width = int(repeats[1]) if len(repeats) > 1 else len(point)
+        round_settings = settings[point[:width]]
+        work = np.cumsum(round_settings["m"] + round_settings["n"] + round_settings["r"])
         if work[-1] > 8 * _SLICE_WORK:
             # Paired rows share their requests, so parting them multiplies the work.
             least = LANES if self._paired else 1
             return 1, min(width, max(int(np.searchsorted(work, _SLICE_WORK)), least))
         rounds = min(len(point) // width, max(_SLICE_WORK // int(work[-1]), 1))
-        if line["n"].max() <= SHORT and work[-1] * LANES <= 32 * _SLICE_WORK:
+        if round_settings["n"].max() <= MAX_SHORT and work[-1] * LANES <= 32 * _SLICE_WORK:
             rounds = min(len(point) // width, -(-rounds // LANES) * LANES)
         points = point[: rounds * width].reshape(rounds, width)
         keys = key[: rounds * width].reshape(rounds, width)
         _, first, alike = np.unique(keys[0], return_index=True, return_inverse=True)
-        broken = np.flatnonzero((points != points[0]) | (keys != keys[:, first[alike]]))
-        return (int(broken[0]) // width if len(broken) else rounds), width
+        irregular = np.flatnonzero((points != points[0]) | (keys != keys[:, first[alike]]))
+        return (int(irregular[0]) // width if len(irregular) else rounds), width
 
     def _run_rows(self, settings: Settings, point: Any, batch: Batch, outcome: Outcome) -> None:
         """One trial at a time, so that each has its own times and its own timeout."""
-        found = np.zeros(len(_OUTPUTS))
-        asked = [i if cost in self._wanted else -1 for i, cost in enumerate(COSTS)]
-        simulate = self._simulator.one_trial(np.array(asked), found)
+        outputs = np.zeros(len(_OUTPUTS))
+        columns = np.array([i if cost in self._wanted else -1 for i, cost in enumerate(COSTS)])
         zipf, lists = self._simulator.zipf, self._simulator.lists
-        if clocked := not self._wanted.isdisjoint(_TIMES):
-            from tuiexp.programs.builtin.list_search.stopwatch import time_requests
-
-            # This compiles it before any trial's clock runs.
-            time_requests(np.ones(1, SETTINGS)[0], np.uint64(0), zipf, lists)
+        arrays = (columns, outputs, *zipf, *lists)
+        # A tiny trial compiles each kernel before any real trial's clock runs.
+        tiny, any_key = np.ones(1, SETTINGS)[0], np.uint64(0)
+        simulate_trial(tiny, any_key, *arrays)
+        if timed := not self._wanted.isdisjoint(_TIMES):
+            time_requests(tiny, any_key, zipf, lists)
         for row in outcome.rows():
-            this, key = settings[point[row]], batch.key[row]
-            simulate(this, key)
-            if clocked:
-                found[len(COSTS) :] = time_requests(this, key, zipf, lists)
-            outcome.values[row] = found[self._sources]
+            trial_settings, key = settings[point[row]], batch.key[row]
+            simulate_trial(trial_settings, key, *arrays)
+            if timed:
+                outputs[len(COSTS) :] = time_requests(trial_settings, key, zipf, lists)
+            outcome.values[row] = outputs[self._sources]
             if self._agree:
-                outcome.answer(row, repr(found.item(_OUTPUTS.index(self._agree))))
+                outcome.answer(row, repr(outputs.item(_OUTPUTS.index(self._agree))))
 
 
 def _table(points: Sequence[Mapping[str, Any]]) -> Settings:

@@ -1,4 +1,4 @@
-"""A row of LANES bytes as one value in compiled code.
+"""SIMD operations for compiled code, on a row of LANES bytes as one value.
 
 These are LLVM's portable vectors, which it splits into whatever registers the processor has.
 Written as loops over lanes, the same steps would go through memory between operations.
@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from tuiexp.programs.builtin.list_search.layout import LANES
+from tuiexp.programs.builtin.list_search.arrays import LANES
 
 _BYTES = ir.VectorType(ir.IntType(8), LANES)
 
@@ -63,7 +63,7 @@ def equal(builder: Any, first: Any, second: Any) -> Any:
 
 
 @_operation(_ROW)
-def either(builder: Any, first: Any, second: Any) -> Any:
+def bit_or(builder: Any, first: Any, second: Any) -> Any:
     return builder.or_(first, second)
 
 
@@ -73,7 +73,13 @@ def where(builder: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 @_operation(types.uint64)
-def saturated(builder: Any, row: Any) -> Any:
+def mask_of_255(builder: Any, row: Any) -> Any:
     """A bit for each lane that holds 255."""
     full = builder.icmp_unsigned("==", row, _BYTES([255] * LANES))
     return builder.bitcast(full, ir.IntType(LANES))
+
+
+@_operation(types.uint64)
+def trailing_zeros(builder: Any, bits: Any) -> Any:
+    """The index of the lowest bit that is set. There must be one."""
+    return builder.cttz(bits, ir.IntType(1)(1))

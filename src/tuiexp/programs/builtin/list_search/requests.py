@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.programs.builtin.list_search.layout import CELL_BITS, CELLS, SHORT, Word, Zipf
+from tuiexp.programs.builtin.list_search.arrays import CELL_BITS, CELLS, MAX_SHORT, Word, Zipf
 from tuiexp.programs.builtin.shared.compiling import routine
 from tuiexp.programs.builtin.shared.splitmix import random_word
 
@@ -21,6 +21,7 @@ _REMAINDERS, _SHUFFLE = 1 << 60, 1 << 61
 
 @routine
 def tabulate(zipf: Zipf, n: int, skew: float) -> None:
+    """Fill the tables for this n and skew, unless they already hold them."""
     if zipf.tabulated[0] == n and zipf.tabulated[1] == skew:
         return
     zipf.tabulated[0], zipf.tabulated[1] = n, skew
@@ -37,14 +38,14 @@ def tabulate(zipf: Zipf, n: int, skew: float) -> None:
         for cell in range(start, end):
             zipf.guide[Word(cell)] = k
             zipf.short_guide[Word(cell)] = k
-        zipf.short_guide[end - 1] = SHORT
+        zipf.short_guide[end - 1] = MAX_SHORT
         start = end
     zipf.guide[CELLS] = n - 1
 
 
 @routine
 def _power(base: float, exponent: float) -> float:
-    """By products and square roots, which all processors round alike, as pow does not."""
+    """A power by products and square roots, which all processors round alike, as pow does not."""
     power = 1.0
     while exponent >= 1:
         power, exponent = power * base, exponent - 1
@@ -91,7 +92,7 @@ def draw(requests: NDArray[np.uint32], zipf: Zipf, key: Word, start: int) -> Non
 
 @routine
 def shuffle(order: NDArray[Any], n: int, key: Word) -> None:
-    """Fisher and Yates, inside out. Forty random bits times a 24-bit n fit in a word."""
+    """The inside-out Fisher-Yates shuffle. Forty random bits times a 24-bit n fit in a word."""
     for i in range(n):
         j = (random_word(key, _SHUFFLE + i) >> Word(24)) * Word(i + 1) >> Word(40)
         order[i] = order[j]

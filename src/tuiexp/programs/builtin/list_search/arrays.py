@@ -11,8 +11,8 @@ MTF, TRANSPOSE, COUNT, STATIC = range(4)
 REQUEST_COST, SAMPLED_COST, LIST_COST = range(3)
 
 LANES = 64
-"""How many trials on short lists advance together, a byte of each in one vector."""
-SHORT = 255
+"""The lanes of a SIMD vector: this many trials on short lists advance together, a byte each."""
+MAX_SHORT = 255
 """The longest list whose keys fit in a byte, with one value to spare."""
 CELL_BITS = 14
 CELLS = 1 << CELL_BITS
@@ -30,15 +30,15 @@ Word = np.uint64
 class Job(NamedTuple):
     """Rounds of the same points, for a kernel to run.
 
-    A pass draws one trial's requests once, for every rule and m that shares them, and stops at
-    each m to measure.
+    A pass draws one trial's requests once, for every rule and m that shares them, and measures
+    the costs as it reaches each m.
     """
 
     settings: Settings
-    stops: NDArray[np.int64]
+    pass_points: NDArray[np.int64]
     """The points of each pass in turn, by m."""
     passes: NDArray[np.int64]
-    """For each pass, where its stops start and end, and a bit for each of its rules."""
+    """For each pass, where it starts and ends in `pass_points`, and a bit for each of its rules."""
     keys: NDArray[np.uint64]
     """For each round and point."""
     columns: NDArray[np.int64]
@@ -57,7 +57,7 @@ class Zipf(NamedTuple):
     guide: NDArray[np.uint32]
     """The key at the start of each of CELLS equal parts of [0, 1), then the last key."""
     short_guide: NDArray[np.uint8]
-    """The key that fills each cell, or SHORT where it takes more bits to tell."""
+    """The key that fills each cell, or MAX_SHORT where it takes more bits to tell."""
 
 
 class Lists(NamedTuple):
@@ -67,14 +67,14 @@ class Lists(NamedTuple):
     """For each rule, the key at each place."""
     place: NDArray[np.uint32]
     """For each rule, the place of each key."""
-    tally: NDArray[np.int64]
+    counts: NDArray[np.int64]
     """How often each key has been requested."""
     requests: NDArray[np.uint32]
-    spare: NDArray[np.uint32]
+    scratch: NDArray[np.uint32]
 
 
-class Lanes(NamedTuple):
-    """Many trials' short lists. The last index is the trial's."""
+class VectorLists(NamedTuple):
+    """The short lists of LANES trials. The last index is the trial's."""
 
     order: NDArray[np.uint8]
     """For each rule, the key at each place."""
@@ -82,11 +82,11 @@ class Lanes(NamedTuple):
     """The next four of each trial."""
     keys: NDArray[np.uint64]
     words: NDArray[np.uint64]
-    spare: NDArray[np.uint32]
+    scratch: NDArray[np.uint32]
 
 
-def workspace(n: int) -> tuple[Zipf, Lists, Lanes]:
-    """Room for lists of up to n keys."""
+def workspace(n: int) -> tuple[Zipf, Lists, VectorLists]:
+    """Allocate the arrays for lists of up to n keys."""
     return (
         Zipf(
             tabulated=np.zeros(2),
@@ -98,15 +98,15 @@ def workspace(n: int) -> tuple[Zipf, Lists, Lanes]:
         Lists(
             order=np.zeros((4, n), np.uint32),
             place=np.zeros((4, n), np.uint32),
-            tally=np.zeros(n, np.int64),
+            counts=np.zeros(n, np.int64),
             requests=np.zeros(n + CHUNK, np.uint32),
-            spare=np.zeros(n + 1, np.uint32),
+            scratch=np.zeros(n + 1, np.uint32),
         ),
-        Lanes(
-            order=aligned((2, SHORT, LANES), np.uint8),
+        VectorLists(
+            order=aligned((2, MAX_SHORT, LANES), np.uint8),
             requests=aligned((4 * LANES,), np.uint8),
             keys=aligned((LANES,), np.uint64),
             words=aligned((LANES,), np.uint64),
-            spare=np.zeros(SHORT, np.uint32),
+            scratch=np.zeros(MAX_SHORT, np.uint32),
         ),
     )
