@@ -9,6 +9,7 @@ import numpy as np
 
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Factor, Point, PointPlan, Value
+from tuiexp.design.roles import assign_roles
 from tuiexp.errors import input_error
 from tuiexp.stats.groups import Indexes
 from tuiexp.store.folder import Run
@@ -81,6 +82,7 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
             first.outputs, compare=run_factor, views=("compare", "summary"), formula=None
         ),
     )
+    design = replace(design, roles=assign_roles(design))
     notes = [f"{name}: {note}" for name, trials in runs.items() for note in trials.notes]
     notes += _differences("designs", list(runs), [_settings(d, factors) for d in designs])
     return MergedTrials(

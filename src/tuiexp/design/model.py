@@ -1,9 +1,7 @@
 """The design template as typed values."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,8 +21,6 @@ Point = tuple[Value, ...]
 
 COMMAND_FACTOR = "command"
 """The factor whose levels are whole commands."""
-_RIVAL_NAMES = ("algorithm", "solver", "method", "rule", "program", "implementation", "command")
-_FILE_NAME = re.compile(r"/|\.[A-Za-z]\w{0,4}$")
 _FEW_LEVELS = 4
 
 
@@ -59,17 +55,8 @@ class Factor:
     def numeric(self) -> bool:
         return all(type(level) in (int, float) for level in self.levels)
 
-    @property
-    def names_rivals(self) -> bool:
-        return self.name.casefold() in _RIVAL_NAMES
-
-    @cached_property
-    def instances(self) -> bool:
-        """Whether its levels are input files, which are what rivals are compared on."""
-        paths = all(isinstance(level, str) and _FILE_NAME.search(level) for level in self.levels)
-        return paths and not self.names_rivals
-
     def argument(self, level: Value) -> Argument:
+        """What the program receives at this level."""
         return self.named.get(label(level), level) if self.named else level
 
 
@@ -88,10 +75,14 @@ class PointPlan:
 
 @dataclass(frozen=True)
 class Outputs:
+    """How the results are to be shown and judged. It changes no trial."""
+
     x: str | None = None
     series: str | None = None
     compare: str | None = None
     """The factor whose levels are rivals."""
+    instances: str | None = None
+    """The factor whose levels are a sample of problems."""
     views: tuple[str, ...] = ()
     """The analyses a report shows."""
     formula: str | None = None
@@ -100,8 +91,27 @@ class Outputs:
     log_y: bool | None = None
     alpha: float = 0.05
     """The significance level of verdicts."""
-    margin: float | None = None
-    """Differences smaller than this, in the first indicator's unit, are equivalent."""
+    margin: float | str | None = None
+    """A difference too small to matter: in the first indicator's unit, or a percentage."""
+    interval: str | None = None
+    """ "t" asks for the textbook interval, in place of the one that allows for skew."""
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the factors are for. `design.roles.assign_roles` decides it."""
+
+    rivals: tuple[str, ...] = ()
+    """What is compared: the factor that names the rivals, then any that are merged with it."""
+    instances: str | None = None
+    """A sample of problems, over which conclusions generalise."""
+    size: str | None = None
+
+    def of(self, factor: str) -> str | None:
+        """A factor's role as a word, if it has one."""
+        if factor in self.rivals:
+            return "rivals"
+        return {self.instances: "instances", self.size: "size"}.get(factor)
 
 
 @dataclass(frozen=True)
@@ -112,6 +122,8 @@ class StopRules:
     """The 95% interval's half-width, as a share of the mean."""
     decided: bool = False
     seconds: float | None = None
+    min_trials: int | None = None
+    """The trials that a point must have before `precision` may stop it."""
 
 
 @dataclass(frozen=True)
@@ -142,6 +154,8 @@ class VarianceReduction:
 
 @dataclass(frozen=True)
 class Command:
+    """A command line to measure, and how it is run and read."""
+
     run: CommandLine | None = None
     """None where the factor `command` holds the commands."""
     setup: CommandLine | None = None
@@ -155,6 +169,8 @@ class Command:
 
 @dataclass(frozen=True)
 class Design:
+    """An experiment: what is run and measured, at which points, and how often."""
+
     question: str = ""
     program: str | None = None
     command: Command | None = None
@@ -171,6 +187,7 @@ class Design:
     noise: Mapping[str, Distribution] = field(default_factory=dict)
     points: PointPlan = PointPlan()
     outputs: Outputs = Outputs()
+    roles: Roles = Roles()
     stop: StopRules = StopRules()
     variance: VarianceReduction = field(default_factory=VarianceReduction)
     timeout: float | None = None
@@ -230,39 +247,30 @@ class Design:
         return self.variance.importance.get(name, self.noise[name])
 
     @property
-    def x(self) -> str | None:
-        """The factor along a plot's x axis: as asked, or else the richest numeric one."""
-        if self.outputs.x:
-            return self.outputs.x
-        free = [factor for factor in self.factors if factor.name != self.outputs.series]
-        varied = [factor for factor in free if len(factor.levels) > 1]
-        files = [factor for factor in varied if factor.instances]
-        if files and all(not f.numeric or len(f.levels) <= _FEW_LEVELS for f in varied):
-            return files[0].name
-        best = max(
-            varied or free,
-            key=lambda f: (f.numeric, not f.names_rivals, len(f.levels)),
-            default=None,
-        )
-        return best.name if best else self.outputs.series
-
-    @property
-    def series(self) -> str | None:
-        """The factor that tells a plot's curves apart."""
-        if self.outputs.series and self.outputs.series != self.x:
-            return self.outputs.series
-        free = [f for f in self.factors if f.name != self.x and len(f.levels) > 1]
-        return min(free, key=lambda f: (not f.names_rivals, f.numeric)).name if free else None
+    def varied(self) -> list[Factor]:
+        """The factors that have several levels."""
+        return [factor for factor in self.factors if len(factor.levels) > 1]
 
     @property
     def rivals(self) -> str | None:
-        """The factor whose levels are compared with each other."""
-        if self.outputs.compare or self.outputs.series:
-            return self.outputs.compare or self.outputs.series
-        varied = [factor for factor in self.factors if len(factor.levels) > 1]
+        """The factor whose levels name the rivals."""
+        return self.roles.rivals[0] if self.roles.rivals else None
+
+    @property
+    def x(self) -> str | None:
+        """The factor along a plot's x axis: as asked, or else the size or the instances."""
+        size, instances = self.roles.size, self.roles.instances
+        if instances and size and len(self.factor(size).levels) <= _FEW_LEVELS:
+            size = None
+        varied = sorted(self.varied, key=lambda f: (f.name in self.roles.rivals, not f.numeric))
+        others = (factor.name for factor in (*varied, *self.factors))
+        return self.outputs.x or size or instances or next(others, None)
+
+    @property
+    def series(self) -> str | None:
+        """The factor that tells a plot's curves apart: as asked, or else the rivals."""
         x = self.x
-
-        def unlikeliness(f: Factor) -> tuple[bool | int, ...]:
-            return f.instances, not f.names_rivals, f.numeric, f.name == x, len(f.levels)
-
-        return min(varied, key=unlikeliness).name if varied else None
+        with_x = next((group for group in self.points.merge if x in group), (x,))
+        varied = [factor.name for factor in sorted(self.varied, key=lambda f: f.numeric)]
+        wanted = (self.outputs.series, self.rivals, *varied)
+        return next((name for name in wanted if name in varied and name not in with_x), None)

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from dataclasses import fields as dataclass_fields
 from pathlib import Path
 from typing import Any
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.levels import read_factor
+from tuiexp.design.margin import read_margin
 from tuiexp.design.model import (
     COMMAND_FACTOR,
     FORMAT,
@@ -21,6 +23,7 @@ from tuiexp.design.model import (
 )
 from tuiexp.design.noise import read_distribution, read_variance_reduction
 from tuiexp.design.points import PLAN_KEYS, read_plan
+from tuiexp.design.roles import assign_roles
 from tuiexp.design.toml_fields import TomlFields, scalar
 from tuiexp.errors import Problem, input_error, match_name, require_name
 from tuiexp.files import resolve_path
@@ -55,6 +58,8 @@ class Vocabulary:
     parameters: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Each parameter, with its choices."""
     indicators: Sequence[str] = ()
+    algorithms: Sequence[str] = ()
+    """The parameters that belong to the algorithm, and so are the likeliest rivals."""
 
     def value(self, name: str, value: Value) -> Value:
         choices = self.parameters.get(name, ())
@@ -79,7 +84,7 @@ def read_design(
     factors = parameters.factors(directory, continuous="latin" in plan.raw)
     complete = len(problems) == before
     fixed, noise = parameters.fixed(), parameters.noise()
-    stop = top.table("stop", ("precision", "decided", "seconds"))
+    stop = top.table("stop", ("precision", "decided", "seconds", "min_trials"))
     units = top.text_table("units")
     agree, imported = top.text("agree"), top.text("imported")
     design = Design(
@@ -97,7 +102,10 @@ def read_design(
         points=read_plan(plan, factors) if complete else Design.points,
         outputs=_outputs(top, parameters.factor_names),
         stop=StopRules(
-            stop.number("precision", 0, 1), bool(stop.flag("decided")), stop.number("seconds", 0)
+            stop.number("precision", 0, 1),
+            bool(stop.flag("decided")),
+            stop.number("seconds", 0),
+            stop.whole("min_trials", 2, MAX_TRIALS),
         ),
         variance=read_variance_reduction(top, noise, indicators),
         timeout=top.number("timeout", 0, 1e9),
@@ -112,6 +120,7 @@ def read_design(
     )
     if not complete:
         return replace(design, outputs=_without_factors(design)), problems
+    design = replace(design, roles=assign_roles(design, words.algorithms))
     return design, problems + _conflicts(design)
 
 
@@ -243,32 +252,43 @@ def _command(top: TomlFields, racing: bool) -> Command | None:
 
 
 def _outputs(top: TomlFields, factors: Sequence[str]) -> Outputs:
-    keys = ("x", "series", "compare", "views", "formula", "log_x", "log_y", "alpha", "margin")
-    fields = top.table("outputs", keys)
+    fields = top.table("outputs", [key.name for key in dataclass_fields(Outputs)])
     chosen, views = {}, []
-    for key in ("x", "series", "compare"):
+    for key in ("x", "series", "compare", "instances"):
         with fields.gathering():
             if word := fields.text(key):
                 chosen[key] = require_name(word, factors, fields.where(key), "factor")
     for word in fields.texts("views")[:MAX_NAMES]:
         with fields.gathering():
             views.append(require_name(word, VIEWS, "outputs.views", "view"))
+    margin = interval = None
+    with fields.gathering():
+        if "margin" in fields.raw:
+            read_margin(fields.raw["margin"], "outputs.margin")
+            margin = fields.raw["margin"]
+    with fields.gathering():
+        if word := fields.text("interval"):
+            interval = require_name(word, ("t",), "outputs.interval", "interval")
+    if "instances" in chosen and chosen["instances"] == chosen.get("compare"):
+        fields.report("instances", "this factor is the rivals already", "Keep one of the two.")
     return Outputs(
         x=chosen.get("x"),
         series=chosen.get("series"),
         compare=chosen.get("compare"),
+        instances=chosen.get("instances"),
         views=tuple(views),
         formula=(fields.text("formula") or "").strip() or None,
         log_x=fields.flag("log_x"),
         log_y=fields.flag("log_y"),
         alpha=fields.number("alpha", 0, 0.5) or Outputs.alpha,
-        margin=fields.number("margin", 0),
+        margin=margin,
+        interval=interval,
     )
 
 
 def _without_factors(design: Design) -> Outputs:
     """Outputs that name no factor, for a design in which some factor couldn't be read."""
-    return replace(design.outputs, x=None, series=None, compare=None)
+    return replace(design.outputs, x=None, series=None, compare=None, instances=None)
 
 
 def _conflicts(design: Design) -> list[Problem]:
@@ -279,8 +299,11 @@ def _conflicts(design: Design) -> list[Problem]:
         what = f"antithetic pairs and strata need two or more whole blocks of {block} trials"
         problems.append(Problem("trials", what, f"Use {fitting}."))
     contested = design.rivals is not None and len(design.factor(design.rivals).levels) > 1
-    for where, asked in (("stop.decided", design.stop.decided), ("agree", design.agree)):
-        if asked and not contested:
+    for where, lacking in (
+        ("stop.decided", design.stop.decided and not contested),
+        ("agree", design.agree and not design.factors),
+    ):
+        if lacking:
             remedy = "Add a factor with two or more levels, or remove this."
             problems.append(Problem(where, "there are no rivals to compare", remedy))
     if design.agree and not design.paired:

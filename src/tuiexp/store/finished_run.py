@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tuiexp.design.roles import assign_roles
 from tuiexp.design.status import FAILED, TIMEOUT
 from tuiexp.store.folder import Run, create_run, emptied_on_failure
 from tuiexp.store.rows import needed_columns, optional_columns
@@ -18,6 +20,7 @@ def write_finished_run(
     trials: Trials, out: Path | None, environment: Mapping[str, Any], stem: str = "run"
 ) -> Run:
     """The trials' points must be their design's, in order. Their rows may be in any order."""
+    trials = replace(trials, design=replace(trials.design, roles=assign_roles(trials.design)))
     run = create_run(trials.design, trials.indicators.values(), out, stem)
     with emptied_on_failure(run.path):
         run.write_environment(environment)

@@ -12,20 +12,23 @@ from typing import Any
 
 from tuiexp.design.file import document_text, read_document
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
-from tuiexp.design.model import FORMAT, Design, Point
+from tuiexp.design.model import FORMAT, Design, Point, Roles
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import KEYS, read_design
+from tuiexp.design.roles import assign_roles
 from tuiexp.design.toml_fields import TomlFields
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, input_error
 from tuiexp.files import replace_file
 from tuiexp.options import option
+from tuiexp.store import format_1
 from tuiexp.store.state import STATE, State, read_state
 from tuiexp.text import label
 
 RESULTS = Path("results")
 DESIGN, ENVIRONMENT, INDICATORS = "design.toml", "environment.toml", "indicators.toml"
 TRIALS, SUMMARY, DIFFERENCES = "trials.csv", "summary.csv", "differences.csv"
+ROLES, POINTS, ESTIMATES = "roles.toml", "points.csv", "estimates.npz"
 FAILURES, LOG = "failures.csv", "runner.log"
 
 
@@ -54,7 +57,15 @@ class Run:
         design, problems = read_design(self._document, self.path)
         if problems:
             raise InputError(*(replace(p, where=f"{file}, {p.where}") for p in problems))
-        return design
+        return replace(design, roles=assign_roles(design, saved=self._saved_roles(design)))
+
+    def _saved_roles(self, design: Design) -> Roles | None:
+        if self.format == 1:
+            return format_1.saved_roles(design)
+        if not (self.path / ROLES).exists():
+            return None
+        saved = TomlFields(self._table(ROLES), [])
+        return Roles(saved.texts("rivals"), saved.text("instances"), saved.text("size"))
 
     @cached_property
     def points(self) -> list[Point]:
@@ -138,6 +149,8 @@ def create_run(
         run.format = FORMAT
         with emptied_on_failure(run.path):
             run.write_design(design)
+            roles = {role: factors for role, factors in asdict(design.roles).items() if factors}
+            replace_file(run.path / ROLES, document_text(roles))
             replace_file(run.path / INDICATORS, document_text(described), durable=False)
     except OSError as error:
         remedy = f"Choose a folder that you can write to, with {option('out')}."

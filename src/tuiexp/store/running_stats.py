@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.design.indicator import Indicator
+from tuiexp.design.margin import read_margin
 from tuiexp.design.model import Design, Point
 from tuiexp.design.rivals import rival_pairs
 from tuiexp.design.status import OK, STATUS_WORDS, TIMEOUT
@@ -66,7 +67,8 @@ class RunningStats:
 
     def verdicts(self, indicator: Indicator, *, fixed_size: bool) -> Verdicts:
         outputs = self.design.outputs
-        margin = outputs.margin if indicator.name == self.design.indicators[0] else None
+        first = indicator.name == self.design.indicators[0]
+        margin = read_margin(outputs.margin or 0, "").amount or None if first else None
         differences = self.differences(indicator.name)
         found = judge(differences, outputs.alpha, fixed_size=fixed_size, margin=margin)
         whole = self.statuses[:, OK] == self.statuses.sum(axis=1)

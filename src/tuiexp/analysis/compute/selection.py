@@ -160,7 +160,11 @@ class Selection:
         named = design.outputs.compare or design.outputs.series
         if design.rivals in [f.name for f in free if named or len(f.levels) <= MAX_ALL_PAIRS]:
             return design.rivals
-        best = min(free, key=lambda f: (f.instances, f.numeric, len(f.levels)), default=None)
+        best = min(
+            free,
+            key=lambda f: (f.name == design.roles.instances, f.numeric, len(f.levels)),
+            default=None,
+        )
         return best.name if best else None
 
     def along(self, *taken: str | None) -> str | None:

@@ -1,0 +1,113 @@
+"""Deciding which factors are the rivals, the instances and the size."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from tuiexp.design.model import Design, Factor, Point, Roles
+
+_PROGRAM_NAMES = ("command", "program", "revision")
+_ALGORITHM_NAMES = ("algorithm", "solver", "method", "rule", "implementation")
+_INSTANCE_NAME = re.compile(r"(.*[_ ])?(file|filename|instance|problem|dataset)s?([_ ](id|name))?")
+_FILE_NAME = re.compile(r"/|\.[A-Za-z]\w{0,4}$")
+_MOST_NUMERIC_RIVALS = 3
+"""A lone numeric factor with more levels than this is a size."""
+
+
+def assign_roles(
+    design: Design, algorithms: Collection[str] = (), saved: Roles | None = None
+) -> Roles:
+    """The roles of a design's factors.
+
+    The keys of [outputs] come first, then the roles `saved` with a run, then the defaults.
+    `algorithms` are the parameters that the program declares as part of the algorithm.
+    """
+    outputs = design.outputs
+    rivals = outputs.compare or outputs.series
+    if rivals == outputs.instances and not outputs.compare:
+        rivals = None
+    if saved:
+        rivals = rivals or _first_known(design, *saved.rivals)
+        instances = outputs.instances or _first_known(design, saved.instances)
+    else:
+        instances = outputs.instances or _default_instances(design, rivals)
+        rivals = rivals or _default_rivals(design, instances, algorithms)
+    merged = merged_with(design, rivals) if rivals else ()
+    instances = None if instances in merged else instances
+    return Roles(merged, instances, _size(design, (*merged, instances)))
+
+
+def merged_with(design: Design, factor: str) -> tuple[str, ...]:
+    """This factor, then those whose levels move together with it."""
+    group = next((group for group in design.points.merge if factor in group), ())
+    return (factor, *(name for name in group if name != factor))
+
+
+def group_points(
+    design: Design, points: Sequence[Point], factors: Collection[str]
+) -> list[list[int]]:
+    """The points' indexes, in groups whose members differ only in these factors."""
+    kept = [column for column, name in enumerate(design.factor_names) if name not in factors]
+    groups: dict[Point, list[int]] = {}
+    for index, point in enumerate(points):
+        groups.setdefault(tuple([point[column] for column in kept]), []).append(index)
+    return list(groups.values())
+
+
+def names_rivals(factor: Factor) -> bool:
+    """Whether the factor's name says that its levels are programs or algorithms."""
+    return factor.name.casefold() in (*_PROGRAM_NAMES, *_ALGORITHM_NAMES)
+
+
+def holds_files(factor: Factor) -> bool:
+    """Whether every level looks like the path of an input file."""
+    paths = all(isinstance(level, str) and _FILE_NAME.search(level) for level in factor.levels)
+    return paths and not names_rivals(factor)
+
+
+def _first_known(design: Design, *names: str | None) -> str | None:
+    return next((name for name in names if name in design.factor_names), None)
+
+
+def _default_instances(design: Design, rivals: str | None) -> str | None:
+    free = [factor for factor in design.varied if factor.name != rivals]
+    named = [factor for factor in free if _INSTANCE_NAME.fullmatch(factor.name.casefold())]
+    files = named or [factor for factor in free if holds_files(factor)]
+    return max(files, key=lambda factor: len(factor.levels)).name if files else None
+
+
+def _default_rivals(
+    design: Design, instances: str | None, algorithms: Collection[str]
+) -> str | None:
+    taken = merged_with(design, instances) if instances else ()
+    free = [factor for factor in design.varied if factor.name not in taken]
+    words = [factor for factor in free if not factor.numeric]
+    size = _size(design, taken)
+    numbers = [factor for factor in free if factor.numeric and factor.name != size]
+    numbers.sort(key=lambda factor: len(factor.levels))
+    if design.points.latin or design.points.fraction:
+        numbers = []
+    ranked = [factor for factor in free if factor.name.casefold() in _PROGRAM_NAMES]
+    ranked += [factor for factor in free if names_rivals(factor)]
+    ranked += [factor for factor in (*words, *numbers) if factor.name in algorithms]
+    if design.agree:
+        # A lone program has nobody to agree with, and its inputs must not stand in for rivals.
+        ranked += [factor for factor in design.factors if names_rivals(factor)]
+    ranked += words
+    ranked += [factor for factor in numbers if factor.name not in merged_with(design, size or "")]
+    needed = design.agree or design.stop.decided
+    if size and size != design.outputs.x and not (design.points.latin or design.points.fraction):
+        few = len(design.factor(size).levels) <= _MOST_NUMERIC_RIVALS
+        if few or needed:
+            ranked.append(design.factor(size))
+    if design.stop.decided:
+        ranked += design.varied
+    elif design.agree:
+        ranked += free
+    return ranked[0].name if ranked else None
+
+
+def _size(design: Design, taken: Collection[str | None]) -> str | None:
+    numeric = [factor for factor in design.varied if factor.numeric and factor.name not in taken]
+    if design.outputs.x in [factor.name for factor in numeric]:
+        return design.outputs.x
+    return max(numeric, key=lambda factor: len(factor.levels)).name if numeric else None
