@@ -14,6 +14,8 @@ class Problem:
     """A design's field (`factors.m`), an option (`option("along")`), or a file and line."""
     what: str
     remedy: str = ""
+    parameter: str = ""
+    """The parameter that it is about, where `where` names another field."""
 
     def __str__(self) -> str:
         return self.message(as_keyword)
@@ -44,15 +46,23 @@ class InputError(Exception):
 
     @property
     def options(self) -> set[str]:
-        """The options that are at fault, or that would fix a problem."""
+        """The options that are wrong, or that would fix a problem."""
         return mentioned_options("".join(p.where + p.what + p.remedy for p in self.problems))
 
 
 class RunError(Exception):
     """A run can't go on. Its trials so far are kept, and commands exit with status 1."""
 
+    def __str__(self) -> str:
+        return self.message(as_keyword)
+
+    def message(self, spelling: Spelling) -> str:
+        """The reason, with options spelled as a front end does."""
+        return spell_options(super().__str__(), spelling)
+
 
 def input_error(where: str, what: str, remedy: str = "") -> InputError:
+    """An InputError with one problem."""
     return InputError(Problem(where, what, remedy))
 
 

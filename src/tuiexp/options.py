@@ -1,7 +1,8 @@
 """Options named in messages. Each front end spells them in its own way.
 
 Code below the front ends writes `option("where")` in its text. The command line then shows
-`--where`, the Python API `where=`, and the interface the name of its field.
+`--where`, the Python API its keyword, and the interface the name of its field. Text that is
+stored in a file has the command line's spelling.
 """
 
 import re
@@ -13,6 +14,8 @@ Spelling = Callable[[str, str], str]
 # Unicode reserves these two characters for internal use, so no user's text holds them.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
 _MARKED = re.compile(f"{_OPEN}([a-z_]+)=([^{_CLOSE}]*){_CLOSE}")
+_WITHOUT_FIELD = ("at", "force", "out", "set")
+"""Options that the interface doesn't offer."""
 
 
 def option(name: str, value: str = "") -> str:
@@ -39,10 +42,12 @@ def as_flag(name: str, value: str) -> str:
 
 
 def as_keyword(name: str, value: str) -> str:
-    """The Python API's spelling: `transform='log'`."""
-    return f"{name}={value!r}" if value else f"{name}="
+    """The Python API's spelling: `transform='log'`, or the name alone in backquotes."""
+    return f"{name}={value!r}" if value else f"`{name}`"
 
 
 def as_field(name: str, value: str) -> str:
-    """The interface's spelling: `the option transform = log`."""
-    return f"the option {name} = {value}" if value else f"the option {name}"
+    """The interface's spelling: "transform = log", or "the 'transform' option"."""
+    if name in _WITHOUT_FIELD:
+        return f"the command line's {as_flag(name, value)}"
+    return f"{name} = {value}" if value else f"the '{name}' option"

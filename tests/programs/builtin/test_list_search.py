@@ -199,3 +199,10 @@ def test_a_processor_without_wide_vectors_or_fused_products_gives_the_same_bits(
     run_design(DESIGN, "generic")
     assert sorted_lines("native") == sorted_lines("generic")
     assert [row["status"] for row in csv_rows("generic/trials.csv")] == ["ok"] * 150 * 24
+
+
+def test_switching_off_numbas_compiler_changes_no_row(monkeypatch):
+    run_design(DESIGN, "usual")
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    run_design(DESIGN, "disabled")
+    assert sorted_lines("usual") == sorted_lines("disabled")
