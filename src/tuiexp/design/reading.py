@@ -81,7 +81,7 @@ def read_design(
     before = len(problems)
     plan = top.table("points", PLAN_KEYS)
     parameters = _Parameters(top, words, indicators)
-    factors = parameters.factors(directory, continuous="latin" in plan.raw)
+    factors = parameters.factors(directory, continuous="latin" in plan.raw, format_1=version == 1)
     complete = len(problems) == before
     fixed, noise = parameters.fixed(), parameters.noise()
     stop = top.table("stop", ("precision", "decided", "seconds", "min_trials"))
@@ -170,12 +170,12 @@ class _Parameters:
                 entries.append((name, raw))
         return entries
 
-    def factors(self, directory: Path, *, continuous: bool) -> tuple[Factor, ...]:
+    def factors(self, directory: Path, *, continuous: bool, format_1: bool) -> tuple[Factor, ...]:
         factors: list[Factor] = []
         for name, raw in self._entries("factors", RESULT_COLUMNS):
             self.factor_names.append(name)
             with self._top.gathering():
-                factor = read_factor(name, raw, directory, continuous=continuous)
+                factor = read_factor(name, raw, directory, continuous=continuous, format_1=format_1)
                 factors.append(self._respelled(factor, directory))
             if sum(len(factor.levels) for factor in factors) > 2 * MAX_POINTS:
                 what = f"these levels make over {MAX_POINTS:,} design points"
