@@ -7,6 +7,7 @@ from typing import Any
 
 from tuiexp.design.distributions import FORMS
 from tuiexp.design.file import ROLES
+from tuiexp.design.levels.arguments import unsplit_options, with_options_split
 from tuiexp.design.model import COMMAND_FACTOR, Design, Factor
 from tuiexp.design.writing import Document
 from tuiexp.errors import input_error, match_name
@@ -29,6 +30,7 @@ _NAMED_HELP = (
     "A name for plots and tables, and what the program gets: best = -9. For several arguments "
     'of a command: best = ["-9", "-k"].'
 )
+_SPLIT_OFFER = "A level is one argument. Press n to pass the words of these as several."
 _RACE_HELP = (
     "One of the commands that race. A {name} in it is a parameter. No shell is involved. "
     "Press n to give them short names."
@@ -132,6 +134,8 @@ def _rows(document: Document, parameter: Parameter, design: Design) -> Iterator[
         parameter=name,
         needed=parameter.required and not role,
     )
+    if can_split(design, name):
+        row.notes = [_SPLIT_OFFER]
     racing = name == COMMAND_FACTOR and is_race(document)
     if role == FACTORS and (racing or isinstance(raw, dict)):
         yield from _level_rows(document, row, racing=racing)
@@ -154,7 +158,7 @@ def _level_rows(document: Document, whole: FormRow, *, racing: bool) -> Iterator
         rows = list(table_rows(document, place, name, spelling, help, add))
     else:
         rows = list(list_rows(document, place, name, COMMAND, _RACE_HELP, "add a command"))
-    rows[0].aside, rows[0].key = whole.aside, whole.key
+    rows[0].aside, rows[0].key, rows[0].notes = whole.aside, whole.key, whole.notes
     rows[-1].needed = len(rows) < (3 if racing else 2)
     for row in rows:
         row.parameter, row.fields = name, (*row.fields, *whole.fields)
@@ -241,8 +245,17 @@ def _first_guess(role: str, parameter: Parameter, values: list[Any]) -> object:
     return f"choice({', '.join(map(label, values))})"
 
 
+def can_split(design: Design, name: str) -> bool:
+    """Whether a command's parameter has a level such as `-O3 -g`, which is plainly two options."""
+    return bool(design.command and unsplit_options(design.arguments(name)))
+
+
 def toggle_names(document: Document, design: Design, name: str) -> None:
-    """Give each level a name of its own, or take the names away."""
+    """Give each level a name of its own, or take the names away. Options are split on the way."""
+    if can_split(design, name):
+        factor = Factor(name, (design.fixed[name],)) if name in design.fixed else None
+        assign(document, name, FACTORS, with_options_split(factor or design.factor(name)))
+        return
     named = table(document, FACTORS, name)
     if any(isinstance(value, list) for value in named.values()):
         raise input_error("", "A level that stands for several arguments needs its name")

@@ -12,6 +12,7 @@ from tuiexp.tui.design import parameters
 from tuiexp.tui.design.document_paths import get
 from tuiexp.tui.design.draft import Draft
 from tuiexp.tui.design.keys import ACTIONS
+from tuiexp.tui.design.parameters import can_split
 from tuiexp.tui.design.program import set_program
 from tuiexp.tui.design.recovery import Backup, edits_of
 from tuiexp.tui.design.rows_screen import RowsScreen
@@ -52,7 +53,8 @@ class DesignScreen(RowsScreen):
             return action in ("accept", "submit", "cancel", "help")
         return {
             "next_role": bool(row.parameter),
-            "name_levels": row.parameter in found.design.factor_names,
+            "name_levels": row.parameter in found.design.factor_names
+            or can_split(found.design, row.parameter),
             "clear": bool(row.clear and (row.text or row.problems)),
             "undo": draft.can_undo,
             "open_source": ":" in (found.design.program or ""),
