@@ -1,13 +1,16 @@
 import json
+import os
 import sys
 from pathlib import Path
 
 import psutil
 import pytest
-from support import csv_rows, run_design, tuiexp
+from support import csv_rows, inspected, run_design, tuiexp
 
 from tuiexp.programs.command.output import OutputReader, printed_number
 from tuiexp.programs.command.template import arguments
+from tuiexp.programs.counters import why_unavailable
+from tuiexp.programs.results import TrialError
 from tuiexp.store.failures import read_failures
 
 
@@ -154,7 +157,7 @@ def test_a_command_that_changes_its_instance_fails_the_run():
     design = 'command = "sort {file} -o {file}"\nindicators = ["wall_time"]\ntrials = 3\n'
     design += '[factors]\nfile = "*.txt"'
     state = run_design(design).state()
-    assert state.status == "failed" and "the input in.txt changed" in state.message
+    assert state.status == "failed" and "in.txt changed during the run" in state.message
     assert run_design(design).state().status == "finished"  # now it is rewritten alike
 
 
@@ -169,3 +172,101 @@ def test_the_environment_is_described_but_never_copied(monkeypatch):
     assert {"python", "numba", "llvm"} <= set(facts["versions"])
     assert any(name.endswith("nproc") for name in facts["files"])
     assert not any(b"s3cret" in path.read_bytes() for path in run.path.iterdir())
+
+
+def test_work_left_in_the_background_fails_but_orphans_and_exiting_helpers_are_counted():
+    work = "awk 'BEGIN{{for(i=0;i<2e6;i++)s+=i}}'"
+    pool = "import multiprocessing as m; m.get_context('spawn').Semaphore()"
+    scripts = {
+        "front": work,
+        "back": f"{work} &",
+        "asleep": "sleep 60 &",
+        "orphan": f"({work} &) | cat",
+        "helper": f'exec {sys.executable} -c "{pool}"',
+    }
+    levels = "".join(f"{n} = {json.dumps(['sh', '-c', text])}\n" for n, text in scripts.items())
+    run = run_design(f'indicators = ["cpu_time"]\ntrials = 1\n[factors.command]\n{levels}')
+    rows = {row["command"]: row for row in csv_rows(run.path / "trials.csv")}
+    assert {name for name, row in rows.items() if row["status"] != "ok"} == {"back", "asleep"}
+    assert all("'wait'" in failure.lines[1] for failure in read_failures(run))
+    assert float(rows["orphan"]["cpu_time"]) > float(rows["front"]["cpu_time"]) / 4
+    assert float(rows["front"]["wall_time"]) > 0 and int(rows["front"]["max_rss"]) > 0
+
+
+def test_output_goes_to_a_pipe_even_if_nothing_reads_it():
+    command = "sh -c 'test -p /dev/stdout && head -c 5000000 /dev/zero'"
+    [row] = rows_of(f'command = "{command}"\nindicators = ["wall_time"]\ntrials = 1')
+    assert row["status"] == "ok"
+
+
+def test_a_trial_is_judged_anew_if_the_spawn_server_was_suspended():
+    suspend = "kill -STOP $PPID; (sleep 1.2; kill -CONT $PPID) &"
+    Path("overruns.sh").write_text(f"{suspend} sleep 1.1")
+    Path("quick.sh").write_text(f"[ -e again ] && exit; touch again; {suspend}")
+    rows = rows_of(
+        'command = "sh {k}.sh"\nindicators = ["wall_time"]\ntrials = 1\nwarmup = 0\ntimeout = 1\n'
+        'factors.k = ["overruns", "quick"]'
+    )
+    assert {row["k"]: row["status"] for row in rows} == {"overruns": "timeout", "quick": "ok"}
+
+
+def test_a_pattern_that_backtracks_fails_its_trial_and_is_named():
+    with pytest.raises(TrialError, match=r"Simplify patterns\.w"):
+        OutputReader(["w"], {"w": r"^(?:\w+\s*)+=(\d+)"}).read(b"a" * 45 + b"!", b"")
+
+
+@pytest.mark.skipif(bool(why_unavailable("page_faults")), reason="counters are not permitted")
+def test_counters_cover_the_measured_command_alone_and_yield_to_printed_values():
+    touch = "import mmap, sys; n = int(sys.argv[1]); mmap.mmap(-1, n << 12)[::4096] = bytes(n)"
+    Path("touch.py").write_text(f"{touch}; print('cycles=7')")
+    rows = rows_of(
+        f"""
+        command = "sh -c '{sys.executable} -S touch.py {{pages}}; true'"
+        prepare = "{sys.executable} -S touch.py {{pages}}"
+        indicators = ["page_faults", "cycles"]
+        trials = 2
+        factors.pages = [1, 5001]
+        """
+    )
+    rows.sort(key=lambda row: int(row["pages"]))
+    faults = [int(row["page_faults"]) for row in rows]
+    assert [count - faults[0] for count in faults] == pytest.approx([0, 0, 5000, 5000], abs=200)
+    assert {row["cycles"] for row in rows} == {"7"}
+    [own] = rows_of('command = "echo page_faults=3"\nindicators = ["page_faults"]\ntrials = 1')
+    assert own["page_faults"] == "3"
+
+
+def test_an_unavailable_counter_is_explained_but_not_refused(monkeypatch):
+    monkeypatch.setattr("tuiexp.programs.command.why_unavailable", lambda name: "no register")
+    found = inspected('command = "true"\nindicators = ["cycles"]')
+    assert found.problems == []
+    assert "'cycles' can't be counted here: no register" in found.program.remarks(found.design)[0]
+
+
+@pytest.mark.parametrize(
+    ("command", "used"),
+    [
+        ("nice -n 5 env A=1 taskset -c 0 prlimit --as=9 ./prog --in=a.txt", "prog a.txt"),
+        ("timeout 5 on-path", "bin/on-path"),
+        ("sh -ec 'cd .; A=1 ./prog {seed} <\"a.txt\" | on-path >b.txt'", "prog a.txt bin/on-path"),
+        ("nice sh outer.sh", "outer.sh prog"),
+        ("env python3 main.py", "main.py helper.py"),
+        ("echo on-path /proc/loadavg {k}.txt", "a.txt"),
+    ],
+)
+def test_the_files_of_a_point_are_found_behind_wrappers_and_shells(command, used, monkeypatch):
+    Path("bin").mkdir()
+    texts = {"outer.sh": "# not b.txt\nif true; then ./prog; fi; sh outer.sh"}
+    texts["main.py"] = "import helper"
+    for name in (*texts, "prog", "bin/on-path", "a.txt", "b.txt", "helper.py"):
+        Path(name).write_text(texts.get(name, ""))
+        Path(name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{Path.cwd()}/bin:{os.environ['PATH']}")
+    found = inspected(
+        f'command = {json.dumps(command)}\nindicators = ["x"]\nfactors.k = ["a", "b"]'
+    )
+    files = found.program.point_files(found.design, {"k": "a"})
+    assert set(files) <= set(found.program.files(found.design))
+    own = {os.path.relpath(path) for path in files if not os.access(path, os.X_OK)}
+    own |= {os.path.relpath(path) for path in files if path.is_relative_to(Path.cwd())}
+    assert own == set(used.split())

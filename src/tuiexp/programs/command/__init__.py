@@ -1,46 +1,52 @@
 """Any command as a program."""
 
+import json
 import os
 import re
-import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 
-from tuiexp.design.indicator import MEASURED, infer_indicator
+from tuiexp.design.indicator import (
+    CPU_TIME,
+    MAX_RSS,
+    MEASURED,
+    WALL_TIME,
+    Indicator,
+    infer_indicator,
+)
+from tuiexp.design.levels.arguments import as_options, unsplit_options
 from tuiexp.design.model import COMMAND_FACTOR, Argument, Command, CommandLine, Design
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import KEYS, MISPLACED
-from tuiexp.errors import InputError, Problem, input_error, suggest
+from tuiexp.errors import InputError, Problem, input_error
+from tuiexp.programs.command.dependencies import (
+    VARYING,
+    Dependencies,
+    Line,
+    executable,
+    point_line,
+    point_text,
+    script_of,
+)
 from tuiexp.programs.command.template import (
     ESCAPING,
     PROVIDED,
-    arguments,
-    fill,
+    measured_command,
     placeholders,
     words_of,
 )
+from tuiexp.programs.counters import COUNTER_NAMES, COUNTERS, needs_quiet_machine, why_unavailable
 from tuiexp.programs.interface import Parameter, Program, Session, files_among
-from tuiexp.text import label
 
-_SCRIPTS = (".py", ".sh", ".pl", ".rb", ".js", ".jl", ".r", ".jar")
-_INTERPRETER = re.compile(r"(python|pypy|java|node|julia|perl|ruby|Rscript|(ba)?sh)[\d.]*")
-
-
-def measured_command(command: Command, settings: Mapping[str, Argument]) -> CommandLine:
-    if command.run is not None:
-        return command.run
-    level = settings[COMMAND_FACTOR]
-    return level if isinstance(level, tuple) else label(level)
-
-
-def executable(name: str, directory: Path, environment: Mapping[str, str]) -> str | None:
-    path = environment.get("PATH", os.environ.get("PATH"))
-    return shutil.which(str(directory / name) if "/" in name else name, path=path)
+_RESOURCES = (WALL_TIME, CPU_TIME, MAX_RSS)
 
 
 class CommandProgram(Program):
+    """A design's command, or its rival commands, with the steps around them."""
+
     name = "the command"
     help = "Any command. Each {name} in it is a parameter; {seed} and {trial} are provided."
     any_parameters = any_indicators = enforces_timeout = True
@@ -66,7 +72,10 @@ class CommandProgram(Program):
             for name in names
             if name not in PROVIDED and re.fullmatch(r"[\w-]+", name)
         )
-        self.indicators = (*MEASURED, *map(infer_indicator, command.patterns))
+        counters = [counter for counter in COUNTERS if counter.name not in command.patterns]
+        self.indicators = (*MEASURED, *counters, *map(infer_indicator, command.patterns))
+        self.reads_clock = needs_quiet_machine(counter_names(design, command))
+        self._dependencies = Dependencies(command, design.directory)
 
     def _templates(self) -> Iterator[tuple[str, CommandLine]]:
         command = self._command
@@ -80,17 +89,29 @@ class CommandProgram(Program):
         for name, text in command.environment.items():
             yield f"environment.{name}", (text,)
 
+    def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
+        return _RESOURCES
+
+    def format_1_change(self, design: Design) -> str | None:
+        needed = {*design.indicators, design.agree} - {None}
+        if needed <= {indicator.name for indicator in _RESOURCES}:
+            return "its output went to /dev/null, for which many programs skip work"
+        return None
+
     def check(self, design: Design) -> list[Problem]:
         problems = list(self._problems)
         steady = [*design.factor_names, *design.fixed]
         for where, names in self._used.items():
             known = steady if where == "setup" else [*steady, *design.noise, *PROVIDED]
+            spellings = {name.casefold(): name for name in known}
             for name in dict.fromkeys(name for name in names if name not in known):
-                hint = hint if (hint := suggest(name, known)).startswith("Did") else ""
-                remedy = f"{hint or 'Give it a value or levels.'} {ESCAPING}"
+                remedy = f"Give it a value or levels. {ESCAPING}"
+                if close := get_close_matches(name[:100].casefold(), spellings, n=1):
+                    remedy = f"Did you mean '{spellings[close[0]]}'? {ESCAPING}"
                 if name in (*design.noise, *PROVIDED):
                     remedy = "Set-up runs once, not for each trial: use prepare."
-                problems.append(Problem(where, f"nothing fills the placeholder {{{name}}}", remedy))
+                what = f"nothing fills the placeholder {{{name}}}"
+                problems.append(Problem(where, what, remedy, parameter=name))
         for name in self._command.environment:
             if not name or "=" in name or "\0" in name:
                 problems.append(
@@ -131,14 +152,15 @@ class CommandProgram(Program):
         directory, problems = self._design.directory, []
         if self._command.prepare or "PATH" in self._command.environment:
             return []
-        for name in sorted({line[0] for line in self._filled(1) if line and line[0]}):
+        for name in sorted(self._program_names):
             if not executable(name, directory, {}):
                 remedy = f"Check its name and permissions. A path like ./x starts at {directory}."
                 if "=" in name:
                     remedy = "No shell is involved: put variables under [environment]."
                 problems.append(Problem("command", f"there is no program '{name}'", remedy))
-        for name in self._inputs:
-            if not os.path.exists(directory / name):
+        stdin = self._command.stdin
+        for name in sorted({point_text(stdin, settings) for settings in self._settings if stdin}):
+            if VARYING not in name and not os.path.exists(directory / name):
                 problems.append(
                     Problem("stdin", f"there is no file '{name}'", f"Paths start at {directory}.")
                 )
@@ -146,11 +168,32 @@ class CommandProgram(Program):
 
     def remarks(self, design: Design) -> list[str]:
         used = {name for names in self._used.values() for name in names} | {COMMAND_FACTOR}
-        return super().remarks(design) + [
+        unused = [
             f"no placeholder uses {{{name}}}, so it changes nothing in the command."
             for name in (*design.factor_names, *design.fixed, *design.noise)
             if name not in used
         ]
+        uncounted = [
+            f"'{name}' can't be counted here: {reason}. Trials fail unless the command prints "
+            f"{name}=VALUE."
+            for name in counter_names(design, self._command)
+            if (reason := why_unavailable(name))
+        ]
+        return [*super().remarks(design), *unused, *uncounted, *self._unsplit_remarks(design)]
+
+    def _unsplit_remarks(self, design: Design) -> Iterator[str]:
+        """Levels such as `-O3 -g`, which look like several arguments and would arrive as one."""
+        alone: set[str] = set()
+        for where, template in self._templates():
+            with suppress(InputError):  # `check` reports it
+                if where != "stdin" and not where.startswith("environment."):
+                    alone.update(words_of(template, where))
+        for name in (*design.factor_names, *design.fixed):
+            if f"{{{name}}}" in alone and (levels := unsplit_options(design.arguments(name))):
+                yield (
+                    f"'{levels[0]}' reaches the command as one argument. For several, make it a "
+                    f"list under [factors]: {name} = [{json.dumps(as_options(levels[0]))}]."
+                )
 
     @cached_property
     def _settings(self) -> list[dict[str, Argument]]:
@@ -158,45 +201,42 @@ class CommandProgram(Program):
             return [self._design.settings(point) for point in design_points(self._design)]
         return []
 
-    @cached_property
-    def _lines(self) -> set[tuple[str, ...]]:
-        return self._filled(None)
-
-    def _filled(self, length: int | None) -> set[tuple[str, ...]]:
-        """The measured commands' first words. An argument that varies by trial is empty."""
+    def _leading_words(self, count: int | None) -> set[Line]:
+        """The distinct measured commands, cut to their first `count` words."""
         lines = set()
         for settings in self._settings:
-            with suppress(KeyError, InputError):
-                words = words_of(measured_command(self._command, settings))[:length]
-                if re.search("[{}]", "".join(words)):
-                    steady = tuple(word if _is_steady(word, settings) else "" for word in words)
-                    words = tuple(arguments(steady, settings))
-                elif self._command.run is not None:
-                    return {words}
-                lines.add(words)
+            with suppress(KeyError, InputError):  # these problems are reported on their own
+                words = words_of(measured_command(self._command, settings))[:count]
+                if self._command.run is not None and not any(map(placeholders, words)):
+                    return {point_line(words, {})}
+                lines.add(point_line(words, settings))
         return lines
 
     @cached_property
-    def _inputs(self) -> set[str]:
-        word = self._command.stdin
-        return {fill(word, s) for s in self._settings if word and _is_steady(word, s)}
+    def _program_names(self) -> set[str]:
+        names = {line[0] for line in self._leading_words(1) if line}
+        return {name for name in names if name and VARYING not in name}
+
+    @cached_property
+    def _scripts(self) -> set[str | None]:
+        return set(map(script_of, self._leading_words(None)))
 
     def sources(self) -> list[Path]:
+        """The programs and scripts that it starts directly, unless `prepare` could build them."""
         directory = self._design.directory
-        names = {line[0] for line in self._lines if line and line[0]}
-        found = {Path(path) for name in names if (path := executable(name, directory, {}))}
-        scripts = map(_script, self._lines)
-        return sorted(found | set(files_among(scripts, directory)))
+        programs = (executable(name, directory, {}) for name in self._program_names)
+        found = {*map(Path, filter(None, programs)), *files_among(self._scripts, directory)}
+        if self._command.prepare:
+            return sorted(path for path in found if not path.is_relative_to(directory))
+        return sorted(found)
 
     def files(self, design: Design) -> list[Path]:
-        words = {
-            part
-            for line in self._lines
-            for word in line[1:]
-            for part in (word, word.partition("=")[2])
-        }
-        words |= {v for settings in self._settings for v in settings.values() if isinstance(v, str)}
-        return sorted({*self.sources(), *files_among(words | self._inputs, design.directory)})
+        # A set-up may have made files since the disk was last looked at.
+        self._dependencies = Dependencies(self._command, design.directory)
+        return sorted(set(self.sources()).union(*map(self._dependencies.of_point, self._settings)))
+
+    def point_files(self, design: Design, settings: Mapping[str, Argument]) -> list[Path]:
+        return sorted(self._dependencies.of_point(settings), key=str)
 
     def set_up(
         self, design: Design, stopping: Callable[[], bool]
@@ -210,14 +250,9 @@ class CommandProgram(Program):
     def open(self, design: Design) -> Session:
         from tuiexp.programs.command.session import CommandSession
 
-        return CommandSession(design, self._command, self.sources())
+        return CommandSession(design, self._command)
 
 
-def _script(line: tuple[str, ...]) -> str | None:
-    """The code that the command runs. Only an interpreter's options are known to come before it."""
-    words = line[1:] if line and _INTERPRETER.fullmatch(os.path.basename(line[0])) else line[1:2]
-    return next((word for word in words if word.lower().endswith(_SCRIPTS)), None)
-
-
-def _is_steady(word: str, settings: Mapping[str, Argument]) -> bool:
-    return all(name in settings for name in placeholders(word))
+def counter_names(design: Design, command: Command) -> list[str]:
+    """The design's indicators that are counters, unless the command prints its own value."""
+    return [n for n in design.indicators if n in COUNTER_NAMES and n not in command.patterns]

@@ -2,17 +2,21 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import signal
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 
 from tuiexp.programs.results import TrialError
 
 _JSON_LINE = re.compile(rb"^[ \t]*(\{.*\})[ \t\r]*$", re.MULTILINE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3}){2,}(\.\d+)?|[+-]?[1-9]\d{0,2},\d{3}\.\d+")
+_SEARCH_SECONDS, _SEARCH_BYTES_PER_SECOND = 0.5, 1_000_000
+"""A pattern may take this much processor time, and more for long output."""
 
 
 class OutputReader:
-    """By a name's pattern, else its `name=value` line, else a JSON line. The last counts."""
+    """Finds values by a name's pattern, else its `name=value` line, else a JSON line."""
 
     def __init__(self, names: Sequence[str], patterns: Mapping[str, str]) -> None:
         self._patterns = {n: re.compile(patterns[n], re.MULTILINE) for n in names if n in patterns}
@@ -23,27 +27,53 @@ class OutputReader:
         }
 
     def read(self, output: bytes, errors: bytes) -> dict[str, str]:
+        """Each name's last value. A name that has no pattern and was not printed is left out."""
         found = {}
+        seconds = _SEARCH_SECONDS + (len(output) + len(errors)) / _SEARCH_BYTES_PER_SECOND
         for name, pattern in self._patterns.items():
-            matches = pattern.findall(output.decode(errors="replace"))
-            if not (matches := matches or pattern.findall(errors.decode(errors="replace"))):
+            with _time_limit(seconds, name):
+                matches = pattern.findall(output.decode(errors="replace"))
+                matches = matches or pattern.findall(errors.decode(errors="replace"))
+            if not matches:
                 raise TrialError(f"nothing in the output matches the pattern for '{name}'")
             found[name] = matches[-1]
         for name, line in self._lines.items():
             if values := line.findall(b"\n" + output):
                 found[name] = values[-1].decode(errors="replace")
-            else:
-                found[name] = _from_json(name, output)
+            elif (value := _from_json(name, output)) is not None:
+                found[name] = value
         return {name: text.strip() for name, text in found.items()}
 
 
-def _from_json(name: str, output: bytes) -> str:
+@contextmanager
+def _time_limit(seconds: float, name: str) -> Iterator[None]:
+    """Fail the trial if a pattern backtracks for too long. Only a signal can interrupt a search."""
+
+    def give_up(*_: object) -> None:
+        raise TrialError(
+            f"the pattern for '{name}' was still searching after {seconds:.1f} s. Simplify "
+            f"patterns.{name}: a repetition within a repetition, as in (a+)+, can take for ever."
+        )
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGVTALRM, give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
+
+
+def _from_json(name: str, output: bytes) -> str | None:
     for line in reversed(_JSON_LINE.findall(output)):
         with suppress(ValueError, RecursionError):
             for key, value in json.loads(line).items():
                 if key.casefold() == name.casefold():
                     return value if isinstance(value, str) else json.dumps(value)
-    raise TrialError(f"the command printed no line {name}=VALUE, and no JSON line with '{name}'")
+    return None
 
 
 def printed_number(text: str) -> float | str:

@@ -1,4 +1,4 @@
-"""Running commands through the launcher process."""
+"""Running commands through the spawn server."""
 
 import marshal
 import os
@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tuiexp.errors import RunError
-from tuiexp.programs.command import executable, spawn_server
+from tuiexp.files import memory_file
+from tuiexp.programs.command import spawn_server
+from tuiexp.programs.command.dependencies import executable
 from tuiexp.programs.command.spawn_server import KEPT_BYTES
 from tuiexp.programs.results import TrialError
 
@@ -19,8 +21,14 @@ OUTPUT, ERRORS = range(2)
 
 
 class CommandResult(NamedTuple):
+    """How a command ended, and what it used. The measurements are named as their indicators."""
+
     code: int
     timed_out: bool
+    left_running: bool
+    """Whether it left work going on in the background."""
+    suspended: bool
+    """Whether the server was suspended meanwhile, and so may have seen the end too late."""
     wall_time: float
     cpu_time: float
     max_rss: int
@@ -29,9 +37,11 @@ class CommandResult(NamedTuple):
 
 
 class SpawnClient:
+    """A spawn server of its own, and the requests to it."""
+
     def __init__(self, directory: Path) -> None:
         self._directory = directory
-        self._files = [os.memfd_create("tuiexp-output") for _ in (OUTPUT, ERRORS)]
+        self._files = [memory_file("tuiexp-output") for _ in (OUTPUT, ERRORS)]
         requests, self._requests = os.pipe()
         self._replies, replies = os.pipe()
         self._process = subprocess.Popen(
@@ -45,6 +55,12 @@ class SpawnClient:
         os.close(requests)
         os.close(replies)
         self._paths: dict[tuple[str, str | None], str] = {}
+        os.read(self._replies, 1)  # it is ready
+
+    @property
+    def pid(self) -> int:
+        """The process whose children the commands are."""
+        return self._process.pid
 
     def run(
         self,
@@ -57,7 +73,10 @@ class SpawnClient:
         measured: bool = False,
         stopping: Callable[[], bool] | None = None,
     ) -> CommandResult | None:
-        """None if `stopping` said to give up waiting. What a measured one leaves is killed."""
+        """Run a command to its end; None if `stopping` said to give up waiting.
+
+        With `capture` its standard output is kept. What a measured one leaves running is killed.
+        """
         name = arguments[0] if arguments else ""
         if (key := (name, variables.get("PATH"))) not in self._paths:
             if not (path := executable(name, self._directory, variables)):

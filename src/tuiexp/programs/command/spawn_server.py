@@ -17,6 +17,10 @@ import time
 KEPT_BYTES = 16 << 20
 """Of long output, the first this many bytes and the last this many are kept."""
 _SUBREAPER = 36
+_IDLE_SECONDS, _BUSY_SECONDS = 0.1, 1.0
+"""How long the processes that a command leaves may take to end, if asleep and if running."""
+_EXIT_CPU_SECONDS, _EXIT_CPU_RATIO = 0.01, 2
+"""They did the real work if they then used over this much CPU, and this many times the rest."""
 _DEFAULT_SIGNALS = (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGHUP, _signal.SIGINT)
 
 
@@ -25,6 +29,8 @@ class Capture:
 
     def __init__(self, file: int) -> None:
         self.file, self.total = file, 0
+        self.discard: int | None = None
+        """Where the data goes instead, if it is only counted."""
         self.source, self.sink = os.pipe()
         os.set_blocking(self.source, False)
         try:  # noqa: SIM105 - contextlib is too heavy
@@ -33,24 +39,33 @@ class Capture:
             pass
 
     def drain(self) -> bool:
+        """Empty the pipe. False if it was empty already."""
         place = self.total if self.total < KEPT_BYTES else KEPT_BYTES + self.total % KEPT_BYTES
         room = KEPT_BYTES - place % KEPT_BYTES
         try:
-            self.total += os.splice(self.source, self.file, room, offset_dst=place)
+            if self.discard is None:
+                self.total += os.splice(self.source, self.file, room, offset_dst=place)
+            else:
+                self.total += os.splice(self.source, self.discard, room)
         except BlockingIOError:
             return False
         return True
 
 
 class SpawnServer:
+    """Runs one command at a time, and accounts for every process that it starts."""
+
     def __init__(self, output: int, errors: int) -> None:
         self.captures = Capture(output), Capture(errors)
         self.null = os.open(os.devnull, os.O_RDWR)
         self.inherited = dict(os.environb)
         self.spared: set[int] = set()
+        """Processes that an unmeasured command left, such as a server that the set-up started."""
+        self.cpu, self.memory, self.suspended = 0.0, 0, False
         self.woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         _signal.signal(_signal.SIGCHLD, lambda *_: None)
+        _signal.signal(_signal.SIGCONT, lambda *_: setattr(self, "suspended", True))
         self.poll = select.poll()
         self.poll.register(0, 0)  # only its closing is of interest
         for descriptor in (self.woken, *(capture.source for capture in self.captures)):
@@ -65,15 +80,19 @@ class SpawnServer:
         capture: bool,
         timeout: float,
         measured: bool,
-    ) -> tuple[str, int, bool, float, float, int, int, int]:
-        """(error, exit code, timed out, wall and CPU seconds, peak bytes, bytes of each stream)."""
+    ) -> tuple[str | float, ...]:
+        """Why the command could not start, or an empty text and the fields of a CommandResult."""
         output, errors = self.captures
         output.total = errors.total = 0
+        # It writes to a pipe in any case, since many programs skip work for /dev/null.
+        output.discard = None if capture else self.null
+        self.reap()
+        self.cpu, self.memory, self.suspended = 0.0, 0, False
         environment = self.inherited | variables if variables else self.inherited
         source = self.null
         try:
             source = os.open(stdin, os.O_RDONLY) if stdin else self.null
-            streams = source, output.sink if capture else self.null, errors.sink
+            streams = source, output.sink, errors.sink
             actions = [(os.POSIX_SPAWN_DUP2, stream, place) for place, stream in enumerate(streams)]
             start = time.monotonic_ns()
             child = os.posix_spawn(
@@ -85,69 +104,119 @@ class SpawnServer:
                 setsigdef=_DEFAULT_SIGNALS,
             )
         except (OSError, ValueError) as error:
-            return str(error), 0, False, 0.0, 0.0, 0, 0, 0
+            return (str(error),)
         finally:
             if source != self.null:
                 os.close(source)
-        code, late, end, cpu, memory = self.wait(child, start + timeout * 1e9 if timeout else 0)
-        if measured:
-            cpu += self.sweep() * late
-        else:
-            self.spared = set(children())  # such as a server that the set-up started
+        deadline = start + timeout * 1e9 if timeout else float("inf")
+        code, end = self.wait(child, deadline)
+        left_running = False
+        if not measured:
+            self.spared = self.children()
+        elif self.children() - self.spared:
+            if end < deadline:
+                left_running = not self.wait_for_helpers()
+                end = end if left_running else time.monotonic_ns()
+            self.kill_the_rest()
         for _ in range(64):  # a spared process may write for ever
             if not (output.drain() | errors.drain()):
                 break
-        return "", code, late, (end - start) / 1e9, cpu, memory, output.total, errors.total
+        ending = code, end >= deadline, left_running, self.suspended
+        used = (end - start) / 1e9, round(self.cpu, 6), self.memory
+        return "", *ending, *used, output.total, errors.total
 
-    def wait(self, child: int, deadline: float) -> tuple[int, bool, int, float, int]:
-        late = False
+    def wait(self, child: int, deadline: float) -> tuple[int, int]:
+        """The child's exit code, and the time at which it ended or was killed."""
         while True:
-            left = max(deadline - time.monotonic_ns(), 0) / 1e6 if deadline else None
-            ready = dict(self.poll.poll(left and min(left, 1e9)))
+            ready = self.drain_until_woken(max(deadline - time.monotonic_ns(), 0) / 1e6)
             now = time.monotonic_ns()
-            ended, status, usage = os.wait4(child, os.WNOHANG)
-            if self.woken in ready:
-                os.read(self.woken, 4096)
-            if not ended and (0 in ready or (deadline and now >= deadline)):
-                late = True
-                os.kill(child, _signal.SIGKILL)
-                ended, status, usage = os.wait4(child, 0)
-            if ended:
-                cpu = round(usage.ru_utime + usage.ru_stime, 6)
+            if (code := self.collect(child, os.WNOHANG)) is not None:
                 # It may have ended just after the clock was read, with the wake-up still to come.
-                end = now if late or self.woken in ready else time.monotonic_ns()
-                return os.waitstatus_to_exitcode(status), late, end, cpu, usage.ru_maxrss * 1024
-            for capture in self.captures:
-                if capture.source in ready:
-                    capture.drain()
+                return code, now if self.woken in ready else time.monotonic_ns()
+            if 0 in ready or now >= deadline:
+                os.kill(child, _signal.SIGKILL)
+                return self.collect(child, 0) or 0, now
 
-    def sweep(self) -> float:
-        """Kill all that is left running, and give its CPU seconds. Their orphans come here too."""
-        seconds = 0.0
-        while left := set(children()) - self.spared:
+    def drain_until_woken(self, milliseconds: float) -> dict[int, int]:
+        """Wait for a signal, output or the client's end, and give the descriptors that had any."""
+        ready = dict(self.poll.poll(min(milliseconds, 1e9)))
+        if self.woken in ready:
+            os.read(self.woken, 4096)
+            return ready
+        for capture in self.captures:
+            if capture.source in ready:
+                capture.drain()
+        return ready
+
+    def wait_for_helpers(self) -> bool:
+        """Whether all that the command left merely exits with it, as a pool's helpers do."""
+        start, left = time.monotonic(), self.children() - self.spared
+        before = self.cpu + sum(map(cpu_seconds, left))
+        while left := self.children() - self.spared:
+            waited = time.monotonic() - start
+            if waited > _BUSY_SECONDS or (waited > _IDLE_SECONDS and not any(map(is_busy, left))):
+                return False
+            self.drain_until_woken(20)
+        return self.cpu - before <= max(_EXIT_CPU_SECONDS, _EXIT_CPU_RATIO * before)
+
+    def kill_the_rest(self) -> None:
+        """Kill every child that is not spared. Their own children are then adopted, and follow."""
+        while left := self.children() - self.spared:
             for child in left:
                 os.kill(child, _signal.SIGKILL)
             for child in left:
-                usage = os.wait4(child, 0)[2]
-                seconds += usage.ru_utime + usage.ru_stime
-        return seconds
+                self.collect(child, 0)
 
+    def collect(self, child: int, options: int) -> int | None:
+        """The exit code of a child that has ended. What it used is added to the command's."""
+        ended, status, usage = os.wait4(child, options)
+        if not ended:
+            return None
+        if ended in self.spared:
+            self.spared.remove(ended)
+        else:
+            self.cpu += usage.ru_utime + usage.ru_stime
+            self.memory = max(self.memory, usage.ru_maxrss * 1024)
+        return os.waitstatus_to_exitcode(status)
 
-def children() -> list[int]:
-    try:
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
-    except ChildProcessError:
-        return []
-    found, me = [], os.getpid()
-    for name in filter(str.isdecimal, os.listdir("/proc")):
+    def reap(self) -> bool:
+        """Collect the children that have ended. False if no others are left."""
         try:
-            with open(f"/proc/{name}/stat", "rb") as file:
-                if int(file.read().rpartition(b")")[2].split()[1]) == me:
-                    found.append(int(name))
-        except (OSError, IndexError):
-            continue
-    return found
+            while self.collect(-1, os.WNOHANG) is not None:
+                pass
+        except ChildProcessError:
+            return False
+        return True
+
+    def children(self) -> set[int]:
+        """The children that are still running, with the adopted ones."""
+        if not self.reap():
+            return set()
+        me = [b"%d" % os.getpid()]
+        processes = map(int, filter(str.isdecimal, os.listdir("/proc")))
+        return {process for process in processes if state_and_parent(process)[1:] == me}
+
+
+def state_and_parent(process: int) -> list[bytes]:
+    """Those two fields of a process's entry in /proc; none if it has gone."""
+    try:
+        with open(f"/proc/{process}/stat", "rb") as file:
+            return file.read().rpartition(b")")[2].split()[:2]
+    except OSError:
+        return []
+
+
+def is_busy(process: int) -> bool:
+    """Whether it is running, waiting for a processor or a disk, or just ending."""
+    return state_and_parent(process)[:1] not in ([b"S"], [b"T"])
+
+
+def cpu_seconds(process: int) -> float:
+    """The processor time of a running process, from the clock that clock_getcpuclockid gives."""
+    try:
+        return time.clock_gettime(~process << 3 | 2)
+    except OSError:
+        return 0.0
 
 
 def main() -> None:
@@ -155,18 +224,19 @@ def main() -> None:
     files = [int(word) for word in sys.argv[1:]]
     for file in files:
         os.set_inheritable(file, False)
-    launcher = SpawnServer(*files)
+    server = SpawnServer(*files)
     # A batch system signals every process. This one outlives the rest, to clear up after them.
     for number in (_signal.SIGTERM, _signal.SIGHUP, _signal.SIGINT):
         _signal.signal(number, lambda *_: None)
     try:
+        os.write(1, b"\n")
         while size := int.from_bytes(sys.stdin.buffer.read(4)):
-            os.write(1, marshal.dumps(launcher.run(*marshal.loads(sys.stdin.buffer.read(size)))))
+            os.write(1, marshal.dumps(server.run(*marshal.loads(sys.stdin.buffer.read(size)))))
     except BrokenPipeError:
         pass
     finally:
-        launcher.spared = set()
-        launcher.sweep()
+        server.spared = set()
+        server.kill_the_rest()
 
 
 if __name__ == "__main__":

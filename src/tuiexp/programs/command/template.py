@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping
 from functools import lru_cache
 
-from tuiexp.design.model import Argument, CommandLine
+from tuiexp.design.model import COMMAND_FACTOR, Argument, Command, CommandLine
 from tuiexp.errors import input_error
 from tuiexp.text import label
 
@@ -16,8 +16,17 @@ _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""")
 _SHELL = re.compile(r"(?:^|\s)(\|\|?|&&?|\d?>>?|<|;)|(;)(?:\s|$)")
 
 
+def measured_command(command: Command, settings: Mapping[str, Argument]) -> CommandLine:
+    """The template of the command that is measured at a design point."""
+    if command.run is not None:
+        return command.run
+    level = settings[COMMAND_FACTOR]
+    return level if isinstance(level, tuple) else label(level)
+
+
 @lru_cache(maxsize=1024)
 def words_of(template: CommandLine, where: str = "command") -> tuple[str, ...]:
+    """A template's arguments, still with their placeholders."""
     if not isinstance(template, str):
         return template
     if found := _SHELL.search(_QUOTED.sub("_", template)):
@@ -33,6 +42,7 @@ def words_of(template: CommandLine, where: str = "command") -> tuple[str, ...]:
 
 @lru_cache(maxsize=1024)
 def placeholders(word: str, where: str = "command") -> tuple[str, ...]:
+    """The names in a word's braces."""
     names = []
     for found in _BRACES.finditer(word):
         if found[0] in ("{", "}"):
@@ -43,6 +53,8 @@ def placeholders(word: str, where: str = "command") -> tuple[str, ...]:
 
 
 def fill(word: str, values: Mapping[str, Argument]) -> str:
+    """The word with each placeholder replaced by its value."""
+
     def replacement(found: re.Match[str]) -> str:
         if found[1] is None:
             return found[0][0]
@@ -53,7 +65,7 @@ def fill(word: str, values: Mapping[str, Argument]) -> str:
 
 
 def arguments(template: CommandLine, values: Mapping[str, Argument]) -> list[str]:
-    """A named level that is a list, alone in its argument, becomes that many arguments."""
+    """The filled-in command. A named level that is a list, alone in its word, becomes several."""
     filled: list[str] = []
     for word in words_of(template):
         several = values.get(word[1:-1]) if word[:1] + word[-1:] == "{}" else None
