@@ -32,11 +32,6 @@ def memory_file(name: str) -> int:
     return descriptor
 
 
-def modified_time(path: Path) -> int | None:
-    """When it was last written, in nanoseconds; None if it is not there."""
-    return os.stat(path).st_mtime_ns if os.path.exists(path) else None
-
-
 def replace_file(path: Path, text: str, *, durable: bool = True) -> None:
     """Write a file atomically: a reader finds the old or the new. Links and permissions stay."""
     path = path.resolve()

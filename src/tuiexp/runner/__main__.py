@@ -1,4 +1,4 @@
-"""The detached runner that `launch.detach` starts."""
+"""The detached runner that `launch.run_in_background` starts."""
 
 import os
 import sys
@@ -13,9 +13,9 @@ from tuiexp.runner.launch import LockedRun, RunOptions
 from tuiexp.runner.queue import run_queue
 from tuiexp.store.folder import Run
 
-order = json.loads(sys.argv[1])
-for _, lock in order["runs"]:
+request = json.loads(sys.argv[1])
+for _, lock in request["runs"]:
     os.set_inheritable(lock, False)
 run_queue(
-    [LockedRun(Run(Path(p)), lock) for p, lock in order["runs"]], RunOptions(**order["options"])
+    [LockedRun(Run(Path(p)), lock) for p, lock in request["runs"]], RunOptions(**request["options"])
 )

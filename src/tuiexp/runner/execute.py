@@ -5,20 +5,19 @@ import signal
 import threading
 import time
 import traceback
-from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import TYPE_CHECKING
 
-from tuiexp.design.model import Point
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, RunError, describe_os_error
 from tuiexp.programs.interface import Program
-from tuiexp.runner.control import RunControl
+from tuiexp.runner.control import RunControl, RunLost
 from tuiexp.runner.launch import RunOptions
-from tuiexp.runner.preflight import CheckedDesign, check_design, free_memory
+from tuiexp.runner.preflight import CheckedDesign, check_design
+from tuiexp.runner.resources import allow_open_files, free_memory, usable_cores
 from tuiexp.runner.timing_lock import TimingLock
-from tuiexp.store.folder import LOG
-from tuiexp.store.state import Status
+from tuiexp.store.folder import LOG, Run
+from tuiexp.store.state import State, Status
 
 if TYPE_CHECKING:
     from tuiexp.runner.workers.pool import Pool
@@ -29,24 +28,37 @@ _WORKER_BYTES = 200_000_000
 
 
 def execute_run(control: RunControl, options: RunOptions) -> None:
-    """Whatever happens, the folder's state says so afterwards."""
+    """Execute a run to its end. Any error is recorded in its state file, not raised."""
     folder = control.run.path
     status: Status = "failed"
+    details = ""
     try:
+        control.require_ownership()
         (folder / _RESERVE).write_bytes(os.urandom(1 << 16))
         with ExitStack() as stack:
             status, message = _run(control, options, stack)
     except (RunError, InputError) as error:
         message = str(error)
     except OSError as error:
-        message = f"{describe_os_error(error, folder)}. Mend that, then resume the run."
+        message = f"{describe_os_error(error, folder)}. Fix that, then resume the run."
     except Exception as error:
-        message = f"a fault in tuiexp ({error!r}); the details are in {LOG}"
-        with suppress(OSError), (folder / LOG).open("a") as log:
-            traceback.print_exc(file=log)
-    with suppress(OSError):
-        (folder / _RESERVE).unlink(missing_ok=True)
-        control.update(status=status, message=message, seconds_left=-1.0, workers=0)
+        message = f"an internal error in tuiexp ({error!r}); the details are in {LOG}"
+        details = traceback.format_exc()
+    try:
+        with suppress(OSError):
+            _release_reserve(control)
+            control.update(status=status, message=message, seconds_left=-1.0, workers=0)
+            if details:
+                with (folder / LOG).open("a") as log:
+                    log.write(details)
+    except RunLost as error:
+        # Only this process's caller is told. It has no trials of its own to show.
+        control.state = State("failed", str(error), total=control.state.total)
+
+
+def _release_reserve(control: RunControl) -> None:
+    control.require_ownership()
+    (control.run.path / _RESERVE).unlink(missing_ok=True)
 
 
 def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[Status, str]:
@@ -66,37 +78,57 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
     if control.stopping():
         return "stopped", control.why_stopped
 
+    jobs = _local_jobs(checked, options) if local else 0
     # Workers load while this process loads the libraries that it writes with.
-    pool = _pool(checked, run.points, program, options)
+    pool = _pool(run, program, options, jobs)
     stack.callback(pool.close)
+    from tuiexp.runner.input_watch import InputWatch
     from tuiexp.runner.loop import RunLoop
     from tuiexp.runner.provenance import Provenance
     from tuiexp.runner.recorder import Recorder
+    from tuiexp.runner.result_guard import ResultGuard
+    from tuiexp.runner.shared_writes import SharedWrites
 
     # On loading, polars takes over SIGINT, and would raise KeyboardInterrupt in mid-write.
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
+    control.require_ownership()
     provenance = Provenance(run, program, local=local)
     recorder = Recorder(run, program, hosts=not local)
     stack.callback(recorder.writer.close)
-    rounds = RunLoop(control, program, pool, recorder, provenance)
+    inputs, writes = InputWatch(run, program, provenance), None
+    inputs.note_earlier_trials(recorder.completed.begun_points())
+    if jobs > 1 and not options.jobs and (run.design.command or run.design.function):
+        writes = stack.enter_context(closing(SharedWrites(run.design.directory)))
+    guard = ResultGuard(control, pool, inputs, writes)
+    loop = RunLoop(control, program, pool, recorder, provenance, guard, local=local)
     try:
-        ended = rounds.run(timing_lock)
+        ended = loop.run(timing_lock)
     except (RunError, OSError):
         with suppress(OSError):
-            (run.path / _RESERVE).unlink()
+            _release_reserve(control)
             pool.close()
-            rounds.finish([], ended=False)
+            loop.finish([], ended=False)
         raise
-    rounds.finish(pool.close(), ended=ended)
+    loop.finish(pool.close(), ended=ended)
     recorder.abort_if_all_failed(ended=ended)
-    return ("finished", rounds.ending) if ended else ("stopped", control.why_stopped)
+    return ("finished", loop.ending or guard.note) if ended else ("stopped", control.why_stopped)
 
 
-def _pool(
-    checked: CheckedDesign, points: Sequence[Point], program: Program, options: RunOptions
-) -> "Pool":
+def _local_jobs(checked: CheckedDesign, options: RunOptions) -> int:
+    """The number of workers: as asked, or as many as the cores and the memory allow."""
+    from tuiexp.runner.workers.supervisor import DESCRIPTORS
+
     design = checked.design
+    if options.jobs or design.timed or design.pin is not None:
+        jobs = options.jobs or 1
+    else:
+        jobs = min(usable_cores(), free_memory() // (checked.memory + _WORKER_BYTES))
+    return allow_open_files(min(jobs, checked.trials), DESCRIPTORS)
+
+
+def _pool(run: Run, program: Program, options: RunOptions, jobs: int) -> "Pool":
+    design, points = run.design, run.points
     if options.scheduler:
         from tuiexp.runner.cluster.pool import ClusterPool
 
@@ -104,15 +136,13 @@ def _pool(
     from tuiexp.runner.workers.pool import Pool
     from tuiexp.runner.workers.supervisor import Supervisor
 
-    jobs = options.jobs
-    if not jobs:
-        fitting = free_memory() // (checked.memory + _WORKER_BYTES)
-        jobs = (
-            1
-            if design.timed or design.pin is not None
-            else min(len(os.sched_getaffinity(0)), fitting)
-        )
-    pool = Pool()
-    for _ in range(max(min(jobs, checked.trials), 1)):
-        pool.add(lambda: Supervisor(design, points, program, pool.imported))
+    threads = None if design.timed else max(usable_cores() // jobs, 1)
+    pool, starting = Pool(), threading.Lock()
+
+    def start_worker() -> Supervisor:
+        with starting:  # one at a time, since starting takes more open files for a moment
+            return Supervisor(design, points, program, pool.imported, threads)
+
+    for _ in range(jobs):
+        pool.add(start_worker)
     return pool

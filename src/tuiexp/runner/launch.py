@@ -53,7 +53,10 @@ def queue_new_run(checked: CheckedDesign, out: Path | None = None, stem: str = "
         design = replace(design, seed=secrets.randbelow(2**31))
     if not program.uses_directory(design):
         design = replace(design, directory=Path())
-    run = create_run(design, map(_measured, indicators_of(design, program)), out, stem)
+    indicators = indicators_of(design, program)
+    if not design.function:  # whose calls are looped, or timed by its own clock
+        indicators = list(map(_with_resolution, indicators))
+    run = create_run(design, indicators, out, stem)
     with emptied_on_failure(run.path):
         lock = lock_run(run.path)
         state = State("queued", total=checked.trials, planned=design.trials)
@@ -95,11 +98,11 @@ def run_in_background(queue: Sequence[LockedRun], options: RunOptions | None = N
     import json
 
     runs = [(str(locked.run.path.resolve()), locked.lock) for locked in queue]
-    order = json.dumps({"runs": runs, "options": asdict(options or RunOptions())})
+    request = json.dumps({"runs": runs, "options": asdict(options or RunOptions())})
     with (queue[0].run.path / LOG).open("ab") as log:
         # The first process forks and ends at once, so that no zombie is left with the caller.
         subprocess.run(
-            [sys.executable, "-P", "-m", "tuiexp.runner", order],
+            [sys.executable, "-P", "-m", "tuiexp.runner", request],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -128,14 +131,14 @@ def _require_as_written(run: Run, state: State) -> None:
             raise input_error(str(file), *UNRESUMABLE) from None
 
 
-def _measured(indicator: Indicator) -> Indicator:
+def _with_resolution(indicator: Indicator) -> Indicator:
     if indicator.kind != "time" or indicator.unit != "s":
         return indicator
     clock = time.process_time_ns if "cpu" in indicator.name else time.monotonic_ns
-    return replace(indicator, resolution=_step(clock))
+    return replace(indicator, resolution=_clock_step(clock))
 
 
-def _step(clock: Callable[[], int]) -> float:
+def _clock_step(clock: Callable[[], int]) -> float:
     """The smallest step seen between two readings, which includes the cost of reading."""
     steps = []
     for _ in range(50):

@@ -1,12 +1,15 @@
-"""The runner's main loop: hand out trials, record results, publish summaries, obey orders."""
+"""The runner's main loop: hand out trials, record results, publish summaries, obey requests."""
 
 import time
 
+from tuiexp.design.indicator import CPU_TIME
 from tuiexp.design.status import FAILED, OK, TIMEOUT
 from tuiexp.programs.interface import Program
 from tuiexp.runner.control import RunControl
 from tuiexp.runner.provenance import Provenance
 from tuiexp.runner.recorder import Recorder
+from tuiexp.runner.reference_workload import ReferenceWorkload, pooled_reference
+from tuiexp.runner.result_guard import ResultGuard
 from tuiexp.runner.schedule import Schedule
 from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.runner.workers.pool import Pool
@@ -19,6 +22,8 @@ _PUBLISHING_SHARE = 0.05
 
 
 class RunLoop:
+    """Runs a design's trials on a pool of workers, until it ends or is stopped."""
+
     def __init__(
         self,
         control: RunControl,
@@ -26,13 +31,12 @@ class RunLoop:
         pool: Pool,
         recorder: Recorder,
         provenance: Provenance,
+        guard: ResultGuard,
+        *,
+        local: bool,
     ) -> None:
-        self._control, self._pool, self._recorder, self._provenance = (
-            control,
-            pool,
-            recorder,
-            provenance,
-        )
+        self._control, self._pool, self._recorder = control, pool, recorder
+        self._provenance, self._guard = provenance, guard
         self._design = design = control.run.design
         self._schedule = Schedule(design, recorder.completed)
         self._whole_rounds = pool.whole_rounds or (
@@ -41,6 +45,11 @@ class RunLoop:
         self._cap, self._size = design.trials, 1
         self._seconds, self._seconds_before = 0.0, control.state.seconds
         """Spent on trials since this start, and before it."""
+        self._reference, self._reference_before = None, control.state.reference_seconds
+        if design.timed and local:
+            times = [name for name, found in control.run.indicators.items() if found.timed]
+            clock = time.thread_time if times[:1] == [CPU_TIME.name] else time.monotonic
+            self._reference = ReferenceWorkload(clock, design.pin)
         self._rows = 0
         self._first = 0.0, 0
         """The seconds and rows of the first result, which may have had to compile."""
@@ -53,8 +62,8 @@ class RunLoop:
         last = time.monotonic()
         if self._design.timed:
             self._publish()  # which loads libraries: better now than beside the first trials
-        while (order := control.order()) != "stop":
-            if order == "pause":
+        while (request := control.request()) != "stop":
+            if request == "pause":
                 self._pause(timing_lock)
             elif timing_lock and not timing_lock.take():
                 control.update(
@@ -63,23 +72,29 @@ class RunLoop:
             elif not self._submit_tasks():
                 return True
             else:
-                control.update(status="running", message=pool.note, workers=pool.workers)
+                message = pool.note or self._guard.note
+                control.update(status="running", message=message, workers=pool.workers)
             busy = pool.pending and pool.workers
             result = pool.collect(_TICK)
             last, since = time.monotonic(), last
             if busy:
                 # Loading and compiling come before the first result, and are no part of the pace.
                 self._seconds += last - since if self._rows else result.seconds if result else 0
-            if result:
+            if result and self._guard.allows(result):
                 self._accept(result)
+            elif result:
+                self._schedule.give_back(self._guard.discard(result))
             if last >= self._next_publication:
                 self._publish()
         return False
 
     def finish(self, results: list[TaskResult], *, ended: bool) -> None:
         """Keep the results that came as the pool closed, and write the last summary."""
-        for result in results:
+        self._control.require_ownership()
+        for result in filter(self._guard.allows_last, results):
             self._recorder.add(_before_any_failure(result))
+        if self._reference and self._rows:
+            self._reference.finish(self._seconds)
         self._recorder.writer.sync()
         design, done = self._design, self._recorder.done
         planned = self._control.state.planned * len(self._control.run.points)
@@ -108,18 +123,23 @@ class RunLoop:
             timing_lock.release()
 
     def _submit_tasks(self) -> bool:
-        """Keep every seat busy. False when nothing is running and nothing is left to run."""
+        """Keep every worker busy. False when nothing is running and nothing is left to run."""
         pool, recorder = self._pool, self._recorder
         budget, block = self._design.stop.seconds, self._design.variance.block
         if budget and self._seconds >= budget:
             self._cap = min(self._cap, -(-self._schedule.begun // block) * block)
         workers = max(pool.workers, 1)
-        # A spare task per seat hides the time spent here. A timed run does one thing at a time.
-        while pool.pending < (workers if self._design.timed else 2 * workers):
+        # A spare task per worker hides the time spent here. A timed run does one thing at a time.
+        most_pending = workers if self._design.timed else 2 * workers
+        if (probing := self._guard.probing()) or self._guard.note:
+            workers = most_pending = 1
+        if self._reference and self._rows and not pool.pending:
+            self._reference.sample_if_due(self._seconds)
+        while pool.pending < most_pending:
             policy = recorder.policy
             limit = min(self._cap, policy.checkpoint)
             share = self._rows_left(limit) // (2 * workers) if workers > 1 else MAX_ROWS
-            size = max(min(self._size, share), self._size // 16, 1)
+            size = 1 if probing else max(min(self._size, share), self._size // 16, 1)
             if task := self._schedule.take(
                 size, policy.active, limit, whole_rounds=self._whole_rounds
             ):
@@ -145,6 +165,7 @@ class RunLoop:
             if not result.cold:
                 self._warm_rows += rows
                 self._warm_seconds += result.seconds / max(self._pool.workers, 1)
+        self._control.require_ownership()
         self._recorder.add(result)
         self._recorder.abort_if_all_failed()
 
@@ -156,10 +177,12 @@ class RunLoop:
         recorder, start = self._recorder, time.thread_time()
         if recorder.done == self._published and not final:
             return
+        self._control.require_ownership()
+        recorder.writer.require_same_file()
         recorder.publish(fixed_size=fixed_size)
-        self._provenance.note_changes()
-        self._provenance.note_imports(dict(self._pool.imported))
         self._provenance.note_hosts(dict(self._pool.hosts))
+        self._provenance.save()
+        reference = self._reference.typical_seconds if self._reference else 0.0
         left = self._rows_left(self._cap)
         seconds, rows = self._seconds - self._first[0], self._rows - self._first[1]
         seconds_left = left * seconds / rows if rows else -1.0
@@ -176,6 +199,9 @@ class RunLoop:
             seconds_left=float(seconds_left),
             bytes=recorder.writer.size,
             fixed_size=fixed_size,
+            reference_seconds=pooled_reference(
+                self._reference_before, self._seconds_before, reference, self._seconds
+            ),
         )
         cost = time.thread_time() - start if self._published >= 0 else 0
         now = time.monotonic()
@@ -188,8 +214,8 @@ class RunLoop:
 
 
 def _before_any_failure(result: TaskResult) -> TaskResult:
-    """A signal that stops the run may have reached the trial too, so that one is run again."""
-    faulty = result.rows.status != OK
-    if not faulty.any():
+    """The result up to its first failure, which the signal that stops the run may have caused."""
+    unfinished = result.rows.status != OK
+    if not unfinished.any():
         return result
-    return TaskResult(result.rows[: int(faulty.argmax())], {}, result.rest, result.seconds)
+    return TaskResult(result.rows[: int(unfinished.argmax())], {}, result.rest, result.seconds)

@@ -3,6 +3,7 @@
 import os
 import platform
 import subprocess
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -23,6 +24,7 @@ def identity() -> dict[str, str]:
 
 
 def machine() -> dict[str, Any]:
+    """The hardware and the system, as environment.toml describes them."""
     caches = {
         f"L{_read(index / 'level')} {_read(index / 'type').lower()}": _read(index / "size")
         for index in sorted(_CPU.glob("cache/index*"))
@@ -44,6 +46,14 @@ def machine() -> dict[str, Any]:
 def versions() -> dict[str, str]:
     found = {"tuiexp": __version__, "python": platform.python_version()}
     return found | {name: metadata.version(name) for name in _PACKAGES}
+
+
+def different_versions(theirs: Mapping[str, str]) -> Iterator[tuple[str, str | None, str]]:
+    """Each package whose version could give other results here, with theirs and ours."""
+    for name, ours in versions().items():
+        parts = 2 if name == "python" else None
+        if str(theirs.get(name)).split(".")[:parts] != ours.split(".")[:parts]:
+            yield name, theirs.get(name), ours
 
 
 def llvm_version() -> str:

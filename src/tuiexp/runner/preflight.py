@@ -13,6 +13,7 @@ from tuiexp.design.toml_fields import MAX_PROBLEMS
 from tuiexp.errors import InputError, Problem
 from tuiexp.programs.interface import Program
 from tuiexp.programs.validation import validate_design
+from tuiexp.runner.resources import free_memory
 from tuiexp.text import label, size
 
 _NUMBER_BYTES = 20
@@ -22,6 +23,8 @@ _LITTLE_MEMORY = 20_000_000
 
 @dataclass(frozen=True)
 class CheckedDesign:
+    """A design with its program, its points, its problems and what it will need."""
+
     design: Design
     """As much as could be read, with the program's defaults filled in."""
     program: Program | None
@@ -69,11 +72,12 @@ def check_design(
         remedy = f"Choose one from {min(cpus)} to {max(cpus)}."
         problems.append(Problem("pin", f"CPU {design.pin} is not available here", remedy))
     if len(problems) > MAX_PROBLEMS:
-        problems[MAX_PROBLEMS:] = [Problem("", "There are more problems", "Mend these first.")]
+        problems[MAX_PROBLEMS:] = [Problem("", "There are more problems", "Fix these first.")]
     return CheckedDesign(design, program, problems, points, disk, memory)
 
 
 def row_bytes(design: Design) -> int:
+    """About the most bytes that one row of trials.csv takes."""
     levels = sum(
         sum(len(label(level)) + 1 for level in factor.levels) / len(factor.levels)
         for factor in design.factors
@@ -90,20 +94,6 @@ def disk_problems(needed: int, out: Path) -> list[Problem]:
         return []
     what = f"the results need about {size(needed)} of disk, and {size(free)} is free"
     return [Problem("trials", what, "Use fewer trials or points, or another disk.")]
-
-
-def free_memory() -> int:
-    """What this process could take, within any limit that a container or batch job sets."""
-    import psutil
-
-    free = int(psutil.virtual_memory().available)
-    try:
-        group = Path(Path("/proc/self/cgroup").read_text().rpartition("::")[2].strip().lstrip("/"))
-        files = [Path("/sys/fs/cgroup", part, "memory.max") for part in (group, *group.parents)]
-        limits = [file.read_text().strip() for file in files if file.exists()]
-    except OSError:
-        return free
-    return min([free, *(int(limit) for limit in limits if limit.isdecimal())])
 
 
 def _memory(design: Design, program: Program, points: list[Point]) -> int:

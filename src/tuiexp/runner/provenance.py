@@ -3,39 +3,43 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from tuiexp.design.model import Command, Design, Outputs
+from tuiexp.design.model import Design, Outputs
 from tuiexp.design.writing import to_document
-from tuiexp.errors import InputError, Problem, RunError
-from tuiexp.files import modified_time, resolve_path
+from tuiexp.errors import InputError, Problem
+from tuiexp.files import file_stamp, resolve_path
 from tuiexp.programs.interface import Program
-from tuiexp.programs.loading import file_hash, source_hash
+from tuiexp.programs.loading import file_hash
+from tuiexp.runner.result_versions import program_version
 from tuiexp.store.folder import DESIGN, ENVIRONMENT, TRIALS, Run
 
+_OUTPUTS = "changed_during_run"
 _ANEW = f"To keep the change, run the folder's {DESIGN} as a new run."
 
 
-def file_hashes(design: Design, program: Program) -> dict[str, str]:
-    return {_name(path, design): file_hash(path) for path in _files(design, program)}
-
-
-def _files(design: Design, program: Program) -> list[Path]:
+def program_files(design: Design, program: Program) -> list[Path]:
     return [design.directory / path for path in program.files(design)]
 
 
-def _name(path: Path, design: Design) -> str:
+def file_hashes(design: Design, program: Program) -> dict[str, str]:
+    """The hash of each file that the results depend on, by its name in environment.toml."""
+    return {file_name(path, design): file_hash(path) for path in program_files(design, program)}
+
+
+def file_name(path: Path, design: Design) -> str:
+    """A file's name in environment.toml: its path from the design's directory, if it is there."""
     return str(
         path.relative_to(design.directory) if path.is_relative_to(design.directory) else path
     )
 
 
-def _design_hash(design: Design) -> str:
-    """Of the parts that decide what is measured."""
+def design_hash(design: Design) -> str:
+    """The hash of the parts that decide what is measured. Stored runs hold it: keep it stable."""
     deciding = replace(design, question="", trials=1, outputs=Outputs(), units={}, directory=Path())
     return hashlib.sha256(json.dumps(to_document(deciding), sort_keys=True).encode()).hexdigest()
 
@@ -49,9 +53,9 @@ def has_trials(run: Run) -> bool:
 
 
 def relocated_design(run: Run) -> Design:
-    """Its design, with the directory where its files are now if they came along with it."""
-    design, way = run.design, run.state().directory
-    if not way or (here := resolve_path(way, run.path)) == design.directory:
+    """A run's design, with the directory where its files are now if they came along with it."""
+    design, relative = run.design, run.state().directory
+    if not relative or (here := resolve_path(relative, run.path)) == design.directory:
         return design
     files = [here / name for name in run.environment().get("files", {}) if not os.path.isabs(name)]
     came = all(map(os.path.exists, files)) if files else not os.path.isdir(design.directory)
@@ -65,36 +69,60 @@ def check_unchanged(
 
     A command's set-up may rebuild its files, so they are checked only once it is `set_up`.
     """
-    from tuiexp.runner.machine_info import identity
-
     if not has_trials(run):
         return
+    if run.format == 1 and (change := program.format_1_change(design)):
+        what = f"an earlier tuiexp measured this run in another way: {change}"
+        remedy = f"Its results still open. For more, run the folder's {DESIGN} as a new run."
+        raise InputError(Problem(str(run.path), what, remedy))
     recorded = run.environment()
-    hashes, problems = recorded.get("hashes", {}), []
-
-    def refuse(where: object, what: str, remedy: str) -> None:
-        problems.append(Problem(str(where), what, f"{remedy} {_ANEW}"))
-
-    if "design" not in hashes:
-        refuse(run.path / ENVIRONMENT, "this is missing or incomplete", "Restore it.")
-    elif hashes["design"] != _design_hash(design):
-        refuse(run.path / DESIGN, "this was edited after its trials were run", "Undo the edit.")
-    elif set_up or not (design.command and design.command.setup):
-        for name, old in recorded.get("files", {}).items():
-            if file_hash(design.directory / name) != old:
-                refuse(name, "this has changed since the run began", "Restore it to resume.")
-        if not problems and hashes.get("program") != source_hash(program.sources()):
-            what = "its code has changed since the run began"
-            refuse(program.name, what, "Go back to that version to resume.")
-    if design.timed and "design" in hashes:
-        machine = recorded.get("machine", {})
-        before = {key: machine.get(key) for key in identity()}
-        if local == ("hosts" in recorded) or (local and before != identity()):
-            place = "a cluster" if "hosts" in recorded else f"{before['host']} ({before['cpu']})"
-            what = f"its times were measured on {place}, and another machine's would not match"
-            refuse(run.path, what, "Resume it there.")
+    if "design" not in recorded.get("hashes", {}):
+        what = "this is missing or incomplete"
+        problems = [Problem(str(run.path / ENVIRONMENT), what, "Restore it.")]
+    else:
+        problems = [*_changed_machine(run, recorded, local), *_changed_versions(run, recorded)]
+        if recorded["hashes"]["design"] != design_hash(design):
+            what = "this was edited after its trials were run"
+            problems.append(Problem(str(run.path / DESIGN), what, "Undo the edit."))
+        elif set_up or not (design.command and design.command.setup):
+            problems += _changed_files(design, program, recorded)
     if problems:
-        raise InputError(*problems)
+        raise InputError(*(replace(p, remedy=f"{p.remedy} {_ANEW}") for p in problems))
+
+
+def _changed_files(design: Design, program: Program, recorded: Mapping[str, Any]) -> list[Problem]:
+    files = recorded.get("files", {})
+    if changed := [name for name in files if file_hash(design.directory / name) != files[name]]:
+        what = "this has changed since the run began"
+        return [Problem(name, what, "Restore it to resume.") for name in changed]
+    if design.command:
+        # The same words may now lead to another program, as when PATH has changed.
+        same = set(map(file_hash, program.sources())) <= set(files.values())
+    else:
+        same = recorded["hashes"].get("program") == program_version(program)
+    what = "its code has changed since the run began"
+    return [] if same else [Problem(program.name, what, "Go back to that version to resume.")]
+
+
+def _changed_machine(run: Run, recorded: Mapping[str, Any], local: bool) -> Iterator[Problem]:
+    from tuiexp.runner.machine_info import identity
+
+    before = {key: recorded.get("machine", {}).get(key) for key in identity()}
+    if run.design.timed and (local == ("hosts" in recorded) or (local and before != identity())):
+        place = "a cluster" if "hosts" in recorded else f"{before['host']} ({before['cpu']})"
+        what = f"its times were measured on {place}, and another machine's would not match"
+        yield Problem(str(run.path), what, "Resume it there.")
+
+
+def _changed_versions(run: Run, recorded: Mapping[str, Any]) -> Iterator[Problem]:
+    from tuiexp.runner.machine_info import different_versions
+
+    if run.design.command and not run.design.noise:
+        return  # no library has a part in its numbers
+    for name, theirs, ours in different_versions(recorded.get("versions", {})):
+        if name != "tuiexp":
+            what = f"it began with {name} {theirs}, and results could differ with {ours}"
+            yield Problem(str(run.path), what, f"Install {name} {theirs} to resume.")
 
 
 class Provenance:
@@ -104,12 +132,12 @@ class Provenance:
         from tuiexp.runner import machine_info
 
         self._run, design = run, run.design
+        self.stamps = {path: file_stamp(path) for path in program_files(design, program)}
+        """Each file's stamp, from before it was hashed."""
+        self._unsaved = False
         check_unchanged(run, design, program, local=local, set_up=True)
-        watched = set(_files(design, program)) - set(program.sources())
-        self._stamps = {path: modified_time(path) for path in watched}
-        self._instances = watched and watched & _instances(design)
         if has_trials(run):
-            self._facts = run.environment()
+            self._facts = {"files": {}, **run.environment()}
             return
         git = machine_info.git_state(design.directory if program.uses_directory(design) else Path())
         self._facts = {
@@ -117,50 +145,42 @@ class Provenance:
             "machine": machine_info.machine(),
             "versions": machine_info.versions() | {"llvm": machine_info.llvm_version()},
             **({"git": git} if git else {}),
-            "hashes": {"design": _design_hash(design), "program": source_hash(program.sources())},
-            "files": file_hashes(design, program),
+            "hashes": {"design": design_hash(design), "program": program_version(program)},
+            "files": {self.name_of(path): file_hash(path) for path in self.stamps},
             **({} if local else {"hosts": {}}),
         }
         run.write_environment(self._facts)
 
+    def name_of(self, path: Path) -> str:
+        return file_name(path, self._run.design)
+
+    def hash_of(self, path: Path) -> str | None:
+        """The recorded hash of an input; None for any other file."""
+        digest: str | None = self._facts["files"].get(self.name_of(path))
+        return digest
+
     def note_hosts(self, hosts: Mapping[str, Any]) -> None:
         if hosts.keys() - self._facts.get("hosts", {}).keys():
             self._facts["hosts"] = {**hosts, **self._facts.get("hosts", {})}
+            self._unsaved = True
+
+    def note_input(self, path: Path, digest: str) -> None:
+        """Record a file that resuming is to check."""
+        name = self.name_of(path)
+        self._facts["files"][name] = digest
+        if name in self._facts.get(_OUTPUTS, ()):
+            self._facts[_OUTPUTS].remove(name)
+        self._unsaved = True
+
+    def note_output(self, path: Path) -> None:
+        """Record a file that the trials write, which resuming is not to check."""
+        self._facts["files"].pop(name := self.name_of(path), None)
+        if name not in self._facts.setdefault(_OUTPUTS, []):
+            self._facts[_OUTPUTS].append(name)
+        self._unsaved = True
+
+    def save(self) -> None:
+        """Write what has been noted since the last call."""
+        if self._unsaved:
             self._run.write_environment(self._facts)
-
-    def note_imports(self, hashes: Mapping[Path, str]) -> None:
-        found = {_name(path, self._run.design): digest for path, digest in hashes.items()}
-        if found.keys() - self._facts.get("files", {}).keys():
-            self._facts["files"] = {**found, **self._facts.get("files", {})}
-            self._run.write_environment(self._facts)
-
-    def note_changes(self) -> None:
-        """A file that changes while trials run is their output, so resuming won't check it.
-
-        Raises RunError if it is an instance, since later trials measure something else.
-        """
-        for path, stamp in list(self._stamps.items()):
-            if (now := modified_time(path)) == stamp:
-                continue
-            del self._stamps[path]
-            name = _name(path, self._run.design)
-            if path not in self._instances:
-                self._facts["files"].pop(name, None)
-                self._facts.setdefault("changed_during_run", []).append(name)
-                self._run.write_environment(self._facts)
-            elif file_hash(path) == self._facts["files"].get(name):
-                self._stamps[path] = now
-            else:
-                raise RunError(
-                    f"the input {name} changed during the run, so later trials measured another. "
-                    "Restore it and run anew. If the program changes it, give it a copy."
-                )
-
-
-def _instances(design: Design) -> set[Path]:
-    """Files that are levels or standard input, unless a command may make them for each trial."""
-    command = design.command or Command()
-    if command.prepare or command.cleanup:
-        return set()
-    words = [level for name in design.factor_names for level in design.arguments(name)]
-    return {design.directory / word for word in (*words, command.stdin) if isinstance(word, str)}
+            self._unsaved = False

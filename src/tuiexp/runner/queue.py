@@ -1,4 +1,4 @@
-"""Running claimed runs one after another in this process. A failure doesn't block the rest."""
+"""Running locked runs one after another in this process. A failure doesn't block the rest."""
 
 import os
 import signal
@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from tuiexp.runner.control import RunControl
+from tuiexp.runner.control import RunControl, RunLost
 from tuiexp.runner.execute import execute_run
 from tuiexp.runner.launch import LockedRun, RunOptions
 from tuiexp.store.folder import Run
@@ -18,7 +18,7 @@ Watcher = Callable[[Run, State], None]
 def run_queue(
     queue: Sequence[LockedRun], options: RunOptions, watcher: Watcher | None = None
 ) -> list[State]:
-    """Each run's last state. `watcher` is told the current one several times a second."""
+    """Run them, and give each one's last state. `watcher` is told the current one often."""
     locks = {locked.run: locked.lock for locked in queue}
 
     def release(control: RunControl) -> None:
@@ -31,7 +31,7 @@ def run_queue(
             watcher(current.run, current.state)
         for control in controls:
             if control is not current and control.run in locks:
-                with suppress(OSError):
+                with suppress(OSError, RunLost):  # which its own turn reports
                     if read_request(control.run.path) == "stop":
                         control.update(status="stopped", message="")
                         os.close(locks.pop(control.run))
@@ -39,7 +39,10 @@ def run_queue(
                         control.update(message=f"waiting for {current.run.name}")
 
     with _signals_noted() as signals:
-        controls = [RunControl(locked.run, lambda: "".join(signals[:1]), watch) for locked in queue]
+        controls = [
+            RunControl(run, lock, lambda: "".join(signals[:1]), watch)
+            for run, lock in locks.items()
+        ]
         for control in controls:
             if control.run in locks:
                 execute_run(control, options)

@@ -28,7 +28,12 @@ class CompletedTrials:
         self._beyond = Task(point, trial)[trial > expected]
         return not repeated
 
+    def begun_points(self) -> NDArray[np.int32]:
+        """The points that have any trial."""
+        return np.append(np.flatnonzero(self.through), self._beyond.point).astype(np.int32)
+
     def lacking(self, task: Task) -> Task:
+        """The task without the trials that are there already."""
         if task and task.trial[0] <= self.through.max():
             task = task[task.trial > self.through[task.point]]
         if task and self._beyond and task.trial[0] <= self._beyond.trial.max():
@@ -38,6 +43,8 @@ class CompletedTrials:
 
 
 class Schedule:
+    """The source of tasks: the trials not yet run, in the order in which they are to run."""
+
     def __init__(self, design: Design, completed: CompletedTrials) -> None:
         self._completed, self._shuffled = completed, design.timed
         self._salt = digest(design.seed, "order")

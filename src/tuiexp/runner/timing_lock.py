@@ -7,22 +7,25 @@ from contextlib import suppress
 from platformdirs import user_state_path
 
 from tuiexp.files import writable_folder
-from tuiexp.store.state import this_host
+from tuiexp.store.state import this_host, try_lock
+
+_REMEDY = "Timed runs take turns there. Set XDG_STATE_HOME to a local folder, and resume the run."
 
 
 class TimingLock:
+    """The lock that a timed run holds while it runs trials."""
+
     def __init__(self, name: str) -> None:
         self._name, self._held = name, False
         # A home folder may be shared between machines, so the lock is named after this one.
-        path = writable_folder(user_state_path("tuiexp")) / f"timing-{this_host()}.lock"
+        self._folder = writable_folder(user_state_path("tuiexp"))
+        path = self._folder / f"timing-{this_host()}.lock"
         self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
 
     def take(self) -> bool:
         """Whether it is now, or still, this run's turn."""
         if not self._held:
-            try:
-                fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+            if not try_lock(self._descriptor, self._folder, _REMEDY):
                 return False
             self._held = True
             os.ftruncate(self._descriptor, 0)

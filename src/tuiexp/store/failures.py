@@ -1,6 +1,7 @@
 """failures.csv: why each failed or timed-out trial ended as it did."""
 
 import csv
+import re
 from dataclasses import dataclass
 
 from tuiexp.store.csv_cells import unescape_formula
@@ -9,13 +10,15 @@ from tuiexp.text import printable
 
 FAILURE_COLUMNS = ("trial", "status", "message")
 MAX_FAILURE_BYTES = 10_000_000
-"""Later failures are still counted in trials.csv, and replaying one gives its message."""
+"""Past this size only a cause that is new to its point is written, and past twice it, none."""
 MAX_MESSAGE = 4000
 _BREAK = " | "
 
 
 @dataclass(frozen=True)
 class Failure:
+    """A trial that failed or timed out, with its message."""
+
     point: int
     trial: int
     status: str
@@ -23,8 +26,13 @@ class Failure:
     """The first stands alone; any others are details."""
 
 
+def failure_cause(message: str) -> str:
+    """What failures of one kind have in common: the first line, without its numbers."""
+    return re.sub(r"\d+", "", message[:MAX_MESSAGE].partition("\n")[0])
+
+
 def one_line(message: str) -> str:
-    """A record is one line, so that a torn one can be cut off."""
+    """The message as one line, so that a torn record can be cut off."""
     return _BREAK.join(map(printable, message[:MAX_MESSAGE].strip().splitlines()))
 
 

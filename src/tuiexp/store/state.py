@@ -1,13 +1,20 @@
-"""A run's state on disk, the lock that proves it alive, and the orders it obeys."""
+"""A run's state on disk, the lock that proves it alive, and the requests it obeys."""
 
+import csv
+import errno
 import fcntl
 import os
+import shutil
 import time
 import tomllib
+from collections import Counter
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+from tuiexp.design.status import FAILED, STATUS_WORDS, TIMEOUT
 from tuiexp.errors import input_error
 from tuiexp.files import replace_file
 
@@ -15,13 +22,17 @@ Status = Literal["queued", "running", "paused", "stopped", "interrupted", "faile
 ControlRequest = Literal["go", "pause", "stop"]
 
 LIVE: tuple[Status, ...] = ("queued", "running", "paused")
-STATE, LOCK, CONTROL = "state.toml", "lock", "control"
+STATE, LOCK, CONTROL, TRIALS = "state.toml", "lock", "control", "trials.csv"
 SILENCE = 60.0
 """A runner on another host that has not written its state for this many seconds is gone."""
+_TOKEN_BYTES = 32
+_OTHER_FILE_SYSTEM = "Keep the run's folder on another file system, such as your home or /tmp."
 
 
 @dataclass(frozen=True)
 class State:
+    """The contents of state.toml: how far a run is, and who runs it."""
+
     status: Status = "interrupted"
     message: str = ""
     """Why it waits, stopped or failed."""
@@ -74,7 +85,33 @@ def read_state(folder: Path) -> State:
     state = _recorded(folder)
     if not state.live or was_locked or _locked(folder) or _heard_from_elsewhere(state):
         return state
+    with suppress(OSError, csv.Error):
+        state = _recounted(folder / TRIALS, (folder / TRIALS).stat().st_size, state)
     return replace(state, status="interrupted", message="", seconds_left=-1.0)
+
+
+@lru_cache(maxsize=64)
+def _recounted(file: Path, size: int, state: State) -> State:
+    """The state with the rows that are on disk. A killed runner leaves more, and a crash fewer."""
+    if size < state.bytes:
+        state = replace(state, done=0, failed=0, timeouts=0, bytes=0)
+    with file.open("rb") as stream:
+        header = next(csv.reader([stream.readline().decode(errors="replace")]), [])
+        if "status" not in header:
+            return state
+        stream.seek(max(stream.tell(), state.bytes))
+        rows, statuses, column = 0, Counter[str](), header.index("status")
+        while block := stream.read(1 << 22) + stream.readline():
+            block = block[: block.rfind(b"\n") + 1]  # without a torn last line
+            if b'"' in block or any(word.encode() in block for word in STATUS_WORDS[1:]):
+                records = list(csv.reader(block.decode(errors="replace").splitlines(True)))
+                statuses.update(record[column] for record in records if len(record) > column)
+                rows += len(records)
+            else:
+                rows += block.count(b"\n")
+    failed = state.failed + statuses[STATUS_WORDS[FAILED]]
+    timeouts = state.timeouts + statuses[STATUS_WORDS[TIMEOUT]]
+    return replace(state, done=state.done + rows, failed=failed, timeouts=timeouts)
 
 
 def _recorded(folder: Path) -> State:
@@ -104,31 +141,79 @@ def lock_run(folder: Path) -> int:
     """Become the folder's only writer, for as long as the returned descriptor stays open."""
     try:
         descriptor = os.open(folder / LOCK, os.O_RDWR | os.O_CREAT, 0o666)
-        # Readers hold the lock for an instant to test it.
-        for _ in range(20):
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                time.sleep(0.02)
-                continue
-            if _heard_from_elsewhere(_recorded(folder)):
-                break
-            (folder / CONTROL).unlink(missing_ok=True)
-            return descriptor
+        try:
+            _take_lock(folder, descriptor)
+        except BaseException:
+            os.close(descriptor)
+            raise
     except OSError as error:
-        remedy = "Copy the run to a folder you can write to, on a file system with locks."
+        remedy = "Copy the run to a folder that you can write to."
         raise input_error(str(folder), f"can't be written: {error.strerror}", remedy) from None
-    os.close(descriptor)
-    what = f"this run is already under way on {_recorded(folder).host or this_host()}"
-    raise input_error(
-        str(folder), what, "Watch it with 'tuiexp RUN', or end it with 'tuiexp stop RUN'."
-    )
+    return descriptor
 
 
-def send_request(folder: Path, order: ControlRequest) -> None:
+def _take_lock(folder: Path, descriptor: int) -> None:
+    deadline = time.monotonic() + 0.4  # readers hold the lock for an instant to test it
+    while not (locked := try_lock(descriptor, folder)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    recorded = _recorded(folder)
+    if not locked or _heard_from_elsewhere(recorded):
+        what = f"this run is already under way on {recorded.host or this_host()}"
+        remedy = "Watch it with 'tuiexp RUN', or end it with 'tuiexp stop RUN'."
+        raise input_error(str(folder), what, remedy)
+    os.pwrite(descriptor, os.urandom(_TOKEN_BYTES // 2).hex().encode(), 0)
+    os.fsync(descriptor)
+    if recorded.live and recorded.host != this_host() and (folder / TRIALS).exists():
+        # That runner may only be suspended. What it still writes then goes to the old file.
+        copy = folder / f".{TRIALS}.tmp"
+        try:
+            shutil.copy(folder / TRIALS, copy)
+            copy.replace(folder / TRIALS)
+        finally:
+            copy.unlink(missing_ok=True)
+    (folder / CONTROL).unlink(missing_ok=True)
+
+
+def try_lock(descriptor: int, folder: Path, remedy: str = _OTHER_FILE_SYSTEM) -> bool:
+    """Take the lock on an open file in `folder`. False if another process has it."""
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except OSError as error:
+        if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+            raise
+        what = "its file system has no locks (flock), as on Lustre without the flock mount option"
+        raise input_error(str(folder), what, remedy) from None
+    return True
+
+
+class Ownership:
+    """A runner's proof that a folder is still its own: the lock file, and the token in it.
+
+    The token shows a takeover where locks hold only within one host, as on NFS with nolock.
+    """
+
+    def __init__(self, folder: Path, lock: int) -> None:
+        self._path, self._file = folder / LOCK, os.fstat(lock)
+        self._token = os.pread(lock, _TOKEN_BYTES, 0)
+
+    def why_lost(self) -> str:
+        """What has happened to the folder; empty while it is still this runner's."""
+        try:
+            with self._path.open("rb", buffering=0) as file:
+                if os.path.samestat(os.fstat(file.fileno()), self._file):
+                    same = file.read(_TOKEN_BYTES) == self._token
+                    return "" if same else "was resumed by another process"
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        return "was removed or replaced"
+
+
+def send_request(folder: Path, request: ControlRequest) -> None:
     """Ask the runner, on whichever host, to pause, go on or stop."""
     try:
-        replace_file(folder / CONTROL, order, durable=False)
+        replace_file(folder / CONTROL, request, durable=False)
     except OSError as error:
         remedy = "Only someone who can write to the folder can control its run."
         raise input_error(str(folder), f"can't be written: {error.strerror}", remedy) from None

@@ -9,18 +9,21 @@ import numpy as np
 import polars as pl
 
 from tuiexp.design.status import STATUS_WORDS
+from tuiexp.errors import RunError
 from tuiexp.store.csv_cells import cell, csv_line
 from tuiexp.store.csv_encoding import csv_bytes, joined_cells, number_cells
-from tuiexp.store.failures import FAILURE_COLUMNS, MAX_FAILURE_BYTES, one_line
+from tuiexp.store.failures import FAILURE_COLUMNS, MAX_FAILURE_BYTES, failure_cause, one_line
 from tuiexp.store.folder import FAILURES, TRIALS, Run
 from tuiexp.store.rows import Rows
 
 
-class _Lines:
+class _LineFile:
+    """A file that grows by whole lines."""
+
     def __init__(self, path: Path, header: str, keep: int) -> None:
         """Of an existing file, the first `keep` bytes stay."""
         self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
-        self.size = keep
+        self._path, self.size = path, keep
         os.ftruncate(self._descriptor, keep)
         if not keep:
             self.append(header.encode())
@@ -28,7 +31,8 @@ class _Lines:
             self.append(b"\n")
 
     def append(self, data: bytes) -> None:
-        """All of the lines or, as on a full disk, none."""
+        """Write all of the lines or, as on a full disk, none."""
+        self.require_same_file()
         try:
             rest = memoryview(data)
             while rest:
@@ -39,6 +43,17 @@ class _Lines:
             raise
         self.size += len(data)
 
+    def require_same_file(self) -> None:
+        """Raise RunError if anything else has replaced, removed or written the file."""
+        ours = os.fstat(self._descriptor)
+        with suppress(FileNotFoundError):
+            if os.path.samestat(ours, os.stat(self._path)) and ours.st_size == self.size:
+                return
+        raise RunError(
+            f"{self._path} was replaced or edited during the run, and is left as it is now. "
+            "Resume the run to go on from there."
+        )
+
     def sync(self) -> None:
         os.fdatasync(self._descriptor)
 
@@ -47,6 +62,8 @@ class _Lines:
 
 
 class TrialWriter:
+    """A run's open trials.csv and failures.csv."""
+
     def __init__(self, run: Run, columns: Sequence[str], keep: int = 0) -> None:
         """`columns` follow `status`. `keep` is the length of the whole lines already there."""
         self._run, self._columns = run, columns
@@ -59,8 +76,10 @@ class TrialWriter:
             if design.sampled(name).choices
         }
         header = csv_line([*design.factor_names, "trial", "status", *columns])
-        self._trials = _Lines(run.path / TRIALS, header, keep)
-        self._failures: _Lines | None = None
+        self._trials = _LineFile(run.path / TRIALS, header, keep)
+        self._failures: _LineFile | None = None
+        self._causes: set[tuple[int, str, str]] = set()
+        """Each point, status and cause that has been written to failures.csv."""
 
     @property
     def size(self) -> int:
@@ -69,6 +88,7 @@ class TrialWriter:
     def append(self, rows: Rows, messages: Mapping[int, str]) -> None:
         """`messages` say, by row, why a trial is not OK."""
         if messages:
+            self.require_same_file()
             self._explain(rows, messages)
         cells = [self._levels.gather(rows.point)] if self._run.design.factors else []
         cells += [pl.Series(rows.trial), self._statuses.gather(rows.status)]
@@ -81,6 +101,10 @@ class TrialWriter:
             else:
                 cells.append(number_cells(column))
         self._trials.append(csv_bytes(cells))
+
+    def require_same_file(self) -> None:
+        """Raise RunError if trials.csv is no longer as this writer left it."""
+        self._trials.require_same_file()
 
     def sync(self) -> None:
         self._trials.sync()
@@ -95,15 +119,17 @@ class TrialWriter:
         if self._failures is None:
             path = run.path / FAILURES
             keep = path.read_bytes().rfind(b"\n") + 1 if path.exists() else 0
-            self._failures = _Lines(
+            self._failures = _LineFile(
                 path, csv_line([*run.design.factor_names, *FAILURE_COLUMNS]), keep
             )
         lines = []
         room = MAX_FAILURE_BYTES - self._failures.size
         for row, message in messages.items():
-            if room <= 0:
-                break
-            which = int(rows.trial[row]), STATUS_WORDS[rows.status[row]]
-            lines.append(csv_line([*run.points[rows.point[row]], *which, one_line(message)]))
-            room -= len(lines[-1])
-        self._failures.append("".join(lines).encode())
+            point, status = int(rows.point[row]), STATUS_WORDS[rows.status[row]]
+            cause = point, status, failure_cause(message)
+            if room > 0 or (cause not in self._causes and room > -MAX_FAILURE_BYTES):
+                self._causes.add(cause)
+                fields = [*run.points[point], int(rows.trial[row]), status, one_line(message)]
+                lines.append(csv_line(fields).encode())
+                room -= len(lines[-1])
+        self._failures.append(b"".join(lines))

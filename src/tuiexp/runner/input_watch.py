@@ -1,0 +1,147 @@
+"""Noticing that a program or an input has changed, before any trial that used it is kept.
+
+A file that the trials write is their output, and no such change. The two are told apart by
+repetition: an output changes again when the same trials run again, and an input doesn't.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.design.model import Command, Design
+from tuiexp.errors import RunError
+from tuiexp.files import file_stamp
+from tuiexp.programs.interface import Program
+from tuiexp.programs.loading import file_hash
+from tuiexp.runner.provenance import Provenance, program_files
+from tuiexp.store.folder import Run
+
+_STILL_SECONDS = 0.5
+_STILL_TRIES = 20
+
+
+class InputWatch:
+    """The files that a run depends on, each with its stamp when it was last found unchanged."""
+
+    def __init__(self, run: Run, program: Program, provenance: Provenance) -> None:
+        self._run, self._program, self._provenance = run, program, provenance
+        self._stamps = dict(provenance.stamps)
+        self._read_only = _read_only(run.design, program)
+        self._unconfirmed = {path for path in self._stamps if not provenance.hash_of(path)}
+        """Files that the next trials to use them show to be inputs, or outputs."""
+        self._unused = set(self._stamps) - self._unconfirmed
+        """Files that no kept trial has used, so that a change would mix nothing."""
+        self.suspects: set[Path] = set()
+        """Files that changed, and may be either. The trials under way are then not to be kept."""
+        self._by_point: list[list[Path]] = []
+        if not self._stamps.keys() <= set(program.sources()):
+            settings = map(run.design.settings, run.points)
+            self._by_point = [program.point_files(run.design, values) for values in settings]
+        self._common = set(self._stamps).difference(*self._by_point)
+        self._may_build = bool(run.design.command and run.design.command.prepare)
+
+    def note_earlier_trials(self, points: NDArray[np.int32]) -> None:
+        """These points have trials from before the run was resumed."""
+        if len(points):
+            self._unused -= self._files_of(points)
+
+    def note_imports(self, hashes: Mapping[Path, str]) -> None:
+        """Watch the code that only loading the program has revealed."""
+        for path in hashes.keys() - self._stamps.keys():
+            self._provenance.note_input(path, self._provenance.hash_of(path) or hashes[path])
+            self._stamps[path] = ()  # unlike any stamp, so that its contents are compared once
+            self._common.add(path)
+            self._read_only.add(path)
+
+    def allows_result(self, points: NDArray[np.int32]) -> bool:
+        """Whether trials of these points, which have just ended, ran on unchanged files.
+
+        Raises RunError if one has changed that no trial should write.
+        """
+        files = self._files_of(points)
+        for path in files:
+            if (stamp := file_stamp(path)) != self._stamps[path]:
+                self._classify_change(path, stamp)
+            elif path in self._unconfirmed:
+                self._unconfirmed.remove(path)
+                self._provenance.note_input(path, file_hash(path))
+        if self.suspects:
+            return False
+        self._unused -= files
+        if self._may_build:
+            self._watch_built_files()
+        return True
+
+    def settle_suspects(self, repeat_trials: Callable[[], bool]) -> None:
+        """Raise RunError unless repeating the discarded trials changes each suspect again.
+
+        `repeat_trials` returns False if the run was stopped first.
+        """
+        before = _stamps_once_still(self.suspects)
+        if not repeat_trials():
+            return
+        if inputs := [path for path, stamp in before.items() if file_stamp(path) == stamp]:
+            raise changed_during_run(self._provenance.name_of(min(inputs)))
+        for path in self.suspects:
+            self._drop_output(path)
+        self.suspects.clear()
+
+    def _files_of(self, points: NDArray[np.int32]) -> set[Path]:
+        own = [self._by_point[point] for point in np.unique(points)] if self._by_point else []
+        return {path for path in self._common.union(*own) if path in self._stamps}
+
+    def _classify_change(self, path: Path, stamp: tuple[int, ...] | None) -> None:
+        if path in self._unconfirmed and path not in self._read_only:
+            self._drop_output(path)
+        elif path in self._unused and path not in self._read_only:
+            self._stamps[path] = stamp
+            self._unconfirmed.add(path)
+            self._provenance.note_output(path)
+        elif file_hash(path) == self._provenance.hash_of(path):
+            self._stamps[path] = stamp
+        elif path in self._read_only:
+            raise changed_during_run(self._provenance.name_of(path))
+        else:
+            self.suspects.add(path)
+
+    def _drop_output(self, path: Path) -> None:
+        del self._stamps[path]
+        self._provenance.note_output(path)
+
+    def _watch_built_files(self) -> None:
+        """The first `prepare` may have built the program."""
+        self._may_build = False
+        for path in program_files(self._run.design, self._program):
+            if path not in self._provenance.stamps:
+                self._stamps[path] = file_stamp(path)
+                self._unconfirmed.add(path)
+                self._common.add(path)
+
+
+def changed_during_run(name: str) -> RunError:
+    return RunError(
+        f"{name} changed during the run, and no trial from after the change was kept. Restore it "
+        "and resume, or start a new run. If the program itself changes it, give it a copy."
+    )
+
+
+def _read_only(design: Design, program: Program) -> set[Path]:
+    """The program's code, and its instances unless a command may make them for each trial."""
+    command = design.command or Command()
+    words = [level for name in design.factor_names for level in design.arguments(name)]
+    instances = {design.directory / w for w in (*words, command.stdin) if isinstance(w, str)}
+    return set(program.sources()) | (set() if command.prepare or command.cleanup else instances)
+
+
+def _stamps_once_still(paths: Iterable[Path]) -> dict[Path, tuple[int, ...] | None]:
+    """A compiler or a copy may still be writing, which must not be taken for the trials' work."""
+    stamps = {path: file_stamp(path) for path in paths}
+    for _ in range(_STILL_TRIES):
+        time.sleep(_STILL_SECONDS)
+        stamps, earlier = {path: file_stamp(path) for path in stamps}, stamps
+        if stamps == earlier:
+            break
+    return stamps
