@@ -16,7 +16,7 @@ from tuiexp.analysis.views import Request
 from tuiexp.design.status import OK
 from tuiexp.errors import input_error, match_name
 from tuiexp.options import option
-from tuiexp.stats.correlation import METHODS, correlations
+from tuiexp.stats.correlation import MAX_PERMUTED, METHODS, correlations
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.verdicts import holm
 from tuiexp.store.trials import Trials
@@ -78,21 +78,30 @@ def answer(trials: Trials, request: Request) -> Answer:
     )
     notes = loss_notes(selection, "They are left out, which may weaken or invent a correlation.")
     if len(used) < len(usable):
-        notes.append(f"This is of {len(used):,} trials drawn at random from {len(usable):,}.")
-    adjusted = f"; p Holm-adjusted over {len(samples):,} levels" * (len(samples) > 1)
+        notes.append(f"This uses {len(used):,} trials, drawn at random from {len(usable):,}.")
     points = np.repeat(pools.first, len(METHODS))
     return Answer(
         _sentence(selection, other, pools, fields),
-        "Spearman's and Kendall's rank correlations and Pearson's linear one; Fisher intervals"
-        f"{', widened where shared rounds demand' * selection.paired}{adjusted}",
+        _method(selection, samples),
         tables.table_by_levels(selection, points, pools.factors, fields, columns),
         (_scatter(selection, other, pools, samples),),
         (*notes, *_within_points(selection, other, pools, used)),
     )
 
 
+def _method(selection: Selection, samples: list[Indexes]) -> str:
+    text = "Spearman's and Kendall's rank correlations and Pearson's linear one; Fisher intervals"
+    if selection.paired:
+        text += ", widened where shared rounds demand"
+    if min(map(len, samples)) <= MAX_PERMUTED:
+        text += "; permutation tests of the ranks"
+    if len(samples) > 1:
+        text += f"; p Holm-adjusted over {len(samples):,} levels"
+    return text
+
+
 def _other(selection: Selection) -> DerivedIndicator:
-    """As asked; or else another indicator, a noise parameter, or a numeric factor."""
+    """The second value: as asked, or another indicator, a noise parameter or a numeric factor."""
     design, request = selection.design, selection.request
     if text := request.against or request.along:
         return derive(
@@ -151,8 +160,14 @@ def _sentence(
         shown = f"{np.count_nonzero(p < selection.alpha):,} of {counted(len(rho), 'level')}"
         return f"{y} moves with {x} at {shown}; Spearman's rho runs from {' to '.join(ends)}."
     figure = f"Spearman's rho is {rho[0]:+z.2f}"
-    figure += f" [{low[0]:+z.2f}, {high[0]:+z.2f}]" * bool(high[0] - low[0] > 0.01)
-    if not (p[0] < selection.alpha and low[0] * high[0] > 0):
+    if high[0] - low[0] > 0.01:
+        figure += f" [{low[0]:+z.2f}, {high[0]:+z.2f}]"
+    significant, excludes_zero = p[0] < selection.alpha, low[0] * high[0] > 0
+    if not (significant and excludes_zero):
+        test = f"p {'= ' if p[0] >= 0.001 else ''}{tables.p_text(p[0])}"
+        figure += f", with {test} from {counted(fields['trials'][0], 'trial')}"
+        if significant or excludes_zero:
+            figure += ", so the test and the approximate interval disagree"
         return f"Undecided: {y} is not shown to move with {x}; {figure}."
     strength = "closely " if abs(rho[0]) > 0.8 else "" if abs(rho[0]) > 0.3 else "faintly "
     return f"{y} {'rises' if rho[0] > 0 else 'falls'} {strength}with {x}: {figure}."
@@ -161,7 +176,7 @@ def _sentence(
 def _within_points(
     selection: Selection, other: DerivedIndicator, pools: Samples, used: Indexes
 ) -> list[str]:
-    """Factors that drive both values can make, or hide, a correlation."""
+    """A note with the correlation within points, since factors can make or hide one."""
     point = selection.trials.rows.point[used]
     starts = np.searchsorted(point, np.arange(len(selection.trials.points) + 1))
     scores = []
@@ -173,6 +188,6 @@ def _within_points(
         return []
     return [
         "Design points are pooled, so factors that drive both values count too. Within points, "
-        f"Pearson's r is {x @ y / np.sqrt((x @ x) * (y @ y)):+z.2f}. Part them with "
+        f"Pearson's r is {x @ y / np.sqrt((x @ x) * (y @ y)):+z.2f}. Separate them with "
         f"{option('factor')} or {option('where')}."
     ]
