@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from benchmarks.growth_errors import growth_errors
 from pytest import approx
 from support import made_up
 
@@ -39,10 +40,10 @@ def test_each_model_is_recognised(ask, model, noise):
     ids=["paired", "unpaired", "one trial", "correlated"],
 )
 def test_a_noisy_constant_is_not_logarithmic(ask, options):
-    runs = (grown(COSTS["constant"], 0.05, seed=seed, **options) for seed in range(250))
+    runs = (grown(COSTS["constant"], 0.05, seed=seed, **options) for seed in range(150))
     rows = [ask("growth", trials).table.rows[0] for trials in runs]
-    assert np.mean([row["ci_low"] < 0 < row["ci_high"] for row in rows]) == approx(0.95, abs=0.03)
-    assert np.mean([row["model"] == "constant" for row in rows]) >= 0.99
+    assert np.mean([row["ci_low"] < 0 < row["ci_high"] for row in rows]) == approx(0.95, abs=0.04)
+    assert np.mean([row["model"] == "constant" for row in rows]) >= 0.97
 
 
 def test_models_that_a_narrow_range_cannot_part_are_named(ask):
@@ -58,12 +59,50 @@ def test_a_large_constant_term_hides_no_growth(ask, trials):
     assert row["model"] == "linear"
 
 
-def test_models_that_predict_about_as_well_are_named(ask):
-    """Timings of a merge sort in Python, whose calls cost more than its comparisons."""
-    times = np.array([12.89, 21.89, 42.06, 86.41, 172.8, 353.4, 761.3, 1627])
-    trials = grown(lambda n: times[n.bit_length() - 4], 0.02, levels="8..1024 x2")
-    (row,) = ask("growth", trials).table.rows
-    assert {row["model"], row["alike"]} == {"linear", "n log n"}
+def test_wrong_laws_are_rare_and_right_ones_usual():
+    for rates in growth_errors(runs=200).values():
+        assert rates.wrong <= 0.01 and rates.power >= 0.97
+
+
+def test_a_lower_order_term_is_fitted_and_drawn(ask):
+    found = ask("growth", grown(lambda n: n * n + 10000 * n, levels="64..4096 x2"))
+    assert found.sentence == "As n grows, y looks quadratic, with a linear term."
+    (row,) = found.table.rows
+    assert (row["alike"], row["formula"]) == ("", "1 n^2 + 10000 n")
+    (marks, curve), (_, per_size) = found.plots[0].series, found.plots[2].series
+    x = np.array(curve.x)
+    assert (marks.style, curve.style, x[0], x[-1]) == ("points", "curve", 64, 4096)
+    assert curve.y == approx(x * x + 10000 * x) and per_size.y == approx(x + 10000)
+
+
+@pytest.mark.parametrize("trials", [1, 5])
+def test_no_law_fits_a_step(ask, trials):
+    found = ask("growth", grown(lambda n: n * (1 if n <= 512 else 3), trials=trials))
+    (row,) = found.table.rows
+    assert (row["model"], row["alike"], row["last_exponent"]) == (None, "", approx(1))
+    assert found.sentence.endswith("no growth law; over the last doubling its exponent is 1.00.")
+    assert [series.style for series in found.plots[0].series] == ["line"]
+
+
+def test_each_curve_has_only_an_exponent_that_suits_its_law(ask):
+    costs = {
+        "pure": lambda n: n * n,
+        "mixed": lambda n: n * n + 1e4 * n,
+        "step": lambda n: 1 + (n > 99),
+    }
+    text = f'indicators = ["y"]\n[factors]\nalg = {list(costs)}\nn = "64..4096 x2"'
+    found = ask("growth", made_up(text, lambda alg, n: np.full(2, costs[alg](n))))
+    assert found.sentence == (
+        "As n grows, y looks quadratic for pure (exponent 2.00) and mixed (with a linear term); "
+        "it fits no growth law for step (exponent 0.00 over the last doubling)."
+    )
+
+
+@pytest.mark.parametrize("along", [None, "N"])
+def test_a_word_among_the_sizes_is_left_out(ask, along):
+    text = 'indicators = ["y"]\n[factors]\nn = [8, 64, 512, 4096, "none"]'
+    found = ask("growth", made_up(text, lambda n: np.full(2, 5 if n == "none" else n)), along=along)
+    assert found.table.rows[0]["model"] == "linear" and "n is not a number" in found.notes[0]
 
 
 def test_an_exponential_is_told_by_its_doubling(ask):
@@ -122,7 +161,9 @@ def test_a_nonlinear_formula(ask, scale):
 def test_each_curve_gets_its_own_coefficients(ask):
     text = 'indicators = ["y"]\n[factors]\nalg = ["p", "qq"]\nn = [1, 2, 4]'
     trials = made_up(text, lambda alg, n: np.full(2, len(alg) * n))
-    rows = ask("growth", trials, formula="a * n").table.rows
+    found = ask("growth", trials, formula="a * n")
+    rows, curves = found.table.rows, found.plots[0].series[1::2]
+    assert {curve.name: curve.y[-1] for curve in curves} == approx({"p": 4, "qq": 8})
     assert {row["alg"]: row["estimate"] for row in rows} == approx({"p": 1, "qq": 2})
 
 

@@ -1,7 +1,8 @@
 """The coefficients of a user's own formula, for the growth view."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from tuiexp.analysis.compute.samples import Samples
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import listing, loss_notes, size_notes
-from tuiexp.analysis.formatting.plots import MAX_SERIES, spread_over
+from tuiexp.analysis.formatting.plots import MAX_SERIES, spread_over, value_axis
+from tuiexp.analysis.views.growth.plots import PlottedCurve, fit_plot
 from tuiexp.design.expression import Expression
 from tuiexp.design.formula import read_formula
 from tuiexp.errors import input_error
@@ -28,6 +30,8 @@ _WHERE = option("formula")
 
 @dataclass(frozen=True)
 class _Data:
+    """The values to fit, with each one's design point, independent unit and formula inputs."""
+
     y: Floats
     point: Indexes
     units: Indexes
@@ -35,6 +39,7 @@ class _Data:
 
 
 def fitted_formula(selection: Selection, text: str) -> Answer:
+    """Fit the formula to each curve or, if it names measured values, to all the trials."""
     term, unknowns = read_formula(text, _WHERE, selection.design, FUNCTIONS)
     measured = term.names & {*selection.trials.indicators, *selection.design.noise}
     # Counts carry a cost model from one point to another; sizes alone describe one curve.
@@ -57,13 +62,20 @@ def fitted_formula(selection: Selection, text: str) -> Answer:
             fits[first] = _fit(selection, term, unknowns, data, rows), data.y[rows]
         except FitError as error:
             place = selection.name(first, apart)
-            failures.append(f"{f'for {place}, ' * bool(place)}the formula {error}")
+            failures.append(
+                f"for {place}, the formula {error}" if place else f"the formula {error}"
+            )
     if not fits:
         remedy = selection.remedies() or "Use fewer terms, or run more levels of what it names."
         raise input_error(_WHERE, failures[0], remedy)
     notes = loss_notes(selection, "Their points are left out of the fit.")
-    notes += [f"Not fitted: {listing(failures, 2)}."] * bool(failures)
-    return _answer(selection, text, unknowns, apart, fits, notes + size_notes(selection))
+    if failures:
+        notes.append(f"Not fitted: {listing(failures, 2)}.")
+    found = _answer(selection, text, unknowns, apart, fits, notes + size_notes(selection))
+    if measured:
+        return found
+    curves = _curve_plots(selection, term, unknowns, data, np.array(pools.first)[pools.owner], fits)
+    return replace(found, plots=(*curves, *found.plots))
 
 
 def _data(selection: Selection, names: set[str], *, per_trial: bool) -> _Data:
@@ -138,7 +150,7 @@ def _answer(
     explained = " to ".join(dict.fromkeys(f"{f(shares):z.1%}" for f in (min, max) if shares))
     sentence = f"{selection.indicator.name} = {text} fits best with {listing(shown, 6)}"
     if place := selection.name(next(iter(fits)), apart):
-        sentence += f" for {place}" + f", one of {len(fits):,} fits" * (len(fits) > 1)
+        sentence += f" for {place}, one of {len(fits):,} fits" if len(fits) > 1 else f" for {place}"
     sentence += f"; it explains {explained} of the variance." if shares else "."
     points = np.repeat(list(fits), len(unknowns))
     return Answer(
@@ -146,12 +158,48 @@ def _answer(
         f"Least squares; each {selection.confidence} interval is the wider of the classical one "
         f"and the jackknife's over {'rounds' if selection.paired else 'trials'}",
         tables.table_by_levels(selection, points, apart, fields, columns),
-        _plots(selection, apart, fits),
+        _residual_plots(selection, apart, fits),
         tuple(notes),
     )
 
 
-def _plots(
+def _curve_plots(
+    selection: Selection,
+    term: Expression,
+    unknowns: Sequence[str],
+    data: _Data,
+    fit_of: Indexes,
+    fits: Mapping[int, tuple[Fit, Floats]],
+) -> list[Plot]:
+    """The fitted curves along the richest numeric factor that the formula names, if any.
+
+    `fit_of` gives each design point's key in `fits`.
+    """
+    named = [selection.design.factor(name) for name in selection.varied if name in term.names]
+    if not (numeric := [factor for factor in named if factor.numeric]):
+        return []
+    along = max(numeric, key=lambda f: (f.name == selection.request.along, len(f.levels))).name
+    sizes, others = selection.numbers(along), selection.others(along)
+    row_of = np.full(len(sizes), -1)
+    row_of[data.point] = np.arange(len(data.point))
+
+    def predict(point: int, x: Floats) -> Floats:
+        values = {name: each[np.full(len(x), row_of[point])] for name, each in data.inputs.items()}
+        values |= dict(zip(unknowns, fits[fit_of[point]][0].coefficients, strict=True))
+        return evaluate(term, {**values, along: x}, len(x), _WHERE)
+
+    curves = []
+    for cell in selection.cells(others):
+        points = np.array([point for point in cell if row_of[point] >= 0], np.intp)
+        if len(points) > 1 and len({*fit_of[points]}) == 1 and fit_of[points[0]] in fits:
+            points = points[np.argsort(sizes[points])][spread_over(len(points))]
+            name = selection.name(points[0], others)
+            curves.append(PlottedCurve(name, points, sizes[points], partial(predict, points[0])))
+    y_axis = value_axis(selection, selection.means.mean)
+    return [fit_plot(selection, along, curves, y_axis)] if curves else []
+
+
+def _residual_plots(
     selection: Selection, apart: Sequence[str], fits: Mapping[int, tuple[Fit, Floats]]
 ) -> tuple[Plot, ...]:
     name, unit = selection.indicator.name, selection.indicator.unit
