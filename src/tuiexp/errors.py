@@ -16,6 +16,8 @@ class Problem:
     remedy: str = ""
     parameter: str = ""
     """The parameter that it is about, where `where` names another field."""
+    line: int | None = None
+    """The line of the text that it is in, from 1, if it is a syntax error."""
 
     def __str__(self) -> str:
         return self.message(as_keyword)

@@ -1,14 +1,35 @@
 """The `tuiexp` command. Subcommands import what they need only when they run."""
 
 import os
+import signal
 import sys
-
-from tuiexp.cli.group import tuiexp
 
 
 def main() -> None:
-    # A stream that was closed at the start would lend its number to a lock or a worker's pipe.
+    """Run the command. Ctrl-C ends it without a traceback, even in the middle of an import."""
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        raise KeyboardInterrupt
+
+    try:
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, interrupt)
+        _open_standard_streams()
+        from tuiexp.cli.group import tuiexp
+
+        tuiexp(prog_name="tuiexp")
+    except (Exception, KeyboardInterrupt):
+        # A compiled module that is interrupted while it loads raises another error instead.
+        if not interrupted:
+            raise
+        sys.exit("Aborted!")  # as click ends an interrupted command
+
+
+def _open_standard_streams() -> None:
+    """A stream that was closed at the start would lend its number to a lock or a worker's pipe."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115 - it lasts as long as we do
-    tuiexp(prog_name="tuiexp")

@@ -5,24 +5,24 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from tuiexp.analysis.views import VIEWS, Request, View, ViewOption, analyze
+from tuiexp.analysis.views import VIEWS, Request, View, ViewOption
 from tuiexp.cli.group import print_message
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import as_flag
 from tuiexp.render.style import STYLES, default_style
 
 if TYPE_CHECKING:
-    from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
+    from tuiexp.analysis.answer import Answer, Heatmap, Plot
+    from tuiexp.api.analyzer import Analyzer
 
-T = TypeVar("T", "Table", "Plot | Heatmap")
 _METAVARS = {"indicator": "I", "factor": "F", "number": "X", "text": "TEXT"}
 
 
-class _Views(click.Group):
+class _ViewCommands(click.Group):
     """Each view is a subcommand, so that its --help lists its own options alone."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -34,7 +34,7 @@ class _Views(click.Group):
         return _view_command(VIEWS[require_name(cmd_name, VIEWS, "VIEW", "view")])
 
 
-@click.command("analyze", cls=_Views, subcommand_metavar="VIEW RUN...")
+@click.command("analyze", cls=_ViewCommands, subcommand_metavar="VIEW RUN...")
 def command() -> None:
     """Answer a question from a run's trials: a table, a plot and a sentence.
 
@@ -43,7 +43,15 @@ def command() -> None:
     """
 
 
+def open_analyzer(folders: Sequence[Path]) -> Analyzer:
+    from tuiexp.api.analyzer import Analyzer
+    from tuiexp.store.folder import open_run
+
+    return Analyzer(list(map(open_run, folders)), as_flag)
+
+
 def flag(option: ViewOption) -> click.Option:
+    """A view's option as an option of the command line."""
     kind: Any = click.Choice(option.choices, case_sensitive=False) if option.choices else str
     return click.Option(
         [f"--{option.name}"],
@@ -65,15 +73,13 @@ def _view_command(view: View) -> click.Command:
     @click.option("--save", type=path, metavar="FILE", help="Save the plot: .pdf .png .svg .txt")
     @click.option("--force", is_flag=True, help="Let --save replace a file.")
     def view_command(runs: tuple[Path, ...], **given: Any) -> None:
-        from tuiexp.analysis.merge_runs import load_merged
         from tuiexp.render.export import check_plot_path
-        from tuiexp.store.folder import open_run
 
         if given["save"]:
             check_plot_path(given["save"])
         request = Request(**{option.name: given[option.name] for option in view.options})
-        answer = analyze(view.name, load_merged(list(map(open_run, runs))), request, as_flag)
-        _deliver(answer, given)
+        answer = open_analyzer(runs).answer(view.name, request)
+        _print_and_save(answer, given)
         if given.get("fail_on_regression") and answer.regression:
             print_message("Regression: a rival is worse than the baseline.")
             sys.exit(1)
@@ -86,14 +92,14 @@ def _view_command(view: View) -> click.Command:
     return view_command
 
 
-def _deliver(answer: Answer, given: dict[str, Any]) -> None:
-    from tuiexp.render.export import csv_lines, plot_bytes, save
+def _print_and_save(answer: Answer, given: dict[str, Any]) -> None:
+    from tuiexp.render.export import csv_lines, numbered, plot_bytes, save
 
     style, wanted = given["style"] or default_style(), given["plot"].lower()
-    table = _numbered((answer.table, *answer.more_tables), given["table"], "table")
+    table = numbered((answer.table, *answer.more_tables), given["table"], "table")
     plots: Sequence[Plot | Heatmap] = answer.plots if wanted == "all" else ()
     if wanted not in ("all", "none") and (answer.plots or wanted != "1" or given["save"]):
-        plots = [_numbered(answer.plots, wanted, "plot")]
+        plots = [numbered(answer.plots, wanted, "plot")]
     if target := given["save"]:
         if not plots:
             raise input_error("--save", "there is no plot to save", "Choose one with --plot N.")
@@ -113,12 +119,3 @@ def _deliver(answer: Answer, given: dict[str, Any]) -> None:
         print_message(
             f"There are {len(answer.plots)} plots: --plot N shows another, and --plot all, all."
         )
-
-
-def _numbered(items: Sequence[T], wanted: str, noun: str) -> T:
-    by_number = {str(number): item for number, item in enumerate(items, 1)}
-    if wanted not in by_number:
-        listed = "; ".join(f"{n}: {item.title or 'the main one'}" for n, item in by_number.items())
-        remedy = f"Choose by number. {listed}" if listed else "This answer has none."
-        raise input_error(f"--{noun}", f"there is no {noun} '{wanted}'", remedy)
-    return by_number[wanted]

@@ -16,7 +16,8 @@ from tuiexp.cli.group import print_message
 from tuiexp.text import duration, printable
 
 if TYPE_CHECKING:
-    from tuiexp.runner.launch import LockedRun, RunOptions
+    from tuiexp.design.model import Design
+    from tuiexp.runner.launch import RunOptions
     from tuiexp.store.folder import Run
     from tuiexp.store.state import State
 
@@ -29,7 +30,7 @@ def running_options(function: F) -> F:
     jobs = "Worker processes. By default one per core, or just one when time is measured."
     for option in reversed(
         (
-            click.option("--jobs", "-j", type=click.IntRange(1, 4096), metavar="N", help=jobs),
+            click.option("--jobs", "-j", type=int, metavar="N", help=jobs),
             click.option(
                 "--detach", is_flag=True, help="Run in the background, and print the folder."
             ),
@@ -55,30 +56,24 @@ def progress_text(state: State) -> str:
     return ", ".join(parts)
 
 
-def run_and_report(queue: Sequence[LockedRun], options: RunOptions, *, detached: bool) -> None:
-    """Exits with status 1 unless every run finished, or was handed to the background."""
-    from tuiexp.runner.launch import run_in_background
-    from tuiexp.runner.queue import run_queue
+def warn_of_crowding(designs: Sequence[Design], options: RunOptions) -> None:
+    from tuiexp.api.running import crowding_warning
 
-    crowded = (options.jobs or 1) > 1 and not options.scheduler
-    if crowded and any(locked.run.design.timed for locked in queue):
-        print_message(
-            "Trials that run side by side slow each other. Leave out --jobs for sound times."
-        )
-    if detached:
-        run_in_background(queue, options)
-        for locked in queue:
-            click.echo(locked.run.path)
-        print_message(
-            f"Running in the background. Watch it: tuiexp {shlex.quote(str(queue[0].run.path))}"
-        )
-        return
-    states = run_queue(queue, options, _Progress())
-    sys.exit(any(state.status != "finished" for state in states))
+    if warning := crowding_warning(designs, options):
+        print_message(warning)
 
 
-class _Progress:
-    """A bar on a terminal, and a plain line now and then in a log."""
+def conclude(runs: Sequence[Run], *, detached: bool) -> None:
+    """Name the runs that are in the background, or else exit with status 1 unless all finished."""
+    if not detached:
+        sys.exit(any(run.state().status != "finished" for run in runs))
+    for run in runs:
+        click.echo(run.path)
+    print_message(f"Running in the background. Watch it: tuiexp {shlex.quote(str(runs[0].path))}")
+
+
+class ProgressPrinter:
+    """Prints a run's progress (a bar on a terminal, occasional lines in a log) and its summary."""
 
     def __init__(self) -> None:
         self._run: Run | None = None
@@ -103,7 +98,8 @@ class _Progress:
 
     @staticmethod
     def _line(state: State) -> str:
-        return f"{state.status}: {progress_text(state)}" + (state.message and f" ({state.message})")
+        line = f"{state.status}: {progress_text(state)}"
+        return f"{line} ({state.message})" if state.message else line
 
     def _redraw(self, text: str) -> None:
         text = printable(text)[: shutil.get_terminal_size().columns - 1]

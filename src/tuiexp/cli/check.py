@@ -2,7 +2,7 @@
 
 import click
 
-from tuiexp.cli.designs import inspected, set_option
+from tuiexp.cli.designs import prepare_and_remark, set_option
 from tuiexp.cli.group import complete_design
 from tuiexp.text import counted, printable, size
 
@@ -17,7 +17,7 @@ def command(design: str, settings: tuple[str, ...]) -> None:
     """
     from tuiexp.design.points import describe_plan, fraction_of
 
-    found = inspected(design, settings, None)
+    found = prepare_and_remark([design], settings)[0].checked
     points = counted(len(found.points), "design point")
     click.echo(f"{points} ({describe_plan(found.design)})")
     click.echo(f"{counted(found.trials, 'trial')} ({found.design.trials:,} per point)")

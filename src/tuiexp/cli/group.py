@@ -10,7 +10,7 @@ from click.shell_completion import CompletionItem
 
 from tuiexp import __version__
 from tuiexp.errors import InputError, RunError, describe_os_error, input_error, suggest
-from tuiexp.options import as_flag
+from tuiexp.options import as_flag, spell_options
 from tuiexp.text import printable
 
 MODULES = {
@@ -23,7 +23,7 @@ MODULES = {
 
 def print_message(message: object) -> None:
     """A message for people, on standard error. Users' words in it stay plain text."""
-    for line in str(message).split("\n"):
+    for line in spell_options(str(message), as_flag).split("\n"):
         click.echo(printable(line), err=True)
 
 
@@ -40,6 +40,8 @@ def complete_design(_: click.Context, __: object, incomplete: str) -> list[Compl
 
 
 class _Group(click.Group):
+    """The subcommands, each imported on use. Any other word opens the interface."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(MODULES)
 
@@ -66,7 +68,7 @@ class _Group(click.Group):
             print_message(error.message(as_flag))
             ctx.exit(2)
         except RunError as error:
-            print_message(error)
+            print_message(error.message(as_flag))
             ctx.exit(1)
         except BrokenPipeError:
             raise  # click ends quietly

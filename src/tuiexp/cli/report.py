@@ -21,18 +21,13 @@ def command(
     runs: tuple[Path, ...], out: Path | None, views: tuple[str, ...], figures: bool, force: bool
 ) -> None:
     """Write a run's question, answers, design and methods as one Markdown file."""
-    from tuiexp.analysis.merge_runs import load_merged
     from tuiexp.analysis.views import VIEWS, Request
+    from tuiexp.cli.analyze import open_analyzer
     from tuiexp.errors import require_name
-    from tuiexp.render.report import report_text, usual_path, write_report
-    from tuiexp.store.folder import open_run
 
     requests = {require_name(view, VIEWS, "--view", "view"): Request() for view in views}
-    opened = list(map(open_run, runs))
-    trials = load_merged(opened)
+    analyzer = open_analyzer(runs)
     if out == Path("-"):
-        click.echo(report_text(opened, trials, requests), nl=False)
-        return
-    path = out or usual_path(opened)
-    write_report(opened, trials, path, requests, figures=figures, overwrite=force)
-    click.echo(path)
+        click.echo(analyzer.report_text(requests), nl=False)
+    else:
+        click.echo(analyzer.write_report(out, requests, figures=figures, overwrite=force))

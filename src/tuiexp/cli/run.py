@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from tuiexp.cli.batch import run_and_report, running_options
-from tuiexp.cli.designs import inspected, set_option
+from tuiexp.cli.batch import ProgressPrinter, conclude, running_options, warn_of_crowding
+from tuiexp.cli.designs import prepare_and_remark, set_option
 from tuiexp.cli.group import complete_design
 
 
@@ -35,23 +35,10 @@ def command(
 
     A DESIGN is a TOML file or the name of an example. All are checked before any runs.
     """
-    from tuiexp.errors import InputError, Problem
-    from tuiexp.runner.launch import RunOptions, queue_new_run
-    from tuiexp.store.folder import require_unused
+    from tuiexp.api.running import run_options, start_runs
 
-    options = RunOptions(jobs, scheduler, wait)
-    stems = [Path(name).stem for name in designs]
-    outs = [out] * len(designs)
-    if out and len(designs) > 1:
-        outs = [out / (s if stems.count(s) == 1 else f"{s}-{i}") for i, s in enumerate(stems, 1)]
-    checked_designs, problems = [], list[Problem]()
-    for name, folder in zip(designs, outs, strict=True):
-        try:
-            checked_designs.append(inspected(name, settings, folder, local=not scheduler))
-            if folder:
-                require_unused(folder)
-        except InputError as error:
-            problems += error.problems
-    if problems:
-        raise InputError(*problems)
-    run_and_report(list(map(queue_new_run, checked_designs, outs, stems)), options, detached=detach)
+    options = run_options(jobs, scheduler, wait)
+    ready = prepare_and_remark(designs, settings, out, local=not scheduler)
+    warn_of_crowding([design.checked.design for design in ready], options)
+    runs = start_runs(ready, options, None if detach else ProgressPrinter())
+    conclude(runs, detached=detach)

@@ -1,10 +1,11 @@
 """Saving tables and plots. A file that exists is replaced only when that is asked for."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TypeVar
 
 from tuiexp.analysis.answer import Heatmap, Plot, Table
 from tuiexp.errors import input_error
@@ -13,16 +14,28 @@ from tuiexp.render.style import DrawingStyle
 from tuiexp.store import folder, state
 from tuiexp.store.csv_cells import csv_line
 
+Numbered = TypeVar("Numbered", Table, Plot | Heatmap)
 FIGURE_SUFFIXES = (".pdf", ".png", ".svg")
 _TEXT_SIZE = 100, 26
-_OF_A_RUN = (
+_RUN_FILES = (
     *(folder.DESIGN, folder.ENVIRONMENT, folder.INDICATORS, folder.TRIALS, folder.SUMMARY),
     *(folder.DIFFERENCES, folder.FAILURES, folder.LOG, state.STATE, state.LOCK, state.CONTROL),
+    *(folder.ROLES, folder.POINTS, folder.ESTIMATES),
 )
 
 
 def has_matplotlib() -> bool:
     return find_spec("matplotlib") is not None
+
+
+def numbered(items: Sequence[Numbered], wanted: str, noun: str) -> Numbered:
+    """The plot or table with this number, from 1. `noun` is also the option that chooses it."""
+    by_number = {str(number): item for number, item in enumerate(items, 1)}
+    if wanted not in by_number:
+        listed = "; ".join(f"{n}: {item.title or 'the main one'}" for n, item in by_number.items())
+        remedy = f"Choose by number. {listed}" if listed else "This answer has none."
+        raise input_error(option(noun), f"there is no {noun} '{wanted}'", remedy)
+    return by_number[wanted]
 
 
 def csv_lines(table: Table) -> Iterator[str]:
@@ -36,6 +49,13 @@ def plot_text(plot: Plot | Heatmap, style: str, size: tuple[int, int] = _TEXT_SI
 
     lines = draw_plot(plot, size[0], height_for(plot, *size), DrawingStyle(style, colour=False))
     return "".join(f"{line.plain.rstrip()}\n" for line in lines)
+
+
+def check_table_path(path: Path) -> None:
+    """Refuse a name that promises a figure, since the table is written as CSV."""
+    if path.suffix.lower() in FIGURE_SUFFIXES:
+        what = f"a table is written as CSV, so its name can't end in {path.suffix}"
+        raise input_error(str(path), what, "End it in .csv, or export the plot.")
 
 
 def check_plot_path(path: Path) -> None:
@@ -59,7 +79,7 @@ def plot_bytes(plot: Plot | Heatmap, path: Path, style: str) -> bytes:
 def save(path: Path, data: bytes, *, overwrite: bool = False) -> None:
     with writing(path):
         real = path.resolve()
-        if real.name in _OF_A_RUN and folder.is_run(real.parent):
+        if real.name in _RUN_FILES and folder.is_run(real.parent):
             raise input_error(str(path), "this is part of a run", "Choose another name.")
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb" if overwrite else "xb") as file:
@@ -81,7 +101,7 @@ def writing(path: Path) -> Iterator[None]:
 def free_path(path: Path) -> Path:
     """This path or, if it is taken, the first of NAME-2, NAME-3, ... that is not."""
     found, number = path, 1
-    while os.path.exists(found):
+    while os.path.lexists(found):
         number += 1
         found = path.with_stem(f"{path.stem}-{number}")
     return found

@@ -4,7 +4,8 @@ import io
 import math
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -15,6 +16,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot
 from tuiexp.errors import input_error
+from tuiexp.render.figure_labels import separate_labels, short_names, short_text
 from tuiexp.render.plotting.heatmap import shaded_by_log
 from tuiexp.render.plotting.marks import Marks, lanes, marked_places, marks_of
 from tuiexp.render.plotting.scales import compact
@@ -38,36 +40,59 @@ _SETTINGS: dict[Any, Any] = {
     "savefig.dpi": 200,
     "text.parse_math": False,  # a user's $ is not TeX
 }
-_MOST_LABELS = 40
-_DRAWING = threading.Lock()  # the settings are global
+_MOST_LABELS, _MOST_SERIES = 60, 16
+_DRAWING = threading.RLock()  # the settings are global
 
 
-def figure_bytes(plot: Plot | Heatmap, suffix: str) -> bytes:
-    """`suffix` is pdf, png or svg."""
+@contextmanager
+def _settings() -> Iterator[None]:
     with _DRAWING, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about missing glyphs and crowded layouts
-        figure = Figure(figsize=(6.0, 3.6), layout="constrained")
-        axes, data = figure.add_subplot(), io.BytesIO()
-        axes.set_title(_short(plot.title, 80), loc="left")
+        yield
+
+
+class _PaperFigure(Figure):
+    """A figure that keeps our settings wherever it is saved, and that a notebook can show."""
+
+    def draw(self, renderer: Any) -> None:
+        with _settings():
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with _settings():
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(data := io.BytesIO(), format="png", dpi=110)
+        return data.getvalue()
+
+
+def draw_figure(plot: Plot | Heatmap) -> Figure:
+    """A figure of 6 by 3.6 inches, in which no two labels of an axis overlap."""
+    with _settings():
+        figure = _PaperFigure(figsize=(6.0, 3.6), layout="constrained")
+        axes = figure.add_subplot()
+        axes.set_title(short_text(plot.title, 140), loc="left", wrap=True)
         try:
             if isinstance(plot, Heatmap):
                 _heatmap(figure, axes, plot)
             else:
                 _plot(figure, axes, plot)
-            figure.savefig(data, format=suffix)
+            separate_labels(figure, axes)
         except (ValueError, OverflowError) as error:
             what = f"matplotlib can't draw these values ({error})"
             raise input_error(plot.title, what, "Save the plot as .txt.") from None
+    return figure
+
+
+def figure_bytes(plot: Plot | Heatmap, suffix: str) -> bytes:
+    """The file of a plot's figure. `suffix` is pdf, png or svg."""
+    draw_figure(plot).savefig(data := io.BytesIO(), format=suffix)
     return data.getvalue()
 
 
-def _short(text: str, most: int = 32) -> str:
-    text = printable(text)
-    return text if len(text) <= most else f"{text[: most - 11]}...{text[-8:]}"
-
-
 class _Units:
-    """From an axis's coordinates to the values that a figure shows."""
+    """Converts an axis's coordinates to the values that a figure shows."""
 
     def __init__(self, axis: Axis, parts: Sequence[Floats]) -> None:
         self.axis, self.log, self._divisor = axis, axis.log and not axis.categories, 1.0
@@ -80,20 +105,19 @@ class _Units:
     def shown(self, value: float) -> float:
         return value / self._divisor
 
-    def dress(self, ruler: Any) -> None:
-        name = _short(self.axis.label.removesuffix(f" ({self.axis.unit})"), 60)
-        ruler.set_label_text(f"{name} ({printable(self.unit)})" if self.unit else name)
-        if names := self.axis.categories:
+    def label_axis(self, drawn: Any) -> None:
+        """Give a matplotlib axis its name, unit and tick labels."""
+        name = short_text(self.axis.label.removesuffix(f" ({self.axis.unit})"), 60)
+        drawn.set_label_text(f"{name} ({printable(self.unit)})" if self.unit else name)
+        if names := short_names(self.axis.categories, 32):
             shown = range(0, len(names), math.ceil(len(names) / _MOST_LABELS))
-            ruler.set_ticks(list(shown), [_short(names[index]) for index in shown])
-            if ruler.axis_name == "x" and len(shown) * max(map(len, names)) > 70:
-                ruler.set_tick_params(labelrotation=35, labelrotation_mode="xtick")
+            drawn.set_ticks(list(shown), [names[index] for index in shown])
         elif self.log:
-            low, high = ruler.get_view_interval()
-            ruler.set_major_formatter(
+            low, high = drawn.get_view_interval()
+            drawn.set_major_formatter(
                 plainly := FuncFormatter(lambda value, _: compact(value, "", 6))
             )
-            ruler.set_minor_formatter(plainly if high < 8 * low else NullFormatter())
+            drawn.set_minor_formatter(plainly if high < 8 * low else NullFormatter())
 
 
 def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
@@ -121,16 +145,18 @@ def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
             draw(unit.shown(value), color="0.4", linewidth=0.7, linestyle=":")
     if plot.x.categories:
         axes.set_xlim(-0.5, len(plot.x.categories) - 0.5)
-    x.dress(axes.xaxis)
-    y.dress(axes.yaxis)
+    x.label_axis(axes.xaxis)
+    y.label_axis(axes.yaxis)
     if legend:
-        names = [_short(name, 40) for name in legend][:16]
+        names = short_names(list(legend)[:_MOST_SERIES], 40)
         columns = max(min(70 // (max(map(len, names)) + 6), len(names)), 1)
-        figure.legend(list(legend.values())[:16], names, loc="outside lower center", ncols=columns)
+        figure.legend(
+            list(legend.values())[:_MOST_SERIES], names, loc="outside lower center", ncols=columns
+        )
 
 
 def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) -> Any:
-    """Gives what stands for the series in the legend."""
+    """Draw a series, and return the handle that stands for it in the legend."""
     colour, y = _COLOURS[marks.ink % len(_COLOURS)], units(marks.y)
     if marks.guide:
         return axes.plot(x, y, color="0.6" if marks.ink == GREY else colour, linewidth=0.6)[0]
@@ -168,8 +194,8 @@ def _heatmap(figure: Figure, axes: Axes, heatmap: Heatmap) -> None:
     norm = "log" if log else "linear"
     image = axes.imshow(cells / divisor, norm=norm, aspect="auto", interpolation="nearest")
     figure.colorbar(image, label=printable(unit))
-    _Units(heatmap.x, []).dress(axes.xaxis)
-    _Units(heatmap.y, []).dress(axes.yaxis)
+    _Units(heatmap.x, []).label_axis(axes.xaxis)
+    _Units(heatmap.y, []).label_axis(axes.yaxis)
     for row, column in np.argwhere(~np.ma.getmaskarray(cells)) if max(cells.shape) < 10 else ():
         value = cells[row, column]
         ink = "black" if np.asarray(image.norm(value / divisor)) > 0.5 else "white"

@@ -15,11 +15,11 @@ from textual.widget import Widget
 
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, RunError
-from tuiexp.options import as_field
 from tuiexp.render.style import STYLES, default_style
 from tuiexp.store.folder import Run
 from tuiexp.text import printable
 from tuiexp.tui.driver import RobustDriver, hang_up
+from tuiexp.tui.messages import error_text
 from tuiexp.tui.preferences import Preferences
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.theme import FEW_COLOURS, FULL_COLOUR, TALL, WIDE, AsciiFrames
@@ -55,8 +55,8 @@ class Workbench(App[None]):
         self.set_reactive(App.theme, theme.name)
         self.stylesheet.set_variables(self.get_css_variables())
         self.ansi_color = few
-        self.placement: Document = {}
-        """Where runs go: see `tui.placement`."""
+        self.run_settings: Document = {}
+        """Where runs go: see `tui.run_settings`."""
         self._target = target
         self._tabs: dict[str, BaseScreen] = {}
         self._trail: list[str] = []
@@ -115,7 +115,7 @@ class Workbench(App[None]):
         from tuiexp.tui.design.screen import DesignScreen
 
         def show() -> None:
-            self._show(DESIGN, DesignScreen(draft, self.placement, backup))
+            self._show(DESIGN, DesignScreen(draft, self.run_settings, backup))
 
         async def ask_first() -> None:
             if await self._close_form():
@@ -222,8 +222,7 @@ class Workbench(App[None]):
     def show_error(self, title: str, error: InputError | RunError) -> None:
         from tuiexp.tui.dialogs import TextDialog
 
-        message = error.message(as_field) if isinstance(error, InputError) else str(error)
-        self.push_screen(TextDialog(title, message))
+        self.push_screen(TextDialog(title, error_text(error)))
 
     @property
     def has_run(self) -> bool:

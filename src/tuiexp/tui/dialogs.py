@@ -14,11 +14,11 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from tuiexp.errors import InputError
-from tuiexp.options import as_field
 from tuiexp.text import printable
 from tuiexp.tui.actions import Action
 from tuiexp.tui.bars import KeyLine
 from tuiexp.tui.menu import Menu
+from tuiexp.tui.messages import advice_text
 from tuiexp.tui.rich_text import lines
 from tuiexp.tui.text_input import TextInput
 from tuiexp.tui.theme import TALL
@@ -155,7 +155,7 @@ class InputDialog(Dialog[str]):
                 self._check(text)
         except InputError as error:
             problem = self.query_one("#problem", Static)
-            problem.update(lines("\n".join(problem.advice(as_field) for problem in error.problems)))
+            problem.update(lines("\n".join(map(advice_text, error.problems))))
             problem.display = True
         else:
             self.finish(text)

@@ -65,7 +65,7 @@ async def test_a_batch_with_a_faulty_design_runs_nothing():
     write_designs(good=QUICK.format("true"), bad=QUICK.format("true") + "sed = 1")
     async with opened() as user:
         await user.press("space", "space", "r")
-        await user.see("Nothing was run", "bad.toml, sed: unknown key")
+        await user.see("Nothing was run", "bad.toml: sed: unknown key")
     assert not find_runs()
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tuiexp.analysis.views import Request, default_views
+from tuiexp.api.designs import next_design_name
 from tuiexp.design.writing import to_document
 from tuiexp.tui.analysis.loaded_runs import LoadedRuns
 from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
@@ -19,19 +19,12 @@ if TYPE_CHECKING:
     from tuiexp.analysis.views.plan import Suggestion
 
 _NONE = "A next design is offered only for a single run that tuiexp itself measured."
-_ENDING = re.compile(r"(-next)?(-\d{8}-\d{6}.*)?$")
-"""What the planner and the runner add to a design's name."""
 
 
 def offer_next_design(
     screen: PlotScreen, source: LoadedRuns, request: Request, rank: int | None = None
 ) -> None:
-    """Opens the suggestion of this `rank`, from 0, or else lets the user choose."""
-
-    def suggest() -> list[Suggestion]:
-        from tuiexp.analysis.views.plan import next_designs
-
-        return next_designs(source.trials(), request)
+    """Open the suggestion of this `rank`, from 0, or else let the user choose."""
 
     def offer(found: list[Suggestion]) -> None:
         screen.app.clear_notifications()
@@ -47,28 +40,26 @@ def offer_next_design(
 
     def open_form(chosen: Suggestion | None) -> None:
         if chosen:
-            name = _ENDING.sub("", source.runs[0].name, count=1)
-            screen.workbench.open_document(to_document(chosen.design), f"{name}-next")
+            name = next_design_name(source.runs[0])
+            screen.workbench.open_document(to_document(chosen.design), name)
 
     screen.say("Planning...")
+    suggest = partial(source.next_designs, request)
     Background(screen).submit(suggest, offer, partial(screen.explain, "No next design"))
 
 
 async def ask_for_report(
     screen: PlotScreen, source: LoadedRuns, requests: Mapping[str, Request], also: Sequence[str]
 ) -> None:
-    """Of the design's own views and `also` these, each with the options that the user has set."""
+    """Write a report of the design's views and `also` these, with the options that are set."""
     folder = source.runs[0].path if len(source.runs) == 1 else Path()
     if not (chosen := await screen.ask_file("Report", folder / "report.md")):
         return
     path, overwrite = chosen
 
     def write() -> str:
-        from tuiexp.render.report import write_report
-
-        trials = source.trials()
-        views = {view: requests[view] for view in (*default_views(trials.design), *also)}
-        write_report(source.runs, trials, path, views, overwrite=overwrite)
+        views = {view: requests[view] for view in (*default_views(source.trials().design), *also)}
+        source.write_report(path, views, overwrite=overwrite)
         return f"Wrote {path}"
 
     screen.say("Writing the report...")

@@ -1,7 +1,6 @@
 """The Analysis screen: any view of one run, or of several together."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,7 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
-from tuiexp.analysis.views import VIEWS, default_views
+from tuiexp.analysis.views import VIEWS
 from tuiexp.store.folder import Run
 from tuiexp.text import printable
 from tuiexp.tui.analysis import keys
@@ -43,8 +42,7 @@ class AnalysisScreen(PlotScreen):
     def __init__(self, runs: Sequence[Run]) -> None:
         super().__init__()
         self._source, self._fields, self._work = LoadedRuns(runs), OptionFields(), Background(self)
-        first = ("compare",) if len(runs) > 1 else default_views(runs[0].design)
-        self._views = list(dict.fromkeys([*(view for view in first if view in VIEWS), *VIEWS]))
+        self._views = self._source.views
         self._view = self._views[0]
         self._answer: Answer | None = None
         self._away = False
@@ -114,11 +112,9 @@ class AnalysisScreen(PlotScreen):
             return
         self._answered, self._plot, self._table = asked, 0, 0
         if isinstance(answer, str):
-            hint = "o changes the options, and u resets them." * bool(
-                self._fields.summary(self._view)
-            )
-            reason = re.sub(r"^the option \w+: ", "", answer)
-            self._blank(f"{reason[:1].upper()}{reason[1:]}\n{hint}")
+            if self._fields.summary(self._view):
+                answer += "\no changes the options, and u resets them."
+            self._blank(answer)
         else:
             self._answer = answer
             self._arrange()

@@ -2,12 +2,12 @@
 
 import copy
 import os
-import re
 import shutil
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from tuiexp.api.designs import design_name, program_name
 from tuiexp.design.file import (
     EXAMPLES,
     document_text,
@@ -20,7 +20,7 @@ from tuiexp.design.writing import Document, to_document
 from tuiexp.errors import InputError, Problem, input_error
 from tuiexp.runner.preflight import check_design
 from tuiexp.store.folder import DESIGN, Run, is_run
-from tuiexp.tui.design.document_paths import get, listed, put
+from tuiexp.tui.design.document_paths import get, put
 from tuiexp.tui.design.row import Change
 
 
@@ -107,15 +107,12 @@ class Draft:
         document = to_document(run.design)
         if Path(document.get("directory", "")) in (run.path.resolve(), Path.cwd()):
             del document["directory"]
-        return cls.of_document(document, re.sub(r"-\d{8}-\d{6}.*", "", run.name), Path())
+        return cls.of_document(document, design_name(run), Path())
 
     @property
     def name(self) -> str:
         """The stem of its file and its runs. A new design is named after its program."""
-        program = str(get(self.document, "program") or "").rpartition(":")[2]
-        words = " ".join(map(str, listed(self.document, "command"))).split()
-        runs = program or (words[0].rpartition("/")[2] if words else "")
-        return self._name or (runs if re.fullmatch(r"\w[\w.-]{0,40}", runs) else "design")
+        return self._name or program_name(self.document)
 
     @property
     def document(self) -> Document:

@@ -13,14 +13,14 @@ from tuiexp.tui.design.document_paths import get
 from tuiexp.tui.design.draft import Draft, DraftVersion
 from tuiexp.tui.design.outline import SECTIONS, outline, section_of
 from tuiexp.tui.design.row import Change, Checkbox, FormRow
-from tuiexp.tui.run_options import placement_problems
+from tuiexp.tui.run_settings import settings_problems
 
 _LINES_AROUND = 100
 
 
 class FormState:
-    def __init__(self, draft: Draft, placement: Document) -> None:
-        self.draft, self.placement = draft, placement
+    def __init__(self, draft: Draft, run_settings: Document) -> None:
+        self.draft, self.run_settings = draft, run_settings
         self.opened: set[str] = set()
         self.rows: list[FormRow] = []
         self.cursor = self.tick = 0
@@ -36,10 +36,10 @@ class FormState:
 
     def inspect(self, version: DraftVersion) -> CheckedDesign:
         """It touches nothing of the form's, so that a thread can run it."""
-        local = not get(self.placement, "run", "scheduler")
+        local = not get(self.run_settings, "run", "scheduler")
         found = check_design(version.document, self.draft.folder, RESULTS, local=local)
         problems = [version.fault] if version.fault else found.problems
-        return replace(found, problems=[*problems, *placement_problems(self.placement)])
+        return replace(found, problems=[*problems, *settings_problems(self.run_settings)])
 
     def update(self) -> None:
         self.show(self.draft.current, self.inspect(self.draft.current))
@@ -50,7 +50,7 @@ class FormState:
         if version.fault:
             self.rows, key = _text_rows(version.layout, version.fault, key)
         else:
-            self.rows = outline(version.document, self.placement, found, self.opened)
+            self.rows = outline(version.document, self.run_settings, found, self.opened)
         keys = [row.key for row in self.rows]
         self.cursor = keys.index(key) if key in keys else min(self.cursor, len(keys) - 1)
         self.cursor += self.row.heading
@@ -71,14 +71,14 @@ class FormState:
 
     def every_row(self) -> list[FormRow]:
         """Those of closed sections too."""
-        return outline(self.version.document, self.placement, self.found, SECTIONS)
+        return outline(self.version.document, self.run_settings, self.found, SECTIONS)
 
     def fold(self) -> None:
         self.opened ^= {self.row.label}
         self.show(self.version, self.found)
 
     @property
-    def placing(self) -> bool:
+    def on_run_setting(self) -> bool:
         """Whether the row says where to run, which is no part of the design."""
         return isinstance(self.row.key, tuple) and self.row.key[0] == "run"
 
@@ -97,8 +97,8 @@ class FormState:
 
     def apply(self, change: Change) -> None:
         self.hold_open()
-        if self.placing:
-            change(self.placement)
+        if self.on_run_setting:
+            change(self.run_settings)
         else:
             self.draft.change(change)
         self.update()
@@ -113,8 +113,8 @@ class FormState:
         return version.changed(lambda document: row.write and row.write(document, text))
 
     def enter(self, row: FormRow, text: str) -> None:
-        if self.placing and row.write:
-            row.write(self.placement, text)
+        if self.on_run_setting and row.write:
+            row.write(self.run_settings, text)
         else:
             self.draft.adopt(self.with_text(row, text))
         self.update()

@@ -1,6 +1,5 @@
 """The widget that draws the form's rows."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +20,7 @@ from textual.widget import Widget
 from tuiexp.options import as_field
 from tuiexp.text import printable
 from tuiexp.tui.design.row import Checkbox, FormRow
+from tuiexp.tui.messages import capitalised
 
 if TYPE_CHECKING:
     from tuiexp.tui.design.field import FieldInput
@@ -143,7 +143,7 @@ class FormWidget(VerticalScroll, can_focus=False, inherit_bindings=False):
             yield line.stylize_before("on $panel") if focused else line
         remarks = [(problem.advice(as_field), "$error") for problem in shown]
         for remark, colour in (*remarks, *((note, "$muted") for note in row.notes)):
-            text = Content.styled(printable(_sentence(remark[:_MAX_TEXT])), colour)
+            text = Content.styled(printable(capitalised(remark[:_MAX_TEXT])), colour)
             for part in text.wrap(room):
                 yield blank + part
 
@@ -166,11 +166,6 @@ class FormWidget(VerticalScroll, can_focus=False, inherit_bindings=False):
                 line = Content()
             line += item + ("  " if line.cell_length + item.cell_length + 2 <= room else "")
         yield line
-
-
-def _sentence(text: str) -> str:
-    """With a capital, unless it begins with a name such as sorts.py, or is an equation."""
-    return re.sub(r"^[a-z]+(?= [^=\d])", lambda word: word[0].capitalize(), text)
 
 
 def _gaps(rows: Sequence[FormRow], spare: int) -> list[bool]:

@@ -44,7 +44,7 @@ _MORE = (
 
 
 def outline(
-    document: Document, placement: Document, found: CheckedDesign, opened: Collection[str]
+    document: Document, run_settings: Document, found: CheckedDesign, opened: Collection[str]
 ) -> list[FormRow]:
     """A closed section shows only those of its rows that have problems."""
     design = found.design
@@ -77,11 +77,11 @@ def outline(
     add_section(_points_head(found), settings.POINTS)
     add_section(_head("Outputs", _outputs(design), _OUTPUTS), settings.OUTPUTS)
 
-    chosen = _summary({**document, "run": table(placement, "run")}, _MORE_FIELDS)
+    chosen = _summary({**document, "run": table(run_settings, "run")}, _MORE_FIELDS)
     head = _head("More", chosen, _MORE)
     add([replace(head, placeholder="seed, stopping, timeout, cluster", opened="More" in opened)])
     for title, fields in settings.MORE.items():
-        source = placement if fields is settings.PLACEMENT else document
+        source = run_settings if fields is settings.WHERE_TO_RUN else document
         add([FormRow((title,), title, depth=1)], "More")
         rows = [row for field in fields for row in field.rows(source, design)]
         add(rows, "More")

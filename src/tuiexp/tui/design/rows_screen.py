@@ -46,10 +46,10 @@ class RowsScreen(BaseScreen):
     }
     """
 
-    def __init__(self, draft: Draft, placement: Document, backup: Backup) -> None:
+    def __init__(self, draft: Draft, run_settings: Document, backup: Backup) -> None:
         super().__init__()
         self.draft, self.backup = draft, backup
-        self.editing = FormState(draft, placement)
+        self.editing = FormState(draft, run_settings)
         self.insist = False
         """Whether a run was tried, after which an empty field is a problem like any other."""
         self._sheet, self._help, self._preview = FormWidget(), Static(id="help"), Static()
@@ -182,7 +182,7 @@ class RowsScreen(BaseScreen):
 
     def on_input_changed(self) -> None:
         row = self._typing
-        if row and not (row.adds or self.editing.placing or self._checking):
+        if row and not (row.adds or self.editing.on_run_setting or self._checking):
             self._checking = True
             self._check_as_typed(row)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from textual import work
 
+from tuiexp.api.designs import ReadyDesign
 from tuiexp.design.file import EXAMPLES
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, input_error
@@ -16,18 +17,18 @@ from tuiexp.tui.design.parameters import can_split
 from tuiexp.tui.design.program import set_program
 from tuiexp.tui.design.recovery import Backup, edits_of
 from tuiexp.tui.design.rows_screen import RowsScreen
-from tuiexp.tui.run_options import start_runs
+from tuiexp.tui.run_settings import start_in_background
 
 
 class DesignScreen(RowsScreen):
     TAB = "Design"
     ACTIONS = ACTIONS
 
-    def __init__(self, draft: Draft, placement: Document, backup: Backup | None = None) -> None:
+    def __init__(self, draft: Draft, run_settings: Document, backup: Backup | None = None) -> None:
         if not backup and (recovered := edits_of(draft)):
             draft.adopt(recovered.draft.current)
             backup = recovered.backup
-        super().__init__(draft, placement, backup or Backup())
+        super().__init__(draft, run_settings, backup or Backup())
         self._former_roles: dict[tuple[str, str], object] = {}
 
     def on_mount(self) -> None:
@@ -91,8 +92,8 @@ class DesignScreen(RowsScreen):
             self.say("The design can't run until this is mended.")
             return
         with self.showing_errors("Can't run this design"):
-            runs = start_runs([(self.draft.name, self.editing.found)], self.editing.placement)
-            self.workbench.open_run(runs[0])
+            ready = ReadyDesign(self.editing.found, self.draft.name)
+            self.workbench.open_run(*start_in_background([ready], self.editing.run_settings))
 
     @work
     async def action_save(self, rename: bool = False) -> None:

@@ -219,7 +219,7 @@ FILE = (
         "format", "Format", "The version of the design format. A run's copy has it.", unset="2"
     ),
 )
-PLACEMENT = (
+WHERE_TO_RUN = (
     Setting(
         "run.jobs",
         "Jobs",
@@ -246,7 +246,7 @@ PLACEMENT = (
 MORE = {
     "Randomness": RANDOMNESS,
     "Stopping early": STOPPING,
-    "Where to run": PLACEMENT,
+    "Where to run": WHERE_TO_RUN,
     "Measuring": MEASURING,
     "Variance": VARIANCE,
     "File": FILE,

@@ -10,6 +10,7 @@ from tuiexp.errors import input_error
 from tuiexp.store.folder import Run
 from tuiexp.store.state import ControlRequest, State, send_request
 from tuiexp.tui.dialogs import InputDialog
+from tuiexp.tui.run_settings import options_of
 from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.screen import PlotScreen
 
@@ -74,7 +75,7 @@ class ControlScreen(PlotScreen):
 
     @work
     async def action_cluster(self) -> None:
-        usual = self.workbench.placement.get("run", {}).get("scheduler", "")
+        usual = self.workbench.run_settings.get("run", {}).get("scheduler", "")
         if address := await self.app.push_screen_wait(_ask_scheduler(usual)):
             if self.state.status == "finished":
                 self.action_more_trials(address)
@@ -83,15 +84,13 @@ class ControlScreen(PlotScreen):
 
     def action_resume(self, trials: int | None = None, scheduler: str | None = None) -> None:
         def resume() -> None:
-            from tuiexp.runner.launch import requeue_run, run_in_background
-            from tuiexp.tui.run_options import run_options
+            from tuiexp.api.running import resume_run
 
-            options = run_options(placement)
-            options = replace(options, scheduler=scheduler or options.scheduler)
-            run_in_background([requeue_run(Run(self.run.path), trials, options)], options)
+            options = options_of(run_settings)
+            resume_run(self.run, trials, replace(options, scheduler=scheduler or options.scheduler))
             self.hurry()
 
-        placement = self.workbench.placement
+        run_settings = self.workbench.run_settings
         self.in_background("Can't resume", resume)
 
 

@@ -25,14 +25,14 @@ def _existing(typed: str) -> Path:
     return path
 
 
-async def ask_scheduler(app: App[None], placement: Document) -> None:
+async def ask_scheduler(app: App[None], run_settings: Document) -> None:
     prompt = (
         "The address of a Dask scheduler that you trust, as tcp://HOST:PORT. Runs started from "
         "now on go there. Leave it empty to run on this machine."
     )
-    ask = InputDialog("Cluster", prompt, get(placement, "run", "scheduler") or "")
+    ask = InputDialog("Cluster", prompt, get(run_settings, "run", "scheduler") or "")
     if (typed := await app.push_screen_wait(ask)) is not None:
-        put(placement, ("run", "scheduler"), typed or None)
+        put(run_settings, ("run", "scheduler"), typed or None)
 
 
 async def import_results(app: App[None], path: Path) -> tuple[Run, list[str]] | None:

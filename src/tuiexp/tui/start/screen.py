@@ -1,7 +1,6 @@
 """The start screen: begin a design, open one, or go back to a run."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from textual import work
@@ -10,10 +9,8 @@ from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from tuiexp.design.file import read_document
 from tuiexp.design.templates import TEMPLATES
-from tuiexp.errors import InputError, Problem
-from tuiexp.store.folder import RESULTS, open_run
+from tuiexp.store.folder import open_run
 from tuiexp.store.state import LIVE
 from tuiexp.text import counted
 from tuiexp.tui.actions import Action
@@ -100,7 +97,7 @@ class StartScreen(BaseScreen):
 
     def _name_place(self) -> None:
         here = os.getcwd().replace(os.path.expanduser("~/"), "~/", 1)
-        cluster = get(self.workbench.placement, "run", "scheduler")
+        cluster = get(self.workbench.run_settings, "run", "scheduler")
         self.sub_title = f"runs go to {cluster}" if cluster else here
 
     def _look_at_runs(self) -> None:
@@ -176,24 +173,14 @@ class StartScreen(BaseScreen):
 
     def action_run(self) -> None:
         """Every design is checked before any is queued."""
-        from tuiexp.runner.preflight import check_design
-        from tuiexp.tui.run_options import start_runs
+        from tuiexp.api.designs import prepare_files
+        from tuiexp.tui.run_settings import start_in_background
 
-        placement, batch, problems = self.workbench.placement, [], list[Problem]()
-        local = not get(placement, "run", "scheduler")
-        for path in (Path(item.target) for item in self._designs.chosen):
-            try:
-                found = check_design(read_document(path), path.parent, RESULTS, local=local)
-                batch.append((path.stem, found))
-                for problem in found.problems:
-                    where = f"{path.name}, {problem.where}".rstrip(", ")
-                    problems.append(replace(problem, where=where))
-            except InputError as error:
-                problems += error.problems
+        run_settings = self.workbench.run_settings
         with self.showing_errors("Nothing was run"):
-            if problems:
-                raise InputError(*problems)
-            first, *rest = start_runs(batch, placement)
+            files = [item.target for item in self._designs.chosen]
+            batch = prepare_files(files, local=not get(run_settings, "run", "scheduler"))
+            first, *rest = start_in_background(batch, run_settings)
             self._designs.unmark()
             if not rest:
                 self.workbench.open_run(first)
@@ -243,5 +230,5 @@ class StartScreen(BaseScreen):
     async def action_choose_cluster(self) -> None:
         from tuiexp.tui.start.prompts import ask_scheduler
 
-        await ask_scheduler(self.app, self.workbench.placement)
+        await ask_scheduler(self.app, self.workbench.run_settings)
         self._name_place()

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from textual.message_pump import MessagePump
 
 from tuiexp.errors import InputError, RunError
-from tuiexp.options import as_field
+from tuiexp.tui.messages import error_text
 
 T = TypeVar("T")
 _TURN = 0.0005
@@ -51,14 +51,12 @@ class Background:
             reply: tuple[Callable[[Any], Any], object]
             try:
                 reply = done, job()
-            except InputError as error:
-                reply = refused, error.message(as_field)
-            except RunError as error:
-                reply = refused, str(error)
+            except (InputError, RunError) as error:
+                reply = refused, error_text(error)
             except MemoryError:
                 reply = refused, "There is not enough memory for this."
             except Exception as error:  # a crash would cost the form's unsaved edits
-                reply = refused, f"A fault in tuiexp: {error!r}"
+                reply = refused, f"An error in tuiexp: {error!r}"
             self._ended = time.monotonic()
             self._costs.append(self._ended - start)
             with suppress(RuntimeError):  # the interface has ended

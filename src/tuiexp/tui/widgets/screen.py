@@ -10,7 +10,14 @@ from textual import work
 from textual.content import Content
 
 from tuiexp.errors import input_error
-from tuiexp.render.export import check_plot_path, csv_lines, free_path, plot_bytes, save
+from tuiexp.render.export import (
+    check_plot_path,
+    check_table_path,
+    csv_lines,
+    free_path,
+    plot_bytes,
+    save,
+)
 from tuiexp.text import printable
 from tuiexp.tui.actions import Action
 from tuiexp.tui.dialogs import ChoiceDialog, ConfirmDialog, InputDialog, MenuItem, TextDialog
@@ -112,10 +119,7 @@ class PlotScreen(BaseScreen):
         if not (suffix := await self.app.push_screen_wait(ChoiceDialog("Export", formats))):
             return
 
-        def check(path: Path) -> None:
-            if suffix != ".csv":
-                check_plot_path(path)
-
+        check = check_table_path if suffix == ".csv" else check_plot_path
         name = re.sub(r"[^\w.-]+", "-", self.export_name())[:100]
         if not (chosen := await self.ask_file("Export", Path(name + suffix), check)):
             return

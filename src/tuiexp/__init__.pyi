@@ -1,0 +1,8 @@
+from tuiexp.api.analysis import Analysis as Analysis
+from tuiexp.api.results import Results as Results
+from tuiexp.api.results import load as load
+from tuiexp.api.results import run as run
+from tuiexp.errors import InputError as InputError
+from tuiexp.errors import RunError as RunError
+
+__version__: str

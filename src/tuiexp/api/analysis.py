@@ -1,0 +1,52 @@
+"""A view's answer, as a script sees it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tuiexp.analysis.answer import Answer
+from tuiexp.errors import input_error
+from tuiexp.render.export import has_matplotlib, numbered
+
+if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.figure import Figure
+
+
+class Analysis:
+    """The answer of one view: a sentence, tables and figures."""
+
+    def __init__(self, answer: Answer) -> None:
+        self._answer = answer
+        self.sentence = answer.sentence
+        self.method = answer.method
+        self.notes = list(answer.notes)
+        """Cautions, and what to try next."""
+        self.regression = answer.regression
+        """For a comparison: whether some rival is worse than the baseline."""
+
+    def __repr__(self) -> str:
+        return "\n".join([self.sentence, *(f"Note: {note}" for note in self.notes)])
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """The main table, with the columns that `tuiexp analyze --csv` prints."""
+        return self.tables[0]
+
+    @cached_property
+    def tables(self) -> list[pl.DataFrame]:
+        """Every table, beginning with the main one."""
+        from tuiexp.api.frames import table_frame
+
+        return list(map(table_frame, (self._answer.table, *self._answer.more_tables)))
+
+    def figure(self, plot: int = 1) -> Figure:
+        """A new matplotlib figure of a plot. Plots are numbered from 1, as in `--plot`."""
+        chosen = numbered(self._answer.plots, str(plot), "plot")
+        if not has_matplotlib():
+            remedy = 'Install tuiexp with its extra: pip install ".[figures]"'
+            raise input_error("", "A figure needs matplotlib", remedy)
+        from tuiexp.render.figures import draw_figure
+
+        return draw_figure(chosen)

@@ -1,0 +1,134 @@
+"""Finding a design, changing its values and checking it, before it is run."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from tuiexp.design.file import find_design, read_document, with_setting
+from tuiexp.design.model import function_named
+from tuiexp.design.writing import Document
+from tuiexp.errors import InputError, Problem, match_name
+from tuiexp.programs.validation import validate_design
+from tuiexp.runner.preflight import CheckedDesign, check_design
+from tuiexp.store.folder import DESIGN, RESULTS, Run, is_run, require_unused
+
+_TIME_STAMP = re.compile(r"-\d{8}-\d{6}.*")
+_NEXT = re.compile(r"-next(-\d{1,4})?$")
+
+
+@dataclass(frozen=True)
+class ReadyDesign:
+    """A valid design, and where its run will go."""
+
+    checked: CheckedDesign
+    name: str
+    """What a new folder under results/ is named after."""
+    out: Path | None = None
+    """The run's folder, if the user chose one."""
+
+    @property
+    def remarks(self) -> Sequence[str]:
+        """What the user should know about the design, though it can run."""
+        return self.checked.require_valid().remarks(self.checked.design)
+
+
+def prepare_document(
+    document: Document,
+    folder: Path,
+    name: str = "",
+    settings: Sequence[str] = (),
+    out: Path | None = None,
+    *,
+    local: bool = True,
+) -> ReadyDesign:
+    """Apply NAME=VALUE settings to a design whose paths start at `folder`, and check it.
+
+    Raises InputError with all its problems. Unless the run is `local`, it goes to a cluster.
+    """
+    for assignment in settings:
+        document = with_setting(document, assignment, partial(_takes_parameter, document, folder))
+    checked = check_design(document, folder, out or RESULTS, local=local)
+    checked.require_valid()
+    return ReadyDesign(checked, name or program_name(document), out)
+
+
+def prepare_file(
+    source: str, settings: Sequence[str] = (), out: Path | None = None, *, local: bool = True
+) -> ReadyDesign:
+    """Like `prepare_document`, for a design file, an example's name or a run folder."""
+    path = find_design(source)
+    name = design_name(Run(path)) if is_run(path) else path.stem
+    path = path / DESIGN if is_run(path) else path
+    document = read_document(path)
+    if path.name == DESIGN and is_run(path.parent) and "directory" in document:
+        from tuiexp.runner.provenance import relocated_design
+
+        with suppress(InputError):  # checking the design lists its problems
+            document["directory"] = str(relocated_design(Run(path.parent)).directory)
+    try:
+        return prepare_document(document, path.parent, name, settings, out, local=local)
+    except InputError as error:
+        places = (replace(p, where=f"{source}: {p.where}".rstrip(": ")) for p in error.problems)
+        raise InputError(*places) from None
+
+
+def prepare_files(
+    sources: Sequence[str],
+    settings: Sequence[str] = (),
+    out: Path | None = None,
+    *,
+    local: bool = True,
+) -> list[ReadyDesign]:
+    """Check several designs, and raise the problems of them all. `out` is then their parent."""
+    ready, problems = [], list[Problem]()
+    for source, folder in zip(sources, _folders(sources, out), strict=True):
+        try:
+            ready.append(prepare_file(source, settings, folder, local=local))
+            if folder:
+                require_unused(folder)
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*problems)
+    return ready
+
+
+def _folders(sources: Sequence[str], out: Path | None) -> Sequence[Path | None]:
+    if out is None or len(sources) == 1:
+        return [out] * len(sources)
+    stems = [Path(source).stem for source in sources]
+    return [out / (s if stems.count(s) == 1 else f"{s}-{i}") for i, s in enumerate(stems, 1)]
+
+
+def _takes_parameter(document: Document, folder: Path, name: str) -> bool:
+    """Whether the design's program takes this name, as a function with **kwargs takes any."""
+    design, program, _ = validate_design(document, folder)
+    if program is None:
+        return False
+    declared = match_name(name, [parameter.name for parameter in program.parameters])
+    return bool(declared or (design.function and program.any_parameters))
+
+
+def program_name(document: Document) -> str:
+    """A name for a design that has no file: that of its built-in, function or command."""
+    program, command = (document.get(match_name(k, document) or k) for k in ("program", "command"))
+    if program:
+        function = function_named(str(program))
+        name = function.function if function else str(program)
+    else:
+        words = command if isinstance(command, list) else str(command or "").split()
+        name = str(words[0]).rpartition("/")[2] if words else ""
+    return name if re.fullmatch(r"\w[\w.-]{0,40}", name) else "design"
+
+
+def design_name(run: Run) -> str:
+    """The name of the design that a run came from: its folder's, without the time stamp."""
+    return _TIME_STAMP.sub("", run.name)
+
+
+def next_design_name(run: Run) -> str:
+    """The name for a design that follows this run."""
+    return f"{_NEXT.sub('', design_name(run)).lstrip('-')}-next"

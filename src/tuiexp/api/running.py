@@ -1,0 +1,121 @@
+"""Starting, resuming and stopping runs."""
+
+import math
+import os
+import shutil
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from numbers import Real
+
+from tuiexp.api.designs import ReadyDesign
+from tuiexp.design.model import Design
+from tuiexp.design.reading import MAX_TRIALS
+from tuiexp.errors import RunError, input_error
+from tuiexp.options import option
+from tuiexp.runner import launch
+from tuiexp.runner.launch import LockedRun, RunOptions
+from tuiexp.store.folder import Run
+from tuiexp.store.state import State, send_request
+
+MAX_JOBS = 4096
+_POLL_SECONDS, _STOP_SECONDS = 0.05, 30.0
+
+Watcher = Callable[[Run, State], None]
+"""It is told a run's state several times a second, and once more when the run has ended."""
+
+
+def run_options(jobs: object = None, scheduler: object = None, wait: object = True) -> RunOptions:
+    """Check the options that say where and how a run goes."""
+    if scheduler is not None and not isinstance(scheduler, str):
+        what = f"{scheduler!r} is not an address"
+        raise input_error(option("scheduler"), what, "Write it as tcp://HOST:PORT.")
+    return RunOptions(_whole(jobs, "jobs", MAX_JOBS), scheduler or None, bool(wait))
+
+
+def _whole(value: object, name: str, most: int) -> int | None:
+    if value is None:
+        return None
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if not (number.is_integer() and 1 <= number <= most):
+        raise input_error(option(name), f"{value!r} is not a whole number from 1 to {most:,}")
+    return int(number)
+
+
+def start_runs(
+    designs: Sequence[ReadyDesign], options: RunOptions, watcher: Watcher | None = None
+) -> list[Run]:
+    """Run the designs one after another. If any can't be started, no folder is left behind.
+
+    With a `watcher` they run in this process, and have ended on return. Without one they are
+    handed to a background process, which outlives this one.
+    """
+    queue: list[LockedRun] = []
+    with ExitStack() as undo:
+        for design in designs:
+            existed = bool(design.out and design.out.exists())
+            queue.append(launch.queue_new_run(design.checked, design.out, design.name))
+            undo.callback(_discard, queue[-1], existed)
+        undo.pop_all()
+    return _execute(queue, options, watcher)
+
+
+def _discard(locked: LockedRun, existed: bool) -> None:
+    """Remove a run that never began. A folder that the user had made stays, empty as it was."""
+    os.close(locked.lock)
+    if not existed:
+        shutil.rmtree(locked.run.path, ignore_errors=True)
+        return
+    for file in locked.run.path.iterdir():
+        file.unlink()
+
+
+def resume_run(
+    run: Run, trials: object, options: RunOptions, watcher: Watcher | None = None
+) -> bool:
+    """Go on with a run, if asked to `trials` per point in all. `watcher` is as in `start_runs`.
+
+    Returns False if the run was only paused, and so goes on in the process that has it.
+    """
+    total = _whole(trials, "trials", MAX_TRIALS)
+    if run.state().status == "paused" and total is None:
+        send_request(run.path, "go")
+        return False
+    _execute([launch.requeue_run(Run(run.path), total, options)], options, watcher)
+    return True
+
+
+def _execute(queue: Sequence[LockedRun], options: RunOptions, watcher: Watcher | None) -> list[Run]:
+    if watcher:
+        from tuiexp.runner.queue import run_queue
+
+        run_queue(queue, options, watcher)
+    else:
+        launch.run_in_background(queue, options)
+    return [locked.run for locked in queue]
+
+
+def crowding_warning(designs: Sequence[Design], options: RunOptions) -> str:
+    """A warning if these options would spoil the designs' times; otherwise empty."""
+    if (options.jobs or 1) == 1 or options.scheduler or not any(d.timed for d in designs):
+        return ""
+    return (
+        f"Trials that run side by side slow each other. Leave out {option('jobs')} for valid times."
+    )
+
+
+def wait_for_end(run: Run, seconds: float = math.inf) -> State:
+    """The run's state once it has ended, or after so many seconds."""
+    deadline = time.monotonic() + seconds
+    while (state := run.state()).live and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+    return state
+
+
+def stop_run(run: Run) -> State:
+    """Stop a run, if it is live, and wait until it has stopped. Its trials are kept."""
+    if run.state().live:
+        send_request(run.path, "stop")
+    if (state := wait_for_end(run, _STOP_SECONDS)).live:
+        raise RunError(f"The runner (process {state.pid} on {state.host}) has not stopped yet.")
+    return state
