@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from tuiexp.design.indicator import Indicator
+from tuiexp.design.levels import level_remarks
 from tuiexp.design.model import Argument, Design, Value
 from tuiexp.errors import Problem
 
@@ -84,7 +85,7 @@ class Program(ABC):
         from difflib import get_close_matches
 
         known = [indicator.name for indicator in self.indicators]
-        return [
+        return level_remarks(design) + [
             f"'{name}' is taken for an indicator of your own. Did you mean '{close[0]}'?"
             for name in design.indicators
             if name not in known and (close := get_close_matches(name, known, 1, 0.87))

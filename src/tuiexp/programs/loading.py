@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tuiexp.design.model import Design
@@ -11,7 +11,7 @@ from tuiexp.files import writable_folder
 from tuiexp.programs.interface import Program, Session
 
 _CLOCKS = Path(__file__).parent.parent / "clocks.py"
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS")
 _ROOM = 20_000_000
 """Free bytes that compiled code may need."""
 
@@ -28,18 +28,18 @@ def source_hash(sources: Iterable[Path]) -> str:
     return hashlib.sha256("".join(sorted(map(file_hash, sources))).encode()).hexdigest()
 
 
-def process_environment(design: Design, threads: int | None = None) -> dict[str, str]:
-    """The environment of a process that loads a design's program. The user's own settings win.
-
-    `threads` limits the thread pools of BLAS and OpenMP, which otherwise take every core.
-    """
-    if not design.program:
-        return dict(os.environ)
+def process_environment(
+    design: Design, inherited: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """The environment of a process that runs a design: `inherited`, or this one's, and defaults."""
+    inherited = os.environ if inherited is None else inherited
     # Python would order a set of strings anew in each process.
-    defaults = {"PYTHONHASHSEED": "0"}
-    if threads and os.environ.keys().isdisjoint(_THREAD_LIMITS):
-        defaults |= dict.fromkeys(_THREAD_LIMITS, str(threads))
-    return defaults | dict(os.environ)
+    defaults = {"PYTHONHASHSEED": "0"} if design.program else {}
+    chosen = {*inherited, *(design.command.environment if design.command else ())}
+    if not design.timed and chosen.isdisjoint([*_BLAS_THREADS, "OMP_NUM_THREADS"]):
+        # There is a worker for each core already.
+        defaults |= dict.fromkeys(_BLAS_THREADS, "1")
+    return {**defaults, **inherited}
 
 
 def load(design: Design, program: Program) -> Session:

@@ -1,7 +1,6 @@
-"""Holding a design to its program's declarations, and filling in their defaults."""
+"""Checking a design against its program's declarations, and filling in their defaults."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -42,6 +41,7 @@ def validate_design(
     words = Vocabulary(
         {parameter.name: parameter.choices for parameter in program.parameters} if program else {},
         [indicator.name for indicator in (program.indicators if program else MEASURED)],
+        [p.name for p in program.parameters if p.kind == "algorithm"] if program else [],
     )
     design, problems = read_design(document, folder, words)
     if unfound or any(problem.where == "format" for problem in problems):
@@ -95,12 +95,12 @@ def describe_accepted(parameter: Parameter) -> str:
 
 
 def _joined(first: list[Problem], second: list[Problem]) -> list[Problem]:
-    """A parameter that couldn't be read is not reported again as missing."""
-    faulty = {problem.where.rpartition(".")[2] for problem in first}
+    """Both lists. A parameter that couldn't be read is not reported again as missing."""
+    reported = {problem.where.rpartition(".")[2] for problem in first}
 
     def repeated(problem: Problem) -> bool:
-        placeholders = re.findall(r"placeholder \{(.*)\}", problem.what)
-        return not faulty.isdisjoint([problem.where.rpartition(".")[2], *placeholders])
+        named = {problem.where.rpartition(".")[2], problem.parameter} - {""}
+        return not reported.isdisjoint(named)
 
     return first + [problem for problem in second if not repeated(problem)]
 

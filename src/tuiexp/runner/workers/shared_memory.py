@@ -2,11 +2,11 @@
 
 import mmap
 import os
-import tempfile
 from collections.abc import Callable
 
 import numpy as np
 
+from tuiexp.files import memory_file
 from tuiexp.programs.answers import ANSWER_BYTES
 from tuiexp.programs.batch import Outcome
 
@@ -26,7 +26,7 @@ class SharedResults:
             align=True,
         )
         if descriptor is None:
-            descriptor = _nameless_file()
+            descriptor = memory_file("tuiexp-results")
             os.ftruncate(descriptor, layout.itemsize)
         self.rows, self.descriptor = rows, descriptor
         self._memory = np.frombuffer(mmap.mmap(descriptor, layout.itemsize), layout)
@@ -39,12 +39,3 @@ class SharedResults:
 
     def close(self) -> None:
         os.close(self.descriptor)
-
-
-def _nameless_file() -> int:
-    """The descriptor of a new file that is kept in memory where the system allows that."""
-    if hasattr(os, "memfd_create"):  # conda-forge's Python is built without it
-        return os.memfd_create("tuiexp-results")
-    folder = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
-    with tempfile.TemporaryFile(dir=folder) as file:
-        return os.dup(file.fileno())

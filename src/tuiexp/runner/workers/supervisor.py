@@ -1,7 +1,7 @@
 """Running tasks in one worker, so that a crash or an endless loop costs only its own trial."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -42,14 +42,14 @@ class Supervisor:
         points: Sequence[Point],
         program: Program,
         imported: dict[Path, str],
-        threads: int | None = None,
+        environment: Mapping[str, str] | None = None,
     ) -> None:
         """`imported` gathers the hashes of the code that only loading the program reveals.
 
-        `threads` is the worker's share of the cores, for BLAS and OpenMP; by default, all.
+        `environment` is what the worker inherits; by default, that of this process.
         """
         self._imported = imported
-        self._environment = process_environment(design, threads)
+        self._environment = process_environment(design, environment)
         self._design, self._sources = design, source_hash(program.sources())
         self._timeout = None if program.enforces_timeout else design.timeout
         self._points = points
