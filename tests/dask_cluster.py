@@ -4,8 +4,10 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from support import wait_for
 
 
@@ -17,12 +19,18 @@ class Cluster:
         wait_for(lambda: file.exists() and file.read_text().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
 
-    def worker(self, **variables):
-        return self._start("worker", self.address, "--nthreads", 1, "--no-nanny", **variables)
+    def worker(self, *options, **variables):
+        options = options or ("--nthreads", 1, "--no-nanny")
+        return self._start("worker", self.address, *options, **variables)
 
     def close(self):
         for process in self.processes:
-            process.kill()
+            if process.poll() is None:
+                children = psutil.Process(process.pid).children()  # a nanny's worker
+                process.kill()
+                for child in children:
+                    with suppress(psutil.NoSuchProcess):
+                        child.kill()
             process.wait()
 
     def _start(self, *arguments, **variables):

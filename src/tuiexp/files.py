@@ -32,13 +32,14 @@ def memory_file(name: str) -> int:
     return descriptor
 
 
-def replace_file(path: Path, text: str, *, durable: bool = True) -> None:
+def replace_file(path: Path, content: str | bytes, *, durable: bool = True) -> None:
     """Write a file atomically: a reader finds the old or the new. Links and permissions stay."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     path = path.resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 from contextlib import closing
 from pathlib import Path
@@ -14,6 +15,7 @@ from support import TUIEXP, csv_rows, run_design, sorted_lines, tuiexp, wait_for
 from tuiexp.runner.cluster.bundle import pack, require_same, unpack
 from tuiexp.runner.preflight import check_design
 from tuiexp.store.folder import Run
+from tuiexp.store.state import send_request
 
 pytest.importorskip("distributed")
 
@@ -93,6 +95,33 @@ def test_a_result_that_dies_with_its_worker_is_made_again_elsewhere(cluster):
     cluster.worker()
     assert runner.wait(45) == 0, runner.stderr.read()
     assert len(sorted_lines("far")) == 16
+
+
+def test_under_a_nanny_trials_have_the_local_settings_and_a_restarted_worker_rejoins(cluster):
+    Path("settings.py").write_text(
+        "import os, time\n"
+        "def trial(rng):\n"
+        "    time.sleep(0.02)\n"
+        "    first = next(iter({str(i) for i in range(1000)}))\n"
+        "    omp, trim = (os.getenv(n, 0) for n in ('OMP_NUM_THREADS', 'MALLOC_TRIM_THRESHOLD_'))\n"
+        "    return {'first': int(first), 'omp': int(omp), 'trim': int(trim), 'x': rng.random()}\n"
+    )
+    design = 'program = "settings.py:trial"\nindicators = ["first", "omp", "trim", "x"]\n'
+    Path("design.toml").write_text(design := design + "trials = 150\nseed = 1")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    nanny = psutil.Process(cluster.worker("--nthreads", 3, "--worker-port", port).pid)
+    runner = start(cluster, "run", "design.toml", "--out", "far")
+    wait_for(lambda: Run(Path("far")).state().done)
+    send_request(Path("far"), "pause")  # so that its threads are idle, and don't all notice
+    wait_for(lambda: Run(Path("far")).state().status == "paused")
+    [worker] = [child for child in nanny.children() if child.children()]
+    worker.kill()
+    send_request(Path("far"), "go")
+    local = run_design(design, jobs=2)
+    assert runner.wait(90) == 0, runner.stderr.read()
+    assert sorted_lines("far") == sorted_lines(local.path)
+    assert csv_rows("far/trials.csv")[0]["trim"] == "0"
 
 
 def test_a_stopped_scheduler_leaves_a_clear_error_and_a_resumable_run(cluster):

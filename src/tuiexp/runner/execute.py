@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, RunError, describe_os_error
+from tuiexp.options import as_flag
 from tuiexp.programs.interface import Program
 from tuiexp.runner.control import RunControl, RunLost
 from tuiexp.runner.launch import RunOptions
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 _RESERVE = ".reserve"
 """A file deleted when the disk is full, to make room for saying so."""
 _WORKER_BYTES = 200_000_000
+_WORKER_FILES = 8
+"""The open files that each worker costs the runner, with room for restarting some."""
 
 
 def execute_run(control: RunControl, options: RunOptions) -> None:
@@ -38,7 +41,7 @@ def execute_run(control: RunControl, options: RunOptions) -> None:
         with ExitStack() as stack:
             status, message = _run(control, options, stack)
     except (RunError, InputError) as error:
-        message = str(error)
+        message = error.message(as_flag)
     except OSError as error:
         message = f"{describe_os_error(error, folder)}. Fix that, then resume the run."
     except Exception as error:
@@ -117,14 +120,12 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
 
 def _local_jobs(checked: CheckedDesign, options: RunOptions) -> int:
     """The number of workers: as asked, or as many as the cores and the memory allow."""
-    from tuiexp.runner.workers.supervisor import DESCRIPTORS
-
     design = checked.design
     if options.jobs or design.timed or design.pin is not None:
         jobs = options.jobs or 1
     else:
         jobs = min(usable_cores(), free_memory() // (checked.memory + _WORKER_BYTES))
-    return allow_open_files(min(jobs, checked.trials), DESCRIPTORS)
+    return allow_open_files(min(jobs, checked.trials), _WORKER_FILES)
 
 
 def _pool(run: Run, program: Program, options: RunOptions, jobs: int) -> "Pool":
@@ -136,12 +137,11 @@ def _pool(run: Run, program: Program, options: RunOptions, jobs: int) -> "Pool":
     from tuiexp.runner.workers.pool import Pool
     from tuiexp.runner.workers.supervisor import Supervisor
 
-    threads = None if design.timed else max(usable_cores() // jobs, 1)
     pool, starting = Pool(), threading.Lock()
 
     def start_worker() -> Supervisor:
         with starting:  # one at a time, since starting takes more open files for a moment
-            return Supervisor(design, points, program, pool.imported, threads)
+            return Supervisor(design, points, program, pool.imported)
 
     for _ in range(jobs):
         pool.add(start_worker)

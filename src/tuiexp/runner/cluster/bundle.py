@@ -1,7 +1,6 @@
 """A design with its code and small input files, packed for machines that may lack them."""
 
 import os
-import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,7 +18,8 @@ MAX_BYTES = 32_000_000
 
 @dataclass(frozen=True)
 class Bundle:
-    name: str
+    """All that a worker needs to run a design's trials."""
+
     design: Design
     points: Sequence[Point]
     source: str
@@ -29,7 +29,7 @@ class Bundle:
 
 
 def pack(design: Design, points: Sequence[Point], program: Program) -> Bundle:
-    """Code travels first. A file that doesn't fit must be on the workers already."""
+    """Bundle a design, its code first. A file that doesn't fit must be on the workers already."""
     files = [design.directory / path for path in program.files(design)]
     code = set(program.sources())
     contents, room = {}, MAX_BYTES
@@ -40,7 +40,7 @@ def pack(design: Design, points: Sequence[Point], program: Program) -> Bundle:
             contents[Path(os.path.normpath(path))] = path.read_bytes(), status.st_mode
             room -= status.st_size
     hashes = file_hashes(design, program)
-    return Bundle(uuid.uuid4().hex, design, points, source_hash(code), hashes, contents)
+    return Bundle(design, points, source_hash(code), hashes, contents)
 
 
 def unpack(bundle: Bundle, scratch: Path) -> Design:
@@ -74,6 +74,7 @@ def missing_files(bundle: Bundle, design: Design) -> list[str]:
 
 
 def require_same(bundle: Bundle, design: Design, host: str) -> None:
+    """Raise RunError unless this machine has the runner's program and inputs."""
     if names := missing_files(bundle, design):
         raise RunError(
             f"{', '.join(names[:5])}: missing or different on {host}. Put the same file at the "

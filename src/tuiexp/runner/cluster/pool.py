@@ -1,14 +1,16 @@
-"""A pool whose seats are the threads of a Dask cluster's workers. It listens on no port."""
+"""A pool whose workers are the threads of a Dask cluster's workers. It listens on no port."""
 
 import asyncio
 import logging
 import os
 import threading
 import time
+import uuid
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, wait
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -16,10 +18,12 @@ from distributed import Client, KilledWorker
 
 from tuiexp.design.model import Design, Point
 from tuiexp.errors import InputError, RunError
+from tuiexp.options import option
 from tuiexp.programs.interface import Program
 from tuiexp.runner import machine_info
 from tuiexp.runner.cluster import remote
 from tuiexp.runner.cluster.bundle import pack
+from tuiexp.runner.cluster.variables import runner_variables
 from tuiexp.runner.launch import RunOptions
 from tuiexp.runner.workers.pool import Pool, WorkerLost
 from tuiexp.runner.workers.task import Task, TaskResult
@@ -29,7 +33,18 @@ PATIENCE = 15.0
 _POLL_SECONDS = 0.5
 
 
+@dataclass(frozen=True)
+class _Admission:
+    """A Dask worker's part in the run. One that dies and returns is admitted anew."""
+
+    name: str
+    future: Any
+    """The task that keeps the run loaded on that worker."""
+
+
 class ClusterPool(Pool):
+    """A pool that follows a scheduler's workers as they come and go."""
+
     def __init__(
         self, design: Design, points: Sequence[Point], program: Program, options: RunOptions
     ) -> None:
@@ -38,11 +53,12 @@ class ClusterPool(Pool):
         self._address = options.scheduler or ""
         self.whole_rounds = bool(design.timed)
         self._bundle = pack(design, points, program)
+        self._settings = remote.TrialSettings(options.wait, runner_variables())
         self._client: Any = None
         self._heard = time.monotonic()
         self._alive: dict[str, int] = {}
         """The scheduler's workers, with their numbers of threads."""
-        self._remote_runs: dict[str, Any] = {}
+        self._admitted: dict[str, _Admission] = {}
         self._host_of: dict[str, str] = {}
         for duty in (self._poll_workers, self._admit_workers):
             threading.Thread(target=self._reporting, args=(duty,), daemon=True).start()
@@ -69,7 +85,7 @@ class ClusterPool(Pool):
         try:
             while not self._closing.is_set():
                 duty()
-                self._closing.wait(_POLL_SECONDS if self._alive and self._remote_runs else 0.05)
+                self._closing.wait(_POLL_SECONDS if self._alive and self._admitted else 0.05)
         except Exception as error:
             self._results.put(error)
 
@@ -82,15 +98,15 @@ class ClusterPool(Pool):
         self._heard = time.monotonic()
 
     def _admit_workers(self) -> None:
-        """One at a time, since a set-up may build in a folder that they share."""
+        """Admit new workers one at a time, since a set-up may build in a folder that they share."""
         for worker, threads in self._alive.items():
-            if worker not in self._remote_runs:
+            if worker not in self._admitted:
                 with suppress(WorkerLost):
                     self._admit(worker, threads)
 
     def _admit(self, worker: str, threads: int) -> None:
         room = self._options.jobs - self.workers if self._options.jobs else threads
-        timing = {self._host_of[other] for other in list(self._remote_runs) if other in self._alive}
+        timing = {self._host_of[other] for other in list(self._admitted) if other in self._alive}
         if room <= 0 or (self._design.timed and self._host_of.get(worker) in timing):
             return
         facts = self._outcome(self._submit(worker, remote.describe), worker)
@@ -98,24 +114,26 @@ class ClusterPool(Pool):
         _require_same_versions(facts["versions"], host)
         if self._design.timed and host in timing:
             return
-        remote_run = self._submit(worker, remote.join, self._bundle, self._options.wait)
-        self._outcome(remote_run, worker)
-        self._remote_runs[worker], self.hosts[host] = remote_run, facts
+        name = uuid.uuid4().hex
+        joining = self._submit(worker, remote.join, name, self._bundle, self._settings)
+        self._outcome(joining, worker)
+        self._admitted[worker] = admission = _Admission(name, joining)
+        self.hosts[host] = facts
         for slot in range(1 if self._design.timed else min(threads, room)):
-            self.add(partial(_RemoteWorker, partial(self._run, worker, slot)))
+            self.add(partial(_RemoteWorker, partial(self._run, worker, admission, slot)))
 
-    def _run(self, worker: str, slot: int, task: Task) -> TaskResult:
-        remote_run = self._remote_runs.get(worker)
+    def _run(self, worker: str, admission: _Admission, slot: int, task: Task) -> TaskResult:
+        if self._admitted.get(worker) is not admission:
+            raise WorkerLost  # another of its threads has noticed already
+        future = self._submit(worker, remote.run, admission.name, slot, task)
         try:
-            future = self._submit(worker, remote.run, self._bundle.name, slot, task)
             result: TaskResult = self._outcome(future, worker)
         except WorkerLost:
-            if self._remote_runs.get(worker) is remote_run and (
-                remote_run := self._remote_runs.pop(worker, None)
-            ):
-                with suppress(Exception):
-                    # Otherwise the scheduler would make it again, should the worker return.
-                    remote_run.cancel()
+            if self._admitted.get(worker) is admission:
+                self._admitted.pop(worker, None)
+            with suppress(Exception):
+                # Otherwise the scheduler would run them again, should the worker return.
+                self._client.cancel([future, admission.future])
             raise
         return result
 
@@ -127,7 +145,7 @@ class ClusterPool(Pool):
             raise _unreachable(self._address) from None
 
     def _outcome(self, future: Any, worker: str) -> Any:
-        """Dask would wait for ever to make a lost result again, on the worker that has gone."""
+        """A task's result, or WorkerLost. Dask itself would wait for ever for a lost worker."""
 
         async def fetched() -> Any:
             return await future.client.gather(future, asynchronous=True)
@@ -153,6 +171,8 @@ class ClusterPool(Pool):
 
 
 class _RemoteWorker:
+    """One thread of a Dask worker."""
+
     def __init__(self, run: Callable[[Task], TaskResult]) -> None:
         self._run = run
 
@@ -181,15 +201,13 @@ def _connected(address: str) -> Any:
 def _unreachable(address: str) -> RunError:
     return RunError(
         f"the scheduler at {address} does not answer. The trials so far are kept: start it again, "
-        "and resume the run with --scheduler."
+        f"and resume the run with {option('scheduler')}."
     )
 
 
 def _require_same_versions(theirs: dict[str, str], host: str) -> None:
-    for name, ours in machine_info.versions().items():
-        parts = 2 if name == "python" else None
-        if theirs.get(name, "").split(".")[:parts] != ours.split(".")[:parts]:
-            raise RunError(
-                f"{host} has {name} {theirs.get(name)}, and this machine has {ours}. Results "
-                "could differ: install the same versions everywhere, then resume."
-            )
+    for name, there, here in machine_info.different_versions(theirs):
+        raise RunError(
+            f"{host} has {name} {there}, and this machine has {here}. Results could differ: "
+            "install the same versions everywhere, then resume."
+        )

@@ -4,16 +4,20 @@ import tempfile
 import threading
 import time
 from contextlib import ExitStack, closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from distributed import get_worker
 
+from tuiexp.files import file_stamp
+from tuiexp.programs.loading import file_hash
 from tuiexp.programs.lookup import program_of
 from tuiexp.runner import machine_info
 from tuiexp.runner.cluster.bundle import Bundle, require_same, unpack
+from tuiexp.runner.cluster.variables import trial_environment
+from tuiexp.runner.input_watch import changed_during_run
 from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.runner.workers.pool import WorkerLost
 from tuiexp.runner.workers.supervisor import Supervisor
@@ -24,16 +28,25 @@ from tuiexp.store.state import this_host
 _runs: dict[str, "_RemoteRun"] = {}
 
 
+@dataclass(frozen=True)
+class TrialSettings:
+    """How the runner wants its trials run."""
+
+    wait: bool
+    """Whether timed trials wait for other timed runs on their host."""
+    variables: dict[str, str]
+
+
 class _RemoteRun:
     """One run's presence on this worker. It lasts while the scheduler keeps the task that made it.
 
     The scheduler drops that task when the runner leaves, however it leaves.
     """
 
-    def __init__(self, bundle: Bundle, wait: bool) -> None:
+    def __init__(self, name: str, bundle: Bundle, settings: TrialSettings) -> None:
         self._worker = get_worker()
         self._key = self._worker.get_current_task()
-        self._name, self._points, self._wait = bundle.name, bundle.points, wait
+        self._name, self._points, self._settings = name, bundle.points, settings
         self._stack, self._busy = ExitStack(), 0
         self._lock = threading.Lock()
         self._imported: dict[Path, str] = {}
@@ -43,6 +56,9 @@ class _RemoteRun:
             self._design = unpack(bundle, Path(scratch))
             self._stack.enter_context(program_of(self._design).set_up(self._design, self.dropped))
             require_same(bundle, self._design, this_host())
+            self._program = program_of(self._design)
+            sources = self._program.sources() if self._design.command else []
+            self._programs = {path: (file_stamp(path), file_hash(path)) for path in sources}
         except BaseException:
             self._stack.close()
             raise
@@ -59,19 +75,32 @@ class _RemoteRun:
             self._busy += 1
             if slot not in self._supervisors:
                 supervisor = Supervisor(
-                    self._design, self._points, program_of(self._design), self._imported
+                    self._design,
+                    self._points,
+                    self._program,
+                    self._imported,
+                    environment=trial_environment(self._settings.variables),
                 )
                 self._supervisors[slot] = self._stack.enter_context(closing(supervisor))
         try:
             if self._design.timed:
-                return self._whole(self._supervisors[slot], task)
-            return self._supervisors[slot].run(task, self.dropped)
+                result = self._whole(self._supervisors[slot], task)
+            else:
+                result = self._supervisors[slot].run(task, self.dropped)
+            self._require_same_programs()
+            return result
         finally:
             with self._lock:
                 self._busy -= 1
 
+    def _require_same_programs(self) -> None:
+        """The runner watches its own files, which this host's programs need not be."""
+        for path, (stamp, digest) in self._programs.items():
+            if file_stamp(path) != stamp and file_hash(path) != digest:
+                raise changed_during_run(f"{path} on {this_host()}")
+
     def _whole(self, supervisor: Supervisor, task: Task) -> TaskResult:
-        """Every round of the task, so that none is split between hosts."""
+        """Run every round of the task, so that none is split between hosts."""
         parts: list[Rows] = []
         seconds = 0.0
         messages: dict[int, str] = {}
@@ -79,7 +108,7 @@ class _RemoteRun:
             while task:
                 if self.dropped():
                     raise WorkerLost
-                if self._wait and not timing_lock.take():
+                if self._settings.wait and not timing_lock.take():
                     time.sleep(0.1)
                     continue
                 result = supervisor.run(task, self.dropped)
@@ -108,8 +137,8 @@ def describe() -> dict[str, Any]:
     return {"machine": machine_info.machine(), "versions": machine_info.versions()}
 
 
-def join(bundle: Bundle, wait: bool) -> None:
-    _runs[bundle.name] = _RemoteRun(bundle, wait)
+def join(name: str, bundle: Bundle, settings: TrialSettings) -> None:
+    _runs[name] = _RemoteRun(name, bundle, settings)
 
 
 def run(name: str, slot: int, task: Task) -> TaskResult:
