@@ -14,10 +14,14 @@ from tuiexp.stats.groups import Indexes
 MAX_COLUMNS = 1000
 _MAX_CELLS = 4_000_000
 """Interactions are added only while the model's matrix stays under this size."""
+_ZERO = 1e-7
+"""In the model's cross products, anything smaller is rounding error."""
 
 
 @dataclass
 class Term:
+    """A main effect or an interaction, with its columns in the model's matrix."""
+
     factors: tuple[int, ...]
     columns: slice
     aliases: list[tuple[int, tuple[int, ...]]] = field(default_factory=list)
@@ -30,6 +34,8 @@ class Term:
 
 @dataclass(frozen=True)
 class LinearModel:
+    """The terms that the design points can estimate, and their design matrix."""
+
     matrix: Floats
     """A row for each point. The first column is the mean."""
     terms: list[Term]
@@ -39,7 +45,7 @@ class LinearModel:
 
 @dataclass(frozen=True)
 class Anova:
-    """Each field has an entry for each term."""
+    """The table of an analysis of variance. Each field has an entry for each term."""
 
     effect: Estimate
     """High less low for a term of one column; otherwise the range of what the term adds."""
@@ -76,29 +82,37 @@ def build_model(mains: Sequence[Floats], crossed: Sequence[Floats], most: int) -
     terms: list[Term] = []
     lost = []
     for factors, block in candidates:
-        new, start = list(range(start, start + block.shape[1])), start + block.shape[1]
-        shared = gram[np.ix_(kept, new)]
-        through = inverse @ shared
-        left = gram[np.ix_(new, new)] - shared.T @ through
-        fresh = np.linalg.eigvalsh(left) > 1e-7
-        if fresh.all() and (len(factors) == 1 or len(kept) + len(new) <= most):
-            terms.append(Term(factors, slice(len(kept), len(kept) + len(new))))
-            corner = np.linalg.inv(left)
-            side = -through @ corner
-            inverse = np.block([[inverse - side @ through.T, side], [side.T, corner]])
-            kept += new
-        elif not fresh.all():
-            used = np.abs(through).max(axis=1) > 1e-7
-            owners = [term for term in terms if used[term.columns].any()]
-            if len(owners) == 1 and not fresh.any():
-                sign = -1 if len(new) == 1 and through[owners[0].columns].sum() < 0 else 1
-                owners[0].aliases.append((sign, factors))
-            elif owners or fresh.any():
+        new = list(range(start, start + block.shape[1]))
+        start += block.shape[1]
+        # Regress the new columns on those kept. What is left over is the Schur complement.
+        cross = gram[np.ix_(kept, new)]
+        regression = inverse @ cross
+        complement = gram[np.ix_(new, new)] - cross.T @ regression
+        independent = np.linalg.eigvalsh(complement) > _ZERO
+        if not independent.all():
+            involved = np.abs(regression).max(axis=1) > _ZERO
+            confounded = [term for term in terms if involved[term.columns].any()]
+            if len(confounded) == 1 and not independent.any():
+                opposite = len(new) == 1 and regression[confounded[0].columns].sum() < 0
+                confounded[0].aliases.append((-1 if opposite else 1, factors))
+            elif confounded or independent.any():
                 lost.append(factors)
+        elif len(factors) == 1 or len(kept) + len(new) <= most:
+            terms.append(Term(factors, slice(len(kept), len(kept) + len(new))))
+            inverse = _extended_inverse(inverse, regression, complement)
+            kept += new
     return LinearModel(matrix[:, kept], terms, lost)
 
 
+def _extended_inverse(inverse: Floats, regression: Floats, complement: Floats) -> Floats:
+    """The inverse of the cross products after adding columns, by blockwise inversion."""
+    corner = np.linalg.inv(complement)
+    side = -regression @ corner
+    return np.block([[inverse - side @ regression.T, side], [side.T, corner]])
+
+
 def _interactions(blocks: Sequence[Floats], used: int) -> Iterator[tuple[tuple[int, ...], Floats]]:
+    """Each interaction's factors and columns, from the lowest order, while there is room."""
     points = len(blocks[0])
     room = min(MAX_COLUMNS, _MAX_CELLS // points) - used
     for order in range(2, len(blocks) + 1):
@@ -107,17 +121,19 @@ def _interactions(blocks: Sequence[Floats], used: int) -> Iterator[tuple[tuple[i
         for factors in combinations(range(len(blocks)), order):
             if (width := prod(blocks[index].shape[1] for index in factors)) <= room:
                 room -= width
-                yield (
-                    factors,
-                    reduce(
-                        lambda a, b: (a[:, :, None] * b[:, None, :]).reshape(points, -1),
-                        (blocks[index] for index in factors),
-                    ),
-                )
+                yield factors, reduce(_column_products, (blocks[index] for index in factors))
+
+
+def _column_products(a: Floats, b: Floats) -> Floats:
+    """Each column of a times each column of b."""
+    return (a[:, :, None] * b[:, None, :]).reshape(len(a), -1)
 
 
 class Decomposition:
-    """Means as a sum of the model's terms. Each term is tested given all the others."""
+    """Means as a sum of the model's terms, by least squares weighted with their trial counts.
+
+    Each term is tested given all the others, which is known as type III sums of squares.
+    """
 
     def __init__(self, model: LinearModel, means: Floats, counts: Floats) -> None:
         self._model, self._counts = model, counts
@@ -129,15 +145,17 @@ class Decomposition:
         self.total = float(counts @ centred**2)
         self.residual = float(counts @ (centred - model.matrix @ self._coefficients) ** 2)
         self.residual_df = len(means) - model.matrix.shape[1]
+        # A term's sum of squares is b' V^-1 b, where V is its coefficients' unscaled covariance.
+        # With V = L L', that is the squared length of the whitened coefficients L^-1 b.
         self._whiten = [
             np.linalg.inv(np.linalg.cholesky(self._inverse[term.columns, term.columns]))
             for term in model.terms
         ]
-        self.squares = np.array([(z**2).sum() for z in self._by_term(self._coefficients)])
+        self.squares = np.array([(z**2).sum() for z in self._whitened(self._coefficients)])
         self.squares[self.squares < 1e-24 * self.total] = 0
         self._df = np.array([term.df for term in model.terms], float)
 
-    def _by_term(self, coefficients: Floats) -> Iterator[Floats]:
+    def _whitened(self, coefficients: Floats) -> Iterator[Floats]:
         for term, whiten in zip(self._model.terms, self._whiten, strict=True):
             yield whiten @ coefficients[term.columns]
 
@@ -148,71 +166,93 @@ class Decomposition:
     def against_rounds(self, influence: Floats, df: float) -> Anova:
         """Repeated measures: each term against its own variation from round to round.
 
-        Box's correction shrinks the degrees of freedom where that variation is uneven.
+        Box's correction (1954) shrinks the degrees of freedom where that variation is uneven.
         """
-        moves = list(self._by_term(self._inverse @ (self._weighted @ influence)))
-        variance, uneven = self._box(moves)
-        return self._tested(variance, uneven, uneven * df)
+        deviations = list(self._whitened(self._inverse @ (self._weighted @ influence)))
+        variance, term_df = self._box_approximation(deviations)
+        return self._tested(variance, term_df, term_df * df)
 
     def against_each(self, means: Estimate) -> Anova:
-        """For independent points with unequal variances: the test of Brunner, Dette and Munk."""
-        moves = list(self._by_term(self._inverse @ (self._weighted * means.error)))
-        shares = np.array([(z**2).sum(axis=0) for z in moves])
-        df = shares.sum(axis=1) ** 2 / (shares**2 / means.df).sum(axis=1)
-        return self._tested(*self._box(moves), np.nan_to_num(df, nan=1))
+        """The test of Brunner, Dette and Munk (1997), for independent, unequal variances."""
+        deviations = list(self._whitened(self._inverse @ (self._weighted * means.error)))
+        # Satterthwaite's degrees of freedom, from each point's share of a term's error variance.
+        shares = np.array([(z**2).sum(axis=0) for z in deviations])
+        error_df = shares.sum(axis=1) ** 2 / (shares**2 / means.df).sum(axis=1)
+        variance, term_df = self._box_approximation(deviations)
+        return self._tested(variance, term_df, np.nan_to_num(error_df, nan=1))
 
-    def _box(self, moves: Sequence[Floats]) -> tuple[Floats, Floats]:
-        """Each term's error variance, and the degrees of freedom that its square behaves as."""
-        trace = np.array([(z**2).sum() for z in moves])
-        uneven = trace**2 / [((z @ z.T) ** 2).sum() for z in moves]
-        return trace / self._df, np.where(trace > 0, uneven, self._df)
+    def _box_approximation(self, deviations: Sequence[Floats]) -> tuple[Floats, Floats]:
+        """Each term's error variance, and the df of the chi-squared that its square resembles.
+
+        With S = Z Z' the covariance of its whitened coefficients, they are tr(S) / df and
+        tr(S)^2 / tr(S^2).
+        """
+        trace = np.array([(z**2).sum() for z in deviations])
+        trace_of_square = [((z @ z.T) ** 2).sum() for z in deviations]
+        return trace / self._df, np.where(trace > 0, trace**2 / trace_of_square, self._df)
 
     def by_lenth(self, alpha: float) -> Anova:
-        """Without replicates, the smaller two-level effects stand for the error."""
+        """Lenth's method (1989): without replicates, the smaller effects stand for the error."""
         sizes, count = np.sqrt(self.squares), len(self.squares)
-        error = _pseudo_error(sizes[None, :])[0]
-        found = self.against(error**2, count / 3)
+        found = self.against(_pseudo_error(sizes[None, :])[0] ** 2, count / 3)
         # Lenth's t approximation is far too cautious, so the null distribution is simulated.
-        null = np.abs(np.random.default_rng(0).standard_normal((200_000 // count, count)))
-        null = np.sort(null / _pseudo_error(null)[:, None], axis=None)
-        p = (len(null) - np.searchsorted(null, np.sqrt(found.f)) + 1) / (len(null) + 1)
-        p = np.where(np.isfinite(found.f), p, found.p)
-        half = np.quantile(null, 1 - alpha) * found.effect.error
-        variance = found.effect.variance * np.nan_to_num(half / found.effect.half_width(alpha)) ** 2
-        return replace(found, effect=replace(found.effect, variance=variance), p=p)
+        null = _lenth_null_distribution(count)
+        as_large = len(null) - np.searchsorted(null, np.sqrt(found.f))
+        p = np.where(np.isfinite(found.f), (as_large + 1) / (len(null) + 1), found.p)
+        # The variance is rescaled so that Student's interval has the simulated half-width.
+        half_width = np.quantile(null, 1 - alpha) * found.effect.error
+        rescaling = np.nan_to_num(half_width / found.effect.half_width(alpha)) ** 2
+        effect = replace(found.effect, variance=found.effect.variance * rescaling)
+        return replace(found, effect=effect, p=p)
 
-    def _tested(self, variance: Floats, above: Floats, below: Floats) -> Anova:
+    def _tested(self, variance: Floats, term_df: Floats, error_df: Floats) -> Anova:
+        """The F test of each term against its error variance."""
         from scipy.special import fdtrc
 
-        variance = np.where(variance < 1e-22 * self.total / self._counts.sum(), 0, variance)
+        rounding_error = 1e-22 * self.total / self._counts.sum()
+        variance = np.where(variance < rounding_error, 0, variance)
         f = self.squares / self._df / variance
-        p = np.where(variance == 0, 1.0 * (self.squares == 0), fdtrc(above, below, f))
-        effects, unit = [], []
-        for term in self._model.terms:
-            block, part = self._model.matrix[:, term.columns], self._coefficients[term.columns]
-            single = term.df == 1
-            effects.append(2 * part[0] if single else np.ptp(block @ part))
-            unit.append(4 * self._inverse[term.columns, term.columns][0, 0] if single else np.nan)
-        sizes = np.where(self.squares > 0, effects, 0)
-        effect = Estimate(np.ones(len(f)), sizes, variance * np.array(unit), below)
+        p_without_error = np.where(self.squares == 0, 1.0, 0.0)
+        p = np.where(variance == 0, p_without_error, fdtrc(term_df, error_df, f))
+        sizes, unit_variances = np.transpose([self._effect(term) for term in self._model.terms])
+        sizes = np.where(self.squares > 0, sizes, 0)
+        effect = Estimate(np.ones(len(f)), sizes, variance * unit_variances, error_df)
         share = self.squares / (self.squares.sum() + self.residual)
         return Anova(effect, self.squares, f, p, share, bool((variance == 0).all()))
 
+    def _effect(self, term: Term) -> tuple[float, float]:
+        """A term's effect, and its variance if the error variance were 1. A range has none."""
+        coefficients = self._coefficients[term.columns]
+        if term.df > 1:
+            return float(np.ptp(self._model.matrix[:, term.columns] @ coefficients)), np.nan
+        # From -1 to +1, the effect is twice the coefficient.
+        return 2 * coefficients[0], 4 * self._inverse[term.columns, term.columns][0, 0]
+
 
 def pooled_variance(samples: Estimate) -> tuple[float, float]:
-    """Also gives the p of Bartlett's test that the samples share it."""
+    """The samples' pooled variance, and the p of Bartlett's test (1937) that they share it."""
     from scipy.special import chdtrc
 
     df, others = samples.df, len(samples.df) - 1
     pooled = samples.variance @ df / df.sum()
     correction = 1 + ((1 / df).sum() - 1 / df.sum()) / np.float64(3 * others)
-    return pooled, chdtrc(others, df @ np.log(pooled / samples.variance) / correction)
+    statistic = df @ np.log(pooled / samples.variance) / correction
+    return pooled, chdtrc(others, statistic)
+
+
+def _lenth_null_distribution(count: int) -> Floats:
+    """Sorted draws of an effect over the pseudo standard error, among `count` nil effects."""
+    sizes = np.abs(np.random.default_rng(0).standard_normal((200_000 // count, count)))
+    return np.sort(sizes / _pseudo_error(sizes)[:, None], axis=None)
 
 
 def _pseudo_error(sizes: Floats) -> Floats:
-    """Lenth's pseudo standard error of each row of absolute effects."""
+    """Lenth's pseudo standard error of each row of absolute effects.
+
+    It is 1.5 times their median, taken again without those over 2.5 times that first estimate.
+    """
     ordered = np.sort(sizes, axis=1)
-    kept = (ordered <= 3.75 * np.median(ordered, axis=1, keepdims=True)).sum(axis=1)
+    kept = (ordered <= 2.5 * 1.5 * np.median(ordered, axis=1, keepdims=True)).sum(axis=1)
     rows = np.arange(len(ordered))
-    error: Floats = 0.75 * (ordered[rows, (kept - 1) // 2] + ordered[rows, kept // 2])
-    return error
+    median: Floats = (ordered[rows, (kept - 1) // 2] + ordered[rows, kept // 2]) / 2
+    return 1.5 * median
