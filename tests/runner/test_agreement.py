@@ -1,7 +1,9 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
+from support import run_design
 
 from tuiexp.programs.answers import ANSWER_BYTES, as_answer, same_answer, stored_answer
 
@@ -63,3 +65,19 @@ def test_answers_that_agree(case):
 @pytest.mark.parametrize("case", UNLIKE)
 def test_answers_that_disagree(case):
     assert not agree(*UNLIKE[case])
+
+
+@pytest.mark.parametrize(
+    ("result", "indicator", "message"),
+    [
+        ("2**62 + (solver == 'b')", "answer", "4611686018427387905"),
+        ("2**62 + 1", "answer", None),
+        ("[0.1 + 0.2 if solver == 'b' else 0.3] * 40", "steps", None),
+    ],
+)
+def test_a_run_stops_only_where_rivals_disagree(result, indicator, message):
+    Path("f.py").write_text(f"def f(solver):\n    return {{'steps': 1, 'answer': {result}}}")
+    keys = f'program = "f.py:f"\nindicators = "{indicator}"\nagree = "answer"\ntrials = 2'
+    state = run_design(f'{keys}\n[factors]\nsolver = ["a", "b"]').state()
+    assert state.status == ("failed" if message else "finished")
+    assert not message or message in state.message

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import describe_point
-from tuiexp.design.rivals import contests
+from tuiexp.design.roles import group_points
 from tuiexp.design.status import OK
 from tuiexp.errors import RunError
 from tuiexp.programs.answers import EXACT_ANSWER, indicator_answer, same_answer, shown_answer
@@ -26,16 +26,16 @@ class Agreement:
 
     def __init__(self, design: Design, points: Sequence[Point], output: str, rivals: str) -> None:
         self._design, self._points, self._output = design, points, output
-        self._contests = contests(design, points, rivals)
-        self._contest = {point: i for i, group in enumerate(self._contests) for point in group}
+        self._groups = group_points(design, points, design.roles.rivals)
+        self._group_of = {point: i for i, group in enumerate(self._groups) for point in group}
         self._open: dict[tuple[int, int], _OpenRound] = {}
 
     def check(self, rows: Rows) -> None:
         """Raise RunError at the first disagreement."""
         columns = rows.point.tolist(), rows.trial.tolist(), rows.status.tolist()
         for point, trial, status, answer in zip(*columns, self._answers(rows), strict=True):
-            key = self._contest[point], trial
-            seen = self._open.setdefault(key, _OpenRound(len(self._contests[key[0]])))
+            key = self._group_of[point], trial
+            seen = self._open.setdefault(key, _OpenRound(len(self._groups[key[0]])))
             seen.awaited -= 1
             if not seen.awaited:
                 del self._open[key]

@@ -141,7 +141,8 @@ class TrialReader:
     def _parsed(self, data: bytes) -> Rows:
         design = self._run.design
         try:
-            frame = pl.read_csv(data, has_header=False, schema=self._schema)
+            # A line goes first, or polars would take a level such as x^2 for the start of zlib data.
+            frame = pl.read_csv(b"-\n" + data, has_header=False, skip_lines=1, schema=self._schema)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
             raise NotOriginalFile from None
         if any(

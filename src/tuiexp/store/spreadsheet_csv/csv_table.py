@@ -45,7 +45,7 @@ def decoded(data: bytes, where: str) -> str:
     if (place := text.find("\0")) >= 0:
         line = text.count("\n", 0, place) + 1
         what = "there are NUL bytes here, so the file is damaged or is not UTF-8 text"
-        raise input_error(f"{where}, line {line}", what, "Restore the file, or mend that line.")
+        raise input_error(f"{where}, line {line}", what, "Restore the file, or fix that line.")
     return text
 
 
@@ -191,10 +191,11 @@ def _split(layout: TableLocation, places: list[str], where: str) -> Iterator[pl.
     """Frames of cells, with their lines counted from the header."""
     body, separator, width = layout.body, layout.separator, len(places) - 1
     if '"' not in body:
-        lines = pl.read_lines(io.BytesIO(body.encode() or b"\n")).to_series()
+        # An empty line stands for the header, or polars would take x^2 for the start of zlib data.
+        lines = pl.read_lines(io.BytesIO(f"\n{body}".encode())).to_series()
         frame = lines.str.splitn(separator, width + 1).struct.rename_fields(places).struct.unnest()
         beyond = pl.col(places[-1]).str.strip_chars(f"{separator} ")
-        yield frame.with_columns(beyond).with_row_index(_LINE, 1)
+        yield frame.with_columns(beyond).with_row_index(_LINE)
         return
     # polars takes neither padding around quotes nor a quote within a cell, as in 5" disk.
     found = records(body + "\n\n", separator)

@@ -21,7 +21,7 @@ from tuiexp.store.state import State
 from tuiexp.store.trial_reader import PointFinder
 from tuiexp.text import label
 
-_RESTORE = "Mend it, or restore the file."
+_RESTORE = "Fix it, or restore the file."
 
 
 def resaved_rows(run: Run) -> Rows:
