@@ -23,4 +23,4 @@ def trial_environment(from_runner: Mapping[str, str]) -> dict[str, str]:
 
 
 def _set_by_nanny() -> set[str]:
-    return set(config.get("distributed.nanny.pre-spawn-environ"))
+    return {"PYTHONHASHSEED", *config.get("distributed.nanny.pre-spawn-environ")}
