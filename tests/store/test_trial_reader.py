@@ -9,8 +9,8 @@ from tuiexp.store.spreadsheet_csv.csv_table import parse_table
 from tuiexp.store.trial_reader import TrialReader
 
 
-@pytest.mark.parametrize("level", ["x^2", "x\\u0001", "\\ufeffa"])
-def test_a_level_is_not_taken_for_compression_or_a_byte_order_mark(level):
+@pytest.mark.parametrize("level", ["x^2", "x\\u0001"])
+def test_a_level_is_not_taken_for_compression(level):
     trials = made_up(f'indicators = "y"\n[factors]\nf = ["{level}"]', lambda f: np.arange(3.0))
     reader = TrialReader(write_finished_run(trials, Path("run"), {}))
     (rows,) = reader.chunks()

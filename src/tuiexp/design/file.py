@@ -12,14 +12,15 @@ from tuiexp.design.levels import typed_levels, typed_value
 from tuiexp.design.levels.typed_text import is_decimal, items_of
 from tuiexp.design.reading import KEYS
 from tuiexp.design.writing import Document
-from tuiexp.errors import input_error, match_name
+from tuiexp.errors import InputError, Problem, input_error, match_name
 from tuiexp.files import replace_file
 from tuiexp.options import option
 from tuiexp.text import label
 
 MAX_BYTES = 1_000_000
 EXAMPLES = Path(__file__).parent.parent / "examples"
-ROLES = ("factors", "fixed", "noise")
+PARAMETER_TABLES = ("factors", "fixed", "noise")
+ROLES = PARAMETER_TABLES
 _TEXT_KEYS = ("question", "directory", "stdin")
 _LIST_KEYS = ("indicators", "views", "exit_codes")
 _RESERVED_KEYS = (
@@ -56,7 +57,8 @@ def parse_document(text: str, where: str) -> Document:
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1].strip()[:60] if place else ""
         what = f"this is not TOML: {error}" + (f": {line}" if line else "")
-        raise input_error(where, what, remedy) from None
+        number = int(place[1]) if place else None
+        raise InputError(Problem(where, what, remedy, line=number)) from None
 
 
 def read_document(path: Path, limit: int | None = MAX_BYTES) -> Document:
@@ -140,9 +142,9 @@ def with_setting(
     changed = copy.deepcopy(dict(document))
     *tables, word = word.split(".")
     tables = [name.lower() for name in tables[:1]] + tables[1:]
-    if len(tables) == 1 and tables[0] in ROLES:
+    if len(tables) == 1 and tables[0] in PARAMETER_TABLES:
         _set_parameter(changed, word, text, tables[0])
-    elif not tables and (_role_of(changed, word) or not _is_key(word, is_parameter)):
+    elif not tables and (_section_of(changed, word) or not _is_key(word, is_parameter)):
         _set_parameter(changed, word, text, None)
     else:
         target = changed
@@ -157,8 +159,11 @@ def _is_key(word: str, is_parameter: Callable[[str], bool]) -> bool:
     return key is not None and (key in _RESERVED_KEYS or not is_parameter(word))
 
 
-def _role_of(document: Document, word: str) -> str | None:
-    return next((role for role in ROLES if match_name(word, _table(document, role))), None)
+def _section_of(document: Document, word: str) -> str | None:
+    return next(
+        (section for section in PARAMETER_TABLES if match_name(word, _table(document, section))),
+        None,
+    )
 
 
 def _key_value(tables: list[str], key: str, text: str) -> object:
@@ -168,27 +173,27 @@ def _key_value(tables: list[str], key: str, text: str) -> object:
     return typed_levels(text) if key in _LIST_KEYS and isinstance(value, str) else value
 
 
-def _set_parameter(document: Document, word: str, text: str, role: str | None) -> None:
-    """Give a parameter its value, in the table `role` or else in the one that the value suits."""
-    old_role = _role_of(document, word)
-    old_table = _table(document, old_role) if old_role else {}
+def _set_parameter(document: Document, word: str, text: str, section: str | None) -> None:
+    """Give a parameter its value, in this `section` of the document or else in the one that the value suits."""
+    old_section = _section_of(document, word)
+    old_table = _table(document, old_section) if old_section else {}
     name = match_name(word, old_table) or word
     old = old_table.get(name)
     value = _typed_or_toml(text)
     levels = value if isinstance(value, list | dict) else _levels_like(old, text)
-    if role is None:
+    if section is None:
         lone = isinstance(levels, list) and len(levels) <= 1 and not isinstance(value, list)
-        role = "fixed" if lone and old_role != "factors" else "factors"
-        role = "noise" if _DRAWN.fullmatch(text) else role
-    if role == "factors":
+        section = "fixed" if lone and old_section != "factors" else "factors"
+        section = "noise" if _DRAWN.fullmatch(text) else section
+    if section == "factors":
         value = _with_names(old, levels)
     elif isinstance(old, dict) and (level := match_name(label(value), old)):
         value = old[level]
     elif isinstance(value, float) and _holds_words(old):
         value = text
-    if role != old_role:
+    if section != old_section:
         old_table.pop(name, None)
-    _table(document, role, create=True)[name] = value
+    _table(document, section, create=True)[name] = value
 
 
 def _holds_words(raw: object) -> bool:

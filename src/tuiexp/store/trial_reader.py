@@ -141,7 +141,7 @@ class TrialReader:
     def _parsed(self, data: bytes) -> Rows:
         design = self._run.design
         try:
-            # A line goes first, or polars would take a level such as x^2 for the start of zlib data.
+            # A line goes first, or polars would take a level such as x^2 for compressed data.
             frame = pl.read_csv(b"-\n" + data, has_header=False, skip_lines=1, schema=self._schema)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
             raise NotOriginalFile from None

@@ -95,7 +95,7 @@ def _size_factor(selection: Selection) -> str:
 
 def _refuse(selection: Selection, along: str, usable: NDArray[np.bool_]) -> None:
     what = f"growth needs {LEAST_LEVELS} or more levels of {along} on one curve"
-    remedy = f"Run more sizes, such as {along} = 64..4096 x2, or fit a {option('formula')}."
+    remedy = f"Run more sizes, such as {along} = 64..4096 x2, or give {option('formula')}."
     if not selection.whole.all():
         what += f" whose trials all finished: {selection.losses()}"
         remedy = selection.remedies()
