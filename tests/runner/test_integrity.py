@@ -70,6 +70,14 @@ def test_a_change_from_outside_stops_the_run_and_no_later_trial_is_kept(design, 
         resume()
 
 
+def test_a_program_rebuilt_during_the_very_first_trial_is_not_mixed_with_the_old_one():
+    write_program("new", 100)
+    write_program("prog", "1; mv new prog")
+    run = run_design('command = "nice ./prog"\nindicators = ["v"]\ntrials = 3', out="r")
+    assert run.state().status == resume(4).status == "finished"
+    assert values() == {"100"}
+
+
 def test_files_that_trials_write_early_or_late_are_no_change_from_outside():
     for name in ("input", "late", "log"):
         Path(name).touch()

@@ -4,6 +4,7 @@ A file that the trials write is their output, and no such change. The two are to
 repetition: an output changes again when the same trials run again, and an input doesn't.
 """
 
+import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -11,9 +12,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.design.model import Command, Design
+from tuiexp.design.model import Command
 from tuiexp.errors import RunError
 from tuiexp.files import file_stamp
+from tuiexp.programs.command.dependencies import point_text
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import file_hash
 from tuiexp.runner.provenance import Provenance, program_files
@@ -29,7 +31,7 @@ class InputWatch:
     def __init__(self, run: Run, program: Program, provenance: Provenance) -> None:
         self._run, self._program, self._provenance = run, program, provenance
         self._stamps = dict(provenance.stamps)
-        self._read_only = _read_only(run.design, program)
+        self._read_only = _read_only(run, program)
         self._unconfirmed = {path for path in self._stamps if not provenance.hash_of(path)}
         """Files that the next trials to use them show to be inputs, or outputs."""
         self._unused = set(self._stamps) - self._unconfirmed
@@ -76,17 +78,22 @@ class InputWatch:
         return True
 
     def settle_suspects(self, repeat_trials: Callable[[], bool]) -> None:
-        """Raise RunError unless repeating the discarded trials changes each suspect again.
+        """Repeat the discarded trials, to see which suspects they write.
 
-        `repeat_trials` returns False if the run was stopped first.
+        Raises RunError for any other that a kept trial has used. `repeat_trials` returns False if
+        the run was stopped first.
         """
         before = _stamps_once_still(self.suspects)
         if not repeat_trials():
             return
-        if inputs := [path for path, stamp in before.items() if file_stamp(path) == stamp]:
-            raise changed_during_run(self._provenance.name_of(min(inputs)))
-        for path in self.suspects:
-            self._drop_output(path)
+        for path, stamp in sorted(before.items()):
+            if file_stamp(path) != stamp:
+                self._drop_output(path)
+            elif path in self._unused:
+                self._stamps[path] = stamp
+                self._provenance.note_input(path, file_hash(path))
+            else:
+                raise changed_during_run(self._provenance.name_of(path))
         self.suspects.clear()
 
     def _files_of(self, points: NDArray[np.int32]) -> set[Path]:
@@ -94,9 +101,10 @@ class InputWatch:
         return {path for path in self._common.union(*own) if path in self._stamps}
 
     def _classify_change(self, path: Path, stamp: tuple[int, ...] | None) -> None:
-        if path in self._unconfirmed and path not in self._read_only:
+        if path in self._unconfirmed:
             self._drop_output(path)
-        elif path in self._unused and path not in self._read_only:
+        elif path in self._unused and not (path in self._read_only or os.access(path, os.X_OK)):
+            # Most likely the output of an earlier run. Its next use tells, without a repeat.
             self._stamps[path] = stamp
             self._unconfirmed.add(path)
             self._provenance.note_output(path)
@@ -128,12 +136,15 @@ def changed_during_run(name: str) -> RunError:
     )
 
 
-def _read_only(design: Design, program: Program) -> set[Path]:
+def _read_only(run: Run, program: Program) -> set[Path]:
     """The program's code, and its instances unless a command may make them for each trial."""
-    command = design.command or Command()
-    words = [level for name in design.factor_names for level in design.arguments(name)]
-    instances = {design.directory / w for w in (*words, command.stdin) if isinstance(w, str)}
-    return set(program.sources()) | (set() if command.prepare or command.cleanup else instances)
+    design, command = run.design, run.design.command or Command()
+    if command.prepare or command.cleanup:
+        return set(program.sources())
+    words = {level for name in design.factor_names for level in design.arguments(name)}
+    if command.stdin:
+        words |= {point_text(command.stdin, design.settings(point)) for point in run.points}
+    return {*program.sources(), *(design.directory / w for w in words if isinstance(w, str))}
 
 
 def _stamps_once_still(paths: Iterable[Path]) -> dict[Path, tuple[int, ...] | None]:

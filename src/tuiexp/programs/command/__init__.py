@@ -236,7 +236,7 @@ class CommandProgram(Program):
         return sorted(set(self.sources()).union(*map(self._dependencies.of_point, self._settings)))
 
     def point_files(self, design: Design, settings: Mapping[str, Argument]) -> list[Path]:
-        return sorted(self._dependencies.of_point(settings), key=str)
+        return list(self._dependencies.of_point(settings))
 
     def set_up(
         self, design: Design, stopping: Callable[[], bool]

@@ -97,9 +97,16 @@ class Dependencies:
         self._command, self._directory = command, directory
         self._named = cache(self._find_named)
         self._program = cache(self._find_program)
+        self._points: dict[str, list[Path]] = {}
         self._inside: dict[tuple[Path, str | None], frozenset[Path]] = {}
 
-    def of_point(self, settings: Settings) -> set[Path]:
+    def of_point(self, settings: Settings) -> list[Path]:
+        """The existing files that a trial with these settings is known to use."""
+        if (key := repr(settings)) not in self._points:
+            self._points[key] = sorted(self._find_all(settings), key=str)
+        return self._points[key]
+
+    def _find_all(self, settings: Settings) -> set[Path]:
         command = self._command
         search = command.environment.get("PATH")
         search = search and point_text(search, settings)
