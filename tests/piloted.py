@@ -64,6 +64,7 @@ class User:
     async def until(self, condition, seconds=60):
         deadline = time.monotonic() + seconds
         while not condition():
+            assert not self.app.return_code, "the interface crashed"
             assert time.monotonic() < deadline, f"it never happened:\n{self.text}"
             await asyncio.sleep(0.02)
 

@@ -3,12 +3,14 @@
 import os
 import pty
 import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
+from recorded import race
 from support import TUIEXP, csv_rows, run_design, tuiexp, wait_for
 
 from tuiexp.cli.group import MODULES
@@ -170,3 +172,26 @@ def test_damage_to_a_folder_is_passed_over_or_named():
     (folder / "trials.csv").unlink()
     result = CliRunner().invoke(group, ["analyze", "summary", str(folder)])
     assert result.exit_code == 2 and "trials.csv: this is missing or empty" in result.stderr
+
+
+@pytest.mark.parametrize("module", ["click", "numpy"])
+def test_ctrl_c_during_an_import_prints_no_traceback(module):
+    """A compiled module turns the interrupt into an ImportError."""
+    script = f"""
+import signal, sys
+class Interrupter:
+    def find_spec(self, name, *_):
+        if name == "{module}":
+            try:
+                signal.raise_signal(signal.SIGINT)
+            except KeyboardInterrupt as error:
+                raise error if name == "click" else ImportError("initialisation failed")
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Interrupter())
+from tuiexp.cli import main
+main()
+"""
+    command = [sys.executable, "-c", script, "analyze", "summary", "run"]
+    race()
+    done = subprocess.run(command, capture_output=True, text=True, timeout=240)
+    assert (done.returncode, done.stderr.strip()) == (1, "Aborted!")

@@ -12,13 +12,13 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot
 from tuiexp.errors import input_error
 from tuiexp.render.figure_labels import separate_labels, short_names, short_text
 from tuiexp.render.plotting.heatmap import shaded_by_log
-from tuiexp.render.plotting.marks import Marks, lanes, marked_places, marks_of
+from tuiexp.render.plotting.marks import Marks, dodged_series, marked_places, marks_of
 from tuiexp.render.plotting.scales import compact
 from tuiexp.render.style import GREY
 from tuiexp.stats.estimate import Floats
@@ -117,7 +117,10 @@ class _Units:
             drawn.set_major_formatter(
                 plainly := FuncFormatter(lambda value, _: compact(value, "", 6))
             )
-            drawn.set_minor_formatter(plainly if high < 8 * low else NullFormatter())
+            # Within two powers of ten, those alone would be too few labels.
+            drawn.set_minor_formatter(plainly if high < 100 * low else NullFormatter())
+            if 8 * low <= high < 100 * low:
+                drawn.set_minor_locator(LogLocator(subs=(2, 5)))
 
 
 def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
@@ -126,7 +129,7 @@ def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
     axes.set_xscale("log" if x.log else "linear")
     axes.set_yscale("log" if y.log else "linear")
     axes.grid(axis="y", color="0.92", linewidth=0.6)
-    beside = lanes(series)
+    dodged = dodged_series(series)
     places = marked_places(series)
     slot = float(np.median(np.diff(places))) if len(places) > 1 else 1.0
     legend: dict[str, Any] = {}
@@ -134,9 +137,9 @@ def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
         # A line stays at its true x. Other marks at one level stand side by side.
         share = 0.0 if marks.style == "line" else 0.7 if plot.x.categories else 0.3
         share = 1.0 if marks.style == "bars" and not plot.x.categories else share
-        width = slot * share / max(len(beside), 1)
-        lane = beside.index(marks.ink) - (len(beside) - 1) / 2 if marks.ink in beside else 0
-        centre = marks.x + lane * width * marks.marked
+        width = slot * share / max(len(dodged), 1)
+        offset = dodged.index(marks.number) - (len(dodged) - 1) / 2 if marks.number in dodged else 0
+        centre = marks.x + offset * width if marks.marked else marks.x
         drawn = _series(axes, marks, x(centre), x(centre + width / 2) - x(centre - width / 2), y)
         if marks.name and (marks.name not in legend or marks.marked):
             legend[marks.name] = drawn
@@ -157,9 +160,9 @@ def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
 
 def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) -> Any:
     """Draw a series, and return the handle that stands for it in the legend."""
-    colour, y = _COLOURS[marks.ink % len(_COLOURS)], units(marks.y)
+    colour, y = _COLOURS[marks.number % len(_COLOURS)], units(marks.y)
     if marks.guide:
-        return axes.plot(x, y, color="0.6" if marks.ink == GREY else colour, linewidth=0.6)[0]
+        return axes.plot(x, y, color="0.6" if marks.number == GREY else colour, linewidth=0.6)[0]
     low, high, lower_quartile, upper_quartile = units(marks.bounds)
     dense = len(x) > 60
     if dense and marks.style != "points":
@@ -179,9 +182,11 @@ def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) 
         x,
         y,
         color=colour,
-        linestyle="" if marks.style in ("points", "boxes") else _DASHES[marks.ink % len(_DASHES)],
+        linestyle=""
+        if marks.style in ("points", "boxes")
+        else _DASHES[marks.number % len(_DASHES)],
         drawstyle="steps-post" if marks.style == "steps" else "default",
-        marker=_MARKERS[marks.ink % len(_MARKERS)] if marked else "",
+        marker=_MARKERS[marks.number % len(_MARKERS)] if marked else "",
         markersize=2 if marks.cloud else 4,
         alpha=0.5 if marks.cloud else 1,
     )[0]
@@ -198,5 +203,13 @@ def _heatmap(figure: Figure, axes: Axes, heatmap: Heatmap) -> None:
     _Units(heatmap.y, []).label_axis(axes.yaxis)
     for row, column in np.argwhere(~np.ma.getmaskarray(cells)) if max(cells.shape) < 10 else ():
         value = cells[row, column]
-        ink = "black" if np.asarray(image.norm(value / divisor)) > 0.5 else "white"
-        axes.text(column, row, number(value / divisor), ha="center", va="center", color=ink, size=7)
+        text_colour = "black" if np.asarray(image.norm(value / divisor)) > 0.5 else "white"
+        axes.text(
+            column,
+            row,
+            number(value / divisor),
+            ha="center",
+            va="center",
+            color=text_colour,
+            size=7,
+        )

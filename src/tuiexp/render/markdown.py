@@ -18,13 +18,13 @@ def escaped(text: object) -> str:
 
 
 def fenced(text: str, language: str = "text") -> str:
-    """No run of backticks inside can close the block."""
+    """A code block that no run of backticks inside can close."""
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
     return "\n".join([fence + language, *map(printable, text.rstrip().split("\n")), fence])
 
 
 def table(titles: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[bool] = ()) -> str:
-    """Padded, so that it reads in an editor too."""
+    """A Markdown table, padded so that it reads in an editor too."""
     # A cell doesn't start a line, so what would begin a list or a quotation there is harmless.
     cells = [[escaped(f". {cell}")[2:] for cell in row] for row in (titles, *rows)]
     widths = [min(max(3, *map(len, column)), 40) for column in zip(*cells, strict=True)]

@@ -39,7 +39,7 @@ class _Figures:
     shown: set[str] = field(default_factory=set)
 
     def embed(self, plot: Plot | Heatmap, name: str) -> str:
-        """The text plot is always there, so that the Markdown file can travel alone.
+        """The Markdown for a plot. Its text form is always there, so the file can travel alone.
 
         A plot that an earlier view has shown is not repeated.
         """
@@ -74,7 +74,7 @@ def write_report(
     figures: bool = True,
     overwrite: bool = False,
 ) -> None:
-    """Figures go in a new folder beside the report, if matplotlib is there."""
+    """Write a report. Figures go in a new folder beside it, if matplotlib is there."""
     if os.path.exists(path) and not overwrite:
         remedy = f"Choose another name, or replace it with {option('force')}."
         raise input_error(str(path), "this exists already", remedy)
@@ -92,7 +92,7 @@ def report_text(
     views: Mapping[str, Request] | None = None,
     figures: _Figures | None = None,
 ) -> str:
-    """By default with the views that the design asks for."""
+    """A report's Markdown, by default with the views that the design asks for."""
     design, figures = trials.design, figures or _Figures(None)
     requests = views or dict.fromkeys(default_views(design), Request())
     answers: dict[str, Answer] = {}
@@ -106,7 +106,7 @@ def report_text(
     found += [
         f"- **{view.title()}.** Not possible: {escaped(why)}" for view, why in refused.items()
     ]
-    parts = [f"# {escaped(design.question or runs[0].name)}", *map(_standing, runs)]
+    parts = [f"# {escaped(design.question or runs[0].name)}", *map(_status_line, runs)]
     parts += ["## Answers", "\n".join(found), "## Design", _design_table(trials)]
     for view, answer in answers.items():
         parts += [f"## {view.title()}", escaped(answer.sentence)]
@@ -116,36 +116,40 @@ def report_text(
             parts += _table(table)
         parts += [f"> {escaped(note)}" for note in answer.notes]
     methods = [
-        f"- **{view.title()}.** {escaped(f'{answer.method} {_choices(requests[view])}')}"
+        f"- **{view.title()}.** {escaped(f'{answer.method} {_options_text(requests[view])}')}"
         for view, answer in answers.items()
     ]
     causes = "\n".join(line for run in runs for line in failure_lines(run, _MAX_CAUSES))
     parts += ["## Failures and timeouts", fenced(causes.strip())] if causes else []
     parts += ["## Methods", "\n".join(methods)] if methods else []
     parts += ["## Environment", _environment(runs), "## Reproducing it"]
-    parts += [part for run in runs for part in _recipe(run)]
+    parts += [part for run in runs for part in _how_to_reproduce(run)]
     return "\n\n".join([*filter(None, parts), f"Written by tuiexp {__version__}."]) + "\n"
 
 
-def _choices(request: Request) -> str:
-    given = [f"--{k} {shlex.quote(label(v))}" for k, v in vars(request).items() if v is not None]
+def _options_text(request: Request) -> str:
+    given = [as_flag(k, label(v)) for k, v in vars(request).items() if v is not None]
     return f"Options: {' '.join(given)}" if given else ""
 
 
-def _standing(run: Run) -> str:
+def _status_line(run: Run) -> str:
     state = run.state()
     facts = [
         counted(state.done, "trial")
         if state.done >= state.total
         else f"{state.done:,} of {state.total:,} trials"
     ]
-    facts += [f"{state.failed:,} failed"] * bool(state.failed)
-    facts += [f"{state.timeouts:,} timed out"] * bool(state.timeouts)
-    facts += [f"{duration(state.seconds)} of running"] * bool(state.seconds)
+    if state.failed:
+        facts.append(f"{state.failed:,} failed")
+    if state.timeouts:
+        facts.append(f"{state.timeouts:,} timed out")
+    if state.seconds:
+        facts.append(f"{duration(state.seconds)} of running")
+    if state.message:
+        facts.append(escaped(state.message.rstrip(".")))
     status = "imported" if run.design.imported else "finished"
     if state.status != "finished":
         status = f"**{state.status}, so provisional**"
-    facts += [escaped(state.message.rstrip("."))] * bool(state.message)
     return f"Run {escaped(run.name)}: {status}; {', '.join(facts)}."
 
 
@@ -153,10 +157,11 @@ def _levels(factor: Factor) -> str:
     if factor.written:
         return f"{factor.written} ({counted(len(factor.levels), 'level')})"
     more = len(factor.levels) - _MAX_LEVELS
-    return ", ".join(map(label, factor.levels[:_MAX_LEVELS])) + f" and {more:,} more" * (more > 0)
+    shown = ", ".join(map(label, factor.levels[:_MAX_LEVELS]))
+    return f"{shown} and {more:,} more" if more > 0 else shown
 
 
-def _subject(design: Design) -> str:
+def _program_text(design: Design) -> str:
     template = design.command.run if design.command else None
     if template:
         return template if isinstance(template, str) else shlex.join(template)
@@ -165,11 +170,13 @@ def _subject(design: Design) -> str:
 
 def _design_table(trials: Trials) -> str:
     design = trials.design
-    rows = [("Program", _subject(design))]
+    rows = [("Program", _program_text(design))]
     for one in trials.indicators.values():
         about = one.name + (one.unit and f" ({one.unit})") + (one.help and f": {one.help}")
         rows.append(("Indicator", about))
-    rows += [(f"Factor {factor.name}", _levels(factor)) for factor in design.factors]
+    for factor in design.factors:
+        role = design.roles.of(factor.name)
+        rows.append((f"Factor {factor.name}" + (f" ({role})" if role else ""), _levels(factor)))
     if design.fixed:
         rows.append(("Fixed", ", ".join(f"{k} = {label(v)}" for k, v in design.fixed.items())))
     rows += [(f"Noise {name}", str(drawn)) for name, drawn in design.noise.items()]
@@ -214,11 +221,11 @@ def _environment(runs: Sequence[Run]) -> str:
     return markdown.table(("Fact", *(run.name for run in runs)), rows)
 
 
-def _recipe(run: Run) -> list[str]:
+def _how_to_reproduce(run: Run) -> list[str]:
     if run.design.imported:
         return [f"The trials of {escaped(run.name)} were measured by another tool."]
     portable = replace(run.design, directory=Path())
-    beside = " beside the files that it names" * (portable != run.design)
+    beside = "" if portable == run.design else " beside the files that it names"
     return [
         f"Save the design of {escaped(run.name)} in a file{beside}, and give it to `tuiexp run`:",
         fenced(document_text(to_document(portable)), "toml"),

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 
 STYLES = ("braille", "block", "ascii")
 GREY = -1
-"""The ink of a guide that belongs to no series."""
+"""The series number of a guide curve that belongs to no series."""
 
 
 @dataclass(frozen=True)
 class Glyphs:
+    """The characters of one plot style."""
+
     markers: str
     stroke: str
     """plotext's marker for lines."""
@@ -81,6 +83,8 @@ _GLYPHS = {
 
 @dataclass(frozen=True)
 class DrawingStyle:
+    """How to draw in text: the set of characters, and the colours."""
+
     style: str = "braille"
     colour: bool = True
     palette: tuple[str, ...] = ("cyan", "yellow", "magenta", "green", "red", "blue")
@@ -94,7 +98,7 @@ class DrawingStyle:
     def glyphs(self) -> Glyphs:
         return _GLYPHS[self.style]
 
-    def ink(self, series: int) -> str:
+    def colour_of(self, series: int) -> str:
         if series == GREY:
             return self.faint
         return self.palette[series % len(self.palette)] if self.colour else ""

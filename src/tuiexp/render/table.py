@@ -21,6 +21,8 @@ Widths = list[tuple[int, int]]
 
 @dataclass(frozen=True)
 class ColumnLayout:
+    """The columns that are shown, each with its width."""
+
     columns: tuple[tuple[Column, int], ...]
     gap: int
     drawing: DrawingStyle
@@ -100,20 +102,20 @@ def fit_columns(
         cuttable := [at for at in kept if not columns[at].numeric and kept[at] > _NARROWEST]
     ):
         kept[max(cuttable, key=kept.__getitem__)] -= 1
-    forms = {at: _form(columns[at], width < widths[at][0]) for at, width in kept.items()}
+    forms = {at: _full_or_brief(columns[at], width < widths[at][0]) for at, width in kept.items()}
     cut = [at for at in kept if kept[at] < widths[at][1]]
-    abridged = name_shortener(
+    shorten = name_shortener(
         (forms[at].show(table.rows[i]) for at in cut for i in sampled(table)), drawing
     )
     for at in cut:
-        forms[at] = _abridging(forms[at], kept[at], abridged)
+        forms[at] = _shortened(forms[at], kept[at], shorten)
     shown = tuple((forms[at], width) for at, width in kept.items())
     return ColumnLayout(shown, 3 if free() >= len(kept) else 2, drawing)
 
 
-def _abridging(column: Column, width: int, abridged: Callable[[str, int], str]) -> Column:
-    return replace(column, show=lambda row: abridged(column.show(row), width))
+def _shortened(column: Column, width: int, shorten: Callable[[str, int], str]) -> Column:
+    return replace(column, show=lambda row: shorten(column.show(row), width))
 
 
-def _form(column: Column, cramped: bool) -> Column:
-    return replace(column, show=column.brief) if cramped and column.brief else column
+def _full_or_brief(column: Column, narrow: bool) -> Column:
+    return replace(column, show=column.brief) if narrow and column.brief else column

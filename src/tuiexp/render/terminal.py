@@ -25,7 +25,7 @@ def print_answer(
     style: str | None = None,
     whole: str = "--csv gives them all",
 ) -> None:
-    """By default with its first plot. `whole` says where to find rows that are cut."""
+    """Print an answer, by default with its first plot. `whole` says where to find cut rows."""
     terminal = sys.stdout.isatty()
     drawing = DrawingStyle(style or default_style(), colour=terminal and colour_wanted())
     size = shutil.get_terminal_size((100, 24))

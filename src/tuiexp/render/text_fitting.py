@@ -10,12 +10,12 @@ from rich.text import Text
 from tuiexp.render.style import DrawingStyle
 from tuiexp.text import printable
 
-_KIN = 4
+_AFFIX = 4
 """Names that begin, or end, with the same so many characters are of one family."""
 
 
 def clipped(text: str, width: int, drawing: DrawingStyle) -> str:
-    """Safe to print, and at most `width` cells wide. Long names differ at either end."""
+    """Printable text of at most `width` cells. It keeps both ends, where long names differ."""
     text = printable(text)
     if cell_len(text) <= width:
         return text
@@ -34,22 +34,22 @@ def name_shortener(names: Iterable[str], drawing: DrawingStyle) -> Callable[[str
     # Words after a space, such as "faster", are what a phrase says about a name.
     tails = _first_words({name[::-1] for name in known if " " not in name})
 
-    def abridged(name: str, width: int) -> str:
-        head, tail = heads.get(name[:_KIN], ""), tails.get(name[::-1][:_KIN], "")[::-1]
+    def shorten(name: str, width: int) -> str:
+        head, tail = heads.get(name[:_AFFIX], ""), tails.get(name[::-1][:_AFFIX], "")[::-1]
         if cell_len(printable(name)) > width and len(head) > 1 and name.startswith(head):
             name = drawing.glyphs.ellipsis + name[min(len(head), len(name) - width // 3) :]
         if cell_len(printable(name)) > width and len(tail) > 1 and name.endswith(tail):
             name = name.removesuffix(tail) + drawing.glyphs.ellipsis
         return clipped(name, width, drawing)
 
-    return abridged
+    return shorten
 
 
 def _first_words(names: set[str]) -> dict[str, str]:
     """For each family of several names, the whole words that they all begin with."""
     families: dict[str, list[str]] = {}
     for name in names:
-        families.setdefault(name[:_KIN], []).append(name)
+        families.setdefault(name[:_AFFIX], []).append(name)
     return {
         start: found[0]
         for start, family in families.items()

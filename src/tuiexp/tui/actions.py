@@ -19,6 +19,8 @@ _KEY_NAMES = {
 
 @dataclass(frozen=True)
 class Action:
+    """One thing that a screen can do, with its keys and its help."""
+
     keys: str
     """Textual's names, with commas between. The first is the one shown."""
     name: str

@@ -1,4 +1,4 @@
-"""Moving between the screens. Each is imported when it is first shown."""
+"""The app, which moves between the screens. Each is imported when it is first shown."""
 
 import asyncio
 import gc
@@ -28,11 +28,14 @@ if TYPE_CHECKING:
     from tuiexp.tui.design.draft import Draft
     from tuiexp.tui.design.recovery import Backup
     from tuiexp.tui.design.screen import DesignScreen
+    from tuiexp.tui.navigator import Navigator
 
 START, DESIGN, RUN, ANALYSIS = "", "Design", "Run", "Analysis"
 
 
 class Workbench(App[None]):
+    """The app: it keeps a screen for each tab, and is the `Navigator` that screens use."""
+
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL, "-tall")]  # noqa: RUF012
@@ -49,17 +52,16 @@ class Workbench(App[None]):
         # Told this early, Textual removes colours for NO_COLOR instead of turning them grey.
         super().__init__(RobustDriver, ansi_color="NO_COLOR" in os.environ or None)
         self.animation_level = "none"
-        few = self.no_color or self.console.color_system == "standard"
-        self.register_theme(theme := FEW_COLOURS if few else FULL_COLOUR)
+        few_colours = self.no_color or self.console.color_system == "standard"
+        self.register_theme(theme := FEW_COLOURS if few_colours else FULL_COLOUR)
         # Assigning to `theme` would parse every style sheet once more before the first frame.
         self.set_reactive(App.theme, theme.name)
         self.stylesheet.set_variables(self.get_css_variables())
-        self.ansi_color = few
+        self.ansi_color = few_colours
         self.run_settings: Document = {}
-        """Where runs go: see `tui.run_settings`."""
         self._target = target
         self._tabs: dict[str, BaseScreen] = {}
-        self._trail: list[str] = []
+        self._history: list[str] = []
         """The tabs that Esc goes back through, ending with the one shown."""
         self._watched: Run | None = None
         self._analysed: list[Path] = []
@@ -88,12 +90,12 @@ class Workbench(App[None]):
         try:
             self.open_draft(Draft.of_file(path))
         except InputError as error:
-            if not self._trail:
+            if not self._history:
                 self.action_start()
             self.show_error("Can't open this design", error)
 
     def open_document(self, document: Document, name: str = "", folder: Path = Path()) -> None:
-        """An unsaved design, whose relative paths start at `folder`. `name` is a file's stem."""
+        """Open an unsaved design, whose paths start at `folder`. `name` is a file's stem."""
         from tuiexp.tui.design.draft import Draft
 
         self.open_draft(Draft.of_document(document, name, folder))
@@ -146,8 +148,8 @@ class Workbench(App[None]):
         self._analysed = [run.path for run in runs]
         if len(runs) == 1 and not (self._watched and self._watched.path == runs[0].path):
             self._watched = runs[0]
-            if RUN not in self._trail and (former := self._tabs.pop(RUN, None)):
-                self._retire(former)
+            if RUN not in self._history and (former := self._tabs.pop(RUN, None)):
+                self._remove_screen(former)
         self._show(ANALYSIS, AnalysisScreen(runs))
 
     def action_start(self) -> None:
@@ -156,11 +158,11 @@ class Workbench(App[None]):
         self._show(START, None if START in self._tabs else StartScreen())
 
     def action_design(self) -> None:
-        """The open form or, beside a run that it didn't start, a copy of that run's design."""
+        """Show the open form or, beside a run that it didn't start, that run's design."""
         from tuiexp.tui.design.draft import Draft
 
-        run = self._watched if {RUN, ANALYSIS} & {*self._trail} else None
-        if self._form and (not run or DESIGN in self._trail or self._form.draft.edited):
+        run = self._watched if {RUN, ANALYSIS} & {*self._history} else None
+        if self._form and (not run or DESIGN in self._history or self._form.draft.edited):
             self._show(DESIGN)
         else:
             self.open_draft(Draft.of_run(run) if run else Draft.of_document({}, "", Path()))
@@ -176,7 +178,7 @@ class Workbench(App[None]):
     def action_analysis(self) -> None:
         run = self._watched
         if (
-            ANALYSIS in self._trail
+            ANALYSIS in self._history
             or (self._analysed and not run)
             or (run and self._analysed == [run.path])
         ):
@@ -187,8 +189,8 @@ class Workbench(App[None]):
             self.say("No run is open. Press r on a design to run it.")
 
     def action_go_back(self) -> None:
-        if len(self._trail) > 1:
-            self._show(self._trail[-2])
+        if len(self._history) > 1:
+            self._show(self._history[-2])
         else:
             self.action_start()
 
@@ -236,7 +238,7 @@ class Workbench(App[None]):
         while self.screen.is_modal:
             self.screen.dismiss()
 
-    def _retire(self, screen: BaseScreen) -> None:
+    def _remove_screen(self, screen: BaseScreen) -> None:
         self.uninstall_screen(screen)
         self.call_later(screen.remove)
 
@@ -246,11 +248,15 @@ class Workbench(App[None]):
         if fresh:
             self._tabs[tab] = fresh
             self.install_screen(fresh, f"{tab} {id(fresh)}")
-        if self._trail:
+        if self._history:
             self.switch_screen(self._tabs[tab])
         else:
             self.push_screen(self._tabs[tab])
         if fresh and former:
-            self._retire(former)
-        kept = self._trail[: self._trail.index(tab)] if tab in self._trail else self._trail
-        self._trail = [tab] if tab == START else [*kept, tab]
+            self._remove_screen(former)
+        kept = self._history[: self._history.index(tab)] if tab in self._history else self._history
+        self._history = [tab] if tab == START else [*kept, tab]
+
+
+if TYPE_CHECKING:
+    _IS_A_NAVIGATOR: type[Navigator] = Workbench  # mypy checks the methods that screens call

@@ -28,6 +28,8 @@ def tail(text: str, width: int) -> str:
 
 
 class Bar(Widget):
+    """One line across the screen."""
+
     ALLOW_SELECT = False
     DEFAULT_CSS = "Bar { height: 1; background: $panel; text-wrap: nowrap; }"
 
@@ -36,6 +38,8 @@ class Bar(Widget):
 
 
 class HeaderLine(Bar):
+    """The first line: the tabs, and what the screen shows."""
+
     DEFAULT_CSS = "HeaderLine { dock: top; }"
 
     def __init__(self, tab: str) -> None:
@@ -56,6 +60,8 @@ class HeaderLine(Bar):
 
 
 class KeyLine(Bar):
+    """The last line: as many of the screen's keys as fit."""
+
     DEFAULT_CSS = "KeyLine { dock: bottom; }"
 
     def __init__(self, left: Sequence[Action] = (), right: Sequence[Action] = ()) -> None:

@@ -30,6 +30,8 @@ _LABEL = 16
 
 
 class Dialog(ModalScreen[T | None], Generic[T]):
+    """A titled box over the screen. It gives its answer, or None if it is cancelled."""
+
     DEFAULT_CSS = """
     Dialog { align: center middle; background: $background 60%; }
     Dialog:ansi { background: transparent; }
@@ -62,7 +64,7 @@ class Dialog(ModalScreen[T | None], Generic[T]):
         self.app.clear_notifications()  # they would cover its keys
 
     def finish(self, answer: T | None) -> None:
-        """A key typed twice in haste must not close the screen below as well."""
+        """Close with this answer, once: a key typed twice must not close the screen below."""
         if self.is_active:
             self.dismiss(answer)
 
@@ -91,6 +93,8 @@ class ConfirmDialog(Dialog[str]):
 
 
 class TextDialog(Dialog[None]):
+    """Text to read, which scrolls if it is long."""
+
     DEFAULT_CSS = "TextDialog VerticalScroll { height: auto; }"
     BINDINGS: ClassVar = [Binding("enter,q,question_mark,f1", "cancel")]
 
@@ -163,6 +167,8 @@ class InputDialog(Dialog[str]):
 
 @dataclass(frozen=True)
 class MenuItem(Generic[T]):
+    """One choice of a ChoiceDialog."""
+
     value: T
     label: str
     note: str = ""
@@ -204,7 +210,9 @@ class ChoiceDialog(Dialog[T]):
         self._fill(next((i for i, c in enumerate(self._shown) if c.value == self._current), 0))
 
     def on_resize(self) -> None:
-        room = self.size.height - 5 - (3 if self.size.height < TALL else 6) * self._details.display
+        room = self.size.height - 5
+        if self._details.display:
+            room -= 3 if self.size.height < TALL else 6
         self._list.styles.height = max(min(len(self._choices), room), 1)
         self.call_after_refresh(self._list.scroll_to_highlight)
 

@@ -37,7 +37,10 @@ async def _caught_up(node: MessagePump) -> None:
 
 
 class RobustDriver(LinuxDriver):
-    """Textual's own reader crashes on a byte that isn't UTF-8, and spins once input has ended."""
+    """A terminal driver that survives bytes that aren't UTF-8, and the end of its input.
+
+    Textual's own crashes on the first, and spins on the second.
+    """
 
     _in_field = False
 

@@ -5,6 +5,8 @@ from textual.widgets import OptionList
 
 
 class Menu(OptionList):
+    """An option list without a border, whose cursor shows without colours too."""
+
     DEFAULT_CSS = """
     Menu, Menu:focus {
         border: none; padding: 0; background: transparent; background-tint: transparent;
@@ -18,7 +20,7 @@ class Menu(OptionList):
     """
 
     def action_page_down(self, direction: int = 1) -> None:
-        """Textual's own crashes in a window too small to show the list."""
+        """Move a page. Textual's own method crashes in a window too small to show the list."""
         self.highlighted = (self.highlighted or 0) + direction * self.size.height
 
     def action_page_up(self) -> None:

@@ -13,6 +13,8 @@ from tuiexp.render.style import STYLES
 
 @dataclass
 class Preferences:
+    """The user's choices, kept in their configuration folder."""
+
     plot_style: str = STYLES[0]
 
     @classmethod
@@ -25,7 +27,7 @@ class Preferences:
         return cls(style) if style in STYLES else cls()
 
     def save(self) -> None:
-        """In a read-only home, the choices hold until the interface ends."""
+        """Write them. In a read-only home, the choices hold until the interface ends."""
         import tomli_w
 
         with suppress(OSError):

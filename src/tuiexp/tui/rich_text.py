@@ -13,7 +13,12 @@ _TOKENS = (
     r"""(?P<key>^[\w."-]+(?= *=))|(?P<table>^\[.*?\]+)|(?P<text>"(?:\\.|[^"\\\n])*"|'.*?')"""
     r"|(?P<comment>#.*)"
 )
-_INKS = {"key": "$primary", "table": "bold $accent", "text": "$success", "comment": "$muted"}
+_TOKEN_STYLES = {
+    "key": "$primary",
+    "table": "bold $accent",
+    "text": "$success",
+    "comment": "$muted",
+}
 
 
 def lines(text: str) -> Content:
@@ -24,7 +29,7 @@ def listing(toml: str) -> Content:
     """The start of a TOML file, in colour."""
     shown = lines("\n".join(line[:_MAX_LENGTH] for line in toml.split("\n")[:_MAX_LINES]))
     for token in re.finditer(_TOKENS, shown.plain, re.MULTILINE):
-        shown = shown.stylize(_INKS[str(token.lastgroup)], *token.span())
+        shown = shown.stylize(_TOKEN_STYLES[str(token.lastgroup)], *token.span())
     return shown
 
 

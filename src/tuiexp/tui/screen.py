@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import Any, ClassVar
 
 from textual import work
 from textual.actions import parse
@@ -13,14 +13,14 @@ from textual.screen import Screen
 from tuiexp.errors import InputError, RunError
 from tuiexp.tui.actions import EVERYWHERE, HELP, QUIT, Action, bindings
 from tuiexp.tui.bars import HeaderLine, KeyLine
+from tuiexp.tui.navigator import Navigator, navigator_of
 from tuiexp.tui.rich_text import key_table, lines
-
-if TYPE_CHECKING:
-    from tuiexp.tui.app import Workbench
 
 
 class BaseScreen(Screen[None]):
-    """A subclass sets TAB and ACTIONS and yields its widgets from `body`.
+    """A screen with the header and key lines.
+
+    A subclass sets TAB and ACTIONS and yields its widgets from `body`.
 
     Its `sub_title` shows at the right of the header. An action that `check_action` refuses is
     left out of the footer and the palette; call `refresh_bindings` when that changes.
@@ -40,8 +40,8 @@ class BaseScreen(Screen[None]):
         self._header, self._keys = HeaderLine(self.TAB), KeyLine()
 
     @property
-    def workbench(self) -> "Workbench":
-        return cast("Workbench", self.app)
+    def workbench(self) -> Navigator:
+        return navigator_of(self)
 
     def body(self) -> ComposeResult:
         raise NotImplementedError

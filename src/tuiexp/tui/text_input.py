@@ -12,6 +12,8 @@ from tuiexp.text import printable
 
 
 class TextInput(Input):
+    """A one-line input, which can complete the names of files."""
+
     DEFAULT_CSS = """
     TextInput, TextInput:focus { background: $panel; padding: 0 1; }
     TextInput > .input--placeholder { color: $muted; }

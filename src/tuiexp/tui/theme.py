@@ -62,7 +62,7 @@ FEW_COLOURS = replace(
 )
 """The terminal's own colours. Cursors are in reverse video, which NO_COLOR leaves alone."""
 
-_LIKENESSES = {
+_ASCII_FOR = {
     "-": "─╌╍┄┈╴╶╸╺▔▁–—",
     "|": "│┃║╎┆▏▎▍▌▋▊▉▐▕",
     "+": "┌┐└┘├┤┬┴┼╭╮╰╯┏┓┗┛┣┫┳┻╋",
@@ -78,7 +78,7 @@ _LIKENESSES = {
     "^": "▲↑",
     "v": "▼▾↓",
 }
-_ASCII = str.maketrans({glyph: like for like, glyphs in _LIKENESSES.items() for glyph in glyphs})
+_ASCII = str.maketrans({glyph: like for like, glyphs in _ASCII_FOR.items() for glyph in glyphs})
 
 
 class AsciiFrames(LineFilter):

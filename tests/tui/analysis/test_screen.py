@@ -8,7 +8,8 @@ from piloted import opened
 from recorded import HOSTILE_SHOWN, hostile, noise, race, recorded, troubled
 from support import csv_rows, run_design
 
-from tuiexp.analysis.views import VIEWS, default_views
+from tuiexp.analysis.views import VIEWS, Request, default_views
+from tuiexp.api import analyzer
 from tuiexp.tui.analysis import loaded_runs
 
 COMPARED = "cost: difference and 95% CI"
@@ -32,7 +33,7 @@ async def test_every_view_shows_its_sentence_a_plot_and_a_table():
         await analysing(user)
         screen = user.app.screen
         for view in dict.fromkeys([*default_views(run.design), *VIEWS]):
-            answer = loaded_runs.LoadedRuns([run]).answer(view, loaded_runs.Request())
+            answer = loaded_runs.LoadedRuns([run]).answer(view, Request())
             await user.see(answer.sentence[:40], answer.table.columns[0].title, "└")
             await user.until(
                 lambda wanted=answer.plots[0].title: screen.plot_view.plot.title == wanted
@@ -61,12 +62,14 @@ async def test_a_view_that_the_trials_cannot_support_says_why():
     async with opened(troubled(), (60, 16)) as user:
         await analysing(user)
         await choose(user, "v", "growth")
-        await user.see("There is no numeric factor", "Run several sizes", gone="--along")
+        await user.see(
+            "The 'along' option: there is no numeric factor", "Run several sizes", gone="--along"
+        )
 
 
 async def test_keys_answer_while_a_view_is_worked_out(monkeypatch):
-    gate, analyze = threading.Event(), loaded_runs.analyze
-    monkeypatch.setattr(loaded_runs, "analyze", lambda *given: gate.wait(60) and analyze(*given))
+    gate, analyze = threading.Event(), analyzer.analyze
+    monkeypatch.setattr(analyzer, "analyze", lambda *given: gate.wait(60) and analyze(*given))
     async with opened(race()) as user:
         await user.see("FINISHED")
         await user.press("3", "right")
@@ -87,6 +90,9 @@ async def test_the_table_the_plot_and_a_report_are_written_with_the_options_in_f
         await user.see("where n > 2", gone="1 30")
         await choose(user, "w", "csv")
         await user.see("The file to write")
+        await user.enter("table.pdf")
+        await user.see("table is written as CSV")
+        await user.press("ctrl+shift+a")
         await user.enter("table")
         await user.see("Wrote table.csv")
         await choose(user, "w", "pdf")

@@ -36,9 +36,9 @@ TYPED += [
 def edit_at_random(editing, dice):
     editing.cursor = dice.choice([i for i, row in enumerate(editing.rows) if not row.heading])
     row, design = editing.row, editing.found.design
-    changes = [*filter(None, [row.clear, *(tick.change for tick in row.ticks)])]
+    changes = [*filter(None, [row.clear, *(box.change for box in row.boxes)])]
     if row.parameter:
-        changes.append(lambda d: parameters.next_role(d, editing.found, row.parameter, {}))
+        changes.append(lambda d: parameters.next_mode(d, editing.found, row.parameter, {}))
     if row.parameter in design.factor_names:
         changes.append(lambda d: parameters.toggle_names(d, design, row.parameter))
     if row.action:
@@ -58,9 +58,9 @@ def check(editing):
 
 @pytest.mark.parametrize("key", KEYS)
 def test_any_value_of_any_key_opens_and_its_problems_show(key):
-    sound = read_document(EXAMPLES / "mtf-vs-transpose.toml")
+    valid = read_document(EXAMPLES / "mtf-vs-transpose.toml")
     for value in ODD:
-        editing = FormState(Draft.of_document({**sound, key: value}, "", Path()), {})
+        editing = FormState(Draft.of_document({**valid, key: value}, "", Path()), {})
         shown = [problem for row in editing.rows for problem in row.problems]
         assert len(shown) == len(editing.found.problems), value
 

@@ -55,15 +55,45 @@ async def test_every_key_of_a_design_has_a_field():
     async with opened('command = "echo {n}"\n[noise]\nn = "integer(1, 9)"') as user:
         fields = {name for row in user.app.screen.editing.every_row() for name in row.fields}
     outputs = ("x", "series", "compare", "views", "log_x", "log_y", "alpha", "margin")
+    outputs += ("instances", "interval")
     tables = {
         **dict.fromkeys(("factors", "fixed", "noise"), ("n",)),
         "points": PLAN_KEYS,
         "outputs": outputs,
-        "stop": ("precision", "decided", "seconds"),
+        "stop": ("precision", "decided", "seconds", "min_trials"),
         "variance": TECHNIQUES,
     }
     wanted = {f"{table}.{key}" for table, keys in tables.items() for key in keys}
     assert wanted | (set(KEYS) - set(tables)) <= fields
+
+
+async def test_roles_are_shown_on_the_rows_and_as_the_values_in_use_under_outputs():
+    async with opened(HEADLINE) as user:
+        await user.see("rule (rivals) [x] mtf", "m (size) 1..1001")
+        await user.go_to("Rivals")
+        await user.see(
+            "Rivals (•) rule ( ) m default", "Instances (•) none", "X axis ( ) rule (•) m"
+        )
+        await user.press("right", "space")
+        await user.see("Rivals ( ) rule (•) m Instances", "m (rivals)", gone="rule (rivals)")
+        await user.press("space")
+        await user.see("rule (rivals)")
+        assert "compare" not in user.document["outputs"]
+        await user.fill("Margin", "2%")
+        assert user.document["outputs"]["margin"] == "2%"
+        await user.fill("Margin", "0.5")
+        assert user.document["outputs"]["margin"] == 0.5
+        await user.see("22 points", gone="problem")
+
+
+async def test_a_level_of_several_options_is_offered_as_several_arguments():
+    design = 'command = "echo {flags}"\nindicators = ["wall_time"]\n'
+    async with opened(design + 'factors.flags = ["-O2", "-O3 -march=native"]') as user:
+        await user.see("Press n to pass the words")
+        await user.go_to("flags")
+        await user.press("escape", "n")
+        await user.see("2 levels", gone="Press n to pass the words")
+        assert ["-O3", "-march=native"] in user.document["factors"]["flags"].values()
 
 
 async def test_one_key_makes_a_parameter_a_factor_noise_or_fixed():

@@ -12,7 +12,7 @@ _BRAILLE = range(0x2800, 0x2900)
 
 
 class Canvas:
-    """Turned on its side, x runs down the rows and y along the columns."""
+    """The cells of a plot. If it is `sideways`, x runs down the rows and y along the columns."""
 
     def __init__(
         self, width: int, height: int, drawing: DrawingStyle, *, sideways: bool = False
@@ -26,13 +26,13 @@ class Canvas:
             row, column = (x, y) if self.sideways else (self.height - 1 - y, x)
             self._cells[row][column] = character, style
 
-    def run(self, x: int, low: int, high: int, character: str, style: str) -> None:
+    def fill(self, x: int, low: int, high: int, character: str, style: str) -> None:
         """Fill the cells at x from y = low to y = high."""
         for y in range(max(low, 0), min(high + 1, self.y_cells)):
             self.put(x, y, character, style)
 
     def trace(self, x: Floats, y: Floats, style: str, *, joined: bool = True) -> None:
-        """A line or a cloud of dots, at the finest grain that the look has."""
+        """A line or a cloud of dots, at the finest grain that the style has."""
         across, up = (y, self.height - x) if self.sideways else (x, y)
         draw = line_cells if joined else dot_cells
         rows = draw(across, up, self.width, self.height, self.drawing.glyphs.stroke)

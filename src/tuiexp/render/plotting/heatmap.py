@@ -26,7 +26,7 @@ _RAMP = (
 
 
 def shaded_by_log(low: float, high: float) -> bool:
-    """Over a wide range, all but the largest values would otherwise look alike."""
+    """Whether the range is so wide that all but the largest values would look alike."""
     return bool(0 < 200 * low < high)
 
 
@@ -55,18 +55,18 @@ def draw_heatmap(heatmap: Heatmap, width: int, height: int, drawing: DrawingStyl
 
     least, most = (compact(end, heatmap.unit, 4) for end in (low, high))
     unit = "" if heatmap.unit in SCALED_UNITS else printable(heatmap.unit)
-    most = " ".join(filter(None, (most, unit, "(log)" * log)))
+    most = " ".join(filter(None, (most, unit, "(log)" if log else "")))
     key = Text.assemble(least, " ", *(patch(step, 2) for step in range(steps)), " ", most)
     x_name, y_names = axis_title(heatmap.x), heatmap.y.categories
     gutter = gutter_width(tuple(enumerate(y_names)), x_name, width)
-    columns, wide = _shared(len(heatmap.x.categories), width - gutter - 3, 40)
+    columns, wide = _divide_cells(len(heatmap.x.categories), width - gutter - 3, 40)
     ticks = tuple((i * wide + wide // 2, heatmap.x.categories[c]) for i, c in enumerate(columns))
     bottom = axis_across(ticks, x_name, gutter, len(columns) * wide, drawing)
     legend = [key]
     if len(y_names) > height - 2 - len(bottom) or len(columns) < len(heatmap.x.categories):
         legend.append(Text("some levels skipped", drawing.muted))
     top = heading(heatmap.title, heatmap.y, legend, width, 2, drawing)
-    rows, tall = _shared(len(y_names), max(height - len(top) - len(bottom), 1), 5)
+    rows, tall = _divide_cells(len(y_names), max(height - len(top) - len(bottom), 1), 5)
     lines = [
         Text.assemble(*(cell(row, column, wide, part == tall // 2) for column in columns))
         for row in rows
@@ -76,7 +76,7 @@ def draw_heatmap(heatmap: Heatmap, width: int, height: int, drawing: DrawingStyl
     return [*top, *with_upright_axis(lines, labels, gutter, drawing), *bottom]
 
 
-def _shared(count: int, cells: int, most: int) -> tuple[range, int]:
+def _divide_cells(count: int, cells: int, most: int) -> tuple[range, int]:
     """The categories that can be shown, and the cells that each gets."""
     shown = range(0, count, math.ceil(count / cells))
     return shown, min(cells // len(shown), most)

@@ -17,7 +17,8 @@ from tuiexp.render.plotting.frame import (
     with_upright_axis,
 )
 from tuiexp.render.plotting.heatmap import draw_heatmap
-from tuiexp.render.plotting.marks import Marks, Painter, fill_of, lanes, marked_places, marks_of
+from tuiexp.render.plotting.marks import Marks, dodged_series, fill_of, marked_places, marks_of
+from tuiexp.render.plotting.painter import Painter
 from tuiexp.render.plotting.scales import Scale, Span, coordinates, fit_scale
 from tuiexp.render.style import DrawingStyle
 from tuiexp.render.text_fitting import clipped, name_shortener, rule
@@ -48,7 +49,11 @@ def draw_plot(
     window: Window | None = None,
 ) -> list[Text]:
     """At most `height` lines, none wider than `width`, whatever the plot holds."""
-    plot = replace(plot, x=_abridged(plot.x, width, drawing), y=_abridged(plot.y, width, drawing))
+    plot = replace(
+        plot,
+        x=_with_short_names(plot.x, width, drawing),
+        y=_with_short_names(plot.y, width, drawing),
+    )
     if width < 16 or height < 5:
         lines = [rule(plot.title, width, drawing), Text(" Too small to plot.", drawing.muted)]
     elif isinstance(plot, Heatmap):
@@ -64,19 +69,21 @@ def height_for(plot: Plot | Heatmap, width: int, usual: int) -> int:
     """On a page that can grow: the lines it takes to name every category down the side."""
     if isinstance(plot, Heatmap):
         rows = len(plot.y.categories)
-    elif _can_lie(plot, series := marks_of(plot)) and _cut(plot, len(plot.x.categories), width):
-        rows = len(plot.x.categories) * max(len(lanes(series)), 1)
+    elif _can_be_sideways(plot, series := marks_of(plot)) and _names_cut(
+        plot, len(plot.x.categories), width
+    ):
+        rows = len(plot.x.categories) * max(len(dodged_series(series)), 1)
     else:
         return usual
     return max(usual, rows + 6) if rows <= _MOST_ROWS else usual
 
 
-def _abridged(axis: Axis, width: int, drawing: DrawingStyle) -> Axis:
+def _with_short_names(axis: Axis, width: int, drawing: DrawingStyle) -> Axis:
     room = width // 3 - 1
     if all(len(name) <= room for name in axis.categories):
         return axis
-    abridged = name_shortener(axis.categories, drawing)
-    return replace(axis, categories=tuple(abridged(name, room) for name in axis.categories))
+    shorten = name_shortener(axis.categories, drawing)
+    return replace(axis, categories=tuple(shorten(name, room) for name in axis.categories))
 
 
 def _draw(plot: Plot, width: int, height: int, drawing: DrawingStyle, window: Window) -> list[Text]:
@@ -89,7 +96,7 @@ def _draw(plot: Plot, width: int, height: int, drawing: DrawingStyle, window: Wi
         blank = [Text()] * (height // 2 - 1)
         return [rule(plot.title, width, drawing), *blank, Text(reason.center(width), drawing.muted)]
     x_span = _x_span(plot, series, window)
-    sideways = _lies_better(plot, series, x_span, height - 4)
+    sideways = _better_sideways(plot, series, x_span, height - 4)
     if (
         window.fill
         and not sideways
@@ -103,14 +110,14 @@ def _draw(plot: Plot, width: int, height: int, drawing: DrawingStyle, window: Wi
     tall, wide = (x_span, y_span) if sideways else (y_span, x_span)
     legend_rows = min(max((height - 4) // 2, 1), 6)
     top = heading(plot.title, tall.axis, legend, width, legend_rows, drawing)
-    lane_count = max(len(lanes(series)), 1)
-    margin = 1 if sideways else _margin(series, x_span, lane_count, width)
+    dodge_count = max(len(dodged_series(series)), 1)
+    margin = 1 if sideways else _margin(series, x_span, dodge_count, width)
     # The axes' sizes depend on each other's labels, and settle in a second pass.
     bottom_rows = 2
     for _ in range(3):
         rows = max(height - len(top) - bottom_rows, 1)
         if sideways and not window.fill:
-            rows = min(rows, _categories(x_span) * (lane_count + 2))
+            rows = min(rows, _categories(x_span) * (dodge_count + 2))
         upright = fit_scale(tall, rows, upright=True)
         gutter = gutter_width(upright.ticks, axis_title(wide.axis), width)
         across = fit_scale(wide, width - gutter - 3, upright=False, margin=margin)
@@ -134,12 +141,14 @@ def _legend(
     series = [marks for marks in series if not marks.guide]
     some_marked = any(marks.marked for marks in series)
     for marks in series:
-        sample = fill_of(marks, drawing) if marks.style == "bars" else drawing.marker(marks.ink)
+        sample = fill_of(marks, drawing) if marks.style == "bars" else drawing.marker(marks.number)
         if not marks.marked and (some_marked or len(series) == 1):
             sample = ".." if drawing.style == "ascii" else drawing.glyphs.across * 2
         if marks.name and (marks.name not in entries or marks.marked):
             name = clipped(marks.name, max(width // 2, 10), drawing)
-            entries[marks.name] = Text.assemble((sample, drawing.ink(marks.ink)), " ", name)
+            entries[marks.name] = Text.assemble(
+                (sample, drawing.colour_of(marks.number)), " ", name
+            )
     remarks = [f"zoom x{window.zoom}"] if window.zoom > 1 else []
     if dropped := sum(marks.dropped for marks in series):
         remarks.append(f"{dropped:,} not above 0, not shown")
@@ -180,7 +189,7 @@ def _x_span(plot: Plot, series: Sequence[Marks], window: Window) -> Span:
 
 
 def _y_span(plot: Plot, series: Sequence[Marks], x: Span) -> Span:
-    grounded = not plot.y.log and any(marks.style == "bars" for marks in series)
+    from_zero = not plot.y.log and any(marks.style == "bars" for marks in series)
     slack = (x.high - x.low) * 1e-9
     parts = []
     for marks in series:
@@ -188,28 +197,31 @@ def _y_span(plot: Plot, series: Sequence[Marks], x: Span) -> Span:
         parts += [marks.y[inside], marks.bounds[:, inside]]
     if not len(seen := _finite(*parts)):
         seen = _finite(*(marks.y for marks in series))
-    values = _finite(seen, coordinates(plot.y_rules, plot.y), np.zeros(int(grounded)))
+    values = _finite(seen, coordinates(plot.y_rules, plot.y), np.zeros(int(from_zero)))
     if plot.y.categories:
         return Span(plot.y, 0, len(plot.y.categories) - 1)
     low, high = float(values.min()), float(values.max())
     whole = high - low >= 1 and bool((values % 1 == 0).all())
-    return Span(plot.y, low, high, whole=whole, grounded=grounded)
+    return Span(plot.y, low, high, whole=whole, from_zero=from_zero)
 
 
 def _categories(span: Span) -> int:
     return int(span.high - span.low) + 1
 
 
-def _lies_better(plot: Plot, series: Sequence[Marks], x: Span, rows: int) -> bool:
+def _better_sideways(plot: Plot, series: Sequence[Marks], x: Span, rows: int) -> bool:
     """Categories read best down the side, where intervals get the whole width."""
-    return _can_lie(plot, series) and _categories(x) * max(len(lanes(series)), 1) <= rows
+    return (
+        _can_be_sideways(plot, series)
+        and _categories(x) * max(len(dodged_series(series)), 1) <= rows
+    )
 
 
-def _can_lie(plot: Plot, series: Sequence[Marks]) -> bool:
+def _can_be_sideways(plot: Plot, series: Sequence[Marks]) -> bool:
     return bool(plot.x.categories) and all(m.style in ("points", "bars", "boxes") for m in series)
 
 
-def _cut(plot: Plot, count: int, width: int) -> bool:
+def _names_cut(plot: Plot, count: int, width: int) -> bool:
     """Whether the names of so many categories would be cut, even staggered over two rows."""
     return max(map(cell_len, plot.x.categories)) >= 2 * width // count
 
@@ -218,21 +230,25 @@ def _legible_part(
     plot: Plot, series: Sequence[Marks], x: Span, window: Window, width: int, rows: int
 ) -> Span | None:
     """As many categories as fit down the side, if their names would be cut to pieces across."""
-    count, shown = _categories(x), rows // max(len(lanes(series)), 1)
-    if not (_can_lie(plot, series) and _cut(plot, count, width)) or shown < 3 or count > 5 * shown:
+    count, shown = _categories(x), rows // max(len(dodged_series(series)), 1)
+    if (
+        not (_can_be_sideways(plot, series) and _names_cut(plot, count, width))
+        or shown < 3
+        or count > 5 * shown
+    ):
         return None
     centre = window.focus[0] if window.focus else x.low
     low = max(min(centre - shown // 2, x.high - shown + 1), x.low)
     return replace(x, low=float(np.ceil(low)), high=float(np.ceil(low)) + shown - 1)
 
 
-def _margin(series: Sequence[Marks], x: Span, lane_count: int, width: int) -> int:
+def _margin(series: Sequence[Marks], x: Span, dodge_count: int, width: int) -> int:
     """Columns at each end for marks that stand beside, or spread around, their x."""
     bins = max((len(marks.x) for marks in series if marks.style == "bars"), default=0)
     places = np.unique(_finite(*(marks.x for marks in series)))
-    crowded = ((places >= x.low) & (places <= x.high)).sum() * lane_count > width
-    beside = 2 if crowded else lane_count + 1
-    return max(beside, min(width // (2 * bins), 4 * lane_count) + 1 if bins else 0)
+    crowded = ((places >= x.low) & (places <= x.high)).sum() * dodge_count > width
+    beside = 2 if crowded else dodge_count + 1
+    return max(beside, min(width // (2 * bins), 4 * dodge_count) + 1 if bins else 0)
 
 
 def _rules(canvas: Canvas, plot: Plot, x: Scale, y: Scale) -> None:
@@ -242,4 +258,4 @@ def _rules(canvas: Canvas, plot: Plot, x: Scale, y: Scale) -> None:
         for cell in range(x.cells):
             canvas.put(cell, level, along_x, canvas.drawing.faint)
     for value in _finite(coordinates(plot.x_rules, plot.x)):
-        canvas.run(x.cell(value), 0, y.cells, along_y, canvas.drawing.muted)
+        canvas.fill(x.cell(value), 0, y.cells, along_y, canvas.drawing.muted)

@@ -22,6 +22,8 @@ Ticks = tuple[tuple[int, str], ...]
 
 @dataclass(frozen=True)
 class Scale:
+    """The mapping from an axis's coordinates to cells, with its ticks."""
+
     start: float
     """The coordinate at the outer edge of cell 0."""
     per_cell: float
@@ -29,7 +31,7 @@ class Scale:
     ticks: Ticks = ()
 
     def place(self, coordinates: Floats) -> Floats:
-        """In cells. What lies far outside is brought nearer, which keeps later sums finite."""
+        """Coordinates in cells. Far outliers are brought nearer, to keep later sums finite."""
         with np.errstate(over="ignore"):
             return np.clip((coordinates - self.start) / self.per_cell, -1e6, 1e6)
 
@@ -59,12 +61,12 @@ class Span:
     """The few coordinates at which there are data, which then make the best ticks."""
     whole: bool = False
     """Whether only whole numbers make sense as ticks."""
-    grounded: bool = False
+    from_zero: bool = False
     """Whether bars stand on zero, which must then be at a cell's edge."""
 
 
 def fit_scale(span: Span, cells: int, *, upright: bool, margin: int = 0) -> Scale:
-    """`margin` cells stay free at each end."""
+    """A scale that shows the span in so many cells, of which `margin` stay free at each end."""
     axis = span.axis
     low, high = _widened(span)
     margin = min(margin, (cells - 1) // 3)
@@ -74,7 +76,7 @@ def fit_scale(span: Span, cells: int, *, upright: bool, margin: int = 0) -> Scal
         # Whole cells for each category, where there are enough, keep the spacing even.
         each = cells // count if cells >= (1 if upright else 4) * count else cells / count
         # Of two middle rows the first gets the name, so that it heads a pair of series.
-        before = (cells - each * count) // 2 - 0.5 * (upright and each % 2 == 0)
+        before = (cells - each * count) // 2 - (0.5 if upright and each % 2 == 0 else 0)
         scale = Scale(first - 0.5 - before / each, 1 / each, cells)
         named = range(max(first, 0), min(last + 1, len(axis.categories)), math.ceil(1 / each))
         ticks = tuple((scale.cell(index), axis.categories[index]) for index in named)
@@ -93,7 +95,7 @@ def fit_scale(span: Span, cells: int, *, upright: bool, margin: int = 0) -> Scal
     else:
         found = _aligned(span, low, high, cells, upright, margin)
     # In a few cells, round ticks may not exist, or only by squeezing the data into one half.
-    if found and len(found.ticks) > 1 and (span.grounded or found.per_cell < 1.7 * per_cell):
+    if found and len(found.ticks) > 1 and (span.from_zero or found.per_cell < 1.7 * per_cell):
         return found
     return replace(even, ticks=_end_ticks(even, low, high, axis))
 
@@ -116,7 +118,7 @@ def _widened(span: Span) -> tuple[float, float]:
     if span.axis.log:
         return low - 0.3, high + 0.3
     reach = size / 10 if size > 1e-280 else 1.0
-    return (low if span.grounded else low - reach), high + reach
+    return (low if span.from_zero else low - reach), high + reach
 
 
 def _steps(least: float) -> Iterator[float]:
@@ -130,7 +132,7 @@ def _aligned(
 ) -> Scale | None:
     """A linear scale with a whole number of cells between ticks, so that each tick is exact."""
     divisor, unit = _unit_of(span.axis.unit, max(abs(low), abs(high)))
-    anchor = 0.0 if span.grounded else 0.5
+    anchor = 0.0 if span.from_zero else 0.5
     room, found = cells - 2 * margin, []
     for step in _steps((high - low) / divisor / cells):
         if span.whole and step * divisor < 1:
@@ -142,7 +144,7 @@ def _aligned(
                 break
         else:
             continue
-        if not (span.grounded and low == 0):
+        if not (span.from_zero and low == 0):
             first -= (cells - 1 - (last - first)) // 2
         marked = [cell for cell in range(cells) if (first + cell) % apart == 0]
         values = [(first + cell) // apart * step for cell in marked]

@@ -5,8 +5,7 @@ from tuiexp.tui.widgets.screen import COLUMNS, EXPAND, EXPORT, LOG_X, LOG_Y, ZOO
 
 GUIDE = (
     "Each view answers one kind of question with a sentence, plots and tables. Its options start "
-    "from what the design suggests; a note that names a flag, such as --where, means the option "
-    "of that name."
+    "from what the design suggests, and o changes them."
 )
 ACTIONS = (
     Action("enter", "open_design", "Open design", "In the plan view, open the next design"),

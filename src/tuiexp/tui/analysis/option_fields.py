@@ -18,7 +18,7 @@ _AUTOMATIC, _TYPED = "\0automatic", "\0typed"
 
 
 class OptionFields:
-    """What is set in one view holds in every other that has the same option."""
+    """The options that the user has set. Each holds in every view that has it."""
 
     def __init__(self) -> None:
         self._values: dict[ViewOption, Any] = {}
@@ -42,11 +42,9 @@ class OptionFields:
 
     def shown(self, option: ViewOption) -> str:
         value = self._values.get(option)
-        return (
-            ""
-            if value is None
-            else printable(label(value)).removesuffix(".0" * isinstance(value, float))
-        )
+        if isinstance(value, float):
+            return label(value).removesuffix(".0")
+        return "" if value is None else printable(label(value))
 
     def summary(self, view: str) -> str:
         options = VIEWS[view].options
@@ -72,7 +70,7 @@ class OptionFields:
         return ChoiceDialog(f"Options of {view}", choices)
 
     async def edit(self, app: App[Any], option: ViewOption, design: Design) -> bool:
-        """Whether it was changed."""
+        """Ask for the option's value. Returns whether the user gave one."""
         current: str | None = self.shown(option)
         text = _TYPED
         if names := _names(option, design):

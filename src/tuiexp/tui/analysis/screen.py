@@ -23,31 +23,37 @@ from tuiexp.tui.widgets.lines import QuietText, fit_paragraphs, tab_rule, titled
 from tuiexp.tui.widgets.plot import PlotRequest, PlotView
 from tuiexp.tui.widgets.screen import PlotScreen
 
-_PATIENCE, _ASIDE = 0.15, 42
+_DELAY_SECONDS, _SIDE_WIDTH = 0.15, 42
 _TALL = 44
 """From this many lines, the next plot is shown as well."""
 
 
 class AnalysisScreen(PlotScreen):
+    """A tab for each view, with its sentence, plots, tables and options."""
+
     TAB = "Analysis"
     ACTIONS = keys.ACTIONS
     GUIDE = keys.GUIDE
     DEFAULT_CSS = f"""
     AnalysisScreen #sentence {{ height: auto; padding: 0 1; }}
-    AnalysisScreen #aside {{ width: {_ASIDE}; }}
+    AnalysisScreen #aside {{ width: {_SIDE_WIDTH}; }}
     AnalysisScreen.-blank #lower, AnalysisScreen.-blank #rule {{ display: none; }}
     AnalysisScreen.-blank #plots {{ display: block; }}
     """
 
     def __init__(self, runs: Sequence[Run]) -> None:
         super().__init__()
-        self._source, self._fields, self._work = LoadedRuns(runs), OptionFields(), Background(self)
-        self._views = self._source.views
+        self._analyzer, self._fields, self._work = (
+            LoadedRuns(runs),
+            OptionFields(),
+            Background(self),
+        )
+        self._views = self._analyzer.views
         self._view = self._views[0]
         self._answer: Answer | None = None
         self._away = False
         self._asked = self._answered = self._plot = self._table = 0
-        self._centre, self._flipped = 0.5, set[str]()
+        self._centre, self._log_toggled = 0.5, set[str]()
         self._tabs, self._sentence, self._rule = (
             QuietText(),
             QuietText("sentence"),
@@ -66,7 +72,7 @@ class AnalysisScreen(PlotScreen):
         self._ask()
 
     def on_screen_resume(self) -> None:
-        if self._away and self._source.outdated():
+        if self._away and self._analyzer.outdated():
             self.action_reload()
 
     def on_screen_suspend(self) -> None:
@@ -91,18 +97,18 @@ class AnalysisScreen(PlotScreen):
     def _ask(self) -> None:
         self._asked = asked = self._asked + 1
         self._work.submit(
-            partial(self._source.answer, self._view, self._fields.request(self._view)),
+            partial(self._analyzer.answer, self._view, self._fields.request(self._view)),
             partial(self._show, asked),
             partial(self._show, asked),
         )
-        self.set_timer(_PATIENCE, partial(self._admit_delay, asked))
+        self.set_timer(_DELAY_SECONDS, partial(self._show_waiting, asked))
         self.describe()
 
-    def _admit_delay(self, asked: int) -> None:
+    def _show_waiting(self, asked: int) -> None:
         if self._answered < asked == self._asked:
-            self._blank("Working..." if self._source.loaded else "Reading the trials...")
+            self._show_message("Working..." if self._analyzer.loaded else "Reading the trials...")
 
-    def _blank(self, words: str) -> None:
+    def _show_message(self, words: str) -> None:
         self._answer = None
         self.plot_view.say(words)
         self._arrange()
@@ -114,7 +120,7 @@ class AnalysisScreen(PlotScreen):
         if isinstance(answer, str):
             if self._fields.summary(self._view):
                 answer += "\no changes the options, and u resets them."
-            self._blank(answer)
+            self._show_message(answer)
         else:
             self._answer = answer
             self._arrange()
@@ -140,22 +146,25 @@ class AnalysisScreen(PlotScreen):
             partial(PlotRequest, self._answer.plots[(self._plot + 1) % len(self._answer.plots)])
         )
         plot = self._answer.plots[self._plot]
-        for name in self._flipped if isinstance(plot, Plot) else ():
+        for name in self._log_toggled if isinstance(plot, Plot) else ():
             axis = getattr(plot, name)
             plot = replace(plot, **{name: replace(axis, log=not axis.log)})
         self.plot_view.show(partial(PlotRequest, plot, self.zoom, self._centre, self._focus(plot)))
 
     def describe(self) -> None:
-        answer, view, source = self._answer, self._view, self._source
-        wide, short = self.has_class("-wide"), self.has_class("-short")
-        width = self.size.width - _ASIDE * wide
+        answer, view, source = self._answer, self._view, self._analyzer
+        short = self.has_class("-short")
+        wide = self.has_class("-wide") and not short  # the side panel needs height too
+        width = self.size.width - _SIDE_WIDTH if wide else self.size.width
         self.sub_title = source.caption
         self._tabs.show(tab_rule(self._views, view, "view", "", self.size.width))
         sentence = (answer.sentence, "bold") if answer else (VIEWS[view].help, "$muted")
-        self._sentence.show(fit_paragraphs([sentence], width - 2, 2 if short else 3 + wide, "m"))
+        self._sentence.show(
+            fit_paragraphs([sentence], width - 2, 2 if short else 4 if wide else 3, "m")
+        )
         plots, tables = len(answer.plots) if answer else 0, len(self._tables)
-        places = [f"plot {self._plot + 1}/{plots}"] * (plots > 1)
-        places += [f"table {self._table + 1}/{tables}"] * (tables > 1)
+        counts = (("plot", self._plot, plots), ("table", self._table, tables))
+        places = [f"{noun} {index + 1}/{count}" for noun, index, count in counts if count > 1]
         aside = ", ".join(filter(None, (*places, self.table_view.place)))
         self._rule.show(titled_rule(self.table_view.table.title, aside, width))
         self.place_words(aside=wide)
@@ -166,11 +175,13 @@ class AnalysisScreen(PlotScreen):
         method = [(f"Method: {answer.method}", "$muted")] if answer else []
         if wide:
             panel, question = (
-                self._fields.panel(view, _ASIDE - 3),
+                self._fields.panel(view, _SIDE_WIDTH - 3),
                 (source.design.question, "$primary"),
             )
             room = self.size.height - 5 - panel.plain.count("\n")
-            words = fit_paragraphs([question, *notes, *method], _ASIDE - 3, room, "m", apart=True)
+            words = fit_paragraphs(
+                [question, *notes, *method], _SIDE_WIDTH - 3, room, "m", apart=True
+            )
             self.aside.show(panel + "\n\n" + words)
         else:
             chosen = (self._fields.summary(view), "$accent")
@@ -181,7 +192,7 @@ class AnalysisScreen(PlotScreen):
         plots = self._answer.plots if self._answer else ()
         return {
             "option": any((o.name,) == parameters for o in VIEWS[self._view].options),
-            "reload": any(state.live for state in self._source.states),
+            "reload": any(state.live for state in self._analyzer.states),
             "next_plot": len(plots) > 1,
             "next_table": len(self._tables) > 1,
             "notes": bool(self._answer),
@@ -196,7 +207,7 @@ class AnalysisScreen(PlotScreen):
         }.get(action, True)
 
     def export_name(self) -> str:
-        return f"{self._source.runs[0].name}-{self._view}"
+        return f"{self._analyzer.runs[0].name}-{self._view}"
 
     def action_view(self, view: str | None) -> None:
         if view:
@@ -217,7 +228,7 @@ class AnalysisScreen(PlotScreen):
 
     @work
     async def action_option(self, name: str) -> None:
-        design = self._source.design
+        design = self._analyzer.design
         for option in VIEWS[self._view].options:
             if option.name == name and await self._fields.edit(self.app, option, design):
                 self._ask()
@@ -228,19 +239,19 @@ class AnalysisScreen(PlotScreen):
 
     def action_narrow(self) -> None:
         row = self.table_view.table.rows[self.table_view.cursor]
-        if self._fields.narrow(row, self._source.design):
+        if self._fields.narrow(row, self._analyzer.design):
             self._ask()
         else:
             self.say("This row is not about particular levels.")
 
     def action_reload(self) -> None:
-        self._source = LoadedRuns(self._source.runs)
+        self._analyzer = LoadedRuns(self._analyzer.runs)
         self._ask()
 
     def action_next_plot(self, step: int) -> None:
         if self._answer and self._answer.plots:
             self._plot = (self._plot + step) % len(self._answer.plots)
-        self.zoom, self._centre, self._flipped = 1, 0.5, set()
+        self.zoom, self._centre, self._log_toggled = 1, 0.5, set()
         self.replot()
         self.describe()
 
@@ -251,7 +262,7 @@ class AnalysisScreen(PlotScreen):
     def action_log(self, axis: str) -> None:
         plot = self.plot_view.plot
         if isinstance(plot, Plot) and not getattr(plot, axis).categories:
-            self._flipped ^= {axis}
+            self._log_toggled ^= {axis}
             self.replot()
         else:
             self.say("This axis can't be logarithmic.")
@@ -263,7 +274,7 @@ class AnalysisScreen(PlotScreen):
 
     def action_notes(self) -> None:
         if answer := self._answer:
-            parts = [(self._source.design.question, "$primary"), (answer.sentence, "bold")]
+            parts = [(self._analyzer.design.question, "$primary"), (answer.sentence, "bold")]
             parts += [(note, "$warning") for note in answer.notes]
             self.show_whole(self._view.title(), [*parts, (f"Method: {answer.method}", "$muted")])
 
@@ -273,14 +284,14 @@ class AnalysisScreen(PlotScreen):
             self.say("Sent the sentence to the terminal's clipboard")
 
     def action_next_design(self) -> None:
-        offer_next_design(self, self._source, self._fields.request("plan"))
+        offer_next_design(self, self._analyzer, self._fields.request("plan"))
 
     def action_open_design(self) -> None:
-        """The one selected in the table of suggestions, or else the best."""
-        rank = self.table_view.cursor * ("choice" in self.table_view.table.fields)
-        offer_next_design(self, self._source, self._fields.request("plan"), rank)
+        """Open the next design that is selected in the table, or else the best."""
+        rank = self.table_view.cursor if "choice" in self.table_view.table.fields else 0
+        offer_next_design(self, self._analyzer, self._fields.request("plan"), rank)
 
     @work
     async def action_report(self) -> None:
         requests = {view: self._fields.request(view) for view in VIEWS}
-        await ask_for_report(self, self._source, requests, [self._view] * bool(self._answer))
+        await ask_for_report(self, self._analyzer, requests, [self._view] if self._answer else [])

@@ -11,7 +11,7 @@ Place = tuple[str | int, ...]
 
 
 def get(document: Document, *place: str | int) -> Any:
-    """None where there is nothing."""
+    """The value at a place, or None where there is nothing."""
     found: Any = document
     for depth, step in enumerate(place):
         if isinstance(step, str) and isinstance(found, dict):
@@ -29,13 +29,13 @@ def table(document: Document, *place: str | int) -> Document:
 
 
 def listed(document: Document, *place: str | int) -> list[Any]:
-    """A lone value is a list of one."""
+    """The list at a place. A lone value is a list of one."""
     found = get(document, *place)
     return [] if found is None else list(found) if isinstance(found, list) else [found]
 
 
 def put(document: Document, place: Place, value: object) -> None:
-    """None removes what is there. An index past the end of a list appends."""
+    """Set a value. None removes what is there. An index past the end of a list appends."""
     step, above = place[-1], place[:-1]
     if isinstance(step, int):
         items = listed(document, *above)
@@ -52,6 +52,6 @@ def put(document: Document, place: Place, value: object) -> None:
 
 
 def _spelled(name: str, keys: Document, above: Place) -> str:
-    """Parameters are matched exactly, since a function may take both n and N."""
+    """The key as the document spells it. Parameters match exactly: n and N may both exist."""
     exact = name in keys or (above and above[0] in ROLES)
     return name if exact else match_name(name, keys) or name

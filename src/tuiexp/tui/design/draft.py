@@ -26,18 +26,20 @@ from tuiexp.tui.design.row import Change
 
 @dataclass(frozen=True)
 class DraftVersion:
-    layout: str
+    """One state of a design being edited."""
+
+    source_text: str
     """The text whose comments and order saving keeps."""
     document: Document = field(default_factory=dict)
-    fault: Problem | None = None
-    """Why the layout is not TOML. There is then no document."""
+    syntax_error: Problem | None = None
+    """Why the text is not TOML. There is then no document."""
 
     @classmethod
     def of_text(cls, text: str) -> "DraftVersion":
         try:
             return cls(text, parse_document(text, ""))
         except InputError as error:
-            return cls(text, fault=error.problems[0])
+            return cls(text, syntax_error=error.problems[0])
 
     def changed(self, change: Change) -> "DraftVersion":
         document = copy.deepcopy(self.document)
@@ -45,26 +47,28 @@ class DraftVersion:
         # An emptied table stays if the file has it, since comments may hang on it.
         empty = [key for key, value in document.items() if value == {}]
         for key in empty:
-            if f"[{key}]" not in self.layout:
+            if f"[{key}]" not in self.source_text:
                 del document[key]
-        if not self.layout:
+        if not self.source_text:
             order = {key: place for place, key in enumerate(KEYS)}
             document = dict(sorted(document.items(), key=lambda item: order.get(item[0], 0)))
-        return DraftVersion(self.layout, document)
+        return DraftVersion(self.source_text, document)
 
     @property
     def text(self) -> str:
-        if self.fault:
-            return self.layout
-        if self.layout.strip():
-            return document_text(self.document, self.layout)
+        if self.syntax_error:
+            return self.source_text
+        if self.source_text.strip():
+            return document_text(self.document, self.source_text)
         import tomlkit  # it keeps lists on one line, as people write them
 
         return tomlkit.dumps(self.document)
 
     def same_as(self, other: "DraftVersion") -> bool:
-        """By their printed forms, since 1, 1.0 and true are equal and yet not the same."""
-        return self is other or (self.layout == other.layout and self._printed == other._printed)
+        """Compare printed forms, since 1, 1.0 and true are equal and yet not the same."""
+        return self is other or (
+            self.source_text == other.source_text and self._printed == other._printed
+        )
 
     @cached_property
     def _printed(self) -> str:
@@ -74,6 +78,8 @@ class DraftVersion:
 
 
 class Draft:
+    """A design being edited, with its saved version and its undo history."""
+
     def __init__(
         self, saved: DraftVersion, name: str, folder: Path, path: Path | None = None
     ) -> None:
@@ -87,14 +93,14 @@ class Draft:
 
     @classmethod
     def of_file(cls, path: Path) -> "Draft":
-        """Paths typed into an example start here, unless it comes with files of its own."""
+        """Open a file. An example's paths start here, unless it comes with files of its own."""
         text = read_text(path)
         draft = cls(DraftVersion.of_text(text), path.stem, path.parent)
         if draft.among_examples:
             draft.origin = "example"
             if not any(f.name in text for f in EXAMPLES.glob("*.*") if f.suffix != ".toml"):
                 draft.folder = Path()
-        elif not _protection(path):
+        elif not _protected_kind(path):
             draft.path = path
         return draft
 
@@ -150,7 +156,7 @@ class Draft:
 
     def changed_on_disk(self) -> bool:
         path = self.path
-        return bool(path and path.exists() and read_text(path) != self.saved.layout)
+        return bool(path and path.exists() and read_text(path) != self.saved.source_text)
 
     def reload(self) -> None:
         if self.path:
@@ -159,10 +165,10 @@ class Draft:
 
     def save(self, path: Path) -> None:
         check_target(path)
-        if fault := self.current.fault:
-            raise InputError(fault)
+        if syntax_error := self.current.syntax_error:
+            raise InputError(syntax_error)
         moved = path.parent.resolve() != self.folder.resolve()
-        version = self._rooted_at(path.parent) if moved else self.current
+        version = self._moved_to(path.parent) if moved else self.current
         text = version.text
         save_document(path, version.document, text)
         self.path, self._name, self.folder = path, path.stem, path.parent
@@ -170,7 +176,7 @@ class Draft:
         if moved:
             self._earlier.clear()  # their paths start at the former folder
 
-    def _rooted_at(self, folder: Path) -> DraftVersion:
+    def _moved_to(self, folder: Path) -> DraftVersion:
         """The design, with relative paths that lead to the same files from another folder."""
         found = check_design(self.document, self.folder, None, local=False)
         design, program = found.design, found.program
@@ -179,7 +185,11 @@ class Draft:
             return self.current
         if not (files or design.command or found.problems):
             return self.current
-        if self.among_examples and not design.command and _copied(files, design.directory, folder):
+        if (
+            self.among_examples
+            and not design.command
+            and _copy_example_files(files, design.directory, folder)
+        ):
             return self.current
         start = str(design.directory)
         if not self.among_examples:
@@ -190,20 +200,20 @@ class Draft:
 
 
 def check_target(path: Path) -> None:
-    if reason := _protection(path):
+    if reason := _protected_kind(path):
         raise input_error(str(path), f"{reason} is never saved over", "Choose another folder.")
     if os.path.isdir(path):
         raise input_error(str(path), "this is a folder", "Give a file's name.")
 
 
-def _protection(path: Path) -> str:
+def _protected_kind(path: Path) -> str:
     if path.resolve().parent == EXAMPLES.resolve():
         return "an example"
     return "a run's design" if path.name == DESIGN and is_run(path.parent) else ""
 
 
-def _copied(files: list[Path], source: Path, folder: Path) -> bool:
-    """An example's code goes with its copy, to be edited, unless that would replace a file."""
+def _copy_example_files(files: list[Path], source: Path, folder: Path) -> bool:
+    """Copy an example's code beside its copy. Returns False if that would replace a file."""
     try:
         copies = {file: folder / file.relative_to(source) for file in files}
         if any(

@@ -8,6 +8,8 @@ from tuiexp.tui.text_input import TextInput
 
 
 class FieldInput(TextInput):
+    """A text input whose Tab, arrows and Esc accept or cancel the row."""
+
     DEFAULT_CSS = """
     FieldInput, FieldInput:focus { position: absolute; padding: 0; background: $panel-lighten-1; }
     FieldInput:ansi { text-style: underline; }

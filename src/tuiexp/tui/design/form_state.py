@@ -1,6 +1,5 @@
 """The form without its widgets: the rows, the cursor, and what is being typed."""
 
-import re
 from collections.abc import Hashable
 from dataclasses import replace
 
@@ -19,11 +18,13 @@ _LINES_AROUND = 100
 
 
 class FormState:
+    """The rows of a draft as last checked, with the cursor and the open sections."""
+
     def __init__(self, draft: Draft, run_settings: Document) -> None:
         self.draft, self.run_settings = draft, run_settings
         self.opened: set[str] = set()
         self.rows: list[FormRow] = []
-        self.cursor = self.tick = 0
+        self.cursor = self.box = 0
         self.update()
 
     @property
@@ -31,14 +32,14 @@ class FormState:
         return self.rows[self.cursor]
 
     @property
-    def current_tick(self) -> Checkbox | None:
-        return self.row.ticks[self.tick] if self.row.ticks else None
+    def current_box(self) -> Checkbox | None:
+        return self.row.boxes[self.box] if self.row.boxes else None
 
     def inspect(self, version: DraftVersion) -> CheckedDesign:
-        """It touches nothing of the form's, so that a thread can run it."""
+        """Check a version. This changes nothing in the form, so a thread can run it."""
         local = not get(self.run_settings, "run", "scheduler")
         found = check_design(version.document, self.draft.folder, RESULTS, local=local)
-        problems = [version.fault] if version.fault else found.problems
+        problems = [version.syntax_error] if version.syntax_error else found.problems
         return replace(found, problems=[*problems, *settings_problems(self.run_settings)])
 
     def update(self) -> None:
@@ -47,30 +48,30 @@ class FormState:
     def show(self, version: DraftVersion, found: CheckedDesign) -> None:
         key = self.row.key if self.rows else None
         self.version, self.found = version, found
-        if version.fault:
-            self.rows, key = _text_rows(version.layout, version.fault, key)
+        if version.syntax_error:
+            self.rows, key = _text_rows(version.source_text, version.syntax_error, key)
         else:
             self.rows = outline(version.document, self.run_settings, found, self.opened)
         keys = [row.key for row in self.rows]
         self.cursor = keys.index(key) if key in keys else min(self.cursor, len(keys) - 1)
         self.cursor += self.row.heading
-        self.tick = max(min(self.tick, len(self.row.ticks) - 1), 0)
+        self.box = max(min(self.box, len(self.row.boxes) - 1), 0)
 
     def move(self, steps: int, *, wrap: bool = False) -> None:
         stops = [index for index, row in enumerate(self.rows) if not row.heading]
         place = stops.index(self.cursor) + steps
         self.cursor = stops[place % len(stops) if wrap else min(max(place, 0), len(stops) - 1)]
-        self.tick = 0
+        self.box = 0
 
-    def go_to(self, key: Hashable, tick: int = 0) -> None:
+    def go_to(self, key: Hashable, box: int = 0) -> None:
         if (section := section_of(key)) and section not in self.opened:
             self.opened.add(section)
             self.show(self.version, self.found)
         places = (i for i, row in enumerate(self.rows) if row.key == key and not row.heading)
-        self.cursor, self.tick = next(places, self.cursor), tick
+        self.cursor, self.box = next(places, self.cursor), box
 
     def every_row(self) -> list[FormRow]:
-        """Those of closed sections too."""
+        """The rows, with those of closed sections too."""
         return outline(self.version.document, self.run_settings, self.found, SECTIONS)
 
     def fold(self) -> None:
@@ -83,8 +84,8 @@ class FormState:
         return isinstance(self.row.key, tuple) and self.row.key[0] == "run"
 
     def hold_open(self) -> None:
-        """A row that shows only for its problem must not vanish while it is being mended."""
-        self.go_to(self.row.key, self.tick)
+        """Open the row's section, so that the row doesn't vanish once its problem is fixed."""
+        self.go_to(self.row.key, self.box)
 
     def preview(self, row: FormRow, version: DraftVersion, found: CheckedDesign) -> bool:
         """Show a half-typed version, unless the row being typed in would be gone from it."""
@@ -106,9 +107,9 @@ class FormState:
     def with_text(self, row: FormRow, text: str) -> DraftVersion:
         """The design as it would be with this text in the row. Raises InputError."""
         version = self.draft.current
-        if version.fault and isinstance(row.key, int):
-            lines = version.layout.split("\n")
-            lines[row.key] = text + "\r" * lines[row.key].endswith("\r")
+        if version.syntax_error and isinstance(row.key, int):
+            lines = version.source_text.split("\n")
+            lines[row.key] = f"{text}\r" if lines[row.key].endswith("\r") else text
             return DraftVersion.of_text("\n".join(lines))
         return version.changed(lambda document: row.write and row.write(document, text))
 
@@ -127,20 +128,19 @@ class FormState:
         found = self.found
         if found.problems:
             waiting = sum(row.needed for row in self.rows if row.problems)
-            faults = sum(len(row.problems) for row in self.rows if not row.needed)
-            return counted(faults, "problem") if faults else f"{waiting} to fill in"
+            errors = sum(len(row.problems) for row in self.rows if not row.needed)
+            return counted(errors, "problem") if errors else f"{waiting} to fill in"
         rules = found.design.stop
         cap = "up to " if rules.precision or rules.decided or rules.seconds else ""
         counts = f"{counted(len(found.points), 'point')}, {cap}{counted(found.trials, 'trial')}"
         return f"{counts}, {size(found.disk)} on disk"
 
 
-def _text_rows(text: str, fault: Problem, key: Hashable) -> tuple[list[FormRow], Hashable]:
-    """A file that isn't TOML is mended line by line. Also the key that the cursor goes to."""
+def _text_rows(text: str, syntax_error: Problem, key: Hashable) -> tuple[list[FormRow], Hashable]:
+    """A row for each line of a file that isn't TOML, and the key that the cursor goes to."""
     lines = text.split("\n")
-    place = re.search(r"at line (\d+)", fault.what)
-    faulty = int(place[1]) - 1 if place else len(lines) - 1
-    help = "This file is not TOML yet. Mend it here, or press e to open it in your editor."
+    invalid = (syntax_error.line or len(lines)) - 1
+    help = "This file is not TOML yet. Fix it here, or press e to open it in your editor."
     rows = [
         FormRow(
             number,
@@ -149,8 +149,8 @@ def _text_rows(text: str, fault: Problem, key: Hashable) -> tuple[list[FormRow],
             help,
             depth=1,
             write=lambda *_: None,
-            problems=[fault] if number == faulty else [],
+            problems=[syntax_error] if number == invalid else [],
         )
-        for number in range(max(faulty - _LINES_AROUND, 0), len(lines))[: 2 * _LINES_AROUND]
+        for number in range(max(invalid - _LINES_AROUND, 0), len(lines))[: 2 * _LINES_AROUND]
     ]
-    return rows, faulty if key is None else key
+    return rows, invalid if key is None else key

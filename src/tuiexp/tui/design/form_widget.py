@@ -54,19 +54,23 @@ class FormLines(Widget):
 
 
 class FormWidget(VerticalScroll, can_focus=False, inherit_bindings=False):
+    """The form's rows, laid out as labels, values and remarks in a scrolling box."""
+
     @dataclass
     class Pressed(Message):
+        """A click on a row, and perhaps on one of its boxes."""
+
         row: int
-        tick: int | None
+        box: int | None
 
     def __init__(self) -> None:
         super().__init__()
         self._page = FormLines()
-        self._owners: list[int] = []
+        self._row_of_line: list[int] = []
         """The row that each line belongs to."""
         self._rows: Sequence[FormRow] = ()
-        self._cursor = self._tick = 0
-        self._insist = self._typing = False
+        self._cursor = self._box = 0
+        self._run_tried = self._typing = False
         self._indent = _LABEL
         self._drawn_for = Size()
 
@@ -75,18 +79,18 @@ class FormWidget(VerticalScroll, can_focus=False, inherit_bindings=False):
 
     @cached_property
     def field(self) -> "FieldInput":
-        """It is made when first needed, so that the first frame doesn't wait for it."""
+        """The line for typing. It is made on first use, so the first frame doesn't wait."""
         from tuiexp.tui.design.field import FieldInput
 
         self.mount(field := FieldInput())
         return field
 
     def show(
-        self, rows: Sequence[FormRow], cursor: int, tick: int, *, insist: bool, typing: bool
+        self, rows: Sequence[FormRow], cursor: int, box: int, *, run_tried: bool, typing: bool
     ) -> None:
-        """Only with `insist` does a row that merely waits for a value show its problem."""
-        self._rows, self._cursor, self._tick = rows, cursor, tick
-        self._insist, self._typing = insist, typing
+        """Draw the rows. An empty row shows its problem only once a run was tried."""
+        self._rows, self._cursor, self._box = rows, cursor, box
+        self._run_tried, self._typing = run_tried, typing
         self._draw()
 
     def on_resize(self) -> None:
@@ -96,8 +100,8 @@ class FormWidget(VerticalScroll, can_focus=False, inherit_bindings=False):
     def on_click(self, event: events.Click) -> None:
         place = event.get_content_offset(self._page)
         in_field = self._typing and event.widget is self.field
-        if place is not None and not in_field and place.y < len(self._owners):
-            self.post_message(self.Pressed(self._owners[place.y], event.style.meta.get("tick")))
+        if place is not None and not in_field and place.y < len(self._row_of_line):
+            self.post_message(self.Pressed(self._row_of_line[place.y], event.style.meta.get("box")))
 
     def _draw(self) -> None:
         if not self._rows:
@@ -110,12 +114,12 @@ class FormWidget(VerticalScroll, can_focus=False, inherit_bindings=False):
         blocks = [list(self._lines(index, row, room)) for index, row in enumerate(self._rows)]
         gaps = _gaps(self._rows, height - sum(map(len, blocks)))
         lines: list[Content] = []
-        self._owners = []
+        self._row_of_line = []
         for index, (block, gap) in enumerate(zip(blocks, gaps, strict=True)):
             if index == self._cursor:
                 top = len(lines) + gap
-            lines += [Content()] * gap + block
-            self._owners += [index] * (len(block) + gap)
+            lines += [Content(), *block] if gap else block
+            self._row_of_line += [index] * (len(block) + gap)
         self._page.show(lines)
         if self._typing:
             self.field.styles.offset = (self._indent, top)
@@ -127,13 +131,13 @@ class FormWidget(VerticalScroll, can_focus=False, inherit_bindings=False):
     def _lines(self, index: int, row: FormRow, room: int) -> Iterator[Content]:
         focused = index == self._cursor
         typing = focused and self._typing
-        shown = row.problems if self._insist or not row.needed else []
+        shown = row.problems if self._run_tried or not row.needed else []
         aside, blank = _aside(row), Content(" " * self._indent)
         inner = max(room - aside.cell_length, 1)
         if typing:
             values = [Content()]
-        elif row.ticks:
-            values = list(self._ticks(row, inner, focused))
+        elif row.boxes:
+            values = list(self._boxes(row, inner, focused))
         else:
             values = self._text(row, inner)
         for number, value in enumerate(values):
@@ -155,11 +159,11 @@ class FormWidget(VerticalScroll, can_focus=False, inherit_bindings=False):
         last = _MAX_LINES - 1 if row.opened is None else 0  # a section's rows tell the rest
         return [*parts[:last], *([Content(" ").join(parts[last:])] if parts[last:] else [])]
 
-    def _ticks(self, row: FormRow, room: int, focused: bool) -> Iterator[Content]:
+    def _boxes(self, row: FormRow, room: int, focused: bool) -> Iterator[Content]:
         line = Content()
-        for place, tick in enumerate(row.ticks):
-            item = _tick(tick, row.one_of).stylize(Style.from_meta({"tick": place}))
-            if focused and place == self._tick:
+        for place, box in enumerate(row.boxes):
+            item = _box(box, row.one_of).stylize(Style.from_meta({"box": place}))
+            if focused and place == self._box:
                 item = item.stylize("reverse $accent")
             if line and line.cell_length + item.cell_length > room:
                 yield line
@@ -178,29 +182,40 @@ def _gaps(rows: Sequence[FormRow], spare: int) -> list[bool]:
 def _aside(row: FormRow) -> Content:
     if row.needed and row.problems:
         return Content.styled(" needed", "$warning")
-    colour = "$success" if row.aside.endswith(("levels", "points")) else "$muted"
+    colour = "$success" if row.aside_is_count else "$muted"
     return Content.styled(row.aside and f" {row.aside:>9}", colour)
 
 
 def _words(row: FormRow) -> str:
+    """The text of a row's label, with its indent and whatever follows it."""
+    indent = "" if row.heading else "  " * row.depth
     fold = "" if row.opened is None else " ▾" if row.opened else " ▸"
-    return f"{'  ' * row.depth * (not row.heading)}{printable(row.label)}{fold}"
+    return f"{indent}{printable(row.label)}{_role(row)}{fold}"
 
 
-def _label(row: FormRow, width: int, focused: bool, faulty: bool) -> Content:
-    if cell_len(words := _words(row)) > width - 3:
-        words = f"{set_cell_size(words, width - 4)}…"
+def _role(row: FormRow) -> str:
+    return f" ({row.role})" if row.role else ""
+
+
+def _label(row: FormRow, width: int, focused: bool, invalid: bool) -> Content:
+    role = _role(row)
+    name, room = _words(row).removesuffix(role), width - 3
+    if cell_len(name) + len(role) > room:
+        role = role if room - len(role) >= 8 else ""  # the name matters more
+        if cell_len(name) + len(role) > room:
+            name = f"{set_cell_size(name, room - len(role) - 1)}…"
     style = "bold $primary" if not row.depth else "$secondary" if row.heading else ""
     return Content.assemble(
-        ("> " if focused else "! " if faulty else "  ", "bold $accent" if focused else "$error"),
-        (set_cell_size(words, width - 2), "bold $accent" if focused else style),
-    )
+        ("> " if focused else "! " if invalid else "  ", "bold $accent" if focused else "$error"),
+        (name, "bold $accent" if focused else style),
+        (role, "$secondary"),
+    ).truncate(width, pad=True)
 
 
-def _tick(tick: Checkbox, one_of: bool) -> Content:
-    if tick.change is None:
-        return Content.styled(f"+ {tick.label}", "$muted")
+def _box(box: Checkbox, one_of: bool) -> Content:
+    if box.change is None:
+        return Content.styled(f"+ {box.label}", "$muted")
     off, on = ("( )", "(•)") if one_of else ("[ ]", "[x]")
-    if tick.on:
-        return Content.assemble((on, "bold $success"), f" {printable(tick.label)}")
-    return Content.styled(f"{off} {printable(tick.label)}", "$muted")
+    if box.on:
+        return Content.assemble((on, "bold $success"), f" {printable(box.label)}")
+    return Content.styled(f"{off} {printable(box.label)}", "$muted")

@@ -6,7 +6,7 @@ ACTIONS = (
     Action("enter,space", "press", "Edit", "Edit a row, tick a box or open a section"),
     Action("r", "run", "Run", "Run the design, saved or not"),
     Action("s,ctrl+s", "save", "Save", "Save the design; its comments are kept"),
-    Action("f", "next_role", "Role", "Make a parameter a factor, noise or fixed"),
+    Action("f", "next_mode", "Vary", "Make a parameter a factor, noise or fixed"),
     Action("o", "open_source", "Code", "Open the function's file in $EDITOR"),
     Action("w", "write_starter", "Starter", "Write a Python file for your own algorithms"),
     Action("x,delete", "clear", "Clear", "Empty the row, so that its default holds"),

@@ -46,27 +46,27 @@ _MORE = (
 def outline(
     document: Document, run_settings: Document, found: CheckedDesign, opened: Collection[str]
 ) -> list[FormRow]:
-    """A closed section shows only those of its rows that have problems."""
+    """The form's rows. A closed section shows only those of its rows that have problems."""
     design = found.design
     entries: list[tuple[str, FormRow]] = []
 
     def add(rows: Iterable[FormRow], section: str = "") -> None:
         entries.extend((section, row) for row in rows)
 
-    def add_section(head: FormRow, fields: Sequence[Setting]) -> None:
-        head.opened = head.label in opened
-        add([head])
+    def add_section(header: FormRow, fields: Sequence[Setting]) -> None:
+        header.opened = header.label in opened
+        add([header])
         rows = (row for field in fields for row in field.rows(document, design))
-        add((replace(row, depth=head.depth + 1) for row in rows), head.label)
+        add((replace(row, depth=header.depth + 1) for row in rows), header.label)
 
     question = text_row(document, ("question",), "Question", TEXT, _QUESTION)
     add([replace(question, placeholder="what you want to find out")])
     add(program_rows(document, found.program))
     entries[-1][1].notes = found.program.remarks(design) if found.program else ()
     if runs_commands(document) or any(f.summary(document) for f in settings.COMMAND_OPTIONS):
-        head = _head("Options", _summary(document, settings.COMMAND_OPTIONS), _OPTIONS)
-        head.placeholder, head.depth = "set-up, input, environment, patterns", 1
-        add_section(head, settings.COMMAND_OPTIONS)
+        header = _section_row("Options", _summary(document, settings.COMMAND_OPTIONS), _OPTIONS)
+        header.placeholder, header.depth = "set-up, input, environment, patterns", 1
+        add_section(header, settings.COMMAND_OPTIONS)
     add([indicator_row(document, found.program)])
     parameters = list(parameter_rows(document, found))
     waiting = "" if parameters else "none" if found.program else "the program's parameters go here"
@@ -74,18 +74,18 @@ def outline(
     add(parameters)
     trials = text_row(document, ("trials",), "Trials", NUMBER, _TRIALS)
     add([replace(trials, placeholder=str(Design.trials), aside="per point")])
-    add_section(_points_head(found), settings.POINTS)
-    add_section(_head("Outputs", _outputs(design), _OUTPUTS), settings.OUTPUTS)
+    add_section(_points_row(found), settings.POINTS)
+    add_section(_section_row("Outputs", _outputs(design), _OUTPUTS), settings.OUTPUTS)
 
     chosen = _summary({**document, "run": table(run_settings, "run")}, _MORE_FIELDS)
-    head = _head("More", chosen, _MORE)
-    add([replace(head, placeholder="seed, stopping, timeout, cluster", opened="More" in opened)])
+    header = _section_row("More", chosen, _MORE)
+    add([replace(header, placeholder="seed, stopping, timeout, cluster", opened="More" in opened)])
     for title, fields in settings.MORE.items():
         source = run_settings if fields is settings.WHERE_TO_RUN else document
         add([FormRow((title,), title, depth=1)], "More")
         rows = [row for field in fields for row in field.rows(source, design)]
         add(rows, "More")
-    add(_stray_rows(document))
+    add(_unknown_key_rows(document))
     _attach([row for _, row in entries], found.problems)
     return [row for section, row in entries if section in ("", *opened) or row.problems]
 
@@ -99,46 +99,54 @@ def section_of(key: object) -> str:
     return ""
 
 
-def _head(label: str, text: str, help: str) -> FormRow:
-    return FormRow((label,), label, text, help, placeholder="automatic")
+def _section_row(label: str, text: str, help: str) -> FormRow:
+    return FormRow((label,), label, text, help, placeholder="the plot, the rivals and the report")
 
 
 def _summary(document: Document, fields: Sequence[Setting]) -> str:
     return "; ".join(filter(None, (field.summary(document) for field in fields)))
 
 
-def _points_head(found: CheckedDesign) -> FormRow:
-    head = _head("Design points", "", _POINTS)
-    head.fields, head.placeholder = ("points",), "every combination of levels"
+def _points_row(found: CheckedDesign) -> FormRow:
+    header = _section_row("Design points", "", _POINTS)
+    header.fields, header.placeholder = ("points",), "every combination of levels"
     if found.points and found.program and (found.design.factors or not found.problems):
         with suppress(InputError):
-            head.text = describe_plan(found.design)
-            head.aside = counted(len(found.points), "point")
+            header.text = describe_plan(found.design)
+            header.aside, header.aside_is_count = counted(len(found.points), "point"), True
             first = [describe_point(found.design, point) for point in found.points[:_POINTS_SHOWN]]
-            more = ["..."] * (len(found.points) > _POINTS_SHOWN)
-            fraction = fraction_of(found.design)
-            groups = fraction.aliases(found.design.factor_names) if fraction else []
-            aliases = ["Effects that can't be told apart:", *map(" = ".join, groups)] * bool(groups)
-            head.notes = aliases[: _ALIASES_SHOWN + 1]
-            if hidden := len(aliases) - len(head.notes):
-                head.notes = [*head.notes, f"and {hidden} more: press ? on this row"]
-            parts = ([_POINTS], aliases * bool(hidden), [*first, *more])
-            head.help = "\n\n".join("\n".join(part) for part in parts if part)
-    return head
+            if len(found.points) > _POINTS_SHOWN:
+                first.append("...")
+            aliases, parts = _alias_lines(found.design), [[_POINTS], first]
+            header.notes = aliases[: _ALIASES_SHOWN + 1]
+            if hidden := len(aliases) - len(header.notes):
+                header.notes = [*header.notes, f"and {hidden} more: press ? on this row"]
+                parts.insert(1, aliases)
+            header.help = "\n\n".join(map("\n".join, parts))
+    return header
+
+
+def _alias_lines(design: Design) -> list[str]:
+    fraction = fraction_of(design)
+    groups = fraction.aliases(design.factor_names) if fraction else []
+    return ["Effects that can't be told apart:", *map(" = ".join, groups)] if groups else []
 
 
 def _outputs(design: Design) -> str:
     if not design.indicators:
         return ""
     plot = design.indicators[0]
-    plot += f" against {design.x}" if design.x else ""
-    plot += f", by {design.series}" if design.series not in (None, design.rivals) else ""
-    plot += f", comparing {design.rivals}" if design.rivals not in (None, design.x) else ""
+    if design.x:
+        plot += f" against {design.x}"
+    if design.series not in (None, design.rivals):
+        plot += f", by {design.series}"
+    if design.rivals not in (None, design.x):
+        plot += f", comparing {design.rivals}"
     views = design.outputs.views
     return f"{plot}; {counted(len(views), 'view')}" if views else plot
 
 
-def _stray_rows(document: Document) -> Iterator[FormRow]:
+def _unknown_key_rows(document: Document) -> Iterator[FormRow]:
     """Keys that have no field, and tables that aren't tables, so that they can be removed."""
     places: list[Place] = [(key,) for key in document if not match_name(key, KEYS)]
     sections = (settings.POINTS, settings.OUTPUTS, settings.STOPPING, settings.VARIANCE)
@@ -150,21 +158,21 @@ def _stray_rows(document: Document) -> Iterator[FormRow]:
             keys = table(document, name)
             places += [(name, key) for key in keys if not match_name(f"{name}.{key}", known)]
     for place in places:
-        help = "The form has no field for this. Press x to remove it, or e to mend the file."
+        help = "The form has no field for this. Press x to remove it, or e to fix the file."
         row = text_row(document, place, ".".join(map(str, place)), VALUE, help)
-        yield replace(row, key=("stray", *place))
+        yield replace(row, key=("unknown", *place))
 
 
 def _attach(rows: Sequence[FormRow], problems: Sequence[Problem]) -> None:
-    """A problem goes to the row that names its field or, failing that, the table it is in."""
-    strays = [row for row in rows if isinstance(row.key, tuple) and row.key[0] == "stray"]
+    """Give each problem to the row that names its field or, failing that, the table it is in."""
+    unknown_rows = [row for row in rows if isinstance(row.key, tuple) and row.key[0] == "unknown"]
     owners: dict[str, FormRow] = {}
-    for row in (*strays, *rows):
+    for row in (*unknown_rows, *rows):
         for name in row.fields:
             owners.setdefault(name.casefold(), row)
-    unfilled = {f"placeholder {{{row.parameter}}}": row for row in rows if row.needed}
+    unfilled = {row.parameter: row for row in rows if row.needed and row.parameter}
     for problem in problems:
-        if waiting := next((unfilled[words] for words in unfilled if words in problem.what), None):
+        if waiting := unfilled.get(problem.parameter):
             waiting.problems[:] = [problem]
             continue
         name = problem.where.casefold()

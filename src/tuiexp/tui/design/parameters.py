@@ -30,6 +30,11 @@ _NAMED_HELP = (
     "A name for plots and tables, and what the program gets: best = -9. For several arguments "
     'of a command: best = ["-9", "-k"].'
 )
+_ROLE_HELP = {
+    "rivals": "Its levels are the rivals, which verdicts compare.",
+    "instances": "Its levels are instances: a sample of problems, which verdicts generalise over.",
+    "size": "It is the size, along which costs grow and rivals may cross over.",
+}
 _SPLIT_OFFER = "A level is one argument. Press n to pass the words of these as several."
 _RACE_HELP = (
     "One of the commands that race. A {name} in it is a parameter. No shell is involved. "
@@ -37,16 +42,17 @@ _RACE_HELP = (
 )
 
 
-def role_of(document: Document, name: str) -> str | None:
-    return next((role for role in ROLES if get(document, role, name) is not None), None)
+def mode_of(document: Document, name: str) -> str | None:
+    """Whether a parameter is a factor, fixed or noise: the name of the table that holds it."""
+    return next((mode for mode in ROLES if get(document, mode, name) is not None), None)
 
 
-def assign(document: Document, name: str, role: str | None, value: object = None) -> None:
-    """Give the parameter this role alone. None leaves it to its default."""
+def assign(document: Document, name: str, mode: str | None, value: object = None) -> None:
+    """Put the parameter in this mode alone. None leaves it to its default."""
     for other in ROLES:
-        put(document, (other, name), value if other == role else None)
-    if role != FACTORS:
-        for key in ("x", "series", "compare"):
+        put(document, (other, name), value if other == mode else None)
+    if mode != FACTORS:
+        for key in ("x", "series", "compare", "instances"):
             if match_name(str(get(document, "outputs", key)), [name]):
                 put(document, ("outputs", key), None)
 
@@ -59,9 +65,9 @@ def assign_typed(document: Document, name: str, text: str) -> None:
 
 
 def _assign_levels(document: Document, name: str, levels: object) -> None:
-    """A lone level is a fixed value, unless the point plan or the outputs need the factor."""
+    """Set the levels. A lone one is a fixed value, unless the points or outputs need the factor."""
     mentions = inline([table(document, "points"), [*table(document, "outputs").values()]])
-    stays = role_of(document, name) == FACTORS and re.search(rf"\b{re.escape(name)}\b", mentions)
+    stays = mode_of(document, name) == FACTORS and re.search(rf"\b{re.escape(name)}\b", mentions)
     if not levels:
         assign(document, name, None)
     elif isinstance(levels, list) and len(levels) == 1 and not stays:
@@ -88,7 +94,7 @@ def parameter_rows(document: Document, found: CheckedDesign) -> Iterator[FormRow
 def _parameters(document: Document, found: CheckedDesign) -> dict[str, Parameter]:
     """The program's, then any others in the document, each under the document's spelling."""
     declared = {p.name: p for p in found.program.parameters} if found.program else {}
-    words = [word for role in ROLES for word in table(document, role)]
+    words = [word for mode in ROLES for word in table(document, mode)]
     commands = found.design.command is not None
     spelled = {} if commands else {match_name(word, declared): word for word in words}
     parameters = [
@@ -115,36 +121,41 @@ def _add(document: Document, text: str) -> None:
 
 def _rows(document: Document, parameter: Parameter, design: Design) -> Iterator[FormRow]:
     name = parameter.name
-    role = role_of(document, name)
-    raw = get(document, role, name) if role else None
-    known = match_name(name, design.factor_names) if role == FACTORS else None
+    mode = mode_of(document, name)
+    raw = get(document, mode, name) if mode else None
+    known = match_name(name, design.factor_names) if mode == FACTORS else None
     factor = design.factor(known) if known else None
-    aside = {FIXED: "fixed", NOISE: "noise", FACTORS: "factor"}.get(role or "", "default")
+    role = design.roles.of(known) if known else None
+    aside = {FIXED: "fixed", NOISE: "noise", FACTORS: "factor"}.get(mode or "", "default")
     row = FormRow(
         ("parameter", name),
         name,
-        (TEXT if role == NOISE else LEVELS).text([raw] if role == FIXED else raw),
-        _help(parameter, role, factor, written=isinstance(raw, str)),
+        (TEXT if mode == NOISE else LEVELS).text([raw] if mode == FIXED else raw),
+        _help(parameter, mode, factor, written=isinstance(raw, str)),
         placeholder="" if parameter.default is None else label(parameter.default),
         aside=counted(len(factor.levels), "level") if factor else aside,
+        aside_is_count=bool(factor),
+        role=role or "",
         depth=1,
-        fields=tuple(f"{role}.{name}" for role in ROLES),
+        fields=tuple(f"{mode}.{name}" for mode in ROLES),
         write=lambda document, text: assign_typed(document, name, text),
         clear=lambda document: assign(document, name, None),
         parameter=name,
-        needed=parameter.required and not role,
+        needed=parameter.required and not mode,
     )
+    if role:
+        row.help += f"\n{_ROLE_HELP[role]} Outputs can change that."
     if can_split(design, name):
         row.notes = [_SPLIT_OFFER]
     racing = name == COMMAND_FACTOR and is_race(document)
-    if role == FACTORS and (racing or isinstance(raw, dict)):
+    if mode == FACTORS and (racing or isinstance(raw, dict)):
         yield from _level_rows(document, row, racing=racing)
         return
-    if role != NOISE:
-        row.ticks = _ticks(parameter, role, raw, factor)
+    if mode != NOISE:
+        row.boxes = _boxes(parameter, mode, raw, factor)
     if row.needed:
         row.placeholder = "one value, or several with commas between"
-        if design.program and not (parameter.type or parameter.help or row.ticks):
+        if design.program and not (parameter.type or parameter.help or row.boxes):
             row.help += f"\n{_DATA_HELP}"
     yield row
 
@@ -153,23 +164,30 @@ def _level_rows(document: Document, whole: FormRow, *, racing: bool) -> Iterator
     """Named levels and commands get a row each."""
     place, name = (FACTORS, whole.parameter), whole.parameter
     if isinstance(get(document, *place), dict):
-        spelling, help = (COMMAND, _RACE_HELP) if racing else (VALUE, _NAMED_HELP)
+        syntax, help = (COMMAND, _RACE_HELP) if racing else (VALUE, _NAMED_HELP)
         add = "add name = command" if racing else "add name = value"
-        rows = list(table_rows(document, place, name, spelling, help, add))
+        rows = list(table_rows(document, place, name, syntax, help, add))
     else:
         rows = list(list_rows(document, place, name, COMMAND, _RACE_HELP, "add a command"))
-    rows[0].aside, rows[0].key, rows[0].notes = whole.aside, whole.key, whole.notes
+    rows[0] = replace(
+        rows[0],
+        key=whole.key,
+        aside=whole.aside,
+        aside_is_count=whole.aside_is_count,
+        role=whole.role,
+        notes=whole.notes,
+    )
     rows[-1].needed = len(rows) < (3 if racing else 2)
     for row in rows:
         row.parameter, row.fields = name, (*row.fields, *whole.fields)
         yield row
 
 
-def _ticks(
-    parameter: Parameter, role: str | None, raw: Any, factor: Factor | None
+def _boxes(
+    parameter: Parameter, mode: str | None, raw: Any, factor: Factor | None
 ) -> list[Checkbox]:
     options: list[Any] = [False, True] if parameter.type is bool else [*parameter.choices]
-    given = [*factor.levels] if factor else [raw] if role else [parameter.default]
+    given = [*factor.levels] if factor else [raw] if mode else [parameter.default]
     chosen = [
         match_name(level, parameter.choices) if isinstance(level, str) else level
         for level in given
@@ -182,20 +200,20 @@ def _ticks(
     def toggling(option: object) -> Change:
         return lambda document: _assign_levels(document, parameter.name, toggled(known, option))
 
-    ticks = [Checkbox(label(option), option in known, toggling(option)) for option in options]
-    return [*ticks, Checkbox("files", False, None)] if parameter.file else ticks
+    boxes = [Checkbox(label(option), option in known, toggling(option)) for option in options]
+    return [*boxes, Checkbox("files", False, None)] if parameter.file else boxes
 
 
-def _help(parameter: Parameter, role: str | None, factor: Factor | None, *, written: bool) -> str:
+def _help(parameter: Parameter, mode: str | None, factor: Factor | None, *, written: bool) -> str:
     about = f"{parameter.help.rstrip('.')}. " if parameter.help else ""
     about = about if parameter.choices else about[:1].upper() + about[1:]
-    if parameter.type is bool or (parameter.choices and role != NOISE):
+    if parameter.type is bool or (parameter.choices and mode != NOISE):
         return f"{about}Tick several to compare them."
     if parameter.type or parameter.file:
         about += f"It takes {describe_accepted(parameter)}."
     if factor and written:
         about = f"{_expansion(factor)} {about}"
-    return f"{about}\n{_NOISE_HELP if role == NOISE else _LEVELS_HELP}".strip()
+    return f"{about}\n{_NOISE_HELP if mode == NOISE else _LEVELS_HELP}".strip()
 
 
 def _expansion(factor: Factor) -> str:
@@ -211,18 +229,18 @@ def offered(found: CheckedDesign) -> dict[str, tuple[str, ...]]:
     )
 
 
-def next_role(
+def next_mode(
     document: Document, found: CheckedDesign, name: str, former: dict[tuple[str, str], object]
 ) -> None:
-    """Fixed becomes factor, factor noise, and noise fixed. `former` keeps what each role held."""
-    role = role_of(document, name) or FIXED
-    former[name, role] = get(document, role, name)
+    """Fixed becomes factor, factor noise, and noise fixed. `former` keeps what each mode held."""
+    mode = mode_of(document, name) or FIXED
+    former[name, mode] = get(document, mode, name)
     parameter, values = _parameters(document, found)[name], _values(found.design, name)
-    role = {FIXED: FACTORS, FACTORS: NOISE, NOISE: FIXED}[role]
-    value = former.get((name, role))
-    if value is None and (name, role) not in former:
-        value = _first_guess(role, parameter, values)
-    assign(document, name, role if value is not None else None, value)
+    mode = {FIXED: FACTORS, FACTORS: NOISE, NOISE: FIXED}[mode]
+    value = former.get((name, mode))
+    if value is None and (name, mode) not in former:
+        value = _first_guess(mode, parameter, values)
+    assign(document, name, mode if value is not None else None, value)
 
 
 def _values(design: Design, word: str) -> list[Any]:
@@ -231,10 +249,10 @@ def _values(design: Design, word: str) -> list[Any]:
     return [value for value in values if not isinstance(value, tuple)]
 
 
-def _first_guess(role: str, parameter: Parameter, values: list[Any]) -> object:
-    if role == FIXED:
+def _first_guess(mode: str, parameter: Parameter, values: list[Any]) -> object:
+    if mode == FIXED:
         return parameter.default if parameter.default is not None else next(iter(values), None)
-    if role == FACTORS:
+    if mode == FACTORS:
         return [False, True] if parameter.type is bool else [*parameter.choices] or values
     if values and all(type(value) in (int, float) for value in values):
         whole = parameter.type is not float and all(type(value) is int for value in values)

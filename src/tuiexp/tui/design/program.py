@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tuiexp.design.file import ROLES
-from tuiexp.design.model import COMMAND_FACTOR
+from tuiexp.design.model import COMMAND_FACTOR, function_named
 from tuiexp.design.reading import COMMAND_KEYS
 from tuiexp.design.writing import Document
 from tuiexp.errors import match_name
@@ -45,7 +45,7 @@ def program_rows(document: Document, program: Program | None) -> Iterator[FormRo
     row.needed = not row.text
     if name and program:
         row.help = program.help or row.help
-        row.aside = "function" if ":" in name else "built in"
+        row.aside = "function" if function_named(name) else "built in"
     yield row
     if command:
         row = text_row(document, ("command",), "Command", COMMAND, _COMMAND_HELP, depth=1)
@@ -70,14 +70,14 @@ def indicator_row(document: Document, program: Program | None) -> FormRow:
         return row
     declared = {indicator.name: indicator for indicator in program.indicators}
     chosen = [match_name(word, declared) or word for word in given]
-    ticks = []
+    boxes = []
     for name in dict.fromkeys([*declared, *chosen]):
         about = declared[name].help if name in declared else ""
         change = setting(place, toggled(chosen, name))
-        ticks.append(Checkbox(name, name in chosen, change, about and f"{name}: {about}.\n{help}"))
+        boxes.append(Checkbox(name, name in chosen, change, about and f"{name}: {about}.\n{help}"))
     if program.any_indicators:
-        ticks.append(Checkbox("your own", False, None, _OWN_HELP))
-    row.ticks, row.text, row.adds = ticks, "", True
+        boxes.append(Checkbox("your own", False, None, _OWN_HELP))
+    row.boxes, row.text, row.adds = boxes, "", True
     row.write = lambda document, text: put(
         document, place, [*dict.fromkeys([*chosen, *filter(None, map(str.strip, text.split(",")))])]
     )
@@ -95,7 +95,7 @@ def set_program(document: Document, choice: str, folder: Path, start: Path | Non
         put(document, ("directory",), str(start))
     commands = choice in (ONE_COMMAND, RACE)
     if commands and runs_commands(document):
-        _recast_commands(document, racing=choice == RACE)
+        _convert_commands(document, racing=choice == RACE)
         return
     if is_race(document):
         assign(document, COMMAND_FACTOR, None)
@@ -105,7 +105,7 @@ def set_program(document: Document, choice: str, folder: Path, start: Path | Non
     put(document, ("command",), "" if choice == ONE_COMMAND else None)
     program = None if commands else validate_design(document, folder)[1]
     if before and (program or commands):
-        _drop_strangers(document, before, program)
+        _drop_unsupported(document, before, program)
     if choice == RACE:
         put(document, (FACTORS, COMMAND_FACTOR), [])
     if not listed(document, "indicators"):
@@ -113,7 +113,7 @@ def set_program(document: Document, choice: str, folder: Path, start: Path | Non
         put(document, ("indicators",), [first])
 
 
-def _recast_commands(document: Document, *, racing: bool) -> None:
+def _convert_commands(document: Document, *, racing: bool) -> None:
     if racing and not is_race(document):
         command = get(document, "command")
         put(document, ("command",), None)
@@ -126,11 +126,11 @@ def _recast_commands(document: Document, *, racing: bool) -> None:
         put(document, ("command",), next(iter(commands), None) or "")
 
 
-def _drop_strangers(document: Document, before: Program, program: Program | None) -> None:
-    """Levels such as those of `n` carry over, but not one program's choices to another."""
+def _drop_unsupported(document: Document, before: Program, program: Program | None) -> None:
+    """Drop what the new program doesn't take. Levels such as those of `n` carry over."""
     was = {parameter.name: parameter.choices for parameter in before.parameters}
     now = {parameter.name: parameter.choices for parameter in program.parameters} if program else {}
-    for name in [name for role in ROLES for name in table(document, role)]:
+    for name in [name for mode in ROLES for name in table(document, mode)]:
         known = match_name(name, now)
         if not known or now[known] != was.get(known, ()):
             assign(document, name, None)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Backup:
-    """Editing goes on where the copy can't be written."""
+    """The file that holds a copy of unsaved edits. If it can't be written, editing goes on."""
 
     def __init__(self, file: Path | None = None) -> None:
         self.file = file or _folder() / f"{os.urandom(8).hex()}.json"
@@ -34,9 +34,9 @@ class Backup:
                 "name": draft.name,
                 "folder": str(draft.folder.absolute()),
                 "path": str(draft.path.absolute()) if draft.path else "",
-                "saved": draft.saved.layout,
-                "layout": version.layout,
-                **({} if version.fault else {"document": version.document}),
+                "saved": draft.saved.source_text,
+                "layout": version.source_text,
+                **({} if version.syntax_error else {"document": version.document}),
             }
             self.file.parent.mkdir(0o700, parents=True, exist_ok=True)
             replace_file(self.file, json.dumps(record, default=str), durable=False)
@@ -47,6 +47,8 @@ class Backup:
 
 
 class Recovered(NamedTuple):
+    """Unsaved edits that were found in a backup."""
+
     draft: Draft
     backup: Backup
     started_in: Path
@@ -62,9 +64,9 @@ def recoverable() -> list[Recovered]:
 
         with suppress(OSError, ValueError, KeyError, TypeError):
             record = json.loads(file.read_text("utf-8"))
-            path = _nearby(record["path"]) if record["path"] else None
+            path = _relative_if_inside(record["path"]) if record["path"] else None
             saved = DraftVersion.of_text(record["saved"])
-            draft = Draft(saved, record["name"], _nearby(record["folder"]), path)
+            draft = Draft(saved, record["name"], _relative_if_inside(record["folder"]), path)
             if "document" in record:
                 draft.adopt(DraftVersion(record["layout"], record["document"]))
             else:
@@ -84,7 +86,7 @@ def edits_of(draft: Draft) -> Recovered | None:
     return None
 
 
-def _nearby(name: str) -> Path:
+def _relative_if_inside(name: str) -> Path:
     path = Path(name)
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 

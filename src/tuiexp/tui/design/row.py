@@ -16,6 +16,8 @@ Change = Callable[[Document], None]
 
 
 class Checkbox(NamedTuple):
+    """One of a row's boxes, and the change that pressing it makes."""
+
     label: str
     on: bool
     change: Change | None
@@ -25,6 +27,8 @@ class Checkbox(NamedTuple):
 
 @dataclass
 class FormRow:
+    """One row of the form."""
+
     key: Hashable
     """It stays the same through edits, so that the cursor stays on the row."""
     label: str
@@ -33,6 +37,10 @@ class FormRow:
     placeholder: str = ""
     """What holds while the text is empty."""
     aside: str = ""
+    """A word or two at the right."""
+    aside_is_count: bool = False
+    role: str = ""
+    """For a factor: rivals, instances or size."""
     depth: int = 0
     fields: tuple[str, ...] = ()
     """The `where` of the problems that show here."""
@@ -40,7 +48,7 @@ class FormRow:
     adds: bool = False
     """Whether what is typed makes a new row. It takes effect on Enter, not at each key."""
     clear: Change | None = None
-    ticks: Sequence[Checkbox] = ()
+    boxes: Sequence[Checkbox] = ()
     one_of: bool = False
     action: str = ""
     """The screen's action that Enter runs."""
@@ -54,7 +62,7 @@ class FormRow:
 
     @property
     def heading(self) -> bool:
-        return not (self.write or self.ticks or self.action or self.opened is not None)
+        return not (self.write or self.boxes or self.action or self.opened is not None)
 
 
 def where(place: Place) -> str:
@@ -66,16 +74,16 @@ def setting(place: Place, value: object) -> Change:
 
 
 def text_row(
-    document: Document, place: Place, label: str, spelling: ValueSyntax, help: str, depth: int = 0
+    document: Document, place: Place, label: str, syntax: ValueSyntax, help: str, depth: int = 0
 ) -> FormRow:
     return FormRow(
         place,
         label,
-        spelling.text(get(document, *place)),
+        syntax.text(get(document, *place)),
         help,
         depth=depth,
         fields=(where(place),),
-        write=lambda document, text: put(document, place, spelling.value(text)),
+        write=lambda document, text: put(document, place, syntax.value(text)),
         clear=setting(place, None),
     )
 
@@ -85,23 +93,23 @@ def toggled(items: Sequence[object], item: object) -> list[object]:
 
 
 def list_rows(
-    document: Document, place: Place, label: str, spelling: ValueSyntax, help: str, add: str
+    document: Document, place: Place, label: str, syntax: ValueSyntax, help: str, add: str
 ) -> Iterator[FormRow]:
     """A row for each item of a list, and one that adds an item."""
     count = len(listed(document, *place))
 
     def write_at(index: int) -> Callable[[Document, str], None]:
-        return lambda document, text: put(document, (*place, index), spelling.value(text))
+        return lambda document, text: put(document, (*place, index), syntax.value(text))
 
     for index, item in enumerate(listed(document, *place)[:MAX_ENTRIES]):
-        row = text_row(document, (*place, index), "" if index else label, spelling, help, 1)
-        row.text = spelling.text(item)
+        row = text_row(document, (*place, index), "" if index else label, syntax, help, 1)
+        row.text = syntax.text(item)
         yield row
     yield _adding(place, "" if count else label, help, add, count, write_at(count))
 
 
 def table_rows(
-    document: Document, place: Place, label: str, spelling: ValueSyntax, help: str, add: str
+    document: Document, place: Place, label: str, syntax: ValueSyntax, help: str, add: str
 ) -> Iterator[FormRow]:
     """A `name = value` row for each entry of a table, and one that adds an entry."""
     entries = table(document, *place)
@@ -109,7 +117,7 @@ def table_rows(
     def write_over(former: str | None) -> Callable[[Document, str], None]:
         def write(document: Document, text: str) -> None:
             name, _, typed = (part.strip() for part in text.partition("="))
-            value = spelling.value(typed)
+            value = syntax.value(typed)
             if text.strip() and (not name or value is None):
                 raise input_error("", "Write a name, = and a value")
             pairs = list(table(document, *place).items())
@@ -126,7 +134,7 @@ def table_rows(
         yield FormRow(
             (*place, index),
             "" if index else label,
-            f"{name} = {spelling.text(value)}",
+            f"{name} = {syntax.text(value)}",
             help,
             depth=1,
             fields=(where((*place, name)), where(place)),

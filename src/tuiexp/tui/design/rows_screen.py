@@ -25,6 +25,8 @@ from tuiexp.tui.screen import BaseScreen
 
 
 class RowsScreen(BaseScreen):
+    """The form's panels, with moving over its rows and typing into them."""
+
     AUTO_FOCUS = ""
     DEFAULT_CSS = """
     RowsScreen {
@@ -32,7 +34,7 @@ class RowsScreen(BaseScreen):
             border: round $frame; border-title-color: $primary; border-title-style: bold;
         }
         FormWidget { height: 1fr; border-subtitle-color: $success; border-subtitle-style: bold; }
-        FormWidget.-unsound { border-subtitle-color: $warning; }
+        FormWidget.-invalid { border-subtitle-color: $warning; }
         #side { height: 5; }
         #help { height: 100%; padding: 0 1; }
         #preview { display: none; padding: 0 1; }
@@ -50,9 +52,9 @@ class RowsScreen(BaseScreen):
         super().__init__()
         self.draft, self.backup = draft, backup
         self.editing = FormState(draft, run_settings)
-        self.insist = False
+        self.run_tried = False
         """Whether a run was tried, after which an empty field is a problem like any other."""
-        self._sheet, self._help, self._preview = FormWidget(), Static(id="help"), Static()
+        self._form, self._help, self._preview = FormWidget(), Static(id="help"), Static()
         self._typing: FormRow | None = None
         """The row as it was when typing began."""
         self._checking = False
@@ -61,7 +63,7 @@ class RowsScreen(BaseScreen):
 
     def body(self) -> ComposeResult:
         with Container(id="panels"):
-            yield self._sheet
+            yield self._form
             with Vertical(id="side"):
                 yield self._help
                 with VerticalScroll(self._preview, id="preview", can_focus=False) as preview:
@@ -74,33 +76,33 @@ class RowsScreen(BaseScreen):
         if self._typing:
             return WHILE_TYPING
         (press, *left), right = super().footer()
-        row, tick = self.editing.row, self.editing.current_tick
-        if tick and tick.change:
+        row, box = self.editing.row, self.editing.current_box
+        if box and box.change:
             move = Action("←→", "sideways(1)", "Move", "")
             return [replace(press, keys="space", label="Tick"), move, *left], right
         verb = {True: "Close", False: "Open", None: "Choose" if row.action else "Edit"}[row.opened]
         return [replace(press, label=verb), *left], right
 
     def row_help(self) -> str:
-        row, tick = self.editing.row, self.editing.current_tick
-        return (tick and tick.help) or row.help
+        row, box = self.editing.row, self.editing.current_box
+        return (box and box.help) or row.help
 
     def redraw(self) -> None:
-        editing, sheet = self.editing, self._sheet
-        sheet.show(
+        editing, form = self.editing, self._form
+        form.show(
             editing.rows,
             editing.cursor,
-            editing.tick,
-            insist=self.insist,
+            editing.box,
+            run_tried=self.run_tried,
             typing=bool(self._typing),
         )
         texts = editing.summary(), editing.heading(), self.row_help()
         if texts != self._texts:
             self._texts = summary, heading, help = texts
-            sheet.border_subtitle = Content(summary)
+            form.border_subtitle = Content(summary)
             self._help.border_title = Content(printable(heading))
             self._help.update(lines(help), layout=False)
-        sheet.set_class(bool(editing.found.problems), "-unsound")
+        form.set_class(bool(editing.found.problems), "-invalid")
         self.sub_title = self.draft.title
         self.call_after_refresh(self._show_text)
         self.refresh_bindings()
@@ -113,7 +115,7 @@ class RowsScreen(BaseScreen):
         version = self.editing.version
         if self.has_class("-wide") and version is not self._previewed:
             self._previewed = version
-            text = version.text if len(version.layout) < 20_000 else version.layout
+            text = version.text if len(version.source_text) < 20_000 else version.source_text
             self._preview.update(listing(text))
 
     async def on_key(self, event: events.Key) -> None:
@@ -128,16 +130,16 @@ class RowsScreen(BaseScreen):
     def _begins_value(self, key: str) -> bool:
         """On a row that takes text, a digit that has no screen to go to is the start of a value."""
         row, idle = self.editing.row, "1456789" if self.workbench.has_run else "123456789"
-        return key in [*idle] and bool(row.write) and not (self._typing or row.ticks)
+        return key in [*idle] and bool(row.write) and not (self._typing or row.boxes)
 
     async def on_form_widget_pressed(self, event: FormWidget.Pressed) -> None:
         row = self.editing.rows[event.row]
         if row.heading or not self._finish_typing():
             return
         self.editing.go_to(row.key)
-        self.editing.tick = event.tick or 0
+        self.editing.box = event.box or 0
         self.redraw()
-        if event.tick is not None or not row.ticks:
+        if event.box is not None or not row.boxes:
             await self.action_press()
 
     def action_move(self, steps: int) -> None:
@@ -146,16 +148,16 @@ class RowsScreen(BaseScreen):
 
     def action_sideways(self, step: int) -> None:
         editing = self.editing
-        if editing.row.ticks:
-            editing.tick = (editing.tick + step) % len(editing.row.ticks)
+        if editing.row.boxes:
+            editing.box = (editing.box + step) % len(editing.row.boxes)
         elif editing.row.opened == (step < 0):
             editing.fold()
         self.redraw()
 
     async def action_press(self) -> None:
-        editing, tick = self.editing, self.editing.current_tick
-        if tick and tick.change:
-            editing.apply(tick.change)
+        editing, box = self.editing, self.editing.current_box
+        if box and box.change:
+            editing.apply(box.change)
             self.changed()
         elif editing.row.action:
             await self.run_action(editing.row.action)
@@ -166,12 +168,12 @@ class RowsScreen(BaseScreen):
             self.start_typing()
 
     def start_typing(self, first: str = "") -> None:
-        row, field = self.editing.row, self._sheet.field
+        row, field = self.editing.row, self._form.field
         self._typing = row
         self.editing.hold_open()
         with field.prevent(field.Changed):
             field.value = printable(row.text)
-        field.placeholder = printable(row.placeholder.removeprefix("+ ")) if not row.ticks else ""
+        field.placeholder = printable(row.placeholder.removeprefix("+ ")) if not row.boxes else ""
         field.display = True
         field.select_all()
         field.select_on_focus = not first
@@ -188,9 +190,9 @@ class RowsScreen(BaseScreen):
 
     @work
     async def _check_as_typed(self, row: FormRow) -> None:
-        """Off this thread, since a pattern or a range may take a while to expand."""
+        """Check the design on a thread, since a pattern or a range may be slow to expand."""
         checked = None
-        while self._typing is row and (text := self._sheet.field.value) != checked:
+        while self._typing is row and (text := self._form.field.value) != checked:
             checked = text
             with suppress(InputError):  # it is half typed
                 version = self.editing.with_text(row, text)
@@ -210,13 +212,13 @@ class RowsScreen(BaseScreen):
         if self._finish_typing():
             self.editing.move(step)
             self.redraw()
-            if go_on and self.editing.row.write and not self.editing.row.ticks:
+            if go_on and self.editing.row.write and not self.editing.row.boxes:
                 self.start_typing()
 
     def action_submit(self) -> None:
         """Stay on a row that is wrong. Otherwise ask for the next value that is missing."""
         row, editing, place = self._typing, self.editing, self.editing.cursor
-        blank = not self._sheet.field.value.strip()
+        blank = not self._form.field.value.strip()
         if not (row and self._finish_typing()):
             return
         wrong = editing.rows[min(place, len(editing.rows) - 1)].problems
@@ -232,7 +234,7 @@ class RowsScreen(BaseScreen):
         row = self.editing.row
         if row.action:
             self.call_next(self.run_action, row.action)
-        elif not row.ticks:
+        elif not row.boxes:
             self.start_typing()
 
     def action_cancel(self) -> None:
@@ -241,10 +243,10 @@ class RowsScreen(BaseScreen):
         self.changed()
 
     def _finish_typing(self) -> bool:
-        """False if the text is refused, and typing goes on."""
+        """Accept the typed text. Returns False if it is refused, and typing goes on."""
         if not (row := self._typing):
             return True
-        text = self._sheet.field.value
+        text = self._form.field.value
         try:
             if text != printable(row.text):
                 self.editing.enter(row, text)
@@ -261,4 +263,4 @@ class RowsScreen(BaseScreen):
     def _stop_typing(self) -> None:
         self._typing = None
         self.set_focus(None)
-        self._sheet.field.display = False
+        self._form.field.display = False

@@ -15,22 +15,22 @@ from tuiexp.tui.dialogs import ConfirmDialog, InputDialog
 
 
 async def save(app: App[None], draft: Draft, *, rename: bool = False) -> bool:
-    """False if the user thought better of it. Raises InputError."""
+    """Save the draft. Returns False if the user cancels, and raises InputError."""
     path = None if rename else draft.path
     if path is None:
-        prompt = "The design's file." + (
-            " Examples stay as they are." * (draft.origin == "example")
-        )
+        prompt = "The design's file."
+        if draft.origin == "example":
+            prompt += " Examples stay as they are."
         usual = draft.path or free_path(Path(f"{draft.name}.toml"))
         ask = InputDialog("Save as", prompt, str(usual), _target, paths=True)
         if (typed := await app.push_screen_wait(ask)) is None:
             return False
         path = _target(typed)
     if draft.path and path.resolve() == draft.path.resolve():
-        danger = draft.changed_on_disk() and f"{path} has changed since it was opened."
+        warning = draft.changed_on_disk() and f"{path} has changed since it was opened."
     else:
-        danger = os.path.exists(path) and f"{path} exists already."
-    if danger and not await app.push_screen_wait(ConfirmDialog("Save", f"{danger} Replace it?")):
+        warning = os.path.exists(path) and f"{path} exists already."
+    if warning and not await app.push_screen_wait(ConfirmDialog("Save", f"{warning} Replace it?")):
         return False
     draft.save(path)
     return True
@@ -60,7 +60,7 @@ def edit_file(app: App[None], path: Path) -> None:
 
 
 def edit_design(app: App[None], draft: Draft) -> None:
-    """A saved design is edited in its file. Any other comes back as an unsaved edit."""
+    """Open the design in the editor: its file if it is saved, and otherwise a copy."""
     if draft.path and draft.path.exists() and not draft.edited:
         edit_file(app, draft.path)
         draft.reload()

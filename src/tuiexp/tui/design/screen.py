@@ -21,6 +21,8 @@ from tuiexp.tui.run_settings import start_in_background
 
 
 class DesignScreen(RowsScreen):
+    """The form, with running, saving and the other actions on its design."""
+
     TAB = "Design"
     ACTIONS = ACTIONS
 
@@ -29,16 +31,16 @@ class DesignScreen(RowsScreen):
             draft.adopt(recovered.draft.current)
             backup = recovered.backup
         super().__init__(draft, run_settings, backup or Backup())
-        self._former_roles: dict[tuple[str, str], object] = {}
+        self._former_modes: dict[tuple[str, str], object] = {}
 
     def on_mount(self) -> None:
         if self.draft.edited:
             self.say("These unsaved edits were recovered. Press s to save or u to undo them.")
-        elif not (self.draft.document or self.draft.current.fault):
+        elif not (self.draft.document or self.draft.current.syntax_error):
             self.start_typing()
-        elif faulty := next((row for row in self.editing.rows if row.problems), None):
-            self.editing.go_to(faulty.key)
-            if faulty.needed and not self.draft.path:
+        elif invalid := next((row for row in self.editing.rows if row.problems), None):
+            self.editing.go_to(invalid.key)
+            if invalid.needed and not self.draft.path:
                 self.ask_for_value()
         self.redraw()
 
@@ -53,16 +55,16 @@ class DesignScreen(RowsScreen):
         if self._typing:
             return action in ("accept", "submit", "cancel", "help")
         return {
-            "next_role": bool(row.parameter),
+            "next_mode": bool(row.parameter),
             "name_levels": row.parameter in found.design.factor_names
             or can_split(found.design, row.parameter),
             "clear": bool(row.clear and (row.text or row.problems)),
             "undo": draft.can_undo,
-            "open_source": ":" in (found.design.program or ""),
-            "write_starter": not draft.current.fault
-            and (not found.program or (":" in found.program.name and row.needed)),
-            "find": not draft.current.fault,
-            "save": not draft.current.fault,
+            "open_source": bool(found.design.function),
+            "write_starter": not draft.current.syntax_error
+            and (not found.program or (bool(found.design.function) and row.needed)),
+            "find": not draft.current.syntax_error,
+            "save": not draft.current.syntax_error,
         }.get(action, True)
 
     async def may_close(self) -> bool:
@@ -79,17 +81,17 @@ class DesignScreen(RowsScreen):
             if not (answer == "d" or (answer == "s" and await self._save())):
                 return False
             self.draft.adopt(self.draft.saved)
-            self._reread()
+            self._recheck()
         return True
 
     def action_run(self) -> None:
         self._follow_file()
         self.editing.update()
-        if faulty := next((row for row in self.editing.rows if row.problems), None):
-            self.insist = True
-            self.editing.go_to(faulty.key)
+        if invalid := next((row for row in self.editing.rows if row.problems), None):
+            self.run_tried = True
+            self.editing.go_to(invalid.key)
             self.redraw()
-            self.say("The design can't run until this is mended.")
+            self.say("The design can't run until this is fixed.")
             return
         with self.showing_errors("Can't run this design"):
             ready = ReadyDesign(self.editing.found, self.draft.name)
@@ -104,7 +106,7 @@ class DesignScreen(RowsScreen):
 
         with self.showing_errors("Can't save"):
             if await save(self.app, self.draft, rename=rename):
-                self._reread()
+                self._recheck()
                 self.say(f"Saved {self.draft.path}")
                 return True
         return False
@@ -114,30 +116,32 @@ class DesignScreen(RowsScreen):
 
         with self.showing_errors("Can't edit the file"):
             edit_design(self.app, self.draft)
-        self._reread()
+        self._recheck()
 
     @work
     async def action_open_source(self) -> None:
-        """An example is saved first, which copies its code."""
+        """Open the function's file in the editor. An example is saved first, with its code."""
         from tuiexp.tui.design.saving import edit_file
 
         if self.draft.among_examples and not await self._save():
             return
         design, before = self.editing.found.design, parameters.offered(self.editing.found)
-        file = Path((design.program or "").rpartition(":")[0]).expanduser()
+        if not design.function:
+            return
+        file = Path(design.function.file).expanduser()
         with self.showing_errors("Can't edit the file"):
             if (design.directory / file).parent == EXAMPLES.resolve():
                 remedy = "Save the example in a folder that has no file of that name."
                 raise input_error(file.name, "an example's code stays as it is", remedy)
             edit_file(self.app, design.directory / file)
-        self._reread()
+        self._recheck()
         for name, choices in parameters.offered(self.editing.found).items():
             levels = design.factor(name).levels if name in design.factor_names else None
             if levels and {*levels} == {*before.get(name, ())} != {*choices}:
-                self._race(name, choices)
+                self._follow_choices(name, choices)
 
-    def _race(self, name: str, choices: tuple[str, ...]) -> None:
-        """A factor that had all the choices of the code keeps up with them."""
+    def _follow_choices(self, name: str, choices: tuple[str, ...]) -> None:
+        """Give a factor the code's new choices, since it had all the former ones."""
         self.editing.apply(lambda d: parameters.assign(d, name, parameters.FACTORS, [*choices]))
         self.changed()
         self.say(f"The levels of {name} are now {', '.join(choices)}.")
@@ -159,17 +163,17 @@ class DesignScreen(RowsScreen):
         elif choice and choice != current:
             start = folder if leaving else None
             editing.apply(lambda document: set_program(document, choice, self.draft.folder, start))
-            self._former_roles.clear()
+            self._former_modes.clear()
             waiting = next((row for row in editing.rows if row.needed), None)
             editing.go_to(waiting.key if waiting else ("indicators",))
             self.changed()
             if waiting:
                 self.ask_for_value()
 
-    def action_next_role(self) -> None:
+    def action_next_mode(self) -> None:
         editing, name = self.editing, self.editing.row.parameter
         editing.apply(
-            lambda document: parameters.next_role(document, editing.found, name, self._former_roles)
+            lambda document: parameters.next_mode(document, editing.found, name, self._former_modes)
         )
         editing.go_to(("parameter", name))
         self.changed()
@@ -188,7 +192,7 @@ class DesignScreen(RowsScreen):
 
     def action_undo(self) -> None:
         self.draft.undo()
-        self._reread()
+        self._recheck()
 
     @work
     async def action_find(self) -> None:
@@ -199,7 +203,7 @@ class DesignScreen(RowsScreen):
         if key := await self.app.push_screen_wait(ChoiceDialog("Go to a field", choices)):
             self.editing.go_to(key)
             self.redraw()
-            if self.editing.row.write and not self.editing.row.ticks:
+            if self.editing.row.write and not self.editing.row.boxes:
                 self.start_typing()
 
     def _follow_file(self) -> None:
@@ -207,8 +211,8 @@ class DesignScreen(RowsScreen):
         with suppress(InputError):
             if not (self.draft.edited or self._typing) and self.draft.changed_on_disk():
                 self.draft.reload()
-                self._reread()
+                self._recheck()
 
-    def _reread(self) -> None:
+    def _recheck(self) -> None:
         self.editing.update()
         self.changed()

@@ -21,15 +21,19 @@ from tuiexp.tui.design.value_syntax import COMMAND, NUMBER, ValueSyntax
 
 
 class Setting(NamedTuple):
+    """The declaration of an optional key: its label, its help and how it is edited."""
+
     key: str
     """Dotted, as in problems."""
     label: str
     help: str
-    spelling: ValueSyntax = NUMBER
+    syntax: ValueSyntax = NUMBER
     unset: str = "none"
     """What holds without it; for a list or table, what its last row offers."""
     shape: Literal["line", "list", "table", "one", "some"] = "line"
     options: Callable[[Design], Sequence[object]] = lambda _: ()
+    in_use: Callable[[Design], object] | None = None
+    """For a choice of one whose default depends on the design: the option that holds now."""
 
     @property
     def place(self) -> Place:
@@ -39,20 +43,22 @@ class Setting(NamedTuple):
         place = self.place
         if self.key == "points.merge" and isinstance(get(document, *place, 0), str):
             # One group may be written without the list around it.
-            yield text_row(document, place, self.label, self.spelling, self.help, depth=1)
+            yield text_row(document, place, self.label, self.syntax, self.help, depth=1)
             return
         if self.shape in ("list", "table"):
             rows = list_rows if self.shape == "list" else table_rows
-            yield from rows(document, place, self.label, self.spelling, self.help, self.unset)
+            yield from rows(document, place, self.label, self.syntax, self.help, self.unset)
             return
-        row = text_row(document, place, self.label, self.spelling, self.help, depth=1)
+        row = text_row(document, place, self.label, self.syntax, self.help, depth=1)
         row.placeholder = self.unset
         if self.shape != "line":
-            row.ticks, row.one_of = self._ticks(document, design), self.shape == "one"
+            row.boxes, row.one_of = self._boxes(document, design), self.shape == "one"
+        if self.in_use and not row.text:
+            row.aside = "default"
         yield row
 
-    def _ticks(self, document: Document, design: Design) -> list[Checkbox]:
-        """No ticks for a value that they can't show. The row is then a line of text."""
+    def _boxes(self, document: Document, design: Design) -> list[Checkbox]:
+        """The row's boxes. There are none for a value that they can't show: it is then typed."""
         options, given = list(self.options(design)), listed(document, *self.place)
         if self.key == "variance.antithetic" and given in ([True], [False]):
             given = options if given[0] else []
@@ -65,6 +71,15 @@ class Setting(NamedTuple):
                 Checkbox(_word(o), o in chosen, setting(self.place, toggled(chosen, o) or None))
                 for o in options
             ]
+        if self.in_use:
+            # The default is shown as the option that it comes to. Pressing a set option unsets it.
+            current = chosen[0] if chosen else self.in_use(design)
+            boxes = [
+                Checkbox(_word(o), o == current, setting(self.place, None if o in chosen else o))
+                for o in options
+            ]
+            nothing = Checkbox(self.unset, True, setting(self.place, None))
+            return [nothing, *boxes] if current is None else boxes
         others = [option for option in options if _word(option) != self.unset]
         usual = not any(option in chosen for option in others)
         return [
@@ -78,9 +93,9 @@ class Setting(NamedTuple):
         name = self.label.lower()
         if raw is None or raw == {}:
             return ""
-        if self.shape in ("list", "table") or self.spelling is COMMAND:
+        if self.shape in ("list", "table") or self.syntax is COMMAND:
             return name
-        return f"{name} {_word(raw) if isinstance(raw, bool) else self.spelling.text(raw)}"
+        return f"{name} {_word(raw) if isinstance(raw, bool) else self.syntax.text(raw)}"
 
 
 def _word(option: object) -> str:

@@ -1,16 +1,19 @@
 """The form's optional fields, by section: where each is kept, how it is typed, and its help."""
 
+from collections.abc import Callable
+
+from tuiexp.design.model import Design
 from tuiexp.design.reading import VIEWS
 from tuiexp.tui.design.setting import Setting
-from tuiexp.tui.design.value_syntax import COMMAND, LEVELS, POINT, TEXT
+from tuiexp.tui.design.value_syntax import AMOUNT, COMMAND, LEVELS, POINT, TEXT
 
 
 def _flag(key: str, label: str, help: str, unset: str) -> Setting:
     return Setting(key, label, help, TEXT, unset, "one", lambda _: (True, False))
 
 
-def _factor(key: str, label: str, help: str) -> Setting:
-    return Setting(key, label, help, TEXT, "automatic", "one", lambda d: d.factor_names)
+def _factor(key: str, label: str, help: str, in_use: Callable[[Design], str | None]) -> Setting:
+    return Setting(key, label, help, TEXT, "none", "one", lambda d: d.factor_names, in_use)
 
 
 COMMAND_OPTIONS = (
@@ -78,9 +81,26 @@ POINTS = (
     ),
 )
 OUTPUTS = (
-    _factor("outputs.x", "X axis", "The factor along the x axis."),
-    _factor("outputs.series", "Series", "The factor that tells the curves apart."),
-    _factor("outputs.compare", "Rivals", "The factor whose levels are compared with each other."),
+    _factor(
+        "outputs.compare",
+        "Rivals",
+        "The factor whose levels are compared with each other. Merged factors count as one.",
+        lambda design: design.rivals,
+    ),
+    _factor(
+        "outputs.instances",
+        "Instances",
+        "The factor whose levels are a sample of problems, such as input files. Verdicts "
+        "generalise over them.",
+        lambda design: design.roles.instances,
+    ),
+    _factor("outputs.x", "X axis", "The factor along the x axis.", lambda design: design.x),
+    _factor(
+        "outputs.series",
+        "Series",
+        "The factor that tells the curves apart.",
+        lambda design: design.series,
+    ),
     Setting(
         "outputs.views",
         "Report",
@@ -95,13 +115,26 @@ OUTPUTS = (
         "The growth view fits its coefficients to the first indicator: a * n * log2(n) + b * n",
         TEXT,
     ),
-    _flag("outputs.log_x", "Log x", "A logarithmic x axis.", "automatic"),
-    _flag("outputs.log_y", "Log y", "A logarithmic y axis.", "automatic"),
+    _flag("outputs.log_x", "Log x", "A logarithmic x axis.", "if the levels multiply"),
+    _flag("outputs.log_y", "Log y", "A logarithmic y axis.", "if the values call for it"),
     Setting("outputs.alpha", "Significance", "The accepted risk of a false verdict.", unset="0.05"),
     Setting(
         "outputs.margin",
         "Margin",
-        "Rivals that differ by less than this, in the first indicator's unit, are equivalent.",
+        "A rival wins only by more than this: a number in the first indicator's unit, or a "
+        "percentage such as 2%. 0 turns it off.",
+        AMOUNT,
+        "2% for times and rates; otherwise none",
+    ),
+    Setting(
+        "outputs.interval",
+        "Interval",
+        "By default a mean's confidence interval allows for skewed trials. t is the textbook "
+        "interval, which assumes that they are symmetric.",
+        TEXT,
+        "allows for skew",
+        "one",
+        lambda _: ("t",),
     ),
 )
 RANDOMNESS = (
@@ -122,6 +155,13 @@ STOPPING = (
         "Precision",
         "Stop a point once its 95% interval is within this share of its mean, such as 1%. "
         "Trials is then a cap.",
+    ),
+    Setting(
+        "stop.min_trials",
+        "Least trials",
+        "The trials that a point must have before Precision may stop it. With few trials, a rare "
+        "large value may not have shown yet.",
+        unset="300",
     ),
     _flag(
         "stop.decided",
@@ -174,7 +214,9 @@ VARIANCE = (
     ),
 )
 MEASURING = (
-    _flag("timed", "Timed", "Timed trials run one at a time, in shuffled order.", "automatic"),
+    _flag(
+        "timed", "Timed", "Timed trials run one at a time, in shuffled order.", "automatic"
+    )._replace(in_use=lambda design: design.timed),
     Setting(
         "warmup", "Warm-up", "Unrecorded trials of each point before its first.", unset="1 if timed"
     ),

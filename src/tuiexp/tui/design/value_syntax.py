@@ -14,6 +14,8 @@ _MAX_TYPED = 1000
 
 
 class ValueSyntax(NamedTuple):
+    """How one kind of value is shown in a row, and read from what is typed there."""
+
     show: Callable[[Any], str]
     parse: Callable[[str], object]
     """Never refuses: what makes no sense is kept as text, and checking the design says why."""
@@ -104,6 +106,8 @@ def _show_text(raw: object) -> str:
 TEXT = ValueSyntax(_show_text, str)
 VALUE = ValueSyntax(_show_value, lambda text: _structure(text) or typed_value(text))
 NUMBER = ValueSyntax(_show_value, _parse_number)
+AMOUNT = ValueSyntax(_show_text, lambda text: text if text.endswith("%") else _parse_number(text))
+"""A number in some unit, or a percentage that stays one."""
 COMMAND = ValueSyntax(_show_text, lambda text: _structure(text) or text)
 LEVELS = ValueSyntax(_show_levels, _parse_levels)
 POINT = ValueSyntax(_show_point, _parse_point)

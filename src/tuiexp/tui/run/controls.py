@@ -22,6 +22,8 @@ def has_failures(state: State) -> bool:
 
 
 class ControlScreen(PlotScreen):
+    """The part of the Run screen that controls the run."""
+
     def __init__(self, run: Run) -> None:
         super().__init__()
         self.run, self.state = run, run.state()
@@ -53,17 +55,17 @@ class ControlScreen(PlotScreen):
         Background(self).submit(partial(failure_lines, self.run, _CAUSES), show, self.say)
 
     def action_pause(self) -> None:
-        self._order("pause")
+        self._send("pause")
 
     def action_go_on(self) -> None:
-        self._order("go")
+        self._send("go")
 
     def action_stop(self) -> None:
-        self._order("stop")
+        self._send("stop")
 
-    def _order(self, order: ControlRequest) -> None:
+    def _send(self, request: ControlRequest) -> None:
         with self.showing_errors("Can't control this run"):
-            send_request(self.run.path, order)
+            send_request(self.run.path, request)
         self.hurry()
 
     @work

@@ -28,7 +28,7 @@ _BAR, _NAME = 10, 36
 
 
 class _Line(Visual):
-    """It is laid out only when it comes into view, and for the width that it has then."""
+    """An item's line. It is laid out only when it comes into view, at the width it has then."""
 
     def __init__(self, item: Item, order: int, names: int, tags: int) -> None:
         self._item, self._order, self._names, self._tags = item, order, names, tags
@@ -60,6 +60,8 @@ class _Line(Visual):
 
 
 class ItemList(Menu):
+    """A titled list of designs, runs or ways to begin."""
+
     DEFAULT_CSS = """
     ItemList, ItemList:focus {
         height: 100%; border: round $frame; border-subtitle-color: $accent;
@@ -89,7 +91,7 @@ class ItemList(Menu):
         by_target = {item.target: item for item in self.items}
         return [by_target[target] for target in self.marked] or [*filter(None, [self.item])]
 
-    def stock(self, items: Sequence[Item]) -> None:
+    def set_items(self, items: Sequence[Item]) -> None:
         if items != self.items:
             current, targets = self.item, [item.target for item in items]
             self.items = items

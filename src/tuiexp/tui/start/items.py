@@ -25,6 +25,8 @@ _DESIGN_KEY = re.compile(r"^\s*((question|program|indicators)\s*=|\[factors\])",
 
 
 class Item(NamedTuple):
+    """One line of the start screen."""
+
     kind: Literal["new", "template", "unsaved", "design", "example", "run"]
     target: str
     """A path, or the name of a template or of a way to begin."""
@@ -71,10 +73,10 @@ def designs() -> list[Item]:
         if found.started_in == Path.cwd()
     ]
     own = [path for path in _toml_files() if path.resolve().parent != EXAMPLES.resolve()]
-    own.sort(key=_changed, reverse=True)
+    own.sort(key=_file_stamp, reverse=True)
     examples = sorted(EXAMPLES.glob("*.toml"), key=lambda p: (p.stem != _HEADLINE, p.stem))
-    items = [_design(path, _changed(path), False) for path in own]
-    items += [_design(path, _changed(path), True) for path in examples]
+    items = [_design(path, _file_stamp(path), False) for path in own]
+    items += [_design(path, _file_stamp(path), True) for path in examples]
     return [*unsaved, *filter(None, items)]
 
 
@@ -87,7 +89,7 @@ def _toml_files() -> Iterator[Path]:
         yield from islice(filter(os.path.isfile, files), _MAX_FILES)
 
 
-def _changed(path: Path) -> tuple[int, ...]:
+def _file_stamp(path: Path) -> tuple[int, ...]:
     """When it was written, then what tells two writings in one tick of the clock apart."""
     try:
         status = path.stat()
@@ -98,7 +100,7 @@ def _changed(path: Path) -> tuple[int, ...]:
 
 @lru_cache(maxsize=4 * _MAX_FILES)
 def _design(path: Path, changed: tuple[int, ...], example: bool) -> Item | None:
-    """None for the TOML of other tools. `changed` only keeps the cache true."""
+    """A design file's item; None for other tools' TOML. `changed` is only the cache's key."""
     try:
         text = read_text(path)
     except InputError:
@@ -121,10 +123,10 @@ def _design(path: Path, changed: tuple[int, ...], example: bool) -> Item | None:
 
 
 def runs() -> list[Item]:
-    """It is asked every second, so a run that has ended is read again only once it changes."""
+    """The runs here. This is asked every second, so an ended run is read again only if changed."""
     items = []
     for run in (*find_runs(), *find_runs(Path())):
-        key = run.path.absolute(), _changed(run.path / STATE)
+        key = run.path.absolute(), _file_stamp(run.path / STATE)
         if not (item := _ended.get(key)):
             item = _run(run, state := run.state())
             if state.status in ("finished", "stopped", "failed"):
@@ -137,7 +139,7 @@ _ended: dict[tuple[Path, tuple[int, ...]], Item] = {}
 
 
 def _run(run: Run, state: State) -> Item:
-    design = _design(run.path / DESIGN, _changed(run.path / DESIGN), False)
+    design = _design(run.path / DESIGN, _file_stamp(run.path / DESIGN), False)
     question, text = (design.note, design.text) if design else ("", "")
     progress = f"{state.status.capitalize()}: {_progress(state)}"
     details = "\n".join(filter(None, [progress, state.message, question]))

@@ -44,8 +44,8 @@ async def import_results(app: App[None], path: Path) -> tuple[Run, list[str]] | 
         except InputError as error:
             if "indicators" not in error.options:
                 raise
-            trouble = " ".join(f"{problem.what.rstrip('.')}." for problem in error.problems)
-        prompt = f"{path.name}: {trouble}\nName the measured columns, with commas between."
+            reason = " ".join(f"{problem.what.rstrip('.')}." for problem in error.problems)
+        prompt = f"{path.name}: {reason}\nName the measured columns, with commas between."
         typed = await app.push_screen_wait(InputDialog("Import", prompt, typed))
     return None
 

@@ -25,6 +25,8 @@ from tuiexp.tui.theme import WIDE
 
 
 class StartScreen(BaseScreen):
+    """Three lists (ways to begin, designs and runs), and the details of the chosen item."""
+
     _been_away = False
     AUTO_FOCUS = ""
     GUIDE = (
@@ -71,20 +73,20 @@ class StartScreen(BaseScreen):
         yield Container(lists, self._details, id="panels")
 
     def on_mount(self) -> None:
-        self._new.stock(items.new_design_items())
-        self._designs.stock(items.designs())
-        self._look_at_runs()
+        self._new.set_items(items.new_design_items())
+        self._designs.set_items(items.designs())
+        self._refresh_runs()
         live = [index for index, item in enumerate(self._runs.items) if item.tag in LIVE]
         if live:
             self._runs.highlighted = live[0]
         self.set_focus(self._runs if live else self._designs, scroll_visible=False)
-        self._timer = self.set_interval(1, self._look_at_runs)
+        self._timer = self.set_interval(1, self._refresh_runs)
 
     def on_screen_resume(self) -> None:
-        self._name_place()
+        self._update_title()
         if self._been_away:
-            self._designs.stock(items.designs())
-            self._look_at_runs()
+            self._designs.set_items(items.designs())
+            self._refresh_runs()
             self._timer.resume()
 
     def on_screen_suspend(self) -> None:
@@ -92,16 +94,16 @@ class StartScreen(BaseScreen):
         self._timer.pause()
 
     @property
-    def _shelf(self) -> ItemList:
+    def _focused_list(self) -> ItemList:
         return self.focused if isinstance(self.focused, ItemList) else self._designs
 
-    def _name_place(self) -> None:
+    def _update_title(self) -> None:
         here = os.getcwd().replace(os.path.expanduser("~/"), "~/", 1)
         cluster = get(self.workbench.run_settings, "run", "scheduler")
         self.sub_title = f"runs go to {cluster}" if cluster else here
 
-    def _look_at_runs(self) -> None:
-        self._runs.stock(items.runs())
+    def _refresh_runs(self) -> None:
+        self._runs.set_items(items.runs())
         self._describe()
 
     def on_descendant_focus(self) -> None:
@@ -114,7 +116,7 @@ class StartScreen(BaseScreen):
         self._describe()
 
     def _describe(self) -> None:
-        item, wide = self._shelf.item, self.size.width >= WIDE
+        item, wide = self._focused_list.item, self.size.width >= WIDE
         if item and (item, wide) != self._described:
             self._described = item, wide
             parts = [lines(item.details), *([listing(item.text)] if wide else [])]
@@ -123,7 +125,7 @@ class StartScreen(BaseScreen):
             self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        kind = item.kind if (item := self._shelf.item) else ""
+        kind = item.kind if (item := self._focused_list.item) else ""
         return {
             "run": kind in ("design", "example") or bool(self._designs.marked),
             "analyse": kind == "run" or bool(self._runs.marked),
@@ -135,8 +137,8 @@ class StartScreen(BaseScreen):
             self._open(event.option_list.item)
 
     def action_open(self) -> None:
-        if self._shelf.item:
-            self._open(self._shelf.item)
+        if self._focused_list.item:
+            self._open(self._focused_list.item)
 
     def _open(self, item: Item) -> None:
         if item.kind == "new":
@@ -168,11 +170,11 @@ class StartScreen(BaseScreen):
             self.workbench.open_document({"program": ""} if kind == "function" else {})
 
     def action_mark(self) -> None:
-        self._shelf.mark()
+        self._focused_list.mark()
         self.refresh_bindings()
 
     def action_run(self) -> None:
-        """Every design is checked before any is queued."""
+        """Run the chosen designs. Every one is checked before any is queued."""
         from tuiexp.api.designs import prepare_files
         from tuiexp.tui.run_settings import start_in_background
 
@@ -185,7 +187,7 @@ class StartScreen(BaseScreen):
             if not rest:
                 self.workbench.open_run(first)
                 return
-            self._look_at_runs()
+            self._refresh_runs()
             self.set_focus(self._runs)
             self.say(f"Queued {counted(len(batch), 'design')}. They go on if you quit.")
 
@@ -231,4 +233,4 @@ class StartScreen(BaseScreen):
         from tuiexp.tui.start.prompts import ask_scheduler
 
         await ask_scheduler(self.app, self.workbench.run_settings)
-        self._name_place()
+        self._update_title()

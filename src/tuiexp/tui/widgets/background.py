@@ -14,12 +14,12 @@ from tuiexp.errors import InputError, RunError
 from tuiexp.tui.messages import error_text
 
 T = TypeVar("T")
-_TURN = 0.0005
+_SWITCH_SECONDS = 0.0005
 """A key passes between threads dozens of times, and each time waits out a busy job's turn."""
 
 
 class Background:
-    """One job runs at a time, and one waits: a held key never builds a queue.
+    """A thread for slow jobs. One runs at a time, and one waits: a held key builds no queue.
 
     Textual's thread workers can't be abandoned, so quitting would wait for a long analysis.
     """
@@ -42,9 +42,9 @@ class Background:
         return not self.busy and time.monotonic() >= self._ended + times * self.cost
 
     def submit(
-        self, job: Callable[[], T], done: Callable[[T], Any], refused: Callable[[str], Any]
+        self, job: Callable[[], T], done: Callable[[T], Any], failed: Callable[[str], Any]
     ) -> None:
-        """`done` gets the result, or `refused` the reason for none, on the interface's thread."""
+        """`done` gets the result, or `failed` the reason for none, on the interface's thread."""
 
         def work() -> None:
             start = time.monotonic()
@@ -52,11 +52,11 @@ class Background:
             try:
                 reply = done, job()
             except (InputError, RunError) as error:
-                reply = refused, error_text(error)
+                reply = failed, error_text(error)
             except MemoryError:
-                reply = refused, "There is not enough memory for this."
+                reply = failed, "There is not enough memory for this."
             except Exception as error:  # a crash would cost the form's unsaved edits
-                reply = refused, f"An error in tuiexp: {error!r}"
+                reply = failed, f"An error in tuiexp: {error!r}"
             self._ended = time.monotonic()
             self._costs.append(self._ended - start)
             with suppress(RuntimeError):  # the interface has ended
@@ -66,7 +66,7 @@ class Background:
             self._waiting = work
             if not self.busy:
                 self.busy = True
-                sys.setswitchinterval(_TURN)
+                sys.setswitchinterval(_SWITCH_SECONDS)
                 threading.Thread(target=self._serve, daemon=True).start()
 
     def _serve(self) -> None:

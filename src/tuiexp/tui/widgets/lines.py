@@ -12,10 +12,12 @@ from tuiexp.tui.bars import clickable
 
 StyledText = tuple[str, str]
 """Text, and its style."""
-_GLUE = "\ue000"
+_NO_BREAK = "\ue000"
 
 
 class QuietText(Widget):
+    """Text that is drawn again only when it has changed."""
+
     DEFAULT_CSS = "QuietText { height: 1; }"
 
     def __init__(self, id: str | None = None) -> None:
@@ -33,24 +35,25 @@ class QuietText(Widget):
 
 
 def wrapped(text: str, width: int) -> list[str]:
-    """Safe to show. A line never breaks inside "n = 50" or "5 ms"."""
-    glued = re.sub(
-        r" (?== )|(?<= =) |(?<=[\d\]]) (?=[num]?s\b|[kKMG]i?B\b)", _GLUE, printable(text)
+    """The text as printable lines. A line never breaks inside "n = 50" or "5 ms"."""
+    joined = re.sub(
+        r" (?== )|(?<= =) |(?<=[\d\]]) (?=[num]?s\b|[kKMG]i?B\b)", _NO_BREAK, printable(text)
     )
-    lines = Content(glued).wrap(max(width, 8)) if glued else []
-    return [line.plain.rstrip().replace(_GLUE, " ") for line in lines]
+    lines = Content(joined).wrap(max(width, 8)) if joined else []
+    return [line.plain.rstrip().replace(_NO_BREAK, " ") for line in lines]
 
 
 def fit_paragraphs(
     parts: Iterable[StyledText], width: int, most: int, key: str, *, apart: bool = False
 ) -> Content:
-    """At most so many lines. Where that cuts the text, it names the `key` that shows it whole."""
+    """The paragraphs in at most so many lines. If cut, they name the `key` that shows all."""
     lines: list[StyledText] = []
     for text, style in parts:
-        lines += [("", "")] * bool(apart and lines and text)
+        if apart and lines and text:
+            lines.append(("", ""))
         lines += [(line, style) for line in wrapped(text, width)]
-    if len(lines) > most:
-        lines = lines[: max(most, 1)]
+    if len(lines) > (most := max(most, 1)):
+        lines = lines[:most]
         text, style = lines.pop()
         more = f" ... (press {key})" if key else " ..."
         lines.append(("".join(wrapped(text, width - len(more))[:1]) + more, style))
@@ -62,14 +65,14 @@ def titled_rule(title: str, aside: str, width: int) -> Content:
     if title:
         aside = aside if cell_len(title) + len(aside) + 9 <= width or len(aside) < width / 2 else ""
         line += " " + fit_paragraphs([(title, "bold")], width - len(aside) - 9, 1, "") + " "
-    return _ruled_off(line, _tail(aside), width)
+    return _fill_with_rule(line, _tail(aside), width)
 
 
 def _tail(aside: str) -> Content:
     return Content.assemble((f" {aside} ", "$muted"), ("──", "$frame")) if aside else Content()
 
 
-def _ruled_off(line: Content, tail: Content, width: int) -> Content:
+def _fill_with_rule(line: Content, tail: Content, width: int) -> Content:
     return (
         line + Content.styled("─" * (width - line.cell_length - tail.cell_length), "$frame") + tail
     )
@@ -93,4 +96,4 @@ def tab_rule(names: Sequence[str], current: str, action: str, aside: str, width:
         line += clickable(tab, f"screen.{action}('{name}')")
     if last < len(names):
         line += Content.styled("› ", "$muted")
-    return _ruled_off(line, tail, width)
+    return _fill_with_rule(line, tail, width)

@@ -18,7 +18,7 @@ from tuiexp.text import printable
 from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.style import drawing_style_of
 
-_PATIENCE, _WAITING = 0.3, "Reading the trials..."
+_DELAY_SECONDS, _WAITING = 0.3, "Reading the trials..."
 
 
 @cache
@@ -31,6 +31,8 @@ def _load_libraries() -> None:
 
 @dataclass(frozen=True)
 class PlotRequest:
+    """A plot to draw, and the part of it to show."""
+
     plot: Plot | Heatmap
     zoom: int = 1
     centre: float = 0.5
@@ -38,6 +40,8 @@ class PlotRequest:
 
 
 class PlotView(Widget):
+    """A plot, or a message in its place."""
+
     ALLOW_SELECT = False
     DEFAULT_CSS = "PlotView { width: 1fr; height: 1fr; }"
 
@@ -57,18 +61,18 @@ class PlotView(Widget):
         Background(self).submit(_load_libraries, lambda _: None, self.say)
 
     def show(self, source: Callable[[], PlotRequest | None], slow: object = None) -> None:
-        """The old plot stays meanwhile, but not for long if this one has a new `slow` subject."""
+        """Draw what `source` gives. The old plot stays meanwhile, unless `slow` has changed."""
         self._source, before, self.subject = source, self.subject, slow
         self.redraw()
         if slow and slow != before:
-            self.set_timer(_PATIENCE, partial(self._admit_delay, self._asked))
+            self.set_timer(_DELAY_SECONDS, partial(self._show_waiting, self._asked))
 
-    def _admit_delay(self, asked: int) -> None:
+    def _show_waiting(self, asked: int) -> None:
         if self._answered < asked > self._cleared:
             self._write(_WAITING)
 
     def say(self, text: str) -> None:
-        """Words in place of a plot."""
+        """Show words in place of a plot."""
         self._source, self.plot, self._cleared = text, None, self._asked
         self._write(text)
 
@@ -87,10 +91,10 @@ class PlotView(Widget):
         def draw() -> tuple[Plot | Heatmap, list[Text]] | None:
             from tuiexp.render.plotting.plot import Window, draw_plot
 
-            if (picture := source()) is None:
+            if (request := source()) is None:
                 return None
-            window = Window(picture.zoom, picture.centre, picture.focus, fill=True)
-            return picture.plot, draw_plot(picture.plot, *size, drawing, window)
+            window = Window(request.zoom, request.centre, request.focus, fill=True)
+            return request.plot, draw_plot(request.plot, *size, drawing, window)
 
         def drawn(result: tuple[Plot | Heatmap, list[Text]] | None) -> None:
             if result and asked > self._cleared:

@@ -46,6 +46,8 @@ EXPORT = Action("w", "export", "Export", "Write the table or the plot to a file"
 
 
 class PlotScreen(BaseScreen):
+    """A screen with a plot over a table: the base of the Run and Analysis screens."""
+
     AUTO_FOCUS = "TableView"
     DEFAULT_CSS = """
     PlotScreen { overflow: hidden hidden; }
@@ -76,7 +78,10 @@ class PlotScreen(BaseScreen):
         self.describe()
 
     def place_words(self, *, aside: bool, least: int = 0) -> None:
-        """Also gives the plot whatever a short table, of `least` lines or more, doesn't need."""
+        """Put the text beside the table or below it, and give the plot any lines to spare.
+
+        The table keeps at least `least` lines.
+        """
         self.aside.display, self.remarks.display = aside, not aside
         alone = self.has_class("-table") or self.has_class("-plotless")
         needed = max(len(self.table_view.table.rows) + 1, least, 2)
@@ -158,12 +163,12 @@ class PlotScreen(BaseScreen):
         replace = ConfirmDialog(title, f"{path} exists already. Replace it?")
         return (path, True) if await self.app.push_screen_wait(replace) else None
 
-    def in_background(self, trouble: str, job: Callable[[], str | None]) -> None:
-        """Says what the job returns, or shows why it failed."""
+    def in_background(self, error_title: str, job: Callable[[], str | None]) -> None:
+        """Run a job on a thread. Say what it returns, or show why it failed under this title."""
         Background(self).submit(
             job,
             lambda message: self.say(message) if message else None,
-            partial(self.explain, trouble),
+            partial(self.explain, error_title),
         )
 
     def show_whole(self, title: str, parts: Iterable[StyledText]) -> None:

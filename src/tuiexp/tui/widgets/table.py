@@ -17,6 +17,8 @@ from tuiexp.tui.widgets.style import drawing_style_of
 
 
 class TableView(Widget, can_focus=True):
+    """A table with a row cursor, which scrolls down and sideways."""
+
     ALLOW_SELECT = False
     COMPONENT_CLASSES: ClassVar = {"table--header", "table--cursor"}
     DEFAULT_CSS = """
@@ -42,7 +44,7 @@ class TableView(Widget, can_focus=True):
         """The user has selected another row, or other columns."""
 
     class Resized(Message):
-        pass
+        """The table has another size, and so perhaps other columns in sight."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -56,11 +58,11 @@ class TableView(Widget, can_focus=True):
     def place(self) -> str:
         """Where the cursor is, if the table is longer than its box; how to see other columns."""
         count = len(self.table.rows)
-        parts = [f"row {self.cursor + 1:,} of {count:,}"] * (count >= self.size.height > 0)
-        return ", ".join(parts + ["] more columns"] * self._cut)
+        parts = [f"row {self.cursor + 1:,} of {count:,}"] if count >= self.size.height > 0 else []
+        return ", ".join([*parts, "] more columns"] if self._cut else parts)
 
     def show(self, table: Table, cursor: int = 0) -> None:
-        """While the columns are the same they only widen, so that live numbers don't jitter."""
+        """Show a table. The same columns only ever widen, so that live numbers don't jitter."""
         if [c.title for c in table.columns] != [c.title for c in self.table.columns]:
             self._widths, self._left = [], 0
         self.table, self.cursor = table, cursor
@@ -86,7 +88,10 @@ class TableView(Widget, can_focus=True):
         # Spare columns can be scrolled to as well, but their absence needs no remark.
         self._cut = bool(self._hidden and (self._left or layout != fitted))
         lines = [(layout.header(), "table--header")] if rows else []
-        lines += [(layout.line(rows[i]), "table--cursor" * (i == self.cursor)) for i in visible]
+        for index in visible:
+            lines.append(
+                (layout.line(rows[index]), "table--cursor" if index == self.cursor else "")
+            )
         before, self._lines = self._lines, lines
         for y, (old, new) in enumerate(zip_longest(before, lines)):
             if old != new:

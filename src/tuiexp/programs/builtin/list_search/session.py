@@ -19,7 +19,8 @@ _SLICE_WORK = 20_000_000
 """Requests and list places in a slice: a few hundredths of a second, or less."""
 _SLICE_ROWS = 1 << 16
 _TIMES = ("cpu_time", "wall_time")
-_OUTPUTS = (*COSTS, *_TIMES)
+_OUTPUTS = (*COSTS, *_TIMES, "max_rss")
+"""The last is left empty here, for the process that isolates a timed trial to fill in."""
 
 
 class ListSearchSession(Session):
@@ -92,7 +93,7 @@ class ListSearchSession(Session):
 
     def _run_rows(self, settings: Settings, point: Any, batch: Batch, outcome: Outcome) -> None:
         """One trial at a time, so that each has its own times and its own timeout."""
-        outputs = np.zeros(len(_OUTPUTS))
+        outputs = np.full(len(_OUTPUTS), np.nan)
         columns = np.array([i if cost in self._wanted else -1 for i, cost in enumerate(COSTS)])
         zipf, lists = self._simulator.zipf, self._simulator.lists
         arrays = (columns, outputs, *zipf, *lists)
@@ -105,7 +106,7 @@ class ListSearchSession(Session):
             trial_settings, key = settings[point[row]], batch.key[row]
             simulate_trial(trial_settings, key, *arrays)
             if timed:
-                outputs[len(COSTS) :] = time_requests(trial_settings, key, zipf, lists)
+                outputs[len(COSTS) : -1] = time_requests(trial_settings, key, zipf, lists)
             outcome.values[row] = outputs[self._sources]
             if self._agree:
                 outcome.answer(row, repr(outputs.item(_OUTPUTS.index(self._agree))))

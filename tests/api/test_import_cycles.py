@@ -1,0 +1,29 @@
+"""The front ends' modules import each other in one direction, type-checking imports included."""
+
+import ast
+from graphlib import TopologicalSorter
+
+from support import ROOT
+
+
+def imported_names(file):
+    for node in ast.walk(ast.parse(file.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_the_front_ends_have_no_import_cycle():
+    source = ROOT / "src"
+    files = {
+        ".".join(file.relative_to(source).with_suffix("").parts).removesuffix(".__init__"): file
+        for package in ("api", "cli", "render", "tui")
+        for file in (source / "tuiexp" / package).rglob("*.py")
+    }
+    graph = {
+        module: {n if n in files else n.rpartition(".")[0] for n in imported_names(file)}
+        for module, file in files.items()
+    }
+    assert "tuiexp.tui.screen" in graph["tuiexp.tui.app"]
+    TopologicalSorter(graph).prepare()  # its CycleError names the modules

@@ -1,0 +1,50 @@
+"""No key crashes a screen, in a window of any size."""
+
+import itertools
+import random
+
+import pytest
+from piloted import opened
+from recorded import race
+from support import run_design
+
+from tuiexp.tui.widgets.lines import fit_paragraphs, tab_rule, titled_rule
+
+SIZES = [(120, 12), (1, 1), (7, 3), (200, 4), (13, 50), (119, 19), (121, 8), (40, 10), (80, 24)]
+KEYS = [
+    *("up", "down", "left", "right", "pagedown", "pageup", "home", "end", "tab", "enter", "escape"),
+    *("question_mark", "slash", "right_square_bracket", "escape", "space"),
+    *"0123233vptzZlLeihdgufo<>",
+]
+
+
+async def test_the_analysis_opens_in_a_short_window():
+    text = (
+        'command = "echo {a}"\nindicators = ["output_bytes"]\ntrials = 3\nfactors.a = ["x", "yy"]'
+    )
+    async with opened(run_design(text), (120, 12)) as user:
+        await user.see("FINISHED")
+        await user.press("3")
+        await user.until(lambda: user.app.screen.plot_view.plot)
+        await user.see("v View")
+
+
+def test_text_is_fitted_to_any_room_even_less_than_none():
+    texts = ("", "short", "many words " * 30)
+    for text, width, most in itertools.product(texts, (-40, 0, 1, 9, 80), (-9, 0, 1, 3)):
+        shown = fit_paragraphs([(text, ""), (text, "bold")], width, most, "m", apart=True)
+        assert len(shown.plain.splitlines()) <= max(most, 1)
+        assert "\n" not in titled_rule(text, "row 1 of 9", width).plain
+        assert " b " in tab_rule(["a", "b", "c"], "b", "view", text, width).plain
+
+
+@pytest.mark.parametrize("seed", [0])
+async def test_random_keys_at_tiny_and_odd_sizes(seed, monkeypatch):
+    monkeypatch.setenv("VISUAL", "true")
+    dice = random.Random(seed)
+    async with opened(race(), dice.choice(SIZES)) as user:
+        for size in dice.sample(SIZES, len(SIZES)):
+            await user.pilot.resize_terminal(*size)
+            await user.press("escape", dice.choice("0123"), *dice.choices(KEYS, k=5))
+            assert "An error in tuiexp" not in user.text
+        assert user.app.is_running
