@@ -38,7 +38,9 @@ Workbench().run(headless=True, auto_pilot=look)
 
 
 def test_help_loads_not_even_textual():
-    modules = loaded_by("from tuiexp.cli import tuiexp; tuiexp(['-h'], standalone_mode=False)")
+    modules = loaded_by(
+        "from tuiexp.cli.group import tuiexp; tuiexp(['-h'], standalone_mode=False)"
+    )
     assert "tuiexp.cli.run" in modules and not modules & {"textual", *HEAVY}
 
 

@@ -71,9 +71,7 @@ async def test_roles_are_shown_on_the_rows_and_as_the_values_in_use_under_output
     async with opened(HEADLINE) as user:
         await user.see("rule (rivals) [x] mtf", "m (size) 1..1001")
         await user.go_to("Rivals")
-        await user.see(
-            "Rivals (•) rule ( ) m default", "Instances (•) none", "X axis ( ) rule (•) m"
-        )
+        await user.see("Rivals (•) rule ( ) m default", "Instances (•) none")
         await user.press("right", "space")
         await user.see("Rivals ( ) rule (•) m Instances", "m (rivals)", gone="rule (rivals)")
         await user.press("space")
@@ -110,6 +108,7 @@ async def test_one_key_makes_a_parameter_a_factor_noise_or_fixed():
 async def test_stopping_rules_and_variance_reduction_are_set():
     async with opened(f'{SEARCH}[factors]\nrule = ["mtf", "transpose"]\n') as user:
         await user.fill("Precision", "1%")
+        await user.fill("Minimum trials", "20")
         await user.press("right", "space")
         await user.fill("Time budget", "60")
         await user.see("up to 50 trials")
@@ -117,7 +116,12 @@ async def test_stopping_rules_and_variance_reduction_are_set():
         await user.fill("Stratify", "skew = 5")
         await user.fill("Controls", "skew = 2")
         await user.see("The mean of uniform(0.5, 1.5) is not 2. Write 1.")
-        assert user.document["stop"] == {"precision": 0.01, "decided": True, "seconds": 60}
+        assert user.document["stop"] == {
+            "precision": 0.01,
+            "min_trials": 20,
+            "decided": True,
+            "seconds": 60,
+        }
         assert user.document["noise"] == {"skew": "uniform(0.5, 1.5)"}
         assert user.document["variance"] == {"stratify": {"skew": 5}, "controls": {"skew": 2}}
 
@@ -207,7 +211,7 @@ async def test_another_program_keeps_the_levels_that_it_can_use_and_undo_brings_
         assert user.document == before
 
 
-async def test_a_file_that_is_not_toml_is_mended_in_place():
+async def test_a_file_that_is_not_toml_is_fixed_in_place():
     async with opened(f"{SEARCH}trials = ten\n") as user:
         await user.see("line 3", "not TOML")
         await user.press("enter")

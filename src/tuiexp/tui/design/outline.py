@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from tuiexp.design.file import ROLES
+from tuiexp.design.file import PARAMETER_TABLES
 from tuiexp.design.model import Design
 from tuiexp.design.points import describe_plan, describe_point, fraction_of
 from tuiexp.design.reading import KEYS
@@ -151,10 +151,10 @@ def _unknown_key_rows(document: Document) -> Iterator[FormRow]:
     places: list[Place] = [(key,) for key in document if not match_name(key, KEYS)]
     sections = (settings.POINTS, settings.OUTPUTS, settings.STOPPING, settings.VARIANCE)
     known = [field.key for fields in sections for field in fields]
-    for name in (*ROLES, "points", "outputs", "stop", "variance"):
+    for name in (*PARAMETER_TABLES, "points", "outputs", "stop", "variance"):
         if listed(document, name) and not isinstance(get(document, name), dict):
             places.append((name,))
-        elif name not in ROLES:
+        elif name not in PARAMETER_TABLES:
             keys = table(document, name)
             places += [(name, key) for key in keys if not match_name(f"{name}.{key}", known)]
     for place in places:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tuiexp.design.distributions import FORMS
-from tuiexp.design.file import ROLES
+from tuiexp.design.file import PARAMETER_TABLES
 from tuiexp.design.levels.arguments import unsplit_options, with_options_split
 from tuiexp.design.model import COMMAND_FACTOR, Design, Factor
 from tuiexp.design.writing import Document
@@ -19,7 +19,7 @@ from tuiexp.tui.design.document_paths import get, listed, put, table
 from tuiexp.tui.design.row import Change, Checkbox, FormRow, list_rows, table_rows, toggled
 from tuiexp.tui.design.value_syntax import COMMAND, LEVELS, TEXT, VALUE, inline
 
-FACTORS, FIXED, NOISE = ROLES
+FACTORS, FIXED, NOISE = PARAMETER_TABLES
 _LEVELS_HELP = "One value, or levels: 1, 5, 9 or 1..1001 step 100 or 64..4096 x2 or *.txt"
 _DATA_HELP = (
     "Data such as a list can't be typed here. Make it in a function that calls yours: esc and "
@@ -44,12 +44,12 @@ _RACE_HELP = (
 
 def mode_of(document: Document, name: str) -> str | None:
     """Whether a parameter is a factor, fixed or noise: the name of the table that holds it."""
-    return next((mode for mode in ROLES if get(document, mode, name) is not None), None)
+    return next((mode for mode in PARAMETER_TABLES if get(document, mode, name) is not None), None)
 
 
 def assign(document: Document, name: str, mode: str | None, value: object = None) -> None:
     """Put the parameter in this mode alone. None leaves it to its default."""
-    for other in ROLES:
+    for other in PARAMETER_TABLES:
         put(document, (other, name), value if other == mode else None)
     if mode != FACTORS:
         for key in ("x", "series", "compare", "instances"):
@@ -94,7 +94,7 @@ def parameter_rows(document: Document, found: CheckedDesign) -> Iterator[FormRow
 def _parameters(document: Document, found: CheckedDesign) -> dict[str, Parameter]:
     """The program's, then any others in the document, each under the document's spelling."""
     declared = {p.name: p for p in found.program.parameters} if found.program else {}
-    words = [word for mode in ROLES for word in table(document, mode)]
+    words = [word for mode in PARAMETER_TABLES for word in table(document, mode)]
     commands = found.design.command is not None
     spelled = {} if commands else {match_name(word, declared): word for word in words}
     parameters = [
@@ -137,7 +137,7 @@ def _rows(document: Document, parameter: Parameter, design: Design) -> Iterator[
         aside_is_count=bool(factor),
         role=role or "",
         depth=1,
-        fields=tuple(f"{mode}.{name}" for mode in ROLES),
+        fields=tuple(f"{mode}.{name}" for mode in PARAMETER_TABLES),
         write=lambda document, text: assign_typed(document, name, text),
         clear=lambda document: assign(document, name, None),
         parameter=name,

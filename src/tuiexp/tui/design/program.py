@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tuiexp.design.file import ROLES
+from tuiexp.design.file import PARAMETER_TABLES
 from tuiexp.design.model import COMMAND_FACTOR, function_named
 from tuiexp.design.reading import COMMAND_KEYS
 from tuiexp.design.writing import Document
@@ -130,7 +130,7 @@ def _drop_unsupported(document: Document, before: Program, program: Program | No
     """Drop what the new program doesn't take. Levels such as those of `n` carry over."""
     was = {parameter.name: parameter.choices for parameter in before.parameters}
     now = {parameter.name: parameter.choices for parameter in program.parameters} if program else {}
-    for name in [name for mode in ROLES for name in table(document, mode)]:
+    for name in [name for mode in PARAMETER_TABLES for name in table(document, mode)]:
         known = match_name(name, now)
         if not known or now[known] != was.get(known, ()):
             assign(document, name, None)

@@ -158,7 +158,7 @@ STOPPING = (
     ),
     Setting(
         "stop.min_trials",
-        "Least trials",
+        "Minimum trials",
         "The trials that a point must have before Precision may stop it. With few trials, a rare "
         "large value may not have shown yet.",
         unset="300",
