@@ -1,6 +1,6 @@
 """Put your own algorithms here. tuiexp calls `trial` once for each trial."""
 
-from tuiexp.clocks import cpu_time
+from time import process_time
 
 
 def insertion_sort(items):
@@ -36,9 +36,9 @@ def trial(rng, algorithm="merge", n=100):
     items = rng.random(n).tolist()
     expected = sorted(items)
 
-    start = cpu_time()
+    start = process_time()
     result = ALGORITHMS[algorithm](items)
-    seconds = cpu_time() - start
+    seconds = process_time() - start
 
     if result != expected:
         raise ValueError("the result is not sorted")  # this trial fails; the run goes on

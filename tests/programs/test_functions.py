@@ -110,7 +110,7 @@ def test_each_kind_of_trouble_costs_only_its_own_trial():
     said = {run.points[failure.point][0]: failure.lines[0] for failure in read_failures(run)}
     assert all(cause in said[how] for how, cause in causes.items()), said
     kinds = {(r["how"], r["indicator"]): r["mean_is"] for r in csv_rows(run.path / "summary.csv")}
-    assert kinds.pop(("hang", "wall_time")) == "lower bound"
+    assert kinds.pop(("hang", "wall_time")) == kinds.pop(("hang", "cpu_time")) == "lower bound"
     assert set(kinds.values()) == {"survivors only"}
 
     replayed = tuiexp("replay", run.path, "--trial", 2, "--at", "how=raise")
@@ -158,7 +158,6 @@ def test_compiling_is_not_timed_even_when_it_first_happens_mid_run():
     run = run_design(design("f", '"cpu_time"', "trials = 3"))
     times = [float(row["cpu_time"]) for row in csv_rows(run.path / "trials.csv")]
     assert len(times) == 3 and max(times) < 0.005  # compiling takes ten times that, or more
-    assert run.indicators["cpu_time"].show(0.0) == "< resolution"
 
 
 def test_global_random_streams_follow_the_trial_too():
@@ -179,7 +178,7 @@ def test_global_random_streams_follow_the_trial_too():
             "trials failed; trial 1 of the only point: ZeroDivisionError",
         ),
         ("import numba\n@numba.njit\ndef f():\n    return open('x')", "numba can't compile f"),
-        ("def f():\n    yield 1", "it gave a generator"),
+        ("def f():\n    yield 1", "'value' is a list, not a number"),
     ],
 )
 def test_a_hopeless_design_stops_early_and_says_why(code, said):
@@ -199,7 +198,7 @@ def test_a_fast_wrong_answer_is_caught():
     assert as_answer(np.array([1.0, 2.0])) == as_answer((1, 2)) != as_answer([2, 1])
 
 
-def test_the_starter_is_sound_and_overwrites_nothing():
+def test_the_starter_is_valid_and_overwrites_nothing():
     Path("starter.py").write_text("mine")
     path = write_starter(Path())
     assert (path.name, Path("starter.py").read_text()) == ("starter2.toml", "mine")

@@ -11,6 +11,8 @@ Kind = Literal["count", "time", "rate", "ratio"]
 
 @dataclass(frozen=True)
 class Indicator:
+    """A measured quantity, such as a count of comparisons or a time."""
+
     name: str
     unit: str = ""
     """ "s" and "B" are scaled for reading; any other unit is shown as it is."""
@@ -38,7 +40,8 @@ class Indicator:
 
 CPU_TIME = Indicator("cpu_time", "s", "processor time of one trial", "time", "lower")
 WALL_TIME = Indicator("wall_time", "s", "elapsed time of one trial", "time", "lower")
-MAX_RSS = Indicator("max_rss", "B", "peak memory of the command", "count", "lower")
+MAX_RSS = Indicator("max_rss", "B", "peak resident memory of the process", "count", "lower")
+PEAK_MEMORY = Indicator("peak_memory", "B", "memory that the call itself needs", "count", "lower")
 OUTPUT_BYTES = Indicator("output_bytes", "B", "what the command writes to standard output")
 LOOPS = Indicator("loops", "", "calls that were timed together in one trial")
 MEASURED = (WALL_TIME, CPU_TIME, MAX_RSS, OUTPUT_BYTES)

@@ -1,8 +1,10 @@
 """Trials on their way to a program, and their results on the way back."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,22 @@ from tuiexp.design.model import Argument
 from tuiexp.design.status import FAILED, TIMEOUT
 from tuiexp.programs.answers import ANSWER_BYTES, stored_answer
 
-DONE, STARTED, DEADLINE = range(3)
+STARTED, DONE, DEADLINE = range(3)
 """The slots of `Outcome.progress`."""
+PROGRESS_SLOTS = 8
+"""Its length, which leaves room for `Outcome.nested_progress`."""
+
+
+class Meter(ABC):
+    """Something that is measured around a call, outside its clocks."""
+
+    reading = 0
+
+    @abstractmethod
+    def start(self) -> None: ...
+
+    @abstractmethod
+    def stop(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -29,9 +45,27 @@ class Batch:
     """Well-mixed bits from which all of the trial's random numbers must come."""
     noise: Mapping[str, NDArray[Any]]
     """This row's draw of each noise parameter."""
+    loops: int = 1
+    """How many calls to time together. Only a session whose `last_call` allows it is given more."""
+    meter: Meter | None = None
 
     def __len__(self) -> int:
         return len(self.point)
+
+    def __getitem__(self, rows: slice) -> "Batch":
+        noise = {name: draws[rows] for name, draws in self.noise.items()}
+        point, trial, key = self.point[rows], self.trial[rows], self.key[rows]
+        return replace(self, point=point, trial=trial, key=key, noise=noise)
+
+    @contextmanager
+    def metered(self) -> Iterator[None]:
+        if self.meter:
+            self.meter.start()
+        try:
+            yield
+        finally:
+            if self.meter:
+                self.meter.stop()
 
     def settings(self, row: int) -> Mapping[str, Argument]:
         fixed = self.points[self.point.item(row)]
@@ -72,6 +106,15 @@ class Outcome:
             progress[DONE] = row + 1
         progress[STARTED] = 0
 
+    def first(self, rows: int) -> "Outcome":
+        """The same outcome, cut short."""
+        values, status, answers = self.values[:rows], self.status[:rows], self.answers[:rows]
+        return replace(self, values=values, status=status, answers=answers)
+
+    def nested_progress(self) -> NDArray[np.int64]:
+        """The progress of a run within one row. It shares STARTED, and so the timeout."""
+        return self.progress[::3]
+
     def fail(self, row: int, message: str) -> None:
         """Mark a trial failed. The message's first line stands alone; details may follow."""
         self.values[row] = np.nan
@@ -91,8 +134,10 @@ class Outcome:
 
 def blank_outcome(rows: int, indicators: int, explain: Callable[[int, str], None]) -> Outcome:
     """An outcome with no deadline, for running trials in this process."""
+    progress = np.zeros(PROGRESS_SLOTS, np.int64)
+    progress[DEADLINE] = np.iinfo(np.int64).max
     return Outcome(
-        np.array([0, 0, np.iinfo(np.int64).max]),
+        progress,
         np.full((rows, indicators), np.nan),
         np.zeros(rows, np.uint8),
         np.zeros(rows, f"S{ANSWER_BYTES}"),

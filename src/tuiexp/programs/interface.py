@@ -1,4 +1,4 @@
-"""The interface of every program. Declarations load no numpy, no numba and none of a user's code."""
+"""The interface of every program. Declarations load no numpy, numba or code of a user's."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Literal
 
 from tuiexp.design.indicator import Indicator
@@ -17,6 +18,10 @@ from tuiexp.errors import Problem
 
 if TYPE_CHECKING:
     from tuiexp.programs.batch import Batch, Outcome
+
+MAX_CALIBRATED_LOOPS = 100_000
+NOW_ISOLATED = "its trials were timed in one shared process, and each now gets its own"
+"""Why a timed format-1 run of a function or built-in can't be extended."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,15 @@ class Parameter:
     required: bool = False
 
 
+@dataclass(frozen=True)
+class Call:
+    """What a session saw of its last call."""
+
+    seconds: float
+    """The wall time of one call, whatever time the program itself reported."""
+    page_faults: int | None = None
+
+
 class Session(ABC):
     """A program, loaded in a worker process."""
 
@@ -44,10 +58,23 @@ class Session(ABC):
     """Whether to show what is run and all that it prints, as when a trial is replayed."""
     imported: Sequence[Path] = ()
     """The user's code that loading brought in, beyond the program's `sources`."""
+    needs_new_worker: bool = False
+    """Whether its last trial left this process unfit for another."""
 
     @abstractmethod
     def run(self, batch: Batch, outcome: Outcome) -> None:
         """Run the batch's trials in order, from the first, until they or the time slice end."""
+
+    def last_call(self) -> Call | None:
+        return None
+
+    def most_loops(self) -> int:
+        """How many times the last call may be repeated in a loop, if it changed no module."""
+        return 1
+
+    def own_modules(self) -> list[ModuleType]:
+        """The user's modules that are loaded, whose state a trial may change."""
+        return []
 
     def close(self) -> None:  # noqa: B027 - most sessions hold nothing
         """Release what the session holds."""
@@ -72,8 +99,12 @@ class Program(ABC):
     shares_rounds: bool = False
     """Whether a paired round costs much less in one batch than cut into several."""
 
+    def needs_timing(self, design: Design) -> bool:
+        """Whether a design is timed even if none of its indicators is known to be a time."""
+        return self.reads_clock
+
     def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
-        """Those of `indicators` that a timed trial yields at no extra cost, and so records."""
+        """The indicators that a timed trial yields at no extra cost, and so records."""
         return ()
 
     def check(self, design: Design) -> list[Problem]:

@@ -1,28 +1,31 @@
 """A session that calls a Python function for each trial."""
 
-import resource
+import os
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.design.indicator import CLOCKED
+from tuiexp.design.indicator import CLOCKED, CPU_TIME, WALL_TIME
 from tuiexp.design.model import Argument, Design
 from tuiexp.programs.answers import as_answer
-from tuiexp.programs.batch import STARTED, Batch, Outcome
+from tuiexp.programs.batch import DONE, STARTED, Batch, Outcome
+from tuiexp.programs.compile_watch import CompileWatch
+from tuiexp.programs.counters import COUNTER_NAMES, available_counters
 from tuiexp.programs.generators import generator, seed_words
-from tuiexp.programs.interface import Session
-from tuiexp.programs.results import RequiredOutputs, TrialError, as_number, lookup
+from tuiexp.programs.interface import Call, Session
+from tuiexp.programs.results import FunctionOutputs, TrialError, lookup
+from tuiexp.programs.stopwatch import Reading, Stopwatch, finish, is_lazy
 
 Trial = Callable[[Mapping[str, Argument], np.random.Generator], Any]
 _PACKAGE = str(Path(__file__).parent.parent)
+_NOTHING_MEASURED: Mapping[str, float] = {}
 
 
 class PerTrialSession(Session):
@@ -32,76 +35,95 @@ class PerTrialSession(Session):
     """
 
     def __init__(self, design: Design, trial: Trial) -> None:
-        self._trial, self._timed, self._wanted = trial, design.timed, RequiredOutputs(design)
-        self._clocked = any(name in CLOCKED for name in design.indicators)
-        self._compiled = False
+        self._design, self._trial, self._wanted = design, trial, FunctionOutputs(design)
+        self._keep_items = bool(self._wanted.reported)
+        counters = available_counters(name for name in design.indicators if name in COUNTER_NAMES)
+        self._stopwatch = Stopwatch(counters, keep_items=self._keep_items)
+        self._measuring = bool(design.timed or counters or {*CLOCKED} & {*design.indicators})
+        self._compiling = CompileWatch()
+        self._reading: Reading | None = None
+        self._times_itself = False
 
-    def call(self, batch: Batch, row: int, words: NDArray[np.uint64]) -> Callable[[], Any]:
+    def call(self, batch: Batch, row: int, words: NDArray[np.uint64]) -> "partial[Any]":
         """The row's trial, with everything done that shouldn't be timed."""
         return partial(self._trial, batch.settings(row), generator(words))
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
-        words = seed_words(batch.key)
-        with self._watching_compiler(outcome):
+        words, pid, meter = seed_words(batch.key), os.getpid(), batch.meter
+        measure = self._measure if self._measuring or meter else self._count
+        self._reading = None
+        with self._compiling.watching(outcome):
             for row in outcome.rows():
                 try:
-                    self._compiled = False
-                    self._measure(self.call(batch, row, words[row]), row, outcome)
-                    if self._compiled and self._timed:
-                        outcome.progress[STARTED] = time.monotonic_ns()
-                        self._measure(self.call(batch, row, words[row]), row, outcome)
+                    measure(batch, row, words[row], outcome)
                 except (Exception, SystemExit) as error:
+                    if os.getpid() != pid:
+                        _end_users_fork(error)
                     outcome.fail(row, describe_exception(error))
+                    if isinstance(error, MemoryError):  # what it took may never be given back
+                        self.needs_new_worker = True
+                        outcome.progress[DONE], outcome.progress[STARTED] = row + 1, 0
+                        return
 
-    def _measure(self, call: Callable[[], Any], row: int, outcome: Outcome) -> None:
+    def last_call(self) -> Call | None:
+        reading = self._reading
+        return Call(reading.wall_seconds, reading.page_faults) if reading else None
+
+    def _count(self, batch: Batch, row: int, words: NDArray[np.uint64], outcome: Outcome) -> None:
+        pid = os.getpid()
+        result = self.call(batch, row, words)()
+        if os.getpid() != pid:
+            _end_users_fork(None)
+        if type(result) is not float and is_lazy(result):
+            result, _ = finish(result, keep_items=self._keep_items)
+        self._store(self._wanted.by_name(result), _NOTHING_MEASURED, row, outcome)
+
+    def _measure(self, batch: Batch, row: int, words: NDArray[np.uint64], outcome: Outcome) -> None:
+        compiling = self._compiling
+        outputs, reading = self._timed_call(batch, row, words)
+        # Compiling can be taken off only the times that are measured here.
+        again = self._times_itself or self._design.keep_state
+        if compiling.wall_seconds and self._design.timed and again:
+            outcome.progress[STARTED] = time.monotonic_ns()
+            outputs, reading = self._timed_call(batch, row, words)
+        measured = {
+            WALL_TIME.name: max(reading.wall_seconds - compiling.wall_seconds, 0),
+            CPU_TIME.name: max(reading.cpu_seconds - compiling.cpu_seconds, 0),
+            **reading.counts,
+        }
+        self._reading = reading
+        self._store(outputs, measured, row, outcome)
+
+    def _timed_call(
+        self, batch: Batch, row: int, words: NDArray[np.uint64]
+    ) -> tuple[Mapping[str, Any], Reading]:
+        call, pid = self.call(batch, row, words), os.getpid()
+        self._compiling.reset()
+        self._stopwatch.prepare()
+        with batch.metered():
+            result, reading = self._stopwatch.time(call)
+        if os.getpid() != pid:
+            _end_users_fork(None)
+        outputs = self._wanted.by_name(result)
+        self._times_itself = self._wanted.has_own_time(outputs)
+        return outputs, reading
+
+    def _store(
+        self, outputs: Mapping[str, Any], measured: Mapping[str, float], row: int, outcome: Outcome
+    ) -> None:
         wanted = self._wanted
-        times = {}
-        if self._clocked:
-            children = _children_seconds()
-            cpu, wall = time.process_time_ns(), time.monotonic_ns()
-            result = call()
-            wall, cpu = time.monotonic_ns() - wall, time.process_time_ns() - cpu
-            children = round(_children_seconds() - children, 6)
-            times = {"cpu_time": cpu / 1e9 + children, "wall_time": wall / 1e9}
-        else:
-            result = call()
-        outputs = wanted.by_name(result)
         for column, name in enumerate(wanted.indicators):
-            outcome.values[row, column] = as_number(lookup(outputs, name, times), name)
+            outcome.values[row, column] = wanted.value(outputs, name, measured)
         if wanted.answer:
             outcome.answer(row, as_answer(lookup(outputs, wanted.answer)))
 
-    def _watching_compiler(self, outcome: Outcome) -> AbstractContextManager[object]:
-        return self._compilations(outcome) if "numba" in sys.modules else nullcontext()
 
-    @contextmanager
-    def _compilations(self, outcome: Outcome) -> Iterator[None]:
-        """Compiling counts toward no timeout, and a timed trial that compiled is run again."""
-        from numba.core import event
-
-        session = self
-
-        class Listener(event.Listener):  # type: ignore[misc]
-            depth = 0
-
-            def on_start(self, _: object) -> None:
-                self.depth += 1
-                session._compiled = True
-                outcome.progress[STARTED] = 0
-
-            def on_end(self, _: object) -> None:
-                self.depth -= 1
-                if not self.depth:
-                    outcome.progress[STARTED] = time.monotonic_ns()
-
-        with event.install_listener("numba:compiler_lock", Listener()):
-            yield
-
-
-def _children_seconds() -> float:
-    """The CPU time of the processes that this one has waited for."""
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def _end_users_fork(error: BaseException | None) -> NoReturn:
+    """End a process that the function forked, as Python would, before it can record a result."""
+    code = error.code if isinstance(error, SystemExit) else error
+    if not isinstance(code, int | None):
+        print(code, file=sys.stderr)
+    os._exit(code or 0 if isinstance(code, int | None) else 1)
 
 
 def describe_exception(error: BaseException) -> str:

@@ -4,16 +4,23 @@ import math
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from decimal import Decimal
-from numbers import Real
-from types import GeneratorType
-from typing import Any
+from numbers import Integral, Real
+from typing import Any, cast
 
 import numpy as np
 
-from tuiexp.design.indicator import CLOCKED
+from tuiexp.design.indicator import CLOCKED, LOOPS, MAX_RSS, PEAK_MEMORY
 from tuiexp.design.model import Design
 from tuiexp.design.toml_fields import shown
 from tuiexp.errors import match_name
+from tuiexp.programs.counters import COUNTER_NAMES, why_unavailable
+
+_MEMORY = (MAX_RSS.name, PEAK_MEMORY.name)
+FILLED_LATER = (*_MEMORY, LOOPS.name)
+"""What a session leaves as NaN, for the code that isolates its trials to measure."""
+EXACT_LIMIT = 2**53
+"""Indicators are floats, which hold every whole number up to this."""
+_MAX_NAMED_OUTPUTS = 10_000
 
 
 class TrialError(Exception):
@@ -30,35 +37,90 @@ class RequiredOutputs:
         self.answer = None if design.agree in {*design.indicators} - {*own} else design.agree
         """The output to agree on, unless it is an indicator that tuiexp measures itself."""
         self.reported = [*own, self.answer] if self.answer and self.answer not in own else own
+        self.bare = self.reported[:1]
+        """The output, if any, that a number without a name is taken for."""
 
     def by_name(self, result: Any) -> Mapping[str, Any]:
         """A function's result: a dict, named tuple or dataclass, or the one thing asked for."""
-        if isinstance(result, Mapping):
-            return result
-        if isinstance(result, tuple) and hasattr(result, "_fields"):
-            return dict(zip(result._fields, result, strict=True))
         if type(result) not in (int, float):
+            if isinstance(result, Mapping):
+                return result
+            if isinstance(result, tuple) and hasattr(result, "_fields"):
+                return dict(zip(result._fields, result, strict=True))
             if is_dataclass(result):
                 return {field.name: getattr(result, field.name) for field in fields(result)}
-            if isinstance(result, GeneratorType):
-                raise TrialError("it gave a generator, whose work is not yet done. Return a list.")
         if len(self.reported) > 1:
             raise TrialError(
                 f"the design needs {', '.join(self.reported)}, and the function's result has no "
                 "names. Return a dict, a named tuple or a dataclass."
             )
-        return dict.fromkeys(self.reported, result)
+        if self.reported or not isinstance(result, Real | np.bool_):
+            return dict.fromkeys(self.reported, result)
+        return dict.fromkeys(self.bare, result)
 
 
-def lookup(outputs: Mapping[str, Any], name: str, times: Mapping[str, float] | None = None) -> Any:
-    """`times` are those of the whole call. They count where the trial gave none of its own."""
-    if name in outputs:
-        return outputs[name]
-    if spelled := match_name(name, map(str, outputs)):
-        return outputs[spelled]
-    if times and name in times:
-        return times[name]
-    raise TrialError(missing(name, list(map(str, outputs))))
+class FunctionOutputs(RequiredOutputs):
+    """The outputs of a function or built-in. What it reports by name wins over a measurement."""
+
+    def __init__(self, design: Design) -> None:
+        either = [name for name in (*COUNTER_NAMES, LOOPS.name) if name != design.agree]
+        super().__init__(design, (*CLOCKED, *_MEMORY, *either))
+        self._agree = design.agree
+        self.bare = self.reported[:1] or bare_indicator(design)
+
+    def value(self, outputs: Mapping[str, Any], name: str, measured: Mapping[str, float]) -> float:
+        """An indicator's value, or NaN for one that is filled in after the call."""
+        if (key := name if name in outputs else _spelled(name, outputs)) is not None:
+            value = outputs[key]
+            if name == self._agree and isinstance(value, Integral):
+                value = float(value)  # the exact value is compared as the answer
+            if name not in FILLED_LATER or isinstance(value, Real):
+                return as_number(value, name)
+        if name in measured:
+            return measured[name]
+        if name in FILLED_LATER:
+            return math.nan
+        message = missing(name, list(map(str, outputs)))
+        if name in COUNTER_NAMES:
+            message += f". It can't be counted here: {why_unavailable(name)}"
+        raise TrialError(message)
+
+    def has_own_time(self, outputs: Mapping[str, Any]) -> bool:
+        return any(name in outputs or _spelled(name, outputs) for name in CLOCKED)
+
+
+def bare_indicator(design: Design) -> list[str]:
+    """The counter, or `loops`, that a bare number is taken for, if the design has just one.
+
+    A function may count a graph's cycles or a cache's page faults itself. `loops` is not meant if
+    it follows the other automatic indicators, as it does in a stored design.
+    """
+    names = [name for name in design.indicators if name in (*COUNTER_NAMES, LOOPS.name)]
+    stored = {*CLOCKED, MAX_RSS.name} <= {name.casefold() for name in design.names}
+    if stored and design.indicators[-1] == LOOPS.name:
+        names.pop()
+    return names if len(names) == 1 else []
+
+
+def _spelled(name: str, outputs: Mapping[str, Any]) -> str | None:
+    """The key that spells a name in another letter case. A large dict is data, not indicators."""
+    if not outputs or len(outputs) > _MAX_NAMED_OUTPUTS:
+        return None
+    return match_name(name, [key for key in outputs if isinstance(key, str)])
+
+
+def lookup(outputs: Mapping[str, Any], name: str) -> Any:
+    """An output by its name, in any letter case."""
+    if (key := name if name in outputs else _spelled(name, outputs)) is None:
+        raise TrialError(missing(name, list(map(str, outputs))))
+    return outputs[key]
+
+
+def inexact(name: str) -> str:
+    return (
+        f"'{name}' is a whole number over 2^53, which would be rounded. Return it as a float to "
+        "accept that, or name it in 'agree' to compare it exactly."
+    )
 
 
 def missing(name: str, given: list[str]) -> str:
@@ -67,12 +129,21 @@ def missing(name: str, given: list[str]) -> str:
 
 def as_number(value: Any, name: str) -> float:
     if type(value) is not float:
+        if isinstance(value, np.ndarray) and np.ma.is_masked(value):
+            raise TrialError(f"'{name}' is masked, so it has no value")
         if isinstance(value, np.ndarray) and value.ndim == 0:
             value = value.item()
         if not (type(value) is int or isinstance(value, Real | np.bool_ | Decimal)):
             kind = shown(value) if isinstance(value, str | None) else f"a {type(value).__name__}"
             raise TrialError(f"'{name}' is {kind}, not a number")
+        whole = type(value) is int or isinstance(value, Integral)
+        if whole and abs(exact := int(cast(int, value))) > EXACT_LIMIT and _rounded(exact) != exact:
+            raise TrialError(inexact(name))
         value = float(value)
     if not math.isfinite(value):
         raise TrialError(f"'{name}' is {value}, not a finite number")
     return float(value)
+
+
+def _rounded(whole: int) -> float:
+    return float(whole) if whole.bit_length() < 1024 else math.inf

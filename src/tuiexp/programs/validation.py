@@ -61,7 +61,7 @@ def validate_design(
             found += error.problems
     timed = design.timed
     if timed is None:
-        timed = program.reads_clock or any(i.timed for i in indicators_of(design, program))
+        timed = program.needs_timing(design) or any(i.timed for i in indicators_of(design, program))
     design = replace(
         design,
         program=design.program and program.name,
@@ -74,10 +74,13 @@ def validate_design(
 
 def indicators_of(design: Design, program: Program) -> list[Indicator]:
     """The descriptions of a design's indicators, in its order."""
-    declared = {indicator.name: indicator for indicator in program.indicators}
+    known = (*program.automatic_indicators(design), *program.indicators)
+    declared = {indicator.name: indicator for indicator in known}
     if program.any_indicators:
         # What is known of a user's own indicator is a guess from its name, and a unit beats that.
-        declared = {name: one for name, one in declared.items() if one != infer_indicator(name)}
+        guessed = {name for name, one in declared.items() if one == infer_indicator(name)}
+        own = (guessed | design.units.keys()) - {indicator.name for indicator in MEASURED}
+        declared = {name: one for name, one in declared.items() if name not in own}
     described = (
         declared.get(name) or infer_indicator(name, design.units.get(name, ""))
         for name in design.indicators

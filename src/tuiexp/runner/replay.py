@@ -22,6 +22,8 @@ from tuiexp.text import label
 
 @dataclass(frozen=True)
 class ReplayResult:
+    """How a replayed trial ended, and what it gave."""
+
     status: str
     values: Mapping[str, float]
     message: str
@@ -51,7 +53,7 @@ def find_point(run: Run, assignments: Sequence[str]) -> int:
 
 
 def replay(run: Run, point: int, trial: int) -> ReplayResult:
-    """It runs the program as it is now, so a mend can be tried on the trial that failed."""
+    """Run a trial with the program as it is now, so that a fix can be tried on a failure."""
     design = replace(relocated_design(run), timed=False)
     program = check_design(to_document(design), run.path, None).require_valid()
     draws = TrialDraws(design, run.points)

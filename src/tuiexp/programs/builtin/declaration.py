@@ -6,9 +6,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tuiexp.design.indicator import Indicator
+from tuiexp.design.indicator import CLOCKED, CPU_TIME, MAX_RSS, WALL_TIME, Indicator
 from tuiexp.design.model import Design
-from tuiexp.programs.interface import Parameter, Program, Session
+from tuiexp.programs.interface import NOW_ISOLATED, Parameter, Program, Session
 
 if TYPE_CHECKING:
     from tuiexp.programs.per_trial import Trial
@@ -26,6 +26,17 @@ class BuiltIn(Program):
     counting: str
     """What its counts, rates and times include."""
     limits: str
+
+    def __init__(self) -> None:
+        self.indicators = (*self.indicators, MAX_RSS)
+
+    def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
+        # A program that simulates its costs does extra work to be timed at all.
+        timing = not self.shares_rounds or not set(CLOCKED).isdisjoint(design.indicators)
+        return (WALL_TIME, CPU_TIME, MAX_RSS) if timing else ()
+
+    def format_1_change(self, design: Design) -> str | None:
+        return NOW_ISOLATED if design.timed else None
 
     def notes(self) -> dict[str, str]:
         return {"Method": self.method, "Counting": self.counting, "Limits": self.limits}

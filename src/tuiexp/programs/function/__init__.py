@@ -3,13 +3,23 @@
 import re
 from pathlib import Path
 
-from tuiexp.design.indicator import CLOCKED, CPU_TIME, WALL_TIME, infer_indicator
-from tuiexp.design.model import Design
-from tuiexp.errors import input_error, match_name, suggest
+from tuiexp.design.indicator import (
+    CLOCKED,
+    CPU_TIME,
+    LOOPS,
+    MAX_RSS,
+    PEAK_MEMORY,
+    WALL_TIME,
+    Indicator,
+    infer_indicator,
+)
+from tuiexp.design.model import Design, function_named
+from tuiexp.errors import Problem, input_error, match_name, suggest
 from tuiexp.files import resolve_path
+from tuiexp.programs.counters import COUNTER_NAMES, COUNTERS, needs_quiet_machine, why_unavailable
 from tuiexp.programs.function.local_imports import dotted_names, local_imports
 from tuiexp.programs.function.source import Signature, functions_in, read_signature
-from tuiexp.programs.interface import Parameter, Program, Session, files_among
+from tuiexp.programs.interface import NOW_ISOLATED, Parameter, Program, Session, files_among
 
 PROVIDED = ("rng", "seed", "trial")
 """Parameters that each trial is given without the design naming them."""
@@ -20,6 +30,8 @@ _CLOCKS = re.compile(
 
 
 class FunctionProgram(Program):
+    """A function in a Python file, as its source describes it."""
+
     any_indicators = True
 
     def __init__(self, name: str, sources: list[Path], function: str, signature: Signature) -> None:
@@ -43,7 +55,64 @@ class FunctionProgram(Program):
         self.mentions = dotted_names(self._sources)
         self.reads_clock = any(map(_CLOCKS.fullmatch, self.mentions))
         own = (infer_indicator(name) for name in signature.outputs if name not in CLOCKED)
-        self.indicators = (*own, CPU_TIME, WALL_TIME)
+        self._returned = {name.casefold() for name in signature.outputs}
+        optional = (
+            one for one in (PEAK_MEMORY, MAX_RSS, *COUNTERS) if one.name not in self._returned
+        )
+        self.indicators = (*own, CPU_TIME, WALL_TIME, *optional)
+
+    def needs_timing(self, design: Design) -> bool:
+        counted_here = [name for name in self._counters(design) if not self._may_be_bare(design)]
+        return self.reads_clock or needs_quiet_machine(counted_here)
+
+    def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
+        # A function that times itself is never looped.
+        loops = [] if self.signature.times_itself else [LOOPS]
+        extras = (one for one in (MAX_RSS, *loops) if one.name not in self._returned)
+        return WALL_TIME, CPU_TIME, *extras
+
+    def check(self, design: Design) -> list[Problem]:
+        if self.signature.returns_value:
+            return []
+        return [
+            Problem("indicators", f"'{name}' can't be counted: {why}", "Remove it.")
+            for name in self._counters(design)
+            if (why := why_unavailable(name))
+        ]
+
+    def remarks(self, design: Design) -> list[str]:
+        remarks = super().remarks(design)
+        for name in self._counters(design) if self.signature.returns_value else ():
+            if why := why_unavailable(name):
+                remarks.append(f"The function must return '{name}' itself, because {why}.")
+            elif self._may_be_bare(design):
+                remarks.append(
+                    f"If the function returns a bare number, that is stored as '{name}'. "
+                    "To have tuiexp count them, return nothing or a dict."
+                )
+        return remarks
+
+    def format_1_change(self, design: Design) -> str | None:
+        from tuiexp.programs.function.global_streams import streams_used
+
+        if design.timed:
+            return NOW_ISOLATED
+        for indicator in (MAX_RSS, PEAK_MEMORY):
+            if indicator.name in design.indicators and not self.signature.outputs:
+                return f"its {indicator.name} is what the function returned, and is now measured"
+        if len(streams_used(self._sources, self.function)) > 1:
+            return "its function drew the same numbers from two global random streams"
+        return None
+
+    def _counters(self, design: Design) -> list[str]:
+        """The design's counters that the function is not seen to return by name."""
+        return [n for n in design.indicators if n in COUNTER_NAMES and n not in self._returned]
+
+    def _may_be_bare(self, design: Design) -> bool:
+        """Whether its result may be a bare number, with only a counter to be stored as."""
+        known = {indicator.name for indicator in (*self.indicators, LOOPS)}
+        unnamed = self.signature.returns_value and not self.signature.outputs
+        return unnamed and known.issuperset(design.indicators) and len(self._counters(design)) == 1
 
     def sources(self) -> list[Path]:
         return self._sources
@@ -60,9 +129,8 @@ class FunctionProgram(Program):
 
 
 def function_program(name: str, directory: Path) -> Program:
-    file, colon, function = name.rpartition(":")
-    if not colon:
-        file, function = name, ""
+    """The program that "file.py:function" names."""
+    file, function = function_named(name) or (name, "")
     path = resolve_path(file, directory)
     if path.suffix != ".py":
         raise input_error("program", f"'{file}' is not a Python file", "Write file.py:function.")

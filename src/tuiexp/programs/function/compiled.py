@@ -7,7 +7,6 @@ it is cached only if the user caches the function.
 import ctypes
 import hashlib
 import inspect
-import random
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,13 +26,22 @@ from tuiexp.errors import RunError, match_name
 from tuiexp.files import replace_file
 from tuiexp.programs.answers import as_answer
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Batch, Outcome
+from tuiexp.programs.function.compiled_streams import seed_streams
+from tuiexp.programs.function.seeding import GlobalSeeder
 from tuiexp.programs.generators import DISCARDED, seed_words
-from tuiexp.programs.interface import Session
+from tuiexp.programs.interface import MAX_CALIBRATED_LOOPS, Call, Session
 from tuiexp.programs.per_trial import describe_exception
-from tuiexp.programs.results import RequiredOutputs, TrialError, missing
+from tuiexp.programs.results import (
+    EXACT_LIMIT,
+    FILLED_LATER,
+    FunctionOutputs,
+    TrialError,
+    inexact,
+    missing,
+)
 
 _LOOP = """
-def loop(progress, values, answers, point, trials, keys, words, state, rng, {columns}):
+def loop(progress, values, answers, point, trials, keys, words, state, rng, loops, {columns}):
     for row in range(progress[{DONE}], len(point)):
         now = nanoseconds(MONOTONIC)
         if now > progress[{DEADLINE}] and row:
@@ -44,6 +52,7 @@ def loop(progress, values, answers, point, trials, keys, words, state, rng, {col
         keep(progress)
         {start}
         result = keep(function({arguments}))
+        {repeating}
         {stop}
         {storing}
         progress[{DONE}] = row + 1
@@ -52,26 +61,20 @@ _RESEED = f"""state[0], state[1], state[2] = words[row, 0], words[row, 1], words
         state[3], state[4] = 1, 0
         for _ in range({DISCARDED}):
             rng.random()"""
+_REWIND = "state[0], state[1], state[2], state[3], state[4] = seeded"
 _PROVIDED = {"rng": "rng", "seed": "np.int64(keys[row] >> np.uint64(33))", "trial": "trials[row]"}
 
 
-@numba.njit  # type: ignore[untyped-decorator]
-def seed_compiled(seed: int) -> None:
-    """Compiled code has global random streams of its own."""
-    np.random.seed(seed)
-    random.seed(seed)
-
-
 def compiled_session(
-    design: Design, function: Any, provided: Sequence[str], seeding: bool
+    design: Design, function: Any, provided: Sequence[str], seeder: GlobalSeeder | None
 ) -> Session | None:
-    """None where one compiled loop can't serve: levels of mixed types, or a result of arrays."""
+    """A session with a compiled loop; None for levels of mixed types, or a result of arrays."""
     values = {name: design.arguments(name) for name in (*design.fixed, *design.factor_names)}
     drawn = [design.sampled(name).choices for name in design.noise]
     if not all(map(_of_one_type, [*values.values(), *drawn])):
         return None
     session = _CompiledSession(
-        design, function, provided, seeding, {n: np.array(v).dtype for n, v in values.items()}
+        design, function, provided, seeder, {n: np.array(v).dtype for n, v in values.items()}
     )
     return session if session.compile() else None
 
@@ -82,16 +85,18 @@ def _of_one_type(values: Sequence[Argument]) -> bool:
 
 
 class _CompiledSession(Session):
+    """A numba function, with the loop over its trials compiled around it."""
+
     def __init__(
         self,
         design: Design,
         function: Any,
         provided: Sequence[str],
-        seeding: bool,
+        seeder: GlobalSeeder | None,
         kinds: dict[str, np.dtype[Any]],
     ) -> None:
-        self._design, self._wanted, self._function = design, RequiredOutputs(design), function
-        self._provided, self._seeding, self._kinds = provided, seeding, kinds
+        self._design, self._wanted, self._function = design, FunctionOutputs(design), function
+        self._provided, self._seeder, self._kinds = provided, seeder, kinds
         self._levels: list[NDArray[Any]] = []
         # One Generator is reseeded in place for each trial: making one costs 100 times as much.
         self._rng = np.random.Generator(np.random.SFC64())
@@ -99,6 +104,7 @@ class _CompiledSession(Session):
         self._state = np.ctypeslib.as_array((ctypes.c_uint64 * 5).from_address(address))
         self._loop: Any = None
         self._answer_type: type = np.float64
+        self._times_itself, self._key, self._seconds = False, 0, 0.0
 
     def compile(self) -> bool:
         design = self._design
@@ -125,7 +131,7 @@ class _CompiledSession(Session):
                 name in design.noise or any(float(str(v)) % 1 for v in design.arguments(name))
             ):
                 raise RunError(f"the function's signature would cut '{name}' to a whole number.")
-        self._loop = self._written(kinds, storing)
+        self._loop = self._generate_loop(kinds, storing)
         return True
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
@@ -138,7 +144,7 @@ class _CompiledSession(Session):
         answers: NDArray[Any] = np.zeros(len(batch), self._answer_type)
         arguments = (
             *(progress, outcome.values, answers, batch.point, batch.trial, batch.key),
-            *(seed_words(batch.key), self._state, self._rng),
+            *(seed_words(batch.key), self._state, self._rng, batch.loops),
             *self._levels,
             *(batch.noise[name] for name in self._design.noise),
         )
@@ -151,20 +157,35 @@ class _CompiledSession(Session):
         while True:
             first = int(progress[DONE])
             try:
-                self._loop(*arguments)
+                with batch.metered():
+                    self._loop(*arguments)
                 break
             except Exception as error:
                 outcome.fail(int(progress[DONE]), describe_exception(error))
                 progress[DONE] += 1
+                if isinstance(error, MemoryError):  # numba frees nothing when it raises
+                    self.needs_new_worker = True
+                    break
             finally:
                 progress[STARTED] = 0
                 for row in range(first, progress[DONE]) if self._wanted.answer else ():
                     if outcome.status[row] == OK:
                         outcome.answer(row, as_answer(answers[row]))
+        self._key = batch.key.item(-1)
+        if "wall_time" in self._design.indicators:
+            self._seconds = outcome.values.item(-1, self._design.indicators.index("wall_time"))
+
+    def last_call(self) -> Call | None:
+        return Call(self._seconds) if self._seconds > 0 and not self._times_itself else None
+
+    def most_loops(self) -> int:
+        drew = self._seeder and self._seeder.drawn_since_seeding(self._key, compiled_only=True)
+        return 1 if self._times_itself or drew else MAX_CALIBRATED_LOOPS
 
     def _storing(self, result: Any) -> list[str] | None:
         """The lines that store a result of this type, or None if it needs Python to read it."""
         wanted, lines = self._wanted, []
+        plain = types.Integer | types.Float | types.Boolean
         # To numba, a dict whose values differ in type is a kind of named tuple.
         if isinstance(result, types.BaseNamedTuple | types.LiteralStrKeyDict):
             fields = dict(zip(result.fields, result.types, strict=True))
@@ -178,16 +199,31 @@ class _CompiledSession(Session):
             for name in wanted.reported:
                 message = f"the trial gave no '{name}'"
                 lines.append(f"if {name!r} not in result: raise TrialError({message!r})")
-            for name in set(CLOCKED) & set(wanted.indicators):
+            for name in sorted(set(FILLED_LATER) & set(wanted.indicators)):
+                cell = f"values[row, {wanted.indicators.index(name)}]"
+                lines.append(f"if {name!r} in result: {cell} = result[{name!r}]")
+            for name in sorted(set(CLOCKED) & set(wanted.indicators)):
                 found[name] = f"result[{name!r}] if {name!r} in result else {name}", types.float64
         else:
-            found = dict.fromkeys(wanted.reported[:1], ("result", result))
-        plain = types.Integer | types.Float | types.Boolean
-        if not all(name in found and isinstance(found[name][1], plain) for name in wanted.reported):
+            found = dict.fromkeys(
+                wanted.bare if isinstance(result, plain) else (), ("result", result)
+            )
+        self._times_itself = not found.keys().isdisjoint(CLOCKED)
+        needed = {*wanted.indicators, *wanted.reported} - {*CLOCKED, *FILLED_LATER}
+        if not all(name in found and isinstance(found[name][1], plain) for name in needed):
             return None
         for column, name in enumerate(wanted.indicators):
+            if name in FILLED_LATER and name not in found:
+                continue
+            source, kind = found.get(name, (name, types.float64))
+            if isinstance(kind, types.Integer) and name != self._design.agree:
+                whole = f"np.{types.unliteral(kind)}(np.float64({source}))"
+                large = f"abs(np.float64({source})) >= {float(EXACT_LIMIT)}"
+                lines.append(
+                    f"if {large} and {whole} != {source}: raise TrialError({inexact(name)!r})"
+                )
             message = f"'{name}' is not a finite number"
-            lines.append(f"values[row, {column}] = {found[name][0] if name in found else name}")
+            lines.append(f"values[row, {column}] = {source}")
             lines.append(
                 f"if not np.isfinite(values[row, {column}]): raise TrialError({message!r})"
             )
@@ -197,22 +233,36 @@ class _CompiledSession(Session):
             lines.append(f"answers[row] = {source}")
         return lines
 
-    def _written(self, kinds: dict[str, np.dtype[Any]], storing: list[str]) -> Any:
-        """Only checked names, as Python literals, reach the source: levels arrive in arrays."""
+    def _generate_loop(self, kinds: dict[str, np.dtype[Any]], storing: list[str]) -> Any:
+        """The loop. Only checked names reach its source, as literals: levels arrive in arrays."""
         loading, arguments = [], [f"{name}={_PROVIDED[name]}" for name in self._provided]
         for index, (name, kind) in enumerate(kinds.items()):
             value = f"column{index}[{'row' if name in self._design.noise else 'point[row]'}]"
             loading.append(f"given{index} = {f'str({value})' if kind.kind == 'U' else value}")
             arguments.append(f"{name}=keep(given{index})")
         seeding = [_RESEED] if "rng" in self._provided else []
-        seeding += ["seed_compiled(keys[row] >> np.uint64(32))"] if self._seeding else []
+        if self._seeder:
+            seeds = (
+                f"np.int64(keys[row] >> np.uint64(32)) ^ {m}" for m in self._seeder.compiled_masks
+            )
+            seeding.append(f"seed_streams({', '.join(seeds)})")
+        repeating = []
+        if self._design.timed and not self._times_itself:
+            # Every call gets the same random numbers.
+            rewind = f"{_REWIND}; " if "rng" in self._provided else ""
+            seeding.append("seeded = state[0], state[1], state[2], state[3], state[4]")
+            call = f"function({', '.join(arguments)})"
+            repeating = [f"for _ in range(loops - 1): {rewind}result = keep({call})"]
         timed = [name for name in CLOCKED if name in self._design.indicators]
         clock = {"cpu_time": "nanoseconds(PROCESS)", "wall_time": "nanoseconds(MONOTONIC)"}
         parts = {
             "seeding": seeding,
             "loading": loading,
             "start": [f"{name}_start = {clock[name]}" for name in timed],
-            "stop": [f"{name} = ({clock[name]} - {name}_start) / 1e9" for name in reversed(timed)],
+            "repeating": repeating,
+            "stop": [
+                f"{name} = ({clock[name]} - {name}_start) / 1e9 / loops" for name in reversed(timed)
+            ],
             "storing": storing,
         }
         source = _LOOP.format(
@@ -227,7 +277,7 @@ class _CompiledSession(Session):
             **vars(clocks),
             "np": np,
             "function": self._function,
-            "seed_compiled": seed_compiled,
+            "seed_streams": seed_streams,
             "TrialError": TrialError,
             "__name__": __name__,
         }

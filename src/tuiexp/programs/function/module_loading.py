@@ -15,6 +15,8 @@ from tuiexp.files import replace_file
 from tuiexp.programs.function.local_imports import FAMILIAR, libraries, module_name, search_path
 from tuiexp.programs.per_trial import describe_exception
 
+_STANDARD_LIBRARY = Path(os.__file__).resolve().parent
+
 
 def import_file(sources: Sequence[Path], directory: Path) -> tuple[ModuleType, list[Path]]:
     """The first source as a module, and the user's other files that came with it.
@@ -46,8 +48,28 @@ def import_file(sources: Sequence[Path], directory: Path) -> tuple[ModuleType, l
     return module, own
 
 
+class OwnModules:
+    """The modules that are the user's own: the function's, and any that is not installed.
+
+    Make it before importing the function's file.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._is_own = dict.fromkeys(sys.modules, False)
+
+    def loaded(self) -> list[ModuleType]:
+        modules = dict(sys.modules)
+        for name in modules.keys() - self._is_own.keys():
+            file = getattr(modules[name], "__dict__", {}).get("__file__")
+            candidate = isinstance(file, str) and name.partition(".")[0] not in FAMILIAR
+            own = candidate and not _installed(Path(str(file)))
+            self._is_own[name] = own or file == str(self._path)
+        return [module for name, module in modules.items() if self._is_own[name]]
+
+
 def _installed(path: Path) -> bool:
-    standard = path.is_relative_to(Path(os.__file__).resolve().parent)
+    standard = path.is_relative_to(_STANDARD_LIBRARY)
     return standard or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
 
 

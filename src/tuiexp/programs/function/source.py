@@ -8,14 +8,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.model import Value
 from tuiexp.errors import input_error
 
 MAX_BYTES = 5_000_000
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 @dataclass(frozen=True)
 class FunctionArgument:
+    """A parameter in a function's definition."""
+
     name: str
     annotation: str
     required: bool
@@ -27,12 +31,18 @@ class FunctionArgument:
 
 @dataclass(frozen=True)
 class Signature:
+    """What a function's source says of its parameters and its result."""
+
     docstring: str
     arguments: tuple[FunctionArgument, ...]
     takes_more: bool
     """Whether it has **keywords, or is defined in a way that hides its parameters."""
     outputs: tuple[str, ...]
     """The names in the dicts and named tuples that it is seen to return."""
+    returns_value: bool = True
+    """False if it is seen to return nothing."""
+    times_itself: bool = False
+    """Whether every result is seen to hold a `cpu_time` or `wall_time` of its own."""
 
 
 def parse(path: Path) -> ast.Module:
@@ -51,7 +61,7 @@ def parse(path: Path) -> ast.Module:
         ) from None
     except (SyntaxError, ValueError, RecursionError) as error:
         raise input_error(
-            "program", f"{path.name} is not valid Python: {error}", "Mend it."
+            "program", f"{path.name} is not valid Python: {error}", "Fix it."
         ) from None
 
 
@@ -67,7 +77,7 @@ def functions_in(path: Path) -> list[str]:
 
 
 def read_signature(path: Path, name: str) -> Signature | None:
-    """None if nothing in the file has that name."""
+    """The signature of a top-level function; None if nothing in the file has that name."""
     module = parse(path)
     definitions = _definitions(module)
     function = definitions.get(name)
@@ -98,12 +108,20 @@ def read_signature(path: Path, name: str) -> Signature | None:
         )
         for argument, default in zip([*positional, *spec.kwonlyargs], defaults, strict=True)
     )
-    outputs = tuple(dict.fromkeys(_outputs(function, module)))
-    return Signature(docstring, arguments, spec.kwarg is not None, outputs)
+    returns = [node for node in ast.walk(function) if isinstance(node, ast.Return) and node.value]
+    named = [list(_outputs(statement, module)) for statement in returns]
+    return Signature(
+        docstring,
+        arguments,
+        spec.kwarg is not None,
+        outputs=tuple(dict.fromkeys(name for names in named for name in names)),
+        returns_value=bool(returns or function.decorator_list),
+        times_itself=bool(named) and not any(map(set(CLOCKED).isdisjoint, named)),
+    )
 
 
-def _definitions(module: ast.Module) -> dict[str, ast.FunctionDef]:
-    return {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+def _definitions(module: ast.Module) -> dict[str, Function]:
+    return {node.name: node for node in module.body if isinstance(node, Function)}
 
 
 def _literal(node: ast.expr | None) -> Value | None:
@@ -124,7 +142,7 @@ def _described(name: str, docstring: str) -> str:
     return found[1] if found else ""
 
 
-def _choices(name: str, function: ast.FunctionDef, module: ast.Module) -> tuple[str, ...]:
+def _choices(name: str, function: Function, module: ast.Module) -> tuple[str, ...]:
     """The keys of TABLE, if `TABLE[name]` is the only use of both the parameter and the table."""
 
     def mentions(word: str, scope: ast.AST) -> int:
@@ -145,15 +163,14 @@ def _choices(name: str, function: ast.FunctionDef, module: ast.Module) -> tuple[
     return ()
 
 
-def _outputs(function: ast.FunctionDef, module: ast.Module) -> Iterator[str]:
-    for node in ast.walk(function):
-        match node:
-            case ast.Return(ast.Dict(keys)):
-                yield from (word for key in keys if isinstance(word := _literal(key), str))
-            case ast.Return(ast.Call(ast.Name("dict"), [], keywords)):
-                yield from (keyword.arg for keyword in keywords if keyword.arg)
-            case ast.Return(ast.Call(ast.Name(kind))):
-                yield from _tuple_fields(kind, module)
+def _outputs(statement: ast.Return, module: ast.Module) -> Iterator[str]:
+    match statement.value:
+        case ast.Dict(keys):
+            yield from (word for key in keys if isinstance(word := _literal(key), str))
+        case ast.Call(ast.Name("dict"), [], keywords):
+            yield from (keyword.arg for keyword in keywords if keyword.arg)
+        case ast.Call(ast.Name(kind)):
+            yield from _tuple_fields(kind, module)
 
 
 def _tuple_fields(kind: str, module: ast.Module) -> list[str]:

@@ -16,6 +16,8 @@ _BELOW_ONE = 1 - 2.0**-53
 
 
 class TrialDraws:
+    """The random keys and noise of a design's trials."""
+
     def __init__(self, design: Design, points: Sequence[Point]) -> None:
         self._design = design
         self._streams = point_keys(design, points)

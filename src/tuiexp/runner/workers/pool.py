@@ -1,4 +1,4 @@
-"""Seats that take tasks from one queue, each in a thread of its own."""
+"""A pool of workers that take tasks from one queue, each in a thread of its own."""
 
 import queue
 import threading
@@ -20,10 +20,12 @@ class Worker(Protocol):
 
 
 class WorkerLost(Exception):
-    """Its machine or process has gone. Another seat is to run the task."""
+    """A worker's machine or process has gone. Another worker is to run the task."""
 
 
 class Pool:
+    """Workers, a queue of tasks for them, and a queue of their results."""
+
     whole_rounds = False
     """Whether a round must not be split between tasks."""
 
@@ -58,7 +60,7 @@ class Pool:
         self._tasks.put(task)
 
     def recall(self) -> list[Task]:
-        """Take back the tasks that no seat has begun."""
+        """Take back the tasks that no worker has begun."""
         tasks = []
         with suppress(queue.Empty):
             while task := self._tasks.get_nowait():
@@ -67,7 +69,7 @@ class Pool:
         return tasks
 
     def collect(self, seconds: float) -> TaskResult | None:
-        """The next result, if one comes in time. What a seat raised is raised here."""
+        """The next result, if one comes in time. What a worker raised is raised here."""
         try:
             result = self._results.get(timeout=seconds)
         except queue.Empty:
@@ -78,7 +80,7 @@ class Pool:
         return result
 
     def close(self) -> list[TaskResult]:
-        """End every seat, cutting short the trials under way, and give what had finished."""
+        """End every worker, cutting short the trials under way, and give what had finished."""
         self._closing.set()
         self.recall()
         for _ in self._threads:
@@ -92,9 +94,9 @@ class Pool:
     def _serve(self, make: Callable[[], Worker]) -> None:
         task = None
         try:
-            with closing(make()) as slot:
+            with closing(make()) as worker:
                 while not self._closing.is_set() and (task := self._tasks.get()):
-                    self._results.put(slot.run(task, self._closing.is_set))
+                    self._results.put(worker.run(task, self._closing.is_set))
         except WorkerLost:
             if task and not self._closing.is_set():
                 self._tasks.put(task)

@@ -12,13 +12,14 @@ from typing import Any
 
 import psutil
 
-from tuiexp.programs.exit_status import describe_exit
+from tuiexp.programs.processes import TAIL_BYTES, Died, kill_descendants_of
 
-_TAIL_BYTES = 2000
 Message = tuple[Any, ...]
 
 
 class WorkerProcess:
+    """A running worker, and the pipes to it."""
+
     def __init__(self, memory: int, environment: dict[str, str]) -> None:
         self._connection, theirs = Pipe()
         lifeline, self._lifeline = os.pipe()
@@ -50,7 +51,7 @@ class WorkerProcess:
         """The next message, ("died",) after the last one, or None if there is none yet."""
         ready = dict(self._poll.poll(seconds * 1000))
         if self._errors in ready:
-            self._tail = (self._tail + os.read(self._errors, 1 << 16))[-_TAIL_BYTES:]
+            self._tail = (self._tail + os.read(self._errors, 1 << 16))[-TAIL_BYTES:]
         if self._connection.fileno() not in ready:
             # A process that it forked may hold the connection open.
             return ("died",) if self._process.poll() is not None else None
@@ -70,12 +71,7 @@ class WorkerProcess:
     def kill(self) -> None:
         """End it and every descendant, and wait until it has gone."""
         if self._process.poll() is None:
-            with suppress(psutil.Error):
-                worker = psutil.Process(self._process.pid)
-                worker.suspend()
-                for descendant in reversed(worker.children(recursive=True)):
-                    with suppress(psutil.Error):
-                        descendant.kill()
+            kill_descendants_of(self._process.pid)
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
@@ -92,12 +88,6 @@ class WorkerProcess:
         os.close(self._lifeline)
         os.close(self._errors)
 
-    @property
-    def killed_from_outside(self) -> bool:
-        outside = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
-        return -(self._process.returncode or 0) in outside
-
-    def exit_message(self) -> str:
-        """How it ended, then the end of what it wrote to standard error."""
-        details = self._tail.decode(errors="replace").partition("Extension modules:")[0]
-        return f"the worker {describe_exit(self._process.returncode or 0)}\n{details}".strip()
+    def death(self) -> Died:
+        """How it ended, once it has."""
+        return Died(self._process.returncode or 0, self._tail)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tuiexp.files import memory_file
 from tuiexp.programs.answers import ANSWER_BYTES
-from tuiexp.programs.batch import Outcome
+from tuiexp.programs.batch import PROGRESS_SLOTS, Outcome
 
 
 class SharedResults:
@@ -18,7 +18,7 @@ class SharedResults:
         """Without a descriptor it makes new memory. Pages cost nothing until they are used."""
         layout = np.dtype(
             [
-                ("progress", np.int64, (8,)),
+                ("progress", np.int64, (PROGRESS_SLOTS,)),
                 ("values", np.float64, (rows, indicators)),
                 ("answers", f"S{ANSWER_BYTES}", (rows,)),
                 ("status", np.uint8, (rows,)),

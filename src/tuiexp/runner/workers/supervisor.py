@@ -26,6 +26,7 @@ ShouldStop = Callable[[], bool]
 DESCRIPTORS = 5
 """The open files that a worker costs its supervisor. Starting one takes five more for a moment."""
 _POLL = 0.05
+_CLOSING_SECONDS = 2
 _MAX_VALUES = 4_000_000
 _KILLS = 3
 """A trial is blamed once its worker has been killed from outside this many times."""
@@ -70,7 +71,7 @@ class Supervisor:
 
     def close(self) -> None:
         if self._worker:
-            self._worker.close(grace=2 if self._ready else 0)
+            self._worker.close(grace=_CLOSING_SECONDS if self._ready else 0)
         self._shared.close()
 
     def _warm_up(self, task: Task, trials: int, stopping: ShouldStop) -> None:
@@ -112,8 +113,10 @@ class Supervisor:
                     raise RunError(message)
                 case ("died",):
                     deaths += 1
-                    if deaths == _KILLS or not worker.killed_from_outside:
-                        raise RunError(f"while loading the program, {worker.exit_message()}")
+                    if deaths == _KILLS or not worker.death().killed_from_outside:
+                        raise RunError(
+                            f"while loading the program, {worker.death().message('the worker')}"
+                        )
                     self._discard()
         return self._worker if self._ready else None
 
@@ -136,8 +139,10 @@ class Supervisor:
             self._watch(worker, task, outcome, stopping)
         done = int(outcome.progress[DONE])
         rows = self._rows(task[:done], outcome, noise)
-        told = {row: message for row, message in messages.items() if row < done}
-        return TaskResult(rows, told, whole[done:], (time.monotonic_ns() - start) / 1e9, cold)
+        reasons = {
+            row: why for row, why in messages.items() if row < done and outcome.status[row] != OK
+        }
+        return TaskResult(rows, reasons, whole[done:], (time.monotonic_ns() - start) / 1e9, cold)
 
     def _watch(
         self, worker: WorkerProcess, task: Task, outcome: Outcome, stopping: ShouldStop
@@ -146,7 +151,11 @@ class Supervisor:
         watched, cpu_before = 0, 0.0
         while True:
             match worker.receive(min(_POLL, max(limit / 20, 0.001)) if limit else _POLL):
-                case ("done",):
+                case ("done", needs_new_worker):
+                    if needs_new_worker:
+                        # Warming up again could need a new worker again, without end.
+                        worker.close(grace=_CLOSING_SECONDS)
+                        self._worker, self._ready = None, False
                     return
                 case ("explain", row, message):
                     outcome.explain(row, message)
@@ -175,11 +184,11 @@ class Supervisor:
         if (row := int(outcome.progress[DONE])) == len(task):
             return
         trial = int(task.point[row]), int(task.trial[row])
-        if worker.killed_from_outside:
+        if worker.death().killed_from_outside:
             self._kills[trial] = self._kills.get(trial, 0) + 1
             if self._kills[trial] < _KILLS:
                 return
-        outcome.fail(row, worker.exit_message())
+        outcome.fail(row, worker.death().message("the worker"))
         outcome.progress[DONE] = row + 1
 
     def _rows(self, task: Task, outcome: Outcome, noise: dict[str, NDArray[Any]]) -> Rows:

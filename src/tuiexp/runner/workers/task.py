@@ -37,6 +37,8 @@ NO_TASK = Task(np.empty(0, np.int32), np.empty(0, np.int64))
 
 @dataclass(frozen=True)
 class TaskResult:
+    """The trials of a task that were run, and those that were not."""
+
     rows: Rows
     messages: Mapping[int, str]
     """By row, why a trial is not OK."""

@@ -4,16 +4,12 @@ import atexit
 import faulthandler
 import fcntl
 import gc
-import io
 import os
 import signal
 import sys
-import time
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 from typing import Any
-
-_QUIET_TRIES = 50
 
 
 def die_with_supervisor(lifeline: int) -> None:
@@ -29,8 +25,10 @@ def die_with_supervisor(lifeline: int) -> None:
 def serve(connection: "Connection[Any, Any]", memory: int) -> None:
     from tuiexp.errors import InputError, RunError, describe_os_error
     from tuiexp.programs.batch import Batch
-    from tuiexp.programs.loading import file_hash, load, source_hash
+    from tuiexp.programs.isolation import load_isolated
+    from tuiexp.programs.loading import file_hash, source_hash
     from tuiexp.programs.lookup import program_of
+    from tuiexp.programs.processes import reap_orphans, wait_until_idle
     from tuiexp.runner.workers.shared_memory import SharedResults
 
     design, levels, sources, rows = connection.recv()
@@ -40,9 +38,9 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
         program = program_of(design)
         if source_hash(program.sources()) != sources:
             raise RunError(f"{program.name} was edited during the run. Undo that, or run anew.")
-        with closing(load(design, program)) as session:
+        with closing(load_isolated(design, program)) as session:
             if design.timed:
-                _await_quiet()
+                wait_until_idle()
             connection.send(("ready", {path: file_hash(path) for path in session.imported}))
             while message := connection.recv():
                 batch = Batch(points, *message)
@@ -50,7 +48,9 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
                     batch,
                     shared.outcome(len(batch), lambda *why: connection.send(("explain", *why))),
                 )
-                connection.send(("done",))
+                connection.send(("done", session.needs_new_worker))
+                if design.function:
+                    reap_orphans()
         if design.function:
             _finish_as_python_would()
         # It stays until it is killed, since only a living process's descendants can be found.
@@ -61,25 +61,16 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
     except ConnectionError:
         raise
     except OSError as error:
-        connection.send(("error", f"{describe_os_error(error)}. Mend that, then resume the run."))
+        connection.send(("error", f"{describe_os_error(error)}. Fix that, then resume the run."))
 
 
 def _finish_as_python_would() -> None:
-    """A user's code may count on its exit handlers, and on its open files being written out."""
+    """Run exit handlers and write out open files, which a user's code may count on."""
+    from tuiexp.programs.processes import flush, open_files
+
     atexit._run_exitfuncs()
-    files = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
-    for file in [found for found in gc.get_objects() if type(found) in files]:
-        with suppress(OSError, ValueError):
-            file.flush()
-
-
-def _await_quiet() -> None:
-    """A BLAS library's threads spin for a while after loading, which would count as CPU time."""
-    for _ in range(_QUIET_TRIES):
-        before = time.process_time()
-        time.sleep(0.01)
-        if time.process_time() - before < 0.001:
-            return
+    gc.unfreeze()
+    flush(open_files())
 
 
 def main() -> None:

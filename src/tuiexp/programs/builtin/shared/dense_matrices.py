@@ -2,13 +2,13 @@
 
 import functools
 import os
-import time
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
+from tuiexp.programs.processes import wait_until_idle
 from tuiexp.programs.results import TrialError
 
 Floats = NDArray[np.float64]
@@ -42,19 +42,11 @@ def passed(residual: float) -> float:
 
 def blas_threads(threads: int) -> Any:
     """A context in which BLAS has this many threads, or with 0 one for each core."""
-    _wait_until_idle()
-    return _libraries().limit(limits=threads or len(os.sched_getaffinity(0)), user_api="blas")
+    limit = _libraries().limit(limits=threads or len(os.sched_getaffinity(0)), user_api="blas")
+    wait_until_idle()  # in a fork, setting the limit starts the threads
+    return limit
 
 
 @functools.cache
 def _libraries() -> Any:
     return ThreadpoolController()
-
-
-def _wait_until_idle() -> None:
-    """BLAS threads spin for a while after their work, which the next trial would be charged for."""
-    for _ in range(100):
-        before = time.process_time()
-        time.sleep(0.005)
-        if time.process_time() - before < 0.001:
-            return

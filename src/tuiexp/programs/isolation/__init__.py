@@ -1,0 +1,52 @@
+"""Keeping the trials of functions and built-ins apart. docs/timing.md describes the method."""
+
+from tuiexp.design.indicator import MAX_RSS, PEAK_MEMORY
+from tuiexp.design.model import Design
+from tuiexp.programs.interface import Program, Session
+from tuiexp.programs.loading import load
+from tuiexp.programs.processes import adopt_orphans
+
+
+def load_isolated(design: Design, program: Program) -> Session:
+    """Load a program in a worker, with as much isolation as the design needs."""
+    if design.command:
+        return load(design, program)
+    measures_memory = any(
+        indicator.name in design.indicators and indicator in program.indicators
+        for indicator in (MAX_RSS, PEAK_MEMORY)
+    )
+    if design.timed or measures_memory:
+        return _measuring(design, program)
+    return _counting(design, program)
+
+
+def _measuring(design: Design, program: Program) -> Session:
+    from tuiexp.programs.isolation.fork_safety import can_fork, prefer_fork_safe_threads
+    from tuiexp.programs.isolation.in_place import InPlaceSession
+    from tuiexp.programs.isolation.isolated import IsolatedSession
+    from tuiexp.programs.isolation.module_state import ModuleState
+
+    adopt_orphans()
+    if not design.keep_state:
+        prefer_fork_safe_threads()
+    session = load(design, program)
+    state = ModuleState(session.own_modules)
+    if design.keep_state or not can_fork():
+        return InPlaceSession(design, session, state)
+    return IsolatedSession(design, session, state)
+
+
+def _counting(design: Design, program: Program) -> Session:
+    session = load(design, program)
+    if session.own_modules() and not design.keep_state:
+        from tuiexp.programs.isolation.checked import CheckedSession
+        from tuiexp.programs.isolation.fork_safety import can_fork
+        from tuiexp.programs.isolation.in_place import InPlaceSession
+        from tuiexp.programs.isolation.module_state import ModuleState
+        from tuiexp.programs.isolation.remote import RemoteSession
+
+        state = ModuleState(session.own_modules)
+        isolated = (RemoteSession if can_fork() else InPlaceSession)(design, session, state)
+        session = CheckedSession(design, session, state, isolated)
+    adopt_orphans()  # only now, or the remote session's process would be adopted too
+    return session

@@ -1,0 +1,113 @@
+"""An untimed session that shares one process for as long as that changes no result.
+
+Once the user's modules have changed, some trials are run again from the state after import. A
+function that merely caches gives the same results, and goes on. Any other is isolated.
+"""
+
+import time
+from collections import deque
+
+from tuiexp.design.model import Design
+from tuiexp.errors import RunError
+from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Batch, Outcome
+from tuiexp.programs.interface import Session
+from tuiexp.programs.isolation.module_state import ModuleState
+from tuiexp.programs.isolation.trial import TrialByTrial, TrialResult, stored_result
+
+_FIRST_TRIALS, _FIRST_SECONDS = 16, 0.05
+"""The first trials are checked one by one, until checking has taken this long."""
+_SPARE_SECONDS, _CHECKING_SHARE = 0.15, 0.02
+"""After that, a batch's last trial is checked while checks take no more than this."""
+_REMEMBERED = 32
+_AFFORDABLE_SLOWDOWN = 1.1
+
+
+class CheckedSession(Session):
+    """`isolated` runs a trial from the state after import."""
+
+    def __init__(
+        self, design: Design, session: Session, state: ModuleState, isolated: TrialByTrial
+    ) -> None:
+        self._design, self._session, self._state, self._isolated = design, session, state, isolated
+        self.imported = session.imported
+        self._changed = self._isolating = self._checked_a_repeat = False
+        self._points: set[int] = set()
+        self._trials, self._running_seconds, self._checking_seconds = 0, 0.0, 0.0
+        self._unchecked: deque[tuple[Batch, TrialResult]] = deque(maxlen=_REMEMBERED)
+        """Some trials that were handed over unchecked, after the state may have changed."""
+
+    def run(self, batch: Batch, outcome: Outcome) -> None:
+        progress = outcome.progress
+        while (first := int(progress[DONE])) < len(batch) and not self.needs_new_worker:
+            if first and time.monotonic_ns() > progress[DEADLINE]:
+                return
+            if self._isolating:
+                self._isolated.run(batch, outcome)
+                self.needs_new_worker = self._isolated.needs_new_worker
+                return
+            singly = self._trials < _FIRST_TRIALS and self._checking_seconds < _FIRST_SECONDS
+            end = first + 1 if singly else len(batch)
+            start = time.monotonic()
+            self._session.run(batch[:end], outcome.first(end))
+            seconds, done = time.monotonic() - start, int(progress[DONE])
+            self._running_seconds += seconds
+            self.needs_new_worker = self._session.needs_new_worker
+            if done > first and not self.needs_new_worker:
+                progress[DONE] = first  # they don't count if the worker is ended while checking
+                valid = self._review(batch[first:done], outcome, first, seconds)
+                progress[STARTED] = 0
+                if valid:
+                    progress[DONE] = done
+
+    def close(self) -> None:
+        self._isolated.close()
+
+    def _review(self, trials: Batch, outcome: Outcome, first: int, seconds: float) -> bool:
+        """Whether the results of the trials that have just run can be kept."""
+        start = time.monotonic()
+        self._trials += len(trials)
+        repeat = True
+        if not self._checked_a_repeat:
+            repeat = trials.point.item(-1) in {*self._points, *trials.point[:-1].tolist()}
+            self._points.update(trials.point.tolist())
+        allowed = _SPARE_SECONDS + _CHECKING_SHARE * self._running_seconds
+        due = self._trials <= 2 or (repeat and not self._checked_a_repeat)
+        last = trials[-1:], stored_result(outcome, first + len(trials) - 1)
+        if not due and self._checking_seconds > allowed:
+            self._unchecked.append(last)
+            return True
+        self._checked_a_repeat |= repeat
+        # A lone trial that began from the state after import is right whatever it left.
+        suspect = self._changed or len(trials) > 1 or bool(self._unchecked)
+        self._changed = self._changed or self._state.changed()
+        valid = True
+        if not self._changed:
+            self._unchecked.clear()
+        elif suspect:
+            fresh_start = time.monotonic()
+            valid = self._isolated.run_trial(last[0], outcome).matches(last[1])
+            fresh_seconds = time.monotonic() - fresh_start
+            affordable = len(trials) == 1 and fresh_seconds < _AFFORDABLE_SLOWDOWN * seconds
+            self._isolating = not valid or (repeat and affordable)
+            self.needs_new_worker = self._isolated.needs_new_worker
+            if not valid:
+                self._require_earlier_trials_right(outcome)
+            elif len(trials) > 1:
+                self._unchecked.append(
+                    (trials[-2:-1], stored_result(outcome, first + len(trials) - 2))
+                )
+        self._checking_seconds += time.monotonic() - start
+        return valid
+
+    def _require_earlier_trials_right(self, outcome: Outcome) -> None:
+        for trial, kept in reversed(self._unchecked):
+            if self._isolated.needs_new_worker:
+                return
+            fresh = self._isolated.run_trial(trial, outcome)
+            # A function that is random in ways of its own never gives the same result twice.
+            if not fresh.matches(kept) and fresh.matches(self._isolated.run_trial(trial, outcome)):
+                raise RunError(
+                    f"the result of trial {trial.trial.item(0)} depended on earlier trials, which "
+                    "changed the function's module. Run anew with 'timed = true' to isolate every "
+                    "trial, or with 'keep_state = true' if they are meant to share state."
+                )

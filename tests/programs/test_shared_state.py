@@ -1,0 +1,77 @@
+"""Untimed trials of functions: they share a process only while that changes no result."""
+
+from pathlib import Path
+
+import pytest
+from support import csv_rows, run_design
+
+SORTING = """
+DATA = list(range(300, 0, -1))
+def f(case):
+    swaps = 0
+    for i in range(1, len(DATA)):
+        while i and DATA[i - 1] > DATA[i]:
+            DATA[i - 1], DATA[i] = DATA[i], DATA[i - 1]
+            i, swaps = i - 1, swaps + 1
+    return swaps
+"""
+A_LIST_FOR_EACH_POINT = """
+LISTS = {case: [1] for case in range(40)}
+def f(case):
+    return len(LISTS[case]) and LISTS[case].pop()
+"""
+CACHED_AND_CHANGED = """
+import functools
+@functools.cache
+def load():
+    return [1]
+def f(case):
+    return len(load()) and load().pop()
+"""
+CACHED = """
+import functools
+@functools.cache
+def load():
+    with open("loads", "a") as log:
+        log.write("x")
+    return 5
+def f(case):
+    return load() + case
+"""
+
+
+def run(code, trials, cases=(0, 1), top="", **options):
+    Path("code.py").write_text(code)
+    text = f'program = "code.py:f"\nindicators = ["v"]\ntrials = {trials}\n{top}\n'
+    return run_design(f"{text}[factors]\ncase = {list(cases)}", **options)
+
+
+def values(finished):
+    return [row["v"] for row in csv_rows(finished.path / "trials.csv")]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_count_never_depends_on_earlier_trials(jobs):
+    assert values(run(SORTING, 5, jobs=jobs)) == ["44850"] * 10
+
+
+@pytest.mark.parametrize(("code", "points"), [(A_LIST_FOR_EACH_POINT, 40), (CACHED_AND_CHANGED, 1)])
+def test_dependence_is_noticed_wherever_the_state_lies(code, points):
+    assert values(run(code, 3, range(points))) == ["1"] * 3 * points
+
+
+def test_a_function_that_merely_caches_keeps_its_cache():
+    assert values(run(CACHED, 2000)) == ["5", "6"] * 2000
+    assert len(Path("loads").read_text()) < 100
+
+
+def test_keep_state_lets_trials_depend_on_each_other():
+    assert values(run(SORTING, 2, [0], "keep_state = true")) == ["44850", "0"]
+
+
+def test_a_memory_error_costs_only_its_own_trial():
+    code = (
+        "import sys\ndef f(trial, case):\n    if trial == 2 or hasattr(sys, 'hoard'):\n"
+        "        sys.hoard = True\n        raise MemoryError\n    return trial"
+    )
+    assert values(run(code, 4, [0])) == ["1", "", "3", "4"]
