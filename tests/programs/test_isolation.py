@@ -85,7 +85,7 @@ def write_helpers(opaque=False):
 def test_every_timed_trial_starts_from_the_state_after_import():
     write_helpers()
     found = run(STATEFUL, ["was", "cpu_time"], [*CHANGING, "pure"])
-    assert {case: one["was"] for case, one in found.items()} == dict.fromkeys(found, [0, 0])
+    assert {case: one["was"] for case, one in found.items()} == {case: [0, 0] for case in found}
     assert {case: one["loops"] for case, one in found.items() if case != "pure"} == {
         case: [1, 1] for case in CHANGING
     }
@@ -196,7 +196,10 @@ def trial(case):
     elif case == "thread":
         thread = threading.Thread(target=spin)
         thread.start(), thread.join()
-    return map(spin, [0]) if case == "map" else {"coroutine": pause, "stream": pauses}.get(case, int)()
+    elif case == "map":
+        return map(spin, [0])
+    else:
+        return pause() if case == "coroutine" else pauses()
 """
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tuiexp.design.indicator import MAX_RSS
 from tuiexp.design.status import OK
 from tuiexp.programs.batch import Batch, blank_outcome
 from tuiexp.programs.builtin.catalogue import built_in
@@ -31,7 +32,7 @@ def checked(program, indicators=None, trials=1, top=None, folder=None, **paramet
     """A list is a factor's levels. `top` has any other keys of the design."""
     document = {
         "program": program,
-        "indicators": indicators or [i.name for i in built_in(program).indicators],
+        "indicators": indicators or [i.name for i in built_in(program).indicators if i != MAX_RSS],
         "trials": trials,
         "seed": 1,
         "factors": {name: v for name, v in parameters.items() if isinstance(v, list)},

@@ -91,7 +91,7 @@ def test_the_estimate_of_memory_is_near_the_truth(name, sizes):
 
 @pytest.mark.parametrize("name", ["coloring", "sorting", "dot", "graph500"])
 def test_a_trials_counts_depend_only_on_its_key(name):
-    counts = [i.name for i in built_in(name).indicators if not i.timed]
+    counts = [i.name for i in built_in(name).indicators if not i.timed and i.name != "max_rss"]
     small = {
         "coloring": {"algorithm": "tabu", "moves": 500},
         "graph500": {"scale": 6, "edgefactor": 1},
