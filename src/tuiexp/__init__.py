@@ -3,8 +3,6 @@
 `tuiexp.run` runs a design, and `tuiexp.load` opens run folders. Both give a `Results`.
 """
 
-from importlib import import_module
-
 __version__ = "0.1.0"
 __all__ = ["Analysis", "InputError", "Results", "RunError", "load", "run"]
 
@@ -17,6 +15,8 @@ _MODULES = {
 
 def __getattr__(name: str) -> object:
     """Import a public name on first use. __init__.pyi declares them for type checkers."""
+    from importlib import import_module
+
     if name not in _MODULES:
         raise AttributeError(f"module 'tuiexp' has no attribute '{name}'")
     return getattr(import_module(_MODULES[name]), name)

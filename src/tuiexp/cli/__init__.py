@@ -1,7 +1,6 @@
 """The `tuiexp` command. Subcommands import what they need only when they run."""
 
 import os
-import signal
 import sys
 
 
@@ -15,6 +14,8 @@ def main() -> None:
         raise KeyboardInterrupt
 
     try:
+        import signal
+
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, interrupt)
         _open_standard_streams()

@@ -109,7 +109,7 @@ class _Units:
         """Give a matplotlib axis its name, unit and tick labels."""
         name = short_text(self.axis.label.removesuffix(f" ({self.axis.unit})"), 60)
         drawn.set_label_text(f"{name} ({printable(self.unit)})" if self.unit else name)
-        if names := short_names(self.axis.categories, 32):
+        if names := short_names(self.axis.categories, 24):
             shown = range(0, len(names), math.ceil(len(names) / _MOST_LABELS))
             drawn.set_ticks(list(shown), [names[index] for index in shown])
         elif self.log:

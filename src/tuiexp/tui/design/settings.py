@@ -116,7 +116,7 @@ OUTPUTS = (
         TEXT,
     ),
     _flag("outputs.log_x", "Log x", "A logarithmic x axis.", "if the levels multiply"),
-    _flag("outputs.log_y", "Log y", "A logarithmic y axis.", "if the values call for it"),
+    _flag("outputs.log_y", "Log y", "A logarithmic y axis.", "if the range is wide"),
     Setting("outputs.alpha", "Significance", "The accepted risk of a false verdict.", unset="0.05"),
     Setting(
         "outputs.margin",
