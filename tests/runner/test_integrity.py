@@ -170,6 +170,8 @@ def test_after_a_kill_the_state_counts_the_rows_on_disk():
         stream.write("failed,4,ok,1\nfailed,5,failed,\nfailed,6,timeout,\nfailed,7,o")
     state = run.state()
     assert (state.status, state.done, state.failed, state.timeouts) == ("interrupted", 6, 1, 1)
+    os.close(requeue_run(run, 9).lock)  # and killed again before it could write
+    assert run.state().done == 6
     file.write_text("k,trial,status,v\nx,1,ok,1\n")  # a crash loses what was not yet flushed
     assert run.state().done == 1
 

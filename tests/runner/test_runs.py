@@ -42,7 +42,7 @@ def counts(run):
 def started(*texts):
     queue = [queue_new_run(inspected(text)) for text in texts]
     run_in_background(queue, RunOptions(jobs=1))
-    return [claimed.run for claimed in queue]
+    return [locked.run for locked in queue]
 
 
 @pytest.mark.parametrize("paired", ["true", "false"])
@@ -173,10 +173,10 @@ from tuiexp.runner.preflight import check_design
 from tuiexp.runner.queue import run_queue
 handler = ctypes.pythonapi.PyOS_getsig
 design = check_design({"command": "true", "indicators": ["max_rss"], "trials": 1}, Path())
-claimed = queue_new_run(design)
+locked = queue_new_run(design)
 assert "polars" not in sys.modules
 same = []
-run_queue([claimed], RunOptions(), lambda *_: same.append(handler(2) == handler(15)))
+run_queue([locked], RunOptions(), lambda *_: same.append(handler(2) == handler(15)))
 print(all(same), "polars" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True True\n"

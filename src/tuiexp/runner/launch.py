@@ -18,12 +18,12 @@ from tuiexp.programs.validation import indicators_of
 from tuiexp.runner.preflight import CheckedDesign, check_design, disk_problems, row_bytes
 from tuiexp.runner.provenance import check_unchanged, relocated_design
 from tuiexp.store.folder import LOG, TRIALS, Run, create_run, emptied_on_failure
-from tuiexp.store.state import State, lock_run, write_state
+from tuiexp.store.state import State, lock_run, recorded_state, write_state
 
 
 @dataclass(frozen=True)
 class RunOptions:
-    """How to run. None of these changes a count."""
+    """The choices of where and when to run. None of these changes a count."""
 
     jobs: int | None = None
     """Workers: by default one for a timed design, and otherwise one for each core."""
@@ -85,7 +85,10 @@ def requeue_run(
             raise InputError(*problems)
         if design != run.design:
             run.write_design(design)
-        queued = replace(state, status="queued", message="", total=checked.trials)
+        # Its counts must go on matching its `bytes`, until the runner writes both anew.
+        queued = replace(
+            recorded_state(run.path), status="queued", message="", total=checked.trials
+        )
         write_state(run.path, replace(queued, fixed_size=False, seconds_left=-1.0))
     except BaseException:
         os.close(lock)

@@ -53,7 +53,7 @@ class State:
     """Negative while unknown."""
     workers: int = 0
     bytes: int = 0
-    """The size of trials.csv."""
+    """The size of trials.csv when the summaries were last written."""
     directory: str = ""
     """The way from this folder to the design's directory when the run began."""
     host: str = ""
@@ -82,7 +82,7 @@ def read_state(folder: Path) -> State:
     """The state as it truly is: a run whose runner has gone is interrupted, whatever it wrote."""
     # The lock is tried on both sides of the reading, since a runner may start or end meanwhile.
     was_locked = _locked(folder)
-    state = _recorded(folder)
+    state = recorded_state(folder)
     if not state.live or was_locked or _locked(folder) or _heard_from_elsewhere(state):
         return state
     with suppress(OSError, csv.Error):
@@ -114,7 +114,8 @@ def _recounted(file: Path, size: int, state: State) -> State:
     return replace(state, done=state.done + rows, failed=failed, timeouts=timeouts)
 
 
-def _recorded(folder: Path) -> State:
+def recorded_state(folder: Path) -> State:
+    """The state as its last runner wrote it."""
     try:
         stored = tomllib.loads((folder / STATE).read_text("utf-8-sig"))
     except (OSError, ValueError):
@@ -156,7 +157,7 @@ def _take_lock(folder: Path, descriptor: int) -> None:
     deadline = time.monotonic() + 0.4  # readers hold the lock for an instant to test it
     while not (locked := try_lock(descriptor, folder)) and time.monotonic() < deadline:
         time.sleep(0.02)
-    recorded = _recorded(folder)
+    recorded = recorded_state(folder)
     if not locked or _heard_from_elsewhere(recorded):
         what = f"this run is already under way on {recorded.host or this_host()}"
         remedy = "Watch it with 'tuiexp RUN', or end it with 'tuiexp stop RUN'."
