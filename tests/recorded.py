@@ -50,7 +50,9 @@ def recorded(text, measure, name="run", *, resolution=0.0, message="it broke", *
     failed, timeouts = (int((rows.status == status).sum()) for status in (FAILED, TIMEOUT))
     ended = State("finished", "", len(rows), len(rows), failed, timeouts, design.trials, True, 1.0)
     ended = replace(ended, bytes=size, **state)
-    SummaryWriter(trials.tally(), indicators).write(run, fixed_size=ended.fixed_size)
+    SummaryWriter(replace(trials, indicators=run.indicators).running_stats()).write(
+        run, fixed_size=ended.fixed_size
+    )
     write_state(run.path, ended)
     return Run(run.path)
 

@@ -2,6 +2,9 @@
 
 import math
 import re
+from collections.abc import Sequence
+
+from tuiexp.options import as_flag, spell_options
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _SCALES = {
@@ -15,7 +18,8 @@ _ROUNDING = 1e-13
 
 def printable(text: object) -> str:
     """One line in which control characters are spelled out, so a terminal can't obey them."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    spelled = spell_options(str(text), as_flag)  # a mention that no front end has spelled
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], spelled)
 
 
 def label(value: object) -> str:
@@ -27,6 +31,13 @@ def label(value: object) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(items: Sequence[str], most: int = 4) -> str:
+    """A list in words: "a, b and c", or "a, b, c and 5 more"."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def scale_for(unit: str, size: float) -> tuple[float, str]:
@@ -81,14 +92,14 @@ def size(count: float) -> str:
     """Bytes, roughly: "12 MB"."""
     for divisor, unit in ((1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")):
         if count >= divisor:
-            return f"{count / divisor:,.{int(count < 10 * divisor)}f} {unit}"
+            return f"{count / divisor:,.{1 if count < 10 * divisor else 0}f} {unit}"
     return f"{count:.0f} B"
 
 
 def duration(seconds: float) -> str:
     """A waiting time, roughly: "4 s", "12 min", "3.5 h"."""
     if seconds < 90:
-        return f"{seconds:.{int(seconds < 9.5)}f} s"
+        return f"{seconds:.{1 if seconds < 9.5 else 0}f} s"
     if seconds < 5400:
         return f"{seconds / 60:.0f} min"
     return f"{seconds / 3600:.1f} h" if seconds < 172_800 else f"{seconds / 86_400:,.0f} days"

@@ -38,7 +38,7 @@ def samples():
     ],
 )
 def test_the_test_follows_the_design(ask, samples, paired, test, scipy_test):
-    (row,) = ask("compare", race(samples, paired), test=test).table.rows
+    (row,) = ask("compare", race(samples, paired), test=test, margin="0").table.rows
     assert row["p"] == approx(scipy_test(*samples.values()).pvalue)
     assert row["verdict"] == ("lower" if paired else "undecided")
 
@@ -58,8 +58,8 @@ def test_speedups_against_a_baseline(ask):
     found = ask("compare", race({k: np.full(9, v) for k, v in times.items()}), baseline="base")
     assert [round(row["speedup"], 2) for row in found.table.rows] == [1.33, 0.89, 2.29]
     assert [round(100 * row["relative_change"]) for row in found.table.rows] == [33, -11, 129]
-    assert found.sentence == "In seconds, x and z are faster than base; base is faster than y."
-    assert found.regression
+    assert found.sentence.startswith("y is 12% slower than base; x is 1.3 times faster than base;")
+    assert found.regressions == ["y is 12% slower than base."]
 
 
 def test_a_rate_can_fall_while_the_job_gets_faster(ask):
@@ -85,7 +85,7 @@ def test_a_rival_never_wins_by_failing(ask, status, test):
     rng = np.random.default_rng(1)
     quick = {"seconds": rng.normal(1, 0.1, 20), "status": np.repeat([0, status], [18, 2])}
     found = ask("compare", race({"sound": rng.normal(5, 0.1, 20), "quick": quick}), test=test)
-    assert found.table.rows[0]["verdict"] == "undecided" and found.regression
+    assert found.table.rows[0]["verdict"] == "undecided" and found.regression == (status == 1)
 
 
 def test_a_run_that_stopped_early_uses_the_sequence(ask, samples):

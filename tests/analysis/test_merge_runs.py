@@ -42,7 +42,13 @@ def test_every_view_opens_them_and_shows_how_their_environments_differ(runs, com
 
 @pytest.mark.parametrize(
     ("steps", "margin", "regression"),
-    [(200, None, True), (100, None, False), (50, None, False), (101, "2%", False)],
+    [
+        (200, None, True),
+        (101, None, True),
+        (100, None, False),
+        (50, None, False),
+        (101, "2%", False),
+    ],
 )
 def test_an_exact_count_regresses_however_few_the_trials(ask, steps, margin, regression):
     old, new = (
@@ -51,7 +57,7 @@ def test_an_exact_count_regresses_however_few_the_trials(ask, steps, margin, reg
     )
     found = ask("compare", merge_trials({"old": old, "new": new}), better="lower", margin=margin)
     assert found.regression == regression
-    assert ("too few trials to rule out chance" in found.sentence) == (steps != 100)
+    assert ("too few trials to rule out chance" in found.sentence) == (steps == 101 and not margin)
 
 
 def test_a_level_that_only_one_run_has_is_named(ask):

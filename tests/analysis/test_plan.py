@@ -65,8 +65,8 @@ def test_levels_too_easy_or_too_hard(ask):
     pilot = race(measure, "n = [1, 2, 3]", "timeout = 9")
     notes = " ".join(ask("plan", pilot).notes)
     assert (
-        "Too easy to part the rivals: n = 1," in notes
-        and "hard to part the rivals: n = 3," in notes
+        "Too easy to tell the rivals apart: n = 1," in notes
+        and "hard to tell the rivals apart: n = 3," in notes
     )
     assert suggested(pilot, "Leave out").design.factor("n").levels == (2,)
     assert suggested(pilot, "Allow").design.timeout == 36
@@ -85,6 +85,7 @@ def test_decimal_levels_are_narrowed_within_their_range():
     pilot = race(
         lambda alg, p: rng.normal(9 + (p - 0.95) * (alg == "a"), 0.01, 30),
         'p = "0.1..1.0 step 0.1"',
+        "outputs.margin = 0",
     )
     levels = suggested(pilot, "Narrow").design.factor("p").levels
     assert (levels[0], levels[1], levels[-1]) == (0.9, 0.91, 1.0)

@@ -75,7 +75,10 @@ def test_the_solver_table(ask, reference, imported):
         rows = ask(view, trials).table.rows
         (row,) = (row for row in rows if row["solver"] == "Gurobi")
         assert (row[finished], row["par"]) == (210, approx(3007.93, abs=0.005))
-    assert ask("suite", trials).sentence.startswith("Gurobi leads, finishing 210 of 218")
+    sentence = ask("suite", trials).sentence
+    assert (
+        "Gurobi solves 3 more instances, 210 against 207; Gurobi has the better PAR10" in sentence
+    )
 
 
 @pytest.mark.parametrize("name", ["hyperfine_scan", "hyperfine_old"])

@@ -58,7 +58,10 @@ def test_intervals_cover_the_true_mean_with_less_variance(ask, name):
     (row,) = ask("variance", trials).table.rows
     assert gain > 20 and row["gain"] == approx(gain, rel=0.25) and row["verdict"] == "helps"
     assert row["variance_without"] == approx(natural, rel=0.1)
-    live, (shown,) = trials.tally().means(*design.indicators)[0], ask("summary", trials).table.rows
+    live, (shown,) = (
+        trials.running_stats().point_estimates(*design.indicators).means[0],
+        ask("summary", trials).table.rows,
+    )
     assert live.interval() == approx((shown["ci_low"], shown["ci_high"]), rel=1e-9)
 
 

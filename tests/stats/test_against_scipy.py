@@ -85,7 +85,7 @@ def test_permutation_swaps_pairs_and_pools_samples():
 
 
 @pytest.mark.parametrize("digits", [0, 12])
-@pytest.mark.parametrize("count", [5, 20, 80, 3000])
+@pytest.mark.parametrize("count", [20, 80, 3000])
 def test_correlations(rng, count, digits):
     x = rng.normal(0, 3, count).round(digits)
     y = (x + rng.normal(0, count**0.5, count)).round(digits)

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy import stats
 
 from tuiexp.stats.estimate import Estimate
-from tuiexp.stats.verdicts import judge, sequence_factor, withhold_if_incomplete
+from tuiexp.stats.sequences import sequence_factor, sequence_p, sequential_sign_p, watched_alpha
+from tuiexp.stats.verdicts import holm, sign_p
 
 NULLS = {
     "normal": lambda rng, shape: rng.normal(size=shape),
@@ -18,10 +20,6 @@ def watched(differences):
     mean = differences.cumsum(axis=1) / count
     variance = ((differences**2).cumsum(axis=1) - count * mean**2) / np.maximum(count - 1, 1)
     return Estimate(count, mean, variance, count - 1)
-
-
-def single(count, mean, variance):
-    return Estimate(*np.array([[count], [mean], [variance], [count - 1]], float))
 
 
 def test_the_width_of_the_sequence():
@@ -39,11 +37,10 @@ def test_stopping_at_the_first_live_verdict_is_rarely_wrong(null):
     assert wrong / 2000 <= 0.05
 
 
-def test_a_live_verdict_comes_exactly_when_the_sequence_leaves_zero():
-    run = watched(np.random.default_rng(2).normal(0.3, 1, (1, 400)))[0]
-    verdicts = [judge(run[t : t + 1], 0.05, fixed_size=False).verdict[0] for t in range(1, 400)]
-    clear = run.mean[1:] > run.error[1:] * sequence_factor(run.count[1:], 0.05)
-    assert verdicts == np.where(clear, "higher", "undecided").tolist()
+def test_its_p_passes_alpha_exactly_when_the_sequence_leaves_zero():
+    run = watched(np.random.default_rng(2).normal(0.3, 1, (1, 400)))[0][1:]
+    clear = np.abs(run.mean) > run.error * sequence_factor(run.count, 0.05)
+    assert ((sequence_p(np.abs(run.mean) / run.error, run.count, 0.05) < 0.05) == clear).all()
     assert 0 < clear.sum() < 399
 
 
@@ -52,24 +49,28 @@ def test_a_watched_t_interval_would_often_be_wrong():
     assert (np.abs(runs.mean) > runs.half_width()).any(axis=1).mean() > 0.25
 
 
-def test_a_constant_difference_is_left_to_the_sign_test():
-    assert judge(single(6, -2, 0), 0.05, fixed_size=True).verdict == ["lower"]
-    assert judge(single(5, -2, 0), 0.05, fixed_size=True).verdict == ["undecided"]
-    assert judge(single(25, 2, 0), 0.05, fixed_size=False).verdict == ["higher"]
-    assert judge(single(99, 0, 0), 0.05, fixed_size=True).verdict == ["undecided"]
+def test_a_t_test_repeated_at_the_watched_level_is_rarely_ever_wrong():
+    rng = np.random.default_rng(1)
+    sums = rng.normal(size=(500, 12, 400)).cumsum(axis=2)
+    p = stats.ttest_1samp(sums, 0, axis=1).pvalue
+    levels = [watched_alpha(0.05, rounds) for rounds in range(1, 401)]
+    assert (p < levels).any(axis=1).mean() <= 0.05 < 0.25 < (p < 0.05).any(axis=1).mean()
 
 
-def test_equivalence_needs_the_whole_interval_within_the_margin():
-    gap = single(100, 0.1, 1)
-    assert judge(gap, 0.05, fixed_size=True, margin=0.3).verdict == ["equivalent"]
-    assert judge(gap, 0.05, fixed_size=True, margin=0.2).verdict == ["undecided"]
+def test_the_sign_test_is_scipys():
+    wins, count = np.array([[6, 9, 15, 24], [6, 10, 30, 25]], float)
+    expected = [stats.binomtest(int(k), int(n)).pvalue for k, n in zip(wins, count, strict=True)]
+    assert sign_p(wins, count) == approx(expected)
 
 
-def test_only_a_whole_rival_can_win():
-    verdicts, yes = np.array(["lower", "higher", "equivalent"]), np.ones(3, bool)
-    assert list(withhold_if_incomplete(verdicts, ~yes, yes, "lower")) == [
-        "undecided",
-        "higher",
-        "undecided",
-    ]
-    assert set(withhold_if_incomplete(verdicts, ~yes, yes, None)) == {"undecided"}
+def test_the_watched_sign_test_is_the_mean_of_its_bets_and_rarely_ever_wrong():
+    wealth = np.mean([(1 + 0.9 / 2**j) ** 24 * (1 - 0.9 / 2**j) for j in range(8)])
+    assert sequential_sign_p(np.array([24.0]), np.array([25.0])) == approx(2 / wealth)
+    wins = (np.random.default_rng(1).random((400, 500)) < 0.5).cumsum(axis=1).astype(float)
+    count = np.broadcast_to(np.arange(1.0, 501), wins.shape)
+    p = sequential_sign_p(np.maximum(wins, count - wins).ravel(), count.ravel())
+    assert (p.reshape(wins.shape) < 0.05).any(axis=1).mean() <= 0.05
+
+
+def test_holm_counts_the_tests_of_a_family_that_were_not_made():
+    assert holm(np.array([0.02, 0.01]), 10) == approx([0.18, 0.1])

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from support import csv_rows, sorted_lines, tuiexp
 
+from tuiexp.analysis.live.reading import RunReading
 from tuiexp.analysis.views import analyze
 from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import open_run
-from tuiexp.store.snapshot import read_snapshot
 from tuiexp.store.trials import load_trials
 
 STORED = Path(__file__).with_name("format-1")
@@ -35,7 +35,8 @@ def test_the_stored_summary_is_what_its_trials_give_today(name):
     Path("copy/summary.csv").unlink()
     stored = [float(row["mean"]) for row in csv_rows(STORED / name / "summary.csv")]
     for folder in (STORED / name, Path("copy")):
-        found = read_snapshot(open_run(folder)).summaries.values()
+        run = open_run(folder)
+        found = map(RunReading(run, run.state()).summaries, run.indicators)
         assert [point.mean for points in found for point in points] == pytest.approx(stored)
 
 

@@ -10,12 +10,12 @@ import pytest
 import tomli_w
 from support import csv_rows, made_up
 
+from tuiexp.analysis.live.reading import RunReading
 from tuiexp.errors import InputError
 from tuiexp.store.csv_cells import escape_formula, unescape_formula
 from tuiexp.store.csv_encoding import csv_bytes, number_cells
 from tuiexp.store.finished_run import write_finished_run
 from tuiexp.store.folder import open_run
-from tuiexp.store.snapshot import read_snapshot
 from tuiexp.store.state import State, lock_run, write_state
 from tuiexp.store.trial_reader import TrialReader
 from tuiexp.store.trials import load_trials
@@ -34,6 +34,10 @@ AWKWARD = [
     "é;\t",
     " pad ",
 ]
+
+
+def summaries(run):
+    return RunReading(run, run.state()).summaries("y")
 
 
 def stored(size=20):
@@ -56,7 +60,7 @@ def test_levels_and_floats_read_back_exactly_from_a_moved_folder_left_unaltered(
     loaded = load_trials(open_run(moved))
     assert loaded.points == [(level,) for level in AWKWARD]
     assert loaded.rows.columns["y"].tobytes() == trials.rows.columns["y"].tobytes()
-    assert [row.trials for row in read_snapshot(open_run(moved)).summaries["y"]] == [20] * 12
+    assert [row.trials for row in summaries(open_run(moved))] == [20] * 12
     assert contents(moved) == before
 
 
@@ -80,9 +84,9 @@ def test_a_numbers_spelling_does_not_depend_on_its_neighbours():
 
 def test_a_lost_summary_is_rebuilt_in_memory():
     _, run = stored()
-    before = read_snapshot(run)
+    before = summaries(run)
     (run.path / "summary.csv").unlink()
-    assert read_snapshot(run) == before
+    assert summaries(run) == before
 
 
 @pytest.mark.parametrize(("cut", "rows"), [(1, 240), (3, 239)])
@@ -104,7 +108,7 @@ def test_a_sample_is_bounded_and_reaches_every_point():
 def test_a_newer_format_is_named():
     _, run = stored()
     design = run.path / "design.toml"
-    design.write_text(design.read_text().replace("format = 1", "format = 7"))
+    design.write_text(design.read_text().replace("format = 2", "format = 7"))
     with pytest.raises(InputError, match=r"format 7, written by a newer tuiexp"):
         open_run(run.path)
 

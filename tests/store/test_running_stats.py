@@ -3,9 +3,10 @@ import pytest
 from scipy import stats
 from support import made_up
 
+from tuiexp.analysis.compute.selection import select_trials
+from tuiexp.analysis.views import Request
 from tuiexp.stats.estimate import estimate_mean
 from tuiexp.stats.moments import Moments, controlled
-from tuiexp.stats.verdicts import sequence_factor
 from tuiexp.store.running_stats import RunningStats
 
 RIVALS = 'indicators = ["y"]\n[factors]\nrule = ["a", "b", "c"]\nn = [1, 2]\n'
@@ -19,12 +20,12 @@ def running(values, pieces=7):
 
 
 def in_pieces(trials, seed):
-    """A tally fed the rows in a random order, and read between pieces."""
-    tally = RunningStats(trials.design, trials.points)
+    """Running statistics fed the rows in a random order, and read between pieces."""
+    stats = RunningStats(trials.design, trials.points, trials.indicators)
     for piece in np.array_split(np.random.default_rng(seed).permutation(len(trials.rows)), 9):
-        tally.add(trials.rows[piece])
-        tally.means("y")
-    return tally
+        stats.add(trials.rows[piece])
+        stats.point_estimates("y")
+    return stats
 
 
 def test_the_worked_example():
@@ -37,11 +38,6 @@ def test_the_worked_example():
 def test_variance_is_stable_far_from_zero_and_exactly_zero_for_a_constant():
     assert running([1e7 + 0.2, *[1e7 + 0.1, 1e7 + 0.3] * 500]).variance == pytest.approx(0.01)
     assert running([0.1] * 1000).variance == estimate_mean(np.full(1000, 0.1)).variance == 0
-
-
-def test_the_confidence_sequence_has_the_published_widths():
-    widths = sequence_factor(np.array([24, 25, 100, 1000]), 0.05)
-    assert widths == pytest.approx([np.nan, 6.5286, 4.5528, 3.7543], abs=1e-4, nan_ok=True)
 
 
 def test_a_control_gives_the_regression_intercept():
@@ -58,17 +54,21 @@ def test_a_control_gives_the_regression_intercept():
 def test_rows_in_any_order_give_scipys_intervals(paired):
     rng = np.random.default_rng(2)
     trials = made_up(
-        f"paired = {str(paired).lower()}\n{RIVALS}", lambda rule, n: rng.normal(n, n, 40)
+        f"outputs.interval = 't'\npaired = {str(paired).lower()}\n{RIVALS}",
+        lambda rule, n: rng.normal(n, n, 40),
     )
-    tally = in_pieces(trials, 3)
+    running = in_pieces(trials, 3)
     values = [trials.at(point).columns["y"] for point in range(6)]
     expected = [stats.ttest_1samp(sample, 0).confidence_interval() for sample in values]
-    assert np.transpose(tally.means("y").interval()) == pytest.approx(np.array(expected))
+    assert np.transpose(running.point_estimates("y").means.interval()) == pytest.approx(
+        np.array(expected)
+    )
     test = stats.ttest_rel if paired else lambda a, b: stats.ttest_ind(a, b, equal_var=False)
-    pairs = zip(tally.a, tally.b, strict=True)
+    found = running.comparison("y", fixed_size=True).pairs
+    pairs = zip(found.a, found.b, strict=True)
     expected = [test(values[a], values[b]).confidence_interval() for a, b in pairs]
     assert len(expected) == 6
-    assert np.transpose(tally.differences("y").interval()) == pytest.approx(np.array(expected))
+    assert np.transpose(found.difference.interval()) == pytest.approx(np.array(expected))
 
 
 def test_blocks_and_failures_agree_with_the_analyses_observations():
@@ -80,19 +80,17 @@ def test_blocks_and_failures_agree_with_the_analyses_observations():
 
     noise = '[noise]\nu = "uniform(0, 1)"\n[variance]\nantithetic = true\ncontrols = { u = 0.5 }'
     trials = made_up(f"trials = 80\n{RIVALS}{noise}", measure)
-    means = in_pieces(trials, 5).means("y")
-    for point in range(6):
-        expected = trials.observations(point, "y").estimate()
-        assert means[point].count == expected.count < 40
-        assert means[point].interval() == pytest.approx(expected.interval())
+    means, stored = (
+        in_pieces(trials, 5).point_estimates("y").means,
+        select_trials(trials, Request()),
+    )
+    assert means.count.tolist() == stored.means.count.tolist() and means.count.max() < 40
+    assert np.array(means.interval()) == pytest.approx(np.array(stored.means.interval()))
 
 
-def test_a_rival_that_fails_cannot_win_but_can_lose():
-    def measure(rule):
-        seconds = np.random.default_rng(len(rule)).normal(len(rule), 0.01, 30)
-        failed = (np.arange(30) == 0) & (rule != "bb")
-        return {"seconds": np.where(failed, np.nan, seconds), "status": failed}
-
-    trials = made_up('indicators = ["seconds"]\n[factors]\nrule = ["a", "bb", "ccc"]', measure)
-    found = trials.tally().verdicts(trials.indicators["seconds"], fixed_size=True)
-    assert list(found.verdict) == ["undecided", "undecided", "lower"]
+@pytest.mark.parametrize("seed", range(5))
+def test_the_running_skewness_is_scipys(seed):
+    rng = np.random.default_rng(seed)
+    trials = made_up(RIVALS, lambda rule, n: 1e6 + rng.lognormal(0, n, 50))
+    expected = [stats.skew(trials.at(point).columns["y"], bias=False) for point in range(6)]
+    assert in_pieces(trials, seed).point_estimates("y").means.skewness == pytest.approx(expected)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 Row = Mapping[str, Any]
@@ -24,6 +25,8 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of results, with the fields that go into CSV and the columns that people see."""
+
     fields: tuple[str, ...]
     """The rows' keys that go into CSV, in order and at full precision."""
     rows: Sequence[Row]
@@ -33,6 +36,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Axis:
+    """One axis of a plot."""
+
     label: str
     unit: str = ""
     log: bool = False
@@ -58,6 +63,8 @@ class Series:
 
 @dataclass(frozen=True)
 class Plot:
+    """A description of a plot, which the terminal or a figure draws."""
+
     title: str
     x: Axis
     y: Axis
@@ -69,6 +76,8 @@ class Plot:
 
 @dataclass(frozen=True)
 class Heatmap:
+    """A description of a grid of values, to be shaded by size."""
+
     title: str
     x: Axis
     y: Axis
@@ -79,6 +88,8 @@ class Heatmap:
 
 @dataclass(frozen=True)
 class Answer:
+    """What a view says: a sentence, its method, tables, plots and notes."""
+
     sentence: str
     method: str
     table: Table
@@ -87,5 +98,13 @@ class Answer:
     notes: tuple[str, ...] = ()
     """Each gives an observation and its remedy, or the next step after an undecided result."""
     more_tables: tuple[Table, ...] = ()
-    regression: bool = False
-    """For comparisons: whether some rival is decidedly worse than the baseline."""
+    find_regressions: Callable[[], Sequence[str]] = tuple
+
+    @cached_property
+    def regressions(self) -> Sequence[str]:
+        """For comparisons: a sentence for each rival and point that is worse than the baseline."""
+        return self.find_regressions()
+
+    @property
+    def regression(self) -> bool:
+        return bool(self.regressions)

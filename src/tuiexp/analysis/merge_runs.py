@@ -9,7 +9,7 @@ import numpy as np
 
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Factor, Point, PointPlan, Value
-from tuiexp.design.roles import assign_roles
+from tuiexp.design.roles import assign_roles, merged_with
 from tuiexp.errors import input_error
 from tuiexp.stats.groups import Indexes
 from tuiexp.store.folder import Run
@@ -25,10 +25,31 @@ _MOMENTARY = ("started", "date", "time", "load", "free", "available", "pid")
 
 @dataclass(frozen=True)
 class MergedTrials(Trials):
-    """Its last factor is the run."""
+    """The trials of several runs as one table, with the run added as the last factor."""
 
     inputs: tuple[int, ...] = ()
     """Points with the same number here got the same random input in each round."""
+
+    speed_shift: float | None = None
+    """The share by which the machine's speed differed between the runs, if all measured it."""
+    limits_differ: bool = False
+    """Whether the runs had different timeouts, so that their capped times are not alike."""
+
+    @property
+    def run_factor(self) -> str:
+        return self.design.factor_names[-1]
+
+    def design_for(self, factor: str) -> Design:
+        """The design for comparing this factor's levels.
+
+        Where the runs have different levels of it, each level goes with its run as one rival.
+        """
+        design, column = self.design, self.design.factor_names.index(factor)
+        count = len(design.factor(factor).levels) * len(design.factor(self.run_factor).levels)
+        if factor == self.run_factor or len({(p[column], p[-1]) for p in self.points}) == count:
+            return design
+        merged = (*merged_with(design, factor), self.run_factor)
+        return replace(design, points=PointPlan(merge=(merged, *design.points.merge)))
 
     def streams(self, indicators: Sequence[Indicator]) -> Indexes:
         """Which points are paired. Timings from different runs never are."""
@@ -66,7 +87,9 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         )
     points = [p for name, trials in runs.items() for p in _points(name, trials, factors)]
     taken = {*factors, *indicators, *noise, *first.fixed}
-    run_factor = next(name for n in range(len(taken) + 1) if (name := "run" + "_" * n) not in taken)
+    run_factor = "run"
+    while run_factor in taken:
+        run_factor += "_"
     levels = (tuple(dict.fromkeys(column)) for column in zip(*points, strict=True))
     design = replace(
         first,
@@ -77,9 +100,13 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         factors=tuple(map(Factor, (*factors, run_factor), levels)),
         fixed={n: v for n, v in first.fixed.items() if all(d.fixed.get(n) == v for d in designs)},
         noise=noise,
-        points=PointPlan(),
+        points=PointPlan(merge=tuple(g for g in first.points.merge if _shared(g, designs))),
         outputs=replace(
-            first.outputs, compare=run_factor, views=("compare", "summary"), formula=None
+            first.outputs,
+            compare=_own_rivals(designs) or run_factor,
+            instances=first.roles.instances,
+            views=("compare", "summary"),
+            formula=None,
         ),
     )
     design = replace(design, roles=assign_roles(design))
@@ -94,7 +121,26 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         tuple(notes),
         State("running" if any(trials.state.live for trials in runs.values()) else "finished"),
         tuple(_numbered([key for name, trials in runs.items() for key in _inputs(name, trials)])),
+        _speed_shift([trials.state.reference_seconds for trials in runs.values()]),
+        len({design.timeout for design in designs if design.timeout}) > 1,
     )
+
+
+def _shared(group: tuple[str, ...], designs: Sequence[Design]) -> bool:
+    return all(group in design.points.merge for design in designs)
+
+
+def _own_rivals(designs: Sequence[Design]) -> str | None:
+    """The factor of rivals, if each run has rivals of its own. Otherwise the runs are compared."""
+    name = next((design.rivals for design in designs if design.rivals), None)
+    if name is None or any(name not in design.factor_names for design in designs):
+        return None
+    levels = [level for design in designs for level in design.factor(name).levels]
+    return name if len(set(levels)) == len(levels) else None
+
+
+def _speed_shift(reference_seconds: Sequence[float]) -> float | None:
+    return max(reference_seconds) / min(reference_seconds) - 1 if all(reference_seconds) else None
 
 
 def _indicators(runs: Mapping[str, Trials]) -> dict[str, Indicator]:

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 
 from tuiexp.design.model import Design, Factor, Point, Roles
 
+MIN_INSTANCES = 10
+"""With fewer, a test over instances has too little power, so they are judged one by one."""
 _PROGRAM_NAMES = ("command", "program", "revision")
 _ALGORITHM_NAMES = ("algorithm", "solver", "method", "rule", "implementation")
 _INSTANCE_NAME = re.compile(r"(.*[_ ])?(file|filename|instance|problem|dataset)s?([_ ](id|name))?")
@@ -33,12 +35,29 @@ def assign_roles(
         rivals = rivals or _default_rivals(design, instances, algorithms)
     merged = merged_with(design, rivals) if rivals else ()
     instances = None if instances in merged else instances
-    return Roles(merged, instances, _size(design, (*merged, instances)))
+    described = merged_with(design, instances) if instances else ()
+    return Roles(
+        merged,
+        instances,
+        _size(design, (*merged, *described)) or _size(design, (*merged, instances)),
+    )
 
 
 def merged_with(design: Design, factor: str) -> tuple[str, ...]:
-    """This factor, then those whose levels move together with it."""
+    """This factor, then those whose levels move together with it or follow from it.
+
+    Among listed points, an instance's family follows from it, and so does a solver's version.
+    """
     group = next((group for group in design.points.merge if factor in group), ())
+    named, listed = (design.outputs.instances, design.outputs.compare), design.points.listed
+    if listed and factor in named:
+        levels = len({point[factor] for point in listed})
+        group = tuple(
+            other.name
+            for other in design.varied
+            if other.name not in named
+            and len({(point[factor], point[other.name]) for point in listed}) == levels
+        )
     return (factor, *(name for name in group if name != factor))
 
 

@@ -9,10 +9,12 @@ from tuiexp.design.status import FAILED
 from tuiexp.errors import RunError, input_error
 from tuiexp.programs.interface import Program
 from tuiexp.runner.agreement import Agreement
+from tuiexp.runner.fingerprints import point_records
+from tuiexp.runner.policies import choose_policy
 from tuiexp.runner.schedule import CompletedTrials
-from tuiexp.runner.stopping import Stopping
 from tuiexp.runner.workers.task import Task, TaskResult
 from tuiexp.store.folder import TRIALS, Run
+from tuiexp.store.point_table import read_points, write_points
 from tuiexp.store.rows import HOST, ORDER, Rows, needed_columns, optional_columns
 from tuiexp.store.running_stats import RunningStats
 from tuiexp.store.summary import SummaryWriter
@@ -24,24 +26,28 @@ _GIVE_UP_AFTER = 20
 
 
 class Recorder:
+    """Stores each result, and passes it on to the running statistics and the policy."""
+
     def __init__(self, run: Run, program: Program, *, hosts: bool) -> None:
         """With `hosts`, a timed run records where each trial ran."""
         self._run, design = run, run.design
-        self.stats = RunningStats(design, run.points)
-        self.policy = Stopping(self.stats, run.indicators[design.indicators[0]])
+        self.stats = RunningStats(design, run.points, run.indicators)
+        self.policy = choose_policy(self.stats, run.format)
         self.completed = CompletedTrials(len(run.points))
         self.done = 0
         self._agreement = None
         if design.agree and design.rivals:
             self._agreement = Agreement(design, run.points, design.agree, design.rivals)
         self._failures, self._first_failure = 0, ""
-        self._summary = SummaryWriter(self.stats, run.indicators)
-        scanner = self._replay()
+        self._summary = SummaryWriter(self.stats)
+        reader = self._replay()
+        if run.format > 1 and not (self.done and read_points(run.path, design)):
+            write_points(run.path, design, point_records(run, program))
         wanted = {ORDER: design.timed, HOST: design.timed and hosts}
         fresh = [name for name in optional_columns(design) if wanted.get(name, True)]
-        columns = scanner.columns if self.done else needed_columns(design) + fresh
+        columns = reader.columns if self.done else needed_columns(design) + fresh
         self._columns = columns
-        self.writer = TrialWriter(run, columns, scanner.end if self.done else 0)
+        self.writer = TrialWriter(run, columns, reader.end if self.done else 0)
 
     def add(self, result: TaskResult) -> None:
         if not len(rows := result.rows):
@@ -66,7 +72,7 @@ class Recorder:
             )
 
     def pass_checkpoint(self) -> None:
-        self.policy.check()
+        self.policy.decide()
         if self._agreement:
             self._agreement.forget()
 
@@ -84,8 +90,8 @@ class Recorder:
         """Go through the trials on disk as if they had just been run."""
         file = self._run.path / TRIALS
         try:
-            scanner = TrialReader(self._run)
-            for rows in scanner.chunks():
+            reader = TrialReader(self._run)
+            for rows in reader.chunks():
                 if not self.completed.add(Task(rows.point, rows.trial)):
                     raise RunError(f"{file} holds a trial twice. Delete one of the two rows.")
                 while not (early := rows.trial <= self.policy.checkpoint).all():
@@ -97,4 +103,4 @@ class Recorder:
                 self._count(rows)
         except NotOriginalFile:
             raise input_error(str(file), *UNRESUMABLE) from None
-        return scanner
+        return reader

@@ -14,7 +14,9 @@ Indexes = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Groups:
-    values: Floats
+    """Samples laid end to end in one array."""
+
+    values: NDArray[Any]
     starts: Indexes
     """Group g has the values from starts[g] up to starts[g + 1]."""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.stats.estimate import Estimate, Floats
+from tuiexp.stats.estimate import Estimate, Floats, sample_skewness
 
 
 class Moments:
@@ -14,12 +14,14 @@ class Moments:
     Variable 0 is the one estimated. Any others are controls whose true mean is 0.
     """
 
-    def __init__(self, series: int, variables: int = 1) -> None:
+    def __init__(self, series: int, variables: int = 1, *, skewness: bool = False) -> None:
+        """With `skewness`, it also keeps the third moment of variable 0."""
         self.count = np.zeros(series)
         # Means are kept about each series' first value, which keeps a constant's variance at 0.
         self._origin = np.zeros((series, variables))
         self._mean = np.zeros((series, variables))
         self._products = np.zeros((series, variables, variables))
+        self._cubes = np.zeros(series) if skewness else None
 
     def add(
         self, series: NDArray[np.intp], variables: Sequence[Floats], valid: NDArray[np.bool_]
@@ -44,6 +46,14 @@ class Moments:
         products = np.array([[np.einsum("su,su->s", a, b) for a in centred] for b in centred]).T
         shift = np.transpose(means) - self._mean[series]
         share = count / np.maximum(before + count, 1)
+        if self._cubes is not None:
+            # Pebay's formula for merging third moments.
+            step, kept = shift[:, 0], 1 - share
+            with np.errstate(over="ignore", invalid="ignore"):
+                own = np.einsum("su,su,su->s", centred[0], centred[0], centred[0])
+                spread = kept * products[:, 0, 0] - share * self._products[series, 0, 0]
+                apart = step**3 * before * share * (kept - share)
+                self._cubes[series] += own + 3 * step * spread + apart
         self._products[series] += products + np.einsum("s,si,sj->sij", before * share, shift, shift)
         self._mean[series] += shift * share[:, None]
         self.count[series] += count
@@ -69,6 +79,7 @@ class Moments:
         return slopes, rank * usable, np.einsum("si,sij,sj->s", offset, inverse, offset)
 
     def estimate(self) -> Estimate:
+        """Each series' mean of variable 0, corrected by its controls."""
         means = self._origin + self._mean
         mean, squares, df = means[:, 0], self._products[:, 0, 0], self.count - 1
         if means.shape[1] > 1:
@@ -80,7 +91,10 @@ class Moments:
                 df - rank,
             )
         variance = np.where(df > 0, squares / np.maximum(df, 1), np.nan)
-        return Estimate(self.count.copy(), np.where(self.count > 0, mean, np.nan), variance, df)
+        mean, skewness = np.where(self.count > 0, mean, np.nan), np.zeros(len(mean))
+        if self._cubes is not None:
+            skewness = sample_skewness(self.count, self._products[:, 0, 0], self._cubes)
+        return Estimate(self.count.copy(), mean, variance, df, skewness)
 
 
 def controlled(values: Floats, controls: Sequence[Floats]) -> tuple[Floats, int]:
@@ -100,3 +114,21 @@ def controlled(values: Floats, controls: Sequence[Floats]) -> tuple[Floats, int]
     variance = residuals.var(ddof=1)
     scale = np.sqrt(estimate.variance / variance) if variance > 0 else 0.0
     return estimate.mean + scale * residuals, int(rank[0])
+
+
+def pseudo_values(table: Floats) -> Floats:
+    """The jackknife pseudo-values of a control-variate estimate, less that estimate.
+
+    The table has a row for each observation: its value, then its controls. The estimate is the
+    intercept of their regression, and leaving out row i moves that by w e / (1 - h), where w is
+    the row's weight in the intercept, e its residual and h its leverage.
+    """
+    values, controls = table[:, 0], table[:, 1:]
+    scale = np.abs(controls).max(axis=0)
+    matrix = np.column_stack([np.ones(len(table)), controls / np.where(scale > 0, scale, 1)])
+    inverse = np.linalg.pinv(matrix, 1e-8)
+    residuals = values - values[0] - matrix @ (inverse @ (values - values[0]))
+    leverage = np.einsum("ij,ji->i", matrix, inverse)
+    # A row alone in its stratum fits itself exactly, and says nothing of the error.
+    spare = np.where(leverage < 1 - 1e-9, 1 - leverage, np.inf)
+    return np.array((len(table) - 1) * inverse[0] * residuals / spare)

@@ -9,6 +9,7 @@ from typing import Any
 from tuiexp.design.roles import assign_roles
 from tuiexp.design.status import FAILED, TIMEOUT
 from tuiexp.store.folder import Run, create_run, emptied_on_failure
+from tuiexp.store.point_table import PointRecord, write_points
 from tuiexp.store.rows import needed_columns, optional_columns
 from tuiexp.store.state import State, write_state
 from tuiexp.store.summary import SummaryWriter
@@ -17,25 +18,33 @@ from tuiexp.store.trials import Trials
 
 
 def write_finished_run(
-    trials: Trials, out: Path | None, environment: Mapping[str, Any], stem: str = "run"
+    trials: Trials,
+    out: Path | None,
+    environment: Mapping[str, Any],
+    stem: str = "run",
+    messages: Mapping[int, str] | None = None,
 ) -> Run:
-    """The trials' points must be their design's, in order. Their rows may be in any order."""
+    """The trials' points must be their design's, in order. Their rows may be in any order.
+
+    `messages` say, by row, why a trial is not OK.
+    """
     trials = replace(trials, design=replace(trials.design, roles=assign_roles(trials.design)))
     run = create_run(trials.design, trials.indicators.values(), out, stem)
     with emptied_on_failure(run.path):
         run.write_environment(environment)
-        _write_trials(run, trials)
+        write_points(run.path, run.design, [PointRecord(point) for point in run.points])
+        _write_trials(run, trials, messages or {})
     return run
 
 
-def _write_trials(run: Run, trials: Trials) -> None:
+def _write_trials(run: Run, trials: Trials, messages: Mapping[int, str]) -> None:
     design, rows = trials.design, trials.rows
     extras = [name for name in optional_columns(design) if name in rows.columns]
     with closing(TrialWriter(run, needed_columns(design) + extras)) as writer:
-        writer.append(rows, {})
-    tally = trials.tally()
-    SummaryWriter(tally, trials.indicators).write(run, fixed_size=trials.fixed_size)
-    counts = tally.statuses.sum(axis=0)
+        writer.append(rows, messages)
+    stats = replace(trials, design=run.design, indicators=run.indicators).running_stats()
+    SummaryWriter(stats).write(run, fixed_size=trials.fixed_size)
+    counts = stats.statuses.sum(axis=0)
     state = State(
         "finished",
         done=len(rows),

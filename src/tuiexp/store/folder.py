@@ -21,14 +21,16 @@ from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, input_error
 from tuiexp.files import replace_file
 from tuiexp.options import option
-from tuiexp.store import format_1
+from tuiexp.store import format_1, point_table, state
 from tuiexp.store.state import STATE, State, read_state
 from tuiexp.text import label
 
 RESULTS = Path("results")
 DESIGN, ENVIRONMENT, INDICATORS = "design.toml", "environment.toml", "indicators.toml"
-TRIALS, SUMMARY, DIFFERENCES = "trials.csv", "summary.csv", "differences.csv"
-ROLES, POINTS, ESTIMATES = "roles.toml", "points.csv", "estimates.npz"
+TRIALS = state.TRIALS
+SUMMARY, DIFFERENCES = "summary.csv", "differences.csv"
+ROLES, ESTIMATES = "roles.toml", "estimates.npz"
+POINTS = point_table.POINTS
 FAILURES, LOG = "failures.csv", "runner.log"
 
 
@@ -69,7 +71,9 @@ class Run:
 
     @cached_property
     def points(self) -> list[Point]:
-        return design_points(self.design)
+        """The levels of its points: those in its table, then any that the table lacks."""
+        recorded = (record.levels for record in point_table.read_points(self.path, self.design))
+        return list(dict.fromkeys([*recorded, *design_points(self.design)]))
 
     @cached_property
     def point_index(self) -> dict[tuple[str, ...], int]:

@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.design.model import Design
+from tuiexp.design.status import FAILED
 
 ORDER, HOST, WEIGHT = "run_order", "host", "sample_weight"
 
 
 @dataclass(frozen=True)
 class Rows:
+    """Some trials: each array has an entry for each."""
+
     point: NDArray[np.int32]
     """Indexes into the run's design points."""
     trial: NDArray[np.int64]
@@ -30,6 +33,15 @@ class Rows:
     def __getitem__(self, which: slice | NDArray[Any]) -> "Rows":
         columns = {name: column[which] for name, column in self.columns.items()}
         return Rows(self.point[which], self.trial[which], self.status[which], columns)
+
+    def values(self, indicator: str) -> NDArray[Any]:
+        """An indicator's column, without whatever a failed trial reported."""
+        values, failed = self.columns[indicator], self.status == FAILED
+        return np.where(failed, np.nan, values) if failed.any() else values
+
+    def with_columns(self, columns: Mapping[str, NDArray[Any]]) -> "Rows":
+        """The same trials, with these columns added or replaced."""
+        return Rows(self.point, self.trial, self.status, {**self.columns, **columns})
 
 
 def joined(parts: Sequence[Rows]) -> Rows:

@@ -1,40 +1,67 @@
 """Running estimates of every point, and of the differences between rivals, in flat memory."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.comparison.accumulators import MeanAccumulator, PairAccumulator, present
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.estimates import Estimates, PairEstimates, PointEstimates
+from tuiexp.comparison.rivals import MAX_ALL_PAIRS, Rivals, rivals_of
+from tuiexp.comparison.rules import capped_values, margin_of
 from tuiexp.design.indicator import Indicator
-from tuiexp.design.margin import read_margin
 from tuiexp.design.model import Design, Point
-from tuiexp.design.rivals import rival_pairs
-from tuiexp.design.status import OK, STATUS_WORDS, TIMEOUT
-from tuiexp.stats.estimate import Estimate, Floats, welch
-from tuiexp.stats.moments import Moments
-from tuiexp.stats.verdicts import Verdicts, judge, withhold_if_incomplete
+from tuiexp.design.status import FAILED, OK, STATUS_WORDS, TIMEOUT
+from tuiexp.stats.estimate import Estimate, Floats
+from tuiexp.stats.groups import Indexes
 from tuiexp.store.rows import WEIGHT, Rows, joined, needed_columns, no_rows
-from tuiexp.store.variance_reduction import variables
+from tuiexp.store.variance_reduction import effective_trials, variables
 
 _DIGEST_ROWS = 100_000
+_MAX_RIVALS, _MAX_PAIRS = 100, 200_000
+"""Beyond these, following every pair would slow the run, so the rivals count as unpaired."""
+_CHUNK_CELLS = 200_000
+
+
+def follows_pairs(rivals: Rivals) -> bool:
+    """Whether running statistics keep every pair's differences."""
+    count = len(rivals.names)
+    return count <= MAX_ALL_PAIRS or (count <= _MAX_RIVALS and rivals.pair_count <= _MAX_PAIRS)
 
 
 class RunningStats:
-    """Rows may come in any order. One waits here until its block and its rivals have come."""
+    """The estimates of a run, kept up to date as its rows come.
 
-    def __init__(self, design: Design, points: Sequence[Point]) -> None:
-        self.design, self.points = design, points
-        pairs = rival_pairs(design, points, design.rivals) if design.rivals else []
-        self.a, self.b = np.array(pairs, np.intp).reshape(-1, 2).T
-        self.statuses = np.zeros((len(points), len(STATUS_WORDS)), np.int64)
+    Rows may come in any order. One waits here until its block and its rivals have come.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        points: Sequence[Point],
+        indicators: Mapping[str, Indicator],
+        pairs: tuple[Indexes, Indexes] | None = None,
+    ) -> None:
+        """It follows these `pairs` of points, or else those of the design's rivals."""
+        self.design, self.points, self.indicators = design, points, indicators
+        self.rivals = rivals_of(design, points, design.rivals)
+        self._a = self._b = np.empty(0, np.intp)
+        if pairs:
+            self._a, self._b = pairs
+        elif self.rivals and follows_pairs(self.rivals):
+            self._a, self._b = self.rivals.all_pairs()
+        self.statuses = np.zeros((len(points), len(STATUS_WORDS)), np.intp)
+        """For each point, how many trials ended in each way."""
         self.last = np.full(len(points), np.iinfo(np.int64).max)
         """The last trial that each point will have, where that is known."""
         self._weights = np.zeros((2, len(points)))
-        empty = no_rows(needed_columns(design))
-        widths = {name: len(variables(design, empty, name)) for name in design.indicators}
-        self._means = {name: Moments(len(points), width) for name, width in widths.items()}
-        self._gaps = {name: Moments(len(pairs), 2 * width - 1) for name, width in widths.items()}
-        self._uncensored = {name: np.zeros(len(points), bool) for name in widths}
+        self._series = {
+            name: _IndicatorStats(design, indicator, len(points), self._a, self._b)
+            for name, indicator in indicators.items()
+        }
         self._waiting: list[Rows] = []
         self._fresh: list[Rows] = []
 
@@ -44,8 +71,9 @@ class RunningStats:
             self.statuses[:, OK] += np.bincount(rows.point, minlength=count)
         else:
             np.add.at(self.statuses, (rows.point, rows.status), 1)
-            for name, lacking in self._uncensored.items():
-                lacking[rows.point[(rows.status == TIMEOUT) & np.isnan(rows.columns[name])]] = True
+            rows = rows.with_columns({name: rows.values(name) for name in self._series})
+            for series in self._series.values():
+                series.count_timeouts(rows)
         if self.design.variance.importance:
             weights = rows.columns[WEIGHT]
             self._weights += [np.bincount(rows.point, w, count) for w in (weights, weights**2)]
@@ -53,60 +81,100 @@ class RunningStats:
         if sum(map(len, self._fresh)) >= _DIGEST_ROWS:
             self._digest()
 
-    def means(self, indicator: str) -> Estimate:
-        """Of each point. It counts observations, which are blocks of trials."""
+    def point_estimates(self, indicator: str) -> PointEstimates:
         self._digest()
-        return self._means[indicator].estimate()
-
-    def differences(self, indicator: str) -> Estimate:
-        """a - b for each pair of rivals."""
-        means = self.means(indicator)
-        if self.design.paired:
-            return self._gaps[indicator].estimate()
-        return welch(means[self.a], means[self.b])
-
-    def verdicts(self, indicator: Indicator, *, fixed_size: bool) -> Verdicts:
-        outputs = self.design.outputs
-        first = indicator.name == self.design.indicators[0]
-        margin = read_margin(outputs.margin or 0, "").amount or None if first else None
-        differences = self.differences(indicator.name)
-        found = judge(differences, outputs.alpha, fixed_size=fixed_size, margin=margin)
-        whole = self.statuses[:, OK] == self.statuses.sum(axis=1)
-        verdict = withhold_if_incomplete(
-            found.verdict, whole[self.a], whole[self.b], indicator.better
+        series = self._series[indicator]
+        means = series.means.estimate()
+        return PointEstimates(
+            means=means,
+            capped=series.capped.estimate() if series.capped else means,
+            ok=self.statuses[:, OK].copy(),
+            failed=self.statuses[:, FAILED].copy(),
+            timeouts=self.statuses[:, TIMEOUT].copy(),
+            unrecorded=series.unrecorded.copy(),
+            uncapped=series.uncapped.copy(),
+            effective_trials=effective_trials(*self._weights),
         )
-        return Verdicts(verdict, found.low, found.high, found.p)
 
-    def censored(self, indicator: str) -> NDArray[np.bool_]:
-        """For each point, whether all its timeouts have a value of this indicator."""
-        return ~self._uncensored[indicator]
+    def pair_estimates(self, indicator: str, a: Indexes, b: Indexes) -> PairEstimates:
+        return self._series[indicator].pair_estimates(self.point_estimates(indicator).capped, a, b)
 
-    def effective_trials(self) -> Floats:
-        """Kish's effective sample size under importance sampling; otherwise NaN."""
-        total, squares = self._weights
-        sizes = np.full(len(total), np.nan)
-        np.divide(total**2, squares, out=sizes, where=squares > 0)
-        return sizes
+    def comparison(
+        self, indicator: str, *, fixed_size: bool, points: PointEstimates | None = None
+    ) -> Comparison | None:
+        """Of the design's rivals, if it has any. It must be used before more rows are added."""
+        if not self.rivals:
+            return None
+        points, series = points or self.point_estimates(indicator), self._series[indicator]
+        pairs = partial(series.pair_estimates, points.capped)
+        estimates = Estimates(
+            self.rivals, series.indicator, series.margin, points, pairs, fixed_size
+        )
+        return Comparison(estimates, self.design.outputs.alpha)
 
     def _digest(self) -> None:
         if not (fresh := sum(map(len, self._fresh))):
             return
         rows = joined([*self._waiting, *self._fresh])
         grid = _Grid(rows, len(self.points), self.design.variance.block, fresh)
-        a, b = grid.place[self.a], grid.place[self.b]
-        pairs = np.flatnonzero((a >= 0) & (b >= 0) & self.design.paired)
-        a, b = a[pairs], b[pairs]
-        for name in self.design.indicators:
-            tables = [grid.spread(values) for values in variables(self.design, rows, name)]
-            valid = ~np.isnan(sum(tables[1:], tables[0]))
-            self._means[name].add(grid.points, tables, valid & grid.fresh)
-            if len(pairs):
-                controls = [table[side] for table in tables[1:] for side in (a, b)]
-                new = valid[a] & valid[b] & (grid.fresh[a] | grid.fresh[b])
-                self._gaps[name].add(pairs, [tables[0][a] - tables[0][b], *controls], new)
-        rivals_wait = self.design.paired and len(self.a) > 0
-        self._waiting = [rows[grid.unfinished(self.last if rivals_wait else None)]]
+        for series in self._series.values():
+            series.add(rows, grid)
+        self._waiting = [rows[grid.unfinished(self.last if len(self._a) else None)]]
         self._fresh = []
+
+
+class _IndicatorStats:
+    """The accumulators of one indicator."""
+
+    def __init__(
+        self, design: Design, indicator: Indicator, points: int, a: Indexes, b: Indexes
+    ) -> None:
+        self._design, self.indicator = design, indicator
+        self.margin = margin_of(design, indicator)
+        self._width = len(variables(design, no_rows(needed_columns(design)), indicator.name))
+        self.means = MeanAccumulator(design, points, self._width)
+        self.capped: MeanAccumulator | None = None
+        """Until the first timeout, the capped means are the plain ones."""
+        self.unrecorded, self.uncapped = np.zeros((2, points), np.intp)
+        paired = np.full(len(a), design.paired)
+        self._pairs = PairAccumulator(a, b, paired, self._width, self.margin)
+
+    def count_timeouts(self, rows: Rows) -> None:
+        ran_out = rows.status == TIMEOUT
+        recorded, capped = rows.columns[self.indicator.name], self._capped_values(rows)
+        np.add.at(self.unrecorded, rows.point[ran_out & np.isnan(recorded)], 1)
+        np.add.at(self.uncapped, rows.point[ran_out & np.isnan(capped)], 1)
+        if ran_out.any() and not self.capped:
+            self.capped = copy.deepcopy(self.means)
+
+    def add(self, rows: Rows, grid: "_Grid") -> None:
+        name, rounds = self.indicator.name, grid.blocks + 1
+        tables = [grid.spread(values) for values in variables(self._design, rows, name)]
+        valid = present(tables)
+        self.means.add(grid.points, tables, valid & grid.fresh, rounds)
+        if self.capped:
+            rows = rows.with_columns({name: self._capped_values(rows)})
+            tables = [grid.spread(values) for values in variables(self._design, rows, name)]
+            valid = present(tables)
+            self.capped.add(grid.points, tables, valid & grid.fresh, rounds)
+        firsts, seconds = grid.place[self._pairs.a], grid.place[self._pairs.b]
+        met = np.flatnonzero((firsts >= 0) & (seconds >= 0))
+        step = max(_CHUNK_CELLS // len(rounds), 1)
+        for start in range(0, len(met), step):
+            pairs = met[start : start + step]
+            a, b = firsts[pairs], seconds[pairs]
+            new = valid[a] & valid[b] & (grid.fresh[a] | grid.fresh[b])
+            self._pairs.add(pairs, [t[a] for t in tables], [t[b] for t in tables], new)
+
+    def pair_estimates(self, means: Estimate, a: Indexes, b: Indexes) -> PairEstimates:
+        if len(self._pairs.a):
+            return self._pairs.estimates(means).select(a, b)
+        unpaired = np.zeros(len(a), bool)
+        return PairAccumulator(a, b, unpaired, self._width, self.margin).estimates(means)
+
+    def _capped_values(self, rows: Rows) -> Floats:
+        values = rows.columns[self.indicator.name]
+        return capped_values(self._design, self.indicator, values, rows.status)
 
 
 class _Grid:
@@ -121,10 +189,10 @@ class _Grid:
         blocks = rows.trial - 1 if block == 1 else (rows.trial - 1) // block
         first, span = blocks.min(), int(np.ptp(blocks)) + 1
         if span * len(self.points) <= 4 * len(rows):
-            self._blocks, self._column = first + np.arange(span), blocks - first
+            self.blocks, self._column = first + np.arange(span), blocks - first
         else:
-            self._blocks, self._column = np.unique(blocks, return_inverse=True)
-        self._shape = len(self.points), len(self._blocks)
+            self.blocks, self._column = np.unique(blocks, return_inverse=True)
+        self._shape = len(self.points), len(self.blocks)
         self._cell = self.place[rows.point] * self._shape[1] + self._column
         self._arrived = self._sum(None)
         self.fresh = np.zeros(self._shape, bool)
@@ -142,7 +210,7 @@ class _Grid:
         """The rows of blocks that lack a trial: at their own point or, given `last`, at any."""
         if last is None:
             return np.flatnonzero(self._arrived.reshape(-1)[self._cell] < self._block)
-        ended = np.searchsorted(np.sort(last), (self._blocks + 1) * self._block)
+        ended = np.searchsorted(np.sort(last), (self.blocks + 1) * self._block)
         lacking = self._arrived.sum(axis=0) < (len(last) - ended) * self._block
         return np.flatnonzero(lacking[self._column])
 

@@ -1,79 +1,80 @@
-"""summary.csv and differences.csv, from a tally."""
+"""Writing a run's summaries: summary.csv, differences.csv and the estimates behind them."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from tuiexp.design.indicator import Indicator
-from tuiexp.design.status import FAILED, TIMEOUT
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.estimates import PointEstimates
 from tuiexp.files import replace_file
-from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.store.csv_cells import cell, csv_line
 from tuiexp.store.csv_encoding import csv_bytes, joined_cells, number_cells
 from tuiexp.store.folder import DIFFERENCES, SUMMARY, Run
+from tuiexp.store.headings import factor_heading
 from tuiexp.store.running_stats import RunningStats
-from tuiexp.store.snapshot import (
+from tuiexp.store.saved_estimates import save_estimates
+from tuiexp.store.summary_columns import (
     DIFFERENCE_COLUMNS,
-    LOWER_BOUND,
-    PLAIN_MEAN,
     SUMMARY_COLUMNS,
-    SURVIVORS,
-    factor_heading,
+    difference_columns,
+    summary_columns,
 )
 
 
-def mean_kinds(tally: RunningStats, indicator: str) -> NDArray[np.str_]:
-    failed, timeouts = tally.statuses[:, FAILED] > 0, tally.statuses[:, TIMEOUT] > 0
-    survivors = failed | (timeouts & ~tally.censored(indicator))
-    return np.where(survivors, SURVIVORS, np.where(timeouts, LOWER_BOUND, PLAIN_MEAN))
-
-
 class SummaryWriter:
-    def __init__(self, tally: RunningStats, indicators: Mapping[str, Indicator]) -> None:
-        self._tally, self._indicators = tally, indicators
-        design, points = tally.design, tally.points
-        self._levels = joined_cells(points)
-        column = design.factor_names.index(design.rivals) if design.rivals else 0
-        self._pairs = joined_cells(
-            (*points[a][:column], *points[a][column + 1 :], points[a][column], points[b][column])
-            for a, b in zip(tally.a, tally.b, strict=True)
-        )
+    """Writes the summaries of some running statistics, as often as it is asked."""
+
+    def __init__(self, stats: RunningStats) -> None:
+        self._stats, design = stats, stats.design
+        self._levels = joined_cells(stats.points)
+        names = design.factor_names
+        self._others = [name for name in names if name != design.rivals]
+        if stats.rivals:
+            self._others = stats.rivals.others
+            columns = [names.index(name) for name in self._others]
+            self._settings = joined_cells([point[c] for c in columns] for point in stats.points)
+            self._rivals = joined_cells([level] for level in stats.rivals.levels)
 
     def write(self, run: Run, *, fixed_size: bool) -> None:
-        replace_file(run.path / DIFFERENCES, self.differences(fixed_size=fixed_size), durable=False)
-        replace_file(run.path / SUMMARY, self.summary(), durable=False)
+        stats = self._stats
+        points = {name: stats.point_estimates(name) for name in stats.indicators}
+        comparisons = {
+            name: found
+            for name in points
+            if (found := stats.comparison(name, fixed_size=fixed_size, points=points[name]))
+        }
+        save_estimates(run, points, {name: found.pairs for name, found in comparisons.items()})
+        replace_file(run.path / DIFFERENCES, self._differences(comparisons), durable=False)
+        replace_file(run.path / SUMMARY, self.summary(points), durable=False)
 
-    def summary(self) -> str:
-        tally = self._tally
-        parts = [csv_line([*tally.design.factor_names, *SUMMARY_COLUMNS])]
-        for name in self._indicators:
-            cells = [self._levels] if tally.design.factors else []
-            cells += self._estimate_cells(name, tally.means(name))
-            cells += [pl.Series(counts) for counts in tally.statuses.T]
-            cells += [pl.Series(mean_kinds(tally, name)), _cells(tally.effective_trials())]
-            parts.append(csv_bytes(cells).decode())
+    def summary(self, points: Mapping[str, PointEstimates] | None = None) -> str:
+        """The text of summary.csv."""
+        stats, design = self._stats, self._stats.design
+        parts = [csv_line([*design.factor_names, *SUMMARY_COLUMNS])]
+        leading = [self._levels] if design.factors else []
+        for name in stats.indicators:
+            estimates = points[name] if points else stats.point_estimates(name)
+            parts.append(_lines(leading, name, summary_columns(design, estimates)))
         return "".join(parts)
 
-    def differences(self, *, fixed_size: bool) -> str:
-        tally = self._tally
-        others = [name for name in tally.design.factor_names if name != tally.design.rivals]
-        headings = [factor_heading(name, DIFFERENCE_COLUMNS) for name in others]
+    def _differences(self, comparisons: Mapping[str, Comparison]) -> str:
+        headings = [factor_heading(name, DIFFERENCE_COLUMNS) for name in self._others]
         parts = [csv_line([*headings, *DIFFERENCE_COLUMNS])]
-        for name, indicator in self._indicators.items() if len(tally.a) else ():
-            found = tally.verdicts(indicator, fixed_size=fixed_size)
-            cells = [self._pairs, *self._estimate_cells(name, tally.differences(name))]
-            cells += [_cells(found.low), _cells(found.high), pl.Series(found.verdict)]
-            parts.append(csv_bytes(cells).decode())
+        for name, comparison in comparisons.items():
+            a, b, rival = comparison.pairs.a, comparison.pairs.b, comparison.rivals.rival
+            leading = [self._settings.gather(a)] if self._others else []
+            leading += [self._rivals.gather(rival[a]), self._rivals.gather(rival[b])]
+            parts.append(_lines(leading, name, difference_columns(comparison)))
         return "".join(parts)
 
-    def _estimate_cells(self, name: str, estimate: Estimate) -> list[pl.Series]:
-        block = self._tally.design.variance.block
-        numbers = estimate.count * block, estimate.mean, estimate.variance * block
-        names = pl.Series([cell(name)] * len(estimate.count))
-        return [names, *map(_cells, (*numbers, *estimate.interval()))]
 
-
-def _cells(values: Floats) -> pl.Series:
-    return number_cells(np.where(np.isfinite(values), values, np.nan))
+def _lines(leading: list[pl.Series], indicator: str, columns: Mapping[str, Any]) -> str:
+    cells = [*leading, pl.Series([cell(indicator)] * len(columns["trials"]))]
+    for values in columns.values():
+        if values.dtype.kind == "f":
+            cells.append(number_cells(np.where(np.isfinite(values), values, np.nan)))
+        else:
+            cells.append(pl.Series(values))
+    return csv_bytes(cells).decode()

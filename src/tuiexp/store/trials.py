@@ -11,34 +11,17 @@ from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import describe_point
 from tuiexp.errors import input_error
-from tuiexp.stats.estimate import Estimate, Floats, estimate_mean
-from tuiexp.stats.moments import controlled
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.rows import Rows, joined, no_rows
 from tuiexp.store.running_stats import RunningStats
 from tuiexp.store.state import State
 from tuiexp.store.trial_reader import NotOriginalFile, TrialReader
-from tuiexp.store.variance_reduction import variables
-
-
-@dataclass(frozen=True)
-class Observations:
-    """Independent values whose mean estimates a point's, whatever variance reduction is in use.
-
-    Without any, they are the trials' own values: those that finished, and censored times.
-    """
-
-    rounds: NDArray[np.int64]
-    """Ascending trial numbers (block numbers, with blocks). Paired points share them."""
-    values: Floats
-    lost_df: int = 0
-
-    def estimate(self) -> Estimate:
-        return estimate_mean(self.values, self.lost_df)
 
 
 @dataclass(frozen=True)
 class Trials:
+    """A run's rows in memory, with the design and the points that they belong to."""
+
     design: Design
     points: Sequence[Point]
     indicators: Mapping[str, Indicator]
@@ -58,27 +41,11 @@ class Trials:
     def at(self, point: int) -> Rows:
         return self.rows[self.starts[point] : self.starts[point + 1]]
 
-    def observations(self, point: int, indicator: str) -> Observations:
-        return observe(self.design, self.at(point), indicator)
-
-    def tally(self) -> RunningStats:
+    def running_stats(self) -> RunningStats:
         """The estimates that the runner would have, for the design's own indicators."""
-        tally = RunningStats(self.design, self.points)
-        tally.add(self.rows)
-        return tally
-
-
-def observe(design: Design, rows: Rows, indicator: str) -> Observations:
-    """From one point's rows, in the order of their trial numbers."""
-    found, rounds = variables(design, rows, indicator), rows.trial
-    if (missing := np.isnan(sum(found[1:], found[0]))).any():
-        found, rounds = [values[~missing] for values in found], rounds[~missing]
-    if (block := design.variance.block) > 1:
-        rounds, starts, sizes = np.unique((rounds - 1) // block + 1, True, False, True)
-        whole = sizes == block
-        found = [np.add.reduceat(values, starts)[whole] / block for values in found]
-        rounds = rounds[whole]
-    return Observations(rounds, *controlled(found[0], found[1:]))
+        stats = RunningStats(self.design, self.points, self.indicators)
+        stats.add(self.rows)
+        return stats
 
 
 def in_order(rows: Rows, points: int) -> Rows:

@@ -6,6 +6,7 @@ one trial. Post-strata are controls too: whether a draw fell in a stratum has a 
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuiexp.design.model import Design
 from tuiexp.design.sampling import numeric_values, recast, strata
@@ -28,3 +29,25 @@ def variables(design: Design, rows: Rows, indicator: str) -> list[Floats]:
         stratum = np.searchsorted(ends, draws)
         found += [(stratum == index) - share for index, share in enumerate(shares)]
     return [values * rows.columns[WEIGHT] for values in found] if reduction.importance else found
+
+
+def block_variables(
+    design: Design, rows: Rows, indicator: str
+) -> tuple[NDArray[np.int64], list[Floats]]:
+    """One point's observations: their rounds, and their `variables`. Its rows come in order."""
+    found, rounds = variables(design, rows, indicator), rows.trial
+    if (missing := np.isnan(sum(found[1:], found[0]))).any():
+        found, rounds = [values[~missing] for values in found], rounds[~missing]
+    if (block := design.variance.block) > 1:
+        rounds, starts, sizes = np.unique((rounds - 1) // block + 1, True, False, True)
+        whole = sizes == block
+        found = [np.add.reduceat(values, starts)[whole] / block for values in found]
+        rounds = rounds[whole]
+    return rounds, found
+
+
+def effective_trials(total: Floats, squares: Floats) -> Floats:
+    """Kish's effective sample size, from sums of weights and of their squares; NaN without any."""
+    sizes = np.full(len(total), np.nan)
+    np.divide(total**2, squares, out=sizes, where=squares > 0)
+    return sizes

@@ -49,18 +49,18 @@ def check(seed):
     rng = random.Random(seed)
     run = any_run(rng, f"run{seed}")
     watch, choice = RunMonitor(run), first_choice(run)
-    reading = watch.read()
-    for kind in watch.kinds:
+    reading, _ = watch.read()
+    for kind in watch.kinds(choice):
         if sum(len(factor.levels) > 1 for factor in run.design.factors) > 1:
             choice = rng.choice([next_x, next_series])(run.design, choice)
         point, log = rng.randrange(len(run.points)), rng.choice([None, True])
         choice = replace(choice, kind=kind, point=point, log_x=log, log_y=log)
         page = watch.page(reading, choice)
         row = page.table.rows[page.next_held(page.row_for(choice), 1)]
-        words = [page.remarks.sentence, *(column.show(row) for column in page.table.columns)]
+        words = [page.headline.sentence, *(column.show(row) for column in page.table.columns)]
         words += [plot_text(watch.plot(reading, choice, lambda: True).plot, "ascii", (70, 12))]
         words += csv_lines(page.table)
-        assert page.remarks.sentence, seed
+        assert page.headline.sentence, seed
         assert not re.search(r"\b(nan|inf|None)\b", " ".join(words)), seed
 
 

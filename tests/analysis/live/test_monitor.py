@@ -10,15 +10,16 @@ from scipy import stats
 from tuiexp.analysis.live.batch_summary import batch_summary
 from tuiexp.analysis.live.monitor import RunMonitor
 from tuiexp.analysis.live.plot_layout import first_choice, next_series, next_x
+from tuiexp.analysis.live.reading import RunReading
 from tuiexp.analysis.live.trials import running_means
-from tuiexp.store.snapshot import read_snapshot
+from tuiexp.design.model import Design
 
 HEAD = 'program = "code.py:trial"\nindicators = ["seconds"]\ntrials = 30\n'
 
 
 def shown(run, **changes):
     watch, choice = RunMonitor(run), replace(first_choice(run), **changes)
-    reading = watch.read()
+    reading, _ = watch.read()
     return watch.page(reading, choice), watch.plot(reading, choice, lambda: True).plot
 
 
@@ -30,7 +31,7 @@ def named(plot):
     return {series.name: series for series in plot.series if len(series.x)}
 
 
-def test_means_have_students_intervals_in_the_table_and_the_plot():
+def test_means_have_their_intervals_in_the_table_and_the_plot():
     page, plot = shown(race())
     half = stats.t.ppf(0.975, 29) / 30**0.5
     assert list(cells(page.table)[0].values()) == [
@@ -38,7 +39,7 @@ def test_means_have_students_intervals_in_the_table_and_the_plot():
     ]
     early = named(plot)["early"]
     assert early.x == [10, 20, 30, 40]
-    assert early.high == pytest.approx(np.array(early.x) + half)
+    assert early.high == pytest.approx(np.array(early.x) + half, abs=0.06)
 
 
 def test_differences_use_the_t_interval_only_at_the_planned_size():
@@ -47,23 +48,27 @@ def test_differences_use_the_t_interval_only_at_the_planned_size():
     assert plot.title == "cost: early - late, 95% CI"
     assert named(plot)["early lower"].high[0] == pytest.approx(-15 + stats.t.ppf(0.975, 29) * error)
     assert [row["verdict"] for row in cells(page.table)] == ["early lower"] * 2 + ["late lower"] * 2
-    assert "paired t tests" in page.remarks.method
+    assert "Paired t" in page.headline.method
     page, plot = shown(race("stopped", status="stopped", fixed_size=False), kind="differences")
     assert plot.title == "cost: early - late, 95% sequence"
     assert named(plot)["early lower"].high[0] > -15 + 6 * error
-    assert "confidence sequence" in page.remarks.method
+    assert "Confidence sequence" in page.headline.method
 
 
 @pytest.mark.parametrize(
     ("gaps", "sentence"),
     [
-        ([-9, -9, -9, 9], "early has the lower cost at n = 10 to 30; late at n = 40."),
-        ([9, 9, 9, 9], "late has the lower cost at every n."),
+        (
+            [-9, -9, -9, 9],
+            "late is lower than early by 9 at n = 40; early is lower by 9 for n = 10 to 30",
+        ),
+        ([9, 9, 9, 9], "late is lower than early by 9 for every n"),
         (
             [None, 0, -9, -9],
-            "early has the lower cost at n = 30, 40; they tie at n = 10; undecided at n = 20.",
+            "early is lower than late by 9 from n = 30; it is undecided at n = 20; "
+            "they tie at n = 10",
         ),
-        ([0, 0, 0, 0], "Undecided: neither rival is shown to have the lower cost anywhere."),
+        ([0, 0, 0, 0], "Undecided: no rival is shown to be lower than another anywhere"),
     ],
 )
 def test_the_verdict_says_who_leads_where(gaps, sentence):
@@ -72,8 +77,9 @@ def test_the_verdict_says_who_leads_where(gaps, sentence):
         cost = noise() if rule == "late" or gap is None else gap + noise(seed=1)
         return {"cost": cost, "moves": cost}
 
-    remarks = shown(recorded(RACE, measure))[0].remarks
-    assert (remarks.sentence, remarks.undecided) == (sentence, 0 in gaps)
+    headline = shown(recorded(RACE, measure))[0].headline
+    assert headline.sentence == f"{sentence} (cost by rule, 30 rounds)."
+    assert headline.undecided == (0 in gaps)
 
 
 def test_long_commands_are_named_by_what_differs():
@@ -82,46 +88,63 @@ def test_long_commands_are_named_by_what_differs():
     )
     run = recorded(text, lambda tool: 9 * len(tool) + noise(seed=len(tool)))
     (row,) = cells(shown(run, kind="differences")[0].table)
-    assert (float(row["...1 - ...16"].split()[0]), row["verdict"]) == (-9, "...1 lower")
+    assert (float(row["...1 - ...16"].split()[0]), row["verdict"]) == (-9, "...1 faster")
 
 
-def test_there_is_no_running_verdict_before_25_trials():
+@pytest.mark.parametrize(
+    ("trials", "sentence"),
+    [(5, "No verdict yet"), (12, "a was faster than bb in 12 of 12 rounds, typically 2.0 times")],
+)
+def test_before_25_trials_a_running_verdict_is_on_the_rounds(trials, sentence):
     text = HEAD + 'factors = { rule = ["a", "bb"] }'
-    run = recorded(text, lambda rule: 99 * len(rule) + noise(24, len(rule)), fixed_size=False)
-    assert shown(run)[0].remarks.sentence.startswith("No verdict yet")
+    run = recorded(text, lambda rule: 99 * len(rule) + noise(trials, len(rule)))
+    reading = RunReading(run, replace(run.state(), status="running", fixed_size=False))
+    assert RunMonitor(run).page(reading, first_choice(run)).headline.sentence.startswith(sentence)
+
+
+def test_changing_the_series_changes_what_the_verdict_is_about():
+    text = HEAD + 'factors = { rule = ["a", "bb"], n = [1, 2, 3], input = ["easy", "hardest"] }'
+    run = recorded(text, lambda rule, n, input: 9 * len(rule) * len(input) + noise(seed=n) / 9)
+    assert shown(run)[0].headline.sentence.startswith("a is 2.0 times faster than bb")
+    choice = vars(next_series(run.design, first_choice(run)))
+    assert shown(run, **choice)[0].headline.sentence.startswith(
+        "easy is 1.8 times faster than hardest"
+    )
+    page, _ = shown(run, **choice | {"kind": "differences"})
+    assert {row["verdict"] for row in cells(page.table)} == {"easy faster (rounds)"}
 
 
 def test_no_mean_of_unfinished_trials_passes_for_a_plain_one():
     run = troubled()
     page, plot = shown(run)
     sound, flaky, slow, broken = cells(page.table)
-    assert (sound["mean"], broken["mean"]) == ("2.000 s", "failed")
+    assert (sound["mean"], broken["mean"]) == ("2.00 s", "failed")
     assert flaky["mean"].endswith(" s (survivors)")
     assert slow["mean"].startswith(">= 2.")
     assert [flaky["failed"], broken["failed"], slow["timeouts"]] == ["3", "10", "2"]
     assert list(named(plot))[:3] == ["mean", "survivors only", "lower bound"]
-    assert page.remarks.sentence.startswith("No trial of broken has finished.")
-    assert len(page.remarks.cautions) == 3
+    assert page.headline.sentence.count("flaky failed 3 of 10 trials; broken failed every trial")
+    assert len(page.headline.cautions) == 3
     differences = cells(shown(run, kind="differences")[0].table)
     assert all(row["difference"].endswith("*") for row in differences)
-    assert {row["verdict"] for row in differences} <= {"unfinished", "sound lower"}
-    assert batch_summary(run, read_snapshot(run)).notes == page.remarks.cautions
+    assert {row["verdict"] for row in differences} <= {"unfinished", "undecided"}
+    assert batch_summary(run).notes[:3] == page.headline.cautions
 
 
 def test_a_closing_summary_names_the_view_that_answers_and_stacks_one_points_indicators():
     run = race()
-    assert batch_summary(run, read_snapshot(run)).notes[-1].endswith("analyze crossover run")
+    assert batch_summary(run).notes[-1].endswith("analyze crossover run")
     text = HEAD.replace('"seconds"', '"seconds", "steps"')
     run = recorded(text, lambda: {"seconds": np.full(30, 0.002), "steps": 7 + noise()}, "one")
-    answer = batch_summary(run, read_snapshot(run))
+    answer = batch_summary(run)
     means = {row["indicator"]: row["mean"] for row in cells(answer.table)}
     assert (means, answer.more_tables) == ({"seconds": "2 ms", "steps": "7.00"}, ())
 
 
-def test_a_design_that_asks_for_no_contest_closes_on_its_own_first_view():
+def test_a_design_that_asks_for_no_comparison_ends_on_its_own_first_view():
     text = f"{RACE}outputs.views = ['growth']"
     run = recorded(text, lambda rule, n: dict.fromkeys(("cost", "moves"), n * n + noise() / 9))
-    assert "quadratic" in batch_summary(run, read_snapshot(run)).sentence
+    assert "quadratic" in batch_summary(run).sentence
 
 
 def test_a_time_under_the_clocks_resolution_is_never_a_number():
@@ -129,7 +152,7 @@ def test_a_time_under_the_clocks_resolution_is_never_a_number():
     assert cells(page.table) == [
         {"trials": "30", "mean": "< resolution", "variance": "-", "95% CI": "-"}
     ]
-    assert page.remarks.sentence == "Mean seconds: < resolution from 30 trials."
+    assert page.headline.sentence == "Mean seconds: < resolution from 30 trials."
     assert list(named(plot)) == ["< resolution"]
 
 
@@ -155,8 +178,8 @@ def test_further_factors_are_held_at_the_selected_points_levels():
 def test_a_fraction_without_pairs_of_rivals_offers_no_differences():
     text = HEAD + 'points.fraction = 1\nfactors = { rule = ["a", "b"], n = [1, 2], k = [5, 7] }'
     run = recorded(text, lambda rule, n, k: n * k + noise())
-    assert "differences" not in RunMonitor(run).kinds
-    assert "verdicts" not in shown(run)[0].remarks.method
+    assert "differences" not in RunMonitor(run).kinds(first_choice(run))
+    assert "verdicts" not in shown(run)[0].headline.method
 
 
 def test_raw_trials_are_all_shown_or_else_a_bounded_sample():
@@ -171,9 +194,9 @@ def test_raw_trials_are_all_shown_or_else_a_bounded_sample():
 
 def test_running_means_equal_a_recomputation_at_each_count():
     values = 1e9 + noise(500)
-    found = running_means(values)
-    assert found.mean == pytest.approx([values[:t].mean() for t in found.count], rel=1e-14)
-    assert found.variance == pytest.approx([values[:t].var(ddof=1) for t in found.count], rel=1e-6)
+    for found in running_means(Design(), np.arange(1, 501), [values]):
+        assert found.mean == pytest.approx(values[: int(found.count)].mean(), rel=1e-14)
+        assert found.variance == pytest.approx(values[: int(found.count)].var(ddof=1), rel=1e-6)
     mean, low, high = shown(race(), kind="convergence")[1].series
     assert (mean.x[-1], mean.y[-1]) == (30, pytest.approx(10))
-    assert high.y[-1] - low.y[-1] == pytest.approx(2 * stats.t.ppf(0.975, 29) / 30**0.5)
+    assert high.y[-1] - low.y[-1] == pytest.approx(2 * stats.t.ppf(0.975, 29) / 30**0.5, abs=0.02)

@@ -1,18 +1,23 @@
 """Finding where the verdict between two rivals turns, along a numeric factor."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 import numpy as np
 
-from tuiexp.analysis.compute.comparisons import Comparisons
+from tuiexp.analysis.compute.selection import Selection
+from tuiexp.comparison.engine import Comparison
+from tuiexp.design.roles import merged_with
 from tuiexp.stats.estimate import Floats
-from tuiexp.stats.verdicts import HIGHER, LOWER, Verdicts
+
+_MAX_PAIRS = 100_000
 
 
 @dataclass(frozen=True)
 class Crossing:
+    """A place where the lead passes from one rival to another."""
+
     before: int
     after: int
     """The last comparison that is decided one way, and the first decided the other way."""
@@ -31,19 +36,28 @@ class RivalCurve:
     crossings: list[Crossing]
 
 
-def curves(comparisons: Comparisons, verdicts: Verdicts, along: str) -> Iterator[RivalCurve]:
-    selection, gaps = comparisons.selection, comparisons.differences
-    x, others = selection.numbers(along)[comparisons.a], selection.others(comparisons.factor, along)
-    keys = zip(
-        *comparisons.names, *(selection.levels(name, comparisons.a) for name in others), strict=True
-    )
+def along_curves(comparison: Comparison) -> Comparison:
+    """The comparison with the same pairs of rivals at every setting, as curves need."""
+    if not comparison.against_leaders:
+        return comparison
+    if comparison.rivals.pair_count <= _MAX_PAIRS:
+        return replace(comparison, every_pair=True)
+    return replace(comparison, baseline=0)
+
+
+def curves(selection: Selection, comparison: Comparison, along: str) -> Iterator[RivalCurve]:
+    """Each pair of rivals at each level of the other factors, from `along_curves`."""
+    a, gaps, winner = comparison.pairs.a, comparison.pairs.difference, comparison.verdicts.winner
+    x, others = selection.numbers(along)[a], other_factors(comparison, along)
+    keys = zip(comparison.pair_names, *(selection.levels(n, a) for n in others), strict=True)
     members: dict[object, list[int]] = {}
     for pair, key in enumerate(keys):
         members.setdefault(key, []).append(pair)
-    side = ((verdicts.verdict == HIGHER).astype(int) - (verdicts.verdict == LOWER)).tolist()
+    side = np.where(winner < 0, 0, np.where(winner == a, 1, -1)).tolist()
     # Once the clear levels are decided, Holm's method tests a tie at nearly the whole alpha. So
     # a lead counts only if some level of it also passes Bonferroni's stricter test.
-    firm = (np.abs(gaps.mean) > gaps.half_width(selection.alpha / len(x))).tolist()
+    doubtful = comparison.verdicts.p_unadjusted >= comparison.alpha / len(x)
+    firm = (~doubtful | comparison.verdicts.constant).tolist()
     for pairs in members.values():
         pairs.sort(key=x.__getitem__)
         decided = [pair for pair in pairs if side[pair]]
@@ -56,6 +70,12 @@ def curves(comparisons: Comparisons, verdicts: Verdicts, along: str) -> Iterator
                 root = _root(x[between], gaps.mean[between])
                 crossings.append(Crossing(before, after, x[before], x[after], root))
         yield RivalCurve(pairs, decided, crossings)
+
+
+def other_factors(comparison: Comparison, along: str) -> list[str]:
+    """The factors that tell curves apart: neither the rivals nor those that move with the size."""
+    moving = merged_with(comparison.rivals.design, along)
+    return [name for name in comparison.rivals.others if name not in moving]
 
 
 def _root(x: Floats, y: Floats) -> float:

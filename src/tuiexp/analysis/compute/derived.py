@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tuiexp.design.expression import Expression
 from tuiexp.design.indicator import Indicator
-from tuiexp.design.status import FAILED, OK, TIMEOUT
+from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error, match_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
@@ -31,6 +31,8 @@ _OPPOSITE: Mapping[Any, Any] = {
 
 @dataclass(frozen=True)
 class DerivedIndicator:
+    """An indicator, or an expression over indicators, with its value in each trial."""
+
     indicator: Indicator
     values: Floats
     """One for each trial; NaN where it has none. A timeout's value is a lower bound."""
@@ -79,10 +81,9 @@ def derive(trials: Trials, text: str | None, where: str = option("indicator")) -
     rows = trials.rows
     text = (text or "").strip() or next(iter(trials.indicators))
     if name := match_name(text, trials.indicators):
-        values = rows.columns[name]
-        if (failed := rows.status == FAILED).any():
-            values = np.where(failed, np.nan, values)
-        return DerivedIndicator(trials.indicators[name], values, (trials.indicators[name],))
+        return DerivedIndicator(
+            trials.indicators[name], rows.values(name), (trials.indicators[name],)
+        )
     names = trials.design.names
     term = expression(trials, f"`{text}`" if match_name(text, names) else text, where, names)
     inputs = {name: column(trials, name) for name in term.names}
@@ -118,7 +119,7 @@ def transformed(derived: DerivedIndicator, text: str | None) -> DerivedIndicator
         name, values = f"{word}({name})", FUNCTIONS[word](derived.values)
     else:
         power = _power(word)
-        name = f"{'-' * (power < 0)}({name})^{power:g}"
+        name = f"{'-' if power < 0 else ''}({name})^{power:g}"
         values = np.where(derived.values < 0, np.inf, np.sign(power) * derived.values**power)
     _require_finite(values, ~np.isnan(derived.values), option("transform"), name)
     return replace(

@@ -8,34 +8,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.analysis.compute.derived import derive, evaluate, expression, operands, transformed
-from tuiexp.analysis.formatting.values import level_name
+from tuiexp.analysis.compute.observations import Observations, observations_of
 from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.views import Request
+from tuiexp.comparison.estimates import PointEstimates
+from tuiexp.comparison.rivals import level_name
+from tuiexp.comparison.rules import capped_values
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Value
-from tuiexp.design.rivals import MAX_ALL_PAIRS
-from tuiexp.design.status import FAILED, OK, STATUS_WORDS, TIMEOUT
+from tuiexp.design.status import FAILED, TIMEOUT
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.joint_means import JointMeans, joint_means
-from tuiexp.store.snapshot import LOWER_BOUND, PLAIN_MEAN, SURVIVORS
+from tuiexp.store.rows import WEIGHT
 from tuiexp.store.trials import Trials
+from tuiexp.store.variance_reduction import effective_trials
 from tuiexp.text import counted
 
 
 @dataclass(frozen=True)
-class PointObservations:
-    """`Trials.observations` of every point."""
-
-    groups: Groups
-    rounds: NDArray[np.int64]
-    lost_df: Indexes
-
-
-@dataclass(frozen=True)
 class Selection:
+    """The points and the indicator that a request chooses, with their estimates."""
+
     trials: Trials
     """Only the selected points. Its rows have a column for the indicator."""
     indicator: Indicator
@@ -54,44 +50,66 @@ class Selection:
         return Groups(self.trials.rows.columns[self.indicator.name], self.trials.starts)
 
     @cached_property
-    def statuses(self) -> Indexes:
-        """For each point, how many trials ended in each way."""
-        rows = self.trials.rows
-        counts = np.zeros((len(self.trials.points), len(STATUS_WORDS)), np.intp)
-        unfinished = rows.status != OK
-        np.add.at(counts, (rows.point[unfinished], rows.status[unfinished]), 1)
-        counts[:, OK] = self.values.sizes - counts.sum(axis=1)
-        return counts
+    def observed(self) -> Observations:
+        return observations_of(self.trials, self.indicator.name)
 
     @cached_property
-    def whole(self) -> NDArray[np.bool_]:
-        """For each point, whether all its trials finished."""
-        return np.equal(self.statuses[:, OK], self.values.sizes)
+    def capped(self) -> Observations:
+        """The observations that are compared, in which a timeout counts as the limit."""
+        if self._capped_trials is self.trials:
+            return self.observed
+        return observations_of(self._capped_trials, self.indicator.name)
 
     @cached_property
-    def mean_is(self) -> NDArray[np.str_]:
-        rows = self.trials.rows
-        survivors = self.statuses[:, FAILED] > 0
-        survivors[rows.point[(rows.status == TIMEOUT) & np.isnan(self.values.values)]] = True
-        return np.where(survivors, SURVIVORS, np.where(self.whole, PLAIN_MEAN, LOWER_BOUND))
+    def estimates(self) -> PointEstimates:
+        rows, count, name = self.trials.rows, len(self.trials.points), self.indicator.name
+        ran_out = np.flatnonzero(rows.status == TIMEOUT)
 
-    @cached_property
-    def observed(self) -> PointObservations:
-        trials, count = self.trials, len(self.trials.points)
-        if not self.design.variance.in_use:  # the same result, without a loop over the points
-            present = ~np.isnan(self.values.values)
-            rounds = trials.rows.trial if present.all() else trials.rows.trial[present]
-            return PointObservations(self.values.kept(present), rounds, np.zeros(count, np.intp))
-        found = [trials.observations(point, self.indicator.name) for point in range(count)]
-        return PointObservations(
-            Groups.of([one.values for one in found]),
-            np.concatenate([one.rounds for one in found]),
-            np.array([one.lost_df for one in found]),
+        def timeouts_without_value(trials: Trials) -> Indexes:
+            lacking = ran_out[np.isnan(trials.rows.columns[name][ran_out])]
+            return np.bincount(rows.point[lacking], minlength=count)
+
+        failed = np.bincount(rows.point[rows.status == FAILED], minlength=count)
+        timeouts = np.bincount(rows.point[ran_out], minlength=count)
+        sums = np.zeros((2, count))
+        if self.design.variance.importance:
+            sums += [np.bincount(rows.point, rows.columns[WEIGHT] ** k, count) for k in (1, 2)]
+        return PointEstimates(
+            means=self.observed.means,
+            capped=self.capped.means,
+            ok=self.values.sizes - failed - timeouts,
+            failed=failed,
+            timeouts=timeouts,
+            unrecorded=timeouts_without_value(self.trials),
+            uncapped=timeouts_without_value(self._capped_trials),
+            effective_trials=effective_trials(*sums),
         )
 
     @cached_property
+    def _capped_trials(self) -> Trials:
+        """The measured times are capped first, so that an expression over them follows."""
+        trials, rows, request = self.trials, self.trials.rows, self.request
+        if not (ran_out := rows.status == TIMEOUT).any():
+            return trials
+        if isinstance(trials, MergedTrials) and trials.limits_differ:
+            values = np.where(ran_out, np.nan, self.values.values)
+        else:
+            capped = {
+                name: capped_values(self.design, indicator, rows.values(name), rows.status)
+                for name, indicator in trials.indicators.items()
+            }
+            derived = derive(replace(trials, rows=rows.with_columns(capped)), request.indicator)
+            values = transformed(derived, request.transform).values
+        return replace(trials, rows=rows.with_columns({self.indicator.name: values}))
+
+    @property
     def means(self) -> Estimate:
-        return self.observed.groups.estimate(self.observed.lost_df)
+        return self.observed.means
+
+    @property
+    def whole(self) -> NDArray[np.bool_]:
+        """For each point, whether all its trials finished."""
+        return self.estimates.complete
 
     @property
     def unresolved(self) -> NDArray[np.bool_]:
@@ -106,7 +124,7 @@ class Selection:
 
     @cached_property
     def varied(self) -> tuple[str, ...]:
-        return tuple(factor.name for factor in self.design.factors if len(factor.levels) > 1)
+        return tuple(factor.name for factor in self.design.varied)
 
     @property
     def paired(self) -> bool:
@@ -156,14 +174,13 @@ class Selection:
             return require_name(
                 self.request.factor, design.factor_names, option("factor"), "factor"
             )
-        free = [design.factor(name) for name in self.varied if name != self.request.along]
-        named = design.outputs.compare or design.outputs.series
-        if design.rivals in [f.name for f in free if named or len(f.levels) <= MAX_ALL_PAIRS]:
+        free = [factor for factor in design.varied if factor.name != self.request.along]
+        if design.rivals in [factor.name for factor in free]:
             return design.rivals
+        # A view that is asked to compare makes do with any factor.
+        instances = design.roles.instances
         best = min(
-            free,
-            key=lambda f: (f.name == design.roles.instances, f.numeric, len(f.levels)),
-            default=None,
+            free, key=lambda f: (f.name == instances, f.numeric, len(f.levels)), default=None
         )
         return best.name if best else None
 
@@ -184,9 +201,10 @@ class Selection:
         along = self.along(*taken, *(name for name in self.varied if name not in numeric))
         if along is not None and along in numeric:
             return along
-        what = f"{along} is not" if along else "there is no"
-        what += f"{' a' * bool(along)} numeric factor with several levels"
-        what += ", other than the rivals" * bool(taken)
+        subject = f"{along} is not a" if along else "there is no"
+        what = f"{subject} numeric factor with several levels"
+        if taken:
+            what += ", other than the rivals"
         remedy = f"Choose from {', '.join(numeric)}." if numeric else "Run several sizes."
         raise input_error(option("along"), what, remedy)
 
@@ -205,19 +223,25 @@ class Selection:
             )
 
     def losses(self) -> str:
-        """ "3 of 50 trials failed and 2 timed out", or nothing."""
-        _, failed, timeouts = self.statuses.sum(axis=0).tolist()
+        """The unfinished trials in words: "3 of 50 trials failed and 2 timed out", or nothing."""
+        failed, timeouts = self.estimates.failed.sum(), self.estimates.timeouts.sum()
         trials = counted(len(self.trials.rows), "trial")
+        if failed and timeouts:
+            return f"{failed:,} of {trials} failed and {timeouts:,} timed out"
         if failed:
-            return f"{failed:,} of {trials} failed" + f" and {timeouts:,} timed out" * bool(
-                timeouts
-            )
+            return f"{failed:,} of {trials} failed"
         return f"{timeouts:,} of {trials} timed out" if timeouts else ""
 
     def remedies(self) -> str:
-        _, failed, timeouts = self.statuses.sum(axis=0).tolist()
-        remedies = ["Mend the failures listed in failures.csv."] * bool(failed)
-        return " ".join(remedies + ["Run again with a longer timeout."] * bool(timeouts))
+        """What to do about the unfinished trials."""
+        found: list[str] = []
+        if self.design.imported:
+            return ""
+        if self.estimates.failed.any():
+            found.append("Fix the failures listed in failures.csv.")
+        if self.estimates.timeouts.any():
+            found.append("Run again with a longer timeout.")
+        return " ".join(found)
 
 
 def select_trials(trials: Trials, request: Request) -> Selection:
@@ -242,7 +266,7 @@ def select_trials(trials: Trials, request: Request) -> Selection:
         streams = trials.streams(derived.sources)[kept]
     else:
         streams = np.zeros_like(kept) if trials.design.paired else kept
-    rows = replace(chosen.rows, columns={**chosen.rows.columns, indicator.name: derived.values})
+    rows = chosen.rows.with_columns({indicator.name: derived.values})
     return Selection(replace(chosen, rows=rows), indicator, request, alpha, streams)
 
 

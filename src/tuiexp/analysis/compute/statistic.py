@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
+from tuiexp.analysis.formatting.verdicts import interval_method
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error, require_name
@@ -25,6 +26,8 @@ MAX_RESAMPLED = 1000
 
 @dataclass(frozen=True)
 class Statistic:
+    """One statistic at every point, with its interval and the name of its method."""
+
     name: str
     method: str
     shown_as: Indicator
@@ -100,13 +103,15 @@ def chosen_statistic(selection: Selection, fields: Mapping[str, Floats]) -> Stat
     )
     none = np.full(len(selection.whole), np.nan)
     if name == "mean":
-        means, method = selection.means, "Student t intervals"
+        means = selection.means
+        method = interval_method(selection.design, means)
         if how == "bootstrap":
             found = _each(
                 selection, selection.observed.groups, partial(resampling.bootstrap_t, alpha=alpha)
             )
             return Statistic(name, "Bootstrap-t intervals", indicator, means.mean, *found)
-        # The jackknife of a mean is the t interval, exactly.
+        if how:  # the jackknife of a mean is the t interval, exactly
+            means, method = replace(means, skewness=0.0, proportion=False), "Student t intervals"
         error, bias = (means.error, 0 * means.error) if how else (none, none)
         return Statistic(name, method, indicator, means.mean, *means.interval(alpha), error, bias)
     selection.require_unweighted(f"the {name}")
@@ -149,7 +154,7 @@ def _each(
     if selection.design.variance.in_use:
         what = "resampling single trials can't honour this run's variance reduction"
         raise input_error(
-            option("resampling"), what, "Use the mean's t interval, or run without [variance]."
+            option("resampling"), what, "Use the mean's own interval, or run without [variance]."
         )
     if len(groups) > MAX_RESAMPLED:
         what = f"resampling takes up to {MAX_RESAMPLED:,} points, and there are {len(groups):,}"

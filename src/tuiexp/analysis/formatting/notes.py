@@ -1,13 +1,16 @@
-"""Phrases that several views share."""
+"""Notes and phrases that several views share."""
 
 import math
-from collections.abc import Sequence
+
+import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.values import unresolved
 from tuiexp.design.indicator import Indicator
-from tuiexp.stats.verdicts import SEQUENCE_FROM
-from tuiexp.text import interval
+from tuiexp.stats.estimate import Estimate, too_skewed
+from tuiexp.stats.sequences import SEQUENCE_FROM
+from tuiexp.text import counted, interval
+from tuiexp.text import listing as listing
 
 MORE_TRIALS = "The plan view says how many trials would settle it."
 ONE_TRIAL = "One trial gives no interval. Run more trials of each point."
@@ -16,20 +19,6 @@ PROVISIONAL = (
     "The run did not end at the size planned at its start. If it was stopped or extended for what "
     "it showed, these intervals are too narrow: confirm them with a fresh run of fixed size."
 )
-
-
-def listing(items: Sequence[str], most: int = 4) -> str:
-    """ "a, b and c", or "a, b, c and 5 more"."""
-    if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
-
-
-def ahead(indicator: Indicator) -> str:
-    """The word for the rival that leads. Without a known direction, the lower one does."""
-    if (indicator.kind, indicator.better) in (("time", "lower"), ("rate", "higher")):
-        return "faster"
-    return indicator.better or "lower"
 
 
 def with_interval(indicator: Indicator, value: float, low: float, high: float) -> str:
@@ -42,13 +31,24 @@ def with_interval(indicator: Indicator, value: float, low: float, high: float) -
 
 def loss_notes(selection: Selection, consequence: str) -> list[str]:
     losses = selection.losses()
-    return [f"{losses}. {consequence} {selection.remedies()}"] if losses else []
+    return [f"{losses}. {consequence} {selection.remedies()}".rstrip()] if losses else []
 
 
 def floor_notes(selection: Selection) -> list[str]:
     if not selection.unresolved.any():
         return []
     return ["Some times are under the clock's resolution. Time a longer sequence of operations."]
+
+
+def skew_notes(indicator: Indicator, means: Estimate) -> list[str]:
+    """Where even an interval that allows for skew covers too rarely."""
+    skewed = (np.abs(means.skewness) > 2) & too_skewed(means, means.skewness)
+    if means.proportion or not skewed.any():
+        return []
+    return [
+        f"At {counted(int(skewed.sum()), 'point')} {indicator.name} is very skewed, so its mean "
+        "depends on rare trials. Run more trials, or look at the median."
+    ]
 
 
 def too_few(selection: Selection) -> str:
@@ -60,8 +60,8 @@ def too_few(selection: Selection) -> str:
 def sequence_note(selection: Selection) -> str:
     why = "is still going" if selection.trials.state.live else "did not end at its planned size"
     return (
-        f"The run {why}, so verdicts use a confidence sequence, which is safe at any stopping "
-        f"point but wider, and needs {SEQUENCE_FROM} trials."
+        f"The run {why}, so verdicts use a confidence sequence. That is safe at any stopping "
+        f"point but wider, and needs {SEQUENCE_FROM} rounds for a verdict on the means."
     )
 
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.analysis.compute.selection import Selection
+from tuiexp.comparison.estimates import PLAIN_MEAN
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
-from tuiexp.store.snapshot import PLAIN_MEAN
 from tuiexp.text import label
 
 MAX_SERIES = 8

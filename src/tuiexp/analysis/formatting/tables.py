@@ -8,7 +8,7 @@ import numpy as np
 from tuiexp.analysis.answer import Column, Table
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.values import half_width, reach_text
-from tuiexp.store.snapshot import factor_heading
+from tuiexp.store.headings import factor_heading
 from tuiexp.text import MISSING, interval, label, number, quantity
 
 
@@ -102,4 +102,4 @@ def p_values(title: str, key: str, spare: int = 0) -> Column:
 
 
 def p_text(p: float | None) -> str:
-    return number(p) if p is None else "<0.001" if p < 0.001 else f"{p:.{2 + (p < 0.1)}f}"
+    return number(p) if p is None else "<0.001" if p < 0.001 else f"{p:.{3 if p < 0.1 else 2}f}"

@@ -1,20 +1,11 @@
-"""Levels, means and variances in words. It loads no numpy, so the live screen shares it."""
+"""Means, intervals and variances in words."""
 
 from tuiexp.analysis.answer import Row
+from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN
 from tuiexp.design.indicator import Indicator
-from tuiexp.design.model import Value
-from tuiexp.store.snapshot import LOWER_BOUND, PLAIN_MEAN
-from tuiexp.text import MISSING, label, number, quantity, scale_for
+from tuiexp.text import MISSING, number, quantity, scale_for
 
-
-def level_name(factor: str, level: Value) -> str:
-    """A word stands for itself; a number needs its factor's name."""
-    return level if isinstance(level, str) else f"{factor} = {label(level)}"
-
-
-def versus(a: str, b: str, sign: str = "-") -> str:
-    """Two levels' names with a sign between them: "a - b", or "(n = 1) - (n = 2)"."""
-    return f" {sign} ".join(f"({name})" if " = " in name else name for name in (a, b))
+_UNEVEN = 0.1
 
 
 def unresolved(indicator: Indicator, mean: float | None) -> bool:
@@ -33,12 +24,19 @@ def mean_text(indicator: Indicator, mean: float | None, error: float | None, kin
     return f">= {shown}" if kind == LOWER_BOUND else f"{shown} (survivors)"
 
 
-def reach_text(low: float | None, high: float | None, unit: str) -> str:
-    """A symmetric interval in brief: "+/-0.25 ms"."""
+def reach_text(low: float | None, high: float | None, unit: str, mean: float | None = None) -> str:
+    """An interval in brief: "+/-0.25 ms" or, if it is far from even about `mean`, "-0.2/+0.9"."""
     if low is None or high is None:
         return MISSING
     half = (high - low) / 2
-    return f"+/-{quantity(half, unit, half)}"
+    if mean is not None and abs(high - mean - half) > _UNEVEN * half:
+        divisor, shown = scale_for(unit, half)
+        below, above = (
+            number(reach / divisor, half / divisor) for reach in (mean - low, high - mean)
+        )
+        return f"-{below}/+{above} {shown}".rstrip()
+    longer = half if mean is None else max(mean - low, high - mean)
+    return f"+/-{quantity(longer, unit, half)}"
 
 
 def squared_scale(unit: str, size: float) -> tuple[float, str]:

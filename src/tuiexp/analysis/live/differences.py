@@ -1,144 +1,144 @@
 """The differences between rivals as they stand: a table and a plot."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+import numpy as np
 
 from tuiexp.analysis.answer import Axis, Column, Plot, Row, Series, Table
 from tuiexp.analysis.formatting.values import half_width, variance_text
+from tuiexp.analysis.formatting.verdicts import verdict_cell
 from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
-from tuiexp.analysis.live.plots import FocusedPlot, floats
+from tuiexp.analysis.live.plots import FocusedPlot
+from tuiexp.analysis.live.reading import finite_or_none
 from tuiexp.analysis.live.tables import LazyRows, factor_columns, headings, interval_column
-from tuiexp.analysis.live.verdict import is_tie, is_whole
-from tuiexp.design.indicator import Indicator
-from tuiexp.stats.verdicts import EQUIVALENT, HIGHER, LOWER, UNDECIDED
-from tuiexp.store.snapshot import DIFFERENCE_COLUMNS, Difference, PointSummary
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.verdicts import EQUIVALENT, HIGHER, LOWER, TIE, UNDECIDED, UNFINISHED
+from tuiexp.comparison.wording import lead_word
+from tuiexp.store.summary_columns import DIFFERENCE_COLUMNS, difference_columns
 from tuiexp.text import label, quantity
 
-UNFINISHED = "A difference marked * is bent by failures or timeouts."
 _LONG_NAME = 20
-_SHOWN = ""
-"""The key under which a row keeps what is not for CSV. No factor has this name."""
+_PAIR = ""
+"""The key under which a row keeps the number of its pair. No factor has this name."""
 
 
 class Differences:
-    """`layout` must not have the rivals along its x axis."""
+    """A comparison's pairs, in the layout's order. The layout has the rivals as its series."""
 
-    def __init__(
-        self,
-        layout: PlotLayout,
-        indicator: Indicator,
-        summaries: Sequence[PointSummary],
-        found: Sequence[Difference],
-        interval_name: str,
-    ) -> None:
-        self._layout, self._indicator, self._summaries = layout, indicator, summaries
-        self._interval_name, self._rivals = interval_name, layout.design.rivals
+    def __init__(self, layout: PlotLayout, comparison: Comparison) -> None:
+        self._layout, self._comparison, self._rivals = layout, comparison, comparison.rivals
+        self._indicator, self._columns = (
+            comparison.estimates.indicator,
+            difference_columns(comparison),
+        )
+        self._a, self._b = comparison.pairs.a.tolist(), comparison.pairs.b.tolist()
+        # Before there are enough trials for the interval behind the verdict, Student's is shown.
+        begun = ~np.isnan(comparison.verdicts.low)
+        self._low = np.where(begun, comparison.verdicts.low, self._columns["ci_low"])
+        self._high = np.where(begun, comparison.verdicts.high, self._columns["ci_high"])
+        kind = "CI" if comparison.estimates.fixed_size else "sequence"
+        self._title = f"{100 * (1 - comparison.alpha):g}% {kind}" if begun.any() else "95% CI"
         # One plot holds one pair of rivals along x or, with no other factor, all the pairs.
-        plots: dict[object, list[Difference]] = {}
-        for difference in sorted(found, key=lambda d: layout.row_of[d.a]):
-            plots.setdefault(self._plot_key(difference.a, difference.b), []).append(difference)
-        self._plots = plots
-        self.listed = [difference for plot in plots.values() for difference in plot]
+        self._plots: dict[object, list[int]] = {}
+        for pair in sorted(range(len(self._a)), key=lambda pair: layout.row_of[self._a[pair]]):
+            self._plots.setdefault(self._plot_key(pair), []).append(pair)
+        self._listed = [pair for plot in self._plots.values() for pair in plot]
 
-    def _plot_key(self, a: int, b: int) -> object:
-        layout = self._layout
-        if not layout.x:
-            return None
-        return layout.levels(a, [*layout.held, self._rivals]), layout.levels(b, [self._rivals])
-
-    def _names(self, difference: Difference) -> tuple[str, str]:
-        """A number is no name without its factor."""
-        a, b = (self._layout.levels(p, [self._rivals])[0] for p in (difference.a, difference.b))
-        if isinstance(a, str) and isinstance(b, str):
-            return _told_apart(a, b)
-        return f"{self._rivals} {label(a)}", f"{self._rivals} {label(b)}"
-
-    def _readings(self, a: str, b: str) -> dict[str, str]:
-        """Each standing in words, which name the better rival."""
-        won = {LOWER: f"{a} lower", HIGHER: f"{b} lower"}
-        if self._indicator.better == "higher":
-            won = {HIGHER: f"{a} higher", LOWER: f"{b} higher"}
-        return won | {word: word for word in (UNDECIDED, "tie", EQUIVALENT, "unfinished")}
-
-    def _standing(self, difference: Difference) -> str:
-        if difference.verdict != UNDECIDED:
-            return difference.verdict
-        if not is_whole(difference, self._summaries):
-            return "unfinished"
-        return "tie" if is_tie(difference, self._summaries) else UNDECIDED
+    @property
+    def rows(self) -> list[tuple[int, int]]:
+        """The two points of each row of the table."""
+        return [(self._a[pair], self._b[pair]) for pair in self._listed]
 
     def table(self) -> Table:
-        layout, indicator, design = self._layout, self._indicator, self._layout.design
-        keys = headings((n for n in design.factor_names if n != self._rivals), DIFFERENCE_COLUMNS)
+        layout, comparison, unit = self._layout, self._comparison, self._indicator.unit
+        keys, complete = headings(self._rivals.others, DIFFERENCE_COLUMNS), comparison.complete
 
-        def row(difference: Difference) -> Row:
-            a, b = (layout.levels(p, [self._rivals])[0] for p in (difference.a, difference.b))
-            levels = dict(zip(keys.values(), layout.levels(difference.a, keys), strict=True))
-            more = {"a": a, "b": b, "indicator": indicator.name, _SHOWN: difference}
-            return asdict(difference) | more | levels
+        def row(pair: int) -> Row:
+            cells = {name: finite_or_none(c.item(pair)) for name, c in self._columns.items()}
+            a, b = self._rivals.levels_of(np.array([self._a[pair], self._b[pair]]))
+            levels = dict(zip(keys.values(), layout.levels(self._a[pair], keys), strict=True))
+            return cells | {"a": a, "b": b, "indicator": self._indicator.name, _PAIR: pair} | levels
 
         def size(row: Row) -> str:
-            text = quantity(row["difference"], indicator.unit, half_width(row), sign=True)
-            return text if is_whole(row[_SHOWN], self._summaries) else f"{text}*"
+            text = quantity(row["difference"], unit, half_width(row), sign=True)
+            return text if complete[row[_PAIR]] else f"{text}*"
 
-        def variance(row: Row) -> str:
-            return variance_text(row["variance"], indicator.unit, row["difference"])
+        def ends(row: Row) -> tuple[float | None, float | None]:
+            return finite_or_none(self._low[row[_PAIR]]), finite_or_none(self._high[row[_PAIR]])
 
-        def reading(row: Row) -> str:
-            return self._readings(*self._names(row[_SHOWN]))[self._standing(row[_SHOWN])]
+        def verdict(row: Row) -> str:
+            return verdict_cell(comparison, row[_PAIR], self._names(row[_PAIR]))
 
-        def pair(row: Row) -> str:
-            return " - ".join(self._names(row[_SHOWN]))
-
-        columns = factor_columns(layout, keys)
-        heading = " - ".join(self._names(self.listed[0])) if self.listed else ""
-        if len(design.factor(self._rivals or "").levels) > 2 or not 0 < len(heading) <= _LONG_NAME:
+        columns, heading = factor_columns(layout, keys), self._difference(self._listed[0])
+        if len(self._rivals.names) > 2 or len(heading) > _LONG_NAME:
             heading = "difference"
-            columns.append(Column("rivals", pair, numeric=False))
+            columns.append(Column("rivals", lambda row: self._difference(row[_PAIR]), False))
+        counted = "pairs" if layout.design.paired else "trials"
         columns += [
-            Column("pairs" if design.paired else "trials", lambda r: f"{r['trials']:,}", spare=2),
+            Column(counted, lambda row: f"{row['trials']:,}", spare=2),
             Column(heading, size),
-            Column("variance", variance, spare=3),
-            interval_column(
-                self._interval_name, indicator.unit, lambda r: _ends(r[_SHOWN]), sign=True
+            Column(
+                "variance", lambda r: variance_text(r["variance"], unit, r["difference"]), spare=3
             ),
-            Column("verdict", reading, numeric=False),
+            interval_column(self._title, unit, ends, sign=True),
+            Column("verdict", verdict, numeric=False),
         ]
         fields = (*keys.values(), *DIFFERENCE_COLUMNS)
-        return Table(fields, LazyRows(self.listed, row), tuple(columns))
+        return Table(fields, LazyRows(self._listed, row), tuple(columns))
 
     def plot(self, choice: PlotChoice) -> FocusedPlot:
         """The plot that holds the chosen pair, or else a pair that the chosen point is in."""
-        layout, indicator = self._layout, self._indicator
-        own = [d for d in self.listed if choice.point in (d.a, d.b)] or self.listed[:1]
-        title, y = f"{indicator.name}: differences", Axis(indicator.name, indicator.unit)
-        if not own:
-            return FocusedPlot(Plot(title, Axis(""), y, ()))
-        selected = next((d for d in own if (d.a, d.b) == (choice.point, choice.rival)), own[0])
-        shown = self._plots[self._plot_key(selected.a, selected.b)]
+        layout, indicator, sizes = self._layout, self._indicator, self._columns["difference"]
+        rows: dict[tuple[int, int | None], int] = dict(zip(self.rows, self._listed, strict=True))
+        own = (pair for points, pair in rows.items() if choice.point in points)
+        selected = rows.get((choice.point, choice.rival), next(own, self._listed[0]))
+        shown = np.array(self._plots[self._plot_key(selected)])
+        names, title = self._names(selected), f"{indicator.name}: differences"
         if layout.x:
-            names = self._names(selected)
-            x, places = layout.axis(choice.log_x), [layout.position(d.a) for d in shown]
-            title = f"{indicator.name}: {' - '.join(names)}"
+            x = layout.axis(choice.log_x)
+            places = np.array([layout.position(self._a[pair]) for pair in shown])
+            title = f"{indicator.name}: {self._difference(selected)}"
         else:
-            names = self._names(selected) if len(shown) == 1 else ("first", "second")
-            x = Axis("", categories=tuple(" - ".join(self._names(d)) for d in shown))
-            places = list(map(float, range(len(shown))))
+            x = Axis("", categories=tuple(map(self._difference, shown)))
+            places = np.arange(float(len(shown)))
+            names = names if len(shown) == 1 else ("first", "second")
         series = []
         if layout.numeric and not layout.scattered:
-            series.append(Series("", places, floats(d.difference for d in shown), style="curve"))
-        standings = list(map(self._standing, shown))
-        for standing, name in self._readings(*names).items():
-            at = [index for index, found in enumerate(standings) if found == standing]
-            ends = [_ends(shown[index]) for index in at]
-            sizes = floats(shown[index].difference for index in at)
-            low, high = floats(low for low, _ in ends), floats(high for _, high in ends)
-            series.append(Series(name, [places[i] for i in at], sizes, low, high, "points"))
-        held = layout.describe(selected.a, layout.held)
-        title += f", {self._interval_name}{held and '; '}{held}"
-        place, size = places[shown.index(selected)], selected.difference
-        plot = Plot(title, x, y, tuple(series), y_rules=(0.0,))
-        return FocusedPlot(plot, None if size is None else (place, size))
+            series.append(Series("", places.tolist(), sizes[shown].tolist(), style="curve"))
+        verdicts = self._comparison.verdicts
+        reasons = verdicts.reason[shown]
+        kinds = np.where(np.isin(reasons, (TIE, UNFINISHED)), reasons, verdicts.verdict[shown])
+        for kind, name in self._legend(*names).items():
+            at = kinds == kind
+            y, low, high = (values[shown[at]].tolist() for values in (sizes, self._low, self._high))
+            series.append(Series(name, places[at].tolist(), y, low, high, "points"))
+        title += f", {self._title}"
+        if held := layout.describe(self._a[selected], layout.held):
+            title += f"; {held}"
+        plot = Plot(title, x, Axis(indicator.name, indicator.unit), tuple(series), y_rules=(0.0,))
+        focus = float(places[shown == selected][0]), float(sizes[selected])
+        return FocusedPlot(plot, focus if np.isfinite(focus[1]) else None)
+
+    def _plot_key(self, pair: int) -> object:
+        layout, rival = self._layout, self._rivals.rival
+        if not layout.x:
+            return None
+        return layout.levels(self._a[pair], layout.held), rival[self._a[pair]], rival[self._b[pair]]
+
+    def _names(self, pair: int) -> tuple[str, str]:
+        """A number is no name without its factor."""
+        a, b = self._rivals.levels_of(np.array([self._a[pair], self._b[pair]]))
+        if isinstance(a, str) and isinstance(b, str):
+            return _told_apart(a, b)
+        return f"{self._rivals.factor} {label(a)}", f"{self._rivals.factor} {label(b)}"
+
+    def _difference(self, pair: int) -> str:
+        return " - ".join(self._names(pair))
+
+    def _legend(self, a: str, b: str) -> dict[str, str]:
+        """Each kind of mark in words, which name the better rival."""
+        word = lead_word(self._indicator)
+        a_wins, b_wins = (HIGHER, LOWER) if self._indicator.better == "higher" else (LOWER, HIGHER)
+        unwon = {kind: kind for kind in (UNDECIDED, TIE, EQUIVALENT, UNFINISHED)}
+        return {a_wins: f"{a} {word}", b_wins: f"{b} {word}", **unwon}
 
 
 def _told_apart(a: str, b: str) -> tuple[str, str]:
@@ -149,10 +149,3 @@ def _told_apart(a: str, b: str) -> tuple[str, str]:
     if not shared or max(len(a), len(b)) <= _LONG_NAME:
         return a, b
     return f"...{' '.join(words[0][shared:])}", f"...{' '.join(words[1][shared:])}"
-
-
-def _ends(difference: Difference) -> tuple[float | None, float | None]:
-    """The interval behind the verdict or, before there are enough trials for one, Student's."""
-    if difference.verdict_low is None:
-        return difference.ci_low, difference.ci_high
-    return difference.verdict_low, difference.verdict_high

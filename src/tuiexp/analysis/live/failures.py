@@ -4,7 +4,6 @@ import shlex
 from collections import Counter
 
 from tuiexp.design.points import describe_point
-from tuiexp.options import option
 from tuiexp.store.failures import Failure, read_failures
 from tuiexp.store.folder import FAILURES, Run
 from tuiexp.text import counted, label
@@ -30,5 +29,5 @@ def failure_lines(run: Run, most: int) -> list[str]:
 def _replay(run: Run, failure: Failure) -> str:
     words = ["tuiexp", "replay", str(run.path), "--trial", str(failure.trial)]
     for name, level in zip(run.design.factor_names, run.points[failure.point], strict=True):
-        words += [option("at"), f"{name}={label(level)}"]
+        words += ["--at", f"{name}={label(level)}"]
     return shlex.join(words)

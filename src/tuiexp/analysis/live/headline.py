@@ -1,15 +1,18 @@
-"""The running summaries in words: the headline, its method, and cautions."""
+"""A reading in words: the verdict or the range of the means, its method, and cautions."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tuiexp.analysis.formatting.calls import call_notes
 from tuiexp.analysis.formatting.values import mean_text, unresolved
-from tuiexp.analysis.live.verdict import has_contest, is_tie, is_whole, verdict_sentence
+from tuiexp.analysis.formatting.verdicts import interval_method, verdict_method
+from tuiexp.analysis.live.reading import PointSummary, RunReading
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.estimates import LOWER_BOUND, SURVIVORS
+from tuiexp.comparison.rivals import Rivals
+from tuiexp.comparison.sentence import verdict_sentence
+from tuiexp.comparison.verdicts import TOO_FEW
 from tuiexp.design.points import describe_point
-from tuiexp.stats.verdicts import SEQUENCE_FROM, UNDECIDED
-from tuiexp.store.folder import Run
-from tuiexp.store.snapshot import LOWER_BOUND, SURVIVORS, PointSummary, Snapshot
-from tuiexp.store.state import State
+from tuiexp.stats.sequences import SEQUENCE_FROM
 from tuiexp.text import counted, interval
 
 _FEW_EFFECTIVE = 30
@@ -17,6 +20,8 @@ _FEW_EFFECTIVE = 30
 
 @dataclass(frozen=True)
 class Headline:
+    """What the live screen, and the end of a batch run, say about one indicator."""
+
     sentence: str
     method: str
     cautions: tuple[str, ...]
@@ -25,30 +30,42 @@ class Headline:
     """Whether more trials might settle some comparison."""
 
 
-def headline_of(run: Run, snapshot: Snapshot, state: State, name: str) -> Headline:
+def headline_of(reading: RunReading, name: str, rivals: Rivals | None) -> Headline:
+    """The verdict on these rivals or, without any, the range of the means."""
+    summaries, cautions = reading.summaries(name), tuple(cautions_on(reading, name))
+    if all(summary.mean is None for summary in summaries):
+        return Headline("" if reading.state.live else "No trial has finished.", "", cautions, False)
+    method = interval_method(reading.run.design, reading.estimates(name).means)
+    if not (comparison := reading.comparison(name, rivals) if rivals else None):
+        return Headline(
+            _range(reading, name), f"{method}, each for its own point.", cautions, False
+        )
+    verdicts = comparison.conclusive.verdicts
     return Headline(
-        _headline(run, snapshot, state, name),
-        _method(run, state, compared=bool(snapshot.differences[name])),
-        tuple(_cautions(run, snapshot.summaries[name], name)),
-        _undecided(run, snapshot, name),
+        _waiting(reading, comparison) or verdict_sentence(comparison),
+        f"{method}. Verdicts: {verdict_method(comparison)}.",
+        cautions,
+        bool((verdicts.open & ~verdicts.tied).any()),
     )
 
 
-def _headline(run: Run, snapshot: Snapshot, state: State, name: str) -> str:
-    """The verdict or, where there are no rivals, the range of the means."""
-    design, indicator = run.design, run.indicators[name]
-    summaries, differences = snapshot.summaries[name], snapshot.differences[name]
-    known = [summary for summary in summaries if summary.mean is not None]
-    if not known:
-        return "" if state.live else "No trial has finished."
-    if has_contest(design) and differences:
-        needed = SEQUENCE_FROM * design.variance.block
-        whole = not (state.failed or state.timeouts)
-        if whole and not state.fixed_size and max(d.trials for d in differences) < needed:
-            if state.live and design.trials == state.planned < needed:
-                return "No verdict yet: with so few trials it comes when the run ends."
-            return f"No verdict yet: a running verdict needs {needed:,} trials of each point."
-        return verdict_sentence(design, run.points, indicator, summaries, differences)
+def _waiting(reading: RunReading, comparison: Comparison) -> str:
+    """What a run that is still going says while every pair has too few trials."""
+    state, design = reading.state, reading.run.design
+    if not state.live or (comparison.conclusive.verdicts.reason != TOO_FEW).any():
+        return ""
+    if comparison.conclusive.sample:
+        return "No verdict yet: too few instances have been run."
+    needed = SEQUENCE_FROM * design.variance.block
+    if design.trials == state.planned < needed:
+        return "No verdict yet: with so few trials it may come only when the run ends."
+    return f"No verdict yet: a running verdict may need {needed:,} trials of each point."
+
+
+def _range(reading: RunReading, name: str) -> str:
+    run, summaries = reading.run, reading.summaries(name)
+    indicator = run.indicators[name]
+    known = sorted((s for s in summaries if s.mean is not None), key=lambda s: s.mean or 0)
 
     def shown(summary: PointSummary) -> str:
         low, high = summary.ci_low, summary.ci_high
@@ -61,44 +78,26 @@ def _headline(run: Run, snapshot: Snapshot, state: State, name: str) -> str:
         bare = only.ci_low is None or unresolved(indicator, only.mean)
         spread = "" if bare else f", 95% CI {ends},"
         return f"Mean {name}: {shown(only)}{spread} from {counted(only.trials, 'trial')}."
-    known.sort(key=lambda summary: summary.mean or 0)
     least, most = (
-        f"{shown(summary)} ({describe_point(design, run.points[summary.point])})"
+        f"{shown(summary)} ({describe_point(run.design, run.points[summary.point])})"
         for summary in (known[0], known[-1])
     )
     return f"Mean {name} goes from {least} to {most}."
 
 
-def _undecided(run: Run, snapshot: Snapshot, name: str) -> bool:
-    summaries = snapshot.summaries[name]
-    return has_contest(run.design) and any(
-        d.verdict == UNDECIDED and is_whole(d, summaries) and not is_tie(d, summaries)
-        for d in snapshot.differences[name]
-    )
-
-
-def _method(run: Run, state: State, *, compared: bool) -> str:
-    design = run.design
-    if not (compared and has_contest(design)):
-        return "Student t intervals, each for its own point."
-    level = f"at level {design.outputs.alpha:g}"
-    if not state.fixed_size:
-        return f"t intervals; verdicts by a confidence sequence {level}, safe to watch."
-    test = "paired t" if design.paired else "Welch"
-    return f"t intervals; verdicts by {test} tests {level}, Holm-adjusted."
-
-
-def _cautions(run: Run, summaries: Sequence[PointSummary], name: str) -> list[str]:
+def cautions_on(reading: RunReading, name: str) -> list[str]:
+    run, summaries, notes = reading.run, reading.summaries(name), []
     kinds = [summary.mean_is for summary in summaries if summary.mean is not None]
-    notes = []
     if count := kinds.count(SURVIVORS):
-        notes.append(f"At {counted(count, 'point')} the mean is of survivors, and may flatter.")
+        notes.append(f"At {counted(count, 'point')} the mean leaves out unfinished trials.")
     if count := kinds.count(LOWER_BOUND):
         notes.append(f"At {counted(count, 'point')} timeouts make the mean a lower bound.")
     if count := sum(bool(not s.ok and s.failed + s.timeouts) for s in summaries):
         notes.append(f"At {counted(count, 'point')} no trial has finished.")
     if any(unresolved(run.indicators[name], summary.mean) for summary in summaries):
         notes.append("Some times are under the clock's resolution. Time a longer sequence.")
+    if (calls := reading.calls(name)) is not None:
+        notes += call_notes(reading.estimates(name).means.mean, calls)
     sizes = [s.effective_trials for s in summaries if s.effective_trials is not None]
     if sizes and min(sizes) < _FEW_EFFECTIVE:
         notes.append(

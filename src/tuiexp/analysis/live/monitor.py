@@ -1,44 +1,41 @@
 """Everything the live screen shows for one reading of the folder and one choice of the user's."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache, partial
 
 from tuiexp.analysis.answer import Table
-from tuiexp.analysis.live.differences import UNFINISHED, Differences
+from tuiexp.analysis.formatting.verdicts import verdict_notes
+from tuiexp.analysis.live.differences import Differences
 from tuiexp.analysis.live.headline import Headline, headline_of
 from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
 from tuiexp.analysis.live.plots import FocusedPlot, means_plot, variances_plot
+from tuiexp.analysis.live.reading import RunReading
 from tuiexp.analysis.live.tables import indicators_table, summary_table
-from tuiexp.analysis.live.verdict import has_contest
-from tuiexp.design.model import PointPlan
-from tuiexp.design.rivals import rival_pairs
-from tuiexp.stats.verdicts import SEQUENCE_FROM
-from tuiexp.store.folder import DIFFERENCES, SUMMARY, TRIALS, Run
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.estimates import PLAIN_MEAN
+from tuiexp.comparison.rivals import rivals_of
+from tuiexp.store.folder import SUMMARY, TRIALS, Run
 from tuiexp.store.rows import Rows
-from tuiexp.store.snapshot import PLAIN_MEAN, Snapshot, read_snapshot
 from tuiexp.store.state import State
 
 KINDS = ("means", "differences", "variances", "trials", "convergence")
 SCANNED = ("trials", "convergence")
 """The kinds of plot that read trials.csv."""
+_STARRED = "A difference marked * rests on limits, or leaves trials out."
 RowPoints = tuple[int, int | None]
 """A row's point and, among differences, its rival."""
 
 
-@dataclass(frozen=True, eq=False)
-class RunReading:
-    state: State
-    snapshot: Snapshot
-    stamp: tuple[object, ...]
-
-
 @dataclass(frozen=True)
 class LivePage:
+    """The table and the words of the live screen."""
+
     layout: PlotLayout
     table: Table
     selections: Sequence[RowPoints]
-    remarks: Headline
+    headline: Headline
     indicators: Sequence[str] = ()
     """Those of the rows, where a lone point has a row for each."""
 
@@ -71,57 +68,54 @@ class RunMonitor:
     def __init__(self, run: Run) -> None:
         self.run = run
         self._layout = cache(lambda x, series: PlotLayout(run, x, series))
-        self._remarks = lru_cache(1)(self._new_remarks)
-        self._differences = lru_cache(1)(self._new_differences)
+        self._rivals = cache(partial(rivals_of, run.design, run.points))
+        self._headline = lru_cache(1)(headline_of)
+        self._differences = lru_cache(1)(Differences)
         self._scanned: tuple[object, Rows] | None = None
 
-    @cached_property
-    def kinds(self) -> tuple[str, ...]:
-        design = self.run.design
-        contest = has_contest(design)
-        if contest and design.points != PointPlan():  # no two points may differ in the rivals alone
-            contest = bool(rival_pairs(design, self.run.points, design.rivals or ""))
-        return tuple(kind for kind in KINDS if kind != "differences" or contest)
+    def kinds(self, choice: PlotChoice) -> tuple[str, ...]:
+        """The kinds of plot on offer. Differences need two points that are rivals."""
+        return tuple(kind for kind in KINDS if kind != "differences" or self._rivals(choice.rivals))
 
     def stamp(self, state: State) -> tuple[object, ...]:
-        """It changes whenever another reading would differ."""
+        """A value that changes whenever another reading would differ."""
         found: list[object] = [state.live, state.fixed_size]
-        for name in (SUMMARY, DIFFERENCES) if state.live else (SUMMARY, DIFFERENCES, TRIALS):
-            try:
+        for name in (SUMMARY,) if state.live else (SUMMARY, TRIALS):
+            with suppress(OSError):
                 status = (self.run.path / name).stat()
-            except OSError:
-                continue
-            found.append((status.st_mtime_ns, status.st_size))
+                found.append((status.st_mtime_ns, status.st_size))
         return tuple(found)
 
-    def read(self) -> RunReading:
+    def read(self) -> tuple[RunReading, object]:
+        """A fresh reading, and its stamp."""
         state = self.run.state()
         stamp = self.stamp(state)
-        return RunReading(state, read_snapshot(self.run), stamp)
+        reading = RunReading(self.run, state)
+        reading.summaries(self.run.design.indicators[0])
+        return reading, stamp
 
     def layout(self, choice: PlotChoice) -> PlotLayout:
         """Differences are between the rivals, so some other factor goes along x."""
-        design = self.run.design
-        if choice.kind != "differences":
+        if choice.kind != "differences" or not (rivals := self._rivals(choice.rivals)):
             return self._layout(choice.x, choice.series)
-        varied = [factor.name for factor in design.factors if len(factor.levels) > 1]
+        varied = [factor.name for factor in self.run.design.varied if factor.name in rivals.others]
         free = (name for name in (choice.x, choice.series, *varied) if name in varied)
-        return self._layout(next((n for n in free if n != design.rivals), None), design.rivals)
+        return self._layout(next(free, None), rivals.factor)
 
     def page(self, reading: RunReading, choice: PlotChoice) -> LivePage:
         run, name, layout = self.run, choice.indicator, self.layout(choice)
-        summaries = reading.snapshot.summaries[name]
-        said = self._remarks(reading, name)
-        if len(run.points) == 1 < len(run.indicators) and summaries:
-            table = indicators_table(layout, run.indicators, reading.snapshot.summaries)
-            return LivePage(layout, table, [(0, None)] * len(table.rows), said, [*run.indicators])
-        if choice.kind != "differences":
-            table = summary_table(layout, run.indicators[name], summaries)
-            return LivePage(layout, table, [(p, None) for p in layout.order if summaries], said)
-        differences = self._differences(reading, layout, name)
-        if any(summary.failed or summary.timeouts for summary in summaries):
-            said = replace(said, cautions=(UNFINISHED, *said.cautions))
-        return LivePage(layout, differences.table(), [(d.a, d.b) for d in differences.listed], said)
+        headline = self._headline(reading, name, self._rivals(choice.rivals))
+        if len(run.points) == 1 < len(run.indicators) and reading.has_trials:
+            table = indicators_table(layout, reading)
+            rows: list[RowPoints] = [(0, None)] * len(table.rows)
+            return LivePage(layout, table, rows, headline, [*run.indicators])
+        if comparison := self._shown_comparison(reading, choice):
+            differences = self._differences(layout, comparison)
+            notes = [*([] if comparison.complete.all() else [_STARRED]), *verdict_notes(comparison)]
+            headline = replace(headline, cautions=(*notes, *headline.cautions))
+            return LivePage(layout, differences.table(), differences.rows, headline)
+        rows = [(point, None) for point in layout.order if reading.has_trials]
+        return LivePage(layout, summary_table(layout, reading, name), rows, headline)
 
     def plot(
         self, reading: RunReading, choice: PlotChoice, wanted: Callable[[], bool]
@@ -130,27 +124,14 @@ class RunMonitor:
         name, layout = choice.indicator, self.layout(choice)
         if choice.kind in SCANNED:
             return self._scanned_plot(reading, choice, wanted)
-        if choice.kind == "differences":
-            return self._differences(reading, layout, name).plot(choice)
-        describe = means_plot if choice.kind == "means" else variances_plot
-        return describe(layout, choice, self.run.indicators[name], reading.snapshot.summaries[name])
+        if comparison := self._shown_comparison(reading, choice):
+            return self._differences(layout, comparison).plot(choice)
+        describe = variances_plot if choice.kind == "variances" else means_plot
+        return describe(layout, choice, self.run.indicators[name], reading.summaries(name))
 
-    def _new_remarks(self, reading: RunReading, name: str) -> Headline:
-        return headline_of(self.run, reading.snapshot, reading.state, name)
-
-    def _new_differences(self, reading: RunReading, layout: PlotLayout, name: str) -> Differences:
-        summaries, found = reading.snapshot.summaries[name], reading.snapshot.differences[name]
-        title = self._interval_name(reading)
-        return Differences(layout, self.run.indicators[name], summaries, found, title)
-
-    def _interval_name(self, reading: RunReading) -> str:
-        design = self.run.design
-        level = f"{100 * (1 - design.outputs.alpha):g}%"
-        if reading.state.fixed_size:
-            return f"{level} CI"
-        counts = (d.trials for d in reading.snapshot.differences[design.indicators[0]])
-        started = max(counts, default=0) >= SEQUENCE_FROM * design.variance.block
-        return f"{level} sequence" if started else "95% CI"
+    def _shown_comparison(self, reading: RunReading, choice: PlotChoice) -> Comparison | None:
+        rivals = self._rivals(choice.rivals) if choice.kind == "differences" else None
+        return reading.comparison(choice.indicator, rivals) if rivals else None
 
     def _scanned_plot(
         self, reading: RunReading, choice: PlotChoice, wanted: Callable[[], bool]
@@ -171,6 +152,6 @@ class RunMonitor:
         self._scanned = key, rows
         if choice.kind == "trials":
             return trials.trials_plot(run, layout, choice, rows, reading.state.done)
-        summaries = reading.snapshot.summaries[choice.indicator]
+        summaries = reading.summaries(choice.indicator)
         mean_is = summaries[choice.point].mean_is if summaries else PLAIN_MEAN
         return trials.convergence_plot(run, choice, rows, mean_is)

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from tuiexp.analysis.answer import Axis
-from tuiexp.analysis.formatting.values import level_name
+from tuiexp.comparison.rivals import level_name
 from tuiexp.design.model import Design, Factor, Point
 from tuiexp.store.folder import Run
 from tuiexp.text import label
@@ -22,6 +22,8 @@ class PlotChoice:
     indicator: str
     x: str | None
     series: str | None
+    rivals: str | None
+    """The factor that the verdict is about."""
     kind: str = "means"
     log_x: bool | None = None
     log_y: bool | None = None
@@ -34,28 +36,34 @@ class PlotChoice:
 
 def first_choice(run: Run) -> PlotChoice:
     design, outputs = run.design, run.design.outputs
-    return PlotChoice(
-        design.indicators[0], design.x, design.series, "means", outputs.log_x, outputs.log_y
-    )
+    roles = design.x, design.series, design.rivals
+    return PlotChoice(design.indicators[0], *roles, "means", outputs.log_x, outputs.log_y)
 
 
 def next_x(design: Design, choice: PlotChoice) -> PlotChoice:
     """With the next factor along x. If that told the series apart, the two change places."""
-    names = [factor.name for factor in design.factors if len(factor.levels) > 1]
+    names = [factor.name for factor in design.varied]
     x = names[(names.index(choice.x) + 1) % len(names) if choice.x in names else 0]
-    return replace(
-        choice, x=x, series=choice.x if x == choice.series else choice.series, log_x=None
-    )
+    if x == choice.series:
+        choice = _with_series(design, choice, choice.x)
+    return replace(choice, x=x, log_x=None)
 
 
 def next_series(design: Design, choice: PlotChoice) -> PlotChoice:
     """With the next factor as the series or, after the last, with one series at a time."""
-    names = [f.name for f in design.factors if len(f.levels) > 1 and f.name != choice.x]
+    names = [factor.name for factor in design.varied if factor.name != choice.x]
     after = names.index(choice.series) + 1 if choice.series in names else 0
-    return replace(choice, series=names[after] if after < len(names) else None)
+    return _with_series(design, choice, names[after] if after < len(names) else None)
+
+
+def _with_series(design: Design, choice: PlotChoice, series: str | None) -> PlotChoice:
+    """The verdict follows the series. Without one, it is about the design's own rivals."""
+    return replace(choice, series=series, rivals=series or design.rivals, rival=None)
 
 
 class PlotLayout:
+    """A run's points, arranged along x and in series."""
+
     def __init__(self, run: Run, x: str | None, series: str | None) -> None:
         self.design, self.points = run.design, run.points
         self.x, self.series = x, series

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.analysis.formatting.values import squared_scale, unresolved
 from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
+from tuiexp.analysis.live.reading import PointSummary
+from tuiexp.comparison.estimates import PLAIN_MEAN
 from tuiexp.design.indicator import Indicator
-from tuiexp.store.snapshot import PLAIN_MEAN, PointSummary
 
 _WIDE_RANGE = 30
 """Beside a log x axis, values that span this ratio get a log y axis."""
@@ -16,6 +17,8 @@ _WIDE_RANGE = 30
 
 @dataclass(frozen=True)
 class FocusedPlot:
+    """A plot, and the place in it that the selected row stands for."""
+
     plot: Plot
     focus: tuple[float, float] | None = None
     """The mark of the selected row."""
@@ -31,7 +34,7 @@ def y_axis(name: str, unit: str, x: Axis, log: bool | None, values: Iterable[flo
 def means_plot(
     layout: PlotLayout, choice: PlotChoice, indicator: Indicator, summaries: Sequence[PointSummary]
 ) -> FocusedPlot:
-    """A mean that failures, timeouts or the clock have bent is never joined to the plain ones."""
+    """A mean that failures, timeouts or the clock have biased is never joined to the plain ones."""
     curves = _summaries(layout, choice, summaries)
     groups: dict[str, dict[str, list[PointSummary]]] = {name: {} for name in curves}
     for name, found in curves.items():

@@ -1,6 +1,6 @@
 """The table of means. A row is made only when it is looked at, so its size costs nothing."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
@@ -13,15 +13,20 @@ from tuiexp.analysis.formatting.values import (
     variance_text,
 )
 from tuiexp.analysis.live.plot_layout import PlotLayout
-from tuiexp.design.indicator import Indicator
-from tuiexp.store.snapshot import SUMMARY_COLUMNS, PointSummary, factor_heading
+from tuiexp.analysis.live.reading import RunReading
+from tuiexp.store.headings import factor_heading
+from tuiexp.store.summary_columns import SUMMARY_COLUMNS
 from tuiexp.text import interval, label, number
 
 T = TypeVar("T")
+_POINT = ""
+"""The key under which a row keeps the number of its point. No factor has this name."""
 Ends = tuple[float | None, float | None]
 
 
 class LazyRows(Sequence[Row]):
+    """The rows of a table, each made from its item when it is asked for."""
+
     def __init__(self, items: Sequence[T], row: Callable[[T], Row]) -> None:
         self._items, self._row = items, row
 
@@ -33,14 +38,14 @@ class LazyRows(Sequence[Row]):
         return list(map(self._row, found)) if isinstance(index, slice) else self._row(found)
 
 
-def summary_table(
-    layout: PlotLayout, indicator: Indicator, summaries: Sequence[PointSummary]
-) -> Table:
+def summary_table(layout: PlotLayout, reading: RunReading, name: str) -> Table:
+    """A row for each point, with one indicator's mean."""
+    indicator, summaries = reading.run.indicators[name], reading.summaries(name)
     keys = headings(layout.design.factor_names, SUMMARY_COLUMNS)
 
     def row(point: int) -> Row:
         levels = dict(zip(keys.values(), layout.points[point], strict=True))
-        return asdict(summaries[point]) | {"indicator": indicator.name} | levels
+        return asdict(summaries[point]) | {"indicator": indicator.name, _POINT: point} | levels
 
     def mean(row: Row) -> str:
         if row["mean"] is None and not row["ok"] and (row["failed"] or row["timeouts"]):
@@ -57,8 +62,14 @@ def summary_table(
         )
 
     columns = [*factor_columns(layout, keys), _count("trials")]
-    columns += [_count("failed")] * any(summary.failed for summary in summaries)
-    columns += [_count("timeouts")] * any(summary.timeouts for summary in summaries)
+    if any(summary.failed for summary in summaries):
+        columns.append(_count("failed"))
+    if any(summary.timeouts for summary in summaries):
+        columns.append(_count("timeouts"))
+    if (calls := reading.calls(name)) is not None and (calls > 1).any() and len(summaries) > 1:
+        columns.append(
+            Column("calls", lambda row: number(calls.round().item(row[_POINT])), spare=2)
+        )
     if layout.design.variance.importance:
         columns.append(Column("effective", lambda row: number(round(row["effective_trials"] or 0))))
     columns += [
@@ -70,13 +81,9 @@ def summary_table(
     return Table((*keys.values(), *SUMMARY_COLUMNS), rows, tuple(columns))
 
 
-def indicators_table(
-    layout: PlotLayout,
-    indicators: Mapping[str, Indicator],
-    summaries: Mapping[str, Sequence[PointSummary]],
-) -> Table:
+def indicators_table(layout: PlotLayout, reading: RunReading) -> Table:
     """For a lone point: a row for each indicator, in its own unit."""
-    own = {name: summary_table(layout, one, summaries[name]) for name, one in indicators.items()}
+    own = {name: summary_table(layout, reading, name) for name in reading.run.indicators}
     first = next(iter(own.values()))
 
     def column(at: int, model: Column) -> Column:
@@ -98,7 +105,7 @@ def headings(factors: Iterable[str], taken: Sequence[str]) -> dict[str, str]:
 def factor_columns(layout: PlotLayout, keys: dict[str, str]) -> list[Column]:
     def column(name: str, key: str) -> Column:
         factor = layout.design.factor(name)
-        spare = 4 * (len(factor.levels) == 1)
+        spare = 4 if len(factor.levels) == 1 else 0
         return Column(name, lambda row: label(row[key]), factor.numeric, spare)
 
     return [column(name, key) for name, key in keys.items()]
@@ -115,5 +122,5 @@ def interval_column(
         title,
         lambda row: interval(*ends(row), unit, sign=sign),
         spare=1,
-        brief=lambda row: reach_text(*ends(row), unit),
+        brief=lambda row: reach_text(*ends(row), unit, row.get("mean")),
     )

@@ -1,20 +1,26 @@
 """The live plots that need trials.csv: a sample of raw trials, and one point's mean over time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
 from tuiexp.analysis.live.plots import FocusedPlot, y_axis
+from tuiexp.comparison.accumulators import MeanAccumulator, present
+from tuiexp.comparison.estimates import PLAIN_MEAN
+from tuiexp.design.model import Design
 from tuiexp.design.points import describe_point
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.store.folder import Run
 from tuiexp.store.rows import Rows, joined, no_rows
-from tuiexp.store.snapshot import PLAIN_MEAN
 from tuiexp.store.trial_reader import NotOriginalFile, TrialReader
-from tuiexp.store.trials import observe, read_rows
+from tuiexp.store.trials import read_rows
+from tuiexp.store.variance_reduction import block_variables
 
 _PLOTTED, _MOST_READ = 1500, 20_000
 _STEPS = 120
@@ -60,43 +66,46 @@ def trials_plot(
 def point_trials(run: Run, point: int, wanted: Callable[[], bool]) -> Rows | None:
     """One point's rows in the order of their numbers; None if no longer `wanted` on the way."""
     try:
-        scanner, parts = TrialReader(run), []
-        for chunk in scanner.chunks():
+        reader, parts = TrialReader(run), []
+        for chunk in reader.chunks():
             if not wanted():
                 return None
             parts.append(chunk[chunk.point == point])
-        rows = joined(parts or [no_rows(scanner.columns)])
+        rows = joined(parts or [no_rows(reader.columns)])
     except NotOriginalFile:
         rows = read_rows(run)
         rows = rows[rows.point == point]
     return rows[np.argsort(rows.trial, kind="stable")]
 
 
-def running_means(values: Floats, lost_df: int = 0) -> Estimate:
-    """The estimates from the first t values, for t spaced evenly on a log axis."""
-    first = _SETTLED if len(values) >= 2 * _SETTLED else 1
-    counts = np.unique(np.geomspace(first, len(values), _STEPS).round().astype(np.intp))
-    centre = values.mean()
-    sums, squares = (np.cumsum((values - centre) ** power)[counts - 1] for power in (1, 2))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        variance = np.maximum(squares - sums**2 / counts, 0) / (counts - 1)
-    return Estimate(counts, centre + sums / counts, variance, counts - 1 - lost_df)
+def running_means(
+    design: Design, rounds: NDArray[np.int64], variables: Sequence[Floats]
+) -> list[Estimate]:
+    """The estimates from the first t observations, for t spaced evenly on a log axis."""
+    first = _SETTLED if len(rounds) >= 2 * _SETTLED else 1
+    counts = np.unique(np.geomspace(first, len(rounds), _STEPS).round().astype(np.intp))
+    accumulator, found = MeanAccumulator(design, 1, len(variables)), []
+    for start, end in pairwise([0, *counts.tolist()]):
+        tables = [values[None, start:end] for values in variables]
+        accumulator.add(np.zeros(1, np.intp), tables, present(tables), rounds[start:end])
+        found.append(accumulator.estimate()[0])
+    return [replace(estimate, proportion=found[-1].proportion) for estimate in found]
 
 
 def convergence_plot(
     run: Run, choice: PlotChoice, rows: Rows, mean_is: str = PLAIN_MEAN
 ) -> FocusedPlot:
     design, indicator = run.design, run.indicators[choice.indicator]
-    observed = observe(design, rows, indicator.name)
+    rounds, variables = block_variables(design, rows, indicator.name)
     series: tuple[Series, ...] = ()
-    if len(observed.values):
-        found = running_means(observed.values, observed.lost_df)
-        trials = (found.count * design.variance.block).tolist()
-        low, high = found.interval()
+    if len(rounds):
+        found = running_means(design, rounds, variables)
+        trials = [float(estimate.count * design.variance.block) for estimate in found]
+        low, high = np.array([estimate.interval() for estimate in found]).T.tolist()
         series = (
-            Series(mean_is, trials, found.mean.tolist(), style="curve"),
-            Series("", trials, low.tolist(), style="curve"),
-            Series("", trials, high.tolist(), style="curve"),
+            Series(mean_is, trials, [float(estimate.mean) for estimate in found], style="curve"),
+            Series("", trials, low, style="curve"),
+            Series("", trials, high, style="curve"),
         )
     x = Axis("trials", log=len(rows) > 200 if choice.log_x is None else choice.log_x)
     y = Axis(indicator.name, indicator.unit, bool(choice.log_y))

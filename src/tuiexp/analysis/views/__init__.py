@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from tuiexp.analysis.answer import Answer
 from tuiexp.design.model import Design
+from tuiexp.design.roles import MIN_INSTANCES
 from tuiexp.errors import require_name
 from tuiexp.options import Spelling, as_keyword, spell_options
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ViewOption:
-    """Declared once: it is a flag of `analyze`, and a field of the Analysis screen."""
+    """An option of a view. It is a flag of `analyze`, and a field of the Analysis screen."""
 
     name: str
     """The field of `Request` that it sets."""
@@ -53,6 +54,8 @@ class Request:
 
 @dataclass(frozen=True)
 class View:
+    """An analysis: its name, the question that it answers, and its options."""
+
     name: str
     help: str
     options: tuple[ViewOption, ...]
@@ -84,7 +87,11 @@ TEST = ViewOption(
     "Paired t or Welch (the default), permutation, Wilcoxon or Mann-Whitney, Kolmogorov-Smirnov.",
     ("t", "permutation", "rank", "ks"),
 )
-MARGIN = ViewOption("margin", "text", "Differences smaller than this are equivalent: 0.5, or 2%.")
+MARGIN = ViewOption(
+    "margin",
+    "text",
+    "A rival wins only by more than this: 0.5, or 2%. By default 2% for times and rates.",
+)
 BETTER = ViewOption("better", "choice", "Which way the indicator is better.", ("lower", "higher"))
 FORMULA = ViewOption(
     "formula",
@@ -157,17 +164,22 @@ def default_views(design: Design) -> tuple[str, ...]:
         return ("growth", "summary")
     if design.points.fraction or design.points.latin:
         return ("effects", "summary")
-    varied = [factor for factor in design.factors if len(factor.levels) > 1]
+    varied, roles = design.varied, design.roles
     if not varied:
         return ("summary", "variance" if design.variance.in_use else "distribution")
     named = design.outputs.compare or design.outputs.series
-    racing = bool(named) or any(not factor.numeric for factor in varied)
-    x = design.factor(design.x or varied[0].name)
-    sizes = sorted(map(float, x.levels)) if x.numeric and len(x.levels) > 2 else []
+    racing = design.rivals in [factor.name for factor in varied]
+    sizes = sorted(map(float, design.factor(roles.size).levels)) if roles.size else []
+    sizes = sizes if len(sizes) > 2 else []
     replicated = design.trials > 1
+    instances = len(design.factor(roles.instances).levels) if roles.instances else 0
+    if racing and instances >= MIN_INSTANCES:
+        return ("suite", "compare", "summary")
     suited = {
         "effects": len(varied) > 2 and not named,
-        "suite": sum(not factor.numeric for factor in varied) > 1 and not replicated,
+        "suite": racing
+        and not replicated
+        and (instances or sum(not f.numeric for f in varied) > 1),
         "compare": racing and replicated,
         "growth": bool(sizes) and sizes[0] > 0 and (not racing or sizes[-1] > 1.9 * sizes[-2]),
         "crossover": racing and replicated and bool(sizes),

@@ -4,19 +4,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from tuiexp.analysis.answer import Answer, Column, Row
-from tuiexp.analysis.compute.comparisons import Comparisons, comparisons_of
-from tuiexp.analysis.compute.crossings import Crossing, RivalCurve, curves
-from tuiexp.analysis.compute.selection import select_trials
+from tuiexp.analysis.compute.comparisons import comparison_of
+from tuiexp.analysis.compute.crossings import (
+    Crossing,
+    RivalCurve,
+    along_curves,
+    curves,
+    other_factors,
+)
+from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import (
     MORE_TRIALS,
-    ahead,
-    listing,
     loss_notes,
     sequence_note,
     too_few,
 )
+from tuiexp.analysis.formatting.pair_plots import difference_plot
 from tuiexp.analysis.formatting.plots import (
     MAX_SERIES,
     marked,
@@ -24,32 +31,33 @@ from tuiexp.analysis.formatting.plots import (
     series_names,
     value_axis,
 )
-from tuiexp.analysis.formatting.ranking import winners
 from tuiexp.analysis.views import Request
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.wording import lead_word
 from tuiexp.errors import input_error
 from tuiexp.store.trials import Trials
-from tuiexp.text import MISSING, counted, number
+from tuiexp.text import MISSING, counted, listing, number
 
 _FIELDS = ("a", "b", "estimate", "ci_low", "ci_high", "ahead_before", "ahead_after", "finding")
 
 
 def answer(trials: Trials, request: Request) -> Answer:
     selection = select_trials(trials, request)
-    comparisons = comparisons_of(selection)
-    along = selection.size(comparisons.factor)
+    comparison = along_curves(comparison_of(selection))
+    along = selection.size(*comparison.rivals.factors)
     selection.require_values()
-    if comparisons.differences.count.max() < 2:
+    if comparison.pairs.difference.count.max() < 2:
         what = f"a crossover needs decided comparisons, and {too_few(selection)}"
         raise input_error("", what, selection.remedies() or "Run 25 or more trials of each point.")
-    verdicts = comparisons.verdicts()
-    won = winners(comparisons, verdicts)
-    found = list(curves(comparisons, verdicts, along))
+    name = comparison.rivals.name
+    won = [name(point) if point >= 0 else None for point in comparison.verdicts.winner.tolist()]
+    found = list(curves(selection, comparison, along))
     records, points = [], []
     for curve in found:
         each: Sequence[Crossing | None] = curve.crossings
         for crossing in each or [None]:
-            records.append(_record(comparisons, won, curve, crossing))
-            points.append(int(comparisons.a[curve.pairs[0]]))
+            records.append(_record(comparison, won, curve, crossing))
+            points.append(int(comparison.pairs.a[curve.pairs[0]]))
     crossings = [crossing for curve in found for crossing in curve.crossings]
     rules = tuple(crossing.estimate for crossing in crossings if len(crossings) <= MAX_SERIES)
     every = range(len(selection.trials.points))
@@ -59,37 +67,32 @@ def answer(trials: Trials, request: Request) -> Answer:
         along,
         value_axis(selection, selection.means.mean),
         every,
-        marked(series_names(selection, every, along), selection.mean_is),
+        marked(series_names(selection, every, along), selection.estimates.mean_is),
         (selection.means.mean, *selection.means.interval(selection.alpha)),
     )
-    gaps = comparisons.difference_plot(verdicts, along)
+    gaps = difference_plot(selection, comparison, along)
     test = "t tests, Holm-adjusted" if trials.fixed_size else "a confidence sequence"
     return Answer(
-        _sentence(comparisons, along, won, found),
+        _sentence(selection, comparison, along, won, found),
         f"The {selection.confidence} interval runs between the nearest levels decided either way, "
         f"by {test}; the estimate is interpolated",
         tables.table_by_levels(
             selection,
             points,
-            selection.others(comparisons.factor, along),
+            other_factors(comparison, along),
             tables.from_records(records, _FIELDS),
-            _columns(comparisons, along),
+            _columns(selection, along),
         ),
         tuple(replace(plot, x_rules=rules) for plot in (gaps, means)),
-        tuple(_notes(comparisons, along, found)),
+        tuple(_notes(selection, along, found)),
     )
 
 
 def _record(
-    comparisons: Comparisons,
-    won: Sequence[str | None],
-    curve: RivalCurve,
-    crossing: Crossing | None,
+    comparison: Comparison, won: Sequence[str | None], curve: RivalCurve, crossing: Crossing | None
 ) -> dict[str, Any]:
-    sides = comparisons.a[curve.pairs[0]], comparisons.b[curve.pairs[0]]
-    record: dict[str, Any] = dict(
-        zip("ab", comparisons.selection.levels(comparisons.factor, sides), strict=True)
-    )
+    sides = np.array([comparison.pairs.a[curve.pairs[0]], comparison.pairs.b[curve.pairs[0]]])
+    record: dict[str, Any] = dict(zip("ab", comparison.rivals.levels_of(sides), strict=True))
     if crossing is None:
         leaders = {won[pair] for pair in curve.decided}
         if len(leaders) != 1:
@@ -111,8 +114,8 @@ def _level(value: float) -> str:
     return f"{value:,.12g}"
 
 
-def _columns(comparisons: Comparisons, along: str) -> list[Column]:
-    word = ahead(comparisons.selection.indicator)
+def _columns(selection: Selection, along: str) -> list[Column]:
+    word = lead_word(selection.indicator)
 
     def reading(row: Row) -> str:
         if row["estimate"] is not None:
@@ -127,7 +130,7 @@ def _columns(comparisons: Comparisons, along: str) -> list[Column]:
         tables.words("a", "a"),
         tables.words("b", "b"),
         tables.estimates(f"cross at {along}", "estimate"),
-        Column(f"{comparisons.selection.confidence} CI", ends),
+        Column(f"{selection.confidence} CI", ends),
         Column(word, reading, numeric=False),
     ]
 
@@ -137,9 +140,12 @@ def _near(crossing: Crossing) -> str:
 
 
 def _sentence(
-    comparisons: Comparisons, along: str, won: Sequence[str | None], found: list[RivalCurve]
+    selection: Selection,
+    comparison: Comparison,
+    along: str,
+    won: Sequence[str | None],
+    found: list[RivalCurve],
 ) -> str:
-    selection = comparisons.selection
     crossed = [curve for curve in found if curve.crossings]
     if not crossed:
         leaders = {won[pair] for curve in found for pair in curve.decided}
@@ -147,7 +153,7 @@ def _sentence(
             return f"Undecided: the rivals can't be told apart at any level of {along}."
         if len(found) > 1 or len(leaders) > 1:
             return f"No crossover is found: no rival is shown to overtake another along {along}."
-        lead = f"{leaders.pop()} is {ahead(selection.indicator)}"
+        lead = f"{leaders.pop()} is {lead_word(selection.indicator)}"
         levels = f"{len(found[0].decided):,} of {counted(len(found[0].pairs), 'level')} of {along}"
         return f"No crossover is found: {lead} at {levels}, and behind at none."
     if len(crossed) > 1:
@@ -155,8 +161,10 @@ def _sentence(
         span = f"from near {along} = {_near(places[0])} to near {_near(places[-1])}"
         return f"{len(crossed):,} of the {len(found):,} pairs of curves cross, {span}."
     first, *more = crossings = crossed[0].crossings
-    cell = selection.name(comparisons.a[first.before], selection.others(comparisons.factor, along))
-    place = f" for {cell}" * bool(cell) + "; no other pair is shown to cross" * (len(found) > 1)
+    cell = selection.name(comparison.pairs.a[first.before], other_factors(comparison, along))
+    place = f" for {cell}" if cell else ""
+    if len(found) > 1:
+        place += "; no other pair is shown to cross"
     if more:
         places_text = listing([_near(crossing) for crossing in crossings])
         rivals = f"{won[first.before]} and {won[first.after]}"
@@ -169,14 +177,14 @@ def _sentence(
     )
 
 
-def _notes(comparisons: Comparisons, along: str, found: list[RivalCurve]) -> list[str]:
-    selection = comparisons.selection
-    notes = loss_notes(selection, "A rival with unfinished trials is never called the better one.")
+def _notes(selection: Selection, along: str, found: list[RivalCurve]) -> list[str]:
+    notes = loss_notes(
+        selection, "A timeout counts as the limit, and a rival with failures can't win."
+    )
     if any(curve.crossings for curve in found):
-        notes.append(
-            f"To narrow it, run closer levels of {along} inside the interval, with more trials."
-            + " The plan view offers that design." * (not selection.design.imported)
-        )
+        note = f"To narrow it, run closer levels of {along} inside the interval, with more trials."
+        offer = "" if selection.design.imported else " The plan view offers that design."
+        notes.append(note + offer)
     elif all(len(curve.decided) > 0.8 * len(curve.pairs) for curve in found):
         notes.append(f"They may cross outside these levels, or between two. Try more of {along}.")
     else:

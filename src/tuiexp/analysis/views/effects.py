@@ -12,13 +12,13 @@ from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import (
     MORE_TRIALS,
     floor_notes,
-    listing,
     loss_notes,
     size_notes,
 )
 from tuiexp.analysis.formatting.plots import MAX_SERIES, value_axis
-from tuiexp.analysis.formatting.values import half_width, level_name
+from tuiexp.analysis.formatting.values import half_width
 from tuiexp.analysis.views import Request
+from tuiexp.comparison.rivals import level_name
 from tuiexp.design.points import fraction_of
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
@@ -27,7 +27,7 @@ from tuiexp.stats.estimate import finite
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.verdicts import holm
 from tuiexp.store.trials import Trials
-from tuiexp.text import counted, interval, label, quantity
+from tuiexp.text import counted, interval, label, listing, quantity
 
 MAX_RANKED = 10
 MAX_SHOWN_LEVELS = 16
@@ -74,7 +74,9 @@ def _aliases(factorial: Factorial, term: Term) -> str:
     """Long interactions are named only where the term has no shorter alias."""
     longest = max(2, min((len(factors) for _, factors in term.aliases), default=0))
     short = [(sign, factors) for sign, factors in term.aliases if len(factors) <= longest]
-    return " = ".join("-" * (sign < 0) + factorial.name(factors) for sign, factors in short)
+    return " = ".join(
+        ("-" if sign < 0 else "") + factorial.name(factors) for sign, factors in short
+    )
 
 
 def _columns(selection: Selection, fields: Mapping[str, Any]) -> list[Column]:
@@ -90,13 +92,13 @@ def _columns(selection: Selection, fields: Mapping[str, Any]) -> list[Column]:
     return [
         tables.words("term", "term"),
         Column("effect", effect),
-        *[Column(f"{selection.confidence} CI", ends, spare=2)] * (1 in fields["df"]),
+        *([Column(f"{selection.confidence} CI", ends, spare=2)] if 1 in fields["df"] else []),
         tables.decimals("share", "share", form=".1%"),
         tables.numbers("df", "df", 4),
         tables.numbers("F", "f", 1),
         tables.p_values("p", "p", 3),
         tables.p_values("Holm p", "p_holm"),
-        *[tables.words("aliased with", "aliases")] * aliased,
+        *([tables.words("aliased with", "aliases")] if aliased else []),
     ]
 
 
@@ -172,7 +174,7 @@ def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, 
     def named(index: int, form: str) -> str:
         aliased = any(len(factors) <= 2 for _, factors in terms[index].aliases)
         others = "aliases" if " = " in fields["aliases"][index] else "alias"
-        return f"{names[index]}{form.format(others) * aliased}"
+        return f"{names[index]}{form.format(others) if aliased else ''}"
 
     matter = np.flatnonzero(fields["significant"]).tolist()
     end = (
@@ -208,9 +210,10 @@ def _notes(factorial: Factorial, fields: Mapping[str, Any], *, exact: bool) -> l
     if any(fields["aliases"]):
         whole = len(selection.varied) == len(selection.design.factors)
         fraction = fraction_of(selection.design) if whole else None
+        lead = f"The design is a {fraction}. " if fraction else ""
         notes.append(
-            f"{f'The design is a {fraction}. ' * bool(fraction)}Each effect is the sum of its own "
-            "and its aliases'. Run more of the combinations to part them."
+            f"{lead}Each effect is the sum of its own "
+            "and its aliases'. Run more of the combinations to tell them apart."
         )
     lost = [factorial.name(term) for term in factorial.model.lost if len(term) <= 2]
     if lost and not selection.design.points.latin:

@@ -10,11 +10,13 @@ from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.compute.statistic import Statistic, chosen_statistic, descriptives
 from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.calls import call_notes, counts_calls
 from tuiexp.analysis.formatting.notes import (
     ONE_TRIAL,
     floor_notes,
     loss_notes,
     size_notes,
+    skew_notes,
     with_interval,
 )
 from tuiexp.analysis.formatting.plots import marked, point_plot, series_names, value_axis
@@ -26,11 +28,9 @@ from tuiexp.analysis.formatting.values import (
     variance_text,
 )
 from tuiexp.analysis.views import Request
-from tuiexp.design.indicator import Indicator
-from tuiexp.options import option
-from tuiexp.stats.estimate import Floats
-from tuiexp.store.rows import WEIGHT
-from tuiexp.store.snapshot import LOWER_BOUND, PLAIN_MEAN
+from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN
+from tuiexp.design.indicator import LOOPS, Indicator
+from tuiexp.store.summary_columns import summary_columns
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, interval
 
@@ -40,7 +40,7 @@ Indicators = Mapping[str, Indicator]
 def answer(trials: Trials, request: Request) -> Answer:
     names = [request.indicator]
     if not (request.indicator or request.transform or request.statistic or request.resampling):
-        names = list(trials.indicators)
+        names = [name for name, one in trials.indicators.items() if not one.automatic]
     selections = [select_trials(trials, replace(request, indicator=name)) for name in names]
     selection = max(selections, key=lambda one: bool(one.means.count.any()))
     selection.require_values()
@@ -53,46 +53,36 @@ def answer(trials: Trials, request: Request) -> Answer:
     if request.statistic or request.resampling:
         fields |= statistic.fields()
         columns = _statistic_columns(selection, statistic)
-    leading = [tables.words("indicator", "indicator")] * (len(selections) > 1)
+    leading = [tables.words("indicator", "indicator")] if len(selections) > 1 else []
     points = list(range(len(selection.trials.points))) * len(selections)
     main = tables.table_by_levels(
         selection, points, selection.others(), fields, (*leading, *columns)
     )
     return Answer(
         _sentence(selection, statistic),
-        f"{statistic.method}, {selection.confidence}, each for one point alone",
+        _method(selection, statistic),
         main,
         tuple(map(_plot, selections, chosen)),
-        tuple(_notes(selection, parts[0])),
+        tuple(_notes(selection, selections)),
         ()
         if selection.design.variance.importance
         else (_shape_table(main, len(columns), indicators),),
     )
 
 
+def _method(selection: Selection, statistic: Statistic) -> str:
+    method = f"{statistic.method}, {selection.confidence}, each for one point alone"
+    if len(statistic.value) > 1 and statistic.name == "mean" and not selection.request.resampling:
+        method += "; those in the sentence also allow for picking the lowest and highest"
+    return method
+
+
 def _fields(selection: Selection) -> dict[str, Any]:
-    means, block = selection.means, selection.design.variance.block
-    low, high = means.interval(selection.alpha)
     return {
-        "indicator": np.full(len(low), selection.indicator.name, object),
-        "trials": means.count.astype(int) * block,
-        "mean": means.mean,
-        "variance": means.variance * block,
-        "ci_low": low,
-        "ci_high": high,
-        **dict(zip(("ok", "failed", "timeouts"), selection.statuses.T, strict=True)),
-        "mean_is": selection.mean_is,
-        "effective_trials": _effective_trials(selection),
+        "indicator": np.full(len(selection.trials.points), selection.indicator.name, object),
+        **summary_columns(selection.design, selection.estimates, selection.alpha),
         **descriptives(selection),
     }
-
-
-def _effective_trials(selection: Selection) -> Floats:
-    rows, count = selection.trials.rows, len(selection.trials.points)
-    if not selection.design.variance.importance:
-        return np.full(count, np.nan)
-    total, squares = (np.bincount(rows.point, rows.columns[WEIGHT] ** k, count) for k in (1, 2))
-    return np.divide(total**2, squares)
 
 
 def _trials_column(selection: Selection) -> Column:
@@ -118,7 +108,9 @@ def _mean_columns(selection: Selection, indicators: Indicators) -> list[Column]:
 
     def briefly(row: Row) -> str:
         known = ends(row) != MISSING
-        return reach_text(row["ci_low"] if known else None, row["ci_high"], unit_of(row))
+        return reach_text(
+            row["ci_low"] if known else None, row["ci_high"], unit_of(row), row["mean"]
+        )
 
     def unit_of(row: Row) -> str:
         return indicators[row["indicator"]].unit
@@ -178,7 +170,7 @@ def _plot(selection: Selection, statistic: Statistic) -> Plot:
     points = np.arange(len(selection.trials.points))
     names = series_names(selection, points, along)
     if statistic.name == "mean":
-        names = marked(names, selection.mean_is)
+        names = marked(names, selection.estimates.mean_is)
     shown = statistic.shown_as
     axis = (
         value_axis(selection, statistic.value) if shown is selection.indicator else Axis(shown.name)
@@ -193,20 +185,33 @@ def _sentence(selection: Selection, statistic: Statistic) -> str:
     usable = np.isfinite(statistic.value) & (selection.whole | (statistic.name != "mean"))
     points, total = np.flatnonzero(usable), len(usable)
     if not len(points):
-        if total == 1 and statistic.name == "mean" and selection.mean_is[0] == LOWER_BOUND:
+        if (
+            total == 1
+            and statistic.name == "mean"
+            and selection.estimates.mean_is[0] == LOWER_BOUND
+        ):
             least = selection.indicator.show(statistic.value[0])
             return f"The {subject} is at least {least}: {selection.losses()}."
         return f"The {subject} is not known: {selection.losses() or 'the trials vary too little'}."
 
+    # The least and the greatest of many are picked by the data, so their intervals are wider.
+    low, high = statistic.low, statistic.high
+    if statistic.name == "mean" and not selection.request.resampling:
+        low, high = selection.means.interval(selection.alpha / len(points))
+
     def at(point: int) -> str:
-        marks = statistic.value[point], statistic.low[point], statistic.high[point]
+        marks = statistic.value[point], low[point], high[point]
         return with_interval(statistic.shown_as, *marks)
 
     values = statistic.value[points]
     least, most = points[values.argmin()], points[values.argmax()]
     if total == 1:
         return f"The {subject} is {at(0)}, from {counted(selection.values.sizes[0], 'trial')}."
-    rest = f"; at {counted(total - len(points), 'point')} it is not known" * (len(points) < total)
+    rest = (
+        f"; at {counted(total - len(points), 'point')} it is not known"
+        if len(points) < total
+        else ""
+    )
     if least == most:
         place = f"at {selection.name(least)}" if len(points) == 1 else f"at {len(points):,} points"
         return f"The {subject} is {at(least)} {place}{rest}."
@@ -214,7 +219,7 @@ def _sentence(selection: Selection, statistic: Statistic) -> str:
     return f"The {subject} runs from {ends}{rest}."
 
 
-def _notes(selection: Selection, fields: Mapping[str, Any]) -> Sequence[str]:
+def _notes(selection: Selection, shown: Sequence[Selection]) -> Sequence[str]:
     reduction = selection.design.variance
     notes = floor_notes(selection) + loss_notes(
         selection,
@@ -226,17 +231,17 @@ def _notes(selection: Selection, fields: Mapping[str, Any]) -> Sequence[str]:
     if reduction.importance:
         notes.append("Quantiles and shape can't honour importance weights, so they are left out.")
     elif reduction.block > 1:
-        notes.append("Trials within a block are dependent, so quantiles have no intervals.")
+        notes.append("With antithetic pairs or strata, quantiles have no confidence interval.")
     if reduction.in_use:
         notes.append("The variance is the estimator's, per trial, and not the program's own.")
-    # Cochran's rule: the t interval wants 25 trials for each unit of squared skewness.
-    skewed = (np.abs(fields["skewness"]) > 2) & (fields["trials"] < 25 * fields["skewness"] ** 2)
-    if skewed.any() and not (
-        selection.request.resampling or selection.request.statistic or reduction.in_use
-    ):
-        notes.append(
-            f"At {counted(int(skewed.sum()), 'point')} the trials are so skewed that the t "
-            f"interval may cover too rarely. Use {option('resampling', 'bootstrap')}, or run "
-            "more trials."
-        )
+    if not (selection.request.resampling or selection.request.statistic):
+        notes += [note for one in shown for note in skew_notes(one.indicator, one.means)]
+    if counts_calls(selection.trials.indicators, selection.indicator.name):
+        calls = select_trials(selection.trials, Request(LOOPS.name)).means.mean
+        if (calls > 1).any():
+            ends = " to ".join(
+                dict.fromkeys(f"{end(calls):,.0f}" for end in (np.nanmin, np.nanmax))
+            )
+            notes.append(f"Times are of one call. Each trial timed a loop of {ends} calls.")
+        notes += call_notes(selection.means.mean, calls)
     return notes + size_notes(selection)

@@ -27,7 +27,7 @@ ACTIONS = (
     Action("m", "more_trials", "More trials", "Add trials to every point"),
     Action("t", "text", "Text", "Show the whole verdict, with its cautions and method", False),
     Action("a", "along", "Axis", "Put the next factor along the x axis"),
-    Action("b", "by", "Series", "Tell the series apart by the next factor"),
+    Action("b", "by", "Series", "Make the next factor the series, and give the verdict on it"),
     LOG_Y,
     LOG_X,
     EXPAND,

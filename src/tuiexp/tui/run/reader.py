@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from textual.message_pump import MessagePump
 
-from tuiexp.analysis.live.monitor import RunMonitor, RunReading
+from tuiexp.analysis.live.monitor import RunMonitor
+from tuiexp.analysis.live.reading import RunReading
 from tuiexp.store.state import State
 from tuiexp.tui.widgets.background import Background
 
@@ -17,15 +18,17 @@ _LONGEST_REST = 30.0
 
 
 class Reader:
+    """Polls a run's state, and reads its estimates again when they have changed."""
+
     def __init__(
         self,
         owner: MessagePump,
-        watch: RunMonitor,
+        monitor: RunMonitor,
         on_state: Callable[[State], None],
         on_reading: Callable[[RunReading], None],
         on_error: Callable[[str], None],
     ) -> None:
-        self._watch = watch
+        self._monitor = monitor
         self._on_state, self._on_reading, self._on_error = on_state, on_reading, on_error
         self._states, self._readings = Background(owner), Background(owner)
         self._stamp: object = None
@@ -43,8 +46,8 @@ class Reader:
         self._look_at = self._read_at = 0.0
 
     def _look(self) -> tuple[State, object]:
-        state = self._watch.run.state()
-        return state, self._watch.stamp(state)
+        state = self._monitor.run.state()
+        return state, self._monitor.stamp(state)
 
     def _looked(self, found: tuple[State, object]) -> None:
         (state, stamp), now = found, time.monotonic()
@@ -57,10 +60,10 @@ class Reader:
         due = eager or state.status != self._status or now >= self._read_at + rest
         if stamp != self._stamp and due and not self._readings.busy:
             self._stamp, self._status, self._read_at = stamp, state.status, now
-            self._readings.submit(self._watch.read, self._read, self._on_error)
+            self._readings.submit(self._monitor.read, self._read, self._on_error)
 
-    def _read(self, reading: RunReading) -> None:
-        self._stamp = reading.stamp
-        summaries = next(iter(reading.snapshot.summaries.values()), ())
+    def _read(self, found: tuple[RunReading, object]) -> None:
+        reading, self._stamp = found
+        summaries = reading.summaries(reading.run.design.indicators[0])
         self._seen_data = any(summary.ci_low is not None for summary in summaries)
         self._on_reading(reading)

@@ -8,8 +8,9 @@ from textual.containers import Horizontal
 from textual.content import Content
 
 from tuiexp.analysis.answer import Plot
-from tuiexp.analysis.live.monitor import SCANNED, LivePage, RunMonitor, RunReading
+from tuiexp.analysis.live.monitor import SCANNED, LivePage, RunMonitor
 from tuiexp.analysis.live.plot_layout import PlotChoice, first_choice, next_series, next_x
+from tuiexp.analysis.live.reading import RunReading
 from tuiexp.analysis.views import Request
 from tuiexp.store.folder import Run
 from tuiexp.store.state import State, this_host
@@ -30,6 +31,8 @@ _ROOMY = 36
 
 
 class RunScreen(ControlScreen):
+    """The live screen: progress, plots, a table and the verdict."""
+
     TAB = "Run"
     ACTIONS = keys.ACTIONS
     GUIDE = keys.GUIDE
@@ -43,14 +46,14 @@ class RunScreen(ControlScreen):
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        self._watching = RunMonitor(run)
+        self._monitor = RunMonitor(run)
         self._choice = first_choice(run)
         self._reading: RunReading | None = None
         self._page: LivePage | None = None
         self._pages = Background(self)
         self._status, self._tabs = QuietText("status"), QuietText()
         self._beside = PlotView("beside")
-        self.reader = Reader(self, self._watching, self._on_state, self._on_reading, self._refused)
+        self.reader = Reader(self, self._monitor, self._on_state, self._on_reading, self._refused)
         views = self.plot_view, self._beside
         self.reader.showing_cost = lambda: (
             self._pages.cost + sum(view.background.cost for view in views if not view.subject)
@@ -80,6 +83,10 @@ class RunScreen(ControlScreen):
     def hurry(self) -> None:
         self.reader.hurry()
 
+    @property
+    def _kinds(self) -> tuple[str, ...]:
+        return self._monitor.kinds(self._choice)
+
     def _on_state(self, state: State) -> None:
         before, self.state = self.state, state
         elsewhere = state.live and state.host not in ("", this_host())
@@ -96,13 +103,15 @@ class RunScreen(ControlScreen):
         self.plot_view.say(reason)
 
     def _choose(self, choice: PlotChoice) -> None:
+        if choice.kind not in self._monitor.kinds(choice):
+            choice = replace(choice, kind="means")
         self._choice, self.zoom = choice, self.zoom if choice.x == self._choice.x else 1
         self.describe()
         self.call_after_refresh(self._compose_page)
 
     def _compose_page(self) -> None:
         if self._reading:
-            page = partial(self._watching.page, self._reading, self._choice)
+            page = partial(self._monitor.page, self._reading, self._choice)
             self._pages.submit(page, partial(self._show, self._choice.kind), self._refused)
 
     def _show(self, kind: str, page: LivePage) -> None:
@@ -133,7 +142,7 @@ class RunScreen(ControlScreen):
             self._beside.say("")
             return
         kind = self._choice.kind
-        second = self._watching.kinds[1] if self.run.design.factors else "trials"
+        second = self._kinds[1] if self.run.design.factors else "trials"
         other = "means" if kind != "means" else second
         for view, choice in (
             (self.plot_view, self._choice),
@@ -148,53 +157,53 @@ class RunScreen(ControlScreen):
             def picture(
                 choice: PlotChoice = choice, asked: PlotChoice = self._choice
             ) -> PlotRequest | None:
-                found = self._watching.plot(reading, choice, lambda: self._choice == asked)
+                found = self._monitor.plot(reading, choice, lambda: self._choice == asked)
                 return PlotRequest(found.plot, self.zoom, 1.0, found.focus) if found else None
 
             view.show(picture, scan)
 
     def describe(self) -> None:
         (width, height), imported = self.size, bool(self.run.design.imported)
-        style, kinds = self.workbench.plot_style, self._watching.kinds
+        style, kinds = self.workbench.plot_style, self._kinds
         self._status.show(status_line(self.state, width, style, imported=imported))
         self._tabs.show(tab_rule(kinds, self._choice.kind, "kind", self.table_view.place, width))
         roomy = self.has_class("-wide") and height >= _ROOMY and not self.has_class("-plot")
-        self.place_words(aside=roomy, least=_ROOMY // 3 * roomy)
-        question, verdict, *said, method = self._words()
+        self.place_words(aside=roomy, least=_ROOMY // 3 if roomy else 0)
+        question, verdict, *notes, method = self._words()
         if roomy:
             room = self.aside.size
             self.aside.show(
-                fit_paragraphs([question, verdict, *said, method], *room, "t", apart=True)
+                fit_paragraphs([question, verdict, *notes, method], *room, "t", apart=True)
             )
             return
         lines = 2 if self.has_class("-short") else 3
         # Advice gives way to a long verdict. A warning doesn't.
-        pressing = 0 if said[0][1] == "$muted" else 2 if said[0][1] == "$error" else 1
+        pressing = 0 if notes[0][1] == "$muted" else 2 if notes[0][1] == "$error" else 1
         shown = fit_paragraphs([verdict], width - 2, lines - pressing, "t")
         left = lines - len(shown.plain.splitlines())
         notice = (
-            fit_paragraphs(said[: max(len(said) - 1, 1)], width - 2, left, "t")
+            fit_paragraphs(notes[: max(len(notes) - 1, 1)], width - 2, left, "t")
             if left
             else Content()
         )
         self.remarks.show(Content("\n").join(filter(None, (shown, notice))))
 
     def _words(self) -> list[StyledText]:
-        said = self._page.remarks if self._page else None
+        headline = self._page.headline if self._page else None
         return [
             (self.run.design.question, "$primary"),
-            (said.sentence if said else "", "bold"),
-            *notices(self.state, said, imported=bool(self.run.design.imported)),
-            (f"Method: {said.method}" if said else "", "$muted"),
+            (headline.sentence if headline else "", "bold"),
+            *notices(self.state, headline, imported=bool(self.run.design.imported)),
+            (f"Method: {headline.method}" if headline and headline.method else "", "$muted"),
         ]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         design, page = self.run.design, self._page
-        varied = sum(len(factor.levels) > 1 for factor in design.factors)
+        varied = len(design.varied)
         return {
             "next_design": bool(page and page.selections)
             and not (self.state.live or design.imported),
-            "differences": "differences" in self._watching.kinds,
+            "differences": "differences" in self._kinds,
             "indicator": len(design.indicators) > 1,
             "hold": bool(page and page.layout.held and page.selections),
             "along": varied > 1,
@@ -209,7 +218,7 @@ class RunScreen(ControlScreen):
         self._choose(replace(self._choice, kind=kind))
 
     def action_next_kind(self, step: int) -> None:
-        kinds = self._watching.kinds
+        kinds = self._kinds
         self.action_kind(kinds[(kinds.index(self._choice.kind) + step) % len(kinds)])
 
     def action_differences(self) -> None:

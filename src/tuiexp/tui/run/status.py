@@ -40,13 +40,13 @@ def status_line(state: State, width: int, style: str, *, imported: bool) -> Cont
     return badge + bar + words
 
 
-def notices(state: State, said: Headline | None, *, imported: bool) -> list[StyledText]:
+def notices(state: State, headline: Headline | None, *, imported: bool) -> list[StyledText]:
     """The most pressing first. The last is advice on what to do next."""
     found = []
     if state.message and (message := " ".join(state.message.split())) != "starting":
         style = "$error" if state.status == "failed" else "$warning"
         found.append((f"{message[0].upper()}{message[1:].rstrip('.')}.", style))
-    found += [(caution, "$warning") for caution in (said.cautions if said else ())]
+    found += [(caution, "$warning") for caution in (headline.cautions if headline else ())]
     if state.status == "paused":
         advice = "Press space to go on."
     elif state.live:
@@ -55,7 +55,7 @@ def notices(state: State, said: Headline | None, *, imported: bool) -> list[Styl
         advice = "The trials so far are kept. Press r to resume."
     elif state.failed or state.timeouts:
         advice = "Press f to see why trials failed or timed out."
-    elif said and said.undecided and not imported:
+    elif headline and headline.undecided and not imported:
         advice = "To settle what is undecided, m adds trials and n offers a next design."
     else:
         advice = "Press enter for comparisons, growth and other analyses."

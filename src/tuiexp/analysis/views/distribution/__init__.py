@@ -10,7 +10,7 @@ from tuiexp.analysis.compute.penalty import penalised_totals, penalty_of
 from tuiexp.analysis.compute.samples import Samples, samples_of
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
-from tuiexp.analysis.formatting.notes import floor_notes, listing
+from tuiexp.analysis.formatting.notes import floor_notes
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.distribution.plots import shape_plots
 from tuiexp.errors import input_error
@@ -21,7 +21,7 @@ from tuiexp.stats.normality import shapiro_wilk
 from tuiexp.stats.quantiles import quantile
 from tuiexp.stats.verdicts import holm
 from tuiexp.store.trials import Trials
-from tuiexp.text import MISSING, counted
+from tuiexp.text import MISSING, counted, listing
 
 ALPHA = 0.05
 _QUANTILES = {"min": 0.0, "p25": 0.25, "median": 0.5, "p75": 0.75, "max": 1.0}
@@ -83,7 +83,10 @@ def _fields(selection: Selection, pools: Samples) -> tuple[dict[str, Any], dict[
         "skew": odd.skewed,
     }
     findings = {name: np.nan_to_num(values) for name, values in measured.items()}
-    ok, failed, timeouts = (pools.total(counts).astype(int) for counts in selection.statuses.T)
+    counts = selection.estimates
+    ok, failed, timeouts = (
+        pools.total(each).astype(int) for each in (counts.ok, counts.failed, counts.timeouts)
+    )
     trials, means = ok + failed + timeouts, pools.finished.estimate()
     marks = np.array(list(findings.values())).T != 0
     fields = {
@@ -122,10 +125,10 @@ def _columns(selection: Selection) -> list[Column]:
     penalised = not whole and indicator.kind == "time"
     return [
         Column("finished", finished) if not whole else tables.numbers("trials", "trials", 4),
-        *[value(f"PAR{penalty_of(selection):g}", "par")] * penalised,
+        *([value(f"PAR{penalty_of(selection):g}", "par")] if penalised else []),
         value("min", "min", 3),
         value("median", "median"),
-        value("max", "max", 3 - 2 * whole),
+        value("max", "max", 1 if whole else 3),
         tables.decimals("skewness", "skewness", 2),
         tables.p_values("normal p", "shapiro_p_holm", 2),
         Column("oddities", lambda row: row["findings"] or MISSING, numeric=False),
@@ -174,9 +177,10 @@ def _sentence(
     if fields["trials"].max() < LEAST:
         return f"{text}; there are too few trials to judge its shape."
     if bent := np.count_nonzero(fields["shapiro_p_holm"] < ALPHA):
-        return f"{text}; it is not normal{f' in {bent:,}' * (count > 1)}, but nothing else is odd."
+        place = f" in {bent:,}" if count > 1 else ""
+        return f"{text}; it is not normal{place}, but nothing else is odd."
     tested = bool(np.isfinite(fields["shapiro_p"]).any())
-    return f"{text}; nothing is odd{', and it may well be normal' * tested}."
+    return f"{text}; nothing is odd{', and it may well be normal' if tested else ''}."
 
 
 def _phrase(finding: str) -> str:
@@ -188,7 +192,9 @@ def _notes(selection: Selection, pools: Samples, findings: Mapping[str, Floats])
     for name, found in findings.items():
         if count := int(np.count_nonzero(found)):
             worst = pools.name(int(np.abs(found).argmax()))
-            place = f" at {worst}" * bool(worst) + f" and {count - 1:,} more" * (count > 1)
+            place = f" at {worst}" if worst else ""
+            if count > 1:
+                place += f" and {count - 1:,} more"
             notes.append(f"{_phrase(name).capitalize()}{place}. {REMEDIES[name]}")
     if losses := selection.losses():
         notes.append(

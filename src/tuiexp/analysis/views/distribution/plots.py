@@ -18,7 +18,7 @@ def shape_plots(selection: Selection, pools: Samples, focus: int) -> tuple[Plot,
     """Those of a single sample are of `focus`. With unfinished trials, the ECDF comes first."""
     values, place = pools.finished[focus], pools.name(focus)
     ordered = np.sort(values)
-    subject = selection.indicator.name + f" at {place}" * bool(place)
+    subject = f"{selection.indicator.name} at {place}" if place else selection.indicator.name
     plots = [_histogram(selection, subject, ordered), _ecdf(selection, pools, focus)]
     if not selection.whole.all():
         plots.reverse()
@@ -86,7 +86,8 @@ def _boxes(selection: Selection, pools: Samples) -> Plot:
     quartiles = list(zip(first, third, strict=True))
     boxes = Series("", range(len(chosen)), median, low, high, "boxes", quartiles)
     title = f"{selection.indicator.name}: quartiles, and 5th and 95th percentiles"
-    title += f" ({len(chosen)} of {len(filled):,})" * (len(chosen) < len(filled))
+    if len(chosen) < len(filled):
+        title += f" ({len(chosen)} of {len(filled):,})"
     x_axis = Axis(", ".join(varied), categories=names)
     return Plot(title, x_axis, value_axis(selection, marks.ravel()), (boxes,))
 

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
-from tuiexp.analysis.compute.comparisons import Comparisons
 from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.formatting import tables
-from tuiexp.analysis.formatting.notes import ONE_TRIAL, listing, loss_notes, too_few
+from tuiexp.analysis.formatting.notes import ONE_TRIAL, loss_notes, too_few
+from tuiexp.analysis.formatting.pair_plots import pair_plot
 from tuiexp.analysis.formatting.plots import point_plot, series_names
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.plan.next_designs import Suggestion, next_steps
 from tuiexp.analysis.views.plan.pilot import EASY, HARD, Pilot, pilot_of
+from tuiexp.comparison.engine import Comparison
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.trials import Trials
-from tuiexp.text import MISSING, duration, label, size
+from tuiexp.text import MISSING, duration, label, listing, size
 
 __all__ = ["Suggestion", "answer", "next_designs"]
 
@@ -35,11 +36,11 @@ def next_designs(trials: Trials, request: Request) -> list[Suggestion]:
 
 def answer(trials: Trials, request: Request) -> Answer:
     pilot = pilot_of(select_trials(trials, request))
-    selection, comparisons, found = pilot.selection, pilot.comparisons, next_steps(pilot)
+    selection, comparison, found = pilot.selection, pilot.comparison, next_steps(pilot)
     parts, shared = [], ""
-    if comparisons and (request.difference or not request.precision):
-        shared = ", shared among the comparisons" * (len(comparisons.a) > 1)
-        parts.append(_for_difference(pilot, comparisons))
+    if comparison and (request.difference or not request.precision):
+        shared = ", shared among the comparisons" if len(comparison.pairs.a) > 1 else ""
+        parts.append(_for_difference(pilot, comparison))
     if request.precision or not parts:
         parts.append(_for_precision(pilot))
     sized, plots, claims = zip(*parts, strict=True)
@@ -53,7 +54,7 @@ def answer(trials: Trials, request: Request) -> Answer:
         sized[0],
         plots,
         tuple(_notes(pilot, found)),
-        (*sized[1:], *[_suggestions(found)] * bool(found)),
+        (*sized[1:], _suggestions(found)) if found else sized[1:],
     )
 
 
@@ -77,38 +78,47 @@ def _needs(pilot: Pilot, needed: Floats) -> tuple[dict[str, Floats], list[Column
         return MISSING if row["bytes"] is None else size(row["bytes"])
 
     columns = [tables.numbers("trials needed", "trials_needed")]
-    columns += [Column("time", time, spare=1), Column("disk", disk, spare=2)] * bool(pilot.seconds)
+    if pilot.seconds:
+        columns += [Column("time", time, spare=1), Column("disk", disk, spare=2)]
     return fields, columns
 
 
 def _takes(pilot: Pilot, trials: float) -> str:
     cost = pilot.cost(trials * len(pilot.selection.trials.points))
-    return f"{trials:,.0f} trials of each point" + f" ({cost})" * bool(cost)
+    return f"{trials:,.0f} trials of each point" + (f" ({cost})" if cost else "")
 
 
-def _for_difference(pilot: Pilot, comparisons: Comparisons) -> tuple[Table, Plot, str]:
-    selection, gaps, unit = pilot.selection, comparisons.differences, pilot.selection.indicator.unit
+def _for_difference(pilot: Pilot, comparison: Comparison) -> tuple[Table, Plot, str]:
+    selection, gaps, unit = (
+        pilot.selection,
+        comparison.pairs.difference,
+        pilot.selection.indicator.unit,
+    )
     needed = pilot.for_difference(pilot.sought)
     needs, columns = _needs(pilot, needed)
     fields = {
-        "a": selection.levels(comparisons.factor, comparisons.a),
-        "b": selection.levels(comparisons.factor, comparisons.b),
-        "verdict": np.where(comparisons.tied, "tie", pilot.verdicts.verdict),
+        "a": comparison.rivals.levels_of(comparison.pairs.a),
+        "b": comparison.rivals.levels_of(comparison.pairs.b),
+        "verdict": np.where(comparison.verdicts.tied, "tie", comparison.verdicts.verdict),
         "difference": pilot.sought,
         "sd": np.sqrt(gaps.variance * selection.design.variance.block),
         **needs,
     }
-    several = len(set(zip(*comparisons.names, strict=True))) > 1
+    several = len(comparison.rivals.names) > 2
     shown = [
-        *[tables.words("a", "a"), tables.words("b", "b")] * several,
+        *([tables.words("a", "a"), tables.words("b", "b")] if several else []),
         tables.words("so far", "verdict", 4),
         tables.numbers("to detect", "difference", unit=unit),
         tables.numbers("sd", "sd", 3, unit),
     ]
-    others, asked = selection.others(comparisons.factor), selection.request.difference
-    table = tables.table_by_levels(selection, comparisons.a, others, fields, (*shown, *columns))
+    others, asked = comparison.rivals.others, selection.request.difference
+    table = tables.table_by_levels(
+        selection, comparison.pairs.a, others, fields, (*shown, *columns)
+    )
     title = f"Trials to detect each difference with {pilot.power:.0%} power"
-    plot = comparisons.plot(title, _TRIALS, needed[None, :], selection.design.trials, "-")
+    plot = pair_plot(
+        selection, comparison, title, _TRIALS, needed[None, :], selection.design.trials, "-"
+    )
     power, count = f"with {pilot.power:.0%} power", int(pilot.undecided.sum())
     wanted = needed[np.isfinite(needed) & (pilot.undecided | bool(asked))]
     if not np.isfinite(needed).any():
@@ -189,7 +199,9 @@ def _notes(pilot: Pilot, found: Sequence[Suggestion]) -> list[str]:
     for reason, meaning in _USELESS.items():
         levels = [f"{n} = {label(v)}" for n, v, why in pilot.useless_levels if why == reason]
         if levels:
-            notes.append(f"{reason.capitalize()} to part the rivals: {listing(levels)}, {meaning}.")
+            notes.append(
+                f"{reason.capitalize()} to tell the rivals apart: {listing(levels)}, {meaning}."
+            )
     if selection.means.df.max() < 1:
         notes.append(ONE_TRIAL)
     elif pilot.undecided.sum() > 1 and not (

@@ -10,17 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from tuiexp.analysis.compute.crossings import Crossing, curves
-from tuiexp.analysis.formatting.notes import listing
 from tuiexp.analysis.formatting.plots import geometric
 from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.views.plan.pilot import Pilot
 from tuiexp.design.model import Design, Factor, PointPlan, StopRules, Value
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import MAX_TRIALS
-from tuiexp.design.status import TIMEOUT
 from tuiexp.errors import InputError
 from tuiexp.store.folder import is_run
-from tuiexp.text import counted, label
+from tuiexp.text import counted, label, listing
 
 PATIENCE = 60.0
 """Unasked, a design is sized to take this many seconds, or 20 times its pilot if that is more."""
@@ -30,6 +28,8 @@ _MAX_CROSSINGS = 3
 
 @dataclass(frozen=True)
 class Suggestion:
+    """A design to run next, with why and at what cost."""
+
     title: str
     reason: str
     cost: str
@@ -57,7 +57,7 @@ def next_steps(pilot: Pilot) -> list[Suggestion]:
     steps = [_longer, _sharper, _narrower, _larger, _doubled, _leaner, _confirming]
     if request.precision or request.difference:
         steps.insert(0, steps.pop(steps.index(_larger)))
-    elif not pilot.comparisons:
+    elif not pilot.comparison:
         steps.insert(2, steps.pop(steps.index(_doubled)))
     found = []
     for idea in (idea for step in steps for idea in step(pilot, base)):
@@ -116,7 +116,7 @@ def _affordable(pilot: Pilot, points: int) -> float:
 
 def _longer(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     selection = pilot.selection
-    if base.timeout and selection.statuses[:, TIMEOUT].any():
+    if base.timeout and selection.estimates.timeouts.any():
         timeout = min(4 * base.timeout, 1e9)
         reason = f"{selection.losses()}, and a timeout hides the value. This allows {timeout:g} s."
         yield _Idea("Allow a longer timeout", reason, replace(base, timeout=timeout), 4.0)
@@ -131,13 +131,13 @@ def _sharper(pilot: Pilot, base: Design) -> Iterator[_Idea]:
         reasons.append(
             f"{sharper} has the same mean as {selection.indicator.name}, with less noise."
         )
-    if pilot.comparisons and not base.paired:
+    if pilot.comparison and not base.paired:
         base = replace(base, paired=True)
         changes.append("pair the rivals")
         reasons.append("The same random input for each rival cancels much of the noise.")
     if changes:
         trials = max(base.trials, min(1000, _affordable(pilot, len(selection.trials.points)) / 3))
-        views = ("compare", "variance", "plan") if pilot.comparisons else ("summary", "variance")
+        views = ("compare", "variance", "plan") if pilot.comparison else ("summary", "variance")
         base = replace(base, outputs=replace(base.outputs, views=views))
         title = " and ".join(changes)
         yield _Idea(title[0].upper() + title[1:], " ".join(reasons), _sized(base, trials))
@@ -145,18 +145,18 @@ def _sharper(pilot: Pilot, base: Design) -> Iterator[_Idea]:
 
 def _size_factor(pilot: Pilot, base: Design) -> Factor | None:
     try:
-        name = pilot.selection.size(*([pilot.comparisons.factor] if pilot.comparisons else []))
+        name = pilot.selection.size(*(pilot.comparison.rivals.factors if pilot.comparison else ()))
     except InputError:
         return None
     return base.factor(name) if _free_levels(base) else None
 
 
 def _narrower(pilot: Pilot, base: Design) -> Iterator[_Idea]:
-    comparisons, factor = pilot.comparisons, _size_factor(pilot, base)
-    if not (comparisons and factor):
+    comparison, factor = pilot.comparison, _size_factor(pilot, base)
+    if not (comparison and factor):
         return
     found = [
-        c for curve in curves(comparisons, pilot.verdicts, factor.name) for c in curve.crossings
+        c for curve in curves(pilot.selection, comparison, factor.name) for c in curve.crossings
     ]
     whole = all(isinstance(level, int) for level in factor.levels)
     found = [crossing for crossing in found if not whole or crossing.high - crossing.low > 1]
@@ -167,7 +167,7 @@ def _narrower(pilot: Pilot, base: Design) -> Iterator[_Idea]:
         ranges = [_steps(factor, crossing, parts, whole=whole) for crossing in found]
         levels = sorted({level for each, _ in ranges for level in each})
         points = len(pilot.selection.trials.points) // len(factor.levels) * len(levels)
-        gaps, needed = comparisons.differences.mean, float(base.trials)
+        gaps, needed = comparison.pairs.difference.mean, float(base.trials)
         for crossing, (_, step) in zip(found, ranges, strict=True):
             ends = [crossing.before, crossing.after]
             change = np.ptp(gaps[ends]) * step / (crossing.high - crossing.low)
@@ -178,7 +178,7 @@ def _narrower(pilot: Pilot, base: Design) -> Iterator[_Idea]:
             break
     step = ranges[0][1]
     written = f"{levels[0]}..{levels[-1]} step {step}" if whole and len(found) == 1 else None
-    kept = (name for name in base.indicators if not _is_blunt(pilot, name))
+    kept = (name for name in base.indicators if not _has_sharper(pilot, name))
     design = replace(
         _changed(base, _with_levels(factor, levels, written)),
         indicators=tuple(kept),
@@ -194,7 +194,7 @@ def _narrower(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     )
 
 
-def _is_blunt(pilot: Pilot, name: str) -> bool:
+def _has_sharper(pilot: Pilot, name: str) -> bool:
     selection = pilot.selection
     sharper = selection.trials.indicators[name].sharper
     return sharper == selection.indicator.name and name not in selection.design.variance.controls
@@ -222,7 +222,7 @@ def _steps(
 def _larger(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     selection, request = pilot.selection, pilot.selection.request
     asked = bool(request.precision or request.difference)
-    if request.difference or (pilot.comparisons and not request.precision):
+    if request.difference or (pilot.comparison and not request.precision):
         needs = pilot.for_difference(pilot.sought)
         needs = needs if asked else needs[pilot.undecided]
         size = f"a difference of {request.difference}" if asked else "the undecided differences"
@@ -249,7 +249,7 @@ def _doubled(pilot: Pilot, base: Design) -> Iterator[_Idea]:
         return
     levels = sorted(v for v in factor.levels if not isinstance(v, str))
     doubling = geometric(levels) or all(b == 2 * a for a, b in pairwise(levels))
-    if isinstance(top := levels[-1], int) and 0 < top < 2**60 and (doubling or pilot.comparisons):
+    if isinstance(top := levels[-1], int) and 0 < top < 2**60 and (doubling or pilot.comparison):
         design = _changed(base, _with_levels(factor, [*levels, 2 * top, 4 * top]))
         reason = "Larger sizes tell growth models apart, and show a crossover that comes later."
         yield _Idea(f"Double {factor.name} twice more, to {4 * top:,}", reason, design, 0.0)

@@ -6,17 +6,17 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.analysis.compute.comparisons import Comparisons, comparisons_of, positive_number
+from tuiexp.analysis.compute.comparisons import comparison_of, has_pairs
+from tuiexp.analysis.compute.crossings import along_curves
 from tuiexp.analysis.compute.factorial import factorial_of
 from tuiexp.analysis.compute.selection import Selection
+from tuiexp.comparison.engine import Comparison
+from tuiexp.design.margin import Margin, read_margin
 from tuiexp.design.model import Value
-from tuiexp.design.rivals import rival_pairs
-from tuiexp.design.status import OK
 from tuiexp.errors import InputError, input_error
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.power import size_for_power, size_for_precision
-from tuiexp.stats.verdicts import UNDECIDED, Verdicts
 from tuiexp.text import duration, size
 
 DEFAULT_PRECISION = 0.01
@@ -31,8 +31,10 @@ _WRITING = 5e-7
 
 @dataclass(frozen=True)
 class Pilot:
+    """A run, seen as the source of the variances and the pace that size the next."""
+
     selection: Selection
-    comparisons: Comparisons | None
+    comparison: Comparison | None
     precision: float
     """The half-width wanted, as a share of the mean."""
     power: float
@@ -41,18 +43,12 @@ class Pilot:
     """For one trial, on average; 0 where that is not known."""
 
     @cached_property
-    def verdicts(self) -> Verdicts:
-        assert self.comparisons
-        return self.comparisons.verdicts(margin=self.comparisons.margin())
-
-    @cached_property
     def undecided(self) -> NDArray[np.bool_]:
         """For each comparison, whether more trials could settle it."""
-        if not (comparisons := self.comparisons):
+        if not self.comparison:
             return np.zeros(0, bool)
-        return np.array(
-            (self.verdicts.verdict == UNDECIDED) & comparisons.whole & ~comparisons.tied
-        )
+        verdicts = self.comparison.verdicts
+        return verdicts.open & ~verdicts.tied & self.comparison.complete
 
     @cached_property
     def for_precision(self) -> Floats:
@@ -64,27 +60,37 @@ class Pilot:
     @cached_property
     def sought(self) -> Floats:
         """For each comparison, the difference to detect: as asked, or else as observed."""
-        assert self.comparisons
+        assert self.comparison
+        pairs = self.comparison.pairs
         if text := self.selection.request.difference:
-            return self.comparisons.amount(text, option("difference"))
-        return np.array(abs(self.comparisons.differences.mean))
+            asked = _positive(text, "difference")
+            return np.array(asked.at(np.abs(pairs.second.mean)))
+        return np.array(np.abs(pairs.difference.mean))
 
     def for_difference(self, difference: Floats, family: int | None = None) -> Floats:
         """The trials that each comparison needs, with alpha shared among a family of them."""
-        assert self.comparisons
-        selection, gaps = self.selection, self.comparisons.differences
+        assert self.comparison
+        selection, gaps = self.selection, self.comparison.pairs.difference
         alpha = selection.alpha / (family or len(gaps.mean))
-        needed = size_for_power(gaps, difference, alpha, self.power)
+        # A verdict must clear the margin or, for a smaller difference, stay inside it.
+        margin = self.comparison.estimates.margin.at(np.abs(self.comparison.pairs.second.mean))
+        distance = np.abs(difference - margin)
+        distance = np.where(np.isclose(difference, margin, 0.05, 0), difference, distance)
+        needed = size_for_power(gaps, distance, alpha, self.power)
         # A difference that never varies is left to the sign test.
-        needed = np.where((gaps.error == 0) & (difference > 0), 2 - np.log2(alpha) // 1, needed)
-        return np.where(self.comparisons.whole, needed * selection.design.variance.block, np.nan)
+        needed = np.where(
+            self.comparison.verdicts.constant & (difference > 0), 2 - np.log2(alpha) // 1, needed
+        )
+        return np.where(self.comparison.complete, needed * selection.design.variance.block, np.nan)
 
     def cost(self, trials: float) -> str:
         """ "about 4 s, 12 MB" for this many trials in all, as far as that is known."""
-        seconds = self.seconds * trials
-        time = f"about {duration(seconds)}" if seconds >= 1 else "under 1 s"
-        disk = size(self.disk * trials) + " of disk" * (not self.seconds)
-        return ", ".join([time] * bool(self.seconds) + [disk] * bool(self.disk))
+        seconds, parts = self.seconds * trials, []
+        if seconds:
+            parts.append(f"about {duration(seconds)}" if seconds >= 1 else "under 1 s")
+        if self.disk:
+            parts.append(size(self.disk * trials) + ("" if seconds else " of disk"))
+        return ", ".join(parts)
 
     @cached_property
     def idle_factors(self) -> list[str]:
@@ -105,7 +111,7 @@ class Pilot:
             squares = parts.squares[own].sum()
             small = not relative or squares < weight * _IDLE_CHANGE**2
             known = any(terms[i].factors == (index,) for i in own)
-            rival = self.comparisons and factor.name == self.comparisons.factor
+            rival = self.comparison and factor.name in self.comparison.rivals.factors
             if known and small and squares < _IDLE_SHARE * parts.total and not rival:
                 idle.append(factor.name)
         return idle
@@ -113,28 +119,32 @@ class Pilot:
     @cached_property
     def useless_levels(self) -> list[tuple[str, Value, str]]:
         """Each level at which no comparison can separate the rivals: factor, level and reason."""
-        if not (comparisons := self.comparisons):
+        if not (comparison := self.comparison):
             return []
-        selection, sides = self.selection, np.array([comparisons.a, comparisons.b])
-        lost = 2 * selection.statuses[:, OK] < selection.values.sizes
+        selection, sides = self.selection, np.array([comparison.pairs.a, comparison.pairs.b])
+        lost = 2 * selection.estimates.ok < selection.values.sizes
         tiny = selection.unresolved[sides].all(axis=0)
-        marks = {HARD: lost[sides].all(axis=0), EASY: comparisons.tied | tiny}
+        marks = {HARD: lost[sides].all(axis=0), EASY: comparison.verdicts.tied | tiny}
         found = []
         for name in selection.varied:
-            levels = selection.levels(name, comparisons.a)
-            for reason, marked in marks.items() if name != comparisons.factor else ():
+            levels = selection.levels(name, comparison.pairs.a)
+            for reason, marked in marks.items() if name not in comparison.rivals.factors else ():
                 fit = {level for level, mark in zip(levels, marked, strict=True) if not mark}
                 found += [(name, v, reason) for v in dict.fromkeys(levels) if fit and v not in fit]
         return found
 
 
+def _positive(written: object, name: str) -> Margin:
+    """An option's amount or percentage."""
+    if not (size := read_margin(written, option(name))):
+        raise input_error(option(name), f"'{written}' is not above 0", "Write one like 0.5, or 2%.")
+    return size
+
+
 def pilot_of(selection: Selection) -> Pilot:
-    request, state, factor = selection.request, selection.trials.state, selection.rivals()
-    precision = DEFAULT_PRECISION
-    if (
-        request.precision
-        and (precision := positive_number(request.precision, option("precision"))[0]) >= 1
-    ):
+    request, state = selection.request, selection.trials.state
+    asked = _positive(request.precision or DEFAULT_PRECISION, "precision")
+    if (precision := asked.amount + asked.share) >= 1:
         what = f"'{request.precision}' is not a share of the mean"
         raise input_error(option("precision"), what, "Write one like 1%, or 0.01.")
     power = DEFAULT_POWER if request.power is None else request.power
@@ -142,15 +152,10 @@ def pilot_of(selection: Selection) -> Pilot:
         raise input_error(
             option("power"), f"{power:g} is not from 0.5 to 0.9999", "Use one like 0.8."
         )
-    design = selection.design
-    racing = factor and (
-        design.outputs.compare or design.outputs.series or not design.factor(factor).numeric
-    )
-    contested = factor and racing and rival_pairs(design, selection.trials.points, factor)
-    comparisons = (
-        comparisons_of(selection) if contested or request.factor or request.difference else None
-    )
+    comparison = None
+    if (selection.design.rivals and has_pairs(selection)) or request.factor or request.difference:
+        comparison = along_curves(comparison_of(selection))
     done = max(state.done, 1)
     brief = state.pace and state.seconds < _BRIEF
     seconds = max(state.pace, _WRITING) if brief else state.seconds / done
-    return Pilot(selection, comparisons, precision, power, seconds, state.bytes / done)
+    return Pilot(selection, comparison, precision, power, seconds, state.bytes / done)

@@ -3,17 +3,18 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.analysis.compute.comparisons import rival_factor
+from tuiexp.analysis.compute.comparisons import estimates_of, require_rivals
 from tuiexp.analysis.compute.penalty import penalised_totals
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.views import KIND
-from tuiexp.design.model import Value
-from tuiexp.design.status import OK
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.instances import InstanceSample, instance_factors
+from tuiexp.comparison.rivals import Rivals
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate, Floats
@@ -30,15 +31,20 @@ _SCALES: Mapping[str, tuple[Callable[[Floats], Any], Callable[[Floats], Any], in
 
 @dataclass(frozen=True)
 class SuiteScores:
+    """Each rival's mean over the benchmarks, with its rank and its noise."""
+
     selection: Selection
-    factor: str
-    rivals: list[Value]
+    rivals: Rivals
     points: Indexes
     """A row for each rival, and a column for each benchmark that all of them ran."""
     skipped: int
     """Benchmarks that some rival has no trial of."""
     kind: str
     higher_wins: bool
+
+    @property
+    def ranked_names(self) -> list[str]:
+        return [self.rivals.names[rival] for rival in self.order]
 
     @property
     def mean_name(self) -> str:
@@ -55,13 +61,13 @@ class SuiteScores:
 
     @cached_property
     def _scaled(self) -> Selection:
-        """The study on the scale that is averaged."""
+        """The selection on the scale that is averaged."""
         selection, (forth, _, power) = self.selection, _SCALES[self.mean_name]
         if not power:
             return selection
         rows, values = selection.trials.rows, selection.values.values
         scaled = np.where(values <= 0, np.inf, forth(values))
-        rows = replace(rows, columns={**rows.columns, selection.indicator.name: scaled})
+        rows = rows.with_columns({selection.indicator.name: scaled})
         return replace(selection, trials=replace(selection.trials, rows=rows))
 
     @cached_property
@@ -93,7 +99,7 @@ class SuiteScores:
     @cached_property
     def unfinished(self) -> Floats:
         """Each rival's share of trials that did not finish, with benchmarks weighted alike."""
-        done = self.selection.statuses[:, OK] / self.selection.values.sizes
+        done = self.selection.estimates.ok / self.selection.values.sizes
         return np.array(1 - done[self.points].mean(axis=1))
 
     @cached_property
@@ -116,6 +122,22 @@ class SuiteScores:
         means = self.values[self.points]
         return np.where(self.whole, -means if self.higher_wins else means, np.inf)
 
+    def over_benchmarks(self) -> Comparison | None:
+        """The comparison that takes the benchmarks as a sample, if they are enough for that."""
+        comparison, others = self.comparison, self.rivals.others
+        instances = instance_factors(self.rivals) or others
+        averaged = [name for name in others if name not in instances]
+        return comparison.over(InstanceSample(comparison.estimates, instances, averaged))
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        """Of the rivals on each benchmark."""
+        selection = self.selection
+        if self.higher_wins != (selection.indicator.better == "higher"):
+            better: Literal["lower", "higher"] = "higher" if self.higher_wins else "lower"
+            selection = replace(selection, indicator=replace(selection.indicator, better=better))
+        return Comparison(estimates_of(selection, self.rivals), selection.alpha)
+
     @cached_property
     def order(self) -> Indexes:
         """The rivals, best first."""
@@ -125,18 +147,15 @@ class SuiteScores:
 
 
 def suite_scores(selection: Selection) -> SuiteScores:
-    factor, request = rival_factor(selection), selection.request
-    sizes, level = selection.values.sizes, selection.levels(factor)
-    rivals = list(selection.design.factor(factor).levels)
-    place = {rival: index for index, rival in enumerate(rivals)}
-    cells = selection.cells(selection.others(factor))
-    full = [cell for cell in cells if len(cell) == len(rivals) and sizes[cell].all()]
+    rivals, request, sizes = require_rivals(selection), selection.request, selection.values.sizes
+    cells = rivals.members
+    full = [cell for cell in cells if len(cell) == len(rivals.names) and sizes[cell].all()]
     if not full:
-        what = f"there is no benchmark that every level of {factor} was run on"
+        what = f"there is no benchmark that every level of {rivals.factor} was run on"
         raise input_error(
             option("factor"), what, "Run the rivals at the same levels of the other factors."
         )
-    points = np.array([sorted(cell, key=lambda p: place[level[p]]) for cell in full]).T
+    points = np.array(full).T
     kind = (
         require_name(request.kind, KIND.choices, option("kind"), "kind") if request.kind else None
     )
@@ -146,7 +165,7 @@ def suite_scores(selection: Selection) -> SuiteScores:
     found = (points, len(cells) - len(full), kind or selection.indicator.kind, better == "higher")
     if not selection.whole.all():
         selection.require_unweighted("a ranking by unfinished trials")
-    scores = SuiteScores(selection, factor, rivals, *found)
+    scores = SuiteScores(selection, rivals, *found)
     if scores.common.size and np.isnan(scores.score).any():
         name = selection.indicator.name
         what = f"the {scores.mean_name} mean needs every value of {name} above zero"

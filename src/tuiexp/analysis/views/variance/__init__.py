@@ -8,14 +8,14 @@ import numpy as np
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Series, Table
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
-from tuiexp.analysis.formatting.notes import listing, loss_notes
+from tuiexp.analysis.formatting.notes import loss_notes
 from tuiexp.analysis.formatting.plots import point_plot, series_names
-from tuiexp.analysis.formatting.values import versus
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.variance.gains import PAIRING, Gain, gains, plain_variance
+from tuiexp.comparison.wording import versus
 from tuiexp.errors import input_error
 from tuiexp.store.trials import Trials
-from tuiexp.text import MISSING, counted, number
+from tuiexp.text import MISSING, counted, listing, number
 
 HELPS, HURTS, UNCLEAR = "helps", "hurts", "unclear"
 _ROUNDING = 1e-20
@@ -51,12 +51,11 @@ def _fields(selection: Selection, gain: Gain) -> dict[str, Any]:
     ratio = gain.without / np.where(gain.kept <= _ROUNDING * gain.without, 0, gain.kept)
     clear = np.abs(np.log(ratio)) > -ndtri(selection.alpha / count / 2) * gain.error
     what = [selection.name(point) for point in gain.points]
-    if comparisons := gain.comparisons:
-        others = selection.others(comparisons.factor)
-        sides = zip(
-            *comparisons.names, (selection.name(p, others) for p in gain.points), strict=True
-        )
-        what = [versus(a, b) + f", {cell}" * bool(cell) for a, b, cell in sides]
+    if gain.pairs:
+        others = selection.others(*gain.rival_factors)
+        cells = (selection.name(point, others) for point in gain.points)
+        sides = zip(gain.pairs, cells, strict=True)
+        what = [", ".join(filter(None, (versus(*pair), cell))) for pair, cell in sides]
     return {
         "technique": np.full(count, gain.technique, object),
         "indicator": np.full(count, gain.indicator, object),
@@ -72,11 +71,11 @@ def _fields(selection: Selection, gain: Gain) -> dict[str, Any]:
 
 def _title(gain: Gain, found: Sequence[Gain]) -> str:
     repeated = sum(other.technique == gain.technique for other in found) > 1
-    return gain.technique + f" ({gain.indicator})" * repeated
+    return f"{gain.technique} ({gain.indicator})" if repeated else gain.technique
 
 
 def _fold(gain: float) -> str:
-    return f"{gain:,.0f}" if gain >= 20 else f"{gain:.{1 + (gain < 2)}f}"
+    return f"{gain:,.0f}" if gain >= 20 else f"{gain:.{2 if gain < 2 else 1}f}"
 
 
 def _table(
@@ -88,21 +87,20 @@ def _table(
     def gain(row: Row) -> str:
         if row["gain"] is None:
             return "all" if row["verdict"] == HELPS else MISSING
-        return f"{_fold(row['gain'])}x{' hurts' * (row['verdict'] == HURTS)}"
+        return f"{_fold(row['gain'])}x{' hurts' if row['verdict'] == HURTS else ''}"
 
     def place(row: Row) -> str:
         return str(row["estimate_of"]).removeprefix(only)
 
-    pairs = {
-        pair
-        for one in found
-        if one.comparisons
-        for pair in zip(*one.comparisons.names, strict=True)
-    }
+    pairs = {pair for one in found for pair in one.pairs}
     only, varied = f"{versus(*min(pairs))}, " if len(pairs) == 1 else "", bool(selection.varied)
     columns = (
         Column("technique", lambda r: titles[r["technique"], r["indicator"]], numeric=False),
-        *[Column("estimate of", lambda row: row["estimate_of"], False, brief=place)] * varied,
+        *(
+            [Column("estimate of", lambda row: row["estimate_of"], False, brief=place)]
+            if varied
+            else []
+        ),
         tables.numbers("without", "variance_without"),
         tables.numbers("with", "variance_with"),
         Column("gain", gain),
@@ -130,37 +128,31 @@ def _plot(
         return Plot(title, Axis("technique", categories=names), axis, (dots,), y_rules=(1.0,))
     along, labels = along or selection.along(), []
     for gain in found:
-        cells = series_names(
-            selection, gain.points, along, gain.comparisons.factor if gain.comparisons else None
-        )
-        if (
-            gain.comparisons
-            and len(set(pairs := list(zip(*gain.comparisons.names, strict=True)))) > 1
-        ):
-            cells = [
-                f"{versus(a, b)} {cell}".strip() for (a, b), cell in zip(pairs, cells, strict=True)
-            ]
-        own = _title(gain, found) * in_use
+        cells = series_names(selection, gain.points, along, *gain.rival_factors)
+        if len(set(gain.pairs)) > 1:
+            sides = zip(gain.pairs, cells, strict=True)
+            cells = [f"{versus(*pair)} {cell}".strip() for pair, cell in sides]
+        own = _title(gain, found) if in_use else ""
         labels += [", ".join(filter(None, (own, cell))) for cell in cells]
     points = np.concatenate([gain.points for gain in found])
-    return point_plot(selection, title, along, axis, points, labels, [values], (1.0,) * in_use)
+    return point_plot(
+        selection, title, along, axis, points, labels, [values], (1.0,) if in_use else ()
+    )
 
 
 def _sentence(
     selection: Selection, found: Sequence[Gain], parts: Sequence[Mapping[str, Any]]
 ) -> str:
     """At the last design point that varies, which is usually the largest size."""
-    shared = (
-        selection.others(selection.rivals()) if any(gain.comparisons for gain in found) else None
-    )
+    rivals = [name for gain in found for name in gain.rival_factors]
+    shared = selection.others(*rivals) if rivals else None
     phrases, places = list[str](), set()
     for gain, part in zip(found, parts, strict=True):
         if gain.detail or not len(known := np.flatnonzero(~np.isnan(part["gain"]))):
             continue
         places.add(selection.name(gain.points[known[-1]], shared))
         subject = f"the variance of {gain.indicator}"
-        if gain.comparisons:
-            pairs = list(zip(*gain.comparisons.names, strict=True))
+        if pairs := gain.pairs:
             gap = versus(*pairs[known[-1]]) if len(set(pairs)) > 1 else "the difference"
             subject = f"the variance of {gap} in {gain.indicator}"
         change = _change(part["gain"][known[-1]], part["verdict"][known[-1]])
@@ -198,15 +190,19 @@ def _notes(
             place = f" in {len(hurt):,} of {counted(len(gain.points), 'row')}, most for {worst}"
             cause = "The rivals' trials are negatively correlated. Set paired = false."
             remedy = cause if gain.technique == PAIRING else "Run without it."
-            notes.append(f"Harm from {_title(gain, found)}{place * bool(worst)}. {remedy}")
+            notes.append(f"Harm from {_title(gain, found)}{place if worst else ''}. {remedy}")
     if in_use:
         notes.append(
             "A reduced variance is the estimator's. It is not the program's natural variance: do "
             "not quote it as how much single runs vary."
         )
-    ideas = ["pairing (paired = true)"] * (not selection.paired and selection.rivals() is not None)
+    ideas = []
+    if not selection.paired and selection.rivals() is not None:
+        ideas.append("pairing (paired = true)")
     if (sharper := selection.indicator.sharper) and sharper not in selection.trials.indicators:
         ideas.append(f"{sharper}, which has the same mean")
     if selection.design.noise and not selection.design.variance.in_use:
         ideas.append("a [variance] technique on the noise parameters")
-    return notes + [f"To lower the variance, try {listing(ideas)}."] * bool(ideas)
+    if ideas:
+        notes.append(f"To lower the variance, try {listing(ideas)}.")
+    return notes

@@ -1,14 +1,16 @@
 """The variance of an estimate with each technique in use, and without it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
-from tuiexp.analysis.compute.comparisons import Comparisons, comparisons_of
+from tuiexp.analysis.compute.comparisons import comparison_of, has_pairs
 from tuiexp.analysis.compute.selection import Selection, select_trials
+from tuiexp.comparison.engine import Comparison
+from tuiexp.design.margin import Margin
 from tuiexp.design.model import VarianceReduction
-from tuiexp.design.rivals import rival_pairs
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.store.rows import WEIGHT
@@ -26,7 +28,7 @@ _STAGES = {
 
 @dataclass(frozen=True)
 class Gain:
-    """Variances are per trial, of the mean at each of `points`, or of each comparison."""
+    """What one technique gains. Variances are per trial, of each mean or each difference."""
 
     technique: str
     indicator: str
@@ -36,26 +38,29 @@ class Gain:
     error: Floats
     """About the standard error of the log of their ratio."""
     trials: Floats
-    comparisons: Comparisons | None = None
+    pairs: Sequence[tuple[str, str]] = ()
+    """For differences, the names of each one's rivals."""
+    rival_factors: tuple[str, ...] = ()
     detail: bool = False
     """Whether it is one part of a gain that is also given whole."""
 
 
 def gains(selection: Selection) -> list[Gain]:
     family = _family(selection)
-    blunt = max(family, key=lambda one: np.nansum(one.means.variance))
-    sharp = [one for one in family if one is not blunt]
-    found, comparisons = list(_reductions(selection)), paired_contest(selection)
-    if comparisons:
-        plain, *others = (replace(comparisons, selection=one) for one in (blunt, *sharp))
-        found.append(_pairing(PAIRING, plain, plain))
-        for each in others:
-            found.append(_pairing(f"{PAIRING} and {each.selection.indicator.name}", plain, each))
-        found += [replace(_pairing(PAIRING, each, each), detail=True) for each in others]
+    noisiest = max(family, key=lambda one: np.nansum(one.means.variance))
+    sharp = [one for one in family if one is not noisiest]
+    found, comparison = list(_reductions(selection)), _paired_comparison(selection)
+    if comparison:
+        found.append(_pairing(PAIRING, comparison, noisiest, noisiest))
+        for each in sharp:
+            found.append(
+                _pairing(f"{PAIRING} and {each.indicator.name}", comparison, noisiest, each)
+            )
+        found += [replace(_pairing(PAIRING, comparison, each, each), detail=True) for each in sharp]
     for one in sharp:
-        technique = f"{one.indicator.name} for {blunt.indicator.name}"
-        gain = _of_means(technique, one, _per_trial(blunt), _per_trial(one))
-        found.append(replace(gain, detail=comparisons is not None))
+        technique = f"{one.indicator.name} for {noisiest.indicator.name}"
+        gain = _of_means(technique, one, _per_trial(noisiest), _per_trial(one))
+        found.append(replace(gain, detail=comparison is not None))
     return found
 
 
@@ -64,21 +69,11 @@ def plain_variance(selection: Selection) -> Gain:
     return _of_means("none", selection, own, own)
 
 
-def paired_contest(selection: Selection) -> Comparisons | None:
-    factor = selection.rivals()
-    if not (
-        selection.paired
-        and factor
-        and rival_pairs(selection.design, selection.trials.points, factor)
-    ):
+def _paired_comparison(selection: Selection) -> Comparison | None:
+    if not (selection.paired and has_pairs(selection)):
         return None
-    comparisons = comparisons_of(selection)
-    paired = comparisons.paired
-    return (
-        replace(comparisons, a=comparisons.a[paired], b=comparisons.b[paired])
-        if paired.any()
-        else None
-    )
+    comparison = comparison_of(selection)
+    return comparison if comparison.pairs.paired.any() else None
 
 
 def _family(selection: Selection) -> list[Selection]:
@@ -133,14 +128,24 @@ def _natural(selection: Selection) -> Estimate:
     return replace(own, variance=np.maximum(squares - mean**2, 0))
 
 
-def _pairing(technique: str, plain: Comparisons, used: Comparisons) -> Gain:
-    block, means, gaps = (
-        used.selection.design.variance.block,
-        plain.selection.means,
-        used.differences,
-    )
-    without = (means.variance[plain.a] + means.variance[plain.b]) * block
+def _pairing(technique: str, comparison: Comparison, plain: Selection, used: Selection) -> Gain:
+    """The variance of each paired difference of `used`, beside that of an unpaired `plain` one."""
+    paired, block = comparison.pairs.paired, used.design.variance.block
+    a, b = comparison.pairs.a[paired], comparison.pairs.b[paired]
+    gaps = used.observed.pairs(a, b, paired[paired], Margin()).difference
+    without = (plain.means.variance[a] + plain.means.variance[b]) * block
     # For one indicator the ratio is 1 / (1 - r), which is known better than either variance.
     error = np.sqrt((1 if plain is used else 4) / gaps.df)
-    name, trials = used.selection.indicator.name, gaps.count * block
-    return Gain(technique, name, used.a, without, gaps.variance * block, error, trials, used)
+    names = list(compress(comparison.pair_names, paired))
+    kept, trials = gaps.variance * block, gaps.count * block
+    return Gain(
+        technique,
+        used.indicator.name,
+        a,
+        without,
+        kept,
+        error,
+        trials,
+        names,
+        comparison.rivals.factors,
+    )

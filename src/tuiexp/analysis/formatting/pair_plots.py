@@ -1,0 +1,67 @@
+"""Plots with a mark for each pair of rivals."""
+
+from collections import Counter
+
+import numpy as np
+
+from tuiexp.analysis.answer import Axis, Plot
+from tuiexp.analysis.compute.selection import Selection
+from tuiexp.analysis.formatting.plots import marked, point_plot, series_names
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.estimates import PLAIN_MEAN
+from tuiexp.comparison.ranking import costs
+from tuiexp.comparison.wording import versus
+from tuiexp.stats.estimate import Floats
+
+
+def pair_plot(
+    selection: Selection,
+    comparison: Comparison,
+    title: str,
+    axis: Axis,
+    marks: Floats,
+    rule: float,
+    sign: str,
+    along: str | None = None,
+    turned: Floats | None = None,
+) -> Plot:
+    """A mark for each pair. `sign` goes between the rivals' names.
+
+    Of three or more rivals, each is shown against one alone: the baseline, or the leader.
+    `turned` holds the marks with a and b exchanged, if that changes them.
+    """
+    rivals, a, b = comparison.rivals, comparison.pairs.a, comparison.pairs.b
+    along = along or selection.along(*rivals.factors)
+    along = None if along in rivals.factors else along
+    kinds = np.where(comparison.complete, PLAIN_MEAN, "unfinished")
+    if len(rivals.names) == 2:
+        pair = versus(*comparison.pair_names[0], sign)
+        cells = series_names(selection, a, *rivals.factors, along)
+        names = marked([", ".join(filter(None, (pair, cell))) for cell in cells], kinds)
+        return point_plot(selection, title, along, axis, a, names, marks, (rule,))
+    points, against = a, "the leader"
+    if not comparison.against_leaders:
+        base = _usual_leader(comparison) if comparison.baseline is None else comparison.baseline
+        turn = rivals.rival[a] == base
+        shown = turn | (rivals.rival[b] == base)
+        points, kinds, against = np.where(turn, b, a)[shown], kinds[shown], rivals.names[base]
+        marks = np.where(turn, marks if turned is None else turned, marks)[:, shown]
+    along = along or rivals.factor
+    names = marked(series_names(selection, points, along, *rivals.factors[1:]), kinds)
+    title += f", against {against}"
+    return point_plot(selection, title, along, axis, points, names, marks, (rule,))
+
+
+def difference_plot(selection: Selection, comparison: Comparison, along: str | None = None) -> Plot:
+    kind = "CI" if comparison.estimates.fixed_size else "confidence sequence"
+    title = f"{selection.indicator.name}: difference and {selection.confidence} {kind}"
+    verdicts, axis = comparison.verdicts, Axis("difference", selection.indicator.unit)
+    marks = np.array([comparison.pairs.difference.mean, verdicts.low, verdicts.high])
+    return pair_plot(selection, comparison, title, axis, marks, 0.0, "-", along, -marks[[0, 2, 1]])
+
+
+def _usual_leader(comparison: Comparison) -> int:
+    """The rival whose mean is ahead most often."""
+    cost, a, b = costs(comparison.estimates), comparison.pairs.a, comparison.pairs.b
+    ahead = comparison.rivals.rival[np.where(cost[a] <= cost[b], a, b)]
+    return int(Counter(ahead.tolist()).most_common(1)[0][0])

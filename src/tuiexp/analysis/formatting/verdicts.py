@@ -1,0 +1,88 @@
+"""Verdicts and their methods in words, alike on the live screen and in the views."""
+
+from collections import Counter
+
+import numpy as np
+
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.verdicts import (
+    HIGHER,
+    LOWER,
+    NOISE,
+    ON_CAPPED_MEAN,
+    ON_ROUNDS,
+    TIE,
+    UNDECIDED,
+    UNFINISHED,
+    WITHIN_MARGIN,
+)
+from tuiexp.comparison.wording import REASONS, lead_word
+from tuiexp.design.model import Design
+from tuiexp.stats.estimate import Estimate
+from tuiexp.text import counted
+
+
+def verdict_cell(comparison: Comparison, pair: int, names: tuple[str, str]) -> str:
+    """A pair's verdict in a few words, which name the better rival or the reason for none."""
+    verdicts, indicator = comparison.verdicts, comparison.estimates.indicator
+    verdict, reason = str(verdicts.verdict[pair]), str(verdicts.reason[pair])
+    if verdict in (LOWER, HIGHER):
+        winner = names[0] if (verdict == HIGHER) == (indicator.better == "higher") else names[1]
+        basis = " (rounds)" if verdicts.basis[pair] == ON_ROUNDS else ""
+        return f"{winner} {lead_word(indicator)}{basis}"
+    if reason in (TIE, UNFINISHED):
+        return reason
+    return f"{UNDECIDED} ({reason})" if verdict == UNDECIDED and reason != NOISE else verdict
+
+
+def verdict_notes(comparison: Comparison) -> list[str]:
+    """What the marks in those cells mean, and what the verdicts are limited to."""
+    verdicts, estimates, notes = comparison.verdicts, comparison.estimates, []
+    if (verdicts.basis == ON_CAPPED_MEAN).any():
+        notes.append("Timeouts count as the limit, so the verdicts are about capped times.")
+    if ((verdicts.winner >= 0) & np.isnan(verdicts.p)).any():
+        notes.append("Counts that were the same in every trial are taken as exact, without a test.")
+    if count := int(np.count_nonzero(verdicts.basis == ON_ROUNDS)):
+        notes.append(
+            f"In {counted(count, 'comparison')} the verdict is on who wins the rounds. The "
+            "trials do not yet support one on the means, as they are too skewed or too few."
+        )
+    for reason, count in Counter(verdicts.reason.tolist()).items():
+        if reason in REASONS:
+            why = REASONS[reason]
+            if reason == WITHIN_MARGIN:
+                why += f" of {estimates.margin.describe(estimates.indicator.unit)}"
+            verb = "is" if count == 1 else "are"
+            notes.append(f"{counted(count, 'comparison')} {verb} undecided because {why}.")
+    if (sample := comparison.instances) and sample.problem:
+        notes.append(f"The verdicts concern just these instances: {sample.problem}.")
+    return notes
+
+
+def interval_method(design: Design, means: Estimate) -> str:
+    """The name of the intervals that these means get."""
+    if means.proportion:
+        return "Exact binomial intervals"
+    textbook = design.outputs.interval == "t"
+    return "Student t intervals" if textbook else "Student t intervals, widened for skew"
+
+
+def verdict_method(comparison: Comparison, test: str = "") -> str:
+    """How the verdicts were reached. `test` names the test, if it is not Student's."""
+    estimates, pairs = comparison.estimates, comparison.pairs
+    alpha, family = f"alpha {comparison.alpha:g}", comparison.family
+    if estimates.fixed_size:
+        used = ("Paired t" if paired else "Welch's t" for paired in set(pairs.paired.tolist()))
+        method = f"{test or ' or '.join(used)} at {alpha}"
+        if family > 1:
+            method += f", Holm-adjusted over {family:,} comparisons"
+    else:
+        kind = "paired differences" if pairs.paired.all() else "differences of means"
+        method = f"Confidence sequence on {kind} at {alpha}, safe to watch"
+    if estimates.margin:
+        method += f", with a margin of {estimates.margin.describe(estimates.indicator.unit)}"
+    if (comparison.verdicts.basis == ON_ROUNDS).any():
+        method += "; a sign test on the rounds where the means can't be trusted"
+    if comparison.conclusive.sample:
+        method += "; over instances, a t test on the logs of their means"
+    return method

@@ -1,0 +1,119 @@
+"""One reading of a run's folder: its state, and its estimates at that moment."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
+
+from tuiexp.analysis.formatting.calls import counts_calls
+from tuiexp.analysis.views import Request
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.estimates import Estimates, PointEstimates
+from tuiexp.comparison.rivals import Rivals
+from tuiexp.comparison.rules import margin_of
+from tuiexp.design.indicator import LOOPS
+from tuiexp.stats.estimate import Floats
+from tuiexp.store.folder import Run
+from tuiexp.store.running_stats import follows_pairs
+from tuiexp.store.saved_estimates import read_estimates
+from tuiexp.store.state import State
+from tuiexp.store.summary_columns import summary_columns
+
+if TYPE_CHECKING:
+    from tuiexp.analysis.compute.selection import Selection
+    from tuiexp.store.trials import Trials
+
+
+@dataclass(frozen=True, slots=True)
+class PointSummary:
+    """A row of summary.csv. None stands for what the trials can't give."""
+
+    point: int
+    trials: int
+    """How many trials the mean rests on."""
+    mean: float | None
+    variance: float | None
+    """Per trial. Under variance reduction it is the estimator's, not the program's own."""
+    ci_low: float | None
+    ci_high: float | None
+    ok: int
+    failed: int
+    timeouts: int
+    mean_is: str
+    effective_trials: float | None
+
+
+class RunReading:
+    """A run's estimates, from those that its runner saved or else from its trials.
+
+    The trials are read only if the saved estimates are stale or lost, or for a comparison that the
+    runner doesn't follow. Its methods remember their results.
+    """
+
+    def __init__(self, run: Run, state: State) -> None:
+        self.run, self.state = run, state
+        self._saved = read_estimates(run, state)
+        self.summaries = cache(self._summaries)
+        self.comparison = cache(self._comparison)
+        self._selection = cache(self._select)
+
+    @cached_property
+    def has_trials(self) -> bool:
+        if self._saved:
+            return bool(next(iter(self._saved.points.values())).trials.any())
+        starting = self.state.live and not self.state.done
+        return not starting and len(self._trials.rows) > 0
+
+    def estimates(self, indicator: str) -> PointEstimates:
+        """Of every point. There must be trials."""
+        return (
+            self._saved.points[indicator] if self._saved else self._selection(indicator).estimates
+        )
+
+    def calls(self, indicator: str) -> Floats | None:
+        """For the time of a function, each point's mean number of calls in a trial."""
+        looped = self.has_trials and counts_calls(self.run.indicators, indicator)
+        return self.estimates(LOOPS.name).means.mean if looped else None
+
+    def _summaries(self, indicator: str) -> Sequence[PointSummary]:
+        """One for every point, in order, or none before the first trial."""
+        if not self.has_trials:
+            return []
+        columns = summary_columns(self.run.design, self.estimates(indicator))
+        rows = zip(*(map(finite_or_none, c.tolist()) for c in columns.values()), strict=True)
+        return [PointSummary(point, *row) for point, row in enumerate(rows)]
+
+    def _comparison(self, name: str, rivals: Rivals) -> Comparison | None:
+        """Of these rivals on this indicator; None before the first trial."""
+        if not self.has_trials:
+            return None
+        design, indicator, saved = self.run.design, self.run.indicators[name], self._saved
+        if saved and rivals.factor == design.rivals and follows_pairs(rivals):
+            margin, pairs = margin_of(design, indicator), saved.pairs[name].select
+            found = Estimates(
+                rivals, indicator, margin, saved.points[name], pairs, self.state.fixed_size
+            )
+        else:
+            from tuiexp.analysis.compute.comparisons import estimates_of
+
+            found = estimates_of(self._selection(name), rivals)
+        return Comparison(found, design.outputs.alpha)
+
+    @cached_property
+    def _trials(self) -> Trials:
+        from tuiexp.store.trials import load_trials  # polars is slow to load
+
+        return load_trials(self.run)
+
+    def _select(self, indicator: str) -> Selection:
+        from tuiexp.analysis.compute.selection import select_trials
+
+        return select_trials(self._trials, Request(indicator))
+
+
+def finite_or_none(value: Any) -> Any:
+    """A cell of a table: None in place of NaN and infinity."""
+    return None if isinstance(value, float) and not math.isfinite(value) else value

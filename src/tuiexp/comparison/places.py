@@ -1,0 +1,66 @@
+"""Saying at which settings something holds: "from n = 128", "for every input"."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from tuiexp.comparison.rivals import Rivals
+from tuiexp.design.model import Factor, Value
+from tuiexp.design.roles import merged_with
+from tuiexp.text import label, listing
+
+_MAX_LISTED = 3
+
+
+def telling_factors(rivals: Rivals) -> list[Factor]:
+    """The factors that tell settings apart, with the size first. Of merged ones, one is enough."""
+    design, found = rivals.design, list[Factor]()
+    size, instances = design.roles.size, design.roles.instances
+    if instances and size in merged_with(design, instances):
+        size = None
+    for factor in sorted(design.varied, key=lambda f: (f.name != size, f.name != instances)):
+        known = {name for earlier in found for name in merged_with(design, earlier.name)}
+        if factor.name in rivals.others and factor.name not in known:
+            found.append(factor)
+    return found
+
+
+def point_place(rivals: Rivals, point: int) -> str:
+    """One point's setting: "at n = 64, input = sorted", or nothing if there is only one."""
+    levels = dict(zip(rivals.design.factor_names, rivals.points[point], strict=True))
+    parts = [f"{f.name} = {label(levels[f.name])}" for f in telling_factors(rivals)]
+    return f"at {', '.join(parts)}" if parts else ""
+
+
+def describe_places(rivals: Rivals, chosen: Sequence[int], every: Sequence[int]) -> str:
+    """The settings of the `chosen` points, among those of `every` point that could be chosen."""
+    factors = telling_factors(rivals)
+    if len(every) == 1:
+        return point_place(rivals, every[0])
+    if len(chosen) == len(every):
+        return f"for every {listing([factor.name for factor in factors])}"
+    parts, covered = [], every
+    for factor in factors:
+        column = rivals.design.factor_names.index(factor.name)
+        own, present = ({rivals.points[p][column] for p in some} for some in (chosen, every))
+        covered = [point for point in covered if rivals.points[point][column] in own]
+        if own != present:
+            parts.append(_levels(factor, own, present))
+    if parts and all(parts) and len(covered) == len(chosen):
+        return ", ".join(parts)
+    noun = f"values of {factors[0].name}" if len(factors) == 1 else "settings"
+    return f"at {len(chosen):,} of {len(every):,} {noun}"
+
+
+def _levels(factor: Factor, own: set[Value], present: set[Value]) -> str:
+    """Some of a factor's levels; nothing if that would be a long list."""
+    ordered = [level for level in factor.levels if level in present]
+    if not factor.numeric:
+        names = [label(level) for level in ordered if level in own]
+        return f"for {factor.name} = {listing(names)}" if len(names) <= _MAX_LISTED else ""
+    ordered.sort(key=float)
+    runs = [list(run) for inside, run in groupby(ordered, own.__contains__) if inside]
+    if len(runs) == 1 and len(runs[0]) > 1 and runs[0][-1] == ordered[-1]:
+        return f"from {factor.name} = {label(runs[0][0])}"
+    spans = [" to ".join(dict.fromkeys((label(run[0]), label(run[-1])))) for run in runs]
+    word = "at" if len(runs) == len(own) else "for"
+    return f"{word} {factor.name} = {listing(spans)}" if len(spans) <= _MAX_LISTED else ""

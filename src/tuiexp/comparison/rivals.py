@@ -1,0 +1,109 @@
+"""Which design points are compared with which."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from tuiexp.design.model import Design, Point, Value
+from tuiexp.design.roles import group_points, merged_with
+from tuiexp.stats.estimate import Floats
+from tuiexp.stats.groups import Groups, Indexes
+from tuiexp.text import label
+
+MAX_ALL_PAIRS = 8
+"""With more rivals than this, each is compared with the leader alone."""
+
+
+def level_name(factor: str, level: Value) -> str:
+    """A level as a name. A word stands for itself; a number needs its factor."""
+    return level if isinstance(level, str) else f"{factor} = {label(level)}"
+
+
+class Rivals:
+    """The rivals of some design points, and the settings at which they meet.
+
+    A rival is a level of one factor, with the levels of any that are merged with it. A setting is
+    a combination of levels of all the other factors.
+    """
+
+    def __init__(self, design: Design, points: Sequence[Point], factor: str) -> None:
+        self.design, self.points, self.factor = design, points, factor
+        self.factors = merged_with(design, factor)
+        self.others = [name for name in design.factor_names if name not in self.factors]
+        columns = [design.factor_names.index(name) for name in self.factors]
+        keys = [tuple([point[column] for column in columns]) for point in points]
+        rank = {level: place for place, level in enumerate(design.factor(factor).levels)}
+        distinct = sorted(dict.fromkeys(keys), key=lambda key: rank[key[0]])
+        repeats = Counter(key[0] for key in distinct)
+        self.levels: list[Value] = [
+            key[0] if repeats[key[0]] == 1 else f"{label(key[0])} ({label(key[-1])})"
+            for key in distinct
+        ]
+        """Each rival's level. Where two share one, as in runs opened together, more is added."""
+        self.names = [level_name(factor, level) for level in self.levels]
+        number = {key: rival for rival, key in enumerate(distinct)}
+        self.rival = np.array([number[key] for key in keys], np.intp)
+        """Each point's rival."""
+        self.setting = np.empty(len(points), np.intp)
+        """Each point's setting."""
+        for setting, members in enumerate(group_points(design, points, self.factors)):
+            self.setting[members] = setting
+
+    @cached_property
+    def members(self) -> list[list[int]]:
+        """Each setting's points, in the rivals' order."""
+        return [part.tolist() for part in np.split(self._order, self._starts[1:-1])]
+
+    @cached_property
+    def pair_count(self) -> int:
+        """How many pairs of rivals meet, over all the settings."""
+        sizes = np.diff(self._starts)
+        return int((sizes * (sizes - 1) // 2).sum())
+
+    def name(self, point: int) -> str:
+        return self.names[int(self.rival[point])]
+
+    def levels_of(self, points: Indexes) -> list[Value]:
+        return [self.levels[rival] for rival in self.rival[points].tolist()]
+
+    def all_pairs(self) -> tuple[Indexes, Indexes]:
+        """The a and b of every pair, setting by setting. The earlier rival is a."""
+        parts = [np.empty((2, 0), np.intp)]
+        for _, points in Groups(self._order, self._starts).matrices():
+            pairs = np.triu_indices(points.shape[1], 1)
+            parts.append(np.array([points[:, side].ravel() for side in pairs], np.intp))
+        a, b = np.concatenate(parts, axis=1)
+        order = np.argsort(self.setting[a], kind="stable")
+        return a[order], b[order]
+
+    def pairs_with(self, rival: int) -> tuple[Indexes, Indexes]:
+        """Every other rival as a, against this one as b."""
+        own = np.flatnonzero(self.rival == rival)
+        chosen = np.full(len(self._starts) - 1, -1)
+        chosen[self.setting[own]] = own
+        return self._against(chosen)
+
+    def pairs_with_leaders(self, cost: Floats) -> tuple[Indexes, Indexes]:
+        """Every other rival as a, against the one of least `cost` at each setting as b."""
+        return self._against(np.lexsort((self.rival, cost, self.setting))[self._starts[:-1]])
+
+    def _against(self, chosen: Indexes) -> tuple[Indexes, Indexes]:
+        a, b = self._order, chosen[self.setting[self._order]]
+        kept = (b >= 0) & (a != b)
+        return a[kept], b[kept]
+
+    @cached_property
+    def _order(self) -> Indexes:
+        return np.lexsort((self.rival, self.setting))
+
+    @cached_property
+    def _starts(self) -> Indexes:
+        return np.cumsum([0, *np.bincount(self.setting)])
+
+
+def rivals_of(design: Design, points: Sequence[Point], factor: str | None) -> Rivals | None:
+    """The levels of this factor as rivals, if any two of them meet."""
+    rivals = Rivals(design, points, factor) if factor else None
+    return rivals if rivals and rivals.pair_count else None

@@ -1,0 +1,59 @@
+"""The stopping rules of [stop]: a precision reached, or a comparison decided."""
+
+import numpy as np
+
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.estimates import Flags, PointEstimates
+from tuiexp.comparison.verdicts import ON_ROUNDS
+from tuiexp.runner.policies.interface import Policy
+from tuiexp.stats.sequences import SEQUENCE_FROM
+from tuiexp.store.running_stats import RunningStats
+
+MIN_TRIALS = 300
+"""So many trials show a spike that comes once in a hundred, with a chance of 95%."""
+
+
+class StoppingRules(Policy):
+    """Stops a point once its first indicator is precise enough, or its comparisons are decided."""
+
+    def __init__(self, stats: RunningStats) -> None:
+        super().__init__(stats)
+        rules, block = self._design.stop, self._design.variance.block
+        self._least = max(-(-(rules.min_trials or MIN_TRIALS) // block), 2)
+        """The observations that `precision` waits for."""
+        firsts = (SEQUENCE_FROM, rules.decided), (self._least, rules.precision)
+        self.checkpoint = block * min(first for first, asked in firsts if asked)
+
+    def decide(self) -> None:
+        rules, name = self._design.stop, self._design.indicators[0]
+        points = self._stats.point_estimates(name)
+        if rules.precision:
+            self._stop(self._precise(points, rules.precision))
+        if rules.decided and (
+            found := self._stats.comparison(name, fixed_size=False, points=points)
+        ):
+            self._stop(~contested(found))
+        self._advance(self._least, SEQUENCE_FROM)
+
+    def _precise(self, points: PointEstimates, precision: float) -> Flags:
+        means = points.means
+        low, high = means.interval()
+        narrow = np.maximum(means.mean - low, high - means.mean) <= precision * np.abs(means.mean)
+        return np.array((means.count >= self._least) & (high > low) & narrow)
+
+
+def contested(comparison: Comparison) -> Flags:
+    """For each point, whether it is in a pair that more trials might settle.
+
+    Winning the rounds settles a pair only once the intervals of its means have parted too, since
+    rare bad trials may yet give the other rival the better mean.
+    """
+    conclusive = comparison.conclusive
+    verdicts = conclusive.verdicts
+    a, b = verdicts.a, verdicts.b
+    low, high = conclusive.estimates.points.capped.interval()
+    parted = (high[a] < low[b]) | (high[b] < low[a])
+    unsettled = verdicts.open | ((verdicts.basis == ON_ROUNDS) & ~parted & ~verdicts.constant)
+    found = np.zeros(len(low), bool)
+    found[a[unsettled]] = found[b[unsettled]] = True
+    return found[conclusive.sample.pool] if conclusive.sample else found
