@@ -93,6 +93,16 @@ def test_files_that_trials_write_early_or_late_are_no_change_from_outside():
     assert set(run.environment()["changed_during_run"]) == {"input", "late", "log"}
 
 
+def test_the_output_of_a_trial_that_was_cut_short_does_not_block_resuming():
+    Path("2.out").touch()
+    script = "echo v=1 | tee $0; [ $0 = 1.out -o -e r/again ] && exit; "
+    script += "echo stop >r/control; sleep 60"
+    design = f'command = ["sh", "-c", "{script}", "{{k}}.out"]\nindicators = ["v"]\ntrials = 1\n'
+    assert run_design(design + "factors.k = [1, 2]", out="r").state().status == "stopped"
+    Path("r/again").touch()
+    assert resume().done == 2
+
+
 @pytest.mark.parametrize(
     ("scratch", "first", "shared"),
     [("scratch", 1, True), ("scratch", 3, True), ("scratch-$1-$2", 1, False)],

@@ -58,6 +58,14 @@ class InputWatch:
             self._common.add(path)
             self._read_only.add(path)
 
+    def save(self) -> None:
+        """Bring environment.toml up to date, so that resuming checks the right files."""
+        for path in self._unused - self._read_only:
+            # A trial that is under way may have written it, and may never be recorded.
+            if path in self._stamps and file_stamp(path) != self._stamps[path]:
+                self._provenance.note_output(path)
+        self._provenance.save()
+
     def allows_result(self, points: NDArray[np.int32]) -> bool:
         """Whether trials of these points, which have just ended, ran on unchanged files.
 

@@ -181,7 +181,7 @@ class RunLoop:
         recorder.writer.require_same_file()
         recorder.publish(fixed_size=fixed_size)
         self._provenance.note_hosts(dict(self._pool.hosts))
-        self._provenance.save()
+        self._guard.save()
         reference = self._reference.typical_seconds if self._reference else 0.0
         left = self._rows_left(self._cap)
         seconds, rows = self._seconds - self._first[0], self._rows - self._first[1]

@@ -162,7 +162,7 @@ class Provenance:
     def note_hosts(self, hosts: Mapping[str, Any]) -> None:
         if hosts.keys() - self._facts.get("hosts", {}).keys():
             self._facts["hosts"] = {**hosts, **self._facts.get("hosts", {})}
-            self._unsaved = True
+            self._run.write_environment(self._facts)
 
     def note_input(self, path: Path, digest: str) -> None:
         """Record a file that resuming is to check."""

@@ -51,6 +51,10 @@ class ResultGuard:
         except RunError:
             return False
 
+    def save(self) -> None:
+        """Record in environment.toml what has been learnt about the run's files."""
+        self._inputs.save()
+
     def discard(self, result: TaskResult) -> Task:
         """Drop this result and all that are under way, and give their trials, to be run again."""
         waiting = sum(self._pool.recall(), NO_TASK)

@@ -22,6 +22,7 @@ from tuiexp.design.model import COMMAND_FACTOR, Argument, Command, CommandLine, 
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import KEYS, MISPLACED
 from tuiexp.errors import InputError, Problem, input_error
+from tuiexp.programs.command.checks import pattern_problems, variable_problems
 from tuiexp.programs.command.dependencies import (
     VARYING,
     Dependencies,
@@ -100,9 +101,9 @@ class CommandProgram(Program):
 
     def check(self, design: Design) -> list[Problem]:
         problems = list(self._problems)
-        steady = [*design.factor_names, *design.fixed]
+        per_point = [*design.factor_names, *design.fixed]
         for where, names in self._used.items():
-            known = steady if where == "setup" else [*steady, *design.noise, *PROVIDED]
+            known = per_point if where == "setup" else [*per_point, *design.noise, *PROVIDED]
             spellings = {name.casefold(): name for name in known}
             for name in dict.fromkeys(name for name in names if name not in known):
                 remedy = f"Give it a value or levels. {ESCAPING}"
@@ -112,27 +113,12 @@ class CommandProgram(Program):
                     remedy = "Set-up runs once, not for each trial: use prepare."
                 what = f"nothing fills the placeholder {{{name}}}"
                 problems.append(Problem(where, what, remedy, parameter=name))
-        for name in self._command.environment:
-            if not name or "=" in name or "\0" in name:
-                problems.append(
-                    Problem(f"environment.{name}", "this can't name a variable", "Rename it.")
-                )
-        problems += self._pattern_problems(design)
-        problems += self._idle_problems(design)
+        problems += variable_problems(self._command)
+        problems += pattern_problems(self._command)
+        problems += self._ineffective_parameters(design)
         return problems or ([] if self._command.setup else self._missing_files())
 
-    def _pattern_problems(self, design: Design) -> Iterator[Problem]:
-        for name, pattern in self._command.patterns.items():
-            where, remedy = f"patterns.{name}", r"Put brackets round the value: 'nodes: (\d+)'."
-            try:
-                if re.compile(pattern).groups != 1:
-                    yield Problem(where, "a pattern needs exactly one group", remedy)
-            except (re.error, OverflowError, RecursionError) as error:
-                yield Problem(where, f"this is not a regular expression: {error}", remedy)
-            if name in (indicator.name for indicator in MEASURED):
-                yield Problem(where, "tuiexp measures this itself", "Give yours another name.")
-
-    def _idle_problems(self, design: Design) -> Iterator[Problem]:
+    def _ineffective_parameters(self, design: Design) -> Iterator[Problem]:
         """Parameters that would seem to take effect, and would not."""
         in_trials = {n for where, names in self._used.items() if where != "setup" for n in names}
         in_set_up = self._used.get("setup", [])
