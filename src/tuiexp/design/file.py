@@ -20,7 +20,6 @@ from tuiexp.text import label
 MAX_BYTES = 1_000_000
 EXAMPLES = Path(__file__).parent.parent / "examples"
 PARAMETER_TABLES = ("factors", "fixed", "noise")
-ROLES = PARAMETER_TABLES
 _TEXT_KEYS = ("question", "directory", "stdin")
 _LIST_KEYS = ("indicators", "views", "exit_codes")
 _RESERVED_KEYS = (
@@ -174,7 +173,7 @@ def _key_value(tables: list[str], key: str, text: str) -> object:
 
 
 def _set_parameter(document: Document, word: str, text: str, section: str | None) -> None:
-    """Give a parameter its value, in this `section` of the document or else in the one that the value suits."""
+    """Give a parameter its value, in this section or else in the one that the value suits."""
     old_section = _section_of(document, word)
     old_table = _table(document, old_section) if old_section else {}
     name = match_name(word, old_table) or word

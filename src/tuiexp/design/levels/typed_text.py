@@ -1,7 +1,7 @@
 """What values and lists of levels mean when they are typed on one line."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tuiexp.design.levels.ranges import is_range, starts_like_range
@@ -75,11 +75,13 @@ def typed_values(items: list[Item]) -> list[Value]:
     return list(words) if hashes or are_versions(words) else values
 
 
-def are_versions(words: Iterable[str]) -> bool:
+def are_versions(words: Sequence[str]) -> bool:
     """Whether these hold a version such as 3.10, which as a number would become 3.1.
 
     That shows in a neighbouring version, 3.9 or 3.11, or in the order: 0.8, 0.10, 0.12.
     """
+    if any(re.fullmatch(r"\d+\.0\d", word) for word in words):
+        return False  # 1.09, 1.10, 1.11
     found = list(filter(None, map(_VERSION.fullmatch, words)))
     versions = [(int(version[1]), int(version[2])) for version in found]
     rounded = [(major, minor) for major, minor in set(versions) if minor and minor % 10 == 0]

@@ -142,7 +142,7 @@ def _notes(selection: Selection, curves: Curves) -> list[str]:
     sized = ~np.isnan(curves.sizes)
     if count := int(np.count_nonzero(~sized)):
         notes.append(f"Left out: {counted(count, 'point')} where {curves.along} is not a number.")
-    if count := int(np.count_nonzero(selection.whole & sized & ~curves.usable)):
+    if count := int(np.count_nonzero(selection.estimates.complete & sized & ~curves.usable)):
         notes.append(
             f"Left out: {counted(count, 'point')} with a size or mean too small for a log."
         )

@@ -59,7 +59,12 @@ def fit_curves(selection: Selection) -> Curves:
     """Split the points into curves, and fit each that has enough of them."""
     along, mean = _size_factor(selection), selection.means.mean
     sizes = np.array([v if _is_number(v) else np.nan for v in selection.levels(along)], float)
-    usable = selection.whole & (sizes > 0) & (mean > 0) & (mean >= selection.indicator.resolution)
+    usable = (
+        selection.estimates.complete
+        & (sizes > 0)
+        & (mean > 0)
+        & (mean >= selection.indicator.resolution)
+    )
     curves = []
     for cell in selection.cells(selection.others(along)):
         points = np.array(cell)[usable[cell]]
@@ -96,7 +101,7 @@ def _size_factor(selection: Selection) -> str:
 def _refuse(selection: Selection, along: str, usable: NDArray[np.bool_]) -> None:
     what = f"growth needs {LEAST_LEVELS} or more levels of {along} on one curve"
     remedy = f"Run more sizes, such as {along} = 64..4096 x2, or give {option('formula')}."
-    if not selection.whole.all():
+    if not selection.estimates.complete.all():
         what += f" whose trials all finished: {selection.losses()}"
         remedy = selection.remedies()
     elif not usable.all():

@@ -12,7 +12,7 @@ from tuiexp.analysis.compute.derived import FUNCTIONS, column, evaluate
 from tuiexp.analysis.compute.samples import Samples
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting import tables
-from tuiexp.analysis.formatting.notes import listing, loss_notes, size_notes
+from tuiexp.analysis.formatting.notes import loss_notes, size_notes
 from tuiexp.analysis.formatting.plots import MAX_SERIES, spread_over, value_axis
 from tuiexp.analysis.views.growth.plots import PlottedCurve, fit_plot
 from tuiexp.design.expression import Expression
@@ -22,7 +22,7 @@ from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.regression import Fit, FitError, least_squares
-from tuiexp.text import interval, quantity
+from tuiexp.text import interval, listing, quantity
 
 MAX_FITS = 1000
 _WHERE = option("formula")
@@ -89,7 +89,7 @@ def _data(selection: Selection, names: set[str], *, per_trial: bool) -> _Data:
         groups, rounds = selection.observed.groups, selection.observed.rounds
         y, point = groups.values, np.repeat(np.arange(len(groups)), groups.sizes)
         inputs = {name: values[trials.starts[point]] for name, values in inputs.items()}
-    kept = selection.whole[point] & ~np.isnan(y)
+    kept = selection.estimates.complete[point] & ~np.isnan(y)
     for values in inputs.values():
         kept &= values == values
     units = rounds + selection.streams[point] * (rounds.max(initial=0) + 1)

@@ -3,12 +3,12 @@
 from collections import Counter
 
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.analysis.formatting.notes import listing
 from tuiexp.analysis.views.growth.curves import Curve, Curves
 from tuiexp.stats.growth import DECREASING, EXPONENTIAL, EXPONENTS, NEAR, POWER, FittedModel
-from tuiexp.text import interval, number
+from tuiexp.text import interval, listing, number
 
-_MAX_NAMED_CURVES = 4
+_MAX_NAMED_CURVES, _MAX_NAMED_LAWS = 4, 3
+"""In a sentence about several curves. The table names all their laws."""
 _LOWER_TERMS = {
     ("1",): "a constant term",
     ("n",): "a linear term",
@@ -18,7 +18,11 @@ _LOWER_TERMS = {
 
 def growth_sentence(selection: Selection, curves: Curves) -> str:
     start = f"As {curves.along} grows, {selection.indicator.name}"
-    end = "." if selection.whole.all() else "; levels with unfinished trials are left out."
+    end = (
+        "."
+        if selection.estimates.complete.all()
+        else "; levels with unfinished trials are left out."
+    )
     if len(curves.each) == 1:
         return f"{start} {_one_curve(curves.each[0], curves.along)}{end}"
     if len(curves.fitted) <= _MAX_NAMED_CURVES:
@@ -79,6 +83,8 @@ def _few_curves(selection: Selection, curves: Curves) -> str:
         elif len(laws) == 1 and (lower := _lower_terms(laws[0])):
             name += f" (with {lower})"
         finding = f"looks {_names(laws)}" if laws else "fits no growth law"
+        if len(laws) > _MAX_NAMED_LAWS:
+            finding = "fits too many laws to tell"
         by_finding.setdefault(finding, []).append(name)
     return "; it ".join(f"{finding} for {listing(names)}" for finding, names in by_finding.items())
 
