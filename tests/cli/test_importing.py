@@ -37,3 +37,10 @@ def test_a_missing_file_is_bad_input():
     result = invoke("import", "absent.csv")
     assert result.exit_code == 2
     assert "absent.csv: can't be read" in result.stderr
+
+
+def test_the_limit_and_the_rivals_of_a_wide_table():
+    Path("a.csv").write_text("n,old,new\n1,5,2\n2,60,3\n")
+    done = invoke("import", "a.csv", "--out", "run", "--rivals", "old,new", "--timeout", "60")
+    assert "4 trials (0 failed, 1 timed out)" in done.stderr and "solver: old, new" in done.stderr
+    assert "timeout = 60.0" in Path("run/design.toml").read_text()

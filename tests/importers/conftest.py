@@ -12,12 +12,12 @@ from tuiexp.store.trials import load_trials
 def imported():
     """The trials in a file, in CSV text or in a JSON document, as a view would load them."""
 
-    def load(source, *indicators):
+    def load(source, *indicators, **options):
         path = source
         if not isinstance(source, Path):
             path = Path("data.csv" if isinstance(source, str) else "data.json")
             path.write_text(source if isinstance(source, str) else json.dumps(source))
-        trials = load_trials(open_run(import_file(path, Path("run"), indicators).path))
+        trials = load_trials(open_run(import_file(path, Path("run"), indicators, **options).path))
         assert (trials.design.program, trials.design.command) == (None, None)
         assert "directory" not in Path("run/design.toml").read_text()
         return trials

@@ -6,6 +6,7 @@ from support import csv_rows, made_up
 
 from tuiexp.design.status import OK
 from tuiexp.errors import InputError
+from tuiexp.options import as_flag
 from tuiexp.store.finished_run import write_finished_run
 
 
@@ -134,8 +135,9 @@ def test_evident_indicators_need_no_option(imported, text, indicators):
     ],
 )
 def test_a_refusal_names_its_cause_and_writes_nothing(imported, text, indicators, message):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError) as refusal:
         imported(text, *indicators)
+    assert message in refusal.value.message(as_flag)
     assert not Path("run").exists()
 
 

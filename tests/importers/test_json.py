@@ -1,9 +1,12 @@
+import gzip
 import json
 from pathlib import Path
 
 import numpy as np
 import pytest
+from support import csv_rows
 
+from tuiexp.analysis.views import Request, analyze
 from tuiexp.errors import InputError
 from tuiexp.store.folder import open_run
 
@@ -125,7 +128,11 @@ def test_pyperf_memory_is_no_time_and_warmups_are_no_trials(imported):
         ({"benchmarks": benchmarks("f_mean", run_type="aggregate")}, "only summaries"),
         ({"benchmarks": benchmarks("f", time_unit="days")}, "'days' is none of"),
         ({"benchmarks": [{"runs": [{"warmups": [[1, 2]]}]}]}, "only warm-ups"),
-        ({"benchmarks": [{"stats": {}}]}, "no format that tuiexp knows"),
+        ({"benchmarks": [{"name": "a", "stats": {"mean": 1}}]}, "--benchmark-save-data"),
+        ([{"benchmark": "a", "primaryMetric": {"scoreUnit": "s/op", "score": 1}}], "a summary"),
+        ([{"benchmark": "a", "primaryMetric": {"scoreUnit": "B/op"}}], "not a unit such as"),
+        ({"schema_version": 3, "results": [{}]}, "reads 1 and 2"),
+        ({"benchmarks": [{"speed": {}}]}, "no format that tuiexp knows"),
         ([1], "no format that tuiexp knows"),
         ('{\n"results": [', "line 2: this is not JSON"),
     ],
@@ -134,3 +141,146 @@ def test_a_refusal_names_its_cause(imported, document, message):
     with pytest.raises(InputError, match=message):
         imported(document)
     assert not Path("run").exists()
+
+
+def scan(*settings, tools=("echo {}",)):
+    return [
+        {"command": tool.format(n), "times": [1, 2], "parameters": {"n": n}}
+        for n in settings
+        for tool in tools
+    ]
+
+
+@pytest.mark.parametrize(
+    "words", [("0.1", "0.15", "0.20", "0.25", "0.30"), ("1.09", "1.10", "1.11")]
+)
+def test_a_scan_in_decimal_steps_is_numeric(imported, words):
+    assert imported({"results": scan(*words)}).points == [(float(word),) for word in words]
+
+
+def test_a_reference_stands_beside_a_scan(imported):
+    reference = {"command": "sleep 0.001", "times": [1, 2]}
+    trials = imported({"results": [reference, *scan(*"123", tools=("sleep 0.00{}", "echo {}"))]})
+    scanned = [(command, n) for command in ("sleep 0.00{n}", "echo {n}") for n in (1, 2, 3)]
+    assert trials.points == [("sleep 0.001", "none"), *scanned]
+
+
+def test_no_memory_is_taken_from_hyperfine_1(imported):
+    document = {"results": [{"command": "true", "times": [1], "memory_usage_byte": [2e8]}]}
+    with pytest.raises(InputError, match="largest memory of all the runs so far"):
+        imported(document, "max_rss")
+    assert imported(document, "wall_time", "max_rss").design.indicators == ("wall_time",)
+    assert "max_rss is left out" in environment()["imported"]["notes"][0]
+
+
+def test_hyperfine_2(imported):
+    def run(milliseconds, exit_code=0):
+        return {
+            "time_wall_clock": {"value": milliseconds / 1000, "unit": "second"},
+            "time_cpu": {"value": milliseconds / 2, "unit": "millisecond"},
+            "memory_peak_resident": {"value": 4096.0, "unit": "byte"},
+            "exit_code": exit_code,
+        }
+
+    results = [
+        {
+            "command": f"./{name} --size {n}",
+            "name": name,
+            "parameters": {"n": {"value": str(n)}},
+            "measurements": [run(9 * n), run(11 * n), run(1, exit_code=3)],
+        }
+        for n in (1, 2)
+        for name in ("old", "new")
+    ]
+    trials = imported({"schema_version": 2, "results": results})
+    assert trials.points == [("old", 1), ("old", 2), ("new", 1), ("new", 2)]
+    assert trials.design.indicators == ("wall_time", "cpu_time", "max_rss")
+    means = [np.nanmean(values(trials, ("new", 2), name)) for name in trials.design.indicators]
+    assert means == pytest.approx([0.02, 0.01, 4096])
+    assert {row["message"] for row in csv_rows("run/failures.csv")} == {"exit status 3"}
+
+
+@pytest.mark.parametrize("key", ["family_index", "repetition_index"])
+def test_two_benchmarks_of_one_name_stay_apart(imported, key):
+    entries = [
+        {"name": "f/8", "real_time": time, "cpu_time": 1, key: family if "fam" in key else repeat}
+        for family, time in enumerate((4, 4000))
+        for repeat in range(3)
+    ]
+    trials = imported({"benchmarks": entries})
+    assert trials.points == [("f", 8), ("f (2)", 8)]
+    assert values(trials, ("f (2)", 8)) == pytest.approx([4e-6] * 3)
+
+
+def test_a_benchmark_without_an_argument_hides_no_growth(imported):
+    entries = [{"name": f"scan/{n}", "real_time": n, "cpu_time": n} for n in (8, 64, 512, 4096)]
+    trials = imported({"benchmarks": [*entries, *benchmarks("plain")]})
+    rows = analyze("growth", trials, Request(along="arg")).table.rows
+    assert {row["benchmark"]: row["model"] for row in rows} == {"scan": "linear", "plain": None}
+
+
+def jmh(name, unit, forks, **fields):
+    return {"benchmark": name, "primaryMetric": {"scoreUnit": unit, "rawData": forks}, **fields}
+
+
+def test_a_jmh_fork_is_one_trial(imported):
+    fast = jmh("x.fast", "ms/op", [[4.4, 4.6], [4.5, 4.5]])
+    trials = imported([fast, jmh("x.slow", "us/op", [[9400, 9600], [9500, 9500]])])
+    assert (trials.design.rivals, trials.design.roles.instances) == ("benchmark", None)
+    assert values(trials, ("x.fast",)) == pytest.approx([4.5e-3] * 2)
+    assert values(trials, ("x.slow",)) == pytest.approx([9.5e-3] * 2)
+
+
+def test_jmh_throughputs_parameters_and_allocation(imported):
+    gc = {"gc.alloc.rate.norm": {"score": 24.0, "rawData": [[24.0]]}}
+    entries = [
+        jmh("org.demo.Maps.get", "ops/ms", [[n, 3 * n]], params={"n": str(n)}, secondaryMetrics=gc)
+        for n in (10, 2)
+    ]
+    trials = imported(entries)
+    assert trials.points == [("Maps.get", 2), ("Maps.get", 10)]
+    assert trials.rows.columns["throughput"].tolist() == [4000, 20000]
+    assert trials.rows.columns["allocated"].tolist() == [24, 24]
+    assert trials.indicators["throughput"].better == "higher"
+
+
+def test_jmh_modes_are_kept_apart_in_one_unit(imported):
+    histogram = {"scoreUnit": "s/op", "rawDataHistogram": [[[[1, 3], [5, 1]]]]}
+    sampled = {"benchmark": "f", "mode": "sample", "primaryMetric": histogram}
+    trials = imported([sampled, jmh("f", "ops/s", [[4]], mode="thrpt")])
+    assert trials.points == [("f", "sample"), ("f", "thrpt")]
+    assert trials.rows.columns["wall_time"].tolist() == [2, 0.25]
+
+
+def test_a_pytest_benchmark_round_is_one_trial(imported):
+    entries = [
+        {"name": name, "fullname": f"t.py::{name}", "params": None, "stats": {"data": data}}
+        for name, data in (("test_a", [0.0009, 0.0011]), ("test_b", [0.002]))
+    ]
+    trials = imported({"machine_info": {"node": "box"}, "benchmarks": entries})
+    assert [values(trials, (n,)).mean() for n in ("test_a", "test_b")] == [0.001, 0.002]
+    assert environment()["machine"]["host"] == "box"
+
+
+def test_pytest_parameters_are_factors(imported):
+    entries = [
+        {
+            "name": f"test_sort[{n}-{sort}]",
+            "params": {"n": n, "sort": f"UNSERIALIZABLE[<function {sort} at 0x7f>]"},
+            "stats": {"data": [1]},
+        }
+        for sort in ("heap", "merge")
+        for n in (100, 20)
+    ]
+    trials = imported({"benchmarks": [*entries, {"name": "test_plain", "stats": {"data": [1]}}]})
+    assert trials.design.rivals == "sort"
+    assert trials.points[:-1] == [("test_sort", n, s) for n in (20, 100) for s in ("heap", "merge")]
+
+
+def test_gzipped_json(imported):
+    data, path = gzip.compress(json.dumps({"results": scan("1")}).encode()), Path("a.json.gz")
+    path.write_bytes(data[:-9])
+    with pytest.raises(InputError, match="gzip file is damaged"):
+        imported(path)
+    path.write_bytes(data)
+    assert values(imported(path), (1,)).tolist() == [1, 2]

@@ -31,23 +31,48 @@ _LEVELS_SHOWN = 6
     multiple=True,
     help="The measured columns. All others, but trial and status, are factors.",
 )
-def command(file: Path, out: Path | None, indicators: tuple[str, ...]) -> None:
+@click.option(
+    "--timeout",
+    type=float,
+    metavar="SECONDS",
+    help="The time limit that the trials ran with. Without it, a note says what is assumed.",
+)
+@click.option(
+    "--rivals",
+    metavar="A,B",
+    multiple=True,
+    help="In a table with a column for each solver, those columns, where they are not evident.",
+)
+def command(
+    file: Path,
+    out: Path | None,
+    indicators: tuple[str, ...],
+    timeout: float | None,
+    rivals: tuple[str, ...],
+) -> None:
     """Make a run from trials measured elsewhere.
 
-    FILE is a CSV with a row for each trial, or the JSON of hyperfine, Google Benchmark or pyperf.
+    FILE is a CSV with a row for each trial or a column for each solver, an ARFF file of ASlib, or
+    the JSON of hyperfine, Google Benchmark, JMH, pyperf or pytest-benchmark. It may be gzipped.
     """
-    import csv
-
     from tuiexp.importers import SOURCE, import_file
 
-    listed = csv.reader((" ".join(text.split()) for text in indicators), skipinitialspace=True)
-    run = import_file(file, out, [name.strip() for names in listed for name in names if name])
+    run = import_file(file, out, _headings(indicators), timeout, _headings(rivals))
     source = run.environment()[SOURCE]
-    print_message("\n".join([*_account(run, source["format"]), *source["notes"]]))
+    print_message("\n".join([*_description(run, source["format"]), *source["notes"]]))
     click.echo(run.path)
 
 
-def _account(run: Run, format: str) -> Iterator[str]:
+def _headings(lists: tuple[str, ...]) -> list[str]:
+    """The names in an option's values, which are separated by commas and may be quoted."""
+    import csv
+
+    rows = csv.reader((" ".join(text.split()) for text in lists), skipinitialspace=True)
+    return [name.strip() for names in rows for name in names if name]
+
+
+def _description(run: Run, format: str) -> Iterator[str]:
+    """Lines that show how the file was read."""
     design, state = run.design, run.state()
     unfinished = f" ({state.failed:,} failed, {state.timeouts:,} timed out)"
     yield (

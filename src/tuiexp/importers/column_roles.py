@@ -1,54 +1,55 @@
-"""Which of a table's columns are indicators, and whether its rows are trials at all."""
+"""Which of a table's columns are indicators or instances, and whether its rows are trials."""
 
 import math
-import re
 from collections.abc import Sequence
 
-import polars as pl
-
-from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 from tuiexp.errors import InputError, input_error
+from tuiexp.importers.headings import (
+    names_instances,
+    names_quantity,
+    names_rivals,
+    sounds_measured,
+    words_of,
+)
 from tuiexp.options import option
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 
 _CENTRES = {"mean", "avg", "average", "median"}
 _SPREADS = {"stddev", "stdev", "std", "sd", "variance", "var", "stderr", "sem", "ci", "min", "max"}
-_BRACKETED_UNIT = re.compile(r"[(\[]\s*([^()\[\]]{1,12}?)\s*[)\]]$")
-_TRAILING_UNIT = re.compile(r"(?:^|[_ ])(ms|us|ns|(?<=time[_ ])s)$", re.IGNORECASE)
 _QUANTITY = r"^\W?[0-9][0-9.,]*\s*\D{0,7}$"
-_UNITS = {"sec": "s", "secs": "s", "seconds": "s", "µs": "us", "μs": "us", "bytes": "B"}
+_PATH = r"/|\.[A-Za-z]\w{0,4}$"
 
 
-def indicator_named(heading: str) -> Indicator:
-    """Values stay in the unit that the heading gives, as in time_ms or "time (ms)"."""
-    common = {one.name: one for one in MEASURED}
-    if found := common.get(heading.casefold().replace(" ", "_")):
-        return Indicator(heading, found.unit, found.help, found.kind, found.better)
-    if bracketed := _BRACKETED_UNIT.search(heading):
-        return infer_indicator(heading, _UNITS.get(bracketed[1], bracketed[1]))
-    trailing, by_name = _TRAILING_UNIT.search(heading), infer_indicator(heading)
-    if trailing and by_name.kind == "time" and "per" not in _words(heading):
-        return infer_indicator(heading, trailing[1].lower())
-    return by_name
+def instance_column(table: CsvTable, names: Sequence[str], *, or_first: bool = False) -> str | None:
+    """The one of these columns that names instances, by its heading or as paths.
+
+    With `or_first`, the first column is taken for it otherwise, if it holds words.
+    """
+    names = [name for name in names if not names_rivals(name) and table.cells[name].count()]
+    found = [name for name in names if names_instances(name)]
+    found = found or [name for name in names if table.cells[name].str.contains(_PATH).all()]
+    if found:
+        return max(found, key=lambda name: table.cells[name].n_unique())
+    return names[0] if or_first and names and not table.numerals(names[0]).mostly else None
 
 
 def summaries_only(where: str, columns: Sequence[str]) -> InputError:
     return input_error(
         where,
         f"this file holds only summaries ({', '.join(columns)}), not single trials",
-        "Import the trials behind them: a run's trials.csv, or hyperfine's --export-json. "
-        "If each row is one trial after all, add a column 'trial'.",
+        "Import the trials behind them: a run's trials.csv, hyperfine's --export-json, or "
+        "pytest's --benchmark-json. Add a column 'trial' only if each row is one independent run.",
     )
 
 
 def is_centre(heading: str) -> bool:
-    return bool(_words(heading) & _CENTRES)
+    return bool({*words_of(heading)} & _CENTRES)
 
 
 def statistics(table: CsvTable) -> list[str]:
     """The columns that show each row to be a summary of trials; none if it is not."""
     names = list(table.cells)
-    spreads = [name for name in names if _words(name) & _SPREADS]
+    spreads = [name for name in names if {*words_of(name)} & _SPREADS]
     centres = [name for name in names if is_centre(name)]
     if table.find("ci_low") and table.find("ci_high"):
         return centres + spreads
@@ -58,19 +59,80 @@ def statistics(table: CsvTable) -> list[str]:
 
 
 def evident_indicators(table: CsvTable, free: Sequence[str]) -> list[str]:
-    """Among the `free` columns, which are not trial, status, run_order or host."""
+    """The measured ones among the `free` columns: those but trial, status, run_order and host."""
     numeric = [name for name in free if _holds_numbers(table, name)]
     if not numeric:
         remedy = "Give each trial a row, and each measured value a column of plain numbers."
         raise input_error(table.where, f"no column holds numbers: {', '.join(free)}", remedy)
-    if found := _after_status(table, free, numeric) or _outside_grid(table, free, numeric):
-        return found
-    likely = [name for name in numeric if _sounds_measured(name)] or numeric[-1:]
-    raise input_error(
-        table.where,
-        f"it is not clear which of {', '.join(numeric)} were measured and which are factors",
-        f"Name the measured ones, as in {option('indicators', ','.join(likely))}",
+    for rule in (_after_status, _outside_grid, _by_rival_and_instance):
+        if found := rule(table, free, numeric):
+            return found
+    likely = _likely_indicators(table, free, numeric)
+    remedy = f"Name all the measured ones, as in {option('indicators', ','.join(likely))}"
+    if len(unknown := [name for name in likely if not names_quantity(name)]) > 1:
+        remedy += f" or, if each is one rival's results, {option('rivals', ','.join(unknown))}"
+    what = f"it is not clear which of {', '.join(numeric)} were measured and which are factors"
+    raise input_error(table.where, what, remedy)
+
+
+def _keys(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) -> list[str]:
+    """The columns that certainly help to tell rows apart: words, instances, `trial` and `seed`."""
+    keys = [name for name in free if name not in numeric or names_instances(name)]
+    return [*keys, *filter(None, map(table.find, ("trial", "seed")))]
+
+
+def _by_rival_and_instance(
+    table: CsvTable, free: Sequence[str], numeric: Sequence[str]
+) -> list[str]:
+    """In a table of solvers on instances, the numbers that describe neither of the two."""
+    rival, instance = next(filter(names_rivals, free), None), instance_column(table, free)
+    keys = _keys(table, free, numeric)
+    if not (rival and instance) or len(table.group_sizes(keys)) < len(table):
+        return []
+
+    return [
+        name
+        for name in numeric
+        if name not in (rival, *keys)
+        and (sounds_measured(name) or not _describes_either(table, name, rival, instance))
+    ]
+
+
+def _describes_either(table: CsvTable, name: str, rival: str, instance: str) -> bool:
+    """Whether the column has one value for each rival, or one for each instance."""
+    return any(
+        len(table.group_sizes([factor, name])) == table.cells[factor].n_unique() < len(table)
+        for factor in (rival, instance)
     )
+
+
+def remarks_on_trials(table: CsvTable, factors: Sequence[str]) -> list[str]:
+    """In a table of solvers on instances, the columns that describe neither, such as dates.
+
+    They tell no rows apart, and as factors they would leave no instance that all rivals share.
+    """
+    rival, instance = next(filter(names_rivals, factors), None), instance_column(table, factors)
+    if not (rival and instance) or min(table.cells[n].n_unique() for n in (rival, instance)) < 2:
+        return []
+    keys = [rival, instance, *filter(None, [table.find("trial")])]
+    if len(table.group_sizes(keys)) < len(table):
+        return []
+    others = (name for name in factors if name not in keys)
+    return [name for name in others if not _describes_either(table, name, rival, instance)]
+
+
+def _likely_indicators(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) -> list[str]:
+    """A guess for the advice. A measured column that it missed would be taken for a factor."""
+    keys = _keys(table, free, numeric)
+    likely: list[str] = []
+    for name in (name for name in numeric if name not in keys):
+        repeats = 2 * table.cells[name].n_unique() <= len(table)
+        needed = len(table.group_sizes(keys)) < len(table) and (repeats or name == numeric[0])
+        if needed and not sounds_measured(name) and (likely or name != numeric[-1]):
+            keys.append(name)
+        else:
+            likely.append(name)
+    return likely or list(numeric[-1:])
 
 
 def _after_status(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) -> list[str]:
@@ -80,7 +142,7 @@ def _after_status(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) 
         return []
     before = [name for name in names[: names.index(trial)] if name in free]
     after = [name for name in free if name not in before]
-    return after if set(after) <= set(numeric) and _numbers_repeats(table, before) else []
+    return after if set(after) <= set(numeric) and _trial_counts_repeats(table, before) else []
 
 
 def _outside_grid(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) -> list[str]:
@@ -91,42 +153,31 @@ def _outside_grid(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) 
     measured = [name for name in numeric if 2 * cells[name].n_unique() > len(table)]
     factors = [name for name in free if name not in measured]
     if set(factors) & set(numeric):
-        sizes = _group_sizes(table, factors)
+        sizes = table.group_sizes(factors)
         full = len(sizes) == math.prod(cells[name].n_unique() for name in factors)
-        if not full or sizes.n_unique() > 1 or any(map(_sounds_measured, factors)):
+        if not full or sizes.n_unique() > 1 or any(map(sounds_measured, factors)):
             return []
     # A whole number that differs in every row may as well be a size or a seed.
     fractional = len(measured) == 1 and table.numerals(measured[0]).marks
-    repeated = len(factors) > 0 and _numbers_repeats(table, factors)
-    clear = fractional or repeated or all(map(_sounds_measured, measured))
+    repeated = len(factors) > 0 and _trial_counts_repeats(table, factors)
+    clear = fractional or repeated or all(map(sounds_measured, measured))
     return measured if clear else []
 
 
-def _numbers_repeats(table: CsvTable, factors: Sequence[str]) -> bool:
+def _trial_counts_repeats(table: CsvTable, factors: Sequence[str]) -> bool:
     """Whether `trial` counts the repeats of these factors' points, and not just the rows."""
     cells, trial = table.cells, table.find("trial")
-    if not trial or len(_group_sizes(table, [*factors, trial])) < len(table):
+    if not trial or len(table.group_sizes([*factors, trial])) < len(table):
         return False
     return cells[trial].n_unique() < len(table) or all(cells[f].n_unique() == 1 for f in factors)
 
 
-def _group_sizes(table: CsvTable, names: Sequence[str]) -> pl.Series:
-    frame = pl.DataFrame({str(place): table.cells[name] for place, name in enumerate(names)})
-    return frame.group_by(frame.columns).len()["len"]
-
-
 def _holds_numbers(table: CsvTable, name: str) -> bool:
     column = table.numerals(name)
-    if column.mostly or (_sounds_measured(name) and column.is_number.any()):
+    if not table.cells[name].count():
+        return True  # it held only words such as TIMEOUT
+    if column.mostly or (sounds_measured(name) and column.is_number.any()):
         return True
     # Were "1.5 ms" taken for a level, a size beside it would pass for the indicator.
     cells = table.cells[name]
     return 2 * cells.n_unique() > len(table) and cells.str.contains(_QUANTITY).all()
-
-
-def _sounds_measured(heading: str) -> bool:
-    return indicator_named(heading).kind != "count"
-
-
-def _words(heading: str) -> set[str]:
-    return set(re.findall(r"[a-z]+", heading.casefold()))

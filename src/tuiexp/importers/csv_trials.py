@@ -1,74 +1,143 @@
-"""A CSV file with a row for each trial."""
+"""A table of trials, from a CSV or ARFF file."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import MAX_POINTS
 from tuiexp.design.status import OK
 from tuiexp.design.toml_fields import shown
 from tuiexp.errors import input_error, require_name
 from tuiexp.importers import column_roles
 from tuiexp.importers.factor_columns import FactorColumn, as_numbers, as_words, column_of
+from tuiexp.importers.headings import indicator_named, names_rivals, sounds_measured
 from tuiexp.importers.measurements import (
-    ImportedTrials,
     Measurements,
     combinations,
     too_many_points,
 )
+from tuiexp.importers.statuses import Endings, status_columns, without_status_words
+from tuiexp.importers.wide_table import as_long_table, rival_columns
 from tuiexp.options import option
+from tuiexp.stats.estimate import Floats
 from tuiexp.store.csv_cells import unescape_formula
 from tuiexp.store.rows import HOST, ORDER, WEIGHT
-from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, parse_table
+from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 from tuiexp.store.spreadsheet_csv.number_formats import COMMA, NumberCells
-from tuiexp.store.spreadsheet_csv.trial_columns import check_once, measured, statuses, texts
+from tuiexp.store.spreadsheet_csv.trial_columns import check_once, measured, texts
 from tuiexp.text import printable
 
-_BOOKKEEPING = ("trial", "status", ORDER, HOST)
+BOOKKEEPING = ("trial", "status", ORDER, HOST)
 _TOTALS = ("total", "totals", "grand total")
 _STATISTICS = ("sum", "mean", "average", "median")
+_NO_NUMBER = "Write a plain number or, for a trial that did not finish, TIMEOUT or FAILED."
 
 
-def read_table(text: str, path: Path, wanted: Sequence[str]) -> ImportedTrials:
-    table = parse_table(text, str(path), [*_BOOKKEEPING, *wanted])
+def read_table(
+    table: CsvTable, wanted: Sequence[str], rivals: Sequence[str], *, limited: bool
+) -> Measurements:
+    """The trials in a table with a row for each, or with a column for each rival.
+
+    `wanted` and `rivals` are the user's options, and `limited` says that they gave a time limit.
+    """
     _check_rows_are_trials(table)
-    filled = [name for name in table.cells if table.cells[name].count()]
-    headings = {name: spelled for name in _BOOKKEEPING if (spelled := table.find(name))}
-    own = {name: spelled for name, spelled in headings.items() if spelled in filled}
-    free = [name for name in filled if name not in own.values()]
-    offered = [name for name in table.cells if name not in headings.values()]
-    names = [table.find(w) or w for w in wanted] or column_roles.evident_indicators(table, free)
-    names = [require_name(name, offered, option("indicators"), "column") for name in names]
-    status = statuses(table, own["status"]) if "status" in own else np.zeros(len(table), np.uint8)
-    values = {
-        column_roles.indicator_named(name): measured(table, name, status == OK) for name in names
-    }
     notes: list[str] = []
-    factors = {name: _factor(table, name, notes) for name in free if name not in names}
-    found = Measurements(path, factors, values, status, extras=_extras(table, own), notes=notes)
-    point = combinations(list(factors.values()), len(table))
-    if "trial" in own:
-        found.trial = table.whole_numbers(own["trial"], 0)
-        check_once(
-            table, point, found.trial, "Delete one, or add the factor that tells them apart."
-        )
-        if found.trial.min() == 0:
-            found.trial += 1
-            notes.append("The file counts trials from 0; here they count from 1.")
-    elif point.max() + 1 == len(table):
-        if all(map(column_roles.is_centre, names)):
-            raise column_roles.summaries_only(table.where, names)
-        notes.append(
-            "Each design point has one trial. If a factor only counts repeats, name it 'trial'; "
-            f"if one was measured, add it to {option('indicators')}."
-        )
+    table = _with_trial_heading(table, wanted)
+    if wide := rival_columns(table, wanted, rivals, limited=limited):
+        table, value = as_long_table(table, wide, wanted, notes, limited=limited)
+        wanted = [value]
+    _check_last_row(table)
+    filled = [name for name in table.cells if table.cells[name].count()]
+    reserved = {name: spelled for name in BOOKKEEPING if (spelled := table.find(name))}
+    own = {name: spelled for name, spelled in reserved.items() if spelled in filled}
+    offered = [name for name in table.cells if name not in reserved.values()]
+    names = [
+        require_name(table.find(w) or w, offered, option("indicators"), "column") for w in wanted
+    ]
+    unclaimed = [
+        name for name in filled if name not in names and name in (*offered, own.get("status"))
+    ]
+    statuses = {} if wide else status_columns(table, unclaimed)
+    free = [name for name in filled if name in offered and name not in statuses]
+    values, endings = _results(table, free, names, list(statuses.values()))
+    names = [indicator.name for indicator in values]
+    free = [name for name in free if name not in names]
+    if remarks := column_roles.remarks_on_trials(table, free):
+        notes.append(f"Left out, as they describe single trials: {', '.join(remarks)}.")
+    factors = {name: _factor(table, name, notes) for name in free if name not in remarks}
+    unfinished = np.flatnonzero(endings.status != OK)
+    found = Measurements(
+        "CSV",
+        factors,
+        values,
+        endings.status,
+        extras=_extras(table, own),
+        messages=dict(zip(unfinished.tolist(), endings.words[unfinished], strict=True)),
+        notes=notes,
+    )
+    if any(map(names_rivals, factors)):
+        found.instances = column_roles.instance_column(table, list(factors), or_first=bool(wide))
+    _number_trials(table, found, own.get("trial"))
+    if unnamed := [name for name in statuses if name != own.get("status")]:
+        notes.append(f"Read as each trial's status: {', '.join(unnamed)}.")
     if empty := [name for name in offered if name not in filled and name not in names]:
         notes.append(f"Left out, since they are empty: {', '.join(empty)}.")
-    return found.imported("CSV")
+    return found
+
+
+def _with_trial_heading(table: CsvTable, wanted: Sequence[str]) -> CsvTable:
+    """The table with `repetition`, which is ASlib's word, renamed to `trial`."""
+    name = table.find("repetition")
+    if not name or table.find("trial") or name in map(table.find, wanted):
+        return table
+    if not table.cells[name].str.contains(r"^[0-9]{1,9}([.,]0*)?$").fill_null(False).all():
+        return table
+    cells = {"trial" if heading == name else heading: c for heading, c in table.cells.items()}
+    return CsvTable(table.where, table.separator, cells, table.lines)
+
+
+def _results(
+    table: CsvTable, free: Sequence[str], names: Sequence[str], statuses: list[Endings]
+) -> tuple[dict[Indicator, Floats], Endings]:
+    """The values in the columns `names`, or else in the evident ones, and how each trial ended."""
+    marked = {name: found for name in names or free if (found := without_status_words(table, name))}
+    # A factor may have a level such as "error". A column of results has numbers or a telling name.
+    marked = {
+        name: found
+        for name, found in marked.items()
+        if names or sounds_measured(name) or table.numerals(name).is_number.any()
+    }
+    numbers = table.with_cells({name: cells for name, (cells, _) in marked.items()})
+    names = names or column_roles.evident_indicators(numbers, free)
+    in_cells = [marked[name][1] for name in names if name in marked]
+    endings = reduce(Endings.joined, statuses + in_cells, Endings.all_ok(len(table)))
+    finished = endings.status == OK
+    return {indicator_named(n): measured(numbers, n, finished, _NO_NUMBER) for n in names}, endings
+
+
+def _number_trials(table: CsvTable, found: Measurements, heading: str | None) -> None:
+    point = combinations(list(found.factors.values()), len(table))
+    if heading:
+        found.trial = table.whole_numbers(heading, 0)
+        remedy = "Add the factor that tells them apart, or give them different trial numbers."
+        check_once(table, point, found.trial, remedy)
+        if found.trial.min() == 0:
+            found.trial += 1
+            found.notes.append("The file counts trials from 0; here they count from 1.")
+    elif point.max() + 1 == len(table):
+        names = [indicator.name for indicator in found.values]
+        if all(map(column_roles.is_centre, names)):
+            raise column_roles.summaries_only(table.where, names)
+        if not found.instances:
+            found.notes.append(
+                "Each design point has one trial. If a factor only counts repeats, name it "
+                f"'trial'; if one was measured, add it to {option('indicators')}."
+            )
 
 
 def _check_rows_are_trials(table: CsvTable) -> None:
@@ -84,6 +153,14 @@ def _check_rows_are_trials(table: CsvTable) -> None:
     if all(map(table.find, ("name", "iterations", "real_time", "time_unit"))):
         what = "Google Benchmark's CSV mixes trials with summaries"
         raise input_error(table.where, what, "Import its JSON: --benchmark_out=FILE.json.")
+    if table.find("score") and any(name.lower().startswith("score error") for name in table.cells):
+        what = "JMH's CSV holds only means, not the scores of single forks"
+        raise input_error(table.where, what, "Run JMH with -rf json, and import that file.")
+
+
+def _check_last_row(table: CsvTable) -> None:
+    if not len(table):
+        raise input_error(table.where, "every cell of results is empty", "Check the file.")
     first = next(iter(table.cells.values()))
     word = (first[-1] or "").casefold().rstrip(":")
     # Rivals may be named mean or median, but then each has as few rows.
@@ -109,7 +186,11 @@ def _factor(table: CsvTable, name: str, notes: list[str]) -> FactorColumn:
     codes = codes.astype(np.int64)
     numerals = NumberCells(pl.Series(spellings))
     # Where commas separate the cells, "1,2" is a list, unless other numbers are spelled so too.
-    listed = table.separator == COMMA and numerals.marks == {COMMA} and not _commas(table, name)
+    listed = (
+        table.separator == COMMA
+        and numerals.marks == {COMMA}
+        and not _has_decimal_commas(table, name)
+    )
     if numerals.is_number.all() and not listed and len(numerals.marks) < 2:
         if numbers := as_numbers(numerals.plain(table.decimal_mark(name)).to_list()):
             return column_of(numbers, codes)
@@ -119,13 +200,13 @@ def _factor(table: CsvTable, name: str, notes: list[str]) -> FactorColumn:
     return column
 
 
-def _commas(table: CsvTable, name: str) -> bool:
+def _has_decimal_commas(table: CsvTable, name: str) -> bool:
     others = (table.numerals(other) for other in table.cells if other != name)
     return any(column.mostly and column.marks == {COMMA} for column in others)
 
 
 def _check_strays(table: CsvTable, name: str, column: FactorColumn) -> None:
-    """A word that is rare where levels repeat is a slip, if it is among numbers or a respelling."""
+    """Refuse a likely typing error: a rare word among numbers, or a level in another case."""
     counts = np.bincount(column.codes)
     usual = float(np.median(counts[column.codes]))
     rare = (counts < usual) & (counts <= max(usual / 10, 1))
@@ -136,7 +217,7 @@ def _check_strays(table: CsvTable, name: str, column: FactorColumn) -> None:
     for code in np.flatnonzero(rare):
         word = words[code]
         if among_numbers and not is_number[code]:
-            what, remedy = "is not a number", "Write a plain number, or delete the row."
+            what, remedy = "is not a number", "Write a plain number."
         elif (alike := commonest[word.casefold()]) != word:
             what, remedy = f"is {shown(alike)} in other rows", "Spell each level in one way."
         else:

@@ -9,18 +9,15 @@ import numpy as np
 from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator, infer_indicator
 from tuiexp.design.model import Value
 from tuiexp.design.status import FAILED, OK
-from tuiexp.importers.factor_columns import FactorColumn, as_numbers, column_of
+from tuiexp.importers.factor_columns import ABSENT, FactorColumn, as_numbers, column_of, occurrences
 from tuiexp.importers.json_node import JsonNode
 from tuiexp.importers.measurements import (
-    ImportedTrials,
     Measurements,
     chosen_indicators,
     combinations,
 )
 from tuiexp.stats.estimate import Floats
 
-ABSENT = "none"
-"""The level of an argument that a benchmark does not take."""
 _PER_SECOND = {"ns": 1e9, "us": 1e6, "ms": 1e3, "s": 1.0}
 _RATES = {"bytes_per_second": "B/s", "items_per_second": "items/s"}
 _NO_COUNTERS = (
@@ -35,7 +32,7 @@ _ARGUMENT = re.compile(r"(?:([^:<>\"]+):)?(-?[0-9]{1,18})")
 _PART = re.compile(r'(?:"[^"]*"|[^/])+')
 
 
-def read_google_benchmark(export: JsonNode, wanted: Sequence[str]) -> ImportedTrials:
+def read_google_benchmark(export: JsonNode, wanted: Sequence[str]) -> Measurements:
     entries = export["benchmarks"].entries()
     runs = [entry for entry in entries if not (_is_aggregate(entry) or entry["skipped"].value)]
     if not runs:
@@ -49,13 +46,24 @@ def read_google_benchmark(export: JsonNode, wanted: Sequence[str]) -> ImportedTr
         **_counters(runs, notes),
     }
     wanted = [WALL_TIME.name if word == "real_time" else word for word in wanted]
-    factors = _factors([_name(run) for run in runs])
+    factors = _factors(_distinct_names(runs))
     if combinations(list(factors.values()), len(runs)).max() + 1 == len(runs):
         notes.append("Each benchmark ran once. Intervals need --benchmark_repetitions=10 or so.")
-    found = Measurements(
-        export.file, factors, chosen_indicators(values, wanted), status, notes=notes
+    errors = {
+        row: run["error_message"].text()
+        for row, run in enumerate(runs)
+        if status[row] == FAILED and run.has("error_message")
+    }
+    return Measurements(
+        "Google Benchmark",
+        factors,
+        chosen_indicators(values, wanted),
+        status,
+        messages=errors,
+        notes=notes,
+        is_suite=True,
+        environment={"machine": _machine(export["context"])},
     )
-    return found.imported("Google Benchmark", {"machine": _machine(export["context"])})
 
 
 def _is_aggregate(entry: JsonNode) -> bool:
@@ -66,6 +74,30 @@ def _is_aggregate(entry: JsonNode) -> bool:
 
 def _name(entry: JsonNode) -> str:
     return entry["run_name" if entry.has("run_name") else "name"].text()
+
+
+def _distinct_names(runs: Sequence[JsonNode]) -> list[str]:
+    """Each repetition's name. Two benchmarks may share one, and the second becomes "BM_x (2)"."""
+    names = [_name(run) for run in runs]
+    if all(run.has("family_index") for run in runs):
+        families = [run["family_index"].text() for run in runs]
+        family_of: dict[str, set[str]] = {}
+        for name, family in zip(names, families, strict=True):
+            family_of.setdefault(name, set()).add(family)
+        copy_of: dict[str, int] = {}
+        for sharing in family_of.values():
+            for copy, family in enumerate(sorted(sharing, key=lambda f: (len(f), f)), 1):
+                copy_of[family] = max(copy, copy_of.get(family, 1))
+        copies = [copy_of[family] for family in families]
+    elif all(run.has("repetition_index") for run in runs):  # it starts again in the second
+        indexes = [run["repetition_index"].text() for run in runs]
+        copies = occurrences(list(zip(names, indexes, strict=True)))
+    else:
+        return names
+    return [
+        name if copy == 1 else re.sub("(?=/)|$", f" ({copy})", name, count=1)
+        for name, copy in zip(names, copies, strict=True)
+    ]
 
 
 def _omissions(entries: Sequence[JsonNode], runs: Sequence[JsonNode]) -> list[str]:
@@ -94,7 +126,7 @@ def _seconds(runs: Sequence[JsonNode], key: str) -> Floats:
 
 
 def _counters(runs: Sequence[JsonNode], notes: list[str]) -> dict[Indicator, Floats]:
-    """Those that every finished repetition has."""
+    """The counters that every finished repetition has."""
     tables = [None if run["error_occurred"].value else run.facts() for run in runs]
     finished = [table for table in tables if table is not None]
     names = {
@@ -113,7 +145,7 @@ def _counters(runs: Sequence[JsonNode], notes: list[str]) -> dict[Indicator, Flo
 
 
 def _factors(names: Sequence[str]) -> dict[str, FactorColumn]:
-    """BM_sort/random/1024/threads:2 has a benchmark, a case, an argument and threads."""
+    """The parts of names: BM_sort/random/1024/threads:2 has a case, an argument and threads."""
     distinct = list(dict.fromkeys(names))
     parts = [_parts(name, settings=False) for name in distinct]
     if len({str(part) for part in parts}) < len(parts):

@@ -1,120 +1,192 @@
-"""The JSON of `hyperfine --export-json`."""
+"""The JSON of `hyperfine --export-json`, in versions 1 and 2."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from tuiexp.design.indicator import MAX_RSS, WALL_TIME
+from tuiexp.design.indicator import CPU_TIME, MAX_RSS, WALL_TIME, Indicator
 from tuiexp.design.model import COMMAND_FACTOR
 from tuiexp.design.status import FAILED, OK
-from tuiexp.importers.factor_columns import as_words, column_of, typed
+from tuiexp.errors import input_error, match_name
+from tuiexp.importers.factor_columns import (
+    EMPTY,
+    as_words,
+    column_of,
+    kept_apart,
+    occurrences,
+    parameter_columns,
+)
 from tuiexp.importers.json_node import JsonNode
-from tuiexp.importers.measurements import ImportedTrials, Measurements, chosen_indicators
+from tuiexp.importers.measurements import Measurements, chosen_indicators
+from tuiexp.options import option
+from tuiexp.stats.estimate import Floats
 from tuiexp.store.rows import ORDER
 
 Parameters = Mapping[str, str]
-_EMPTY = "(empty)"
+_COUNTERS = ("instructions", "cache_references", "cache_misses", "branch_misses")
+_METRICS = {
+    "time_wall_clock": WALL_TIME,
+    "time_cpu": CPU_TIME,
+    "time_user": replace(CPU_TIME, name="user_time", help="processor time in user mode"),
+    "time_system": replace(CPU_TIME, name="system_time", help="processor time in the kernel"),
+    "memory_peak_resident": MAX_RSS,
+    "cpu_cycles": Indicator("cycles", better="lower"),
+    **{name: Indicator(name, better="lower") for name in _COUNTERS},
+}
+_SCALES = {
+    "s": {"second": 1.0, "millisecond": 1e-3, "microsecond": 1e-6, "nanosecond": 1e-9},
+    "B": {"byte": 1.0},
+}
+_NO_MEMORY = "hyperfine 1 records the largest memory of all the runs so far, not that of each run"
+_IN_BLOCKS = (
+    "hyperfine runs each command in a block of its own, so a drift in the machine's speed looks "
+    "like a difference between commands."
+)
 
 
-def read_hyperfine(export: JsonNode, wanted: Sequence[str]) -> ImportedTrials:
-    results = export["results"].entries()
-    times = [_times(result) for result in results]
-    sizes = [len(runs) for runs in times]
-    result_of = np.repeat(np.arange(len(results)), sizes)
-    parameters = [_parameters(result) for result in results]
-    factors = {}
-    names = list(dict.fromkeys(name for given in parameters for name in given))
-    commands = _commands([result["command"].text() or _EMPTY for result in results], parameters)
-    if len(set(commands)) > 1 or not names:
-        heading = "template" if COMMAND_FACTOR in names else COMMAND_FACTOR
-        factors[heading] = column_of(as_words(commands), result_of)
-    for name in names:
-        words = [given.get(name) or _EMPTY for given in parameters]
-        factors[name] = column_of(typed(words), result_of)
-    values = {WALL_TIME: np.concatenate(times)}
-    if wanted and all(result.has("memory_usage_byte") for result in results):
-        peaks = [_per_run(r["memory_usage_byte"], n) for r, n in zip(results, sizes, strict=True)]
-        values[MAX_RSS] = np.array([peak.number() for runs in peaks for peak in runs])
-    status = [s for r, size in zip(results, sizes, strict=True) for s in _statuses(r, size)]
-    found = Measurements(
-        export.file,
-        factors,
-        chosen_indicators(values, wanted),
-        np.array(status, np.uint8),
-        extras={ORDER: np.arange(1.0, len(status) + 1)},
-    )
-    if names and len(set(commands)) == 1 and commands[0]:
-        found.notes.append(f"The command is {commands[0]}")
+class _Run(NamedTuple):
+    """One execution of a command."""
+
+    values: Mapping[Indicator, float]
+    failure: str
+    """Empty if it succeeded."""
+
+
+def read_hyperfine(export: JsonNode, wanted: Sequence[str]) -> Measurements:
+    version = export["schema_version"].number() if export.has("schema_version") else 1
+    if version > 2:
+        what = f"this is version {version:g} of hyperfine's format, and tuiexp reads 1 and 2"
+        raise export["schema_version"].problem(what, "Upgrade tuiexp.")
+    results, notes = export["results"].entries(), []
+    if results[0].has("measurements"):
+        by_result = list(map(_runs_of_version_2, results))
+    else:
+        by_result = list(map(_runs_of_version_1, results))
+        if len(without := [w for w in wanted if not match_name(w, [MAX_RSS.name])]) < len(wanted):
+            if not (wanted := without):
+                raise input_error(option("indicators"), _NO_MEMORY, "Measure with hyperfine 2.")
+            notes.append(f"{MAX_RSS.name} is left out: {_NO_MEMORY}.")
+    runs = [run for each in by_result for run in each]
+    result_of = np.repeat(np.arange(len(results)), list(map(len, by_result)))
+    parameters = list(map(_parameters, results))
+    factors = parameter_columns(parameters, result_of)
+    commands = _commands(list(map(_name, results)), parameters)
+    heading = "template" if COMMAND_FACTOR in factors else COMMAND_FACTOR
+    if len(set(commands)) > 1 or not factors:
+        factors = {heading: column_of(as_words(commands), result_of), **factors}
+    elif commands[0] != EMPTY:
+        notes.append(f"The command is {commands[0]}")
+    if any(parameters) and not all(parameters):
+        notes.append("The reference command takes no parameters, so its levels are 'none'.")
     if len(results) > 1:
-        found.notes.append(
-            "hyperfine runs each command in a block of its own, so a drift in the machine's "
-            "speed looks like a difference between commands."
-        )
-    return found.imported("hyperfine")
+        notes.append(_IN_BLOCKS)
+    return Measurements(
+        "hyperfine",
+        factors,
+        chosen_indicators(_values(runs), wanted),
+        np.array([FAILED if run.failure else OK for run in runs], np.uint8),
+        extras={ORDER: np.arange(1.0, len(runs) + 1)},
+        messages={row: run.failure for row, run in enumerate(runs) if run.failure},
+        notes=notes,
+    )
 
 
-def _times(result: JsonNode) -> list[float]:
+def _runs_of_version_1(result: JsonNode) -> list[_Run]:
     if not result.has("times") and result.has("mean"):
         what = "this holds only summaries, not the times of single runs"
         raise result.problem(what, "Import the file as hyperfine's --export-json wrote it.")
-    return [time.number() for time in result["times"].entries()]
+    times = result["times"].entries()
+    failures = [""] * len(times)  # old versions record no exit codes
+    if result.has("exit_codes"):
+        failures = list(map(_failure, result["exit_codes"].entries()))
+        if len(failures) != len(times):
+            what = f"this has {len(failures)} entries for {len(times)} times"
+            raise result["exit_codes"].problem(what)
+    return [
+        _Run({WALL_TIME: time.number()}, failure)
+        for time, failure in zip(times, failures, strict=True)
+    ]
 
 
-def _per_run(node: JsonNode, runs: int) -> list[JsonNode]:
-    if len(entries := node.entries()) != runs:
-        raise node.problem(f"this has {len(entries)} entries for {runs} times")
-    return entries
+def _runs_of_version_2(result: JsonNode) -> list[_Run]:
+    runs = []
+    for run in result["measurements"].entries():
+        failure = _failure(run["exit_code"]) if "exit_code" in run.table() else ""
+        values = {
+            indicator: _quantity(run[key], indicator)
+            for key, indicator in _METRICS.items()
+            if not failure and (run.has(key) or indicator == WALL_TIME)
+        }
+        runs.append(_Run(values, failure))
+    return runs
 
 
-def _statuses(result: JsonNode, runs: int) -> list[int]:
-    """Old versions record no exit codes. A run that a signal ended has null."""
-    if not result.has("exit_codes"):
-        return [OK] * runs
-    codes = _per_run(result["exit_codes"], runs)
-    return [FAILED if code.value is None or code.number() else OK for code in codes]
+def _quantity(metric: JsonNode, indicator: Indicator) -> float:
+    value = metric["value"].number()
+    if not (scales := _SCALES.get(indicator.unit)):
+        return value
+    if (unit := metric["unit"].text()) not in scales:
+        raise metric["unit"].problem(f"'{unit}' is none of {', '.join(scales)}")
+    return value * scales[unit]
+
+
+def _failure(exit_code: JsonNode) -> str:
+    if exit_code.value is None:
+        return "ended by a signal"
+    return f"exit status {exit_code.text()}" if exit_code.number() else ""
+
+
+def _values(runs: Sequence[_Run]) -> dict[Indicator, Floats]:
+    """The metrics that every successful run has."""
+    finished = [run.values for run in runs if not run.failure]
+    shared = [one for one in _METRICS.values() if finished and all(one in v for v in finished)]
+    return {
+        indicator: np.array([run.values.get(indicator, np.nan) for run in runs])
+        for indicator in shared or [WALL_TIME]
+    }
+
+
+def _name(result: JsonNode) -> str:
+    return result["name" if result.has("name") else "command"].text()
 
 
 def _parameters(result: JsonNode) -> Parameters:
     if result.has("parameter"):  # old versions had one, and kept no name for it
         return {"parameter": result["parameter"].text()}
+    given = result["parameters"]
     return {
-        name: result["parameters"][name].text() for name in sorted(result["parameters"].table())
+        name: (given[name]["value"] if given[name].has("value") else given[name]).text()
+        for name in sorted(given.table())
     }
 
 
 def _commands(commands: Sequence[str], parameters: Sequence[Parameters]) -> list[str]:
     """Each result's command with its placeholders back in, so that it is one level throughout.
 
-    hyperfine runs the commands in one order at every setting of the parameters.
+    hyperfine runs the commands in one order at every setting of the parameters. A result without
+    parameters, such as that of --reference, is no part of a scan.
     """
-    settings = [tuple(given.items()) for given in parameters]
-    turns = _occurrences(settings)
-    by_turn: dict[int, list[tuple[str, Parameters]]] = {}
-    for turn, command, given in zip(turns, commands, parameters, strict=True):
-        by_turn.setdefault(turn, []).append((command, given))
-    templates = {turn: _template(uses) for turn, uses in by_turn.items()}
-    if max(turns) == 1:
-        return [templates[1] or ""] * len(commands)
-    names = [templates[turn] or command for turn, command in zip(turns, commands, strict=True)]
+    positions = occurrences([tuple(given.items()) for given in parameters])
+    scanned: dict[int, list[tuple[str, Parameters]]] = {}
+    for position, command, given in zip(positions, commands, parameters, strict=True):
+        if given:
+            scanned.setdefault(position, []).append((command, given))
+    templates = {position: _template(uses) for position, uses in scanned.items()}
+    if len(templates) == 1 and not templates[1]:
+        templates[1] = EMPTY if all(parameters) else "scan"
+    names = [
+        (given and templates[position]) or command
+        for position, command, given in zip(positions, commands, parameters, strict=True)
+    ]
     # A command may be measured against itself, and the two are still rivals.
-    repeats = _occurrences(list(zip(names, settings, strict=True)))
-    return [name if n == 1 else f"{name} ({n})" for name, n in zip(names, repeats, strict=True)]
-
-
-def _occurrences(items: Sequence[object]) -> list[int]:
-    """For each item, how often it has come so far."""
-    seen: Counter[object] = Counter()
-    counts = []
-    for item in items:
-        seen[item] += 1
-        counts.append(seen[item])
-    return counts
+    return kept_apart(names, parameters)
 
 
 def _template(uses: Sequence[tuple[str, Parameters]]) -> str | None:
-    """A value may occur by chance too, as in `gzip -1 file1`, so several uses are tried."""
+    """The template of these commands. Several are tried, as 1 is twice in `gzip -1 file1`."""
     candidates = [uses[0][0]]
     for command, given in (*uses[:10], *uses[-10:]):
         candidates.append(_swapped(command, {v: f"{{{name}}}" for name, v in given.items() if v}))

@@ -12,6 +12,8 @@ from tuiexp.text import label, printable
 
 @dataclass(frozen=True)
 class JsonNode:
+    """A value in a JSON file, with its path there for messages."""
+
     value: Any
     file: Path
     place: str = ""
@@ -20,7 +22,7 @@ class JsonNode:
         return isinstance(self.value, dict) and self.value.get(key) is not None
 
     def __getitem__(self, key: str) -> "JsonNode":
-        """A key that is absent gives a node whose value is None."""
+        """An object's member. One that is absent has the value None."""
         return JsonNode(self.table().get(key), self.file, f"{self.place}.{key}".lstrip("."))
 
     def table(self) -> dict[str, Any]:
@@ -43,10 +45,15 @@ class JsonNode:
         return float(self.value)
 
     def text(self) -> str:
-        """On one line, and safe to show."""
+        """The value as one line of text that is safe to show."""
         if not isinstance(self.value, str | int | float):
             raise self._wrong("text")
         return printable(label(self.value).strip())
+
+    def texts(self) -> dict[str, str]:
+        """An object's members as text. Python's tools write None as null."""
+        members = {printable(key).strip(): self[key] for key in self.table()}
+        return {key: "None" if node.value is None else node.text() for key, node in members.items()}
 
     def facts(self, **own_names: str) -> dict[str, Any]:
         """An object's plain values, as environment.toml can hold them, some under new names."""

@@ -9,7 +9,7 @@ import numpy as np
 from tuiexp.design.indicator import WALL_TIME, Indicator
 from tuiexp.importers.factor_columns import column_of
 from tuiexp.importers.json_node import JsonNode
-from tuiexp.importers.measurements import ImportedTrials, Measurements, chosen_indicators
+from tuiexp.importers.measurements import Measurements, chosen_indicators
 
 _INDICATORS = {
     "second": replace(WALL_TIME, help="elapsed time of one loop, averaged over a process"),
@@ -24,7 +24,7 @@ _MACHINE = {
 }
 
 
-def read_pyperf(export: JsonNode, wanted: Sequence[str]) -> ImportedTrials:
+def read_pyperf(export: JsonNode, wanted: Sequence[str]) -> Measurements:
     names: list[str] = []
     means, described = [], []
     for benchmark in export["benchmarks"].entries():
@@ -41,15 +41,15 @@ def read_pyperf(export: JsonNode, wanted: Sequence[str]) -> ImportedTrials:
     if len(units) > 1 or units[0] not in _INDICATORS:
         remedy = "Import a file whose benchmarks are all in one of second, byte and integer."
         raise export.problem(f"the values are in {' and '.join(units)}", remedy)
-    measurements = Measurements(
-        export.file,
+    shared = {k: v for k, v in described[0].items() if all(m.get(k) == v for m in described)}
+    return Measurements(
+        "pyperf",
         {"benchmark": column_of(names)},
         chosen_indicators({_INDICATORS[units[0]]: np.array(means)}, wanted),
         np.zeros(len(means), np.uint8),
         notes=["A trial is the mean of one process's values, without its warm-ups."],
+        environment={"machine": shared},
     )
-    shared = {k: v for k, v in described[0].items() if all(m.get(k) == v for m in described)}
-    return measurements.imported("pyperf", {"machine": shared})
 
 
 def _values(run: JsonNode) -> list[float]:

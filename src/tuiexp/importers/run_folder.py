@@ -4,15 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from tuiexp.design.status import OK, STATUS_WORDS
 from tuiexp.errors import input_error, match_name
-from tuiexp.importers.measurements import ImportedTrials
+from tuiexp.importers.imported_trials import ImportedTrials
 from tuiexp.options import option
+from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import TRIALS, is_run, open_run
 from tuiexp.store.trials import load_trials
 
 
-def read_run_folder(path: Path, wanted: Sequence[str]) -> ImportedTrials | None:
-    """None for any other file, and where the user wants the columns read in another way."""
+def read_run_folder(
+    path: Path, wanted: Sequence[str], timeout: float | None
+) -> ImportedTrials | None:
+    """The run's trials. None for any other file, or if the columns are to be read another way."""
     if path.name != TRIALS or not is_run(path.parent):
         return None
     run = open_run(path.parent)
@@ -25,6 +31,17 @@ def read_run_folder(path: Path, wanted: Sequence[str]) -> ImportedTrials | None:
     trials = load_trials(run)
     if not len(trials.rows):
         raise input_error(str(path), "this run has no trials yet", "Resume it first.")
+    if timeout and design.timeout and timeout != design.timeout:
+        what = f"these trials ran with a limit of {design.timeout:g} s"
+        raise input_error(option("timeout"), what, "Leave the option out.")
+    design = replace(design, timeout=design.timeout or timeout)
     design = replace(design, program=None, command=None, imported=TRIALS, directory=Path())
     notes = ("The design and the environment are those of the file's run folder.", *trials.notes)
-    return ImportedTrials("tuiexp", replace(trials, design=design), notes, run.environment())
+    rows = trials.rows
+    said = {(one.point, one.trial): "\n".join(one.lines) for one in read_failures(run)}
+    messages = {
+        row: said.get((rows.point[row], rows.trial[row])) or STATUS_WORDS[rows.status[row]]
+        for row in np.flatnonzero(rows.status != OK).tolist()
+    }
+    trials = replace(trials, design=design)
+    return ImportedTrials("tuiexp", trials, notes, run.environment(), messages)

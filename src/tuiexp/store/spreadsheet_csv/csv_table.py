@@ -1,7 +1,7 @@
 """CSV as people really save it, read as cells that remember their lines."""
 
 import io
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -22,6 +22,7 @@ MAX_COLUMNS = 1000
 Mask = NDArray[np.bool_]
 _CUSTOMARY_MARK = {";": COMMA}
 _LINE = "line"
+_PLAIN = "Write a plain number."
 
 
 def read_bytes(path: Path) -> bytes:
@@ -68,9 +69,22 @@ class CsvTable:
         return match_name(name, self.cells) or (alike[0] if len(alike) == 1 else None)
 
     def without(self, row: int) -> "CsvTable":
-        kept = pl.Series(np.arange(len(self)) != row)
+        return self.filtered(pl.Series(np.arange(len(self)) != row))
+
+    def filtered(self, kept: pl.Series) -> "CsvTable":
         cells = {name: column.filter(kept) for name, column in self.cells.items()}
         return CsvTable(self.where, self.separator, cells, self.lines.filter(kept))
+
+    def with_cells(self, changed: Mapping[str, pl.Series]) -> "CsvTable":
+        """The table with some columns replaced."""
+        table = CsvTable(self.where, self.separator, {**self.cells, **changed}, self.lines)
+        table._numerals = {name: n for name, n in self._numerals.items() if name not in changed}
+        return table
+
+    def group_sizes(self, names: Sequence[str]) -> pl.Series:
+        """How many rows have each combination of these columns' cells."""
+        frame = pl.DataFrame({str(place): self.cells[name] for place, name in enumerate(names)})
+        return frame.group_by(frame.columns).len()["len"] if names else pl.Series([len(self)])
 
     def problem(self, row: int, what: str, remedy: str) -> InputError:
         return input_error(f"{self.where}, line {self.lines[int(row)]}", what, remedy)
@@ -79,7 +93,7 @@ class CsvTable:
         """A column's spellings in order of appearance, and each row's index among them."""
         cells = self.cells[name]
         if cells.has_nulls():
-            remedy = "Fill it in, or delete the row if it is no trial."
+            remedy = "Fill it in. Delete the row only if it is not a trial."
             raise self.problem(cells.is_null().arg_true()[0], f"'{name}' is empty", remedy)
         spellings = cells.unique(maintain_order=True)
         return spellings.to_list(), cells.cast(pl.Enum(spellings)).to_physical().to_numpy()
@@ -89,23 +103,23 @@ class CsvTable:
             self._numerals[name] = NumberCells(self.cells[name])
         return self._numerals[name]
 
-    def numbers(self, name: str, needed: Mask | None = None, hint: str = "") -> Floats:
+    def numbers(self, name: str, needed: Mask | None = None, remedy: str = _PLAIN) -> Floats:
         """Finite numbers. Rows that are not `needed` may lack one, and are then NaN."""
-        return self._checked(name, self.decimal_mark(name), needed, hint)
+        return self._checked(name, self.decimal_mark(name), needed, remedy)
 
     def whole_numbers(self, name: str, least: int) -> NDArray[np.int64]:
         column = self.numerals(name)
         grouping = [mark for mark in (POINT, COMMA) if 0 < column.holds(mark).sum() < len(self)]
         # Beside a plain 999, a count of 1.000 is a thousand.
         mark = other_mark(grouping[0]) if grouping and not column.marks else self.decimal_mark(name)
-        values = self._checked(name, mark, None, "")
+        values = self._checked(name, mark, None, _PLAIN)
         for row in np.flatnonzero((values % 1 != 0) | (values < least) | (values >= 2.0**53))[:1]:
             what = f"'{name}' is {shown(self.cells[name][int(row)])}"
             raise self.problem(row, what, f"Write a whole number from {least}, of up to 15 digits.")
         return values.astype(np.int64)
 
     def decimal_mark(self, name: str) -> str:
-        """As the column itself proves or, for the likes of 1,234, as the rest of the file does."""
+        """The column's decimal mark. For the likes of 1,234, the rest of the file decides."""
         column, cells = self.numerals(name), self.cells[name]
         if len(column.marks) == 1:
             return next(iter(column.marks))
@@ -136,21 +150,21 @@ class CsvTable:
         columns = map(self.numerals, self.cells)
         return {mark for column in columns if column.mostly for mark in column.marks}
 
-    def _checked(self, name: str, mark: str, needed: Mask | None, hint: str) -> Floats:
+    def _checked(self, name: str, mark: str, needed: Mask | None, remedy: str) -> Floats:
         values = self.numerals(name).plain(mark).cast(pl.Float64).to_numpy()
         lacking = ~np.isfinite(values)
         for row in np.flatnonzero(lacking if needed is None else lacking & needed)[:1]:
             text = self.cells[name][int(row)]
             what = f"{shown(text)} in '{name}' is not a number" if text else f"'{name}' is empty"
-            raise self.problem(row, what, f"Write a plain number, or delete the row. {hint}")
+            raise self.problem(row, what, remedy)
         return np.where(lacking, np.nan, values)
 
 
 def parse_table(text: str, where: str, expected: Collection[str] = ()) -> CsvTable:
-    """From `decoded` text. `expected` names help to tell the header from lines above it."""
+    """The table in `decoded` text. `expected` names help to find its header."""
     # Files joined end to end have a byte-order mark at each seam.
-    layout = find_table(text.replace("\ufeff", ""), where, expected)
-    headings = [unescape_formula(" ".join(cell.split())) for cell in layout.header.cells]
+    location = find_table(text.replace("\ufeff", ""), where, expected)
+    headings = [unescape_formula(" ".join(cell.split())) for cell in location.header.cells]
     while not headings[-1]:
         headings.pop()
     if len(headings) > MAX_COLUMNS:
@@ -159,37 +173,41 @@ def parse_table(text: str, where: str, expected: Collection[str] = ()) -> CsvTab
         )
     # One more column than the header has takes whatever lies beyond it.
     places = [str(place) for place in range(len(headings) + 1)]
-    frame = pl.concat(_split(layout, places, where))
+    frame = pl.concat(_split(location, places, where))
     frame = frame.with_columns(pl.col(places).str.strip_chars().replace("", None))
     frame = frame.filter(pl.any_horizontal(pl.col(places).is_not_null()))
-    lines = frame[_LINE] + layout.header.last_line
+    lines = frame[_LINE] + location.header.last_line
     columns: dict[str, pl.Series] = {}
     for place, heading in zip(places, [*headings, ""], strict=True):
         cells = frame[place]
         if heading in columns:
             what = f"two columns are named '{heading}'"
-            raise input_error(f"{where}, line {layout.header.line}", what, "Rename or delete one.")
+            raise input_error(
+                f"{where}, line {location.header.line}", what, "Rename or delete one."
+            )
         if heading:
             columns[heading] = cells
-        elif cells.count() and not (place == "0" and _numbers_rows(cells)):
+        elif cells.count() and not (place == "0" and _is_row_numbers(cells)):
             row = cells.is_not_null().arg_true()[0]
             what = f"{shown(cells[row])} is in column {int(place) + 1}, which has no name"
-            remedy = f"Name the column, or put quotes around cells that hold {layout.separator!r}."
+            remedy = (
+                f"Name the column, or put quotes around cells that hold {location.separator!r}."
+            )
             raise input_error(f"{where}, line {lines[row]}", what, remedy)
-    return CsvTable(where, layout.separator, columns, lines)
+    return CsvTable(where, location.separator, columns, lines)
 
 
 def _letters(name: str) -> str:
     return "".join(name.casefold().replace("_", "").split())
 
 
-def _numbers_rows(cells: pl.Series) -> bool:
+def _is_row_numbers(cells: pl.Series) -> bool:
     return cells.cast(pl.UInt64, strict=False).drop_nulls().n_unique() == len(cells)
 
 
-def _split(layout: TableLocation, places: list[str], where: str) -> Iterator[pl.DataFrame]:
+def _split(location: TableLocation, places: list[str], where: str) -> Iterator[pl.DataFrame]:
     """Frames of cells, with their lines counted from the header."""
-    body, separator, width = layout.body, layout.separator, len(places) - 1
+    body, separator, width = location.body, location.separator, len(places) - 1
     if '"' not in body:
         # An empty line stands for the header, or polars would take x^2 for the start of zlib data.
         lines = pl.read_lines(io.BytesIO(f"\n{body}".encode())).to_series()
@@ -205,7 +223,7 @@ def _split(layout: TableLocation, places: list[str], where: str) -> Iterator[pl.
                 what = "a cell runs on past the end of this line"
                 remedy = "Close its quotes, or take the line break out of it."
                 raise input_error(
-                    f"{where}, line {record.line + layout.header.last_line}", what, remedy
+                    f"{where}, line {record.line + location.header.last_line}", what, remedy
                 )
             if len(record.cells) > width + 1:
                 record.cells[width:] = ["".join(record.cells[width:])]

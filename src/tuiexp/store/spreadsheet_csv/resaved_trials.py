@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from tuiexp.store.rows import ORDER, Rows, is_text, needed_columns, no_rows, opt
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, decoded, parse_table, read_bytes
 from tuiexp.store.spreadsheet_csv.number_formats import readings
 from tuiexp.store.spreadsheet_csv.trial_columns import check_once, measured, statuses, texts
-from tuiexp.store.state import State
+from tuiexp.store.state import State, recorded_state
 from tuiexp.store.trial_reader import PointFinder
 from tuiexp.text import label
 
@@ -27,6 +28,8 @@ _RESTORE = "Fix it, or restore the file."
 def resaved_rows(run: Run) -> Rows:
     """The trials in the file's order, whatever the order of its rows and columns."""
     design, state, path = run.design, run.state(), run.path / TRIALS
+    # An interrupted run's rows are recounted from the file, in which a torn line may look whole.
+    state = replace(state, done=recorded_state(run.path).done)
     names = [*design.factor_names, "trial", "status", *needed_columns(design)]
     data = read_bytes(path)
     unended = not data.endswith((b"\n", b"\r"))

@@ -20,6 +20,8 @@ _CODE_FENCE = re.compile(r"^```[^\n]*$", re.MULTILINE)
 
 @dataclass(frozen=True)
 class CsvRecord:
+    """A row of cells, with the first and last line that it stands on."""
+
     line: int
     last_line: int
     cells: list[str]
@@ -35,6 +37,8 @@ class CsvRecord:
 
 @dataclass(frozen=True)
 class TableLocation:
+    """A table within a file: its separator, its header, and the text below."""
+
     separator: str
     header: CsvRecord
     body: str
@@ -42,7 +46,7 @@ class TableLocation:
 
 
 def find_table(text: str, where: str, expected: Collection[str]) -> TableLocation:
-    """`expected` are names that the header is likely to hold. Lines must end in "\\n"."""
+    """The table in text whose lines end in "\\n". Its header may hold `expected` names."""
     declared = _DECLARED.match(text)
     if declared:
         text = text[declared.end() :]
@@ -60,7 +64,7 @@ def find_table(text: str, where: str, expected: Collection[str]) -> TableLocatio
 
 
 def records(text: str, separator: str) -> Iterator[CsvRecord]:
-    """They end with an empty one that spans lines, if a quote is left open for very long."""
+    """The text's rows. If a quote is left open for very long, the last is empty and spans lines."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     done = 0
     try:

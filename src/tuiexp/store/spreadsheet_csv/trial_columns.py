@@ -1,43 +1,42 @@
-"""The columns that any sheet of trials has, whether it is imported or was a run's own."""
+"""The columns that any table of trials has, whether it is imported or was a run's own."""
 
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
-from tuiexp.design.status import FAILED, OK, TIMEOUT
 from tuiexp.design.toml_fields import shown
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.csv_cells import unescape_formula
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, Mask
+from tuiexp.store.spreadsheet_csv.status_words import status_of
 
-_STATUSES = {
-    **dict.fromkeys(("ok", "success"), OK),
-    **dict.fromkeys(("failed", "fail", "failure", "error", "crash", "memout"), FAILED),
-    **dict.fromkeys(("timeout", "timed out", "timed_out"), TIMEOUT),
-}
-_NO_VALUE = ("na", "n/a", "#n/a", "nan", "null", "none", "inf", "-", "?", *_STATUSES)
+_NEEDS_STATUS = "Write a plain number. A trial without one needs the status failed or timeout."
+_NO_VALUE = ("na", "n/a", "#n/a", "nan", "null", "none", "inf", "-", "?")
 
 
 def statuses(table: CsvTable, name: str) -> NDArray[np.uint8]:
+    """Each row's status, from a column that must hold one in every row."""
     spellings, codes = table.distinct(name)
-    for code, word in enumerate(spellings):
-        if word.casefold() not in _STATUSES:
-            what = f"{shown(word)} is not a status"
-            raise table.problem(int(np.argmax(codes == code)), what, "Write ok, failed or timeout.")
-    found: NDArray[np.uint8] = np.array([_STATUSES[w.casefold()] for w in spellings], np.uint8)
+    known = list(map(status_of, spellings))
+    if None in known:
+        code = known.index(None)
+        what = f"{shown(spellings[code])} is not a status"
+        raise table.problem(int(np.argmax(codes == code)), what, "Write ok, failed or timeout.")
+    found: NDArray[np.uint8] = np.array(known, np.uint8)
     return found.take(codes)
 
 
-def measured(table: CsvTable, name: str, finished: Mask) -> Floats:
-    """Only a trial that did not finish may lack a value, and even it holds no stray word."""
+def measured(table: CsvTable, name: str, finished: Mask, remedy: str = _NEEDS_STATUS) -> Floats:
+    """An indicator's values. Only a trial that did not finish may lack one."""
     needed = finished
     if not finished.all():
-        lacking = table.cells[name].str.to_lowercase().is_in(_NO_VALUE).fill_null(True)
-        needed = finished | ~lacking.to_numpy()
-    return table.numbers(
-        name, needed, "A trial without a value needs the status failed or timeout."
-    )
+        cells = table.cells[name].str.to_lowercase()
+        words = cells.filter(pl.Series(~finished) & ~table.numerals(name).is_number).drop_nulls()
+        blanks = [w for w in words.unique() if w in _NO_VALUE or status_of(w) is not None]
+        needed = finished | ~cells.is_in(blanks).fill_null(True).to_numpy()
+    return table.numbers(name, needed, remedy)
 
 
 def texts(table: CsvTable, name: str) -> NDArray[Any]:
@@ -45,6 +44,7 @@ def texts(table: CsvTable, name: str) -> NDArray[Any]:
 
 
 def check_once(table: CsvTable, point: NDArray[Any], trial: NDArray[np.int64], remedy: str) -> None:
+    """Refuse a trial number that comes twice at one design point."""
     order = np.lexsort((trial, point))
     for place in np.flatnonzero((np.diff(point[order]) == 0) & (np.diff(trial[order]) == 0))[:1]:
         first, second = order[place : place + 2]

@@ -1,0 +1,73 @@
+"""ARFF files, such as the algorithm_runs.arff of an ASlib scenario."""
+
+import re
+from pathlib import Path
+
+import polars as pl
+
+from tuiexp.errors import input_error
+from tuiexp.store.spreadsheet_csv.csv_table import MAX_COLUMNS, CsvTable
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_START = re.compile(r"(?:\s*%[^\n]*\n)*\s*@relation\s", re.IGNORECASE)
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
+_VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*?)\s*,")
+_CUTOFF = re.compile(r"^algorithm_cutoff_time\s*:\s*'?([0-9]+\.?[0-9]*)'?\s*$", re.MULTILINE)
+_REMEDY = "Restore the file, or fix this line."
+
+
+def is_arff(text: str, path: Path) -> bool:
+    return ".arff" in map(str.lower, path.suffixes[-2:]) or bool(_START.match(text[:100_000]))
+
+
+def parse_arff(text: str, where: str) -> CsvTable:
+    """The file's data as a table of text, in which a missing value is empty."""
+    names: list[str] = []
+    rows, numbers, in_data = [], [], False
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if not line or line.startswith("%"):
+            continue
+        if in_data:
+            rows.append(_values(line, len(names), f"{where}, line {number}"))
+            numbers.append(number)
+        elif found := _ATTRIBUTE.fullmatch(line):
+            if (name := _unquoted(found[1])) in names or len(names) == MAX_COLUMNS:
+                what = f"'{name}' is declared twice" if name in names else "too many attributes"
+                raise input_error(f"{where}, line {number}", what, _REMEDY)
+            names.append(name)
+        elif line.lower() == "@data" and names:
+            in_data = True
+        elif not line.lower().startswith("@relation"):
+            what = "this is not ARFF, which has @RELATION, then @ATTRIBUTE lines, then @DATA"
+            raise input_error(f"{where}, line {number}", what, _REMEDY)
+    if not rows:
+        raise input_error(where, "there are no trials below @DATA", "Restore the file.")
+    columns = zip(names, zip(*rows, strict=True), strict=True)
+    cells = {name: pl.Series(column, dtype=pl.String) for name, column in columns}
+    return CsvTable(where, ",", cells, pl.Series(numbers))
+
+
+def scenario_cutoff(path: Path) -> float | None:
+    """The time limit in the description.txt that lies beside an ASlib scenario's runs."""
+    try:
+        found = _CUTOFF.search(path.with_name("description.txt").read_text("utf-8", "replace"))
+    except OSError:
+        return None
+    return (float(found[1]) or None) if found else None
+
+
+def _values(line: str, count: int, where: str) -> list[str | None]:
+    if line.startswith("{"):
+        raise input_error(where, "sparse ARFF is not supported", "Save every value of each row.")
+    quoted = "'" in line or '"' in line
+    words = _VALUE.findall(f"{line},") if quoted else list(map(str.strip, line.split(",")))
+    if len(words) != count:
+        raise input_error(
+            where, f"this row has {len(words)} values for {count} attributes", _REMEDY
+        )
+    return [None if word == "?" else _unquoted(word) or None for word in words]
+
+
+def _unquoted(word: str) -> str:
+    is_quoted = word.startswith(("'", '"')) and re.fullmatch(_QUOTED, word)
+    return re.sub(r"\\(.)", r"\1", word[1:-1]) if is_quoted else word

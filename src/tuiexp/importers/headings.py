@@ -1,0 +1,72 @@
+"""What a column's heading says: its unit, and whether it names instances, rivals or a measure."""
+
+import re
+
+from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
+
+_BRACKETED_UNIT = re.compile(r"[(\[]\s*([^()\[\]]{1,12}?)\s*[)\]]$")
+_TRAILING_UNIT = re.compile(r"(?:^|[_ ])(ms|us|ns|(?<=time[_ ])s)$", re.IGNORECASE)
+_UNITS = {"sec": "s", "secs": "s", "seconds": "s", "µs": "us", "μs": "us", "bytes": "B"}
+_PENALISED = re.compile(r"par[ _-]?([1-9][0-9]?)", re.IGNORECASE)
+_RIVALS = re.compile(
+    r"(solver|algorithm|algo|alg|method|implementation|tool|planner|program|command)( name| id)?"
+)
+_INSTANCES = re.compile(
+    r"(.* )?(instance|benchmark|problem|file|filename|dataset|graph|input|task|query|testcase)s?"
+    r"( id| name| path)?"
+)
+_QUANTITIES = re.compile(
+    # What is measured in a trial,
+    r"(run|wall|cpu)?times?|sec(ond)?s?|[mun]?s|elapsed|duration|latency|wall(clock)?|clock|cpu|user"
+    r"|sys(tem)?|real|total|run|(re)?solv(e|ing)|pars(e|ing)|set ?up|build|compile|load|init|search"
+    r"|pre(solve|process(ing)?)|mem(ory)?|rss|peak|max|min|[kmg]i?b|bytes|cost|value|score|gap"
+    r"|obj(ective)?|quality|steps|iterations|conflicts|decisions|comparisons|colou?rs|par"
+    # and what describes an instance.
+    r"|[nmkve]|id|seed|size|length|nodes|vertices|edges|arcs|density|degree|n?var(iable)?s|n?clauses"
+    r"|constraints|rows|col(umn)?s|nonzeros|nnz|opt(imum|imal)?|best|known|bks|virtual|vbs|[lu]b"
+    r"|lower|upper|bound|year|num(ber)?|of|count|time(out|limit)|limit|cutoff"
+)
+
+
+def words_of(heading: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", heading.casefold())
+
+
+def indicator_named(heading: str) -> Indicator:
+    """A column's indicator. Values stay in the heading's unit, as in time_ms or "time (ms)"."""
+    common = {one.name: one for one in MEASURED}
+    if found := common.get(heading.casefold().replace(" ", "_")):
+        return Indicator(heading, found.unit, found.help, found.kind, found.better)
+    if bracketed := _BRACKETED_UNIT.search(heading):
+        return infer_indicator(heading, _UNITS.get(bracketed[1], bracketed[1]))
+    trailing, by_name = _TRAILING_UNIT.search(heading), infer_indicator(heading)
+    if trailing and by_name.kind == "time" and "per" not in words_of(heading):
+        return infer_indicator(heading, trailing[1].lower())
+    if penalty_factor(heading) or heading.casefold() in ("cputime", "walltime", "wallclock"):
+        return Indicator(heading, kind="time", better="lower")
+    return by_name
+
+
+def sounds_measured(heading: str) -> bool:
+    """Whether the heading names a time, a rate or a ratio."""
+    return indicator_named(heading).kind != "count"
+
+
+def penalty_factor(heading: str) -> int | None:
+    """The k of a heading such as PAR10, whose timeouts may hold k times the limit."""
+    found = _PENALISED.fullmatch(heading)
+    return int(found[1]) if found else None
+
+
+def names_rivals(heading: str) -> bool:
+    return bool(_RIVALS.fullmatch(" ".join(words_of(heading))))
+
+
+def names_instances(heading: str) -> bool:
+    return bool(_INSTANCES.fullmatch(" ".join(words_of(heading))))
+
+
+def names_quantity(heading: str) -> bool:
+    """Whether it is made only of words such as "wall time" or "clauses", and so names no rival."""
+    words = words_of(heading)
+    return bool(words) and all(map(_QUANTITIES.fullmatch, words))

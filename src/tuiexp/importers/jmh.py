@@ -1,0 +1,114 @@
+"""The JSON of JMH. Iterations cluster by the JVM that ran them, so a fork is one trial."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+
+from tuiexp.design.indicator import WALL_TIME, Indicator
+from tuiexp.importers.factor_columns import benchmark_factors
+from tuiexp.importers.json_node import JsonNode
+from tuiexp.importers.measurements import Measurements, chosen_indicators
+from tuiexp.stats.estimate import Floats
+
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "hr": 3600.0, "day": 86400.0}
+_TIME = replace(WALL_TIME, help="elapsed time of one operation, averaged over a fork")
+_THROUGHPUT = Indicator("throughput", "ops/s", "averaged over a fork", "rate", "higher")
+_ALLOCATED = Indicator("allocated", "B", "memory allocated by one operation", better="lower")
+_ALLOCATION_METRICS = ("gc.alloc.rate.norm", "·gc.alloc.rate.norm")
+
+
+def read_jmh(export: JsonNode, wanted: Sequence[str]) -> Measurements:
+    entries = export.entries()
+    scores = [_scores(entry["primaryMetric"]) for entry in entries]
+    forks = [len(values) for _, values in scores]
+    notes = ["A trial is the mean of one fork's iterations, without its warm-ups."]
+    if len({indicator for indicator, _ in scores}) > 1:
+        notes.append("The file mixes modes, so throughputs are turned into times per operation.")
+        scores = [
+            (_TIME, _threads(entry) / values if indicator == _THROUGHPUT else values)
+            for entry, (indicator, values) in zip(entries, scores, strict=True)
+        ]
+    values = {scores[0][0]: np.concatenate([each for _, each in scores])}
+    allocated = list(map(_allocated, entries))
+    if list(map(len, allocated)) == forks:
+        values[_ALLOCATED] = np.concatenate(allocated)
+    if min(forks) == 1:
+        notes.append("One fork gives no interval. Run JMH with -f 5 or more.")
+    entry_of = np.repeat(np.arange(len(entries)), forks)
+    return Measurements(
+        "JMH",
+        benchmark_factors(_names(entries), _parameters(entries), entry_of),
+        chosen_indicators(values, wanted),
+        np.zeros(len(entry_of), np.uint8),
+        notes=notes,
+        is_suite=True,
+        environment={"machine": _machine(entries[0])},
+    )
+
+
+def _scores(metric: JsonNode) -> tuple[Indicator, Floats]:
+    """Each fork's mean, in seconds per operation or operations per second."""
+    unit = metric["scoreUnit"].text()
+    above, _, below = unit.partition("/")
+    if above in _SECONDS and below in ("op", ""):
+        return _TIME, _fork_means(metric) * _SECONDS[above]
+    if above == "ops" and below in _SECONDS:
+        if not (means := _fork_means(metric)).all():
+            raise metric.problem("a fork completed no operation", "Run longer iterations.")
+        return _THROUGHPUT, means / _SECONDS[below]
+    raise metric["scoreUnit"].problem(f"'{unit}' is not a unit such as ms/op or ops/s")
+
+
+def _fork_means(metric: JsonNode) -> Floats:
+    if metric.has("rawDataHistogram"):  # sample mode: pairs of a time and how often it was seen
+        means = []
+        for fork in metric["rawDataHistogram"].entries():
+            bins = [one for iteration in fork.entries() for one in iteration.entries()]
+            pairs = [[part.number() for part in one.entries()] for one in bins]
+            if {*map(len, pairs)} != {2} or min(count for _, count in pairs) <= 0:
+                raise fork.problem("these are not pairs of a value and its count")
+            means.append(fmean([value for value, _ in pairs], [count for _, count in pairs]))
+        return np.array(means)
+    if not metric["rawData"].value:
+        what = "this holds only a summary, not the scores of single forks"
+        raise metric.problem(what, "Import the file as JMH's -rf json wrote it.")
+    forks = metric["rawData"].entries()
+    return np.array([fmean(value.number() for value in fork.entries()) for fork in forks])
+
+
+def _allocated(entry: JsonNode) -> Floats:
+    """Each fork's bytes per operation, if it ran with `-prof gc`."""
+    metrics = entry["secondaryMetrics"]
+    name = next(filter(metrics.has, _ALLOCATION_METRICS), None)
+    usable = name and type(metrics[name]["score"].value) in (int, float)  # JMH writes "NaN"
+    return _fork_means(metrics[name]) if name and usable else np.empty(0)
+
+
+def _threads(entry: JsonNode) -> int:
+    return int(entry["threads"].number()) if entry.has("threads") else 1
+
+
+def _names(entries: Sequence[JsonNode]) -> list[str]:
+    """The benchmarks' names, without the Java package that they all share."""
+    names = [entry["benchmark"].text() for entry in entries]
+    packages = {name.rsplit(".", 2)[0] if name.count(".") > 1 else "" for name in names}
+    shared = f"{packages.pop()}." if len(packages) == 1 else ""
+    return [name.removeprefix(shared) for name in names]
+
+
+def _parameters(entries: Sequence[JsonNode]) -> list[dict[str, str]]:
+    """Each entry's @Param values, and those of its settings that vary within the file."""
+    parameters = [entry["params"].texts() for entry in entries]
+    for key in ("mode", "threads", "jdkVersion"):
+        settings = [entry[key].text() if entry.has(key) else "" for entry in entries]
+        if len(set(settings)) > 1:
+            for given, setting in zip(parameters, settings, strict=True):
+                given[f"jmh_{key}" if key in given else key] = setting
+    return parameters
+
+
+def _machine(entry: JsonNode) -> dict[str, object]:
+    kept = ("jmhVersion", "jdkVersion", "vmName", "vmVersion")
+    return {key: value for key, value in entry.facts().items() if key in kept}

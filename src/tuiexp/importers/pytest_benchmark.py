@@ -1,0 +1,80 @@
+"""The JSON of pytest-benchmark. A round is one trial."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tuiexp.design.indicator import WALL_TIME
+from tuiexp.importers.factor_columns import benchmark_factors
+from tuiexp.importers.json_node import JsonNode
+from tuiexp.importers.measurements import Measurements, chosen_indicators
+from tuiexp.store.rows import ORDER
+
+_TIME = replace(WALL_TIME, help="elapsed time of one call, averaged over a round")
+_ONE_PROCESS = (
+    "pytest-benchmark runs each test in a block of its own, all in one process, so a drift in the "
+    "machine's speed looks like a difference between tests."
+)
+
+
+def read_pytest_benchmark(export: JsonNode, wanted: Sequence[str]) -> Measurements:
+    entries = export["benchmarks"].entries()
+    times = list(map(_times, entries))
+    entry_of = np.repeat(np.arange(len(entries)), list(map(len, times)))
+    return Measurements(
+        "pytest-benchmark",
+        benchmark_factors(_names(entries), list(map(_parameters, entries)), entry_of),
+        chosen_indicators({_TIME: np.concatenate(times)}, wanted),
+        np.zeros(len(entry_of), np.uint8),
+        extras={ORDER: np.arange(1.0, len(entry_of) + 1)},
+        notes=[_ONE_PROCESS] if len(entries) > 1 else [],
+        is_suite=True,
+        environment={"machine": export["machine_info"].facts(node="host")},
+    )
+
+
+def _times(entry: JsonNode) -> list[float]:
+    if not entry["stats"].has("data"):
+        what = "this holds only summaries, not the times of single rounds"
+        remedy = "Run pytest with --benchmark-json=FILE, or add --benchmark-save-data."
+        raise entry["stats"].problem(what, remedy)
+    return [time.number() for time in entry["stats"]["data"].entries()]
+
+
+def _split(node: JsonNode) -> tuple[str, str]:
+    """A name such as test_sort[100-heap], as the test's name and pytest's id for its parameters."""
+    name, bracket, case = node.text().partition("[")
+    return (name, case[:-1]) if case.endswith("]") else (name + bracket + case, "")
+
+
+def _names(entries: Sequence[JsonNode]) -> list[str]:
+    """The tests' names without their parameters, and with their files where two share a name."""
+    short = [_split(entry["name"])[0] for entry in entries]
+    full = [
+        _split(entry["fullname"])[0] if entry.has("fullname") else name
+        for entry, name in zip(entries, short, strict=True)
+    ]
+    return short if len(set(short)) == len(set(full)) else full
+
+
+def _parameters(entry: JsonNode) -> dict[str, str]:
+    """The test's parameters. Functions and data have no short text, so pytest's id names them."""
+    values = entry["params"].table()
+    case = _split(entry["name"])[1]
+    opaque = [name for name, value in values.items() if not _is_plain(value)]
+    plain = {name: value for name, value in values.items() if name not in opaque}
+    parameters = replace(entry["params"], value=plain).texts()
+    if opaque or (case and not values):
+        parts = case.split("-")
+        for text in parameters.values():
+            if text in parts and len(parts) > 1:
+                parts.remove(text)
+        parameters[opaque[0] if len(opaque) == 1 else "case"] = "-".join(parts)
+    return parameters
+
+
+def _is_plain(value: object) -> bool:
+    if isinstance(value, str):
+        return len(value) <= 100 and not value.startswith("UNSERIALIZABLE[")
+    return value is None or isinstance(value, int | float)

@@ -1,0 +1,104 @@
+"""The time limit of imported trials: as given, or else as the file suggests."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tuiexp.design.indicator import Indicator
+from tuiexp.design.status import OK, TIMEOUT
+from tuiexp.errors import input_error
+from tuiexp.importers.headings import penalty_factor, words_of
+from tuiexp.importers.measurements import Measurements
+from tuiexp.options import option
+from tuiexp.stats.estimate import Floats
+from tuiexp.text import counted
+
+MAX_SECONDS = 1e9
+_SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0}
+_OVERRUN = 1.05
+"""Trials that were stopped at one limit take times within this ratio."""
+_ASK = f"Give the real limit with {option('timeout')}."
+
+
+def settle_time_limit(found: Measurements, given: float | None) -> None:
+    """Set the limit, and give it to timeouts without a time. Notes say what was assumed."""
+    found.timeout = given
+    if given is None and not (found.status == TIMEOUT).any():
+        return
+    times = [indicator for indicator in found.values if indicator.kind == "time"]
+    if not times:
+        return
+    # A limit is on elapsed time, where the file has that.
+    clock = min(times, key=lambda one: not {"wall", "wallclock", "real"} & {*words_of(one.name)})
+    if not clock.unit:
+        clock = _in_seconds(found, clock)
+    values = found.values[clock] = found.values[clock].copy()
+    _remove_penalty(found, clock, values)
+    if given is None:
+        limit = _assumed_limit(found, clock, values)
+    else:
+        limit = given / _SECONDS[clock.unit]
+        _censor(found, clock, values, limit)
+    values[(found.status == TIMEOUT) & np.isnan(values)] = limit
+
+
+def check_time_limit(seconds: float | None) -> None:
+    if seconds is not None and not 0 < seconds < MAX_SECONDS:
+        what = f"{seconds:g} is not a time limit"
+        raise input_error(option("timeout"), what, "Give it in seconds, such as 3600.")
+
+
+def _in_seconds(found: Measurements, clock: Indicator) -> Indicator:
+    seconds = replace(clock, unit="s")
+    found.values = {seconds if one == clock else one: v for one, v in found.values.items()}
+    found.notes.append(
+        f"'{clock.name}' is taken to be in seconds. If it is not, put its unit in its name, as "
+        f"in '{clock.name} (ms)'."
+    )
+    return seconds
+
+
+def _longest_finished(found: Measurements, values: Floats) -> float:
+    return float(values[found.status == OK].max(initial=0))
+
+
+def _remove_penalty(found: Measurements, clock: Indicator, values: Floats) -> None:
+    """In a PAR10 column a timeout may hold ten limits, and must not be penalised twice."""
+    timed_out = (found.status == TIMEOUT) & np.isfinite(values)
+    if (k := penalty_factor(clock.name)) and timed_out.any():
+        least = values[timed_out].min() / k
+        if least * _OVERRUN >= (found.timeout or _longest_finished(found, values)) > 0:
+            values[timed_out] /= k
+            found.notes.append(f"The timeouts in '{clock.name}' are divided by their penalty, {k}.")
+
+
+def _assumed_limit(found: Measurements, clock: Indicator, values: Floats) -> float:
+    """The limit in the clock's unit; NaN if nothing shows it."""
+    stopped = values[(found.status == TIMEOUT) & np.isfinite(values)]
+    longest = _longest_finished(found, values)
+    if len(stopped) and longest <= stopped.max() <= _OVERRUN * stopped.min():
+        limit = max(float(stopped.min()), longest)
+        source = f"the {clock.name} of the trials that timed out"
+    else:
+        limit = max(float(stopped.max(initial=0)), longest)
+        source = f"the largest {clock.name} in the file, and so perhaps too low"
+    if not 0 < (seconds := limit * _SECONDS[clock.unit]) < MAX_SECONDS:
+        found.notes.append(f"Nothing in the file shows the time limit. {_ASK}")
+        return np.nan
+    found.timeout = seconds
+    found.notes.append(f"The time limit is assumed to be {seconds:,.10g} s: {source}. {_ASK}")
+    return limit
+
+
+def _censor(found: Measurements, clock: Indicator, values: Floats, limit: float) -> None:
+    """Trials that went past the limit timed out. So did those at it, in a file without statuses."""
+    has_statuses = (found.status != OK).any()
+    if has_statuses and "cpu" in clock.name.casefold():
+        return  # several threads can use more CPU time than the limit
+    over = (found.status == OK) & (values > limit if has_statuses else values >= limit)
+    if over.any():
+        found.status = np.where(over, TIMEOUT, found.status).astype(np.uint8)
+        found.notes.append(
+            f"Counted as timeouts, since their {clock.name} reaches the limit: "
+            f"{counted(int(over.sum()), 'trial')}."
+        )
