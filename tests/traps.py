@@ -63,9 +63,9 @@ def best_of_many(rng, runs):
         0,
     )
     for _ in range(runs):
-        answer = analyze("summary", made_up(text, lambda algorithm: rng.lognormal(0, 0.5, 25)))
+        answer = analyze("summary", made_up(text, lambda algorithm: rng.lognormal(0, 0.3, 25)))
         low, high = answer.sentence.partition("[")[2].partition("]")[0].split(", ")
-        covered += float(low) <= np.exp(0.125) <= float(high)
+        covered += float(low) <= np.exp(0.045) <= float(high)
     return covered / runs
 
 

@@ -1,7 +1,7 @@
 """How often intervals and verdicts are wrong on awkward data, and how often they find a real gap.
 
-The targets are the rates that the rules were designed to reach. They come from simulations too,
-so each is allowed two standard errors of this one.
+The targets are the rates that the rules were designed to reach, in whole percent. Each is allowed
+half a point for that rounding, and two standard errors of this simulation.
 """
 
 import numpy as np
@@ -29,7 +29,7 @@ def measure():
     for sigma, targets in ((1, (92, 95, 95, 96)), (2, (78, 85, 90, 92))):
         for n, target in zip(SIZES, targets, strict=True):
             work = f"coverage, lognormal with sigma {sigma}, {n} trials"
-            yield rate(work, traps.skewed_mean, 4000, n, sigma, at_least=target)
+            yield rate(work, traps.skewed_mean, 10_000, n, sigma, at_least=target)
     for n in SIZES:
         yield rate(
             f"coverage, 0 or 1 with p = 0.98, {n} trials", traps.proportion, 4000, n, at_least=95

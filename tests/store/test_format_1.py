@@ -1,5 +1,6 @@
 """Folders as format 1 stores them. They must open in every later release: never rewrite them."""
 
+import hashlib
 import shutil
 from pathlib import Path
 
@@ -8,8 +9,9 @@ from support import csv_rows, sorted_lines, tuiexp
 
 from tuiexp.analysis.live.reading import RunReading
 from tuiexp.analysis.views import analyze
+from tuiexp.runner.machine_info import versions
 from tuiexp.store.failures import read_failures
-from tuiexp.store.folder import open_run
+from tuiexp.store.folder import Run, open_run
 from tuiexp.store.trials import load_trials
 
 STORED = Path(__file__).with_name("format-1")
@@ -49,3 +51,29 @@ def test_its_design_draws_the_same_numbers_today():
         for path in (Path("again"), STORED / "weighted")
     )
     assert today == pytest.approx(then, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "trials", "digest"),
+    [
+        ("decided", [481, 1500, 481, 1500, 25, 25], "e60d47c9287645bf"),
+        ("precise", [63, 111, 63, 94], "7767599a8bb8c37d"),
+    ],
+)
+def test_counts_resume_to_the_rows_that_their_release_added(name, trials, digest):
+    """The expected values are from resuming the same folders with that release."""
+    run = open_run(Path(shutil.copytree(STORED / name, "copy")))
+    run.write_environment(run.environment() | {"versions": versions()})
+    done = tuiexp("resume", "copy", "--trials", 1500, "--jobs", 1)
+    assert done.returncode == 0, done.stderr
+    assert [int(row["trials"]) for row in csv_rows("copy/summary.csv")] == trials
+    lines = "".join(f"{line}\n" for line in sorted_lines("copy"))
+    assert hashlib.sha256(lines.encode()).hexdigest().startswith(digest)
+    assert open_run(Path("copy")).format == 1
+
+
+def test_it_keeps_its_rivals_where_todays_defaults_differ():
+    factors = '[factors]\ninput = ["a", "b", "c"]\nway = ["x", "y"]\n'
+    for format, rivals in ((1, "way"), (2, "input")):
+        Path("design.toml").write_text(f'format = {format}\nindicators = ["y"]\n{factors}')
+        assert Run(Path()).design.rivals == rivals
