@@ -15,6 +15,8 @@ from tuiexp.design.levels import (
 )
 from tuiexp.design.levels.arguments import unsplit_options, with_options_split
 from tuiexp.errors import InputError
+from tuiexp.store.folder import open_run
+from tuiexp.store.trials import load_trials
 
 
 def levels(raw):
@@ -175,3 +177,16 @@ def test_lines_of_format_1_keep_their_levels(line, expected):
     factor = read_factor("m", line, Path(), format_1=True)
     assert repr(factor.levels) == repr(expected)
     assert repr(levels(factor.written or list(factor.levels))) == repr(expected)
+
+
+def test_a_folder_of_format_1_opens_with_the_points_that_it_ran():
+    Path("run").mkdir()
+    Path("run/design.toml").write_text(
+        'format = 1\ncommand = "echo {py} {n}"\nindicators = ["output_bytes"]\ntrials = 1\n'
+        '[factors]\npy = "3.9, 3.10"\nn = "1k..4k x2"\n'
+    )
+    Path("run/trials.csv").write_text(
+        "py,n,trial,status,output_bytes\n3.9,1k..4k x2,1,ok,14\n3.1,1k..4k x2,1,ok,14\n"
+    )
+    trials = load_trials(open_run(Path("run")))
+    assert trials.points == [(3.9, "1k..4k x2"), (3.1, "1k..4k x2")] and len(trials.rows) == 2
