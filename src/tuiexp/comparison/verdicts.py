@@ -82,6 +82,8 @@ class PairJudge:
         bad_tail = np.maximum(-means.skewness if self._higher else means.skewness, 0)
         self._bad_tail_unknown: Flags = too_skewed(means, bad_tail) & (not means.proportion)
         """For each point, whether rare bad trials leave its mean in doubt."""
+        capped = self._points.timeouts > self._points.uncapped
+        self._capped: Flags = capped[pairs.a] | capped[pairs.b]
         self._complete = self._points.complete[pairs.a] & self._points.complete[pairs.b]
 
     def judge(self, other: OtherTest | None = None) -> Verdicts:
@@ -90,7 +92,7 @@ class PairJudge:
             return self._judge(other)
 
     def _judge(self, other: OtherTest | None) -> Verdicts:
-        pairs, gaps, points = self._pairs, self._gaps, self._points
+        pairs, gaps = self._pairs, self._gaps
         mean_ahead = self._better(gaps.mean < 0)
         trusted = self._mean_is_trusted(mean_ahead) | (other is not None)
         p_mean, p_rounds = self._tests(other, trusted)
@@ -102,8 +104,6 @@ class PairJudge:
         withheld, by_rounds = significant & ~decided, decided & ~on_means
         unwon = np.where(self._equivalent(), EQUIVALENT, UNDECIDED)
         verdict = np.where(decided, np.where(a_lower, LOWER, HIGHER), unwon)
-        capped = points.timeouts > points.uncapped
-        kind_of_mean = np.where(capped[pairs.a] | capped[pairs.b], ON_CAPPED_MEAN, ON_MEAN)
         p = np.where(by_rounds, p_rounds, other.p if other else self._mean_p(0.0))
         p[decided & self._exact() & ~self._significant(p)] = np.nan  # it needed no test
         half = self._half_width(self._alpha if self._fixed else self._alpha / self._family)
@@ -111,7 +111,7 @@ class PairJudge:
             a=pairs.a,
             b=pairs.b,
             verdict=verdict,
-            basis=np.where(by_rounds, ON_ROUNDS, kind_of_mean),
+            basis=np.select([by_rounds, self._capped], [ON_ROUNDS, ON_CAPPED_MEAN], ON_MEAN),
             reason=np.where(verdict == UNDECIDED, self._reasons(trusted, half, withheld), ""),
             winner=np.where(decided & (ahead == mean_ahead), ahead, -1),
             blocked=withheld | (~self._complete & (gaps.count == 0)),
@@ -195,11 +195,11 @@ class PairJudge:
     def _mean_is_trusted(self, ahead: Indexes) -> Flags:
         """Whether the rival that looks better has had enough trials to show its bad tail.
 
-        That is no concern where the tail is bounded and has been seen to its end, as with timeouts.
+        That is no concern where timeouts show that the times reach their cap.
         """
-        own, bounded = self._points.capped[ahead], self._points.timeouts[ahead] > 0
+        own, capped = self._points.capped[ahead], self._capped
         far_apart = np.abs(self._gaps.mean) >= _FAR_APART * np.sqrt(own.variance)
-        return np.array(~self._bad_tail_unknown[ahead] | bounded | far_apart | self._constant)
+        return np.array(~self._bad_tail_unknown[ahead] | capped | far_apart | self._constant)
 
     def _needs_rounds(self) -> Flags:
         """Whether a test of the means is doubtful, or has not begun.
