@@ -106,6 +106,9 @@ class Run:
 
     def write_design(self, design: Design) -> None:
         document = {"format": self.format, **to_document(design)}
+        if self.format == 1 and design.factors:
+            # Its lines of levels are migrated on reading, but the design's hash is of the old text.
+            document["factors"] = self._document["factors"]
         replace_file(self.path / DESIGN, document_text(document))
         self.design = design
 
