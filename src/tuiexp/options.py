@@ -14,8 +14,8 @@ Spelling = Callable[[str, str], str]
 # Unicode reserves these two characters for internal use, so no user's text holds them.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
 _MARKED = re.compile(f"{_OPEN}([a-z_]+)=([^{_CLOSE}]*){_CLOSE}")
-_WITHOUT_FIELD = ("at", "force", "out", "set")
-"""Options that the interface doesn't offer."""
+_WITHOUT_FIELD = ("at", "force", "indicators", "out", "rivals", "set", "timeout")
+"""Options that have no field in the interface."""
 
 
 def option(name: str, value: str = "") -> str:

@@ -23,11 +23,19 @@ class Analysis:
         self.method = answer.method
         self.notes = list(answer.notes)
         """Cautions, and what to try next."""
-        self.regression = answer.regression
-        """For a comparison: whether some rival is worse than the baseline."""
 
     def __repr__(self) -> str:
         return "\n".join([self.sentence, *(f"Note: {note}" for note in self.notes)])
+
+    @property
+    def regressions(self) -> list[str]:
+        """For a comparison: a sentence for each rival and point that is worse than the baseline."""
+        return list(self._answer.regressions)
+
+    @property
+    def regression(self) -> bool:
+        """Whether there is any such regression."""
+        return self._answer.regression
 
     @property
     def table(self) -> pl.DataFrame:

@@ -8,10 +8,12 @@ import numpy as np
 import polars as pl
 
 from tuiexp.analysis.answer import Table
+from tuiexp.analysis.live.reading import RunReading
 from tuiexp.design.status import STATUS_WORDS
 from tuiexp.store.folder import Run
+from tuiexp.store.headings import factor_heading
 from tuiexp.store.rows import ORDER
-from tuiexp.store.snapshot import SUMMARY_COLUMNS, factor_heading, read_snapshot
+from tuiexp.store.summary_columns import SUMMARY_COLUMNS
 from tuiexp.store.trials import read_rows
 from tuiexp.text import label
 
@@ -35,7 +37,8 @@ def trials_frame(run: Run) -> pl.DataFrame:
 
 def summary_frame(run: Run) -> pl.DataFrame:
     """The rows of summary.csv: one for each indicator and design point."""
-    found = [(name, row) for name, rows in read_snapshot(run).summaries.items() for row in rows]
+    reading = RunReading(run, run.state())
+    found = [(name, row) for name in run.indicators for row in reading.summaries(name)]
     points = np.array([row.point for _, row in found], int)
     columns = [
         levels.gather(points).alias(factor_heading(levels.name, SUMMARY_COLUMNS))

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tuiexp.analysis.answer import Answer, Heatmap, Plot
     from tuiexp.api.analyzer import Analyzer
 
+_MAX_REGRESSIONS = 10
 _METAVARS = {"indicator": "I", "factor": "F", "number": "X", "text": "TEXT"}
 
 
@@ -81,7 +82,10 @@ def _view_command(view: View) -> click.Command:
         answer = open_analyzer(runs).answer(view.name, request)
         _print_and_save(answer, given)
         if given.get("fail_on_regression") and answer.regression:
-            print_message("Regression: a rival is worse than the baseline.")
+            for sentence in answer.regressions[:_MAX_REGRESSIONS]:
+                print_message(f"Regression: {sentence}")
+            if (more := len(answer.regressions) - _MAX_REGRESSIONS) > 0:
+                print_message(f"... and {more:,} more.")
             sys.exit(1)
 
     if view.name == "compare":

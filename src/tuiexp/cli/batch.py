@@ -113,11 +113,10 @@ class ProgressPrinter:
             from tuiexp.analysis.live.batch_summary import batch_summary
             from tuiexp.errors import InputError
             from tuiexp.render.terminal import print_answer
-            from tuiexp.store.snapshot import read_snapshot
 
             # The run's own message names a damaged file, and a reader may have left the pipe.
             with suppress(InputError, OSError):
-                print_answer(batch_summary(run, read_snapshot(run)))
+                print_answer(batch_summary(run))
         folder = shlex.quote(str(run.path))
         took = duration(state.seconds)
         print_message(f"{state.status}: {progress_text(state)} in {took}, saved in {folder}")

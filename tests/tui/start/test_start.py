@@ -117,9 +117,28 @@ async def test_importing_asks_which_columns_were_measured():
     async with opened() as user:
         await user.press("i")
         await user.enter("t.csv")
+        await user.see("different measures, or different rivals")
+        await user.press("m")
         await user.see("Name the measured columns")
         await user.enter("q")
         await user.until(find_runs)
         await user.see(gone="Name the measured columns")
     design = open_run(find_runs()[0].path).design
     assert (design.indicators, design.factor_names) == (("q",), ("p",))
+
+
+async def test_importing_asks_for_the_time_limit_of_trials_that_timed_out():
+    Path("t.csv").write_text(
+        "instance,fast,slow\na.cnf,1.5,TIMEOUT\nb.cnf,2.5,40.5\nc.cnf,3.5,7.5\n"
+    )
+    async with opened() as user:
+        await user.press("i")
+        await user.enter("t.csv")
+        await user.see("some trials timed out", "The time limit in seconds")
+        await user.enter("soon")
+        await user.see("'soon' is not a number of seconds")
+        assert not find_runs()
+        await user.press("ctrl+shift+a")
+        await user.enter("60")
+        await user.see("v View")
+    assert open_run(find_runs()[0].path).design.timeout == 60

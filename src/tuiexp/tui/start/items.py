@@ -18,7 +18,10 @@ from tuiexp.text import duration
 from tuiexp.tui.design.document_paths import get, listed
 from tuiexp.tui.design.recovery import recoverable
 
-IMPORTABLE = "A CSV of trials, or the JSON of hyperfine, Google Benchmark or pyperf."
+IMPORTABLE = (
+    "A CSV or ARFF file, or the JSON of hyperfine, Google Benchmark, JMH, pyperf or "
+    "pytest-benchmark."
+)
 _HEADLINE = "mtf-vs-transpose"
 _MAX_FILES, _MAX_TEXT = 500, 10_000
 _DESIGN_KEY = re.compile(r"^\s*((question|program|indicators)\s*=|\[factors\])", re.I | re.M)

@@ -1,14 +1,12 @@
-"""What the start screen asks for: a path to open, a file to import, and a cluster."""
+"""What the start screen asks for: a path to open, and a cluster."""
 
-import asyncio
 import os
 from pathlib import Path
 
 from textual.app import App
 
 from tuiexp.design.writing import Document
-from tuiexp.errors import InputError, input_error
-from tuiexp.store.folder import Run
+from tuiexp.errors import input_error
 from tuiexp.tui.design.document_paths import get, put
 from tuiexp.tui.dialogs import InputDialog
 
@@ -33,25 +31,3 @@ async def ask_scheduler(app: App[None], run_settings: Document) -> None:
     ask = InputDialog("Cluster", prompt, get(run_settings, "run", "scheduler") or "")
     if (typed := await app.push_screen_wait(ask)) is not None:
         put(run_settings, ("run", "scheduler"), typed or None)
-
-
-async def import_results(app: App[None], path: Path) -> tuple[Run, list[str]] | None:
-    """The new run and the remarks on it. Where a table's measured columns are unclear, it asks."""
-    typed: str | None = ""
-    while typed is not None:
-        try:
-            return await asyncio.to_thread(_imported, path, typed)
-        except InputError as error:
-            if "indicators" not in error.options:
-                raise
-            reason = " ".join(f"{problem.what.rstrip('.')}." for problem in error.problems)
-        prompt = f"{path.name}: {reason}\nName the measured columns, with commas between."
-        typed = await app.push_screen_wait(InputDialog("Import", prompt, typed))
-    return None
-
-
-def _imported(path: Path, indicators: str) -> tuple[Run, list[str]]:
-    from tuiexp.importers import SOURCE, import_file
-
-    run = import_file(path, None, [*filter(None, map(str.strip, indicators.split(",")))])
-    return run, run.environment()[SOURCE]["notes"]

@@ -216,7 +216,8 @@ class StartScreen(BaseScreen):
     @work
     async def action_import(self) -> None:
         from tuiexp.tui.dialogs import TextDialog
-        from tuiexp.tui.start.prompts import ask_path, import_results
+        from tuiexp.tui.start.importing import import_results
+        from tuiexp.tui.start.prompts import ask_path
 
         if not (path := await ask_path(self.app, "Import", items.IMPORTABLE)):
             return
