@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from tuiexp.design.file import read_document
 from tuiexp.design.model import Design, Outputs
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, Problem
@@ -42,6 +43,18 @@ def design_hash(design: Design) -> str:
     """The hash of the parts that decide what is measured. Stored runs hold it: keep it stable."""
     deciding = replace(design, question="", trials=1, outputs=Outputs(), units={}, directory=Path())
     return hashlib.sha256(json.dumps(to_document(deciding), sort_keys=True).encode()).hexdigest()
+
+
+def _as_stored(run: Run, design: Design) -> Design:
+    """The design with its lines of levels as they were hashed, before any migration."""
+    if run.format > 1:
+        return design
+    lines = read_document(run.path / DESIGN, limit=None).get("factors", {})
+    factors = (
+        replace(factor, written=line) if isinstance(line := lines.get(factor.name), str) else factor
+        for factor in design.factors
+    )
+    return replace(design, factors=tuple(factors))
 
 
 def has_trials(run: Run) -> bool:
@@ -81,7 +94,7 @@ def check_unchanged(
         problems = [Problem(str(run.path / ENVIRONMENT), what, "Restore it.")]
     else:
         problems = [*_changed_machine(run, recorded, local), *_changed_versions(run, recorded)]
-        if recorded["hashes"]["design"] != design_hash(design):
+        if recorded["hashes"]["design"] != design_hash(_as_stored(run, design)):
             what = "this was edited after its trials were run"
             problems.append(Problem(str(run.path / DESIGN), what, "Undo the edit."))
         elif set_up or not (design.command and design.command.setup):
