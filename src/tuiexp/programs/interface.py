@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Literal
 
-from tuiexp.design.indicator import Indicator
+from tuiexp.design.indicator import CLOCKED, LOOPS, MAX_RSS, Indicator
 from tuiexp.design.levels import level_remarks
 from tuiexp.design.model import Argument, Design, Value
 from tuiexp.errors import Problem
@@ -161,6 +161,17 @@ class Program(ABC):
     @abstractmethod
     def open(self, design: Design) -> Session:
         """Load it. Called in a worker, in the design's directory; raises RunError if it can't."""
+
+
+def may_record_loops(design: Design) -> bool:
+    """Whether `loops` would be the number of calls, rather than an indicator of the user's own.
+
+    A stored design doesn't say which indicators were automatic, but has `loops` after the others.
+    """
+    if LOOPS.name not in design.indicators:
+        return True
+    names = {name.casefold() for name in design.names}
+    return design.indicators[-1] == LOOPS.name and names >= {*CLOCKED, MAX_RSS.name}
 
 
 def files_among(words: Iterable[object], directory: Path) -> list[Path]:

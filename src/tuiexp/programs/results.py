@@ -14,6 +14,7 @@ from tuiexp.design.model import Design
 from tuiexp.design.toml_fields import shown
 from tuiexp.errors import match_name
 from tuiexp.programs.counters import COUNTER_NAMES, why_unavailable
+from tuiexp.programs.interface import may_record_loops
 
 _MEMORY = (MAX_RSS.name, PEAK_MEMORY.name)
 FILLED_LATER = (*_MEMORY, LOOPS.name)
@@ -66,7 +67,8 @@ class FunctionOutputs(RequiredOutputs):
         either = [name for name in (*COUNTER_NAMES, LOOPS.name) if name != design.agree]
         super().__init__(design, (*CLOCKED, *_MEMORY, *either))
         self._agree = design.agree
-        self.bare = self.reported[:1] or bare_indicator(design)
+        if not self.reported and len(counts := _counts_of_either_origin(design)) == 1:
+            self.bare = counts
 
     def value(self, outputs: Mapping[str, Any], name: str, measured: Mapping[str, float]) -> float:
         """An indicator's value, or NaN for one that is filled in after the call."""
@@ -89,17 +91,10 @@ class FunctionOutputs(RequiredOutputs):
         return any(name in outputs or _spelled(name, outputs) for name in CLOCKED)
 
 
-def bare_indicator(design: Design) -> list[str]:
-    """The counter, or `loops`, that a bare number is taken for, if the design has just one.
-
-    A function may count a graph's cycles or a cache's page faults itself. `loops` is not meant if
-    it follows the other automatic indicators, as it does in a stored design.
-    """
-    names = [name for name in design.indicators if name in (*COUNTER_NAMES, LOOPS.name)]
-    stored = {*CLOCKED, MAX_RSS.name} <= {name.casefold() for name in design.names}
-    if stored and design.indicators[-1] == LOOPS.name:
-        names.pop()
-    return names if len(names) == 1 else []
+def _counts_of_either_origin(design: Design) -> list[str]:
+    """The indicators that a function may count itself, such as a graph's cycles."""
+    either = COUNTER_NAMES if may_record_loops(design) else (*COUNTER_NAMES, LOOPS.name)
+    return [name for name in design.indicators if name in either]
 
 
 def _spelled(name: str, outputs: Mapping[str, Any]) -> str | None:

@@ -21,6 +21,7 @@ is left out keeps its default. `tuiexp programs NAME` prints the same facts as t
     tuiexp run machine-profile                  # all the benchmarks of this machine
 
 A program is compiled on its first use, which takes a few seconds and is part of no measured time.
+Each timed trial runs in [a process of its own](timing.md), which also gives `max_rss`.
 A size that would not fit in the free memory is refused before the run. To measure code of your own,
 see [functions](functions.md) and [commands](commands.md).
 """

@@ -19,7 +19,14 @@ from tuiexp.files import resolve_path
 from tuiexp.programs.counters import COUNTER_NAMES, COUNTERS, needs_quiet_machine, why_unavailable
 from tuiexp.programs.function.local_imports import dotted_names, local_imports
 from tuiexp.programs.function.source import Signature, functions_in, read_signature
-from tuiexp.programs.interface import NOW_ISOLATED, Parameter, Program, Session, files_among
+from tuiexp.programs.interface import (
+    NOW_ISOLATED,
+    Parameter,
+    Program,
+    Session,
+    files_among,
+    may_record_loops,
+)
 
 PROVIDED = ("rng", "seed", "trial")
 """Parameters that each trial is given without the design naming them."""
@@ -67,7 +74,7 @@ class FunctionProgram(Program):
 
     def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
         # A function that times itself is never looped.
-        loops = [] if self.signature.times_itself else [LOOPS]
+        loops = [LOOPS] if may_record_loops(design) and not self.signature.times_itself else []
         extras = (one for one in (MAX_RSS, *loops) if one.name not in self._returned)
         return WALL_TIME, CPU_TIME, *extras
 
