@@ -6,7 +6,9 @@ from typing import Literal
 
 from tuiexp.text import quantity
 
-Kind = Literal["count", "time", "rate", "ratio"]
+Kind = Literal["count", "time", "rate", "ratio", "text"]
+TEXT_UNIT = "text"
+"""The unit that declares an indicator's values to be words."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ _KIND_BY_NAME: tuple[tuple[Kind, str], ...] = (
 
 def infer_indicator(name: str, unit: str = "") -> Indicator:
     """An indicator that no program declares, read from its unit or, without one, its name."""
+    if unit == TEXT_UNIT:
+        return Indicator(name, kind="text")
     words = name.casefold()
     kind: Kind = "count"
     if unit:
