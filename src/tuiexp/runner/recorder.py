@@ -1,17 +1,16 @@
 """The runner's side of a run folder: what it holds already, and each result that joins it."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from tuiexp.design.points import describe_point
-from tuiexp.design.status import FAILED
+from tuiexp.design.status import FAILED, OK
 from tuiexp.errors import RunError, input_error
 from tuiexp.programs.interface import Program
 from tuiexp.runner.agreement import Agreement
 from tuiexp.runner.fingerprints import point_records
 from tuiexp.runner.policies import choose_policy
 from tuiexp.runner.schedule import CompletedTrials
+from tuiexp.runner.text_values import mark_text_indicators, with_one_type
 from tuiexp.runner.workers.task import Task, TaskResult
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.point_table import read_points, write_points
@@ -37,7 +36,7 @@ class Recorder:
         self.done = 0
         self._agreement = None
         if design.agree and design.rivals:
-            self._agreement = Agreement(design, run.points, design.agree, design.rivals)
+            self._agreement = Agreement(design, run.points, design.agree)
         self._failures, self._first_failure = 0, ""
         self._summary = SummaryWriter(self.stats)
         reader = self._replay()
@@ -50,11 +49,16 @@ class Recorder:
         self.writer = TrialWriter(run, columns, reader.end if self.done else 0)
 
     def add(self, result: TaskResult) -> None:
-        if not len(rows := result.rows):
+        """Store a result's trials."""
+        if not len(result.rows):
             return
+        if not self.stats.statuses[:, OK].any() and (result.rows.status == OK).any():
+            mark_text_indicators(self._run, result.rows)
+        result = with_one_type(self._run, result)
+        rows = result.rows
         if ORDER in self._columns:
             order = np.arange(self.done + 1.0, self.done + 1 + len(rows))
-            rows = replace(rows, columns={**rows.columns, ORDER: order})
+            rows = rows.with_columns({ORDER: order})
         self.writer.append(rows, result.messages)
         self._count(rows)
         self._failures += int((rows.status == FAILED).sum())

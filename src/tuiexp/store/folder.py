@@ -112,6 +112,19 @@ class Run:
         replace_file(self.path / DESIGN, document_text(document))
         self.design = design
 
+    def write_indicators(self) -> None:
+        described = {
+            name: {
+                key: value for key, value in asdict(indicator).items() if value and key != "name"
+            }
+            for name, indicator in self.indicators.items()
+        }
+        replace_file(self.path / INDICATORS, document_text(described))
+
+    def reread_indicators(self) -> None:
+        """Forget what was read of them: a run's first trials show which are text."""
+        vars(self).pop("indicators", None)
+
     def write_environment(self, environment: Mapping[str, Any]) -> None:
         replace_file(self.path / ENVIRONMENT, document_text(environment))
 
@@ -147,10 +160,6 @@ def create_run(
     design: Design, indicators: Iterable[Indicator], out: Path | None, stem: str = "run"
 ) -> Run:
     """A new folder holding the design: `out`, or one under results/ named after `stem`."""
-    described = {
-        indicator.name: {k: v for k, v in asdict(indicator).items() if v and k != "name"}
-        for indicator in indicators
-    }
     try:
         run = Run(_claimed(out) if out else _fresh(stem))
         run.format = FORMAT
@@ -158,13 +167,14 @@ def create_run(
             run.write_design(design)
             roles = {role: factors for role, factors in asdict(design.roles).items() if factors}
             replace_file(run.path / ROLES, document_text(roles))
-            replace_file(run.path / INDICATORS, document_text(described), durable=False)
+            run.indicators = {indicator.name: indicator for indicator in indicators}
+            run.write_indicators()
     except OSError as error:
         remedy = f"Choose a folder that you can write to, with {option('out')}."
         raise input_error(
             str(out or RESULTS), f"can't be written: {error.strerror}", remedy
         ) from None
-    return run
+    return Run(run.path)
 
 
 @contextmanager

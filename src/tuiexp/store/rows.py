@@ -37,7 +37,11 @@ class Rows:
     def values(self, indicator: str) -> NDArray[Any]:
         """An indicator's column, without whatever a failed trial reported."""
         values, failed = self.columns[indicator], self.status == FAILED
-        return np.where(failed, np.nan, values) if failed.any() else values
+        return (
+            np.where(failed, "" if values.dtype == object else np.nan, values)
+            if failed.any()
+            else values
+        )
 
     def with_columns(self, columns: Mapping[str, NDArray[Any]]) -> "Rows":
         """The same trials, with these columns added or replaced."""

@@ -26,6 +26,11 @@ _MAX_RIVALS, _MAX_PAIRS = 100, 200_000
 _CHUNK_CELLS = 200_000
 
 
+def numeric_names(indicators: Mapping[str, Indicator]) -> list[str]:
+    """The names of the indicators that are not text."""
+    return [name for name, indicator in indicators.items() if indicator.kind != "text"]
+
+
 def follows_pairs(rivals: Rivals) -> bool:
     """Whether running statistics keep every pair's differences."""
     count = len(rivals.names)
@@ -65,8 +70,15 @@ class RunningStats:
         self._waiting: list[Rows] = []
         self._fresh: list[Rows] = []
 
+    @property
+    def numeric(self) -> list[str]:
+        """The indicators that have means, as text has none."""
+        return numeric_names(self.indicators)
+
     def add(self, rows: Rows) -> None:
         count = len(self.points)
+        if text := self.indicators.keys() - self.numeric:
+            rows = rows.with_columns(dict.fromkeys(text, np.full(len(rows), np.nan)))
         if (rows.status == OK).all():
             self.statuses[:, OK] += np.bincount(rows.point, minlength=count)
         else:

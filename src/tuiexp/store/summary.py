@@ -42,7 +42,7 @@ class SummaryWriter:
         points = {name: stats.point_estimates(name) for name in stats.indicators}
         comparisons = {
             name: found
-            for name in points
+            for name in stats.numeric
             if (found := stats.comparison(name, fixed_size=fixed_size, points=points[name]))
         }
         save_estimates(run, points, {name: found.pairs for name, found in comparisons.items()})
@@ -54,7 +54,7 @@ class SummaryWriter:
         stats, design = self._stats, self._stats.design
         parts = [csv_line([*design.factor_names, *SUMMARY_COLUMNS])]
         leading = [self._levels] if design.factors else []
-        for name in stats.indicators:
+        for name in stats.numeric:
             estimates = points[name] if points else stats.point_estimates(name)
             parts.append(_lines(leading, name, summary_columns(design, estimates)))
         return "".join(parts)

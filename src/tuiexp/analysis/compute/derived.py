@@ -13,6 +13,7 @@ from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error, match_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
+from tuiexp.store.running_stats import numeric_names
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted
 
@@ -49,7 +50,12 @@ def operands(values: Any) -> NDArray[Any]:
 
 
 def expression(trials: Trials, text: str, where: str, names: list[str]) -> Expression:
-    return Expression(text, where, names, words=trials.design.words, functions=FUNCTIONS)
+    """An expression that may quote the design's words, and those that its trials gave."""
+    words = trials.design.words
+    for name, indicator in trials.indicators.items():
+        if indicator.kind == "text" and name.casefold() in text.casefold():
+            words += sorted(set(trials.rows.columns[name]) - {""})
+    return Expression(text, where, names, words=words, functions=FUNCTIONS)
 
 
 def column(trials: Trials, name: str) -> NDArray[Any]:
@@ -79,8 +85,12 @@ def evaluate(term: Expression, values: Mapping[str, Any], count: int, where: str
 def derive(trials: Trials, text: str | None, where: str = option("indicator")) -> DerivedIndicator:
     """The design's first indicator, or the one that `text` names or computes."""
     rows = trials.rows
-    text = (text or "").strip() or next(iter(trials.indicators))
+    text = (text or "").strip() or (*numeric_names(trials.indicators), *trials.indicators)[0]
     if name := match_name(text, trials.indicators):
+        if trials.indicators[name].kind == "text":
+            share = f'{name} == "{max(rows.columns[name], default="")}"'
+            remedy = f"The summary view counts its values. For the share of one, use {share}."
+            raise input_error(where, f"{name} is text, and this needs a number", remedy)
         return DerivedIndicator(
             trials.indicators[name], rows.values(name), (trials.indicators[name],)
         )
@@ -88,7 +98,8 @@ def derive(trials: Trials, text: str | None, where: str = option("indicator")) -
     term = expression(trials, f"`{text}`" if match_name(text, names) else text, where, names)
     inputs = {name: column(trials, name) for name in term.names}
     values = evaluate(term, inputs, len(rows), where)
-    sources = tuple(found for name, found in trials.indicators.items() if name in term.names)
+    numeric = (name for name in numeric_names(trials.indicators) if name in term.names)
+    sources = tuple(trials.indicators[name] for name in numeric)
     indicator, rising = Indicator(text), False
     if len(sources) == 1:
         # Which way it moves with its indicator says which way is better, and whether the limit

@@ -26,7 +26,7 @@ def penalised_totals(selection: Selection) -> Floats:
     k, count = penalty_of(selection), len(selection.trials.points)
     if indicator.kind != "time" or selection.design.variance.importance:
         return np.full(count, np.nan)
-    if not selection.whole.all():
+    if not selection.complete.all():
         if selection.design.timeout and indicator.unit == "s":
             limit = np.full(len(values), selection.design.timeout)
         else:

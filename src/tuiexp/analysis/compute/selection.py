@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.analysis.compute.derived import derive, evaluate, expression, operands, transformed
+from tuiexp.analysis.compute.derived import derive, transformed
 from tuiexp.analysis.compute.observations import Observations, observations_of
+from tuiexp.analysis.compute.where import apply_where
 from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.views import Request
 from tuiexp.comparison.estimates import PointEstimates
@@ -97,6 +98,7 @@ class Selection:
             capped = {
                 name: capped_values(self.design, indicator, rows.values(name), rows.status)
                 for name, indicator in trials.indicators.items()
+                if indicator.kind != "text"
             }
             derived = derive(replace(trials, rows=rows.with_columns(capped)), request.indicator)
             values = transformed(derived, request.transform).values
@@ -107,7 +109,7 @@ class Selection:
         return self.observed.means
 
     @property
-    def whole(self) -> NDArray[np.bool_]:
+    def complete(self) -> NDArray[np.bool_]:
         """For each point, whether all its trials finished."""
         return self.estimates.complete
 
@@ -244,16 +246,18 @@ class Selection:
         return " ".join(found)
 
 
-def select_trials(trials: Trials, request: Request) -> Selection:
+def alpha_of(trials: Trials, request: Request) -> float:
+    """The significance level: as asked, or else the design's."""
     alpha = trials.design.outputs.alpha if request.alpha is None else request.alpha
     if not 1e-12 <= alpha <= 0.5:
-        raise input_error(
-            option("alpha"), f"{alpha:g} is not a significance level", "Use one like 0.05."
-        )
-    if not len(trials.rows):
-        raise input_error("", "this run has no trials yet", "Wait for it, or resume it.")
-    kept = _selected(trials, request.where)
-    chosen = trials if len(kept) == len(trials.points) else _narrowed(trials, kept)
+        what = f"{alpha:g} is not a significance level"
+        raise input_error(option("alpha"), what, "Use one like 0.05.")
+    return alpha
+
+
+def select_trials(trials: Trials, request: Request) -> Selection:
+    alpha = alpha_of(trials, request)
+    chosen, kept = apply_where(trials, request.where)
     derived = transformed(derive(chosen, request.indicator), request.transform)
     indicator = derived.indicator
     if request.better:
@@ -268,35 +272,3 @@ def select_trials(trials: Trials, request: Request) -> Selection:
         streams = np.zeros_like(kept) if trials.design.paired else kept
     rows = chosen.rows.with_columns({indicator.name: derived.values})
     return Selection(replace(chosen, rows=rows), indicator, request, alpha, streams)
-
-
-def _selected(trials: Trials, where: str | None) -> Indexes:
-    design = trials.design
-    if not (where and where.strip()):
-        return np.arange(len(trials.points))
-    holds = expression(trials, where, option("where"), [*design.factor_names, *design.fixed])
-    levels = dict(zip(design.factor_names, zip(*trials.points, strict=True), strict=True))
-    values = {name: operands(levels.get(name) or [design.fixed[name]]) for name in holds.names}
-    kept = np.flatnonzero(evaluate(holds, values, len(trials.points), option("where")))
-    if not np.diff(trials.starts)[kept].any():
-        raise input_error(
-            option("where"), f"{where.strip()} holds at no point with trials", "Loosen it."
-        )
-    return kept
-
-
-def _narrowed(trials: Trials, kept: Indexes) -> Trials:
-    place = np.full(len(trials.points), -1, np.int32)
-    place[kept] = np.arange(len(kept))
-    rows = trials.rows[place[trials.rows.point] >= 0]
-    points = [trials.points[point] for point in kept]
-    factors = tuple(
-        replace(factor, levels=tuple(v for v in factor.levels if v in left), written=None)
-        for factor, left in zip(
-            trials.design.factors, map(set, zip(*points, strict=True)), strict=True
-        )
-    )
-    design = replace(trials.design, factors=factors)
-    return replace(
-        trials, design=design, points=points, rows=replace(rows, point=place[rows.point])
-    )

@@ -51,7 +51,7 @@ class Statistic:
 def worst_if_unfinished(selection: Selection) -> Floats:
     """The trials' values, with an unfinished trial as infinitely bad, so that none flatters."""
     values, status = selection.values.values, selection.trials.rows.status
-    if not selection.whole.all():
+    if not selection.complete.all():
         worst = -np.inf if selection.indicator.better == "higher" else np.inf
         censored = (status == TIMEOUT) & ~np.isnan(values)
         values = np.where(status == OK, values, np.where(censored, np.inf, worst))
@@ -66,7 +66,7 @@ def ranked(selection: Selection) -> Groups:
 def plain_values(selection: Selection) -> Groups:
     """The trials' own values, at the points where all finished."""
     values = selection.values
-    return values.kept(np.repeat(selection.whole, values.sizes) & ~np.isnan(values.values))
+    return values.kept(np.repeat(selection.complete, values.sizes) & ~np.isnan(values.values))
 
 
 def descriptives(selection: Selection) -> dict[str, Floats]:
@@ -75,7 +75,7 @@ def descriptives(selection: Selection) -> dict[str, Floats]:
     names += ["min", "max", "mode"]
     if selection.design.variance.importance:
         return dict.fromkeys(
-            [*names, "skewness", "kurtosis"], np.full(len(selection.whole), np.nan)
+            [*names, "skewness", "kurtosis"], np.full(len(selection.complete), np.nan)
         )
 
     def measure(matrix: Floats) -> list[Floats]:
@@ -101,7 +101,7 @@ def chosen_statistic(selection: Selection, fields: Mapping[str, Floats]) -> Stat
     how = request.resampling and require_name(
         request.resampling, ("bootstrap", "jackknife"), option("resampling"), "method"
     )
-    none = np.full(len(selection.whole), np.nan)
+    none = np.full(len(selection.complete), np.nan)
     if name == "mean":
         means = selection.means
         method = interval_method(selection.design, means)

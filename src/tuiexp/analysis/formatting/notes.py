@@ -10,7 +10,6 @@ from tuiexp.design.indicator import Indicator
 from tuiexp.stats.estimate import Estimate, too_skewed
 from tuiexp.stats.sequences import SEQUENCE_FROM
 from tuiexp.text import counted, interval
-from tuiexp.text import listing as listing
 
 MORE_TRIALS = "The plan view says how many trials would settle it."
 ONE_TRIAL = "One trial gives no interval. Run more trials of each point."

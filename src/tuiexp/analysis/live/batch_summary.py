@@ -18,11 +18,22 @@ from tuiexp.store.state import State
 _QUICKLY_READ = 1_000_000
 
 
-def batch_summary(run: Run, _: object = None) -> Answer:
+def batch_summary(run: Run) -> Answer:
     """The summary of each indicator that was asked for, with the first one's plot and verdict."""
-    reading, choice = RunReading(run, run.state()), first_choice(run)
-    layout, first = PlotLayout(run, choice.x, choice.series), choice.indicator
+    reading = RunReading(run, run.state())
     asked = [name for name, indicator in run.indicators.items() if not indicator.automatic]
+    texts = {name: found for name in asked if (found := reading.text_summary(name))}
+    text_tables = tuple(replace(found.table, title=name) for name, found in texts.items())
+    if numeric := [name for name in asked if name not in texts]:
+        answer = _numeric_summary(reading, numeric)
+        return replace(answer, more_tables=(*answer.more_tables, *text_tables))
+    return replace(texts[asked[0]], more_tables=text_tables[1:])
+
+
+def _numeric_summary(reading: RunReading, asked: list[str]) -> Answer:
+    run, first = reading.run, asked[0]
+    choice = replace(first_choice(run), indicator=first)
+    layout = PlotLayout(run, choice.x, choice.series)
     tables = [replace(summary_table(layout, reading, name), title=name) for name in asked]
     plots = [means_plot(layout, choice, run.indicators[first], reading.summaries(first)).plot]
     if len(run.points) == 1 < len(run.indicators):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 
-from tuiexp.analysis.answer import Table
+from tuiexp.analysis.answer import Plot, Table
 from tuiexp.analysis.formatting.verdicts import verdict_notes
 from tuiexp.analysis.live.differences import Differences
 from tuiexp.analysis.live.headline import Headline, headline_of
@@ -18,6 +18,7 @@ from tuiexp.comparison.estimates import PLAIN_MEAN
 from tuiexp.comparison.rivals import rivals_of
 from tuiexp.store.folder import SUMMARY, TRIALS, Run
 from tuiexp.store.rows import Rows
+from tuiexp.store.running_stats import numeric_names
 from tuiexp.store.state import State
 
 KINDS = ("means", "differences", "variances", "trials", "convergence")
@@ -104,11 +105,16 @@ class RunMonitor:
 
     def page(self, reading: RunReading, choice: PlotChoice) -> LivePage:
         run, name, layout = self.run, choice.indicator, self.layout(choice)
+        if text := reading.text_summary(name):
+            headline = Headline(text.sentence, f"{text.method}.", (), undecided=False)
+            return LivePage(
+                layout, text.table, [(choice.point, None)] * len(text.table.rows), headline
+            )
         headline = self._headline(reading, name, self._rivals(choice.rivals))
         if len(run.points) == 1 < len(run.indicators) and reading.has_trials:
             table = indicators_table(layout, reading)
             rows: list[RowPoints] = [(0, None)] * len(table.rows)
-            return LivePage(layout, table, rows, headline, [*run.indicators])
+            return LivePage(layout, table, rows, headline, numeric_names(run.indicators))
         if comparison := self._shown_comparison(reading, choice):
             differences = self._differences(layout, comparison)
             notes = [*([] if comparison.complete.all() else [_STARRED]), *verdict_notes(comparison)]
@@ -122,6 +128,8 @@ class RunMonitor:
     ) -> FocusedPlot | None:
         """None if it stops being `wanted` while trials are read."""
         name, layout = choice.indicator, self.layout(choice)
+        if (text := reading.text_summary(name)) and isinstance(text.plots[0], Plot):
+            return FocusedPlot(text.plots[0])
         if choice.kind in SCANNED:
             return self._scanned_plot(reading, choice, wanted)
         if comparison := self._shown_comparison(reading, choice):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
+from tuiexp.analysis.answer import Answer
 from tuiexp.analysis.formatting.calls import counts_calls
 from tuiexp.analysis.views import Request
 from tuiexp.comparison.engine import Comparison
@@ -55,9 +56,11 @@ class RunReading:
 
     def __init__(self, run: Run, state: State) -> None:
         self.run, self.state = run, state
+        run.reread_indicators()
         self._saved = read_estimates(run, state)
         self.summaries = cache(self._summaries)
         self.comparison = cache(self._comparison)
+        self.text_summary = cache(self._text_summary)
         self._selection = cache(self._select)
 
     @cached_property
@@ -79,12 +82,20 @@ class RunReading:
         return self.estimates(LOOPS.name).means.mean if looped else None
 
     def _summaries(self, indicator: str) -> Sequence[PointSummary]:
-        """One for every point, in order, or none before the first trial."""
-        if not self.has_trials:
+        """One for every point, in order, or none before the first trial, and none for text."""
+        if not self.has_trials or self.run.indicators[indicator].kind == "text":
             return []
         columns = summary_columns(self.run.design, self.estimates(indicator))
         rows = zip(*(map(finite_or_none, c.tolist()) for c in columns.values()), strict=True)
         return [PointSummary(point, *row) for point, row in enumerate(rows)]
+
+    def _text_summary(self, indicator: str) -> Answer | None:
+        """The counts of a text indicator's values; None for any other indicator."""
+        if self.run.indicators[indicator].kind != "text" or not self.has_trials:
+            return None
+        from tuiexp.analysis.views.text_summary import text_summary
+
+        return text_summary(self._trials, Request(), indicator)
 
     def _comparison(self, name: str, rivals: Rivals) -> Comparison | None:
         """Of these rivals on this indicator; None before the first trial."""

@@ -15,6 +15,7 @@ from tuiexp.analysis.formatting.values import (
 from tuiexp.analysis.live.plot_layout import PlotLayout
 from tuiexp.analysis.live.reading import RunReading
 from tuiexp.store.headings import factor_heading
+from tuiexp.store.running_stats import numeric_names
 from tuiexp.store.summary_columns import SUMMARY_COLUMNS
 from tuiexp.text import interval, label, number
 
@@ -83,7 +84,9 @@ def summary_table(layout: PlotLayout, reading: RunReading, name: str) -> Table:
 
 def indicators_table(layout: PlotLayout, reading: RunReading) -> Table:
     """For a lone point: a row for each indicator, in its own unit."""
-    own = {name: summary_table(layout, reading, name) for name in reading.run.indicators}
+    own = {
+        name: summary_table(layout, reading, name) for name in numeric_names(reading.run.indicators)
+    }
     first = next(iter(own.values()))
 
     def column(at: int, model: Column) -> Column:

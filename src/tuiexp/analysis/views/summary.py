@@ -28,8 +28,10 @@ from tuiexp.analysis.formatting.values import (
     variance_text,
 )
 from tuiexp.analysis.views import Request
+from tuiexp.analysis.views.text_summary import text_summary
 from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN
 from tuiexp.design.indicator import LOOPS, Indicator
+from tuiexp.errors import match_name
 from tuiexp.store.summary_columns import summary_columns
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, interval
@@ -38,9 +40,24 @@ Indicators = Mapping[str, Indicator]
 
 
 def answer(trials: Trials, request: Request) -> Answer:
-    names = [request.indicator]
+    """Of the indicator that is asked for, or else of all that the design asks for."""
+    names = [match_name(request.indicator or "", trials.indicators) or request.indicator]
     if not (request.indicator or request.transform or request.statistic or request.resampling):
         names = [name for name, one in trials.indicators.items() if not one.automatic]
+    text = [name for name, one in trials.indicators.items() if name in names and one.kind == "text"]
+    answers = [text_summary(trials, request, name) for name in text]
+    if numeric := [name for name in names if name not in text]:
+        answers.insert(0, _numeric_summary(trials, request, numeric))
+    first, *rest = answers
+    more_tables = (replace(one.table, title=one.sentence.rstrip(".")) for one in rest)
+    return replace(
+        first,
+        plots=tuple(plot for one in answers for plot in one.plots),
+        more_tables=(*first.more_tables, *more_tables),
+    )
+
+
+def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | None]) -> Answer:
     selections = [select_trials(trials, replace(request, indicator=name)) for name in names]
     selection = max(selections, key=lambda one: bool(one.means.count.any()))
     selection.require_values()
@@ -86,7 +103,7 @@ def _fields(selection: Selection) -> dict[str, Any]:
 
 
 def _trials_column(selection: Selection) -> Column:
-    if selection.whole.all():
+    if selection.complete.all():
         return tables.numbers("trials", "trials")
     return Column("finished", lambda r: f"{r['ok']:,}/{r['ok'] + r['failed'] + r['timeouts']:,}")
 
@@ -182,7 +199,7 @@ def _plot(selection: Selection, statistic: Statistic) -> Plot:
 
 def _sentence(selection: Selection, statistic: Statistic) -> str:
     subject = f"{statistic.name} of {selection.indicator.name}"
-    usable = np.isfinite(statistic.value) & (selection.whole | (statistic.name != "mean"))
+    usable = np.isfinite(statistic.value) & (selection.complete | (statistic.name != "mean"))
     points, total = np.flatnonzero(usable), len(usable)
     if not len(points):
         if (

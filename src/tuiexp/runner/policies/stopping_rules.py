@@ -25,7 +25,7 @@ class StoppingRules(Policy):
         self.checkpoint = block * min(first for first, asked in firsts if asked)
 
     def decide(self) -> None:
-        rules, name = self._design.stop, self._design.indicators[0]
+        rules, (name, *_) = self._design.stop, (*self._stats.numeric, *self._design.indicators)
         points = self._stats.point_estimates(name)
         if rules.precision:
             self._stop(self._precise(points, rules.precision))

@@ -46,33 +46,35 @@ REMEDIES = {
 def answer(trials: Trials, request: Request) -> Answer:
     selection = select_trials(trials, request)
     selection.require_unweighted("a distribution")
-    pools = samples_of(selection)
-    if not pools.finished.sizes.any():
+    samples = samples_of(selection)
+    if not samples.finished.sizes.any():
         selection.require_values()
         raise input_error("", f"no trial finished: {selection.losses()}", selection.remedies())
-    fields, findings = _fields(selection, pools)
+    fields, findings = _fields(selection, samples)
     flagged = np.sum([found != 0 for found in findings.values()], axis=0)
     # The oddest sample is drawn; among equals, the last, which is usually the largest size.
-    focus = int(np.lexsort((flagged, np.minimum(pools.finished.sizes, LEAST)))[-1])
+    focus = int(np.lexsort((flagged, np.minimum(samples.finished.sizes, LEAST)))[-1])
     return Answer(
-        _sentence(selection, pools, fields, findings, focus),
+        _sentence(selection, samples, fields, findings, focus),
         "Quantiles rank unfinished trials as the worst; shape, Shapiro-Wilk and oddities are of "
-        f"the finished ones, with tests adjusted over {counted(len(pools.first), 'row')}",
-        tables.table_by_levels(selection, pools.first, pools.factors, fields, _columns(selection)),
-        shape_plots(selection, pools, focus),
-        tuple(_notes(selection, pools, findings)),
+        f"the finished ones, with tests adjusted over {counted(len(samples.first), 'row')}",
+        tables.table_by_levels(
+            selection, samples.first, samples.factors, fields, _columns(selection)
+        ),
+        shape_plots(selection, samples, focus),
+        tuple(_notes(selection, samples, findings)),
     )
 
 
-def _fields(selection: Selection, pools: Samples) -> tuple[dict[str, Any], dict[str, Floats]]:
+def _fields(selection: Selection, samples: Samples) -> tuple[dict[str, Any], dict[str, Floats]]:
     def quantiles(matrix: Floats) -> list[Floats]:
         ordered = np.sort(matrix, axis=1)
         return [quantile(ordered, share) for share in _QUANTILES.values()]
 
-    odd, (w, p) = diagnose(pools.finished, ALPHA), pools.finished.map(shapiro_wilk, 2)
+    odd, (w, p) = diagnose(samples.finished, ALPHA), samples.finished.map(shapiro_wilk, 2)
     # Blocks make neighbours depend on each other on purpose, and a pool has no single order.
     independent = selection.design.variance.block == 1
-    ordered = independent and not pools.mixed
+    ordered = independent and not samples.mixed
     measured = {
         "drift": odd.drift * ordered,
         "autocorrelation": np.where(odd.drift == 0, odd.serial, 0) * ordered,
@@ -85,9 +87,9 @@ def _fields(selection: Selection, pools: Samples) -> tuple[dict[str, Any], dict[
     findings = {name: np.nan_to_num(values) for name, values in measured.items()}
     counts = selection.estimates
     ok, failed, timeouts = (
-        pools.total(each).astype(int) for each in (counts.ok, counts.failed, counts.timeouts)
+        samples.total(each).astype(int) for each in (counts.ok, counts.failed, counts.timeouts)
     )
-    trials, means = ok + failed + timeouts, pools.finished.estimate()
+    trials, means = ok + failed + timeouts, samples.finished.estimate()
     marks = np.array(list(findings.values())).T != 0
     fields = {
         "trials": trials,
@@ -95,8 +97,8 @@ def _fields(selection: Selection, pools: Samples) -> tuple[dict[str, Any], dict[
         "failed": failed,
         "timeouts": timeouts,
         "share_finished": ok / trials,
-        "par": pools.total(penalised_totals(selection)) / trials,
-        **dict(zip(_QUANTILES, pools.ranked.map(quantiles, len(_QUANTILES)), strict=True)),
+        "par": samples.total(penalised_totals(selection)) / trials,
+        **dict(zip(_QUANTILES, samples.ranked.map(quantiles, len(_QUANTILES)), strict=True)),
         "mean_finished": means.mean,
         "sd_finished": np.sqrt(means.variance),
         "skewness": odd.skewness,
@@ -114,7 +116,7 @@ def _fields(selection: Selection, pools: Samples) -> tuple[dict[str, Any], dict[
 
 
 def _columns(selection: Selection) -> list[Column]:
-    indicator, whole = selection.indicator, bool(selection.whole.all())
+    indicator, whole = selection.indicator, bool(selection.complete.all())
 
     def value(title: str, key: str, spare: int = 0) -> Column:
         return Column(title, lambda row: indicator.show(row[key]), spare=spare)
@@ -137,13 +139,13 @@ def _columns(selection: Selection) -> list[Column]:
 
 def _sentence(
     selection: Selection,
-    pools: Samples,
+    samples: Samples,
     fields: Mapping[str, Any],
     findings: Mapping[str, Floats],
     focus: int,
 ) -> str:
-    indicator, count = selection.indicator, len(pools.first)
-    if not selection.whole.all():
+    indicator, count = selection.indicator, len(samples.first)
+    if not selection.complete.all():
         share = fields["share_finished"]
         if count == 1:
             text = f"{fields['ok'][0]:,} of {counted(fields['trials'][0], 'trial')} finished"
@@ -152,7 +154,7 @@ def _sentence(
                     text += f"; the {name} is {indicator.show(fields[key][0])}"
             return f"{text}."
         best = np.lexsort((fields["par"], -np.nan_to_num(share, nan=-1)))[0]
-        extremes = (f"{share[i]:.0%} for {pools.name(i)}" for i in (np.nanargmin(share), best))
+        extremes = (f"{share[i]:.0%} for {samples.name(i)}" for i in (np.nanargmin(share), best))
         return f"The share of trials that finished runs from {' to '.join(extremes)}."
     marked = {name: np.count_nonzero(found) for name, found in findings.items() if found.any()}
     low, median, high = (fields[key][focus] for key in ("p25", "median", "p75"))
@@ -187,11 +189,11 @@ def _phrase(finding: str) -> str:
     return f"a {finding}" if finding in ("floor", "ceiling") else finding
 
 
-def _notes(selection: Selection, pools: Samples, findings: Mapping[str, Floats]) -> Sequence[str]:
+def _notes(selection: Selection, samples: Samples, findings: Mapping[str, Floats]) -> Sequence[str]:
     notes = floor_notes(selection)
     for name, found in findings.items():
         if count := int(np.count_nonzero(found)):
-            worst = pools.name(int(np.abs(found).argmax()))
+            worst = samples.name(int(np.abs(found).argmax()))
             place = f" at {worst}" if worst else ""
             if count > 1:
                 place += f" and {count - 1:,} more"
@@ -201,10 +203,10 @@ def _notes(selection: Selection, pools: Samples, findings: Mapping[str, Floats])
             f"{losses}. The ECDF levels off at the share that finished, and a quantile past it is "
             f"not known. {selection.remedies()}"
         )
-    if pools.finished.sizes.max() < LEAST:
+    if samples.finished.sizes.max() < LEAST:
         notes.append(
             f"Oddities need {LEAST} trials. Run more, or pool them with {option('factor')}."
         )
-    if pools.mixed:
+    if samples.mixed:
         notes.append("Each row pools several design points, so its shape is partly the design's.")
     return notes

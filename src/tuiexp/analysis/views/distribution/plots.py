@@ -14,16 +14,16 @@ MAX_BINS = 36
 MAX_BOXES = 12
 
 
-def shape_plots(selection: Selection, pools: Samples, focus: int) -> tuple[Plot, ...]:
+def shape_plots(selection: Selection, samples: Samples, focus: int) -> tuple[Plot, ...]:
     """Those of a single sample are of `focus`. With unfinished trials, the ECDF comes first."""
-    values, place = pools.finished[focus], pools.name(focus)
+    values, place = samples.finished[focus], samples.name(focus)
     ordered = np.sort(values)
     subject = f"{selection.indicator.name} at {place}" if place else selection.indicator.name
-    plots = [_histogram(selection, subject, ordered), _ecdf(selection, pools, focus)]
-    if not selection.whole.all():
+    plots = [_histogram(selection, subject, ordered), _ecdf(selection, samples, focus)]
+    if not selection.complete.all():
         plots.reverse()
-    plots += [_boxes(selection, pools), _qq(selection, subject, ordered)]
-    return tuple(plots if pools.mixed else [*plots, _sequence(selection, subject, values)])
+    plots += [_boxes(selection, samples), _qq(selection, subject, ordered)]
+    return tuple(plots if samples.mixed else [*plots, _sequence(selection, subject, values)])
 
 
 def _plain_axis(selection: Selection) -> Axis:
@@ -46,41 +46,41 @@ def _histogram(selection: Selection, subject: str, ordered: Floats) -> Plot:
     return Plot(f"Histogram of {subject}", axis, Axis("trials"), (bars,))
 
 
-def _ecdf(selection: Selection, pools: Samples, focus: int) -> Plot:
+def _ecdf(selection: Selection, samples: Samples, focus: int) -> Plot:
     """Of the focus and its rivals, or of every sample if they are few."""
-    count, rivals = len(pools.first), selection.rivals()
+    count, rivals = len(samples.first), selection.rivals()
     chosen = list(range(count))
-    if count > MAX_SERIES and rivals in pools.factors:
-        others = [name for name in pools.factors if name != rivals]
-        cell = selection.name(pools.first[focus], others)
-        chosen = [i for i in chosen if selection.name(pools.first[i], others) == cell]
-    trials, series, ends = pools.total(selection.values.sizes), [], []
+    if count > MAX_SERIES and rivals in samples.factors:
+        others = [name for name in samples.factors if name != rivals]
+        cell = selection.name(samples.first[focus], others)
+        chosen = [i for i in chosen if selection.name(samples.first[i], others) == cell]
+    trials, series, ends = samples.total(selection.values.sizes), [], []
     for sample in chosen[:MAX_SERIES]:
-        if len(ordered := np.sort(pools.finished[sample])):
+        if len(ordered := np.sort(samples.finished[sample])):
             ranks = spread_over(len(ordered))
             x = ordered[ranks[[0, *range(len(ranks))]]].tolist()
             y = [0.0, *(100 * (ranks + 1) / trials[sample]).tolist()]
-            series.append(Series(pools.name(sample), x, y, style="steps"))
+            series.append(Series(samples.name(sample), x, y, style="steps"))
             ends += [ordered[0], ordered[-1]]
-    title = "ECDF" if selection.whole.all() else "Run-time distribution"
+    title = "ECDF" if selection.complete.all() else "Run-time distribution"
     x_axis = value_axis(selection, np.array(ends))
     return Plot(f"{title} of {x_axis.label}", x_axis, Axis("trials done", "%"), tuple(series))
 
 
-def _boxes(selection: Selection, pools: Samples) -> Plot:
+def _boxes(selection: Selection, samples: Samples) -> Plot:
     """Whiskers reach the 5th and 95th percentiles, with unfinished trials ranked as the worst."""
-    filled = np.flatnonzero(pools.finished.sizes)
-    if selection.request.along and (along := selection.along()) in pools.factors:
+    filled = np.flatnonzero(samples.finished.sizes)
+    if selection.request.along and (along := selection.along()) in samples.factors:
         rank = {level: i for i, level in enumerate(selection.design.factor(str(along)).levels)}
-        places = [rank[level] for level in selection.levels(str(along), pools.first)]
+        places = [rank[level] for level in selection.levels(str(along), samples.first)]
         filled = filled[np.argsort(np.array(places)[filled], kind="stable")]
     chosen = filled[spread_over(len(filled), MAX_BOXES)]
     shares = (0.05, 0.25, 0.5, 0.75, 0.95)
-    marks = np.array([np.quantile(pools.ranked[i], shares, method="nearest") for i in chosen])
+    marks = np.array([np.quantile(samples.ranked[i], shares, method="nearest") for i in chosen])
     low, first, median, third, high = marks.T.tolist()
-    varied = [name for name in pools.factors if name in selection.varied]
+    varied = [name for name in samples.factors if name in selection.varied]
     names = tuple(
-        " ".join(label(selection.levels(name, [pools.first[i]])[0]) for name in varied)
+        " ".join(label(selection.levels(name, [samples.first[i]])[0]) for name in varied)
         for i in chosen
     )
     quartiles = list(zip(first, third, strict=True))

@@ -230,7 +230,7 @@ def _larger(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     else:
         needs, aim = pilot.for_precision, f"get each mean to within {100 * pilot.precision:g}%"
     needs = needs[np.isfinite(needs)]
-    if selection.means.df.max() < 1 and selection.whole.any():
+    if selection.means.df.max() < 1 and selection.complete.any():
         reason = "One trial says nothing of the noise. These make a pilot."
         yield _Idea("Run 25 trials", reason, _sized(base, 25 * base.variance.block))
     elif len(needs) and (asked or needs.max() > base.trials):
@@ -245,7 +245,7 @@ def _larger(pilot: Pilot, base: Design) -> Iterator[_Idea]:
 
 
 def _doubled(pilot: Pilot, base: Design) -> Iterator[_Idea]:
-    if not (factor := _size_factor(pilot, base)) or not pilot.selection.whole.all():
+    if not (factor := _size_factor(pilot, base)) or not pilot.selection.complete.all():
         return
     levels = sorted(v for v in factor.levels if not isinstance(v, str))
     doubling = geometric(levels) or all(b == 2 * a for a, b in pairwise(levels))

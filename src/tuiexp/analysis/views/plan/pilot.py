@@ -55,7 +55,7 @@ class Pilot:
         """The trials that each point needs."""
         selection, means = self.selection, self.selection.means
         needed = size_for_precision(means, self.precision * np.abs(means.mean), selection.alpha)
-        return np.where(selection.whole, needed * selection.design.variance.block, np.nan)
+        return np.where(selection.complete, needed * selection.design.variance.block, np.nan)
 
     @cached_property
     def sought(self) -> Floats:
@@ -96,7 +96,7 @@ class Pilot:
     def idle_factors(self) -> list[str]:
         """Those, other than the rivals, that barely move the means, alone or in interactions."""
         selection, mean = self.selection, self.selection.means.mean
-        if len(selection.varied) < 2 or not selection.whole.all():
+        if len(selection.varied) < 2 or not selection.complete.all():
             return []
         try:
             factorial = factorial_of(selection)

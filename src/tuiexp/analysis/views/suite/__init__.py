@@ -26,7 +26,7 @@ from tuiexp.text import counted, label
 def answer(trials: Trials, request: Request) -> Answer:
     selection = select_trials(trials, request)
     scores = suite_scores(selection)
-    if not scores.whole.any():
+    if not scores.complete.any():
         what = (
             f"no rival finished any benchmark: {selection.losses() or 'there are too few trials'}"
         )
@@ -64,8 +64,8 @@ def _fields(scores: SuiteScores, base: int) -> dict[str, Any]:
     return {
         "rank": np.argsort(scores.order) + 1,
         "benchmarks": np.full(rivals, count),
-        "finished": scores.whole.sum(axis=1),
-        "wins": ((losses == losses.min(axis=0)) & scores.whole).sum(axis=1),
+        "finished": scores.complete.sum(axis=1),
+        "wins": ((losses == losses.min(axis=0)) & scores.complete).sum(axis=1),
         "par": scores.penalised.mean(axis=1),
         "mean_kind": np.full(rivals, scores.mean_name),
         "mean": score,
@@ -118,7 +118,7 @@ def _favoured(scores: SuiteScores, advantage: Any) -> Any:
 
 def _columns(scores: SuiteScores, base: int, *, sampled: bool) -> list[Column]:
     selection, unit = scores.selection, scores.selection.indicator.unit
-    whole, confidence = bool(scores.whole.all()), f"{selection.confidence} CI"
+    whole, confidence = bool(scores.complete.all()), f"{selection.confidence} CI"
     columns = []
     if not whole:
         columns.append(Column("finished", lambda row: f"{row['finished']:,}/{row['benchmarks']:,}"))
@@ -147,7 +147,7 @@ def _columns(scores: SuiteScores, base: int, *, sampled: bool) -> list[Column]:
 
 def _method(scores: SuiteScores, *, sampled: bool) -> str:
     over = counted(scores.points.shape[1], "benchmark")
-    if not scores.whole.all():
+    if not scores.complete.all():
         over = f"the {scores.common.shape[1]:,} of {over} that every rival finished"
     method = f"The {scores.mean_name} mean, as suits a {scores.kind}, over {over}"
     if sampled:

@@ -25,7 +25,7 @@ def suite_plots(scores: SuiteScores, ranked: Mapping[str, Any]) -> tuple[Plot, .
     what = f"PAR{penalty_of(selection):g}" if scores.by_penalty else f"{scores.mean_name} mean"
     keys = ("par",) if scores.by_penalty else ("mean", "ci_low", "ci_high")
     y_axis = Axis(indicator.name, indicator.unit)
-    if not (scores.by_penalty or scores.whole.all()):
+    if not (scores.by_penalty or scores.complete.all()):
         what, keys, y_axis = "benchmarks finished", ("finished",), Axis("finished")
     y, *ends = (ranked[key][: len(shown)].tolist() for key in keys)
     low, high = ends or ((), ())
@@ -35,7 +35,7 @@ def suite_plots(scores: SuiteScores, ranked: Mapping[str, Any]) -> tuple[Plot, .
     )
     plots = [Plot(f"{indicator.name}: {what}", x_axis, y_axis, (bars,))]
     if along := selection.along(*scores.rivals.factors):
-        points = scores.points[scores.whole]
+        points = scores.points[scores.complete]
         means, names = (
             scores.values[points],
             series_names(selection, points, along, *scores.rivals.factors[1:]),
@@ -48,9 +48,9 @@ def suite_plots(scores: SuiteScores, ranked: Mapping[str, Any]) -> tuple[Plot, .
 def _profile(scores: SuiteScores) -> list[Plot]:
     """Dolan and More's performance profile."""
     values = scores.values[scores.points]
-    if not (values[scores.whole] > 0).all():
+    if not (values[scores.complete] > 0).all():
         return []
-    costs = np.where(scores.whole, 1 / values if scores.higher_wins else values, np.inf)
+    costs = np.where(scores.complete, 1 / values if scores.higher_wins else values, np.inf)
     factors, series = np.sort(costs / costs.min(axis=0), axis=1), []
     for rival, name in zip(scores.order[:MAX_SERIES], scores.ranked_names, strict=False):
         ranks = spread_over(int(np.isfinite(factors[rival]).sum()))

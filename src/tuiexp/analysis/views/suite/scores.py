@@ -51,13 +51,13 @@ class SuiteScores:
         return MEAN_FOR[self.kind]
 
     @cached_property
-    def whole(self) -> NDArray[np.bool_]:
-        return np.array(self.selection.whole & (self.selection.means.count > 0))[self.points]
+    def complete(self) -> NDArray[np.bool_]:
+        return np.array(self.selection.complete & (self.selection.means.count > 0))[self.points]
 
     @cached_property
     def common(self) -> Indexes:
         """The columns of `points` that every rival finished."""
-        return self.points[:, self.whole.all(axis=0)]
+        return self.points[:, self.complete.all(axis=0)]
 
     @cached_property
     def _scaled(self) -> Selection:
@@ -112,7 +112,7 @@ class SuiteScores:
     @property
     def by_penalty(self) -> bool:
         usable = self.kind == "time" and not self.higher_wins
-        return usable and not self.whole.all() and bool(np.isfinite(self.penalised).all())
+        return usable and not self.complete.all() and bool(np.isfinite(self.penalised).all())
 
     @cached_property
     def losses(self) -> Floats:
@@ -120,7 +120,7 @@ class SuiteScores:
         if self.by_penalty:
             return self.penalised
         means = self.values[self.points]
-        return np.where(self.whole, -means if self.higher_wins else means, np.inf)
+        return np.where(self.complete, -means if self.higher_wins else means, np.inf)
 
     def over_benchmarks(self) -> Comparison | None:
         """The comparison that takes the benchmarks as a sample, if they are enough for that."""
@@ -163,7 +163,7 @@ def suite_scores(selection: Selection) -> SuiteScores:
     if kind in ("time", "rate") and not request.better:
         better = "higher" if kind == "rate" else "lower"
     found = (points, len(cells) - len(full), kind or selection.indicator.kind, better == "higher")
-    if not selection.whole.all():
+    if not selection.complete.all():
         selection.require_unweighted("a ranking by unfinished trials")
     scores = SuiteScores(selection, rivals, *found)
     if scores.common.size and np.isnan(scores.score).any():

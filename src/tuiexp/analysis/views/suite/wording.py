@@ -33,7 +33,7 @@ def _other_ranking(scores: SuiteScores, ranked: Mapping[str, Any], over: Compari
     key, name = "mean", f"{scores.mean_name} mean"
     if scores.by_penalty:
         key, name = "par", f"PAR{penalty_of(scores.selection):g}"
-    elif not scores.whole.all():
+    elif not scores.complete.all():
         return []
     place = scores.order.tolist().index(over.rivals.rival[standing.leaders[0]])
     best, winners = (scores.selection.indicator.show(ranked[key][row]) for row in (0, place))
@@ -56,7 +56,7 @@ def _ranking(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
     if not scores.common.size:
         return f"Undecided: {first} and {second} finish equally often, and no benchmark is common."
     over = f"On just these {counted(scores.common.shape[1], 'benchmark')}"
-    if not scores.whole.all():
+    if not scores.complete.all():
         over += " that all finished"
     subject = f"{'highest' if scores.higher_wins else 'lowest'} {scores.mean_name} mean"
     best, next_best = (indicator.show(value) for value in ranked["mean"][:2])
@@ -108,7 +108,7 @@ def suite_notes(
         if any(standing.kind == UNDECIDED for standing in over.standings):
             notes.append("More instances would narrow the ratios, and so may more trials.")
         return notes
-    if ranked["within_noise"][1] and scores.whole.all() and selection.means.variance.any():
+    if ranked["within_noise"][1] and scores.complete.all() and selection.means.variance.any():
         notes.append(MORE_TRIALS)
     notes.append(
         f"The ranking concerns just these benchmarks. A claim about others like them needs "

@@ -1,0 +1,73 @@
+"""Choosing points, or trials, by a condition."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.analysis.compute.derived import column, evaluate, expression, operands
+from tuiexp.design.expression import Expression
+from tuiexp.design.roles import group_points
+from tuiexp.design.status import OK
+from tuiexp.errors import input_error
+from tuiexp.options import option
+from tuiexp.stats.groups import Indexes
+from tuiexp.store.trials import Trials
+
+
+def apply_where(trials: Trials, where: str | None) -> tuple[Trials, Indexes]:
+    """The trials where the condition holds, and the indexes that their points had.
+
+    It may name factors, fixed parameters and text indicators.
+    """
+    if not len(trials.rows):
+        raise input_error("", "this run has no trials yet", "Wait for it, or resume it.")
+    design = trials.design
+    if not (where and where.strip()):
+        return trials, np.arange(len(trials.points))
+    text = [name for name, indicator in trials.indicators.items() if indicator.kind == "text"]
+    holds = expression(trials, where, option("where"), [*design.factor_names, *design.fixed, *text])
+    if holds.names.isdisjoint(text):
+        levels = dict(zip(design.factor_names, zip(*trials.points, strict=True), strict=True))
+        values = {name: operands(levels.get(name) or [design.fixed[name]]) for name in holds.names}
+        kept = np.flatnonzero(evaluate(holds, values, len(trials.points), option("where")))
+    else:
+        trials = replace(trials, rows=trials.rows[_chosen_rows(trials, holds)])
+        kept = np.unique(trials.rows.point).astype(np.intp)
+    if not np.diff(trials.starts)[kept].any():
+        what = f"{where.strip()} holds at no point with trials"
+        raise input_error(option("where"), what, "Loosen it.")
+    return (trials if len(kept) == len(trials.points) else _narrowed(trials, kept)), kept
+
+
+def _chosen_rows(trials: Trials, holds: Expression) -> NDArray[np.bool_]:
+    """An unfinished trial has no text, and dropping it would flatter its rival.
+
+    So it is kept if any rival has a chosen trial at the same levels of the other factors.
+    """
+    design, rows = trials.design, trials.rows
+    values = {name: column(trials, name) for name in holds.names}
+    finished = rows.status == OK
+    chosen = finished & (evaluate(holds, values, len(rows), option("where")) != 0)
+    has_chosen = np.bincount(rows.point[chosen], minlength=len(trials.points)) > 0
+    rivals = () if holds.names & {*design.roles.rivals} else design.roles.rivals
+    for group in group_points(design, trials.points, rivals):
+        has_chosen[group] = has_chosen[group].any()
+    return np.array(chosen | (~finished & has_chosen[rows.point]))
+
+
+def _narrowed(trials: Trials, kept: Indexes) -> Trials:
+    place = np.full(len(trials.points), -1, np.int32)
+    place[kept] = np.arange(len(kept))
+    rows = trials.rows[place[trials.rows.point] >= 0]
+    points = [trials.points[point] for point in kept]
+    factors = tuple(
+        replace(factor, levels=tuple(v for v in factor.levels if v in left), written=None)
+        for factor, left in zip(
+            trials.design.factors, map(set, zip(*points, strict=True)), strict=True
+        )
+    )
+    design = replace(trials.design, factors=factors)
+    return replace(
+        trials, design=design, points=points, rows=replace(rows, point=place[rows.point])
+    )
