@@ -60,7 +60,7 @@ class MergedTrials(Trials):
 
 
 def load_merged(runs: Sequence[Run]) -> Trials:
-    """One run as it is. Of several, the first is the baseline."""
+    """The trials of one run, or of several merged, of which the first is the baseline."""
     if len(runs) == 1:
         return load_trials(runs[0])
     if len({run.path.resolve() for run in runs}) < len(runs):

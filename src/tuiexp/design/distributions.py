@@ -15,6 +15,8 @@ FORMS = {
 
 @dataclass(frozen=True)
 class Distribution:
+    """The distribution of a noise parameter."""
+
     kind: str
     numbers: tuple[float, ...]
     """Its two arguments or, for a choice, the probabilities."""

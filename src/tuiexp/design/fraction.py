@@ -11,6 +11,8 @@ _ROMAN = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII".split()  #
 
 @dataclass(frozen=True)
 class Fraction:
+    """A two-level fractional factorial, given by its generators."""
+
     base: int
     """The first `base` factors form a full factorial."""
     columns: tuple[int, ...]

@@ -7,6 +7,8 @@ from tuiexp.design.writing import Document
 
 
 class DesignTemplate(NamedTuple):
+    """A working design for one kind of question."""
+
     asks: str
     method: str
     document: Document

@@ -11,6 +11,8 @@ from tuiexp.stats.groups import Groups, Indexes
 
 @dataclass(frozen=True)
 class JointMeans:
+    """The means of many points, with the covariances that their shared rounds give."""
+
     estimate: Estimate
     influence: Floats | None
     """How far leaving out each batch of rounds moves each mean, scaled so that products of rows

@@ -23,6 +23,8 @@ class FitError(Exception):
 
 @dataclass(frozen=True)
 class Fit:
+    """The coefficients of a least-squares fit, with their errors and its residuals."""
+
     coefficients: Floats
     errors: Floats
     """The classical standard errors."""

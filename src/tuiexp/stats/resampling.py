@@ -15,6 +15,8 @@ MAX_BATCHES = 250
 
 
 class ResampledInterval(NamedTuple):
+    """An interval, a standard error and a bias, found by resampling."""
+
     low: float
     high: float
     error: float

@@ -179,7 +179,7 @@ def create_run(
 
 @contextmanager
 def emptied_on_failure(new: Path) -> Iterator[None]:
-    """A folder that was empty is left so, since half a run could be neither resumed nor redone."""
+    """Empty a new folder again on an error, since half a run can't be resumed or redone."""
     try:
         yield
     except BaseException:

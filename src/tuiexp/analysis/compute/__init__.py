@@ -1,1 +1,1 @@
-"""What several views work out from the trials. Each view starts from `study`."""
+"""What several views work out from the trials. Each view starts from `selection`."""

@@ -21,7 +21,7 @@ UNMEASURED_SHIFT = Margin(share=0.1)
 
 
 def comparison_of(selection: Selection) -> Comparison:
-    """Raises InputError if no two points are rivals."""
+    """The comparison that the request asks for. Raises InputError if no two points are rivals."""
     rivals = require_rivals(selection)
     if not rivals.pair_count:
         what = f"no two design points differ in {rivals.factor} alone"

@@ -1,4 +1,4 @@
-"""A study's means as main effects and interactions, and the error they are tested against."""
+"""A selection's means as main effects and interactions, and the error they are tested against."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,6 +26,8 @@ _HIGH_LOW = ("high low", "hi lo", "+ -", "on off", "yes no")
 
 @dataclass(frozen=True)
 class CodedFactor:
+    """A factor as the analysis of variance sees it."""
+
     name: str
     levels: list[Value]
     """The last is the high level. Numbers ascend; words that don't say keep the design's order."""
@@ -36,6 +38,8 @@ class CodedFactor:
 
 @dataclass(frozen=True)
 class Factorial:
+    """The points and the varied factors that an analysis of variance is over."""
+
     selection: Selection
     points: Indexes
     """Those that have a mean."""

@@ -16,6 +16,8 @@ from tuiexp.store.rows import ORDER
 
 @dataclass(frozen=True)
 class Samples:
+    """A selection's trials in samples, each of one or more design points."""
+
     selection: Selection
     factors: list[str]
     """Those whose levels the points of a sample share."""
@@ -77,7 +79,7 @@ class Samples:
 
 
 def samples_of(selection: Selection) -> Samples:
-    """As asked. Points with too few trials for a shape of their own are pooled by rival."""
+    """The samples asked for. Points with too few trials for a shape are pooled by rival."""
     if selection.request.factor or selection.values.sizes.max() > 2:
         return Samples(selection, selection.pool() or selection.others())
     rivals = selection.rivals()

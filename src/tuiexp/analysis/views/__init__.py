@@ -192,9 +192,9 @@ def default_views(design: Design) -> tuple[str, ...]:
 def analyze(
     view: str, trials: Trials, request: Request | None = None, spelling: Spelling = as_keyword
 ) -> Answer:
-    """Raises InputError, with the reason and what to run, if the trials can't support the view.
+    """A view's answer, from the function `answer(trials, request)` in the module of its name.
 
-    The view is the function `answer(trials, request)` in the module of its name.
+    It raises InputError, with the reason and what to run, if the trials can't support the view.
     """
     import numpy as np
 

@@ -29,7 +29,7 @@ _USELESS = {
 
 
 def next_designs(trials: Trials, request: Request) -> list[Suggestion]:
-    """Best first. There are none for imported trials, or for several runs together."""
+    """The designs to run next, best first. Imported and merged runs have none."""
     with np.errstate(all="ignore"):
         return next_steps(pilot_of(select_trials(trials, request)))
 
