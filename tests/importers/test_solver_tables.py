@@ -153,6 +153,24 @@ def test_rivals_or_indicators(imported, text, options, indicators):
     assert imported(text, **options).design.indicators == indicators
 
 
+def test_solvers_may_have_short_or_common_names(imported):
+    trials = imported("instance,nodes,s1,v2,search\ni1,10,1,2,TO\ni2,20,3,TO,4")
+    assert trials.design.factor("solver").levels == ("s1", "v2", "search")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "instance,alpha,beta,time\ni1,0.5,1.5,3.5\ni2,0.7,2.5,4.5",
+        "instance,alpha,beta,time\ni1,1,2,TO\ni2,3,4,5",
+        "instance,threads,batch,mip_time\ni1,1,2,TO\ni2,3,4,5",
+    ],
+)
+def test_settings_beside_a_time_are_not_taken_for_solvers(imported, text):
+    with pytest.raises(InputError, match="it is not clear which"):
+        imported(text)
+
+
 def test_the_results_of_a_wide_table_can_be_named(imported):
     assert imported(WIDE, "time_ms").design.timeout == pytest.approx(0.00725)
 
@@ -196,6 +214,7 @@ def test_aslib(imported, heading, value, described):
         ('Benchmark,Samples,Score,"Score Error (99.9%)"\nf,20,4.5,0.2', {}, "only means"),
         (ARFF.replace("2.5,ok", "2.5"), {}, "line 11: this row has 4 values for 5"),
         (ARFF.replace("@DATA", ""), {}, "line 11: this is not ARFF"),
+        ("instance;vars;a;b\ni1;90;1.5;TO\ni2;45.000;2.5;3", {}, "'45.000' in 'vars' is ambiguous"),
         (WIDE, {"timeout": 0}, "not a time limit"),
         (WIDE, {"rivals": ["alfa"]}, "Did you mean 'alpha'"),
     ],

@@ -20,7 +20,8 @@ _QUANTITIES = re.compile(
     r"(run|wall|cpu)?times?|sec(ond)?s?|[mun]?s|elapsed|duration|latency|wall(clock)?|clock|cpu|user"
     r"|sys(tem)?|real|total|run|(re)?solv(e|ing)|pars(e|ing)|set ?up|build|compile|load|init|search"
     r"|pre(solve|process(ing)?)|mem(ory)?|rss|peak|max|min|[kmg]i?b|bytes|cost|value|score|gap"
-    r"|obj(ective)?|quality|steps|iterations|conflicts|decisions|comparisons|colou?rs|par"
+    r"|obj(ective)?|quality|steps|iterations|conflicts|decisions|comparisons|colou?rs|par[0-9]*"
+    r"|precision|recall|accuracy|f1|loss|error|energy|power|weight|distance|makespan|rate|ratio"
     # and what describes an instance.
     r"|[nmkve]|id|seed|size|length|nodes|vertices|edges|arcs|density|degree|n?var(iable)?s|n?clauses"
     r"|constraints|rows|col(umn)?s|nonzeros|nnz|opt(imum|imal)?|best|known|bks|virtual|vbs|[lu]b"
@@ -68,5 +69,5 @@ def names_instances(heading: str) -> bool:
 
 def names_quantity(heading: str) -> bool:
     """Whether it is made only of words such as "wall time" or "clauses", and so names no rival."""
-    words = words_of(heading)
+    words = re.findall(r"[^\W_]+", heading.casefold())  # with digits, as s1 and v2 are names
     return bool(words) and all(map(_QUANTITIES.fullmatch, words))

@@ -41,23 +41,32 @@ def rival_columns(
         return []
     free = [name for name in table.cells if name not in (instances, table.find("trial"))]
     named = [heading for word in wanted if (heading := table.find(word))]
-    results = [
-        name
-        for name in named or free
-        if not headings.names_quantity(name) and _holds_results(table, name)
-    ]
-    marked = [name for name in results if without_status_words(table, name)]
-    decimals = [name for name in results if _has_decimals(table, name)]
-    if decimals and not named:  # whole numbers beside them count the instance's parts
-        results = [name for name in results if name in (*marked, *decimals)]
-    if len(results) < 2 or status_columns(table, [name for name in free if name not in results]):
+    results = _result_columns(table, named or free, chosen=bool(named))
+    others = [name for name in table.cells if name not in results]
+    if len(results) < 2 or len(table.group_sizes(others)) < len(table):
         return []
+    if len(set(map(headings.sounds_measured, results))) > 1 or status_columns(table, others):
+        return []
+    if any(without_status_words(table, name) for name in results):
+        return results
     # Without a TIMEOUT or the like, two columns of numbers may as well be two indicators.
+    if named or any(map(headings.sounds_measured, free)) or not instance_column(table, [instances]):
+        return []
     one_row_each = table.cells[instances].n_unique() == len(table)
-    unnamed = not (named or any(map(headings.sounds_measured, results)))
-    plainly_instances = instance_column(table, [instances]) is not None
-    evident = one_row_each and unnamed and plainly_instances and (limited or results == decimals)
-    return results if marked or evident else []
+    return results if one_row_each and (limited or _has_decimals(table, results[0])) else []
+
+
+def _result_columns(table: CsvTable, names: Sequence[str], *, chosen: bool) -> list[str]:
+    """Those of these columns that could be rivals' results. The user may have `chosen` them."""
+    numeric = [name for name in names if _holds_results(table, name)]
+    marked = {name for name in numeric if without_status_words(table, name)}
+    results = {name for name in numeric if not headings.names_quantity(name)}
+    if len(results) > 1 and results & marked:
+        results |= marked  # a TIMEOUT among its numbers shows that even "search" is a solver
+    decimals = {name for name in results if _has_decimals(table, name)}
+    if decimals and not chosen:  # whole numbers beside them count the instance's parts
+        results &= marked | decimals
+    return [name for name in numeric if name in results]
 
 
 def as_long_table(

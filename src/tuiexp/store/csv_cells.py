@@ -10,7 +10,10 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def escape_formula(text: str) -> str:
-    """Text that already starts like guarded text is guarded too, so that reading is exact."""
+    """The text with an apostrophe first if a spreadsheet would take it for a formula.
+
+    Text that already looks escaped is escaped too, so that reading it back is exact.
+    """
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 

@@ -136,7 +136,10 @@ class CsvTable:
         # Other columns may hold versions or lists, so thousands need the separator's word too.
         if customary in proven and (held == [customary] or len(proven) == 1):
             return customary
-        if proven == set(held) and len(held) == 1:
+        # Nobody writes 45.000 beside a plain 90 and means decimals.
+        padded = cells.filter(column.holds(held[0])).str.ends_with("00").any()
+        grouped = padded and column.holds(held[0]).sum() < column.is_number.sum()
+        if proven == set(held) and len(held) == 1 and not (grouped and customary == COMMA):
             return held[0]
         if self.separator == "\t" and len(proven) == 1:
             return next(iter(proven))
