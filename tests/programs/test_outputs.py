@@ -1,5 +1,6 @@
 """Which indicators a design records, where their values come from, and its random streams."""
 
+import enum
 import math
 import tomllib
 from dataclasses import replace
@@ -10,9 +11,10 @@ import pytest
 from support import csv_rows, inspected, run_design
 
 from tuiexp.design.writing import to_document
+from tuiexp.programs.batch import blank_outcome
 from tuiexp.programs.function.global_streams import Stream, seed_masks, streams_used
 from tuiexp.programs.loading import process_environment
-from tuiexp.programs.results import FunctionOutputs, TrialError, as_number
+from tuiexp.programs.results import UNFILLED, FunctionOutputs, TrialError, as_number
 from tuiexp.programs.validation import indicators_of, validate_design
 
 MEASURED = {"cpu_time": 1.0, "wall_time": 2.0, "page_faults": 3.0}
@@ -28,7 +30,7 @@ def stored(design, result):
     """What a worker stores. It gets the design as it is saved, without `automatic`."""
     wanted = FunctionOutputs(replace(design, automatic=()))
     values = {n: wanted.value(wanted.by_name(result), n, MEASURED) for n in design.indicators}
-    return {name: value for name, value in values.items() if not math.isnan(value)}
+    return {name: value for name, value in values.items() if value is not UNFILLED}
 
 
 def test_a_timed_design_records_what_is_free():
@@ -93,6 +95,33 @@ def test_a_value_that_cannot_be_stored_fails_its_trial(value, said):
 
 def test_values_that_can_be_stored_are():
     assert [as_number(v, "v") for v in (2**53, 2**70, np.ma.array(3))] == [2**53, 2**70, 3]
+
+
+def cell(value, name="answer", unit=""):
+    design = replace(checked([name])[0], units={name: unit})
+    outcome = blank_outcome(1, len(design.indicators), print)
+    FunctionOutputs(design).store(outcome, 0, 0, value)
+    return outcome.column(0).item()
+
+
+def test_an_indicator_may_be_a_word():
+    verdict, number = enum.Enum("Verdict", "SAT"), enum.IntEnum("Number", "ONE")
+    assert list(map(cell, ["UNSAT", "é", verdict.SAT, number.ONE, 2])) == [
+        "UNSAT",
+        "é",
+        "SAT",
+        1,
+        2,
+    ]
+    assert [cell(text, unit="text") for text in ("12ms", "none")] == ["12ms", "none"]
+    for text in ("", "1,234", "12ms", "-", "NaN", "n/a", "None", "inf"):
+        with pytest.raises(TrialError, match="not a number"):
+            cell(text)
+    for name, unit in (("solve_time", ""), ("size", "B")):
+        with pytest.raises(TrialError, match="not a number"):
+            cell("slow", name, unit)
+    with pytest.raises(TrialError, match="over 64 bytes"):
+        cell("x" * 65)
 
 
 def test_only_untimed_workers_get_one_blas_thread():

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from tuiexp.design.model import Argument
 from tuiexp.design.status import FAILED, TIMEOUT
 from tuiexp.programs.answers import ANSWER_BYTES, stored_answer
+from tuiexp.programs.words import WORD_BYTES, decoded_column
 
 STARTED, DONE, DEADLINE = range(3)
 """The slots of `Outcome.progress`."""
@@ -87,6 +88,8 @@ class Outcome:
     progress: NDArray[np.int64]
     values: NDArray[np.float64]
     """A row per trial and a column per indicator of the design; NaN to begin with."""
+    words: NDArray[np.bytes_]
+    """The shape of `values`. A cell counts only where that holds `HOLDS_WORD`."""
     status: NDArray[np.uint8]
     """OK to begin with."""
     answers: NDArray[np.bytes_]
@@ -108,8 +111,13 @@ class Outcome:
 
     def first(self, rows: int) -> "Outcome":
         """The same outcome, cut short."""
-        values, status, answers = self.values[:rows], self.status[:rows], self.answers[:rows]
-        return replace(self, values=values, status=status, answers=answers)
+        values, words = self.values[:rows], self.words[:rows]
+        status, answers = self.status[:rows], self.answers[:rows]
+        return replace(self, values=values, words=words, status=status, answers=answers)
+
+    def column(self, index: int) -> NDArray[Any]:
+        """A copy of one indicator's values, with any words among them."""
+        return decoded_column(self.values[:, index], self.words[:, index])
 
     def nested_progress(self) -> NDArray[np.int64]:
         """The progress of a run within one row. It shares STARTED, and so the timeout."""
@@ -139,6 +147,7 @@ def blank_outcome(rows: int, indicators: int, explain: Callable[[int, str], None
     return Outcome(
         progress,
         np.full((rows, indicators), np.nan),
+        np.zeros((rows, indicators), f"S{WORD_BYTES}"),
         np.zeros(rows, np.uint8),
         np.zeros(rows, f"S{ANSWER_BYTES}"),
         explain,

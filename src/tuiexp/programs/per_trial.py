@@ -20,7 +20,7 @@ from tuiexp.programs.compile_watch import CompileWatch
 from tuiexp.programs.counters import COUNTER_NAMES, available_counters
 from tuiexp.programs.generators import generator, seed_words
 from tuiexp.programs.interface import Call, Session
-from tuiexp.programs.results import FunctionOutputs, TrialError, lookup
+from tuiexp.programs.results import UNFILLED, FunctionOutputs, TrialError, lookup
 from tuiexp.programs.stopwatch import Reading, Stopwatch, finish, is_lazy
 
 Trial = Callable[[Mapping[str, Argument], np.random.Generator], Any]
@@ -113,7 +113,8 @@ class PerTrialSession(Session):
     ) -> None:
         wanted = self._wanted
         for column, name in enumerate(wanted.indicators):
-            outcome.values[row, column] = wanted.value(outputs, name, measured)
+            if (value := wanted.value(outputs, name, measured)) is not UNFILLED:
+                wanted.store(outcome, row, column, value)
         if wanted.answer:
             outcome.answer(row, as_answer(lookup(outputs, wanted.answer)))
 

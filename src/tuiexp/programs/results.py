@@ -1,7 +1,7 @@
 """Reading what a trial reported as its indicators and its answer."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import fields, is_dataclass
 from decimal import Decimal
 from numbers import Integral, Real
@@ -9,16 +9,17 @@ from typing import Any, cast
 
 import numpy as np
 
-from tuiexp.design.indicator import CLOCKED, LOOPS, MAX_RSS, PEAK_MEMORY
+from tuiexp.design.indicator import CLOCKED, LOOPS, MAX_RSS, PEAK_MEMORY, infer_indicator
 from tuiexp.design.model import Design
 from tuiexp.design.toml_fields import shown
 from tuiexp.errors import match_name
+from tuiexp.programs.batch import Outcome
 from tuiexp.programs.counters import COUNTER_NAMES, why_unavailable
 from tuiexp.programs.interface import may_record_loops
+from tuiexp.programs.words import HOLDS_WORD, WORD_BYTES, as_word
 
 _MEMORY = (MAX_RSS.name, PEAK_MEMORY.name)
-FILLED_LATER = (*_MEMORY, LOOPS.name)
-"""What a session leaves as NaN, for the code that isolates its trials to measure."""
+UNFILLED = object()
 EXACT_LIMIT = 2**53
 """Indicators are floats, which hold every whole number up to this."""
 _MAX_NAMED_OUTPUTS = 10_000
@@ -40,6 +41,27 @@ class RequiredOutputs:
         self.reported = [*own, self.answer] if self.answer and self.answer not in own else own
         self.bare = self.reported[:1]
         """The output, if any, that a number without a name is taken for."""
+        self._agree = design.agree
+        described = [infer_indicator(name, design.units.get(name, "")) for name in own]
+        self.declared_text = {one.name for one in described if one.kind == "text"}
+        self._may_be_text = {one.name for one in described if not (one.timed or one.unit)}
+
+    def store(self, outcome: Outcome, row: int, column: int, value: Any) -> None:
+        """Record an indicator's value: a number or, where that is allowed, a word."""
+        name = self.indicators[column]
+        if type(value) is not float:
+            declared = name in self.declared_text
+            if (
+                name in self._may_be_text
+                and (word := as_word(value, declared=declared)) is not None
+            ):
+                if len(data := word.encode(errors="replace")) > WORD_BYTES:
+                    raise TrialError(f"'{name}' is text of over {WORD_BYTES} bytes. Shorten it.")
+                outcome.values[row, column], outcome.words[row, column] = HOLDS_WORD, data
+                return
+            if name == self._agree and isinstance(value, Integral):
+                value = float(value)  # the exact value is compared as the answer
+        outcome.values[row, column] = as_number(value, name)
 
     def by_name(self, result: Any) -> Mapping[str, Any]:
         """A function's result: a dict, named tuple or dataclass, or the one thing asked for."""
@@ -63,25 +85,27 @@ class RequiredOutputs:
 class FunctionOutputs(RequiredOutputs):
     """The outputs of a function or built-in. What it reports by name wins over a measurement."""
 
-    def __init__(self, design: Design) -> None:
-        either = [name for name in (*COUNTER_NAMES, LOOPS.name) if name != design.agree]
-        super().__init__(design, (*CLOCKED, *_MEMORY, *either))
-        self._agree = design.agree
+    def __init__(self, design: Design, returned: Collection[str] = ()) -> None:
+        """`returned` are the names that its source shows it to report."""
+        looped = design.timed or may_record_loops(design)
+        later = (*_MEMORY, LOOPS.name) if looped else _MEMORY
+        self.filled_later = {name for name in later if design.timed or name not in returned}
+        """What a session leaves as NaN, for the code that isolates its trials to measure."""
+        measured = {*self.filled_later, *COUNTER_NAMES} - {design.agree}
+        super().__init__(design, (*CLOCKED, *measured))
         if not self.reported and len(counts := _counts_of_either_origin(design)) == 1:
             self.bare = counts
 
-    def value(self, outputs: Mapping[str, Any], name: str, measured: Mapping[str, float]) -> float:
-        """An indicator's value, or NaN for one that is filled in after the call."""
+    def value(self, outputs: Mapping[str, Any], name: str, measured: Mapping[str, float]) -> Any:
+        """An indicator's value as it was given, or `UNFILLED` for one that is measured later."""
         if (key := name if name in outputs else _spelled(name, outputs)) is not None:
             value = outputs[key]
-            if name == self._agree and isinstance(value, Integral):
-                value = float(value)  # the exact value is compared as the answer
-            if name not in FILLED_LATER or isinstance(value, Real):
-                return as_number(value, name)
+            if name not in self.filled_later or isinstance(value, Real):
+                return value
         if name in measured:
             return measured[name]
-        if name in FILLED_LATER:
-            return math.nan
+        if name in self.filled_later:
+            return UNFILLED
         message = missing(name, list(map(str, outputs)))
         if name in COUNTER_NAMES:
             message += f". It can't be counted here: {why_unavailable(name)}"

@@ -26,7 +26,10 @@ class ReplayResult:
 
     status: str
     values: Mapping[str, float]
+    """NaN for an indicator without a number."""
     message: str
+    words: Mapping[str, str]
+    """The indicators whose values are words."""
 
 
 def find_point(run: Run, assignments: Sequence[str]) -> int:
@@ -65,5 +68,7 @@ def replay(run: Run, point: int, trial: int) -> ReplayResult:
     with program.set_up(design, lambda: False), closing(load(design, program)) as session:
         session.echo = True
         session.run(batch, outcome)
-    values = dict(zip(design.indicators, outcome.values[0].tolist(), strict=True))
-    return ReplayResult(STATUS_WORDS[outcome.status[0]], values, messages.get(0, ""))
+    cells = {name: outcome.column(index).item() for index, name in enumerate(design.indicators)}
+    words = {name: cell for name, cell in cells.items() if isinstance(cell, str)}
+    values = {name: cell for name, cell in cells.items() if name not in words}
+    return ReplayResult(STATUS_WORDS[outcome.status[0]], values, messages.get(0, ""), words)

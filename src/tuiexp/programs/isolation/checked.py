@@ -83,7 +83,7 @@ class CheckedSession(Session):
         valid = True
         if not self._changed:
             self._unchecked.clear()
-        elif suspect:
+        elif suspect and self._isolated.can_start_afresh():
             fresh_start = time.monotonic()
             valid = self._isolated.run_trial(last[0], outcome).matches(last[1])
             fresh_seconds = time.monotonic() - fresh_start

@@ -48,6 +48,9 @@ class InPlaceSession(TrialByTrial):
             self._state = ModuleState(self._session.own_modules)
         return result
 
+    def can_start_afresh(self) -> bool:
+        return self._state.restore()
+
     def _traced(self, trial: Batch) -> int | None:
         repeatable = not self._state.changed() if self._design.keep_state else self._state.restore()
         if not repeatable:

@@ -11,14 +11,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from tuiexp.design.indicator import PEAK_MEMORY
 from tuiexp.design.model import Design
-from tuiexp.design.status import FAILED, OK
+from tuiexp.design.status import OK
 from tuiexp.programs import processes
 from tuiexp.programs.batch import STARTED, Batch, Meter, Outcome, blank_outcome
-from tuiexp.programs.interface import Call, Session
+from tuiexp.programs.interface import Session
 from tuiexp.programs.isolation import heap, memory
 from tuiexp.programs.isolation.fork import Reply, TimedOut, run_in_fork
 from tuiexp.programs.isolation.fork_safety import prefer_fork_safe_threads
@@ -79,7 +77,9 @@ class IsolatedSession(TrialByTrial):
         if self._runner.lacks(result, PEAK_MEMORY.name):
             growth = self._metered(trial, memory.ResidentGrowth())
             if growth is None:
-                return self._failure("the call failed when it was repeated to measure its memory")
+                return self._unfinished(
+                    "the call failed when it was repeated to measure its memory"
+                )
             peak = memory.peak(growth, partial(self._metered, trial, memory.TracedPeak()))
             self._runner.fill(result, PEAK_MEMORY.name, peak)
         return result
@@ -186,14 +186,13 @@ class IsolatedSession(TrialByTrial):
         processes.flush(self._files)
         heap.freeze()
 
-    def _unfinished(self, ending: Died | TimedOut) -> TrialResult:
-        if isinstance(ending, Died):
-            return self._failure(ending.message("the trial's process"))
+    def _unfinished(self, cause: Died | TimedOut | str) -> TrialResult:
         design, messages = self._design, dict[int, str]()
         outcome = blank_outcome(1, len(design.indicators), messages.__setitem__)
-        outcome.time_out(0, design.indicators, design.timeout or 0, ending.cpu_seconds)
+        if isinstance(cause, TimedOut):
+            outcome.time_out(0, design.indicators, design.timeout or 0, cause.cpu_seconds)
+        else:
+            outcome.fail(
+                0, cause if isinstance(cause, str) else cause.message("the trial's process")
+            )
         return stored_result(outcome, 0, messages[0])
-
-    def _failure(self, message: str) -> TrialResult:
-        values = np.full(len(self._design.indicators), np.nan)
-        return TrialResult(values, FAILED, b"", message, Call(0.0))

@@ -78,14 +78,14 @@ class ModuleState:
         return len(sys.modules) != self._loaded
 
     def restore(self) -> bool:
-        """Undo any changes. False if some remain."""
-        if not self.changed():
-            return True
+        """Undo any changes, if all can be undone. False if some remain."""
+        changed = [part for part in self._parts if part.changed()]
+        if self.lacks_modules() or not all(part.restorable for part in changed):
+            return False
         with suppress(Exception):  # a user's subclass may refuse
-            for part in self._parts:
-                if part.changed():
-                    part.restore()
-        return not self.changed()
+            for part in changed:
+                part.restore()
+        return not any(part.changed() for part in changed)
 
     def move_arrays(self) -> None:
         """Rewrite small arrays. In a fork that gives them new physical pages, and so new luck."""

@@ -21,11 +21,13 @@ _MAX_COPIED_BYTES = 64_000_000
 class Part(ABC):
     """Some of a module's state, as it was when this was made."""
 
+    restorable = False
+
     @abstractmethod
     def changed(self) -> bool: ...
 
     def restore(self) -> None:  # noqa: B027 - some state can only be watched
-        """Undo what changes it can."""
+        """Undo any changes, if it is `restorable`."""
 
 
 class Containers(Part):
@@ -38,6 +40,7 @@ class Containers(Part):
         refill: Callable[[Any, list[Any]], None] | None = None,
     ) -> None:
         self._containers, self._contents, self._refill = containers, contents, refill
+        self.restorable = refill is not None
         self.items = list(self._current())
         """The contents of each container in turn, each followed by this object as an end mark."""
 
@@ -116,7 +119,7 @@ class Array(Part):
     def __init__(self, array: NDArray[Any]) -> None:
         self._array = np.asarray(array)
         self._copy = self._array.copy("K") if array.nbytes <= _MAX_COPIED_BYTES else None
-        self._checksum = self._current()
+        self._checksum, self.restorable = self._current(), self._copy is not None
 
     def _current(self) -> int:
         flat = self._array.ravel("K")
@@ -141,7 +144,7 @@ class Value(Part):
         self, read: Callable[[], Any], write: Callable[[Any], object] | None = None
     ) -> None:
         self._read, self._write, self._saved = read, write, read()
-        self._pickled = pickle.dumps(self._saved)
+        self._pickled, self.restorable = pickle.dumps(self._saved), write is not None
 
     def changed(self) -> bool:
         with suppress(Exception):
@@ -162,7 +165,8 @@ class Unreadable(Part):
 
 def cache_part(cached: Any) -> Part:
     """The state of a function with `functools.cache`. It can be restored only to empty."""
-    return Value(lambda: cached.cache_info().misses, lambda _: cached.cache_clear())
+    clear = None if cached.cache_info().misses else lambda _: cached.cache_clear()
+    return Value(lambda: cached.cache_info().misses, clear)
 
 
 def opaque_part(thing: Any) -> Part | None:

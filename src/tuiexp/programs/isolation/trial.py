@@ -16,6 +16,7 @@ from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Batch, Outcome, blank
 from tuiexp.programs.interface import Call, Session
 from tuiexp.programs.isolation.module_state import ModuleState
 from tuiexp.programs.processes import memory_status
+from tuiexp.programs.words import HOLDS_WORD
 
 LOOP_SECONDS = 0.001
 """A shorter call is repeated until the calls together take about this long."""
@@ -28,6 +29,7 @@ class TrialResult:
     """One row of an `Outcome`."""
 
     values: NDArray[np.float64]
+    words: NDArray[np.bytes_]
     status: int
     answer: bytes
     message: str
@@ -35,13 +37,18 @@ class TrialResult:
 
     def store(self, outcome: Outcome, row: int) -> None:
         outcome.values[row], outcome.status[row] = self.values, self.status
-        outcome.answers[row] = self.answer
+        outcome.words[row], outcome.answers[row] = self.words, self.answer
         if self.status != OK:
             outcome.explain(row, self.message)
 
     def matches(self, other: "TrialResult") -> bool:
         same_values = np.array_equal(self.values, other.values, equal_nan=True)
-        return same_values and (self.status, self.answer) == (other.status, other.answer)
+        same_words = np.array_equal(self.words, other.words)
+        return (
+            same_values
+            and same_words
+            and (self.status, self.answer) == (other.status, other.answer)
+        )
 
 
 def stored_result(
@@ -49,7 +56,10 @@ def stored_result(
 ) -> TrialResult:
     """A copy of a row of an outcome."""
     values, status = outcome.values[row].copy(), int(outcome.status[row])
-    return TrialResult(values, status, bytes(outcome.answers[row]), message, call or Call(0.0))
+    words = np.where(values == HOLDS_WORD, outcome.words[row], b"")
+    return TrialResult(
+        values, words, status, bytes(outcome.answers[row]), message, call or Call(0.0)
+    )
 
 
 class TrialRunner:
@@ -146,6 +156,10 @@ class TrialByTrial(Session):
 
     def warm_up(self, trial: Batch, outcome: Outcome) -> TrialResult:
         return self.run_trial(trial, outcome)
+
+    def can_start_afresh(self) -> bool:
+        """Whether a trial run now would find the modules as they were after import."""
+        return True
 
     def close(self) -> None:
         self._session.close()

@@ -9,6 +9,7 @@ import numpy as np
 from tuiexp.files import memory_file
 from tuiexp.programs.answers import ANSWER_BYTES
 from tuiexp.programs.batch import PROGRESS_SLOTS, Outcome
+from tuiexp.programs.words import WORD_BYTES
 
 
 class SharedResults:
@@ -20,6 +21,7 @@ class SharedResults:
             [
                 ("progress", np.int64, (PROGRESS_SLOTS,)),
                 ("values", np.float64, (rows, indicators)),
+                ("words", f"S{WORD_BYTES}", (rows, indicators)),
                 ("answers", f"S{ANSWER_BYTES}", (rows,)),
                 ("status", np.uint8, (rows,)),
             ],
@@ -32,10 +34,8 @@ class SharedResults:
         self._memory = np.frombuffer(mmap.mmap(descriptor, layout.itemsize), layout)
 
     def outcome(self, rows: int, explain: Callable[[int, str], None]) -> Outcome:
-        progress, values, status, answers = (
-            self._memory[name][0] for name in ("progress", "values", "status", "answers")
-        )
-        return Outcome(progress, values[:rows], status[:rows], answers[:rows], explain)
+        arrays = {name: self._memory[name][0] for name in self._memory.dtype.names or ()}
+        return Outcome(**arrays, explain=explain).first(rows)
 
     def close(self) -> None:
         os.close(self.descriptor)

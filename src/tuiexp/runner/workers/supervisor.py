@@ -193,9 +193,8 @@ class Supervisor:
 
     def _rows(self, task: Task, outcome: Outcome, noise: dict[str, NDArray[Any]]) -> Rows:
         design, done = self._design, len(task)
-        columns = {
-            name: outcome.values[:done, i].copy() for i, name in enumerate(design.indicators)
-        }
+        finished = outcome.first(done)
+        columns = {name: finished.column(index) for index, name in enumerate(design.indicators)}
         columns |= answer_column(design, outcome.answers[:done])
         columns |= {name: draws[:done] for name, draws in noise.items()}
         return Rows(task.point, task.trial, outcome.status[:done].copy(), columns)
