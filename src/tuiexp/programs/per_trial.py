@@ -4,7 +4,7 @@ import os
 import sys
 import time
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -34,8 +34,9 @@ class PerTrialSession(Session):
     The call is timed, unless the result has times of its own. An exception fails that trial.
     """
 
-    def __init__(self, design: Design, trial: Trial) -> None:
-        self._design, self._trial, self._wanted = design, trial, FunctionOutputs(design)
+    def __init__(self, design: Design, trial: Trial, returned: Collection[str] = ()) -> None:
+        self._design, self._trial = design, trial
+        self._wanted = FunctionOutputs(design, returned)
         self._keep_items = bool(self._wanted.reported)
         counters = available_counters(name for name in design.indicators if name in COUNTER_NAMES)
         self._stopwatch = Stopwatch(counters, keep_items=self._keep_items)

@@ -62,9 +62,9 @@ class FunctionProgram(Program):
         self.mentions = dotted_names(self._sources)
         self.reads_clock = any(map(_CLOCKS.fullmatch, self.mentions))
         own = (infer_indicator(name) for name in signature.outputs if name not in CLOCKED)
-        self._returned = {name.casefold() for name in signature.outputs}
+        self.returned = {name.casefold() for name in signature.outputs}
         optional = (
-            one for one in (PEAK_MEMORY, MAX_RSS, *COUNTERS) if one.name not in self._returned
+            one for one in (PEAK_MEMORY, MAX_RSS, *COUNTERS) if one.name not in self.returned
         )
         self.indicators = (*own, CPU_TIME, WALL_TIME, *optional)
 
@@ -75,7 +75,7 @@ class FunctionProgram(Program):
     def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
         # A function that times itself is never looped.
         loops = [LOOPS] if may_record_loops(design) and not self.signature.times_itself else []
-        extras = (one for one in (MAX_RSS, *loops) if one.name not in self._returned)
+        extras = (one for one in (MAX_RSS, *loops) if one.name not in self.returned)
         return WALL_TIME, CPU_TIME, *extras
 
     def check(self, design: Design) -> list[Problem]:
@@ -113,7 +113,7 @@ class FunctionProgram(Program):
 
     def _counters(self, design: Design) -> list[str]:
         """The design's counters that the function is not seen to return by name."""
-        return [n for n in design.indicators if n in COUNTER_NAMES and n not in self._returned]
+        return [n for n in design.indicators if n in COUNTER_NAMES and n not in self.returned]
 
     def _may_be_bare(self, design: Design) -> bool:
         """Whether its result may be a bare number, with only a counter to be stored as."""

@@ -33,7 +33,6 @@ from tuiexp.programs.interface import MAX_CALIBRATED_LOOPS, Call, Session
 from tuiexp.programs.per_trial import describe_exception
 from tuiexp.programs.results import (
     EXACT_LIMIT,
-    FILLED_LATER,
     FunctionOutputs,
     TrialError,
     inexact,
@@ -199,7 +198,7 @@ class _CompiledSession(Session):
             for name in wanted.reported:
                 message = f"the trial gave no '{name}'"
                 lines.append(f"if {name!r} not in result: raise TrialError({message!r})")
-            for name in sorted(set(FILLED_LATER) & set(wanted.indicators)):
+            for name in sorted(wanted.filled_later & set(wanted.indicators)):
                 cell = f"values[row, {wanted.indicators.index(name)}]"
                 lines.append(f"if {name!r} in result: {cell} = result[{name!r}]")
             for name in sorted(set(CLOCKED) & set(wanted.indicators)):
@@ -209,11 +208,11 @@ class _CompiledSession(Session):
                 wanted.bare if isinstance(result, plain) else (), ("result", result)
             )
         self._times_itself = not found.keys().isdisjoint(CLOCKED)
-        needed = {*wanted.indicators, *wanted.reported} - {*CLOCKED, *FILLED_LATER}
+        needed = {*wanted.indicators, *wanted.reported} - {*CLOCKED, *wanted.filled_later}
         if not all(name in found and isinstance(found[name][1], plain) for name in needed):
             return None
         for column, name in enumerate(wanted.indicators):
-            if name in FILLED_LATER and name not in found:
+            if name in wanted.filled_later and name not in found:
                 continue
             source, kind = found.get(name, (name, types.float64))
             if isinstance(kind, types.Integer) and name != self._design.agree:

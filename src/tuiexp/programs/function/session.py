@@ -59,7 +59,7 @@ def open_function(design: Design, program: FunctionProgram) -> Session:
         # Libraries such as networkx and scipy.stats draw from the global streams.
         may_draw = seeding or libraries(sources)
         session = _PythonSession(
-            design, function, provided, seeder if may_draw else None, own_modules
+            design, program, function, provided, seeder if may_draw else None, own_modules
         )
     session.imported = unseen
     return session
@@ -71,12 +71,13 @@ class _PythonSession(PerTrialSession):
     def __init__(
         self,
         design: Design,
+        program: FunctionProgram,
         function: Any,
         provided: list[str],
         seeder: GlobalSeeder | None,
         own_modules: OwnModules,
     ) -> None:
-        super().__init__(design, function)
+        super().__init__(design, function, program.returned)
         self._function, self._provided, self._seeder = function, provided, seeder
         self._own_modules = own_modules
         self._key = 0
