@@ -137,6 +137,18 @@ def test_an_ambiguous_comma_is_not_guessed():
     ]
 
 
+def test_a_printed_word_is_text_and_a_number_that_would_be_rounded_fails():
+    rows = rows_of(
+        f"""
+        command = "sh -c 'echo answer=SAT; echo n={{k}}'"
+        indicators = ["n", "answer"]
+        trials = 1
+        factors.k = [{2**53}, {2**53 + 1}]
+        """
+    )
+    assert [(row["status"], row["answer"]) for row in rows] == [("ok", "SAT"), ("failed", "")]
+
+
 def test_resuming_refuses_changed_inputs_and_other_machines_but_not_outputs():
     Path("in.txt").write_text("b\na\n")
     Path("out.txt").write_text("old")

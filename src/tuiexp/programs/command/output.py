@@ -11,6 +11,8 @@ from tuiexp.programs.results import TrialError
 
 _JSON_LINE = re.compile(rb"^[ \t]*(\{.*\})[ \t\r]*$", re.MULTILINE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3}){2,}(\.\d+)?|[+-]?[1-9]\d{0,2},\d{3}\.\d+")
+_WHOLE = re.compile(r"[+-]?\d{1,300}")
+"""Read as an integer, so that one which a float would round can be refused."""
 _SEARCH_SECONDS, _SEARCH_BYTES_PER_SECOND = 0.5, 1_000_000
 """A pattern may take this much processor time, and more for long output."""
 
@@ -80,7 +82,8 @@ def printed_number(text: str) -> float | str:
     """The number, or else the text. 1,234 stays text: its comma could be a decimal one."""
     if text.lower() in ("true", "false"):
         return float(text.lower() == "true")
+    digits = text.replace(",", "") if _GROUPED.fullmatch(text) else text
     try:
-        return float(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
+        return int(digits) if _WHOLE.fullmatch(digits) else float(digits)
     except ValueError:
         return text

@@ -17,7 +17,7 @@ from tuiexp.programs.counters import Counters, available_counters, why_unavailab
 from tuiexp.programs.exit_status import describe_exit
 from tuiexp.programs.generators import whole_seed
 from tuiexp.programs.interface import Session
-from tuiexp.programs.results import RequiredOutputs, TrialError, as_number
+from tuiexp.programs.results import RequiredOutputs, TrialError
 
 Settings = Mapping[str, Argument]
 _TAIL_BYTES = 1500
@@ -110,8 +110,12 @@ class CommandSession(Session):
             if name not in printed and name not in counts:
                 raise TrialError(self._not_printed(name))
         values = {**ended._asdict(), **counts}
-        values |= {name: printed_number(text) for name, text in printed.items()}
-        outcome.values[row] = [as_number(values[name], name) for name in wanted.indicators]
+        values |= {
+            name: text if name in wanted.declared_text else printed_number(text)
+            for name, text in printed.items()
+        }
+        for column, name in enumerate(wanted.indicators):
+            wanted.store(outcome, row, column, values[name])
         if wanted.answer:
             outcome.answer(row, printed[wanted.answer])
 
