@@ -6,6 +6,7 @@ from support import csv_rows, made_up
 
 from tuiexp.design.status import OK
 from tuiexp.errors import InputError
+from tuiexp.importers import import_file
 from tuiexp.options import as_flag
 from tuiexp.store.finished_run import write_finished_run
 
@@ -158,6 +159,30 @@ def test_our_own_trials_come_back_bit_for_bit(imported, own):
     text = (own.path / "trials.csv").read_text()
     imported(text)
     assert Path("run/trials.csv").read_text() == text
+
+
+@pytest.mark.parametrize("place", ["in its folder", "copied", "resaved"])
+def test_our_own_text_indicators_come_back(imported, place):
+    text = lines("rule,trial,status,x,y,shape", "a,1,ok,1,1,'=flat", "a,2,ok,2,1,steep")
+    text += lines("b,1,ok,3,1,steep", "b,2,failed,,,")
+    Path("first.csv").write_text(text)
+    source = import_file(Path("first.csv"), Path("own")).path / "trials.csv"
+    assert source.read_text() == text
+    if place == "resaved":
+        source.write_text(text.replace(",", ";"))
+    trials = imported(text if place == "copied" else source)
+    assert (trials.design.indicators, trials.indicators["shape"].kind) == (
+        ("x", "y", "shape"),
+        "text",
+    )
+    assert trials.rows.columns["shape"].tolist() == ["=flat", "steep", "steep", ""]
+
+
+@pytest.mark.parametrize("start", ["trial", "trial,status"])
+def test_words_after_a_row_number_are_still_levels(imported, start):
+    ok = ",ok" if "status" in start else ""
+    rows = (f"{row}{ok},{'ab'[row % 2]},{row // 4 + 1},{row}.5" for row in range(8))
+    assert imported(lines(f"{start},mode,n,x", *rows)).design.factor_names == ("mode", "n")
 
 
 def test_trials_in_their_run_folder_keep_its_design(imported, own):

@@ -102,6 +102,19 @@ def test_remarks_on_single_trials_are_no_factors(imported):
     assert "single trials: node" in notes()
 
 
+@pytest.mark.parametrize(
+    ("heading", "named", "indicator"),
+    [("result", (), "result"), ("result", ("result", "time"), "result"), ("status", (), "answer")],
+)
+def test_an_answer_is_a_status_and_a_text_indicator(imported, heading, named, indicator):
+    rows = "i1,A,SAT,1\ni1,B,TIMEOUT,9\ni2,A,UNSAT,3\ni2,B,UNSAT,4"
+    trials = imported(f"instance,solver,{heading},time\n{rows}", *named)
+    assert trials.design.indicators == ("time", indicator)
+    assert trials.indicators[indicator].kind == "text"
+    assert trials.rows.columns[indicator].tolist() == ["SAT", "", "UNSAT", "UNSAT"]
+    assert trials.rows.status.tolist() == [0, 2, 0, 0]
+
+
 def test_words_may_stand_in_place_of_times(imported):
     text = """instance,solver,vars,time,memory
     i1,A,50,TO,9

@@ -72,6 +72,7 @@ def test_answers_that_disagree(case):
     [
         ("2**62 + (solver == 'b')", "answer", "4611686018427387905"),
         ("2**62 + 1", "answer", None),
+        ("'SAT' if solver == 'a' else 'UNSAT'", "answer", "gave UNSAT"),
         ("[0.1 + 0.2 if solver == 'b' else 0.3] * 40", "steps", None),
     ],
 )

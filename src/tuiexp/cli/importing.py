@@ -87,5 +87,5 @@ def _description(run: Run, format: str) -> Iterator[str]:
         yield f"  factor     {factor.name}: {', '.join(levels)}{more}"
     for indicator in run.indicators.values():
         unit = f" in {indicator.unit}" if indicator.unit else ""
-        kind = "" if indicator.kind == "count" else f" (a {indicator.kind})"
+        kind = {"count": "", "text": " (text)"}.get(indicator.kind, f" (a {indicator.kind})")
         yield f"  indicator  {indicator.name}{unit}{kind}"

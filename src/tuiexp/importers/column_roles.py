@@ -60,7 +60,7 @@ def statistics(table: CsvTable) -> list[str]:
 
 def evident_indicators(table: CsvTable, free: Sequence[str]) -> list[str]:
     """The measured ones among the `free` columns: those but trial, status, run_order and host."""
-    numeric = [name for name in free if _holds_numbers(table, name)]
+    numeric = [name for name in free if holds_numbers(table, name)]
     if not numeric:
         remedy = "Give each trial a row, and each measured value a column of plain numbers."
         raise input_error(table.where, f"no column holds numbers: {', '.join(free)}", remedy)
@@ -106,11 +106,25 @@ def _describes_either(table: CsvTable, name: str, rival: str, instance: str) -> 
     )
 
 
-def remarks_on_trials(table: CsvTable, factors: Sequence[str]) -> list[str]:
-    """In a table of solvers on instances, the columns that describe neither, such as dates.
+def about_single_trials(table: CsvTable, factors: Sequence[str]) -> list[str]:
+    """Those of these columns that are not factors after all, such as a date or an answer.
 
-    They tell no rows apart, and as factors they would leave no instance that all rivals share.
+    They tell no rows apart, and as factors they would split a design point's trials.
     """
+    return _varying_within_points(table, factors) or _beside_rival_and_instance(table, factors)
+
+
+def _varying_within_points(table: CsvTable, factors: Sequence[str]) -> list[str]:
+    """Columns of words after `trial,status` that vary between the trials of a design point."""
+    words = _results_in_own_order(table, factors)
+    words = [name for name in words if not holds_numbers(table, name)]
+    others = [name for name in factors if name not in words]
+    points = len(table.group_sizes(others))
+    return [name for name in words if len(table.group_sizes([*others, name])) > points]
+
+
+def _beside_rival_and_instance(table: CsvTable, factors: Sequence[str]) -> list[str]:
+    """In a table of solvers on instances, the columns that describe neither."""
     rival, instance = next(filter(names_rivals, factors), None), instance_column(table, factors)
     if not (rival and instance) or min(table.cells[n].n_unique() for n in (rival, instance)) < 2:
         return []
@@ -136,13 +150,21 @@ def _likely_indicators(table: CsvTable, free: Sequence[str], numeric: Sequence[s
 
 
 def _after_status(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) -> list[str]:
-    """tuiexp's own order: the factors, trial, status, the indicators."""
+    return [name for name in _results_in_own_order(table, free) if name in numeric]
+
+
+def _results_in_own_order(table: CsvTable, free: Sequence[str]) -> list[str]:
+    """The last part, if the columns are in tuiexp's order: factors, trial, status, indicators."""
     names, trial, status = list(table.cells), table.find("trial"), table.find("status")
     if not (trial and status) or names.index(status) != names.index(trial) + 1:
         return []
     before = [name for name in names[: names.index(trial)] if name in free]
     after = [name for name in free if name not in before]
-    return after if set(after) <= set(numeric) and _trial_counts_repeats(table, before) else []
+    words = [name for name in after if not holds_numbers(table, name)]
+    # Where `trial` merely numbers the rows, words after it may well be levels.
+    if words and (table.cells[trial].n_unique() == len(table) or any(map(names_rivals, words))):
+        return []
+    return after if _trial_counts_repeats(table, before) else []
 
 
 def _outside_grid(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) -> list[str]:
@@ -172,7 +194,8 @@ def _trial_counts_repeats(table: CsvTable, factors: Sequence[str]) -> bool:
     return cells[trial].n_unique() < len(table) or all(cells[f].n_unique() == 1 for f in factors)
 
 
-def _holds_numbers(table: CsvTable, name: str) -> bool:
+def holds_numbers(table: CsvTable, name: str) -> bool:
+    """Whether the column is meant to hold numbers, even if some are badly written."""
     column = table.numerals(name)
     if not table.cells[name].count():
         return True  # it held only words such as TIMEOUT

@@ -22,6 +22,7 @@ from tuiexp.importers.measurements import (
     too_many_points,
 )
 from tuiexp.importers.statuses import Endings, status_columns, without_status_words
+from tuiexp.importers.text_indicators import evident_text_indicators, holds_words, text_indicators
 from tuiexp.importers.wide_table import as_long_table, rival_columns
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
@@ -64,12 +65,18 @@ def read_table(
     ]
     statuses = {} if wide else status_columns(table, unclaimed)
     free = [name for name in filled if name in offered and name not in statuses]
-    values, endings = _results(table, free, names, list(statuses.values()))
-    names = [indicator.name for indicator in values]
-    free = [name for name in free if name not in names]
-    if remarks := column_roles.remarks_on_trials(table, free):
-        notes.append(f"Left out, as they describe single trials: {', '.join(remarks)}.")
-    factors = {name: _factor(table, name, notes) for name in free if name not in remarks}
+    worded = [] if wide else [name for name in names if holds_words(table, name)]
+    statuses |= status_columns(table, worded)
+    numeric = [name for name in names if name not in worded]
+    values, endings = _results(table, free, numeric if names else None, list(statuses.values()))
+    free = [name for name in free if name not in (*worded, *(one.name for one in values))]
+    not_factors, finished = column_roles.about_single_trials(table, free), endings.status == OK
+    if not names:
+        worded = evident_text_indicators(table, [*statuses, *not_factors], finished)
+    values |= text_indicators(table, worded, finished)
+    if left_out := [name for name in not_factors if name not in worded]:
+        notes.append(f"Left out, as they describe single trials: {', '.join(left_out)}.")
+    factors = {name: _factor(table, name, notes) for name in free if name not in not_factors}
     unfinished = np.flatnonzero(endings.status != OK)
     found = Measurements(
         "CSV",
@@ -102,10 +109,11 @@ def _with_trial_heading(table: CsvTable, wanted: Sequence[str]) -> CsvTable:
 
 
 def _results(
-    table: CsvTable, free: Sequence[str], names: Sequence[str], statuses: list[Endings]
+    table: CsvTable, free: Sequence[str], names: Sequence[str] | None, statuses: list[Endings]
 ) -> tuple[dict[Indicator, Floats], Endings]:
     """The values in the columns `names`, or else in the evident ones, and how each trial ended."""
-    marked = {name: found for name in names or free if (found := without_status_words(table, name))}
+    searched = free if names is None else names
+    marked = {name: found for name in searched if (found := without_status_words(table, name))}
     # A factor may have a level such as "error". A column of results has numbers or a telling name.
     marked = {
         name: found
@@ -113,7 +121,8 @@ def _results(
         if names or sounds_measured(name) or table.numerals(name).is_number.any()
     }
     numbers = table.with_cells({name: cells for name, (cells, _) in marked.items()})
-    names = names or column_roles.evident_indicators(numbers, free)
+    if names is None:
+        names = column_roles.evident_indicators(numbers, free)
     in_cells = [marked[name][1] for name in names if name in marked]
     endings = reduce(Endings.joined, statuses + in_cells, Endings.all_ok(len(table)))
     finished = endings.status == OK

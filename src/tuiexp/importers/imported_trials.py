@@ -124,6 +124,8 @@ def _stored_name(found: Measurements, name: str) -> str:
 def _kept_values(found: Measurements, indicator: Indicator) -> Floats:
     """An indicator's values. A failure has none, and a timeout only its times, as lower bounds."""
     values = found.values[indicator]
+    if indicator.kind == "text":
+        return values
     void = found.status == FAILED
     if indicator.kind != "time" and any(one.kind == "time" for one in found.values):
         void = found.status != OK

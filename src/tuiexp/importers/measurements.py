@@ -23,7 +23,8 @@ class Measurements:
 
     format: str
     factors: Mapping[str, FactorColumn]
-    values: dict[Indicator, Floats]
+    values: dict[Indicator, NDArray[Any]]
+    """Floats or, for a text indicator, strings."""
     status: NDArray[np.uint8]
     trial: Codes | None = None
     """The file's own trial numbers. Only they can make a run paired."""

@@ -82,7 +82,7 @@ def answer_column(design: Design, stored: NDArray[np.bytes_]) -> dict[str, NDArr
     return {name: np.array([printable(data.decode(errors="replace")) for data in stored], object)}
 
 
-def indicator_answer(value: float, exact: str) -> str:
+def indicator_answer(value: float | str, exact: str) -> str:
     """The answer that an indicator gives. A whole number keeps the digits that a float loses."""
     return exact if _WHOLE.fullmatch(exact) else as_answer(value)
 

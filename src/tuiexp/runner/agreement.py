@@ -24,9 +24,7 @@ class _OpenRound:
 class Agreement:
     """The check that rivals give the same `output` in each round, as their trials arrive."""
 
-    def __init__(
-        self, design: Design, points: Sequence[Point], output: str, rivals: str = ""
-    ) -> None:
+    def __init__(self, design: Design, points: Sequence[Point], output: str) -> None:
         self._design, self._points, self._output = design, points, output
         self._groups = group_points(design, points, design.roles.rivals)
         self._group_of = {point: i for i, group in enumerate(self._groups) for point in group}

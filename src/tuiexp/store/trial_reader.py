@@ -134,7 +134,9 @@ class TrialReader:
         types |= {"trial": pl.Int64(), "status": pl.Enum(STATUS_WORDS)}
         for name in self.columns:
             choices = design.sampled(name).choices if name in design.noise else ()
-            plain = pl.String() if is_text(design, name) else pl.Float64()
+            indicator = self._run.indicators.get(name)
+            text = indicator.kind == "text" if indicator else is_text(design, name)
+            plain = pl.String() if text else pl.Float64()
             types[name] = among(choices) if choices else plain
         return types
 
@@ -158,7 +160,7 @@ class TrialReader:
             {name: self._column(frame[name]) for name in self.columns},
         )
         finished = rows.status == OK
-        lacking = any((finished & ~np.isfinite(rows.columns[i])).any() for i in design.indicators)
+        lacking = any((finished & _lacks_value(rows.columns[i])).any() for i in design.indicators)
         if rows.point.min() < 0 or rows.trial.min() < 1 or lacking:
             raise NotOriginalFile
         return rows
@@ -168,3 +170,7 @@ class TrialReader:
         if cells.dtype == pl.String:
             return np.array([unescape_formula(text or "") for text in cells], object)
         return cells.to_physical().cast(pl.Float64).to_numpy()
+
+
+def _lacks_value(column: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray(column == "" if column.dtype == object else ~np.isfinite(column))

@@ -107,11 +107,11 @@ def _other(selection: Selection) -> DerivedIndicator:
         return derive(
             selection.trials, text, option("against") if request.against else option("along")
         )
-    names = list(selection.trials.indicators)
+    names = [name for name, one in selection.trials.indicators.items() if one.kind != "text"]
     names += [name for name, drawn in design.noise.items() if drawn.numeric]
     sizes = [name for name in selection.varied if design.factor(name).numeric]
     names += sorted(sizes, key=lambda name: name != design.x)
-    own = match_name(request.indicator or names[0], names)
+    own = match_name(request.indicator or selection.indicator.name, names)
     for name in (name for name in names if name != own):
         found = derive(selection.trials, name, option("against"))
         if np.fmin.reduce(found.values) < np.fmax.reduce(found.values):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.design.model import Design, Value
+from tuiexp.design.model import Value
 from tuiexp.design.status import OK
 from tuiexp.design.toml_fields import shown
 from tuiexp.errors import input_error
@@ -17,7 +17,13 @@ from tuiexp.store.folder import DESIGN, TRIALS, Run
 from tuiexp.store.rows import ORDER, Rows, is_text, needed_columns, no_rows, optional_columns
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, decoded, parse_table, read_bytes
 from tuiexp.store.spreadsheet_csv.number_formats import readings
-from tuiexp.store.spreadsheet_csv.trial_columns import check_once, measured, statuses, texts
+from tuiexp.store.spreadsheet_csv.trial_columns import (
+    check_once,
+    measured,
+    statuses,
+    text_values,
+    texts,
+)
 from tuiexp.store.state import State, recorded_state
 from tuiexp.store.trial_reader import PointFinder
 from tuiexp.text import label
@@ -91,7 +97,7 @@ def _rows(run: Run, table: CsvTable, headings: dict[str, str]) -> Rows:
     trial = table.whole_numbers(headings["trial"], 1)
     status = statuses(table, headings["status"])
     columns = {
-        name: _column(design, table, name, headings[name], status)
+        name: _column(run, table, name, headings[name], status)
         for name in needed_columns(design) + optional_columns(design)
         if name in headings
     }
@@ -100,10 +106,12 @@ def _rows(run: Run, table: CsvTable, headings: dict[str, str]) -> Rows:
 
 
 def _column(
-    design: Design, table: CsvTable, name: str, heading: str, status: NDArray[np.uint8]
+    run: Run, table: CsvTable, name: str, heading: str, status: NDArray[np.uint8]
 ) -> NDArray[Any]:
+    design = run.design
     if name in design.indicators:
-        return measured(table, heading, status == OK)
+        read = text_values if run.indicators[name].kind == "text" else measured
+        return read(table, heading, status == OK)
     if is_text(design, name):
         return texts(table, heading)
     if name == ORDER:

@@ -43,6 +43,15 @@ def texts(table: CsvTable, name: str) -> NDArray[Any]:
     return np.array([unescape_formula(text or "") for text in table.cells[name].to_list()], object)
 
 
+def text_values(table: CsvTable, name: str, finished: Mask) -> NDArray[Any]:
+    """A text indicator's values. A trial that did not finish has none, and any other must."""
+    values = np.where(finished, texts(table, name), "")
+    for row in np.flatnonzero(finished & (values == ""))[:1]:
+        remedy = "Fill it in. A trial without a value needs the status failed or timeout."
+        raise table.problem(row, f"'{name}' is empty", remedy)
+    return values
+
+
 def check_once(table: CsvTable, point: NDArray[Any], trial: NDArray[np.int64], remedy: str) -> None:
     """Refuse a trial number that comes twice at one design point."""
     order = np.lexsort((trial, point))
