@@ -10,3 +10,8 @@ def test_four_pairs_in_one_order_prove_nothing(ask):
     assert [spearman["p"], kendall["p"]] == approx([2 / 24, 2 / 24])
     assert spearman["ci_low"] < 0 < spearman["ci_high"] == approx(1)
     assert found.sentence.startswith("Undecided") and "p = 0.083 from 4 trials" in found.sentence
+
+
+def test_a_perfect_correlation_holds_over_shared_rounds(ask):
+    trials = made_up('indicators = "c"\n[factors]\nn = "4..64 x2"', lambda n: np.full(2, n * n))
+    assert ask("correlation", trials).sentence.startswith("c rises closely with n")
