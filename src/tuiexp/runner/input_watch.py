@@ -32,9 +32,10 @@ class InputWatch:
         self._run, self._program, self._provenance = run, program, provenance
         self._stamps = dict(provenance.stamps)
         self._read_only = _read_only(run, program)
-        self._unconfirmed = {path for path in self._stamps if not provenance.hash_of(path)}
-        """Files that the next trials to use them show to be inputs, or outputs."""
-        self._unused = set(self._stamps) - self._unconfirmed
+        self._results = self._submitted = 0
+        self._unconfirmed = {path: 0 for path in self._stamps if not provenance.hash_of(path)}
+        """Files that later trials show to be inputs or outputs, by the tasks submitted before."""
+        self._unused = self._stamps.keys() - self._unconfirmed
         """Files that no kept trial has used, so that a change would mix nothing."""
         self.suspects: set[Path] = set()
         """Files that changed, and may be either. The trials under way are then not to be kept."""
@@ -66,17 +67,20 @@ class InputWatch:
                 self._provenance.note_output(path)
         self._provenance.save()
 
-    def allows_result(self, points: NDArray[np.int32]) -> bool:
+    def allows_result(self, points: NDArray[np.int32], pending: int) -> bool:
         """Whether trials of these points, which have just ended, ran on unchanged files.
 
-        Raises RunError if one has changed that no trial should write.
+        `pending` other tasks are under way. Raises RunError if a file has changed that no trial
+        should write.
         """
+        self._results += 1
+        self._submitted = self._results + pending
         files = self._files_of(points)
         for path in files:
             if (stamp := file_stamp(path)) != self._stamps[path]:
                 self._classify_change(path, stamp)
-            elif path in self._unconfirmed:
-                self._unconfirmed.remove(path)
+            elif path in self._unconfirmed and self._results > self._unconfirmed[path]:
+                del self._unconfirmed[path]
                 self._provenance.note_input(path, file_hash(path))
         if self.suspects:
             return False
@@ -114,7 +118,7 @@ class InputWatch:
         elif path in self._unused and not (path in self._read_only or os.access(path, os.X_OK)):
             # Most likely the output of an earlier run. Its next use tells, without a repeat.
             self._stamps[path] = stamp
-            self._unconfirmed.add(path)
+            self._unconfirmed[path] = self._submitted
             self._provenance.note_output(path)
         elif file_hash(path) == self._provenance.hash_of(path):
             self._stamps[path] = stamp
@@ -133,8 +137,11 @@ class InputWatch:
         for path in program_files(self._run.design, self._program):
             if path not in self._provenance.stamps:
                 self._stamps[path] = file_stamp(path)
-                self._unconfirmed.add(path)
                 self._common.add(path)
+                if os.access(path, os.X_OK):
+                    self._provenance.note_input(path, file_hash(path))
+                else:
+                    self._unconfirmed[path] = self._submitted
 
 
 def changed_during_run(name: str) -> RunError:

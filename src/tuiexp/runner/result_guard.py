@@ -39,7 +39,7 @@ class ResultGuard:
             return not self._discarding
         self._inputs.note_imports(dict(self._pool.imported))
         self._discarding = True  # also if an error is raised
-        unchanged = self._inputs.allows_result(result.rows.point)
+        unchanged = self._inputs.allows_result(result.rows.point, self._pool.pending)
         unshared = not self._writes or self._writes.allows_result()
         self._discarding = not (unchanged and unshared)
         return not self._discarding
