@@ -91,7 +91,12 @@ def _execute(queue: Sequence[LockedRun], options: RunOptions, watcher: Watcher |
 
         run_queue(queue, options, watcher)
     else:
-        launch.run_in_background(queue, options)
+        try:
+            launch.run_in_background(queue, options)
+        except Exception:
+            for locked in queue:  # or they would stay queued for as long as this process lives
+                os.close(locked.lock)
+            raise
     return [locked.run for locked in queue]
 
 

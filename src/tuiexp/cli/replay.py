@@ -37,6 +37,8 @@ def command(run: Path, trial: int, at: tuple[str, ...]) -> None:
     for name, value in replayed.values.items():
         if not math.isnan(value):
             click.echo(printable(f"{name}={value!r}".removesuffix(".0")))
+    for name, word in replayed.words.items():
+        click.echo(printable(f"{name}={word}"))
     if replayed.message:
         print_message(replayed.message)
     sys.exit(replayed.status != "ok")

@@ -28,7 +28,7 @@ def test_pause_stop_resume_and_more_trials_lose_and_repeat_nothing():
     assert tuiexp("run", "design.toml", "--out", "run", "--jobs", 1, "--detach").returncode == 0
     try:
         with Terminal("./run") as terminal:
-            terminal.wait("RUNNING", "/40,000 trials", " left", "cheap has the lower cost")
+            terminal.wait("RUNNING", "/40,000 trials", " left", "cheap was lower than dear")
             terminal.press("d")
             terminal.wait("95% sequence", "cheap lower")
             terminal.press("Space")

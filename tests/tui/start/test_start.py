@@ -117,8 +117,6 @@ async def test_importing_asks_which_columns_were_measured():
     async with opened() as user:
         await user.press("i")
         await user.enter("t.csv")
-        await user.see("different measures, or different rivals")
-        await user.press("m")
         await user.see("Name the measured columns")
         await user.enter("q")
         await user.until(find_runs)
@@ -142,3 +140,17 @@ async def test_importing_asks_for_the_time_limit_of_trials_that_timed_out():
         await user.enter("60")
         await user.see("v View")
     assert open_run(find_runs()[0].path).design.timeout == 60
+
+
+async def test_importing_asks_whether_unclear_columns_are_rivals():
+    Path("t.csv").write_text("p,q,r\n1,5.5,6.1\n2,5.7,6.2\n3,7.1,8.3\n4,7.2,8.4\n")
+    async with opened() as user:
+        await user.press("i")
+        await user.enter("t.csv")
+        await user.see("different measures, or different rivals")
+        await user.press("r")
+        await user.see("one rival's results")
+        await user.enter("q, r")
+        await user.see("v View")
+    design = open_run(find_runs()[0].path).design
+    assert design.factor(design.rivals).levels == ("q", "r")

@@ -80,6 +80,8 @@ def marked_places(series: Sequence[Marks]) -> Floats:
 
 def dodged_series(series: Sequence[Marks]) -> list[int]:
     """The numbers of the series that stand side by side, because they have marks at the same x."""
+    if any(marks.style == "curve" and marks.name for marks in series):
+        return []  # marks stay at their true x, on the curves that were fitted to them
     marked = [marks for marks in series if marks.marked and len(marks.x)]
     places_of_each = sum(len(np.unique(marks.x)) for marks in marked)
     overlapping = len(marked_places(marked)) < places_of_each

@@ -56,7 +56,8 @@ async def _choose_option(app: App[None], reason: str, options: set[str]) -> str 
         return min(options)
     question = f"{reason}\nDo the columns of results hold different measures, or different rivals?"
     dialog = ConfirmDialog("Import", question, {"m": "Measures", "r": "Rivals"})
-    return {"m": "indicators", "r": "rivals"}.get(await app.push_screen_wait(dialog) or "")
+    key = await app.push_screen_wait(dialog)
+    return key and {"m": "indicators", "r": "rivals"}[key]
 
 
 async def _ask(app: App[None], reason: str, name: str, answers: dict[str, str]) -> bool:
