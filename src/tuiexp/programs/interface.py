@@ -58,6 +58,8 @@ class Session(ABC):
     """Whether to show what is run and all that it prints, as when a trial is replayed."""
     imported: Sequence[Path] = ()
     """The user's code that loading brought in, beyond the program's `sources`."""
+    repeats_itself: bool = False
+    """Whether every trial of a point is known to make the same call."""
     needs_new_worker: bool = False
     """Whether its last trial left this process unfit for another."""
 

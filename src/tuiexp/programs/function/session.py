@@ -80,6 +80,8 @@ class _PythonSession(PerTrialSession):
         super().__init__(design, function, program.returned)
         self._function, self._provided, self._seeder = function, provided, seeder
         self._own_modules = own_modules
+        # A call that draws from the global streams is never looped, so those don't matter.
+        self.repeats_itself = not (provided or design.noise)
         self._key = 0
         self._single: Reading | None = None
 

@@ -6,6 +6,9 @@ from tuiexp.programs.interface import Program, Session
 from tuiexp.programs.loading import load
 from tuiexp.programs.processes import adopt_orphans
 
+_MAX_WATCHED_OBJECTS = 300_000
+"""With more, running some untimed trials again costs less than watching for a change."""
+
 
 def load_isolated(design: Design, program: Program) -> Session:
     """Load a program in a worker, with as much isolation as the design needs."""
@@ -45,8 +48,11 @@ def _counting(design: Design, program: Program) -> Session:
         from tuiexp.programs.isolation.module_state import ModuleState
         from tuiexp.programs.isolation.remote import RemoteSession
 
-        state = ModuleState(session.own_modules)
-        isolated = (RemoteSession if can_fork() else InPlaceSession)(design, session, state)
-        session = CheckedSession(design, session, state, isolated)
+        if can_fork():
+            state = ModuleState(session.own_modules, _MAX_WATCHED_OBJECTS)
+            session = CheckedSession(design, session, state, RemoteSession(design, session, state))
+        else:
+            state = ModuleState(session.own_modules)
+            session = CheckedSession(design, session, state, InPlaceSession(design, session, state))
     adopt_orphans()  # only now, or the remote session's process would be adopted too
     return session

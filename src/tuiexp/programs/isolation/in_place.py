@@ -32,7 +32,9 @@ class InPlaceSession(TrialByTrial):
             heap.release_free_memory()
             trial = replace(trial, meter=memory.ResidentGrowth())
         reset_peak_resident_size()
-        result = runner.looped(replace(trial, meter=None), runner.single(trial), self._state)
+        result = runner.looped(
+            replace(trial, meter=None), runner.single(trial), self._state.changed
+        )
         if trial.meter and runner.lacks(result, PEAK_MEMORY.name):
             peak = memory.peak(trial.meter.reading, lambda: self._traced(trial))
             runner.fill(result, PEAK_MEMORY.name, peak)

@@ -112,7 +112,13 @@ class IsolatedSession(TrialByTrial):
             if warm_up.changes_state:
                 self._state.restore()
         single = self._runner.single(trial)
-        result = self._preloader.imports() or self._runner.looped(trial, single, self._state)
+
+        def changed() -> bool:
+            if warm_up and self._session.repeats_itself:
+                return warm_up.changes_state  # which saves comparing what may be a large state
+            return self._state.changed()
+
+        result = self._preloader.imports() or self._runner.looped(trial, single, changed)
         del padding
         return result
 
@@ -132,7 +138,7 @@ class IsolatedSession(TrialByTrial):
         if request := self._preloader.imports():
             return request
         changes_state = self._state.changed()
-        restorable = not processes.descendants() and self._state.restore()
+        restorable = not processes.descendants() and (not changes_state or self._state.restore())
         return _Probe(result, restorable, changes_state, processes.thread_count() > 1)
 
     def _run_here(self, trial: Batch) -> None:
@@ -180,7 +186,8 @@ class IsolatedSession(TrialByTrial):
 
     def _prepare_to_fork(self) -> None:
         """Note what forks will inherit. After the first time, only new objects are looked at."""
-        gc.collect()
+        if self._design.timed:
+            gc.collect()
         self._preloader.take_stock()
         self._files += processes.open_files()
         processes.flush(self._files)

@@ -5,6 +5,7 @@ The state is every object that their globals lead to, apart from what belongs to
 
 import functools
 import io
+import math
 import os
 import sys
 import types
@@ -43,6 +44,8 @@ _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _RESTORABLE_INSTANCES = 100
 """Asking for an instance's `__dict__` slows access to its attributes, so most are only watched."""
 _MOVED_BYTES = 2_000_000
+_BYTES_PER_OBJECT = 200
+"""Saving this much of an array takes about as long as saving one object."""
 
 _CONTAINERS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, list[Any]], None] | None]] = {
     "sequence": (iter, parts.refill_sequence),
@@ -58,7 +61,11 @@ _CONTAINERS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, list[Any]], No
 class ModuleState:
     """A snapshot of the modules that `own_modules` lists."""
 
-    def __init__(self, own_modules: Callable[[], Sequence[types.ModuleType]]) -> None:
+    def __init__(
+        self, own_modules: Callable[[], Sequence[types.ModuleType]], max_objects: float = math.inf
+    ) -> None:
+        """With more than `max_objects`, the state is not saved, and is taken to change always."""
+        self._room = max_objects
         self._own_modules, self._modules = own_modules, list(own_modules())
         self._loaded = len(sys.modules)
         self._parts: list[parts.Part] = []
@@ -110,6 +117,9 @@ class ModuleState:
         seen = _library_objects(self._modules)
         level: list[Any] = [vars(module) for module in self._modules]
         while level:
+            self._room -= len(level)
+            if self._room < 0:
+                break
             mutable = {kind for kind in set(map(type, level)) if not _is_constant(kind)}
             wanted = list(compress(level, map(mutable.__contains__, map(type, level))))
             found = dict(zip(map(id, wanted), wanted, strict=True))
@@ -121,6 +131,8 @@ class ModuleState:
             level = []
             for kind, things in by_type.items():
                 level += self._save(kind, things)
+        if self._room < 0:
+            self._parts = [parts.Unreadable()]
 
     def _save(self, kind: type, things: list[Any]) -> list[Any]:
         """Save objects of one type, and give the objects that they lead to."""
@@ -146,6 +158,8 @@ class ModuleState:
         if _is_transparent(kind):
             self._instances += len(things)
             if kind.__dictoffset__ and self._instances <= _RESTORABLE_INSTANCES:
+                if any(map(_wraps_unreadable, things)):
+                    return [inner for thing in things for inner in self._save_opaque(thing)]
                 return [*map(vars, things), *self._contents("instance", things)]
             return self._contents("instance", things)
         return [inner for thing in things for inner in self._save_opaque(thing)]
@@ -155,7 +169,9 @@ class ModuleState:
         return part.items
 
     def _save_opaque(self, thing: Any) -> list[Any]:
-        if part := parts.opaque_part(thing):
+        if isinstance(thing, np.ndarray):
+            self._room -= thing.nbytes / _BYTES_PER_OBJECT
+        if self._room >= 0 and (part := parts.opaque_part(thing)):
             self._parts.append(part)
             if isinstance(thing, io.IOBase):
                 with suppress(OSError, ValueError):
@@ -196,6 +212,18 @@ def _is_transparent(kind: type) -> bool:
     if str(kind.__module__).startswith(_NUMBA_DATA):
         return False
     return all(base in _TRANSPARENT or is_python_class(base) for base in kind.__mro__)
+
+
+def _wraps_unreadable(thing: Any) -> bool:
+    """Whether it can be pickled although a part of it can't, as with a polars frame."""
+    if getattr(type(thing), "__getstate__", None) is object.__getstate__:
+        return False
+    compiled = (one for one in vars(thing).values() if not _is_transparent(type(one)))
+    return any(
+        isinstance(parts.opaque_part(one), parts.Unreadable)
+        for one in compiled
+        if not _is_constant(type(one))
+    )
 
 
 def _seek(offsets: dict[int, int]) -> None:

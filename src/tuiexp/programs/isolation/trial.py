@@ -4,6 +4,7 @@ import gc
 import mmap
 import time
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -90,8 +91,11 @@ class TrialRunner:
             self.fill(result, MAX_RSS.name, *memory_status(b"VmHWM"))
         return result
 
-    def looped(self, trial: Batch, single: TrialResult, state: ModuleState) -> TrialResult:
-        """The result with the time of one call in a loop, if the call is short and repeatable."""
+    def looped(self, trial: Batch, single: TrialResult, changed: Callable[[], bool]) -> TrialResult:
+        """The result with the time of one call in a loop, if the call is short and repeatable.
+
+        `changed` tells whether the single call changed the user's modules.
+        """
         design, loops = self._design, 1
         short = design.loops > 1 if design.loops else single.call.seconds < LOOP_SECONDS / 2
         if (
@@ -101,7 +105,7 @@ class TrialRunner:
             and (most := self._session.most_loops()) > 1
         ):
             forced = design.keep_state and design.loops
-            if forced or not state.changed():
+            if forced or not changed():
                 loops = design.loops or self._calibrated(trial, single, most)
         if loops > 1:
             repeated = self.once(replace(trial, loops=loops))
