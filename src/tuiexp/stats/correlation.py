@@ -107,6 +107,8 @@ def _design_effect(x: Floats, y: Floats, units: Indexes) -> tuple[float, float]:
     if not 1 < (count := unit.max() + 1) < len(units):
         return 1.0, np.inf
     influence = x * y - (x @ y / len(x)) * (x**2 + y**2) / 2
+    if np.abs(influence).max() < 1e-12:  # a perfect correlation, where only rounding is left
+        return 1.0, np.inf
     inflation = (
         (np.bincount(unit, influence) ** 2).sum() / (influence @ influence) * count / (count - 1)
     )
