@@ -10,9 +10,10 @@ import pytest
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
 from tuiexp.errors import InputError
+from tuiexp.render.capabilities import STYLES
 from tuiexp.render.export import plot_bytes
 from tuiexp.render.plotting.plot import Window, draw_plot
-from tuiexp.render.style import STYLES, DrawingStyle
+from tuiexp.render.style import DrawingStyle
 
 ODD = [
     0.0,

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from tuiexp.design.file import find_design, read_document, with_setting
 from tuiexp.design.model import function_named
@@ -19,8 +20,7 @@ _TIME_STAMP = re.compile(r"-\d{8}-\d{6}.*")
 _NEXT = re.compile(r"-next(-\d{1,4})?$")
 
 
-@dataclass(frozen=True)
-class ReadyDesign:
+class ReadyDesign(NamedTuple):
     """A valid design, and where its run will go."""
 
     checked: CheckedDesign

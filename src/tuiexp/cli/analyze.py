@@ -13,7 +13,7 @@ from tuiexp.analysis.views import VIEWS, Request, View, ViewOption
 from tuiexp.cli.group import print_message
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import as_flag
-from tuiexp.render.style import STYLES, default_style
+from tuiexp.render.capabilities import STYLES, default_style
 
 if TYPE_CHECKING:
     from tuiexp.analysis.answer import Answer, Heatmap, Plot

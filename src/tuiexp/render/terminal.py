@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
+from tuiexp.render.capabilities import colour_wanted, default_style
 from tuiexp.render.plotting.plot import draw_plot, height_for
-from tuiexp.render.style import DrawingStyle, colour_wanted, default_style
+from tuiexp.render.style import DrawingStyle
 from tuiexp.render.table import fit_columns, natural_widths
 from tuiexp.render.text_fitting import rule
 from tuiexp.text import printable

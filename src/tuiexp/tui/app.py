@@ -15,7 +15,7 @@ from textual.widget import Widget
 
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, RunError
-from tuiexp.render.style import STYLES, default_style
+from tuiexp.render.capabilities import STYLES, default_style
 from tuiexp.store.folder import Run
 from tuiexp.text import printable
 from tuiexp.tui.driver import RobustDriver, hang_up

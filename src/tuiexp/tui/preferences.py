@@ -8,7 +8,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from tuiexp.files import replace_file
-from tuiexp.render.style import STYLES
+from tuiexp.render.capabilities import STYLES
 
 
 @dataclass

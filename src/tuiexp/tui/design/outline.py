@@ -56,8 +56,9 @@ def outline(
     def add_section(header: FormRow, fields: Sequence[Setting]) -> None:
         header.opened = header.label in opened
         add([header])
-        rows = (row for field in fields for row in field.rows(document, design))
-        add((replace(row, depth=header.depth + 1) for row in rows), header.label)
+        if header.opened or found.problems:
+            rows = (row for field in fields for row in field.rows(document, design))
+            add((replace(row, depth=header.depth + 1) for row in rows), header.label)
 
     question = text_row(document, ("question",), "Question", TEXT, _QUESTION)
     add([replace(question, placeholder="what you want to find out")])
@@ -80,7 +81,7 @@ def outline(
     chosen = _summary({**document, "run": table(run_settings, "run")}, _MORE_FIELDS)
     header = _section_row("More", chosen, _MORE)
     add([replace(header, placeholder="seed, stopping, timeout, cluster", opened="More" in opened)])
-    for title, fields in settings.MORE.items():
+    for title, fields in settings.MORE.items() if "More" in opened or found.problems else ():
         source = run_settings if fields is settings.WHERE_TO_RUN else document
         add([FormRow((title,), title, depth=1)], "More")
         rows = [row for field in fields for row in field.rows(source, design)]

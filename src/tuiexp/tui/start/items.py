@@ -111,7 +111,8 @@ def _design(path: Path, changed: tuple[int, ...], example: bool) -> Item | None:
     if not _DESIGN_KEY.search(text):
         return None
     try:
-        document = parse_document(text, "")
+        # Examples are valid, and all that is shown of them stands above their first table.
+        document = parse_document(text.partition("\n[")[0] if example else text, "")
     except InputError as error:
         question, runs, tag = "", str(error), "not TOML"
     else:
