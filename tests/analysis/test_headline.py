@@ -9,7 +9,7 @@ import numpy as np
 from pytest import approx
 from support import ROOT, run_design
 
-from tuiexp.analysis.views.plan import next_designs
+from tuiexp.analysis.views.plan import suggestions
 from tuiexp.store.trials import load_trials
 
 CROSSING = 468.4
@@ -45,7 +45,7 @@ def test_close_levels_and_many_trials_give_a_narrow_interval(ask):
 
 
 def test_the_planner_alone_leads_from_the_first_attempt_to_the_crossover(command, monkeypatch):
-    monkeypatch.setattr(next_designs, "PATIENCE", 1e9)  # so that a busy machine changes no design
+    monkeypatch.setattr(suggestions, "PATIENCE", 1e9)  # so that a busy machine changes no design
     command("run", "first-attempt", "--out", "run0", "--jobs", 1)
     for step in range(1, 4):
         command("plan", f"run{step - 1}", "--out", f"{step}.toml")

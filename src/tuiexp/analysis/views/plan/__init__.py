@@ -11,8 +11,8 @@ from tuiexp.analysis.formatting.notes import ONE_TRIAL, loss_notes, too_few
 from tuiexp.analysis.formatting.pair_plots import pair_plot
 from tuiexp.analysis.formatting.plots import point_plot, series_names
 from tuiexp.analysis.views import Request
-from tuiexp.analysis.views.plan.next_designs import Suggestion, next_steps
 from tuiexp.analysis.views.plan.pilot import EASY, HARD, Pilot, pilot_of
+from tuiexp.analysis.views.plan.suggestions import Suggestion, next_steps
 from tuiexp.comparison.engine import Comparison
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
