@@ -64,10 +64,12 @@ def test_rows_depend_on_neither_workers_nor_extension_nor_other_levels(paired):
             if (r["rule"], r["m"]) == (point["rule"], point["m"])
         ]
         interval = stats.ttest_1samp(values, 0).confidence_interval()
-        stored = [float(point[key]) for key in ("trials", "mean", "variance", "ci_low", "ci_high")]
-        assert stored == pytest.approx(
-            [200, np.mean(values), np.var(values, ddof=1), *interval], 1e-12
-        )
+        stored = [float(point[key]) for key in ("trials", "mean", "variance")]
+        assert stored == pytest.approx([200, np.mean(values), np.var(values, ddof=1)], 1e-12)
+        # The interval is Student's, stretched a little on the side of any skew.
+        stretch = [interval.low - float(point["ci_low"]), float(point["ci_high"]) - interval.high]
+        assert min(stretch) == pytest.approx(0, abs=1e-9)
+        assert max(stretch) < (interval.high - interval.low) / 10
 
 
 def test_a_runs_design_is_itself_runnable_and_gives_the_same_rows():
@@ -83,14 +85,14 @@ def test_signals_at_random_moments_lose_nothing_and_leave_no_orphan():
 def test_precision_stops_each_point_at_its_own_trial_whatever_the_workers_or_interruptions():
     design = (
         HEAD
-        + "trials = {}\n[factors]\nspread = [0, 3]\n[fixed]\nshift = 10\n[stop]\nprecision = 0.02"
+        + "trials = {}\n[factors]\nspread = [0, 3]\n[fixed]\nshift = 10\n[stop]\nprecision = 0.01"
     )
     one, two = (run_design(design.format(5000), jobs=jobs) for jobs in (1, 2))
-    cut = run_design(design.format(300))
+    cut = run_design(design.format(700))
     resume(cut, 5000, jobs=2)
     assert sorted_lines(one.path) == sorted_lines(two.path) == sorted_lines(cut.path)
-    # (1.96 sd / 0.2)^2 trials are needed.
-    assert counts(one) == pytest.approx([96, 960], rel=0.35)
+    # (1.96 sd / 0.1)^2 trials are needed.
+    assert counts(one) == pytest.approx([384, 3840], rel=0.35)
     state = one.state()
     assert (state.status, state.fixed_size, state.total) == ("finished", False, state.done)
 
