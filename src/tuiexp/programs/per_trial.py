@@ -43,22 +43,25 @@ class PerTrialSession(Session):
         self._measuring = bool(design.timed or counters or {*CLOCKED} & {*design.indicators})
         self._compiling = CompileWatch()
         self._reading: Reading | None = None
-        self._times_itself = False
+        self._times_itself, self._pid = False, 0
+        self._one_number = (
+            len(design.indicators) == len(self._wanted.reported) == 1 and not design.agree
+        )
 
     def call(self, batch: Batch, row: int, words: NDArray[np.uint64]) -> "partial[Any]":
         """The row's trial, with everything done that shouldn't be timed."""
         return partial(self._trial, batch.settings(row), generator(words))
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
-        words, pid, meter = seed_words(batch.key), os.getpid(), batch.meter
-        measure = self._measure if self._measuring or meter else self._count
-        self._reading = None
+        words = seed_words(batch.key)
+        measure = self._measure if self._measuring or batch.meter else self._count
+        self._reading, self._pid = None, os.getpid()
         with self._compiling.watching(outcome):
             for row in outcome.rows():
                 try:
                     measure(batch, row, words[row], outcome)
                 except (Exception, SystemExit) as error:
-                    if os.getpid() != pid:
+                    if os.getpid() != self._pid:
                         _end_users_fork(error)
                     outcome.fail(row, describe_exception(error))
                     if isinstance(error, MemoryError):  # what it took may never be given back
@@ -71,13 +74,17 @@ class PerTrialSession(Session):
         return Call(reading.wall_seconds, reading.page_faults) if reading else None
 
     def _count(self, batch: Batch, row: int, words: NDArray[np.uint64], outcome: Outcome) -> None:
-        pid = os.getpid()
         result = self.call(batch, row, words)()
-        if os.getpid() != pid:
+        if os.getpid() != self._pid:
             _end_users_fork(None)
-        if type(result) is not float and is_lazy(result):
-            result, _ = finish(result, keep_items=self._keep_items)
-        self._store(self._wanted.by_name(result), _NOTHING_MEASURED, row, outcome)
+        if self._one_number and type(result) in (int, float):
+            self._wanted.store(outcome, row, 0, result)
+            return
+        if type(result) is not dict:
+            if is_lazy(result):
+                result, _ = finish(result, keep_items=self._keep_items)
+            result = self._wanted.by_name(result)
+        self._store(result, _NOTHING_MEASURED, row, outcome)
 
     def _measure(self, batch: Batch, row: int, words: NDArray[np.uint64], outcome: Outcome) -> None:
         compiling = self._compiling
@@ -98,12 +105,12 @@ class PerTrialSession(Session):
     def _timed_call(
         self, batch: Batch, row: int, words: NDArray[np.uint64]
     ) -> tuple[Mapping[str, Any], Reading]:
-        call, pid = self.call(batch, row, words), os.getpid()
+        call = self.call(batch, row, words)
         self._compiling.reset()
         self._stopwatch.prepare()
         with batch.metered():
             result, reading = self._stopwatch.time(call)
-        if os.getpid() != pid:
+        if os.getpid() != self._pid:
             _end_users_fork(None)
         outputs = self._wanted.by_name(result)
         self._times_itself = self._wanted.has_own_time(outputs)

@@ -10,10 +10,12 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-import psutil
+from typing import TYPE_CHECKING
 
 from tuiexp.programs.exit_status import describe_exit
+
+if TYPE_CHECKING:
+    import psutil  # loaded only where there are other processes, to let workers start sooner
 
 TAIL_BYTES = 2000
 """How much is kept of what a process writes to standard error."""
@@ -51,12 +53,14 @@ def adopt_orphans() -> None:
     _prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
 
-def descendants() -> list[psutil.Process]:
+def descendants() -> "list[psutil.Process]":
     """The processes below this one. Listing them is slow, so the kernel is first asked for any."""
     try:
         os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
     except ChildProcessError:
         return []
+    import psutil
+
     return psutil.Process().children(recursive=True)
 
 
@@ -65,6 +69,8 @@ def descendants_cpu_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = usage.ru_utime + usage.ru_stime
     for process in descendants():
+        import psutil
+
         with suppress(OSError, psutil.Error):
             # This is clock_getcpuclockid(3). /proc counts only in hundredths of a second.
             seconds += time.clock_gettime(~process.pid << 3 | 2)
@@ -76,6 +82,8 @@ def descendants_cpu_seconds() -> float:
 def end_descendants() -> None:
     """Kill every process below this one, and wait until they have gone."""
     while found := descendants():
+        import psutil
+
         for process in found:
             with suppress(psutil.Error):
                 process.kill()
@@ -87,6 +95,8 @@ def end_descendants() -> None:
 
 def kill_descendants_of(pid: int) -> None:
     """Stop a process, so that it starts no more, and kill every process below it."""
+    import psutil
+
     with suppress(psutil.Error):
         process = psutil.Process(pid)
         process.suspend()
@@ -97,8 +107,12 @@ def kill_descendants_of(pid: int) -> None:
 
 def reap_orphans() -> None:
     """Wait for ended children once there are many. A few may be the user's to wait for."""
-    with suppress(ChildProcessError, psutil.Error):
-        if os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+    with suppress(ChildProcessError):
+        if not os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            return
+        import psutil
+
+        with suppress(psutil.Error):
             children = psutil.Process().children()
             ended = [child for child in children if child.status() == psutil.STATUS_ZOMBIE]
             for child in ended if len(ended) > _MAX_ZOMBIES else ():

@@ -48,6 +48,9 @@ class RequiredOutputs:
 
     def store(self, outcome: Outcome, row: int, column: int, value: Any) -> None:
         """Record an indicator's value: a number or, where that is allowed, a word."""
+        if type(value) in (float, int) and -EXACT_LIMIT <= value <= EXACT_LIMIT:
+            outcome.values[row, column] = value
+            return
         name = self.indicators[column]
         if type(value) is not float:
             declared = name in self.declared_text

@@ -19,55 +19,28 @@ from numba.core.errors import NumbaError
 from numpy.typing import NDArray
 
 from tuiexp import clocks
-from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.model import Argument, Design
 from tuiexp.design.status import OK
-from tuiexp.errors import RunError, match_name
+from tuiexp.errors import RunError
 from tuiexp.files import replace_file
 from tuiexp.programs.answers import as_answer
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Batch, Outcome
 from tuiexp.programs.function.compiled_streams import seed_streams
+from tuiexp.programs.function.loop_source import loop_source, storing_code
 from tuiexp.programs.function.seeding import GlobalSeeder
-from tuiexp.programs.generators import DISCARDED, seed_words
+from tuiexp.programs.generators import seed_words
 from tuiexp.programs.interface import MAX_CALIBRATED_LOOPS, Call, Session
 from tuiexp.programs.per_trial import describe_exception
 from tuiexp.programs.results import (
-    EXACT_LIMIT,
     FunctionOutputs,
     TrialError,
-    inexact,
-    missing,
 )
-
-_LOOP = """
-def loop(progress, values, answers, point, trials, keys, words, state, rng, loops, {columns}):
-    for row in range(progress[{DONE}], len(point)):
-        now = nanoseconds(MONOTONIC)
-        if now > progress[{DEADLINE}] and row:
-            break
-        progress[{STARTED}] = now
-        {seeding}
-        {loading}
-        keep(progress)
-        {start}
-        result = keep(function({arguments}))
-        {repeating}
-        {stop}
-        {storing}
-        progress[{DONE}] = row + 1
-"""
-_RESEED = f"""state[0], state[1], state[2] = words[row, 0], words[row, 1], words[row, 2]
-        state[3], state[4] = 1, 0
-        for _ in range({DISCARDED}):
-            rng.random()"""
-_REWIND = "state[0], state[1], state[2], state[3], state[4] = seeded"
-_PROVIDED = {"rng": "rng", "seed": "np.int64(keys[row] >> np.uint64(33))", "trial": "trials[row]"}
 
 
 def compiled_session(
     design: Design, function: Any, provided: Sequence[str], seeder: GlobalSeeder | None
 ) -> Session | None:
-    """A session with a compiled loop; None for levels of mixed types, or a result of arrays."""
+    """A session with a compiled loop; None if levels mix types, or results aren't numbers."""
     values = {name: design.arguments(name) for name in (*design.fixed, *design.factor_names)}
     drawn = [design.sampled(name).choices for name in design.noise]
     if not all(map(_of_one_type, [*values.values(), *drawn])):
@@ -120,7 +93,10 @@ class _CompiledSession(Session):
             )
         except (NumbaError, TypeError, NotImplementedError) as error:
             raise RunError(f"numba can't compile {self._function.__name__}: {error}") from None
-        if result is None or (storing := self._storing(result.return_type)) is None:
+        if (
+            result is None
+            or (storing := storing_code(design, self._wanted, result.return_type)) is None
+        ):
             return False
         for name, kind in zip(
             inspect.signature(self._function.py_func).parameters, result.args, strict=False
@@ -130,7 +106,10 @@ class _CompiledSession(Session):
                 name in design.noise or any(float(str(v)) % 1 for v in design.arguments(name))
             ):
                 raise RunError(f"the function's signature would cut '{name}' to a whole number.")
-        self._loop = self._generate_loop(kinds, storing)
+        self._loop = self._compiled(
+            loop_source(design, kinds, self._provided, self._seeder, storing)
+        )
+        self._times_itself, self._answer_type = storing.times_itself, storing.answer_type
         return True
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
@@ -181,97 +160,8 @@ class _CompiledSession(Session):
         drew = self._seeder and self._seeder.drawn_since_seeding(self._key, compiled_only=True)
         return 1 if self._times_itself or drew else MAX_CALIBRATED_LOOPS
 
-    def _storing(self, result: Any) -> list[str] | None:
-        """The lines that store a result of this type, or None if it needs Python to read it."""
-        wanted, lines = self._wanted, []
-        plain = types.Integer | types.Float | types.Boolean
-        # To numba, a dict whose values differ in type is a kind of named tuple.
-        if isinstance(result, types.BaseNamedTuple | types.LiteralStrKeyDict):
-            fields = dict(zip(result.fields, result.types, strict=True))
-            access = "result.{}" if isinstance(result, types.BaseNamedTuple) else "result[{!r}]"
-            spelled = {n: match_name(n, fields) for n in (*wanted.indicators, *wanted.reported)}
-            found = {n: (access.format(key), fields[key]) for n, key in spelled.items() if key}
-            for name in set(wanted.reported) - set(found):
-                raise RunError(missing(name, list(fields)))
-        elif isinstance(result, types.DictType) and result.key_type == types.unicode_type:
-            found = {name: (f"result[{name!r}]", result.value_type) for name in wanted.reported}
-            for name in wanted.reported:
-                message = f"the trial gave no '{name}'"
-                lines.append(f"if {name!r} not in result: raise TrialError({message!r})")
-            for name in sorted(wanted.filled_later & set(wanted.indicators)):
-                cell = f"values[row, {wanted.indicators.index(name)}]"
-                lines.append(f"if {name!r} in result: {cell} = result[{name!r}]")
-            for name in sorted(set(CLOCKED) & set(wanted.indicators)):
-                found[name] = f"result[{name!r}] if {name!r} in result else {name}", types.float64
-        else:
-            found = dict.fromkeys(
-                wanted.bare if isinstance(result, plain) else (), ("result", result)
-            )
-        self._times_itself = not found.keys().isdisjoint(CLOCKED)
-        needed = {*wanted.indicators, *wanted.reported} - {*CLOCKED, *wanted.filled_later}
-        if not all(name in found and isinstance(found[name][1], plain) for name in needed):
-            return None
-        for column, name in enumerate(wanted.indicators):
-            if name in wanted.filled_later and name not in found:
-                continue
-            source, kind = found.get(name, (name, types.float64))
-            if isinstance(kind, types.Integer) and name != self._design.agree:
-                whole = f"np.{types.unliteral(kind)}(np.float64({source}))"
-                large = f"abs(np.float64({source})) >= {float(EXACT_LIMIT)}"
-                lines.append(
-                    f"if {large} and {whole} != {source}: raise TrialError({inexact(name)!r})"
-                )
-            message = f"'{name}' is not a finite number"
-            lines.append(f"values[row, {column}] = {source}")
-            lines.append(
-                f"if not np.isfinite(values[row, {column}]): raise TrialError({message!r})"
-            )
-        if wanted.answer:
-            source, kind = found[wanted.answer]
-            self._answer_type = np.dtype(str(types.unliteral(kind))).type
-            lines.append(f"answers[row] = {source}")
-        return lines
-
-    def _generate_loop(self, kinds: dict[str, np.dtype[Any]], storing: list[str]) -> Any:
-        """The loop. Only checked names reach its source, as literals: levels arrive in arrays."""
-        loading, arguments = [], [f"{name}={_PROVIDED[name]}" for name in self._provided]
-        for index, (name, kind) in enumerate(kinds.items()):
-            value = f"column{index}[{'row' if name in self._design.noise else 'point[row]'}]"
-            loading.append(f"given{index} = {f'str({value})' if kind.kind == 'U' else value}")
-            arguments.append(f"{name}=keep(given{index})")
-        seeding = [_RESEED] if "rng" in self._provided else []
-        if self._seeder:
-            seeds = (
-                f"np.int64(keys[row] >> np.uint64(32)) ^ {m}" for m in self._seeder.compiled_masks
-            )
-            seeding.append(f"seed_streams({', '.join(seeds)})")
-        repeating = []
-        if self._design.timed and not self._times_itself:
-            # Every call gets the same random numbers.
-            rewind = f"{_REWIND}; " if "rng" in self._provided else ""
-            seeding.append("seeded = state[0], state[1], state[2], state[3], state[4]")
-            call = f"function({', '.join(arguments)})"
-            repeating = [f"for _ in range(loops - 1): {rewind}result = keep({call})"]
-        timed = [name for name in CLOCKED if name in self._design.indicators]
-        clock = {"cpu_time": "nanoseconds(PROCESS)", "wall_time": "nanoseconds(MONOTONIC)"}
-        parts = {
-            "seeding": seeding,
-            "loading": loading,
-            "start": [f"{name}_start = {clock[name]}" for name in timed],
-            "repeating": repeating,
-            "stop": [
-                f"{name} = ({clock[name]} - {name}_start) / 1e9 / loops" for name in reversed(timed)
-            ],
-            "storing": storing,
-        }
-        source = _LOOP.format(
-            DONE=DONE,
-            STARTED=STARTED,
-            DEADLINE=DEADLINE,
-            columns=", ".join(f"column{index}" for index in range(len(kinds))),
-            arguments=", ".join(arguments),
-            **{name: "\n        ".join(lines) for name, lines in parts.items()},
-        )
+    def _compiled(self, source: str) -> Any:
+        """The loop as a numba function, which is cached if the user's function is."""
         namespace = {
             **vars(clocks),
             "np": np,

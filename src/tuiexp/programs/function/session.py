@@ -89,10 +89,14 @@ class _PythonSession(PerTrialSession):
         self._key = key = batch.key.item(row)
         if self._seeder:
             self._seeder.seed(key)
-        rng = generator(words) if "rng" in self._provided else None
-        known = {"rng": rng, "seed": whole_seed(key), "trial": batch.trial.item(row)}
-        provided = {name: known[name] for name in self._provided}
-        return partial(self._function, **batch.settings(row), **provided)
+        arguments: dict[str, Any] = {**batch.settings(row)}
+        if "rng" in self._provided:
+            arguments["rng"] = generator(words)
+        if "seed" in self._provided:
+            arguments["seed"] = whole_seed(key)
+        if "trial" in self._provided:
+            arguments["trial"] = batch.trial.item(row)
+        return partial(self._function, **arguments)
 
     def most_loops(self) -> int:
         if self._times_itself or (self._seeder and self._seeder.drawn_since_seeding(self._key)):

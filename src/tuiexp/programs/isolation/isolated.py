@@ -86,13 +86,15 @@ class IsolatedSession(TrialByTrial):
 
     def warm_up(self, trial: Batch, outcome: Outcome) -> TrialResult:
         """Warm the libraries here, if that leaves nothing behind, and plan the forks' warm-up."""
-        # A built-in is known to leave nothing, but no timeout could end it here.
+        # A built-in is known to leave nothing. With a timeout, a fork is cheaper to lose.
         warmed = not (self._design.function or self._design.timeout)
         if warmed:
-            self._run_here(trial)
+            result = self._run_here(trial, outcome)
+            if result.status != OK:
+                return result
         probe: _Probe | TrialResult = self._in_fork(partial(self._probe, trial))
         if not warmed and isinstance(probe, _Probe) and probe.repeatable and not probe.has_threads:
-            self._run_here(trial)
+            self._run_here(trial, outcome)
             warmed, probe = True, self._in_fork(partial(self._probe, trial))
         if isinstance(probe, TrialResult):
             return probe
@@ -141,11 +143,15 @@ class IsolatedSession(TrialByTrial):
         restorable = not processes.descendants() and (not changes_state or self._state.restore())
         return _Probe(result, restorable, changes_state, processes.thread_count() > 1)
 
-    def _run_here(self, trial: Batch) -> None:
+    def _run_here(self, trial: Batch, outcome: Outcome) -> TrialResult:
         """Run a trial in the template, and undo its changes to the user's modules."""
-        self._runner.once(trial)
-        self.needs_new_worker = not self._state.restore()
+        runner = self._runner
+        shared_with_forks, runner.progress = runner.progress, outcome.nested_progress()
+        result = runner.once(trial)  # the supervisor enforces the timeout
+        runner.progress = shared_with_forks
+        self.needs_new_worker = not self._state.restore() or self._session.needs_new_worker
         self._prepare_to_fork()
+        return result
 
     def _in_fork(self, work: Callable[[], object], *, limited: bool = True) -> Any:
         """What the work returns, or a `TrialResult` that says why it didn't."""

@@ -2,7 +2,6 @@
 
 import os
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing import Pipe
@@ -14,7 +13,6 @@ from tuiexp.errors import RunError
 from tuiexp.programs import processes
 from tuiexp.programs.batch import Batch, Outcome, blank_outcome
 from tuiexp.programs.interface import Session
-from tuiexp.programs.isolation.isolated import IsolatedSession
 from tuiexp.programs.isolation.module_state import ModuleState
 from tuiexp.programs.isolation.trial import TrialByTrial, TrialResult
 
@@ -32,7 +30,7 @@ class RemoteSession(TrialByTrial):
         if not (pid := os.fork()):
             if not os.fork():
                 self._connection.close()
-                _serve(theirs, lambda: IsolatedSession(design, session, state))
+                _serve(theirs, design, session, state)
             os._exit(0)
         os.waitpid(pid, 0)
         theirs.close()
@@ -51,14 +49,18 @@ class RemoteSession(TrialByTrial):
         super().close()
 
 
-def _serve(connection: "Connection[Any, Any]", make: Callable[[], IsolatedSession]) -> NoReturn:
+def _serve(
+    connection: "Connection[Any, Any]", design: Design, session: Session, state: ModuleState
+) -> NoReturn:
     try:
         with suppress(EOFError, ConnectionError):
             first = trial = connection.recv()
+            from tuiexp.programs.isolation.isolated import IsolatedSession
+
             processes.adopt_orphans()
-            session, unused = make(), blank_outcome(0, 0, print)
+            isolated, unused = IsolatedSession(design, session, state), blank_outcome(0, 0, print)
             while True:
-                connection.send(session.run_trial(replace(trial, points=first.points), unused))
+                connection.send(isolated.run_trial(replace(trial, points=first.points), unused))
                 trial = connection.recv()
     except BaseException:
         traceback.print_exc()
