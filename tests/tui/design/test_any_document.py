@@ -10,7 +10,7 @@ import pytest
 from tuiexp.design.file import EXAMPLES, read_document
 from tuiexp.design.reading import KEYS
 from tuiexp.errors import InputError
-from tuiexp.tui.design import parameters
+from tuiexp.tui.design import parameter_changes
 from tuiexp.tui.design.draft import Draft, DraftVersion
 from tuiexp.tui.design.form_state import FormState
 from tuiexp.tui.design.outline import SECTIONS
@@ -38,9 +38,9 @@ def edit_at_random(editing, dice):
     row, design = editing.row, editing.found.design
     changes = [*filter(None, [row.clear, *(box.change for box in row.boxes)])]
     if row.parameter:
-        changes.append(lambda d: parameters.next_mode(d, editing.found, row.parameter, {}))
+        changes.append(lambda d: parameter_changes.next_mode(d, editing.found, row.parameter, {}))
     if row.parameter in design.factor_names:
-        changes.append(lambda d: parameters.toggle_names(d, design, row.parameter))
+        changes.append(lambda d: parameter_changes.toggle_names(d, design, row.parameter))
     if row.action:
         program = dice.choice([ONE_COMMAND, RACE, "sorting", "coloring", "list-search"])
         changes.append(lambda d: set_program(d, program, editing.draft.folder))

@@ -1,1 +1,1 @@
-"""The design form. Only screen.py, sheet.py and the dialogs beside them hold widgets."""
+"""The Design screen: a form that edits a design's document."""

@@ -13,6 +13,7 @@ from tuiexp.tui.design import parameters
 from tuiexp.tui.design.document_paths import get
 from tuiexp.tui.design.draft import Draft
 from tuiexp.tui.design.keys import ACTIONS
+from tuiexp.tui.design.parameter_changes import next_mode, offered, toggle_names
 from tuiexp.tui.design.parameters import can_split
 from tuiexp.tui.design.program import set_program
 from tuiexp.tui.design.recovery import Backup, edits_of
@@ -125,7 +126,7 @@ class DesignScreen(RowsScreen):
 
         if self.draft.among_examples and not await self._save():
             return
-        design, before = self.editing.found.design, parameters.offered(self.editing.found)
+        design, before = self.editing.found.design, offered(self.editing.found)
         if not design.function:
             return
         file = Path(design.function.file).expanduser()
@@ -135,7 +136,7 @@ class DesignScreen(RowsScreen):
                 raise input_error(file.name, "an example's code stays as it is", remedy)
             edit_file(self.app, design.directory / file)
         self._recheck()
-        for name, choices in parameters.offered(self.editing.found).items():
+        for name, choices in offered(self.editing.found).items():
             levels = design.factor(name).levels if name in design.factor_names else None
             if levels and {*levels} == {*before.get(name, ())} != {*choices}:
                 self._follow_choices(name, choices)
@@ -172,16 +173,14 @@ class DesignScreen(RowsScreen):
 
     def action_next_mode(self) -> None:
         editing, name = self.editing, self.editing.row.parameter
-        editing.apply(
-            lambda document: parameters.next_mode(document, editing.found, name, self._former_modes)
-        )
+        editing.apply(lambda document: next_mode(document, editing.found, name, self._former_modes))
         editing.go_to(("parameter", name))
         self.changed()
 
     def action_name_levels(self) -> None:
         editing, name = self.editing, self.editing.row.parameter
         with self.showing_errors("Can't take the names away"):
-            editing.apply(lambda d: parameters.toggle_names(d, editing.found.design, name))
+            editing.apply(lambda d: toggle_names(d, editing.found.design, name))
             editing.go_to(("parameter", name))
         self.changed()
 
