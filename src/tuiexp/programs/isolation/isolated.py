@@ -28,7 +28,8 @@ from tuiexp.programs.processes import Died
 _ATTEMPTS = 3
 """A trial fails once its process has been killed from outside this many times."""
 _ALWAYS_WARMED_SECONDS = 0.005
-_NEVER_WARMED_SECONDS = 1.0
+_MAX_SECONDS_IN_FORK, _MAX_SECONDS_IN_TEMPLATE = 1.0, 10.0
+"""The longest warm-up calls: a fork's is made for each trial, and the template's once."""
 _PAGE_FAULT_SECONDS = 3e-6
 _TYPICAL_PAGE_FAULTS = 100
 _TOLERATED_SHARE = 0.01
@@ -45,11 +46,9 @@ class _Probe:
     changes_state: bool
     has_threads: bool
 
-    @property
-    def repeatable(self) -> bool:
-        """Whether the trial can be run again harmlessly, and soon enough to be worth it."""
-        quick = self.result.call.seconds < _NEVER_WARMED_SECONDS
-        return self.restorable and quick and self.result.status == OK
+    def repeatable(self, seconds: float) -> bool:
+        """Whether the trial can be run again harmlessly, in less than this time."""
+        return self.restorable and self.result.status == OK and self.result.call.seconds < seconds
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,9 @@ class IsolatedSession(TrialByTrial):
             if result.status != OK:
                 return result
         probe: _Probe | TrialResult = self._in_fork(partial(self._probe, trial))
-        if not warmed and isinstance(probe, _Probe) and probe.repeatable and not probe.has_threads:
+        leaves_threads = isinstance(probe, _Probe) and probe.has_threads
+        harmless = isinstance(probe, _Probe) and probe.repeatable(_MAX_SECONDS_IN_TEMPLATE)
+        if harmless and not (warmed or leaves_threads):
             self._run_here(trial, outcome)
             warmed, probe = True, self._in_fork(partial(self._probe, trial))
         if isinstance(probe, TrialResult):
@@ -101,7 +102,8 @@ class IsolatedSession(TrialByTrial):
         call = probe.result.call
         faults = _TYPICAL_PAGE_FAULTS if call.page_faults is None else call.page_faults
         worthwhile = max(_ALWAYS_WARMED_SECONDS, faults * _PAGE_FAULT_SECONDS / _TOLERATED_SHARE)
-        if probe.repeatable and (call.seconds < worthwhile or probe.has_threads or not warmed):
+        needed = call.seconds < worthwhile or probe.has_threads or not warmed
+        if needed and probe.repeatable(_MAX_SECONDS_IN_FORK):
             self._warm_ups[trial.point.item(0)] = _WarmUp(trial, probe.changes_state)
         return probe.result
 
