@@ -296,6 +296,15 @@ def test_a_compiled_function_is_looped_in_compiled_code():
     assert found["draw"] == run(SHORT, ["draw"], ["rng"])["rng"]["draw"]
 
 
+def test_a_compiled_generator_is_consumed():
+    code = (
+        "import numba\n@numba.njit\ndef trial(case):\n    yield 1\n    raise ValueError('consumed')"
+    )
+    Path("code.py").write_text(code)
+    text = 'program = "code.py:trial"\nindicators = ["cpu_time"]\ntrials = 1\n[fixed]\ncase = 1'
+    assert "ValueError: consumed" in run_design(text).state().message
+
+
 LEAVING = """
 import os, subprocess, sys
 

@@ -32,7 +32,7 @@ class CompileWatch:
 
 @cache
 def _listener_class() -> Any:
-    """It can be defined only once numba is loaded."""
+    """A listener for numba's compiler. It can be defined only once numba is loaded."""
     from numba.core import event
 
     class Listener(event.Listener):  # type: ignore[misc]

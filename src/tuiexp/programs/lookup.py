@@ -9,7 +9,7 @@ from tuiexp.programs.interface import Program
 
 
 def named_program(name: str, directory: Path) -> Program:
-    """A built-in, or "file.py:function"."""
+    """The program with this name: a built-in, or "file.py:function"."""
     if function_named(name):
         from tuiexp.programs.function import function_program
 

@@ -171,7 +171,7 @@ def _event_loop() -> "AbstractEventLoop":
 
 @cache
 def _event_loop_of(pid: int) -> "AbstractEventLoop":
-    """A fork needs its own: an inherited one shares its kernel objects with the parent."""
+    """A process's event loop. An inherited one would share kernel objects with the parent."""
     import asyncio
 
     loop = asyncio.new_event_loop()

@@ -60,6 +60,8 @@ class Storing:
 
 def storing_code(design: Design, wanted: FunctionOutputs, result: Any) -> Storing | None:
     """The code that stores a result of this numba type, or None if it needs Python to read it."""
+    if isinstance(result, types.Generator):  # Python consumes it
+        return None
     found, lines = _outputs(wanted, result)
     needed = {*wanted.indicators, *wanted.reported} - {*CLOCKED, *wanted.filled_later}
     if not all(name in found and isinstance(found[name][1], _PLAIN) for name in needed):

@@ -180,7 +180,7 @@ class ModuleState:
         return list(thing.flat) if is_object_array else []
 
     def _is_own(self, function: Any) -> bool:
-        """A library's decorator gives its wrapper the name of the module that it wraps."""
+        """Whether it is a user's function, or a decorator's wrapper that took its module's name."""
         return getattr(function, "__module__", None) in self._names
 
 

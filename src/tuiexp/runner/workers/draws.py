@@ -54,7 +54,10 @@ class TrialDraws:
         return found
 
     def _uniform(self, name: str, point: NDArray[np.int32], trial: NDArray[np.int64]) -> Floats:
-        """A block of trials visits each combination of strata once, or once with each sign."""
+        """The uniform draws behind a noise parameter.
+
+        A block of trials visits each combination of strata once, or once with each sign.
+        """
         reduction = self._design.variance
         place = trial - 1
         mirrored = np.zeros(len(trial), bool)

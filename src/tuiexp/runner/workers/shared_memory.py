@@ -16,7 +16,7 @@ class SharedResults:
     """The arrays of an `Outcome`, in memory that a supervisor and its worker both map."""
 
     def __init__(self, rows: int, indicators: int, descriptor: int | None = None) -> None:
-        """Without a descriptor it makes new memory. Pages cost nothing until they are used."""
+        """Map a descriptor's memory, or else new memory. Pages cost nothing until used."""
         layout = np.dtype(
             [
                 ("progress", np.int64, (PROGRESS_SLOTS,)),

@@ -75,7 +75,10 @@ class Supervisor:
         self._shared.close()
 
     def _warm_up(self, task: Task, trials: int, stopping: ShouldStop) -> None:
-        """A crash leaves the new worker cold, so its point is marked slow and not tried again."""
+        """Run the warm-up trials of the task's points that have had none in this worker.
+
+        A crash leaves the new worker cold, so its point is marked slow and not tried again.
+        """
         while not (self._warm[task.point].all() or stopping()):
             point = task.point[self._warm[task.point].argmin()]
             rest = Task(np.full(trials, point), np.zeros(trials, np.int64))

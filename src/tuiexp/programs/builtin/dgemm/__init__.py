@@ -9,6 +9,8 @@ from tuiexp.programs.interface import Parameter
 
 
 class Dgemm(BuiltIn):
+    """The declaration of the matrix multiplication benchmark."""
+
     name = "dgemm"
     help = (
         "Dense matrix multiplication, by the BLAS that SciPy uses.\n"

@@ -9,6 +9,8 @@ from tuiexp.programs.interface import Parameter
 
 
 class Dot(BuiltIn):
+    """The declaration of the dot product."""
+
     name = "dot"
     help = (
         "A dot product with and without skipping zeros.\n"

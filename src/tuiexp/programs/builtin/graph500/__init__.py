@@ -9,6 +9,8 @@ from tuiexp.programs.interface import Parameter
 
 
 class Graph500(BuiltIn):
+    """The declaration of the graph search benchmark."""
+
     name = "graph500"
     help = (
         "Searches of a Kronecker graph, by the rules of Graph 500.\n"

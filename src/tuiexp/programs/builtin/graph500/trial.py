@@ -45,7 +45,7 @@ def trial(settings: Mapping[str, Any], rng: np.random.Generator) -> dict[str, fl
 
 
 def kronecker(scale: int, edgefactor: int, rng: np.random.Generator) -> Edges:
-    """Each edge picks a quadrant of the adjacency matrix, `scale` times over.
+    """A Kronecker graph: each edge picks a quadrant of the adjacency matrix, `scale` times over.
 
     The quadrants' chances are 0.57, 0.19, 0.19 and 0.05. Vertices are then renamed at random.
     The edges are independent, so their order needs no shuffling.

@@ -9,6 +9,8 @@ from tuiexp.programs.interface import Parameter
 
 
 class Linpack(BuiltIn):
+    """The declaration of the dense solver benchmark."""
+
     name = "linpack"
     help = (
         "The dense solve that HPL measures, by SciPy's LAPACK.\n"

@@ -39,6 +39,8 @@ PARTS = {
 
 
 class Machine(BuiltIn):
+    """The declaration of the machine profile."""
+
     name = "machine"
     help = (
         "A profile of this machine, by all five benchmarks.\n"

@@ -9,6 +9,8 @@ from tuiexp.programs.interface import Parameter
 
 
 class Ptrans(BuiltIn):
+    """The declaration of the matrix transpose benchmark."""
+
     name = "ptrans"
     help = (
         "A matrix transpose in the style of PTRANS, on one core.\n"

@@ -29,7 +29,7 @@ def trial(settings: Mapping[str, Any], rng: np.random.Generator) -> dict[str, fl
 
 @kernel
 def transpose(a: Floats, b: Floats, block: int) -> Times:
-    """Each tile on or above the diagonal trades places with its mirror image."""
+    """Set a to its transpose plus b. Each tile trades places with its mirror image."""
     start, n = now(), len(a)
     for top in range(0, n, block):
         for left in range(top, n, block):

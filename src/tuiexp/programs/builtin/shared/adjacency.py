@@ -21,6 +21,8 @@ class Edges(NamedTuple):
 
 
 class Graph(NamedTuple):
+    """A graph as adjacency lists, stored end to end."""
+
     starts: NDArray[np.int64]
     """Vertex v's neighbours are at starts[v]:starts[v + 1]."""
     targets: Vertices

@@ -24,7 +24,7 @@ def entries(rng: np.random.Generator, *shape: int) -> Floats:
 
 
 def product(matrix: Floats, vector: Floats) -> Floats:
-    """Without BLAS, which must not be the judge of its own work."""
+    """A matrix times a vector, without BLAS, which must not be the judge of its own work."""
     result: Floats = np.einsum("ij,j->i", matrix, vector)
     return result
 

@@ -9,6 +9,8 @@ from tuiexp.programs.builtin.shared.compiling import routine
 
 
 class Heap(NamedTuple):
+    """The arrays of an indexed binary heap."""
+
     vertices: NDArray[np.uint32]
     """The heap itself, from index 1. Index 0 holds its size."""
     place: NDArray[np.uint32]

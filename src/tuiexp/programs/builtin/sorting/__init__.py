@@ -12,6 +12,8 @@ PIVOTS = ("random", "first", "median")
 
 
 class Sorting(BuiltIn):
+    """The declaration of the sorting program."""
+
     name = "sorting"
     help = (
         "Eight comparison sorts on four kinds of input.\n"

@@ -56,7 +56,7 @@ def selection(keys: Keys) -> Counts:
 
 @routine
 def bubble(keys: Keys) -> Counts:
-    """Each pass ends where the one before made its last swap."""
+    """Bubble sort. Each pass ends where the one before made its last swap."""
     comparisons = moves = 0
     end = len(keys)
     while end > 1:

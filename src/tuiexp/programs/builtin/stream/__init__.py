@@ -11,6 +11,8 @@ KERNELS = ("copy", "scale", "add", "triad")
 
 
 class Stream(BuiltIn):
+    """The declaration of the memory bandwidth benchmark."""
+
     name = "stream"
     help = (
         "Memory bandwidth of one core, by STREAM's four kernels.\n"
