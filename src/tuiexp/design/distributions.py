@@ -22,9 +22,16 @@ class Distribution:
     """Its two arguments or, for a choice, the probabilities."""
     choices: tuple[bool | int | float | str, ...]
     written: str
+    listed: bool = False
+    """Whether it is an equal choice that is written as a list, as the files of a pattern are."""
 
     def __str__(self) -> str:
         return self.written
+
+    @property
+    def as_toml(self) -> str | tuple[bool | int | float | str, ...]:
+        """Its value in a design. A pattern is not kept: a run lists the files that it drew from."""
+        return self.choices if self.listed else self.written
 
     @property
     def discrete(self) -> bool:

@@ -18,6 +18,8 @@ class Fraction:
     columns: tuple[int, ...]
     """For each factor, a bit for each base factor that it is the product of."""
     resolution: int
+    crossed: str | None = None
+    """The design's factor of instances, if it is outside the fraction, and crossed with it."""
 
     def __str__(self) -> str:
         count = len(self.columns)
@@ -30,6 +32,7 @@ class Fraction:
 
     def aliases(self, names: Sequence[str]) -> list[tuple[str, ...]]:
         """Main effects and two-factor interactions, each with the short terms it equals."""
+        names = [name for name in names if name != self.crossed]
         longest = 4 if len(names) <= 5 else 3 if len(names) <= 6 else 2
         groups: dict[int, list[str]] = {}
         for order in range(1, longest + 1):

@@ -3,23 +3,37 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from tuiexp.design.distributions import FORMS, Distribution
 from tuiexp.design.levels import typed_value
-from tuiexp.design.model import VarianceReduction
+from tuiexp.design.levels.file_patterns import matching_files
+from tuiexp.design.levels.typed_text import MAX_LINE, Item, items_of
+from tuiexp.design.model import Value, VarianceReduction
 from tuiexp.design.toml_fields import TomlFields, scalar, shown
 from tuiexp.errors import input_error, require_name
+from tuiexp.text import label, listing
 
 MAX_ZIPF_KEYS = 10_000_000
 MAX_STRATA = 1000
 MAX_POST_STRATA = 20
 TECHNIQUES = ("controls", "antithetic", "stratify", "post_stratify", "importance")
+_PATH = re.compile(r"[^:]*(\w/|/\w|\*\.\w+$)[^:]*")
+"""In a choice, * may also be an operator or part of a regular expression."""
 
 
-def read_distribution(raw: object, where: str) -> Distribution:
+def read_distribution(raw: object, where: str, directory: Path | None = None) -> Distribution:
+    """A distribution from its TOML value. File patterns start at `directory`, if there is one."""
+    if isinstance(raw, list):
+        return _equal_choice([scalar(item, where) for item in raw], where)
     found = re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", raw) if isinstance(raw, str) else None
+    if directory is not None and isinstance(raw, str) and len(raw) <= MAX_LINE:
+        entries = items_of(found[2] if found else raw)
+        patterns = [e for e in entries if e.is_pattern and (not found or _PATH.fullmatch(e.text))]
+        if patterns and (not found or found[1].casefold() == "choice"):
+            return _choice_of_files(entries, patterns, directory, where)
     if not found:
-        forms = ", ".join(FORMS.values())
+        forms = ", ".join(FORMS.values()) + ", or a file pattern"
         raise input_error(where, f"{shown(raw)} is not a distribution", f"Write one of {forms}.")
     kind = require_name(found[1], FORMS, where, "distribution")
     items = [item.strip() for item in found[2].split(",")]
@@ -56,14 +70,35 @@ def _number(text: str, where: str, kind: str) -> float:
     return float(value)
 
 
+def _choice_of_files(
+    items: list[Item], patterns: list[Item], directory: Path, where: str
+) -> Distribution:
+    choices: list[Value] = []
+    for item in items:
+        files = matching_files(item.text, directory, where) if item in patterns else [item.text]
+        choices += [scalar(file, where) for file in files]
+    return _equal_choice(list(dict.fromkeys(choices)), where)
+
+
+def _equal_choice(choices: Sequence[Value], where: str) -> Distribution:
+    _require_different(choices, where)
+    written = f"choice({listing(list(map(label, choices)))})"
+    shares = (1 / len(choices),) * len(choices)
+    return Distribution("choice", shares, tuple(choices), written, listed=True)
+
+
+def _require_different(choices: Sequence[Value], where: str) -> None:
+    if "" in choices or len(set(map(str, choices))) < max(len(choices), 2):
+        raise input_error(where, "a choice needs two or more different values", "List each once.")
+
+
 def _choice(items: list[str], written: str, where: str) -> Distribution:
     shares = [1 / len(items)] * len(items)
     if any(":" in item for item in items):
         shares = [_number(item.rpartition(":")[2], where, "choice") for item in items]
         items = [item.rpartition(":")[0] for item in items]
     choices = tuple(scalar(typed_value(item), where) for item in items)
-    if "" in choices or len(set(map(str, choices))) < max(len(choices), 2):
-        raise input_error(where, "a choice needs two or more different values", "List each once.")
+    _require_different(choices, where)
     if min(shares) < 0:
         raise input_error(where, "a probability is negative", "Give each from 0 to 1.")
     if not math.isclose(total := math.fsum(shares), 1, abs_tol=1e-6):

@@ -15,7 +15,7 @@ from tuiexp.text import label
 PLAN_KEYS = ("list", "exclude", "merge", "fraction", "latin")
 
 
-def read_plan(fields: TomlFields, factors: Sequence[Factor]) -> PointPlan:
+def read_plan(fields: TomlFields, factors: Sequence[Factor], *, format_1: bool = False) -> PointPlan:
     names = [factor.name for factor in factors]
     kinds = [key for key in ("list", "merge", "fraction", "latin") if key in fields.raw]
     if len(kinds) > 1:
