@@ -1,9 +1,18 @@
 """Untimed trials of functions: they share a process only while that changes no result."""
 
 from pathlib import Path
+from types import ModuleType
 
+import numpy as np
 import pytest
-from support import csv_rows, run_design
+from support import csv_rows, design_of, run_design
+
+from tuiexp.errors import RunError
+from tuiexp.programs.batch import Batch, blank_outcome
+from tuiexp.programs.isolation import checked
+from tuiexp.programs.isolation.module_state import ModuleState
+from tuiexp.programs.isolation.trial import TrialByTrial
+from tuiexp.programs.per_trial import PerTrialSession
 
 SORTING = """
 DATA = list(range(300, 0, -1))
@@ -63,6 +72,50 @@ def test_dependence_is_noticed_wherever_the_state_lies(code, points):
 def test_a_function_that_merely_caches_keeps_its_cache():
     assert values(run(CACHED, 2000)) == ["5", "6"] * 2000
     assert len(Path("loads").read_text()) < 100
+
+
+COUNTING = "CALLS = []\ndef f(case):\n    CALLS.append(1)\n    return 1 + (len(CALLS) > 60)"
+
+
+def test_a_dependence_that_shows_late_is_noticed_before_it_is_stored(monkeypatch):
+    session = checked_session(monkeypatch, spare_seconds=1e9)
+    assert [value for _ in range(5) for value in batch_values(session, 20)] == [1] * 100
+
+
+def test_a_run_stops_if_a_stored_result_turns_out_to_be_wrong(monkeypatch):
+    session = checked_session(monkeypatch, spare_seconds=-1e9)
+    assert batch_values(session, 100)[-1] == 2
+    monkeypatch.setattr(checked, "_SPARE_SECONDS", 1e9)
+    with pytest.raises(RunError, match="depended on earlier trials"):
+        batch_values(session, 1)
+
+
+def checked_session(monkeypatch, spare_seconds):
+    """A function that counts its calls, in this process, with the time for checks settled."""
+    module = ModuleType("counting")
+    exec(COUNTING, vars(module))
+    design, state = design_of('indicators = ["v"]'), ModuleState(lambda: [module])
+    shared = PerTrialSession(design, lambda *_: module.f(0))
+
+    class Afresh(TrialByTrial):
+        def run_trial(self, trial, outcome):
+            calls, module.CALLS = module.CALLS, []
+            result = self._runner.once(trial)
+            module.CALLS = calls
+            return result
+
+    monkeypatch.setattr(checked, "_SPARE_SECONDS", spare_seconds)
+    monkeypatch.setattr(checked, "_AFFORDABLE_SLOWDOWN", 0)
+    return checked.CheckedSession(design, shared, state, Afresh(design, shared, state))
+
+
+def batch_values(session, size):
+    trials = np.arange(1, size + 1)
+    outcome = blank_outcome(size, 1, print)
+    session.run(
+        Batch([{}], np.zeros(size, np.int32), trials, trials.astype(np.uint64), {}), outcome
+    )
+    return outcome.values[:, 0].tolist()
 
 
 def test_keep_state_lets_trials_depend_on_each_other():

@@ -23,7 +23,7 @@ _AFFORDABLE_SLOWDOWN = 1.1
 
 
 class CheckedSession(Session):
-    """`isolated` runs a trial from the state after import."""
+    """Runs trials in `session`, and checks them against `isolated`, which starts each afresh."""
 
     def __init__(
         self, design: Design, session: Session, state: ModuleState, isolated: TrialByTrial
@@ -63,18 +63,15 @@ class CheckedSession(Session):
         self._isolated.close()
 
     def _review(self, trials: Batch, outcome: Outcome, first: int, seconds: float) -> bool:
-        """Whether the results of the trials that have just run can be kept."""
+        """Whether the results of the trials that have just run, from row `first`, can be kept."""
         start = time.monotonic()
         self._trials += len(trials)
-        repeat = True
-        if not self._checked_a_repeat:
-            repeat = trials.point.item(-1) in {*self._points, *trials.point[:-1].tolist()}
-            self._points.update(trials.point.tolist())
-        allowed = _SPARE_SECONDS + _CHECKING_SHARE * self._running_seconds
+        repeat = self._ends_with_repeat(trials)
+        # The second trial is always checked, and so is the first return to a point.
         due = self._trials <= 2 or (repeat and not self._checked_a_repeat)
-        last = trials[-1:], stored_result(outcome, first + len(trials) - 1)
+        allowed = _SPARE_SECONDS + _CHECKING_SHARE * self._running_seconds
         if not due and self._checking_seconds > allowed:
-            self._unchecked.append(last)
+            self._unchecked.append(_finished(trials, len(trials) - 1, outcome, first))
             return True
         self._checked_a_repeat |= repeat
         # A lone trial that began from the state after import is right whatever it left.
@@ -84,19 +81,35 @@ class CheckedSession(Session):
         if not self._changed:
             self._unchecked.clear()
         elif suspect and self._isolated.can_start_afresh():
-            fresh_start = time.monotonic()
-            valid = self._isolated.run_trial(last[0], outcome).matches(last[1])
-            fresh_seconds = time.monotonic() - fresh_start
-            affordable = len(trials) == 1 and fresh_seconds < _AFFORDABLE_SLOWDOWN * seconds
-            self._isolating = not valid or (repeat and affordable)
-            self.needs_new_worker = self._isolated.needs_new_worker
-            if not valid:
-                self._require_earlier_trials_right(outcome)
-            elif len(trials) > 1:
-                self._unchecked.append(
-                    (trials[-2:-1], stored_result(outcome, first + len(trials) - 2))
-                )
+            valid = self._run_last_afresh(trials, outcome, first, seconds if repeat else 0)
         self._checking_seconds += time.monotonic() - start
+        return valid
+
+    def _ends_with_repeat(self, trials: Batch) -> bool:
+        """Whether the last trial's point has run here before. In time, all are taken to have."""
+        if self._checked_a_repeat:
+            return True
+        *earlier, last = trials.point.tolist()
+        self._points.update(earlier)
+        repeat = last in self._points
+        self._points.add(last)
+        return repeat
+
+    def _run_last_afresh(self, trials: Batch, outcome: Outcome, first: int, seconds: float) -> bool:
+        """Whether the last trial gives the same result in isolation. If not, all are isolated.
+
+        So they are if a lone trial takes little more than the `seconds` that it took here.
+        """
+        trial, shared = _finished(trials, len(trials) - 1, outcome, first)
+        start = time.monotonic()
+        valid = self._isolated.run_trial(trial, outcome).matches(shared)
+        affordable = len(trials) == 1 and time.monotonic() - start < _AFFORDABLE_SLOWDOWN * seconds
+        self._isolating = affordable or not valid
+        self.needs_new_worker = self._isolated.needs_new_worker
+        if not valid:
+            self._require_earlier_trials_right(outcome)
+        elif len(trials) > 1:
+            self._unchecked.append(_finished(trials, len(trials) - 2, outcome, first))
         return valid
 
     def _require_earlier_trials_right(self, outcome: Outcome) -> None:
@@ -111,3 +124,8 @@ class CheckedSession(Session):
                     "changed the function's module. Run anew with 'timed = true' to isolate every "
                     "trial, or with 'keep_state = true' if they are meant to share state."
                 )
+
+
+def _finished(trials: Batch, index: int, outcome: Outcome, first: int) -> tuple[Batch, TrialResult]:
+    """One of the trials whose results begin at row `first`, with its result."""
+    return trials[index : index + 1], stored_result(outcome, first + index)
