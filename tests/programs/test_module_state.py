@@ -1,6 +1,6 @@
 import random
 import sys
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 
 import pytest
 
@@ -66,8 +66,12 @@ def module(monkeypatch):
     return made
 
 
+def snapshot(module):
+    return ModuleState(SimpleNamespace(own_modules=lambda: [module], reseeded=()))
+
+
 def test_each_kind_of_change_is_seen_and_undone(module):
-    state = ModuleState(lambda: [module])
+    state = snapshot(module)
     for change in RESTORABLE:
         exec(change, vars(module))
         assert state.changed(), change
@@ -75,7 +79,7 @@ def test_each_kind_of_change_is_seen_and_undone(module):
 
 
 def test_any_mixture_of_changes_is_undone(module):
-    state, chooser = ModuleState(lambda: [module]), random.Random(1)
+    state, chooser = snapshot(module), random.Random(1)
     seen = "NUMBER, NESTED, MEMBERS, QUEUE, COUNTS, BYTES, GRID, OBJECTS, STATS, Stats.registry"
     before = repr(eval(seen, vars(module)))
     for _ in range(20):
@@ -86,13 +90,13 @@ def test_any_mixture_of_changes_is_undone(module):
 
 
 def test_using_libraries_and_reading_data_change_nothing(module):
-    state = ModuleState(lambda: [module])
+    state = snapshot(module)
     for use in HARMLESS:
         exec(use, vars(module))
         assert not state.changed(), use
 
 
 def test_a_change_that_cannot_be_undone_is_reported(module):
-    state = ModuleState(lambda: [module])
+    state = snapshot(module)
     module.SLIM.value = 1
     assert state.changed() and not state.restore()

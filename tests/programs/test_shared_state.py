@@ -94,8 +94,10 @@ def checked_session(monkeypatch, spare_seconds):
     """A function that counts its calls, in this process, with the time for checks settled."""
     module = ModuleType("counting")
     exec(COUNTING, vars(module))
-    design, state = design_of('indicators = ["v"]'), ModuleState(lambda: [module])
+    design = design_of('indicators = ["v"]')
     shared = PerTrialSession(design, lambda *_: module.f(0))
+    shared.own_modules = lambda: [module]
+    state = ModuleState(shared)
 
     class Afresh(TrialByTrial):
         def run_trial(self, trial, outcome):
@@ -116,6 +118,22 @@ def batch_values(session, size):
         Batch([{}], np.zeros(size, np.int32), trials, trials.astype(np.uint64), {}), outcome
     )
     return outcome.values[:, 0].tolist()
+
+
+GENERATORS = """
+import random
+import numpy as np
+PLAIN, NEW, OLD = random.Random(1), np.random.default_rng(1), np.random.RandomState(1)
+draw = np.random.default_rng(1).random
+def f(case):
+    return [PLAIN.random, NEW.random, OLD.normal, draw][case]()
+"""
+
+
+def test_a_generator_in_a_global_gives_each_trial_its_own_numbers():
+    shared = values(run(GENERATORS, 3, range(4), "seed = 1"))
+    isolated = values(run(GENERATORS, 3, range(4), "seed = 1\ntimed = true"))
+    assert len(set(shared)) == 12 and set(isolated) == set(shared)
 
 
 def test_keep_state_lets_trials_depend_on_each_other():

@@ -58,6 +58,8 @@ class Session(ABC):
     """Whether to show what is run and all that it prints, as when a trial is replayed."""
     imported: Sequence[Path] = ()
     """The user's code that loading brought in, beyond the program's `sources`."""
+    reseeded: Sequence[object] = ()
+    """The generators in the user's modules that it seeds for each trial, so they hold no state."""
     repeats_itself: bool = False
     """Whether every trial of a point is known to make the same call."""
     needs_new_worker: bool = False

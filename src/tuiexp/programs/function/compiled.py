@@ -27,7 +27,7 @@ from tuiexp.programs.answers import as_answer
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Batch, Outcome
 from tuiexp.programs.function.compiled_streams import seed_streams
 from tuiexp.programs.function.loop_source import loop_source, storing_code
-from tuiexp.programs.function.seeding import GlobalSeeder
+from tuiexp.programs.function.seeding import Seeder
 from tuiexp.programs.generators import seed_words
 from tuiexp.programs.interface import MAX_CALIBRATED_LOOPS, Call, Session
 from tuiexp.programs.per_trial import describe_exception
@@ -38,7 +38,7 @@ from tuiexp.programs.results import (
 
 
 def compiled_session(
-    design: Design, function: Any, provided: Sequence[str], seeder: GlobalSeeder | None
+    design: Design, function: Any, provided: Sequence[str], seeder: Seeder | None
 ) -> Session | None:
     """A session with a compiled loop; None if levels mix types, or results aren't numbers."""
     values = {name: design.arguments(name) for name in (*design.fixed, *design.factor_names)}
@@ -64,7 +64,7 @@ class _CompiledSession(Session):
         design: Design,
         function: Any,
         provided: Sequence[str],
-        seeder: GlobalSeeder | None,
+        seeder: Seeder | None,
         kinds: dict[str, np.dtype[Any]],
     ) -> None:
         self._design, self._wanted, self._function = design, FunctionOutputs(design), function
@@ -157,7 +157,7 @@ class _CompiledSession(Session):
         return Call(self._seconds) if self._seconds > 0 and not self._times_itself else None
 
     def most_loops(self) -> int:
-        drew = self._seeder and self._seeder.drawn_since_seeding(self._key, compiled_only=True)
+        drew = self._seeder and self._seeder.compiled_code_drew(self._key)
         return 1 if self._times_itself or drew else MAX_CALIBRATED_LOOPS
 
     def _compiled(self, source: str) -> Any:

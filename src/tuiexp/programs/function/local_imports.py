@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from tuiexp.errors import InputError
-from tuiexp.programs.function.source import parse
+from tuiexp.programs.function.source import Function, parse
 
 FAMILIAR = sys.stdlib_module_names | {"numpy", "numba", "llvmlite", "tuiexp"}
 
@@ -90,6 +90,20 @@ def dotted_names(paths: list[Path]) -> set[str]:
             names |= _mentioned(parse(path))
         except InputError:
             continue
+    return names
+
+
+def names_in_functions(paths: list[Path]) -> set[str]:
+    """Every name and attribute that the functions in these files mention."""
+    names = set()
+    for path in paths:
+        with suppress(InputError):
+            nodes = ast.walk(parse(path))
+            for function in (node for node in nodes if isinstance(node, Function | ast.Lambda)):
+                for node in ast.walk(function):
+                    match node:
+                        case ast.Name(name) | ast.Attribute(_, name):
+                            names.add(name)
     return names
 
 

@@ -11,7 +11,7 @@ from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.model import Design
 from tuiexp.errors import RunError, match_name
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED
-from tuiexp.programs.function.seeding import GlobalSeeder
+from tuiexp.programs.function.seeding import Seeder
 from tuiexp.programs.generators import DISCARDED
 from tuiexp.programs.results import (
     EXACT_LIMIT,
@@ -115,7 +115,7 @@ def loop_source(
     design: Design,
     kinds: dict[str, np.dtype[Any]],
     provided: Sequence[str],
-    seeder: GlobalSeeder | None,
+    seeder: Seeder | None,
     storing: Storing,
 ) -> str:
     """The loop's source. Only checked names reach it, as literals: levels arrive in arrays."""

@@ -16,9 +16,9 @@ from tuiexp.errors import RunError
 from tuiexp.programs.batch import Batch, Outcome
 from tuiexp.programs.function import PROVIDED, FunctionProgram
 from tuiexp.programs.function.global_streams import seed_masks, streams_used
-from tuiexp.programs.function.local_imports import libraries
+from tuiexp.programs.function.local_imports import libraries, names_in_functions
 from tuiexp.programs.function.module_loading import OwnModules, import_file
-from tuiexp.programs.function.seeding import GlobalSeeder
+from tuiexp.programs.function.seeding import Seeder, own_generators
 from tuiexp.programs.generators import generator, whole_seed
 from tuiexp.programs.interface import MAX_CALIBRATED_LOOPS, Session
 from tuiexp.programs.per_trial import PerTrialSession
@@ -49,18 +49,20 @@ def open_function(design: Design, program: FunctionProgram) -> Session:
     # Only compiled code has streams that the plain seed would correlate with np.random.
     compiles = unseen or "numba" in {mention.partition(".")[0] for mention in program.mentions}
     used = streams_used([*sources, *unseen], name) if seeding and compiles else set()
-    seeder = GlobalSeeder(seed_masks(used))
+    masks = seed_masks(used)
     session = None
     if getattr(function, "targetoptions", {}).get("nopython"):
         from tuiexp.programs.function.compiled import compiled_session
 
-        session = compiled_session(design, function, provided, seeder if seeding else None)
+        session = compiled_session(design, function, provided, Seeder(masks) if seeding else None)
     if session is None:
+        in_functions = () if design.keep_state else names_in_functions([*sources, *unseen])
+        own = own_generators(own_modules.loaded(), in_functions)
         # Libraries such as networkx and scipy.stats draw from the global streams.
         may_draw = seeding or libraries(sources)
-        session = _PythonSession(
-            design, program, function, provided, seeder if may_draw else None, own_modules
-        )
+        seeder = Seeder(masks if may_draw else None, own) if may_draw or own else None
+        session = _PythonSession(design, program, function, provided, seeder, own_modules)
+        session.reseeded = own
     session.imported = unseen
     return session
 
@@ -74,7 +76,7 @@ class _PythonSession(PerTrialSession):
         program: FunctionProgram,
         function: Any,
         provided: list[str],
-        seeder: GlobalSeeder | None,
+        seeder: Seeder | None,
         own_modules: OwnModules,
     ) -> None:
         super().__init__(design, function, program.returned)

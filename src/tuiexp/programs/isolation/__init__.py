@@ -33,7 +33,7 @@ def _measuring(design: Design, program: Program) -> Session:
     if not design.keep_state:
         prefer_fork_safe_threads()
     session = load(design, program)
-    state = ModuleState(session.own_modules)
+    state = ModuleState(session)
     if design.keep_state or not can_fork():
         return InPlaceSession(design, session, state)
     return IsolatedSession(design, session, state)
@@ -49,10 +49,10 @@ def _counting(design: Design, program: Program) -> Session:
         from tuiexp.programs.isolation.remote import RemoteSession
 
         if can_fork():
-            state = ModuleState(session.own_modules, _MAX_WATCHED_OBJECTS)
+            state = ModuleState(session, _MAX_WATCHED_OBJECTS)
             session = CheckedSession(design, session, state, RemoteSession(design, session, state))
         else:
-            state = ModuleState(session.own_modules)
+            state = ModuleState(session)
             session = CheckedSession(design, session, state, InPlaceSession(design, session, state))
     adopt_orphans()  # only now, or the remote session's process would be adopted too
     return session

@@ -47,7 +47,7 @@ class InPlaceSession(TrialByTrial):
     def warm_up(self, trial: Batch, outcome: Outcome) -> TrialResult:
         result = self.run_trial(trial, outcome)
         if self._design.keep_state:  # a call that only uses what the warm-up left may be looped
-            self._state = ModuleState(self._session.own_modules)
+            self._state = ModuleState(self._session)
         return result
 
     def can_start_afresh(self) -> bool:

@@ -189,7 +189,7 @@ class IsolatedSession(TrialByTrial):
         self._preloader.load(request)
         if self._state.lacks_modules():
             with self._state.input_files_rewound():
-                self._state = ModuleState(self._session.own_modules)
+                self._state = ModuleState(self._session)
         self._prepare_to_fork()
 
     def _prepare_to_fork(self) -> None:

@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiexp.programs.interface import Session
 from tuiexp.programs.isolation import state_parts as parts
 
 _LIBRARY_PACKAGES = {
@@ -59,20 +60,18 @@ _CONTAINERS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, list[Any]], No
 
 
 class ModuleState:
-    """A snapshot of the modules that `own_modules` lists."""
+    """A snapshot of a session's own modules."""
 
-    def __init__(
-        self, own_modules: Callable[[], Sequence[types.ModuleType]], max_objects: float = math.inf
-    ) -> None:
+    def __init__(self, session: Session, max_objects: float = math.inf) -> None:
         """With more than `max_objects`, the state is not saved, and is taken to change always."""
         self._room = max_objects
-        self._own_modules, self._modules = own_modules, list(own_modules())
+        self._own_modules, self._modules = session.own_modules, session.own_modules()
         self._loaded = len(sys.modules)
         self._parts: list[parts.Part] = []
         self._offsets: dict[int, int] = {}
         self._instances = 0
         if self._modules:
-            self._walk()
+            self._walk(session.reseeded)
 
     def changed(self) -> bool:
         """Whether anything differs from the snapshot, or may."""
@@ -111,10 +110,10 @@ class ModuleState:
         finally:
             _seek(current)
 
-    def _walk(self) -> None:
+    def _walk(self, ignored: Sequence[object]) -> None:
         """Visit the objects level by level, so that a million numbers cost no Python loop."""
         self._names = {module.__name__ for module in self._modules}
-        seen = _library_objects(self._modules)
+        seen = _library_objects(self._modules) | set(map(id, ignored))
         level: list[Any] = [vars(module) for module in self._modules]
         while level:
             self._room -= len(level)
