@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tuiexp.design.distributions import Distribution
+from tuiexp.design.figures import FigureOptions
 from tuiexp.text import label
 
 FORMAT = 2
@@ -61,6 +62,17 @@ class Factor:
 
 
 @dataclass(frozen=True)
+class Attribute:
+    """What describes each level of a factor, such as an instance's family."""
+
+    factor: str
+    values: Mapping[str, Value]
+    """By the level's label. A level may have none."""
+    pattern: str = ""
+    """The pattern that took them from the levels' paths, if one did."""
+
+
+@dataclass(frozen=True)
 class PointPlan:
     """Which combinations of levels are run. Empty, it is the full factorial."""
 
@@ -71,6 +83,8 @@ class PointPlan:
     """The p of a two-level 2^(k-p) fractional factorial."""
     latin: int = 0
     """The number of points in a Latin hypercube."""
+    cross: bool = True
+    """Whether each configuration of a fraction or a Latin hypercube runs on every instance."""
 
 
 @dataclass(frozen=True)
@@ -185,6 +199,10 @@ class Design:
     factors: tuple[Factor, ...] = ()
     fixed: Mapping[str, Value] = field(default_factory=dict)
     noise: Mapping[str, Distribution] = field(default_factory=dict)
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    attribute_files: tuple[tuple[str, str], ...] = ()
+    """Factors, each with a CSV file of attributes that is still to be read."""
+    figures: Mapping[str, FigureOptions] = field(default_factory=dict)
     points: PointPlan = PointPlan()
     outputs: Outputs = Outputs()
     roles: Roles = Roles()

@@ -6,7 +6,9 @@ from dataclasses import fields as dataclass_fields
 from pathlib import Path
 from typing import Any
 
+from tuiexp.design.attributes import read_attributes
 from tuiexp.design.distributions import Distribution
+from tuiexp.design.figure_tables import read_figures
 from tuiexp.design.levels import read_factor
 from tuiexp.design.margin import read_margin
 from tuiexp.design.model import (
@@ -35,6 +37,7 @@ COMMAND_KEYS = ("setup", "prepare", "cleanup", "stdin", "exit_codes", "environme
 KEYS = (
     *("format", "question", "program", "command", "indicators", "trials", "seed", "paired"),
     *("factors", "fixed", "noise", "points", "outputs", "stop", "variance", "units"),
+    *("attributes", "figures"),
     *("timeout", "timed", "warmup", "pin", "agree", "directory", "imported"),
     *("loops", "keep_state", *COMMAND_KEYS),
 )
@@ -83,7 +86,7 @@ def read_design(
     parameters = _Parameters(top, words, indicators)
     factors = parameters.factors(directory, continuous="latin" in plan.raw, format_1=version == 1)
     complete = len(problems) == before
-    fixed, noise = parameters.fixed(), parameters.noise()
+    fixed, noise = parameters.fixed(), parameters.noise(directory, format_1=version == 1)
     stop = top.table("stop", ("precision", "decided", "seconds", "min_trials"))
     units = top.text_table("units")
     agree, imported = top.text("agree"), top.text("imported")
@@ -99,7 +102,7 @@ def read_design(
         factors=factors,
         fixed=fixed,
         noise=noise,
-        points=read_plan(plan, factors) if complete else Design.points,
+        points=read_plan(plan, factors, format_1=version == 1) if complete else Design.points,
         outputs=_outputs(top, parameters.factor_names),
         stop=StopRules(
             stop.number("precision", 0, 1),
@@ -116,10 +119,12 @@ def read_design(
         pin=top.whole("pin", 0),
         agree=agree and (match_name(agree, [*indicators, *words.indicators]) or agree),
         units={match_name(name, indicators) or name: unit for name, unit in units.items()},
+        figures=read_figures(top, VIEWS),
         directory=directory,
     )
     if not complete:
         return replace(design, outputs=_without_factors(design)), problems
+    design = read_attributes(top, design, RESULT_COLUMNS)
     design = replace(design, roles=assign_roles(design, words.algorithms))
     return design, problems + _conflicts(design)
 
@@ -205,11 +210,11 @@ class _Parameters:
                 fixed[name] = self._words.value(name, scalar(raw, f"fixed.{name}"))
         return fixed
 
-    def noise(self) -> dict[str, Distribution]:
+    def noise(self, directory: Path, *, format_1: bool) -> dict[str, Distribution]:
         noise = {}
         for name, raw in self._entries("noise", TRIAL_COLUMNS):
             with self._top.gathering():
-                drawn = read_distribution(raw, f"noise.{name}")
+                drawn = read_distribution(raw, f"noise.{name}", None if format_1 else directory)
                 choices = tuple(self._words.value(name, choice) for choice in drawn.choices)
                 noise[name] = replace(drawn, choices=choices)
         return noise

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from tuiexp.design.attributes import attributes_document
 from tuiexp.design.model import Design, Factor, Outputs
 
 Document = dict[str, Any]
@@ -38,13 +39,15 @@ def to_document(design: Design) -> Document:
         ),
         "factors": {factor.name: _levels(factor) for factor in design.factors},
         "fixed": dict(design.fixed),
-        "noise": {name: str(distribution) for name, distribution in design.noise.items()},
+        "noise": {name: drawn.as_toml for name, drawn in design.noise.items()},
+        "attributes": attributes_document(design),
         "points": _used(
             list=plan.listed,
             exclude=plan.exclude,
             merge=plan.merge,
             fraction=plan.fraction or None,
             latin=plan.latin or None,
+            cross=None if plan.cross else False,
         ),
         "stop": _used(**asdict(design.stop) | {"decided": design.stop.decided or None}),
         "variance": _used(
@@ -52,10 +55,11 @@ def to_document(design: Design) -> Document:
             antithetic=variance.antithetic,
             stratify=dict(variance.stratify),
             post_stratify=dict(variance.post_stratify),
-            importance={name: str(proposal) for name, proposal in variance.importance.items()},
+            importance={name: proposal.as_toml for name, proposal in variance.importance.items()},
         ),
         "units": dict(design.units),
         "outputs": _used(**outputs),
+        "figures": {name: options.given() for name, options in design.figures.items()},
     }
     return _used(**document)
 

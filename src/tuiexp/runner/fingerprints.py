@@ -8,11 +8,13 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from tuiexp.design.attributes import attribute_values
 from tuiexp.design.model import Design, Outputs, PointPlan, StopRules
 from tuiexp.design.writing import to_document
 from tuiexp.programs.interface import Program
 from tuiexp.store.folder import Run
 from tuiexp.store.point_table import PointRecord
+from tuiexp.text import label
 
 
 def point_records(run: Run, program: Program) -> list[PointRecord]:
@@ -29,7 +31,9 @@ def point_records(run: Run, program: Program) -> list[PointRecord]:
         inputs = sorted(hashes.get(design.directory / path, "") for path in paths)
         # An unpaired point's random numbers depend on its levels as they are named.
         levels = None if design.paired else dict(zip(design.factor_names, point, strict=True))
-        records.append(PointRecord(point, design.trials, _digest([shared, own, inputs, levels])))
+        fingerprint = _digest([shared, own, inputs, levels])
+        attributes = {name: label(v) for name, v in attribute_values(design, point).items()}
+        records.append(PointRecord(point, design.trials, fingerprint, attributes))
     return records
 
 
@@ -43,6 +47,8 @@ def _shared_parts(design: Design) -> dict[str, object]:
             trials=1,
             factors=(),
             fixed={},
+            attributes={},
+            figures={},
             points=PointPlan(),
             outputs=Outputs(),
             stop=StopRules(),

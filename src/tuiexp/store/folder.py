@@ -22,6 +22,7 @@ from tuiexp.errors import InputError, input_error
 from tuiexp.files import replace_file
 from tuiexp.options import option
 from tuiexp.store import format_1, point_table, state
+from tuiexp.store.attributes import with_attribute_files
 from tuiexp.store.state import STATE, State, read_state
 from tuiexp.text import label
 
@@ -59,6 +60,7 @@ class Run:
         design, problems = read_design(self._document, self.path)
         if problems:
             raise InputError(*(replace(p, where=f"{file}, {p.where}") for p in problems))
+        design = with_attribute_files(design)  # a user may add a file to a run that is over
         return replace(design, roles=assign_roles(design, saved=self._saved_roles(design)))
 
     def _saved_roles(self, design: Design) -> Roles | None:
