@@ -14,6 +14,7 @@ from tuiexp.errors import InputError, Problem
 from tuiexp.programs.interface import Program
 from tuiexp.programs.validation import validate_design
 from tuiexp.runner.resources import free_memory
+from tuiexp.store.attributes import with_attribute_files
 from tuiexp.text import label, size
 
 _NUMBER_BYTES = 20
@@ -55,6 +56,10 @@ def check_design(
     to be `local`, this machine must have the memory and processor they ask for.
     """
     design, program, problems = validate_design(document, folder)
+    try:
+        design = with_attribute_files(design)
+    except InputError as error:
+        problems += error.problems
     points: list[Point] = []
     if not any(problem.where.startswith(("factors", "points", "format")) for problem in problems):
         try:

@@ -42,6 +42,7 @@ def file_name(path: Path, design: Design) -> str:
 def design_hash(design: Design) -> str:
     """The hash of the parts that decide what is measured. Stored runs hold it: keep it stable."""
     deciding = replace(design, question="", trials=1, outputs=Outputs(), units={}, directory=Path())
+    deciding = replace(deciding, attributes={}, figures={})
     return hashlib.sha256(json.dumps(to_document(deciding), sort_keys=True).encode()).hexdigest()
 
 
@@ -54,7 +55,7 @@ def _as_stored(run: Run, design: Design) -> Design:
         replace(factor, written=line) if isinstance(line := lines.get(factor.name), str) else factor
         for factor in design.factors
     )
-    return replace(design, factors=tuple(factors))
+    return replace(design, factors=tuple(factors), points=replace(design.points, cross=True))
 
 
 def has_trials(run: Run) -> bool:
