@@ -62,3 +62,11 @@ def write_points(folder: Path, design: Design, records: Sequence[PointRecord]) -
             csv_line([number, *record.levels, record.planned, record.fingerprint, *attributes])
         )
     replace_file(folder / POINTS, "".join(lines))
+
+
+def table_bytes(folder: Path) -> int:
+    """The table's size, which changes whenever points are added."""
+    try:
+        return (folder / POINTS).stat().st_size
+    except OSError:
+        return 0

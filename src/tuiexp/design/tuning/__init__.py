@@ -1,0 +1,1 @@
+"""Tuning as the design states it: what is searched, and how the budget is spent."""
