@@ -21,7 +21,6 @@ from tuiexp.programs.words import HOLDS_WORD
 
 LOOP_SECONDS = 0.001
 """A shorter call is repeated until the calls together take about this long."""
-_CALIBRATION_SECONDS = LOOP_SECONDS / 5
 _MAX_CALIBRATION_LOOPS = 1000
 
 
@@ -127,14 +126,14 @@ class TrialRunner:
         return asked and bool(np.isnan(result.values[self.columns[name]]))
 
     def _calibrated(self, trial: Batch, single: TrialResult, most: int) -> int:
-        """The number of calls to loop. A first call is slow, so a short loop comes first."""
+        """The number of calls to loop. A first call is slow, so an untimed loop comes first."""
 
-        def fitting(total: float, call: Call) -> int:
-            return min(max(int(total / max(call.seconds, 1e-9)), 1), most)
+        def fitting(call: Call) -> int:
+            return min(max(int(LOOP_SECONDS / max(call.seconds, 1e-9)), 1), most)
 
-        loops = min(fitting(_CALIBRATION_SECONDS, single.call), _MAX_CALIBRATION_LOOPS)
+        loops = min(fitting(single.call), _MAX_CALIBRATION_LOOPS)
         pilot = self.once(replace(trial, loops=max(loops, 2)))
-        return fitting(LOOP_SECONDS, pilot.call) if pilot.status == OK else 1
+        return fitting(pilot.call) if pilot.status == OK else 1
 
 
 class TrialByTrial(Session):
