@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 from tuiexp.design.expression import Expression
@@ -12,10 +13,12 @@ from tuiexp.design.toml_fields import TomlFields, shown
 from tuiexp.errors import input_error, match_name, require_name, suggest
 from tuiexp.text import label
 
-PLAN_KEYS = ("list", "exclude", "merge", "fraction", "latin")
+PLAN_KEYS = ("list", "exclude", "merge", "fraction", "latin", "cross")
 
 
-def read_plan(fields: TomlFields, factors: Sequence[Factor], *, format_1: bool = False) -> PointPlan:
+def read_plan(
+    fields: TomlFields, factors: Sequence[Factor], *, format_1: bool = False
+) -> PointPlan:
     names = [factor.name for factor in factors]
     kinds = [key for key in ("list", "merge", "fraction", "latin") if key in fields.raw]
     if len(kinds) > 1:
@@ -28,12 +31,18 @@ def read_plan(fields: TomlFields, factors: Sequence[Factor], *, format_1: bool =
             listed = _listed(fields.raw["list"], factors)
         if "merge" in fields.raw:
             merge = _merged(fields.raw["merge"], names)
+    sampled = "fraction" in kinds or "latin" in kinds
+    if "cross" in fields.raw and not sampled:
+        fields.report("cross", "only a fraction or a Latin hypercube can use this", "Remove it.")
+    cross = fields.flag("cross")
     return PointPlan(
         listed,
         fields.texts("exclude"),
         merge,
         fields.whole("fraction", 1) or 0,
         fields.whole("latin", 2, MAX_POINTS) or 0,
+        # Format 1 spread the instances over the configurations, like any other factor.
+        not (format_1 and sampled) if cross is None else cross,
     )
 
 
@@ -106,18 +115,19 @@ def design_points(design: Design) -> list[Point]:
 
 
 def fraction_of(design: Design) -> Fraction | None:
-    """The design's fraction, over all its factors in order, if it is a fractional factorial."""
+    """The design's fraction, if it has one: over its factors in order, but for the instances."""
     if not (halvings := design.points.fraction):
         return None
-    where, count = "points.fraction", len(design.factors)
-    for factor in design.factors:
+    factors = _configuration_factors(design)
+    where, count = "points.fraction", len(factors)
+    for factor in factors:
         if len(factor.levels) != 2:
             what = f"a fraction needs two levels of '{factor.name}', not {len(factor.levels)}"
             raise input_error(where, what, "Keep its lowest and highest levels, or fix it.")
     if 2 ** max(count - halvings, 0) > MAX_POINTS:
         raise input_error(where, f"this leaves over {MAX_POINTS:,} points", "Use a larger number.")
     if fraction := best_fraction(count, halvings):
-        return fraction
+        return replace(fraction, crossed=_crossed(design))
     most = count - count.bit_length()
     remedy = f"It counts halvings: use at most {most}." if most else "Use the full factorial."
     raise input_error(where, f"2^({count}-{halvings}) can't tell the main effects apart", remedy)
@@ -135,6 +145,8 @@ def describe_plan(design: Design) -> str:
         kind = f"{'merged' if plan.merge else 'full'} factorial, {sizes}"
     else:
         kind = "no factors"
+    if crossed := _crossed(design):
+        kind += f", on every {crossed}"
     return f"{kind}, less exclusions" if plan.exclude else kind
 
 
@@ -160,12 +172,14 @@ def _candidates(design: Design) -> tuple[int, Iterator[Point]]:
     if plan.listed:
         return len(plan.listed), (tuple(entry[name] for name in names) for entry in plan.listed)
     if plan.latin:
-        return plan.latin, _latin(design)
+        return _on_instances(design, plan.latin, _latin(design))
     if fraction := fraction_of(design):
-        return 2**fraction.base, (
-            tuple(factor.levels[high] for factor, high in zip(design.factors, row, strict=True))
+        factors = _configuration_factors(design)
+        configurations = (
+            tuple(factor.levels[high] for factor, high in zip(factors, row, strict=True))
             for row in fraction.rows()
         )
+        return _on_instances(design, 2**fraction.base, configurations)
     axes = _axes(design)
     for group in axes:
         if len({len(factor.levels) for factor in group}) > 1:
@@ -182,17 +196,41 @@ def _candidates(design: Design) -> tuple[int, Iterator[Point]]:
     )
 
 
+def _crossed(design: Design) -> str | None:
+    """The factor of instances that a fraction or a Latin hypercube is crossed with."""
+    plan = design.points
+    sampled = (plan.latin or plan.fraction) and len(design.factors) > 1
+    return design.roles.instances if sampled and plan.cross else None
+
+
+def _configuration_factors(design: Design) -> list[Factor]:
+    return [factor for factor in design.factors if factor.name != _crossed(design)]
+
+
+def _on_instances(
+    design: Design, count: int, configurations: Iterator[Point]
+) -> tuple[int, Iterator[Point]]:
+    if not (name := _crossed(design)):
+        return count, configurations
+    place, instances = design.factor_names.index(name), design.factor(name).levels
+    return count * len(instances), (
+        (*levels[:place], instance, *levels[place:])
+        for levels in configurations
+        for instance in instances
+    )
+
+
 def _latin(design: Design) -> Iterator[Point]:
     """Each factor's levels are cut into as many slices as points, and each slice is used once.
 
     The order comes from a hash, which no library's version changes.
     """
-    count = design.points.latin
-    if all(len(factor.levels) < count for factor in design.factors):
+    count, factors = design.points.latin, _configuration_factors(design)
+    if all(len(factor.levels) < count for factor in factors):
         remedy = "Give some factor that many levels, or a range such as 0.0..1.0."
         raise input_error("points.latin", f"no factor has {count:,} levels to spread over", remedy)
     columns = []
-    for factor in design.factors:
+    for factor in factors:
         bits = hashlib.shake_128(f"{design.seed} {factor.name}".encode()).digest(12 * count)
         levels = len(factor.levels)
         column = []

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from tuiexp.design.attributes import add_attributes, typed_words
+from tuiexp.design.attributes import UNKNOWN, add_attributes, typed_words
 from tuiexp.design.model import Attribute, Design, Factor, Value
 from tuiexp.design.reading import RESULT_COLUMNS
 from tuiexp.design.toml_fields import shown
@@ -20,7 +20,7 @@ from tuiexp.text import counted, label
 if TYPE_CHECKING:
     from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 
-_NO_VALUE = ("", "-", "?", "na", "n/a", "#n/a", "nan", "null")
+_NO_VALUE = ("", "-", "?", "na", "n/a", "#n/a", "nan", "null", UNKNOWN)
 
 
 def with_attribute_files(design: Design) -> Design:
@@ -105,7 +105,11 @@ def _values(table: CsvTable, name: str, rows: list[int]) -> dict[int, Value]:
     rows = [row for row in rows if (cells[row] or "").casefold() not in _NO_VALUE]
     words = [unescape_formula(cells[row]) for row in rows]
     numerals = table.numerals(name)
-    if rows and numerals.is_number[rows].all():
+    strays = [row for row, number in zip(rows, numerals.is_number[rows], strict=True) if not number]
+    if 0 < 2 * len(strays) < len(rows):
+        what = f"{shown(cells[strays[0]])} in '{name}' is not a number, as most of the column is"
+        raise table.problem(strays[0], what, "Write a number, or leave the cell empty.")
+    if rows and not strays:
         words = numerals.plain(table.decimal_mark(name))[rows].to_list()
     else:
         first: dict[str, str] = {}
