@@ -34,6 +34,11 @@ FACTORS = (
     '[factors]\nalg = ["a", "b"]\nn = "1..50"\nk = "0.0..1.0"\n[points]\nlatin = 12',
     '[factors]\nalg = ["a", "b"]\nn = [1, 2, 3]\nk = [4, 5, 6]\n[points]\nmerge = ["n", "k"]',
     '[factors]\nalg = ["a", "b"]\nn = [1, 2, 3, 4]\n[points]\nexclude = [\'alg == "a" and n > 2\']',
+    *[
+        '[factors]\nalg = ["a", "b"]\nfile = ["x/1_a", "x/2_a", "x/4_a", "y/1_a", "y/1_b", "z/8_a"]'
+        '\n[attributes]\nfile = ["{family}/{n}_*", { k = { "x/1_a" = 1, "y/1_b" = 2 } }]'
+    ]
+    * 3,
 )
 REDUCTIONS = (
     *[""] * 7,
@@ -59,8 +64,15 @@ VALUES = (
 )
 OPTIONS = {
     "indicator": ("other", "y / (n + 2)", "1 / y", "u", "n"),
-    "factor": ("alg", "n"),
-    "along": ("alg", "n"),
+    "factor": ("alg", "n", "family"),
+    "along": ("alg", "n", "k", "family", "other"),
+    "by": ("alg", "n", "family", "k"),
+    "versus": ("a", "b"),
+    "title": ("$x",),
+    "x_label": ("x",),
+    "y_label": ("y",),
+    "size": ("3x2",),
+    "log": ("xy", "none"),
     "where": ("n > 1", 'alg == "a"', "n == 2"),
     "transform": ("log", "sqrt", "-1"),
     "alpha": (0.001, 0.5),

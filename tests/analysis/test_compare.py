@@ -116,8 +116,17 @@ def test_a_ratio_rests_on_the_same_rounds_as_its_difference(ask):
 def test_many_rivals_are_plotted_against_the_leader(ask):
     times = {"x": 3.0, "y": 1.0, "z": 2.0}
     gaps, speedups = ask("compare", race({k: np.full(9, v) for k, v in times.items()})).plots
-    assert gaps.title.endswith("against y") and gaps.series[0].y == [2, 1]
-    assert speedups.series[0].y == approx([1 / 3, 1 / 2])
+    assert gaps.title.endswith("against y") and [s.y[0] for s in gaps.series] == [2, 1]
+    assert [s.y[0] for s in speedups.series] == approx([1 / 3, 1 / 2])
+
+
+def test_a_few_rivals_are_bars_and_wide_ranges_are_ratios(ask):
+    (means,) = ask("summary", race({"x": np.full(9, 3.0), "y": np.ones(9)})).plots
+    assert [series.style for series in means.series] == ["bars", "bars"]
+    text = 'indicators = ["cost"]\nfactors = { alg = ["a", "b"], n = [1, 10, 100, 1000] }'
+    trials = made_up(text, lambda alg, n: np.full(9, n * n if alg == "a" else 30 * n))
+    (ratios,) = ask("compare", trials).plots[0].series
+    assert ratios.y == approx([1 / 30, 1 / 3, 10 / 3, 100 / 3])
 
 
 def test_one_level_has_no_rivals(ask):

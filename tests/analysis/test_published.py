@@ -81,6 +81,24 @@ def test_the_solver_table(ask, reference, imported):
     )
 
 
+def test_the_virtual_best_solver_of_mip_2016(ask, reference, imported):
+    path, times = reference / "solvers/mip_2016.csv", {}
+    with path.open() as file:
+        for row in csv.DictReader(file):
+            par10 = float(row["seconds"]) if row["status"] == "ok" else 10 * 7200.0
+            times.setdefault(row["solver"], {})[row["instance"]] = par10
+    instances = list(times["Gurobi"])
+    solvers = {i: [name for name, own in times.items() if own[i] < 72_000] for i in instances}
+    times["virtual best"] = {i: min(own[i] for own in times.values()) for i in instances}
+    rows = ask("suite", imported(path)).more_tables[0].rows
+    assert len(rows) == len(times)
+    for row in rows:
+        own = times[row["solver"]].values()
+        assert row["par"] == approx(statistics.fmean(own), rel=1e-12)
+        assert row["finished"] == sum(time < 72_000 for time in own)
+        assert (row["unique"] or 0) == list(solvers.values()).count([row["solver"]])
+
+
 @pytest.mark.parametrize("name", ["hyperfine_scan", "hyperfine_old"])
 def test_hyperfine_exports(ask, reference, imported, name):
     path = reference / f"benchmarks/{name}.json"

@@ -21,6 +21,8 @@ class Column:
     """Where the table is too wide, columns go from the highest `spare` down. 0 always stays."""
     brief: Callable[[Row], str] | None = None
     """A shorter form of the cells, for a table that is too wide."""
+    is_best: Callable[[Row], bool] | None = None
+    """Whether a row has the best value among its rivals, which an exported table sets in bold."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Table:
     rows: Sequence[Row]
     columns: tuple[Column, ...]
     title: str = ""
+    blocks: str = ""
+    """The field whose values divide the rows into blocks, if there is one."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,8 @@ class Series:
     """ "line" joins its markers; "curve" has none."""
     quartiles: Sequence[tuple[float, float]] = ()
     """For boxes, whose y is the median."""
+    number: int | None = None
+    """Which colour and marker it has. By default, the next that is free."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,12 @@ class Plot:
     x_rules: tuple[float, ...] = ()
     y_rules: tuple[float, ...] = ()
     """Reference lines, such as zero in a plot of differences."""
+    name: str = ""
+    """A word that chooses it in place of its number, such as "cactus"."""
+    block: str = ""
+    """The block of the answer that it belongs to, if that has blocks."""
+    size: tuple[float, float] | None = None
+    """Its width and height as a figure, in inches."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +96,10 @@ class Heatmap:
     cells: Sequence[Sequence[float | None]]
     """A row per category of y, a column per category of x."""
     unit: str = ""
+    name: str = ""
+    block: str = ""
+    size: tuple[float, float] | None = None
+    """These three are as in a plot."""
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 """Several runs as one set of trials, with the run as a factor."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from tuiexp.design.indicator import Indicator
-from tuiexp.design.model import Design, Factor, Point, PointPlan, Value
+from tuiexp.design.model import Attribute, Design, Factor, Point, PointPlan, Value
 from tuiexp.design.roles import assign_roles, merged_with
 from tuiexp.errors import input_error
 from tuiexp.stats.groups import Indexes
@@ -26,9 +26,6 @@ _MOMENTARY = ("started", "date", "time", "load", "free", "available", "pid")
 @dataclass(frozen=True)
 class MergedTrials(Trials):
     """The trials of several runs as one table, with the run added as the last factor."""
-
-    inputs: tuple[int, ...] = ()
-    """Points with the same number here got the same random input in each round."""
 
     speed_shift: float | None = None
     """The share by which the machine's speed differed between the runs, if all measured it."""
@@ -100,6 +97,7 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         factors=tuple(map(Factor, (*factors, run_factor), levels)),
         fixed={n: v for n, v in first.fixed.items() if all(d.fixed.get(n) == v for d in designs)},
         noise=noise,
+        attributes=_attributes(designs, taken),
         points=PointPlan(merge=tuple(g for g in first.points.merge if _shared(g, designs))),
         outputs=replace(
             first.outputs,
@@ -124,6 +122,17 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         _speed_shift([trials.state.reference_seconds for trials in runs.values()]),
         len({design.timeout for design in designs if design.timeout}) > 1,
     )
+
+
+def _attributes(designs: Sequence[Design], taken: Collection[str]) -> dict[str, Attribute]:
+    """Each attribute with the values of all the runs. Where they differ, the first run's hold."""
+    found: dict[str, Attribute] = {}
+    for design in designs:
+        for name, attribute in design.attributes.items():
+            first = found.get(name, attribute)
+            if name not in taken and first.factor == attribute.factor:
+                found[name] = Attribute(first.factor, {**attribute.values, **first.values})
+    return found
 
 
 def _shared(group: tuple[str, ...], designs: Sequence[Design]) -> bool:

@@ -32,6 +32,9 @@ class Trials:
     notes: tuple[str, ...] = ()
     """What anyone reading an answer from these trials must be told."""
     state: State = State()  # noqa: RUF009 - it is frozen
+    inputs: tuple[int, ...] = ()
+    """Points with the same number here got the same input in each round. If it is empty, the
+    design says whether all points did, or none."""
 
     @cached_property
     def starts(self) -> NDArray[np.intp]:

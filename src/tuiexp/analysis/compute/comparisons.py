@@ -60,10 +60,14 @@ def estimates_of(selection: Selection, rivals: Rivals) -> Estimates:
 def baseline_of(selection: Selection, rivals: Rivals) -> int | None:
     """The rival that is asked for as the baseline; among runs opened together, the first."""
     if word := selection.request.baseline:
-        spelled = {label(level): rival for rival, level in enumerate(rivals.levels)}
-        return spelled[require_name(word, spelled, option("baseline"), f"level of {rivals.factor}")]
+        return rival_named(rivals, word, option("baseline"))
     trials = selection.trials
     return 0 if isinstance(trials, MergedTrials) and rivals.factor == trials.run_factor else None
+
+
+def rival_named(rivals: Rivals, word: str, where: str) -> int:
+    spelled = {label(level): rival for rival, level in enumerate(rivals.levels)}
+    return spelled[require_name(word, spelled, where, f"level of {rivals.factor}")]
 
 
 def margin_note(selection: Selection, rivals: Rivals) -> str:

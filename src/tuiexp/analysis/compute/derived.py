@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.design.attributes import UNKNOWN
 from tuiexp.design.expression import Expression
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import OK, TIMEOUT
@@ -15,7 +16,7 @@ from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.running_stats import numeric_names
 from tuiexp.store.trials import Trials
-from tuiexp.text import counted
+from tuiexp.text import counted, label
 
 FUNCTIONS: Mapping[str, Callable[..., Any]] = {
     "min": np.minimum,
@@ -52,14 +53,30 @@ def operands(values: Any) -> NDArray[Any]:
 def expression(trials: Trials, text: str, where: str, names: list[str]) -> Expression:
     """An expression that may quote the design's words, and those that its trials gave."""
     words = trials.design.words
+    for attribute in trials.design.attributes.values():
+        words += [UNKNOWN, *(v for v in set(attribute.values.values()) if isinstance(v, str))]
     for name, indicator in trials.indicators.items():
         if indicator.kind == "text" and name.casefold() in text.casefold():
             words += sorted(set(trials.rows.columns[name]) - {""})
-    return Expression(text, where, names, words=words, functions=FUNCTIONS)
+    return Expression(text, where, names, words=dict.fromkeys(words), functions=FUNCTIONS)
+
+
+def point_values(trials: Trials, name: str) -> NDArray[Any]:
+    """Each point's value of a factor, an attribute or a fixed parameter."""
+    design = trials.design
+    if name in design.fixed:
+        return operands([design.fixed[name]])
+    if name in design.factor_names:
+        place = design.factor_names.index(name)
+        return operands([point[place] for point in trials.points])
+    attribute = design.attributes[name]
+    place = design.factor_names.index(attribute.factor)
+    lacking = UNKNOWN if str in map(type, attribute.values.values()) else np.nan
+    return operands([attribute.values.get(label(point[place]), lacking) for point in trials.points])
 
 
 def column(trials: Trials, name: str) -> NDArray[Any]:
-    """Each trial's value of an indicator or a parameter."""
+    """Each trial's value of an indicator, a parameter or an attribute."""
     design, rows = trials.design, trials.rows
     if name in design.fixed:
         return np.broadcast_to(operands([design.fixed[name]]), len(rows))
@@ -69,6 +86,8 @@ def column(trials: Trials, name: str) -> NDArray[Any]:
         arguments = [factor.argument(level) for level in levels]
         numbers = all(isinstance(argument, int | float) for argument in arguments)
         return operands(arguments if numbers else levels)[rows.point]
+    if name in design.attributes and name not in rows.columns:
+        return point_values(trials, name)[rows.point]
     if name in design.noise and (choices := design.sampled(name).choices):
         return operands(choices)[rows.columns[name].astype(np.intp)]
     return rows.columns[name]
@@ -94,7 +113,7 @@ def derive(trials: Trials, text: str | None, where: str = option("indicator")) -
         return DerivedIndicator(
             trials.indicators[name], rows.values(name), (trials.indicators[name],)
         )
-    names = trials.design.names
+    names = list(dict.fromkeys([*trials.design.names, *trials.design.attributes]))
     term = expression(trials, f"`{text}`" if match_name(text, names) else text, where, names)
     inputs = {name: column(trials, name) for name in term.names}
     values = evaluate(term, inputs, len(rows), where)

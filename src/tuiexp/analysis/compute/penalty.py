@@ -3,7 +3,8 @@
 import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.design.status import FAILED, OK, TIMEOUT
+from tuiexp.comparison.rules import capped_values
+from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
@@ -17,7 +18,20 @@ def penalty_of(selection: Selection) -> float:
         raise input_error(
             option("penalty"), f"{k:g} is not from 1 to a million", "Use one like 2 or 10."
         )
+    if selection.indicator.kind != "time":
+        selection.refuse("penalty", f"{selection.indicator.name} is not a time")
     return k
+
+
+def time_limit(selection: Selection) -> float:
+    """The time limit in the indicator's unit: the design's, or what the timeouts show; else NaN."""
+    if selection.indicator.kind != "time":
+        return np.nan
+    # A trial that timed out at once would count as the design's limit, if that is known.
+    at_once = np.full(1, np.nan), np.full(1, TIMEOUT, np.uint8)
+    stated = capped_values(selection.design, selection.indicator, *at_once)[0]
+    ran_out = selection.values.values[selection.trials.rows.status == TIMEOUT]
+    return float(stated if np.isfinite(stated) else np.fmax.reduce(ran_out, initial=np.nan))
 
 
 def penalised_totals(selection: Selection) -> Floats:
@@ -31,6 +45,6 @@ def penalised_totals(selection: Selection) -> Floats:
             limit = np.full(len(values), selection.design.timeout)
         else:
             limit = np.where(rows.status == TIMEOUT, values, np.nan)
-            limit[(rows.status == FAILED)] = np.fmax.reduce(limit)
+            limit[rows.status != TIMEOUT] = np.fmax.reduce(limit)
         values = np.where(rows.status == OK, values, k * limit)
     return np.array(np.bincount(rows.point, values, count), float)

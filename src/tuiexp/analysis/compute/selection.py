@@ -210,6 +210,11 @@ class Selection:
         remedy = f"Choose from {', '.join(numeric)}." if numeric else "Run several sizes."
         raise input_error(option("along"), what, remedy)
 
+    def refuse(self, name: str, reason: str) -> None:
+        """Refuse an option, if it was given, because the view would ignore it."""
+        if getattr(self.request, name) not in (None, ""):
+            raise input_error(option(name), f"this has no effect, as {reason}", "Leave it out.")
+
     def require_values(self) -> None:
         if not self.means.count.any():
             what = f"no trial gave a value of {self.indicator.name}"
@@ -268,6 +273,8 @@ def select_trials(trials: Trials, request: Request) -> Selection:
         indicator = replace(indicator, better="lower" if lower else "higher")
     if isinstance(trials, MergedTrials):
         streams = trials.streams(derived.sources)[kept]
+    elif trials.inputs:
+        streams = np.array(trials.inputs)[kept]
     else:
         streams = np.zeros_like(kept) if trials.design.paired else kept
     rows = chosen.rows.with_columns({indicator.name: derived.values})

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.analysis.compute.derived import column, evaluate, expression, operands
+from tuiexp.analysis.compute.derived import column, evaluate, expression, point_values
 from tuiexp.design.expression import Expression
 from tuiexp.design.roles import group_points
 from tuiexp.design.status import OK
@@ -18,7 +18,7 @@ from tuiexp.store.trials import Trials
 def apply_where(trials: Trials, where: str | None) -> tuple[Trials, Indexes]:
     """The trials where the condition holds, and the indexes that their points had.
 
-    It may name factors, fixed parameters and text indicators.
+    It may name factors, attributes, fixed parameters and text indicators.
     """
     if not len(trials.rows):
         raise input_error("", "this run has no trials yet", "Wait for it, or resume it.")
@@ -26,10 +26,11 @@ def apply_where(trials: Trials, where: str | None) -> tuple[Trials, Indexes]:
     if not (where and where.strip()):
         return trials, np.arange(len(trials.points))
     text = [name for name, indicator in trials.indicators.items() if indicator.kind == "text"]
-    holds = expression(trials, where, option("where"), [*design.factor_names, *design.fixed, *text])
+    text = [name for name in text if name not in design.attributes]
+    names = dict.fromkeys([*design.factor_names, *design.attributes, *design.fixed, *text])
+    holds = expression(trials, where, option("where"), list(names))
     if holds.names.isdisjoint(text):
-        levels = dict(zip(design.factor_names, zip(*trials.points, strict=True), strict=True))
-        values = {name: operands(levels.get(name) or [design.fixed[name]]) for name in holds.names}
+        values = {name: point_values(trials, name) for name in holds.names}
         kept = np.flatnonzero(evaluate(holds, values, len(trials.points), option("where")))
     else:
         trials = replace(trials, rows=trials.rows[_chosen_rows(trials, holds)])
@@ -37,7 +38,7 @@ def apply_where(trials: Trials, where: str | None) -> tuple[Trials, Indexes]:
     if not np.diff(trials.starts)[kept].any():
         what = f"{where.strip()} holds at no point with trials"
         raise input_error(option("where"), what, "Loosen it.")
-    return (trials if len(kept) == len(trials.points) else _narrowed(trials, kept)), kept
+    return (trials if len(kept) == len(trials.points) else narrowed(trials, kept)), kept
 
 
 def _chosen_rows(trials: Trials, holds: Expression) -> NDArray[np.bool_]:
@@ -56,7 +57,8 @@ def _chosen_rows(trials: Trials, holds: Expression) -> NDArray[np.bool_]:
     return np.array(chosen | (~finished & has_chosen[rows.point]))
 
 
-def _narrowed(trials: Trials, kept: Indexes) -> Trials:
+def narrowed(trials: Trials, kept: Indexes) -> Trials:
+    """The trials of these points, in ascending order, with only the levels that they have."""
     place = np.full(len(trials.points), -1, np.int32)
     place[kept] = np.arange(len(kept))
     rows = trials.rows[place[trials.rows.point] >= 0]
@@ -68,6 +70,6 @@ def _narrowed(trials: Trials, kept: Indexes) -> Trials:
         )
     )
     design = replace(trials.design, factors=factors)
-    return replace(
-        trials, design=design, points=points, rows=replace(rows, point=place[rows.point])
-    )
+    inputs = tuple(trials.inputs[point] for point in kept) if trials.inputs else ()
+    rows = replace(rows, point=place[rows.point])
+    return replace(trials, design=design, points=points, rows=rows, inputs=inputs)

@@ -13,6 +13,9 @@ from tuiexp.comparison.ranking import costs
 from tuiexp.comparison.wording import versus
 from tuiexp.stats.estimate import Floats
 
+_DECADES = 30
+"""Where means span this ratio, the differences of the smaller ones vanish on a linear axis."""
+
 
 def pair_plot(
     selection: Selection,
@@ -32,7 +35,10 @@ def pair_plot(
     """
     rivals, a, b = comparison.rivals, comparison.pairs.a, comparison.pairs.b
     along = along or selection.along(*rivals.factors)
-    along = None if along in rivals.factors else along
+    if along in rivals.factors:
+        if len(rivals.names) == 2:
+            selection.refuse("along", f"the two levels of {along} make one pair")
+        along = None
     kinds = np.where(comparison.complete, PLAIN_MEAN, "unfinished")
     if len(rivals.names) == 2:
         pair = versus(*comparison.pair_names[0], sign)
@@ -58,6 +64,46 @@ def difference_plot(selection: Selection, comparison: Comparison, along: str | N
     verdicts, axis = comparison.verdicts, Axis("difference", selection.indicator.unit)
     marks = np.array([comparison.pairs.difference.mean, verdicts.low, verdicts.high])
     return pair_plot(selection, comparison, title, axis, marks, 0.0, "-", along, -marks[[0, 2, 1]])
+
+
+def speedups(comparison: Comparison) -> Floats:
+    """Three rows: how many times better a is than b, and the ends of that interval."""
+    ratio = comparison.verdicts.ratio
+    if comparison.estimates.indicator.better == "higher":
+        return ratio
+    inverse = 1 / ratio[[0, 2, 1]]
+    inverse[1:, ~(ratio[1] > 0)] = np.nan
+    return np.array(inverse)
+
+
+def ratio_plot(selection: Selection, comparison: Comparison, along: str | None = None) -> Plot:
+    """Of the speedups if the indicator is timed, and otherwise of the ratios."""
+    stem, sign, marks = "ratio", "/", comparison.verdicts.ratio
+    if selection.indicator.timed:
+        stem, sign, marks = "speedup", "over", speedups(comparison)
+    title = f"{selection.indicator.name}: {stem} and {selection.confidence} CI"
+    wide = np.fmax.reduce(marks[0], initial=1) > 10 * np.fmin.reduce(marks[0], initial=1)
+    axis, turned = Axis(stem, log=bool(wide)), 1 / marks[[0, 2, 1]]
+    return pair_plot(selection, comparison, title, axis, marks, 1.0, sign, along, turned)
+
+
+def spans_decades(comparison: Comparison) -> bool:
+    """Whether the means differ so much between settings that ratios show more than differences."""
+    means, pairs = comparison.estimates.points.capped.mean, comparison.pairs
+    sizes = np.maximum(means[pairs.a], means[pairs.b])
+    sizes = sizes[np.isfinite(sizes)]
+    has_ratios = len(sizes) > 0 and bool(np.isfinite(comparison.verdicts.ratio[0]).any())
+    return has_ratios and bool(0 < _DECADES * sizes.min() < sizes.max())
+
+
+def pair_plots(
+    selection: Selection, comparison: Comparison, along: str | None = None
+) -> tuple[Plot, ...]:
+    """The differences and any ratios. The one that shows more comes first."""
+    plots = [difference_plot(selection, comparison, along)]
+    if np.isfinite(comparison.verdicts.ratio[0]).any():
+        plots.append(ratio_plot(selection, comparison, along))
+    return tuple(reversed(plots) if spans_decades(comparison) else plots)
 
 
 def _usual_leader(comparison: Comparison) -> int:

@@ -1,11 +1,12 @@
 """Building an answer's tables from columns of numbers."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from tuiexp.analysis.answer import Column, Table
+from tuiexp.analysis.answer import Column, Row, Table
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.values import half_width, reach_text
 from tuiexp.store.headings import factor_heading
@@ -95,6 +96,26 @@ def intervals(
         spare=spare,
         brief=(lambda row: reach_text(row[low], row[high], unit)) if symmetric else None,
     )
+
+
+def with_best(
+    column: Column,
+    key: str,
+    values: Any,
+    *,
+    highest: bool,
+    rows: Callable[[Row], bool] = bool,
+) -> Column:
+    """The column, with those of the `rows` marked whose field is the best of these values.
+
+    Nothing is marked where all the values are equal.
+    """
+    numbers = np.array(values, float)
+    known = numbers[np.isfinite(numbers)]
+    if not len(known) or (numbers == known[0]).all():
+        return column
+    best = known.max() if highest else known.min()
+    return replace(column, is_best=lambda row: rows(row) and row[key] == best)
 
 
 def p_values(title: str, key: str, spare: int = 0) -> Column:

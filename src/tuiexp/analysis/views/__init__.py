@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
 from tuiexp.analysis.answer import Answer
+from tuiexp.design.figures import FIGURE_KEYS, LOG_AXES, FigureOptions
 from tuiexp.design.model import Design
 from tuiexp.design.roles import MIN_INSTANCES
 from tuiexp.errors import require_name
@@ -50,6 +50,13 @@ class Request:
     precision: str | None = None
     difference: str | None = None
     power: float | None = None
+    by: str | None = None
+    versus: str | None = None
+    title: str | None = None
+    x_label: str | None = None
+    y_label: str | None = None
+    size: str | None = None
+    log: str | None = None
 
 
 @dataclass(frozen=True)
@@ -63,7 +70,8 @@ class View:
 
 INDICATOR = ViewOption("indicator", "indicator", "An indicator, or an expression: comparisons / n.")
 FACTOR = ViewOption("factor", "factor", "The factor whose levels are rivals.")
-ALONG = ViewOption("along", "factor", "The factor along the x axis.")
+ALONG = ViewOption("along", "factor", "The factor or attribute along the x axis.")
+BY = ViewOption("by", "factor", "Answer for each value of this attribute or factor apart.")
 WHERE = ViewOption(
     "where", "text", 'Use only the points where this holds: n > 100 and rule == "mtf".'
 )
@@ -116,11 +124,19 @@ DIFFERENCE = ViewOption(
     "difference", "text", "The difference between rivals to detect: 0.5, or 2%."
 )
 POWER = ViewOption("power", "number", "The chance of detecting that difference. By default 0.8.")
-COMMON = (INDICATOR, WHERE, TRANSFORM)
+VERSUS = ViewOption("versus", "text", "The rival that the scatter plot sets against the baseline.")
+FIGURE_OPTIONS = (
+    ViewOption("title", "text", "The plot's title."),
+    ViewOption("x_label", "text", "The name of the plot's x axis."),
+    ViewOption("y_label", "text", "The name of the plot's y axis."),
+    ViewOption("size", "text", "A figure's width and height: 3.3x2.5 in inches, or 8.5x6cm."),
+    ViewOption("log", "choice", "Which of the plot's axes are logarithmic.", LOG_AXES),
+)
+COMMON = (INDICATOR, WHERE, BY, TRANSFORM)
 _CONTEST = (*COMMON, FACTOR, ALONG, ALPHA)
 
 VIEWS = {
-    view.name: view
+    view.name: replace(view, options=(*view.options, *FIGURE_OPTIONS))
     for view in (
         View("summary", "Means, medians and their intervals.", (*_CONTEST, STATISTIC, RESAMPLING)),
         View(
@@ -144,7 +160,7 @@ VIEWS = {
         View(
             "suite",
             "Rivals over a set of benchmarks.",
-            (*_CONTEST, BASELINE, KIND, PENALTY, BETTER),
+            (*_CONTEST, BASELINE, VERSUS, KIND, PENALTY, BETTER),
         ),
         View("variance", "What each variance reduction gains.", (*COMMON, FACTOR, ALONG, BLUNT)),
         View(
@@ -198,9 +214,16 @@ def analyze(
     """
     import numpy as np
 
-    module = import_module(f"{__name__}.{require_name(view, VIEWS, 'view', 'view')}")
+    from tuiexp.analysis.answering import view_answer
+    from tuiexp.analysis.formatting.appearance import finished_plots
+
+    view, request = require_name(view, VIEWS, "view", "view"), request or Request()
     # What the trials can't give is NaN inside a view, and None in its answer.
     with np.errstate(all="ignore"):
-        answer: Answer = module.answer(trials, request or Request())
-    notes = (spell_options(note, spelling) for note in (*trials.notes, *answer.notes))
-    return replace(answer, notes=tuple(notes))
+        answer = view_answer(view, trials, request)
+    figure = FigureOptions(*(getattr(request, key) for key in FIGURE_KEYS))
+    return replace(
+        answer,
+        plots=finished_plots(view, answer.plots, trials.design, figure),
+        notes=tuple(spell_options(note, spelling) for note in answer.notes),
+    )

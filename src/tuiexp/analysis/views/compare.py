@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
+from tuiexp.analysis.answer import Answer, Column, Row, Table
 from tuiexp.analysis.compute.comparisons import comparison_of, margin_note
 from tuiexp.analysis.compute.other_tests import TEST_NAMES, other_test
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import MORE_TRIALS, floor_notes, loss_notes, sequence_note
-from tuiexp.analysis.formatting.pair_plots import difference_plot, pair_plot
+from tuiexp.analysis.formatting.pair_plots import pair_plots, speedups
 from tuiexp.analysis.formatting.values import half_width
 from tuiexp.analysis.formatting.verdicts import verdict_cell, verdict_method, verdict_notes
 from tuiexp.analysis.views import TEST, Request
@@ -43,7 +43,7 @@ def answer(trials: Trials, request: Request) -> Answer:
         verdict_sentence(comparison),
         _method(comparison, test),
         _table(selection, comparison, test),
-        _plots(selection, comparison),
+        pair_plots(selection, comparison),
         tuple(_notes(selection, comparison, test)),
         tuple(more_tables),
         partial(_regressions, selection, comparison, test),
@@ -65,16 +65,6 @@ def _regressions(selection: Selection, comparison: Comparison, test: str) -> Seq
         return regressions(comparison)
 
 
-def _speedup(comparison: Comparison) -> Floats:
-    """Three rows: how many times better a is than b, and the ends of that interval."""
-    ratio = comparison.verdicts.ratio
-    if comparison.estimates.indicator.better == "higher":
-        return ratio
-    inverse = 1 / ratio[[0, 2, 1]]
-    inverse[1:, ~(ratio[1] > 0)] = np.nan
-    return np.array(inverse)
-
-
 def _with_interval(name: str, marks: Floats) -> dict[str, Floats]:
     return dict(zip((name, f"{name}_low", f"{name}_high"), marks, strict=True))
 
@@ -82,7 +72,7 @@ def _with_interval(name: str, marks: Floats) -> dict[str, Floats]:
 def _table(selection: Selection, comparison: Comparison, test: str) -> Table:
     rivals, pairs, verdicts = comparison.rivals, comparison.pairs, comparison.verdicts
     gaps, block = pairs.difference, selection.design.variance.block
-    speedup, mean_is = _speedup(comparison), selection.estimates.mean_is
+    speedup, mean_is = speedups(comparison), selection.estimates.mean_is
     fields: dict[str, Any] = {
         "a": rivals.levels_of(pairs.a),
         "b": rivals.levels_of(pairs.b),
@@ -177,20 +167,6 @@ def _instances_table(over: Comparison) -> Table:
     ]
     fields = {**levels, **fields, _PAIR: np.arange(len(pairs.a))}
     return tables.table(fields, columns, "Over the instances", hidden=(_PAIR,))
-
-
-def _plots(selection: Selection, comparison: Comparison) -> tuple[Plot, ...]:
-    plots, ratio = [difference_plot(selection, comparison)], comparison.verdicts.ratio
-    if np.isfinite(ratio[0]).any():
-        timed = selection.indicator.timed
-        stem, sign, marks = (
-            ("speedup", "over", _speedup(comparison)) if timed else ("ratio", "/", ratio)
-        )
-        title = f"{selection.indicator.name}: {stem} and {selection.confidence} CI"
-        wide = np.fmax.reduce(marks[0], initial=1) > 10 * np.fmin.reduce(marks[0], initial=1)
-        axis, turned = Axis(stem, log=bool(wide)), 1 / marks[[0, 2, 1]]
-        plots.append(pair_plot(selection, comparison, title, axis, marks, 1.0, sign, None, turned))
-    return tuple(plots)
 
 
 def _method(comparison: Comparison, test: str) -> str:

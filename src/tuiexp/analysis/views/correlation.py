@@ -103,6 +103,8 @@ def _method(selection: Selection, samples: list[Indexes]) -> str:
 def _other(selection: Selection) -> DerivedIndicator:
     """The second value: as asked, or another indicator, a noise parameter or a numeric factor."""
     design, request = selection.design, selection.request
+    if request.against:
+        selection.refuse("along", f"{option('against')} names the other value")
     if text := request.against or request.along:
         return derive(
             selection.trials, text, option("against") if request.against else option("along")

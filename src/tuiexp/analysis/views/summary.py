@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,8 @@ from tuiexp.analysis.formatting.values import (
 )
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.text_summary import text_summary
-from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN
+from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN, Flags
+from tuiexp.comparison.rivals import rivals_of
 from tuiexp.design.indicator import LOOPS, Indicator
 from tuiexp.errors import match_name
 from tuiexp.store.summary_columns import summary_columns
@@ -37,6 +39,8 @@ from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, interval
 
 Indicators = Mapping[str, Indicator]
+_BEST = ""
+"""The key under which a row says whether it is the best. No factor has this name."""
 
 
 def answer(trials: Trials, request: Request) -> Answer:
@@ -70,11 +74,14 @@ def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | Non
     if request.statistic or request.resampling:
         fields |= statistic.fields()
         columns = _statistic_columns(selection, statistic)
+    fields[_BEST] = np.concatenate(list(map(_best_of_rivals, selections, chosen)))
+    columns[1] = replace(columns[1], is_best=itemgetter(_BEST))
     leading = [tables.words("indicator", "indicator")] if len(selections) > 1 else []
     points = list(range(len(selection.trials.points))) * len(selections)
     main = tables.table_by_levels(
         selection, points, selection.others(), fields, (*leading, *columns)
     )
+    main = replace(main, fields=main.fields[:-1])
     return Answer(
         _sentence(selection, statistic),
         _method(selection, statistic),
@@ -85,6 +92,21 @@ def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | Non
         if selection.design.variance.importance
         else (_shape_table(main, len(columns), indicators),),
     )
+
+
+def _best_of_rivals(selection: Selection, statistic: Statistic) -> Flags:
+    """For each point, whether it finished, and beats its rivals at the same other levels."""
+    better, best = selection.indicator.better, np.zeros(len(statistic.value), bool)
+    factor = selection.rivals() if selection.request.factor else selection.design.rivals
+    rivals = rivals_of(selection.design, selection.trials.points, factor)
+    if not (rivals and better and statistic.shown_as is selection.indicator):
+        return best
+    costs = -statistic.value if better == "higher" else statistic.value
+    costs = np.where(selection.complete & np.isfinite(costs), costs, np.inf)
+    least, most = np.full((2, len(best)), [[np.inf], [-np.inf]])
+    np.minimum.at(least, rivals.setting, costs)
+    np.maximum.at(most, rivals.setting, costs)
+    return np.array((costs == least[rivals.setting]) & (costs < most[rivals.setting]))
 
 
 def _method(selection: Selection, statistic: Statistic) -> str:

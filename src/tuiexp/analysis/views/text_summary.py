@@ -46,7 +46,7 @@ def text_summary(trials: Trials, request: Request, name: str) -> Answer:
     table = tables.table_by_levels(
         selection, points, selection.others(), fields, _columns(selection)
     )
-    along = selection.along()
+    along = selection.along(selection.rivals() if request.factor else None)
     cells = series_names(selection, points, along)
     names = [", ".join(filter(None, each)) for each in zip(fields["value"], cells, strict=True)]
     title, marks = (
@@ -78,8 +78,10 @@ def _counted(trials: Trials, request: Request, name: str) -> tuple[Selection, li
     np.add.at(counts, (rows.point[finished], codes[finished].astype(np.intp)), 1)
     indicator = replace(chosen.indicators[name], kind="count")
     coded = replace(chosen, indicators={name: indicator}, rows=rows.with_columns({name: codes}))
-    asked = Request(name, along=request.along)
-    return Selection(coded, indicator, asked, alpha_of(trials, request), kept), values, counts
+    selection = Selection(coded, indicator, request, alpha_of(trials, request), kept)
+    for unused in ("transform", "statistic", "resampling"):
+        selection.refuse(unused, f"{name} is text")
+    return selection, values, counts
 
 
 def _columns(selection: Selection) -> list[Column]:

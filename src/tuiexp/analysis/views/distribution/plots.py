@@ -74,6 +74,8 @@ def _boxes(selection: Selection, samples: Samples) -> Plot:
         rank = {level: i for i, level in enumerate(selection.design.factor(str(along)).levels)}
         places = [rank[level] for level in selection.levels(str(along), samples.first)]
         filled = filled[np.argsort(np.array(places)[filled], kind="stable")]
+    else:
+        selection.refuse("along", "the trials are pooled over that factor")
     chosen = filled[spread_over(len(filled), MAX_BOXES)]
     shares = (0.05, 0.25, 0.5, 0.75, 0.95)
     marks = np.array([np.quantile(samples.ranked[i], shares, method="nearest") for i in chosen])

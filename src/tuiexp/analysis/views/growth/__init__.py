@@ -34,6 +34,7 @@ def answer(trials: Trials, request: Request) -> Answer:
         formula = selection.design.outputs.formula or ""
     if formula and formula.lower() != "none":
         return fitted_formula(selection, formula)
+    selection.refuse("factor", "without a formula each curve is fitted by itself")
     curves = fit_curves(selection)
     return Answer(
         growth_sentence(selection, curves),

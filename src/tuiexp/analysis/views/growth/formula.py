@@ -17,7 +17,7 @@ from tuiexp.analysis.formatting.plots import MAX_SERIES, spread_over, value_axis
 from tuiexp.analysis.views.growth.plots import PlottedCurve, fit_plot
 from tuiexp.design.expression import Expression
 from tuiexp.design.formula import read_formula
-from tuiexp.errors import input_error
+from tuiexp.errors import input_error, match_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
@@ -42,6 +42,8 @@ def fitted_formula(selection: Selection, text: str) -> Answer:
     """Fit the formula to each curve or, if it names measured values, to all the trials."""
     term, unknowns = read_formula(text, _WHERE, selection.design, FUNCTIONS)
     measured = term.names & {*selection.trials.indicators, *selection.design.noise}
+    if not match_name(selection.request.along or "", term.names & {*selection.varied}):
+        selection.refuse("along", "the formula names no such factor")
     # Counts carry a cost model from one point to another; sizes alone describe one curve.
     unnamed = [] if measured or selection.design.points.latin else selection.others(*term.names)
     apart = selection.pool() or unnamed

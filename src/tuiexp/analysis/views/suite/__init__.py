@@ -8,14 +8,15 @@ import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column
 from tuiexp.analysis.compute.comparisons import baseline_of
-from tuiexp.analysis.compute.penalty import penalty_of
 from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.suite.plots import suite_plots
 from tuiexp.analysis.views.suite.scores import SuiteScores, suite_scores
+from tuiexp.analysis.views.suite.virtual_best import scores_by, virtual_best_table
 from tuiexp.analysis.views.suite.wording import suite_notes, suite_sentence
 from tuiexp.comparison.engine import Comparison
+from tuiexp.design.model import Value
 from tuiexp.errors import input_error
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.verdicts import holm, sign_p
@@ -26,24 +27,38 @@ from tuiexp.text import counted, label
 def answer(trials: Trials, request: Request) -> Answer:
     selection = select_trials(trials, request)
     scores = suite_scores(selection)
-    if not scores.complete.any():
+    if not (scores.complete.any() or request.by):  # a block that is too hard stays in sight
         what = (
             f"no rival finished any benchmark: {selection.losses() or 'there are too few trials'}"
         )
         raise input_error("", what, selection.remedies() or "Run more trials.")
+    if scores.kind != "time" or scores.higher_wins:
+        selection.refuse("penalty", "only times are penalised")
     base, over = baseline_of(selection, scores.rivals) or 0, scores.over_benchmarks()
     fields = _fields(scores, base)
     if over:
         fields |= _over_instances(scores, over, base)
     ranked = {name: values[scores.order] for name, values in fields.items()}
-    points, columns = scores.points[scores.order, 0], _columns(scores, base, sampled=bool(over))
+    points, columns = (
+        scores.points[scores.order, 0],
+        _columns(scores, fields, base, sampled=bool(over)),
+    )
     return Answer(
         suite_sentence(scores, ranked, over),
         _method(scores, sampled=bool(over)),
         tables.table_by_levels(selection, points, scores.rivals.factors, ranked, columns),
         suite_plots(scores, ranked),
         tuple(suite_notes(scores, ranked, over)),
+        (virtual_best_table(scores),),
     )
+
+
+def overview(
+    name: str, trials: Trials, request: Request, blocks: Mapping[Value, Answer], joined: Answer
+) -> Answer:
+    """The blocks' joined answer, with a table and a plot that set their scores side by side."""
+    table, plot = scores_by(name, suite_scores(select_trials(trials, request)), blocks)
+    return replace(joined, plots=(plot, *joined.plots), more_tables=(*joined.more_tables, table))
 
 
 def _fields(scores: SuiteScores, base: int) -> dict[str, Any]:
@@ -65,7 +80,7 @@ def _fields(scores: SuiteScores, base: int) -> dict[str, Any]:
         "rank": np.argsort(scores.order) + 1,
         "benchmarks": np.full(rivals, count),
         "finished": scores.complete.sum(axis=1),
-        "wins": ((losses == losses.min(axis=0)) & scores.complete).sum(axis=1),
+        "wins": scores.wins,
         "par": scores.penalised.mean(axis=1),
         "mean_kind": np.full(rivals, scores.mean_name),
         "mean": score,
@@ -116,25 +131,35 @@ def _favoured(scores: SuiteScores, advantage: Any) -> Any:
     return np.where(advantage == 0, np.array(None), favoured)
 
 
-def _columns(scores: SuiteScores, base: int, *, sampled: bool) -> list[Column]:
+def _columns(
+    scores: SuiteScores, fields: Mapping[str, Any], base: int, *, sampled: bool
+) -> list[Column]:
     selection, unit = scores.selection, scores.selection.indicator.unit
-    whole, confidence = bool(scores.complete.all()), f"{selection.confidence} CI"
+    whole, confidence = not scores.shows_losses, f"{selection.confidence} CI"
     columns = []
+
+    def add(column: Column, key: str, *, highest: bool = scores.higher_wins) -> None:
+        columns.append(tables.with_best(column, key, fields[key], highest=highest))
+
     if not whole:
-        columns.append(Column("finished", lambda row: f"{row['finished']:,}/{row['benchmarks']:,}"))
-    if scores.by_penalty:
-        columns.append(tables.numbers(f"PAR{penalty_of(selection):g}", "par", unit=unit))
+        finished = Column("finished", lambda row: f"{row['finished']:,}/{row['benchmarks']:,}")
+        add(finished, "finished", highest=True)
+    if scores.shows_penalty:
+        add(tables.numbers(scores.penalty_name, "par", unit=unit), "par")
     mean = tables.estimates("mean" if whole else "common mean", "mean", unit)
-    columns.append(replace(mean, spare=2) if scores.by_penalty else mean)
+    add(replace(mean, spare=2) if scores.shows_penalty else mean, "mean")
     if selection.means.df.max() > 0 and not sampled:
         columns.append(tables.intervals(confidence, unit, 3, symmetric=True))
     if scores.mean_name == "arithmetic":
-        columns.append(tables.numbers("total", "total", 6, unit))
+        add(tables.numbers("total", "total", 6, unit), "total")
     if scores.kind != "ratio":
-        columns.append(tables.numbers("geometric", "geometric_mean", 5 if sampled else 2, unit))
+        add(
+            tables.numbers("geometric", "geometric_mean", 5 if sampled else 2, unit),
+            "geometric_mean",
+        )
     gain = "speedup" if scores.kind in ("time", "rate") else "gain"
     title = f"{gain} on {label(scores.rivals.levels[base])[:12]}"
-    columns.append(tables.decimals(title, "speedup", 0 if sampled else 1, "#.3g"))
+    add(tables.decimals(title, "speedup", 0 if sampled else 1, "#.3g"), "speedup", highest=True)
     if sampled:
         columns.append(tables.intervals(confidence, spare=1, stem="speedup"))
 
@@ -142,7 +167,8 @@ def _columns(scores: SuiteScores, base: int, *, sampled: bool) -> list[Column]:
         direction = "" if row["p_favours"] is None else f" for {label(row['p_favours'])[:16]}"
         return tables.p_text(row["p"]) + direction
 
-    return [*columns, tables.numbers("wins", "wins", 3), Column("p", p, False, 4)]
+    add(tables.numbers("wins", "wins", 3), "wins", highest=True)
+    return [*columns, Column("p", p, False, 4)]
 
 
 def _method(scores: SuiteScores, *, sampled: bool) -> str:

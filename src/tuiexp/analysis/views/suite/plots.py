@@ -1,4 +1,4 @@
-"""The suite view's plots: the scores, each benchmark, and the performance profile."""
+"""The suite view's plots: the scores, each benchmark, a profile, a cactus plot and a scatter."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Axis, Plot, Series
-from tuiexp.analysis.compute.penalty import penalty_of
+from tuiexp.analysis.compute.comparisons import rival_named
+from tuiexp.analysis.compute.penalty import time_limit
 from tuiexp.analysis.formatting.plots import (
     MAX_CATEGORIES,
     MAX_SERIES,
@@ -16,13 +17,19 @@ from tuiexp.analysis.formatting.plots import (
     value_axis,
 )
 from tuiexp.analysis.views.suite.scores import SuiteScores
-from tuiexp.text import label
+from tuiexp.analysis.views.suite.virtual_best import VIRTUAL_BEST
+from tuiexp.errors import input_error
+from tuiexp.options import option
+from tuiexp.text import counted, label
+
+_SQUARE = 4.0, 4.2
+"""The size of a figure whose axes are about equally long."""
 
 
 def suite_plots(scores: SuiteScores, ranked: Mapping[str, Any]) -> tuple[Plot, ...]:
     selection, indicator = scores.selection, scores.selection.indicator
     shown = scores.order[:MAX_CATEGORIES]
-    what = f"PAR{penalty_of(selection):g}" if scores.by_penalty else f"{scores.mean_name} mean"
+    what = scores.penalty_name if scores.by_penalty else f"{scores.mean_name} mean"
     keys = ("par",) if scores.by_penalty else ("mean", "ci_low", "ci_high")
     y_axis = Axis(indicator.name, indicator.unit)
     if not (scores.by_penalty or scores.complete.all()):
@@ -35,26 +42,109 @@ def suite_plots(scores: SuiteScores, ranked: Mapping[str, Any]) -> tuple[Plot, .
     )
     plots = [Plot(f"{indicator.name}: {what}", x_axis, y_axis, (bars,))]
     if along := selection.along(*scores.rivals.factors):
-        points = scores.points[scores.complete]
-        means, names = (
-            scores.values[points],
-            series_names(selection, points, along, *scores.rivals.factors[1:]),
-        )
-        title, axis = f"{indicator.name} on each benchmark", value_axis(selection, means)
-        plots.append(point_plot(selection, title, along, axis, points, names, [means]))
-    return (*plots, *_profile(scores))
+        plots.append(_each_benchmark(scores, along))
+    return (*plots, *_profile(scores), *_cactus(scores), *_scatter(scores))
+
+
+def _each_benchmark(scores: SuiteScores, along: str) -> Plot:
+    """What a rival did not finish stands on a line at the limit."""
+    selection, points = scores.selection, scores.points.ravel()
+    limit = _limit(scores)
+    means = np.where(scores.complete, scores.values[scores.points], limit).ravel()
+    names = series_names(selection, points, along, *scores.rivals.factors[1:])
+    title = f"{selection.indicator.name} on each benchmark{_remark(scores)}"
+    rules = () if scores.complete.all() else (limit,)
+    axis = value_axis(selection, means)
+    return point_plot(selection, title, along, axis, points, names, [means], rules)
+
+
+def _limit(scores: SuiteScores) -> float:
+    """Where unfinished benchmarks are drawn: at the time limit, or else beyond every value."""
+    values = scores.values[scores.points][scores.complete]
+    if not len(values):
+        values = np.ones(1)
+    if scores.higher_wins:
+        return float(values.min() - abs(values.min()) / 3)
+    limit = time_limit(scores.selection)
+    if scores.complete.any() and not limit >= values.max():
+        return float(values.max() + abs(values.max()) / 2)
+    return limit if np.isfinite(limit) else 1.0
+
+
+def _remark(scores: SuiteScores) -> str:
+    return "" if scores.complete.all() else "; unfinished on the dotted line"
 
 
 def _profile(scores: SuiteScores) -> list[Plot]:
-    """Dolan and More's performance profile."""
+    """Dolan and More's performance profile. Every curve runs from one edge to the other."""
     values = scores.values[scores.points]
-    if not (values[scores.complete] > 0).all():
+    if not (scores.complete.any() and (values[scores.complete] > 0).all()):
         return []
     costs = np.where(scores.complete, 1 / values if scores.higher_wins else values, np.inf)
     factors, series = np.sort(costs / costs.min(axis=0), axis=1), []
+    edge = 1.2 * float(factors[np.isfinite(factors)].max(initial=1))
     for rival, name in zip(scores.order[:MAX_SERIES], scores.ranked_names, strict=False):
-        ranks = spread_over(int(np.isfinite(factors[rival]).sum()))
-        shares = 100 * (ranks + 1) / factors.shape[1]
-        series.append(Series(name, factors[rival, ranks].tolist(), shares.tolist(), style="steps"))
+        own = factors[rival][np.isfinite(factors[rival])]
+        x = np.unique([1.0, *own[spread_over(len(own))], edge])
+        shares = 100 * np.searchsorted(own, x, "right") / factors.shape[1]
+        series.append(Series(name, x.tolist(), shares.tolist(), style="steps"))
     axes = Axis("factor from the best rival", log=True), Axis("benchmarks", "%")
-    return [Plot("Benchmarks done within a factor of the best", *axes, tuple(series))]
+    title = "Benchmarks done within a factor of the best"
+    return [Plot(title, *axes, tuple(series), y_rules=(100.0,), name="profile")]
+
+
+def _cactus(scores: SuiteScores) -> list[Plot]:
+    """Each rival's finished benchmarks, from its best to its worst, counted along x."""
+    if not scores.complete.any():
+        return []
+    sign = -1 if scores.higher_wins else 1
+    costs = np.where(scores.complete, sign * scores.values[scores.points], np.inf)
+    curves = [(scores.rivals.names[rival], costs[rival]) for rival in scores.order[:MAX_SERIES]]
+    series = []
+    for name, own in (*curves, (VIRTUAL_BEST, costs.min(axis=0))):
+        ordered = sign * np.sort(own[np.isfinite(own)])
+        ranks = spread_over(len(ordered))
+        style: Any = "curve" if name == VIRTUAL_BEST else "line"
+        series.append(Series(name, (ranks + 1).tolist(), ordered[ranks].tolist(), style=style))
+    count, limit = costs.shape[1], time_limit(scores.selection)
+    title = f"Cactus plot of {counted(count, 'instance')}"
+    if len(curves) < len(costs):
+        title += f" (the best {len(curves)} of {len(costs):,} rivals)"
+    y_axis = value_axis(scores.selection, sign * costs[scores.complete])
+    rules = (limit,) if np.isfinite(limit) and not scores.complete.all() else ()
+    x_axis = Axis("instances solved")
+    return [Plot(title, x_axis, y_axis, tuple(series), (float(count),), rules, name="cactus")]
+
+
+def _scatter(scores: SuiteScores) -> list[Plot]:
+    """One rival against another, with a mark for each benchmark, on axes of the same range."""
+    pair, indicator = _scattered_pair(scores), scores.selection.indicator
+    done, limit = scores.complete[pair], _limit(scores)
+    values = np.where(done, scores.values[scores.points[pair]], limit)
+    log = bool(values.min() >= 0 and values.max() > 0)
+    if log:  # a time under the clock's resolution reads 0, and stands on the near border
+        values = np.where(values > 0, values, values[values > 0].min() / 2)
+    ends, both = [float(values.min()), float(values.max())], done.all(axis=0)
+    series = [Series("", ends, ends, style="curve")]
+    for name, chosen in (("both finished", both), ("unfinished", ~both)):
+        if chosen.any():
+            x, y = values[:, chosen].tolist()
+            series.append(Series(f"{name} ({len(x):,})", x, y, style="points"))
+    across, upright = (scores.rivals.names[rival] for rival in pair)
+    x_axis, y_axis = (Axis(name, indicator.unit, log) for name in (across, upright))
+    rules = () if both.all() else (limit,)
+    title = f"{indicator.name}: {upright} against {across}"
+    return [Plot(title, x_axis, y_axis, tuple(series), rules, rules, name="scatter", size=_SQUARE)]
+
+
+def _scattered_pair(scores: SuiteScores) -> list[int]:
+    """The baseline and the rival that is set against it. Where not named, they go by rank."""
+    selection, rivals = scores.selection, scores.rivals
+    words = {"baseline": selection.request.baseline, "versus": selection.request.versus}
+    asked = [
+        rival_named(rivals, word, option(key)) if word else None for key, word in words.items()
+    ]
+    if asked[0] is not None and asked[0] == asked[1]:
+        raise input_error(option("versus"), "this is the baseline", "Name another rival.")
+    free = (rival for rival in scores.order.tolist() if rival not in asked)
+    return [next(free) if rival is None else rival for rival in asked]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.analysis.compute.comparisons import estimates_of, require_rivals
-from tuiexp.analysis.compute.penalty import penalised_totals
+from tuiexp.analysis.compute.penalty import penalised_totals, penalty_of
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.views import KIND
 from tuiexp.comparison.engine import Comparison
@@ -27,6 +27,14 @@ _SCALES: Mapping[str, tuple[Callable[[Floats], Any], Callable[[Floats], Any], in
     "geometric": (np.log, np.exp, 1),
 }
 """To and from the scale that is averaged, and the power of the mean in the way back's slope."""
+
+
+def mean_over(values: Floats, name: str) -> Floats:
+    """Each row's mean of this kind. Only the arithmetic one takes zeros."""
+    forth, back, power = _SCALES[name]
+    if not values.size or (power and not values.min() > 0):
+        return np.full(len(values), np.nan)
+    return np.array(back(forth(values).mean(axis=1)))
 
 
 @dataclass(frozen=True)
@@ -77,11 +85,8 @@ class SuiteScores:
         return np.where(np.isfinite(means), _SCALES[self.mean_name][1](means), np.nan)
 
     def mean(self, name: str) -> Floats:
-        """Each rival's, over the common benchmarks. Only the arithmetic one takes zeros."""
-        values, (forth, back, power) = self.values[self.common], _SCALES[name]
-        if not values.size or (power and not values.min() > 0):
-            return np.full(len(values), np.nan)
-        return np.array(back(forth(values).mean(axis=1)))
+        """Each rival's, over the common benchmarks."""
+        return mean_over(self.values[self.common], name)
 
     @cached_property
     def score(self) -> Floats:
@@ -110,9 +115,28 @@ class SuiteScores:
         )
 
     @property
-    def by_penalty(self) -> bool:
+    def penalty_name(self) -> str:
+        return f"PAR{penalty_of(self.selection):g}"
+
+    @property
+    def shows_losses(self) -> bool:
+        """Whether tables count what was finished. The blocks of an answer all do, to be alike."""
+        return not self.complete.all() or bool(self.selection.request.by)
+
+    @property
+    def shows_penalty(self) -> bool:
         usable = self.kind == "time" and not self.higher_wins
-        return usable and not self.complete.all() and bool(np.isfinite(self.penalised).all())
+        return usable and self.shows_losses and bool(np.isfinite(self.penalised).all())
+
+    @property
+    def by_penalty(self) -> bool:
+        """Whether the rivals are ranked by PAR-k."""
+        return self.shows_penalty and not self.complete.all()
+
+    @cached_property
+    def wins(self) -> Indexes:
+        """For each rival, the benchmarks that it finished and on which none was better."""
+        return np.array(((self.losses == self.losses.min(axis=0)) & self.complete).sum(axis=1))
 
     @cached_property
     def losses(self) -> Floats:

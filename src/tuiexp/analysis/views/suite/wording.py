@@ -32,7 +32,7 @@ def _other_ranking(scores: SuiteScores, ranked: Mapping[str, Any], over: Compari
         return []
     key, name = "mean", f"{scores.mean_name} mean"
     if scores.by_penalty:
-        key, name = "par", f"PAR{penalty_of(scores.selection):g}"
+        key, name = "par", scores.penalty_name
     elif not scores.complete.all():
         return []
     place = scores.order.tolist().index(over.rivals.rival[standing.leaders[0]])
@@ -46,7 +46,7 @@ def _ranking(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
     finishing = f"finishing {done[0]:,} of {counted(count, 'benchmark')}"
     if scores.by_penalty:
         best, next_best = (indicator.show(value) for value in ranked["par"][:2])
-        par = f"PAR{penalty_of(scores.selection):g}"
+        par = scores.penalty_name
         if ranked["par"][0] == ranked["par"][1]:
             return f"Undecided: {first} and {second} tie, with a {par} of {best}."
         return f"{first} leads, {finishing} with a {par} of {best}; {second} has {next_best}."

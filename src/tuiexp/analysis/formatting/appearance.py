@@ -1,0 +1,91 @@
+"""How any view's plots look: each rival's own colour, and the user's choices."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
+from tuiexp.comparison.rivals import level_name
+from tuiexp.design.figures import EVERY_PLOT, LOG_AXES, FigureOptions, size_in_inches
+from tuiexp.design.model import Design
+from tuiexp.errors import require_name
+from tuiexp.options import option
+from tuiexp.text import label
+
+_MOST_BARS = 8
+
+
+def finished_plots(
+    view: str, plots: Sequence[Plot | Heatmap], design: Design, asked: FigureOptions
+) -> tuple[Plot | Heatmap, ...]:
+    """A view's plots with the design's [figures] applied, from general to special, then `asked`."""
+    found = []
+    for number, plot in enumerate(plots, 1):
+        keys = (EVERY_PLOT, view if number == 1 else "", f"{view}-{number}", plot.name)
+        chosen: dict[str, str] = {}
+        for options in (*(design.figures[key] for key in keys if key in design.figures), asked):
+            chosen |= options.given()
+        plot = _with_options(plot, FigureOptions(**chosen))
+        found.append(with_rival_colours(plot, design) if isinstance(plot, Plot) else plot)
+    return tuple(found)
+
+
+def with_rival_colours(plot: Plot, design: Design) -> Plot:
+    """The plot with each rival in the colour of its place in the design, and a few as bars."""
+    if not (factor := design.rivals or design.series):
+        return plot
+    levels = design.factor(factor).levels
+    series = plot.series
+    if plot.x.categories and {*plot.x.categories} <= {*map(label, levels)}:
+        if _suits_bars(plot):
+            series = tuple(replace(one, style="bars") for one in series)
+        number = {label(level): place for place, level in enumerate(levels)}
+        if len(series) == 1 and not series[0].name and len(plot.x.categories) <= _MOST_BARS:
+            numbers = [number.get(name) for name in plot.x.categories]
+            series = _by_category(series[0], numbers)
+    number = {level_name(factor, level): place for place, level in enumerate(levels)}
+    numbered = (replace(s, number=number[s.name]) if s.name in number else s for s in series)
+    return replace(plot, series=tuple(numbered))
+
+
+def _suits_bars(plot: Plot) -> bool:
+    """Whether it has one positive value for each of a few categories, and a zero to stand on."""
+    places = [x for series in plot.series for x in series.x]
+    return (
+        len(set(places)) == len(places) <= _MOST_BARS
+        and not (plot.y.log or plot.y_rules)
+        and all(s.style == "points" and not any(y < 0 for y in s.y) for s in plot.series)
+    )
+
+
+def _by_category(series: Series, numbers: Sequence[int | None]) -> tuple[Series, ...]:
+    if series.style not in ("points", "bars", "boxes") or len(series.x) > len(numbers):
+        return (series,)
+    return tuple(
+        replace(
+            series,
+            x=[x],
+            y=series.y[at : at + 1],
+            low=series.low[at : at + 1],
+            high=series.high[at : at + 1],
+            quartiles=series.quartiles[at : at + 1],
+            number=numbers[int(x)],
+        )
+        for at, x in enumerate(series.x)
+    )
+
+
+def _with_options(plot: Plot | Heatmap, options: FigureOptions) -> Plot | Heatmap:
+    log = options.log and require_name(options.log, LOG_AXES, option("log"), "choice")
+
+    def axis(own: Axis, letter: str, name: str | None) -> Axis:
+        own = own if name is None else replace(own, label=name)
+        return replace(own, log=letter in log) if log and not own.categories else own
+
+    title = plot.title if options.title is None else options.title
+    return replace(
+        plot,
+        title=": ".join(filter(None, (plot.block, title))),
+        x=axis(plot.x, "x", options.x_label),
+        y=axis(plot.y, "y", options.y_label),
+        size=size_in_inches(options.size, option("size")) if options.size else plot.size,
+    )
