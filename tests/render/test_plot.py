@@ -8,7 +8,7 @@ import pytest
 from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
 from tuiexp.render.export import plot_text
 from tuiexp.render.plotting.plot import Window, draw_plot
-from tuiexp.render.plotting.scales import Span, fit_scale
+from tuiexp.render.plotting.scales import Span, fit_scale, level_labels
 from tuiexp.render.style import DrawingStyle
 
 PREFIXES = {"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
@@ -57,7 +57,26 @@ def test_series_differ_by_marker_and_neither_hides_the_other(style):
     lines = drawn(Series("one", [1, 2], [5, 9]), Series("two", [1, 2], [5, 9]), style=style)
     one, two = (re.search(rf"(\S) {name}", lines[0])[1] for name in ("one", "two"))
     assert one != two
-    assert [("".join(lines[1:-1])).count(marker) for marker in (one, two)] == [2, 2]
+    assert [("".join(lines[1:-1])).count(marker) for marker in (one, two)] == [1, 1]
+
+
+def test_markers_stand_at_their_true_x():
+    lines = drawn(*(Series(name, [1, 2], [y, y]) for name, y in (("a", 1), ("b", 5), ("c", 9))))
+    columns = {line.index(m, 8) for line in lines[1:-2] for m in "ox*" if m in line[8:]}
+    assert len(columns) == 1
+
+
+@pytest.mark.parametrize(
+    ("values", "labels"),
+    [
+        ([512, 4096, 2**22, 2**24], "512 4Ki 4Mi 16Mi"),
+        ([500, 1000, 25_000, 1e7], "500 1k 25k 10M"),
+        ([128, 1024, 4096], "128 1024 4096"),
+        ([1e-6, 0.001, 1], "1e-6 1e-3 1e0"),
+    ],
+)
+def test_the_ticks_of_an_axis_share_one_notation(values, labels):
+    assert level_labels(values, "") == labels.split()
 
 
 def test_a_log_axis_is_named_and_counts_what_it_cannot_show():

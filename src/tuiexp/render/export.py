@@ -10,13 +10,17 @@ from typing import TypeVar
 from tuiexp.analysis.answer import Heatmap, Plot, Table
 from tuiexp.errors import input_error
 from tuiexp.options import option
+from tuiexp.render.latex import latex_table
+from tuiexp.render.markdown import answer_table
 from tuiexp.render.style import DrawingStyle
 from tuiexp.store import folder, state
 from tuiexp.store.csv_cells import csv_line
 
 Numbered = TypeVar("Numbered", Table, Plot | Heatmap)
 FIGURE_SUFFIXES = (".pdf", ".png", ".svg")
+TABLE_SUFFIXES = (".csv", ".md", ".tex")
 _TEXT_SIZE = 100, 26
+_MOST_LISTED = 12
 _RUN_FILES = (
     *(folder.DESIGN, folder.ENVIRONMENT, folder.INDICATORS, folder.TRIALS, folder.SUMMARY),
     *(folder.DIFFERENCES, folder.FAILURES, folder.LOG, state.STATE, state.LOCK, state.CONTROL),
@@ -29,13 +33,25 @@ def has_matplotlib() -> bool:
 
 
 def numbered(items: Sequence[Numbered], wanted: str, noun: str) -> Numbered:
-    """The plot or table with this number, from 1. `noun` is also the option that chooses it."""
-    by_number = {str(number): item for number, item in enumerate(items, 1)}
-    if wanted not in by_number:
-        listed = "; ".join(f"{n}: {item.title or 'the main one'}" for n, item in by_number.items())
-        remedy = f"Choose by number. {listed}" if listed else "This answer has none."
-        raise input_error(option(noun), f"there is no {noun} '{wanted}'", remedy)
-    return by_number[wanted]
+    """The first plot or table that `chosen` finds."""
+    return chosen(items, wanted, noun)[0]
+
+
+def chosen(items: Sequence[Numbered], wanted: str, noun: str) -> list[Numbered]:
+    """The plot or table with this number, from 1, or the plots with this name.
+
+    `noun` is also the option that chooses them.
+    """
+    keys = [(str(n), "" if isinstance(one, Table) else one.name) for n, one in enumerate(items, 1)]
+    entries = list(zip(keys, items, strict=True))
+    if found := [item for key, item in entries if wanted and wanted.casefold() in key]:
+        return found
+    listed = "; ".join(
+        f"{' or '.join(filter(None, key))}: {item.title or 'the main one'}"
+        for key, item in entries[:_MOST_LISTED]
+    )
+    remedy = f"Choose by number. {listed}" if listed else "This answer has none."
+    raise input_error(option(noun), f"there is no {noun} '{wanted}'", remedy)
 
 
 def csv_lines(table: Table) -> Iterator[str]:
@@ -52,15 +68,34 @@ def plot_text(plot: Plot | Heatmap, style: str, size: tuple[int, int] = _TEXT_SI
 
 
 def check_table_path(path: Path) -> None:
-    """Refuse a name that promises a figure, since the table is written as CSV."""
+    """Refuse a name that promises a figure."""
     if path.suffix.lower() in FIGURE_SUFFIXES:
-        what = f"a table is written as CSV, so its name can't end in {path.suffix}"
-        raise input_error(str(path), what, "End it in .csv, or export the plot.")
+        what = f"a table is no figure, so its name can't end in {path.suffix}"
+        raise input_error(str(path), what, "End it in .csv, .md or .tex, or export the plot.")
+
+
+def names_table(path: Path) -> bool:
+    """Whether the path's suffix asks for a table, and not for a plot."""
+    return path.suffix.lower() in TABLE_SUFFIXES
+
+
+def table_bytes(table: Table, path: Path) -> bytes:
+    """As LaTeX or Markdown if the path's suffix names that, and otherwise as CSV."""
+    check_table_path(path)
+    match path.suffix.lower():
+        case ".tex":
+            text = latex_table(table)
+        case ".md":
+            text = f"{answer_table(table)}\n"
+        case _:
+            text = "".join(csv_lines(table))
+    return text.encode(errors="backslashreplace")
 
 
 def check_plot_path(path: Path) -> None:
     if path.suffix.lower() not in (".txt", *FIGURE_SUFFIXES):
-        raise input_error(str(path), "the name must end in .txt, .pdf, .png or .svg")
+        remedy = "That of a table must end in .csv, .md or .tex."
+        raise input_error(str(path), "a plot's name must end in .txt, .pdf, .png or .svg", remedy)
     if path.suffix.lower() != ".txt" and not has_matplotlib():
         remedy = 'Save it as .txt, or install tuiexp with its extra: pip install ".[figures]"'
         raise input_error(str(path), "a figure needs matplotlib", remedy)

@@ -12,14 +12,14 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullFormatter
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot
 from tuiexp.errors import input_error
 from tuiexp.render.figure_labels import separate_labels, short_names, short_text
 from tuiexp.render.plotting.heatmap import shaded_by_log
 from tuiexp.render.plotting.marks import Marks, dodged_series, marked_places, marks_of
-from tuiexp.render.plotting.scales import compact
+from tuiexp.render.plotting.scales import level_labels
 from tuiexp.render.style import GREY
 from tuiexp.stats.estimate import Floats
 from tuiexp.text import number, printable, scale_for
@@ -35,11 +35,15 @@ _SETTINGS: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.5,
     "lines.linewidth": 1.2,
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "savefig.dpi": 200,
     "text.parse_math": False,  # a user's $ is not TeX
 }
+_USUAL_SIZE = 6.0, 3.6
+_LEGEND_CHARACTERS_PER_INCH = 13
 _MOST_LABELS, _MOST_SERIES = 60, 16
 _DRAWING = threading.RLock()  # the settings are global
 
@@ -68,9 +72,9 @@ class _PaperFigure(Figure):
 
 
 def draw_figure(plot: Plot | Heatmap) -> Figure:
-    """A figure of 6 by 3.6 inches, in which no two labels of an axis overlap."""
+    """A figure of the plot's size, in which no two labels of an axis overlap."""
     with _settings():
-        figure = _PaperFigure(figsize=(6.0, 3.6), layout="constrained")
+        figure = _PaperFigure(figsize=plot.size or _USUAL_SIZE, layout="constrained")
         axes = figure.add_subplot()
         axes.set_title(short_text(plot.title, 140), loc="left", wrap=True)
         try:
@@ -91,6 +95,19 @@ def figure_bytes(plot: Plot | Heatmap, suffix: str) -> bytes:
     return data.getvalue()
 
 
+class _UniformLabels(Formatter):
+    """Labels the ticks of an axis in one notation."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return level_labels([x], "", 6)[0]
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        low, high = sorted(self.axis.get_view_interval()) if self.axis else (0.0, math.inf)
+        shown = [value for value in values if low <= value <= high]
+        labels = dict(zip(shown, level_labels(shown, "", 6), strict=True))
+        return [labels.get(value, "") for value in values]
+
+
 class _Units:
     """Converts an axis's coordinates to the values that a figure shows."""
 
@@ -98,6 +115,7 @@ class _Units:
         self.axis, self.log, self._divisor = axis, axis.log and not axis.categories, 1.0
         size = max((float(np.abs(self(part)).max(initial=0)) for part in parts), default=0.0)
         self._divisor, self.unit = scale_for(axis.unit, size)
+        self._whole = size > 1 and not any((self(part) % 1).any() for part in parts)
 
     def __call__(self, coordinates: Floats) -> Floats:
         return (10**coordinates if self.log else coordinates) / self._divisor
@@ -114,13 +132,13 @@ class _Units:
             drawn.set_ticks(list(shown), [names[index] for index in shown])
         elif self.log:
             low, high = drawn.get_view_interval()
-            drawn.set_major_formatter(
-                plainly := FuncFormatter(lambda value, _: compact(value, "", 6))
-            )
+            drawn.set_major_formatter(_UniformLabels())
+            drawn.set_minor_formatter(NullFormatter())
             # Within two powers of ten, those alone would be too few labels.
-            drawn.set_minor_formatter(plainly if high < 100 * low else NullFormatter())
-            if 8 * low <= high < 100 * low:
-                drawn.set_minor_locator(LogLocator(subs=(2, 5)))
+            if high < 100 * low:
+                drawn.set_major_locator(LogLocator(subs=(1, 2, 5) if high >= 8 * low else "all"))
+        elif self._whole:
+            drawn.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
 
 
 def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
@@ -134,8 +152,7 @@ def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
     slot = float(np.median(np.diff(places))) if len(places) > 1 else 1.0
     legend: dict[str, Any] = {}
     for marks in series:
-        # A line stays at its true x. Other marks at one level stand side by side.
-        share = 0.0 if marks.style == "line" else 0.7 if plot.x.categories else 0.3
+        share = 0.7 if plot.x.categories else 0.3
         share = 1.0 if marks.style == "bars" and not plot.x.categories else share
         width = slot * share / max(len(dodged), 1)
         offset = dodged.index(marks.number) - (len(dodged) - 1) / 2 if marks.number in dodged else 0
@@ -152,7 +169,9 @@ def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
     y.label_axis(axes.yaxis)
     if legend:
         names = short_names(list(legend)[:_MOST_SERIES], 40)
-        columns = max(min(70 // (max(map(len, names)) + 6), len(names)), 1)
+        room = int(figure.get_figwidth() * _LEGEND_CHARACTERS_PER_INCH)
+        rows = math.ceil(len(names) / max(room // (max(map(len, names)) + 5), 1))
+        columns = math.ceil(len(names) / rows)
         figure.legend(
             list(legend.values())[:_MOST_SERIES], names, loc="outside lower center", ncols=columns
         )
@@ -177,7 +196,8 @@ def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) 
             x, heights, 0.8 * widths, lower_quartile, color="white", edgecolor=colour, zorder=2
         )
         axes.use_sticky_edges = False
-    marked = marks.marked and not (dense and marks.style == "line")
+    # On a dense line, a marker now and then still tells it from the others.
+    spacing = math.ceil(len(x) / 25) if marks.style == "line" else 1
     return axes.plot(
         x,
         y,
@@ -186,8 +206,9 @@ def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) 
         if marks.style in ("points", "boxes")
         else _DASHES[marks.number % len(_DASHES)],
         drawstyle="steps-post" if marks.style == "steps" else "default",
-        marker=_MARKERS[marks.number % len(_MARKERS)] if marked else "",
-        markersize=2 if marks.cloud else 4,
+        marker=_MARKERS[marks.number % len(_MARKERS)] if marks.marked else "",
+        markevery=spacing,
+        markersize=2 if len(x) > 500 else 3 if marks.cloud else 4,
         alpha=0.5 if marks.cloud else 1,
     )[0]
 

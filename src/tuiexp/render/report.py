@@ -177,6 +177,9 @@ def _design_table(trials: Trials) -> str:
     for factor in design.factors:
         role = design.roles.of(factor.name)
         rows.append((f"Factor {factor.name}" + (f" ({role})" if role else ""), _levels(factor)))
+    for name, attribute in design.attributes.items():
+        values = Factor(name, tuple(dict.fromkeys(attribute.values.values())))
+        rows.append((f"Attribute {name} of {attribute.factor}", _levels(values)))
     if design.fixed:
         rows.append(("Fixed", ", ".join(f"{k} = {label(v)}" for k, v in design.fixed.items())))
     rows += [(f"Noise {name}", str(drawn)) for name, drawn in design.noise.items()]
@@ -191,12 +194,10 @@ def _design_table(trials: Trials) -> str:
 def _table(table: Table) -> list[str]:
     if not (count := len(table.rows)):
         return []
-    rows = [[c.show(table.rows[i]) for c in table.columns] for i in range(min(count, _MAX_ROWS))]
     parts = [f"### {escaped(table.title)}"] if table.title else []
-    titles, right = zip(*((c.title, c.numeric) for c in table.columns), strict=True)
-    parts.append(markdown.table(titles, rows, right))
-    if count > len(rows):
-        parts.append(f"{count - len(rows):,} more rows: `tuiexp analyze --csv` gives them all.")
+    parts.append(markdown.answer_table(table, _MAX_ROWS))
+    if count > _MAX_ROWS:
+        parts.append(f"{count - _MAX_ROWS:,} more rows: `tuiexp analyze --csv` gives them all.")
     return parts
 
 

@@ -1,5 +1,6 @@
 """A plot's series as points that can be drawn, in text or in a figure."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,8 @@ from tuiexp.stats.estimate import Floats
 
 CLOUD_POINTS = 60
 """From this many points without intervals, a series is drawn as fine dots."""
+_STRIP_POINTS = 10
+"""With so many points at each x, a series is strips of trials, which would hide each other."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Marks:
     """Points that a log axis can't show."""
     guide: bool = False
     """An unnamed curve among named series. It stays in the background."""
+    categorical: bool = False
+    """Whether x counts categories."""
 
     @property
     def marked(self) -> bool:
@@ -49,11 +54,18 @@ def marks_of(plot: Plot) -> list[Marks]:
     """The marks of each series. One with nothing to draw is left out, but keeps its colour."""
     found, numbers = [], dict[str, int]()
     number, any_named = GREY, any(series.name for series in plot.series)
+    free = itertools.count(
+        max((s.number + 1 for s in plot.series if s.number is not None), default=0)
+    )
     for series in plot.series:
         guide = any_named and not series.name and series.style == "curve"
         # An unnamed series belongs to the one before it, and takes its colour.
-        if series.name or not (numbers or guide):
-            number = numbers.setdefault(series.name, len(numbers))
+        if series.number is not None:
+            number = numbers[series.name] = series.number
+        elif series.name or not (numbers or guide):
+            if series.name not in numbers:
+                numbers[series.name] = next(free)
+            number = numbers[series.name]
         marks = _drawable(plot, series, number, guide)
         if len(marks.x) or marks.dropped:
             found.append(marks)
@@ -70,7 +82,9 @@ def _drawable(plot: Plot, series: Series, number: int, guide: bool) -> Marks:
     kept, missing = np.isfinite(x) & np.isfinite(y), np.isnan(x) | np.isnan(y)
     dropped = int((~kept & ~missing).sum())
     points = x[kept], y[kept], bounds[:, kept]
-    return Marks(series.name, series.style, number, *points, dropped, guide)
+    return Marks(
+        series.name, series.style, number, *points, dropped, guide, bool(plot.x.categories)
+    )
 
 
 def marked_places(series: Sequence[Marks]) -> Floats:
@@ -79,15 +93,26 @@ def marked_places(series: Sequence[Marks]) -> Floats:
 
 
 def dodged_series(series: Sequence[Marks]) -> list[int]:
-    """The numbers of the series that stand side by side, because they have marks at the same x."""
-    if any(marks.style == "curve" and marks.name for marks in series):
-        return []  # marks stay at their true x, on the curves that were fitted to them
+    """The numbers of the series that stand side by side, because they have marks at the same x.
+
+    A marker stays on its line, and on a numeric axis at its true x, or it would read as another.
+    """
     marked = [marks for marks in series if marks.marked and len(marks.x)]
+    if not all(map(_may_stand_aside, marked)):
+        return []
     places_of_each = sum(len(np.unique(marks.x)) for marks in marked)
     overlapping = len(marked_places(marked)) < places_of_each
     return sorted({marks.number for marks in marked}) if overlapping else []
 
 
+def _may_stand_aside(marks: Marks) -> bool:
+    if marks.style == "points" and not marks.categorical:
+        return len(marks.x) >= _STRIP_POINTS * len(np.unique(marks.x))
+    return marks.style != "line"
+
+
 def fill_of(marks: Marks, drawing: DrawingStyle) -> str:
     """The character that fills a series' bars."""
+    if not marks.name:  # its place on the axis names it
+        return drawing.glyphs.fills[0]
     return drawing.glyphs.fills[marks.number % len(drawing.glyphs.fills)]

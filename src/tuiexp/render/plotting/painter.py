@@ -1,6 +1,7 @@
 """Drawing a plot's series on a canvas: lines, intervals, markers, bars and boxes."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,7 +22,7 @@ _SHORTEST_INTERVAL = 0.6
 
 
 class Painter:
-    """Draws the series of one plot. Marks at the same x are dodged: put side by side."""
+    """Draws the series of one plot. Marks of one category are dodged: put side by side."""
 
     def __init__(
         self, canvas: Canvas, series: Sequence[Marks], x: Scale, y: Scale, *, binned: bool
@@ -44,7 +45,7 @@ class Painter:
             return 3 if room >= 4 else 1  # odd, so that a bar has a middle row for its label
         if "bars" in styles:
             return max(min(room, 8), 1)
-        return 2 if room >= 8 and "line" not in styles else 1
+        return 2 if room >= 8 else 1
 
     def _dots_are_legible(self, series: Sequence[Marks]) -> bool:
         """Fine dots differ only in colour, and a few of them are easily missed."""
@@ -73,6 +74,7 @@ class Painter:
     def _all_markers(self, sparse: bool) -> None:
         series = [marks for marks in self._series if not marks.guide]
         lines_alone = not any(marks.marked for marks in series)
+        wanted: dict[tuple[int, int], list[Marks]] = {}
         for marks in series:
             if lines_alone or (marks.style == "line" and not sparse):
                 if len(series) > 1:
@@ -80,7 +82,14 @@ class Painter:
             elif marks.cloud and self._clouds_as_dots:
                 self._dots(marks)
             elif marks.marked and marks.style != "bars":
-                self._markers(marks, marks.x, marks.y)
+                for cell in _cells(marks.x, marks.y):
+                    wanted.setdefault(cell, []).append(marks)
+        # Series that share cells take turns, so that none is hidden throughout.
+        turns: Counter[tuple[int, ...]] = Counter()
+        for cell, sharing in sorted(wanted.items()):
+            numbers = tuple(marks.number for marks in sharing)
+            self._marker(sharing[turns[numbers] % len(sharing)], *cell)
+            turns[numbers] += 1
 
     def _dodge(self, marks: Marks) -> int:
         """The cells by which a series stands aside from its true x."""
@@ -97,9 +106,6 @@ class Painter:
         if marks.style not in ("line", "curve", "steps"):
             return
         x, y, style = marks.x, marks.y, self._drawing.colour_of(marks.number)
-        if len(self._dodged) <= 3:
-            # Markers stand at most a cell aside, so lines can keep their true x and crossings.
-            x = x - self._dodge(marks)
         if marks.style == "steps":
             x, y = np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1]
         if marks.guide and marks.number != GREY:
@@ -114,10 +120,12 @@ class Painter:
         self._canvas.trace(x, marks.y, self._drawing.colour_of(marks.number), joined=False)
 
     def _markers(self, marks: Marks, x: Floats, y: Floats, style: str = "") -> None:
+        for column, row in _cells(x, y):
+            self._marker(marks, column, row, style)
+
+    def _marker(self, marks: Marks, column: int, row: int, style: str = "") -> None:
         marker, colour = self._drawing.marker(marks.number), self._drawing.colour_of(marks.number)
-        inside = (x >= 0) & (x < self._x.cells)
-        for column, row in _cells(x[inside], y[inside]):
-            self._canvas.put(column, row, marker, f"bold {colour} {style}")
+        self._canvas.put(column, row, marker, f"bold {colour} {style}")
 
     def _spaced_markers(self, marks: Marks) -> None:
         """Mark a dense line now and then. Each series starts at another column."""

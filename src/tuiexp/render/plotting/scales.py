@@ -14,6 +14,7 @@ from tuiexp.text import scale_for
 SCALED_UNITS = ("s", "B")
 """These are written at each tick, since they change with the size: 5 ms, 2 s."""
 _PREFIXES = ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"))
+_BINARY_PREFIXES = ((2.0**40, "Ti"), (2.0**30, "Gi"), (2.0**20, "Mi"), (2.0**10, "Ki"))
 _LIMIT = 1e300
 
 Ticks = tuple[tuple[int, str], ...]
@@ -85,7 +86,7 @@ def fit_scale(span: Span, cells: int, *, upright: bool, margin: int = 0) -> Scal
     even = Scale(low - (margin + 0.5) * per_cell, per_cell, cells)
     if span.levels and (axis.log or len(span.levels) <= 6):
         values = [10**level if axis.log else level for level in span.levels]
-        labels = [_short(value, axis.unit) for value in values]
+        labels = level_labels(values, axis.unit)
         for stride in (1, 2, 3) if axis.log else (1,):
             ticks = tuple(zip(map(even.cell, span.levels), labels, strict=True))[::stride]
             if _legible(ticks, upright) and len(set(labels)) == len(labels):
@@ -175,8 +176,9 @@ def _log_ticks(scale: Scale, unit: str, upright: bool) -> Ticks:
         for stride in (1, 2, 3, 5, 10, 20, 50, 100, 200):
             choices.append([base**power for power in powers if power % stride == 0])
     for values in choices:
-        placed = ((scale.cell(math.log10(value)), value) for value in values if value > 0)
-        ticks = tuple((at, _short(v, unit, 12)) for at, v in placed if 0 <= at < scale.cells)
+        shown = [v for v in values if v > 0 and 0 <= scale.cell(math.log10(v)) < scale.cells]
+        cells = (scale.cell(math.log10(value)) for value in shown)
+        ticks = tuple(zip(cells, level_labels(shown, unit, 12), strict=True))
         if _legible(ticks, upright, rows=1 + (scale.cells > 5)):
             return ticks
     return ()
@@ -205,6 +207,25 @@ def _labels(values: Sequence[float], step: float, unit: str) -> list[str]:
         digits = max(-math.floor(math.log10(step / divisor) + 1e-9), 0)
         texts = [f"{value / divisor:.{digits}f}{prefix}" if value else "0" for value in values]
     return [f"{text} {unit}".rstrip() for text in texts]
+
+
+def level_labels(values: Sequence[float], unit: str, digits: int = 4) -> list[str]:
+    """Unevenly spaced values in one notation: 512, 1Ki, 16Mi; or 500, 1k, 2.5M; or 1e-6, 1e3."""
+    sizes = [abs(value) for value in values if value]
+    if unit in SCALED_UNITS or not sizes:
+        return [_short(value, unit, digits) for value in values]
+    if min(sizes) < 9.9e-5 or max(sizes) >= 1e15:
+        texts = (f"{value:.{digits - 1}e}".partition("e") for value in values)
+        return [f"{float(m):.{digits}g}e{int(e)}" if float(m) else "0" for m, _, e in texts]
+    prefixes: Sequence[tuple[float, str]] = _PREFIXES if max(sizes) >= 9999.9 else ()
+    if prefixes and all(round(size) % 1024 == 0 for size in sizes if size >= 1000):
+        decimal = all(round(size) % 1000 == 0 for size in sizes if size >= 1000)
+        prefixes = _PREFIXES if decimal else _BINARY_PREFIXES
+    labels = []
+    for value in values:
+        size, prefix = next((p for p in prefixes if abs(value) >= p[0] * (1 - 1e-9)), (1.0, ""))
+        labels.append(f"{value / size:.{digits}g}{prefix}")
+    return labels
 
 
 def _short(value: float, unit: str, digits: int = 7) -> str:
