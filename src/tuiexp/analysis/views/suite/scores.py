@@ -190,7 +190,7 @@ def suite_scores(selection: Selection) -> SuiteScores:
     if not selection.complete.all():
         selection.require_unweighted("a ranking by unfinished trials")
     scores = SuiteScores(selection, rivals, *found)
-    if scores.common.size and np.isnan(scores.score).any():
+    if scores.common.size and not np.isfinite(scores.score).all():
         name = selection.indicator.name
         what = f"the {scores.mean_name} mean needs every value of {name} above zero"
         raise input_error(
