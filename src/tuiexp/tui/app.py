@@ -25,6 +25,7 @@ from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.theme import FEW_COLOURS, FULL_COLOUR, TALL, WIDE, AsciiFrames
 
 if TYPE_CHECKING:
+    from tuiexp.store.housekeeping import DeletedRun
     from tuiexp.tui.design.draft import Draft
     from tuiexp.tui.design.recovery import Backup
     from tuiexp.tui.design.screen import DesignScreen
@@ -59,11 +60,13 @@ class Workbench(App[None]):
         self.stylesheet.set_variables(self.get_css_variables())
         self.ansi_color = few_colours
         self.run_settings: Document = {}
+        self.deleted: list[list[DeletedRun]] = []
         self._target = target
         self._tabs: dict[str, BaseScreen] = {}
         self._history: list[str] = []
         """The tabs that Esc goes back through, ending with the one shown."""
-        self._watched: Run | None = None
+        self.watched: Run | None = None
+        """The run of the Run tab."""
         self._analysed: list[Path] = []
 
     def on_mount(self) -> None:
@@ -139,18 +142,32 @@ class Workbench(App[None]):
     def open_run(self, run: Run) -> None:
         from tuiexp.tui.run.screen import RunScreen
 
-        self._watched = run
+        self.watched = run
         self._show(RUN, RunScreen(run))
 
     def open_analyses(self, runs: Sequence[Run]) -> None:
         from tuiexp.tui.analysis.screen import AnalysisScreen
 
         self._analysed = [run.path for run in runs]
-        if len(runs) == 1 and not (self._watched and self._watched.path == runs[0].path):
-            self._watched = runs[0]
+        if len(runs) == 1 and not (self.watched and self.watched.path == runs[0].path):
+            self.watched = runs[0]
             if RUN not in self._history and (former := self._tabs.pop(RUN, None)):
                 self._remove_screen(former)
         self._show(ANALYSIS, AnalysisScreen(runs))
+
+    def forget_run(self, path: Path) -> None:
+        """Close the screens of a run that has been renamed or deleted."""
+        gone = path.resolve()
+        closing = []
+        if self.watched and self.watched.path.resolve() == gone:
+            self.watched = None
+            closing.append(RUN)
+        if gone in [analysed.resolve() for analysed in self._analysed]:
+            self._analysed = []
+            closing.append(ANALYSIS)
+        for tab in closing:
+            if former := self._tabs.pop(tab, None):
+                self._remove_screen(former)
 
     def action_start(self) -> None:
         from tuiexp.tui.start.screen import StartScreen
@@ -161,7 +178,7 @@ class Workbench(App[None]):
         """Show the open form or, beside a run that it didn't start, that run's design."""
         from tuiexp.tui.design.draft import Draft
 
-        run = self._watched if {RUN, ANALYSIS} & {*self._history} else None
+        run = self.watched if {RUN, ANALYSIS} & {*self._history} else None
         if self._form and (not run or DESIGN in self._history or self._form.draft.edited):
             self._show(DESIGN)
         else:
@@ -170,13 +187,13 @@ class Workbench(App[None]):
     def action_run(self) -> None:
         if RUN in self._tabs:
             self._show(RUN)
-        elif self._watched:
-            self.open_run(self._watched)
+        elif self.watched:
+            self.open_run(self.watched)
         else:
             self.say("No run is open. Press r on a design to run it.")
 
     def action_analysis(self) -> None:
-        run = self._watched
+        run = self.watched
         if (
             ANALYSIS in self._history
             or (self._analysed and not run)
@@ -228,7 +245,7 @@ class Workbench(App[None]):
 
     @property
     def has_run(self) -> bool:
-        return bool(self._watched or self._analysed)
+        return bool(self.watched or self._analysed)
 
     @property
     def _form(self) -> "DesignScreen | None":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
 from rich.cells import cell_len
@@ -175,6 +176,12 @@ class MenuItem(Generic[T]):
     """Shown beside the label."""
     details: str = ""
     """Shown under the list while this choice is highlighted."""
+    keywords: str = ""
+    """Not shown, but typing finds them too."""
+
+    @cached_property
+    def searched(self) -> str:
+        return f"{self.label} {self.note} {self.keywords}".casefold()
 
 
 class ChoiceDialog(Dialog[T]):
@@ -218,12 +225,8 @@ class ChoiceDialog(Dialog[T]):
 
     def on_input_changed(self, event: TextInput.Changed) -> None:
         typed = event.value.strip().casefold()
-        found = [
-            choice
-            for choice in self._choices
-            if all(word in f"{choice.label} {choice.note}".casefold() for word in typed.split())
-        ]
-        found.sort(key=lambda c: (not c.label.casefold().startswith(typed), typed not in c.label))
+        found = [c for c in self._choices if all(word in c.searched for word in typed.split())]
+        found.sort(key=lambda choice: _distance(choice, typed))
         if found != self._shown:
             self._shown = found
             self._fill(0)
@@ -261,3 +264,17 @@ class ChoiceDialog(Dialog[T]):
     def action_accept(self) -> None:
         if self._list.highlighted is not None:
             self.finish(self._shown[self._list.highlighted].value)
+
+
+def _distance(choice: MenuItem[T], typed: str) -> tuple[bool, ...]:
+    """How poorly a choice matches. A whole label or keyword is best, then the start of a label."""
+    label = choice.label.casefold()
+    if not typed:
+        return ()
+    return (
+        label != typed,
+        typed not in choice.keywords.casefold().split("\n"),
+        not label.startswith(typed),
+        typed not in label,
+        typed not in choice.note.casefold(),
+    )

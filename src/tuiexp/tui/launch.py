@@ -4,6 +4,8 @@ import gc
 import os
 from pathlib import Path
 
+import click
+
 from tuiexp.errors import input_error
 
 
@@ -25,4 +27,11 @@ def run_interface(target: Path | None, *, mouse: bool) -> int:
 
     app = Workbench(run or target)
     app.run(mouse=mouse)
+    if not app.return_code:
+        from tuiexp.store.housekeeping import empty_trash
+        from tuiexp.tui.verdict import parting_lines
+
+        empty_trash(run for deletion in app.deleted for run in deletion)
+        for line in parting_lines(app.watched) if app.watched else ():
+            click.echo(line)
     return app.return_code or 0

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tuiexp.design.writing import Document
     from tuiexp.errors import InputError, RunError
     from tuiexp.store.folder import Run
+    from tuiexp.store.housekeeping import DeletedRun
     from tuiexp.tui.design.draft import Draft
     from tuiexp.tui.design.recovery import Backup
 
@@ -22,6 +23,8 @@ class Navigator(Protocol):
     plot_style: str
     run_settings: Document
     """Where runs go: see `tui.run_settings`."""
+    deleted: list[list[DeletedRun]]
+    """The runs in the trash, by deletion. Quitting removes them for good."""
 
     @property
     def has_run(self) -> bool: ...
@@ -37,6 +40,8 @@ class Navigator(Protocol):
     def open_run(self, run: Run) -> None: ...
 
     def open_analyses(self, runs: Sequence[Run]) -> None: ...
+
+    def forget_run(self, path: Path) -> None: ...
 
     def action_analysis(self) -> None: ...
 

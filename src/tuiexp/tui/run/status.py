@@ -5,6 +5,7 @@ from textual.content import Content
 from tuiexp.analysis.live.headline import Headline
 from tuiexp.store.state import State
 from tuiexp.text import counted, duration
+from tuiexp.tui.verdict import unfinished_counts
 from tuiexp.tui.widgets.lines import StyledText
 
 _COLOURS = {
@@ -24,20 +25,20 @@ def status_line(state: State, width: int, style: str, *, imported: bool) -> Cont
     done = f"{state.done:,}/{state.total:,}".rjust(2 * len(f"{state.total:,}") + 1)
     whole = ended and state.done >= state.total
     parts = [Content(counted(state.done, "trial") if whole else f"{done} trials")]
-    for count, word in ((state.failed, "failed"), (state.timeouts, "timed out")):
-        parts += [Content.styled(f"{count:,} {word}", "bold $error")] if count else []
+    for count, words in unfinished_counts(state):
+        parts.append(Content.styled(f"{count:,} {words}", "bold $error"))
     if status == "running" and state.seconds_left >= 0:
         parts.append(Content.styled(f"{duration(state.seconds_left)} left".rjust(10), "$muted"))
     elif ended and state.seconds:
         parts.append(Content.styled(f"in {duration(state.seconds)}", "$muted"))
-    words = Content("  ").join(parts)
-    room = min(width - badge.cell_length - words.cell_length - 3, _WIDEST_BAR)
+    counts = Content("  ").join(parts)
+    room = min(width - badge.cell_length - counts.cell_length - 3, _WIDEST_BAR)
     if imported or room < 4:
-        return badge + words
+        return badge + counts
     filled = room if ended else room * min(state.done, state.total) // max(state.total, 1)
     full, empty = ("━", "─") if style == "braille" else ("█", "░")
     bar = Content.assemble((full * filled, colour), (empty * (room - filled), "$frame"), "  ")
-    return badge + bar + words
+    return badge + bar + counts
 
 
 def notices(state: State, headline: Headline | None, *, imported: bool) -> list[StyledText]:

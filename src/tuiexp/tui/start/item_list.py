@@ -10,7 +10,6 @@ from textual.css.styles import RulesMap
 from textual.strip import Strip
 from textual.style import Style
 from textual.visual import RenderOptions, Visual
-from textual.widgets.option_list import Option
 
 from tuiexp.text import printable
 from tuiexp.tui.menu import Menu
@@ -19,12 +18,11 @@ from tuiexp.tui.start.items import Item
 _TAG_COLOURS = {
     "running": "$primary",
     "queued": "$secondary",
-    "finished": "$success",
     "failed": "$error",
     "not TOML": "$error",
-    "yours": "$secondary",
+    **dict.fromkeys(("paused", "stopped", "interrupted", "unsaved"), "$warning"),
 }
-_BAR, _NAME = 10, 36
+_BAR, _NAME = 16, 36
 
 
 class _Line(Visual):
@@ -44,39 +42,41 @@ class _Line(Visual):
     ) -> list[Strip]:
         item, order = self._item, self._order
         mark = Content.styled(f"{'+' if order > 9 else order or ' '} ", "bold $accent")
-        colour = _TAG_COLOURS.get(item.tag, "$warning")
-        right = Content.styled(item.tag and f" {item.tag:>{self._tags}}", colour)
+        names = min(self._names, max(width // 3, 12))
+        line = mark + Content(printable(item.name)).truncate(names, ellipsis=True, pad=True)
+        colour = _TAG_COLOURS.get(item.tag, "dim not bold")
+        if self._tags:
+            line += Content.styled(f"  {item.tag:<{self._tags}}", colour)
         if item.done is not None:
             filled = int(item.done * _BAR)
-            bar = ("━" * filled, colour), ("·" * (_BAR - filled), "$muted")
-            right += Content.assemble(" ", *bar)
-        room = max(width - 3 - right.cell_length, 8)
-        left = Content(printable(item.name))
-        if item.note and room - self._names > 10:
-            left = left.pad_right(max(self._names - left.cell_length, 0))
-            left += Content.styled(f"  {printable(item.note[:300])}", "dim not bold")
-        line = mark + left.truncate(room, ellipsis=True, pad=True) + right
+            line += Content.assemble("  ", ("━" * filled, colour), ("·" * (_BAR - filled), "dim"))
+        room = max(width - line.cell_length - 1, 0)
+        note = Content.styled(item.note and f'  "{printable(item.note)}"', "$accent not bold")
+        note = note.truncate(room // 2, ellipsis=True)
+        style_of_summary = "not bold" if item.kind == "run" else "dim not bold"
+        summary = Content.styled(f"  {printable(item.summary[:300])}", style_of_summary)
+        line += summary.truncate(room - note.cell_length, ellipsis=True, pad=True) + note
+        line = line.truncate(width)
         return line.render_strips(width, height, style, options)
 
 
 class ItemList(Menu):
-    """A titled list of designs, runs or ways to begin."""
+    """A titled list of designs or runs."""
 
     DEFAULT_CSS = """
     ItemList, ItemList:focus {
-        height: 100%; border: round $frame; border-subtitle-color: $accent;
-        border-title-color: $primary; border-title-style: bold;
+        border-top: solid $frame; border-title-color: $primary; border-title-style: bold;
     }
-    ItemList:focus { border: round $primary; border-title-color: $accent; }
+    ItemList:focus { border-title-color: $accent; }
     ItemList:blur > .option-list--option-highlighted {
         background: transparent; color: $foreground; text-style: none;
     }
     """
     BINDINGS: ClassVar = [Binding("j", "cursor_down"), Binding("k", "cursor_up")]
 
-    def __init__(self, title: str, when_empty: str = "", id: str | None = None) -> None:
-        super().__init__(id=id)
-        self.border_title, self._when_empty = title, when_empty
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.title, self.display = title, False
         self.items: Sequence[Item] = ()
         self.marked: list[str] = []
         """Targets, in the order in which they were marked."""
@@ -94,11 +94,19 @@ class ItemList(Menu):
     def set_items(self, items: Sequence[Item]) -> None:
         if items != self.items:
             current, targets = self.item, [item.target for item in items]
+            nearest = min(self.highlighted or 0, len(items) - 1)
             self.items = items
             self.marked = [target for target in self.marked if target in targets]
             self._draw(
-                targets.index(current.target) if current and current.target in targets else 0
+                targets.index(current.target) if current and current.target in targets else nearest
             )
+
+    def go_to(self, target: str) -> None:
+        """Give the list the focus, with the cursor on this item."""
+        targets = [item.target for item in self.items]
+        if target in targets:
+            self.highlighted = targets.index(target)
+            self.screen.set_focus(self, scroll_visible=False)
 
     def mark(self) -> None:
         if self.item and self.highlighted is not None:
@@ -124,10 +132,11 @@ class ItemList(Menu):
             super().action_cursor_up()
 
     def _draw(self, highlighted: int) -> None:
-        self.can_focus = bool(self.items)
-        self.border_subtitle = f"{len(self.marked)} marked" if self.marked else ""
+        self.can_focus = self.display = bool(self.items)
+        marks = f": {len(self.marked)} marked" if self.marked else ""
+        self.border_title = f"{self.title}{marks}"
         if not self.items:
-            self.set_options([Option(f"  {self._when_empty}", disabled=True)])
+            self.clear_options()
             return
         names = min(max(cell_len(printable(item.name)) for item in self.items), _NAME)
         tags = max(len(item.tag) for item in self.items)

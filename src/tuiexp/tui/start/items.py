@@ -1,4 +1,4 @@
-"""What the start screen lists: new designs, design files, and runs."""
+"""The start screen's items, and those for design files, examples and templates."""
 
 import os
 import re
@@ -11,11 +11,11 @@ from typing import Literal, NamedTuple
 
 from tuiexp.design.file import EXAMPLES, parse_document, read_text
 from tuiexp.design.templates import TEMPLATES
+from tuiexp.design.writing import Document
 from tuiexp.errors import InputError
-from tuiexp.store.folder import DESIGN, RESULTS, Run, find_runs, is_run
-from tuiexp.store.state import STATE, State
-from tuiexp.text import duration
-from tuiexp.tui.design.document_paths import get, listed
+from tuiexp.store.folder import RESULTS, is_run
+from tuiexp.text import listing
+from tuiexp.tui.design.document_paths import get, listed, table
 from tuiexp.tui.design.recovery import recoverable
 
 IMPORTABLE = (
@@ -23,46 +23,32 @@ IMPORTABLE = (
     "pytest-benchmark."
 )
 _HEADLINE = "mtf-vs-transpose"
-_MAX_FILES, _MAX_TEXT = 500, 10_000
+_MAX_FILES, _MAX_TEXT = 500, 100_000
 _DESIGN_KEY = re.compile(r"^\s*((question|program|indicators)\s*=|\[factors\])", re.I | re.M)
 
 
 class Item(NamedTuple):
     """One line of the start screen."""
 
-    kind: Literal["new", "template", "unsaved", "design", "example", "run"]
+    kind: Literal["starter", "template", "unsaved", "design", "example", "run"]
     target: str
-    """A path, or the name of a template or of a way to begin."""
+    """A path, or the name of a template."""
     name: str
-    note: str = ""
+    summary: str = ""
+    """A design's question, or a run's answer."""
     tag: str = ""
-    """Where a design is from, or a run's status."""
+    """A run's age or status, or what is special about a design."""
     details: str = ""
     done: float | None = None
-    """The share of a run's trials that are in."""
+    """For a live run, the share of its trials that are in."""
     text: str = ""
     """Its design, as TOML."""
-
-
-def new_design_items() -> list[Item]:
-    def new(target: str, name: str, details: str) -> Item:
-        return Item("new", target, name, details=details)
-
-    return [
-        new("blank", "Empty form", "Ask a question, choose a program, and give it levels."),
-        new("command", "Your command", "Time any program: gzip -{level} -c {file}"),
-        new("function", "Your function", "Study a Python or numba function that you have."),
-        new("starter", "Starter file", "Write a working Python file to put your algorithms in."),
-        *(
-            Item("template", name, name.replace("-", " ").capitalize(), details=template.help)
-            for name, template in TEMPLATES.items()
-        ),
-        new("import", "Import results", IMPORTABLE),
-    ]
+    note: str = ""
+    """The user's note on a run."""
 
 
 def designs() -> list[Item]:
-    """Unsaved edits, then the designs here and one folder down, newest first, then examples."""
+    """Unsaved edits, then the designs here and one folder down, newest first."""
     unsaved = [
         Item(
             "unsaved",
@@ -76,11 +62,31 @@ def designs() -> list[Item]:
         if found.started_in == Path.cwd()
     ]
     own = [path for path in _toml_files() if path.resolve().parent != EXAMPLES.resolve()]
-    own.sort(key=_file_stamp, reverse=True)
-    examples = sorted(EXAMPLES.glob("*.toml"), key=lambda p: (p.stem != _HEADLINE, p.stem))
-    items = [_design(path, _file_stamp(path), False) for path in own]
-    items += [_design(path, _file_stamp(path), True) for path in examples]
-    return [*unsaved, *filter(None, items)]
+    own.sort(key=write_stamp, reverse=True)
+    return [*unsaved, *filter(None, map(design_item, own))]
+
+
+def examples() -> list[Item]:
+    """The headline study, the starter file, a template for each kind of question, and the rest."""
+    files = sorted(EXAMPLES.glob("*.toml"), key=lambda path: (path.stem != _HEADLINE, path.stem))
+    studies = [*filter(None, (design_item(path, example=True) for path in files))]
+    starter = "Write a working Python file to put your algorithms in."
+    templates = [
+        Item(
+            "template",
+            name,
+            "template",
+            template.asks,
+            details=f"{template.help} This kind of study is called {name.replace('-', ' ')}.",
+        )
+        for name, template in TEMPLATES.items()
+    ]
+    return [
+        *studies[:1],
+        Item("starter", "starter", "starter file", starter, details=starter),
+        *templates,
+        *studies[1:],
+    ]
 
 
 def _toml_files() -> Iterator[Path]:
@@ -92,7 +98,7 @@ def _toml_files() -> Iterator[Path]:
         yield from islice(filter(os.path.isfile, files), _MAX_FILES)
 
 
-def _file_stamp(path: Path) -> tuple[int, ...]:
+def write_stamp(path: Path) -> tuple[int, ...]:
     """When it was written, then what tells two writings in one tick of the clock apart."""
     try:
         status = path.stat()
@@ -101,9 +107,14 @@ def _file_stamp(path: Path) -> tuple[int, ...]:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_ino, status.st_size
 
 
+def design_item(path: Path, *, example: bool = False) -> Item | None:
+    """A design file's item; None for other tools' TOML."""
+    return _design_item(path, write_stamp(path), example)
+
+
 @lru_cache(maxsize=4 * _MAX_FILES)
-def _design(path: Path, changed: tuple[int, ...], example: bool) -> Item | None:
-    """A design file's item; None for other tools' TOML. `changed` is only the cache's key."""
+def _design_item(path: Path, changed: tuple[int, ...], example: bool) -> Item | None:
+    """`changed` is only the cache's key."""
     try:
         text = read_text(path)
     except InputError:
@@ -114,47 +125,20 @@ def _design(path: Path, changed: tuple[int, ...], example: bool) -> Item | None:
         # Examples are valid, and all that is shown of them stands above their first table.
         document = parse_document(text.partition("\n[")[0] if example else text, "")
     except InputError as error:
-        question, runs, tag = "", str(error), "not TOML"
+        summary, tag = str(error), "not TOML"
     else:
-        question = str(get(document, "question") or "")
-        runs = get(document, "program") or " ".join(map(str, listed(document, "command")))
-        tag = "" if example else "yours"
-    name = path.stem if example else str(path.with_suffix(""))
-    origin = "An example" if example else str(path)
-    details = f"{question}\n{origin}: {runs}".strip().removesuffix(":")
+        summary, tag = str(get(document, "question") or _outline(document)), ""
+    name = path.stem if example else str(path)
     kind: Literal["example", "design"] = "example" if example else "design"
-    return Item(kind, str(path), name, question, tag, details, text=text[:_MAX_TEXT])
+    return Item(kind, str(path), name, summary, tag, summary, text=text[:_MAX_TEXT])
 
 
-def runs() -> list[Item]:
-    """The runs here. This is asked every second, so an ended run is read again only if changed."""
-    items = []
-    for run in (*find_runs(), *find_runs(Path())):
-        key = run.path.absolute(), _file_stamp(run.path / STATE)
-        if not (item := _ended.get(key)):
-            item = _run(run, state := run.state())
-            if state.status in ("finished", "stopped", "failed"):
-                _ended[key] = item
-        items.append(item)
-    return items
-
-
-_ended: dict[tuple[Path, tuple[int, ...]], Item] = {}
-
-
-def _run(run: Run, state: State) -> Item:
-    design = _design(run.path / DESIGN, _file_stamp(run.path / DESIGN), False)
-    question, text = (design.note, design.text) if design else ("", "")
-    progress = f"{state.status.capitalize()}: {_progress(state)}"
-    details = "\n".join(filter(None, [progress, state.message, question]))
-    done = 1.0 if state.status == "finished" else min(state.done / max(state.total, 1), 1)
-    return Item("run", str(run.path), run.path.name, question, state.status, details, done, text)
-
-
-def _progress(state: State) -> str:
-    parts = [f"{state.done:,} of {state.total:,} trials"]
-    endings = ((state.failed, "failed"), (state.timeouts, "timed out"))
-    parts += [f"{count:,} {word}" for count, word in endings if count]
-    if state.status == "running" and state.seconds_left >= 0:
-        parts.append(f"about {duration(state.seconds_left)} left")
-    return ", ".join(parts)
+def _outline(document: Document) -> str:
+    """What a design without a question runs, and what it varies."""
+    rivals = ("command", "program")
+    programs = [" ".join(map(str, listed(document, key))) for key in rivals]
+    for key in rivals:
+        programs += map(str, table(document, "factors", key) or listed(document, "factors", key))
+    varied = [name for name in table(document, "factors") if name not in rivals]
+    runs = listing([*filter(None, programs)])
+    return f"{runs}, by {listing(varied)}" if varied else runs

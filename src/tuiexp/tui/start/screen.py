@@ -1,135 +1,39 @@
-"""The start screen: begin a design, open one, or go back to a run."""
+"""The start screen: go back to a run, open a design, or begin one."""
 
 import os
 from pathlib import Path
 
 from textual import work
-from textual.app import ComposeResult
-from textual.containers import Container, Horizontal, Vertical
-from textual.content import Content
-from textual.widgets import OptionList, Static
+from textual.widgets import OptionList
 
 from tuiexp.design.templates import TEMPLATES
-from tuiexp.store.folder import open_run
-from tuiexp.store.state import LIVE
-from tuiexp.text import counted
-from tuiexp.tui.actions import Action
+from tuiexp.store.folder import Run, open_run
+from tuiexp.store.housekeeping import DeletedRun, delete_run, restore_run
+from tuiexp.text import counted, listing
 from tuiexp.tui.design.document_paths import get
 from tuiexp.tui.design.recovery import recoverable
-from tuiexp.tui.rich_text import lines, listing
-from tuiexp.tui.screen import BaseScreen
-from tuiexp.tui.start import items
+from tuiexp.tui.start import items, keys
 from tuiexp.tui.start.item_list import ItemList
 from tuiexp.tui.start.items import Item
-from tuiexp.tui.theme import WIDE
+from tuiexp.tui.start.lists_screen import ListsScreen
 
 
-class StartScreen(BaseScreen):
-    """Three lists (ways to begin, designs and runs), and the details of the chosen item."""
+class StartScreen(ListsScreen):
+    """The start screen, with what can be done to its runs and designs."""
 
-    _been_away = False
-    AUTO_FOCUS = ""
-    GUIDE = (
-        "Designs are the TOML files in this folder and one folder down, then the examples. "
-        "Runs are the folders under results/. A run goes on when you quit or disconnect."
-    )
-    ACTIONS = (
-        Action("enter", "open", "Open", "Open the design or run"),
-        Action("r", "run", "Run", "Run the design, or the marked ones one after another"),
-        Action("a", "analyse", "Analyse", "Analyse the run, or the marked ones together"),
-        Action("n", "new('blank')", "New", "Start from an empty form"),
-        Action("space", "mark", "Mark", "Mark a design for a batch, or a run for comparing"),
-        Action("slash", "find", "Find", "Find a design or run by name or question"),
-        Action("i", "import", "Import", "Import a CSV of trials, or another tool's JSON"),
-        Action("o", "open_path", "Path", "Open a design file or run folder elsewhere"),
-        Action("c", "new('command')", "Command", "Start a design for a command", footer=False),
-        Action("f", "new('function')", "Function", "Start a design for a function", footer=False),
-        Action("w", "new('starter')", "Starter", "Write a Python file for your algorithms", False),
-        Action("d", "choose_cluster", "Cluster", "Send runs to a Dask cluster, or keep them here"),
-        Action("tab,right,l", "app.focus_next", "Next list", "Go to the next list", footer=False),
-        Action("left,h", "app.focus_previous", "Last list", "Go to the list before", footer=False),
-    )
-    DEFAULT_CSS = """
-    StartScreen {
-        #lists, Horizontal { height: 1fr; }
-        #new { width: 20; }
-        #designs { width: 1fr; }
-        #runs { height: auto; max-height: 42%; }
-        #details { height: 5; padding: 0 1; border: round $frame; border-title-color: $primary; }
-        &.-short #details { height: 2; border: none; }
-        &.-wide #panels { layout: horizontal; }
-        &.-wide #lists { width: 5fr; height: 100%; }
-        &.-wide #details { width: 3fr; height: 100%; }
-    }
-    """
-
-    def body(self) -> ComposeResult:
-        self._new = ItemList("New", id="new")
-        self._designs = ItemList("Designs and examples", id="designs")
-        self._runs = ItemList("Runs", "None yet. Press r on a design to run it.", id="runs")
-        self._details = Static(id="details")
-        self._described: object = None
-        lists = Vertical(Horizontal(self._new, self._designs), self._runs, id="lists")
-        yield Container(lists, self._details, id="panels")
-
-    def on_mount(self) -> None:
-        self._new.set_items(items.new_design_items())
-        self._designs.set_items(items.designs())
-        self._refresh_runs()
-        live = [index for index, item in enumerate(self._runs.items) if item.tag in LIVE]
-        if live:
-            self._runs.highlighted = live[0]
-        self.set_focus(self._runs if live else self._designs, scroll_visible=False)
-        self._timer = self.set_interval(1, self._refresh_runs)
-
-    def on_screen_resume(self) -> None:
-        self._update_title()
-        if self._been_away:
-            self._designs.set_items(items.designs())
-            self._refresh_runs()
-            self._timer.resume()
-
-    def on_screen_suspend(self) -> None:
-        self._been_away = True
-        self._timer.pause()
-
-    @property
-    def _focused_list(self) -> ItemList:
-        return self.focused if isinstance(self.focused, ItemList) else self._designs
-
-    def _update_title(self) -> None:
-        here = os.getcwd().replace(os.path.expanduser("~/"), "~/", 1)
-        cluster = get(self.workbench.run_settings, "run", "scheduler")
-        self.sub_title = f"runs go to {cluster}" if cluster else here
-
-    def _refresh_runs(self) -> None:
-        self._runs.set_items(items.runs())
-        self._describe()
-
-    def on_descendant_focus(self) -> None:
-        self._describe()
-
-    def on_resize(self) -> None:
-        self._describe()
-
-    def on_option_list_option_highlighted(self) -> None:
-        self._describe()
-
-    def _describe(self) -> None:
-        item, wide = self._focused_list.item, self.size.width >= WIDE
-        if item and (item, wide) != self._described:
-            self._described = item, wide
-            parts = [lines(item.details), *([listing(item.text)] if wide else [])]
-            self._details.border_title = lines(item.name)
-            self._details.update(Content("\n\n").join(parts), layout=False)
-            self.refresh_bindings()
+    GUIDE = keys.GUIDE
+    ACTIONS = keys.ACTIONS
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        kind = item.kind if (item := self._focused_list.item) else ""
+        kind = item.kind if (item := self.focused_list.item) else ""
         return {
-            "run": kind in ("design", "example") or bool(self._designs.marked),
-            "analyse": kind == "run" or bool(self._runs.marked),
+            "run": kind in ("design", "example") or bool(self.designs.marked),
+            "analyse": kind == "run" or bool(self.runs.marked),
             "mark": kind in ("design", "example", "run"),
+            "note": kind == "run",
+            "rename": kind == "run",
+            "delete": kind == "run",
+            "undelete": bool(self.workbench.deleted),
         }.get(action, True)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -137,12 +41,12 @@ class StartScreen(BaseScreen):
             self._open(event.option_list.item)
 
     def action_open(self) -> None:
-        if self._focused_list.item:
-            self._open(self._focused_list.item)
+        if self.focused_list.item:
+            self._open(self.focused_list.item)
 
     def _open(self, item: Item) -> None:
-        if item.kind == "new":
-            self.action_new(item.target)
+        if item.kind == "starter":
+            self.action_starter()
         elif item.kind == "template":
             self.workbench.open_document(TEMPLATES[item.target].document, item.target)
         elif item.kind == "unsaved":
@@ -159,18 +63,20 @@ class StartScreen(BaseScreen):
         with self.showing_errors("Can't open this run"):
             self.workbench.open_run(open_run(path))
 
-    def action_new(self, kind: str) -> None:
-        if kind == "import":
-            self.action_import()
-        elif kind == "starter":
-            self.workbench.open_starter()
-        elif kind == "command":
+    def action_new(self) -> None:
+        self.workbench.open_document({})
+
+    def action_starter(self) -> None:
+        self.workbench.open_starter()
+
+    def action_race(self, kind: str) -> None:
+        if kind == "command":
             self.workbench.open_document({"command": "", "indicators": ["wall_time"]})
         else:
-            self.workbench.open_document({"program": ""} if kind == "function" else {})
+            self.workbench.open_document({"program": ""})
 
     def action_mark(self) -> None:
-        self._focused_list.mark()
+        self.focused_list.mark()
         self.refresh_bindings()
 
     def action_run(self) -> None:
@@ -180,30 +86,83 @@ class StartScreen(BaseScreen):
 
         run_settings = self.workbench.run_settings
         with self.showing_errors("Nothing was run"):
-            files = [item.target for item in self._designs.chosen]
+            files = [item.target for item in self.designs.chosen]
             batch = prepare_files(files, local=not get(run_settings, "run", "scheduler"))
             first, *rest = start_in_background(batch, run_settings)
-            self._designs.unmark()
+            self.designs.unmark()
             if not rest:
                 self.workbench.open_run(first)
                 return
-            self._refresh_runs()
-            self.set_focus(self._runs)
+            self.refresh_runs()
+            self.set_focus(self.runs)
             self.say(f"Queued {counted(len(batch), 'design')}. They go on if you quit.")
 
     def action_analyse(self) -> None:
         with self.showing_errors("Can't open this run"):
             # The list has the newest first, and the first run given is the baseline.
-            chosen = sorted(self._runs.chosen, key=self._runs.items.index, reverse=True)
+            chosen = sorted(self.runs.chosen, key=self.runs.items.index, reverse=True)
             self.workbench.open_analyses([open_run(Path(item.target)) for item in chosen])
+
+    @work
+    async def action_note(self) -> None:
+        from tuiexp.tui.start.housekeeping import ask_note
+
+        with self.showing_errors("Can't write the note"):
+            if item := self.runs.item:
+                await ask_note(self.app, Run(Path(item.target)))
+        self.refresh_runs()
+
+    @work
+    async def action_rename(self) -> None:
+        from tuiexp.tui.start.housekeeping import ask_name
+
+        with self.showing_errors("Can't rename this run"):
+            item = self.runs.item
+            if item and (renamed := await ask_name(self.app, Run(Path(item.target)))):
+                self.workbench.forget_run(Path(item.target))
+                self.refresh_runs()
+                self.runs.go_to(str(renamed.path))
+
+    @work
+    async def action_delete(self) -> None:
+        from tuiexp.tui.start.housekeeping import confirm_deleting
+
+        runs = [Run(Path(item.target)) for item in self.runs.chosen]
+        deleted: list[DeletedRun] = []
+        with self.showing_errors("Can't delete this run"):
+            for run in runs if runs and await confirm_deleting(self.app, runs) else ():
+                deleted.append(delete_run(run))
+                self.workbench.forget_run(run.path)
+        if deleted:
+            self.workbench.deleted.append(deleted)
+            self.refresh_runs()
+            self.refresh_bindings()
+            self.say(f"Deleted {listing([run.original.name for run in deleted])}. Press u to undo.")
+
+    def action_undelete(self) -> None:
+        restored, waiting = [], self.workbench.deleted[-1]
+        with self.showing_errors("Can't bring this run back"):
+            while waiting:
+                # One that can't be restored is left in the trash, and quitting won't remove it.
+                restored.append(restore_run(waiting.pop()))
+        if not waiting:
+            self.workbench.deleted.pop()
+        self.refresh_runs()
+        self.refresh_bindings()
+        if restored:
+            self.runs.go_to(str(restored[-1].path))
+            self.say(f"Restored {listing([run.path.name for run in restored])}.")
 
     @work
     async def action_find(self) -> None:
         from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
 
-        items = [*self._designs.items, *self._runs.items]
-        choices = [MenuItem(item, item.name, item.note, item.details) for item in items]
-        if item := await self.app.push_screen_wait(ChoiceDialog("Open", choices)):
+        choices = []
+        for item in dict.fromkeys([*self.runs.items, *self.designs.items, *items.examples()]):
+            preview = self.run_items.previews.get(item.target)
+            words = "\n".join([item.note, item.text, preview.levels if preview else ""])
+            choices.append(MenuItem(item, item.name, item.summary, item.details, words))
+        if item := await self.app.push_screen_wait(ChoiceDialog("Find", choices)):
             self._open(item)
 
     @work
@@ -234,4 +193,4 @@ class StartScreen(BaseScreen):
         from tuiexp.tui.start.prompts import ask_scheduler
 
         await ask_scheduler(self.app, self.workbench.run_settings)
-        self._update_title()
+        self.update_title()
