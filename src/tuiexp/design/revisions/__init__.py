@@ -1,0 +1,43 @@
+"""Git revisions as the levels of a factor. `reading` resolves them, and `git` asks git."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+REVISION_FACTOR = "revision"
+WORKING_TREE = "."
+_SHORT_HASH = 7
+_LONGEST_SUBJECT = 40
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A commit, or the working tree with its uncommitted edits."""
+
+    name: str
+    """Its level: the word that the user typed, or the short hash of a commit in a range."""
+    commit: str
+    """The full hash, or WORKING_TREE."""
+    subject: str = ""
+    parent: str = ""
+    """The full hash of its first parent. That of the working tree is HEAD."""
+
+    @property
+    def short_hash(self) -> str:
+        return self.name if self.commit.startswith(self.name) else self.commit[:_SHORT_HASH]
+
+    @property
+    def title(self) -> str:
+        """How a sentence names it: "7e290c1 'Cache the parser'", after any branch or tag."""
+        if self.commit == WORKING_TREE:
+            return "the working tree"
+        subject = self.subject
+        if len(subject) > _LONGEST_SUBJECT:
+            subject = f"{subject[: _LONGEST_SUBJECT - 3].rstrip()}..."
+        commit = f"{self.short_hash} '{subject}'"
+        return commit if self.name == self.short_hash else f"{self.name} ({commit})"
+
+
+def is_history(revisions: tuple[Revision, ...]) -> bool:
+    """Whether there are more than two, and each is the parent of the next."""
+    linked = all(later.parent == earlier.commit for earlier, later in pairwise(revisions))
+    return len(revisions) > 2 and linked
