@@ -17,7 +17,7 @@ from tuiexp.design.margin import Margin
 from tuiexp.design.model import Design
 from tuiexp.stats.estimate import Estimate, Floats, either, sample_skewness, welch
 from tuiexp.stats.groups import Indexes
-from tuiexp.stats.moments import Moments, pseudo_values
+from tuiexp.stats.moments import Moments, extended, pseudo_values
 
 _JACKKNIFED_ROUNDS = 500
 """Under control variates, the observations of so many first rounds are kept for the jackknife."""
@@ -37,6 +37,10 @@ class MeanAccumulator:
         self._binary = not (self._textbook or design.variance.in_use)
         self._jackknifed = variables > 1 and not self._textbook
         self._first: dict[int, list[Floats]] = {}
+
+    def extend(self, points: int) -> None:
+        """Make room for so many more points."""
+        self._moments.extend(points)
 
     def add(
         self, points: Indexes, tables: Sequence[Floats], valid: Flags, rounds: NDArray[Any]
@@ -80,6 +84,20 @@ class PairAccumulator:
         self._sides = Moments(len(a)), Moments(len(a))
         self._rounds, self._a_lower, self._b_lower = np.zeros((3, len(a)))
         self._won = [RoundsWon(np.zeros(len(a)), np.zeros(len(a))) for _ in "ab"]
+
+    def extend(self, a: Indexes, b: Indexes, paired: Flags) -> None:
+        """Follow these pairs too."""
+        self.a, self.b = np.append(self.a, a), np.append(self.b, b)
+        self._paired = np.append(self._paired, paired)
+        for moments in (self._gaps, *self._sides):
+            moments.extend(len(a))
+        self._rounds, self._a_lower, self._b_lower = (
+            extended(counts, len(a)) for counts in (self._rounds, self._a_lower, self._b_lower)
+        )
+        self._won = [
+            RoundsWon(extended(won.count, len(a)), extended(won.log_ratio, len(a)))
+            for won in self._won
+        ]
 
     def add(
         self, pairs: Indexes, first: Sequence[Floats], second: Sequence[Floats], valid: Flags

@@ -14,6 +14,8 @@ from tuiexp.text import label
 
 MAX_ALL_PAIRS = 8
 """With more rivals than this, each is compared with the leader alone."""
+MAX_RACED_PAIRS = 50_000
+"""Under `stop.best` all pairs are compared, up to so many."""
 
 
 def level_name(factor: str, level: Value) -> str:

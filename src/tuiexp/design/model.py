@@ -1,9 +1,9 @@
 """The design template as typed values."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.figures import FigureOptions
@@ -51,6 +51,22 @@ class Factor:
     """For named levels, what each name stands for."""
     written: str | None = None
     """The range these levels were expanded from, such as "1..1001 step 100"."""
+    search: Literal["linear", "log", "choice"] | None = None
+    """For a tuned parameter, how it is searched. The levels of a range are its two ends."""
+    designed: tuple[Value, ...] = ()
+    """Where a run has added levels, those that the design gave."""
+
+    @property
+    def as_designed(self) -> "Factor":
+        """The factor without the levels that a run added."""
+        return replace(self, levels=self.designed, designed=()) if self.designed else self
+
+    def with_levels(self, levels: Sequence[Value]) -> "Factor":
+        """The factor with these levels too, as a run has added them."""
+        if len(every := tuple(dict.fromkeys((*self.levels, *levels)))) == len(self.levels):
+            return self
+        grown = replace(self, levels=every, designed=self.designed or self.levels)
+        return replace(grown, levels=tuple(sorted(every, key=float))) if grown.numeric else grown
 
     @property
     def numeric(self) -> bool:
@@ -107,6 +123,8 @@ class Outputs:
     """The significance level of verdicts."""
     margin: float | str | None = None
     """A difference too small to matter: in the first indicator's unit, or a percentage."""
+    better: Literal["lower", "higher"] | None = None
+    """Which way the first indicator is better, where its name doesn't say."""
     interval: str | None = None
     """ "t" asks for the textbook interval, in place of the one that allows for skew."""
 
@@ -138,6 +156,10 @@ class StopRules:
     seconds: float | None = None
     min_trials: int | None = None
     """The trials that a point must have before `precision` may stop it."""
+    best: bool = False
+    """Whether to drop each rival once it is beaten."""
+    crossover: float | None = None
+    """The half-width to which each crossing's interval is narrowed, as a share of its place."""
 
 
 @dataclass(frozen=True)
@@ -197,7 +219,13 @@ class Design:
     seed: int | None = None
     paired: bool = True
     factors: tuple[Factor, ...] = ()
+    """The tuned parameters come last among them."""
     fixed: Mapping[str, Value] = field(default_factory=dict)
+    """A tuned parameter's value here is its baseline."""
+    budget: int = 1000
+    """The trials that tuning may spend on its search."""
+    holdout: float = 0.25
+    """The share of the instances that tuning keeps for its confirmation."""
     noise: Mapping[str, Distribution] = field(default_factory=dict)
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     attribute_files: tuple[tuple[str, str], ...] = ()
@@ -228,6 +256,31 @@ class Design:
     def function(self) -> FunctionName | None:
         """The user's function that it runs, if it runs one."""
         return function_named(self.program)
+
+    @property
+    def tuned(self) -> list[Factor]:
+        """The parameters of [tune]."""
+        return [factor for factor in self.factors if factor.search]
+
+    @property
+    def adds_points(self) -> bool:
+        """Whether its run adds design points as it goes."""
+        return bool(self.stop.crossover or self.tuned)
+
+    @property
+    def steered(self) -> bool:
+        """Whether its run chooses where the trials go."""
+        return self.stop.best or self.adds_points
+
+    @property
+    def as_designed(self) -> "Design":
+        """The design without the levels that a run added."""
+        return replace(self, factors=tuple(factor.as_designed for factor in self.factors))
+
+    def with_points(self, points: Sequence[Point]) -> "Design":
+        """The design with any new levels of these points, which its run has added."""
+        columns = zip(self.factors, zip(*points, strict=True), strict=True)
+        return replace(self, factors=tuple(factor.with_levels(own) for factor, own in columns))
 
     @property
     def factor_names(self) -> tuple[str, ...]:

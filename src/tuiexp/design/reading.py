@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from dataclasses import fields as dataclass_fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from tuiexp.design.attributes import read_attributes
 from tuiexp.design.distributions import Distribution
@@ -26,7 +26,9 @@ from tuiexp.design.model import (
 from tuiexp.design.noise import read_distribution, read_variance_reduction
 from tuiexp.design.points import PLAN_KEYS, read_plan
 from tuiexp.design.roles import assign_roles
+from tuiexp.design.steering import MAX_BUDGET, MIN_BUDGET, steering_problems
 from tuiexp.design.toml_fields import TomlFields, scalar
+from tuiexp.design.tuning.reading import read_tuned
 from tuiexp.errors import Problem, input_error, match_name, require_name
 from tuiexp.files import resolve_path
 
@@ -39,12 +41,12 @@ KEYS = (
     *("factors", "fixed", "noise", "points", "outputs", "stop", "variance", "units"),
     *("attributes", "figures"),
     *("timeout", "timed", "warmup", "pin", "agree", "directory", "imported"),
-    *("loops", "keep_state", *COMMAND_KEYS),
+    *("loops", "keep_state", "tune", "budget", "holdout", *COMMAND_KEYS),
 )
 MISPLACED = "It is a key of the design: move it above the first [table]."
 VIEWS = (
     *("summary", "compare", "crossover", "growth", "effects"),
-    *("distribution", "correlation", "suite", "variance", "plan"),
+    *("distribution", "correlation", "suite", "variance", "plan", "tuning"),
 )
 TRIAL_COLUMNS = ("trial", "status", "run_order", "host", "sample_weight")
 RESULT_COLUMNS = (
@@ -85,9 +87,10 @@ def read_design(
     plan = top.table("points", PLAN_KEYS)
     parameters = _Parameters(top, words, indicators)
     factors = parameters.factors(directory, continuous="latin" in plan.raw, format_1=version == 1)
+    tuned = parameters.tuned(directory)
     complete = len(problems) == before
     fixed, noise = parameters.fixed(), parameters.noise(directory, format_1=version == 1)
-    stop = top.table("stop", ("precision", "decided", "seconds", "min_trials"))
+    stop = top.table("stop", ("precision", "decided", "seconds", "min_trials", "best", "crossover"))
     units = top.text_table("units")
     agree, imported = top.text("agree"), top.text("imported")
     design = Design(
@@ -99,8 +102,10 @@ def read_design(
         trials=top.whole("trials", 1, MAX_TRIALS) or Design.trials,
         seed=top.whole("seed", 0),
         paired=top.flag("paired") is not False,
-        factors=factors,
+        factors=(*factors, *tuned),
         fixed=fixed,
+        budget=top.whole("budget", MIN_BUDGET, MAX_BUDGET) or Design.budget,
+        holdout=_holdout(top),
         noise=noise,
         points=read_plan(plan, factors, format_1=version == 1) if complete else Design.points,
         outputs=_outputs(top, parameters.factor_names),
@@ -109,6 +114,8 @@ def read_design(
             bool(stop.flag("decided")),
             stop.number("seconds", 0),
             stop.whole("min_trials", 2, MAX_TRIALS),
+            bool(stop.flag("best")),
+            stop.number("crossover", 0, 1),
         ),
         variance=read_variance_reduction(top, noise, indicators),
         timeout=top.number("timeout", 0, 1e9),
@@ -122,15 +129,22 @@ def read_design(
         figures=read_figures(top, VIEWS),
         directory=directory,
     )
+    for key in ("budget", "holdout"):
+        if key in top.raw and not top.raw.get("tune"):
+            top.report(key, "only tuning can use this", "Remove it, or add a [tune] table.")
     if not complete:
         return replace(design, outputs=_without_factors(design)), problems
     design = read_attributes(top, design, RESULT_COLUMNS)
     design = replace(design, roles=assign_roles(design, words.algorithms))
-    return design, problems + _conflicts(design)
+    return design, [*problems, *_conflicts(design), *steering_problems(design)]
 
 
 def read_directory(top: TomlFields, folder: Path) -> Path:
     return resolve_path(top.text("directory") or ".", folder)
+
+
+def _holdout(top: TomlFields) -> float:
+    return 0.0 if top.raw.get("holdout") == 0 else top.number("holdout", 0, 1) or Design.holdout
 
 
 def _indicators(top: TomlFields, words: Vocabulary) -> tuple[str, ...]:
@@ -159,19 +173,22 @@ def _check_name(name: str, where: str, taken: Sequence[str], reserved: Sequence[
 
 
 class _Parameters:
-    """Reads [factors], [fixed] and [noise], which share one set of names."""
+    """Reads [factors], [fixed], [tune] and [noise], which share one set of names."""
 
     def __init__(self, top: TomlFields, words: Vocabulary, indicators: Sequence[str]) -> None:
         self._top, self._words, self._taken = top, words, list(indicators)
         self.factor_names: list[str] = []
+        self._may_be_fixed: set[str] = set()
+        """The tuned parameters, whose value under [fixed] is their baseline."""
 
     def _entries(self, key: str, reserved: Sequence[str]) -> list[tuple[str, object]]:
         entries = []
         for word, raw in list(self._top.table(key).raw.items())[: MAX_NAMES + 1]:
             with self._top.gathering():
                 name = match_name(word, self._words.parameters) or word
-                _check_name(name, f"{key}.{name}", self._taken, reserved)
-                self._taken.append(name)
+                if not (key == "fixed" and name in self._may_be_fixed):
+                    _check_name(name, f"{key}.{name}", self._taken, reserved)
+                    self._taken.append(name)
                 entries.append((name, raw))
         return entries
 
@@ -187,6 +204,15 @@ class _Parameters:
                 self._top.report("factors", what, "Use larger steps or narrower ranges.")
                 break
         return tuple(factors)
+
+    def tuned(self, directory: Path) -> tuple[Factor, ...]:
+        tuned = []
+        for name, raw in self._entries("tune", RESULT_COLUMNS):
+            self._may_be_fixed.add(name)
+            with self._top.gathering():
+                factor = read_tuned(name, raw, directory)
+                tuned.append(replace(self._respelled(factor, directory), search=factor.search))
+        return tuple(tuned)
 
     def _respelled(self, factor: Factor, directory: Path) -> Factor:
         name = factor.name
@@ -267,6 +293,11 @@ def _outputs(top: TomlFields, factors: Sequence[str]) -> Outputs:
         with fields.gathering():
             views.append(require_name(word, VIEWS, "outputs.views", "view"))
     margin = interval = None
+    better: Literal["lower", "higher"] | None = None
+    with fields.gathering():
+        if word := fields.text("better"):
+            way = require_name(word, ("lower", "higher"), "outputs.better", "direction")
+            better = "lower" if way == "lower" else "higher"
     with fields.gathering():
         if "margin" in fields.raw:
             read_margin(fields.raw["margin"], "outputs.margin")
@@ -287,6 +318,7 @@ def _outputs(top: TomlFields, factors: Sequence[str]) -> Outputs:
         log_y=fields.flag("log_y"),
         alpha=fields.number("alpha", 0, 0.5) or Outputs.alpha,
         margin=margin,
+        better=better,
         interval=interval,
     )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from tuiexp.design.model import Design, Factor, Point, Roles
 
@@ -24,6 +25,8 @@ def assign_roles(
     `algorithms` are the parameters that the program declares as part of the algorithm.
     """
     outputs = design.outputs
+    if design.tuned:
+        return _tuning_roles(design, saved)
     rivals = outputs.compare or outputs.series
     if rivals == outputs.instances and not outputs.compare:
         rivals = None
@@ -41,6 +44,15 @@ def assign_roles(
         instances,
         _size(design, (*merged, *described)) or _size(design, (*merged, instances)),
     )
+
+
+def _tuning_roles(design: Design, saved: Roles | None) -> Roles:
+    """Configurations are no rivals. Without files, a factor of many levels is the instances."""
+    untuned = replace(design, factors=tuple(f for f in design.factors if not f.search))
+    most = max(untuned.factors, key=lambda factor: len(factor.levels), default=None)
+    many = most.name if most and len(most.levels) >= MIN_INSTANCES else None
+    usual = saved.instances if saved else _default_instances(untuned, None) or many
+    return Roles(instances=_first_known(untuned, design.outputs.instances, usual))
 
 
 def merged_with(design: Design, factor: str) -> tuple[str, ...]:
@@ -113,12 +125,13 @@ def _default_rivals(
         ranked += [factor for factor in design.factors if names_rivals(factor)]
     ranked += words
     ranked += [factor for factor in numbers if factor.name not in merged_with(design, size or "")]
-    needed = design.agree or design.stop.decided
+    racing = design.stop.decided or design.stop.best
+    needed = design.agree or racing
     if size and size != design.outputs.x and not (design.points.latin or design.points.fraction):
         few = len(design.factor(size).levels) <= _MOST_NUMERIC_RIVALS
         if few or needed:
             ranked.append(design.factor(size))
-    if design.stop.decided:
+    if racing:
         ranked += design.varied
     elif design.agree:
         ranked += free

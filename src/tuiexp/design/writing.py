@@ -5,6 +5,7 @@ from typing import Any
 
 from tuiexp.design.attributes import attributes_document
 from tuiexp.design.model import Design, Factor, Outputs
+from tuiexp.design.tuning.reading import tuned_entry
 
 Document = dict[str, Any]
 
@@ -24,6 +25,8 @@ def to_document(design: Design) -> Document:
         "trials": design.trials,
         "seed": design.seed,
         "paired": design.paired,
+        "budget": design.budget if design.tuned else None,
+        "holdout": design.holdout if design.tuned else None,
         "timeout": design.timeout,
         "timed": design.timed,
         "warmup": design.warmup,
@@ -37,7 +40,8 @@ def to_document(design: Design) -> Document:
             if command
             else {}
         ),
-        "factors": {factor.name: _levels(factor) for factor in design.factors},
+        "factors": {factor.name: _levels(factor) for factor in design.factors if not factor.search},
+        "tune": {factor.name: tuned_entry(factor) for factor in design.tuned},
         "fixed": dict(design.fixed),
         "noise": {name: drawn.as_toml for name, drawn in design.noise.items()},
         "attributes": attributes_document(design),
@@ -49,7 +53,7 @@ def to_document(design: Design) -> Document:
             latin=plan.latin or None,
             cross=None if plan.cross else False,
         ),
-        "stop": _used(**asdict(design.stop) | {"decided": design.stop.decided or None}),
+        "stop": _used(**{key: value or None for key, value in asdict(design.stop).items()}),
         "variance": _used(
             controls=dict(variance.controls),
             antithetic=variance.antithetic,
@@ -65,7 +69,7 @@ def to_document(design: Design) -> Document:
 
 
 def _levels(factor: Factor) -> object:
-    return dict(factor.named) or factor.written or factor.levels
+    return dict(factor.named) or factor.written or factor.as_designed.levels
 
 
 def _used(**entries: object) -> Document:

@@ -1,11 +1,17 @@
 """Mergeable running moments of many series at once, with optional control variates."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.stats.estimate import Estimate, Floats, sample_skewness
+
+
+def extended(array: NDArray[Any], rows: int) -> NDArray[Any]:
+    """The array with so many more rows, of zeros."""
+    return np.concatenate([array, np.zeros((rows, *array.shape[1:]), array.dtype)])
 
 
 class Moments:
@@ -22,6 +28,15 @@ class Moments:
         self._mean = np.zeros((series, variables))
         self._products = np.zeros((series, variables, variables))
         self._cubes = np.zeros(series) if skewness else None
+
+    def extend(self, series: int) -> None:
+        """Make room for so many more series."""
+        self.count, self._origin, self._mean, self._products = (
+            extended(array, series)
+            for array in (self.count, self._origin, self._mean, self._products)
+        )
+        if self._cubes is not None:
+            self._cubes = extended(self._cubes, series)
 
     def add(
         self, series: NDArray[np.intp], variables: Sequence[Floats], valid: NDArray[np.bool_]

@@ -40,6 +40,7 @@ class Run:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._table_bytes = 0
 
     @property
     def name(self) -> str:
@@ -56,6 +57,12 @@ class Run:
 
     @cached_property
     def design(self) -> Design:
+        """With any levels that the run had added when this was first asked for."""
+        design = self._stored_design
+        return design.with_points(self.points) if design.adds_points else design
+
+    @cached_property
+    def _stored_design(self) -> Design:
         file = self.path / DESIGN
         design, problems = read_design(self._document, self.path)
         if problems:
@@ -74,8 +81,14 @@ class Run:
     @cached_property
     def points(self) -> list[Point]:
         """The levels of its points: those in its table, then any that the table lacks."""
-        recorded = (record.levels for record in point_table.read_points(self.path, self.design))
-        return list(dict.fromkeys([*recorded, *design_points(self.design)]))
+        design, self._table_bytes = self._stored_design, point_table.table_bytes(self.path)
+        recorded = (record.levels for record in point_table.read_points(self.path, design))
+        return list(dict.fromkeys([*recorded, *design_points(design)]))
+
+    def current(self) -> "Run":
+        """This run or, if points have been added since it read them, a fresh one that has them."""
+        grown = self.design.adds_points and self._table_bytes != point_table.table_bytes(self.path)
+        return Run(self.path) if grown else self
 
     @cached_property
     def point_index(self) -> dict[tuple[str, ...], int]:
@@ -112,7 +125,7 @@ class Run:
             # Its lines of levels are migrated on reading, but the design's hash is of the old text.
             document["factors"] = self._document["factors"]
         replace_file(self.path / DESIGN, document_text(document))
-        self.design = design
+        self.design, self._stored_design = design, design.as_designed
 
     def write_indicators(self) -> None:
         described = {

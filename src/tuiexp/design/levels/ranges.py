@@ -47,7 +47,7 @@ def expand_range(text: str, where: str, *, continuous: bool) -> list[Value]:
     if not (found := _RANGE.fullmatch(text)):
         raise input_error(where, f"{shown(text)} is not a range", f"Write {FORMS}.")
     first, last, step = map(_decimal, (found[1], found[2], found[4] or "1"))
-    decimals = any("." in end and not _SUFFIXED.fullmatch(end) for end in found.group(1, 2))
+    decimals = _has_decimals(found)
     if (found[3] or "").lower() in ("x", "*"):
         numbers = _multiples(first, last, step, where)
     else:
@@ -62,6 +62,21 @@ def expand_range(text: str, where: str, *, continuous: bool) -> list[Value]:
         scalar(int(max(numbers[0], numbers[-1], key=abs)), where)
         return [int(number) for number in numbers]
     return [float(number) for number in numbers]
+
+
+def range_ends(text: str, where: str) -> tuple[float, float] | None:
+    """The ends of a range without a step, both whole or both not; None for any other text."""
+    if not (found := _RANGE.fullmatch(text)) or found[3]:
+        return None
+    first, last = ends = _decimal(found[1]), _decimal(found[2])
+    if _has_decimals(found) or any(end != end.to_integral_value() for end in ends):
+        return float(first), float(last)
+    scalar(int(max(ends, key=abs)), where)
+    return int(first), int(last)
+
+
+def _has_decimals(found: re.Match[str]) -> bool:
+    return any("." in end and not _SUFFIXED.fullmatch(end) for end in found.group(1, 2))
 
 
 def too_many_levels(where: str) -> InputError:

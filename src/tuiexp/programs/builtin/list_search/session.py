@@ -59,7 +59,7 @@ class ListSearchSession(Session):
 
     def _settings(self, batch: Batch) -> tuple[Settings, Any]:
         """A table of settings, and each row's index in it."""
-        if self._points is None:
+        if self._points is None or len(self._points) < len(batch.points):
             self._points = _table(batch.points)
         if not batch.noise:
             return self._points, batch.point
