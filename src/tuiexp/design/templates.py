@@ -20,7 +20,7 @@ class DesignTemplate(NamedTuple):
 
 TEMPLATES: Mapping[str, DesignTemplate] = {
     "assessment": DesignTemplate(
-        "What matters?",
+        "Which factors matter?",
         "A low and a high level of each factor, to rank their effects.",
         {
             "question": "Which parameters matter most to the cost of a search?",
@@ -37,7 +37,7 @@ TEMPLATES: Mapping[str, DesignTemplate] = {
         },
     ),
     "horse-race": DesignTemplate(
-        "Who wins?",
+        "Which rival wins?",
         "Rivals on the same inputs, until the comparison is decided.",
         {
             "question": "Which sort makes the fewest comparisons?",
@@ -51,7 +51,7 @@ TEMPLATES: Mapping[str, DesignTemplate] = {
         },
     ),
     "fitting": DesignTemplate(
-        "What are this formula's coefficients?",
+        "What are a formula's coefficients?",
         "Evenly spaced sizes and many trials, to fit the formula under Outputs.",
         {
             "question": "Insertion sort makes a n^2 + b n comparisons. What are a and b?",
@@ -64,7 +64,7 @@ TEMPLATES: Mapping[str, DesignTemplate] = {
         },
     ),
     "modelling": DesignTemplate(
-        "Which formula?",
+        "How does the cost grow?",
         "Sizes that double over a wide range, to tell growth laws apart.",
         {
             "question": "How do merge sort's comparisons grow with n?",

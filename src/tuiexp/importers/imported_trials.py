@@ -10,8 +10,9 @@ import numpy as np
 
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import MAX_POINTS, Design, Factor, Outputs, PointPlan
+from tuiexp.design.parameters import RESULT_COLUMNS
 from tuiexp.design.points import design_points
-from tuiexp.design.reading import RESULT_COLUMNS, read_design
+from tuiexp.design.reading import read_design
 from tuiexp.design.status import FAILED, OK, STATUS_WORDS, TIMEOUT
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
@@ -220,9 +219,8 @@ def _claimed(out: Path) -> Path:
 
 def _fresh(stem: str) -> Path:
     RESULTS.mkdir(exist_ok=True)
-    name = f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}"
     for attempt in itertools.count(1):
-        path = RESULTS / (name if attempt == 1 else f"{name}-{attempt}")
+        path = RESULTS / (stem if attempt == 1 else f"{stem}-run{attempt}")
         try:
             path.mkdir()
         except FileExistsError:
