@@ -5,9 +5,11 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tuiexp.analysis.answer import Answer
+from tuiexp.analysis.answer import Answer, Table
 from tuiexp.errors import input_error
 from tuiexp.render.export import has_matplotlib, numbered
+from tuiexp.render.latex import latex_table
+from tuiexp.render.markdown import answer_table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -49,8 +51,19 @@ class Analysis:
 
         return list(map(table_frame, (self._answer.table, *self._answer.more_tables)))
 
-    def figure(self, plot: int = 1) -> Figure:
-        """A new matplotlib figure of a plot. Plots are numbered from 1, as in `--plot`."""
+    def latex(self, table: int = 1) -> str:
+        """A table as a LaTeX `tabular` with booktabs' rules, and the best values in bold."""
+        return latex_table(self._table(table))
+
+    def markdown(self, table: int = 1) -> str:
+        """A table as Markdown, with the best values in bold."""
+        return answer_table(self._table(table))
+
+    def _table(self, number: int) -> Table:
+        return numbered((self._answer.table, *self._answer.more_tables), str(number), "table")
+
+    def figure(self, plot: int | str = 1) -> Figure:
+        """A new matplotlib figure of a plot. It is chosen by number or name, as in `--plot`."""
         chosen = numbered(self._answer.plots, str(plot), "plot")
         if not has_matplotlib():
             remedy = 'Install tuiexp with its extra: pip install ".[figures]"'

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tuiexp.api.analyzer import Analyzer
 
 _MAX_REGRESSIONS = 10
+_SAVE_HELP = "Save the plot (.pdf .png .svg .txt) or the table (.tex .md .csv)."
 _METAVARS = {"indicator": "I", "factor": "F", "number": "X", "text": "TEXT"}
 
 
@@ -55,7 +56,7 @@ def flag(option: ViewOption) -> click.Option:
     """A view's option as an option of the command line."""
     kind: Any = click.Choice(option.choices, case_sensitive=False) if option.choices else str
     return click.Option(
-        [f"--{option.name}"],
+        [as_flag(option.name, "")],
         type=float if option.kind == "number" else kind,
         metavar=_METAVARS.get(option.kind),
         help=option.help,
@@ -68,16 +69,22 @@ def _view_command(view: View) -> click.Command:
     @click.command(view.name, help=view.help, params=list(map(flag, view.options)))
     @click.argument("runs", nargs=-1, required=True, type=path, metavar="RUN...")
     @click.option("--csv", is_flag=True, help="Print only the table, as CSV at full precision.")
-    @click.option("--table", default="1", metavar="N", help="The table for --csv, if several.")
-    @click.option("--plot", default="1", metavar="N", help="The plot to show; or all, or none.")
+    @click.option("--table", metavar="N", help="The table for --csv or --save, if several.")
+    @click.option(
+        "--plot", default="1", metavar="N", help="The plot: a number, a name, all or none."
+    )
     @click.option("--style", type=click.Choice(STYLES), help="The characters of text plots.")
-    @click.option("--save", type=path, metavar="FILE", help="Save the plot: .pdf .png .svg .txt")
+    @click.option("--save", type=path, metavar="FILE", help=_SAVE_HELP)
     @click.option("--force", is_flag=True, help="Let --save replace a file.")
     def view_command(runs: tuple[Path, ...], **given: Any) -> None:
-        from tuiexp.render.export import check_plot_path
+        from tuiexp.render.export import check_plot_path, names_table
 
-        if given["save"]:
+        saves_table = given["save"] and names_table(given["save"])
+        if given["save"] and not saves_table:
             check_plot_path(given["save"])
+        if given["table"] and not (given["csv"] or saves_table):
+            what = "this has no effect, as every table is printed"
+            raise input_error("--table", what, "Add --csv or --save FILE.tex, or leave it out.")
         request = Request(**{option.name: given[option.name] for option in view.options})
         answer = open_analyzer(runs).answer(view.name, request)
         _print_and_save(answer, given)
@@ -97,14 +104,25 @@ def _view_command(view: View) -> click.Command:
 
 
 def _print_and_save(answer: Answer, given: dict[str, Any]) -> None:
-    from tuiexp.render.export import csv_lines, numbered, plot_bytes, save
+    from tuiexp.render.export import (
+        chosen,
+        csv_lines,
+        names_table,
+        numbered,
+        plot_bytes,
+        save,
+        table_bytes,
+    )
 
     style, wanted = given["style"] or default_style(), given["plot"].lower()
-    table = numbered((answer.table, *answer.more_tables), given["table"], "table")
+    table = numbered((answer.table, *answer.more_tables), given["table"] or "1", "table")
     plots: Sequence[Plot | Heatmap] = answer.plots if wanted == "all" else ()
     if wanted not in ("all", "none") and (answer.plots or wanted != "1" or given["save"]):
-        plots = [numbered(answer.plots, wanted, "plot")]
-    if target := given["save"]:
+        plots = chosen(answer.plots, wanted, "plot")
+    if (target := given["save"]) and names_table(target):
+        save(target, table_bytes(table, target), overwrite=given["force"])
+        print_message(f"Wrote {target}")
+    elif target:
         if not plots:
             raise input_error("--save", "there is no plot to save", "Choose one with --plot N.")
         for number, plot in enumerate(plots, 1):
