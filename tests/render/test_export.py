@@ -26,8 +26,9 @@ def exported(view, suffix, **options):
 
 
 def test_only_the_best_values_are_bold():
-    best, other = exported("suite", "t.tex").splitlines()[5:7]
-    assert best.startswith(r"{}*plain & \textbf{2 s} &") and "textbf" not in other
+    header, _, best, other = exported("suite", "t.tex").splitlines()[-6:-2]
+    assert header.startswith("solver & mean")
+    assert best.startswith(r"{}*plain & \textbf{2") and "textbf" not in other
     assert "$-$1" in exported("compare", "t.tex", baseline=NASTY)
     rows = exported("summary", "t.md").splitlines()[2:]
     assert ["**2 s**" in row for row in rows] == [False] * 3 + [True] * 3
@@ -36,7 +37,7 @@ def test_only_the_best_values_are_bold():
 
 def test_blocks_are_ruled_off_and_each_has_its_best():
     text = exported("suite", "t.TEX", by="family")
-    assert text.count(r"\midrule") == 2 and text.count(r"\textbf{1.50}") == 2
+    assert text.count(r"\midrule") == 2 and text.count(r"\textbf{2.00}") == 2
 
 
 @pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="no TeX")

@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 Row = Mapping[str, Any]
 """Numbers, text, or None where there is no value. Never NaN."""
+GREY = -1
+"""The number of a series that stays in the background."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Column:
     """A shorter form of the cells, for a table that is too wide."""
     is_best: Callable[[Row], bool] | None = None
     """Whether a row has the best value among its rivals, which an exported table sets in bold."""
+    plain: tuple[str, str] | None = None
+    """Its field and unit, if it shows just that number. Print then uses one unit for them all."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class Series:
     quartiles: Sequence[tuple[float, float]] = ()
     """For boxes, whose y is the median."""
     number: int | None = None
-    """Which colour and marker it has. By default, the next that is free."""
+    """Which colour and marker it has. By default, the next that is free; GREY for none."""
 
 
 @dataclass(frozen=True)

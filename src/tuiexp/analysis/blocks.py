@@ -118,19 +118,29 @@ def _joined_table(name: str, parts: Mapping[Value, Table]) -> Table:
         for value, table in parts.items()
         for row in table.rows
     ]
-    columns: dict[tuple[str, int], dict[str, Column]] = {}
-    for value, table in sorted(parts.items(), key=lambda part: -len(part[1].columns)):
-        titles = [column.title for column in table.columns]
-        for place, column in enumerate(table.columns):
-            key = column.title, titles[:place].count(column.title)
-            columns.setdefault(key, {})[label(value)] = column
     return Table(
         tuple(dict.fromkeys((heading, *fields))),
         rows,
-        (tables.words(name, heading), *map(_joined_column, columns.values())),
+        (tables.words(name, heading), *map(_joined_column, _matched_columns(parts))),
         next(iter(parts.values())).title,
         blocks=heading,
     )
+
+
+def _matched_columns(parts: Mapping[Value, Table]) -> list[dict[str, Column]]:
+    """The blocks' columns, matched by title. One that only some have stays beside its neighbour."""
+    order: list[tuple[str, int]] = []
+    matched: dict[tuple[str, int], dict[str, Column]] = {}
+    for value, table in parts.items():
+        titles, place = list[str](), 0
+        for column in table.columns:
+            key = column.title, titles.count(column.title)
+            titles.append(column.title)
+            if key not in matched:
+                order.insert(place, key)
+            place = order.index(key) + 1
+            matched.setdefault(key, {})[label(value)] = column
+    return [matched[key] for key in order]
 
 
 def _joined_column(own: Mapping[str, Column]) -> Column:
@@ -147,4 +157,6 @@ def _joined_column(own: Mapping[str, Column]) -> Column:
         column = own.get(row[_VALUE])
         return bool(column and column.is_best and column.is_best(row))
 
-    return replace(next(iter(own.values())), show=show, brief=brief, is_best=is_best)
+    first = next(iter(own.values()))
+    plain = first.plain if all(column.plain == first.plain for column in own.values()) else None
+    return replace(first, show=show, brief=brief, is_best=is_best, plain=plain)

@@ -14,19 +14,25 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullFormatter
 
-from tuiexp.analysis.answer import Axis, Heatmap, Plot
+from tuiexp.analysis.answer import GREY, Axis, Heatmap, Plot
 from tuiexp.errors import input_error
 from tuiexp.render.figure_labels import separate_labels, short_names, short_text
 from tuiexp.render.plotting.heatmap import shaded_by_log
-from tuiexp.render.plotting.marks import Marks, dodged_series, marked_places, marks_of
-from tuiexp.render.plotting.scales import level_labels
-from tuiexp.render.style import GREY
+from tuiexp.render.plotting.marks import (
+    Marks,
+    dodged_series,
+    marked_places,
+    marks_of,
+    spans_the_axis,
+)
+from tuiexp.render.plotting.scales import coordinates, level_labels
 from tuiexp.stats.estimate import Floats
 from tuiexp.text import number, printable, scale_for
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
 _MARKERS = "o^sDvPX*<>p"
+_HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----")
 _DASHES = ("-", "--", "-.", ":")
 _SETTINGS: dict[Any, Any] = {
     "font.size": 9,
@@ -38,12 +44,22 @@ _SETTINGS: dict[Any, Any] = {
     "legend.columnspacing": 1.2,
     "legend.handletextpad": 0.5,
     "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "hatch.linewidth": 0.5,
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "savefig.dpi": 200,
     "text.parse_math": False,  # a user's $ is not TeX
 }
+_NARROW_SETTINGS: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "legend.fontsize": 7,
+    "lines.markersize": 3,
+}
+_NARROW_INCHES = 3.9
+"""A narrower figure is for one column of two, and gets smaller text."""
 _USUAL_SIZE = 6.0, 3.6
-_LEGEND_CHARACTERS_PER_INCH = 13
+_LEGEND_CHARACTERS_PER_INCH = 14
 _MOST_LABELS, _MOST_SERIES = 60, 16
 _DRAWING = threading.RLock()  # the settings are global
 
@@ -75,6 +91,8 @@ def draw_figure(plot: Plot | Heatmap) -> Figure:
     """A figure of the plot's size, in which no two labels of an axis overlap."""
     with _settings():
         figure = _PaperFigure(figsize=plot.size or _USUAL_SIZE, layout="constrained")
+        if figure.get_figwidth() < _NARROW_INCHES:
+            matplotlib.rcParams.update(_NARROW_SETTINGS)  # until `_settings` ends
         axes = figure.add_subplot()
         axes.set_title(short_text(plot.title, 140), loc="left", wrap=True)
         try:
@@ -143,7 +161,8 @@ class _Units:
 
 def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
     series = [marks for marks in marks_of(plot) if len(marks.x)]
-    x, y = _Units(plot.x, [m.x for m in series]), _Units(plot.y, [m.y for m in series])
+    x = _Units(plot.x, [coordinates(plot.x_rules, plot.x), *(marks.x for marks in series)])
+    y = _Units(plot.y, [coordinates(plot.y_rules, plot.y), *(marks.y for marks in series)])
     axes.set_xscale("log" if x.log else "linear")
     axes.set_yscale("log" if y.log else "linear")
     axes.grid(axis="y", color="0.92", linewidth=0.6)
@@ -165,12 +184,15 @@ def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
             draw(unit.shown(value), color="0.4", linewidth=0.7, linestyle=":")
     if plot.x.categories:
         axes.set_xlim(-0.5, len(plot.x.categories) - 0.5)
+    if spans_the_axis(series):
+        axes.set_xlim(*x(series[0].x[[0, -1]]))
     x.label_axis(axes.xaxis)
     y.label_axis(axes.yaxis)
     if legend:
         names = short_names(list(legend)[:_MOST_SERIES], 40)
-        room = int(figure.get_figwidth() * _LEGEND_CHARACTERS_PER_INCH)
-        rows = math.ceil(len(names) / max(room // (max(map(len, names)) + 5), 1))
+        room = int(max(figure.get_figwidth(), _NARROW_INCHES) * _LEGEND_CHARACTERS_PER_INCH)
+        each = sum(sorted(map(len, names))[-3:]) // min(len(names), 3) + 5
+        rows = math.ceil(len(names) / max(room // each, 1))
         columns = math.ceil(len(names) / rows)
         figure.legend(
             list(legend.values())[:_MOST_SERIES], names, loc="outside lower center", ncols=columns
@@ -189,27 +211,32 @@ def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) 
     else:
         axes.vlines(x, low, high, "0.2" if marks.style == "bars" else colour, linewidth=0.9)
     if marks.style == "bars":
-        return axes.bar(x, y, widths, color=colour, alpha=0.8, edgecolor="white", linewidth=0.3)
+        hatch = _HATCHES[marks.number % len(_HATCHES)] if marks.name else ""
+        return axes.bar(
+            x, y, widths, color=colour, alpha=0.8, edgecolor="white", linewidth=0.3, hatch=hatch
+        )
     if marks.style == "boxes":
         heights = upper_quartile - lower_quartile
         axes.bar(
             x, heights, 0.8 * widths, lower_quartile, color="white", edgecolor=colour, zorder=2
         )
         axes.use_sticky_edges = False
+    overlapping = marks.style == "points" and not marks.categorical and np.isnan(low).all()
+    unjoined, background = marks.style in ("points", "boxes"), marks.number == GREY
     # On a dense line, a marker now and then still tells it from the others.
-    spacing = math.ceil(len(x) / 25) if marks.style == "line" else 1
+    spacing = math.ceil(len(x) / 40) if marks.style == "line" else 1
     return axes.plot(
         x,
         y,
         color=colour,
-        linestyle=""
-        if marks.style in ("points", "boxes")
-        else _DASHES[marks.number % len(_DASHES)],
+        linestyle="" if unjoined else "-" if background else _DASHES[marks.number % len(_DASHES)],
+        zorder=1.9 if background else 2,
         drawstyle="steps-post" if marks.style == "steps" else "default",
         marker=_MARKERS[marks.number % len(_MARKERS)] if marks.marked else "",
-        markevery=spacing,
-        markersize=2 if len(x) > 500 else 3 if marks.cloud else 4,
-        alpha=0.5 if marks.cloud else 1,
+        markevery=slice((len(x) - 1) % spacing, None, spacing),
+        markersize=2 if len(x) > 500 else 3 if marks.cloud else None,
+        markerfacecolor="none" if overlapping else colour,
+        alpha=0.6 if marks.cloud else 1,
     )[0]
 
 

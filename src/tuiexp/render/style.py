@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-GREY = -1
-"""The series number of a guide curve that belongs to no series."""
+from tuiexp.analysis.answer import GREY
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def words(title: str, key: str, spare: int = 0, *, numeric: bool = False) -> Col
 
 
 def numbers(title: str, key: str, spare: int = 0, unit: str = "") -> Column:
-    return Column(title, lambda row: quantity(row[key], unit), spare=spare)
+    return Column(title, lambda row: quantity(row[key], unit), spare=spare, plain=(key, unit))
 
 
 def decimals(title: str, key: str, spare: int = 0, form: str = "z,.2f") -> Column:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tuiexp.analysis.answer import Plot, Series
+from tuiexp.analysis.answer import GREY, Plot, Series
 from tuiexp.render.plotting.scales import coordinates
-from tuiexp.render.style import GREY, DrawingStyle
+from tuiexp.render.style import DrawingStyle
 from tuiexp.stats.estimate import Floats
 
 CLOUD_POINTS = 60
@@ -92,6 +92,12 @@ def marked_places(series: Sequence[Marks]) -> Floats:
     return np.unique(np.concatenate([[], *(marks.x for marks in series if marks.marked)]))
 
 
+def spans_the_axis(series: Sequence[Marks]) -> bool:
+    """Whether the series are steps with the same two ends, which are then the plot's edges."""
+    ends = {(marks.x[0], marks.x[-1]) for marks in series if len(marks.x)}
+    return len(series) > len(ends) == 1 and all(marks.style == "steps" for marks in series)
+
+
 def dodged_series(series: Sequence[Marks]) -> list[int]:
     """The numbers of the series that stand side by side, because they have marks at the same x.
 
@@ -102,7 +108,7 @@ def dodged_series(series: Sequence[Marks]) -> list[int]:
         return []
     places_of_each = sum(len(np.unique(marks.x)) for marks in marked)
     overlapping = len(marked_places(marked)) < places_of_each
-    return sorted({marks.number for marks in marked}) if overlapping else []
+    return list(dict.fromkeys(marks.number for marks in marked)) if overlapping else []
 
 
 def _may_stand_aside(marks: Marks) -> bool:

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from tuiexp.analysis.answer import GREY
 from tuiexp.render.plotting.canvas import Canvas
 from tuiexp.render.plotting.marks import CLOUD_POINTS, Marks, dodged_series, fill_of, marked_places
 from tuiexp.render.plotting.scales import Scale
-from tuiexp.render.style import GREY
 from tuiexp.stats.estimate import Floats
 
 _MARKER_SPACING = 14

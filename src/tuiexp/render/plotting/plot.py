@@ -17,7 +17,14 @@ from tuiexp.render.plotting.frame import (
     with_upright_axis,
 )
 from tuiexp.render.plotting.heatmap import draw_heatmap
-from tuiexp.render.plotting.marks import Marks, dodged_series, fill_of, marked_places, marks_of
+from tuiexp.render.plotting.marks import (
+    Marks,
+    dodged_series,
+    fill_of,
+    marked_places,
+    marks_of,
+    spans_the_axis,
+)
 from tuiexp.render.plotting.painter import Painter
 from tuiexp.render.plotting.scales import Scale, Span, coordinates, fit_scale
 from tuiexp.render.style import DrawingStyle
@@ -244,6 +251,8 @@ def _legible_part(
 
 def _margin(series: Sequence[Marks], x: Span, dodge_count: int, width: int) -> int:
     """Columns at each end for marks that stand beside, or spread around, their x."""
+    if spans_the_axis(series):
+        return 0
     bins = max((len(marks.x) for marks in series if marks.style == "bars"), default=0)
     places = np.unique(_finite(*(marks.x for marks in series)))
     crowded = ((places >= x.low) & (places <= x.high)).sum() * dodge_count > width

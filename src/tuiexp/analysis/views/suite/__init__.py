@@ -147,9 +147,12 @@ def _columns(
     if scores.shows_penalty:
         add(tables.numbers(scores.penalty_name, "par", unit=unit), "par")
     mean = tables.estimates("mean" if whole else "common mean", "mean", unit)
+    if sampled or selection.means.df.max() <= 0:  # no interval stands beside it
+        mean = replace(mean, plain=("mean", unit))
     add(replace(mean, spare=2) if scores.shows_penalty else mean, "mean")
     if selection.means.df.max() > 0 and not sampled:
-        columns.append(tables.intervals(confidence, unit, 3, symmetric=True))
+        title = "CI of mean" if selection.request.by else confidence  # others may be of speedups
+        columns.append(tables.intervals(title, unit, 3, symmetric=True))
     if scores.mean_name == "arithmetic":
         add(tables.numbers("total", "total", 6, unit), "total")
     if scores.kind != "ratio":

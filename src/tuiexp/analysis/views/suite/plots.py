@@ -1,11 +1,12 @@
 """The suite view's plots: the scores, each benchmark, a profile, a cactus plot and a scatter."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from tuiexp.analysis.answer import Axis, Plot, Series
+from tuiexp.analysis.answer import GREY, Axis, Plot, Series
 from tuiexp.analysis.compute.comparisons import rival_named
 from tuiexp.analysis.compute.penalty import time_limit
 from tuiexp.analysis.formatting.plots import (
@@ -31,7 +32,7 @@ def suite_plots(scores: SuiteScores, ranked: Mapping[str, Any]) -> tuple[Plot, .
     shown = scores.order[:MAX_CATEGORIES]
     what = scores.penalty_name if scores.by_penalty else f"{scores.mean_name} mean"
     keys = ("par",) if scores.by_penalty else ("mean", "ci_low", "ci_high")
-    y_axis = Axis(indicator.name, indicator.unit)
+    y_axis = Axis(what if scores.by_penalty else indicator.name, indicator.unit)
     if not (scores.by_penalty or scores.complete.all()):
         what, keys, y_axis = "benchmarks finished", ("finished",), Axis("finished")
     y, *ends = (ranked[key][: len(shown)].tolist() for key in keys)
@@ -104,8 +105,8 @@ def _cactus(scores: SuiteScores) -> list[Plot]:
     for name, own in (*curves, (VIRTUAL_BEST, costs.min(axis=0))):
         ordered = sign * np.sort(own[np.isfinite(own)])
         ranks = spread_over(len(ordered))
-        style: Any = "curve" if name == VIRTUAL_BEST else "line"
-        series.append(Series(name, (ranks + 1).tolist(), ordered[ranks].tolist(), style=style))
+        series.append(Series(name, (ranks + 1).tolist(), ordered[ranks].tolist()))
+    series[-1] = replace(series[-1], style="curve", number=GREY)
     count, limit = costs.shape[1], time_limit(scores.selection)
     title = f"Cactus plot of {counted(count, 'instance')}"
     if len(curves) < len(costs):

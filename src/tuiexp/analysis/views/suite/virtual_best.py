@@ -43,7 +43,7 @@ def virtual_best_table(scores: SuiteScores) -> Table:
     columns = (
         tables.words(factor, heading),
         marked(finished, "finished", highest=True),
-        marked(tables.numbers("uniquely", "unique"), "unique", highest=True),
+        marked(tables.numbers("uniquely solved", "unique"), "unique", highest=True),
         marked(tables.numbers("wins", "wins", 1), "wins", highest=True),
         marked(tables.numbers(title, key, unit=unit), key, highest=scores.higher_wins),
     )
@@ -71,7 +71,7 @@ def scores_by(name: str, scores: SuiteScores, blocks: Mapping[Value, Answer]) ->
     for field, (value, table) in (parts | {"all": ("all", whole)}).items():
         own = {row[table.fields[0]]: row[key] for row in table.rows}
         fields[field] = [own.get(rival) for rival in names]
-        column = tables.numbers(f"{value} ({table.rows[0]['benchmarks']:,})", field, unit=unit)
+        column = tables.numbers(value, field, unit=unit)
         columns.append(
             tables.with_best(
                 column,
