@@ -38,7 +38,7 @@ class Batch:
     """Trials to run, a row each, in execution order. Rows of one round are adjacent."""
 
     points: Sequence[Mapping[str, Argument]]
-    """The settings of every design point. It is the same object in each batch of a session."""
+    """The settings of every design point. In later batches, points may have been appended."""
     point: NDArray[np.int32]
     trial: NDArray[np.int64]
     """From 1. Warm-up trials, which are thrown away, have 0."""

@@ -20,6 +20,7 @@ from tuiexp.design.reading import (
     read_directory,
 )
 from tuiexp.design.toml_fields import TomlFields, is_utf8, shown
+from tuiexp.design.tuning.reading import with_number_type
 from tuiexp.errors import InputError, Problem, input_error, suggest
 from tuiexp.programs.interface import Parameter, Program
 from tuiexp.programs.lookup import named_program, program_of
@@ -66,7 +67,10 @@ def validate_design(
         design,
         program=design.program and program.name,
         timed=timed,
-        warmup=int(timed) if design.warmup is None else design.warmup,
+        # Nearly every trial of a tuned command is the first at its point.
+        warmup=int(timed and not (design.tuned and design.command))
+        if design.warmup is None
+        else design.warmup,
     )
     problems = _joined(_joined(problems, found), program.check(design))
     return _with_automatic_indicators(design, program), program, problems
@@ -85,7 +89,10 @@ def indicators_of(design: Design, program: Program) -> list[Indicator]:
         declared.get(name) or infer_indicator(name, design.units.get(name, ""))
         for name in design.indicators
     )
-    return [replace(one, automatic=one.name in design.automatic) for one in described]
+    found = [replace(one, automatic=one.name in design.automatic) for one in described]
+    if found and design.outputs.better:
+        found[0] = replace(found[0], better=design.outputs.better)
+    return found
 
 
 def describe_accepted(parameter: Parameter) -> str:
@@ -123,6 +130,8 @@ def _with_automatic_indicators(design: Design, program: Program) -> Design:
 
 
 def _section(design: Design, name: str) -> str:
+    if name in [factor.name for factor in design.tuned]:
+        return "tune"
     return (
         "factors" if name in design.factor_names else "noise" if name in design.noise else "fixed"
     )
@@ -158,6 +167,13 @@ def _with_parameters(design: Design, program: Program, problems: list[Problem]) 
         try:
             if name in factors:
                 factors[name] = _checked_factor(factors[name], parameter, where, design.directory)
+                if factors[name].search:
+                    if name in fixed:
+                        where = f"fixed.{name}"
+                        fixed[name] = _checked(fixed[name], parameter, where, design.directory)
+                    elif parameter.default is not None:
+                        fixed[name] = parameter.default
+                    factors[name] = with_number_type(factors[name], parameter.type, fixed.get(name))
             elif name in design.noise:
                 _check_noise(design.noise[name], parameter, where, design.directory)
                 if proposal := design.variance.importance.get(name):

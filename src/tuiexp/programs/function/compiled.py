@@ -113,7 +113,7 @@ class _CompiledSession(Session):
         return True
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
-        if not self._levels:
+        if not self._levels or len(self._levels[0]) < len(batch.points):
             self._levels = [
                 np.array([settings[name] for settings in batch.points], kind)
                 for name, kind in self._kinds.items()

@@ -23,7 +23,7 @@ class RemoteSession(TrialByTrial):
     def __init__(self, design: Design, session: Session, state: ModuleState) -> None:
         super().__init__(design, session, state)
         self._connection, theirs = Pipe()
-        self._has_points = False
+        self._points_sent = 0
         processes.flush(processes.open_files())
         # Forked twice, it is no child of this process, whose function may wait for all of those.
         # It stays in the process group, and so ends with the worker.
@@ -37,8 +37,8 @@ class RemoteSession(TrialByTrial):
 
     def run_trial(self, trial: Batch, outcome: Outcome) -> TrialResult:
         try:
-            self._connection.send(replace(trial, points=()) if self._has_points else trial)
-            self._has_points = True
+            self._connection.send(replace(trial, points=trial.points[self._points_sent :]))
+            self._points_sent = len(trial.points)
             result: TrialResult = self._connection.recv()
         except (EOFError, ConnectionError):
             raise RunError("the process that isolates trials was ended. Resume the run.") from None
@@ -54,13 +54,14 @@ def _serve(
 ) -> NoReturn:
     try:
         with suppress(EOFError, ConnectionError):
-            first = trial = connection.recv()
+            trial, points = connection.recv(), []
             from tuiexp.programs.isolation.isolated import IsolatedSession
 
             processes.adopt_orphans()
             isolated, unused = IsolatedSession(design, session, state), blank_outcome(0, 0, print)
             while True:
-                connection.send(isolated.run_trial(replace(trial, points=first.points), unused))
+                points += trial.points
+                connection.send(isolated.run_trial(replace(trial, points=points), unused))
                 trial = connection.recv()
     except BaseException:
         traceback.print_exc()

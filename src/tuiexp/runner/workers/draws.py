@@ -22,6 +22,9 @@ class TrialDraws:
         self._design = design
         self._streams = point_keys(design, points)
 
+    def add_points(self, points: Sequence[Point]) -> None:
+        self._streams = np.append(self._streams, point_keys(self._design, points))
+
     def keys(self, point: NDArray[np.int32], trial: NDArray[np.int64]) -> NDArray[np.uint64]:
         return trial_keys(self._streams[point], trial)
 

@@ -48,16 +48,18 @@ class Supervisor:
         """`imported` gathers the hashes of the code that only loading the program reveals.
 
         `environment` is what the worker inherits; by default, that of this process.
+        `points` is the run's own list, to which more may be appended between tasks.
         """
         self._imported = imported
         self._environment = process_environment(design, environment)
         self._design, self._sources = design, source_hash(program.sources())
         self._timeout = None if program.enforces_timeout else design.timeout
-        self._points = points
-        self._draws = TrialDraws(design, points)
+        self._run_points, self._points = points, list(points)
+        self._points_sent = 0
+        self._draws = TrialDraws(design, self._points)
         width = len(design.indicators)
         self._shared = SharedResults(min(MAX_ROWS, _MAX_VALUES // width), width)
-        self._warm, self._slow = np.zeros((2, len(points)), bool)
+        self._warm, self._slow = np.zeros((2, len(self._points)), bool)
         self._kills: dict[tuple[int, int], int] = {}
         self._worker: WorkerProcess | None = None
         self._ready = False
@@ -65,6 +67,10 @@ class Supervisor:
 
     def run(self, task: Task, stopping: ShouldStop) -> TaskResult:
         """As many of the task's first trials as fit in a time slice; perhaps none."""
+        if added := self._run_points[len(self._points) :]:
+            self._points += added
+            self._draws.add_points(added)
+            self._warm, self._slow = np.pad([self._warm, self._slow], [(0, 0), (0, len(added))])
         if self._design.warmup:
             self._warm_up(task, self._design.warmup, stopping)
         return self._attempt(task, stopping)
@@ -92,6 +98,7 @@ class Supervisor:
     def _start(self) -> WorkerProcess:
         self._worker = WorkerProcess(self._shared.descriptor, self._environment)
         self._worker.send((self._design, self._points, self._sources, self._shared.rows))
+        self._points_sent = len(self._points)
         return self._worker
 
     def _discard(self) -> None:
@@ -138,7 +145,8 @@ class Supervisor:
         start = time.monotonic_ns()
         if worker and not stopping():
             outcome.progress[DEADLINE] = start + int(SLICE * 1e9)
-            worker.send((task.point, task.trial, keys, self._draws.arguments(noise)))
+            added, self._points_sent = self._points[self._points_sent :], len(self._points)
+            worker.send((added, task.point, task.trial, keys, self._draws.arguments(noise)))
             self._watch(worker, task, outcome, stopping)
         done = int(outcome.progress[DONE])
         rows = self._rows(task[:done], outcome, noise)

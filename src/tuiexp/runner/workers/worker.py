@@ -43,7 +43,9 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
                 wait_until_idle()
             connection.send(("ready", {path: file_hash(path) for path in session.imported}))
             while message := connection.recv():
-                batch = Batch(points, *message)
+                added, *trials = message
+                points += map(design.settings, added)
+                batch = Batch(points, *trials)
                 session.run(
                     batch,
                     shared.outcome(len(batch), lambda *why: connection.send(("explain", *why))),
