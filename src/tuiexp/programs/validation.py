@@ -11,14 +11,8 @@ from tuiexp.design.formula import read_formula
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 from tuiexp.design.levels import typed_value
 from tuiexp.design.model import Argument, Design, Factor
-from tuiexp.design.reading import (
-    KEYS,
-    MAX_NAMES,
-    MISPLACED,
-    Vocabulary,
-    read_design,
-    read_directory,
-)
+from tuiexp.design.parameters import MAX_NAMES, Vocabulary
+from tuiexp.design.reading import KEYS, MISPLACED, read_design, read_directory
 from tuiexp.design.toml_fields import TomlFields, is_utf8, shown
 from tuiexp.design.tuning.reading import with_number_type
 from tuiexp.errors import InputError, Problem, input_error, suggest
