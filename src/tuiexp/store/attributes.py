@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tuiexp.design.attributes import UNKNOWN, add_attributes, typed_words
 from tuiexp.design.model import Attribute, Design, Factor, Value
-from tuiexp.design.reading import RESULT_COLUMNS
+from tuiexp.design.parameters import RESULT_COLUMNS
 from tuiexp.design.toml_fields import shown
 from tuiexp.errors import InputError, input_error
 from tuiexp.files import resolve_path
