@@ -10,8 +10,9 @@ from tuiexp.design.expression import Expression
 from tuiexp.design.fraction import Fraction, best_fraction
 from tuiexp.design.model import MAX_POINTS, Design, Factor, Point, PointPlan, Value
 from tuiexp.design.toml_fields import TomlFields, shown
+from tuiexp.design.tuning.space import reference
 from tuiexp.errors import input_error, match_name, require_name, suggest
-from tuiexp.text import label
+from tuiexp.text import label, listing
 
 PLAN_KEYS = ("list", "exclude", "merge", "fraction", "latin", "cross")
 
@@ -92,7 +93,14 @@ def _merged(raw: object, names: Sequence[str]) -> tuple[tuple[str, ...], ...]:
 
 
 def design_points(design: Design) -> list[Point]:
-    """Every design point. A plan that is impossible or too large is refused unexpanded."""
+    """Every design point. A plan that is impossible or too large is refused unexpanded.
+
+    Points that a run adds are not among them. Tuning starts from its reference configuration.
+    """
+    design = design.as_designed
+    if design.tuned:
+        start = reference(design)
+        return [(*point, *start) for point in design_points(_untuned(design))]
     count, points = _candidates(design)
     if count > MAX_POINTS:
         remedy = "Use fewer levels, or a fraction or a Latin hypercube under [points]."
@@ -112,6 +120,10 @@ def design_points(design: Design) -> list[Point]:
             "points.exclude", "the exclusions leave no point", "Loosen or remove one."
         )
     return kept
+
+
+def _untuned(design: Design) -> Design:
+    return replace(design, factors=tuple(factor for factor in design.factors if not factor.search))
 
 
 def fraction_of(design: Design) -> Fraction | None:
@@ -135,7 +147,9 @@ def fraction_of(design: Design) -> Fraction | None:
 
 def describe_plan(design: Design) -> str:
     """How the points are chosen, such as "full factorial, 2 x 11"."""
-    plan = design.points
+    design, plan = design.as_designed, design.points
+    if design.tuned:
+        return f"tuning {listing([factor.name for factor in design.tuned])}"
     if fraction := fraction_of(design):
         kind = f"fractional factorial {fraction}"
     elif plan.listed or plan.latin:
@@ -147,6 +161,8 @@ def describe_plan(design: Design) -> str:
         kind = "no factors"
     if crossed := _crossed(design):
         kind += f", on every {crossed}"
+    if design.stop.crossover:
+        kind += ", and more near each crossing"
     return f"{kind}, less exclusions" if plan.exclude else kind
 
 

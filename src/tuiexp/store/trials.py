@@ -67,19 +67,21 @@ def in_order(rows: Rows, points: int) -> Rows:
 
 
 def read_rows(run: Run) -> Rows:
-    """In the file's order."""
+    """In the file's order. Their points are among those that `run.current()` has afterwards."""
     try:
         scanner = TrialReader(run)
         return joined(list(scanner.chunks()) or [no_rows(scanner.columns)])
     except NotOriginalFile:
         from tuiexp.store.spreadsheet_csv.resaved_trials import resaved_rows
 
-        return resaved_rows(run)
+        return resaved_rows(run.current())
 
 
 def load_trials(run: Run) -> Trials:
     state = run.state()
-    rows = in_order(read_rows(run), len(run.points))
+    rows = read_rows(run)
+    run = run.current()  # points are added before their trials, so now every row has its point
+    rows = in_order(rows, len(run.points))
     repeats = np.flatnonzero((np.diff(rows.trial) == 0) & (np.diff(rows.point) == 0))
     if len(repeats):
         point = describe_point(run.design, run.points[rows.point[repeats[0]]])

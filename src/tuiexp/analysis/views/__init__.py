@@ -168,6 +168,7 @@ VIEWS = {
             "How many trials an answer needs, and what to run next.",
             (INDICATOR, WHERE, FACTOR, ALONG, ALPHA, PRECISION, DIFFERENCE, POWER),
         ),
+        View("tuning", "The recommended configuration, its gain, and what mattered.", (ALPHA,)),
     )
 }
 
@@ -176,6 +177,12 @@ def default_views(design: Design) -> tuple[str, ...]:
     """The views the design asks for, or else those that suit it. The first is shown first."""
     if design.outputs.views:
         return design.outputs.views
+    if design.tuned:
+        return ("tuning",)
+    if design.stop.crossover:
+        return ("crossover", "compare", "summary")
+    if design.stop.best:
+        return ("compare", "summary")
     if design.outputs.formula:
         return ("growth", "summary")
     if design.points.fraction or design.points.latin:

@@ -1,6 +1,7 @@
 """The plan view: how many trials an answer needs, and what to run next."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import ONE_TRIAL, loss_notes, too_few
 from tuiexp.analysis.formatting.pair_plots import pair_plot
 from tuiexp.analysis.formatting.plots import point_plot, series_names
-from tuiexp.analysis.views import Request
+from tuiexp.analysis.views import Request, analyze
 from tuiexp.analysis.views.plan.pilot import EASY, HARD, Pilot, pilot_of
 from tuiexp.analysis.views.plan.suggestions import Suggestion, next_steps
 from tuiexp.comparison.engine import Comparison
@@ -31,10 +32,21 @@ _USELESS = {
 def next_designs(trials: Trials, request: Request) -> list[Suggestion]:
     """The designs to run next, best first. Imported and merged runs have none."""
     with np.errstate(all="ignore"):
+        if trials.design.tuned:
+            return _after_tuning(trials)
         return next_steps(pilot_of(select_trials(trials, request)))
 
 
+def _after_tuning(trials: Trials) -> list[Suggestion]:
+    from tuiexp.analysis.views.tuning.next_designs import next_designs  # which imports from here
+
+    return next_designs(trials)
+
+
 def answer(trials: Trials, request: Request) -> Answer:
+    if trials.design.tuned:
+        tuned = analyze("tuning", replace(trials, notes=()), request)
+        return replace(tuned, more_tables=(_suggestions(_after_tuning(trials)),))
     pilot = pilot_of(select_trials(trials, request))
     selection, comparison, found = pilot.selection, pilot.comparison, next_steps(pilot)
     parts, shared = [], ""

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.analysis.compute.comparisons import comparison_of, has_pairs
-from tuiexp.analysis.compute.crossings import along_curves
 from tuiexp.analysis.compute.factorial import factorial_of
 from tuiexp.analysis.compute.selection import Selection
+from tuiexp.comparison.crossings import along_curves
 from tuiexp.comparison.engine import Comparison
 from tuiexp.design.margin import Margin, read_margin
 from tuiexp.design.model import Value

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tuiexp.analysis.compute.crossings import Crossing, curves
 from tuiexp.analysis.formatting.plots import geometric
 from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.views.plan.pilot import Pilot
+from tuiexp.comparison.crossings import Crossing, rival_curves
 from tuiexp.design.model import Design, Factor, PointPlan, StopRules, Value
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import MAX_TRIALS
@@ -80,6 +80,11 @@ def _base(pilot: Pilot) -> Design:
         if len(points) < math.prod(len(factor.levels) for factor in design.factors):
             plan = PointPlan(tuple(dict(zip(design.factor_names, p, strict=True)) for p in points))
         design = replace(design, factors=tuple(factors), points=plan)
+    return following(design)
+
+
+def following(design: Design) -> Design:
+    """A run's design as the start of another: with a fresh seed, and without stopping rules."""
     seed = int.from_bytes(hashlib.sha256(f"after {design.seed}".encode()).digest()[:4]) >> 1
     directory = Path() if is_run(design.directory) else design.directory
     return replace(design, seed=seed, stop=StopRules(), directory=directory)
@@ -155,9 +160,7 @@ def _narrower(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     comparison, factor = pilot.comparison, _size_factor(pilot, base)
     if not (comparison and factor):
         return
-    found = [
-        c for curve in curves(pilot.selection, comparison, factor.name) for c in curve.crossings
-    ]
+    found = [c for curve in rival_curves(comparison, factor.name) for c in curve.crossings]
     whole = all(isinstance(level, int) for level in factor.levels)
     found = [crossing for crossing in found if not whole or crossing.high - crossing.low > 1]
     if not (found := found[:_MAX_CROSSINGS]):
