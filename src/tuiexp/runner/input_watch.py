@@ -109,6 +109,9 @@ class InputWatch:
         self.suspects.clear()
 
     def _files_of(self, points: NDArray[np.int32]) -> set[Path]:
+        design = self._run.design
+        for added in self._run.points[len(self._by_point) :] if self._by_point else ():
+            self._by_point.append(self._program.point_files(design, design.settings(added)))
         own = [self._by_point[point] for point in np.unique(points)] if self._by_point else []
         return {path for path in self._common.union(*own) if path in self._stamps}
 

@@ -39,7 +39,7 @@ class CheckedDesign:
 
     @property
     def trials(self) -> int:
-        return len(self.points) * self.design.trials
+        return _most_trials(self.design, self.points)
 
     def require_valid(self) -> Program:
         if self.problems or self.program is None:
@@ -61,12 +61,14 @@ def check_design(
     except InputError as error:
         problems += error.problems
     points: list[Point] = []
-    if not any(problem.where.startswith(("factors", "points", "format")) for problem in problems):
+    if not any(
+        problem.where.startswith(("factors", "tune", "points", "format")) for problem in problems
+    ):
         try:
             points = design_points(design)
         except InputError as error:
             problems += error.problems
-    disk = len(points) * design.trials * row_bytes(design)
+    disk = _most_trials(design, points) * row_bytes(design)
     if out is not None:
         problems += disk_problems(disk, out)
     memory = _memory(design, program, points) if program and not problems else 0
@@ -79,6 +81,11 @@ def check_design(
     if len(problems) > MAX_PROBLEMS:
         problems[MAX_PROBLEMS:] = [Problem("", "There are more problems", "Fix these first.")]
     return CheckedDesign(design, program, problems, points, disk, memory)
+
+
+def _most_trials(design: Design, points: list[Point]) -> int:
+    """Tuning spends its budget, and up to half as much again on the confirmation."""
+    return design.budget * 3 // 2 if design.tuned else len(points) * design.trials
 
 
 def row_bytes(design: Design) -> int:

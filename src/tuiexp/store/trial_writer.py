@@ -90,6 +90,8 @@ class TrialWriter:
         if messages:
             self.require_same_file()
             self._explain(rows, messages)
+        if added := self._run.points[len(self._levels) :]:
+            self._levels.extend(joined_cells(added))
         cells = [self._levels.gather(rows.point)] if self._run.design.factors else []
         cells += [pl.Series(rows.trial), self._statuses.gather(rows.status)]
         for name in self._columns:

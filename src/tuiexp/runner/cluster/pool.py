@@ -33,13 +33,15 @@ PATIENCE = 15.0
 _POLL_SECONDS = 0.5
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Admission:
     """A Dask worker's part in the run. One that dies and returns is admitted anew."""
 
     name: str
     future: Any
     """The task that keeps the run loaded on that worker."""
+    points: int
+    """How many of the run's points that worker is known to have."""
 
 
 class ClusterPool(Pool):
@@ -52,7 +54,9 @@ class ClusterPool(Pool):
         self._design, self._options = design, options
         self._address = options.scheduler or ""
         self.whole_rounds = bool(design.timed)
-        self._bundle = pack(design, points, program)
+        self._points = points
+        """The run's own list, to which more may be appended between tasks."""
+        self._bundle = pack(design, tuple(points), program)
         self._settings = remote.TrialSettings(options.wait, runner_variables())
         self._client: Any = None
         self._heard = time.monotonic()
@@ -117,7 +121,7 @@ class ClusterPool(Pool):
         name = uuid.uuid4().hex
         joining = self._submit(worker, remote.join, name, self._bundle, self._settings)
         self._outcome(joining, worker)
-        self._admitted[worker] = admission = _Admission(name, joining)
+        self._admitted[worker] = admission = _Admission(name, joining, len(self._bundle.points))
         self.hosts[host] = facts
         for slot in range(1 if self._design.timed else min(threads, room)):
             self.add(partial(_RemoteWorker, partial(self._run, worker, admission, slot)))
@@ -125,7 +129,9 @@ class ClusterPool(Pool):
     def _run(self, worker: str, admission: _Admission, slot: int, task: Task) -> TaskResult:
         if self._admitted.get(worker) is not admission:
             raise WorkerLost  # another of its threads has noticed already
-        future = self._submit(worker, remote.run, admission.name, slot, task)
+        known = admission.points
+        added = self._points[known:]
+        future = self._submit(worker, remote.run, admission.name, slot, task, known, added)
         try:
             result: TaskResult = self._outcome(future, worker)
         except WorkerLost:
@@ -135,6 +141,7 @@ class ClusterPool(Pool):
                 # Otherwise the scheduler would run them again, should the worker return.
                 self._client.cancel([future, admission.future])
             raise
+        admission.points = known + len(added)
         return result
 
     def _submit(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:

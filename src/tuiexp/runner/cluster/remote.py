@@ -3,6 +3,7 @@
 import tempfile
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 from distributed import get_worker
 
+from tuiexp.design.model import Point
 from tuiexp.files import file_stamp
 from tuiexp.programs.loading import file_hash
 from tuiexp.programs.lookup import program_of
@@ -46,7 +48,7 @@ class _RemoteRun:
     def __init__(self, name: str, bundle: Bundle, settings: TrialSettings) -> None:
         self._worker = get_worker()
         self._key = self._worker.get_current_task()
-        self._name, self._points, self._settings = name, bundle.points, settings
+        self._name, self._points, self._settings = name, list(bundle.points), settings
         self._stack, self._busy = ExitStack(), 0
         self._lock = threading.Lock()
         self._imported: dict[Path, str] = {}
@@ -67,6 +69,11 @@ class _RemoteRun:
     def dropped(self) -> bool:
         task = self._worker.state.tasks.get(self._key)
         return task is None or task.state not in ("executing", "memory")
+
+    def add_points(self, first: int, points: Sequence[Point]) -> None:
+        """Take the run's points from this number on, some of which it may have already."""
+        with self._lock:
+            self._points += points[len(self._points) - first :]
 
     def run(self, slot: int, task: Task) -> TaskResult:
         with self._lock:
@@ -141,7 +148,8 @@ def join(name: str, bundle: Bundle, settings: TrialSettings) -> None:
     _runs[name] = _RemoteRun(name, bundle, settings)
 
 
-def run(name: str, slot: int, task: Task) -> TaskResult:
+def run(name: str, slot: int, task: Task, first: int, added: Sequence[Point]) -> TaskResult:
     if name not in _runs:
         raise WorkerLost
+    _runs[name].add_points(first, added)
     return _runs[name].run(slot, task)
