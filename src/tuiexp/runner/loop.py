@@ -39,10 +39,13 @@ class RunLoop:
         self._provenance, self._guard = provenance, guard
         self._design = design = control.run.design
         self._schedule = Schedule(design, recorder.completed)
+        self._schedule.start_stage(recorder.policy.start)
         self._whole_rounds = pool.whole_rounds or (
             program.shares_rounds and design.paired and not design.timed
         )
-        self._cap, self._size = design.trials, 1
+        self._size = 1
+        self._last_round: int | None = None
+        """Where the run ends, once its time budget is spent."""
         self._seconds, self._seconds_before = 0.0, control.state.seconds
         """Spent on trials since this start, and before it."""
         self._reference, self._reference_before = None, control.state.reference_seconds
@@ -96,21 +99,15 @@ class RunLoop:
         if self._reference and self._rows:
             self._reference.finish(self._seconds)
         self._recorder.writer.sync()
-        design, done = self._design, self._recorder.done
-        planned = self._control.state.planned * len(self._control.run.points)
-        self._publish(fixed_size=ended and done == planned and not design.stop.decided, final=True)
+        fixed_size = ended and self._recorder.policy.has_fixed_size(self._control.state.planned)
+        self._publish(fixed_size=fixed_size, final=True, ended=ended)
 
     @property
     def ending(self) -> str:
         """Why a finished run has fewer trials than its cap, if it has."""
-        if self._cap < self._design.trials:
+        if self._last_round is not None and self._recorder.policy.trials_left():
             return "the time budget was spent"
-        settled = len(self._control.run.points) - len(self._recorder.policy.active)
-        return (
-            f"{settled:,} of {len(self._control.run.points):,} points settled early"
-            if settled
-            else ""
-        )
+        return self._recorder.policy.ending
 
     def _pause(self, timing_lock: TimingLock | None) -> None:
         for task in reversed(self._pool.recall()):
@@ -126,8 +123,9 @@ class RunLoop:
         """Keep every worker busy. False when nothing is running and nothing is left to run."""
         pool, recorder = self._pool, self._recorder
         budget, block = self._design.stop.seconds, self._design.variance.block
-        if budget and self._seconds >= budget:
-            self._cap = min(self._cap, -(-self._schedule.begun // block) * block)
+        if budget and self._seconds >= budget and self._last_round is None:
+            begun = -(-self._schedule.begun // block) * block
+            self._last_round = max(begun, recorder.policy.min_rounds)
         workers = max(pool.workers, 1)
         # A spare task per worker hides the time spent here. A timed run does one thing at a time.
         most_pending = workers if self._design.timed else 2 * workers
@@ -137,8 +135,8 @@ class RunLoop:
             self._reference.sample_if_due(self._seconds)
         while pool.pending < most_pending:
             policy = recorder.policy
-            limit = min(self._cap, policy.checkpoint)
-            share = self._rows_left(limit) // (2 * workers) if workers > 1 else MAX_ROWS
+            limit = self._limit
+            share = recorder.stage_left(limit) // (2 * workers) if workers > 1 else MAX_ROWS
             size = 1 if probing else max(min(self._size, share), self._size // 16, 1)
             if task := self._schedule.take(
                 size, policy.active, limit, whole_rounds=self._whole_rounds
@@ -146,8 +144,9 @@ class RunLoop:
                 pool.submit(task)
             elif pool.pending:
                 break
-            elif limit < self._cap and len(policy.active):
-                recorder.pass_checkpoint()
+            elif limit == policy.checkpoint and len(policy.active) and self._has_time:
+                recorder.next_stage()
+                self._schedule.start_stage(policy.start)
             else:
                 return False
         return True
@@ -169,11 +168,22 @@ class RunLoop:
         self._recorder.add(result)
         self._recorder.abort_if_all_failed()
 
-    def _rows_left(self, limit: int) -> int:
-        counts = self._recorder.stats.statuses[self._recorder.policy.active].sum(axis=1)
-        return int((limit - counts).clip(min=0).sum())
+    @property
+    def _has_time(self) -> bool:
+        """Whether the time budget allows a stage after the present one."""
+        policy = self._recorder.policy
+        return self._last_round is None or policy.checkpoint < policy.min_rounds
 
-    def _publish(self, *, fixed_size: bool = False, final: bool = False) -> None:
+    @property
+    def _limit(self) -> int:
+        """The last round that may be run in the policy's present stage."""
+        policy = self._recorder.policy
+        limit = min(policy.cap, policy.checkpoint)
+        return limit if self._last_round is None else min(limit, self._last_round)
+
+    def _publish(
+        self, *, fixed_size: bool = False, final: bool = False, ended: bool = False
+    ) -> None:
         recorder, start = self._recorder, time.thread_time()
         if recorder.done == self._published and not final:
             return
@@ -183,7 +193,11 @@ class RunLoop:
         self._provenance.note_hosts(dict(self._pool.hosts))
         self._guard.save()
         reference = self._reference.typical_seconds if self._reference else 0.0
-        left = self._rows_left(self._cap)
+        left = recorder.policy.trials_left()
+        if self._last_round is not None:
+            left = recorder.stage_left(self._limit)
+        elif ended:
+            left = 0
         seconds, rows = self._seconds - self._first[0], self._rows - self._first[1]
         seconds_left = left * seconds / rows if rows else -1.0
         if budget := self._design.stop.seconds:

@@ -1,19 +1,22 @@
 """The runner's side of a run folder: what it holds already, and each result that joins it."""
 
+import copy
+
 import numpy as np
 
-from tuiexp.design.points import describe_point
+from tuiexp.design.points import describe_point, design_points
 from tuiexp.design.status import FAILED, OK
 from tuiexp.errors import RunError, input_error
 from tuiexp.programs.interface import Program
 from tuiexp.runner.agreement import Agreement
 from tuiexp.runner.fingerprints import point_records
 from tuiexp.runner.policies import choose_policy
+from tuiexp.runner.provenance import has_trials
 from tuiexp.runner.schedule import CompletedTrials
 from tuiexp.runner.text_values import mark_text_indicators, with_one_type
 from tuiexp.runner.workers.task import Task, TaskResult
 from tuiexp.store.folder import TRIALS, Run
-from tuiexp.store.point_table import read_points, write_points
+from tuiexp.store.point_table import POINTS, append_points, read_points, write_points
 from tuiexp.store.rows import HOST, ORDER, Rows, needed_columns, optional_columns
 from tuiexp.store.running_stats import RunningStats
 from tuiexp.store.summary import SummaryWriter
@@ -22,6 +25,10 @@ from tuiexp.store.trial_writer import TrialWriter
 
 _GIVE_UP_AFTER = 20
 """A run gives up when a whole round, and at least this many trials, have all failed."""
+_OTHER_DECISIONS = (
+    f"the run's decisions can't be repeated from its trials, as when {TRIALS} or {POINTS} was "
+    "edited. Its results still open. For more, run the folder's design.toml anew."
+)
 
 
 class Recorder:
@@ -29,19 +36,23 @@ class Recorder:
 
     def __init__(self, run: Run, program: Program, *, hosts: bool) -> None:
         """With `hosts`, a timed run records where each trial ran."""
-        self._run, design = run, run.design
-        self.stats = RunningStats(design, run.points, run.indicators)
-        self.policy = choose_policy(self.stats, run.format)
+        self._run, self._program, design = run, program, run.design.as_designed
+        # The policy adds the later points again, as it goes through the trials on disk.
+        self._first_points = design_points(design) if design.adds_points else run.points
+        self.stats = RunningStats(design, self._first_points, run.indicators)
         self.completed = CompletedTrials(len(run.points))
-        self.done = 0
-        self._agreement = None
-        if design.agree and design.rivals:
-            self._agreement = Agreement(design, run.points, design.agree)
+        self.done = self._done_before_stage = 0
         self._failures, self._first_failure = 0, ""
         self._summary = SummaryWriter(self.stats)
-        reader = self._replay()
-        if run.format > 1 and not (self.done and read_points(run.path, design)):
+        self._agreement: Agreement | None = None
+        self._points_checked = 0
+        has_table = has_trials(run) and read_points(run.path, design) and not design.adds_points
+        if run.format > 1 and not has_table:
             write_points(run.path, design, point_records(run, program))
+        self.policy = choose_policy(self.stats, run.format)
+        self.stats.expect(self.policy.active)
+        self._begin_stage()
+        reader = self._replay()
         wanted = {ORDER: design.timed, HOST: design.timed and hosts}
         fresh = [name for name in optional_columns(design) if wanted.get(name, True)]
         columns = reader.columns if self.done else needed_columns(design) + fresh
@@ -69,19 +80,53 @@ class Recorder:
 
     def abort_if_all_failed(self, *, ended: bool = False) -> None:
         """Raises RunError if nothing but failures can be expected."""
-        enough = ended or self._failures >= max(len(self._run.points), _GIVE_UP_AFTER)
+        whole_round = len(self._first_points)
+        if self.stats.design.tuned:  # each generation has one instance, which may be a bad one
+            whole_round = 3 * len(self.policy.active)
+        enough = ended or self._failures >= max(whole_round, _GIVE_UP_AFTER)
         if enough and 0 < self.done == self.stats.statuses[:, FAILED].sum():
             raise RunError(
                 f"all {self.done:,} trials failed; {self._first_failure or 'see failures.csv'}"
             )
 
-    def pass_checkpoint(self) -> None:
-        self.policy.decide()
-        if self._agreement:
-            self._agreement.forget()
+    def stage_left(self, limit: int) -> int:
+        """The trials that the policy's stage still lacks, among its rounds up to `limit`."""
+        policy = self.policy
+        whole = len(policy.active) * (min(limit, policy.checkpoint) - policy.start)
+        return max(whole - (self.done - self._done_before_stage), 0)
+
+    def next_stage(self) -> None:
+        """Have the policy decide, now that every trial of its stage is in."""
+        self.policy.next_stage()
+        self._begin_stage()
 
     def publish(self, *, fixed_size: bool = False) -> None:
         self._summary.write(self._run, fixed_size=fixed_size)
+
+    def _begin_stage(self) -> None:
+        design, points, checked = self.stats.design, self.stats.points, self._points_checked
+        self._done_before_stage = self.done
+        if len(points) > checked:
+            self._record_points()
+            if design.agree and design.rivals:
+                self._agreement = Agreement(design, points, design.agree)
+        elif self._agreement:
+            self._agreement.forget()
+
+    def _record_points(self) -> None:
+        """Append the policy's new points to the run's list, which the workers follow, and table."""
+        run, chosen, first = self._run, self.stats.points, self._points_checked
+        both = min(len(run.points), len(chosen))
+        if run.points[first:both] != chosen[first:both]:
+            raise RunError(_OTHER_DECISIONS)
+        if added := chosen[len(run.points) :]:
+            part = copy.copy(run)
+            part.points = [*self._first_points, *added]
+            records = point_records(part, self._program)[-len(added) :]
+            append_points(run.path, len(run.points), records)
+            run.points += added
+            self.completed.make_room(len(run.points))
+        self._points_checked = len(chosen)
 
     def _count(self, rows: Rows) -> None:
         self.done += len(rows)
@@ -98,13 +143,31 @@ class Recorder:
             for rows in reader.chunks():
                 if not self.completed.add(Task(rows.point, rows.trial)):
                     raise RunError(f"{file} holds a trial twice. Delete one of the two rows.")
-                while not (early := rows.trial <= self.policy.checkpoint).all():
-                    self._count(rows[early])
-                    rows = rows[~early]
-                    if not self.policy.due:
-                        break
-                    self.pass_checkpoint()
-                self._count(rows)
+                self._replay_stages(rows)
         except NotOriginalFile:
             raise input_error(str(file), *UNRESUMABLE) from None
         return reader
+
+    def _replay_stages(self, rows: Rows) -> None:
+        """A stage's rows come before those of the next, so each stage is a stretch of the file."""
+        policy = self.policy
+        while len(rows):
+            size = min(self.stage_left(policy.checkpoint), len(rows))
+            own = rows[:size]
+            within = (own.trial > policy.start) & (own.trial <= policy.checkpoint)
+            if not (len(policy.active) and (within & np.isin(own.point, policy.active)).all()):
+                break
+            self._count(own)
+            if len(rows := rows[size:]):
+                self.next_stage()
+        if len(rows) and self.stats.design.steered:
+            raise RunError(_OTHER_DECISIONS)
+        # Some rows were deleted or moved, so the stages are told by the trials' numbers.
+        while len(rows):
+            early = rows.trial <= policy.checkpoint
+            self._count(rows[early])
+            rows, counts = rows[~early], self.stats.trials[policy.active]
+            if not (len(rows) and len(counts) and counts.min() >= policy.checkpoint):
+                self._count(rows)
+                break
+            self.next_stage()

@@ -28,6 +28,9 @@ class CompletedTrials:
         self._beyond = Task(point, trial)[trial > expected]
         return not repeated
 
+    def make_room(self, points: int) -> None:
+        self.through = np.pad(self.through, (0, points - len(self.through)))
+
     def begun_points(self) -> NDArray[np.int32]:
         """The points that have any trial."""
         return np.append(np.flatnonzero(self.through), self._beyond.point).astype(np.int32)
@@ -72,6 +75,10 @@ class Schedule:
         task, self._backlog = self._backlog[:size], self._backlog[size:]
         self.begun = max(self.begun, int(task.trial.max(initial=0)))
         return task
+
+    def start_stage(self, start: int) -> None:
+        """Go on from the round after this one. Nothing is left of the stage before."""
+        self._round = self.begun = start
 
     def give_back(self, task: Task) -> None:
         self._backlog = task + self._backlog

@@ -4,11 +4,14 @@ A point's number is its place in the table, so it stays the same when points are
 """
 
 import csv
+import io
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tuiexp.design.model import Design, Point
+from tuiexp.design.model import Design, Point, Value
+from tuiexp.design.tuning.space import reference
 from tuiexp.files import replace_file
 from tuiexp.store.csv_cells import csv_line, unescape_formula
 from tuiexp.store.headings import factor_heading
@@ -32,10 +35,12 @@ class PointRecord:
 
 def read_points(folder: Path, design: Design) -> list[PointRecord]:
     """The table's rows; none if it is missing, or no longer fits the design."""
-    spellings = [{label(level): level for level in factor.levels} for factor in design.factors]
+    spellings = _spellings(design)
     records, width = list[PointRecord](), len(spellings)
     try:
-        with (folder / POINTS).open(encoding="utf-8-sig", newline="") as file:
+        data = (folder / POINTS).read_bytes()
+        whole_lines = data[: data.rfind(b"\n") + 1].decode("utf-8-sig")
+        with io.StringIO(whole_lines, newline="") as file:
             rows = (list(map(unescape_formula, row)) for row in csv.reader(file))
             names = next(rows, [])[width + 3 :]
             for number, *cells in rows:
@@ -51,17 +56,20 @@ def read_points(folder: Path, design: Design) -> list[PointRecord]:
 
 
 def write_points(folder: Path, design: Design, records: Sequence[PointRecord]) -> None:
-    """Write the table whole. To add points to a run, give those that it has first."""
+    """Write the table whole."""
     names = list(dict.fromkeys(name for record in records for name in record.attributes))
     own = ("point", "planned", "fingerprint")
     headings = [factor_heading(name, own) for name in design.factor_names]
-    lines = [csv_line([own[0], *headings, *own[1:], *names])]
-    for number, record in enumerate(records, 1):
-        attributes = (record.attributes.get(name) for name in names)
-        lines.append(
-            csv_line([number, *record.levels, record.planned, record.fingerprint, *attributes])
-        )
-    replace_file(folder / POINTS, "".join(lines))
+    header = csv_line([own[0], *headings, *own[1:], *names])
+    replace_file(folder / POINTS, header + _lines(records, 1, names))
+
+
+def append_points(folder: Path, before: int, records: Sequence[PointRecord]) -> None:
+    """Add to a table of `before` rows. They reach the disk before any trial of theirs can."""
+    with (folder / POINTS).open("ab") as file:
+        file.write(_lines(records, before + 1, list(records[0].attributes)).encode())
+        file.flush()
+        os.fdatasync(file.fileno())
 
 
 def table_bytes(folder: Path) -> int:
@@ -70,3 +78,31 @@ def table_bytes(folder: Path) -> int:
         return (folder / POINTS).stat().st_size
     except OSError:
         return 0
+
+
+def _lines(records: Sequence[PointRecord], first: int, attributes: Sequence[str]) -> str:
+    lines = []
+    for number, record in enumerate(records, first):
+        values = (record.attributes.get(name) for name in attributes)
+        lines.append(
+            csv_line([number, *record.levels, record.planned, record.fingerprint, *values])
+        )
+    return "".join(lines)
+
+
+class _OpenLevels(dict[str, Value]):
+    """The levels, by their spelling, of a factor to which a run may add any number."""
+
+    def __missing__(self, cell: str) -> Value:
+        return int(cell) if cell.lstrip("-").isdecimal() else float(cell)
+
+
+def _spellings(design: Design) -> list[dict[str, Value]]:
+    """For each factor, its levels by their spelling in the table."""
+    starts = dict(zip([factor.name for factor in design.tuned], reference(design), strict=True))
+    spellings: list[dict[str, Value]] = []
+    for factor in design.factors:
+        levels = (*factor.levels, starts.get(factor.name, factor.levels[0]))
+        known = {label(level): level for level in levels}
+        spellings.append(_OpenLevels(known) if design.adds_points and factor.numeric else known)
+    return spellings

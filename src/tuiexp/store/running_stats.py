@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from tuiexp.comparison.accumulators import MeanAccumulator, PairAccumulator, present
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Estimates, PairEstimates, PointEstimates
-from tuiexp.comparison.rivals import MAX_ALL_PAIRS, Rivals, rivals_of
+from tuiexp.comparison.rivals import MAX_ALL_PAIRS, MAX_RACED_PAIRS, Rivals, rivals_of
 from tuiexp.comparison.rules import capped_values, margin_of
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Point
 from tuiexp.design.status import FAILED, OK, STATUS_WORDS, TIMEOUT
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Indexes
+from tuiexp.stats.moments import extended
 from tuiexp.store.rows import WEIGHT, Rows, joined, needed_columns, no_rows
 from tuiexp.store.variance_reduction import effective_trials, variables
 
@@ -31,9 +32,16 @@ def numeric_names(indicators: Mapping[str, Indicator]) -> list[str]:
     return [name for name, indicator in indicators.items() if indicator.kind != "text"]
 
 
+def watched_name(indicators: Mapping[str, Indicator]) -> str:
+    """The indicator that policies follow: the first that is not text."""
+    return (*numeric_names(indicators), *indicators)[0]
+
+
 def follows_pairs(rivals: Rivals) -> bool:
     """Whether running statistics keep every pair's differences."""
     count = len(rivals.names)
+    if rivals.design.stop.best and rivals.pair_count <= MAX_RACED_PAIRS:
+        return True
     return count <= MAX_ALL_PAIRS or (count <= _MAX_RIVALS and rivals.pair_count <= _MAX_PAIRS)
 
 
@@ -51,7 +59,7 @@ class RunningStats:
         pairs: tuple[Indexes, Indexes] | None = None,
     ) -> None:
         """It follows these `pairs` of points, or else those of the design's rivals."""
-        self.design, self.points, self.indicators = design, points, indicators
+        self.design, self.points, self.indicators = design, list(points), indicators
         self.rivals = rivals_of(design, points, design.rivals)
         self._a = self._b = np.empty(0, np.intp)
         if pairs:
@@ -60,9 +68,10 @@ class RunningStats:
             self._a, self._b = self.rivals.all_pairs()
         self.statuses = np.zeros((len(points), len(STATUS_WORDS)), np.intp)
         """For each point, how many trials ended in each way."""
-        self.last = np.full(len(points), np.iinfo(np.int64).max)
-        """The last trial that each point will have, where that is known."""
-        self._weights = np.zeros((2, len(points)))
+        self.last_round = 0
+        self._expected = len(points)
+        """How many points take part in each round that is under way."""
+        self._weights = np.zeros((len(points), 2))
         self._series = {
             name: _IndicatorStats(design, indicator, len(points), self._a, self._b)
             for name, indicator in indicators.items()
@@ -75,8 +84,44 @@ class RunningStats:
         """The indicators that have means, as text has none."""
         return numeric_names(self.indicators)
 
+    @property
+    def watched(self) -> str:
+        return watched_name(self.indicators)
+
+    @property
+    def trials(self) -> Indexes:
+        """Each point's number of trials, however they ended."""
+        return np.array(self.statuses.sum(axis=1))
+
+    @cached_property
+    def _numbers(self) -> dict[Point, int]:
+        return {point: number for number, point in enumerate(self.points)}
+
+    def add_points(self, points: Sequence[Point]) -> Indexes:
+        """The numbers of these points. Any that are new are appended, and followed from now on."""
+        self._digest()
+        before, numbers = len(self.points), self._numbers
+        if new := [point for point in dict.fromkeys(points) if point not in numbers]:
+            numbers.update({point: number for number, point in enumerate(new, before)})
+            self.points += new
+            self.statuses = extended(self.statuses, len(new))
+            self._weights = extended(self._weights, len(new))
+            self.rivals = rivals_of(self.design, self.points, self.design.rivals)
+            a, b = self.rivals.all_pairs() if self.rivals and len(self._a) else (self._a, self._b)
+            a, b = (side[np.maximum(a, b) >= before] for side in (a, b))
+            self._a, self._b = np.append(self._a, a), np.append(self._b, b)
+            for series in self._series.values():
+                series.extend(len(new), a, b)
+        return np.array([numbers[point] for point in points], np.intp)
+
+    def expect(self, points: NDArray[np.int32]) -> None:
+        """The rounds so far are whole, and only these points take part in the next ones."""
+        self._digest()
+        self._waiting, self._expected = [], len(points)
+
     def add(self, rows: Rows) -> None:
         count = len(self.points)
+        self.last_round = max(self.last_round, int(rows.trial.max(initial=0)))
         if text := self.indicators.keys() - self.numeric:
             rows = rows.with_columns(dict.fromkeys(text, np.full(len(rows), np.nan)))
         if (rows.status == OK).all():
@@ -88,7 +133,8 @@ class RunningStats:
                 series.count_timeouts(rows)
         if self.design.variance.importance:
             weights = rows.columns[WEIGHT]
-            self._weights += [np.bincount(rows.point, w, count) for w in (weights, weights**2)]
+            sums = [np.bincount(rows.point, w, count) for w in (weights, weights**2)]
+            self._weights += np.transpose(sums)
         self._fresh.append(rows)
         if sum(map(len, self._fresh)) >= _DIGEST_ROWS:
             self._digest()
@@ -105,7 +151,7 @@ class RunningStats:
             timeouts=self.statuses[:, TIMEOUT].copy(),
             unrecorded=series.unrecorded.copy(),
             uncapped=series.uncapped.copy(),
-            effective_trials=effective_trials(*self._weights),
+            effective_trials=effective_trials(*self._weights.T),
         )
 
     def pair_estimates(self, indicator: str, a: Indexes, b: Indexes) -> PairEstimates:
@@ -124,6 +170,10 @@ class RunningStats:
         )
         return Comparison(estimates, self.design.outputs.alpha)
 
+    def watched_comparison(self) -> Comparison | None:
+        """That of the watched indicator, with verdicts that may be looked at again and again."""
+        return self.comparison(self.watched, fixed_size=False)
+
     def _digest(self) -> None:
         if not (fresh := sum(map(len, self._fresh))):
             return
@@ -131,7 +181,7 @@ class RunningStats:
         grid = _Grid(rows, len(self.points), self.design.variance.block, fresh)
         for series in self._series.values():
             series.add(rows, grid)
-        self._waiting = [rows[grid.unfinished(self.last if len(self._a) else None)]]
+        self._waiting = [rows[grid.unfinished(self._expected if len(self._a) else None)]]
         self._fresh = []
 
 
@@ -150,6 +200,14 @@ class _IndicatorStats:
         self.unrecorded, self.uncapped = np.zeros((2, points), np.intp)
         paired = np.full(len(a), design.paired)
         self._pairs = PairAccumulator(a, b, paired, self._width, self.margin)
+
+    def extend(self, points: int, a: Indexes, b: Indexes) -> None:
+        """Follow so many more points, and these pairs."""
+        for means in filter(None, (self.means, self.capped)):
+            means.extend(points)
+        self.unrecorded = extended(self.unrecorded, points)
+        self.uncapped = extended(self.uncapped, points)
+        self._pairs.extend(a, b, np.full(len(a), self._design.paired))
 
     def count_timeouts(self, rows: Rows) -> None:
         ran_out = rows.status == TIMEOUT
@@ -218,12 +276,11 @@ class _Grid:
         table.reshape(-1)[self._cell] = values
         return table
 
-    def unfinished(self, last: NDArray[np.int64] | None) -> NDArray[np.intp]:
-        """The rows of blocks that lack a trial: at their own point or, given `last`, at any."""
-        if last is None:
+    def unfinished(self, points: int | None) -> NDArray[np.intp]:
+        """The rows of blocks that lack a trial: at their own point, or at any of so many points."""
+        if points is None:
             return np.flatnonzero(self._arrived.reshape(-1)[self._cell] < self._block)
-        ended = np.searchsorted(np.sort(last), (self.blocks + 1) * self._block)
-        lacking = self._arrived.sum(axis=0) < (len(last) - ended) * self._block
+        lacking = self._arrived.sum(axis=0) < points * self._block
         return np.flatnonzero(lacking[self._column])
 
     def _sum(self, values: Floats | None) -> Floats:

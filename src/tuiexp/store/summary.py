@@ -27,7 +27,11 @@ class SummaryWriter:
     """Writes the summaries of some running statistics, as often as it is asked."""
 
     def __init__(self, stats: RunningStats) -> None:
-        self._stats, design = stats, stats.design
+        self._stats = stats
+        self._spell_levels()
+
+    def _spell_levels(self) -> None:
+        stats, design = self._stats, self._stats.design
         self._levels = joined_cells(stats.points)
         names = design.factor_names
         self._others = [name for name in names if name != design.rivals]
@@ -39,6 +43,8 @@ class SummaryWriter:
 
     def write(self, run: Run, *, fixed_size: bool) -> None:
         stats = self._stats
+        if len(self._levels) < len(stats.points):
+            self._spell_levels()
         points = {name: stats.point_estimates(name) for name in stats.indicators}
         comparisons = {
             name: found

@@ -57,7 +57,10 @@ class PointFinder:
 
 
 class TrialReader:
-    """The whole lines of trials.csv at this moment. A torn last line is not among them."""
+    """The whole lines of trials.csv at this moment. A torn last line is not among them.
+
+    Its rows may be of points that were added after the given `Run` read its own.
+    """
 
     def __init__(self, run: Run) -> None:
         self._run, self._path = run, run.path / TRIALS
@@ -92,7 +95,8 @@ class TrialReader:
         # An editor may have dropped the last newline, and nothing else.
         intact = recorded.bytes == size + 1 and not recorded.live
         self.end = size if intact else size - len(tail) + tail.rfind(b"\n") + 1
-        self._finder = PointFinder(run)
+        self._run = run.current()
+        self._finder = PointFinder(self._run)
         self._schema = self._column_types()
 
     def chunks(self) -> Iterator[Rows]:

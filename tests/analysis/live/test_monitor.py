@@ -31,6 +31,24 @@ def named(plot):
     return {series.name: series for series in plot.series if len(series.x)}
 
 
+def test_an_attribute_can_be_an_axis():
+    text = """
+    indicators = ["cost"]
+    factors = { solver = ["a", "b"], file = ["x/r4_1.cnf", "x/r4_2.cnf", "y/r9_1.cnf"] }
+    attributes.file = "{family}/r{n}_*"
+    """
+    run = recorded(text, lambda solver, file: noise(seed=len(file)) + ord(solver))
+    monitor = RunMonitor(run)
+    choice = next_x(run.design, next_x(run.design, first_choice(run)))
+    for kind in monitor.kinds(choice):
+        reading, chosen = monitor.read()[0], replace(choice, kind=kind)
+        assert monitor.page(reading, chosen).table.rows
+        plot = monitor.plot(reading, chosen, lambda: True).plot
+        assert plot.x.label == "n" or kind == "convergence"
+    plot = monitor.plot(reading, choice, lambda: True).plot
+    assert [(s.x, s.number) for s in plot.series] == [([4, 4, 9], 0), ([4, 4, 9], 1)]
+
+
 def test_means_have_their_intervals_in_the_table_and_the_plot():
     page, plot = shown(race())
     half = stats.t.ppf(0.975, 29) / 30**0.5

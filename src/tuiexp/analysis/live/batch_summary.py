@@ -8,6 +8,7 @@ from tuiexp.analysis.live.headline import cautions_on, headline_of
 from tuiexp.analysis.live.plot_layout import PlotLayout, first_choice
 from tuiexp.analysis.live.plots import means_plot
 from tuiexp.analysis.live.reading import RunReading
+from tuiexp.analysis.live.steering import points_still_in
 from tuiexp.analysis.live.tables import indicators_table, summary_table
 from tuiexp.analysis.views import VIEWS, analyze, default_views
 from tuiexp.comparison.rivals import rivals_of
@@ -21,6 +22,10 @@ _QUICKLY_READ = 1_000_000
 def batch_summary(run: Run) -> Answer:
     """The summary of each indicator that was asked for, with the first one's plot and verdict."""
     reading = RunReading(run, run.state())
+    run = reading.run
+    if run.design.tuned and (answer := reading.tuning):
+        note = f"To write the design that runs it: tuiexp plan {shlex.quote(str(run.path))}"
+        return replace(answer, plots=answer.plots[:1], notes=(*answer.notes, note))
     asked = [name for name, indicator in run.indicators.items() if not indicator.automatic]
     texts = {name: found for name in asked if (found := reading.text_summary(name))}
     text_tables = tuple(replace(found.table, title=name) for name, found in texts.items())
@@ -34,11 +39,13 @@ def _numeric_summary(reading: RunReading, asked: list[str]) -> Answer:
     run, first = reading.run, asked[0]
     choice = replace(first_choice(run), indicator=first)
     layout = PlotLayout(run, choice.x, choice.series)
-    tables = [replace(summary_table(layout, reading, name), title=name) for name in asked]
+    rivals = rivals_of(run.design, run.points, choice.rivals)
+    still_in = points_still_in(reading, rivals)
+    tables = [replace(summary_table(layout, reading, n, still_in), title=n) for n in asked]
     plots = [means_plot(layout, choice, run.indicators[first], reading.summaries(first)).plot]
     if len(run.points) == 1 < len(run.indicators):
         tables, plots = [indicators_table(layout, reading)], []
-    headline = headline_of(reading, first, rivals_of(run.design, run.points, choice.rivals))
+    headline = headline_of(reading, first, rivals)
     notes, folder = list(headline.cautions), shlex.quote(str(run.path))
     for other in asked[1:]:
         cautions = cautions_on(reading, other)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tuiexp.analysis.answer import Axis, Column, Plot, Row, Series, Table
+from tuiexp.analysis.formatting.pair_plots import spans_decades
 from tuiexp.analysis.formatting.values import half_width, variance_text
 from tuiexp.analysis.formatting.verdicts import verdict_cell
 from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
@@ -92,10 +93,15 @@ class Differences:
         selected = rows.get((choice.point, choice.rival), next(own, self._listed[0]))
         shown = np.array(self._plots[self._plot_key(selected)])
         names, title = self._names(selected), f"{indicator.name}: differences"
+        lows, highs, y_axis, rule = self._low, self._high, Axis(indicator.name, indicator.unit), 0.0
         if layout.x:
             x = layout.axis(choice.log_x)
             places = np.array([layout.position(self._a[pair]) for pair in shown])
             title = f"{indicator.name}: {self._difference(selected)}"
+            if spans_decades(self._comparison):
+                sizes, lows, highs = self._comparison.verdicts.ratio
+                y_axis, rule = Axis("ratio", log=True), 1.0
+                title = f"{indicator.name}: {' / '.join(names)}"
         else:
             x = Axis("", categories=tuple(map(self._difference, shown)))
             places = np.arange(float(len(shown)))
@@ -108,12 +114,12 @@ class Differences:
         kinds = np.where(np.isin(reasons, (TIE, UNFINISHED)), reasons, verdicts.verdict[shown])
         for kind, name in self._legend(*names).items():
             at = kinds == kind
-            y, low, high = (values[shown[at]].tolist() for values in (sizes, self._low, self._high))
+            y, low, high = (values[shown[at]].tolist() for values in (sizes, lows, highs))
             series.append(Series(name, places[at].tolist(), y, low, high, "points"))
         title += f", {self._title}"
         if held := layout.describe(self._a[selected], layout.held):
             title += f"; {held}"
-        plot = Plot(title, x, Axis(indicator.name, indicator.unit), tuple(series), y_rules=(0.0,))
+        plot = Plot(title, x, y_axis, tuple(series), y_rules=(rule,))
         focus = float(places[shown == selected][0]), float(sizes[selected])
         return FocusedPlot(plot, focus if np.isfinite(focus[1]) else None)
 

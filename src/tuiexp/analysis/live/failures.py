@@ -11,6 +11,7 @@ from tuiexp.text import counted, label
 
 def failure_lines(run: Run, most: int) -> list[str]:
     """A paragraph for each of the commonest causes, each after an empty line."""
+    run = run.current()
     failures = read_failures(run)
     causes = [f"{failure.status}: {failure.lines[0]}" for failure in failures]
     first = dict(zip(reversed(causes), reversed(failures), strict=True))
@@ -20,13 +21,17 @@ def failure_lines(run: Run, most: int) -> list[str]:
         point = describe_point(run.design, run.points[failure.point])
         lines += ["", f"{count:,} x {cause}"]
         lines += [f"  {line}" for line in failure.lines[1:]]
-        lines += [f"  first in trial {failure.trial} of {point}", f"  {_replay(run, failure)}"]
+        lines += [
+            f"  first in trial {failure.trial} of {point}",
+            f"  {replay_command(run, failure)}",
+        ]
     if len(first) > most:
         lines += ["", f"{counted(len(first) - most, 'other message')} in {run.path / FAILURES}"]
     return lines
 
 
-def _replay(run: Run, failure: Failure) -> str:
+def replay_command(run: Run, failure: Failure) -> str:
+    """The command line that runs this trial again."""
     words = ["tuiexp", "replay", str(run.path), "--trial", str(failure.trial)]
     for name, level in zip(run.design.factor_names, run.points[failure.point], strict=True):
         words += ["--at", f"{name}={label(level)}"]

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from tuiexp.analysis.formatting.calls import call_notes
 from tuiexp.analysis.formatting.values import mean_text, unresolved
 from tuiexp.analysis.formatting.verdicts import interval_method, verdict_method
 from tuiexp.analysis.live.reading import PointSummary, RunReading
+from tuiexp.analysis.live.steering import UNEQUAL_ROUNDS, steering_sentence
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import LOWER_BOUND, SURVIVORS
 from tuiexp.comparison.rivals import Rivals
@@ -41,11 +44,17 @@ def headline_of(reading: RunReading, name: str, rivals: Rivals | None) -> Headli
             _range(reading, name), f"{method}, each for its own point.", cautions, False
         )
     verdicts = comparison.conclusive.verdicts
+    design, steering = reading.run.design, steering_sentence(reading, name, comparison)
+    sentence = _waiting(reading, comparison) or verdict_sentence(comparison)
+    if steering:
+        sentence = steering if design.stop.crossover else f"{steering} {sentence}"
+    if design.stop.best and design.paired and np.ptp(reading.estimates(name).trials):
+        cautions += (UNEQUAL_ROUNDS,)
     return Headline(
-        _waiting(reading, comparison) or verdict_sentence(comparison),
+        sentence,
         f"{method}. Verdicts: {verdict_method(comparison)}.",
         cautions,
-        bool((verdicts.open & ~verdicts.tied).any()),
+        bool((verdicts.open & ~verdicts.tied).any()) and not design.steered,
     )
 
 

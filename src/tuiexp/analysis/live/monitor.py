@@ -3,19 +3,21 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 
-from tuiexp.analysis.answer import Plot, Table
+from tuiexp.analysis.answer import Axis, Plot, Table
+from tuiexp.analysis.formatting.appearance import with_rival_colours
 from tuiexp.analysis.formatting.verdicts import verdict_notes
 from tuiexp.analysis.live.differences import Differences
 from tuiexp.analysis.live.headline import Headline, headline_of
 from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
 from tuiexp.analysis.live.plots import FocusedPlot, means_plot, variances_plot
 from tuiexp.analysis.live.reading import RunReading
+from tuiexp.analysis.live.steering import points_still_in
 from tuiexp.analysis.live.tables import indicators_table, summary_table
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PLAIN_MEAN
-from tuiexp.comparison.rivals import rivals_of
+from tuiexp.comparison.rivals import Rivals, rivals_of
 from tuiexp.store.folder import SUMMARY, TRIALS, Run
 from tuiexp.store.rows import Rows
 from tuiexp.store.running_stats import numeric_names
@@ -25,6 +27,8 @@ KINDS = ("means", "differences", "variances", "trials", "convergence")
 SCANNED = ("trials", "convergence")
 """The kinds of plot that read trials.csv."""
 _STARRED = "A difference marked * rests on limits, or leaves trials out."
+_TUNING_KINDS = ("progress", "parameters")
+_REMEMBERED = 16
 RowPoints = tuple[int, int | None]
 """A row's point and, among differences, its rival."""
 
@@ -68,15 +72,19 @@ class RunMonitor:
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self._layout = cache(lambda x, series: PlotLayout(run, x, series))
-        self._rivals = cache(partial(rivals_of, run.design, run.points))
+        """As of the last reading. Each reading has its own, since a run may add points."""
+        self._layout = lru_cache(_REMEMBERED)(PlotLayout)
+        self._rivals = lru_cache(_REMEMBERED)(_rivals_of)
         self._headline = lru_cache(1)(headline_of)
         self._differences = lru_cache(1)(Differences)
         self._scanned: tuple[object, Rows] | None = None
 
     def kinds(self, choice: PlotChoice) -> tuple[str, ...]:
         """The kinds of plot on offer. Differences need two points that are rivals."""
-        return tuple(kind for kind in KINDS if kind != "differences" or self._rivals(choice.rivals))
+        if self.run.design.tuned:
+            return _TUNING_KINDS
+        rivals = self._rivals(self.run, choice.rivals)
+        return tuple(kind for kind in KINDS if kind != "differences" or rivals)
 
     def stamp(self, state: State) -> tuple[object, ...]:
         """A value that changes whenever another reading would differ."""
@@ -93,24 +101,29 @@ class RunMonitor:
         stamp = self.stamp(state)
         reading = RunReading(self.run, state)
         reading.summaries(self.run.design.indicators[0])
+        self.run = reading.run
         return reading, stamp
 
-    def layout(self, choice: PlotChoice) -> PlotLayout:
+    def layout(self, run: Run, choice: PlotChoice) -> PlotLayout:
         """Differences are between the rivals, so some other factor goes along x."""
-        if choice.kind != "differences" or not (rivals := self._rivals(choice.rivals)):
-            return self._layout(choice.x, choice.series)
-        varied = [factor.name for factor in self.run.design.varied if factor.name in rivals.others]
+        if choice.kind != "differences" or not (rivals := self._rivals(run, choice.rivals)):
+            return self._layout(run, choice.x, choice.series)
+        varied = [factor.name for factor in run.design.varied if factor.name in rivals.others]
+        varied += [n for n, one in run.design.attributes.items() if one.factor in varied]
         free = (name for name in (choice.x, choice.series, *varied) if name in varied)
-        return self._layout(next(free, None), rivals.factor)
+        return self._layout(run, next(free, None), rivals.factor)
 
     def page(self, reading: RunReading, choice: PlotChoice) -> LivePage:
-        run, name, layout = self.run, choice.indicator, self.layout(choice)
+        run, name, layout = reading.run, choice.indicator, self.layout(reading.run, choice)
+        if run.design.tuned:
+            return _tuning_page(reading, layout)
         if text := reading.text_summary(name):
             headline = Headline(text.sentence, f"{text.method}.", (), undecided=False)
             return LivePage(
                 layout, text.table, [(choice.point, None)] * len(text.table.rows), headline
             )
-        headline = self._headline(reading, name, self._rivals(choice.rivals))
+        rivals = self._rivals(run, choice.rivals)
+        headline = self._headline(reading, name, rivals)
         if len(run.points) == 1 < len(run.indicators) and reading.has_trials:
             table = indicators_table(layout, reading)
             rows: list[RowPoints] = [(0, None)] * len(table.rows)
@@ -121,13 +134,22 @@ class RunMonitor:
             headline = replace(headline, cautions=(*notes, *headline.cautions))
             return LivePage(layout, differences.table(), differences.rows, headline)
         rows = [(point, None) for point in layout.order if reading.has_trials]
-        return LivePage(layout, summary_table(layout, reading, name), rows, headline)
+        table = summary_table(layout, reading, name, points_still_in(reading, rivals))
+        return LivePage(layout, table, rows, headline)
 
     def plot(
         self, reading: RunReading, choice: PlotChoice, wanted: Callable[[], bool]
     ) -> FocusedPlot | None:
         """None if it stops being `wanted` while trials are read."""
-        name, layout = choice.indicator, self.layout(choice)
+        found = self._plot(reading, choice, wanted)
+        return found and replace(found, plot=with_rival_colours(found.plot, reading.run.design))
+
+    def _plot(
+        self, reading: RunReading, choice: PlotChoice, wanted: Callable[[], bool]
+    ) -> FocusedPlot | None:
+        name, layout = choice.indicator, self.layout(reading.run, choice)
+        if reading.run.design.tuned:
+            return _tuning_plot(reading, choice)
         if (text := reading.text_summary(name)) and isinstance(text.plots[0], Plot):
             return FocusedPlot(text.plots[0])
         if choice.kind in SCANNED:
@@ -135,10 +157,10 @@ class RunMonitor:
         if comparison := self._shown_comparison(reading, choice):
             return self._differences(layout, comparison).plot(choice)
         describe = variances_plot if choice.kind == "variances" else means_plot
-        return describe(layout, choice, self.run.indicators[name], reading.summaries(name))
+        return describe(layout, choice, reading.run.indicators[name], reading.summaries(name))
 
     def _shown_comparison(self, reading: RunReading, choice: PlotChoice) -> Comparison | None:
-        rivals = self._rivals(choice.rivals) if choice.kind == "differences" else None
+        rivals = self._rivals(reading.run, choice.rivals) if choice.kind == "differences" else None
         return reading.comparison(choice.indicator, rivals) if rivals else None
 
     def _scanned_plot(
@@ -146,7 +168,7 @@ class RunMonitor:
     ) -> FocusedPlot | None:
         from tuiexp.analysis.live import trials  # polars is slow to load
 
-        run, layout = self.run, self.layout(choice)
+        run, layout = reading.run, self.layout(reading.run, choice)
         share = sum(map(len, layout.curves(choice.point).values())) / len(run.points)
         key = reading, choice.kind, share if choice.kind == "trials" else choice.point
         if (scanned := self._scanned) and scanned[0] == key:
@@ -163,3 +185,25 @@ class RunMonitor:
         summaries = reading.summaries(choice.indicator)
         mean_is = summaries[choice.point].mean_is if summaries else PLAIN_MEAN
         return trials.convergence_plot(run, choice, rows, mean_is)
+
+
+def _rivals_of(run: Run, factor: str | None) -> Rivals | None:
+    return rivals_of(run.design, run.points, factor)
+
+
+def _tuning_page(reading: RunReading, layout: PlotLayout) -> LivePage:
+    """A row for each parameter, whose place among them stands in for a point."""
+    if not (answer := reading.tuning):
+        sentence = "" if reading.state.live else "No trial has finished."
+        return LivePage(layout, Table((), [], ()), [], Headline(sentence, "", (), undecided=False))
+    (table,) = answer.more_tables
+    headline = Headline(answer.sentence, f"{answer.method}.", answer.notes, undecided=False)
+    return LivePage(layout, table, [(row, None) for row in range(len(table.rows))], headline)
+
+
+def _tuning_plot(reading: RunReading, choice: PlotChoice) -> FocusedPlot:
+    plots = reading.tuning.plots if reading.tuning else ()
+    drawn = [plot for plot in plots if isinstance(plot, Plot)]
+    if not drawn:
+        return FocusedPlot(Plot(choice.indicator, Axis("generation"), Axis(""), ()))
+    return FocusedPlot(drawn[0 if choice.kind == "progress" else choice.point + 1])

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from tuiexp.analysis.answer import Axis
 from tuiexp.comparison.rivals import level_name
+from tuiexp.design.attributes import with_attributes
 from tuiexp.design.model import Design, Factor, Point
 from tuiexp.store.folder import Run
 from tuiexp.text import label
@@ -37,12 +38,13 @@ class PlotChoice:
 def first_choice(run: Run) -> PlotChoice:
     design, outputs = run.design, run.design.outputs
     roles = design.x, design.series, design.rivals
-    return PlotChoice(design.indicators[0], *roles, "means", outputs.log_x, outputs.log_y)
+    kind = "progress" if design.tuned else "means"
+    return PlotChoice(design.indicators[0], *roles, kind, outputs.log_x, outputs.log_y)
 
 
 def next_x(design: Design, choice: PlotChoice) -> PlotChoice:
-    """With the next factor along x. If that told the series apart, the two change places."""
-    names = [factor.name for factor in design.varied]
+    """With the next factor or attribute along x. If that was the series, the two change places."""
+    names = _axis_names(design)
     x = names[(names.index(choice.x) + 1) % len(names) if choice.x in names else 0]
     if x == choice.series:
         choice = _with_series(design, choice, choice.x)
@@ -51,21 +53,27 @@ def next_x(design: Design, choice: PlotChoice) -> PlotChoice:
 
 def next_series(design: Design, choice: PlotChoice) -> PlotChoice:
     """With the next factor as the series or, after the last, with one series at a time."""
-    names = [factor.name for factor in design.varied if factor.name != choice.x]
+    names = [name for name in _axis_names(design) if name != choice.x]
     after = names.index(choice.series) + 1 if choice.series in names else 0
     return _with_series(design, choice, names[after] if after < len(names) else None)
 
 
+def _axis_names(design: Design) -> list[str]:
+    return [*(factor.name for factor in design.varied), *design.attributes]
+
+
 def _with_series(design: Design, choice: PlotChoice, series: str | None) -> PlotChoice:
     """The verdict follows the series. Without one, it is about the design's own rivals."""
-    return replace(choice, series=series, rivals=series or design.rivals, rival=None)
+    rivals = series if series in design.factor_names else design.rivals
+    return replace(choice, series=series, rivals=rivals, rival=None)
 
 
 class PlotLayout:
     """A run's points, arranged along x and in series."""
 
     def __init__(self, run: Run, x: str | None, series: str | None) -> None:
-        self.design, self.points = run.design, run.points
+        attributes = [name for name in run.design.attributes if name in (x, series)]
+        self.design, self.points = with_attributes(run.design, run.points, attributes)
         self.x, self.series = x, series
         self._columns = {name: column for column, name in enumerate(self.design.factor_names)}
         self._ranks = [
@@ -73,7 +81,7 @@ class PlotLayout:
             for f in self.design.factors
         ]
         plan = self.design.points
-        self.scattered = bool(plan.latin or plan.fraction or plan.listed)
+        self.scattered = bool(plan.latin or plan.fraction or plan.listed or self.design.tuned)
         """Whether the points are too sparse to hold any factor, so that all are plotted."""
         merged = [name for group in plan.merge if x in group or series in group for name in group]
         self.held = [
@@ -83,6 +91,7 @@ class PlotLayout:
             and len(factor.levels) > 1
             and not self.scattered
         ]
+        self.scattered |= bool(attributes)  # instances may share a value, so no line joins them
 
     @cached_property
     def order(self) -> list[int]:

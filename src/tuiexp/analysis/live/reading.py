@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from tuiexp.analysis.answer import Answer
 from tuiexp.analysis.formatting.calls import counts_calls
-from tuiexp.analysis.views import Request
+from tuiexp.analysis.views import Request, analyze
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Estimates, PointEstimates
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.rules import margin_of
 from tuiexp.design.indicator import LOOPS
+from tuiexp.errors import InputError
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.folder import Run
-from tuiexp.store.running_stats import follows_pairs
+from tuiexp.store.running_stats import follows_pairs, watched_name
 from tuiexp.store.saved_estimates import read_estimates
 from tuiexp.store.state import State
 from tuiexp.store.summary_columns import summary_columns
@@ -55,7 +57,9 @@ class RunReading:
     """
 
     def __init__(self, run: Run, state: State) -> None:
-        self.run, self.state = run, state
+        self.run = run = run.current()
+        """It keeps the points that it has now, whatever the runner adds."""
+        self.state = state
         run.reread_indicators()
         self._saved = read_estimates(run, state)
         self.summaries = cache(self._summaries)
@@ -69,6 +73,20 @@ class RunReading:
             return bool(next(iter(self._saved.points.values())).trials.any())
         starting = self.state.live and not self.state.done
         return not starting and len(self._trials.rows) > 0
+
+    @property
+    def watched(self) -> str:
+        """The indicator that the run's policy follows."""
+        return watched_name(self.run.indicators)
+
+    @cached_property
+    def tuning(self) -> Answer | None:
+        """The tuning view's answer; None before a trial of the search has finished."""
+        if not self.has_trials:
+            return None
+        with suppress(InputError):
+            return analyze("tuning", self._trials)
+        return None
 
     def estimates(self, indicator: str) -> PointEstimates:
         """Of every point. There must be trials."""
@@ -117,7 +135,11 @@ class RunReading:
     def _trials(self) -> Trials:
         from tuiexp.store.trials import load_trials  # polars is slow to load
 
-        return load_trials(self.run)
+        trials, run = load_trials(self.run), self.run
+        if len(trials.points) == len(run.points):
+            return trials
+        rows = trials.rows[trials.rows.point < len(run.points)]
+        return replace(trials, design=run.design, points=run.points, rows=rows)
 
     def _select(self, indicator: str) -> Selection:
         from tuiexp.analysis.compute.selection import select_trials

@@ -14,6 +14,7 @@ from tuiexp.analysis.formatting.values import (
 )
 from tuiexp.analysis.live.plot_layout import PlotLayout
 from tuiexp.analysis.live.reading import RunReading
+from tuiexp.comparison.estimates import Flags
 from tuiexp.store.headings import factor_heading
 from tuiexp.store.running_stats import numeric_names
 from tuiexp.store.summary_columns import SUMMARY_COLUMNS
@@ -39,8 +40,10 @@ class LazyRows(Sequence[Row]):
         return list(map(self._row, found)) if isinstance(index, slice) else self._row(found)
 
 
-def summary_table(layout: PlotLayout, reading: RunReading, name: str) -> Table:
-    """A row for each point, with one indicator's mean."""
+def summary_table(
+    layout: PlotLayout, reading: RunReading, name: str, still_in: Flags | None = None
+) -> Table:
+    """A row for each point, with one indicator's mean and, in a race, whether it is still in."""
     indicator, summaries = reading.run.indicators[name], reading.summaries(name)
     keys = headings(layout.design.factor_names, SUMMARY_COLUMNS)
 
@@ -63,6 +66,8 @@ def summary_table(layout: PlotLayout, reading: RunReading, name: str) -> Table:
         )
 
     columns = [*factor_columns(layout, keys), _count("trials")]
+    if still_in is not None:
+        columns.append(Column("race", lambda row: "in" if still_in[row[_POINT]] else "out", False))
     if any(summary.failed for summary in summaries):
         columns.append(_count("failed"))
     if any(summary.timeouts for summary in summaries):

@@ -32,10 +32,11 @@ def sample_trials(run: Run, share: float) -> Rows:
     """Enough rows for a plot that shows this share of the points."""
     most = min(int(_PLOTTED / share), _MOST_READ)
     try:
-        return TrialReader(run).sample(most)
+        rows = TrialReader(run).sample(most)
     except NotOriginalFile:
         rows = read_rows(run)
-        return rows[np.random.default_rng(0).permutation(len(rows))[:most]]
+        rows = rows[np.random.default_rng(0).permutation(len(rows))[:most]]
+    return rows[rows.point < len(run.points)]  # the runner may have added points since
 
 
 def trials_plot(

@@ -8,13 +8,6 @@ import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column, Row
 from tuiexp.analysis.compute.comparisons import comparison_of
-from tuiexp.analysis.compute.crossings import (
-    Crossing,
-    RivalCurve,
-    along_curves,
-    curves,
-    other_factors,
-)
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import (
@@ -23,7 +16,7 @@ from tuiexp.analysis.formatting.notes import (
     sequence_note,
     too_few,
 )
-from tuiexp.analysis.formatting.pair_plots import difference_plot
+from tuiexp.analysis.formatting.pair_plots import pair_plots
 from tuiexp.analysis.formatting.plots import (
     MAX_SERIES,
     marked,
@@ -32,6 +25,13 @@ from tuiexp.analysis.formatting.plots import (
     value_axis,
 )
 from tuiexp.analysis.views import Request
+from tuiexp.comparison.crossings import (
+    Crossing,
+    RivalCurve,
+    along_curves,
+    other_factors,
+    rival_curves,
+)
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.wording import lead_word
 from tuiexp.errors import input_error
@@ -51,7 +51,7 @@ def answer(trials: Trials, request: Request) -> Answer:
         raise input_error("", what, selection.remedies() or "Run 25 or more trials of each point.")
     name = comparison.rivals.name
     won = [name(point) if point >= 0 else None for point in comparison.verdicts.winner.tolist()]
-    found = list(curves(selection, comparison, along))
+    found = list(rival_curves(comparison, along))
     records, points = [], []
     for curve in found:
         each: Sequence[Crossing | None] = curve.crossings
@@ -70,7 +70,7 @@ def answer(trials: Trials, request: Request) -> Answer:
         marked(series_names(selection, every, along), selection.estimates.mean_is),
         (selection.means.mean, *selection.means.interval(selection.alpha)),
     )
-    gaps = difference_plot(selection, comparison, along)
+    gaps = pair_plots(selection, comparison, along)[0]
     test = "t tests, Holm-adjusted" if trials.fixed_size else "a confidence sequence"
     return Answer(
         _sentence(selection, comparison, along, won, found),
@@ -181,10 +181,13 @@ def _notes(selection: Selection, along: str, found: list[RivalCurve]) -> list[st
     notes = loss_notes(
         selection, "A timeout counts as the limit, and a rival with failures can't win."
     )
-    if any(curve.crossings for curve in found):
+    crossed = any(curve.crossings for curve in found)
+    if crossed and selection.design.stop.crossover:
+        notes.append("Each level was chosen before its own trials, so the interval stays valid.")
+    elif crossed:
         note = f"To narrow it, run closer levels of {along} inside the interval, with more trials."
-        offer = "" if selection.design.imported else " The plan view offers that design."
-        notes.append(note + offer)
+        offer = " The plan view offers that design, and stop.crossover does it all in one run."
+        notes.append(note if selection.design.imported else note + offer)
     elif all(len(curve.decided) > 0.8 * len(curve.pairs) for curve in found):
         notes.append(f"They may cross outside these levels, or between two. Try more of {along}.")
     else:

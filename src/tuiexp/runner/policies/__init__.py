@@ -1,5 +1,7 @@
 """Policies: what chooses a run's next trials from its estimates so far. This lists them."""
 
+from tuiexp.runner.policies.best import BestRival
+from tuiexp.runner.policies.crossover import NarrowCrossover
 from tuiexp.runner.policies.format_1 import Format1Rules
 from tuiexp.runner.policies.interface import Policy
 from tuiexp.runner.policies.stopping_rules import StoppingRules
@@ -9,6 +11,14 @@ from tuiexp.store.running_stats import RunningStats
 def choose_policy(stats: RunningStats, format: int) -> Policy:
     """The policy that the design asks for, in a run folder of this format."""
     rules = stats.design.stop
+    if stats.design.tuned:
+        from tuiexp.runner.policies.tuning import Tuning  # its optimiser is slow to load
+
+        return Tuning(stats)
+    if rules.crossover:
+        return NarrowCrossover(stats)
+    if rules.best:
+        return BestRival(stats)
     if not (rules.precision or rules.decided):
         return Policy(stats)
     return Format1Rules(stats) if format == 1 else StoppingRules(stats)

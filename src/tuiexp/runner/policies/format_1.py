@@ -34,7 +34,6 @@ class Format1Rules(Policy):
         textbook = replace(design, outputs=replace(design.outputs, interval="t"))
         own = {self._indicator.name: self._indicator}
         self._textbook = RunningStats(textbook, stats.points, own, (self._a, self._b))
-        self._textbook.last = stats.last
 
     def note(self, rows: Rows) -> None:
         # Format 1 took a timeout's value as it was recorded, so none is marked for capping.
@@ -55,6 +54,7 @@ class Format1Rules(Policy):
             contested[self._a[undecided]] = contested[self._b[undecided]] = True
             self._stop(~contested)
         self._advance(_LEAST, _LEAST_IF_ROUGH)
+        self._textbook.expect(self.active)
 
     def _precise(self, precision: float) -> Flags:
         means = self._textbook.point_estimates(self._indicator.name).means

@@ -1,49 +1,89 @@
 """What every policy offers the runner."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from tuiexp.comparison.estimates import Flags
+from tuiexp.design.model import Point
+from tuiexp.stats.groups import Indexes
 from tuiexp.store.rows import Rows
 from tuiexp.store.running_stats import RunningStats
 
-_GROWTH = 1.1
+GROWTH = 1.1
+"""From one checkpoint to the next, a sample grows by about this factor."""
 
 
 class Policy:
-    """Chooses which points get more trials. This one, a fixed design, never stops any.
+    """Chooses the next trials. This one, a fixed design, gives every point all of its trials.
 
-    A policy decides only at checkpoints, which are trial numbers, and no trial past one starts
-    before its decision. So it decides alike with any number of workers, and again on resuming.
+    A run goes stage by stage. In a stage, the `active` points get the trials whose numbers are
+    over `start` and up to `checkpoint`. The policy decides only when all of those are in, and no
+    other trial starts before then. So it decides alike with any number of workers, and again on
+    resuming. A point that sits out some stages has no trials with their numbers.
     """
+
+    min_rounds = 0
+    """A time budget may not end the run before this round."""
 
     def __init__(self, stats: RunningStats) -> None:
         self._stats, self._design = stats, stats.design
         self.active = np.arange(len(stats.points), dtype=np.int32)
-        """The points that are to get more trials."""
+        """The points of this stage. The run ends when there are none."""
+        self.start = 0
         self.checkpoint = int(np.iinfo(np.int64).max)
 
     @property
-    def due(self) -> bool:
-        """Whether every active point has reached the checkpoint."""
-        counts = self._stats.statuses[self.active].sum(axis=1)
-        return bool(len(counts) and counts.min() >= self.checkpoint)
+    def cap(self) -> int:
+        """The last trial that may be run. A stage that reaches beyond it is the run's last."""
+        return self._design.trials
+
+    @property
+    def ending(self) -> str:
+        """What to say of a run that it has brought to an end."""
+        counts = self._stats.trials
+        early = np.count_nonzero(counts < self._design.trials)
+        return f"{early:,} of {len(counts):,} points settled early" if early else ""
+
+    def has_fixed_size(self, planned: int) -> bool:
+        """Whether fixed-size tests hold for a run that has ended, and was planned to this size."""
+        watched = self._design.stop.decided or self._design.steered
+        return not watched and bool((self._stats.trials == planned).all())
+
+    def trials_left(self) -> int:
+        """How many more trials there will be, if no decision cuts in."""
+        return int((self._design.trials - self._stats.trials[self.active]).clip(min=0).sum())
 
     def note(self, rows: Rows) -> None:
         """See each batch of trials, for a policy that needs more than their estimates."""
 
+    def next_stage(self) -> None:
+        """Go on from a stage whose trials are all in."""
+        self.start = self.checkpoint
+        self.decide()
+        self._stats.expect(self.active)
+
     def decide(self) -> None:
-        """Change `active` at this checkpoint, and move to the next."""
+        """Set `active` and `checkpoint` for the next stage, and `start` if it is to go back."""
 
     def _stop(self, points: Flags) -> None:
-        """Give these points no more trials."""
-        self._stats.last[self.active[points[self.active]]] = self.checkpoint
+        """Leave these points out of the next stage."""
         self.active = self.active[~points[self.active]]
+
+    def _choose(self, points: Indexes) -> None:
+        """Make these the points of the next stage."""
+        self.active = np.unique(points).astype(np.int32)
+
+    def _choose_levels(self, points: Sequence[Point]) -> Indexes:
+        """As `_choose`, by their levels. Any that are new are added to the run."""
+        numbers = self._stats.add_points(points)
+        self._choose(numbers)
+        return numbers
 
     def _advance(self, *landmarks: int) -> None:
         """Move the checkpoint on by a tenth, or to the next of these numbers of observations."""
         block = self._design.variance.block
         observations = self.checkpoint // block
         ahead = [landmark for landmark in landmarks if landmark > observations]
-        self.checkpoint = min([math.ceil(observations * _GROWTH), *ahead]) * block
+        self.checkpoint = min([math.ceil(observations * GROWTH), *ahead]) * block

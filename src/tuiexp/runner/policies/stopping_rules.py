@@ -4,7 +4,7 @@ import numpy as np
 
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Flags, PointEstimates
-from tuiexp.comparison.verdicts import ON_ROUNDS
+from tuiexp.comparison.racing import of_design_points, unsettled
 from tuiexp.runner.policies.interface import Policy
 from tuiexp.stats.sequences import SEQUENCE_FROM
 from tuiexp.store.running_stats import RunningStats
@@ -25,7 +25,7 @@ class StoppingRules(Policy):
         self.checkpoint = block * min(first for first, asked in firsts if asked)
 
     def decide(self) -> None:
-        rules, (name, *_) = self._design.stop, (*self._stats.numeric, *self._design.indicators)
+        rules, name = self._design.stop, self._stats.watched
         points = self._stats.point_estimates(name)
         if rules.precision:
             self._stop(self._precise(points, rules.precision))
@@ -43,17 +43,9 @@ class StoppingRules(Policy):
 
 
 def contested(comparison: Comparison) -> Flags:
-    """For each point, whether it is in a pair that more trials might settle.
-
-    Winning the rounds settles a pair only once the intervals of its means have parted too, since
-    rare bad trials may yet give the other rival the better mean.
-    """
+    """For each design point, whether it is part of a comparison that needs more trials."""
     conclusive = comparison.conclusive
-    verdicts = conclusive.verdicts
-    a, b = verdicts.a, verdicts.b
-    low, high = conclusive.estimates.points.capped.interval()
-    parted = (high[a] < low[b]) | (high[b] < low[a])
-    unsettled = verdicts.open | ((verdicts.basis == ON_ROUNDS) & ~parted & ~verdicts.constant)
-    found = np.zeros(len(low), bool)
-    found[a[unsettled]] = found[b[unsettled]] = True
-    return found[conclusive.sample.pool] if conclusive.sample else found
+    verdicts, pairs = conclusive.verdicts, unsettled(conclusive)
+    found = np.zeros(len(conclusive.rivals.points), bool)
+    found[verdicts.a[pairs]] = found[verdicts.b[pairs]] = True
+    return of_design_points(conclusive, found)

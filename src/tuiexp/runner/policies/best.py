@@ -1,0 +1,88 @@
+"""`stop.best`: race the rivals, and give no more trials to one that is beaten."""
+
+import math
+
+import numpy as np
+
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.estimates import Flags
+from tuiexp.comparison.racing import of_design_points, unbeaten, unsettled
+from tuiexp.comparison.ranking import costs
+from tuiexp.design.roles import MIN_INSTANCES
+from tuiexp.design.tuning.plan import shuffled
+from tuiexp.runner.policies.interface import GROWTH, Policy
+from tuiexp.runner.policies.stopping_rules import MIN_TRIALS
+from tuiexp.stats.groups import Indexes
+from tuiexp.stats.sequences import SEQUENCE_FROM
+from tuiexp.store.running_stats import RunningStats
+
+_FIRST_LOOK = 10
+"""No verdict that is watched can come sooner."""
+
+
+class BestRival(Policy):
+    """Runs the unbeaten rivals, until one is left or the others are within the margin of the best.
+
+    With enough instances, the first round goes instance by instance, in a shuffled order.
+    """
+
+    def __init__(self, stats: RunningStats) -> None:
+        super().__init__(stats)
+        self._turn = _instance_turns(stats)
+        self._seen = MIN_INSTANCES
+        """The points whose turn is under this have been reached."""
+        self._choose(np.flatnonzero(self._turn < self._seen))
+        self.checkpoint = self._design.variance.block * (1 if self._turn.any() else _FIRST_LOOK)
+        self._contending = np.ones(len(stats.points), bool)
+
+    @property
+    def ending(self) -> str:
+        if self._contending.any():
+            return "the cap on trials was reached before the best was found"
+        return "the race is over"
+
+    def trials_left(self) -> int:
+        return int((self._design.trials - self._stats.trials[self._contending]).clip(min=0).sum())
+
+    def decide(self) -> None:
+        if not (comparison := self._stats.watched_comparison()):
+            self._choose(np.empty(0, np.intp))
+            return
+        conclusive = comparison.conclusive
+        self._contending = of_design_points(conclusive, self._contenders(conclusive))
+        waiting = self._contending & (self._stats.trials == 0)
+        if waiting.any():
+            if not (waiting & (self._turn < self._seen)).any():
+                self._seen = max(math.ceil(self._seen * GROWTH), self._turn[waiting].min() + 1)
+            self._choose(np.flatnonzero(waiting & (self._turn < self._seen)))
+            self._run_first_round()
+        else:
+            self._choose(np.flatnonzero(self._contending))
+            self.start = self.checkpoint = self._stats.last_round
+            self._advance(SEQUENCE_FROM)
+
+    def _run_first_round(self) -> None:
+        self.start, self.checkpoint = 0, self._design.variance.block
+
+    def _contenders(self, comparison: Comparison) -> Flags:
+        """The unbeaten points, at each setting where the best of them has an unsettled rival."""
+        verdicts, setting = comparison.verdicts, comparison.rivals.setting
+        left = unbeaten(comparison)
+        order = np.lexsort((costs(comparison.estimates), ~left, setting))
+        leading = np.zeros(len(left), bool)
+        leading[order[np.unique(setting[order], return_index=True)[1]]] = True
+        a, b = verdicts.a, verdicts.b
+        alike = verdicts.tied & (self._stats.last_round >= MIN_TRIALS)
+        deciding = unsettled(comparison) & ~alike & left[a] & left[b] & (leading[a] | leading[b])
+        return np.array(left & np.isin(setting, setting[a[deciding]]))
+
+
+def _instance_turns(stats: RunningStats) -> Indexes:
+    """For each point, when its instance is first run. All are 0 if there are too few instances."""
+    design = stats.design
+    levels = design.factor(design.roles.instances).levels if design.roles.instances else ()
+    if not design.roles.instances or len(levels) < MIN_INSTANCES:
+        return np.zeros(len(stats.points), np.intp)
+    turns = {level: turn for turn, level in enumerate(shuffled(levels, f"{design.seed} race"))}
+    column = design.factor_names.index(design.roles.instances)
+    return np.array([turns[point[column]] for point in stats.points], np.intp)

@@ -1,0 +1,119 @@
+"""Tuning beside irace and Optuna at an equal budget, and its false claims of a gain.
+
+It counts trials, not time. irace comes from Debian's r-cran-irace.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from figures import Figure
+from platformdirs import user_cache_path
+from steered import Bowl, Mixed, steered, tuned, tuning_text
+from support import design_of
+
+from tuiexp.analysis.views import analyze
+
+HERE = Path(__file__).resolve().parent
+BUDGET, SEEDS, NULL_RUNS = 1000, range(1, 21), 400
+OPTUNA = "optuna==5.1.0"
+
+
+def parameters_of(problem):
+    """Each one's name, irace's letter for its kind, its choices or ends, and whether it is log."""
+    kinds = {int: "i", float: "r"}
+    return [
+        (
+            f.name,
+            "c" if f.search == "choice" else kinds[type(f.levels[0])],
+            f.levels,
+            f.search == "log",
+        )
+        for f in design_of(tuning_text(problem, 1)).tuned
+    ]
+
+
+def peer(problem, *command):
+    """A peer's recommendation. It prints `@ INSTANCE SEED VALUES` for each trial that it wants."""
+    parameters, spent = parameters_of(problem), 0
+    types = {"c": str, "i": lambda word: int(float(word)), "r": float}
+
+    def configuration(words):
+        return {p[0]: types[p[1]](word) for p, word in zip(parameters, words, strict=True)}
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(list(map(str, command)), **pipes) as process:
+        for line in process.stdout:
+            match line.split():
+                case ["@", "best", *values]:
+                    assert spent <= BUDGET
+                    return configuration(values)
+                case ["@", instance, seed, *values]:
+                    spent += 1
+                    cost = problem.cost(int(instance), int(seed), **configuration(values))
+                    print(float(cost), file=process.stdin, flush=True)
+    raise RuntimeError(f"{command[0]} gave no recommendation")
+
+
+def by_irace(problem, seed):
+    def line(name, kind, values, log):
+        ends = ", ".join(v if kind == "c" else f"{v:.10f}".rstrip("0") + "0" for v in values)
+        return f'{name} "" {kind}{",log" if log else ""} ({ends})'
+
+    table = "\n".join(line(*parameter) for parameter in parameters_of(problem))
+    return peer(problem, "Rscript", HERE / "tuning_irace.R", seed, BUDGET, problem.instances, table)
+
+
+def by_optuna(problem, seed):
+    python = user_cache_path("tuiexp") / "benchmark-optuna/bin/python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", OPTUNA, "scipy"], check=True)
+    given = seed, BUDGET, problem.instances, parameters_of(problem)
+    return peer(problem, python, "-P", HERE / "tuning_optuna.py", *map(json.dumps, given))
+
+
+def by_tuiexp(problem, seed):
+    first = analyze("tuning", tuned(problem, seed, BUDGET)).table.rows[0]
+    return {name: first[name] for name in problem.TUNE}
+
+
+def median_excess(kind, tuner, seeds=SEEDS):
+    """Of the recommendations' true mean cost over the least possible, in percent."""
+    found = []
+    for seed in seeds:
+        problem = kind(seed)
+        found.append(problem.mean_cost(tuner(problem, seed)) / problem.least_cost() - 1)
+    return 100 * np.median(found)
+
+
+def false_gains():
+    """The share of runs that claim a gain for a function that ignores its parameters."""
+    claimed = 0
+    for seed in range(NULL_RUNS):
+        rng = np.random.default_rng(seed)
+        instances = (40, 8, 1, 100)[seed % 4]
+        hardness = rng.lognormal(0, 1, instances + 1)
+        text = f"""indicators = ["cost"]\nseed = {seed}\nbudget = 200
+        factors.instance = "1..{instances}"
+        tune = {{ x = "0.0..1.0", move = ["a", "b", "c"] }}
+        fixed = {{ x = 0.1, move = "a" }}"""
+
+        def measure(trial, instance, rng=rng, hardness=hardness, **ignored):
+            return hardness[instance] * rng.lognormal(0, 0.5, len(trial))
+
+        first = analyze("tuning", steered(text, measure)[0]).table.rows[0]
+        claimed += first["verdict"] == "better"
+    return 100 * claimed / NULL_RUNS
+
+
+def measure():
+    for name, kind in (("five real parameters", Bowl), ("categorical and logarithmic", Mixed)):
+        ours, irace, optuna = (median_excess(kind, by) for by in (by_tuiexp, by_irace, by_optuna))
+        detail = f"median excess cost: tuiexp {ours:.2f}%, irace {irace:.2f}%, Optuna {optuna:.2f}%"
+        yield Figure(f"Tuning, {name}: excess", ours / irace, "x irace's", None, 0.5, detail)
+        yield Figure(f"Tuning, {name}: excess", ours / optuna, "x Optuna's", None, 1, detail)
+    detail = f"{NULL_RUNS} runs, with 1 to 100 instances"
+    yield Figure("Tuning that can't help: a gain is claimed", false_gains(), "%", None, 5, detail)

@@ -1,0 +1,20 @@
+# Tunes with irace, asking its caller for each trial: see `peer` in tuning.py.
+# Arguments: the seed, the budget, the number of instances, and irace's table of parameters.
+suppressMessages(library(irace))
+given <- commandArgs(trailingOnly = TRUE)
+parameters <- readParameters(text = given[4])
+answers <- file("stdin", "r")
+say <- function(...) {
+  cat("\n@", ..., "\n")
+  flush(stdout())
+}
+values <- function(configuration) sapply(configuration[parameters$names], as.character)
+run <- function(experiment, scenario) {
+  say(experiment$instance, experiment$seed, values(experiment$configuration))
+  list(cost = as.numeric(readLines(answers, 1)))
+}
+scenario <- list(
+  targetRunner = run, instances = seq_len(as.integer(given[3])), logFile = "",
+  maxExperiments = as.integer(given[2]), seed = as.integer(given[1])
+)
+say("best", values(irace(scenario = scenario, parameters = parameters)[1, ]))
