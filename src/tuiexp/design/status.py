@@ -1,7 +1,25 @@
 """How a trial ended: its code in arrays, and its word in trials.csv."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
 OK = 0
 FAILED = 1
 TIMEOUT = 2
-STATUS_WORDS = ("ok", "failed", "timeout")
+MEMOUT = 3
+WRONG = 4
+STATUS_WORDS = ("ok", "failed", "timeout", "memout", "wrong")
 """By code."""
+FAILURE_STATUSES = (FAILED, MEMOUT, WRONG)
+"""The ways to end without a value that counts. A timeout's times do count, as lower bounds."""
+
+
+def is_failure(status: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Which trials have one of the `FAILURE_STATUSES`."""
+    failures: NDArray[np.bool_] = (status != OK) & (status != TIMEOUT)
+    return failures

@@ -8,13 +8,14 @@ import shutil
 import time
 import tomllib
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from tuiexp.design.status import FAILED, STATUS_WORDS, TIMEOUT
+from tuiexp.design.status import FAILURE_STATUSES, MEMOUT, STATUS_WORDS, TIMEOUT, WRONG
 from tuiexp.errors import input_error
 from tuiexp.files import replace_file
 
@@ -40,7 +41,12 @@ class State:
     total: int = 0
     """Rows of trials.csv, and how many there will be if no stopping rule cuts in."""
     failed: int = 0
+    """Trials that neither finished nor timed out. The memouts and the wrong are among them."""
     timeouts: int = 0
+    memouts: int = 0
+    wrong: int = 0
+    reused: int = 0
+    """Rows that were taken over from another run."""
     planned: int = 0
     """Trials per point when the run began."""
     fixed_size: bool = False
@@ -65,6 +71,17 @@ class State:
     @property
     def live(self) -> bool:
         return self.status in LIVE
+
+
+def status_counts(by_status: Iterable[int]) -> dict[str, Any]:
+    """The fields of a `State` that count trials by how they ended, from the count of each code."""
+    counts = list(map(int, by_status))
+    return {
+        "failed": sum(counts[status] for status in FAILURE_STATUSES),
+        "timeouts": counts[TIMEOUT],
+        "memouts": counts[MEMOUT],
+        "wrong": counts[WRONG],
+    }
 
 
 def this_host() -> str:
@@ -94,7 +111,7 @@ def read_state(folder: Path) -> State:
 def _recounted(file: Path, size: int, state: State) -> State:
     """The state with the rows that are on disk. A killed runner leaves more, and a crash fewer."""
     if size < state.bytes:
-        state = replace(state, done=0, failed=0, timeouts=0, bytes=0)
+        state = replace(state, done=0, bytes=0, **status_counts([0] * len(STATUS_WORDS)))
     with file.open("rb") as stream:
         header = next(csv.reader([stream.readline().decode(errors="replace")]), [])
         if "status" not in header:
@@ -109,9 +126,9 @@ def _recounted(file: Path, size: int, state: State) -> State:
                 rows += len(records)
             else:
                 rows += block.count(b"\n")
-    failed = state.failed + statuses[STATUS_WORDS[FAILED]]
-    timeouts = state.timeouts + statuses[STATUS_WORDS[TIMEOUT]]
-    return replace(state, done=state.done + rows, failed=failed, timeouts=timeouts)
+    later = status_counts([statuses[word] for word in STATUS_WORDS])
+    totals = {name: getattr(state, name) + count for name, count in later.items()}
+    return replace(state, done=state.done + rows, **totals)
 
 
 def recorded_state(folder: Path) -> State:
