@@ -55,6 +55,7 @@ def test_a_pattern_matches_the_end_of_each_path():
     [
         "file,answer,ratio\ninst/easy/r050_1.cnf,SAT,4.25\ninst/easy/r100_1.cnf.xz,,3\n"
         "inst/hard/r200_2.cnf,SAT,1500.5\nother.cnf,UNSAT,many\n",
+        "answer,ratio,file\nSAT,4.25,r050_1\n,3.0,r100_1\nSAT,1500.5,r200_2\n",
         "\ufeffMy instances\r\n\r\nName;answer;ratio\r\nR050_1;SAT;4,25\r\n;;\r\n"
         "easy\\r100_1.cnf;n/a;3\r\n./hard/r200_2.cnf; sat ;1.500,5\r\n",
     ],

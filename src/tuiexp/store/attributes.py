@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePath
@@ -45,14 +46,24 @@ def _read(design: Design, factor: Factor, file: str) -> dict[str, Attribute]:
     if len(table.cells) < 2:
         remedy = f"Put the levels of {factor.name} first, then a column for each attribute."
         raise input_error(file, "there is only one column", remedy)
-    key, *names = table.cells
-    rows = _rows(table, key, factor, design)
+    key, rows = _key_column(table, factor, design)
     found = {}
-    for name in names:
+    for name in (name for name in table.cells if name != key):
         values = _values(table, name, sorted(set(rows.values())))
         known = {level: values[row] for level, row in rows.items() if row in values}
         found[name] = Attribute(factor.name, known)
     return found
+
+
+def _key_column(table: CsvTable, factor: Factor, design: Design) -> tuple[str, dict[str, int]]:
+    """The first column that holds every level, and their rows. Else the first's error."""
+    errors = []
+    for key in table.cells:
+        try:
+            return key, _rows(table, key, factor, design)
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
 
 
 def _rows(table: CsvTable, key: str, factor: Factor, design: Design) -> dict[str, int]:
@@ -106,11 +117,15 @@ def _values(table: CsvTable, name: str, rows: list[int]) -> dict[int, Value]:
     words = [unescape_formula(cells[row]) for row in rows]
     numerals = table.numerals(name)
     strays = [row for row, number in zip(rows, numerals.is_number[rows], strict=True) if not number]
-    if 0 < 2 * len(strays) < len(rows):
-        what = f"{shown(cells[strays[0]])} in '{name}' is not a number, as most of the column is"
-        raise table.problem(strays[0], what, "Write a number, or leave the cell empty.")
+    # Plain words among numbers may be meant, as in a family named 2019 beside one named crafted.
+    typos = [row for row in strays if re.search(r"[\d#]", cells[row])]
+    if typos and 2 * len(strays) < len(rows):
+        what = f"{shown(cells[typos[0]])} in '{name}' is not a number, as most of the column is"
+        raise table.problem(typos[0], what, "Write a number, or leave the cell empty.")
     if rows and not strays:
         words = numerals.plain(table.decimal_mark(name))[rows].to_list()
+        if all(re.fullmatch(r"[^.e]+(\.0*)?", word.lower()) for word in words):
+            words = [word.partition(".")[0] for word in words]  # 12.0, as pandas writes 12
     else:
         first: dict[str, str] = {}
         words = [first.setdefault(word.casefold(), word) for word in words]

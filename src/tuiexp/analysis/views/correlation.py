@@ -32,7 +32,7 @@ def answer(trials: Trials, request: Request) -> Answer:
     selection.require_unweighted("a correlation")
     selection.require_values()
     other, pools, rows = (
-        _other(selection),
+        other_value(selection),
         Samples(selection, selection.pool()),
         selection.trials.rows,
     )
@@ -100,7 +100,7 @@ def _method(selection: Selection, samples: list[Indexes]) -> str:
     return text
 
 
-def _other(selection: Selection) -> DerivedIndicator:
+def other_value(selection: Selection) -> DerivedIndicator:
     """The second value: as asked, or another indicator, a noise parameter or a numeric factor."""
     design, request = selection.design, selection.request
     if request.against:

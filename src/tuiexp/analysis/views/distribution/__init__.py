@@ -36,8 +36,8 @@ REMEDIES = {
     "instances or a finer indicator.",
     "ceiling": "Many trials share the greatest value, so rivals can't differ there. Raise the "
     "limit, or use easier instances.",
-    "outliers": "They stay in every result. Look for a cause with 'tuiexp replay', and compare "
-    "the median.",
+    "outliers": "They stay in every result. Look for a cause by replaying such a trial, and "
+    "compare the median.",
     "skew": "The mean is not a typical trial. Report the median too, and use "
     f"{option('transform', 'log')} or the summary's {option('resampling', 'bootstrap')}.",
 }
