@@ -110,9 +110,19 @@ def _reported(trials: Trials, name: str, where: str) -> Attribute:
     points, reported = rows.point[given], column[given]
     changes = np.ones(len(points), bool)
     changes[1:] = (points[1:] != points[:-1]) | (reported[1:] != reported[:-1])
+    levels = (trials.points[point][place] for point in points[changes].tolist())
+    return constant_attribute(
+        name, factor, zip(levels, reported[changes].tolist(), strict=True), where
+    )
+
+
+def constant_attribute(
+    name: str, factor: str, reports: Iterable[tuple[Value, Value]], where: str = ""
+) -> Attribute:
+    """An attribute from instances and the values reported on them, which must not disagree."""
     values: dict[str, Value] = {}
-    for point, raw in zip(points[changes].tolist(), reported[changes].tolist(), strict=True):
-        level = label(trials.points[point][place])
+    for instance, raw in reports:
+        level = label(instance)
         value = int(raw) if isinstance(raw, float) and raw.is_integer() else raw
         if values.setdefault(level, value) != value:
             what = f"{name} does not describe an instance: {level} gave {values[level]} and {value}"
