@@ -96,6 +96,8 @@ class Outcome:
     """The output named by the design's `agree`, as text; empty to begin with."""
     explain: Callable[[int, str], None]
     """Records why a row is not OK."""
+    keep: Callable[[int, tuple[bytes, bytes]], None] = lambda row, streams: None
+    """Passes on a row's standard output and standard error, each compressed, to be stored."""
 
     def rows(self) -> Iterator[int]:
         """The rows still to run, keeping `progress` for a loop written in Python."""

@@ -33,9 +33,14 @@ class SharedResults:
         self.rows, self.descriptor = rows, descriptor
         self._memory = np.frombuffer(mmap.mmap(descriptor, layout.itemsize), layout)
 
-    def outcome(self, rows: int, explain: Callable[[int, str], None]) -> Outcome:
+    def outcome(
+        self,
+        rows: int,
+        explain: Callable[[int, str], None],
+        keep: Callable[[int, tuple[bytes, bytes]], None],
+    ) -> Outcome:
         arrays = {name: self._memory[name][0] for name in self._memory.dtype.names or ()}
-        return Outcome(**arrays, explain=explain).first(rows)
+        return Outcome(**arrays, explain=explain, keep=keep).first(rows)
 
     def close(self) -> None:
         os.close(self.descriptor)

@@ -133,7 +133,8 @@ class Supervisor:
     def _attempt(self, whole: Task, stopping: ShouldStop) -> TaskResult:
         task = whole[: self._shared.rows]
         messages: dict[int, str] = {}
-        outcome = self._shared.outcome(len(task), messages.__setitem__)
+        outputs: dict[int, tuple[bytes, bytes]] = {}
+        outcome = self._shared.outcome(len(task), messages.__setitem__, outputs.__setitem__)
         outcome.progress[:] = outcome.status[:] = 0
         outcome.values[:] = np.nan
         if self._design.agree:
@@ -153,7 +154,8 @@ class Supervisor:
         reasons = {
             row: why for row, why in messages.items() if row < done and outcome.status[row] != OK
         }
-        return TaskResult(rows, reasons, whole[done:], (time.monotonic_ns() - start) / 1e9, cold)
+        seconds = (time.monotonic_ns() - start) / 1e9
+        return TaskResult(rows, reasons, whole[done:], seconds, cold, outputs)
 
     def _watch(
         self, worker: WorkerProcess, task: Task, outcome: Outcome, stopping: ShouldStop
@@ -170,6 +172,9 @@ class Supervisor:
                     return
                 case ("explain", row, message):
                     outcome.explain(row, message)
+                    continue
+                case ("keep", row, streams):
+                    outcome.keep(row, streams)
                     continue
                 case ("error", message):
                     raise RunError(message)

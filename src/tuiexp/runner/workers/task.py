@@ -1,7 +1,7 @@
 """A piece of a run on its way to a worker, and what comes back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,3 +47,5 @@ class TaskResult:
     seconds: float
     cold: bool = False
     """Whether these were its worker's first trials, which may have had to compile."""
+    outputs: Mapping[int, tuple[bytes, bytes]] = field(default_factory=dict)
+    """By row, the compressed standard output and standard error that are to be kept."""

@@ -46,10 +46,12 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
                 added, *trials = message
                 points += map(design.settings, added)
                 batch = Batch(points, *trials)
-                session.run(
-                    batch,
-                    shared.outcome(len(batch), lambda *why: connection.send(("explain", *why))),
+                outcome = shared.outcome(
+                    len(batch),
+                    explain=lambda *why: connection.send(("explain", *why)),
+                    keep=lambda *output: connection.send(("keep", *output)),
                 )
+                session.run(batch, outcome)
                 connection.send(("done", session.needs_new_worker))
                 if design.function:
                     reap_orphans()
