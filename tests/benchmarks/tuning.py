@@ -6,19 +6,49 @@ It counts trials, not time. irace comes from Debian's r-cran-irace.
 import json
 import subprocess
 import sys
+import tomllib
+from functools import cache
+from importlib import import_module
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 from figures import Figure
 from platformdirs import user_cache_path
 from steered import Bowl, Mixed, steered, tuned, tuning_text
-from support import design_of
+from support import ROOT, design_of
 
 from tuiexp.analysis.views import analyze
 
 HERE = Path(__file__).resolve().parent
 BUDGET, SEEDS, NULL_RUNS = 1000, range(1, 21), 400
 OPTUNA = "optuna==5.1.0"
+
+
+class Annealing:
+    """The annealing example on 40 instances. Its mean costs are estimates, from 25 seeds each."""
+
+    DESIGN = tomllib.loads((ROOT / "designs/annealing-tuning.toml").read_text())
+    TUNE, instances = DESIGN["tune"], 40
+
+    def __init__(self, seed):
+        """Every seed has the same instances."""
+        sys.path.append(str(ROOT / "designs"))
+        self.anneal = import_module("annealing").anneal
+
+    def cost(self, instance, seed, **configuration):
+        rng = np.random.default_rng([seed, instance])
+        return np.ravel(self.anneal(rng, instance, **configuration)["cost"])[-1]
+
+    def mean_cost(self, configuration):
+        trials = product(range(1, self.instances + 1), range(10**9, 10**9 + 25))
+        return np.mean([self.cost(*trial, **configuration) for trial in trials])
+
+    @classmethod
+    @cache
+    def least_cost(cls):
+        """That of the better of two searches with ten times the budget."""
+        return min(cls(0).mean_cost(by_tuiexp(cls(0), seed, 10 * BUDGET)) for seed in (101, 102))
 
 
 def parameters_of(problem):
@@ -75,8 +105,8 @@ def by_optuna(problem, seed):
     return peer(problem, python, "-P", HERE / "tuning_optuna.py", *map(json.dumps, given))
 
 
-def by_tuiexp(problem, seed):
-    first = analyze("tuning", tuned(problem, seed, BUDGET)).table.rows[0]
+def by_tuiexp(problem, seed, budget=BUDGET):
+    first = analyze("tuning", tuned(problem, seed, budget)).table.rows[0]
     return {name: first[name] for name in problem.TUNE}
 
 
@@ -110,7 +140,8 @@ def false_gains():
 
 
 def measure():
-    for name, kind in (("five real parameters", Bowl), ("categorical and logarithmic", Mixed)):
+    problems = {"five real parameters": Bowl, "mixed parameters": Mixed, "annealing": Annealing}
+    for name, kind in problems.items():
         ours, irace, optuna = (median_excess(kind, by) for by in (by_tuiexp, by_irace, by_optuna))
         detail = f"median excess cost: tuiexp {ours:.2f}%, irace {irace:.2f}%, Optuna {optuna:.2f}%"
         yield Figure(f"Tuning, {name}: excess", ours / irace, "x irace's", None, 0.5, detail)

@@ -14,8 +14,8 @@ import optuna
 
 USED_INSTANCES = 20
 seed, budget, instances, parameters = map(json.loads, sys.argv[1:])
-order, spent, finished = random.Random(seed), 0, []
-used = order.sample(range(1, instances + 1), min(USED_INSTANCES, instances))
+spent, finished = 0, []
+used = random.Random(seed).sample(range(1, instances + 1), min(USED_INSTANCES, instances))
 
 
 def suggested(trial, name, kind, values, log):
@@ -25,10 +25,14 @@ def suggested(trial, name, kind, values, log):
 
 
 def objective(trial):
-    """As in Optuna's tutorial, instances are shuffled and a pruned trial gives its mean so far."""
+    """A pruned trial gives its mean so far, as Optuna's manual advises.
+
+    The manual also shuffles the instances in each trial. Here one order does better, since their
+    hardness varies so much, and so does returning the mean rather than raising TrialPruned.
+    """
     global spent
     values, costs = [suggested(trial, *parameter) for parameter in parameters], []
-    for instance in order.sample(used, len(used)):
+    for instance in used:
         if spent == budget:
             trial.study.stop()
             raise optuna.TrialPruned

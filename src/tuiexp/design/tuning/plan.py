@@ -25,7 +25,9 @@ class TuningPlan:
         self.width = len(design.factors) - len(design.tuned)
         """How many of a point's first levels are its problem."""
         problems = [point[: self.width] for point in design_points(design)]
-        self.population = max(round(math.sqrt(self.budget)) - 1, _LEAST_POPULATION)
+        # Large generations average out noise, and a search needs ten or so to get anywhere.
+        size = min(round(1.5 * math.sqrt(self.budget)), self.budget // 10)
+        self.population = max(size - 1, _LEAST_POPULATION)
         """The configurations that a generation draws. The reference runs beside them."""
         self.generations = self.budget // (self.population + 1)
         held_out = self._held_out(design, problems)

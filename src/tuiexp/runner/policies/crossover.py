@@ -43,7 +43,7 @@ class NarrowCrossover(Policy):
         if not self._narrow:
             return "the rivals don't cross at these levels"
         if all(self._narrow):
-            return f"the crossover is known to {within}, or between two whole numbers"
+            return "the crossover is known as closely as asked"
         return f"the rivals are too alike near the crossover to place it {within}"
 
     def trials_left(self) -> int:

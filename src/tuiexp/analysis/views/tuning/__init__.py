@@ -120,7 +120,7 @@ def _parameters(search: Search, recommended: Point, mattered: list[bool]) -> Tab
         "recommended": recommended,
         "baseline": [baseline_level(factor, design.fixed) for factor in design.tuned],
         "still_in": [_still_in(d, own) for d, own in zip(search.dimensions, last.T, strict=True)],
-        "share": [one.share for one in search.importances],
+        "effect": [one.effect for one in search.importances],
         "mattered": ["yes" if found else "not shown" for found in mattered],
     }
     columns = [
@@ -128,7 +128,9 @@ def _parameters(search: Search, recommended: Point, mattered: list[bool]) -> Tab
         tables.words("recommended", "recommended", numeric=True),
         tables.words("baseline", "baseline", spare=2, numeric=True),
         tables.words("last generation", "still_in", spare=1, numeric=True),
-        tables.decimals("explains", "share", form="z.0%"),
+        tables.decimals("effect", "effect", form="z,.0%")
+        if search.relative
+        else tables.numbers("effect", "effect", unit=search.indicator.unit),
         tables.words("mattered", "mattered"),
     ]
     return replace(tables.table(fields, columns), title="Parameters")

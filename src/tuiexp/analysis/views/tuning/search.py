@@ -22,9 +22,10 @@ from tuiexp.text import label
 
 @dataclass(frozen=True)
 class Importance:
-    """How much one parameter explains of the differences within generations."""
+    """How much one parameter matters, with the others held still."""
 
-    share: float
+    effect: float
+    """From its best value to its worst: a share if the search is `relative`, else a difference."""
     p: float
 
 
@@ -97,8 +98,7 @@ class Search:
     def importances(self) -> list[Importance]:
         """From a regression within generations, on a parabola or the choices of each parameter.
 
-        A parameter's share is what the fit loses without it. What did not finish counts as the
-        worst of its generation.
+        What did not finish counts as the worst of its generation.
         """
         responses, terms = [], []
         for (values, drawn), positions in zip(self._drawn, self.positions, strict=True):
@@ -107,18 +107,20 @@ class Search:
             if not np.isnan(costs).all():
                 costs = np.where(np.isnan(costs), np.nanmax(costs), costs)
                 own = list(map(_terms, self.dimensions, positions.T))
-                responses.append(costs - costs.mean())
+                responses.append(costs - costs.mean() if np.ptp(costs) else np.zeros(len(costs)))
                 terms.append([term - term.mean(axis=0) for term in own])
         if not responses:
             return [Importance(np.nan, np.nan)] * len(self.dimensions)
         y, blocks = np.concatenate(responses), list(map(np.vstack, zip(*terms, strict=True)))
-        unexplained, rank = _fit(blocks, y)
-        df, found = len(y) - len(responses) - rank, []
-        for place in range(len(blocks)):
-            without, smaller = _fit(blocks[:place] + blocks[place + 1 :], y)
+        unexplained, rank, coefficients = _fit(blocks, y)
+        slopes = np.split(coefficients, np.cumsum([block.shape[1] for block in blocks]))
+        df, drawn_positions, found = len(y) - len(responses) - rank, np.vstack(self.positions), []
+        for place, dimension in enumerate(self.dimensions):
+            without, smaller, _ = _fit(blocks[:place] + blocks[place + 1 :], y)
             lost, used = max(without - unexplained, 0), rank - smaller
             p = fdtrc(used, df, lost * df / np.float64(used * unexplained))
-            found.append(Importance(float(lost / (y @ y)), float(p)))
+            span = np.ptp(_terms(dimension, drawn_positions[:, place]) @ slopes[place])
+            found.append(Importance(float(np.expm1(span) if self.relative else span), float(p)))
         return found
 
     @cached_property
@@ -157,10 +159,10 @@ def _terms(dimension: Dimension, positions: Floats) -> Floats:
     return np.column_stack([positions, positions**2])
 
 
-def _fit(blocks: list[Floats], y: Floats) -> tuple[float, int]:
-    """The residual sum of squares, and the number of independent terms."""
+def _fit(blocks: list[Floats], y: Floats) -> tuple[float, int, Floats]:
+    """The residual sum of squares, the number of independent terms, and their coefficients."""
     if not blocks:
-        return float(y @ y), 0
+        return float(y @ y), 0, np.empty(0)
     matrix = np.hstack(blocks)
     coefficients, _, rank, _ = np.linalg.lstsq(matrix, y, rcond=1e-9)
-    return float(((y - matrix @ coefficients) ** 2).sum()), int(rank)
+    return float(((y - matrix @ coefficients) ** 2).sum()), int(rank), coefficients

@@ -1,0 +1,76 @@
+"""The keys of designs that steer themselves, and the plan of a tuning run."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+from support import design_of, inspected
+
+from tuiexp.design.reading import read_design
+from tuiexp.design.tuning.plan import TuningPlan
+from tuiexp.design.tuning.space import Dimension, baseline
+from tuiexp.design.writing import to_document
+
+HEAD = 'indicators = ["y"]\nseed = 1\n'
+
+
+@pytest.mark.parametrize(
+    ("written", "values"),
+    [
+        ('"10..1000"', [10, 505, 1000]),
+        ('"0.0..1"', [0.0, 0.5, 1.0]),
+        ('"1e-3..10 LOG"', [0.001, 0.1, 10.0]),
+        ('"1..10000, log"', [1, 71, 10000]),
+        ('"1k..1M x4"', [1024, 16384, 1048576]),
+        ("[8, 1, 2]", [1, 2, 8]),
+        ('"swap, two-opt, insert"', ["swap", "two-opt", "insert"]),
+    ],
+)
+def test_ranges_and_choices_are_read_and_written_back(written, values):
+    design = design_of(f"{HEAD}tune.p = {written}")
+    found = [Dimension(design.factor("p")).value(position) for position in (0, 0.5, 1)]
+    assert found == values and list(map(type, found)) == list(map(type, values))
+    grown = design.with_points([(values[1],)])
+    assert read_design(to_document(grown), Path())[0].factors == design.factors
+
+
+@pytest.mark.parametrize(
+    ("text", "where", "what"),
+    [
+        ('tune.p = "0..10 log"', "tune.p", "can't reach 0"),
+        ('tune.p = "9..1"', "tune.p", "not less"),
+        ('tune.p = "1..9 step 2 log"', "tune.p", "without a step"),
+        ("tune.p = 5", "tune.p", "nothing to tune"),
+        ('tune.p = "1..9"\nfactors.p = [1, 2]', "tune.p", "used twice"),
+        ('budget = 5\ntune.p = "1..9"', "budget", ""),
+        ("budget = 500", "budget", "only tuning"),
+        ('tune.p = "1..9"\nstop.best = true', "stop.best", "can't be combined"),
+        ("stop.best = true", "stop.best", "no rivals"),
+        ('stop.crossover = 0.01\nfactors.rule = ["a", "b"]', "stop.crossover", "no numeric factor"),
+    ],
+)
+def test_errors_say_where_and_what(text, where, what):
+    (problem,) = read_design(tomllib.loads(HEAD + text), Path())[1]
+    assert problem.where == where and what in problem.what
+
+
+def test_the_baseline_is_the_fixed_value_or_else_the_default():
+    Path("code.py").write_text("def f(a, b=0.5, c=3):\n    return a")
+    text = f'{HEAD}program = "code.py:f"\ntune = {{ a = "1..9", b = "0..1", c = "1..9" }}\n'
+    assert baseline(inspected(text).design) is None
+    checked = inspected(text + "fixed = { a = 20, c = 4 }")
+    assert checked.problems == [] and baseline(checked.design) == (20, 0.5, 4)
+    assert Dimension(checked.design.factor("b")).value(0.25) == 0.25
+
+
+@pytest.mark.parametrize("budget", [20, 101, 1000, 50_000])
+@pytest.mark.parametrize("instances", [2, 40, 3000])
+def test_the_plan_keeps_to_the_budget_and_holds_out_a_quarter(budget, instances):
+    text = f'{HEAD}budget = {budget}\ntune.p = "1..9"\nfactors.file = "1..{instances}"'
+    plan = TuningPlan(design_of(text))
+    assert 0.85 * budget < plan.generations * (plan.population + 1) <= budget
+    assert 2 * len(plan.confirming) * plan.confirming_rounds <= budget / 2
+    assert len(plan.training) == instances - max(instances // 4, 1)
+    searched = {plan.problem(generation + 1) for generation in range(plan.generations)}
+    assert searched.isdisjoint(plan.confirming)
+    assert len(searched) == min(plan.generations, len(plan.training))
