@@ -19,10 +19,15 @@ def _template(top: TomlFields, key: str) -> CommandLine | None:
     return None
 
 
+def read_build(top: TomlFields, command: Command | None) -> CommandLine | None:
+    """The `setup` that builds each revision of a function."""
+    return _template(top, "setup") if "revisions" in top.raw and not command else None
+
+
 def read_command(top: TomlFields, racing: bool) -> Command | None:
     if "command" not in top.raw and ("program" in top.raw or not racing):
         for key in COMMAND_KEYS:
-            if key in top.raw:
+            if key in top.raw and not (key == "setup" and "revisions" in top.raw):
                 top.report(key, "only a command can use this", "Remove it, or give a command.")
         return None
     if "program" in top.raw or (racing and "command" in top.raw):
