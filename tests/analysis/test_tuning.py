@@ -86,7 +86,8 @@ def test_a_rate_is_maximised_and_values_may_be_negative():
 
 @pytest.mark.parametrize(("start", "said"), [("c", "Recommended: the baseline"), ("z", "rule = c")])
 def test_a_few_choices_with_the_baseline_among_them_or_not(start, said):
-    text = f'{HEAD}tune = {{ rule = ["a", "b", "c"], k = "1..3" }}\nfixed = {{ rule = "{start}", k = 2 }}'
+    text = f'{HEAD}tune = {{ rule = ["a", "b", "c"], k = "1..3" }}\n'
+    text += f'fixed = {{ rule = "{start}", k = 2 }}'
     trials, _ = steered(text, lambda trial, rule, k: trial * 0 + 1 + (rule != "c") + abs(k - 2))
     assert said in analyze("tuning", trials).sentence
 

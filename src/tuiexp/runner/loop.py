@@ -1,9 +1,10 @@
 """The runner's main loop: hand out trials, record results, publish summaries, obey requests."""
 
 import time
+from dataclasses import replace
 
 from tuiexp.design.indicator import CPU_TIME
-from tuiexp.design.status import FAILED, OK, TIMEOUT
+from tuiexp.design.status import OK
 from tuiexp.programs.interface import Program
 from tuiexp.runner.control import RunControl
 from tuiexp.runner.provenance import Provenance
@@ -14,6 +15,7 @@ from tuiexp.runner.schedule import Schedule
 from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.runner.workers.pool import Pool
 from tuiexp.runner.workers.task import MAX_ROWS, SLICE, TaskResult
+from tuiexp.store.state import status_counts
 
 _TICK = 0.1
 _PUBLISH, _SYNC = 0.5, 5.0
@@ -202,12 +204,10 @@ class RunLoop:
         seconds_left = left * seconds / rows if rows else -1.0
         if budget := self._design.stop.seconds:
             seconds_left = min(seconds_left, max(budget - self._seconds, 0))
-        statuses = recorder.stats.statuses.sum(axis=0)
         self._control.update(
             done=recorder.done,
             total=recorder.done + left,
-            failed=int(statuses[FAILED]),
-            timeouts=int(statuses[TIMEOUT]),
+            **status_counts(recorder.stats.statuses.sum(axis=0)),
             seconds=self._seconds_before + self._seconds,
             pace=self._warm_seconds / max(self._warm_rows, 1) or self._control.state.pace,
             seconds_left=float(seconds_left),
@@ -232,4 +232,4 @@ def _before_any_failure(result: TaskResult) -> TaskResult:
     unfinished = result.rows.status != OK
     if not unfinished.any():
         return result
-    return TaskResult(result.rows[: int(unfinished.argmax())], {}, result.rest, result.seconds)
+    return replace(result, rows=result.rows[: int(unfinished.argmax())], messages={})

@@ -5,7 +5,7 @@ import copy
 import numpy as np
 
 from tuiexp.design.points import describe_point, design_points
-from tuiexp.design.status import FAILED, OK
+from tuiexp.design.status import FAILURE_STATUSES, OK, is_failure
 from tuiexp.errors import RunError, input_error
 from tuiexp.programs.interface import Program
 from tuiexp.runner.agreement import Agreement
@@ -72,7 +72,7 @@ class Recorder:
             rows = rows.with_columns({ORDER: order})
         self.writer.append(rows, result.messages)
         self._count(rows)
-        self._failures += int((rows.status == FAILED).sum())
+        self._failures += int(is_failure(rows.status).sum())
         if result.messages and not self._first_failure:
             row, message = next(iter(result.messages.items()))
             point = describe_point(self._run.design, self._run.points[rows.point[row]])
@@ -84,7 +84,7 @@ class Recorder:
         if self.stats.design.tuned:  # each generation has one instance, which may be a bad one
             whole_round = 3 * len(self.policy.active)
         enough = ended or self._failures >= max(whole_round, _GIVE_UP_AFTER)
-        if enough and 0 < self.done == self.stats.statuses[:, FAILED].sum():
+        if enough and 0 < self.done == self.stats.statuses[:, FAILURE_STATUSES].sum():
             raise RunError(
                 f"all {self.done:,} trials failed; {self._first_failure or 'see failures.csv'}"
             )

@@ -14,7 +14,7 @@ from tuiexp.comparison.rivals import MAX_ALL_PAIRS, MAX_RACED_PAIRS, Rivals, riv
 from tuiexp.comparison.rules import capped_values, margin_of
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Point
-from tuiexp.design.status import FAILED, OK, STATUS_WORDS, TIMEOUT
+from tuiexp.design.status import FAILURE_STATUSES, OK, STATUS_WORDS, TIMEOUT
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.moments import extended
@@ -147,7 +147,7 @@ class RunningStats:
             means=means,
             capped=series.capped.estimate() if series.capped else means,
             ok=self.statuses[:, OK].copy(),
-            failed=self.statuses[:, FAILED].copy(),
+            failed=self.statuses[:, FAILURE_STATUSES].sum(axis=1),
             timeouts=self.statuses[:, TIMEOUT].copy(),
             unrecorded=series.unrecorded.copy(),
             uncapped=series.uncapped.copy(),

@@ -31,6 +31,25 @@ def named(plot):
     return {series.name: series for series in plot.series if len(series.x)}
 
 
+def test_a_reported_constant_can_be_an_axis():
+    text = 'indicators = ["cost", "edges", "moves"]\nfactors.file = ["a.col", "bb.col", "ccc.col"]'
+
+    def measure(file):
+        status = np.full(30, file == "ccc.col")
+        return {
+            "cost": noise(),
+            "edges": np.full(30, len(file)),
+            "moves": noise(),
+            "status": status,
+        }
+
+    monitor = RunMonitor(run := recorded(text, measure))
+    reading, choice = monitor.read()[0], next_x(monitor.design, first_choice(run))
+    assert list(monitor.design.attributes) == [choice.x] == ["edges"]
+    assert len(monitor.page(reading, choice).table.rows) == 3
+    assert monitor.plot(reading, choice, lambda: True).plot.series[0].x == [5, 6]
+
+
 def test_an_attribute_can_be_an_axis():
     text = """
     indicators = ["cost"]

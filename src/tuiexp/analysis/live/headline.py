@@ -103,6 +103,10 @@ def cautions_on(reading: RunReading, name: str) -> list[str]:
         notes.append(f"At {counted(count, 'point')} timeouts make the mean a lower bound.")
     if count := sum(bool(not s.ok and s.failed + s.timeouts) for s in summaries):
         notes.append(f"At {counted(count, 'point')} no trial has finished.")
+    state = reading.state
+    for count, what in ((state.memouts, "ran out of memory"), (state.wrong, "gave a wrong answer")):
+        if count:
+            notes.append(f"Among the failures, {counted(count, 'trial')} {what}.")
     if any(unresolved(run.indicators[name], summary.mean) for summary in summaries):
         notes.append("Some times are under the clock's resolution. Time a longer sequence.")
     if (calls := reading.calls(name)) is not None:

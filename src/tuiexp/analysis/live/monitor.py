@@ -18,6 +18,7 @@ from tuiexp.analysis.live.tables import indicators_table, summary_table
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PLAIN_MEAN
 from tuiexp.comparison.rivals import Rivals, rivals_of
+from tuiexp.design.model import Attribute, Design
 from tuiexp.store.folder import SUMMARY, TRIALS, Run
 from tuiexp.store.rows import Rows
 from tuiexp.store.running_stats import numeric_names
@@ -73,11 +74,22 @@ class RunMonitor:
     def __init__(self, run: Run) -> None:
         self.run = run
         """As of the last reading. Each reading has its own, since a run may add points."""
-        self._layout = lru_cache(_REMEMBERED)(PlotLayout)
+        self._layouts = lru_cache(_REMEMBERED)(PlotLayout)
+        self._reported: dict[str, Attribute] = {}
         self._rivals = lru_cache(_REMEMBERED)(_rivals_of)
         self._headline = lru_cache(1)(headline_of)
         self._differences = lru_cache(1)(Differences)
         self._scanned: tuple[object, Rows] | None = None
+
+    @property
+    def design(self) -> Design:
+        """The run's design, with the attributes that its trials have reported so far."""
+        return replace(self.run.design, attributes={**self.run.design.attributes, **self._reported})
+
+    def _layout(self, run: Run, x: str | None, series: str | None) -> PlotLayout:
+        if x in self._reported or series in self._reported:
+            return PlotLayout(run, x, series, self.design.attributes)
+        return self._layouts(run, x, series)
 
     def kinds(self, choice: PlotChoice) -> tuple[str, ...]:
         """The kinds of plot on offer. Differences need two points that are rivals."""
@@ -101,7 +113,7 @@ class RunMonitor:
         stamp = self.stamp(state)
         reading = RunReading(self.run, state)
         reading.summaries(self.run.design.indicators[0])
-        self.run = reading.run
+        self.run, self._reported = reading.run, self._reported | reading.reported_attributes
         return reading, stamp
 
     def layout(self, run: Run, choice: PlotChoice) -> PlotLayout:
@@ -109,7 +121,7 @@ class RunMonitor:
         if choice.kind != "differences" or not (rivals := self._rivals(run, choice.rivals)):
             return self._layout(run, choice.x, choice.series)
         varied = [factor.name for factor in run.design.varied if factor.name in rivals.others]
-        varied += [n for n, one in run.design.attributes.items() if one.factor in varied]
+        varied += [n for n, one in self.design.attributes.items() if one.factor in varied]
         free = (name for name in (choice.x, choice.series, *varied) if name in varied)
         return self._layout(run, next(free, None), rivals.factor)
 

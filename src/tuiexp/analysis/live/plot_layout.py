@@ -1,14 +1,15 @@
 """How the live screen lays out a run's points: along x, in series, with other factors held."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 from tuiexp.analysis.answer import Axis
 from tuiexp.comparison.rivals import level_name
-from tuiexp.design.attributes import with_attributes
-from tuiexp.design.model import Design, Factor, Point
+from tuiexp.design.attributes import UNKNOWN, with_attributes
+from tuiexp.design.model import Attribute, Design, Factor, Point
 from tuiexp.store.folder import Run
 from tuiexp.text import label
 
@@ -71,9 +72,17 @@ def _with_series(design: Design, choice: PlotChoice, series: str | None) -> Plot
 class PlotLayout:
     """A run's points, arranged along x and in series."""
 
-    def __init__(self, run: Run, x: str | None, series: str | None) -> None:
-        attributes = [name for name in run.design.attributes if name in (x, series)]
-        self.design, self.points = with_attributes(run.design, run.points, attributes)
+    def __init__(
+        self,
+        run: Run,
+        x: str | None,
+        series: str | None,
+        known: Mapping[str, Attribute] | None = None,
+    ) -> None:
+        """`known` are the attributes, if there are more than the design's own."""
+        design = replace(run.design, attributes=known) if known else run.design
+        attributes = [name for name in design.attributes if name in (x, series)]
+        self.design, self.points = with_attributes(design, run.points, attributes)
         self.x, self.series = x, series
         self._columns = {name: column for column, name in enumerate(self.design.factor_names)}
         self._ranks = [
@@ -130,10 +139,14 @@ class PlotLayout:
         if not self.x:
             return 0.0
         level = self.points[point][self._columns[self.x]]
+        if self.numeric and level == UNKNOWN:
+            return math.nan
         return float(level if self.numeric else self._ranks[self._columns[self.x]][level])
 
     @cached_property
     def numeric(self) -> bool:
+        if attribute := self.design.attributes.get(self.x or ""):
+            return all(type(value) in (int, float) for value in attribute.values.values())
         return bool(self.x and self.design.factor(self.x).numeric)
 
     def axis(self, log: bool | None) -> Axis:
@@ -160,5 +173,5 @@ class PlotLayout:
 
 def _multiplies(factor: Factor) -> bool:
     """Whether the levels grow by multiples, as in a doubling experiment."""
-    levels = sorted(map(float, factor.levels))
+    levels = sorted(float(level) for level in factor.levels if level != UNKNOWN)
     return len(levels) > 3 and levels[0] > 0 and all(b >= 1.4 * a for a, b in pairwise(levels))

@@ -17,6 +17,7 @@ from tuiexp.comparison.estimates import Estimates, PointEstimates
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.rules import margin_of
 from tuiexp.design.indicator import LOOPS
+from tuiexp.design.model import Attribute
 from tuiexp.errors import InputError
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.folder import Run
@@ -93,6 +94,27 @@ class RunReading:
         return (
             self._saved.points[indicator] if self._saved else self._selection(indicator).estimates
         )
+
+    @cached_property
+    def reported_attributes(self) -> dict[str, Attribute]:
+        """The further indicators that are constant for each instance, but differ between them."""
+        design, found = self.run.design, dict[str, Attribute]()
+        if not (factor := design.roles.instances) or not self.has_trials:
+            return found
+        from tuiexp.analysis.compute.attributes import constant_attribute
+
+        place = design.factor_names.index(factor)
+        for name, indicator in list(self.run.indicators.items())[1:]:
+            if indicator.kind == "text" or indicator.timed or indicator.automatic:
+                continue
+            estimates = self.estimates(name)
+            means = estimates.means.mean.tolist()
+            done = (estimates.complete & (estimates.means.count > 0)).nonzero()[0].tolist()
+            reports = ((self.run.points[point][place], means[point]) for point in done)
+            with suppress(InputError):
+                if not (estimates.means.variance > 0).any():
+                    found[name] = constant_attribute(name, factor, reports)
+        return {name: one for name, one in found.items() if len({*one.values.values()}) > 1}
 
     def calls(self, indicator: str) -> Floats | None:
         """For the time of a function, each point's mean number of calls in a trial."""

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Point, Value
-from tuiexp.design.status import FAILED, OK
+from tuiexp.design.status import OK, is_failure
 from tuiexp.design.tuning.space import Dimension, reference
 
 _AVERAGED = 0.4
@@ -39,7 +39,7 @@ def ranked(
     """Rank a generation. Whatever did not finish comes last, and a failure after a timeout."""
     finished = status == OK
     costs = np.where(finished, -values if indicator.better == "higher" else values, 0)
-    kinds = np.where(finished, 0, np.where(status == FAILED, 2, 1))
+    kinds = np.where(finished, 0, np.where(is_failure(status), 2, 1))
     keys = np.unique(costs, return_inverse=True)[1] + kinds * len(costs)
     ordered = np.sort(keys)
     ranks = (np.searchsorted(ordered, keys) + np.searchsorted(ordered, keys, "right") - 1) / 2

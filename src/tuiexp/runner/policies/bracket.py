@@ -12,8 +12,10 @@ from tuiexp.stats.sequences import SEQUENCE_FROM, sequence_factor
 
 _SHRINK = 3.0
 """Each step aims at an interval this many times narrower than the last."""
-_NEW_LEVEL = 1.3
-"""A new level counts as so many times its trials, since it makes every verdict a little harder."""
+_LAST_STEP = 4.0
+"""A step that would end within this factor of the goal costs too much, so it aims at the goal."""
+_NEW_LEVEL = 2.0
+"""A new level counts as so many times its trials, since the root that favours it may move again."""
 _PATIENCE = 10
 """Once the levels inside have had this many times the expected trials, the gap is not a line."""
 
@@ -30,7 +32,11 @@ class Bracket:
         self._low, self._high = float(x[0]), float(x[-1])
         self._undecided, self._inside = undecided, (x > self._low) & (x < self._high)
         self._slope = abs(gaps.mean[-1] - gaps.mean[0]) / (self._high - self._low)
-        self._root = self._fitted_root(gaps.mean)
+        rising = np.sign(gaps.mean[-1] - gaps.mean[0])
+        self._roots = np.nan_to_num(x - rising * gaps.mean / self._slope)
+        """Where each level's own gap, with that slope, puts the crossing."""
+        root = np.average(self._roots, weights=self._rounds)
+        self._root = float(np.clip(root, self._low, self._high))
         deviation = np.nan_to_num(np.sqrt(gaps.variance[[0, -1]].mean()))
         alpha = comparison.alpha / comparison.family
         self._reach = deviation * sequence_factor(max(gaps.count.max(), SEQUENCE_FROM), alpha)
@@ -43,9 +49,9 @@ class Bracket:
 
     def next_levels(self, share: float) -> list[tuple[float, float]]:
         """The levels to run, each with the rounds that it may need. None, if none would help."""
-        width = max((self._high - self._low) / _SHRINK, self._goal(share), float(self._whole))
-        if width < 1.5 * self._goal(share):
-            width = max(self._goal(share), float(self._whole))
+        width, goal = (self._high - self._low) / _SHRINK, max(self._goal(share), self._whole)
+        if width < _LAST_STEP * goal:
+            width = goal
         expected = self._needed(self._root + width / 2)
         running = self._inside & self._undecided
         slow = running & (self._rounds >= expected)
@@ -65,17 +71,22 @@ class Bracket:
             return 0.0 if ends[1] > 1e-9 else ends[1] * 2
         return 2 * share * max(ends[0], (1 - share) * abs(self._root))
 
-    def _fitted_root(self, gaps: Floats) -> float:
-        """Where each level's gap and the slope put the crossing; levels near it count most."""
-        known = np.isfinite(gaps)
-        x, rounds = self._x[known], self._rounds[known]
-        rising = np.sign(gaps[-1] - gaps[0])
-        roots = x - rising * gaps[known] / self._slope
-        return float(np.clip(np.average(roots, weights=rounds), self._low, self._high))
-
     def _needed(self, level: float) -> float:
         gap = max(self._slope * abs(level - self._root), 1e-100)
         return max(min(float(self._reach / gap), 1e9) ** 2, SEQUENCE_FROM)
+
+    def _still_needed(self, place: int) -> float:
+        """The further rounds for a level that has had some, whose luck so far stays in its mean.
+
+        After N rounds its gap is (N g + luck) / N, and that must exceed reach / sqrt(N).
+        """
+        level, rounds = self._x[place], self._rounds[place]
+        gap = max(self._slope * abs(level - self._root), 1e-100)
+        luck = (
+            rounds * self._slope * (self._root - self._roots[place]) * np.sign(level - self._root)
+        )
+        root = (self._reach + math.sqrt(max(self._reach**2 - 4 * gap * luck, 0))) / (2 * gap)
+        return float(max(min(root, 1e9) ** 2 - rounds, rounds / 10, SEQUENCE_FROM))
 
     def _either_side(self, width: float) -> list[tuple[float, float]]:
         """The two levels around the root, at most `width` apart, that need the fewest more trials.
@@ -90,7 +101,7 @@ class Bracket:
                 return 0.0
             if level not in rounds:
                 return _NEW_LEVEL * self._needed(level)
-            return float(max(self._needed(level) - rounds[level], rounds[level] / 10))
+            return self._still_needed(int(np.searchsorted(self._x, level)))
 
         lows = [
             self._rounded(self._root - width / 2, width),
