@@ -10,7 +10,7 @@ from support import ROOT, inspected
 from tuiexp.analysis.views import analyze
 from tuiexp.comparison.racing import still_in
 
-RACES, CROSSOVERS = 100, 40
+RACES, CROSSOVERS = 40, 40
 TRUE_CROSSING = 468.4
 RIVALS = 'indicators = ["cost"]\nstop.best = true\nfactors.algorithm = "1..50"\n'
 
@@ -53,7 +53,7 @@ def measure():
     for name, runs, options in (
         ("little skew", RACES, {"sigma": 0.1}),
         ("skewed noise", RACES, {"sigma": 0.5}),
-        ("1,000 instances", 20, {"sigma": 0.1, "instances": 1000}),
+        ("500 instances", 20, {"sigma": 0.1, "instances": 500}),
     ):
         kept, shares = zip(*(race(seed, **options) for seed in range(runs)), strict=True)
         work, detail = f"Racing 50 rivals, {name}", f"{runs} seeds"

@@ -7,7 +7,7 @@ import json
 import subprocess
 import sys
 import tomllib
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from itertools import product
 from pathlib import Path
@@ -34,7 +34,7 @@ class Annealing:
     def __init__(self, seed):
         """Every seed has the same instances."""
         sys.path.append(str(ROOT / "designs"))
-        self.anneal = import_module("annealing").anneal
+        self.anneal = partial(import_module("annealing").anneal, **self.DESIGN["fixed"])
 
     def cost(self, instance, seed, **configuration):
         rng = np.random.default_rng([seed, instance])

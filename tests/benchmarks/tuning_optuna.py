@@ -14,8 +14,8 @@ import optuna
 
 USED_INSTANCES = 20
 seed, budget, instances, parameters = map(json.loads, sys.argv[1:])
-spent, finished = 0, []
-used = random.Random(seed).sample(range(1, instances + 1), min(USED_INSTANCES, instances))
+order, spent, finished = random.Random(seed), 0, []
+used = order.sample(range(1, instances + 1), min(USED_INSTANCES, instances))
 
 
 def suggested(trial, name, kind, values, log):
@@ -25,14 +25,14 @@ def suggested(trial, name, kind, values, log):
 
 
 def objective(trial):
-    """A pruned trial gives its mean so far, as Optuna's manual advises.
+    """Instances are shuffled in each trial, as Optuna's manual advises.
 
-    The manual also shuffles the instances in each trial. Here one order does better, since their
-    hardness varies so much, and so does returning the mean rather than raising TrialPruned.
+    The manual also has a pruned trial return its mean so far. Where instances differ in hardness
+    that misleads the sampler, and raising TrialPruned does better.
     """
     global spent
     values, costs = [suggested(trial, *parameter) for parameter in parameters], []
-    for instance in used:
+    for instance in order.sample(used, len(used)):
         if spent == budget:
             trial.study.stop()
             raise optuna.TrialPruned
@@ -41,7 +41,7 @@ def objective(trial):
         costs.append(float(input()))
         trial.report(costs[-1], instance)
         if trial.should_prune() and len(costs) < len(used):
-            return statistics.fmean(costs)
+            raise optuna.TrialPruned
     finished.append((statistics.fmean(costs), trial.number, values))
     return finished[-1][0]
 

@@ -10,7 +10,7 @@ from tuiexp.comparison.racing import still_in
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.text import listing
 
-UNEQUAL_ROUNDS = "Points had different rounds, so go by the verdicts rather than by their means."
+UNEQUAL_ROUNDS = "Rivals ran on different inputs once some were dropped, so go by the verdicts."
 
 
 def points_still_in(reading: RunReading, rivals: Rivals | None) -> Flags | None:

@@ -65,7 +65,7 @@ class BestRival(Policy):
         self.start, self.checkpoint = 0, self._design.variance.block
 
     def _contenders(self, comparison: Comparison) -> Flags:
-        """The unbeaten points, at each setting where the best of them has an unsettled rival."""
+        """Each setting's leader with the unbeaten points that it is not yet equivalent to."""
         verdicts, setting = comparison.verdicts, comparison.rivals.setting
         left = unbeaten(comparison)
         order = np.lexsort((costs(comparison.estimates), ~left, setting))
@@ -74,7 +74,7 @@ class BestRival(Policy):
         a, b = verdicts.a, verdicts.b
         alike = verdicts.tied & (self._stats.last_round >= MIN_TRIALS)
         deciding = unsettled(comparison) & ~alike & left[a] & left[b] & (leading[a] | leading[b])
-        return np.array(left & np.isin(setting, setting[a[deciding]]))
+        return np.isin(np.arange(len(left)), [a[deciding], b[deciding]])
 
 
 def _instance_turns(stats: RunningStats) -> Indexes:

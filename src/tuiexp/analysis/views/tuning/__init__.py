@@ -59,6 +59,12 @@ def _sentence(search: Search, recommended: Point, confirmation: Confirmation | N
     if confirmation is None:
         return f"Recommended: {values}. It is not confirmed yet."
     where = "On the held-out instances" if plan.holds_out else "With fresh seeds"
+    _, low, high = confirmation.gain
+    if confirmation.verdict == "undecided" and low < high:
+        span = interval(100 * low, 100 * high, sign=True)
+        return (
+            f"No gain is confirmed: the search ended at {values}. {where}, its gain is in {span}%."
+        )
     found = verdict_sentence(confirmation.comparison, confirmation.conclusive)
     found = f"{where}, {found[0].lower()}{found[1:]}"
     if confirmation.verdict == BETTER:
