@@ -6,6 +6,10 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+WHOLE_BYTES = 4 << 20
+"""Kept output that is longer than this has been cut."""
+_CUT = b"\n[tuiexp did not keep the middle of this output]\n"
+
 
 def resolve_path(name: str, folder: Path) -> Path:
     """The absolute path of a name that starts at `folder`, or at ~."""
@@ -19,6 +23,15 @@ def file_stamp(path: Path) -> tuple[int, ...] | None:
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def compressed_ends(data: bytes) -> bytes:
+    """Output as gzip. Of over `WHOLE_BYTES`, only the two ends are kept, with a line between."""
+    import gzip
+
+    if len(data) > WHOLE_BYTES:
+        data = data[: WHOLE_BYTES // 2] + _CUT + data[-WHOLE_BYTES // 2 :]
+    return gzip.compress(data, compresslevel=3, mtime=0)
 
 
 def memory_file(name: str) -> int:

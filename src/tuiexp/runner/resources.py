@@ -3,10 +3,12 @@
 import math
 import os
 import resource
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 CGROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+PROCESSORS = Path("/sys/devices/system/cpu")
 _MEMORY_FILES = (
     ("memory.max", "memory.current", ("active_file", "inactive_file")),
     (
@@ -44,6 +46,22 @@ def usable_cores() -> int:
             case [quota, period]:
                 cores = min(cores, math.ceil(quota / period))
     return max(cores, 1)
+
+
+def separate_cores(count: int, first: int | None = None) -> list[int]:
+    """Up to `count` processors to pin trials to. Two threads of one core come last of all.
+
+    They are taken from `first` upwards, or else from the last down, as CPU 0 serves the system.
+    """
+    allowed = sorted(os.sched_getaffinity(0), reverse=first is None)
+    allowed.sort(key=lambda cpu: first is not None and cpu < first)
+    threads: Counter[str] = Counter()
+    rank = {}
+    for cpu in allowed:
+        core = _read(PROCESSORS / f"cpu{cpu}/topology/thread_siblings_list") or f"cpu{cpu}"
+        rank[cpu] = threads[core]
+        threads[core] += 1
+    return sorted(allowed, key=rank.__getitem__)[:count]
 
 
 def allow_open_files(workers: int, each: int) -> int:

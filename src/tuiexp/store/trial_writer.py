@@ -14,6 +14,7 @@ from tuiexp.store.csv_cells import cell, csv_line
 from tuiexp.store.csv_encoding import csv_bytes, joined_cells, number_cells
 from tuiexp.store.failures import FAILURE_COLUMNS, MAX_FAILURE_BYTES, failure_cause, one_line
 from tuiexp.store.folder import FAILURES, TRIALS, Run
+from tuiexp.store.kept_output import OutputWriter, Streams
 from tuiexp.store.rows import Rows
 
 
@@ -78,12 +79,20 @@ class TrialWriter:
         header = csv_line([*design.factor_names, "trial", "status", *columns])
         self._trials = _LineFile(run.path / TRIALS, header, keep)
         self._failures: _LineFile | None = None
+        self._outputs: OutputWriter | None = None
         self._causes: set[tuple[int, str, str]] = set()
         """Each point, status and cause that has been written to failures.csv."""
 
     @property
     def size(self) -> int:
         return self._trials.size
+
+    def keep_output(self, rows: Rows, outputs: Mapping[int, Streams]) -> None:
+        """Store what these trials printed, by row. Do so before they are appended."""
+        for row, streams in outputs.items():
+            if row < len(rows):
+                self._outputs = self._outputs or OutputWriter(self._run)
+                self._outputs.write(int(rows.point[row]), int(rows.trial[row]), streams)
 
     def append(self, rows: Rows, messages: Mapping[int, str]) -> None:
         """`messages` say, by row, why a trial is not OK."""

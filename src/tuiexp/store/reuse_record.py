@@ -1,0 +1,74 @@
+"""reuse.toml: the run whose trials a run takes over, and the sittings that measured them."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from tuiexp.design.file import document_text, read_document
+from tuiexp.design.toml_fields import TomlFields
+from tuiexp.files import replace_file
+from tuiexp.store.folder import Run
+
+REUSE = "reuse.toml"
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One run's share of the trials in a run that reuses others. Its times are its own."""
+
+    run: str
+    """The name of its folder."""
+    started: str
+    reference_seconds: float
+    """The machine's speed meanwhile, as in `State`; 0 if unknown."""
+    jobs: int
+    """How many trials were timed at once."""
+
+
+@dataclass(frozen=True)
+class ReuseRecord:
+    """What a run was asked to reuse."""
+
+    source: Path
+    redo: str
+    """A condition on the trials that are to be run again; empty for none."""
+    sittings: tuple[Sitting, ...]
+    """Those of the source, oldest first. The last is the source itself."""
+
+
+def write_reuse_record(run: Run, record: ReuseRecord) -> None:
+    sittings = list(map(asdict, record.sittings))
+    document = {"source": str(record.source), "redo": record.redo, "sittings": sittings}
+    replace_file(run.path / REUSE, document_text(document))
+
+
+def read_reuse_record(run: Run) -> ReuseRecord | None:
+    """None for a run that was not asked to reuse another."""
+    if not (run.path / REUSE).exists():
+        return None
+    top = TomlFields(read_document(run.path / REUSE, limit=None), [])
+    listed = top.raw.get("sittings")
+    tables = listed if isinstance(listed, list) else []
+    sittings = (_sitting(TomlFields(table, [])) for table in tables if isinstance(table, dict))
+    return ReuseRecord(Path(top.text("source") or ""), top.text("redo") or "", tuple(sittings))
+
+
+def own_sitting(run: Run) -> Sitting:
+    """The sitting of the trials that a run has measured itself."""
+    environment = run.environment()
+    started, jobs = str(environment.get("started", "")), len(environment.get("cores", ())) or 1
+    return Sitting(run.name, started, run.state().reference_seconds, jobs)
+
+
+def read_sittings(run: Run) -> list[Sitting]:
+    """A run's sittings, in the order of the column `sitting`; none if it reuses no run."""
+    record = read_reuse_record(run)
+    return [*record.sittings, own_sitting(run)] if record else []
+
+
+def _sitting(fields: TomlFields) -> Sitting:
+    return Sitting(
+        fields.text("run") or "",
+        fields.text("started") or "",
+        fields.number("reference_seconds", 0) or 0.0,
+        fields.whole("jobs", 1) or 1,
+    )
