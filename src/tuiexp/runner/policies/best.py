@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Flags
 from tuiexp.comparison.racing import of_design_points, unbeaten, unsettled
 from tuiexp.comparison.ranking import costs
@@ -37,7 +36,7 @@ class BestRival(Policy):
 
     @property
     def ending(self) -> str:
-        if self._contending.any():
+        if self._contenders().any():
             return "the cap on trials was reached before the best was found"
         return "the race is over"
 
@@ -45,27 +44,23 @@ class BestRival(Policy):
         return int((self._design.trials - self._stats.trials[self._contending]).clip(min=0).sum())
 
     def decide(self) -> None:
-        if not (comparison := self._stats.watched_comparison()):
-            self._choose(np.empty(0, np.intp))
-            return
-        conclusive = comparison.conclusive
-        self._contending = of_design_points(conclusive, self._contenders(conclusive))
+        self._contending = self._contenders()
         waiting = self._contending & (self._stats.trials == 0)
         if waiting.any():
             if not (waiting & (self._turn < self._seen)).any():
                 self._seen = max(math.ceil(self._seen * GROWTH), self._turn[waiting].min() + 1)
             self._choose(np.flatnonzero(waiting & (self._turn < self._seen)))
-            self._run_first_round()
+            self.start, self.checkpoint = 0, self._design.variance.block
         else:
             self._choose(np.flatnonzero(self._contending))
             self.start = self.checkpoint = self._stats.last_round
             self._advance(SEQUENCE_FROM)
 
-    def _run_first_round(self) -> None:
-        self.start, self.checkpoint = 0, self._design.variance.block
-
-    def _contenders(self, comparison: Comparison) -> Flags:
+    def _contenders(self) -> Flags:
         """Each setting's leader with the unbeaten points that it is not yet equivalent to."""
+        if not (watched := self._stats.watched_comparison()):
+            return np.zeros(len(self._stats.points), bool)
+        comparison = watched.conclusive
         verdicts, setting = comparison.verdicts, comparison.rivals.setting
         left = unbeaten(comparison)
         order = np.lexsort((costs(comparison.estimates), ~left, setting))
@@ -74,7 +69,8 @@ class BestRival(Policy):
         a, b = verdicts.a, verdicts.b
         alike = verdicts.tied & (self._stats.last_round >= MIN_TRIALS)
         deciding = unsettled(comparison) & ~alike & left[a] & left[b] & (leading[a] | leading[b])
-        return np.isin(np.arange(len(left)), [a[deciding], b[deciding]])
+        found = np.isin(np.arange(len(left)), [a[deciding], b[deciding]])
+        return of_design_points(comparison, found)
 
 
 def _instance_turns(stats: RunningStats) -> Indexes:

@@ -18,6 +18,7 @@ _NEW_LEVEL = 2.0
 """A new level counts as so many times its trials, since the root that favours it may move again."""
 _PATIENCE = 10
 """Once the levels inside have had this many times the expected trials, the gap is not a line."""
+_TINY = 1e-9
 
 
 class Bracket:
@@ -65,10 +66,10 @@ class Bracket:
         return found or [(self._x[i], self._rounds[i]) for i in outermost if slow[i]]
 
     def _goal(self, share: float) -> float:
-        """The width asked for. Around 0, where a share means nothing, it is of the wider end."""
+        """The width asked for. A bracket around 0 has no such share, and has to leave 0 first."""
         ends = sorted(map(abs, (self._low, self._high)))
         if self._low <= 0 <= self._high:
-            return 0.0 if ends[1] > 1e-9 else ends[1] * 2
+            return _TINY
         return 2 * share * max(ends[0], (1 - share) * abs(self._root))
 
     def _needed(self, level: float) -> float:
@@ -126,7 +127,7 @@ class Bracket:
             between = np.flatnonzero((self._x > low) & (self._x < high))
             if len(between):
                 found.append((self._x[between[0]], self._rounds[between[0]]))
-            elif high - low > max(least, 1e-9):
+            elif high - low > max(least, _TINY):
                 found.append((self._rounded((low + high) / 2, high - low), 0.0))
         return found
 

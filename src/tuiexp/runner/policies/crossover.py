@@ -28,8 +28,8 @@ class NarrowCrossover(Policy):
         self._whole = all(isinstance(level, int) for level in design.factor(self._along).levels)
         self.checkpoint = SEQUENCE_FROM * design.variance.block
         self._cap = design.trials
-        self._narrow: list[bool] = []
-        """For each crossing, whether it is known as closely as asked, or to one whole number."""
+        self._expected = len(stats.points) * self.checkpoint
+        """The run's trials once the present levels are decided. More levels may follow."""
 
     @property
     def cap(self) -> int:
@@ -37,52 +37,56 @@ class NarrowCrossover(Policy):
 
     @property
     def ending(self) -> str:
-        within = f"within {100 * self._share:g}%"
-        if len(self.active):
+        within, (wanted, narrow) = f"within {100 * self._share:g}%", self._review()
+        if wanted:
             return f"the cap on trials was reached before a crossover was known to {within}"
-        if not self._narrow:
+        if not narrow:
             return "the rivals don't cross at these levels"
-        if all(self._narrow):
+        if all(narrow):
             return "the crossover is known as closely as asked"
         return f"the rivals are too alike near the crossover to place it {within}"
 
     def trials_left(self) -> int:
-        """Those of this stage, since nobody knows how many levels will follow."""
-        return len(self.active) * (min(self.checkpoint, self._cap) - self.start)
+        return max(self._expected - int(self._stats.trials.sum()), len(self.active))
 
     def decide(self) -> None:
-        comparison, wanted, steps = self._stats.watched_comparison(), list[Point](), list[float]()
-        self._narrow = []
-        if comparison:
-            comparison = along_curves(comparison)
-            for curve in rival_curves(comparison, self._along):
-                for level, needed in self._next_levels(comparison, curve):
-                    wanted += self._points_at(comparison, curve, level)
-                    steps.append(needed * (GROWTH - 1))
-        self._choose_levels(wanted)
+        wanted, _ = self._review()
+        points, block = self._choose_levels(list(wanted)), self._design.variance.block
         if wanted:
-            step = max(math.ceil(min(steps)), SEQUENCE_FROM)
-            self.checkpoint += step * self._design.variance.block
-            most = int(self._stats.trials[self.active].max())
-            self._cap = self.start + self._design.trials - most
+            step = block * max(math.ceil(min(wanted.values()) * (GROWTH - 1)), SEQUENCE_FROM)
+            counts = self._stats.trials
+            self.checkpoint += step
+            self._cap = self.start + self._design.trials - int(counts[points].max())
+            needed = np.minimum(block * np.array(list(wanted.values())), self._design.trials)
+            self._expected = int(counts.sum() + (needed - counts[points]).clip(min=step).sum())
 
-    def _next_levels(self, comparison: Comparison, curve: RivalCurve) -> list[tuple[float, float]]:
-        """The levels to run next, each with about the number of rounds that it will have had."""
+    def _review(self) -> tuple[dict[Point, float], list[bool]]:
+        """The points to run next, with about the rounds that each will have had when it is decided.
+
+        Also, for each crossing, whether it is known closely enough.
+        """
+        wanted, narrow = dict[Point, float](), list[bool]()
+        if not (comparison := self._stats.watched_comparison()):
+            return wanted, narrow
+        comparison = along_curves(comparison)
         verdicts, counts = comparison.verdicts, comparison.pairs.difference.count
         x = levels_of(comparison, self._along)
         undecided = verdicts.open & ~(verdicts.tied & (counts >= MIN_TRIALS))
-        outside, found = [pair for pair in curve.pairs if undecided[pair]], []
-        for crossing in curve.crossings:
-            first, last = curve.pairs.index(crossing.before), curve.pairs.index(crossing.after)
-            pairs = np.array(curve.pairs[first : last + 1])
-            outside = [pair for pair in outside if pair not in pairs]
-            bracket = Bracket(comparison, pairs, x[pairs], undecided[pairs], whole=self._whole)
-            self._narrow.append(bracket.is_within(self._share))
-            if not self._narrow[-1]:
-                found += bracket.next_levels(self._share)
-        if found or not curve.crossings:  # another crossing may hide among the undecided levels
-            found += [(x[pair], counts[pair]) for pair in outside]
-        return found
+        for curve in rival_curves(comparison, self._along):
+            outside, levels = [pair for pair in curve.pairs if undecided[pair]], []
+            for crossing in curve.crossings:
+                first, last = map(curve.pairs.index, (crossing.before, crossing.after))
+                pairs = np.array(curve.pairs[first : last + 1])
+                outside = [pair for pair in outside if pair not in pairs]
+                bracket = Bracket(comparison, pairs, x[pairs], undecided[pairs], whole=self._whole)
+                narrow.append(bracket.is_within(self._share))
+                if not narrow[-1]:
+                    levels += bracket.next_levels(self._share)
+            if levels or not curve.crossings:  # a crossing may hide among the undecided levels
+                levels += [(x[pair], counts[pair]) for pair in outside]
+            for level, rounds in levels:
+                wanted |= dict.fromkeys(self._points_at(comparison, curve, level), rounds)
+        return wanted, narrow
 
     def _points_at(self, comparison: Comparison, curve: RivalCurve, x: float) -> list[Point]:
         column, pair = self._design.factor_names.index(self._along), curve.pairs[0]
