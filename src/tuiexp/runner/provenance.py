@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -19,8 +19,8 @@ from tuiexp.programs.loading import file_hash
 from tuiexp.runner.result_versions import program_version
 from tuiexp.store.folder import DESIGN, ENVIRONMENT, TRIALS, Run
 
-_OUTPUTS = "changed_during_run"
-_ANEW = f"To keep the change, run the folder's {DESIGN} as a new run."
+OUTPUTS = "changed_during_run"
+_ANEW = f"Or run the folder's {DESIGN} as a new run."
 
 
 def program_files(design: Design, program: Program) -> list[Path]:
@@ -85,23 +85,29 @@ def check_unchanged(
     """
     if not has_trials(run):
         return
+    problems = changed_conditions(run, design, program, local=local)
+    if "hashes" in (recorded := run.environment()) and (
+        set_up or not (design.command and design.command.setup)
+    ):
+        problems += _changed_files(design, program, recorded)
+    if problems:
+        raise InputError(*(replace(p, remedy=f"{p.remedy} {_ANEW}") for p in problems))
+
+
+def changed_conditions(run: Run, design: Design, program: Program, *, local: bool) -> list[Problem]:
+    """Why trials made here and now would not belong with the run's, whatever its files hold."""
     if run.format == 1 and (change := program.format_1_change(design)):
         what = f"an earlier tuiexp measured this run in another way: {change}"
-        remedy = f"Its results still open. For more, run the folder's {DESIGN} as a new run."
-        raise InputError(Problem(str(run.path), what, remedy))
+        return [Problem(str(run.path), what, "Its results still open.")]
     recorded = run.environment()
     if "design" not in recorded.get("hashes", {}):
         what = "this is missing or incomplete"
-        problems = [Problem(str(run.path / ENVIRONMENT), what, "Restore it.")]
-    else:
-        problems = [*_changed_machine(run, recorded, local), *_changed_versions(run, recorded)]
-        if recorded["hashes"]["design"] != design_hash(_as_stored(run, design)):
-            what = "this was edited after its trials were run"
-            problems.append(Problem(str(run.path / DESIGN), what, "Undo the edit."))
-        elif set_up or not (design.command and design.command.setup):
-            problems += _changed_files(design, program, recorded)
-    if problems:
-        raise InputError(*(replace(p, remedy=f"{p.remedy} {_ANEW}") for p in problems))
+        return [Problem(str(run.path / ENVIRONMENT), what, "Restore it.")]
+    problems = [*_changed_machine(run, recorded, local), *_changed_versions(run, recorded)]
+    if recorded["hashes"]["design"] != design_hash(_as_stored(run, design)):
+        what = "this was edited after its trials were run"
+        problems.append(Problem(str(run.path / DESIGN), what, "Undo the edit."))
+    return problems
 
 
 def _changed_files(design: Design, program: Program, recorded: Mapping[str, Any]) -> list[Problem]:
@@ -178,19 +184,25 @@ class Provenance:
             self._facts["hosts"] = {**hosts, **self._facts.get("hosts", {})}
             self._run.write_environment(self._facts)
 
+    def note_cores(self, cores: Sequence[int]) -> None:
+        """Record the processors on which trials are timed side by side, at their most."""
+        if len(cores) > len(self._facts.get("cores", ())):
+            self._facts["cores"] = list(cores)
+            self._run.write_environment(self._facts)
+
     def note_input(self, path: Path, digest: str) -> None:
         """Record a file that resuming is to check."""
         name = self.name_of(path)
         self._facts["files"][name] = digest
-        if name in self._facts.get(_OUTPUTS, ()):
-            self._facts[_OUTPUTS].remove(name)
+        if name in self._facts.get(OUTPUTS, ()):
+            self._facts[OUTPUTS].remove(name)
         self._unsaved = True
 
     def note_output(self, path: Path) -> None:
         """Record a file that the trials write, which resuming is not to check."""
         self._facts["files"].pop(name := self.name_of(path), None)
-        if name not in self._facts.setdefault(_OUTPUTS, []):
-            self._facts[_OUTPUTS].append(name)
+        if name not in self._facts.setdefault(OUTPUTS, []):
+            self._facts[OUTPUTS].append(name)
         self._unsaved = True
 
     def save(self) -> None:
