@@ -27,7 +27,9 @@ def options_in_use(view: str, trials: Trials, request: Request) -> dict[str, str
         selection = select_trials(*with_attribute_factors(view, trials, replace(request, by=None)))
         for option in VIEWS[view].options:
             with suppress(InputError):
-                if getattr(request, option.name) is None and (value := _value(view, option, selection)):
+                if getattr(request, option.name) is None and (
+                    value := _value(view, option, selection)
+                ):
                     found[option.name] = value
     return found
 

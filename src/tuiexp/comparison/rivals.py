@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tuiexp.design.model import Design, Point, Value
+from tuiexp.design.revisions import REVISION_FACTOR
 from tuiexp.design.roles import group_points, merged_with
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Groups, Indexes
@@ -44,7 +45,10 @@ class Rivals:
             for key in distinct
         ]
         """Each rival's level. Where two share one, as in runs opened together, more is added."""
-        self.names = [level_name(factor, level) for level in self.levels]
+        titles: dict[Value, str] = {}
+        if factor == REVISION_FACTOR:
+            titles = {revision.name: revision.title for revision in design.revisions}
+        self.names = [titles.get(level) or level_name(factor, level) for level in self.levels]
         number = {key: rival for rival, key in enumerate(distinct)}
         self.rival = np.array([number[key] for key in keys], np.intp)
         """Each point's rival."""

@@ -20,8 +20,8 @@ from tuiexp.text import label
 MAX_BYTES = 1_000_000
 EXAMPLES = Path(__file__).parent.parent / "examples"
 PARAMETER_TABLES = ("factors", "fixed", "noise")
-_TEXT_KEYS = ("question", "directory", "stdin")
-_LIST_KEYS = ("indicators", "views", "exit_codes")
+_TEXT_KEYS = ("question", "directory", "stdin", "revisions")
+_LIST_KEYS = ("indicators", "views", "exit_codes", "versions")
 _RESERVED_KEYS = (
     *("format", "question", "program", "command", "indicators", "trials", "seed", "paired"),
     *("factors", "fixed", "noise", "points", "outputs", "stop", "variance", "units"),

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.figures import FigureOptions
+from tuiexp.design.revisions import Revision
 from tuiexp.text import label
 
 FORMAT = 2
@@ -160,6 +161,8 @@ class StopRules:
     """Whether to drop each rival once it is beaten."""
     crossover: float | None = None
     """The half-width to which each crossing's interval is narrowed, as a share of its place."""
+    goal: str | None = None
+    """A question that all points run for together: "race", "regression" or "bisect"."""
 
 
 @dataclass(frozen=True)
@@ -210,6 +213,12 @@ class Design:
     question: str = ""
     program: str | None = None
     command: Command | None = None
+    revisions: tuple[Revision, ...] = ()
+    """The git revisions in which the program is run. They are the levels of its first factor."""
+    build: CommandLine | None = None
+    """The `setup` of a function, which builds each revision. A command has its own."""
+    versions: tuple[str, ...] = ()
+    """Commands that print the versions of the tools in use."""
     imported: str | None = None
     """In place of a program: the file that the trials came from."""
     indicators: tuple[str, ...] = ()

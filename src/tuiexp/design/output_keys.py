@@ -14,7 +14,7 @@ from tuiexp.errors import require_name
 
 VIEWS = (
     *("summary", "compare", "crossover", "growth", "effects"),
-    *("distribution", "correlation", "suite", "variance", "plan", "tuning"),
+    *("distribution", "correlation", "suite", "variance", "plan", "revisions", "tuning"),
 )
 
 

@@ -1,12 +1,12 @@
 """From a design's TOML document to typed values, with every problem found on the way."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from tuiexp.design.attributes import read_attributes
-from tuiexp.design.command_keys import COMMAND_KEYS, read_command
+from tuiexp.design.command_keys import COMMAND_KEYS, read_build, read_command
 from tuiexp.design.figure_tables import read_figures
 from tuiexp.design.model import (
     COMMAND_FACTOR,
@@ -18,7 +18,6 @@ from tuiexp.design.model import (
 from tuiexp.design.noise import read_variance_reduction
 from tuiexp.design.output_keys import VIEWS, read_outputs
 from tuiexp.design.parameters import (
-    MAX_NAMES,  # noqa: F401
     RESULT_COLUMNS,
     TRIAL_COLUMNS,
     ParameterTables,
@@ -26,6 +25,8 @@ from tuiexp.design.parameters import (
     read_indicators,
 )
 from tuiexp.design.points import PLAN_KEYS, read_plan
+from tuiexp.design.revisions.goals import goal_problems, read_goal
+from tuiexp.design.revisions.reading import revision_factor
 from tuiexp.design.roles import assign_roles
 from tuiexp.design.steering import MAX_BUDGET, MIN_BUDGET, steering_problems
 from tuiexp.design.toml_fields import TomlFields
@@ -38,6 +39,7 @@ KEYS = (
     *("format", "question", "program", "command", "indicators", "trials", "seed", "paired"),
     *("factors", "fixed", "noise", "points", "outputs", "stop", "variance", "units"),
     *("attributes", "figures"),
+    *("revisions", "versions"),
     *("timeout", "timed", "warmup", "pin", "agree", "directory", "imported"),
     *("loops", "keep_state", "tune", "budget", "holdout", *COMMAND_KEYS),
 )
@@ -59,17 +61,22 @@ def read_design(
     before = len(problems)
     plan = top.table("points", PLAN_KEYS)
     parameters = ParameterTables(top, words, indicators)
+    revisions = parameters.revisions(directory)
     factors = parameters.factors(directory, continuous="latin" in plan.raw, format_1=version == 1)
+    if revisions:
+        factors = (revision_factor(revisions), *factors)
     tuned = parameters.tuned(directory)
     complete = len(problems) == before
     fixed, noise = parameters.fixed(), parameters.noise(directory, format_1=version == 1)
-    stop = top.table("stop", ("precision", "decided", "seconds", "min_trials", "best", "crossover"))
+    stop = top.table("stop", [key.name for key in fields(StopRules)])
     units = top.text_table("units")
     agree, imported = top.text("agree"), top.text("imported")
     design = Design(
         question=top.text("question") or "",
         program=top.text("program"),
         command=read_command(top, COMMAND_FACTOR in parameters.factor_names and not imported),
+        revisions=revisions,
+        versions=top.texts("versions"),
         imported=imported,
         indicators=indicators,
         trials=top.whole("trials", 1, MAX_TRIALS) or Design.trials,
@@ -89,6 +96,7 @@ def read_design(
             stop.whole("min_trials", 2, MAX_TRIALS),
             bool(stop.flag("best")),
             stop.number("crossover", 0, 1),
+            read_goal(stop),
         ),
         variance=read_variance_reduction(top, noise, indicators),
         timeout=top.number("timeout", 0, 1e9),
@@ -102,6 +110,7 @@ def read_design(
         figures=read_figures(top, VIEWS),
         directory=directory,
     )
+    design = replace(design, build=read_build(top, design.command))
     for key in ("budget", "holdout"):
         if key in top.raw and not top.raw.get("tune"):
             top.report(key, "only tuning can use this", "Remove it, or add a [tune] table.")
@@ -109,7 +118,12 @@ def read_design(
         return replace(design, outputs=_without_factors(design)), problems
     design = read_attributes(top, design, RESULT_COLUMNS)
     design = replace(design, roles=assign_roles(design, words.algorithms))
-    return design, [*problems, *_conflicts(design), *steering_problems(design)]
+    return design, [
+        *problems,
+        *_conflicts(design),
+        *steering_problems(design),
+        *goal_problems(design),
+    ]
 
 
 def read_directory(top: TomlFields, folder: Path) -> Path:

@@ -5,6 +5,7 @@ from typing import Any
 
 from tuiexp.design.attributes import attributes_document
 from tuiexp.design.model import Design, Factor, Outputs
+from tuiexp.design.revisions.reading import revisions_document
 from tuiexp.design.tuning.reading import tuned_entry
 
 Document = dict[str, Any]
@@ -16,10 +17,13 @@ def to_document(design: Design) -> Document:
     outputs = asdict(design.outputs)
     if design.outputs.alpha == Outputs.alpha:
         del outputs["alpha"]
+    written = design.factors[1:] if design.revisions else design.factors
     document = {
         "question": design.question,
         "program": design.program,
         "command": command and command.run,
+        "setup": design.build,
+        "versions": design.versions,
         "imported": design.imported,
         "indicators": design.indicators,
         "trials": design.trials,
@@ -40,7 +44,8 @@ def to_document(design: Design) -> Document:
             if command
             else {}
         ),
-        "factors": {factor.name: _levels(factor) for factor in design.factors if not factor.search},
+        "revisions": revisions_document(design.revisions),
+        "factors": {factor.name: _levels(factor) for factor in written if not factor.search},
         "tune": {factor.name: tuned_entry(factor) for factor in design.tuned},
         "fixed": dict(design.fixed),
         "noise": {name: drawn.as_toml for name, drawn in design.noise.items()},
