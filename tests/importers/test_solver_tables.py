@@ -58,8 +58,8 @@ def roles(trials):
         ("status", "complete", "timeout (wallclock)", "timeout"),
         ("how it went", "UNSAT", "T/O", "timeout"),
         ("result", "SAT", "UNKNOWN", "failed"),
-        ("Exit", "Done", "MEMOUT", "failed"),
-        ("remark", "", "Out of memory", "failed"),
+        ("Exit", "Done", "MEMOUT", "memout"),
+        ("remark", "", "Out of memory", "memout"),
         ("timed_out", "False", "True", "timeout"),
         ("timeout", "0", "1", "timeout"),
         ("solved", "yes", "no", "failed"),
@@ -211,7 +211,7 @@ def test_aslib(imported, heading, value, described):
     trials = imported(Path("runs.arff"))
     assert (roles(trials), trials.design.timeout) == (("algorithm", "instance_id"), 100)
     np.testing.assert_array_equal(trials.rows.columns[heading], [2.5, 100, np.nan, 1.5])
-    assert endings() == [("i1", "B", "timeout", "timeout"), ("it's, 2", "A", "failed", "memout")]
+    assert endings() == [("i1", "B", "timeout", "timeout"), ("it's, 2", "A", "memout", "memout")]
     assert ("assumed" in notes()) != described
 
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from tuiexp.design.file import find_design, read_document, with_setting
 from tuiexp.design.model import function_named
 from tuiexp.design.writing import Document
-from tuiexp.errors import InputError, Problem, match_name
+from tuiexp.errors import InputError, Problem, input_error, match_name
+from tuiexp.options import option
 from tuiexp.programs.validation import validate_design
 from tuiexp.runner.preflight import CheckedDesign, check_design
 from tuiexp.store.folder import DESIGN, RESULTS, Run, is_run, require_unused
@@ -94,6 +95,29 @@ def prepare_files(
     if problems:
         raise InputError(*problems)
     return ready
+
+
+def with_reuse(
+    ready: ReadyDesign, source: Run | None, redo: str = "", *, local: bool = True
+) -> ReadyDesign:
+    """The design, set to take over the unchanged trials of `source`, but for those of `redo`."""
+    if source is None:
+        if redo:
+            what = "this chooses among the trials of a run that is reused"
+            raise input_error(option("redo"), what, f"Name that run with {option('reuse')}.")
+        return ready
+    from tuiexp.runner.reuse import request_reuse
+
+    return ready._replace(checked=request_reuse(ready.checked, source, redo, local=local))
+
+
+def describe_reuse(ready: ReadyDesign) -> str:
+    """How many trials it can reuse, and what has changed; empty if it reuses no run."""
+    if not ready.checked.reuse:
+        return ""
+    from tuiexp.runner.reuse import preview_request
+
+    return preview_request(ready.checked).details
 
 
 def _folders(sources: Sequence[str], out: Path | None) -> Sequence[Path | None]:

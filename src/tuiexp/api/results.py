@@ -15,7 +15,7 @@ from tuiexp.analysis.views import VIEWS, Request
 from tuiexp.api.analysis import Analysis
 from tuiexp.api.analyzer import Analyzer
 from tuiexp.api.arguments import assignments, toml_value, view_request
-from tuiexp.api.designs import prepare_document, prepare_files
+from tuiexp.api.designs import prepare_document, prepare_files, with_reuse
 from tuiexp.api.running import (
     crowding_warning,
     resume_run,
@@ -40,6 +40,8 @@ def run(
     out: StrPath | None = None,
     *,
     set: Mapping[str, object] | None = None,
+    reuse: StrPath | Results | None = None,
+    redo: str = "",
     jobs: int | None = None,
     scheduler: str | None = None,
     wait: bool = True,
@@ -60,6 +62,9 @@ def run(
         ready = prepare_document(toml_value(design, ""), Path(), "", settings, folder, local=local)
     else:
         [ready] = prepare_files([str(_path(design, "design"))], settings, folder, local=local)
+    earlier = reuse.paths[0] if isinstance(reuse, Results) else reuse
+    source = None if earlier is None else open_run(_path(earlier, option("reuse")))
+    ready = with_reuse(ready, source, str(redo or ""), local=local)
     for remark in (*ready.remarks, crowding_warning([ready.checked.design], options)):
         _warn(remark)
     results = Results(start_runs([ready], options))

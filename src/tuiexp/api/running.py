@@ -15,8 +15,10 @@ from tuiexp.errors import RunError, input_error
 from tuiexp.options import option
 from tuiexp.runner import launch
 from tuiexp.runner.launch import LockedRun, RunOptions
+from tuiexp.runner.resources import separate_cores
 from tuiexp.store.folder import Run
 from tuiexp.store.state import State, send_request
+from tuiexp.text import counted
 
 MAX_JOBS = 4096
 _POLL_SECONDS, _STOP_SECONDS = 0.05, 30.0
@@ -104,8 +106,10 @@ def crowding_warning(designs: Sequence[Design], options: RunOptions) -> str:
     """A warning if these options would spoil the designs' times; otherwise empty."""
     if (options.jobs or 1) == 1 or options.scheduler or not any(d.timed for d in designs):
         return ""
+    count = len(separate_cores(options.jobs or 1))
     return (
-        f"Trials that run side by side slow each other. Leave out {option('jobs')} for valid times."
+        f"{counted(count, 'trial')} will run at once, each on a core of its own. Trials that run "
+        f"side by side share caches and memory, and may slow each other."
     )
 
 

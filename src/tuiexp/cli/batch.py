@@ -27,7 +27,7 @@ _BAR = 20
 
 
 def running_options(function: F) -> F:
-    jobs = "Worker processes. By default one per core, or just one when time is measured."
+    jobs = "Trials at once. By default one per core, or one if timed. Timed jobs get a core each."
     for option in reversed(
         (
             click.option("--jobs", "-j", type=int, metavar="N", help=jobs),
@@ -46,11 +46,14 @@ def running_options(function: F) -> F:
 
 def progress_text(state: State) -> str:
     parts = [f"{state.done:,}/{state.total:,} trials"]
-    parts += [
-        f"{n:,} {word}"
-        for n, word in ((state.failed, "failed"), (state.timeouts, "timed out"))
-        if n
-    ]
+    counts = {
+        "reused": state.reused,
+        "failed": state.failed - state.memouts - state.wrong,
+        "wrong": state.wrong,
+        "out of memory": state.memouts,
+        "timed out": state.timeouts,
+    }
+    parts += [f"{count:,} {word}" for word, count in counts.items() if count]
     if state.status == "running" and state.seconds_left >= 0:
         parts.append(f"about {duration(state.seconds_left)} left")
     return ", ".join(parts)

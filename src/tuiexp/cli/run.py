@@ -6,7 +6,7 @@ import click
 
 from tuiexp.cli.batch import ProgressPrinter, conclude, running_options, warn_of_crowding
 from tuiexp.cli.designs import prepare_and_remark, set_option
-from tuiexp.cli.group import complete_design
+from tuiexp.cli.group import complete_design, print_message
 
 
 @click.command("run")
@@ -20,11 +20,25 @@ from tuiexp.cli.group import complete_design
     metavar="RUN",
     help="The new run folder; with several designs, their parent. By default under results/.",
 )
+@click.option(
+    "--reuse",
+    type=click.Path(path_type=Path),
+    metavar="RUN",
+    help="Take over this run's trials wherever nothing has changed, and run only the rest.",
+)
+@click.option(
+    "--redo",
+    default="",
+    metavar="CONDITION",
+    help="With --reuse, run these again: 'solver == \"mine\"', or 'status == \"failed\"'.",
+)
 @set_option
 @running_options
 def command(
     designs: tuple[str, ...],
     out: Path | None,
+    reuse: Path | None,
+    redo: str,
     settings: tuple[str, ...],
     jobs: int | None,
     detach: bool,
@@ -35,10 +49,16 @@ def command(
 
     A DESIGN is a TOML file or the name of an example. All are checked before any runs.
     """
+    from tuiexp.api.designs import describe_reuse, with_reuse
     from tuiexp.api.running import run_options, start_runs
+    from tuiexp.store.folder import open_run
 
     options = run_options(jobs, scheduler, wait)
     ready = prepare_and_remark(designs, settings, out, local=not scheduler)
+    source = open_run(reuse) if reuse else None
+    ready = [with_reuse(design, source, redo, local=not scheduler) for design in ready]
+    for description in filter(None, map(describe_reuse, ready)):
+        print_message(description)
     warn_of_crowding([design.checked.design for design in ready], options)
     runs = start_runs(ready, options, None if detach else ProgressPrinter())
     conclude(runs, detached=detach)

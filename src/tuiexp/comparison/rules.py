@@ -41,8 +41,8 @@ def capped_values(
         return values
     if indicator.kind != "time":
         return np.where(ran_out, np.nan, values)
-    if design.timeout and indicator.unit in _PER_SECOND:
-        limits = np.fmax(values, design.timeout * _PER_SECOND[indicator.unit])
+    if (limit := design.time_limit(indicator.name)) and indicator.unit in _PER_SECOND:
+        limits = np.fmax(values, limit * _PER_SECOND[indicator.unit])
     else:
         longest = np.fmax.reduce(values)
         limits = np.where(values >= longest / 2, longest, np.nan)

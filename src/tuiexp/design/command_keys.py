@@ -1,12 +1,14 @@
 """The keys of a design that measures a command."""
 
-from tuiexp.design.model import (
-    Command,
-    CommandLine,
-)
+from collections.abc import Mapping
+
+from tuiexp.design.model import Command, CommandLine
 from tuiexp.design.toml_fields import TomlFields
 
-COMMAND_KEYS = ("setup", "prepare", "cleanup", "stdin", "exit_codes", "environment", "patterns")
+COMMAND_KEYS = (
+    *("setup", "prepare", "cleanup", "stdin", "exit_codes", "environment", "patterns"),
+    *("shell", "verify", "keep_output"),
+)
 
 
 def _template(top: TomlFields, key: str) -> CommandLine | None:
@@ -46,5 +48,18 @@ def read_command(top: TomlFields, racing: bool) -> Command | None:
         stdin=top.text("stdin"),
         exit_codes=tuple(codes),
         environment=top.text_table("environment"),
-        patterns=top.text_table("patterns"),
+        patterns=_patterns(top.table("patterns")),
+        shell=bool(top.flag("shell")),
+        verify=_template(top, "verify"),
+        keep_output=bool(top.flag("keep_output")),
     )
+
+
+def _patterns(table: TomlFields) -> dict[str, str | Mapping[str, str]]:
+    patterns: dict[str, str | Mapping[str, str]] = {}
+    for name, raw in table.raw.items():
+        if raw and isinstance(raw, Mapping):
+            patterns[name] = table.text_table(name)
+        elif (text := table.text(name)) is not None:
+            patterns[name] = text
+    return patterns

@@ -22,7 +22,7 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 PARAMETER_TABLES = ("factors", "fixed", "noise")
 _TEXT_KEYS = ("question", "directory", "stdin", "revisions")
 _LIST_KEYS = ("indicators", "views", "exit_codes", "versions")
-_RESERVED_KEYS = (
+FORMAT_1_KEYS = (
     *("format", "question", "program", "command", "indicators", "trials", "seed", "paired"),
     *("factors", "fixed", "noise", "points", "outputs", "stop", "variance", "units"),
     *("timeout", "timed", "warmup", "pin", "agree", "directory", "imported"),
@@ -155,7 +155,7 @@ def with_setting(
 
 def _is_key(word: str, is_parameter: Callable[[str], bool]) -> bool:
     key = match_name(word, KEYS)
-    return key is not None and (key in _RESERVED_KEYS or not is_parameter(word))
+    return key is not None and (key in FORMAT_1_KEYS or not is_parameter(word))
 
 
 def _section_of(document: Document, word: str) -> str | None:

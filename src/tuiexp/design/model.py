@@ -203,7 +203,13 @@ class Command:
     stdin: str | None = None
     exit_codes: tuple[int, ...] = (0,)
     environment: Mapping[str, str] = field(default_factory=dict)
-    patterns: Mapping[str, str] = field(default_factory=dict)
+    patterns: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)
+    """For an indicator, its regular expression, or one for each rival by the level's label."""
+    shell: bool = False
+    """Whether each line goes through sh."""
+    verify: CommandLine | None = None
+    """The untimed checker of a trial's output."""
+    keep_output: bool = False
 
 
 @dataclass(frozen=True)
@@ -246,6 +252,13 @@ class Design:
     stop: StopRules = StopRules()
     variance: VarianceReduction = field(default_factory=VarianceReduction)
     timeout: float | None = None
+    cpu_limit: float | None = None
+    memory_limit: int | None = None
+    """In bytes. Like `cpu_limit`, it holds for all of a trial's processes together."""
+    optional: tuple[str, ...] = ()
+    """The indicators that a trial may leave out."""
+    expected: Mapping[str, str] = field(default_factory=dict)
+    """Indicators, each with the attribute that holds its right value."""
     timed: bool | None = None
     """Whether time is measured: one trial at a time, shuffled. Checking a design settles it."""
     warmup: int | None = None
@@ -306,6 +319,12 @@ class Design:
         values = [level for factor in self.factors for level in factor.levels]
         values += [choice for drawn in self.noise.values() for choice in drawn.choices]
         return [value for value in (*values, *self.fixed.values()) if isinstance(value, str)]
+
+    def time_limit(self, indicator: str) -> float | None:
+        """The seconds that a timeout counts as for this time, if the design sets a limit."""
+        if indicator == "cpu_time":
+            return self.cpu_limit or self.timeout
+        return self.timeout or self.cpu_limit
 
     def factor(self, name: str) -> Factor:
         return self.factors[self.factor_names.index(name)]

@@ -30,6 +30,7 @@ from tuiexp.design.revisions.reading import revision_factor
 from tuiexp.design.roles import assign_roles
 from tuiexp.design.steering import MAX_BUDGET, MIN_BUDGET, steering_problems
 from tuiexp.design.toml_fields import TomlFields
+from tuiexp.design.trial_keys import TRIAL_KEYS, read_trial_keys
 from tuiexp.errors import Problem, match_name
 from tuiexp.files import resolve_path
 
@@ -41,7 +42,7 @@ KEYS = (
     *("attributes", "figures"),
     *("revisions", "versions"),
     *("timeout", "timed", "warmup", "pin", "agree", "directory", "imported"),
-    *("loops", "keep_state", "tune", "budget", "holdout", *COMMAND_KEYS),
+    *("loops", "keep_state", "tune", "budget", "holdout", *COMMAND_KEYS, *TRIAL_KEYS),
 )
 MISPLACED = "It is a key of the design: move it above the first [table]."
 
@@ -114,6 +115,7 @@ def read_design(
     for key in ("budget", "holdout"):
         if key in top.raw and not top.raw.get("tune"):
             top.report(key, "only tuning can use this", "Remove it, or add a [tune] table.")
+    design = read_trial_keys(top, design)
     if not complete:
         return replace(design, outputs=_without_factors(design)), problems
     design = read_attributes(top, design, RESULT_COLUMNS)

@@ -6,6 +6,7 @@ from typing import Any
 from tuiexp.design.attributes import attributes_document
 from tuiexp.design.model import Design, Factor, Outputs
 from tuiexp.design.revisions.reading import revisions_document
+from tuiexp.design.trial_keys import memory_text
 from tuiexp.design.tuning.reading import tuned_entry
 
 Document = dict[str, Any]
@@ -32,6 +33,9 @@ def to_document(design: Design) -> Document:
         "budget": design.budget if design.tuned else None,
         "holdout": design.holdout if design.tuned else None,
         "timeout": design.timeout,
+        "cpu_limit": design.cpu_limit,
+        "memory_limit": design.memory_limit and memory_text(design.memory_limit),
+        "optional": design.optional,
         "timed": design.timed,
         "warmup": design.warmup,
         "loops": design.loops,
@@ -40,7 +44,7 @@ def to_document(design: Design) -> Document:
         "agree": design.agree,
         "directory": str(design.directory) if design.directory.is_absolute() else None,
         **(
-            {key: value for key, value in asdict(command).items() if key != "run"}
+            {key: value or None for key, value in asdict(command).items() if key != "run"}
             if command
             else {}
         ),
@@ -49,6 +53,7 @@ def to_document(design: Design) -> Document:
         "tune": {factor.name: tuned_entry(factor) for factor in design.tuned},
         "fixed": dict(design.fixed),
         "noise": {name: drawn.as_toml for name, drawn in design.noise.items()},
+        "expected": dict(design.expected),
         "attributes": attributes_document(design),
         "points": _used(
             list=plan.listed,

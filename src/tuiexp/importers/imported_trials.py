@@ -13,7 +13,7 @@ from tuiexp.design.model import MAX_POINTS, Design, Factor, Outputs, PointPlan
 from tuiexp.design.parameters import RESULT_COLUMNS
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
-from tuiexp.design.status import FAILED, OK, STATUS_WORDS, TIMEOUT
+from tuiexp.design.status import OK, STATUS_WORDS, TIMEOUT, is_failure
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError
 from tuiexp.importers.factor_columns import FactorColumn
@@ -127,7 +127,7 @@ def _kept_values(found: Measurements, indicator: Indicator) -> Floats:
     values = found.values[indicator]
     if indicator.kind == "text":
         return values
-    void = found.status == FAILED
+    void = is_failure(found.status)
     if indicator.kind != "time" and any(one.kind == "time" for one in found.values):
         void = found.status != OK
     if dropped := int(np.isfinite(values[void]).sum()):

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tuiexp.design.status import FAILED, OK, TIMEOUT
+from tuiexp.design.status import FAILED, MEMOUT, OK, TIMEOUT
 from tuiexp.design.toml_fields import shown
 from tuiexp.importers.headings import words_of
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
@@ -20,7 +20,8 @@ _STATUS_HEADINGS = {"status", "runstatus", "result", "outcome", "verdict", "answ
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 _FLAGS = {
     **dict.fromkeys(("timeout", "timedout", "censored"), (TIMEOUT, OK)),
-    **dict.fromkeys(("failed", "error", "crashed", "memout"), (FAILED, OK)),
+    **dict.fromkeys(("failed", "error", "crashed"), (FAILED, OK)),
+    "memout": (MEMOUT, OK),
     **dict.fromkeys(("solved", "finished", "success", "ok"), (OK, FAILED)),
 }
 """Headings of yes-or-no columns, with the status that yes stands for, and then no."""

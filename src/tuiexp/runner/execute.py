@@ -5,7 +5,10 @@ import signal
 import threading
 import time
 import traceback
+from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from tuiexp.design.writing import to_document
@@ -15,9 +18,10 @@ from tuiexp.programs.interface import Program
 from tuiexp.runner.control import RunControl, RunLost
 from tuiexp.runner.launch import RunOptions
 from tuiexp.runner.preflight import CheckedDesign, check_design
-from tuiexp.runner.resources import allow_open_files, free_memory, usable_cores
+from tuiexp.runner.resources import allow_open_files, free_memory, separate_cores, usable_cores
 from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.store.folder import LOG, Run
+from tuiexp.store.reuse_record import read_reuse_record
 from tuiexp.store.state import State, Status
 
 if TYPE_CHECKING:
@@ -81,9 +85,10 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
     if control.stopping():
         return "stopped", control.why_stopped
 
-    jobs = _local_jobs(checked, options) if local else 0
+    jobs = _local_jobs(run, checked, options) if local else 0
+    cores = separate_cores(jobs, run.design.pin) if run.design.timed and jobs > 1 else []
     # Workers load while this process loads the libraries that it writes with.
-    pool = _pool(run, program, options, jobs)
+    pool = _pool(run, program, options, cores or [run.design.pin] * jobs)
     stack.callback(pool.close)
     from tuiexp.runner.input_watch import InputWatch
     from tuiexp.runner.loop import RunLoop
@@ -97,11 +102,18 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
         signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
     control.require_ownership()
     provenance = Provenance(run, program, local=local)
-    recorder = Recorder(run, program, hosts=not local)
+    provenance.note_cores(cores)
+    takeover = None
+    if record := read_reuse_record(run):
+        from tuiexp.runner.reuse.takeover import Takeover
+
+        takeover = Takeover(run, program, record, control.stopping, local=local)
+    recorder = Recorder(run, program, takeover, hosts=not local)
     stack.callback(recorder.writer.close)
+    recorder.take_over()
     inputs, writes = InputWatch(run, program, provenance), None
     inputs.note_earlier_trials(recorder.completed.begun_points())
-    if jobs > 1 and not options.jobs and (run.design.command or run.design.function):
+    if jobs > 1 and not (options.jobs or cores) and (run.design.command or run.design.function):
         writes = stack.enter_context(closing(SharedWrites(run.design.directory)))
     guard = ResultGuard(control, pool, inputs, writes)
     loop = RunLoop(control, program, pool, recorder, provenance, guard, local=local)
@@ -118,17 +130,21 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
     return ("finished", loop.ending or guard.note) if ended else ("stopped", control.why_stopped)
 
 
-def _local_jobs(checked: CheckedDesign, options: RunOptions) -> int:
+def _local_jobs(run: Run, checked: CheckedDesign, options: RunOptions) -> int:
     """The number of workers: as asked, or as many as the cores and the memory allow."""
     design = checked.design
-    if options.jobs or design.timed or design.pin is not None:
+    if design.timed:  # a resumed run goes on as it was timed
+        jobs = options.jobs or len(run.environment().get("cores", ())) or 1
+    elif options.jobs or design.pin is not None:
         jobs = options.jobs or 1
     else:
-        jobs = min(usable_cores(), free_memory() // (checked.memory + _WORKER_BYTES))
+        each = max(checked.memory, design.memory_limit or 0) + _WORKER_BYTES
+        jobs = min(usable_cores(), free_memory() // each)
     return allow_open_files(min(jobs, checked.trials), _WORKER_FILES)
 
 
-def _pool(run: Run, program: Program, options: RunOptions, jobs: int) -> "Pool":
+def _pool(run: Run, program: Program, options: RunOptions, pins: Sequence[int | None]) -> "Pool":
+    """Locally it has a worker for each of `pins`: the processor to keep it on, if any."""
     design, points = run.design, run.points
     if options.scheduler:
         from tuiexp.runner.cluster.pool import ClusterPool
@@ -139,10 +155,10 @@ def _pool(run: Run, program: Program, options: RunOptions, jobs: int) -> "Pool":
 
     pool, starting = Pool(), threading.Lock()
 
-    def start_worker() -> Supervisor:
+    def start_worker(pin: int | None) -> Supervisor:
         with starting:  # one at a time, since starting takes more open files for a moment
-            return Supervisor(design, points, program, pool.imported)
+            return Supervisor(replace(design, pin=pin), points, program, pool.imported)
 
-    for _ in range(jobs):
-        pool.add(start_worker)
+    for pin in pins:
+        pool.add(partial(start_worker, pin))
     return pool

@@ -18,6 +18,7 @@ from tuiexp.programs.validation import indicators_of
 from tuiexp.runner.preflight import CheckedDesign, check_design, disk_problems, row_bytes
 from tuiexp.runner.provenance import check_unchanged, relocated_design
 from tuiexp.store.folder import LOG, TRIALS, Run, create_run, emptied_on_failure
+from tuiexp.store.reuse_record import write_reuse_record
 from tuiexp.store.state import State, lock_run, recorded_state, write_state
 
 
@@ -58,6 +59,8 @@ def queue_new_run(checked: CheckedDesign, out: Path | None = None, stem: str = "
         indicators = list(map(_with_resolution, indicators))
     run = create_run(design, indicators, out, stem)
     with emptied_on_failure(run.path):
+        if checked.reuse:
+            write_reuse_record(run, checked.reuse)
         lock = lock_run(run.path)
         state = State("queued", total=checked.trials, planned=design.trials)
         if design.directory.is_absolute():

@@ -55,7 +55,7 @@ class RunLoop:
             times = [name for name, found in control.run.indicators.items() if found.timed]
             clock = time.thread_time if times[:1] == [CPU_TIME.name] else time.monotonic
             self._reference = ReferenceWorkload(clock, design.pin)
-        self._rows = 0
+        self._rows, self._reused_before = 0, control.state.reused
         self._first = 0.0, 0
         """The seconds and rows of the first result, which may have had to compile."""
         self._warm_rows, self._warm_seconds = 0, 0.0
@@ -206,6 +206,7 @@ class RunLoop:
             seconds_left = min(seconds_left, max(budget - self._seconds, 0))
         self._control.update(
             done=recorder.done,
+            reused=self._reused_before + recorder.reused,
             total=recorder.done + left,
             **status_counts(recorder.stats.statuses.sum(axis=0)),
             seconds=self._seconds_before + self._seconds,

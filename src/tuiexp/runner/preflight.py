@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,12 @@ from typing import Any
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import design_points
 from tuiexp.design.toml_fields import MAX_PROBLEMS
-from tuiexp.errors import InputError, Problem
+from tuiexp.errors import InputError, Problem, match_name, suggest
 from tuiexp.programs.interface import Program
 from tuiexp.programs.validation import validate_design
 from tuiexp.runner.resources import free_memory
 from tuiexp.store.attributes import with_attribute_files
+from tuiexp.store.reuse_record import ReuseRecord
 from tuiexp.text import label, size
 
 _NUMBER_BYTES = 20
@@ -36,6 +37,8 @@ class CheckedDesign:
     """About the most bytes that trials.csv will take."""
     memory: int = 0
     """About the most bytes that one worker will need."""
+    reuse: ReuseRecord | None = None
+    """The run whose trials it is to take over, if any."""
 
     @property
     def trials(self) -> int:
@@ -58,6 +61,7 @@ def check_design(
     design, program, problems = validate_design(document, folder)
     try:
         design = with_attribute_files(design)
+        problems += [] if problems else _expected_problems(design)
     except InputError as error:
         problems += error.problems
     points: list[Point] = []
@@ -81,6 +85,15 @@ def check_design(
     if len(problems) > MAX_PROBLEMS:
         problems[MAX_PROBLEMS:] = [Problem("", "There are more problems", "Fix these first.")]
     return CheckedDesign(design, program, problems, points, disk, memory)
+
+
+def _expected_problems(design: Design) -> Iterator[Problem]:
+    for indicator, attribute in design.expected.items():
+        if match_name(attribute, design.attributes) is None:
+            remedy = "Describe the instances under [attributes]."
+            if design.attributes:
+                remedy = suggest(attribute, design.attributes)
+            yield Problem(f"expected.{indicator}", f"there is no attribute '{attribute}'", remedy)
 
 
 def _most_trials(design: Design, points: list[Point]) -> int:

@@ -1,27 +1,32 @@
 """The runner's side of a run folder: what it holds already, and each result that joins it."""
 
 import copy
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tuiexp.design.points import describe_point, design_points
-from tuiexp.design.status import FAILURE_STATUSES, OK, is_failure
+from tuiexp.design.status import FAILURE_STATUSES, is_failure
 from tuiexp.errors import RunError, input_error
 from tuiexp.programs.interface import Program
 from tuiexp.runner.agreement import Agreement
+from tuiexp.runner.expected_answers import with_wrong_answers
 from tuiexp.runner.fingerprints import point_records
 from tuiexp.runner.policies import choose_policy
 from tuiexp.runner.provenance import has_trials
 from tuiexp.runner.schedule import CompletedTrials
-from tuiexp.runner.text_values import mark_text_indicators, with_one_type
+from tuiexp.runner.text_values import TextValues
 from tuiexp.runner.workers.task import Task, TaskResult
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.point_table import POINTS, append_points, read_points, write_points
-from tuiexp.store.rows import HOST, ORDER, Rows, needed_columns, optional_columns
+from tuiexp.store.rows import HOST, ORDER, SITTING, Rows, needed_columns, optional_columns
 from tuiexp.store.running_stats import RunningStats
 from tuiexp.store.summary import SummaryWriter
 from tuiexp.store.trial_reader import UNRESUMABLE, NotOriginalFile, TrialReader
 from tuiexp.store.trial_writer import TrialWriter
+
+if TYPE_CHECKING:
+    from tuiexp.runner.reuse.takeover import Takeover
 
 _GIVE_UP_AFTER = 20
 """A run gives up when a whole round, and at least this many trials, have all failed."""
@@ -34,7 +39,9 @@ _OTHER_DECISIONS = (
 class Recorder:
     """Stores each result, and passes it on to the running statistics and the policy."""
 
-    def __init__(self, run: Run, program: Program, *, hosts: bool) -> None:
+    def __init__(
+        self, run: Run, program: Program, takeover: "Takeover | None" = None, *, hosts: bool
+    ) -> None:
         """With `hosts`, a timed run records where each trial ran."""
         self._run, self._program, design = run, program, run.design.as_designed
         # The policy adds the later points again, as it goes through the trials on disk.
@@ -42,6 +49,9 @@ class Recorder:
         self.stats = RunningStats(design, self._first_points, run.indicators)
         self.completed = CompletedTrials(len(run.points))
         self.done = self._done_before_stage = 0
+        self.reused = 0
+        """The trials that it has taken over from another run, since this start."""
+        self._takeover, self._text_values = takeover, TextValues(run)
         self._failures, self._first_failure = 0, ""
         self._summary = SummaryWriter(self.stats)
         self._agreement: Agreement | None = None
@@ -54,6 +64,7 @@ class Recorder:
         self._begin_stage()
         reader = self._replay()
         wanted = {ORDER: design.timed, HOST: design.timed and hosts}
+        wanted[SITTING] = bool(design.timed and takeover and takeover.has_trials(run.points))
         fresh = [name for name in optional_columns(design) if wanted.get(name, True)]
         columns = reader.columns if self.done else needed_columns(design) + fresh
         self._columns = columns
@@ -63,13 +74,15 @@ class Recorder:
         """Store a result's trials."""
         if not len(result.rows):
             return
-        if not self.stats.statuses[:, OK].any() and (result.rows.status == OK).any():
-            mark_text_indicators(self._run, result.rows)
-        result = with_one_type(self._run, result)
+        result = self._text_values.with_one_type(result)
+        result = with_wrong_answers(self._run.design, self._run.points, result)
         rows = result.rows
+        if self._takeover and SITTING not in rows.columns:
+            rows = rows.with_columns({SITTING: np.full(len(rows), float(self._takeover.sitting))})
         if ORDER in self._columns:
             order = np.arange(self.done + 1.0, self.done + 1 + len(rows))
             rows = rows.with_columns({ORDER: order})
+        self.writer.keep_output(rows, result.outputs)
         self.writer.append(rows, result.messages)
         self._count(rows)
         self._failures += int(is_failure(rows.status).sum())
@@ -97,11 +110,25 @@ class Recorder:
 
     def next_stage(self) -> None:
         """Have the policy decide, now that every trial of its stage is in."""
-        self.policy.next_stage()
-        self._begin_stage()
+        self._decide()
+        self.take_over()
+
+    def take_over(self) -> None:
+        """Add the trials of the policy's stage that are reused from another run."""
+        if self._takeover:
+            policy, lacking = self.policy, self.completed.lacking
+            last = min(policy.cap, policy.checkpoint)
+            for result in self._takeover.results(policy.active, policy.start, last, lacking):
+                self.add(result)
+                self.completed.add(Task(result.rows.point, result.rows.trial))
+                self.reused += len(result.rows)
 
     def publish(self, *, fixed_size: bool = False) -> None:
         self._summary.write(self._run, fixed_size=fixed_size)
+
+    def _decide(self) -> None:
+        self.policy.next_stage()
+        self._begin_stage()
 
     def _begin_stage(self) -> None:
         design, points, checked = self.stats.design, self.stats.points, self._points_checked
@@ -130,6 +157,7 @@ class Recorder:
 
     def _count(self, rows: Rows) -> None:
         self.done += len(rows)
+        self._text_values.note(rows)
         self.stats.add(rows)
         self.policy.note(rows)
         if self._agreement:
@@ -159,7 +187,7 @@ class Recorder:
                 break
             self._count(own)
             if len(rows := rows[size:]):
-                self.next_stage()
+                self._decide()
         if len(rows) and self.stats.design.steered:
             raise RunError(_OTHER_DECISIONS)
         # Some rows were deleted or moved, so the stages are told by the trials' numbers.
@@ -170,4 +198,4 @@ class Recorder:
             if not (len(rows) and len(counts) and counts.min() >= policy.checkpoint):
                 self._count(rows)
                 break
-            self.next_stage()
+            self._decide()

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from tuiexp.design.roles import assign_roles
-from tuiexp.design.status import FAILED, TIMEOUT
 from tuiexp.store.folder import Run, create_run, emptied_on_failure
 from tuiexp.store.point_table import PointRecord, write_points
 from tuiexp.store.rows import needed_columns, optional_columns
-from tuiexp.store.state import State, write_state
+from tuiexp.store.state import State, status_counts, write_state
 from tuiexp.store.summary import SummaryWriter
 from tuiexp.store.trial_writer import TrialWriter
 from tuiexp.store.trials import Trials
@@ -49,8 +48,7 @@ def _write_trials(run: Run, trials: Trials, messages: Mapping[int, str]) -> None
         "finished",
         done=len(rows),
         total=len(rows),
-        failed=int(counts[FAILED]),
-        timeouts=int(counts[TIMEOUT]),
+        **status_counts(counts),
         planned=design.trials,
         fixed_size=trials.fixed_size,
         bytes=writer.size,

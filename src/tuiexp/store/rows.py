@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.design.model import Design
-from tuiexp.design.status import FAILED
+from tuiexp.design.status import is_failure
 
 ORDER, HOST, WEIGHT = "run_order", "host", "sample_weight"
+SITTING = "sitting"
+"""In a timed run that reuses trials, the number of the run that measured each, from 1."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Rows:
 
     def values(self, indicator: str) -> NDArray[Any]:
         """An indicator's column, without whatever a failed trial reported."""
-        values, failed = self.columns[indicator], self.status == FAILED
+        values, failed = self.columns[indicator], is_failure(self.status)
         return (
             np.where(failed, "" if values.dtype == object else np.nan, values)
             if failed.any()
@@ -49,13 +51,15 @@ class Rows:
 
 
 def joined(parts: Sequence[Rows]) -> Rows:
+    """The parts as one, with the columns that all of them have."""
     if len(parts) == 1:
         return parts[0]
+    names = [name for name in parts[0].columns if all(name in part.columns for part in parts)]
     return Rows(
         np.concatenate([part.point for part in parts]),
         np.concatenate([part.trial for part in parts]),
         np.concatenate([part.status for part in parts]),
-        {name: np.concatenate([part.columns[name] for part in parts]) for name in parts[0].columns},
+        {name: np.concatenate([part.columns[name] for part in parts]) for name in names},
     )
 
 
@@ -72,8 +76,9 @@ def needed_columns(design: Design) -> list[str]:
 
 def optional_columns(design: Design) -> list[str]:
     answer = [design.agree] if design.agree and design.agree not in design.indicators else []
-    return [*answer, ORDER, HOST]
+    sitting = [] if SITTING in (*design.names, design.agree) else [SITTING]
+    return [*answer, ORDER, HOST, *sitting]
 
 
 def is_text(design: Design, column: str) -> bool:
-    return column != ORDER and column in optional_columns(design)
+    return column in (design.agree, HOST) and column in optional_columns(design)

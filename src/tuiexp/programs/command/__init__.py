@@ -1,14 +1,14 @@
 """Any command as a program."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 
+from tuiexp.design.file import FORMAT_1_KEYS
 from tuiexp.design.indicator import (
     CPU_TIME,
     MAX_RSS,
@@ -21,26 +21,22 @@ from tuiexp.design.levels.arguments import as_options, unsplit_options
 from tuiexp.design.model import COMMAND_FACTOR, Argument, Command, CommandLine, Design
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import KEYS, MISPLACED
-from tuiexp.errors import InputError, Problem, input_error
-from tuiexp.programs.command.checks import pattern_problems, variable_problems
-from tuiexp.programs.command.dependencies import (
-    VARYING,
-    Dependencies,
-    Line,
-    executable,
-    point_line,
-    point_text,
-    script_of,
-)
+from tuiexp.errors import InputError, Problem, RunError, input_error
+from tuiexp.programs.command.dependencies import Dependencies
+from tuiexp.programs.command.patterns import pattern_problems
+from tuiexp.programs.command.shell import goes_through_shell, parse_line, simple_commands
+from tuiexp.programs.command.started_programs import StartedPrograms
 from tuiexp.programs.command.template import (
     ESCAPING,
+    OUTPUT_FILE,
     PROVIDED,
     measured_command,
     placeholders,
+    unexpanded,
     words_of,
 )
 from tuiexp.programs.counters import COUNTER_NAMES, COUNTERS, needs_quiet_machine, why_unavailable
-from tuiexp.programs.interface import Parameter, Program, Session, files_among
+from tuiexp.programs.interface import Parameter, Program, Session
 
 _RESOURCES = (WALL_TIME, CPU_TIME, MAX_RSS)
 
@@ -58,13 +54,7 @@ class CommandProgram(Program):
         self._used: dict[str, list[str]] = {}
         for where, template in self._templates():
             try:
-                if not (words := words_of(template, where)):
-                    raise input_error(
-                        where, "the command is empty", "Give a program and arguments."
-                    )
-                self._used.setdefault(where, []).extend(
-                    n for w in words for n in placeholders(w, where)
-                )
+                self._used.setdefault(where, []).extend(self._placeholders(template, where))
             except InputError as error:
                 self._problems += error.problems
         names = dict.fromkeys(name for used in self._used.values() for name in used)
@@ -82,13 +72,23 @@ class CommandProgram(Program):
         command = self._command
         for level in self._design.arguments(COMMAND_FACTOR) if command.run is None else ():
             yield f"factors.{COMMAND_FACTOR}", measured_command(command, {COMMAND_FACTOR: level})
-        for key in ("run", "setup", "prepare", "cleanup"):
+        for key in ("run", "setup", "prepare", "cleanup", "verify"):
             if template := getattr(command, key):
                 yield "command" if key == "run" else key, template
         if command.stdin:
             yield "stdin", (command.stdin,)
         for name, text in command.environment.items():
             yield f"environment.{name}", (text,)
+
+    def _placeholders(self, template: CommandLine, where: str) -> list[str]:
+        """The parameters that a template uses. Raises InputError if it is invalid."""
+        if goes_through_shell(template, self._command.shell):
+            words: tuple[str, ...] = (str(template),)
+            parse_line(words[0], where)
+        elif not (words := words_of(template, where)):
+            raise input_error(where, "the command is empty", "Give a program and arguments.")
+        names = [name for word in words for name in placeholders(word, where)]
+        return [name for name in names if not (where == "verify" and name == OUTPUT_FILE)]
 
     def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
         return _RESOURCES
@@ -113,10 +113,13 @@ class CommandProgram(Program):
                     remedy = "Set-up runs once, not for each trial: use prepare."
                 what = f"nothing fills the placeholder {{{name}}}"
                 problems.append(Problem(where, what, remedy, parameter=name))
-        problems += variable_problems(self._command)
-        problems += pattern_problems(self._command)
+        for name in self._command.environment:
+            if not name or "=" in name or "\0" in name:
+                what = "this can't name a variable"
+                problems.append(Problem(f"environment.{name}", what, "Rename it."))
+        problems += pattern_problems(design, self._command)
         problems += self._ineffective_parameters(design)
-        return problems or ([] if self._command.setup else self._missing_files())
+        return problems or ([] if self._command.setup else list(self._started.missing()))
 
     def _ineffective_parameters(self, design: Design) -> Iterator[Problem]:
         """Parameters that would seem to take effect, and would not."""
@@ -124,7 +127,7 @@ class CommandProgram(Program):
         in_set_up = self._used.get("setup", [])
         for role, names in (("factors", design.factor_names), ("fixed", design.fixed)):
             for name in (name for name in names if name not in {*in_trials, COMMAND_FACTOR}):
-                if name in KEYS and name not in in_set_up and not self._problems:
+                if name in FORMAT_1_KEYS and name not in in_set_up and not self._problems:
                     yield Problem(f"{role}.{name}", f"no placeholder uses {{{name}}}", MISPLACED)
                 linked = design.points.listed or any(name in group for group in design.points.merge)
                 if name in in_set_up and len(design.arguments(name)) > 1 and not linked:
@@ -134,46 +137,35 @@ class CommandProgram(Program):
                     remedy = f"Put {{{name}}} in the name of what it makes, and in the command."
                     yield Problem("setup", what, remedy)
 
-    def _missing_files(self) -> list[Problem]:
-        directory, problems = self._design.directory, []
-        if self._command.prepare or "PATH" in self._command.environment:
-            return []
-        for name in sorted(self._program_names):
-            if not executable(name, directory, {}):
-                remedy = f"Check its name and permissions. A path like ./x starts at {directory}."
-                if "=" in name:
-                    remedy = "No shell is involved: put variables under [environment]."
-                problems.append(Problem("command", f"there is no program '{name}'", remedy))
-        stdin = self._command.stdin
-        for name in sorted({point_text(stdin, settings) for settings in self._settings if stdin}):
-            if VARYING not in name and not os.path.exists(directory / name):
-                problems.append(
-                    Problem("stdin", f"there is no file '{name}'", f"Paths start at {directory}.")
-                )
-        return problems
-
     def remarks(self, design: Design) -> list[str]:
         used = {name for names in self._used.values() for name in names} | {COMMAND_FACTOR}
-        unused = [
-            f"no placeholder uses {{{name}}}, so it changes nothing in the command."
-            for name in (*design.factor_names, *design.fixed, *design.noise)
-            if name not in used
-        ]
+        unused = []
+        for name in (*design.factor_names, *design.fixed, *design.noise):
+            if name not in used:
+                remark = f"no placeholder uses {{{name}}}, so it changes nothing in the command."
+                unused.append(f"{remark} {MISPLACED}" if name in KEYS else remark)
         uncounted = [
             f"'{name}' can't be counted here: {reason}. Trials fail unless the command prints "
             f"{name}=VALUE."
             for name in counter_names(design, self._command)
             if (reason := why_unavailable(name))
         ]
-        return [*super().remarks(design), *unused, *uncounted, *self._unsplit_remarks(design)]
+        return [*super().remarks(design), *unused, *uncounted, *self._word_remarks(design)]
 
-    def _unsplit_remarks(self, design: Design) -> Iterator[str]:
-        """Levels such as `-O3 -g`, which look like several arguments and would arrive as one."""
-        alone: set[str] = set()
+    def _word_remarks(self, design: Design) -> Iterator[str]:
+        """Words that only a shell would expand, and levels that look like several arguments."""
+        alone, literal, shell = set[str](), list[str](), self._command.shell
         for where, template in self._templates():
             with suppress(InputError):  # `check` reports it
                 if where != "stdin" and not where.startswith("environment."):
-                    alone.update(words_of(template, where))
+                    alone.update(*simple_commands(template, shell))
+                    if not shell and (word := unexpanded(template)):
+                        literal.append(word)
+        if literal:
+            yield (
+                f"no shell is involved, so {literal[0]} reaches the command as it is written. Turn "
+                "on 'shell' to run the line through sh, or put that in quotes."
+            )
         for name in (*design.factor_names, *design.fixed):
             if f"{{{name}}}" in alone and (levels := unsplit_options(design.arguments(name))):
                 yield (
@@ -187,33 +179,15 @@ class CommandProgram(Program):
             return [self._design.settings(point) for point in design_points(self._design)]
         return []
 
-    def _leading_words(self, count: int | None) -> set[Line]:
-        """The distinct measured commands, cut to their first `count` words."""
-        lines = set()
-        for settings in self._settings:
-            with suppress(KeyError, InputError):  # these problems are reported on their own
-                words = words_of(measured_command(self._command, settings))[:count]
-                if self._command.run is not None and not any(map(placeholders, words)):
-                    return {point_line(words, {})}
-                lines.add(point_line(words, settings))
-        return lines
-
     @cached_property
-    def _program_names(self) -> set[str]:
-        names = {line[0] for line in self._leading_words(1) if line}
-        return {name for name in names if name and VARYING not in name}
-
-    @cached_property
-    def _scripts(self) -> set[str | None]:
-        return set(map(script_of, self._leading_words(None)))
+    def _started(self) -> StartedPrograms:
+        return StartedPrograms(self._command, self._design.directory, self._settings)
 
     def sources(self) -> list[Path]:
         """The programs and scripts that it starts directly, unless `prepare` could build them."""
-        directory = self._design.directory
-        programs = (executable(name, directory, {}) for name in self._program_names)
-        found = {*map(Path, filter(None, programs)), *files_among(self._scripts, directory)}
+        found = self._started.paths()
         if self._command.prepare:
-            return sorted(path for path in found if not path.is_relative_to(directory))
+            return sorted(path for path in found if not path.is_relative_to(self._design.directory))
         return sorted(found)
 
     def files(self, design: Design) -> list[Path]:
@@ -224,14 +198,17 @@ class CommandProgram(Program):
     def point_files(self, design: Design, settings: Mapping[str, Argument]) -> list[Path]:
         return list(self._dependencies.of_point(settings))
 
-    def set_up(
-        self, design: Design, stopping: Callable[[], bool]
-    ) -> AbstractContextManager[object]:
+    @contextmanager
+    def set_up(self, design: Design, stopping: Callable[[], bool]) -> Iterator[None]:
         if not self._command.setup:
-            return super().set_up(design, stopping)
+            yield
+            return
         from tuiexp.programs.command.session import set_up
 
-        return set_up(design, self._command, self._settings, stopping)
+        with set_up(design, self._command, self._settings, stopping):
+            if not stopping() and (missing := next(self._started.missing(), None)):
+                raise RunError(f"{missing.what}. {missing.remedy}")
+            yield
 
     def open(self, design: Design) -> Session:
         from tuiexp.programs.command.session import CommandSession

@@ -7,7 +7,7 @@ given to `sh -c`, and into shell scripts.
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import pairwise
@@ -15,7 +15,8 @@ from pathlib import Path
 
 from tuiexp.design.model import Argument, Command, CommandLine
 from tuiexp.errors import InputError
-from tuiexp.programs.command.template import arguments, fill, measured_command
+from tuiexp.programs.command.shell import shell_commands, simple_commands
+from tuiexp.programs.command.template import OUTPUT_FILE, arguments, fill, measured_command
 from tuiexp.programs.function.local_imports import local_imports
 
 Settings = Mapping[str, Argument]
@@ -31,15 +32,6 @@ _WRAPPER = re.compile(
     r"flock|xargs|perf|valgrind|mpirun|mpiexec|srun|"
     r"exec|command|if|then|elif|else|while|until|do|!|\{|\w+=.*"  # what precedes it in a shell
 )
-_SHELL_TOKEN = re.compile(
-    r"""\#.*                                            # a comment
-    | \\\n                                              # a continued line
-    | \d?>[>&|]?[ \t]*[^\s;&|()<>]*                     # where output goes, which is no input
-    | (?P<separator>[;&|()`\n])
-    | (?P<word>(?:'[^']*'|"[^"]*"|\\.|[^\s;&|()<>`'"\\])+)""",
-    re.VERBOSE,
-)
-_QUOTING = re.compile(r"""'([^']*)'|"([^"]*)"|\\(.)""")
 _SHEBANG = re.compile(rb"#!.*\b(ba|da|k|z)?sh\b")
 _MAX_SCRIPT_BYTES = 100_000
 _SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/std", "/dev/fd/")
@@ -60,12 +52,13 @@ def executable(name: str, directory: Path, environment: Mapping[str, str]) -> st
     return shutil.which(str(directory / name) if "/" in name else name, path=path)
 
 
-def point_line(template: CommandLine, settings: Settings) -> Line:
-    """A command's words at a design point; none if the template is invalid."""
+def point_lines(template: CommandLine, settings: Settings, shell: bool) -> list[Line]:
+    """The words of each command that a template starts at a point; none if it is invalid."""
+    values = _PerTrial(settings)
     try:
-        return tuple(arguments(template, _PerTrial(settings)))
+        return [tuple(arguments(words, values)) for words in simple_commands(template, shell)]
     except InputError:
-        return ()
+        return []
 
 
 def point_text(template: str, settings: Settings) -> str:
@@ -77,17 +70,6 @@ def script_of(line: Line) -> str | None:
     """The script that a command runs. Only an interpreter's options are known to come before it."""
     words = line[1:] if line and _INTERPRETER.fullmatch(os.path.basename(line[0])) else line[1:2]
     return next((word for word in words if word.lower().endswith(_SCRIPTS)), None)
-
-
-def shell_commands(text: str) -> Iterator[Line]:
-    """The words of each simple command in a shell's input, with nothing expanded."""
-    words: list[str] = []
-    for token in _SHELL_TOKEN.finditer(text + "\n"):
-        if token["word"]:
-            words.append(_QUOTING.sub(lambda quoted: quoted[quoted.lastindex or 0], token["word"]))
-        elif token["separator"] and words:
-            yield tuple(words)
-            words = []
 
 
 class Dependencies:
@@ -110,14 +92,24 @@ class Dependencies:
         command = self._command
         search = command.environment.get("PATH")
         search = search and point_text(search, settings)
-        found = self._of_line(point_line(measured_command(command, settings), settings), search)
+        found = self._of_template(measured_command(command, settings), settings, search)
+        if command.verify:
+            found |= self._of_template(command.verify, {**settings, OUTPUT_FILE: VARYING}, search)
         if command.prepare:
-            preparing = self._of_line(point_line(command.prepare, settings), search)
+            preparing = self._of_template(command.prepare, settings, search)
             found |= {path for path in preparing if path.is_relative_to(self._directory)}
         words = [value for value in settings.values() if isinstance(value, str)]
         if command.stdin:
             words.append(point_text(command.stdin, settings))
         return found.union(*map(self._named, words))
+
+    def _of_template(
+        self, template: CommandLine, settings: Settings, search: str | None
+    ) -> set[Path]:
+        found: set[Path] = set()
+        for line in point_lines(template, settings, self._command.shell):
+            found |= self._of_line(line, search)
+        return found
 
     def _of_line(self, line: Sequence[str], search: str | None) -> set[Path]:
         found = set[Path]().union(*map(self._named, line[1:]))
@@ -128,14 +120,14 @@ class Dependencies:
             if _WRAPPER.fullmatch(word) or _WRAPPER.fullmatch(name) or (place and not program):
                 continue  # a wrapper or one of its options: the real program comes later
             if _SHELL.fullmatch(name) and (text := _shell_text(line[place:])):
-                found |= self._of_lines(shell_commands(text), search)
+                found |= self._of_text(text, search)
             elif script := script_of(tuple(line[place:])):
                 found = found.union(*(self._within(path, search) for path in self._named(script)))
             break
         return found
 
-    def _of_lines(self, lines: Iterable[Line], search: str | None) -> set[Path]:
-        return set[Path]().union(*(self._of_line(line, search) for line in lines))
+    def _of_text(self, text: str, search: str | None) -> set[Path]:
+        return set[Path]().union(*(self._of_line(line, search) for line, _ in shell_commands(text)))
 
     def _within(self, script: Path, search: str | None) -> frozenset[Path]:
         """What a shell script of the user's names, or the modules that a Python script imports."""
@@ -152,7 +144,7 @@ class Dependencies:
         with script.open("rb") as file:
             text = file.read(_MAX_SCRIPT_BYTES)
         if script.suffix == ".sh" or _SHEBANG.match(text):
-            return self._of_lines(shell_commands(os.fsdecode(text)), search)
+            return self._of_text(os.fsdecode(text), search)
         return ()
 
     def _find_named(self, word: str) -> tuple[Path, ...]:

@@ -4,11 +4,12 @@ import json
 import re
 import signal
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from tuiexp.programs.results import TrialError
 
+MAY_BE_OPTIONAL = "If a trial may leave it out, list it under 'optional'."
 _JSON_LINE = re.compile(rb"^[ \t]*(\{.*\})[ \t\r]*$", re.MULTILINE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3}){2,}(\.\d+)?|[+-]?[1-9]\d{0,2},\d{3}\.\d+")
 _WHOLE = re.compile(r"[+-]?\d{1,300}")
@@ -20,7 +21,10 @@ _SEARCH_SECONDS, _SEARCH_BYTES_PER_SECOND = 0.5, 1_000_000
 class OutputReader:
     """Finds values by a name's pattern, else its `name=value` line, else a JSON line."""
 
-    def __init__(self, names: Sequence[str], patterns: Mapping[str, str]) -> None:
+    def __init__(
+        self, names: Sequence[str], patterns: Mapping[str, str], optional: Collection[str] = ()
+    ) -> None:
+        self._optional = optional
         self._patterns = {n: re.compile(patterns[n], re.MULTILINE) for n in names if n in patterns}
         self._lines = {
             name: re.compile(rb"\n[ \t]*%s[ \t]*=(.*)" % re.escape(name.encode()), re.IGNORECASE)
@@ -29,16 +33,18 @@ class OutputReader:
         }
 
     def read(self, output: bytes, errors: bytes) -> dict[str, str]:
-        """Each name's last value. A name that has no pattern and was not printed is left out."""
+        """Each name's last value. An absent one is left out, unless a pattern requires it."""
         found = {}
         seconds = _SEARCH_SECONDS + (len(output) + len(errors)) / _SEARCH_BYTES_PER_SECOND
         for name, pattern in self._patterns.items():
             with _time_limit(seconds, name):
                 matches = pattern.findall(output.decode(errors="replace"))
                 matches = matches or pattern.findall(errors.decode(errors="replace"))
-            if not matches:
-                raise TrialError(f"nothing in the output matches the pattern for '{name}'")
-            found[name] = matches[-1]
+            if matches:
+                found[name] = matches[-1]
+            elif name not in self._optional:
+                what = f"nothing in the output matches the pattern for '{name}'"
+                raise TrialError(f"{what}\n{MAY_BE_OPTIONAL}")
         for name, line in self._lines.items():
             if values := line.findall(b"\n" + output):
                 found[name] = values[-1].decode(errors="replace")

@@ -1,4 +1,4 @@
-"""A command's trials: prepare, run and measure, read the output, clean up."""
+"""A command's trials: prepare, run and measure, read the output, verify it, clean up."""
 
 import shlex
 import sys
@@ -6,18 +6,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 
 from tuiexp.design.indicator import MEASURED
-from tuiexp.design.model import Argument, Command, Design
-from tuiexp.errors import RunError
+from tuiexp.design.model import Argument, Command, CommandLine, Design
+from tuiexp.design.status import WRONG
+from tuiexp.errors import InputError, RunError
+from tuiexp.files import compressed_ends
 from tuiexp.programs.batch import Batch, Outcome
 from tuiexp.programs.command import counter_names
-from tuiexp.programs.command.output import OutputReader, printed_number
+from tuiexp.programs.command.printed import PrintedValues
+from tuiexp.programs.command.shell import command_line, goes_through_shell
 from tuiexp.programs.command.spawn_client import ERRORS, OUTPUT, CommandResult, SpawnClient
-from tuiexp.programs.command.template import arguments, fill, measured_command, placeholders
-from tuiexp.programs.counters import Counters, available_counters, why_unavailable
+from tuiexp.programs.command.template import OUTPUT_FILE, fill, measured_command, placeholders
+from tuiexp.programs.counters import Counters, available_counters
 from tuiexp.programs.exit_status import describe_exit
 from tuiexp.programs.generators import whole_seed
 from tuiexp.programs.interface import Session
-from tuiexp.programs.results import RequiredOutputs, TrialError
+from tuiexp.programs.results import TrialError
 
 Settings = Mapping[str, Argument]
 _TAIL_BYTES = 1500
@@ -25,6 +28,8 @@ _LEFT_RUNNING = (
     "the command ended with work still running in the background, which would not be measured\n"
     "Keep that work in the foreground, or end the script with 'wait'. A server belongs in 'setup'."
 )
+_REJECTING_CODES = range(1, 126)
+"""A checker's other exit codes are those of a program that crashed or could not be started."""
 
 
 @contextmanager
@@ -32,10 +37,9 @@ def set_up(
     design: Design, command: Command, points: Sequence[Settings], stopping: Callable[[], bool]
 ) -> Iterator[None]:
     """Run each distinct set-up command once. What it leaves running lasts as long as the run."""
+    template = command.setup or ()
     with closing(SpawnClient(design.directory)) as client:
-        distinct = {
-            tuple(arguments(command.setup or (), settings)): settings for settings in points
-        }
+        distinct = {tuple(command_line(template, own, command.shell)): own for own in points}
         for line, settings in distinct.items():
             try:
                 variables = _variables(command, settings)
@@ -44,7 +48,9 @@ def set_up(
                     break
                 _require_success(client, ended, (0,), "it")
             except TrialError as error:
-                raise RunError(f"the set-up, {shlex.join(line)}, failed: {error}") from None
+                in_shell = goes_through_shell(template, command.shell)
+                shown = fill(str(template), settings) if in_shell else shlex.join(line)
+                raise RunError(f"the set-up, {shown}, failed: {error}") from None
         yield
 
 
@@ -53,97 +59,138 @@ class CommandSession(Session):
 
     def __init__(self, design: Design, command: Command) -> None:
         self._design, self._command = design, command
-        self._wanted = RequiredOutputs(design, tuple(indicator.name for indicator in MEASURED))
-        self._reader = OutputReader(self._wanted.reported, command.patterns)
-        self._counter_names = counter_names(design, command)
-        self._counted = available_counters(self._counter_names)
-        self._client = SpawnClient(design.directory)
+        self._printed = PrintedValues(design, command)
+        self._counted = available_counters(counter_names(design, command))
+        self._reads_output = bool(self._printed.names or command.keep_output or command.verify)
+        self._client = SpawnClient(design.directory, whole_output=bool(command.verify))
+        # The checker has a server of its own, so that its output doesn't replace the trial's.
+        self._checker = SpawnClient(design.directory) if command.verify else None
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
         for row in outcome.rows():
-            provided = {"seed": whole_seed(batch.key.item(row)), "trial": batch.trial.item(row)}
+            trial = batch.trial.item(row)
+            provided = {"seed": whole_seed(batch.key.item(row)), "trial": trial}
             settings = {**provided, **batch.settings(row)}
             try:
-                if self._trial(settings, row, outcome, repeatable=True):
-                    self._trial(settings, row, outcome, repeatable=False)
+                for repeatable in (True, False):
+                    if self._trial(settings, row, outcome, repeatable, warm_up=not trial):
+                        break
             except TrialError as error:
                 outcome.fail(row, str(error))
 
     def close(self) -> None:
         self._client.close()
+        if self._checker:
+            self._checker.close()
 
-    def _trial(self, settings: Settings, row: int, outcome: Outcome, *, repeatable: bool) -> bool:
-        """Run one trial. True if it must be repeated, because its end may have been seen late."""
+    def _trial(
+        self, settings: Settings, row: int, outcome: Outcome, repeatable: bool, *, warm_up: bool
+    ) -> bool:
+        """Run one trial. False if it must be repeated, because its end may have been seen late."""
+        command, client = self._command, self._client
         self._untimed("prepare", settings)
         try:
-            line = arguments(measured_command(self._command, settings), settings)
-            with closing(Counters(self._counted, children_of=self._client.pid)) as counters:
-                ended = self._launch(line, settings, measured=True)
+            template = measured_command(command, settings)
+            with closing(Counters(self._counted, children_of=client.pid)) as counters:
+                ended = self._launch(client, template, settings, measured=True)
                 counts = counters.stop()
             if repeatable and ended.suspended and (self._design.timed or ended.timed_out):
-                return True
-            self._record(ended, counts, row, outcome)
+                return False
+            if command.keep_output and not warm_up:
+                output, errors = self._streams(ended)
+                outcome.keep(row, (compressed_ends(output), compressed_ends(errors)))
+            if not self._record_limit(ended, row, outcome):
+                self._record(ended, counts, settings, row, outcome)
+                if not warm_up:
+                    self._verify(ended, settings, row, outcome)
         finally:
             self._untimed("cleanup", settings)
-        return False
+        return True
 
     def _untimed(self, key: str, settings: Settings) -> None:
         if template := getattr(self._command, key):
-            ended = self._launch(arguments(template, settings), settings, measured=False)
+            ended = self._launch(self._client, template, settings, measured=False)
             _require_success(self._client, ended, (0,), f"the {key} command")
 
+    def _streams(self, ended: CommandResult) -> tuple[bytes, bytes]:
+        text = self._client.text
+        return text(OUTPUT, ended.output_bytes), text(ERRORS, ended.error_bytes)
+
+    def _record_limit(self, ended: CommandResult, row: int, outcome: Outcome) -> bool:
+        """Whether the trial passed a limit, also between two samples. If so, that is recorded."""
+        design, exceeded = self._design, ended.exceeded
+        if not exceeded and (design.memory_limit or design.cpu_limit):
+            from tuiexp.programs.limits import exceeded_limit
+
+            exceeded = exceeded_limit(design, ended.wall_time, ended.cpu_time, ended.max_rss)
+        if exceeded:
+            exceeded.record(design, outcome, row)
+        elif design.timeout and ended.timed_out:
+            outcome.time_out(row, design.indicators, design.timeout, ended.cpu_time)
+        else:
+            return False
+        return True
+
     def _record(
-        self, ended: CommandResult, counts: Mapping[str, float], row: int, outcome: Outcome
+        self,
+        ended: CommandResult,
+        counts: Mapping[str, float],
+        settings: Settings,
+        row: int,
+        outcome: Outcome,
     ) -> None:
-        command, wanted, limit = self._command, self._wanted, self._design.timeout
-        if limit and ended.timed_out:
-            outcome.time_out(row, wanted.indicators, limit, ended.cpu_time)
-            return
-        _require_success(self._client, ended, command.exit_codes, "the command")
+        _require_success(self._client, ended, self._command.exit_codes, "the command")
         if ended.left_running:
             raise TrialError(_LEFT_RUNNING)
-        printed = {}
-        if wanted.reported:
-            errors = self._client.text(ERRORS, ended.error_bytes if command.patterns else 0)
-            printed = self._reader.read(self._client.text(OUTPUT, ended.output_bytes), errors)
-        for name in wanted.reported:
-            if name not in printed and name not in counts:
-                raise TrialError(self._not_printed(name))
-        values = {**ended._asdict(), **counts}
-        values |= {
-            name: text if name in wanted.declared_text else printed_number(text)
-            for name, text in printed.items()
-        }
-        for column, name in enumerate(wanted.indicators):
-            wanted.store(outcome, row, column, values[name])
-        if wanted.answer:
-            outcome.answer(row, printed[wanted.answer])
+        streams = self._streams(ended) if self._printed.names else (b"", b"")
+        measured = {one.name: getattr(ended, one.name) for one in MEASURED}
+        self._printed.store(outcome, row, settings, streams, {**measured, **counts})
 
-    def _not_printed(self, name: str) -> str:
-        what = f"the command printed no line {name}=VALUE, and no JSON line with '{name}'"
-        if name in self._counter_names:
-            return f"{what}\nIt can't be counted here: {why_unavailable(name)}."
-        return what
+    def _verify(self, ended: CommandResult, settings: Settings, row: int, outcome: Outcome) -> None:
+        if not (self._checker and self._command.verify):
+            return
+        settings = {**settings, OUTPUT_FILE: self._client.output_file(ended.output_bytes)}
+        checked = self._launch(self._checker, self._command.verify, settings, measured=False)
+        try:
+            _require_success(self._checker, checked, (0,), "the verify command")
+        except TrialError as error:
+            if checked.code not in _REJECTING_CODES:
+                raise
+            outcome.status[row] = WRONG
+            outcome.explain(row, str(error))
 
-    def _launch(self, line: list[str], settings: Settings, *, measured: bool) -> CommandResult:
+    def _launch(
+        self, client: SpawnClient, template: CommandLine, settings: Settings, *, measured: bool
+    ) -> CommandResult:
+        design = self._design
+        try:
+            line = command_line(template, settings, self._command.shell)
+        except InputError as error:
+            raise TrialError(error.problems[0].what) from None
         stdin = fill(self._command.stdin or "", settings) if measured else ""
         variables = _variables(self._command, settings)
         if self.echo:
             assignments = [f"{name}={shlex.quote(text)}" for name, text in variables.items()]
             redirection = ["<", shlex.quote(stdin)] if stdin else []
             print("$", *assignments, shlex.join(line), *redirection, file=sys.stderr, flush=True)
-        ended = self._client.run(
+        limits = None
+        if measured and (design.memory_limit or design.cpu_limit):
+            from tuiexp.programs.limits import LimitWatch
+
+            limits = LimitWatch(design, client.pid, with_root=False)
+        ended = client.run(
             line,
             variables,
             stdin=stdin,
-            capture=self.echo or not measured or bool(self._wanted.reported),
-            timeout=self._design.timeout if measured else None,
+            capture=self.echo or not measured or self._reads_output,
+            timeout=design.timeout if measured and not design.cpu_limit else None,
             measured=measured,
+            limits=limits,
         )
         assert ended
         if self.echo:
             for stream, total in ((OUTPUT, ended.output_bytes), (ERRORS, ended.error_bytes)):
-                sys.stderr.buffer.write(self._client.text(stream, total))
+                sys.stderr.buffer.write(client.text(stream, total))
             sys.stderr.buffer.flush()
         return ended
 

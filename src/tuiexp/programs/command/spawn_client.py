@@ -3,21 +3,29 @@
 import marshal
 import os
 import select
+import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from tuiexp.design.trial_keys import memory_text
 from tuiexp.errors import RunError
 from tuiexp.files import memory_file
 from tuiexp.programs.command import spawn_server
 from tuiexp.programs.command.dependencies import executable
-from tuiexp.programs.command.spawn_server import KEPT_BYTES
+from tuiexp.programs.command.spawn_server import KEPT_BYTES, place_in_file
 from tuiexp.programs.results import TrialError
 
+if TYPE_CHECKING:
+    from tuiexp.programs.limits import ExceededLimit, LimitWatch
+
 OUTPUT, ERRORS = range(2)
+_MOST_WHOLE_BYTES = 256 * KEPT_BYTES
+_STOP_POLL = 0.1
 
 
 class CommandResult(NamedTuple):
@@ -34,18 +42,24 @@ class CommandResult(NamedTuple):
     max_rss: int
     output_bytes: int
     error_bytes: int
+    exceeded: "ExceededLimit | None" = None
+    """The limit for which it was killed, if one was watched."""
 
 
 class SpawnClient:
     """A spawn server of its own, and the requests to it."""
 
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, directory: Path, *, whole_output: bool = False) -> None:
+        """With `whole_output`, standard output goes to the disk, for `output_file` to give."""
         self._directory = directory
-        self._files = [memory_file("tuiexp-output") for _ in (OUTPUT, ERRORS)]
+        output = _nameless_file() if whole_output else memory_file("tuiexp-output")
+        self._files = [output, memory_file("tuiexp-errors")]
+        self._heads = [_MOST_WHOLE_BYTES if whole_output else KEPT_BYTES, KEPT_BYTES]
+        settings = map(str, [*self._files, self._heads[OUTPUT]])
         requests, self._requests = os.pipe()
         self._replies, replies = os.pipe()
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", spawn_server.__file__, *map(str, self._files)],
+            [sys.executable, "-I", "-S", spawn_server.__file__, *settings],
             stdin=requests,
             stdout=replies,
             cwd=directory,
@@ -72,6 +86,7 @@ class SpawnClient:
         timeout: float | None = None,
         measured: bool = False,
         stopping: Callable[[], bool] | None = None,
+        limits: "LimitWatch | None" = None,
     ) -> CommandResult | None:
         """Run a command to its end; None if `stopping` said to give up waiting.
 
@@ -90,27 +105,50 @@ class SpawnClient:
         with suppress(BrokenPipeError):
             while request:
                 request = request[os.write(self._requests, request) :]
-        while stopping and not select.select([self._replies], [], [], 0.1)[0]:
+        while stopping and not self._has_replied(_STOP_POLL):
             if stopping():
                 return None
+        exceeded = None
+        while limits and not self._has_replied(limits.pause):
+            # It is asked again until it replies, since it may not have begun the command yet.
+            if exceeded := exceeded or limits.check():
+                self._process.send_signal(signal.SIGUSR1)
         if not (reply := os.read(self._replies, 1 << 16)):
             raise RunError("the process that starts commands was killed. Resume the run.")
         error, *facts = marshal.loads(reply)
         if error:
             raise TrialError(f"it could not be started: {error}")
-        return CommandResult(*facts)
+        return CommandResult(*facts)._replace(exceeded=exceeded)
 
     def text(self, stream: int, total: int) -> bytes:
         """What the last command wrote. Of long output, the whole lines at its two ends."""
-        kept = os.pread(self._files[stream], min(total, 2 * KEPT_BYTES), 0)
+        file, head = self._files[stream], self._heads[stream]
         if total <= 2 * KEPT_BYTES:
-            return kept
-        seam = KEPT_BYTES + total % KEPT_BYTES
-        tail = kept[seam:] + kept[KEPT_BYTES:seam]
-        return kept[: kept.rfind(b"\n", 0, KEPT_BYTES) + 1] + tail[tail.find(b"\n") + 1 :]
+            return os.pread(file, total, 0)
+        first, newest = os.pread(file, KEPT_BYTES, 0), total % KEPT_BYTES
+        last = os.pread(file, KEPT_BYTES - newest, place_in_file(total - KEPT_BYTES, head))
+        last += os.pread(file, newest, place_in_file(total - newest, head))
+        return first[: first.rfind(b"\n") + 1] + last[last.find(b"\n") + 1 :]
+
+    def output_file(self, total: int) -> str:
+        """A path to all of the last command's standard output, until the next command runs."""
+        if total > self._heads[OUTPUT]:
+            limit = memory_text(self._heads[OUTPUT])
+            raise TrialError(f"its output is over {limit}, and can't be checked")
+        os.ftruncate(self._files[OUTPUT], total)
+        return f"/proc/{os.getpid()}/fd/{self._files[OUTPUT]}"
+
+    def _has_replied(self, seconds: float) -> bool:
+        return bool(select.select([self._replies], [], [], seconds)[0])
 
     def close(self) -> None:
         os.close(self._requests)
         self._process.wait()
         for descriptor in (self._replies, *self._files):
             os.close(descriptor)
+
+
+def _nameless_file() -> int:
+    """A temporary file that can't be left behind, however this process ends."""
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())

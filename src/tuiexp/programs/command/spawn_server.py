@@ -24,11 +24,16 @@ _EXIT_CPU_SECONDS, _EXIT_CPU_RATIO = 0.01, 2
 _DEFAULT_SIGNALS = (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGHUP, _signal.SIGINT)
 
 
+def place_in_file(position: int, head: int) -> int:
+    """Where a byte of output is kept. `head` is a multiple of the size of the ring after it."""
+    return position if position < head else head + position % KEPT_BYTES
+
+
 class Capture:
     """A pipe whose data goes to a file: a head, then a ring."""
 
-    def __init__(self, file: int) -> None:
-        self.file, self.total = file, 0
+    def __init__(self, file: int, head: int) -> None:
+        self.file, self.head, self.total = file, head, 0
         self.discard: int | None = None
         """Where the data goes instead, if it is only counted."""
         self.source, self.sink = os.pipe()
@@ -40,7 +45,7 @@ class Capture:
 
     def drain(self) -> bool:
         """Empty the pipe. False if it was empty already."""
-        place = self.total if self.total < KEPT_BYTES else KEPT_BYTES + self.total % KEPT_BYTES
+        place = place_in_file(self.total, self.head)
         room = KEPT_BYTES - place % KEPT_BYTES
         try:
             if self.discard is None:
@@ -55,17 +60,20 @@ class Capture:
 class SpawnServer:
     """Runs one command at a time, and accounts for every process that it starts."""
 
-    def __init__(self, output: int, errors: int) -> None:
-        self.captures = Capture(output), Capture(errors)
+    def __init__(self, output: int, errors: int, output_head: int) -> None:
+        self.captures = Capture(output, output_head), Capture(errors, KEPT_BYTES)
         self.null = os.open(os.devnull, os.O_RDWR)
         self.inherited = dict(os.environb)
         self.spared: set[int] = set()
         """Processes that an unmeasured command left, such as a server that the set-up started."""
         self.cpu, self.memory, self.suspended = 0.0, 0, False
+        self.cancelled = False
+        """Whether the client has asked, with SIGUSR1, to end the command as if it had timed out."""
         self.woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         _signal.signal(_signal.SIGCHLD, lambda *_: None)
         _signal.signal(_signal.SIGCONT, lambda *_: setattr(self, "suspended", True))
+        _signal.signal(_signal.SIGUSR1, lambda *_: setattr(self, "cancelled", True))
         self.poll = select.poll()
         self.poll.register(0, 0)  # only its closing is of interest
         for descriptor in (self.woken, *(capture.source for capture in self.captures)):
@@ -88,6 +96,7 @@ class SpawnServer:
         output.discard = None if capture else self.null
         self.reap()
         self.cpu, self.memory, self.suspended = 0.0, 0, False
+        self.cancelled = False
         environment = self.inherited | variables if variables else self.inherited
         source = self.null
         try:
@@ -110,6 +119,8 @@ class SpawnServer:
                 os.close(source)
         deadline = start + timeout * 1e9 if timeout else float("inf")
         code, end = self.wait(child, deadline)
+        if self.cancelled:
+            deadline = end
         left_running = False
         if not measured:
             self.spared = self.children()
@@ -133,7 +144,7 @@ class SpawnServer:
             if (code := self.collect(child, os.WNOHANG)) is not None:
                 # It may have ended just after the clock was read, with the wake-up still to come.
                 return code, now if self.woken in ready else time.monotonic_ns()
-            if 0 in ready or now >= deadline:
+            if 0 in ready or now >= deadline or self.cancelled:
                 os.kill(child, _signal.SIGKILL)
                 return self.collect(child, 0) or 0, now
 
@@ -221,10 +232,10 @@ def cpu_seconds(process: int) -> float:
 
 def main() -> None:
     ctypes.CDLL(None).prctl(_SUBREAPER, 1, 0, 0, 0)
-    files = [int(word) for word in sys.argv[1:]]
-    for file in files:
+    output, errors, output_head = map(int, sys.argv[1:])
+    for file in (output, errors):
         os.set_inheritable(file, False)
-    server = SpawnServer(*files)
+    server = SpawnServer(output, errors, output_head)
     # A batch system signals every process. This one outlives the rest, to clear up after them.
     for number in (_signal.SIGTERM, _signal.SIGHUP, _signal.SIGINT):
         _signal.signal(number, lambda *_: None)

@@ -10,10 +10,14 @@ from tuiexp.errors import input_error
 from tuiexp.text import label
 
 PROVIDED = ("seed", "trial")
+OUTPUT_FILE = "output"
+"""In `verify` alone, the placeholder for a file with the trial's standard output."""
 ESCAPING = "Write {{ and }} for plain braces."
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""")
 _SHELL = re.compile(r"(?:^|\s)(\|\|?|&&?|\d?>>?|<|;)|(;)(?:\s|$)")
+_EXPANDED = re.compile(r"(?<!\S)~\S*|\$[\w({]\S*|`\S*|[^\s*?|]{0,40}[*?|]\S*")
+_DOUBLE_QUOTED_VARIABLE = re.compile(r"(?<!\\)\$(?:[A-Za-z_]\w*|\{\{\w+)")
 
 
 def measured_command(command: Command, settings: Mapping[str, Argument]) -> CommandLine:
@@ -30,7 +34,7 @@ def words_of(template: CommandLine, where: str = "command") -> tuple[str, ...]:
     if not isinstance(template, str):
         return template
     if found := _SHELL.search(_QUOTED.sub("_", template)):
-        remedy = "Use a shell, as in sh -c 'sort \"$1\" | uniq' sh {file}, or put it in quotes."
+        remedy = "Turn on 'shell' to run the line through sh, or put that in quotes."
         raise input_error(
             where, f"no shell is involved, so {found[1] or found[2]} would be an argument", remedy
         )
@@ -38,6 +42,17 @@ def words_of(template: CommandLine, where: str = "command") -> tuple[str, ...]:
         return tuple(shlex.split(template))
     except ValueError:
         raise input_error(where, "a quote is never closed", "Close it, or use a list.") from None
+
+
+def unexpanded(template: CommandLine) -> str | None:
+    """The first ~, $VARIABLE, glob or pipe in a line that a shell would act on, if any."""
+    if not isinstance(template, str):
+        return None
+    if found := _EXPANDED.search(_QUOTED.sub("_", template)):
+        return found[0]
+    quoted = (text for text in _QUOTED.findall(template) if text.startswith('"'))
+    variables = (found for text in quoted if (found := _DOUBLE_QUOTED_VARIABLE.search(text)))
+    return next((found[0] for found in variables), None)
 
 
 @lru_cache(maxsize=1024)
@@ -54,6 +69,9 @@ def placeholders(word: str, where: str = "command") -> tuple[str, ...]:
 
 def fill(word: str, values: Mapping[str, Argument]) -> str:
     """The word with each placeholder replaced by its value."""
+
+    if "{" not in word and "}" not in word:
+        return word
 
     def replacement(found: re.Match[str]) -> str:
         if found[1] is None:

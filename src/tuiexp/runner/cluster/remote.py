@@ -111,6 +111,7 @@ class _RemoteRun:
         parts: list[Rows] = []
         seconds = 0.0
         messages: dict[int, str] = {}
+        outputs: dict[int, tuple[bytes, bytes]] = {}
         with closing(TimingLock("of a cluster's client")) as timing_lock:
             while task:
                 if self.dropped():
@@ -121,13 +122,13 @@ class _RemoteRun:
                 result = supervisor.run(task, self.dropped)
                 before = sum(map(len, parts))
                 messages |= {before + row: text for row, text in result.messages.items()}
+                outputs |= {before + row: kept for row, kept in result.outputs.items()}
                 parts.append(result.rows)
                 task, seconds = result.rest, seconds + result.seconds
         rows = joined(parts)
         hosts = np.full(len(rows), this_host(), object)
-        return TaskResult(
-            replace(rows, columns={**rows.columns, HOST: hosts}), messages, task, seconds
-        )
+        rows = replace(rows, columns={**rows.columns, HOST: hosts})
+        return TaskResult(rows, messages, task, seconds, outputs=outputs)
 
     def _leave_when_dropped(self) -> None:
         while True:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.design.model import Value
-from tuiexp.design.status import OK
+from tuiexp.design.status import OK, STATUS_WORDS
 from tuiexp.design.toml_fields import shown
 from tuiexp.errors import input_error
 from tuiexp.store.csv_cells import escape_formula
@@ -71,7 +71,7 @@ def _may_hide_a_tear(state: State, rows: int) -> bool:
 def _unfinished_row(table: CsvTable, headings: dict[str, str]) -> int | None:
     """The row that ends before its last column, although its trial did not fail."""
     last = table.cells[list(headings.values())[-1]]
-    failed = table.cells[headings["status"]].str.to_lowercase().is_in(("failed", "timeout"))
+    failed = table.cells[headings["status"]].str.to_lowercase().is_in(STATUS_WORDS[OK + 1 :])
     rows = (last.is_null() & ~failed.fill_null(False)).arg_true()
     return int(rows[0]) if len(rows) == 1 else None
 
@@ -110,8 +110,10 @@ def _column(
 ) -> NDArray[Any]:
     design = run.design
     if name in design.indicators:
+        if name in design.optional and run.indicators[name].kind == "text":
+            return texts(table, heading)
         read = text_values if run.indicators[name].kind == "text" else measured
-        return read(table, heading, status == OK)
+        return read(table, heading, (status == OK) & (name not in design.optional))
     if is_text(design, name):
         return texts(table, heading)
     if name == ORDER:

@@ -2,7 +2,7 @@
 
 import re
 
-from tuiexp.design.status import FAILED, OK, TIMEOUT
+from tuiexp.design.status import FAILED, MEMOUT, OK, TIMEOUT, WRONG
 
 _FINISHED = r"ok|success(ful)?|succeeded|completed?|finished|done|solved|pass(ed)?|correct"
 _ANSWERS = r"(un)?sat(isfiable)?|optimal|optimum( found)?|(in)?feasible|unbounded"
@@ -11,15 +11,18 @@ _TIMED_OUT = (
 )
 _FAILED = (
     r"fail(ed|ure)?|err(or)?|crash(ed)?|abort(ed)?|killed|segfault|segmentation fault|exception"
-    r"|mem(ory)? ?(out|limit( exceeded| reached)?)|out of memory|m ?o|mle|oom"
-    r"|incorrect|wrong( answer)?|invalid|unsolved|dnf|run script error"
+    r"|invalid|unsolved|dnf|run script error"
 )
+_OUT_OF_MEMORY = r"mem(ory)? ?(out|limit( exceeded| reached)?)|out of memory|m ?o|mle|oom"
+_WRONG = r"incorrect|wrong( answer)?"
 _NO_ANSWER = r"(starexec )?unknown|other|not applicable"
 _PATTERNS = {
     status: re.compile(pattern)
     for status, pattern in (
         (OK, f"{_FINISHED}|{_ANSWERS}"),
         (TIMEOUT, _TIMED_OUT),
+        (MEMOUT, _OUT_OF_MEMORY),
+        (WRONG, _WRONG),
         (FAILED, f"{_FAILED}|{_NO_ANSWER}"),
     )
 }
