@@ -14,7 +14,8 @@ from support import ROOT, csv_rows, wait_for
 from support import tuiexp as command
 
 import tuiexp
-from tuiexp.api.designs import design_name, next_design_name, prepare_document
+from tuiexp.api.designs import prepare_document
+from tuiexp.api.run_names import design_name, next_design_name
 from tuiexp.api.running import run_options, start_runs
 from tuiexp.store.folder import Run, find_runs
 

@@ -1,6 +1,5 @@
 """Finding a design, changing its values and checking it, before it is run."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,17 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from tuiexp.api.run_names import design_name as design_name
+from tuiexp.api.run_names import next_design_name as next_design_name
+from tuiexp.api.run_names import program_name as program_name
 from tuiexp.design.file import find_design, read_document, with_setting
-from tuiexp.design.model import function_named
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, input_error, match_name
 from tuiexp.options import option
 from tuiexp.programs.validation import validate_design
 from tuiexp.runner.preflight import CheckedDesign, check_design
 from tuiexp.store.folder import DESIGN, RESULTS, Run, is_run, require_unused
-
-_TIME_STAMP = re.compile(r"-\d{8}-\d{6}.*")
-_NEXT = re.compile(r"-next(-\d{1,4})?$")
 
 
 class ReadyDesign(NamedTuple):
@@ -134,25 +132,3 @@ def _takes_parameter(document: Document, folder: Path, name: str) -> bool:
         return False
     declared = match_name(name, [parameter.name for parameter in program.parameters])
     return bool(declared or (design.function and program.any_parameters))
-
-
-def program_name(document: Document) -> str:
-    """A name for a design that has no file: that of its built-in, function or command."""
-    program, command = (document.get(match_name(k, document) or k) for k in ("program", "command"))
-    if program:
-        function = function_named(str(program))
-        name = function.function if function else str(program)
-    else:
-        words = command if isinstance(command, list) else str(command or "").split()
-        name = str(words[0]).rpartition("/")[2] if words else ""
-    return name if re.fullmatch(r"\w[\w.-]{0,40}", name) else "design"
-
-
-def design_name(run: Run) -> str:
-    """The name of the design that a run came from: its folder's, without the time stamp."""
-    return _TIME_STAMP.sub("", run.name)
-
-
-def next_design_name(run: Run) -> str:
-    """The name for a design that follows this run."""
-    return f"{_NEXT.sub('', design_name(run)).lstrip('-')}-next"

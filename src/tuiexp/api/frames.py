@@ -21,7 +21,7 @@ from tuiexp.text import label
 def trials_frame(run: Run) -> pl.DataFrame:
     """The rows of trials.csv, in its order. Empty cells are null."""
     design, rows = run.design, read_rows(run)
-    columns = [levels.gather(rows.point) for levels in _levels(run)]
+    columns = [levels.gather(rows.point) for levels in _levels(run.current())]
     columns.append(pl.Series("trial", rows.trial))
     columns.append(pl.Series("status", STATUS_WORDS).gather(rows.status))
     for name, values in rows.columns.items():
@@ -42,7 +42,7 @@ def summary_frame(run: Run) -> pl.DataFrame:
     points = np.array([row.point for _, row in found], int)
     columns = [
         levels.gather(points).alias(factor_heading(levels.name, SUMMARY_COLUMNS))
-        for levels in _levels(run)
+        for levels in _levels(reading.run)
     ]
     columns.append(_series("indicator", [name for name, _ in found]))
     columns += [_series(c, [getattr(row, c) for _, row in found]) for c in SUMMARY_COLUMNS[1:]]

@@ -99,7 +99,7 @@ def _execute(queue: Sequence[LockedRun], options: RunOptions, watcher: Watcher |
             for locked in queue:  # or they would stay queued for as long as this process lives
                 os.close(locked.lock)
             raise
-    return [locked.run for locked in queue]
+    return [locked.run.current() for locked in queue]
 
 
 def crowding_warning(designs: Sequence[Design], options: RunOptions) -> str:

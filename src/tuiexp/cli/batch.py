@@ -86,21 +86,28 @@ class ProgressPrinter:
         with suppress(OSError):  # a closed terminal or pipe must not end the run
             if run is not self._run:
                 self._run, self._status = run, ""
-                print_message(f"Saving to {run.path}")
+                self.begin(run)
             if not state.live:
-                self._close(run, state)
+                self._redraw("")
+                self.close(run, state)
             elif sys.stderr.isatty():
-                filled = _BAR * state.done // max(state.total, 1)
-                self._redraw(f"[{'#' * filled:.<{_BAR}}] {self._line(state)}")
+                filled = int(_BAR * self.share(run, state))
+                self._redraw(f"[{'#' * filled:.<{_BAR}}] {self.line(run, state)}")
             elif state.status != self._status or time.monotonic() > self._at + _LOG_SECONDS:
                 self._status, self._at = state.status, time.monotonic()
                 if state.status != "queued" or state.message:
-                    print_message(self._line(state))
+                    print_message(self.line(run, state))
                 else:
                     self._status = ""
 
-    @staticmethod
-    def _line(state: State) -> str:
+    def begin(self, run: Run) -> None:
+        print_message(f"Saving to {run.path}")
+
+    def share(self, run: Run, state: State) -> float:
+        """How much of the run is done."""
+        return state.done / max(state.total, 1)
+
+    def line(self, run: Run, state: State) -> str:
         line = f"{state.status}: {progress_text(state)}"
         return f"{line} ({state.message})" if state.message else line
 
@@ -110,8 +117,7 @@ class ProgressPrinter:
             click.echo(f"\r{text:<{len(self._shown)}}\r", err=True, nl=False)
             self._shown = text
 
-    def _close(self, run: Run, state: State) -> None:
-        self._redraw("")
+    def close(self, run: Run, state: State) -> None:
         if state.done > state.failed:
             from tuiexp.analysis.live.batch_summary import batch_summary
             from tuiexp.errors import InputError

@@ -14,6 +14,7 @@ from tuiexp.options import as_flag, spell_options
 from tuiexp.text import printable
 
 MODULES = {
+    **{name: name for name in ("race", "bisect")},
     **{name: name for name in ("new", "check", "run", "resume", "status", "stop", "replay")},
     **{name: name for name in ("analyze", "report", "plan", "programs", "completion")},
     "import": "importing",

@@ -7,6 +7,8 @@ import click
 
 from tuiexp.cli.group import print_message
 
+_STARTERS = {"function": ".py", "c": ".c"}
+
 
 @click.command("new")
 @click.argument("kind", required=False)
@@ -16,7 +18,7 @@ from tuiexp.cli.group import print_message
 def command(kind: str | None, out: Path | None) -> None:
     """Write a working design to start from, or list the kinds.
 
-    The kind "function" also writes a Python file to put your own algorithm in.
+    The kinds "function" and "c" also write a source file to put your own algorithms in.
     """
     from tuiexp.design.file import save_document
     from tuiexp.design.templates import TEMPLATES
@@ -25,13 +27,14 @@ def command(kind: str | None, out: Path | None) -> None:
 
     kinds = {name: template.help for name, template in TEMPLATES.items()}
     kinds["function"] = "A Python file for your own algorithms, and its design."
+    kinds["c"] = "A small C benchmark with two rivals, and a design that varies compiler flags."
     if kind is None:
         page = click.HelpFormatter()
         page.write_dl(list(kinds.items()))
         click.echo(page.getvalue(), nl=False)
         return
-    if (kind := require_name(kind, kinds, "KIND", "kind of design")) == "function":
-        path = write_starter(out or Path())
+    if (kind := require_name(kind, kinds, "KIND", "kind of design")) in _STARTERS:
+        path = write_starter(out or Path(), _STARTERS[kind])
     else:
         if (path := out or Path(f"{kind}.toml")).exists():
             raise input_error(str(path), "this exists already", "Choose another name with --out.")

@@ -28,7 +28,7 @@ def command(run: Path, choose: int, out: Path | None, **given: Any) -> None:
 
     No file is ever replaced. 'tuiexp analyze plan RUN' gives the advice without writing one.
     """
-    from tuiexp.api.designs import next_design_name
+    from tuiexp.api.run_names import next_design_name
     from tuiexp.design.file import save_document
     from tuiexp.design.writing import to_document
     from tuiexp.render.export import free_path

@@ -6,21 +6,26 @@ from pathlib import Path
 from tuiexp.design.file import EXAMPLES
 from tuiexp.errors import input_error
 
-_EXAMPLE = "starter"
+_EXAMPLES = {".py": EXAMPLES / "starter", ".c": EXAMPLES / "starter-c" / "starter-c"}
+"""The C files are no example to run in place, since building would write beside them."""
 
 
-def write_starter(folder: Path) -> Path:
-    """The design's path. It takes a name under which nothing exists yet."""
-    stems = (_EXAMPLE if n == 1 else f"{_EXAMPLE}{n}" for n in itertools.count(1))
+def write_starter(folder: Path, suffix: str = ".py") -> Path:
+    """Write a source file with this suffix and its design, and return the design's path.
+
+    They take a name under which nothing exists yet.
+    """
+    example = _EXAMPLES[suffix].name
+    stems = (example if n == 1 else f"{example}{n}" for n in itertools.count(1))
     stem = next(
-        s for s in stems if not any((folder / f"{s}{end}").exists() for end in (".py", ".toml"))
+        s for s in stems if not any((folder / f"{s}{end}").exists() for end in (suffix, ".toml"))
     )
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for end in (".py", ".toml"):
-            text = (EXAMPLES / f"{_EXAMPLE}{end}").read_text("utf-8")
+        for end in (suffix, ".toml"):
+            text = _EXAMPLES[suffix].with_suffix(end).read_text("utf-8")
             with (folder / f"{stem}{end}").open("x", encoding="utf-8") as file:
-                file.write(text.replace(f"{_EXAMPLE}.py", f"{stem}.py"))
+                file.write(text.replace(f"{example}.", f"{stem}."))
     except OSError as error:
         remedy = "Choose a folder that you can write to."
         raise input_error(str(folder), f"can't be written: {error.strerror}", remedy) from None

@@ -1,0 +1,186 @@
+"""What `tuiexp race` prints as it ends: a compact table, perhaps a plot, and the verdict."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tuiexp.analysis.answer import Answer, Column, Row, Table
+from tuiexp.analysis.formatting.values import mean_text
+from tuiexp.analysis.live.headline import headline_of
+from tuiexp.analysis.live.reading import PointSummary, RunReading
+from tuiexp.analysis.views import analyze
+from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.gate import GateResult, cleared, gate_result, worst_ratios
+from tuiexp.comparison.places import point_place
+from tuiexp.comparison.regression import regressions
+from tuiexp.comparison.rivals import Rivals, level_name, rivals_of
+from tuiexp.design.indicator import CPU_TIME, MAX_RSS
+from tuiexp.design.revisions import REVISION_FACTOR, is_history
+from tuiexp.errors import InputError
+from tuiexp.store.folder import Run
+from tuiexp.text import MISSING, interval, label, listing, quantity
+
+_BAR_CELLS = 12
+_MOST_COLUMNS = 6
+_FEWEST_SIZES = 3
+_TITLES = {CPU_TIME.name: "cpu", MAX_RSS.name: "memory"}
+
+
+class RaceResult(NamedTuple):
+    """A race's answer and, if it was a regression check, how that ended."""
+
+    answer: Answer
+    gate: GateResult | None = None
+
+
+def race_result(run: Run, *, gate: bool = False, bar: str = "#") -> RaceResult:
+    """The result of a run that has trials. `bar` is the character that bars are drawn with."""
+    design = run.design
+    reading, name = RunReading(run, run.state()), design.indicators[0]
+    rivals = rivals_of(design, run.points, design.rivals)
+    headline = headline_of(reading, name, rivals)
+    ranked = design.rivals not in (None, REVISION_FACTOR) and not gate
+    table = _table(reading, name, rivals, bar, ranked=ranked)
+    answer = Answer(headline.sentence, "", table, (), headline.cautions)
+    sizes = design.factor(design.roles.size).levels if design.roles.size else ()
+    with suppress(InputError):  # the trials may not support these views
+        if is_history(design.revisions):
+            answer = replace(_view(run, "revisions"), notes=answer.notes)
+        elif len(sizes) >= _FEWEST_SIZES and sizes[0] != 0:
+            growth = _view(run, "growth")
+            sentence = f"{growth.sentence} {answer.sentence}" if rivals else growth.sentence
+            answer = replace(answer, plots=growth.plots, sentence=sentence)
+    if gate and rivals and (comparison := reading.comparison(name, rivals)):
+        comparison = replace(comparison, baseline=0)
+        result = gate_result(comparison)
+        return RaceResult(replace(answer, sentence=_gate_sentence(comparison, result)), result)
+    return RaceResult(answer)
+
+
+def _view(run: Run, view: str) -> Answer:
+    from tuiexp.store.trials import load_trials  # polars is slow to load
+
+    return replace(analyze(view, load_trials(run)), method="")
+
+
+def _gate_sentence(comparison: Comparison, result: GateResult) -> str:
+    conclusive, estimates = comparison.conclusive, comparison.estimates
+    rivals, pairs = conclusive.rivals, conclusive.pairs
+    base, margin = rivals.names[0], estimates.margin.describe(estimates.indicator.unit)
+    with np.errstate(all="ignore"):
+        if result == GateResult.REGRESSION:
+            return f"Regression: {' '.join(regressions(comparison))}"
+        unsure, worst = np.flatnonzero(~cleared(comparison)), worst_ratios(comparison)
+    if result == GateResult.PASSED:
+        names = list(dict.fromkeys(map(rivals.name, pairs.a)))
+        verb = "is" if len(names) == 1 else "are"
+        return f"No regression: {listing(names)} {verb} not over {margin} worse than {base}."
+    points = conclusive.estimates.points
+    if not (points.may_win & (points.ok > 0))[pairs.b].all():
+        return f"Could not tell: the baseline, {base}, has unfinished trials."
+    pair = int(unsure[np.nan_to_num(worst[unsure]).argmax()])
+    who = f"{rivals.name(pairs.a[pair])} {point_place(rivals, pairs.a[pair])}".rstrip()
+    size = f"over {margin}"
+    if worst[pair] > 1 and estimates.indicator.better == "lower":
+        size = f"up to {worst[pair] - 1:.1%}"
+    return f"Could not tell: {who} may be {size} worse than {base}, and the margin is {margin}."
+
+
+def _table(
+    reading: RunReading, name: str, rivals: Rivals | None, bar: str, *, ranked: bool
+) -> Table:
+    summaries = reading.summaries(name)
+    if not summaries:  # a text indicator
+        found = reading.text_summary(name)
+        return found.table if found else Table((), (), ())
+    if rivals and len(rivals.members) > 1 and len(rivals.names) <= _MOST_COLUMNS:
+        return _by_setting(reading, name, rivals)
+    groups = rivals.members if rivals else [list(range(len(summaries)))]
+    rows: list[Row] = []
+    for members in groups:
+        group = [summaries[point] for point in members]
+        if ranked:
+            higher = reading.run.indicators[name].better == "higher"
+            group.sort(key=lambda s: math.inf if s.mean is None else -s.mean if higher else s.mean)
+        rows += _rows(reading, name, group, rivals, bar)
+    spare = {"sd": 3, "cpu": 2, "memory": 4, "": 5, "95% CI": 1}
+    columns = (
+        _column(title, spare.get(title, 0), first=not at) for at, title in enumerate(rows[0])
+    )
+    return Table((), rows, tuple(columns))
+
+
+def _rows(
+    reading: RunReading, name: str, group: Sequence[PointSummary], rivals: Rivals | None, bar: str
+) -> list[Row]:
+    """The cells of some points, by their columns' titles. Ratios are to the first point."""
+    run, indicator = reading.run, reading.run.indicators[name]
+    first, longest = group[0].mean or 0.0, max(summary.mean or 0.0 for summary in group)
+    extras = [one for one in run.design.indicators if one != name and one in _TITLES]
+    rows: list[Row] = []
+    for summary in group:
+        mean, point = summary.mean or 0.0, summary.point
+        row = {
+            " ": _point_name(run, point, rivals),
+            name: _mean(reading, name, summary),
+            "95% CI": interval(summary.ci_low, summary.ci_high, indicator.unit),
+            "sd": _rounded(summary.variance and math.sqrt(summary.variance), indicator.unit),
+        }
+        for extra in extras:
+            value, unit = reading.summaries(extra)[point].mean, run.indicators[extra].unit
+            row[_TITLES[extra]] = _rounded(value, unit)
+        if len(group) > 1:
+            row["ratio"] = f"{mean / first:.2f}" if min(mean, first) > 0 else MISSING
+            row[""] = bar * math.ceil(_BAR_CELLS * mean / longest) if mean > 0 else ""
+        rows.append(row)
+    return rows
+
+
+def _by_setting(reading: RunReading, name: str, rivals: Rivals) -> Table:
+    """A row for each setting, with a column of means for each rival."""
+    run, summaries = reading.run, reading.summaries(name)
+    others = [factor.name for factor in run.design.varied if factor.name in rivals.others]
+    titles = [level_name(rivals.factor, level) for level in rivals.levels]
+    rows: list[Row] = []
+    for members in rivals.members:
+        levels = dict(zip(run.design.factor_names, run.points[members[0]], strict=True))
+        row = {other: label(levels[other]) for other in others}
+        row |= {f" {title}": MISSING for title in titles}
+        row |= {f" {titles[rivals.rival[p]]}": _mean(reading, name, summaries[p]) for p in members}
+        rows.append(row)
+    return Table((), rows, tuple(_column(title, 0, first=False) for title in rows[0]), name)
+
+
+def _column(title: str, spare: int, *, first: bool) -> Column:
+    return Column(title, lambda row: row[title], numeric=bool(title) and not first, spare=spare)
+
+
+def _point_name(run: Run, point: int, rivals: Rivals | None) -> str:
+    design = run.design
+    levels = zip(design.factors, run.points[point], strict=True)
+    shown = design.varied or design.factors[:1]
+    names = [
+        rivals.name(point)
+        if rivals and factor.name == rivals.factor
+        else level_name(factor.name, v)
+        for factor, v in levels
+        if factor in shown
+    ]
+    return ", ".join(names) or design.program or ""
+
+
+def _mean(reading: RunReading, name: str, summary: PointSummary) -> str:
+    if summary.mean is None:
+        return "failed" if summary.failed else "timed out" if summary.timeouts else MISSING
+    low, high = summary.ci_low, summary.ci_high
+    half = None if low is None or high is None else (high - low) / 2
+    return mean_text(reading.run.indicators[name], summary.mean, half, summary.mean_is)
+
+
+def _rounded(value: float | None, unit: str) -> str:
+    """To two digits."""
+    return quantity(value, unit, value)

@@ -1,0 +1,89 @@
+"""Rivals as they are typed on a command line: their kind, their names, and hints about shells."""
+
+import glob
+import re
+import shlex
+from collections.abc import Collection, Iterator, Sequence
+
+from tuiexp.errors import Problem
+from tuiexp.options import option
+
+_FUNCTION = re.compile(r"(?P<file>[^:]+\.py|\w[\w.]*):(?P<function>[^\W\d][\w.]*)")
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""")
+_OPERATOR = re.compile(r"\|\|?|&&?|>>?|<|;|`|\$\(")
+_ONLY_IN_A_SHELL = re.compile(r"\s*(cd|source|export|for|while|if|\.|\w+=\S*)\s")
+_VARIABLE = re.compile(r"\$\{?[A-Za-z_]\w*\}?")
+_BRACES = re.compile(r"(\$?)\{([\w-]+)\}|[{}]")
+
+
+def is_function(rival: str) -> bool:
+    """Whether a rival is file.py:function or module:function, and not a command line."""
+    found = _FUNCTION.fullmatch(rival.strip())
+    return bool(found and (" " not in found["file"] or glob.glob(glob.escape(found["file"]))))
+
+
+def rival_names(rivals: Sequence[str]) -> list[str]:
+    """Short, distinct names: functions without their files, commands without a shared ending."""
+    if all(map(is_function, rivals)):
+        names = [rival.strip().rpartition(":")[2] for rival in rivals]
+        return distinct(names if len(set(names)) == len(set(rivals)) else rivals)
+    lines = [re.findall(rf"(?:{_QUOTED.pattern}|\S)+", rival) for rival in rivals]
+    while len(set(rivals)) > 1 and min(map(len, lines)) > 1 and len({w[-1] for w in lines}) == 1:
+        lines = [words[:-1] for words in lines]
+    return distinct([" ".join(" ".join(words).split()) for words in lines])
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """The names, with a number after each that is repeated."""
+    found: list[str] = []
+    for name in names:
+        numbered = (name if n == 1 else f"{name} ({n})" for n in range(1, len(names) + 2))
+        found.append(next(one for one in numbered if one not in found))
+    return found
+
+
+def as_template(line: str, parameters: Collection[str]) -> str:
+    """A command in which only placeholders keep single braces, so `awk '{print}'` stays as it is.
+
+    A word in braces outside quotes is taken for a placeholder, so that a misspelt one is caught.
+    """
+    bare = _unquoted(line)
+
+    def escaped(found: re.Match[str]) -> str:
+        meant = found[2] in parameters or (found[2] and bare[found.end() - 1] == "}")
+        return (
+            found[0] if meant and not found[1] else found[0].replace("{", "{{").replace("}", "}}")
+        )
+
+    return _BRACES.sub(escaped, line)
+
+
+def shell_problems(line: str) -> Iterator[Problem]:
+    """What only a shell could run."""
+    bare = _unquoted(line)
+    if found := _ONLY_IN_A_SHELL.match(bare) or _OPERATOR.search(bare):
+        what = f"{line[found.start() : found.end()].strip()} needs a shell, and none is involved"
+        yield Problem(f"'{line}'", what, f"Add {option('shell')}, or quote it if it is plain text.")
+
+
+def shell_hints(line: str) -> Iterator[str]:
+    """What a shell would expand, and the command gets as it stands."""
+    words = _unquoted(line).split()
+    in_double_quotes = _QUOTED.sub(lambda quoted: quoted[0] if quoted[0][0] == '"' else "_", line)
+    unexpanded = _VARIABLE.findall(in_double_quotes)
+    unexpanded += ["~" for word in words if word.startswith("~")]
+    unexpanded += [word for word in words if "*" in word or _matches_files(word)]
+    for word in list(dict.fromkeys(unexpanded))[:1]:
+        yield (
+            f"{word} is not expanded in {shlex.quote(line)}, because no shell is involved. "
+            f"To expand it, add {option('shell')}."
+        )
+
+
+def _matches_files(word: str) -> bool:
+    return glob.has_magic(word) and next(glob.iglob(word), None) is not None
+
+
+def _unquoted(line: str) -> str:
+    """The line with all that is quoted blanked out, so that positions stay the same."""
+    return _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), line)

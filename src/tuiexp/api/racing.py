@@ -1,0 +1,190 @@
+"""A race without a design file: from a few rivals to an ordinary run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tuiexp.api.designs import ReadyDesign, prepare_document
+from tuiexp.api.race_lines import (
+    as_template,
+    distinct,
+    is_function,
+    rival_names,
+    shell_hints,
+    shell_problems,
+)
+from tuiexp.design.model import StopRules
+from tuiexp.design.revisions.goals import BISECT, RACE, REGRESSION
+from tuiexp.design.writing import Document
+from tuiexp.errors import InputError, Problem, input_error
+from tuiexp.options import option
+from tuiexp.programs.command.template import PROVIDED
+from tuiexp.runner.provenance import design_hash
+from tuiexp.store.folder import Run, require_unused
+
+SECONDS, RANGE_SECONDS, GATE_SECONDS = 10, 30, 120
+MIN_ROUNDS, MAX_ROUNDS = 10, 100_000
+GATE_MARGIN = "5%"
+_OPTIONS = {
+    "stop.seconds": "seconds",
+    "stop.min_trials": "min_runs",
+    "outputs.margin": "margin",
+    **{key: key for key in ("revisions", "setup", "prepare", "make_input", "warmup", "timeout")},
+}
+"""Design keys, each with the option that sets it."""
+
+
+@dataclass(frozen=True)
+class Race:
+    """What to race, and how. The fields are the options of `tuiexp race`."""
+
+    rivals: Sequence[str]
+    """Command lines, or functions as file.py:function or module:function."""
+    goal: str = RACE
+    names: Sequence[str] = ()
+    """Of the first rivals."""
+    settings: Sequence[str] = ()
+    """NAME=VALUE, as for `tuiexp run`."""
+    factors: Mapping[str, object] = field(default_factory=dict)
+    make_input: str | None = None
+    shell: bool = False
+    setup: str | None = None
+    prepare: str | None = None
+    stdin: str | None = None
+    ignore_failure: bool = False
+    revisions: str | None = None
+    margin: str | None = None
+    seconds: float | None = None
+    runs: int | None = None
+    min_runs: int | None = None
+    max_runs: int | None = None
+    warmup: int | None = None
+    timeout: float | None = None
+
+    @property
+    def of_functions(self) -> bool:
+        return all(map(is_function, self.rivals))
+
+    @property
+    def unshelled(self) -> list[str]:
+        """The command lines that are run without a shell."""
+        lines = (*(() if self.of_functions else self.rivals), self.setup, self.prepare)
+        return [] if self.shell else [line for line in lines if line]
+
+    @property
+    def hints(self) -> list[str]:
+        """What the user may expect a shell to do, though there is none."""
+        return [hint for line in self.unshelled for hint in shell_hints(line)]
+
+
+def prepare_race(race: Race, out: Path | None = None) -> ReadyDesign:
+    """The checked design of a race in the current folder. Raises InputError."""
+    if problems := list(_problems(race)):
+        raise InputError(*problems)
+    if out:
+        require_unused(out)
+    try:
+        ready = prepare_document(race_document(race), Path(), "", race.settings, out)
+    except InputError as error:
+        raise InputError(*dict.fromkeys(map(_about_option, error.problems))) from None
+    design = ready.checked.design
+    if race.goal == REGRESSION and not (design.rivals and design.varied):
+        remedy = f"Give two rivals with the baseline first, or {option('revisions', 'main,.')}."
+        raise input_error(option("fail_on_regression"), "there is nothing to compare", remedy)
+    return ready._replace(name=f"bisect-{ready.name}") if race.goal == BISECT else ready
+
+
+def race_document(race: Race) -> Document:
+    """The design that a race stands for, before its `settings`."""
+    parameters = {*PROVIDED, *race.factors}
+    parameters |= {setting.partition("=")[0].strip().split(".")[-1] for setting in race.settings}
+
+    def template(line: str | None) -> str | None:
+        return line and as_template(line, parameters)
+
+    key = "program" if race.of_functions else "command"
+    programs = [rival.strip() if race.of_functions else template(rival) for rival in race.rivals]
+    names = distinct([*race.names, *rival_names(race.rivals)[len(race.names) :]])
+    alone = len(programs) == 1 and not race.names
+    factors = {**({} if alone else {key: dict(zip(names, programs, strict=True))}), **race.factors}
+    listed = [name for name, levels in race.factors.items() if isinstance(levels, list)]
+    inputs = race.make_input.split(",") if race.make_input else []
+    return _given(
+        **{key: programs[0] if alone else None},
+        indicators=["wall_time"],
+        trials=race.runs or race.max_runs or MAX_ROUNDS,
+        revisions=race.revisions,
+        make_input=inputs[0] if len(inputs) == 1 else None,
+        shell=race.shell or None,
+        setup=template(race.setup),
+        prepare=template(race.prepare),
+        stdin=template(race.stdin),
+        exit_codes=list(range(256)) if race.ignore_failure else None,
+        warmup=race.warmup,
+        timeout=race.timeout,
+        factors=factors | ({"make_input": inputs} if len(inputs) > 1 else {}),
+        stop=_stop_rules(race),
+        outputs=_given(
+            compare=listed[0] if listed and len(programs) == 1 and not race.revisions else None,
+            margin=race.margin or (GATE_MARGIN if race.goal == REGRESSION else None),
+        ),
+    )
+
+
+def keep_as_fixed_design(run: Run) -> None:
+    """Give a finished race the design of just the rounds that it ran, so that it can be extended.
+
+    With its stopping rule, a resumed run would stop again at the same round.
+    """
+    design, state = run.design, run.state()
+    if design.stop.goal in (RACE, REGRESSION) and state.status == "finished":
+        design = replace(design, trials=-(-state.done // len(run.points)), stop=StopRules())
+        environment = run.environment()
+        environment["hashes"]["design"] = design_hash(design)
+        run.write_design(design)
+        run.write_environment(environment)
+
+
+def _stop_rules(race: Race) -> Document:
+    if race.runs or race.goal == BISECT:
+        return _given(goal=None if race.runs else BISECT, seconds=race.seconds)
+    if race.seconds is not None:
+        return _given(goal=race.goal, seconds=race.seconds, min_trials=race.min_runs)
+    seconds = RANGE_SECONDS if ".." in (race.revisions or "") else SECONDS
+    return _given(
+        goal=race.goal,
+        seconds=GATE_SECONDS if race.goal == REGRESSION else seconds,
+        min_trials=race.min_runs or MIN_ROUNDS,
+    )
+
+
+def _problems(race: Race) -> Iterator[Problem]:
+    if not race.rivals or not all(rival.strip() for rival in race.rivals):
+        yield Problem("", "A rival is empty", "Give a command line, or file.py:function.")
+    elif not race.of_functions and any(map(is_function, race.rivals)):
+        remedy = "A command's time includes starting a process, so race them apart."
+        yield Problem("", "Functions and commands can't be rivals of each other", remedy)
+    elif race.make_input and not race.of_functions:
+        remedy = "Write functions as file.py:function, or give the command a file."
+        yield Problem(option("make_input"), "only a function can use this", remedy)
+    if len(race.names) > len(race.rivals):
+        yield Problem(option("command_name"), "there are more names than rivals", "Remove some.")
+    if race.runs and (race.min_runs or race.max_runs or race.goal == BISECT):
+        what = "a fixed number of runs can't go with limits on it, or with bisecting"
+        yield Problem(option("runs"), what, "Remove it.")
+    for line in race.unshelled:
+        yield from shell_problems(line)
+
+
+def _about_option(problem: Problem) -> Problem:
+    """A design's problem, at the option that the user typed."""
+    if problem.where in _OPTIONS:
+        return replace(problem, where=option(_OPTIONS[problem.where]))
+    if problem.where == "stop.goal":
+        return replace(problem, where="")
+    return problem
+
+
+def _given(**entries: Any) -> Document:
+    return {key: value for key, value in entries.items() if value not in (None, {})}

@@ -1,0 +1,46 @@
+"""tuiexp bisect"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tuiexp.cli.race_options import race_of, race_options
+from tuiexp.cli.race_output import has_values, print_ending, print_result, run_race
+from tuiexp.errors import input_error
+
+_NOT_FOUND = 3
+
+
+@click.command("bisect")
+@click.argument("revisions", metavar="GOOD..BAD")
+@click.argument("rival")
+@race_options
+def command(revisions: str, rival: str, out: Path | None, **options: Any) -> None:
+    """Find the commit at which a command's or a function's performance changed.
+
+    The last line printed starts with that commit's hash. The exit status is 0 if a commit was
+    found, and 3 if there is no change, if it is gradual, or if the search could not tell.
+
+    \b
+    tuiexp bisect v1.0..HEAD ./bench --setup make
+    """
+    from tuiexp.design.revisions.goals import BISECT
+
+    if ".." not in revisions:
+        raise input_error(revisions, "this is not a range", "Write GOOD..BAD, as in v1.0..HEAD.")
+    run = run_race(race_of([rival], goal=BISECT, revisions=revisions, **options), out)
+    print_ending(run)
+    if not has_values(run):
+        sys.exit(1)
+    from tuiexp.analysis.views import analyze
+    from tuiexp.store.bisection import replayed
+    from tuiexp.store.trials import load_trials
+
+    trials = load_trials(run)
+    print_result(analyze("revisions", trials), unbroken=True)
+    if run.state().status != "finished":
+        sys.exit(1)
+    search = replayed(trials.design, trials.points, trials.indicators, trials.rows)
+    sys.exit(0 if search.ending == "found" else _NOT_FOUND)

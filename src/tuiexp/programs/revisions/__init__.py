@@ -1,0 +1,96 @@
+"""A command or a function in several git revisions, as one program."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from tuiexp.design.indicator import Indicator
+from tuiexp.design.model import Argument, Design
+from tuiexp.design.revisions import REVISION_FACTOR
+from tuiexp.design.revisions.git import repository_root
+from tuiexp.errors import Problem
+from tuiexp.programs.command.dependencies import point_line, script_of
+from tuiexp.programs.interface import Program, Session
+from tuiexp.programs.lookup import program_of
+from tuiexp.programs.revisions.builds import Builds, UnusableRevision, without_revisions
+
+
+class RevisionsProgram(Program):
+    """The working tree's program declares it, and each revision's own runs its trials."""
+
+    def __init__(self, design: Design) -> None:
+        self._design = design
+        self._declared = declared = program_of(without_revisions(design))
+        vars(self).update({name: getattr(declared, name) for name in Program.__annotations__})
+        # A default may be just what a revision changed, so it doesn't become a fixed parameter.
+        self.parameters = tuple(replace(one, default=None) for one in declared.parameters)
+        self._at = cache(self._built_program)
+
+    @cached_property
+    def builds(self) -> Builds:
+        return Builds(self._design)
+
+    def needs_timing(self, design: Design) -> bool:
+        return self._declared.needs_timing(without_revisions(design))
+
+    def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
+        return self._declared.automatic_indicators(without_revisions(design))
+
+    def check(self, design: Design) -> list[Problem]:
+        return [*self._declared.check(without_revisions(design)), *_same_in_all(design)]
+
+    def remarks(self, design: Design) -> list[str]:
+        return self._declared.remarks(without_revisions(design))
+
+    def files(self, design: Design) -> list[Path]:
+        self._at.cache_clear()  # a set-up may have built more of them
+        commits = dict.fromkeys(revision.commit for revision in design.revisions)
+        built = filter(None, map(self._at, commits))
+        return sorted({own.directory / path for own, p in built for path in p.files(own)})
+
+    def point_files(self, design: Design, settings: Mapping[str, Argument]) -> list[Path]:
+        if not (found := self._at(str(settings[REVISION_FACTOR]))):
+            return []
+        own, program = found
+        others = {name: value for name, value in settings.items() if name != REVISION_FACTOR}
+        paths = [*program.point_files(own, others), *(() if own.command else program.sources())]
+        return [own.directory / path for path in paths]
+
+    def uses_directory(self, design: Design) -> bool:
+        return True
+
+    def set_up(
+        self, design: Design, stopping: Callable[[], bool]
+    ) -> AbstractContextManager[object]:
+        self.builds.set_up(stopping)
+        return nullcontext()
+
+    def open(self, design: Design) -> Session:
+        from tuiexp.programs.revisions.session import RevisionsSession
+
+        return RevisionsSession(self.builds)
+
+    def _built_program(self, commit: str) -> tuple[Design, Program] | None:
+        with suppress(UnusableRevision):
+            return self.builds.at(commit) if self.builds.is_built(commit) else None
+        return None
+
+
+def _same_in_all(design: Design) -> Iterator[Problem]:
+    """Programs that no revision would change: a built-in, or a path into the working tree."""
+    if design.program and not design.function:
+        remedy = "Give a command or a function of your own, or remove this."
+        yield Problem("revisions", "a built-in program is the same in every revision", remedy)
+    named = [design.program or "", *map(str, design.arguments("program"))]
+    if design.command:
+        templates = [design.command.run] if design.command.run else design.arguments("command")
+        lines = [point_line(one if isinstance(one, tuple) else str(one), {}) for one in templates]
+        named = [word or "" for line in lines for word in (*line[:1], script_of(line))]
+    absolute = [Path(name) for name in named if name.startswith("/")]
+    for path in absolute:
+        in_environment = (path.parent.parent / "pyvenv.cfg").exists()
+        if path.is_relative_to(repository_root(design.directory)) and not in_environment:
+            what = f"every revision would run {path} of the working tree"
+            yield Problem("revisions", what, "Write its path from the current folder, as in ./x.")

@@ -1,0 +1,141 @@
+"""A design's revisions, each as a design of its own that runs in its own folder."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from tuiexp.design.model import Command, Design, PointPlan
+from tuiexp.design.points import design_points
+from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE
+from tuiexp.design.revisions.git import repository_root
+from tuiexp.design.revisions.goals import BISECT
+from tuiexp.errors import InputError, RunError
+from tuiexp.programs.command import CommandProgram
+from tuiexp.programs.command.dependencies import point_line
+from tuiexp.programs.interface import Program, files_among
+from tuiexp.programs.lookup import program_of
+from tuiexp.programs.revisions.checkout import Checkout, Stopping, build_key, remove_unused
+from tuiexp.programs.revisions.export import is_compiled, untracked
+
+_PYTHON_PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg")
+_INSTALLED = {"site-packages", "dist-packages"}
+
+
+class UnusableRevision(Exception):
+    """A revision can't be built or loaded, so its trials fail with this message."""
+
+
+def without_revisions(design: Design) -> Design:
+    """The design of one revision, still in the working tree. It has every other level."""
+    plan = design.points
+    # A plan may name the revisions, and then can't be followed without them.
+    tied = plan.listed or plan.exclude or any(REVISION_FACTOR in group for group in plan.merge)
+    return replace(
+        design,
+        revisions=(),
+        build=None,
+        factors=design.factors[1:],
+        points=PointPlan() if tied else plan,
+    )
+
+
+class Builds:
+    """Exports and builds a design's revisions. Each is known by its commit."""
+
+    def __init__(self, design: Design) -> None:
+        self._design, self._plain = design, without_revisions(design)
+        self.root = repository_root(design.directory)
+        self._command = design.command or Command(run=("true",), setup=design.build)
+        settings = map(self._plain.settings, design_points(self._plain))
+        self._setups = sorted({point_line(self._command.setup or (), one) for one in settings})
+        place = str(design.directory.relative_to(self.root))
+        key = build_key([place, self._setups, dict(self._command.environment)])
+        self._checkouts = {r.commit: Checkout(r, self.root, key) for r in design.revisions}
+
+    def set_up(self, stopping: Stopping) -> None:
+        """Build what isn't built yet. Bisection builds only the commits that it comes to."""
+        remove_unused()
+        for commit, checkout in self._checkouts.items():
+            checkout.forget_if_stale(self._shared)
+            if commit == WORKING_TREE or self._design.stop.goal != BISECT:
+                self.build(commit, stopping)
+
+    def build(self, commit: str, stopping: Stopping = lambda: False) -> None:
+        """Export a revision and run the set-up in it, unless that has been done."""
+
+        def setup() -> None:
+            design = self._moved(replace(self._plain, command=self._command), commit)
+            design.directory.mkdir(parents=True, exist_ok=True)
+            with CommandProgram(design, design.command or self._command).set_up(design, stopping):
+                pass
+
+        if not (checkout := self._checkouts[commit]).built:
+            checkout.build(self._shared, setup, stopping)
+
+    def is_built(self, commit: str) -> bool:
+        return self._checkouts[commit].built
+
+    def at(self, commit: str) -> tuple[Design, Program]:
+        """The design and the program of a built revision. Raises UnusableRevision."""
+        if error := self._checkouts[commit].error:
+            raise UnusableRevision(f"this revision doesn't build: {error}")
+        design = self._moved(self._plain, commit)
+        try:
+            program = program_of(design)
+        except InputError as problem:
+            raise UnusableRevision(str(problem)) from None
+        if not design.command:
+            self.require_own_code(commit, program.sources())
+        # Each revision's function keeps its own defaults.
+        unset = (one for one in program.parameters if one.name not in design.names)
+        defaults = {one.name: one.default for one in unset if one.default is not None}
+        return replace(design, fixed={**design.fixed, **defaults}), program
+
+    def require_own_code(self, commit: str, files: Iterable[Path]) -> None:
+        """Raise RunError if a revision would run code of the working tree."""
+        folder = self._checkouts[commit].folder
+        for file in files:
+            outside = file.is_relative_to(self.root) and not file.is_relative_to(folder)
+            if outside and _INSTALLED.isdisjoint(file.parts):
+                raise RunError(
+                    f"every revision would run {file} of the working tree. Name the function as "
+                    "file.py:function, with a relative path, and put its package on PYTHONPATH."
+                )
+
+    def python_path(self, commit: str) -> list[str]:
+        """Where Python must look first, so that an editable install leads to this revision."""
+        folder, paths = self._checkouts[commit].folder, []
+        for entry in filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)):
+            path = Path(os.path.realpath(self._design.directory / entry))
+            own = path.is_relative_to(self.root)
+            paths.append(folder / path.relative_to(self.root) if own else path)
+        if any((self.root / name).exists() for name in _PYTHON_PROJECTS):
+            paths += [folder / "src", folder]
+        return list(map(str, paths))
+
+    def _moved(self, design: Design, commit: str) -> Design:
+        directory = self._checkouts[commit].folder / design.directory.relative_to(self.root)
+        command = design.command
+        if command and (paths := self.python_path(commit)):
+            text = os.pathsep.join(paths).replace("{", "{{").replace("}", "}}")
+            command = replace(command, environment={"PYTHONPATH": text, **command.environment})
+        return replace(design, directory=directory, command=command)
+
+    @cached_property
+    def _shared(self) -> list[Path]:
+        """The untracked files that the design names, such as a new benchmark or its input.
+
+        They belong to no revision, so each gets a copy. A program that git ignores was built.
+        """
+        program, directory = program_of(self._plain), self._design.directory
+        words = [word for line in self._setups for part in line for word in (part, *part.split())]
+        named = [*program.files(self._plain), *files_among(words, directory)]
+        code = {Path(os.path.normpath(path)) for path in program.sources()}
+        paths = {Path(os.path.normpath(directory / path)) for path in named}
+        return sorted(
+            path
+            for path, ignored in untracked(self.root, paths).items()
+            if not (is_compiled(path) or (ignored and path in code))
+        )

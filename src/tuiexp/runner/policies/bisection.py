@@ -1,0 +1,40 @@
+"""The goal "bisect": trials go to the revisions that the search needs next."""
+
+import numpy as np
+
+from tuiexp.runner.policies.interface import Policy
+from tuiexp.store.bisection import Bisection
+from tuiexp.store.rows import Rows
+from tuiexp.store.running_stats import RunningStats
+
+
+class BisectionPolicy(Policy):
+    """Follows a `Bisection`, stage by stage."""
+
+    def __init__(self, stats: RunningStats) -> None:
+        super().__init__(stats)
+        self._search = Bisection(stats.design, stats.points, stats.indicators)
+        self._follow()
+
+    @property
+    def ending(self) -> str:
+        return "" if len(self.active) else "the search has ended"
+
+    def has_fixed_size(self, planned: int) -> bool:
+        return False
+
+    def trials_left(self) -> int:
+        """Those of this stage. How many stages follow is not known."""
+        return max(self.checkpoint - self._stats.last_round, 0) * len(self.active)
+
+    def note(self, rows: Rows) -> None:
+        self._search.add(rows)
+
+    def decide(self) -> None:
+        self._search.decide()
+        self._follow()
+
+    def _follow(self) -> None:
+        search = self._search
+        self._choose(np.array([] if search.ending else search.probes, np.intp))
+        self.checkpoint = search.checkpoint

@@ -1,0 +1,114 @@
+"""A worker for each revision of a function, since one process can import only one of them."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tuiexp.design.model import Design, Point
+from tuiexp.design.status import FAILED
+from tuiexp.errors import RunError
+from tuiexp.programs.answers import answer_column
+from tuiexp.programs.batch import blank_outcome
+from tuiexp.programs.interface import Program
+from tuiexp.runner.workers.draws import TrialDraws
+from tuiexp.runner.workers.pool import Worker
+from tuiexp.runner.workers.supervisor import ShouldStop, Supervisor
+from tuiexp.runner.workers.task import Task, TaskResult
+from tuiexp.store.rows import Rows
+
+
+def start_supervisor(
+    design: Design,
+    points: Sequence[Point],
+    program: Program,
+    imported: dict[Path, str],
+    environment: Mapping[str, str] | None = None,
+) -> Worker:
+    """A `Supervisor`, or one for each revision of a function."""
+    if design.revisions and not design.command:
+        return RevisionSupervisors(design, points, imported, environment or os.environ)
+    return Supervisor(design, points, program, imported, environment)
+
+
+class RevisionSupervisors:
+    """Hands each trial to the supervisor of its revision, which starts when it is first needed."""
+
+    def __init__(
+        self,
+        design: Design,
+        points: Sequence[Point],
+        imported: dict[Path, str],
+        environment: Mapping[str, str],
+    ) -> None:
+        from tuiexp.programs.revisions.builds import Builds
+
+        self._design, self._points, self._imported = design, points, imported
+        self._environment, self._builds = environment, Builds(design)
+        self._commits = {revision.name: revision.commit for revision in design.revisions}
+        self._supervisors: dict[str, Supervisor] = {}
+        self._loaded: dict[str, dict[Path, str]] = {}
+        """The hashes of the code that each revision was seen to load."""
+        self._working: set[str] = set()
+        """The revisions that could be imported. An error of theirs is one of the whole run."""
+        self._unusable: dict[str, str] = {}
+        """Why a revision can't be built or imported."""
+
+    def run(self, task: Task, stopping: ShouldStop) -> TaskResult:
+        """The task's first trials, as far as they are of one revision."""
+        name, count = str(self._points[task.point[0]][0]), 1
+        while count < len(task) and self._points[task.point[count]][0] == name:
+            count += 1
+        self._builds.build(self._commits[name], stopping)
+        if stopping():
+            return replace(self._failed(task[:0], ""), rest=task)
+        result = self._run_revision(name, task[:count], stopping)
+        return replace(result, rest=result.rest + task[count:])
+
+    def close(self) -> None:
+        for supervisor in self._supervisors.values():
+            supervisor.close()
+
+    def _run_revision(self, name: str, task: Task, stopping: ShouldStop) -> TaskResult:
+        from tuiexp.programs.revisions.builds import UnusableRevision
+
+        if name in self._unusable:
+            return self._failed(task, self._unusable[name])
+        try:
+            supervisor = self._supervisors.get(name) or self._start(name)
+        except UnusableRevision as error:
+            return self._failed(task, self._unusable.setdefault(name, str(error)))
+        try:
+            result = supervisor.run(task, stopping)
+        except RunError as error:
+            if name in self._working:
+                raise
+            return self._failed(task, self._unusable.setdefault(name, str(error)))
+        if result.cold:
+            self._working.add(name)
+            self._builds.require_own_code(self._commits[name], self._loaded[name])
+            self._imported.update(self._loaded[name])
+        return result
+
+    def _start(self, name: str) -> Supervisor:
+        design, program = self._builds.at(commit := self._commits[name])
+        environment = dict(self._environment)
+        if paths := self._builds.python_path(commit):
+            environment["PYTHONPATH"] = os.pathsep.join(paths)
+        levels = [point[1:] for point in self._points]
+        self._loaded[name] = {}
+        self._supervisors[name] = Supervisor(
+            design, levels, program, self._loaded[name], environment
+        )
+        return self._supervisors[name]
+
+    def _failed(self, task: Task, message: str) -> TaskResult:
+        design, count = self._design, len(task)
+        blank = blank_outcome(count, len(design.indicators), lambda *_: None)
+        columns = {name: blank.column(index) for index, name in enumerate(design.indicators)}
+        columns |= answer_column(design, blank.answers)
+        columns |= TrialDraws(design, self._points).noise(task.point, task.trial)
+        rows = Rows(task.point, task.trial, np.full(count, FAILED, np.uint8), columns)
+        return TaskResult(rows, dict.fromkeys(range(count), message), task[:0], 0.0)

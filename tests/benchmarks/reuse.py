@@ -1,0 +1,66 @@
+"""Deciding what to reuse of a study of 10,000 instances and 10 rivals, after one rival is fixed."""
+
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from figures import Figure
+from support import inspected
+
+from tuiexp.runner.fingerprints import point_records
+from tuiexp.runner.launch import queue_new_run
+from tuiexp.runner.provenance import Provenance
+from tuiexp.runner.reuse import preview_reuse
+from tuiexp.store.folder import Run
+from tuiexp.store.point_table import write_points
+from tuiexp.store.rows import Rows
+from tuiexp.store.state import State, write_state
+from tuiexp.store.trial_writer import TrialWriter
+
+INSTANCES, RIVALS = 10_000, 10
+DESIGN = (
+    'indicators = ["cpu_time"]\ntrials = 1\ncpu_limit = 60\n'
+    'attributes.file = "inst/{family}/*.cnf"\n[factors]\nfile = "inst/*/*.cnf"\n'
+    + "".join(f'command.s{n} = "./s{n}.sh --seed {{seed}} {{file}}"\n' for n in range(RIVALS))
+)
+
+
+def write_study():
+    for number in range(INSTANCES):
+        path = Path(f"inst/family{number % 20}/{number}.cnf")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"p cnf {number} 0\n")
+    for number in range(RIVALS):
+        Path(f"s{number}.sh").write_text(f"#!/bin/sh\necho {number}\n")
+        Path(f"s{number}.sh").chmod(0o755)
+
+
+def finished_run():
+    """The folder that the runner would write, with made-up times."""
+    checked = inspected(DESIGN)
+    run, count = queue_new_run(checked).run, len(checked.points)
+    Provenance(run, checked.program, local=True)
+    write_points(run.path, run.design, point_records(run, checked.program))
+    times = np.random.default_rng(1).random(count)
+    columns = dict.fromkeys(run.design.indicators, times)
+    numbers = np.arange(count, dtype=np.int32), np.ones(count, np.int64)
+    with closing(TrialWriter(run, list(columns))) as writer:
+        writer.append(Rows(*numbers, np.zeros(count, np.uint8), columns), {})
+    write_state(run.path, State("finished", done=count, total=count))
+    return run.path
+
+
+def measure():
+    write_study()
+    folder = finished_run()
+    Path("s3.sh").write_text("#!/bin/sh\necho fixed\n")
+    start = time.process_time()
+    checked = inspected(DESIGN)
+    checking = time.process_time() - start
+    preview = preview_reuse(checked, Run(folder))
+    deciding = time.process_time() - start - checking
+    assert (preview.reused, preview.to_run) == (INSTANCES * (RIVALS - 1), INSTANCES)
+    detail = f"with hashing the files; checking the design took {checking:.1f} s"
+    work = f"decide what to reuse, {INSTANCES:,} instances and {RIVALS} rivals"
+    yield Figure(work, deciding, "s of CPU", at_most=5, detail=detail)

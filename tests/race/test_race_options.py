@@ -1,0 +1,132 @@
+"""From what is typed after `tuiexp race` to a design. Nothing is run."""
+
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from tuiexp.api.race_lines import as_template, rival_names
+from tuiexp.api.racing import Race, prepare_race
+from tuiexp.api.run_names import program_name
+from tuiexp.cli import race as race_command
+from tuiexp.cli.group import tuiexp
+from tuiexp.programs.command.template import fill
+
+
+@pytest.fixture
+def design_of(monkeypatch):
+    def stop_before_running(race, out):
+        raise Prepared(prepare_race(race, out).checked.design)
+
+    class Prepared(Exception):
+        pass
+
+    def prepared(*words):
+        result = CliRunner().invoke(tuiexp, ["race", *words])
+        assert isinstance(result.exception, Prepared), result.output
+        return result.exception.args[0]
+
+    monkeypatch.setattr(race_command, "run_race", stop_before_running)
+    return prepared
+
+
+def test_hyperfines_flags(design_of):
+    design = design_of(
+        *("echo {word} {n}", "true {word} {n}", "-n", "loud", "-N", "-i"),
+        *("-L", "word", r"3.10,a\,b", "-P", "n", "2", "6", "-D", "2"),
+        *("--runs", "7", "-w", "3", "-p", "sync", "-s", "true"),
+    )
+    levels = {factor.name: factor.levels for factor in design.factors}
+    assert levels == {"command": ("loud", "true"), "word": ("3.10", "a,b"), "n": (2, 4, 6)}
+    assert (design.trials, design.warmup, design.stop.goal) == (7, 3, None)
+    assert (design.command.prepare, design.command.setup) == ("sync", "true")
+    assert 1 in design.command.exit_codes
+
+
+def test_the_values_of_a_lone_commands_list_are_its_rivals(design_of):
+    design = design_of("echo {level}", "-L", "level", "1,3,6,9")
+    assert (design.rivals, design.factor("level").levels) == ("level", (1, 3, 6, 9))
+
+
+def test_the_gate_has_a_wider_margin_and_a_given_time_is_kept(design_of):
+    design = design_of("true", "echo", "--fail-on-regression")
+    assert (design.stop.goal, design.outputs.margin, design.stop.min_trials) == ("regression", "5%", 10)
+    stop = design_of("true", "echo", "--seconds", "0.5").stop
+    assert (stop.seconds, stop.min_trials) == (0.5, None)
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["sort x | uniq", "true"], "Add --shell"),
+        (["sort x>y"], "Add --shell"),
+        (["cd x", "true"], "Add --shell"),
+        (["A=1 true"], "Add --shell"),
+        (["true", "--setup", "make && make check"], "Add --shell"),
+        (["./absent 1", "./absent 2"], "setup"),
+        (["echo {size}"], "nothing fills the placeholder {size}"),
+        (["true", "builtins:sorted"], "can't be rivals"),
+        (["true", " "], "is empty"),
+        (["true", "--fail-on-regression"], "baseline"),
+        (["true", "--fail-on-regression", "--runs", "5"], "baseline"),
+        (["true", "--make-input", "random"], "--make-input: only a function"),
+        (["true", "--margin", "much"], "--margin:"),
+        (["true", "--seconds", "0"], "--seconds:"),
+        (["true", "-n", "a", "-n", "b"], "more names than rivals"),
+        (["true", "echo", "-p", "sync", "-p", "true"], "give it once"),
+        (["true", "--revisions", "main,."], "is not in a git repository"),
+    ],
+)
+def test_bad_input_is_refused_once_before_any_trial(words, said):
+    result = CliRunner().invoke(tuiexp, ["race", *words])
+    assert result.exit_code == 2
+    assert len([line for line in result.output.splitlines() if said in line]) == 1, result.output
+    assert not Path("results").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [
+        ("cat ~/notes", "~"),
+        ("echo $HOME", "$HOME"),
+        ('echo "${HOME}/x"', "${HOME}"),
+        ("cat *.txt", "*.txt"),
+        ("cat in.tx?", "in.tx?"),
+        ("awk '{print $NF}' in.txt", None),
+        ("grep 'a.*' in.txt~ [xy]", None),
+    ],
+)
+def test_what_a_shell_would_expand_gets_a_hint(line, word):
+    Path("in.txt").touch()
+    assert [hint.split()[0] for hint in Race([line]).hints] == ([word] if word else [])
+    assert not Race([line], shell=True).hints
+
+
+@pytest.mark.parametrize(
+    ("line", "filled"),
+    [
+        ("awk '{print}' {n}", "awk '{print}' 5"),
+        ("find . -exec true {} + '{n}'", "find . -exec true {} + '5'"),
+        ("""jq '{"a": {"b": 1}}' ${n}""", """jq '{"a": {"b": 1}}' ${n}"""),
+    ],
+)
+def test_only_parameters_in_braces_are_filled(line, filled):
+    assert fill(as_template(line, {"n"}), {"n": 5}) == filled
+
+
+@pytest.mark.parametrize(
+    ("rivals", "names", "run"),
+    [
+        (["gzip -1 -c in.txt", "zstd -c in.txt"], ["gzip -1", "zstd"], "gzip-vs-zstd"),
+        (["sort 'a b'", "sort -u 'a b'"], ["sort", "sort -u"], "sort-vs-sort-u"),
+        (["sleep 0.01", "sleep 0.02"], None, "sleep-0.01-vs-sleep-0.02"),
+        (["python3 a/old.py", "python3 a/new.py"], None, "old-vs-new"),
+        (["true", "true"], ["true", "true (2)"], "true-vs-true-2"),
+        (["s.py:quick", "builtins:sorted"], ["quick", "sorted"], "quick-vs-sorted"),
+        (["old.py:f", "new.py:f"], None, "old-vs-new"),
+        (["a", "b", "c", "d"], None, "a-vs-b-vs-2-more"),
+    ],
+)
+def test_rivals_and_their_run_get_short_names(rivals, names, run):
+    assert rival_names(rivals) == (names or rivals)
+    assert program_name({"factors": {"command": rival_names(rivals)}}) == run
