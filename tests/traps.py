@@ -119,7 +119,7 @@ def checkpoints(trials):
         due = (rows.trial > done) & (rows.trial <= policy.checkpoint)
         running.add(rows[due & np.isin(rows.point, policy.active)])
         done = policy.checkpoint
-        policy.decide()
+        policy.next_stage()
         yield running
 
 

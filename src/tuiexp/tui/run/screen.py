@@ -104,7 +104,7 @@ class RunScreen(ControlScreen):
 
     def _choose(self, choice: PlotChoice) -> None:
         if choice.kind not in self._monitor.kinds(choice):
-            choice = replace(choice, kind="means")
+            choice = replace(choice, kind=self._kinds[0])
         self._choice, self.zoom = choice, self.zoom if choice.x == self._choice.x else 1
         self.describe()
         self.call_after_refresh(self._compose_page)
@@ -143,7 +143,7 @@ class RunScreen(ControlScreen):
             return
         kind = self._choice.kind
         second = self._kinds[1] if self.run.design.factors else "trials"
-        other = "means" if kind != "means" else second
+        other = self._kinds[0] if kind != self._kinds[0] else second
         for view, choice in (
             (self.plot_view, self._choice),
             (self._beside, replace(self._choice, kind=other)),
@@ -199,12 +199,12 @@ class RunScreen(ControlScreen):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         design, page = self.run.design, self._page
-        varied = len(design.varied)
+        varied = 0 if design.tuned else len(design.varied)
         return {
             "next_design": bool(page and page.selections)
             and not (self.state.live or design.imported),
             "differences": "differences" in self._kinds,
-            "indicator": len(design.indicators) > 1,
+            "indicator": len(design.indicators) > 1 and not design.tuned,
             "hold": bool(page and page.layout.held and page.selections),
             "along": varied > 1,
             "by": varied > 1,
