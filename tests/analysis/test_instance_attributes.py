@@ -9,6 +9,7 @@ from scipy import stats
 from support import made_up
 
 from tuiexp.analysis.merge_runs import merge_trials
+from tuiexp.design.status import MEMOUT, WRONG
 from tuiexp.errors import InputError
 
 SIZES = (10, 20, 40, 80)
@@ -108,6 +109,21 @@ def test_par_by_family_stands_side_by_side(ask, study):
     assert [row["unique"] for row in found.more_tables[0].rows] == [0, 0, None, 3, 0, None]
 
 
+def test_memouts_and_wrong_answers_count_against_a_rival(ask):
+    def measure(solver, file):
+        status = {FILES[0]: MEMOUT, FILES[1]: WRONG}.get(file, 0) if solver == "square" else 0
+        return {"seconds": [1.0], "edges": [1], "status": [status]}
+
+    trials = made_up(DESIGN, measure)
+    found = ask("suite", trials)
+    row = found.more_tables[0].rows[1]
+    assert [row[key] for key in ("finished", "memouts", "wrong", "failed")] == [22, 1, 1, 0]
+    assert row["par"] == approx((22 + 2 * 200) / 24)
+    assert "failed (1 out of memory, 1 with a wrong answer)" in found.notes[0]
+    table = ask("summary", trials).table
+    assert table.fields[-1] == "kurtosis" and table.columns[-1].show(table.rows[25]) == "1"
+
+
 def test_runs_opened_together_keep_their_attributes(ask, study):
     rows = ask("suite", merge_trials({"a": study, "b": study}), by="family").table.rows
     assert [(row["family"], row["run"]) for row in rows[1:3]] == [("easy", "b"), ("hard", "a")]
@@ -129,6 +145,13 @@ def test_a_rival_has_one_colour_in_every_view(ask, study):
         for plot in ask(view, study, where=where).plots:
             for series in plot.series:
                 assert {"linear": 0, "square": 1}.get(series.name) in (None, series.number)
+    assert (
+        ask("distribution", study, where='solver == "square" and n < 30', factor="solver")
+        .plots[0]
+        .series[0]
+        .number
+        == 1
+    )
     bars = ask("suite", study, where="n < 30").plots[0]
     assert bars.x.categories == ("square", "linear") and [s.number for s in bars.series] == [1, 0]
 

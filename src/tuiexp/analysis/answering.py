@@ -7,10 +7,18 @@ from tuiexp.analysis import views
 from tuiexp.analysis.answer import Answer
 from tuiexp.analysis.blocks import answers_by, block_name, joined_answer
 from tuiexp.analysis.compute.attributes import with_attribute_factors, with_reported_attributes
-from tuiexp.analysis.views import BASELINE, VIEWS, Request
+from tuiexp.analysis.views import BASELINE, VIEWS, Request, default_views
+from tuiexp.design.model import Design, Outputs
 from tuiexp.errors import input_error
 from tuiexp.options import option
 from tuiexp.store.trials import Trials
+
+_FOR_STEERED_RUNS = ("compare", "crossover", "tuning", "revisions", "plan")
+"""The other views go by each point's own mean."""
+
+
+def _steered_view(design: Design) -> str:
+    return default_views(replace(design, outputs=Outputs()))[0]
 
 
 def view_answer(view: str, trials: Trials, request: Request) -> Answer:
@@ -22,6 +30,12 @@ def view_answer(view: str, trials: Trials, request: Request) -> Answer:
         found: Answer = module.answer(trials, request)
         return replace(found, notes=(*trials.notes, *found.notes))
 
+    if trials.design.steered and view not in _FOR_STEERED_RUNS:
+        note = (
+            "This run chose where its trials went, so its points had different rounds or "
+            f"instances. Go by the {_steered_view(trials.design)} view."
+        )
+        trials = replace(trials, notes=(*trials.notes, note))
     trials = with_reported_attributes(view, trials, request)
     if not request.by:
         return answer(trials, request)

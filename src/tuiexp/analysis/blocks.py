@@ -144,10 +144,13 @@ def _matched_columns(parts: Mapping[Value, Table]) -> list[dict[str, Column]]:
 
 
 def _joined_column(own: Mapping[str, Column]) -> Column:
-    """Each block's cells come from its own column, and are empty if it has no such column."""
+    """Each block's cells come from its own column, or are empty if it has no such value."""
+    first = next(iter(own.values()))
 
     def show(row: Row) -> str:
-        return own[row[_VALUE]].show(row) if row[_VALUE] in own else ""
+        if row[_VALUE] in own:
+            return own[row[_VALUE]].show(row)
+        return first.show(row) if first.plain and first.plain[0] in row else ""
 
     def brief(row: Row) -> str:
         column = own.get(row[_VALUE])
@@ -157,6 +160,5 @@ def _joined_column(own: Mapping[str, Column]) -> Column:
         column = own.get(row[_VALUE])
         return bool(column and column.is_best and column.is_best(row))
 
-    first = next(iter(own.values()))
     plain = first.plain if all(column.plain == first.plain for column in own.values()) else None
     return replace(first, show=show, brief=brief, is_best=is_best, plain=plain)

@@ -10,6 +10,7 @@ import numpy as np
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Attribute, Design, Factor, Point, PointPlan, Value
 from tuiexp.design.roles import assign_roles, merged_with
+from tuiexp.design.trial_keys import memory_text
 from tuiexp.errors import input_error
 from tuiexp.stats.groups import Indexes
 from tuiexp.store.folder import Run
@@ -30,7 +31,7 @@ class MergedTrials(Trials):
     speed_shift: float | None = None
     """The share by which the machine's speed differed between the runs, if all measured it."""
     limits_differ: bool = False
-    """Whether the runs had different timeouts, so that their capped times are not alike."""
+    """Whether the runs had different time limits, so that their capped times are not alike."""
 
     @property
     def run_factor(self) -> str:
@@ -94,6 +95,7 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         paired=False,
         timed=any(design.timed for design in designs),
         timeout=max((design.timeout for design in designs if design.timeout), default=None),
+        cpu_limit=max((d.cpu_limit for d in designs if d.cpu_limit), default=None),
         factors=tuple(map(Factor, (*factors, run_factor), levels)),
         fixed={n: v for n, v in first.fixed.items() if all(d.fixed.get(n) == v for d in designs)},
         noise=noise,
@@ -120,7 +122,7 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         State("running" if any(trials.state.live for trials in runs.values()) else "finished"),
         tuple(_numbered([key for name, trials in runs.items() for key in _inputs(name, trials)])),
         _speed_shift([trials.state.reference_seconds for trials in runs.values()]),
-        len({design.timeout for design in designs if design.timeout}) > 1,
+        len({(d.timeout, d.cpu_limit) for d in designs} - {(None, None)}) > 1,
     )
 
 
@@ -210,6 +212,8 @@ def _settings(design: Design, factors: Sequence[str]) -> dict[str, Value]:
         "program": design.program,
         "command": design.command and design.command.run,
         "timeout": design.timeout,
+        "cpu_limit": design.cpu_limit,
+        "memory_limit": design.memory_limit and memory_text(design.memory_limit),
         **{name: value for name, value in design.fixed.items() if name not in factors},
         **{f"{f.name} {level}": meant for f in design.factors for level, meant in f.named.items()},
         **design.noise,

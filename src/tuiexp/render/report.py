@@ -15,6 +15,7 @@ from tuiexp.analysis.views import Request, analyze, default_views
 from tuiexp.design.file import document_text
 from tuiexp.design.model import Design, Factor
 from tuiexp.design.points import describe_plan
+from tuiexp.design.trial_keys import memory_text
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, input_error
 from tuiexp.options import as_flag, option
@@ -188,6 +189,10 @@ def _design_table(trials: Trials) -> str:
     seed = "" if design.seed is None else f"; seed {design.seed}"
     rows.append(("Trials", f"{design.trials:,} planned per point, {pairing}{seed}"))
     rows += [("Timeout", f"{design.timeout:g} s")] if design.timeout else []
+    if design.cpu_limit:
+        rows.append(("CPU limit", f"{design.cpu_limit:g} s"))
+    if design.memory_limit:
+        rows.append(("Memory limit", memory_text(design.memory_limit)))
     return markdown.table(("Part", "Choice"), rows)
 
 

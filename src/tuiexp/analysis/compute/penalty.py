@@ -41,8 +41,8 @@ def penalised_totals(selection: Selection) -> Floats:
     if indicator.kind != "time" or selection.design.variance.importance:
         return np.full(count, np.nan)
     if not selection.complete.all():
-        if selection.design.timeout and indicator.unit == "s":
-            limit = np.full(len(values), selection.design.timeout)
+        if (seconds := selection.design.time_limit(indicator.name)) and indicator.unit == "s":
+            limit = np.full(len(values), seconds)
         else:
             limit = np.where(rows.status == TIMEOUT, values, np.nan)
             limit[rows.status != TIMEOUT] = np.fmax.reduce(limit)

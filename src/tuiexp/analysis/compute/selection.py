@@ -17,7 +17,7 @@ from tuiexp.comparison.rivals import level_name
 from tuiexp.comparison.rules import capped_values
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Value
-from tuiexp.design.status import FAILED, TIMEOUT
+from tuiexp.design.status import MEMOUT, TIMEOUT, WRONG, is_failure
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate, Floats
@@ -70,7 +70,7 @@ class Selection:
             lacking = ran_out[np.isnan(trials.rows.columns[name][ran_out])]
             return np.bincount(rows.point[lacking], minlength=count)
 
-        failed = np.bincount(rows.point[rows.status == FAILED], minlength=count)
+        failed = np.bincount(rows.point[is_failure(rows.status)], minlength=count)
         timeouts = np.bincount(rows.point[ran_out], minlength=count)
         sums = np.zeros((2, count))
         if self.design.variance.importance:
@@ -103,6 +103,11 @@ class Selection:
             derived = derive(replace(trials, rows=rows.with_columns(capped)), request.indicator)
             values = transformed(derived, request.transform).values
         return replace(trials, rows=rows.with_columns({self.indicator.name: values}))
+
+    def with_status(self, status: int) -> Indexes:
+        """For each point, how many of its trials ended so."""
+        rows = self.trials.rows
+        return np.bincount(rows.point[rows.status == status], minlength=len(self.trials.points))
 
     @property
     def means(self) -> Estimate:
@@ -233,10 +238,12 @@ class Selection:
         """The unfinished trials in words: "3 of 50 trials failed and 2 timed out", or nothing."""
         failed, timeouts = self.estimates.failed.sum(), self.estimates.timeouts.sum()
         trials = counted(len(self.trials.rows), "trial")
-        if failed and timeouts:
-            return f"{failed:,} of {trials} failed and {timeouts:,} timed out"
         if failed:
-            return f"{failed:,} of {trials} failed"
+            kinds = (MEMOUT, "out of memory"), (WRONG, "with a wrong answer")
+            counts = ((self.with_status(status).sum(), words) for status, words in kinds)
+            how = ", ".join(f"{count:,} {words}" for count, words in counts if count)
+            text = f"{failed:,} of {trials} failed" + (f" ({how})" if how else "")
+            return f"{text} and {timeouts:,} timed out" if timeouts else text
         return f"{timeouts:,} of {trials} timed out" if timeouts else ""
 
     def remedies(self) -> str:
@@ -247,7 +254,8 @@ class Selection:
         if self.estimates.failed.any():
             found.append("Fix the failures listed in failures.csv.")
         if self.estimates.timeouts.any():
-            found.append("Run again with a longer timeout.")
+            limit = "a higher cpu_limit" if self.design.cpu_limit else "a longer timeout"
+            found.append(f"Run again with {limit}.")
         return " ".join(found)
 
 

@@ -43,7 +43,7 @@ def with_rival_colours(plot: Plot, design: Design) -> Plot:
             numbers = [number.get(name) for name in plot.x.categories]
             series = _by_category(series[0], numbers)
     number = {level_name(factor, level): place for place, level in enumerate(levels)}
-    numbered = (replace(s, number=number[s.name]) if s.name in number else s for s in series)
+    numbered = (replace(s, number=number.get(s.rival or s.name, s.number)) for s in series)
     return replace(plot, series=tuple(numbered))
 
 

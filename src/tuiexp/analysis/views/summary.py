@@ -33,6 +33,7 @@ from tuiexp.analysis.views.text_summary import text_summary
 from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN, Flags
 from tuiexp.comparison.rivals import rivals_of
 from tuiexp.design.indicator import LOOPS, Indicator
+from tuiexp.design.status import MEMOUT, WRONG
 from tuiexp.errors import match_name
 from tuiexp.store.summary_columns import summary_columns
 from tuiexp.store.trials import Trials
@@ -74,14 +75,19 @@ def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | Non
     if request.statistic or request.resampling:
         fields |= statistic.fields()
         columns = _statistic_columns(selection, statistic)
+    own_fields = len(fields)
     fields[_BEST] = np.concatenate(list(map(_best_of_rivals, selections, chosen)))
     columns[1] = replace(columns[1], is_best=itemgetter(_BEST))
+    for title, status in (("memouts", MEMOUT), ("wrong", WRONG)):
+        if (counts := selection.with_status(status)).any():
+            fields[key := f"\0{title}"] = np.tile(counts, len(selections))
+            columns.append(tables.numbers(title, key))
     leading = [tables.words("indicator", "indicator")] if len(selections) > 1 else []
     points = list(range(len(selection.trials.points))) * len(selections)
     main = tables.table_by_levels(
         selection, points, selection.others(), fields, (*leading, *columns)
     )
-    main = replace(main, fields=main.fields[:-1])
+    main = replace(main, fields=main.fields[: len(selection.others()) + own_fields])
     return Answer(
         _sentence(selection, statistic),
         _method(selection, statistic),

@@ -1,11 +1,14 @@
 """Plots of samples: histogram, ECDF, boxes, Q-Q, and the order of execution."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.analysis.compute.samples import Samples
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.plots import MAX_SERIES, spread_over, value_axis
+from tuiexp.comparison.rivals import level_name
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.normality import normal_scores
 from tuiexp.text import label
@@ -19,11 +22,21 @@ def shape_plots(selection: Selection, samples: Samples, focus: int) -> tuple[Plo
     values, place = samples.finished[focus], samples.name(focus)
     ordered = np.sort(values)
     subject = f"{selection.indicator.name} at {place}" if place else selection.indicator.name
-    plots = [_histogram(selection, subject, ordered), _ecdf(selection, samples, focus)]
+    factor, rival = selection.design.rivals, ""
+    if factor and (factor in samples.factors or factor not in selection.varied):
+        rival = level_name(factor, selection.levels(factor, [samples.first[focus]])[0])
+
+    def of_focus(plot: Plot) -> Plot:
+        *guides, own = plot.series
+        return replace(plot, series=(*guides, replace(own, rival=rival)))
+
+    plots = [of_focus(_histogram(selection, subject, ordered)), _ecdf(selection, samples, focus)]
     if not selection.complete.all():
         plots.reverse()
-    plots += [_boxes(selection, samples), _qq(selection, subject, ordered)]
-    return tuple(plots if samples.mixed else [*plots, _sequence(selection, subject, values)])
+    plots += [_boxes(selection, samples), of_focus(_qq(selection, subject, ordered))]
+    if not samples.mixed:
+        plots.append(of_focus(_sequence(selection, subject, values)))
+    return tuple(plots)
 
 
 def _plain_axis(selection: Selection) -> Axis:

@@ -121,10 +121,12 @@ def _affordable(pilot: Pilot, points: int) -> float:
 
 def _longer(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     selection = pilot.selection
-    if base.timeout and selection.estimates.timeouts.any():
-        timeout = min(4 * base.timeout, 1e9)
-        reason = f"{selection.losses()}, and a timeout hides the value. This allows {timeout:g} s."
-        yield _Idea("Allow a longer timeout", reason, replace(base, timeout=timeout), 4.0)
+    if (base.timeout or base.cpu_limit) and selection.estimates.timeouts.any():
+        wall, cpu = (limit and min(4 * limit, 1e9) for limit in (base.timeout, base.cpu_limit))
+        allowed = f"This allows {cpu or wall:g} s."
+        reason = f"{selection.losses()}, and a timeout hides the value. {allowed}"
+        longer = replace(base, timeout=wall, cpu_limit=cpu)
+        yield _Idea("Allow a longer timeout", reason, longer, 4.0)
 
 
 def _sharper(pilot: Pilot, base: Design) -> Iterator[_Idea]:

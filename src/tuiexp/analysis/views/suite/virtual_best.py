@@ -11,11 +11,13 @@ from tuiexp.analysis.formatting.plots import MAX_CATEGORIES, MAX_SERIES
 from tuiexp.analysis.views.suite.scores import SuiteScores, mean_over
 from tuiexp.comparison.rivals import level_name
 from tuiexp.design.model import Value
+from tuiexp.design.status import FAILED, MEMOUT, TIMEOUT, WRONG
 from tuiexp.store.headings import factor_heading
 from tuiexp.text import label
 
 VIRTUAL_BEST = "virtual best"
 _WIDE_RANGE = 50
+_LOSSES = {"timeouts": TIMEOUT, "memouts": MEMOUT, "wrong": WRONG, "failed": FAILED}
 
 
 def virtual_best_table(scores: SuiteScores) -> Table:
@@ -31,6 +33,9 @@ def virtual_best_table(scores: SuiteScores) -> Table:
         "par": [*scores.penalised.mean(axis=1)[order], scores.penalised.min(axis=0).mean()],
         "mean": [*scores.score[order], *mean_over(best[None], scores.mean_name)],
     }
+    for key, status in _LOSSES.items():
+        trials = scores.selection.with_status(status)[scores.points].sum(axis=1)
+        fields[key] = [*trials[order], None]
     factor, unit = scores.rivals.factor, scores.selection.indicator.unit
     heading = factor_heading(factor, fields)
     names = [*(scores.rivals.levels[rival] for rival in order), VIRTUAL_BEST]
@@ -40,11 +45,13 @@ def virtual_best_table(scores: SuiteScores) -> Table:
 
     finished = Column("finished", lambda row: f"{row['finished']:,}/{row['benchmarks']:,}")
     key, title = score_column(scores)
+    happened = [lost for lost in _LOSSES if any(fields[lost])]
     columns = (
         tables.words(factor, heading),
         marked(finished, "finished", highest=True),
         marked(tables.numbers("uniquely solved", "unique"), "unique", highest=True),
         marked(tables.numbers("wins", "wins", 1), "wins", highest=True),
+        *(tables.numbers(lost, lost) for lost in _LOSSES if lost in happened),
         marked(tables.numbers(title, key, unit=unit), key, highest=scores.higher_wins),
     )
     return tables.table({heading: names, **fields}, columns, "With the virtual best")
