@@ -1,21 +1,23 @@
 """No key crashes a screen, in a window of any size."""
 
 import itertools
+import os
 import random
 
 import pytest
 from piloted import opened
-from recorded import race
+from recorded import race, troubled
 from support import run_design
 
 from tuiexp.tui.widgets.lines import fit_paragraphs, tab_rule, titled_rule
 
-SIZES = [(120, 12), (1, 1), (7, 3), (200, 4), (13, 50), (119, 19), (121, 8), (40, 10), (80, 24)]
+SIZES = [(120, 12), (1, 1), (20, 5), (200, 4), (13, 50), (119, 19), (160, 48), (40, 10), (80, 24)]
 KEYS = [
     *("up", "down", "left", "right", "pagedown", "pageup", "home", "end", "tab", "enter", "escape"),
-    *("question_mark", "slash", "right_square_bracket", "escape", "space"),
-    *"0123233vptzZlLeihdgufo<>",
+    *("question_mark", "slash", "colon", "right_square_bracket", "escape", "space", "enter"),
+    *"0123233abcdefghilmnoptuvxyzDLNRZ<>",
 ]
+SEEDS = range(int(os.environ.get("TUIEXP_RANDOM_SESSIONS", "1")))
 
 
 async def test_the_analysis_opens_in_a_short_window():
@@ -38,13 +40,14 @@ def test_text_is_fitted_to_any_room_even_less_than_none():
         assert " b " in tab_rule(["a", "b", "c"], "b", "view", text, width).plain
 
 
-@pytest.mark.parametrize("seed", [0])
+@pytest.mark.parametrize("seed", SEEDS)
 async def test_random_keys_at_tiny_and_odd_sizes(seed, monkeypatch):
     monkeypatch.setenv("VISUAL", "true")
     dice = random.Random(seed)
-    async with opened(race(), dice.choice(SIZES)) as user:
-        for size in dice.sample(SIZES, len(SIZES)):
+    runs = race("results/race"), troubled("results/troubled")
+    async with opened(dice.choice(runs), dice.choice(SIZES)) as user:
+        for size, screen in zip(dice.sample(SIZES, len(SIZES)), itertools.cycle("0231")):
             await user.pilot.resize_terminal(*size)
-            await user.press("escape", dice.choice("0123"), *dice.choices(KEYS, k=5))
+            await user.press("escape", screen, *dice.choices(KEYS, k=6))
             assert "An error in tuiexp" not in user.text
         assert user.app.is_running

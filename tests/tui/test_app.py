@@ -68,7 +68,7 @@ async def test_escape_and_digits_move_between_screens_and_the_form_keeps_its_edi
     async with opened(HEADLINE) as user:
         await user.fill("Trials", "7")
         await user.press("escape")
-        await user.see("Designs and examples")
+        await user.see("Race commands")
         await user.press("2")
         await user.see("No run is open")
         await user.press("1")

@@ -26,7 +26,7 @@ def gated():
 
 def test_a_design_built_in_the_form_runs():
     with Terminal() as terminal:
-        terminal.wait("Designs and examples")
+        terminal.wait("Race commands")
         # All in one burst, as over a slow link: the letters must not be taken for commands.
         terminal.type("cecho size={n} quirks\r1..3\r\r4\r")
         terminal.wait("3 points, 12 trials")
@@ -54,9 +54,12 @@ def test_closing_the_terminal_ends_the_interface_and_the_run_finishes():
     open_gate()
     wait_for(lambda: run.state().status == "finished")
     with Terminal() as terminal:
-        terminal.wait(run.name, "finished")
-        terminal.press("Tab", "Enter")
+        terminal.wait(run.name, "just now")
+        terminal.press("Enter")
         terminal.wait("FINISHED", "6 trials")
+        terminal.press("q")
+        assert terminal.exit_status() == 0
+        terminal.wait("To look closer: tuiexp results/gated")
 
 
 def test_half_typed_text_survives_a_closed_terminal():
@@ -103,7 +106,7 @@ def test_small_windows_resizing_and_reattaching_during_a_run():
 def test_a_poor_terminal_gets_only_what_it_can_show(env, forbidden):
     open_gate()
     with Terminal(env=env) as terminal:
-        terminal.wait("Designs and examples", "gated")
+        terminal.wait("Designs", "gated")
         screens = [terminal.text(colours=True)]
         for keys, text in (("\r", "6 trials"), ("?", "Help: Design"), ("?r", "95% CI")):
             terminal.type(keys)
@@ -111,7 +114,7 @@ def test_a_poor_terminal_gets_only_what_it_can_show(env, forbidden):
             screens.append(terminal.text(colours=True))
     assert not re.search(forbidden, "".join(screens))
     if "LANG" not in env:
-        cursor = next(row for row in screens[0].splitlines() if "gated" in row)
+        cursor = next(row for row in screens[0].splitlines() if "gated.toml" in row)
         assert re.search(r"\x1b\[(\d+;)*7m", cursor), "the list's cursor is in reverse video"
 
 

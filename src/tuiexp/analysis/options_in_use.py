@@ -63,7 +63,7 @@ def _baseline(view: str, selection: Selection) -> str | None:
     rivals = require_rivals(selection)
     if (baseline := baseline_of(selection, rivals)) is not None:
         return rivals.names[baseline]
-    return None if view == "suite" else "none: every pair"
+    return rivals.names[0] if view == "suite" else "none: every pair"
 
 
 def _margin(selection: Selection) -> str:
@@ -84,6 +84,7 @@ _RULES: dict[str, Callable[[Selection], str | None]] = {
     "transform": lambda _: NONE,
     "factor": lambda selection: selection.rivals() or NONE,
     "alpha": lambda selection: f"{selection.alpha:g}",
+    "versus": lambda _: "the best other rival",
     "statistic": lambda _: "mean",
     "resampling": lambda _: NONE,
     "test": lambda _: "t",

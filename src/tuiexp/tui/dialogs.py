@@ -93,15 +93,33 @@ class ConfirmDialog(Dialog[str]):
         self.finish(None if self._answers[key] == "No" else key)
 
 
-class TextDialog(Dialog[None]):
-    """Text to read, which scrolls if it is long."""
+class TextDialog(Dialog[str]):
+    """Text to read, which scrolls if it is long. Gives the key of one of its `offers`, or None."""
 
     DEFAULT_CSS = "TextDialog VerticalScroll { height: auto; }"
     BINDINGS: ClassVar = [Binding("enter,q,question_mark,f1", "cancel")]
 
-    def __init__(self, title: str, text: str | Content) -> None:
-        super().__init__(title, closing=_CLOSE)
-        self._page = VerticalScroll(Static(lines(text) if isinstance(text, str) else text))
+    def __init__(
+        self, title: str, text: str | Content, offers: dict[str, str] | None = None
+    ) -> None:
+        self._offers = [
+            Action(key, f"answer('{key}')", word, "") for key, word in (offers or {}).items()
+        ]
+        super().__init__(title, *self._offers, closing=_CLOSE)
+        self._text = Static(lines(text) if isinstance(text, str) else text)
+        self._page = VerticalScroll(self._text)
+
+    def replace_text(self, text: Content) -> None:
+        self._text.update(text)
+        self.call_after_refresh(self._offer_scrolling)
+
+    def on_key(self, event: events.Key) -> None:
+        if any(offer.keys == event.key for offer in self._offers):
+            event.stop()
+            self.action_answer(event.key)
+
+    def action_answer(self, key: str) -> None:
+        self.finish(key)
 
     def body(self) -> ComposeResult:
         yield self._page
@@ -113,7 +131,7 @@ class TextDialog(Dialog[None]):
     def _offer_scrolling(self) -> None:
         more = Action("↓", "scroll_on", "More", "")
         long = self._page.max_scroll_y > 0
-        self._keys.show([more] if long else [], [_CLOSE])
+        self._keys.show([*self._offers, more] if long else self._offers, [_CLOSE])
 
     def action_scroll_on(self) -> None:
         self._page.scroll_page_down(animate=False)

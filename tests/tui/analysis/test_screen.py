@@ -1,15 +1,18 @@
 """The Analysis screen."""
 
+import os
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from piloted import opened
-from recorded import HOSTILE_SHOWN, hostile, noise, race, recorded, troubled
+from recorded import HOSTILE_SHOWN, RACE, hostile, noise, race, recorded, troubled
 from support import csv_rows, run_design
 
 from tuiexp.analysis.views import VIEWS, Request, default_views
 from tuiexp.api import analyzer
+from tuiexp.store.state import lock_run, write_state
 from tuiexp.tui.analysis import loaded_runs
 
 COMPARED = "cost: difference and 95% CI"
@@ -32,8 +35,11 @@ async def test_every_view_shows_its_sentence_a_plot_and_a_table():
     async with opened(run) as user:
         await analysing(user)
         screen = user.app.screen
-        for view in dict.fromkeys([*default_views(run.design), *VIEWS]):
-            answer = loaded_runs.LoadedRuns([run]).answer(view, Request())
+        runs = loaded_runs.LoadedRuns([run])
+        views = [view for view in runs.views if not runs.unmet_need(view)]
+        assert {"compare", "crossover", "growth", "plan"} < {*views} and "tuning" not in views
+        for view in views:
+            answer = runs.answer(view, Request())
             await user.see(answer.sentence[:40], answer.table.columns[0].title, "└")
             await user.until(
                 lambda wanted=answer.plots[0].title: screen.plot_view.plot.title == wanted
@@ -51,7 +57,7 @@ async def test_options_are_chosen_refused_with_a_reason_and_unset():
         await user.see("where: n == 20", gone="late lower")
         await choose(user, "o", "alpha")
         await user.enter("5")
-        await user.see("not a significance level", "u resets them")
+        await user.see("not a significance level", "u to reset them")
         await user.press("u")
         await user.see(COMPARED, "late lower", gone="where:")
         await choose(user, "i", "moves")
@@ -61,9 +67,14 @@ async def test_options_are_chosen_refused_with_a_reason_and_unset():
 async def test_a_view_that_the_trials_cannot_support_says_why():
     async with opened(troubled(), (60, 16)) as user:
         await analysing(user)
-        await choose(user, "v", "growth")
+        assert "growth" not in user.text
+        await user.press("v")
+        await user.see("growth (needs a numeric factor")
+        await user.enter("growth")
         await user.see(
-            "The 'along' option: there is no numeric factor", "Run several sizes", gone="--along"
+            "The 'along' option (press a): there is no numeric factor",
+            "Run several sizes",
+            gone="--along",
         )
 
 
@@ -73,7 +84,7 @@ async def test_keys_answer_while_a_view_is_worked_out(monkeypatch):
     async with opened(race()) as user:
         await user.see("FINISHED")
         await user.press("3", "right")
-        await user.see(VIEWS[default_views(user.app._watched.design)[1]].help)
+        await user.see(VIEWS[default_views(user.app.watched.design)[1]].help)
         await user.press("left")
         gate.set()
         await user.see(COMPARED)
@@ -91,10 +102,15 @@ async def test_the_table_the_plot_and_a_report_are_written_with_the_options_in_f
         await choose(user, "w", "csv")
         await user.see("The file to write")
         await user.enter("table.pdf")
-        await user.see("table is written as CSV")
+        await user.see("a table is no figure")
         await user.press("ctrl+shift+a")
         await user.enter("table")
         await user.see("Wrote table.csv")
+        for kind, name in (("LaTeX", "table.tex"), ("Markdown", "table.md")):
+            await choose(user, "w", kind)
+            await user.see("The file to write")
+            await user.enter("table")
+            await user.see(f"Wrote {name}")
         await choose(user, "w", "pdf")
         await user.see("The file to write")
         await user.enter("plot")
@@ -106,6 +122,7 @@ async def test_the_table_the_plot_and_a_report_are_written_with_the_options_in_f
         await user.press("enter")
         await user.until(lambda: "Wrote run/report.md" in user.text, 60)
     assert [row["n"] for row in csv_rows("table.csv")] == ["4", "8"]
+    assert "\\toprule" in Path("table.tex").read_text() and "|" in Path("table.md").read_text()
     assert Path("plot.pdf").read_bytes().startswith(b"%PDF")
     assert "Options: --where 'n > 2'" in Path("run/report.md").read_text()
 
@@ -154,3 +171,32 @@ async def test_a_plot_with_room_for_some_categories_follows_the_selected_row():
         await user.see("of 20, up/down", "benchmark number 0 ┤")
         await user.press("end")
         await user.see("benchmark number 19 ┤")
+
+
+async def test_it_shows_the_values_in_use_and_reads_the_trials_again_when_the_run_ends():
+    run = race()
+    finished, lock = run.state(), lock_run(run.path)
+    write_state(run.path, replace(finished, status="running", fixed_size=False))
+    async with opened(run, (160, 48)) as user:
+        await user.press("3")
+        await user.see("so far", "indicator cost", "factor rule", "along n", "alpha 0.05")
+        write_state(run.path, finished)
+        os.close(lock)
+        await user.see("run: 240 trials", COMPARED, gone="so far")
+
+
+async def test_attributes_are_offered_and_a_title_stays_with_its_view():
+    text = (
+        f'{RACE}attributes.n = {{ band = {{ 10 = "low", 20 = "low", 30 = "high", 40 = "high" }} }}'
+    )
+    run = recorded(
+        text, lambda rule, n: dict.fromkeys(("cost", "moves"), n + noise(seed=len(rule)))
+    )
+    async with opened(run) as user:
+        await analysing(user)
+        await choose(user, "b", "band")
+        await choose(user, "o", "title")
+        await user.enter("My title")
+        await user.see("by: band, title: My title", "low", "high")
+        await user.press("right")
+        await user.see("by: band", gone="My title")

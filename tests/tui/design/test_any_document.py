@@ -39,6 +39,7 @@ def edit_at_random(editing, dice):
     changes = [*filter(None, [row.clear, *(box.change for box in row.boxes)])]
     if row.parameter:
         changes.append(lambda d: parameter_changes.next_mode(d, editing.found, row.parameter, {}))
+        changes.append(lambda d: parameter_changes.toggle_tuning(d, editing.found, row.parameter))
     if row.parameter in design.factor_names:
         changes.append(lambda d: parameter_changes.toggle_names(d, design, row.parameter))
     if row.action:

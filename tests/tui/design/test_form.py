@@ -1,5 +1,6 @@
 """Filling in the form."""
 
+import dataclasses
 import tomllib
 from pathlib import Path
 
@@ -7,13 +8,17 @@ import pytest
 from piloted import opened
 
 from tuiexp.design.file import EXAMPLES
+from tuiexp.design.model import Outputs, StopRules
 from tuiexp.design.noise import TECHNIQUES
 from tuiexp.design.points import PLAN_KEYS
 from tuiexp.design.reading import KEYS
 from tuiexp.programs.builtin.catalogue import MODULES
+from tuiexp.tui.design.draft import Draft, DraftVersion
+from tuiexp.tui.design.form_state import FormState
 
 HEADLINE = EXAMPLES / "mtf-vs-transpose.toml"
 SEARCH = 'program = "list-search"\nindicators = ["list_cost"]\n'
+TUNED = 'command = "echo {n}"\ntune.n = "1..9"'
 
 
 async def test_the_headline_study_is_built_from_nothing():
@@ -51,20 +56,61 @@ async def test_the_seven_parts_fit_one_screen_and_the_rest_is_folded_away():
         await user.see("Paired", "Precision")
 
 
-async def test_every_key_of_a_design_has_a_field():
-    async with opened('command = "echo {n}"\n[noise]\nn = "integer(1, 9)"') as user:
-        fields = {name for row in user.app.screen.editing.every_row() for name in row.fields}
-    outputs = ("x", "series", "compare", "views", "log_x", "log_y", "alpha", "margin")
-    outputs += ("instances", "interval")
+def test_every_key_of_a_design_has_a_field():
+    fields = set()
+    for text in ('command = "echo {n}"\nnoise.n = "integer(1, 9)"', TUNED):
+        editing = FormState(Draft(DraftVersion.of_text(text), "any", Path()), {})
+        fields |= {name for row in editing.every_row() for name in row.fields}
     tables = {
-        **dict.fromkeys(("factors", "fixed", "noise"), ("n",)),
+        **dict.fromkeys(("factors", "fixed", "noise", "tune"), ("n",)),
         "points": PLAN_KEYS,
-        "outputs": outputs,
-        "stop": ("precision", "decided", "seconds", "min_trials"),
+        "outputs": [key.name for key in dataclasses.fields(Outputs)],
+        "stop": [key.name for key in dataclasses.fields(StopRules)],
         "variance": TECHNIQUES,
     }
     wanted = {f"{table}.{key}" for table, keys in tables.items() for key in keys}
-    assert wanted | (set(KEYS) - set(tables)) <= fields
+    assert (wanted | (set(KEYS) - set(tables))) - fields == set()
+
+
+async def test_search_finds_a_field_by_its_key_in_the_file():
+    async with opened(HEADLINE) as user:
+        for key, label in (("stop.seconds", "Time budget"), ("alpha", "Significance")):
+            await user.press("slash")
+            await user.enter(key)
+            await user.see(f"─ {label} ─", key)
+            await user.press("escape")
+
+
+async def test_one_key_tunes_a_parameter_and_its_fixed_value_is_the_baseline():
+    async with opened('command = "echo {n}"\nindicators = ["wall_time"]\nfixed.n = 50') as user:
+        await user.see("Trials", gone="Budget")
+        await user.press("down", "down", "down", "down", "down", "t")
+        await user.see("5..500 log")
+        await user.enter("10..99")
+        await user.fill("Budget", "200")
+        await user.see("10..99 tuned", "baseline 50", "up to 300 trials", gone="Trials")
+        assert user.document["tune"] == {"n": "10..99"}
+        await user.go_to("n")
+        await user.press("escape", "t")
+        await user.see("n 50 fixed", "Trials")
+        assert user.document == {
+            "command": "echo {n}",
+            "indicators": ["wall_time"],
+            "fixed": {"n": 50},
+        }
+
+
+async def test_attributes_and_figures_are_typed_as_lines():
+    text = 'command = "echo {f}"\nindicators = ["wall_time"]\nfactors.f = ["a/1.cnf", "b/2.cnf"]'
+    async with opened(text) as user:
+        await user.fill("Attributes", "f = {family}/*.cnf")
+        await user.fill("Figures", "title = Mine")
+        await user.see("Write it as plot.option = value")
+        await user.press("ctrl+shift+a")
+        await user.enter("cactus.title = Solved")
+        await user.see("cactus.title = Solved", "on disk")
+        assert user.document["figures"] == {"cactus": {"title": "Solved"}}
+        assert [*user.app.screen.editing.found.design.attributes] == ["family"]
 
 
 async def test_roles_are_shown_on_the_rows_and_as_the_values_in_use_under_outputs():

@@ -24,11 +24,13 @@ def write_designs(**texts):
         os.utime(f"{name}.toml", (1e9 - age, 1e9 - age))
 
 
-async def test_it_lists_designs_and_examples_and_no_other_toml():
+async def test_it_lists_designs_and_no_other_toml_and_examples_are_one_key_away():
     write_designs(mine='question = "Is it mine?"', broken="question = ?", Cargo="[package]")
     async with opened() as user:
-        screen = await user.see("Is it mine?", "broken not TOML", "mtf-vs-transpose", "None yet")
-        assert "Cargo" not in screen
+        screen = await user.see("Is it mine?", "broken.toml not TOML")
+        assert "Cargo" not in screen and "mtf-vs-transpose" not in screen
+        await user.press("e")
+        await user.see("Designs and examples", "mine.toml", "mtf-vs-transpose")
         await user.press("slash")
         await user.enter("which sort wins")
         await user.see("sorting-race (example)")
@@ -37,7 +39,7 @@ async def test_it_lists_designs_and_examples_and_no_other_toml():
 @pytest.mark.parametrize("name", TEMPLATES)
 async def test_a_template_opens_ready_to_run(name):
     async with opened() as user:
-        await user.click(name.replace("-", " ").capitalize())
+        await user.click(TEMPLATES[name].asks)
         await user.see(TEMPLATES[name].document["question"], "on disk")
 
 
@@ -55,13 +57,13 @@ async def test_marked_designs_run_in_order_and_a_failure_blocks_none():
         await user.press("down", "space", "up", "up", "space")
         await user.see("2 marked")
         await user.press("r")
-        await user.see("failed", "finished")
+        await user.see("failed", "just now")
     states = {run.name.partition("-")[0]: run.state() for run in find_runs()}
     assert (states["first"].status, states["second"].status) == ("failed", "finished")
     assert states["first"].updated < states["second"].updated
 
 
-async def test_a_batch_with_a_faulty_design_runs_nothing():
+async def test_a_batch_with_an_invalid_design_runs_nothing():
     write_designs(good=QUICK.format("true"), bad=QUICK.format("true") + "sed = 1")
     async with opened() as user:
         await user.press("space", "space", "r")
@@ -78,7 +80,7 @@ async def test_a_run_whose_runner_has_gone_turns_to_interrupted():
         os.close(claimed.lock)
         await user.see("Interrupted: 1 of 2 trials", gone="running")
         shutil.rmtree(claimed.run.path)
-        await user.see("None yet")
+        await user.see("Examples", "mtf-vs-transpose", gone="Runs")
 
 
 async def test_the_chosen_cluster_gets_the_runs_and_is_not_saved_in_the_design(monkeypatch):
@@ -108,8 +110,8 @@ async def test_marked_runs_open_together():
         Path("t.csv").write_text("trial,cost\n" + "".join(f"{k},{base + k}\n" for k in (1, 2, 3)))
         import_file(Path("t.csv"), Path("results", name), ["cost"])
     async with opened() as user:
-        await user.press("tab", "space", "space", "a")
-        await user.see("before", "after", "compare", gone="Designs and examples")
+        await user.press("space", "space", "a")
+        await user.see("before", "after", "compare", gone="Race commands")
 
 
 async def test_importing_asks_which_columns_were_measured():

@@ -7,6 +7,8 @@ GUIDE = (
     "Each view answers one kind of question with a sentence, plots and tables. Its options start "
     "from what the design suggests, and o changes them."
 )
+OPTION_KEYS = {"indicator": "i", "factor": "f", "along": "a", "by": "b", "where": "/"}
+"""The options that have a key of their own."""
 ACTIONS = (
     Action("enter", "open_design", "Open design", "In the plan view, open the next design"),
     Action("v", "views", "View", "Choose a view from the list"),
@@ -19,14 +21,15 @@ ACTIONS = (
     Action("t", "next_table", "Table", "Show the next table"),
     Action("R", "report", "Report", "Write a Markdown report, with this view in it"),
     Action("n", "next_design", "Next design", "Choose what to run next, and open it in the form"),
-    Action("m", "notes", "More", "Show the whole answer, with its method and notes"),
-    Action("enter", "narrow", "Only this row", "Keep to the selected row's levels, or undo that"),
+    Action("m", "notes", "Notes", "Show the whole answer, with its method and notes"),
+    Action("enter", "narrow", "Only this row", "Use only this row's levels, or undo that"),
     EXPORT,
     Action("i", "option('indicator')", "Indicator", "Choose the indicator, or an expression"),
     Action("f", "option('factor')", "Factor", "Choose the factor to compare or pool", False),
     Action("a", "option('along')", "Along", "Choose the factor along the x axis", footer=False),
+    Action("b", "option('by')", "By", "Answer for each value of an attribute or factor", False),
     Action("slash", "option('where')", "Where", "Use only some of the points", footer=False),
-    Action("u", "unset", "Unset", "Put every option back to its automatic choice", footer=False),
+    Action("u", "unset", "Reset", "Put every option back to its default", footer=False),
     Action("z,plus,equals_sign", "zoom(1)", "Zoom", "Zoom in"),
     ZOOM_OUT,
     Action("<,comma", "pan(-1)", "Pan left", "Move a zoomed plot to the left", footer=False),

@@ -2,20 +2,44 @@
 
 from collections.abc import Sequence
 
+from tuiexp.analysis.views import Request, default_views
 from tuiexp.api.analyzer import Analyzer
 from tuiexp.options import as_field
 from tuiexp.store.folder import Run
 from tuiexp.text import counted
+from tuiexp.tui.analysis.keys import OPTION_KEYS
+from tuiexp.tui.analysis.view_needs import unmet_need
+
+
+def as_key(name: str, value: str) -> str:
+    """An option's field, and the key that leads to it: "transform = log (press o)"."""
+    field = as_field(name, value)
+    return f"{field} (press {OPTION_KEYS.get(name, 'o')})" if hasattr(Request, name) else field
 
 
 class LoadedRuns(Analyzer):
     """An analyzer that speaks in the interface's words. Ask it off the interface's thread."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
-        super().__init__(runs, as_field)
+        super().__init__(runs, as_key)
 
     @property
     def caption(self) -> str:
         names = ", ".join(run.name for run in self.runs)
         caption = f"{names}: {counted(sum(state.done for state in self.states), 'trial')}"
-        return f"{caption} so far" if any(state.live for state in self.states) else caption
+        return f"{caption} so far" if self.live else caption
+
+    @property
+    def live(self) -> bool:
+        """Whether a run was still going when its trials were read."""
+        return any(state.live for state in self.states)
+
+    def unmet_need(self, view: str) -> str:
+        """What the runs lack for a view; empty if it applies."""
+        design = self.runs[0].design
+        return "" if view in default_views(design) else unmet_need(view, design, len(self.runs))
+
+    def options_in_use(self, view: str, request: Request) -> dict[str, str]:
+        from tuiexp.analysis.options_in_use import options_in_use
+
+        return options_in_use(view, self.trials(), request)

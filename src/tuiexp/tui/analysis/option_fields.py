@@ -7,99 +7,117 @@ from textual.app import App
 from textual.content import Content
 
 from tuiexp.analysis.answer import Row
-from tuiexp.analysis.views import VIEWS, WHERE, Request, ViewOption
+from tuiexp.analysis.views import FIGURE_OPTIONS, VIEWS, WHERE, Request, ViewOption
 from tuiexp.design.model import Design
 from tuiexp.errors import input_error
 from tuiexp.text import label, printable
 from tuiexp.tui.bars import clickable
 from tuiexp.tui.dialogs import ChoiceDialog, InputDialog, MenuItem
 
-_AUTOMATIC, _TYPED = "\0automatic", "\0typed"
+_DEFAULT, _TYPED = "\0default", "\0typed"
 
 
 class OptionFields:
-    """The options that the user has set. Each holds in every view that has it."""
+    """The options that the user has set.
+
+    Each holds in every view that has it, except that a figure's options belong to one view.
+    """
 
     def __init__(self) -> None:
-        self._values: dict[ViewOption, Any] = {}
+        self._values: dict[tuple[ViewOption, str], Any] = {}
+        self.in_use: dict[str, str] = {}
+        """What the unset options of the view on show come to."""
 
     def request(self, view: str) -> Request:
-        return Request(**{option.name: self._values.get(option) for option in VIEWS[view].options})
+        options = VIEWS[view].options
+        return Request(**{o.name: self._values.get(_slot(view, o)) for o in options})
 
     def clear(self) -> None:
         self._values.clear()
 
     def narrow(self, row: Row, design: Design) -> bool:
         """Keep to the levels in this row or, if some points are left out already, to all again."""
+        levels = {factor.name: factor.levels for factor in design.varied}
+        levels |= {name: tuple(one.values.values()) for name, one in design.attributes.items()}
         held = []
-        for factor in design.factors:
-            level = row.get(f"factor_{factor.name}", row.get(factor.name))
-            if len(factor.levels) > 1 and level in factor.levels and factor.name.isidentifier():
-                held.append(f"{factor.name} == {level!r}")
-        before = self._values.get(WHERE)
-        self._values[WHERE] = None if before else " and ".join(held) or None
-        return bool(self._values[WHERE] != before)
+        for name, known in levels.items():
+            level = row.get(f"factor_{name}", row.get(name))
+            if level in known and name.isidentifier():
+                held.append(f"{name} == {level!r}")
+        slot = _slot("", WHERE)
+        before = self._values.get(slot)
+        self._values[slot] = None if before else " and ".join(held) or None
+        return bool(self._values[slot] != before)
 
-    def shown(self, option: ViewOption) -> str:
-        value = self._values.get(option)
+    def typed(self, view: str, option: ViewOption) -> str:
+        """The value that the user has set, if any."""
+        value = self._values.get(_slot(view, option))
         if isinstance(value, float):
             return label(value).removesuffix(".0")
         return "" if value is None else printable(label(value))
 
+    def _default(self, option: ViewOption) -> str:
+        return printable(self.in_use.get(option.name, ""))
+
     def summary(self, view: str) -> str:
-        options = VIEWS[view].options
-        return ", ".join(f"{o.name}: {self.shown(o)}" for o in options if self.shown(o))
+        typed = {option.name: self.typed(view, option) for option in VIEWS[view].options}
+        return ", ".join(f"{name}: {value}" for name, value in typed.items() if value)
 
     def panel(self, view: str, width: int) -> Content:
-        """Every field, for a wide screen. Each can be clicked."""
+        """The fields that have a value, for a wide screen. Each can be clicked."""
         rows = [Content.assemble(("Options  ", "bold"), ("o", "bold $accent"))]
         for option in VIEWS[view].options:
-            value = (
-                (self.shown(option), "bold $accent") if self.shown(option) else ("auto", "$muted")
-            )
-            row = Content.assemble((f"{option.name:<12}", "$primary"), value)
-            row = row.truncate(width, ellipsis=True)
-            rows.append(clickable(row, f"screen.option('{option.name}')"))
+            typed = self.typed(view, option)
+            if typed or option not in FIGURE_OPTIONS:
+                value = (typed, "bold $accent") if typed else (self._default(option), "$muted")
+                row = Content.assemble((f"{option.name:<12}", "$primary"), value)
+                row = row.truncate(width, ellipsis=True)
+                rows.append(clickable(row, f"screen.option('{option.name}')"))
         return Content("\n").join(rows)
 
     def menu(self, view: str) -> ChoiceDialog[str]:
         choices = [
-            MenuItem(option.name, option.name, self.shown(option) or "auto", option.help)
-            for option in VIEWS[view].options
+            MenuItem(o.name, o.name, self.typed(view, o) or self._default(o), o.help)
+            for o in VIEWS[view].options
         ]
         return ChoiceDialog(f"Options of {view}", choices)
 
-    async def edit(self, app: App[Any], option: ViewOption, design: Design) -> bool:
+    async def edit(self, app: App[Any], view: str, option: ViewOption, design: Design) -> bool:
         """Ask for the option's value. Returns whether the user gave one."""
-        current: str | None = self.shown(option)
-        text = _TYPED
+        current, default = self.typed(view, option), self._default(option)
+        text: str | None = _TYPED
         if names := _names(option, design):
             choices = [MenuItem(name, name, details=option.help) for name in names]
-            choices.append(MenuItem(_AUTOMATIC, "auto", "as the design suggests", option.help))
-            if option.kind == "indicator":
-                choices.append(MenuItem(_TYPED, "an expression...", details=option.help))
-            chosen = await app.push_screen_wait(ChoiceDialog(option.name, choices, current))
-            if chosen is None:
-                return False
-            text = chosen
+            choices.append(MenuItem(_DEFAULT, "the default", default, option.help))
+            if option.kind != "choice":
+                other = "an expression..." if option.kind == "indicator" else "another..."
+                choices.append(MenuItem(_TYPED, other, details=option.help))
+            dialog = ChoiceDialog(option.name, choices, current or default)
+            text = await app.push_screen_wait(dialog)
         if text == _TYPED:
-            prompt = f"{option.help}\nLeave it empty for the automatic choice."
+            usual = f"the default, which is {default}" if default else "the default"
+            prompt = f"{option.help}\nLeave it empty for {usual}."
             check = _number if option.kind == "number" else None
-            typed = await app.push_screen_wait(
-                InputDialog(option.name, prompt, current or "", check)
-            )
-            if typed is None:
-                return False
-            text = typed
-        unset = text in ("", _AUTOMATIC)
-        self._values[option] = None if unset else _number(text) if option.kind == "number" else text
+            text = await app.push_screen_wait(InputDialog(option.name, prompt, current, check))
+        if text is None:
+            return False
+        text = "" if text == _DEFAULT else text
+        value = _number(text) if option.kind == "number" else text or None
+        self._values[_slot(view, option)] = value
         return True
 
 
+def _slot(view: str, option: ViewOption) -> tuple[ViewOption, str]:
+    return option, view if option in FIGURE_OPTIONS else ""
+
+
 def _names(option: ViewOption, design: Design) -> tuple[str, ...]:
+    """The values to choose from. Without any, the option is typed."""
     if option.name == "against":
         return (*design.indicators, *design.noise, *(f.name for f in design.factors if f.numeric))
-    kinds = {"indicator": design.indicators, "factor": design.factor_names}
+    if option.name in ("baseline", "versus") and design.rivals:
+        return tuple(map(label, design.factor(design.rivals).levels))
+    kinds = {"indicator": design.indicators, "factor": (*design.factor_names, *design.attributes)}
     return kinds.get(option.kind, option.choices)
 
 

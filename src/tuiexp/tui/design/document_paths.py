@@ -53,5 +53,5 @@ def put(document: Document, place: Place, value: object) -> None:
 
 def _spelled(name: str, keys: Document, above: Place) -> str:
     """The key as the document spells it. Parameters match exactly: n and N may both exist."""
-    exact = name in keys or (above and above[0] in PARAMETER_TABLES)
+    exact = name in keys or (above and above[0] in (*PARAMETER_TABLES, "tune"))
     return name if exact else match_name(name, keys) or name

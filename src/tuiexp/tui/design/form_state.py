@@ -10,7 +10,7 @@ from tuiexp.store.folder import RESULTS
 from tuiexp.text import counted, size
 from tuiexp.tui.design.document_paths import get
 from tuiexp.tui.design.draft import Draft, DraftVersion
-from tuiexp.tui.design.outline import SECTIONS, outline, section_of
+from tuiexp.tui.design.outline import SECTIONS, may_stop_early, outline, section_of
 from tuiexp.tui.design.row import Change, Checkbox, FormRow
 from tuiexp.tui.run_settings import settings_problems
 
@@ -130,9 +130,10 @@ class FormState:
             waiting = sum(row.needed for row in self.rows if row.problems)
             errors = sum(len(row.problems) for row in self.rows if not row.needed)
             return counted(errors, "problem") if errors else f"{waiting} to fill in"
-        rules = found.design.stop
-        cap = "up to " if rules.precision or rules.decided or rules.seconds else ""
-        counts = f"{counted(len(found.points), 'point')}, {cap}{counted(found.trials, 'trial')}"
+        cap = "up to " if may_stop_early(found.design) else ""
+        counts = f"{cap}{counted(found.trials, 'trial')}"
+        if not found.design.tuned:
+            counts = f"{counted(len(found.points), 'point')}, {counts}"
         return f"{counts}, {size(found.disk)} on disk"
 
 

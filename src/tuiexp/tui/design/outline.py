@@ -5,23 +5,27 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tuiexp.design.file import PARAMETER_TABLES
-from tuiexp.design.model import Design
+from tuiexp.design.model import Design, StopRules
 from tuiexp.design.points import describe_plan, describe_point, fraction_of
 from tuiexp.design.reading import KEYS
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, match_name
 from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.text import counted
-from tuiexp.tui.design import settings
 from tuiexp.tui.design.document_paths import Place, get, listed, table
 from tuiexp.tui.design.parameters import parameter_rows
 from tuiexp.tui.design.program import indicator_row, program_rows, runs_commands
 from tuiexp.tui.design.row import FormRow, text_row
-from tuiexp.tui.design.setting import Setting
+from tuiexp.tui.design.settings.more import MORE, WHERE_TO_RUN
+from tuiexp.tui.design.settings.options import COMMAND_OPTIONS
+from tuiexp.tui.design.settings.outputs import OUTPUTS
+from tuiexp.tui.design.settings.points import POINTS
+from tuiexp.tui.design.settings.setting import Setting
+from tuiexp.tui.design.tuning import TUNE, budget_rows
 from tuiexp.tui.design.value_syntax import NUMBER, TEXT, VALUE
 
 SECTIONS = ("Options", "Design points", "Outputs", "More")
-_MORE_FIELDS = tuple(field for fields in settings.MORE.values() for field in fields)
+_MORE_FIELDS = tuple(field for fields in MORE.values() for field in fields)
 _POINTS_SHOWN, _ALIASES_SHOWN = 64, 7
 _QUESTION = (
     "What you want to find out, in your own words. It heads the analyses and the report. "
@@ -38,8 +42,8 @@ _POINTS = (
 )
 _OUTPUTS = "What is plotted, compared and reported. Keys change the plot during a run, too."
 _MORE = (
-    "Seed and pairing, stopping rules and timeouts, jobs or a cluster, timing, and variance "
-    "reduction. None of them is needed."
+    "Seed and pairing, stopping rules, limits, git revisions, jobs or a cluster, timing, and "
+    "variance reduction. None of them is needed."
 )
 
 
@@ -64,25 +68,28 @@ def outline(
     add([replace(question, placeholder="what you want to find out")])
     add(program_rows(document, found.program))
     entries[-1][1].notes = found.program.remarks(design) if found.program else ()
-    if runs_commands(document) or any(f.summary(document) for f in settings.COMMAND_OPTIONS):
-        header = _section_row("Options", _summary(document, settings.COMMAND_OPTIONS), _OPTIONS)
+    if runs_commands(document) or any(f.summary(document) for f in COMMAND_OPTIONS):
+        header = _section_row("Options", _summary(document, COMMAND_OPTIONS), _OPTIONS)
         header.placeholder, header.depth = "set-up, input, environment, patterns", 1
-        add_section(header, settings.COMMAND_OPTIONS)
+        add_section(header, COMMAND_OPTIONS)
     add([indicator_row(document, found.program)])
     parameters = list(parameter_rows(document, found))
     waiting = "" if parameters else "none" if found.program else "the program's parameters go here"
     add([FormRow(("factors",), "Factors", placeholder=waiting or "Levels", fields=("factors",))])
     add(parameters)
     trials = text_row(document, ("trials",), "Trials", NUMBER, _TRIALS)
-    add([replace(trials, placeholder=str(Design.trials), aside="per point")])
-    add_section(_points_row(found), settings.POINTS)
-    add_section(_section_row("Outputs", _outputs(design), _OUTPUTS), settings.OUTPUTS)
+    if not table(document, TUNE) or any(problem.where == "trials" for problem in found.problems):
+        aside = "at most" if may_stop_early(design) else "per point"
+        add([replace(trials, placeholder=str(Design.trials), aside=aside)])
+    add(budget_rows(document))
+    add_section(_points_row(found), POINTS)
+    add_section(_section_row("Outputs", _outputs(design), _OUTPUTS), OUTPUTS)
 
     chosen = _summary({**document, "run": table(run_settings, "run")}, _MORE_FIELDS)
     header = _section_row("More", chosen, _MORE)
-    add([replace(header, placeholder="seed, stopping, timeout, cluster", opened="More" in opened)])
-    for title, fields in settings.MORE.items() if "More" in opened or found.problems else ():
-        source = run_settings if fields is settings.WHERE_TO_RUN else document
+    add([replace(header, placeholder="seed, stopping, limits, cluster", opened="More" in opened)])
+    for title, fields in MORE.items() if "More" in opened or found.problems else ():
+        source = run_settings if fields is WHERE_TO_RUN else document
         add([FormRow((title,), title, depth=1)], "More")
         rows = [row for field in fields for row in field.rows(source, design)]
         add(rows, "More")
@@ -91,9 +98,14 @@ def outline(
     return [row for section, row in entries if section in ("", *opened) or row.problems]
 
 
+def may_stop_early(design: Design) -> bool:
+    """Whether its number of trials is only a cap."""
+    return design.steered or design.stop != StopRules()
+
+
 def section_of(key: object) -> str:
     """The section that holds the row with this key, if any does."""
-    groups = (settings.COMMAND_OPTIONS, settings.POINTS, settings.OUTPUTS, _MORE_FIELDS)
+    groups = (COMMAND_OPTIONS, POINTS, OUTPUTS, _MORE_FIELDS)
     for section, fields in zip(SECTIONS, groups, strict=True):
         if isinstance(key, tuple) and any(key[: len(f.place)] == f.place for f in fields):
             return section
@@ -111,7 +123,9 @@ def _summary(document: Document, fields: Sequence[Setting]) -> str:
 def _points_row(found: CheckedDesign) -> FormRow:
     header = _section_row("Design points", "", _POINTS)
     header.fields, header.placeholder = ("points",), "every combination of levels"
-    if found.points and found.program and (found.design.factors or not found.problems):
+    if found.design.tuned:
+        header.placeholder = "chosen by the search"
+    elif found.points and found.program and (found.design.factors or not found.problems):
         with suppress(InputError):
             header.text = describe_plan(found.design)
             header.aside, header.aside_is_count = counted(len(found.points), "point"), True
@@ -137,6 +151,8 @@ def _outputs(design: Design) -> str:
     if not design.indicators:
         return ""
     plot = design.indicators[0]
+    if design.tuned:
+        return f"the configuration with the best {plot}"
     if design.x:
         plot += f" against {design.x}"
     if design.series not in (None, design.rivals):
@@ -150,12 +166,13 @@ def _outputs(design: Design) -> str:
 def _unknown_key_rows(document: Document) -> Iterator[FormRow]:
     """Keys that have no field, and tables that aren't tables, so that they can be removed."""
     places: list[Place] = [(key,) for key in document if not match_name(key, KEYS)]
-    sections = (settings.POINTS, settings.OUTPUTS, settings.STOPPING, settings.VARIANCE)
-    known = [field.key for fields in sections for field in fields]
-    for name in (*PARAMETER_TABLES, "points", "outputs", "stop", "variance"):
+    known = [field.key for field in (*POINTS, *OUTPUTS, *_MORE_FIELDS)]
+    with_fields = dict.fromkeys(key.partition(".")[0] for key in known if "." in key)
+    del with_fields["run"]  # it is no part of a design
+    for name in (*PARAMETER_TABLES, TUNE, *with_fields):
         if listed(document, name) and not isinstance(get(document, name), dict):
             places.append((name,))
-        elif name not in PARAMETER_TABLES:
+        elif name in with_fields:
             keys = table(document, name)
             places += [(name, key) for key in keys if not match_name(f"{name}.{key}", known)]
     for place in places:

@@ -1,4 +1,4 @@
-"""What keys do to a parameter: make it fixed, a factor or noise, and name its levels."""
+"""What keys do to a parameter: make it fixed, a factor, noise or tuned, and name its levels."""
 
 from typing import Any
 
@@ -19,6 +19,7 @@ from tuiexp.tui.design.parameters import (
     can_split,
     mode_of,
 )
+from tuiexp.tui.design.tuning import is_tuned, start_tuning, stop_tuning
 
 
 def offered(found: CheckedDesign) -> dict[str, tuple[str, ...]]:
@@ -40,6 +41,17 @@ def next_mode(
     if value is None and (name, mode) not in former:
         value = _first_guess(mode, parameter, values)
     assign(document, name, mode if value is not None else None, value)
+
+
+def toggle_tuning(document: Document, found: CheckedDesign, name: str) -> None:
+    """Tune a parameter, or leave it at its baseline."""
+    if is_tuned(document, name):
+        stop_tuning(document, name)
+        return
+    parameter, values = all_parameters(document, found)[name], _values(found.design, name)
+    baseline = get(document, FIXED, name)
+    assign(document, name, None if baseline is None else FIXED, baseline)
+    start_tuning(document, parameter, values)
 
 
 def _values(design: Design, word: str) -> list[Any]:

@@ -17,6 +17,7 @@ from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.text import counted, label
 from tuiexp.tui.design.document_paths import get, put, table
 from tuiexp.tui.design.row import Change, Checkbox, FormRow, list_rows, table_rows, toggled
+from tuiexp.tui.design.tuning import TUNE, is_tuned, stop_tuning, tuned_rows
 from tuiexp.tui.design.value_syntax import COMMAND, LEVELS, TEXT, VALUE, inline
 
 FACTORS, FIXED, NOISE = PARAMETER_TABLES
@@ -49,6 +50,7 @@ def mode_of(document: Document, name: str) -> str | None:
 
 def assign(document: Document, name: str, mode: str | None, value: object = None) -> None:
     """Put the parameter in this mode alone. None leaves it to its default."""
+    stop_tuning(document, name)
     for other in PARAMETER_TABLES:
         put(document, (other, name), value if other == mode else None)
     if mode != FACTORS:
@@ -78,7 +80,10 @@ def _assign_levels(document: Document, name: str, levels: object) -> None:
 
 def parameter_rows(document: Document, found: CheckedDesign) -> Iterator[FormRow]:
     for parameter in all_parameters(document, found).values():
-        yield from _rows(document, parameter, found.design)
+        if is_tuned(document, parameter.name):
+            yield from tuned_rows(document, parameter)
+        else:
+            yield from _rows(document, parameter, found.design)
     if found.program and found.program.any_parameters and not found.design.command:
         yield FormRow(
             ("parameter", "+"),
@@ -94,7 +99,7 @@ def parameter_rows(document: Document, found: CheckedDesign) -> Iterator[FormRow
 def all_parameters(document: Document, found: CheckedDesign) -> dict[str, Parameter]:
     """The program's parameters, then any others in the document, as the document spells them."""
     declared = {p.name: p for p in found.program.parameters} if found.program else {}
-    words = [word for mode in PARAMETER_TABLES for word in table(document, mode)]
+    words = [word for mode in (*PARAMETER_TABLES, TUNE) for word in table(document, mode)]
     commands = found.design.command is not None
     spelled = {} if commands else {match_name(word, declared): word for word in words}
     parameters = [
@@ -110,6 +115,11 @@ def all_parameters(document: Document, found: CheckedDesign) -> dict[str, Parame
 def is_race(document: Document) -> bool:
     """Whether whole commands are the levels of a factor."""
     return get(document, FACTORS, COMMAND_FACTOR) is not None and get(document, "program") is None
+
+
+def is_rival_program(document: Document, name: str) -> bool:
+    """Whether this factor's levels are whole programs, so that it can only be a factor."""
+    return name == COMMAND_FACTOR and is_race(document)
 
 
 def _add(document: Document, text: str) -> None:
@@ -130,7 +140,9 @@ def _rows(document: Document, parameter: Parameter, design: Design) -> Iterator[
     row = FormRow(
         ("parameter", name),
         name,
-        (TEXT if mode == NOISE else LEVELS).text([raw] if mode == FIXED else raw),
+        (TEXT if mode == NOISE and isinstance(raw, str) else LEVELS).text(
+            [raw] if mode == FIXED else raw
+        ),
         _help(parameter, mode, factor, written=isinstance(raw, str)),
         placeholder="" if parameter.default is None else label(parameter.default),
         aside=counted(len(factor.levels), "level") if factor else aside,
@@ -147,7 +159,7 @@ def _rows(document: Document, parameter: Parameter, design: Design) -> Iterator[
         row.help += f"\n{_ROLE_HELP[role]} Outputs can change that."
     if can_split(design, name):
         row.notes = [_SPLIT_OFFER]
-    racing = name == COMMAND_FACTOR and is_race(document)
+    racing = is_rival_program(document, name)
     if mode == FACTORS and (racing or isinstance(raw, dict)):
         yield from _level_rows(document, row, racing=racing)
         return

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from tuiexp.design.command_keys import COMMAND_KEYS
 from tuiexp.design.file import PARAMETER_TABLES
 from tuiexp.design.model import COMMAND_FACTOR, function_named
-from tuiexp.design.reading import COMMAND_KEYS
 from tuiexp.design.writing import Document
 from tuiexp.errors import match_name
 from tuiexp.programs.interface import Program
@@ -13,6 +13,7 @@ from tuiexp.programs.validation import validate_design
 from tuiexp.tui.design.document_paths import get, listed, put, table
 from tuiexp.tui.design.parameters import FACTORS, assign, is_race
 from tuiexp.tui.design.row import Checkbox, FormRow, setting, text_row, toggled
+from tuiexp.tui.design.tuning import TUNE
 from tuiexp.tui.design.value_syntax import COMMAND, LEVELS, TEXT
 
 ONE_COMMAND, RACE = "a command", "several commands"
@@ -130,7 +131,7 @@ def _drop_unsupported(document: Document, before: Program, program: Program | No
     """Drop what the new program doesn't take. Levels such as those of `n` carry over."""
     was = {parameter.name: parameter.choices for parameter in before.parameters}
     now = {parameter.name: parameter.choices for parameter in program.parameters} if program else {}
-    for name in [name for mode in PARAMETER_TABLES for name in table(document, mode)]:
+    for name in [name for mode in (*PARAMETER_TABLES, TUNE) for name in table(document, mode)]:
         known = match_name(name, now)
         if not known or now[known] != was.get(known, ()):
             assign(document, name, None)

@@ -1,7 +1,8 @@
 """A row of the form: what it shows, and how it changes the document."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from tuiexp.design.writing import Document
@@ -59,6 +60,11 @@ class FormRow:
     """Whether it waits for a value."""
     notes: Sequence[str] = ()
     problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def toml_keys(self) -> str:
+        """Its keys in a design file, whole and in parts, a line each."""
+        return "\n".join(part for key in self.fields for part in (key, *key.split(".")))
 
     @property
     def heading(self) -> bool:
@@ -144,6 +150,41 @@ def table_rows(
     row = _adding(place, "" if entries else label, help, add, len(entries), write_over(None))
     row.clear = None if entries else setting(place, None)
     yield row
+
+
+def dotted_rows(
+    document: Document, place: Place, label: str, syntax: ValueSyntax, help: str, add: str
+) -> Iterator[FormRow]:
+    """As `table_rows`, for a table of tables. Each row is `outer.inner = value`."""
+
+    def flattened(document: Document) -> Document:
+        entries: Document = {}
+        for outer, inner in table(document, *place).items():
+            if isinstance(inner, dict):
+                entries |= {f"{outer}.{name}": value for name, value in inner.items()}
+            else:
+                entries[outer] = inner
+        flat: Document = {}
+        put(flat, place, entries)
+        return flat
+
+    def nesting(row: FormRow) -> Callable[[Document, str], None]:
+        def write(document: Document, text: str) -> None:
+            if text.strip() and "." not in text.partition("=")[0]:
+                raise input_error("", f"Write it as {add.removeprefix('add ')}")
+            flat, tables = flattened(document), Document()
+            if row.write:
+                row.write(flat, text)
+            for name, value in table(flat, *place).items():
+                put(tables, tuple(name.split(".", 1)), value)
+            put(document, place, tables or None)
+
+        return write
+
+    for row in table_rows(flattened(document), place, label, syntax, help, add):
+        write = nesting(row)
+        clear = row.clear if row.adds else partial(write, text="")  # type: ignore[call-arg]
+        yield replace(row, write=write, clear=clear)
 
 
 def _adding(

@@ -36,7 +36,7 @@ class RowsScreen(BaseScreen):
         FormWidget { height: 1fr; border-subtitle-color: $success; border-subtitle-style: bold; }
         FormWidget.-invalid { border-subtitle-color: $warning; }
         #side { height: 5; }
-        #help { height: 100%; padding: 0 1; }
+        #help { height: 100%; padding: 0 1; border-subtitle-color: $muted; }
         #preview { display: none; padding: 0 1; }
         &.-short #side { height: 3; }
         &.-short #help { border: none; border-top: solid $frame; }
@@ -58,7 +58,7 @@ class RowsScreen(BaseScreen):
         self._typing: FormRow | None = None
         """The row as it was when typing began."""
         self._checking = False
-        self._texts = ("", "", "")
+        self._texts = ("", "", "", "")
         self._previewed: object = None
 
     def body(self) -> ComposeResult:
@@ -96,9 +96,11 @@ class RowsScreen(BaseScreen):
             run_tried=self.run_tried,
             typing=bool(self._typing),
         )
-        texts = editing.summary(), editing.heading(), self.row_help()
+        key = "" if editing.row.parameter else next(iter(editing.row.fields), "")
+        texts = editing.summary(), editing.heading(), self.row_help(), key
         if texts != self._texts:
-            self._texts = summary, heading, help = texts
+            self._texts = summary, heading, help, key = texts
+            self._help.border_subtitle = Content(printable(key))
             form.border_subtitle = Content(summary)
             self._help.border_title = Content(printable(heading))
             self._help.update(lines(help), layout=False)

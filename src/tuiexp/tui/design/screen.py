@@ -13,11 +13,12 @@ from tuiexp.tui.design import parameters
 from tuiexp.tui.design.document_paths import get
 from tuiexp.tui.design.draft import Draft
 from tuiexp.tui.design.keys import ACTIONS
-from tuiexp.tui.design.parameter_changes import next_mode, offered, toggle_names
-from tuiexp.tui.design.parameters import can_split
+from tuiexp.tui.design.parameter_changes import next_mode, offered, toggle_names, toggle_tuning
+from tuiexp.tui.design.parameters import can_split, is_rival_program
 from tuiexp.tui.design.program import set_program
 from tuiexp.tui.design.recovery import Backup, edits_of
 from tuiexp.tui.design.rows_screen import RowsScreen
+from tuiexp.tui.design.tuning import is_tuned
 from tuiexp.tui.run_settings import start_in_background
 
 
@@ -55,10 +56,14 @@ class DesignScreen(RowsScreen):
         row, draft, found = self.editing.row, self.draft, self.editing.found
         if self._typing:
             return action in ("accept", "submit", "cancel", "help")
+        tuned = is_tuned(draft.document, row.parameter)
         return {
-            "next_mode": bool(row.parameter),
-            "name_levels": row.parameter in found.design.factor_names
-            or can_split(found.design, row.parameter),
+            "next_mode": bool(row.parameter) and not tuned,
+            "tune": bool(row.parameter) and not is_rival_program(draft.document, row.parameter),
+            "name_levels": not tuned
+            and (
+                row.parameter in found.design.factor_names or can_split(found.design, row.parameter)
+            ),
             "clear": bool(row.clear and (row.text or row.problems)),
             "undo": draft.can_undo,
             "open_source": bool(found.design.function),
@@ -177,6 +182,14 @@ class DesignScreen(RowsScreen):
         editing.go_to(("parameter", name))
         self.changed()
 
+    def action_tune(self) -> None:
+        editing, name = self.editing, self.editing.row.parameter
+        editing.apply(lambda document: toggle_tuning(document, editing.found, name))
+        editing.go_to(("parameter", name))
+        self.changed()
+        if is_tuned(self.draft.document, name):
+            self.start_typing()
+
     def action_name_levels(self) -> None:
         editing, name = self.editing, self.editing.row.parameter
         with self.showing_errors("Can't take the names away"):
@@ -198,7 +211,10 @@ class DesignScreen(RowsScreen):
         from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
 
         rows = [row for row in self.editing.every_row() if row.label and not row.heading]
-        choices = [MenuItem(row.key, row.label, row.help.partition("\n")[0]) for row in rows]
+        choices = [
+            MenuItem(row.key, row.label, row.help.partition("\n")[0], keywords=row.toml_keys)
+            for row in rows
+        ]
         if key := await self.app.push_screen_wait(ChoiceDialog("Go to a field", choices)):
             self.editing.go_to(key)
             self.redraw()

@@ -9,8 +9,9 @@ from tuiexp.analysis.live.failures import failure_lines
 from tuiexp.errors import input_error
 from tuiexp.store.folder import Run
 from tuiexp.store.state import ControlRequest, State, send_request
-from tuiexp.tui.dialogs import InputDialog
+from tuiexp.tui.dialogs import InputDialog, TextDialog
 from tuiexp.tui.run_settings import options_of
+from tuiexp.tui.verdict import unfinished_counts
 from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.screen import PlotScreen
 
@@ -18,7 +19,7 @@ _CAUSES = 20
 
 
 def has_failures(state: State) -> bool:
-    return state.failed + state.timeouts > 0 or state.status == "failed"
+    return bool(unfinished_counts(state)) or state.status == "failed"
 
 
 class ControlScreen(PlotScreen):
@@ -43,6 +44,7 @@ class ControlScreen(PlotScreen):
             "more_trials": resumable,
             "cluster": resumable,
             "failures": has_failures(state),
+            "replay": bool(unfinished_counts(state)) and not self.run.design.imported,
         }.get(action, True)
 
     def action_failures(self) -> None:
@@ -50,9 +52,16 @@ class ControlScreen(PlotScreen):
 
         def show(lines: list[str]) -> None:
             text = "\n".join([*lead, *lines]).strip() or "No messages were recorded."
-            self.explain("Failures and timeouts", text)
+            offers = {"r": "Replay a trial"} if self.check_action("replay", ()) else {}
+            dialog = TextDialog("Failures and timeouts", text, offers)
+            self.app.push_screen(dialog, lambda key: self.action_replay() if key else None)
 
         Background(self).submit(partial(failure_lines, self.run, _CAUSES), show, self.say)
+
+    def action_replay(self) -> None:
+        from tuiexp.tui.run.replay import offer_replay
+
+        offer_replay(self, Run(self.run.path))
 
     def action_pause(self) -> None:
         self._send("pause")

@@ -54,8 +54,8 @@ def notices(state: State, headline: Headline | None, *, imported: bool) -> list[
         advice = "The run goes on, and is saved, if you quit or disconnect."
     elif state.status != "finished" and not imported:
         advice = "The trials so far are kept. Press r to resume."
-    elif state.failed or state.timeouts:
-        advice = "Press f to see why trials failed or timed out."
+    elif unfinished_counts(state):
+        advice = "Some trials did not finish. Press f to see why, or R to replay one."
     elif headline and headline.undecided and not imported:
         advice = "To settle what is undecided, m adds trials and n offers a next design."
     else:

@@ -162,8 +162,8 @@ class StartScreen(ListsScreen):
             preview = self.run_items.previews.get(item.target)
             words = "\n".join([item.note, item.text, preview.levels if preview else ""])
             choices.append(MenuItem(item, item.name, item.summary, item.details, words))
-        if item := await self.app.push_screen_wait(ChoiceDialog("Find", choices)):
-            self._open(item)
+        if found := await self.app.push_screen_wait(ChoiceDialog("Find", choices)):
+            self._open(found)
 
     @work
     async def action_open_path(self) -> None:

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from textual.content import Content
 from textual.widget import Widget
 
-from tuiexp.text import printable
+from tuiexp.text import counted, printable
 from tuiexp.tui.bars import clickable
 
 StyledText = tuple[str, str]
@@ -58,6 +58,26 @@ def fit_paragraphs(
         more = f" ... (press {key})" if key else " ..."
         lines.append(("".join(wrapped(text, width - len(more))[:1]) + more, style))
     return Content("\n").join(Content.styled(text, style) for text, style in lines)
+
+
+def whole_paragraphs(notes: Sequence[StyledText], width: int, most: int) -> Content:
+    """As many whole notes as fit in so many lines, and then how many more the key m shows."""
+    lines: list[StyledText] = []
+    shown = 0
+    for text, style in notes:
+        own = wrapped(text, width)
+        if len(lines) + len(own) > most:
+            break
+        lines += [(line, style) for line in own]
+        shown += 1
+    if not shown:
+        return fit_paragraphs(notes, width, most, "m")
+    whole = Content("\n").join(Content.styled(text, style) for text, style in lines)
+    if shown == len(notes):
+        return whole
+    more = f"Press m for {counted(len(notes) - shown, 'more note')}."
+    gap = " " if cell_len(lines[-1][0]) + len(more) < width else "\n"
+    return whole + Content.styled(gap + more, "$muted")
 
 
 def titled_rule(title: str, aside: str, width: int) -> Content:

@@ -11,12 +11,13 @@ from textual.content import Content
 
 from tuiexp.errors import input_error
 from tuiexp.render.export import (
+    TABLE_SUFFIXES,
     check_plot_path,
     check_table_path,
-    csv_lines,
     free_path,
     plot_bytes,
     save,
+    table_bytes,
 )
 from tuiexp.text import printable
 from tuiexp.tui.actions import Action
@@ -30,6 +31,8 @@ from tuiexp.tui.widgets.table import TableView
 _MAX_ZOOM = 4096
 _FORMATS = (
     MenuItem(".csv", "Table as CSV", "every column, at full precision"),
+    MenuItem(".md", "Table as Markdown", "for a README or an issue"),
+    MenuItem(".tex", "Table as LaTeX", "with booktabs, and the best values in bold"),
     MenuItem(".txt", "Plot as text", "to paste into a message"),
     MenuItem(".pdf", "Plot as PDF", "for a paper"),
     MenuItem(".png", "Plot as PNG", "for slides"),
@@ -117,24 +120,24 @@ class PlotScreen(BaseScreen):
     @work
     async def action_export(self) -> None:
         table, plot, style = self.table_view.table, self.plot_view.plot, self.workbench.plot_style
-        formats = [f for f in _FORMATS if (table.rows if f.value == ".csv" else plot)]
+        formats = [f for f in _FORMATS if (table.rows if f.value in TABLE_SUFFIXES else plot)]
         if not formats:
             self.say("There is nothing to export yet.")
             return
         if not (suffix := await self.app.push_screen_wait(ChoiceDialog("Export", formats))):
             return
 
-        check = check_table_path if suffix == ".csv" else check_plot_path
+        check = check_table_path if suffix in TABLE_SUFFIXES else check_plot_path
         name = re.sub(r"[^\w.-]+", "-", self.export_name())[:100]
         if not (chosen := await self.ask_file("Export", Path(name + suffix), check)):
             return
         path, overwrite = chosen
 
         def write() -> str:
-            if plot and suffix != ".csv":
+            if plot and suffix not in TABLE_SUFFIXES:
                 data = plot_bytes(plot, path, style)
             else:
-                data = "".join(csv_lines(table)).encode(errors="backslashreplace")
+                data = table_bytes(table, path)
             save(path, data, overwrite=overwrite)
             return f"Wrote {path}"
 

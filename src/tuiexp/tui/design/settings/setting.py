@@ -11,13 +11,16 @@ from tuiexp.tui.design.document_paths import Place, get, listed
 from tuiexp.tui.design.row import (
     Checkbox,
     FormRow,
+    dotted_rows,
     list_rows,
     setting,
     table_rows,
     text_row,
     toggled,
 )
-from tuiexp.tui.design.value_syntax import COMMAND, NUMBER, ValueSyntax
+from tuiexp.tui.design.value_syntax import COMMAND, NUMBER, TEXT, ValueSyntax
+
+_ROWS_OF_SHAPE = {"list": list_rows, "table": table_rows, "tables": dotted_rows}
 
 
 class Setting(NamedTuple):
@@ -30,10 +33,12 @@ class Setting(NamedTuple):
     syntax: ValueSyntax = NUMBER
     unset: str = "none"
     """What holds without it; for a list or table, what its last row offers."""
-    shape: Literal["line", "list", "table", "one", "some"] = "line"
+    shape: Literal["line", "list", "table", "tables", "one", "some"] = "line"
     options: Callable[[Design], Sequence[object]] = lambda _: ()
     in_use: Callable[[Design], object] | None = None
     """For a choice of one whose default depends on the design: the option that holds now."""
+    applies: Callable[[Document], bool] = lambda _: True
+    """Whether the design has a use for it. If not, it has a row only while it is set."""
 
     @property
     def place(self) -> Place:
@@ -41,12 +46,13 @@ class Setting(NamedTuple):
 
     def rows(self, document: Document, design: Design) -> Iterator[FormRow]:
         place = self.place
+        if not self.applies(document) and get(document, *place) is None:
+            return
         if self.key == "points.merge" and isinstance(get(document, *place, 0), str):
             # One group may be written without the list around it.
             yield text_row(document, place, self.label, self.syntax, self.help, depth=1)
             return
-        if self.shape in ("list", "table"):
-            rows = list_rows if self.shape == "list" else table_rows
+        if rows := _ROWS_OF_SHAPE.get(self.shape):
             yield from rows(document, place, self.label, self.syntax, self.help, self.unset)
             return
         row = text_row(document, place, self.label, self.syntax, self.help, depth=1)
@@ -93,9 +99,19 @@ class Setting(NamedTuple):
         name = self.label.lower()
         if raw is None or raw == {}:
             return ""
-        if self.shape in ("list", "table") or self.syntax is COMMAND:
+        if self.shape in _ROWS_OF_SHAPE or self.syntax is COMMAND:
             return name
         return f"{name} {_word(raw) if isinstance(raw, bool) else self.syntax.text(raw)}"
+
+
+def flag(key: str, label: str, help: str, unset: str) -> Setting:
+    """A field that is yes or no."""
+    return Setting(key, label, help, TEXT, unset, "one", lambda _: (True, False))
+
+
+def has(*keys: str) -> Callable[[Document], bool]:
+    """A test of whether a document sets any of these dotted keys."""
+    return lambda document: any(get(document, *key.split(".")) is not None for key in keys)
 
 
 def _word(option: object) -> str:

@@ -1,0 +1,28 @@
+"""What each view needs of a run, so that those that apply can be offered first."""
+
+from tuiexp.design.model import Design
+
+_TWO_LEVELS, _SIZES = "a factor with two levels or more", "a numeric factor with several levels"
+
+
+def unmet_need(view: str, design: Design, runs: int) -> str:
+    """What these runs lack for the view; empty if it applies."""
+    varied = len(design.varied) + (1 if runs > 1 else 0)
+    sizes = sum(factor.numeric for factor in design.varied) + len(design.attributes)
+    numbers = len(design.indicators) - len(design.automatic) + len(design.noise) + sizes
+    needs = {
+        "compare": (varied > 0, _TWO_LEVELS),
+        "effects": (varied > 0, _TWO_LEVELS),
+        "growth": (sizes > 0 or bool(design.outputs.formula), _SIZES),
+        "crossover": (sizes > 0 and varied > 1, f"rivals, and {_SIZES}"),
+        "suite": (varied > 1, "rivals, and several instances or benchmarks"),
+        "correlation": (numbers > 1, "a second indicator, or a numeric factor"),
+        "variance": (
+            design.variance.in_use or (design.paired and varied > 0),
+            "paired rivals, or variance reduction",
+        ),
+        "tuning": (bool(design.tuned), "tuned parameters"),
+        "anytime": (bool(getattr(design, "trace", None)), "a trace"),
+    }
+    met, need = needs.get(view, (True, ""))
+    return "" if met else need
