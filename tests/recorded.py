@@ -48,7 +48,8 @@ def recorded(text, measure, name="run", *, resolution=0.0, message="it broke", *
     size = (run.path / TRIALS).write_bytes("".join(lines).encode())
     (run.path / FAILURES).write_text("".join(failures))
     failed, timeouts = (int((rows.status == status).sum()) for status in (FAILED, TIMEOUT))
-    ended = State("finished", "", len(rows), len(rows), failed, timeouts, design.trials, True, 1.0)
+    ended = State("finished", "", len(rows), len(rows), failed, timeouts)
+    ended = replace(ended, planned=design.trials, fixed_size=True, seconds=1.0)
     ended = replace(ended, bytes=size, **state)
     SummaryWriter(replace(trials, indicators=run.indicators).running_stats()).write(
         run, fixed_size=ended.fixed_size

@@ -62,8 +62,15 @@ def test_every_line_goes_through_the_shell_and_its_files_are_watched(trials):
 
 @pytest.mark.parametrize(
     ("line", "word"),
-    [("ls ~/x", "~/x"), ("ls $HOME", "$HOME"), ('ls "$HOME"', "$HOME"), ("ls *.c", "*.c")]
-    + [("ls a|b", "a|b"), ("ls '*.c' '$X' \\* a~", None), ("sh -c 'ls \"$X\" | wc'", None)],
+    [
+        ("ls ~/x", "~/x"),
+        ("ls $HOME", "$HOME"),
+        ('ls "$HOME"', "$HOME"),
+        ("ls *.c", "*.c"),
+        ("ls a|b", "a|b"),
+        ("ls '*.c' '$X' \\* a~", None),
+        ("sh -c 'ls \"$X\" | wc'", None),
+    ],
 )
 def test_a_word_that_only_a_shell_would_expand_gets_a_hint(line, word):
     checked = inspected(f'command = {json.dumps(line)}\nindicators = ["wall_time"]')

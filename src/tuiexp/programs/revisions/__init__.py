@@ -11,7 +11,7 @@ from tuiexp.design.model import Argument, Design
 from tuiexp.design.revisions import REVISION_FACTOR
 from tuiexp.design.revisions.git import repository_root
 from tuiexp.errors import Problem
-from tuiexp.programs.command.dependencies import point_line, script_of
+from tuiexp.programs.command.dependencies import point_lines, script_of
 from tuiexp.programs.interface import Program, Session
 from tuiexp.programs.lookup import program_of
 from tuiexp.programs.revisions.builds import Builds, UnusableRevision, without_revisions
@@ -86,7 +86,13 @@ def _same_in_all(design: Design) -> Iterator[Problem]:
     named = [design.program or "", *map(str, design.arguments("program"))]
     if design.command:
         templates = [design.command.run] if design.command.run else design.arguments("command")
-        lines = [point_line(one if isinstance(one, tuple) else str(one), {}) for one in templates]
+        lines = [
+            line
+            for one in templates
+            for line in point_lines(
+                one if isinstance(one, tuple) else str(one), {}, design.command.shell
+            )
+        ]
         named = [word or "" for line in lines for word in (*line[:1], script_of(line))]
     absolute = [Path(name) for name in named if name.startswith("/")]
     for path in absolute:

@@ -13,7 +13,7 @@ from tuiexp.design.revisions.git import repository_root
 from tuiexp.design.revisions.goals import BISECT
 from tuiexp.errors import InputError, RunError
 from tuiexp.programs.command import CommandProgram
-from tuiexp.programs.command.dependencies import point_line
+from tuiexp.programs.command.dependencies import point_lines
 from tuiexp.programs.interface import Program, files_among
 from tuiexp.programs.lookup import program_of
 from tuiexp.programs.revisions.checkout import Checkout, Stopping, build_key, remove_unused
@@ -49,7 +49,8 @@ class Builds:
         self.root = repository_root(design.directory)
         self._command = design.command or Command(run=("true",), setup=design.build)
         settings = map(self._plain.settings, design_points(self._plain))
-        self._setups = sorted({point_line(self._command.setup or (), one) for one in settings})
+        setup, shell = self._command.setup or (), self._command.shell
+        self._setups = sorted({line for one in settings for line in point_lines(setup, one, shell)})
         place = str(design.directory.relative_to(self.root))
         key = build_key([place, self._setups, dict(self._command.environment)])
         self._checkouts = {r.commit: Checkout(r, self.root, key) for r in design.revisions}

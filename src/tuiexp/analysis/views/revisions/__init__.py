@@ -82,7 +82,9 @@ def _sentence(selection: Selection, steps: Steps, changed: list[int]) -> str:
         parts.append(f"the table has {counted(more, 'more step')}")
     parts = parts or ["No revision is shown to differ from the one before it", *_drift(steps)]
     points = steps.estimates.points
-    broken = (rivals.name(p) for p in np.flatnonzero((points.ok == 0) & (points.failed > 0)).tolist())
+    broken = (
+        rivals.name(p) for p in np.flatnonzero((points.ok == 0) & (points.failed > 0)).tolist()
+    )
     if names := list(dict.fromkeys(broken)):
         parts.append(f"{listing(names)} failed every trial")
     rounds = counted(int(points.trials.max()), "round")

@@ -158,7 +158,7 @@ def _notes(search: Search, recommended: Point, confirmation: Confirmation | None
     design, notes = search.design, []
     if lacking := [f.name for f in design.tuned if baseline_level(f, design.fixed) is None]:
         notes.append(f"To measure a gain, give {listing(lacking)} a baseline under [fixed].")
-    if lost := sum(np.count_nonzero(~generation.finished) for generation in search.generations):
+    if lost := sum(int((~generation.finished).sum()) for generation in search.generations):
         notes.append(
             f"{lost:,} of {search.spent:,} search trials failed or timed out, and ranked last."
         )

@@ -165,4 +165,4 @@ def _fit(blocks: list[Floats], y: Floats) -> tuple[float, int, Floats]:
         return float(y @ y), 0, np.empty(0)
     matrix = np.hstack(blocks)
     coefficients, _, rank, _ = np.linalg.lstsq(matrix, y, rcond=1e-9)
-    return float(((y - matrix @ coefficients) ** 2).sum()), int(rank), coefficients
+    return float(((y - matrix @ coefficients) ** 2).sum()), int(rank), coefficients.astype(float)
