@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tuiexp.design.model import Design
-from tuiexp.design.revisions import REVISION_FACTOR
+from tuiexp.design.revisions import REVISION_FACTOR, is_history
 from tuiexp.design.toml_fields import TomlFields
 from tuiexp.errors import Problem, require_name
 
@@ -19,12 +19,18 @@ def read_goal(stop: TomlFields) -> str | None:
     return None
 
 
+def follows_history(design: Design) -> bool:
+    """Whether the design asks at which commits something changed, not which rival is best."""
+    return design.stop.goal == BISECT or is_history(design.revisions)
+
+
 def goal_problems(design: Design) -> Iterator[Problem]:
     """The conflicts of the goal with the rest of a design."""
     if not (goal := design.stop.goal):
         return
     contested = design.rivals and len(design.factor(design.rivals).levels) > 1
-    if design.stop.decided or design.steered or (design.stop.precision and goal != RACE):
+    others = design.stop.decided or design.stop.best or design.adds_points
+    if others or (design.stop.precision and goal != RACE):
         yield Problem(_KEY, "this can't be combined with another stopping rule", "Keep one.")
     elif goal == REGRESSION and not contested:
         remedy = "Give two rivals or two revisions, with the baseline first."
