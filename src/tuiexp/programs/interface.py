@@ -102,6 +102,14 @@ class Program(ABC):
     """Whether its session ends an overlong trial. Otherwise the worker is killed."""
     shares_rounds: bool = False
     """Whether a paired round costs much less in one batch than cut into several."""
+    records_defaults: bool = True
+    """Whether a design is given the defaults of the parameters that it leaves out."""
+    wants_input: bool = False
+    """Whether `make_input` is in use, or could supply an argument that has no value."""
+
+    def missing_parameter(self, parameter: Parameter, where: str) -> Problem:
+        """The problem with a design that gives a required parameter no value."""
+        return Problem(where, f"{self.name} needs '{parameter.name}'", "Give it a value or levels.")
 
     def needs_timing(self, design: Design) -> bool:
         """Whether a design is timed even if none of its indicators is known to be a time."""

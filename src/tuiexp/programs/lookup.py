@@ -9,7 +9,7 @@ from tuiexp.programs.interface import Program
 
 
 def named_program(name: str, directory: Path) -> Program:
-    """The program with this name: a built-in, or "file.py:function"."""
+    """The program with this name: a built-in, "file.py:function" or "module:function"."""
     if function_named(name):
         from tuiexp.programs.function import function_program
 
@@ -28,6 +28,10 @@ def program_of(design: Design) -> Program:
         from tuiexp.programs.command import CommandProgram
 
         return CommandProgram(design, design.command)
+    if design.function or design.races_functions:
+        from tuiexp.programs.function import functions_of
+
+        return functions_of(design)
     if not design.program:
         remedy = f"Choose a built-in ({', '.join(MODULES)}), file.py:function, or a command."
         raise input_error("program", "there is nothing to run", remedy)

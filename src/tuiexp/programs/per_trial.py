@@ -4,7 +4,7 @@ import os
 import sys
 import time
 import traceback
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -34,9 +34,9 @@ class PerTrialSession(Session):
     The call is timed, unless the result has times of its own. An exception fails that trial.
     """
 
-    def __init__(self, design: Design, trial: Trial, returned: Collection[str] = ()) -> None:
+    def __init__(self, design: Design, trial: Trial, wanted: FunctionOutputs | None = None) -> None:
         self._design, self._trial = design, trial
-        self._wanted = FunctionOutputs(design, returned)
+        self._wanted = wanted or FunctionOutputs(design)
         self._keep_items = bool(self._wanted.reported)
         counters = available_counters(name for name in design.indicators if name in COUNTER_NAMES)
         self._stopwatch = Stopwatch(counters, keep_items=self._keep_items)
@@ -80,11 +80,13 @@ class PerTrialSession(Session):
         if self._one_number and type(result) in (int, float):
             self._wanted.store(outcome, row, 0, result)
             return
-        if type(result) is not dict:
-            if is_lazy(result):
-                result, _ = finish(result, keep_items=self._keep_items)
-            result = self._wanted.by_name(result)
-        self._store(result, _NOTHING_MEASURED, row, outcome)
+        if type(result) is not dict and is_lazy(result):
+            result, _ = finish(result, keep_items=self._keep_items)
+        self._store(self._outputs(result), _NOTHING_MEASURED, row, outcome)
+
+    def _outputs(self, result: Any) -> Mapping[str, Any]:
+        """What a call's result reports, by name."""
+        return result if type(result) is dict else self._wanted.by_name(result)
 
     def _measure(self, batch: Batch, row: int, words: NDArray[np.uint64], outcome: Outcome) -> None:
         compiling = self._compiling
@@ -112,7 +114,7 @@ class PerTrialSession(Session):
             result, reading = self._stopwatch.time(call)
         if os.getpid() != self._pid:
             _end_users_fork(None)
-        outputs = self._wanted.by_name(result)
+        outputs = self._outputs(result)
         self._times_itself = self._wanted.has_own_time(outputs)
         return outputs, reading
 

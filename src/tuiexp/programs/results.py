@@ -68,13 +68,8 @@ class RequiredOutputs:
 
     def by_name(self, result: Any) -> Mapping[str, Any]:
         """A function's result: a dict, named tuple or dataclass, or the one thing asked for."""
-        if type(result) not in (int, float):
-            if isinstance(result, Mapping):
-                return result
-            if isinstance(result, tuple) and hasattr(result, "_fields"):
-                return dict(zip(result._fields, result, strict=True))
-            if is_dataclass(result):
-                return {field.name: getattr(result, field.name) for field in fields(result)}
+        if type(result) not in (int, float) and (named := named_parts(result)) is not None:
+            return named
         if len(self.reported) > 1:
             raise TrialError(
                 f"the design needs {', '.join(self.reported)}, and the function's result has no "
@@ -88,16 +83,37 @@ class RequiredOutputs:
 class FunctionOutputs(RequiredOutputs):
     """The outputs of a function or built-in. What it reports by name wins over a measurement."""
 
-    def __init__(self, design: Design, returned: Collection[str] = ()) -> None:
-        """`returned` are the names that its source shows it to report."""
+    def __init__(
+        self, design: Design, returned: Collection[str] = (), *, as_written: bool = False
+    ) -> None:
+        """`returned` are the names that its source shows it to report.
+
+        A function `as_written` is a rival or takes a made input: its result is no counter's value.
+        """
         looped = design.timed or may_record_loops(design)
         later = (*_MEMORY, LOOPS.name) if looped else _MEMORY
         self.filled_later = {name for name in later if design.timed or name not in returned}
         """What a session leaves as NaN, for the code that isolates its trials to measure."""
         measured = {*self.filled_later, *COUNTER_NAMES} - {design.agree}
         super().__init__(design, (*CLOCKED, *measured))
-        if not self.reported and len(counts := _counts_of_either_origin(design)) == 1:
+        counts = _counts_of_either_origin(design)
+        if not (self.reported or as_written) and len(counts) == 1:
             self.bare = counts
+
+    def with_answer(self, result: Any, changed_input: Callable[[], Any]) -> Mapping[str, Any]:
+        """The outputs of a function as it was written, whose result need not name the answer.
+
+        The answer is then the result. It is the input if the function returns nothing, or returns
+        an indicator.
+        """
+        named, answer = named_parts(result), self.answer
+        if not answer or answer in self.indicators or (named and has_output(named, answer)):
+            return self.by_name(result)
+        if not (own := [name for name in self.reported if name != answer]):
+            return {answer: changed_input() if result is None else result}
+        if (left := changed_input()) is None or (named is None and len(own) > 1):
+            return self.by_name(result)
+        return {**(named or {own[0]: result}), answer: left}
 
     def value(self, outputs: Mapping[str, Any], name: str, measured: Mapping[str, float]) -> Any:
         """An indicator's value as it was given, or `UNFILLED` for one that is measured later."""
@@ -115,7 +131,22 @@ class FunctionOutputs(RequiredOutputs):
         raise TrialError(message)
 
     def has_own_time(self, outputs: Mapping[str, Any]) -> bool:
-        return any(name in outputs or _spelled(name, outputs) for name in CLOCKED)
+        return any(has_output(outputs, name) for name in CLOCKED)
+
+
+def named_parts(result: Any) -> Mapping[str, Any] | None:
+    """The parts of a dict, named tuple or dataclass by name; None for any other result."""
+    if isinstance(result, Mapping):
+        return result
+    if isinstance(result, tuple) and hasattr(result, "_fields"):
+        return dict(zip(result._fields, result, strict=True))
+    if is_dataclass(result):
+        return {field.name: getattr(result, field.name) for field in fields(result)}
+    return None
+
+
+def has_output(outputs: Mapping[str, Any], name: str) -> bool:
+    return name in outputs or _spelled(name, outputs) is not None
 
 
 def _counts_of_either_origin(design: Design) -> list[str]:

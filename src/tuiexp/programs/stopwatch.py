@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from operator import itemgetter
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
@@ -20,9 +21,9 @@ if TYPE_CHECKING:
 
 _LEAST_NANOSECONDS = 1
 _LOOP = """
-{prefix}def loop(function, generators, drain, others, {names}):
+{prefix}def loop(function, each, drain, others, {names}):
     cpu, wall = cpu_clock(), wall_clock()
-    for rng in generators:
+    for {varying} in each:
         {statement}
     return wall_clock() - wall, cpu_clock() - cpu
 """
@@ -119,31 +120,36 @@ async def _items(iterator: Any, keep_items: bool = False) -> list[Any]:
     return [item async for item in iterator if keep_items]
 
 
-def time_loop(
-    call: "partial[Any]", loops: int, generators: Iterable[object] | None, single: Reading
-) -> tuple[float, float]:
+def time_loop(calls: "Sequence[partial[Any]]", loops: int, single: Reading) -> tuple[float, float]:
     """The wall and CPU seconds of each of several calls. Like timeit's, they include the loop.
 
-    `generators` has a value of `rng` for each call, and `single` shows what a call returns.
+    `calls` are one call to repeat, or all of them, which differ only in their arguments' values.
+    `single` shows what a call returns.
     """
-    values = dict(call.keywords)
-    positional = list(itertools.takewhile(values.__contains__, _positional_names(call.func)))
+    call = calls[0]
+    later = _positional_names(call.func)[len(call.args) :]
+    positional = list(itertools.takewhile(call.keywords.__contains__, later))
     named = [
-        n for n in values if n not in positional and n.isidentifier() and not keyword.iskeyword(n)
+        name
+        for name in call.keywords
+        if name not in positional and name.isidentifier() and not keyword.iskeyword(name)
     ]
-    variables = {name: f"value{index}" for index, name in enumerate([*positional, *named])}
-    passed = variables | {"rng": "rng"} if generators is not None else variables
-    arguments = [passed[name] for name in positional] + [f"{n}={passed[n]}" for n in named]
-    others = {name: value for name, value in values.items() if name not in variables}
+    others = {n: value for n, value in call.keywords.items() if n not in {*positional, *named}}
+    rows = [(*one.args, *(one.keywords[name] for name in (*positional, *named))) for one in calls]
+    variables = [f"value{index}" for index in range(len(rows[0]))]
+    arguments = variables[: len(variables) - len(named)]
+    arguments += map("{}={}".format, named, variables[len(arguments) :])
     statement = f"function({', '.join([*arguments, '**others'] if others else arguments)})"
     if single.awaited:
         statement = f"await {statement}"
     if single.drained:
         statement = f"drain({statement})"
-    loop = _compiled_loop(statement, ", ".join(variables.values()), single.awaited)
-    each = itertools.repeat(None, loops) if generators is None else generators
+    varying = [i for i, value in enumerate(rows[0]) if any(row[i] is not value for row in rows)]
+    each = list(map(itemgetter(*varying), rows)) if varying else itertools.repeat(None, loops)
+    targets = ", ".join(variables[index] for index in varying) or "_"
+    loop = _compiled_loop(statement, ", ".join(variables), targets, single.awaited)
     children = descendants_cpu_seconds()
-    times = loop(call.func, each, _drain, others, *(values[name] for name in variables))
+    times = loop(call.func, each, _drain, others, *rows[0])
     wall, cpu = _event_loop().run_until_complete(times) if single.awaited else times
     children = descendants_cpu_seconds() - children
     return wall / 1e9 / loops, (cpu / 1e9 + children) / loops
@@ -157,9 +163,10 @@ def _positional_names(function: Any) -> Sequence[str]:
 
 
 @cache
-def _compiled_loop(statement: str, names: str, awaited: bool) -> Callable[..., Any]:
+def _compiled_loop(statement: str, names: str, varying: str, awaited: bool) -> Callable[..., Any]:
     namespace: dict[str, Any] = {"cpu_clock": time.process_time_ns, "wall_clock": time.monotonic_ns}
-    source = _LOOP.format(prefix="async " if awaited else "", names=names, statement=statement)
+    prefix = "async " if awaited else ""
+    source = _LOOP.format(prefix=prefix, names=names, varying=varying, statement=statement)
     exec(compile(source, "<loop>", "exec"), namespace)
     loop: Callable[..., Any] = namespace["loop"]
     return loop

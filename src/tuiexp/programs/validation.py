@@ -10,7 +10,7 @@ from tuiexp.design.distributions import Distribution
 from tuiexp.design.formula import read_formula
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 from tuiexp.design.levels import typed_value
-from tuiexp.design.model import Argument, Design, Factor
+from tuiexp.design.model import MAKE_INPUT, Argument, Design, Factor
 from tuiexp.design.parameters import MAX_NAMES, Vocabulary
 from tuiexp.design.reading import KEYS, MISPLACED, read_design, read_directory
 from tuiexp.design.toml_fields import TomlFields, is_utf8, shown
@@ -33,16 +33,17 @@ def validate_design(
             program = named_program(name, read_directory(top, folder))
     except InputError as error:
         unfound = list(error.problems)
-    words = Vocabulary(
-        {parameter.name: parameter.choices for parameter in program.parameters} if program else {},
-        [indicator.name for indicator in (program.indicators if program else MEASURED)],
-        [p.name for p in program.parameters if p.kind == "algorithm"] if program else [],
-    )
+    words = _vocabulary(program)
     design, problems = read_design(document, folder, words)
     if unfound or any(problem.where == "format" for problem in problems):
         return design, None, unfound + problems
     try:
-        program = program if program and not design.command else program_of(design)
+        if not program or design.command or design.function:
+            program = program_of(design)
+        # Only the design as a whole names its rival functions, and what makes their input.
+        if design.function and (fuller := _vocabulary(program)) != words:
+            design, problems = read_design(document, folder, fuller)
+            program = program_of(design)
     except InputError as error:
         return design, None, _joined(problems, list(error.problems))
     found = _unknown_names(design, program)
@@ -98,6 +99,16 @@ def describe_accepted(parameter: Parameter) -> str:
     return " ".join([words, *(f"{word} {limit:,}" for word, limit in limits if limit is not None)])
 
 
+def _vocabulary(program: Program | None) -> Vocabulary:
+    if program is None:
+        return Vocabulary({}, [indicator.name for indicator in MEASURED], [])
+    return Vocabulary(
+        {parameter.name: parameter.choices for parameter in program.parameters},
+        [indicator.name for indicator in program.indicators],
+        [parameter.name for parameter in program.parameters if parameter.kind == "algorithm"],
+    )
+
+
 def _joined(first: list[Problem], second: list[Problem]) -> list[Problem]:
     """Both lists. A parameter that couldn't be read is not reported again as missing."""
     reported = {problem.where.rpartition(".")[2] for problem in first}
@@ -141,6 +152,8 @@ def _unknown_names(design: Design, program: Program) -> list[Problem]:
                 remedy = MISPLACED
             what = f"{program.name} has no parameter '{name}'"
             problems.append(Problem(f"{_section(design, name)}.{name}", what, remedy))
+    if design.make_input and not design.function:
+        problems.append(Problem(MAKE_INPUT, "only functions can use this", "Remove it."))
     indicators = [indicator.name for indicator in program.indicators]
     asked = [("indicators", name) for name in design.indicators]
     for where, name in (*asked, *([("agree", design.agree)] if design.agree else [])):
@@ -176,11 +189,9 @@ def _with_parameters(design: Design, program: Program, problems: list[Problem]) 
             elif name in fixed:
                 fixed[name] = _checked(fixed[name], parameter, where, design.directory)
             elif parameter.required:
-                raise input_error(
-                    where, f"{program.name} needs '{name}'", "Give it a value or levels."
-                )
-            elif parameter.default is not None and name not in design.indicators:
-                fixed[name] = parameter.default
+                problems.append(program.missing_parameter(parameter, where))
+            elif program.records_defaults and name not in design.indicators:
+                fixed |= {} if parameter.default is None else {name: parameter.default}
         except InputError as error:
             problems.extend(error.problems)
     return replace(design, factors=tuple(factors.values()), fixed=fixed)

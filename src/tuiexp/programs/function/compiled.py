@@ -9,6 +9,7 @@ import hashlib
 import inspect
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ from tuiexp.errors import RunError
 from tuiexp.files import replace_file
 from tuiexp.programs.answers import as_answer
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Batch, Outcome
+from tuiexp.programs.function.calling import Callee
 from tuiexp.programs.function.compiled_streams import seed_streams
 from tuiexp.programs.function.loop_source import loop_source, storing_code
 from tuiexp.programs.function.seeding import Seeder
@@ -38,15 +40,21 @@ from tuiexp.programs.results import (
 
 
 def compiled_session(
-    design: Design, function: Any, provided: Sequence[str], seeder: Seeder | None
+    design: Design, callee: Callee, wanted: FunctionOutputs, seeder: Seeder | None
 ) -> Session | None:
     """A session with a compiled loop; None if levels mix types, or results aren't numbers."""
+    design = replace(
+        design,
+        factors=tuple(factor for factor in design.factors if factor.name in callee.names),
+        fixed={name: value for name, value in design.fixed.items() if name in callee.names},
+        noise={name: drawn for name, drawn in design.noise.items() if name in callee.names},
+    )
     values = {name: design.arguments(name) for name in (*design.fixed, *design.factor_names)}
     drawn = [design.sampled(name).choices for name in design.noise]
     if not all(map(_of_one_type, [*values.values(), *drawn])):
         return None
     session = _CompiledSession(
-        design, function, provided, seeder, {n: np.array(v).dtype for n, v in values.items()}
+        design, callee, wanted, seeder, {n: np.array(v).dtype for n, v in values.items()}
     )
     return session if session.compile() else None
 
@@ -62,13 +70,13 @@ class _CompiledSession(Session):
     def __init__(
         self,
         design: Design,
-        function: Any,
-        provided: Sequence[str],
+        callee: Callee,
+        wanted: FunctionOutputs,
         seeder: Seeder | None,
         kinds: dict[str, np.dtype[Any]],
     ) -> None:
-        self._design, self._wanted, self._function = design, FunctionOutputs(design), function
-        self._provided, self._seeder, self._kinds = provided, seeder, kinds
+        self._design, self._wanted, self._function = design, wanted, callee.function
+        self._provided, self._seeder, self._kinds = callee.provided, seeder, kinds
         self._levels: list[NDArray[Any]] = []
         # One Generator is reseeded in place for each trial: making one costs 100 times as much.
         self._rng = np.random.Generator(np.random.SFC64())

@@ -42,8 +42,8 @@ def seed_masks(used: set[Stream]) -> dict[Stream, int]:
     return {stream: 0 if stream in plain else stream.value for stream in Stream}
 
 
-def streams_used(sources: Sequence[Path], function: str) -> set[Stream]:
-    """The streams that the function, or any top-level name that it leads to, draws from."""
+def streams_used(sources: Sequence[Path], *functions: str) -> set[Stream]:
+    """The streams that the functions, or any top-level names that they lead to, draw from."""
     definitions: dict[str, list[tuple[ast.stmt, dict[str, str]]]] = defaultdict(list)
     for path in sources:
         with suppress(InputError):
@@ -53,7 +53,8 @@ def streams_used(sources: Sequence[Path], function: str) -> set[Stream]:
                 for name in _names_defined(statement):
                     definitions[name].append((statement, aliases))
     used = set()
-    queue, seen = [(function, False)], {(function, False)}
+    queue = [(function.partition(".")[0], False) for function in functions]
+    seen = set(queue)
     while queue:
         name, called_from_compiled = queue.pop()
         for statement, aliases in definitions.get(name, ()):

@@ -49,6 +49,24 @@ def local_imports(path: Path, directory: Path) -> list[Path]:
     return list(found)
 
 
+def name_clash(groups: Sequence[Sequence[Path]]) -> tuple[Path, Path] | None:
+    """Two files that would have to be imported under one name, each for another function.
+
+    A group is a function's file, then those that it imports. The first is loaded by its path.
+    """
+    by_name: dict[str, list[tuple[int, Path, bool]]] = {}
+    for index, group in enumerate(groups):
+        for path in group:
+            name = module_name(path).removesuffix(".__init__")
+            imported = path != group[0] or "." in module_name(path)
+            for other_index, other, other_imported in by_name.setdefault(name, []):
+                apart = index != other_index and other not in group
+                if apart and (imported or other_imported):
+                    return other, path
+            by_name[name].append((index, path, imported))
+    return None
+
+
 def libraries(paths: Sequence[Path]) -> set[str]:
     """The packages that these files import, other than each other and the familiar ones."""
     names = set()

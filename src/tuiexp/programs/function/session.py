@@ -1,7 +1,9 @@
-"""Opening a user's function in a worker, and calling it from Python."""
+"""Opening a design's functions in a worker, and calling them from Python."""
 
-import inspect
+import gc
 import re
+import time
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from types import ModuleType
@@ -11,112 +13,204 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.design.indicator import CPU_TIME, WALL_TIME
-from tuiexp.design.model import Design
-from tuiexp.errors import RunError
-from tuiexp.programs.batch import Batch, Outcome
-from tuiexp.programs.function import PROVIDED, FunctionProgram
+from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, Argument, Design
+from tuiexp.programs.batch import STARTED, Batch, Outcome
+from tuiexp.programs.function import FunctionProgram
+from tuiexp.programs.function.calling import NO_INPUT, Callee, Input, callees
 from tuiexp.programs.function.global_streams import seed_masks, streams_used
-from tuiexp.programs.function.local_imports import libraries, names_in_functions
-from tuiexp.programs.function.module_loading import OwnModules, import_file
+from tuiexp.programs.function.local_imports import FAMILIAR, libraries, names_in_functions
+from tuiexp.programs.function.module_loading import OwnModules, import_functions
 from tuiexp.programs.function.seeding import Seeder, own_generators
-from tuiexp.programs.generators import generator, whole_seed
-from tuiexp.programs.interface import MAX_CALIBRATED_LOOPS, Session
-from tuiexp.programs.per_trial import PerTrialSession
+from tuiexp.programs.generators import seed_words
+from tuiexp.programs.interface import MAX_CALIBRATED_LOOPS, Call, Session
+from tuiexp.programs.per_trial import PerTrialSession, describe_exception
+from tuiexp.programs.random_streams import digest, mix
+from tuiexp.programs.results import FunctionOutputs, TrialError
 from tuiexp.programs.stopwatch import Reading, time_loop
 
-_MAX_GENERATORS = 200
-"""Each call in a loop gets its own copy of `rng`, and copies take time to make."""
+_MAX_COPIES = 200
+"""Each call in a loop gets its own `rng`, or its own input to change, and those take time to make."""
+_MIN_COPIES, _COPYING_SECONDS = 10, 0.005
+"""A call that changes its input is looped only if this many inputs can be made in this time."""
+_INPUT_STREAM = digest(MAKE_INPUT)
+"""What sets the random numbers of a trial's input apart from those of its function."""
 _GLOBAL_STREAMS = re.compile(
     r"random(\..*)?|numpy\.random|(np|numpy)\.random\.(?!Generator|default_rng)\w+"
 )
 
 
-def open_function(design: Design, program: FunctionProgram) -> Session:
-    """Import the function, and give a session that runs it: in a compiled loop, if it can."""
-    sources, name = program.sources(), program.function
-    own_modules = OwnModules(sources[0])
-    module, unseen = import_file(sources, design.directory)
-    if not callable(function := getattr(module, name, None)):
-        raise RunError(f"{sources[0].name} has no function '{name}' once it is imported.")
-    named = {*design.factor_names, *design.fixed, *design.noise}
-    parameters = set(inspect.signature(getattr(function, "py_func", function)).parameters)
-    if parameters.isdisjoint(
-        written := {argument.name for argument in program.signature.arguments}
-    ):
-        parameters |= written  # a decorator without functools.wraps hides them
-    provided = [word for word in PROVIDED if word in parameters and word not in named]
+def open_functions(design: Design, program: FunctionProgram) -> Session:
+    """Import the functions, and give a session that runs them: in a compiled loop, if it can."""
+    functions, makers = list(program.functions.values()), list(program.makers.values())
+    definitions, sources = [*functions, *makers], program.sources()
+    own_modules = OwnModules(one.sources[0] for one in definitions if one.sources)
+    loaded, unseen = import_functions(definitions, design.directory)
+    found = callees(functions, makers, loaded, program.given(design))
+    rivals = dict(zip(program.functions, found, strict=False))
     seeding = bool(unseen) or any(map(_GLOBAL_STREAMS.fullmatch, program.mentions))
     # Only compiled code has streams that the plain seed would correlate with np.random.
     compiles = unseen or "numba" in {mention.partition(".")[0] for mention in program.mentions}
-    used = streams_used([*sources, *unseen], name) if seeding and compiles else set()
-    masks = seed_masks(used)
-    session = None
-    if getattr(function, "targetoptions", {}).get("nopython"):
-        from tuiexp.programs.function.compiled import compiled_session
+    names = [definition.function for definition in definitions]
+    masks = seed_masks(streams_used([*sources, *unseen], *names) if seeding and compiles else set())
+    compiled: dict[Argument, Session] = {}
+    # An untimed batch mixes its rivals, and their results are the same from Python.
+    for level, callee in (
+        rivals.items() if not makers and (design.timed or len(rivals) == 1) else ()
+    ):
+        if callee.compiled and not design.trace:
+            from tuiexp.programs.function.compiled import compiled_session
 
-        session = compiled_session(design, function, provided, Seeder(masks) if seeding else None)
-    if session is None:
+            wanted = FunctionOutputs(design, as_written=program.as_written)
+            if loop := compiled_session(design, callee, wanted, Seeder(masks) if seeding else None):
+                compiled[level] = loop
+    session: Session
+    if compiled and len(rivals) == 1:
+        (session,) = compiled.values()
+    else:
         in_functions = () if design.keep_state else names_in_functions([*sources, *unseen])
         own = own_generators(own_modules.loaded(), in_functions)
         # Libraries such as networkx and scipy.stats draw from the global streams.
-        may_draw = seeding or libraries(sources)
+        modules = {one.module for one in definitions if one.module}
+        drawing = {m for m in modules if m.partition(".")[0] not in FAMILIAR or "random" in m}
+        may_draw = seeding or drawing or libraries(sources)
         seeder = Seeder(masks if may_draw else None, own) if may_draw or own else None
-        session = _PythonSession(design, program, function, provided, seeder, own_modules)
+        input_makers = dict(zip(program.makers, found[len(rivals) :], strict=True))
+        session = _PythonSession(design, program, rivals, input_makers, seeder, own_modules)
+        if compiled:
+            session = _PartlyCompiledSession(session, compiled)
         session.reseeded = own
     session.imported = unseen
     return session
 
 
 class _PythonSession(PerTrialSession):
-    """A user's function, called from Python with its parameters by name."""
+    """The user's functions, called from Python."""
 
     def __init__(
         self,
         design: Design,
         program: FunctionProgram,
-        function: Any,
-        provided: list[str],
+        rivals: Mapping[Argument, Callee],
+        makers: Mapping[Argument, Callee],
         seeder: Seeder | None,
         own_modules: OwnModules,
     ) -> None:
-        super().__init__(design, function, program.returned)
-        self._function, self._provided, self._seeder = function, provided, seeder
-        self._own_modules = own_modules
+        self._callee, self._maker = next(iter(rivals.values())), next(iter(makers.values()), None)
+        wanted = FunctionOutputs(design, program.returned, as_written=program.as_written)
+        super().__init__(design, self._callee.function, wanted)
+        self._rivals, self._makers, self._seeder = rivals, makers, seeder
+        self._as_written, self._own_modules = program.as_written, own_modules
+        self._parameters = {name for one in rivals.values() for name in one.signature.names}
         # A call that draws from the global streams is never looped, so those don't matter.
-        self.repeats_itself = not (provided or design.noise)
-        self._key = 0
-        self._single: Reading | None = None
+        provided = any(callee.provided for callee in rivals.values())
+        self.repeats_itself = not (provided or makers or design.noise)
+        self._key, self._single = 0, Reading(0, 0, 0, {})
+        self._input, self._changes_input = NO_INPUT, False
+        self._make_again = lambda: NO_INPUT
+
+    def run(self, batch: Batch, outcome: Outcome) -> None:
+        self._progress = outcome.progress
+        super().run(batch, outcome)
 
     def call(self, batch: Batch, row: int, words: NDArray[np.uint64]) -> "partial[Any]":
         self._key = key = batch.key.item(row)
+        if len(self._rivals) > 1:
+            self._callee = self._rivals[batch.settings(row)[PROGRAM_FACTOR]]
+        if self._maker:
+            if len(self._makers) > 1:
+                self._maker = self._makers[batch.settings(row)[MAKE_INPUT]]
+            self._input = NO_INPUT  # so that two large inputs are never held at once
+            self._make_again = partial(self._make_input, self._maker, batch, row)
+            self._input = self._make_again()
+            if self._design.timed and not self._design.keep_state:
+                gc.collect()  # the maker's garbage is not the call's to collect
         if self._seeder:
             self._seeder.seed(key)
-        arguments: dict[str, Any] = {**batch.settings(row)}
-        if "rng" in self._provided:
-            arguments["rng"] = generator(words)
-        if "seed" in self._provided:
-            arguments["seed"] = whole_seed(key)
-        if "trial" in self._provided:
-            arguments["trial"] = batch.trial.item(row)
-        return partial(self._function, **arguments)
+        return self._callee.call(batch, row, key, words, self._input)
 
     def most_loops(self) -> int:
-        if self._times_itself or (self._seeder and self._seeder.drawn_since_seeding(self._key)):
+        drew = self._seeder and self._seeder.drawn_since_seeding(self._key)
+        if self._times_itself or drew or self._design.trace:
             return 1
-        return _MAX_GENERATORS if "rng" in self._provided else MAX_CALIBRATED_LOOPS
+        self._changes_input = False
+        if self._input.mutable():
+            start = time.monotonic()
+            fresh = self._make_again()
+            affordable = int(_COPYING_SECONDS / (time.monotonic() - start))
+            if self._input.changed_from(fresh):
+                self._changes_input = True
+                most = min(affordable, _MAX_COPIES) if affordable >= _MIN_COPIES else 1
+                return self._design.loops or most
+        return _MAX_COPIES if "rng" in self._callee.provided else MAX_CALIBRATED_LOOPS
 
     def own_modules(self) -> list[ModuleType]:
         return self._own_modules.loaded()
 
+    def _make_input(self, maker: Callee, batch: Batch, row: int) -> Input:
+        """The row's input, which depends on its key and settings alone. No limit on time applies."""
+        keys = mix(batch.key[row : row + 1] ^ _INPUT_STREAM)
+        running, self._progress[STARTED] = self._progress[STARTED], 0
+        if self._seeder:
+            self._seeder.seed(keys.item())
+        try:
+            result = maker.call(batch, row, keys.item(), seed_words(keys)[0])()
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise TrialError(f"making the input failed: {describe_exception(error)}") from None
+        finally:
+            self._progress[STARTED] = time.monotonic_ns() if running else 0
+        if result is None:
+            raise TrialError(f"{maker.name} returned nothing. It must return the input.")
+        return self._callee.share_of(Input.of(result, self._parameters))
+
+    def _outputs(self, result: Any) -> Mapping[str, Any]:
+        if self._as_written and self._wanted.answer:
+            return self._wanted.with_answer(result, self._input_as_left)
+        return super()._outputs(result)
+
+    def _input_as_left(self) -> Any:
+        """The argument that the call changed, or a list of several; else the first that it could."""
+        if len(mutable := self._input.mutable()) > 1:
+            mutable = self._input.changed_from(self._make_again()) or mutable[:1]
+        return mutable if len(mutable) > 1 else next(iter(mutable), None)
+
     def _measure(self, batch: Batch, row: int, words: NDArray[np.uint64], outcome: Outcome) -> None:
-        if batch.loops == 1 or not self._single:
+        if batch.loops == 1:
             super()._measure(batch, row, words, outcome)
-            self._single = self._reading
+            self._single = self._reading or self._single
             return
-        call, generators = self.call(batch, row, words), None
-        if "rng" in self._provided:
-            generators = [generator(words) for _ in range(batch.loops)]
-        wall, cpu = time_loop(call, batch.loops, generators, self._single)
+        # A loop follows the single call of the same trial, so an unchanged input serves again.
+        callee, calls = self._callee, []
+        for _ in range(batch.loops if self._changes_input or "rng" in callee.provided else 1):
+            made = self._make_again() if self._changes_input else self._input
+            calls.append(callee.call(batch, row, self._key, words, made))
+        if self._changes_input and not self._design.keep_state:
+            gc.collect()
+        wall, cpu = time_loop(calls, batch.loops, self._single)
         self._reading = replace(self._single, wall_seconds=wall, cpu_seconds=cpu)
         times = {WALL_TIME.name: wall, CPU_TIME.name: cpu}
         outcome.values[row] = [times.get(name, np.nan) for name in self._design.indicators]
+
+
+class _PartlyCompiledSession(Session):
+    """Rivals of which some have compiled loops. Those serve batches of one trial, as when timing."""
+
+    def __init__(self, python: Session, compiled: Mapping[Argument, Session]) -> None:
+        self._python = self._last = python
+        self._compiled = compiled
+
+    def run(self, batch: Batch, outcome: Outcome) -> None:
+        compiled = self._compiled.get(batch.settings(0)[PROGRAM_FACTOR])
+        self._last = compiled if compiled and len(batch) == 1 else self._python
+        self._last.run(batch, outcome)
+        self.needs_new_worker = self._last.needs_new_worker
+
+    def last_call(self) -> Call | None:
+        return self._last.last_call()
+
+    def most_loops(self) -> int:
+        return self._last.most_loops()
+
+    def own_modules(self) -> list[ModuleType]:
+        return self._python.own_modules()

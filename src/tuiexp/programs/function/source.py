@@ -1,12 +1,14 @@
 """What a Python file says about its functions, read without running any of it."""
 
 import ast
+import inspect
 import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any, Literal
 
 from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.model import Value
@@ -14,6 +16,12 @@ from tuiexp.errors import input_error
 
 MAX_BYTES = 5_000_000
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+Passing = Literal["position", "keyword", "either"]
+_KINDS: dict[object, Passing] = {
+    inspect.Parameter.POSITIONAL_ONLY: "position",
+    inspect.Parameter.POSITIONAL_OR_KEYWORD: "either",
+    inspect.Parameter.KEYWORD_ONLY: "keyword",
+}
 
 
 @dataclass(frozen=True)
@@ -21,12 +29,14 @@ class FunctionArgument:
     """A parameter in a function's definition."""
 
     name: str
-    annotation: str
-    required: bool
-    default: Value | None
+    annotation: str = ""
+    required: bool = False
+    default: Value | None = None
     """None unless it is a plain number, text or truth value."""
-    help: str
-    choices: tuple[str, ...]
+    help: str = ""
+    choices: tuple[str, ...] = ()
+    kind: Passing = "either"
+    """How it can be passed."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,20 @@ class Signature:
     """False if it is seen to return nothing."""
     times_itself: bool = False
     """Whether every result is seen to hold a `cpu_time` or `wall_time` of its own."""
+    takes_more_values: bool = False
+    """Whether it has *arguments, or hides its parameters."""
+    values: int | None = None
+    """How many arguments its result is seen to make, as an input: a tuple's length, or 1."""
+    compiled: bool = False
+    """Whether it is seen to be a numba function."""
+
+    @property
+    def names(self) -> list[str]:
+        return [argument.name for argument in self.arguments]
+
+
+HIDDEN = Signature("", (), takes_more=True, outputs=(), takes_more_values=True)
+"""The signature of a function that is imported or computed, and so can't be read."""
 
 
 def parse(path: Path) -> ast.Module:
@@ -80,7 +104,9 @@ def read_signature(path: Path, name: str) -> Signature | None:
     """The signature of a top-level function; None if nothing in the file has that name."""
     module = parse(path)
     definitions = _definitions(module)
+    name, dot, _ = name.partition(".")
     function = definitions.get(name)
+    compiled = any("jit" in ast.unparse(d) for d in function.decorator_list) if function else True
     for node in ast.walk(module) if function is None else ():
         match node:
             case ast.Assign([ast.Name(target)], ast.Call(call, [ast.Name(inner)])) if (
@@ -91,9 +117,13 @@ def read_signature(path: Path, name: str) -> Signature | None:
             case ast.Name(bound, ast.Store()) | ast.alias(bound, None) | ast.alias(_, bound) if (
                 bound in (name, "*")
             ):
-                return Signature("", (), True, ())
+                return HIDDEN
+            case ast.ClassDef(bound) if bound == name:
+                return HIDDEN
     if function is None:
         return None
+    if dot:
+        return HIDDEN
     docstring, spec = ast.get_docstring(function) or "", function.args
     positional = [*spec.posonlyargs, *spec.args]
     defaults = [*[None] * (len(positional) - len(spec.defaults)), *spec.defaults, *spec.kw_defaults]
@@ -105,11 +135,13 @@ def read_signature(path: Path, name: str) -> Signature | None:
             _literal(default),
             _described(argument.arg, docstring),
             _choices(argument.arg, function, module),
+            _kind(argument, spec),
         )
         for argument, default in zip([*positional, *spec.kwonlyargs], defaults, strict=True)
     )
     returns = [node for node in ast.walk(function) if isinstance(node, ast.Return) and node.value]
     named = [list(_outputs(statement, module)) for statement in returns]
+    counts = set(map(_values, returns))
     return Signature(
         docstring,
         arguments,
@@ -117,7 +149,45 @@ def read_signature(path: Path, name: str) -> Signature | None:
         outputs=tuple(dict.fromkeys(name for names in named for name in names)),
         returns_value=bool(returns or function.decorator_list),
         times_itself=bool(named) and not any(map(set(CLOCKED).isdisjoint, named)),
+        takes_more_values=spec.vararg is not None,
+        values=counts.pop() if len(counts) == 1 and not function.decorator_list else None,
+        compiled=compiled,
     )
+
+
+def signature_of(function: Any) -> Signature:
+    """The parameters of a function that has been imported."""
+    try:
+        parameters = inspect.signature(getattr(function, "py_func", function)).parameters.values()
+    except (ValueError, TypeError):  # as for many that are written in C
+        return HIDDEN
+    kinds = {parameter.kind for parameter in parameters}
+    return Signature(
+        (inspect.getdoc(function) or "").partition("\n\n")[0],
+        tuple(
+            FunctionArgument(one.name, required=one.default is one.empty, kind=_KINDS[one.kind])
+            for one in parameters
+            if one.kind in _KINDS
+        ),
+        takes_more=inspect.Parameter.VAR_KEYWORD in kinds,
+        outputs=(),
+        takes_more_values=inspect.Parameter.VAR_POSITIONAL in kinds,
+    )
+
+
+def _kind(argument: ast.arg, spec: ast.arguments) -> Passing:
+    if argument in spec.posonlyargs:
+        return "position"
+    return "keyword" if argument in spec.kwonlyargs else "either"
+
+
+def _values(statement: ast.Return) -> int | None:
+    match statement.value:
+        case ast.Tuple(items) if not any(isinstance(item, ast.Starred) for item in items):
+            return len(items)
+        case ast.List() | ast.ListComp() | ast.Set() | ast.SetComp() | ast.Constant():
+            return 1
+    return None
 
 
 def _definitions(module: ast.Module) -> dict[str, Function]:
