@@ -23,11 +23,15 @@ Point = tuple[Value, ...]
 
 COMMAND_FACTOR = "command"
 """The factor whose levels are whole commands."""
+PROGRAM_FACTOR = "program"
+"""The factor whose levels are functions, in a design without a `program` or a `command`."""
+MAKE_INPUT = "make_input"
+"""The key, or the factor, that names what makes a function's input."""
 _FEW_LEVELS = 4
 
 
 class FunctionName(NamedTuple):
-    """A user's function, which a design names as "file.py:function"."""
+    """A user's function, which a design names as "file.py:function" or "module:function"."""
 
     file: str
     function: str
@@ -213,11 +217,31 @@ class Command:
 
 
 @dataclass(frozen=True)
+class Trace:
+    """A value that a trial reports again and again as it runs, such as a heuristic's cost."""
+
+    y: str
+    x: str | None = None
+    """What the trial reports with each value, such as its steps. None is the elapsed time."""
+
+    @property
+    def x_name(self) -> str:
+        """The heading of x in traces.csv."""
+        return self.x or "elapsed_time"
+
+    @property
+    def x_unit(self) -> str:
+        return "" if self.x else "s"
+
+
+@dataclass(frozen=True)
 class Design:
     """An experiment: what is run and measured, at which points, and how often."""
 
     question: str = ""
     program: str | None = None
+    make_input: str | None = None
+    """A ready-made input or a function, which supplies the arguments that are not parameters."""
     command: Command | None = None
     revisions: tuple[Revision, ...] = ()
     """The git revisions in which the program is run. They are the levels of its first factor."""
@@ -230,6 +254,7 @@ class Design:
     indicators: tuple[str, ...] = ()
     automatic: tuple[str, ...] = ()
     """The last of the indicators, which nobody asked for: checking a design adds them."""
+    trace: Trace | None = None
     trials: int = 25
     seed: int | None = None
     paired: bool = True
@@ -276,8 +301,17 @@ class Design:
 
     @property
     def function(self) -> FunctionName | None:
-        """The user's function that it runs, if it runs one."""
+        """The function that it runs, if it runs any. Of rival functions, this is the first."""
+        if self.races_functions:
+            first = str(self.arguments(PROGRAM_FACTOR)[0])
+            return function_named(first) or FunctionName(first, "")
         return function_named(self.program)
+
+    @property
+    def races_functions(self) -> bool:
+        """Whether the levels of the factor `program` are the functions that it runs."""
+        other = self.program or self.command or self.imported
+        return not other and PROGRAM_FACTOR in self.factor_names
 
     @property
     def tuned(self) -> list[Factor]:

@@ -15,6 +15,7 @@ from tuiexp.errors import require_name
 VIEWS = (
     *("summary", "compare", "crossover", "growth", "effects"),
     *("distribution", "correlation", "suite", "variance", "plan", "revisions", "tuning"),
+    "anytime",
 )
 
 

@@ -50,12 +50,13 @@ def read_indicators(top: TomlFields, words: Vocabulary) -> tuple[str, ...]:
     for word in top.texts("indicators")[: MAX_NAMES + 1]:
         with top.gathering():
             name = match_name(word, words.indicators) or word
-            _check_name(name, "indicators", names, TRIAL_COLUMNS)
+            check_name(name, "indicators", names, TRIAL_COLUMNS)
             names.append(name)
     return tuple(names)
 
 
-def _check_name(name: str, where: str, taken: Sequence[str], reserved: Sequence[str]) -> None:
+def check_name(name: str, where: str, taken: Sequence[str], reserved: Sequence[str]) -> None:
+    """Raise InputError unless the name can head a column of its own."""
     if not name.strip() or not name.isprintable() or len(name) > 200:
         raise input_error(where, "a name must be a short, printable word", "Rename it.")
     if name.casefold() in reserved:
@@ -82,7 +83,7 @@ class ParameterTables:
             with self._top.gathering():
                 name = match_name(word, self._words.parameters) or word
                 if not (key == "fixed" and name in self._may_be_fixed):
-                    _check_name(name, f"{key}.{name}", self._taken, reserved)
+                    check_name(name, f"{key}.{name}", self._taken, reserved)
                     self._taken.append(name)
                 entries.append((name, raw))
         return entries

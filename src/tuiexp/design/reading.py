@@ -30,6 +30,7 @@ from tuiexp.design.revisions.reading import revision_factor
 from tuiexp.design.roles import assign_roles
 from tuiexp.design.steering import MAX_BUDGET, MIN_BUDGET, steering_problems
 from tuiexp.design.toml_fields import TomlFields
+from tuiexp.design.trace_keys import read_trace
 from tuiexp.design.trial_keys import TRIAL_KEYS, read_trial_keys
 from tuiexp.errors import Problem, match_name
 from tuiexp.files import resolve_path
@@ -39,7 +40,7 @@ MAX_LOOPS = 10**9
 KEYS = (
     *("format", "question", "program", "command", "indicators", "trials", "seed", "paired"),
     *("factors", "fixed", "noise", "points", "outputs", "stop", "variance", "units"),
-    *("attributes", "figures"),
+    *("attributes", "figures", "make_input", "trace"),
     *("revisions", "versions"),
     *("timeout", "timed", "warmup", "pin", "agree", "directory", "imported"),
     *("loops", "keep_state", "tune", "budget", "holdout", *COMMAND_KEYS, *TRIAL_KEYS),
@@ -75,6 +76,7 @@ def read_design(
     design = Design(
         question=top.text("question") or "",
         program=top.text("program"),
+        make_input=top.text("make_input"),
         command=read_command(top, COMMAND_FACTOR in parameters.factor_names and not imported),
         revisions=revisions,
         versions=top.texts("versions"),
@@ -115,7 +117,7 @@ def read_design(
     for key in ("budget", "holdout"):
         if key in top.raw and not top.raw.get("tune"):
             top.report(key, "only tuning can use this", "Remove it, or add a [tune] table.")
-    design = read_trial_keys(top, design)
+    design = replace(read_trial_keys(top, design), trace=read_trace(top, design, words))
     if not complete:
         return replace(design, outputs=_without_factors(design)), problems
     design = read_attributes(top, design, RESULT_COLUMNS)

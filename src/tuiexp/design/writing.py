@@ -22,6 +22,7 @@ def to_document(design: Design) -> Document:
     document = {
         "question": design.question,
         "program": design.program,
+        "make_input": design.make_input,
         "command": command and command.run,
         "setup": design.build,
         "versions": design.versions,
@@ -53,6 +54,7 @@ def to_document(design: Design) -> Document:
         "tune": {factor.name: tuned_entry(factor) for factor in design.tuned},
         "fixed": dict(design.fixed),
         "noise": {name: drawn.as_toml for name, drawn in design.noise.items()},
+        "trace": design.trace and _used(**asdict(design.trace)),
         "expected": dict(design.expected),
         "attributes": attributes_document(design),
         "points": _used(

@@ -34,7 +34,7 @@ def process_environment(
     """The environment of a process that runs a design: `inherited`, or this one's, and defaults."""
     inherited = os.environ if inherited is None else inherited
     # Python would order a set of strings anew in each process.
-    defaults = {"PYTHONHASHSEED": "0"} if design.program or design.races_functions else {}
+    defaults = {"PYTHONHASHSEED": "0"} if design.program or design.function else {}
     chosen = {*inherited, *(design.command.environment if design.command else ())}
     if not design.timed and chosen.isdisjoint([*_BLAS_THREADS, "OMP_NUM_THREADS"]):
         # There is a worker for each core already.

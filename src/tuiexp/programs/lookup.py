@@ -28,7 +28,7 @@ def program_of(design: Design) -> Program:
         from tuiexp.programs.command import CommandProgram
 
         return CommandProgram(design, design.command)
-    if design.function or design.races_functions:
+    if design.function:
         from tuiexp.programs.function import functions_of
 
         return functions_of(design)

@@ -83,6 +83,7 @@ class Recorder:
             order = np.arange(self.done + 1.0, self.done + 1 + len(rows))
             rows = rows.with_columns({ORDER: order})
         self.writer.keep_output(rows, result.outputs)
+        self.writer.keep_traces(rows, result.traces)
         self.writer.append(rows, result.messages)
         self._count(rows)
         self._failures += int(is_failure(rows.status).sum())

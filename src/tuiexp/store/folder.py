@@ -31,7 +31,7 @@ TRIALS = state.TRIALS
 SUMMARY, DIFFERENCES = "summary.csv", "differences.csv"
 ROLES, ESTIMATES = "roles.toml", "estimates.npz"
 POINTS = point_table.POINTS
-FAILURES, LOG = "failures.csv", "runner.log"
+FAILURES, TRACES, LOG = "failures.csv", "traces.csv", "runner.log"
 
 
 class Run:

@@ -1,69 +1,23 @@
-"""Appending to trials.csv and failures.csv, so that a crash tears at most the last line."""
+"""Appending to trials.csv and the files beside it, so that a crash tears at most the last line."""
 
-import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from tuiexp.design.status import STATUS_WORDS
-from tuiexp.errors import RunError
 from tuiexp.store.csv_cells import cell, csv_line
 from tuiexp.store.csv_encoding import csv_bytes, joined_cells, number_cells
 from tuiexp.store.failures import FAILURE_COLUMNS, MAX_FAILURE_BYTES, failure_cause, one_line
 from tuiexp.store.folder import FAILURES, TRIALS, Run
 from tuiexp.store.kept_output import OutputWriter, Streams
+from tuiexp.store.line_file import LineFile
 from tuiexp.store.rows import Rows
-
-
-class _LineFile:
-    """A file that grows by whole lines."""
-
-    def __init__(self, path: Path, header: str, keep: int) -> None:
-        """Of an existing file, the first `keep` bytes stay."""
-        self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
-        self._path, self.size = path, keep
-        os.ftruncate(self._descriptor, keep)
-        if not keep:
-            self.append(header.encode())
-        elif os.pread(self._descriptor, 1, keep - 1) != b"\n":
-            self.append(b"\n")
-
-    def append(self, data: bytes) -> None:
-        """Write all of the lines or, as on a full disk, none."""
-        self.require_same_file()
-        try:
-            rest = memoryview(data)
-            while rest:
-                rest = rest[os.write(self._descriptor, rest) :]
-        except OSError:
-            with suppress(OSError):
-                os.ftruncate(self._descriptor, self.size)
-            raise
-        self.size += len(data)
-
-    def require_same_file(self) -> None:
-        """Raise RunError if anything else has replaced, removed or written the file."""
-        ours = os.fstat(self._descriptor)
-        with suppress(FileNotFoundError):
-            if os.path.samestat(ours, os.stat(self._path)) and ours.st_size == self.size:
-                return
-        raise RunError(
-            f"{self._path} was replaced or edited during the run, and is left as it is now. "
-            "Resume the run to go on from there."
-        )
-
-    def sync(self) -> None:
-        os.fdatasync(self._descriptor)
-
-    def close(self) -> None:
-        os.close(self._descriptor)
+from tuiexp.store.traces import TracePoints, TraceWriter
 
 
 class TrialWriter:
-    """A run's open trials.csv and failures.csv."""
+    """A run's open trials.csv, failures.csv and traces.csv."""
 
     def __init__(self, run: Run, columns: Sequence[str], keep: int = 0) -> None:
         """`columns` follow `status`. `keep` is the length of the whole lines already there."""
@@ -77,9 +31,10 @@ class TrialWriter:
             if design.sampled(name).choices
         }
         header = csv_line([*design.factor_names, "trial", "status", *columns])
-        self._trials = _LineFile(run.path / TRIALS, header, keep)
-        self._failures: _LineFile | None = None
+        self._trials = LineFile(run.path / TRIALS, header, keep)
+        self._failures: LineFile | None = None
         self._outputs: OutputWriter | None = None
+        self._traces = TraceWriter(run) if design.trace else None
         self._causes: set[tuple[int, str, str]] = set()
         """Each point, status and cause that has been written to failures.csv."""
 
@@ -93,6 +48,11 @@ class TrialWriter:
             if row < len(rows):
                 self._outputs = self._outputs or OutputWriter(self._run)
                 self._outputs.write(int(rows.point[row]), int(rows.trial[row]), streams)
+
+    def keep_traces(self, rows: Rows, traces: Mapping[int, TracePoints]) -> None:
+        """Store these trials' traces, by row. Do so before they are appended."""
+        if self._traces and traces:
+            self._traces.append(rows, traces)
 
     def append(self, rows: Rows, messages: Mapping[int, str]) -> None:
         """`messages` say, by row, why a trial is not OK."""
@@ -118,19 +78,22 @@ class TrialWriter:
         self._trials.require_same_file()
 
     def sync(self) -> None:
+        if self._traces:
+            self._traces.sync()
         self._trials.sync()
 
     def close(self) -> None:
         self._trials.close()
-        if self._failures:
-            self._failures.close()
+        for file in (self._failures, self._traces):
+            if file:
+                file.close()
 
     def _explain(self, rows: Rows, messages: Mapping[int, str]) -> None:
         run = self._run
         if self._failures is None:
             path = run.path / FAILURES
             keep = path.read_bytes().rfind(b"\n") + 1 if path.exists() else 0
-            self._failures = _LineFile(
+            self._failures = LineFile(
                 path, csv_line([*run.design.factor_names, *FAILURE_COLUMNS]), keep
             )
         lines = []

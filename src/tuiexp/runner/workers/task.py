@@ -49,3 +49,5 @@ class TaskResult:
     """Whether these were its worker's first trials, which may have had to compile."""
     outputs: Mapping[int, tuple[bytes, bytes]] = field(default_factory=dict)
     """By row, the compressed standard output and standard error that are to be kept."""
+    traces: Mapping[int, NDArray[np.float64]] = field(default_factory=dict)
+    """By row, the points of a trial's trace: an array with the columns x and y."""

@@ -88,12 +88,17 @@ def _without_last_written(rows: Rows, counted: int) -> Rows:
     return rows[np.sort(order[order != last][: min(counted, last - 1)])]
 
 
-def _rows(run: Run, table: CsvTable, headings: dict[str, str]) -> Rows:
-    design = run.design
-    codes = [_codes(table, headings[factor.name], factor.levels) for factor in design.factors]
+def points_of_rows(run: Run, table: CsvTable, headings: dict[str, str]) -> NDArray[np.int32]:
+    """Each row's design point. `headings` are the table's spellings of the factors' names."""
+    codes = [_codes(table, headings[factor.name], factor.levels) for factor in run.design.factors]
     point = PointFinder(run).find(codes, len(table))
     for row in np.flatnonzero(point < 0)[:1]:
         raise table.problem(row, f"these levels make no design point of {DESIGN}", _RESTORE)
+    return point
+
+
+def _rows(run: Run, table: CsvTable, headings: dict[str, str]) -> Rows:
+    design, point = run.design, points_of_rows(run, table, headings)
     trial = table.whole_numbers(headings["trial"], 1)
     status = statuses(table, headings["status"])
     columns = {
