@@ -1,7 +1,7 @@
 """Reading what a trial reported as its indicators and its answer."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import fields, is_dataclass
 from decimal import Decimal
 from numbers import Integral, Real

@@ -89,7 +89,7 @@ class Callee:
         return Input(named={n: v for n, v in made.named.items() if n in self.signature.names})
 
     def _bound(self, keywords: dict[str, Any], values: list[Any]) -> "partial[Any]":
-        """The values go, in order, to the parameters that have none. Most are passed by position."""
+        """Give the values, in order, to the parameters that have none, mostly by position."""
         count, leading, gap = len(values), [], False
         for argument in self.signature.arguments:
             name, positional = argument.name, argument.kind != "keyword"

@@ -39,7 +39,7 @@ _READY_MADE_SIGNATURE = Signature(
 
 @dataclass(frozen=True)
 class Definition:
-    """A function that a design names, and what is known of it before any of the user's code runs."""
+    """A function that a design names, and what is known of it without running the user's code."""
 
     name: str
     function: str

@@ -1,4 +1,4 @@
-"""Importing a design's functions, and noting what that brings in which their source doesn't show."""
+"""Importing a design's functions, and noting the imports that their source doesn't show."""
 
 import importlib.util
 import json

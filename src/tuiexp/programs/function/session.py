@@ -29,7 +29,7 @@ from tuiexp.programs.results import FunctionOutputs, TrialError
 from tuiexp.programs.stopwatch import Reading, time_loop
 
 _MAX_COPIES = 200
-"""Each call in a loop gets its own `rng`, or its own input to change, and those take time to make."""
+"""Each call in a loop gets its own `rng`, or its own input to change, which takes time."""
 _MIN_COPIES, _COPYING_SECONDS = 10, 0.005
 """A call that changes its input is looped only if this many inputs can be made in this time."""
 _INPUT_STREAM = digest(MAKE_INPUT)
@@ -147,7 +147,7 @@ class _PythonSession(PerTrialSession):
         return self._own_modules.loaded()
 
     def _make_input(self, maker: Callee, batch: Batch, row: int) -> Input:
-        """The row's input, which depends on its key and settings alone. No limit on time applies."""
+        """The row's input, which depends on its key and settings alone. No time limit applies."""
         keys = mix(batch.key[row : row + 1] ^ _INPUT_STREAM)
         running, self._progress[STARTED] = self._progress[STARTED], 0
         if self._seeder:
@@ -170,7 +170,7 @@ class _PythonSession(PerTrialSession):
         return super()._outputs(result)
 
     def _input_as_left(self) -> Any:
-        """The argument that the call changed, or a list of several; else the first that it could."""
+        """The argument that the call changed, or a list of several; else the first mutable one."""
         if len(mutable := self._input.mutable()) > 1:
             mutable = self._input.changed_from(self._make_again()) or mutable[:1]
         return mutable if len(mutable) > 1 else next(iter(mutable), None)
@@ -194,7 +194,7 @@ class _PythonSession(PerTrialSession):
 
 
 class _PartlyCompiledSession(Session):
-    """Rivals of which some have compiled loops. Those serve batches of one trial, as when timing."""
+    """Rivals of which some have compiled loops. Those serve the lone trials of a timed run."""
 
     def __init__(self, python: Session, compiled: Mapping[Argument, Session]) -> None:
         self._python = self._last = python
