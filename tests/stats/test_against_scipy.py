@@ -15,7 +15,7 @@ from tuiexp.stats.normality import shapiro_wilk
 from tuiexp.stats.quantiles import mode, quantile, quantile_interval
 from tuiexp.stats.ratios import fieller
 from tuiexp.stats.regression import least_squares
-from tuiexp.stats.verdicts import holm
+from tuiexp.stats.significance import holm
 
 
 @pytest.fixture

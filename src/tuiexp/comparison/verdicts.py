@@ -11,7 +11,7 @@ from tuiexp.stats.estimate import Floats, too_skewed
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.ratios import fieller
 from tuiexp.stats.sequences import SEQUENCE_FROM, sequence_factor, sequence_p, sequential_sign_p
-from tuiexp.stats.verdicts import holm, sign_p
+from tuiexp.stats.significance import holm, sign_p
 
 LOWER, HIGHER, EQUIVALENT, UNDECIDED = "lower", "higher", "equivalent", "undecided"
 ON_MEAN, ON_CAPPED_MEAN, ON_ROUNDS = "mean", "capped mean", "rounds"

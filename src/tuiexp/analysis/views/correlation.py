@@ -18,7 +18,7 @@ from tuiexp.errors import input_error, match_name
 from tuiexp.options import option
 from tuiexp.stats.correlation import MAX_PERMUTED, METHODS, correlations
 from tuiexp.stats.groups import Groups, Indexes
-from tuiexp.stats.verdicts import holm
+from tuiexp.stats.significance import holm
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted
 

@@ -25,7 +25,7 @@ from tuiexp.options import option
 from tuiexp.stats.anova import Term
 from tuiexp.stats.estimate import finite
 from tuiexp.stats.groups import Indexes
-from tuiexp.stats.verdicts import holm
+from tuiexp.stats.significance import holm
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted, interval, label, listing, quantity
 

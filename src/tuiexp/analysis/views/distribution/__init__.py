@@ -19,7 +19,7 @@ from tuiexp.stats.diagnostics import LEAST, diagnose
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.normality import shapiro_wilk
 from tuiexp.stats.quantiles import quantile
-from tuiexp.stats.verdicts import holm
+from tuiexp.stats.significance import holm
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, listing
 

@@ -19,7 +19,7 @@ from tuiexp.comparison.engine import Comparison
 from tuiexp.design.model import Value
 from tuiexp.errors import input_error
 from tuiexp.stats.estimate import Floats
-from tuiexp.stats.verdicts import holm, sign_p
+from tuiexp.stats.significance import holm, sign_p
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted, label
 

@@ -5,7 +5,7 @@ from scipy import stats
 
 from tuiexp.stats.estimate import Estimate
 from tuiexp.stats.sequences import sequence_factor, sequence_p, sequential_sign_p, watched_alpha
-from tuiexp.stats.verdicts import holm, sign_p
+from tuiexp.stats.significance import holm, sign_p
 
 NULLS = {
     "normal": lambda rng, shape: rng.normal(size=shape),
