@@ -326,7 +326,7 @@ class Design:
     @property
     def steered(self) -> bool:
         """Whether its run chooses where the trials go."""
-        return self.stop.best or self.adds_points
+        return self.stop.best or self.adds_points or self.stop.goal == "bisect"
 
     @property
     def as_designed(self) -> "Design":

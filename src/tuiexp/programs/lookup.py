@@ -24,6 +24,10 @@ def program_of(design: Design) -> Program:
     if design.imported:
         what = f"these trials were imported from {design.imported}, so there is nothing to run"
         raise input_error("imported", what, "Measure more with the tool that they came from.")
+    if design.revisions:
+        from tuiexp.programs.revisions import RevisionsProgram
+
+        return RevisionsProgram(design)
     if design.command:
         from tuiexp.programs.command import CommandProgram
 

@@ -150,14 +150,14 @@ def _pool(run: Run, program: Program, options: RunOptions, pins: Sequence[int | 
         from tuiexp.runner.cluster.pool import ClusterPool
 
         return ClusterPool(design, points, program, options)
-    from tuiexp.runner.workers.pool import Pool
-    from tuiexp.runner.workers.supervisor import Supervisor
+    from tuiexp.runner.workers.pool import Pool, Worker
+    from tuiexp.runner.workers.revisions import start_supervisor
 
     pool, starting = Pool(), threading.Lock()
 
-    def start_worker(pin: int | None) -> Supervisor:
+    def start_worker(pin: int | None) -> Worker:
         with starting:  # one at a time, since starting takes more open files for a moment
-            return Supervisor(replace(design, pin=pin), points, program, pool.imported)
+            return start_supervisor(replace(design, pin=pin), points, program, pool.imported)
 
     for pin in pins:
         pool.add(partial(start_worker, pin))

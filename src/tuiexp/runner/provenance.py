@@ -17,6 +17,7 @@ from tuiexp.files import file_stamp, resolve_path
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import file_hash
 from tuiexp.runner.result_versions import program_version
+from tuiexp.store.environment import disk_facts, tool_versions
 from tuiexp.store.folder import DESIGN, ENVIRONMENT, TRIALS, Run
 
 OUTPUTS = "changed_during_run"
@@ -86,9 +87,8 @@ def check_unchanged(
     if not has_trials(run):
         return
     problems = changed_conditions(run, design, program, local=local)
-    if "hashes" in (recorded := run.environment()) and (
-        set_up or not (design.command and design.command.setup)
-    ):
+    builds = design.revisions or (design.command and design.command.setup)
+    if "hashes" in (recorded := run.environment()) and (set_up or not builds):
         problems += _changed_files(design, program, recorded)
     if problems:
         raise InputError(*(replace(p, remedy=f"{p.remedy} {_ANEW}") for p in problems))
@@ -159,11 +159,14 @@ class Provenance:
         if has_trials(run):
             self._facts = {"files": {}, **run.environment()}
             return
-        git = machine_info.git_state(design.directory if program.uses_directory(design) else Path())
+        directory = design.directory if program.uses_directory(design) else Path()
+        git, tools = machine_info.git_state(directory), tool_versions(design.versions, directory)
         self._facts = {
             "started": datetime.now().astimezone().replace(microsecond=0),
             "machine": machine_info.machine(),
             "versions": machine_info.versions() | {"llvm": machine_info.llvm_version()},
+            **({"tools": tools} if tools else {}),
+            "disk": disk_facts(directory),
             **({"git": git} if git else {}),
             "hashes": {"design": design_hash(design), "program": program_version(program)},
             "files": {self.name_of(path): file_hash(path) for path in self.stamps},

@@ -21,8 +21,8 @@ from tuiexp.runner.cluster.bundle import Bundle, require_same, unpack
 from tuiexp.runner.cluster.variables import trial_environment
 from tuiexp.runner.input_watch import changed_during_run
 from tuiexp.runner.timing_lock import TimingLock
-from tuiexp.runner.workers.pool import WorkerLost
-from tuiexp.runner.workers.supervisor import Supervisor
+from tuiexp.runner.workers.pool import Worker, WorkerLost
+from tuiexp.runner.workers.revisions import start_supervisor
 from tuiexp.runner.workers.task import Task, TaskResult
 from tuiexp.store.rows import HOST, Rows, joined
 from tuiexp.store.state import this_host
@@ -52,7 +52,7 @@ class _RemoteRun:
         self._stack, self._busy = ExitStack(), 0
         self._lock = threading.Lock()
         self._imported: dict[Path, str] = {}
-        self._supervisors: dict[int, Supervisor] = {}
+        self._supervisors: dict[int, Worker] = {}
         try:
             scratch = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="tuiexp-"))
             self._design = unpack(bundle, Path(scratch))
@@ -81,7 +81,7 @@ class _RemoteRun:
                 raise WorkerLost
             self._busy += 1
             if slot not in self._supervisors:
-                supervisor = Supervisor(
+                supervisor = start_supervisor(
                     self._design,
                     self._points,
                     self._program,
@@ -106,7 +106,7 @@ class _RemoteRun:
             if file_stamp(path) != stamp and file_hash(path) != digest:
                 raise changed_during_run(f"{path} on {this_host()}")
 
-    def _whole(self, supervisor: Supervisor, task: Task) -> TaskResult:
+    def _whole(self, supervisor: Worker, task: Task) -> TaskResult:
         """Run every round of the task, so that none is split between hosts."""
         parts: list[Rows] = []
         seconds = 0.0
