@@ -38,6 +38,8 @@ def headline_of(reading: RunReading, name: str, rivals: Rivals | None) -> Headli
     summaries, cautions = reading.summaries(name), tuple(cautions_on(reading, name))
     if all(summary.mean is None for summary in summaries):
         return Headline("" if reading.state.live else "No trial has finished.", "", cautions, False)
+    if name == reading.watched and (answer := reading.revisions):
+        return Headline(answer.sentence, answer.method, cautions, False)
     method = interval_method(reading.run.design, reading.estimates(name).means)
     if not (comparison := reading.comparison(name, rivals) if rivals else None):
         return Headline(

@@ -18,6 +18,7 @@ from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.rules import margin_of
 from tuiexp.design.indicator import LOOPS
 from tuiexp.design.model import Attribute
+from tuiexp.design.revisions.goals import follows_history
 from tuiexp.errors import InputError
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.folder import Run
@@ -87,6 +88,14 @@ class RunReading:
             return None
         with suppress(InputError):
             return analyze("tuning", self._trials)
+        return None
+
+    @cached_property
+    def revisions(self) -> Answer | None:
+        """For a bisection or a range of commits, the revisions view's answer, once it has one."""
+        if follows_history(self.run.design) and self.has_trials:
+            with suppress(InputError):
+                return analyze("revisions", self._trials)
         return None
 
     def estimates(self, indicator: str) -> PointEstimates:

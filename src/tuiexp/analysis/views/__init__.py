@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from tuiexp.analysis.answer import Answer
 from tuiexp.design.figures import FIGURE_KEYS, LOG_AXES, FigureOptions
 from tuiexp.design.model import Design
+from tuiexp.design.revisions.goals import follows_history
 from tuiexp.design.roles import MIN_INSTANCES
 from tuiexp.errors import require_name
 from tuiexp.options import Spelling, as_keyword, spell_options
@@ -168,6 +169,11 @@ VIEWS = {
             "How many trials an answer needs, and what to run next.",
             (INDICATOR, WHERE, FACTOR, ALONG, ALPHA, PRECISION, DIFFERENCE, POWER),
         ),
+        View(
+            "revisions",
+            "At which commits the performance changed.",
+            (INDICATOR, WHERE, ALPHA, MARGIN, BETTER),
+        ),
         View("tuning", "The recommended configuration, its gain, and what mattered.", (ALPHA,)),
     )
 }
@@ -179,6 +185,8 @@ def default_views(design: Design) -> tuple[str, ...]:
         return design.outputs.views
     if design.tuned:
         return ("tuning",)
+    if follows_history(design):
+        return ("revisions", "summary")
     if design.stop.crossover:
         return ("crossover", "compare", "summary")
     if design.stop.best:
