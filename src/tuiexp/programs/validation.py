@@ -38,15 +38,11 @@ def validate_design(
     if unfound or any(problem.where == "format" for problem in problems):
         return design, None, unfound + problems
     try:
-<<<<<<< ours
-        if not program or design.command or design.function:
+        if not program or design.command or design.function or design.revisions:
             program = program_of(design)
         # Only the design as a whole names its rival functions, and what makes their input.
         if design.function and (fuller := _vocabulary(program)) != words:
             design, problems = read_design(document, folder, fuller)
-=======
-        if not program or design.command or design.revisions:
->>>>>>> theirs
             program = program_of(design)
     except InputError as error:
         return design, None, _joined(problems, list(error.problems))
