@@ -27,6 +27,7 @@ from tuiexp.store.folder import Run, open_run
 from tuiexp.store.kept_output import read_output, read_streams
 from tuiexp.store.reuse_record import ReuseRecord, own_sitting
 from tuiexp.store.rows import ORDER, SITTING, Rows
+from tuiexp.store.traces import TracePoints, read_traces
 
 _ROWS_WITH_OUTPUT = 100
 """Where output is read, results are this small, to bound the memory that they hold."""
@@ -51,6 +52,8 @@ class Takeover:
         self._run, self._stopping = run, stopping
         self.sitting = len(record.sittings) + 1
         """The number of this run's own sitting."""
+        self.reference_seconds = [sitting.reference_seconds for sitting in record.sittings]
+        """The machine's speed in each earlier sitting."""
         self._reusable: ReusableTrials | None = None
         try:
             self._source = _open_source(record, program, local)
@@ -109,7 +112,8 @@ class Takeover:
         for row, place in enumerate(places if keeping else ()):
             if streams := read_streams(source.run, *place):
                 outputs[row] = streams
-        return TaskResult(rows, messages, NO_TASK, 0.0, outputs=outputs)
+        traces = {row: self._traces[at] for row, at in enumerate(places) if at in self._traces}
+        return TaskResult(rows, messages, NO_TASK, 0.0, outputs=outputs, traces=traces)
 
     def _read_again(
         self,
@@ -141,6 +145,10 @@ class Takeover:
             read |= answer_column(design, outcome.answers)
         columns = {name: _merged(rows.columns[name], new, unread) for name, new in read.items()}
         return replace(rows.with_columns(columns), status=outcome.status)
+
+    @cached_property
+    def _traces(self) -> dict[tuple[int, int], TracePoints]:
+        return read_traces(self._source.run).by_trial()
 
     @cached_property
     def _messages(self) -> dict[tuple[int, int], str]:
