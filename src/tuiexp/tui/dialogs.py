@@ -1,11 +1,8 @@
 """The dialogs that screens share. Each shows text as it is, never as markup, and Esc cancels."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
 from typing import ClassVar, Generic, TypeVar
 
-from rich.cells import cell_len
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -18,16 +15,13 @@ from tuiexp.errors import InputError
 from tuiexp.text import printable
 from tuiexp.tui.actions import Action
 from tuiexp.tui.bars import KeyLine
-from tuiexp.tui.menu import Menu
 from tuiexp.tui.messages import advice_text
 from tuiexp.tui.rich_text import lines
 from tuiexp.tui.text_input import TextInput
-from tuiexp.tui.theme import TALL
 
 T = TypeVar("T")
 CANCEL = Action("escape", "cancel", "Cancel", "")
 _CLOSE = Action("escape", "cancel", "Close", "")
-_LABEL = 16
 
 
 class Dialog(ModalScreen[T | None], Generic[T]):
@@ -182,117 +176,3 @@ class InputDialog(Dialog[str]):
             problem.display = True
         else:
             self.finish(text)
-
-
-@dataclass(frozen=True)
-class MenuItem(Generic[T]):
-    """One choice of a ChoiceDialog."""
-
-    value: T
-    label: str
-    note: str = ""
-    """Shown beside the label."""
-    details: str = ""
-    """Shown under the list while this choice is highlighted."""
-    keywords: str = ""
-    """Not shown, but typing finds them too."""
-
-    @cached_property
-    def searched(self) -> str:
-        return f"{self.label} {self.note} {self.keywords}".casefold()
-
-
-class ChoiceDialog(Dialog[T]):
-    """One of a list. Typing narrows it."""
-
-    DEFAULT_CSS = """
-    ChoiceDialog #details { height: 6; border-top: solid $frame; }
-    ChoiceDialog.-short #details { height: 3; }
-    """
-    BINDINGS: ClassVar = [
-        Binding("down,tab", "step('cursor_down')", priority=True),
-        Binding("up,shift+tab", "step('cursor_up')", priority=True),
-        Binding("pagedown", "step('page_down')"),
-        Binding("pageup", "step('page_up')"),
-    ]
-
-    def __init__(
-        self, title: str, choices: Sequence[MenuItem[T]], current: T | None = None
-    ) -> None:
-        super().__init__(title, Action("enter", "accept", "Choose", ""))
-        self._choices, self._shown, self._current = choices, list(choices), current
-        self._list = Menu()
-        self._list.can_focus = False
-        self._details = Static(id="details", classes="note")
-        self._details.display = any(choice.details for choice in choices)
-
-    def body(self) -> ComposeResult:
-        yield TextInput(placeholder="Type to narrow the list")
-        yield self._list
-        yield self._details
-
-    def on_mount(self) -> None:
-        self._fill(next((i for i, c in enumerate(self._shown) if c.value == self._current), 0))
-
-    def on_resize(self) -> None:
-        room = self.size.height - 5
-        if self._details.display:
-            room -= 3 if self.size.height < TALL else 6
-        self._list.styles.height = max(min(len(self._choices), room), 1)
-        self.call_after_refresh(self._list.scroll_to_highlight)
-
-    def on_input_changed(self, event: TextInput.Changed) -> None:
-        typed = event.value.strip().casefold()
-        found = [c for c in self._choices if all(word in c.searched for word in typed.split())]
-        found.sort(key=lambda choice: _distance(choice, typed))
-        if found != self._shown:
-            self._shown = found
-            self._fill(0)
-
-    def _fill(self, highlighted: int) -> None:
-        widths = sorted(cell_len(printable(c.label)) for c in self._choices if c.note) or [0]
-        # A few long labels must not push every note out of sight.
-        width = widths[-1 if widths[-1] <= _LABEL else len(widths) // 2]
-        self._list.set_options(
-            Content.assemble(
-                f" {printable(choice.label)}{' ' * (width - cell_len(printable(choice.label)))}  ",
-                (printable(choice.note), "dim not bold"),
-            )
-            for choice in self._shown
-        )
-        self._list.highlighted = highlighted if self._shown else None
-        self._describe()
-
-    def _describe(self) -> None:
-        place = self._list.highlighted
-        self._details.update(lines("" if place is None else self._shown[place].details))
-
-    def on_option_list_option_highlighted(self) -> None:
-        self._describe()
-
-    async def action_step(self, action: str) -> None:
-        await self._list.run_action(action)
-
-    def on_input_submitted(self) -> None:
-        self.action_accept()
-
-    def on_option_list_option_selected(self) -> None:
-        self.action_accept()
-
-    def action_accept(self) -> None:
-        if self._list.highlighted is not None:
-            self.finish(self._shown[self._list.highlighted].value)
-
-
-def _distance(choice: MenuItem[T], typed: str) -> tuple[bool, ...]:
-    """How poorly a choice matches. A whole label or keyword is best, then the start of a label."""
-    label = choice.label.casefold()
-    if not typed:
-        return ()
-    return (
-        label != typed,
-        typed not in choice.keywords.casefold().split("\n"),
-        not label.startswith(typed),
-        typed not in label,
-        typed not in choice.note.casefold(),
-    )

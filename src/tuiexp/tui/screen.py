@@ -92,7 +92,7 @@ class BaseScreen(Screen[None]):
 
     @work
     async def action_palette(self) -> None:
-        from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
+        from tuiexp.tui.choices import ChoiceDialog, MenuItem
 
         actions = [a for a in self._available((*self.ACTIONS, *EVERYWHERE)) if a.name != "palette"]
         choices = [MenuItem(a.name, a.label, f"{a.key:<6} {a.help}") for a in actions]

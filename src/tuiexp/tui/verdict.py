@@ -38,8 +38,13 @@ def progress(state: State) -> str:
 
 def unfinished_counts(state: State) -> list[tuple[int, str]]:
     """How many trials ended in each bad way, with the words for it."""
-    endings = ((state.failed, "failed"), (state.timeouts, "timed out"))
-    return [(count, words) for count, words in endings if count]
+    endings = (
+        (state.failed - state.memouts - state.wrong, "failed"),
+        (state.timeouts, "timed out"),
+        (state.memouts, "out of memory"),
+        (state.wrong, "wrong"),
+    )
+    return [(count, words) for count, words in endings if count > 0]
 
 
 def run_answer(run: Run) -> Answer | None:

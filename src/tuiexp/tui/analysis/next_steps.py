@@ -11,7 +11,7 @@ from tuiexp.analysis.views import Request, default_views
 from tuiexp.api.designs import next_design_name
 from tuiexp.design.writing import to_document
 from tuiexp.tui.analysis.loaded_runs import LoadedRuns
-from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
+from tuiexp.tui.choices import ChoiceDialog, MenuItem
 from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.screen import PlotScreen
 

@@ -12,7 +12,8 @@ from tuiexp.design.model import Design
 from tuiexp.errors import input_error
 from tuiexp.text import label, printable
 from tuiexp.tui.bars import clickable
-from tuiexp.tui.dialogs import ChoiceDialog, InputDialog, MenuItem
+from tuiexp.tui.choices import ChoiceDialog, MenuItem
+from tuiexp.tui.dialogs import InputDialog
 
 _DEFAULT, _TYPED = "\0default", "\0typed"
 

@@ -14,7 +14,7 @@ from tuiexp.tui.analysis.answer_screen import SIDE_WIDTH, AnswerScreen
 from tuiexp.tui.analysis.loaded_runs import LoadedRuns
 from tuiexp.tui.analysis.next_steps import ask_for_report, offer_next_design
 from tuiexp.tui.analysis.option_fields import OptionFields
-from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
+from tuiexp.tui.choices import ChoiceDialog, MenuItem
 from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.lines import StyledText, fit_paragraphs, tab_rule, whole_paragraphs
 

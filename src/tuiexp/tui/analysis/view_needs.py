@@ -22,7 +22,8 @@ def unmet_need(view: str, design: Design, runs: int) -> str:
             "paired rivals, or variance reduction",
         ),
         "tuning": (bool(design.tuned), "tuned parameters"),
-        "anytime": (bool(getattr(design, "trace", None)), "a trace"),
+        "anytime": (bool(design.trace), "a trace"),
+        "revisions": (bool(design.revisions), "git revisions"),
     }
     met, need = needs.get(view, (True, ""))
     return "" if met else need

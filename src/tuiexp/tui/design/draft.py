@@ -88,6 +88,8 @@ class Draft:
         """The file that saving writes. An example or a new design has none."""
         self.origin = "not saved"
         """What the title calls it while it has no file."""
+        self.last_run: Path | None = None
+        """The run that it came from, or that it started last."""
         self.saved = self.current = saved
         self._earlier: list[DraftVersion] = []
 
@@ -113,7 +115,9 @@ class Draft:
         document = to_document(run.design)
         if Path(document.get("directory", "")) in (run.path.resolve(), Path.cwd()):
             del document["directory"]
-        return cls.of_document(document, design_name(run), Path())
+        draft = cls.of_document(document, design_name(run), Path())
+        draft.last_run = run.path
+        return draft
 
     @property
     def name(self) -> str:

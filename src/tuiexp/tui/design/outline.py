@@ -13,8 +13,9 @@ from tuiexp.errors import InputError, Problem, match_name
 from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.text import counted
 from tuiexp.tui.design.document_paths import Place, get, listed, table
-from tuiexp.tui.design.parameters import parameter_rows
-from tuiexp.tui.design.program import indicator_row, program_rows, runs_commands
+from tuiexp.tui.design.inputs import input_rows
+from tuiexp.tui.design.parameters import parameter_rows, runs_commands
+from tuiexp.tui.design.program import indicator_row, program_rows
 from tuiexp.tui.design.row import FormRow, text_row
 from tuiexp.tui.design.settings.more import MORE, WHERE_TO_RUN
 from tuiexp.tui.design.settings.options import COMMAND_OPTIONS
@@ -35,15 +36,18 @@ _TRIALS = (
     "Trials at each design point. Start with a small pilot: a finished run can be extended, "
     "and its analysis says how many are needed."
 )
-_OPTIONS = "Untimed steps around the command, its input, environment and exit codes, and patterns."
+_OPTIONS = (
+    "Untimed steps around the command, a shell, its input, environment and exit codes, and how its "
+    "output is read, checked and kept."
+)
 _POINTS = (
     "Which combinations of levels are run. By default it is all of them. Open this to exclude "
     "some, merge factors, or take a fraction, a Latin hypercube or a list."
 )
 _OUTPUTS = "What is plotted, compared and reported. Keys change the plot during a run, too."
 _MORE = (
-    "Seed and pairing, stopping rules, limits, git revisions, jobs or a cluster, timing, and "
-    "variance reduction. None of them is needed."
+    "Seed and pairing, stopping rules, limits, checks, git revisions, traces, jobs or a cluster, "
+    "timing, and variance reduction. None of them is needed."
 )
 
 
@@ -68,9 +72,12 @@ def outline(
     add([replace(question, placeholder="what you want to find out")])
     add(program_rows(document, found.program))
     entries[-1][1].notes = found.program.remarks(design) if found.program else ()
-    if runs_commands(document) or any(f.summary(document) for f in COMMAND_OPTIONS):
+    add(input_rows(document, found))
+    if any(field.applies(document) or field.summary(document) for field in COMMAND_OPTIONS):
         header = _section_row("Options", _summary(document, COMMAND_OPTIONS), _OPTIONS)
-        header.placeholder, header.depth = "set-up, input, environment, patterns", 1
+        header.depth, header.placeholder = 1, "set-up, shell, patterns, checking, kept output"
+        if not runs_commands(document):
+            header.placeholder = "a set-up that builds each revision"
         add_section(header, COMMAND_OPTIONS)
     add([indicator_row(document, found.program)])
     parameters = list(parameter_rows(document, found))
@@ -87,7 +94,15 @@ def outline(
 
     chosen = _summary({**document, "run": table(run_settings, "run")}, _MORE_FIELDS)
     header = _section_row("More", chosen, _MORE)
-    add([replace(header, placeholder="seed, stopping, limits, cluster", opened="More" in opened)])
+    add(
+        [
+            replace(
+                header,
+                placeholder="seed, stopping, limits, revisions, cluster",
+                opened="More" in opened,
+            )
+        ]
+    )
     for title, fields in MORE.items() if "More" in opened or found.problems else ():
         source = run_settings if fields is WHERE_TO_RUN else document
         add([FormRow((title,), title, depth=1)], "More")

@@ -1,16 +1,17 @@
 """The rows of a program's parameters. What is typed decides: levels, a value or a distribution."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from tuiexp.design.distributions import FORMS
 from tuiexp.design.file import PARAMETER_TABLES
 from tuiexp.design.levels.arguments import unsplit_options
-from tuiexp.design.model import COMMAND_FACTOR, Design, Factor
+from tuiexp.design.model import COMMAND_FACTOR, MAKE_INPUT, PROGRAM_FACTOR, Design, Factor
 from tuiexp.design.writing import Document
 from tuiexp.errors import input_error, match_name
+from tuiexp.programs.function.inputs import SIZE
 from tuiexp.programs.interface import Parameter
 from tuiexp.programs.validation import describe_accepted
 from tuiexp.runner.preflight import CheckedDesign
@@ -22,10 +23,7 @@ from tuiexp.tui.design.value_syntax import COMMAND, LEVELS, TEXT, VALUE, inline
 
 FACTORS, FIXED, NOISE = PARAMETER_TABLES
 _LEVELS_HELP = "One value, or levels: 1, 5, 9 or 1..1001 step 100 or 64..4096 x2 or *.txt"
-_DATA_HELP = (
-    "Data such as a list can't be typed here. Make it in a function that calls yours: esc and "
-    "then w writes one to start from."
-)
+_DATA_HELP = "For data such as a list, press esc and tick an Input above."
 _NOISE_HELP = f"Drawn for each trial: {', '.join(FORMS.values())}."
 _NAMED_HELP = (
     "A name for plots and tables, and what the program gets: best = -9. For several arguments "
@@ -38,8 +36,12 @@ _ROLE_HELP = {
 }
 _SPLIT_OFFER = "A level is one argument. Press n to pass the words of these as several."
 _RACE_HELP = (
-    "One of the commands that race. A {name} in it is a parameter. No shell is involved. "
-    "Press n to give them short names."
+    "One of the commands that race. A {name} in it is a parameter. For pipes, turn on Shell "
+    "under Options. Press n to give the commands short names."
+)
+_FUNCTION_HELP = (
+    "One of the functions that race, as file.py:function or module:function. A name before it, "
+    "as in quick = sorts.py:qsort, is used in plots and tables."
 )
 
 
@@ -80,6 +82,8 @@ def _assign_levels(document: Document, name: str, levels: object) -> None:
 
 def parameter_rows(document: Document, found: CheckedDesign) -> Iterator[FormRow]:
     for parameter in all_parameters(document, found).values():
+        if parameter.name == MAKE_INPUT and has_input_row(document, found):
+            continue
         if is_tuned(document, parameter.name):
             yield from tuned_rows(document, parameter)
         else:
@@ -108,7 +112,7 @@ def all_parameters(document: Document, found: CheckedDesign) -> dict[str, Parame
     ]
     known = {parameter.name for parameter in parameters}
     parameters += [Parameter(word, "algorithm", None) for word in words if word not in known]
-    parameters.sort(key=lambda parameter: parameter.name != COMMAND_FACTOR)
+    parameters.sort(key=lambda parameter: not is_rival_program(document, parameter.name))
     return {parameter.name: parameter for parameter in parameters}
 
 
@@ -117,8 +121,28 @@ def is_race(document: Document) -> bool:
     return get(document, FACTORS, COMMAND_FACTOR) is not None and get(document, "program") is None
 
 
+def runs_commands(document: Document) -> bool:
+    return get(document, "command") is not None or is_race(document)
+
+
+def races_functions(document: Document) -> bool:
+    """Whether functions are the levels of a factor."""
+    other = runs_commands(document) or any(get(document, key) for key in ("program", "imported"))
+    return get(document, FACTORS, PROGRAM_FACTOR) is not None and not other
+
+
+def has_input_row(document: Document, found: CheckedDesign) -> bool:
+    """Whether `make_input` is shown as the Input. Named levels need the rows of a parameter."""
+    program = found.program
+    special = bool(table(document, FACTORS, MAKE_INPUT)) or is_tuned(document, MAKE_INPUT)
+    special = special or mode_of(document, MAKE_INPUT) == NOISE
+    return bool(found.design.function) and not special and (not program or program.wants_input)
+
+
 def is_rival_program(document: Document, name: str) -> bool:
     """Whether this factor's levels are whole programs, so that it can only be a factor."""
+    if name == PROGRAM_FACTOR:
+        return races_functions(document)
     return name == COMMAND_FACTOR and is_race(document)
 
 
@@ -167,7 +191,9 @@ def _rows(document: Document, parameter: Parameter, design: Design) -> Iterator[
         row.boxes = _boxes(parameter, mode, raw, factor)
     if row.needed:
         row.placeholder = "one value, or several with commas between"
-        if design.program and not (parameter.type or parameter.help or row.boxes):
+        if parameter.name == SIZE and design.function:
+            row.placeholder = "sizes, such as 100, 1000 or 64..4096 x2"
+        elif design.function and not (parameter.type or parameter.help or row.boxes):
             row.help += f"\n{_DATA_HELP}"
     yield row
 
@@ -175,12 +201,16 @@ def _rows(document: Document, parameter: Parameter, design: Design) -> Iterator[
 def _level_rows(document: Document, whole: FormRow, *, racing: bool) -> Iterator[FormRow]:
     """Named levels and commands get a row each."""
     place, name = (FACTORS, whole.parameter), whole.parameter
-    if isinstance(get(document, *place), dict):
-        syntax, help = (COMMAND, _RACE_HELP) if racing else (VALUE, _NAMED_HELP)
-        add = "add name = command" if racing else "add name = value"
-        rows = list(table_rows(document, place, name, syntax, help, add))
+    named, functions = isinstance(get(document, *place), dict), name == PROGRAM_FACTOR
+    if not racing:
+        rows = list(table_rows(document, place, name, VALUE, _NAMED_HELP, "add name = value"))
     else:
-        rows = list(list_rows(document, place, name, COMMAND, _RACE_HELP, "add a command"))
+        syntax, help = (TEXT, _FUNCTION_HELP) if functions else (COMMAND, _RACE_HELP)
+        add = "add a function" if functions else "add name = command" if named else "add a command"
+        rows = list((table_rows if named else list_rows)(document, place, name, syntax, help, add))
+        if named and functions:
+            rows = [replace(row, write=_naming_functions(row)) for row in rows]
+        rows[-1].invites_more = not functions
     rows[0] = replace(
         rows[0],
         key=whole.key,
@@ -189,10 +219,24 @@ def _level_rows(document: Document, whole: FormRow, *, racing: bool) -> Iterator
         role=whole.role,
         notes=whole.notes,
     )
-    rows[-1].needed = len(rows) < (3 if racing else 2)
+    rows[-1].needed = len(rows) < 2
     for row in rows:
         row.parameter, row.fields = name, (*row.fields, *whole.fields)
         yield row
+
+
+def _naming_functions(row: FormRow) -> Callable[[Document, str], None]:
+    """The row's `write`, with a function that is typed without a name going by its own."""
+
+    def write(document: Document, text: str) -> None:
+        if text.strip() and "=" not in text:
+            name = text.strip().rpartition(":")[2]
+            taken = name in table(document, FACTORS, PROGRAM_FACTOR)
+            text = f"{text.strip() if taken else name} = {text}"
+        if row.write:
+            row.write(document, text)
+
+    return write
 
 
 def _boxes(

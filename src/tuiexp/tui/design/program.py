@@ -1,34 +1,42 @@
 """The rows that say what is run and what is measured, and changing the program."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tuiexp.design.command_keys import COMMAND_KEYS
 from tuiexp.design.file import PARAMETER_TABLES
-from tuiexp.design.model import COMMAND_FACTOR, function_named
+from tuiexp.design.model import COMMAND_FACTOR, PROGRAM_FACTOR, function_named
 from tuiexp.design.writing import Document
 from tuiexp.errors import match_name
+from tuiexp.programs.counters import COUNTER_NAMES
 from tuiexp.programs.interface import Program
 from tuiexp.programs.validation import validate_design
 from tuiexp.tui.design.document_paths import get, listed, put, table
-from tuiexp.tui.design.parameters import FACTORS, assign, is_race
+from tuiexp.tui.design.inputs import chosen_inputs, set_inputs
+from tuiexp.tui.design.parameters import FACTORS, assign, is_race, races_functions, runs_commands
 from tuiexp.tui.design.row import Checkbox, FormRow, setting, text_row, toggled
 from tuiexp.tui.design.tuning import TUNE
 from tuiexp.tui.design.value_syntax import COMMAND, LEVELS, TEXT
 
-ONE_COMMAND, RACE = "a command", "several commands"
+ONE_COMMAND, RACE, FUNCTIONS = "a command", "several commands", "several functions"
 _COMMAND_HELP = (
     "Each {name} in it becomes a parameter: gzip -{level} -c {file}. {seed} and {trial} are "
-    "provided. No shell is involved. Lines it prints as name=value can be indicators."
+    "provided. Lines it prints as name=value can be indicators."
 )
 _OWN_HELP = (
-    "Name an indicator of your own: the number that a function returns, a key of the dict it "
-    "returns, or the name in a name=value line that a command prints."
+    "Type a key of the dict that a function returns, a name for its bare result, the name in a "
+    "name=value line that a command prints, or a counter such as instructions or cache_misses."
 )
 
 
-def runs_commands(document: Document) -> bool:
-    return get(document, "command") is not None or is_race(document)
+def current_programs(document: Document) -> list[str]:
+    """What the design runs, as `set_program` takes it."""
+    if races_functions(document):
+        named = table(document, FACTORS, PROGRAM_FACTOR).values()
+        return [*map(TEXT.text, [*named] or listed(document, FACTORS, PROGRAM_FACTOR))]
+    if name := TEXT.text(get(document, "program")):
+        return [name]
+    return [RACE] if is_race(document) else [ONE_COMMAND] if runs_commands(document) else []
 
 
 def program_rows(document: Document, program: Program | None) -> Iterator[FormRow]:
@@ -37,7 +45,7 @@ def program_rows(document: Document, program: Program | None) -> Iterator[FormRo
     row = FormRow(
         ("program",),
         "Program",
-        name or (ONE_COMMAND if command else RACE if is_race(document) else ""),
+        FUNCTIONS if races_functions(document) else "".join(current_programs(document)),
         "What is measured: a built-in algorithm, a Python function of your own, or a command.",
         placeholder="choose a built-in, a function or a command",
         fields=("program",),
@@ -72,12 +80,13 @@ def indicator_row(document: Document, program: Program | None) -> FormRow:
     declared = {indicator.name: indicator for indicator in program.indicators}
     chosen = [match_name(word, declared) or word for word in given]
     boxes = []
-    for name in dict.fromkeys([*declared, *chosen]):
+    usual = [name for name in declared if not (program.any_indicators and name in COUNTER_NAMES)]
+    for name in dict.fromkeys([*usual, *chosen]):
         about = declared[name].help if name in declared else ""
         change = setting(place, toggled(chosen, name))
         boxes.append(Checkbox(name, name in chosen, change, about and f"{name}: {about}.\n{help}"))
     if program.any_indicators:
-        boxes.append(Checkbox("your own", False, None, _OWN_HELP))
+        boxes.append(Checkbox("other", False, None, _OWN_HELP))
     row.boxes, row.text, row.adds = boxes, "", True
     row.write = lambda document, text: put(
         document, place, [*dict.fromkeys([*chosen, *filter(None, map(str.strip, text.split(",")))])]
@@ -85,12 +94,18 @@ def indicator_row(document: Document, program: Program | None) -> FormRow:
     return row
 
 
-def set_program(document: Document, choice: str, folder: Path, start: Path | None = None) -> None:
-    """Run a named program, ONE_COMMAND or RACE, and drop what only the former one could use.
+def set_program(
+    document: Document,
+    chosen: Sequence[str],
+    folder: Path,
+    start: Path | None = None,
+    inputs: Sequence[str] | None = None,
+) -> None:
+    """Run these functions, a built-in, ONE_COMMAND or RACE, and drop what that can't use.
 
-    From now on relative paths begin at `start`, if it is given.
+    From now on relative paths begin at `start`, and functions get these `inputs`, if given.
     """
-    before = validate_design(document, folder)[1]
+    before, choice = validate_design(document, folder)[1], chosen[0]
     put(document, ("imported",), None)
     if start:
         put(document, ("directory",), str(start))
@@ -98,12 +113,22 @@ def set_program(document: Document, choice: str, folder: Path, start: Path | Non
     if commands and runs_commands(document):
         _convert_commands(document, racing=choice == RACE)
         return
+    if races_functions(document):
+        assign(document, PROGRAM_FACTOR, None)
     if is_race(document):
         assign(document, COMMAND_FACTOR, None)
-    for key in () if commands else COMMAND_KEYS:
+    builds = ("setup",) if get(document, "revisions") else ()
+    for key in () if commands else {*COMMAND_KEYS} - {*builds}:
         put(document, (key,), None)
-    put(document, ("program",), None if commands else choice)
+    put(document, ("program",), None if commands or len(chosen) > 1 else choice)
     put(document, ("command",), "" if choice == ONE_COMMAND else None)
+    if len(chosen) > 1:
+        from tuiexp.api.race_lines import rival_names
+
+        named = dict(zip(rival_names(chosen), chosen, strict=True))
+        assign(document, PROGRAM_FACTOR, FACTORS, named)
+    if inputs is not None or not function_named(choice):
+        set_inputs(document, inputs or ())
     program = None if commands else validate_design(document, folder)[1]
     if before and (program or commands):
         _drop_unsupported(document, before, program)
@@ -111,7 +136,8 @@ def set_program(document: Document, choice: str, folder: Path, start: Path | Non
         put(document, (FACTORS, COMMAND_FACTOR), [])
     if not listed(document, "indicators"):
         first = program.indicators[0].name if program and program.indicators else "wall_time"
-        put(document, ("indicators",), [first])
+        as_written = len(chosen) > 1 or chosen_inputs(document)
+        put(document, ("indicators",), ["wall_time" if as_written else first])
 
 
 def _convert_commands(document: Document, *, racing: bool) -> None:

@@ -48,6 +48,8 @@ class FormRow:
     write: Callable[[Document, str], None] | None = None
     adds: bool = False
     """Whether what is typed makes a new row. It takes effect on Enter, not at each key."""
+    invites_more: bool = False
+    """For a row that `adds`: whether typing goes on in it, until it is left empty."""
     clear: Change | None = None
     boxes: Sequence[Checkbox] = ()
     one_of: bool = False
@@ -156,6 +158,29 @@ def dotted_rows(
     document: Document, place: Place, label: str, syntax: ValueSyntax, help: str, add: str
 ) -> Iterator[FormRow]:
     """As `table_rows`, for a table of tables. Each row is `outer.inner = value`."""
+    plain = [name for name, value in table(document, *place).items() if not isinstance(value, dict)]
+
+    def nest(entries: Document) -> Document:
+        tables = Document()
+        for name, value in entries.items():
+            if "." not in name and name not in plain:
+                raise input_error("", f"Write it as {add.removeprefix('add ')}")
+            put(tables, tuple(name.split(".", 1)), value)
+        return tables
+
+    return nested_rows(document, place, label, syntax, help, add, nest)
+
+
+def nested_rows(
+    document: Document,
+    place: Place,
+    label: str,
+    syntax: ValueSyntax,
+    help: str,
+    add: str,
+    nest: Callable[[Document], Document],
+) -> Iterator[FormRow]:
+    """As `table_rows`, with dotted names for inner tables. `nest` makes those tables again."""
 
     def flattened(document: Document) -> Document:
         entries: Document = {}
@@ -170,14 +195,10 @@ def dotted_rows(
 
     def nesting(row: FormRow) -> Callable[[Document, str], None]:
         def write(document: Document, text: str) -> None:
-            if text.strip() and "." not in text.partition("=")[0]:
-                raise input_error("", f"Write it as {add.removeprefix('add ')}")
-            flat, tables = flattened(document), Document()
+            flat = flattened(document)
             if row.write:
                 row.write(flat, text)
-            for name, value in table(flat, *place).items():
-                put(tables, tuple(name.split(".", 1)), value)
-            put(document, place, tables or None)
+            put(document, place, nest(table(flat, *place)) or None)
 
         return write
 

@@ -176,6 +176,8 @@ class RowsScreen(BaseScreen):
         with field.prevent(field.Changed):
             field.value = printable(row.text)
         field.placeholder = printable(row.placeholder.removeprefix("+ ")) if not row.boxes else ""
+        if row.invites_more and not row.needed:
+            field.placeholder = "another, or nothing to go on"
         field.display = True
         field.select_all()
         field.select_on_focus = not first
@@ -228,6 +230,9 @@ class RowsScreen(BaseScreen):
         if waiting and not (wrong or (blank and row.needed)):
             editing.go_to(waiting.key)
             self.ask_for_value()
+        elif row.invites_more and not blank:
+            editing.go_to(next(one.key for one in editing.rows if one.invites_more))
+            self.start_typing()
         elif not (wrong or row.adds) and editing.row.key == row.key:
             editing.move(1)
         self.redraw()

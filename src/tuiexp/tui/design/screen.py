@@ -7,16 +7,20 @@ from textual import work
 
 from tuiexp.api.designs import ReadyDesign
 from tuiexp.design.file import EXAMPLES
+from tuiexp.design.model import function_named
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, input_error
+from tuiexp.store.folder import Run
 from tuiexp.tui.design import parameters
 from tuiexp.tui.design.document_paths import get
 from tuiexp.tui.design.draft import Draft
+from tuiexp.tui.design.inputs import chosen_inputs
 from tuiexp.tui.design.keys import ACTIONS
 from tuiexp.tui.design.parameter_changes import next_mode, offered, toggle_names, toggle_tuning
 from tuiexp.tui.design.parameters import can_split, is_rival_program
-from tuiexp.tui.design.program import set_program
+from tuiexp.tui.design.program import current_programs, set_program
 from tuiexp.tui.design.recovery import Backup, edits_of
+from tuiexp.tui.design.reuse import earlier_run, offer_reuse
 from tuiexp.tui.design.rows_screen import RowsScreen
 from tuiexp.tui.design.tuning import is_tuned
 from tuiexp.tui.run_settings import start_in_background
@@ -34,6 +38,7 @@ class DesignScreen(RowsScreen):
             backup = recovered.backup
         super().__init__(draft, run_settings, backup or Backup())
         self._former_modes: dict[tuple[str, str], object] = {}
+        self._starting = False
 
     def on_mount(self) -> None:
         if self.draft.edited:
@@ -57,9 +62,10 @@ class DesignScreen(RowsScreen):
         if self._typing:
             return action in ("accept", "submit", "cancel", "help")
         tuned = is_tuned(draft.document, row.parameter)
+        ordinary = bool(row.parameter) and not is_rival_program(draft.document, row.parameter)
         return {
-            "next_mode": bool(row.parameter) and not tuned,
-            "tune": bool(row.parameter) and not is_rival_program(draft.document, row.parameter),
+            "next_mode": ordinary and not tuned,
+            "tune": ordinary,
             "name_levels": not tuned
             and (
                 row.parameter in found.design.factor_names or can_split(found.design, row.parameter)
@@ -91,6 +97,8 @@ class DesignScreen(RowsScreen):
         return True
 
     def action_run(self) -> None:
+        if self._starting:
+            return
         self._follow_file()
         self.editing.update()
         if invalid := next((row for row in self.editing.rows if row.problems), None):
@@ -99,9 +107,29 @@ class DesignScreen(RowsScreen):
             self.redraw()
             self.say("The design can't run until this is fixed.")
             return
+        ready = ReadyDesign(self.editing.found, self.draft.name)
+        if source := earlier_run(self.draft):
+            self._starting = True
+            self._start_reusing(ready, source)
+        else:
+            self._start(ready)
+
+    @work
+    async def _start_reusing(self, ready: ReadyDesign, source: Run) -> None:
+        local = not get(self.editing.run_settings, "run", "scheduler")
+        self.say("Looking for trials to reuse...")
+        with self.showing_errors("Can't reuse these trials"):
+            chosen = await offer_reuse(self.app, ready, source, local=local)
+            self.app.clear_notifications()
+            if chosen:
+                self._start(chosen)
+        self._starting = False
+
+    def _start(self, ready: ReadyDesign) -> None:
         with self.showing_errors("Can't run this design"):
-            ready = ReadyDesign(self.editing.found, self.draft.name)
-            self.workbench.open_run(*start_in_background([ready], self.editing.run_settings))
+            (run,) = start_in_background([ready], self.editing.run_settings)
+            self.draft.last_run = run.path
+            self.workbench.open_run(run)
 
     @work
     async def action_save(self, rename: bool = False) -> None:
@@ -157,24 +185,30 @@ class DesignScreen(RowsScreen):
 
     @work
     async def action_choose_program(self) -> None:
-        from tuiexp.tui.design.program_picker import STARTER, pick_program
+        from tuiexp.tui.design.program_picker import NO_INPUT, STARTER, pick_input, pick_program
 
-        editing, current = self.editing, self.editing.row.text
+        editing, current = self.editing, current_programs(self.draft.document)
         leaving = editing.found.design.directory == EXAMPLES.resolve()
         folder = Path.cwd() if leaving else editing.found.design.directory
         own = get(self.draft.document, "program") == ""
-        choice = await pick_program(self.app, folder, current, functions_only=own)
-        if choice == STARTER:
+        chosen = await pick_program(self.app, folder, current, functions_only=own)
+        if chosen == [STARTER]:
             self.action_write_starter()
-        elif choice and choice != current:
-            start = folder if leaving else None
-            editing.apply(lambda document: set_program(document, choice, self.draft.folder, start))
-            self._former_modes.clear()
-            waiting = next((row for row in editing.rows if row.needed), None)
-            editing.go_to(waiting.key if waiting else ("indicators",))
-            self.changed()
-            if waiting:
-                self.ask_for_value()
+            return
+        if not chosen or chosen == current:
+            return
+        inputs = None
+        if function_named(chosen[0]) and not chosen_inputs(self.draft.document):
+            made = await pick_input(self.app, folder, chosen)
+            inputs = [made] if made and made != NO_INPUT else None
+        start = folder if leaving else None
+        editing.apply(lambda d: set_program(d, chosen, self.draft.folder, start, inputs))
+        self._former_modes.clear()
+        waiting = next((row for row in editing.rows if row.needed), None)
+        editing.go_to(waiting.key if waiting else ("indicators",))
+        self.changed()
+        if waiting:
+            self.ask_for_value()
 
     def action_next_mode(self) -> None:
         editing, name = self.editing, self.editing.row.parameter
@@ -208,7 +242,7 @@ class DesignScreen(RowsScreen):
 
     @work
     async def action_find(self) -> None:
-        from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
+        from tuiexp.tui.choices import ChoiceDialog, MenuItem
 
         rows = [row for row in self.editing.every_row() if row.label and not row.heading]
         choices = [

@@ -15,7 +15,8 @@ from tuiexp.analysis.live.failures import replay_command
 from tuiexp.design.points import describe_point
 from tuiexp.store.failures import Failure, read_failures
 from tuiexp.store.folder import Run
-from tuiexp.tui.dialogs import ChoiceDialog, MenuItem, TextDialog
+from tuiexp.tui.choices import ChoiceDialog, MenuItem
+from tuiexp.tui.dialogs import TextDialog
 from tuiexp.tui.rich_text import lines
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.widgets.background import Background

@@ -198,9 +198,11 @@ class RunScreen(ControlScreen):
         ]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        design, page = self.run.design, self._page
-        varied = 0 if design.tuned else len(design.varied)
+        design, page = self._monitor.design, self._page
+        varied = 0 if design.tuned else len(design.varied) + len(design.attributes)
+        keeps_output = bool(design.command and design.command.keep_output) and not design.tuned
         return {
+            "output": keeps_output and bool(page and page.selections),
             "next_design": bool(page and page.selections)
             and not (self.state.live or design.imported),
             "differences": "differences" in self._kinds,
@@ -230,10 +232,10 @@ class RunScreen(ControlScreen):
         self._choose(replace(self._choice, indicator=following))
 
     def action_along(self) -> None:
-        self._choose(next_x(self.run.design, self._choice))
+        self._choose(next_x(self._monitor.design, self._choice))
 
     def action_by(self) -> None:
-        self._choose(next_series(self.run.design, self._choice))
+        self._choose(next_series(self._monitor.design, self._choice))
 
     def action_hold(self, step: int) -> None:
         if self._page:
@@ -254,6 +256,11 @@ class RunScreen(ControlScreen):
 
     def action_next_design(self) -> None:
         offer_next_design(self, LoadedRuns([self.run]), Request(self._choice.indicator))
+
+    def action_output(self) -> None:
+        from tuiexp.tui.run.output import show_output
+
+        show_output(self, self._monitor.run, self._choice.point)
 
     def action_text(self) -> None:
         self.show_whole("Verdict", self._words())

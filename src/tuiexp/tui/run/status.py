@@ -25,6 +25,8 @@ def status_line(state: State, width: int, style: str, *, imported: bool) -> Cont
     done = f"{state.done:,}/{state.total:,}".rjust(2 * len(f"{state.total:,}") + 1)
     whole = ended and state.done >= state.total
     parts = [Content(counted(state.done, "trial") if whole else f"{done} trials")]
+    if state.reused:
+        parts.append(Content.styled(f"{state.reused:,} reused", "$muted"))
     for count, words in unfinished_counts(state):
         parts.append(Content.styled(f"{count:,} {words}", "bold $error"))
     if status == "running" and state.seconds_left >= 0:

@@ -71,7 +71,7 @@ class StartScreen(ListsScreen):
 
     def action_race(self, kind: str) -> None:
         if kind == "command":
-            self.workbench.open_document({"command": "", "indicators": ["wall_time"]})
+            self.workbench.open_document({"indicators": ["wall_time"], "factors": {"command": []}})
         else:
             self.workbench.open_document({"program": ""})
 
@@ -155,7 +155,7 @@ class StartScreen(ListsScreen):
 
     @work
     async def action_find(self) -> None:
-        from tuiexp.tui.dialogs import ChoiceDialog, MenuItem
+        from tuiexp.tui.choices import ChoiceDialog, MenuItem
 
         choices = []
         for item in dict.fromkeys([*self.runs.items, *self.designs.items, *items.examples()]):

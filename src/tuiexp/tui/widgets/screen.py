@@ -21,7 +21,8 @@ from tuiexp.render.export import (
 )
 from tuiexp.text import printable
 from tuiexp.tui.actions import Action
-from tuiexp.tui.dialogs import ChoiceDialog, ConfirmDialog, InputDialog, MenuItem, TextDialog
+from tuiexp.tui.choices import ChoiceDialog, MenuItem
+from tuiexp.tui.dialogs import ConfirmDialog, InputDialog, TextDialog
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.lines import QuietText, StyledText

@@ -1,7 +1,17 @@
 """The fields under More, by group."""
 
-from tuiexp.tui.design.settings.setting import Setting, flag
-from tuiexp.tui.design.value_syntax import LEVELS, TEXT
+from tuiexp.tui.design.settings.setting import Setting, flag, has
+from tuiexp.tui.design.settings.stopping import STOPPING
+from tuiexp.tui.design.value_syntax import LEVELS, TEXT, ValueSyntax
+
+
+def _show_revisions(raw: object) -> str:
+    """A run's design has a table for each revision, of which the name is enough here."""
+    items = raw if isinstance(raw, list) else [raw]
+    return ", ".join(
+        TEXT.text(one.get("name", one) if isinstance(one, dict) else one) for one in items
+    )
+
 
 RANDOMNESS = (
     Setting(
@@ -15,44 +25,85 @@ RANDOMNESS = (
         "yes",
     ),
 )
-STOPPING = (
-    Setting(
-        "stop.precision",
-        "Precision",
-        "Stop a point once its 95% interval is within this share of its mean, such as 1%. "
-        "Trials is then a cap.",
-    ),
-    Setting(
-        "stop.min_trials",
-        "Minimum trials",
-        "The trials that a point must have before Precision may stop it. With few trials, a rare "
-        "large value may not have shown yet.",
-        unset="300",
-    ),
-    flag(
-        "stop.decided",
-        "When decided",
-        "Stop rivals once their comparison is decided. Trials is then a cap.",
-        "no",
-    ),
-    flag(
-        "stop.best",
-        "Find the best",
-        "Drop each rival once it is beaten, so that the trials go to the close ones. Trials is "
-        "then a cap.",
-        "no",
-    ),
-    Setting(
-        "stop.crossover",
-        "Find crossover",
-        "Add levels where two rivals cross, until the place is known to within this share, such "
-        "as 1%. Trials is then a cap.",
-    ),
-    Setting("stop.seconds", "Time budget", "Stop the whole run after this many seconds."),
+LIMITS = (
     Setting(
         "timeout",
         "Timeout",
         "Seconds for one trial. A longer one is ended, and counts as a timeout.",
+    ),
+    Setting(
+        "cpu_limit",
+        "CPU limit",
+        "Seconds of CPU time for one trial, with all its processes. Unlike Timeout, this does not "
+        "depend on how busy the machine is.",
+    ),
+    Setting(
+        "memory_limit",
+        "Memory limit",
+        "The memory for one trial, with all its processes, such as 2 GB. A trial that needs more "
+        "is ended, and counts as a memout.",
+        TEXT,
+    ),
+)
+CHECKING = (
+    Setting(
+        "agree",
+        "Agree on",
+        "An output that rivals must agree on in each round, so that a fast wrong answer fails. "
+        "For functions, write result to check what they return, or the input that they change.",
+        TEXT,
+    ),
+    Setting(
+        "expected",
+        "Expected",
+        "An indicator, and the attribute that holds its right value: answer = known. Any other "
+        "answer counts as wrong. Attributes are set under Outputs.",
+        TEXT,
+        "add indicator = attribute",
+        "table",
+    ),
+    Setting(
+        "optional",
+        "Optional",
+        "The indicators that a trial may leave out without failing.",
+        LEVELS,
+        shape="some",
+        options=lambda design: [name for name in design.indicators if name not in design.automatic],
+    ),
+)
+REVISIONS = (
+    Setting(
+        "revisions",
+        "Revisions",
+        "Git revisions to compare: main, . or a range such as v1.0..HEAD. A dot is the working "
+        "tree. Set up, under Options, builds each, and Goal can bisect a range.",
+        ValueSyntax(_show_revisions, str),
+    ),
+    Setting(
+        "versions",
+        "Tool versions",
+        "A command that prints the version of a tool, such as cc --version. Its first line is "
+        "recorded with the run.",
+        TEXT,
+        "add a command",
+        "list",
+    ),
+)
+TRACE = (
+    Setting(
+        "trace.y",
+        "Traced value",
+        "A value that a trial reports again and again as it improves, such as cost. A function "
+        "yields it, and a command prints cost=12. The Run screen then plots it.",
+        TEXT,
+    ),
+    Setting(
+        "trace.x",
+        "Traced against",
+        "What the trial reports with each traced value, such as steps.",
+        TEXT,
+        "the elapsed time",
+        applies=has("trace.y"),
     ),
 )
 VARIANCE = (
@@ -117,12 +168,6 @@ MEASURING = (
     ),
     Setting("pin", "Pin to CPU", "The number of the CPU that timed trials stay on."),
     Setting(
-        "agree",
-        "Agree on",
-        "An output that rivals must agree on in each round, so that a fast wrong answer fails.",
-        TEXT,
-    ),
-    Setting(
         "units",
         "Units",
         "The unit of an indicator of your own: size = B. s and B are scaled for reading.",
@@ -171,6 +216,10 @@ WHERE_TO_RUN = (
 MORE = {
     "Randomness": RANDOMNESS,
     "Stopping early": STOPPING,
+    "Limits": LIMITS,
+    "Checking": CHECKING,
+    "Code versions": REVISIONS,
+    "Trace": TRACE,
     "Where to run": WHERE_TO_RUN,
     "Measuring": MEASURING,
     "Variance": VARIANCE,

@@ -1,5 +1,6 @@
 """An optional field of the form, and the rows that show it."""
 
+import copy
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -8,6 +9,7 @@ from tuiexp.design.writing import Document
 from tuiexp.errors import match_name
 from tuiexp.text import label
 from tuiexp.tui.design.document_paths import Place, get, listed
+from tuiexp.tui.design.patterns import pattern_rows
 from tuiexp.tui.design.row import (
     Checkbox,
     FormRow,
@@ -20,7 +22,12 @@ from tuiexp.tui.design.row import (
 )
 from tuiexp.tui.design.value_syntax import COMMAND, NUMBER, TEXT, ValueSyntax
 
-_ROWS_OF_SHAPE = {"list": list_rows, "table": table_rows, "tables": dotted_rows}
+_ROWS_OF_SHAPE = {
+    "list": list_rows,
+    "table": table_rows,
+    "tables": dotted_rows,
+    "patterns": pattern_rows,
+}
 
 
 class Setting(NamedTuple):
@@ -33,12 +40,14 @@ class Setting(NamedTuple):
     syntax: ValueSyntax = NUMBER
     unset: str = "none"
     """What holds without it; for a list or table, what its last row offers."""
-    shape: Literal["line", "list", "table", "tables", "one", "some"] = "line"
+    shape: Literal["line", "list", "table", "tables", "patterns", "one", "some"] = "line"
     options: Callable[[Design], Sequence[object]] = lambda _: ()
     in_use: Callable[[Design], object] | None = None
     """For a choice of one whose default depends on the design: the option that holds now."""
     applies: Callable[[Document], bool] = lambda _: True
     """Whether the design has a use for it. If not, it has a row only while it is set."""
+    after: Callable[[Document, Document], None] | None = None
+    """Adjusts other keys once this one has changed. It gets the former and the new document."""
 
     @property
     def place(self) -> Place:
@@ -61,7 +70,19 @@ class Setting(NamedTuple):
             row.boxes, row.one_of = self._boxes(document, design), self.shape == "one"
         if self.in_use and not row.text:
             row.aside = "default"
+        if self.after:
+            row.write, row.clear = self._adjusting(row.write), self._adjusting(row.clear)
+            row.boxes = [box._replace(change=self._adjusting(box.change)) for box in row.boxes]
         yield row
+
+    def _adjusting(self, change: Callable[..., None] | None) -> Callable[..., None]:
+        def adjusted(document: Document, *typed: str) -> None:
+            before = copy.deepcopy(document)
+            if change and self.after:
+                change(document, *typed)
+                self.after(before, document)
+
+        return adjusted
 
     def _boxes(self, document: Document, design: Design) -> list[Checkbox]:
         """The row's boxes. There are none for a value that they can't show: it is then typed."""

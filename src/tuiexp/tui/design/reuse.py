@@ -1,0 +1,67 @@
+"""Offering the trials of an earlier run to a design that has changed since."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from textual.app import App
+
+from tuiexp.api.designs import ReadyDesign, design_name, with_reuse
+from tuiexp.design.writing import to_document
+from tuiexp.errors import InputError
+from tuiexp.store.folder import Run, find_runs, is_run
+from tuiexp.tui.design.draft import Draft
+
+if TYPE_CHECKING:
+    from tuiexp.runner.reuse import ReusePreview
+
+_ANSWERS = {"r": "Reuse them", "a": "Run all afresh", "c": "Choose some to redo"}
+_REDO = 'The points to run again, as a condition such as solver == "minisat" or n > 100.'
+
+
+def earlier_run(draft: Draft) -> Run | None:
+    """The run that the form started last or came from, or else the design's newest run."""
+    if draft.last_run and is_run(draft.last_run):
+        return Run(draft.last_run)
+    return next((run for run in find_runs() if design_name(run) == draft.name), None)
+
+
+async def offer_reuse(
+    app: App[None], ready: ReadyDesign, source: Run, *, local: bool
+) -> ReadyDesign | None:
+    """The design to run, which may reuse the trials of `source`; None if the user cancels."""
+    from tuiexp.tui.dialogs import ConfirmDialog, InputDialog
+
+    preview = await asyncio.to_thread(_worth_offering, ready, source, local)
+    if not preview:
+        return ready
+    question = f"{preview.details}\nThey come from {source.path}, which stays as it is."
+    answer = await app.push_screen_wait(ConfirmDialog("Reuse trials?", question, _ANSWERS))
+    if answer is None or answer == "a":
+        return ready if answer else None
+
+    def reusing(redo: str) -> ReadyDesign:
+        return with_reuse(ready, source, redo, local=local)
+
+    if answer == "r":
+        return reusing("")
+    redo = await app.push_screen_wait(InputDialog("Redo", _REDO, "", reusing))
+    return None if redo is None else reusing(redo)
+
+
+def _worth_offering(ready: ReadyDesign, source: Run, local: bool) -> "ReusePreview | None":
+    """None if nothing can be reused, or if nothing has changed, since that asks for a repeat."""
+    from tuiexp.runner.provenance import file_hashes
+    from tuiexp.runner.reuse import preview_reuse
+    from tuiexp.runner.reuse.source import SourceRun
+
+    with suppress(InputError):
+        design, program = ready.checked.design, ready.checked.require_valid()
+        same = to_document(replace(design, seed=source.design.seed)) == to_document(source.design)
+        same = same and not SourceRun(source).changes(design, file_hashes(design, program))
+        if same and source.state().status == "finished":
+            return None
+        preview = preview_reuse(ready.checked, source, local=local)
+        return preview if preview.reused else None
+    return None
