@@ -21,7 +21,7 @@ from tuiexp.tui.theme import TALL
 
 T = TypeVar("T")
 R = TypeVar("R")
-_LABEL = 30
+_LABEL, _DETAIL_LINES, _DETAIL_WIDTH = 30, 5, 62
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,7 @@ class _WordInput(TextInput):
 class ListDialog(Dialog[R], Generic[T, R]):
     """A list with a cursor, which typing narrows."""
 
-    DEFAULT_CSS = """
-    ListDialog #details { height: 6; border-top: solid $frame; }
-    ListDialog.-short #details { height: 3; }
-    """
+    DEFAULT_CSS = "ListDialog #details { border-top: solid $frame; }"
     SEARCH_INPUT: ClassVar[type[TextInput]] = TextInput
     BINDINGS: ClassVar = [
         Binding("down,tab", "step('cursor_down')", priority=True),
@@ -85,7 +82,10 @@ class ListDialog(Dialog[R], Generic[T, R]):
     def on_resize(self) -> None:
         room = self.size.height - 5
         if self._details.display:
-            room -= 3 if self.size.height < TALL else 6
+            most = 2 if self.size.height < TALL else _DETAIL_LINES
+            needed = max(_line_count(choice.details) for choice in self._choices)
+            self._details.styles.height = height = min(needed, most) + 1
+            room -= height
         self._list.styles.height = max(min(len(self._choices), room), 1)
         self.call_after_refresh(self._list.scroll_to_highlight)
 
@@ -198,6 +198,11 @@ class TickDialog(ListDialog[T, list[T]]):
             self.finish(self.ticked)
         elif choice:
             self.finish([choice.value])
+
+
+def _line_count(text: str) -> int:
+    """About the most lines that the text takes under the list."""
+    return sum(len(line) // _DETAIL_WIDTH + 1 for line in text.splitlines())
 
 
 def _distance(choice: MenuItem[T], typed: str) -> tuple[bool, ...]:

@@ -23,6 +23,8 @@ class Navigator(Protocol):
     plot_style: str
     run_settings: Document
     """Where runs go: see `tui.run_settings`."""
+    watched: Run | None
+    """The run of the Run tab."""
     deleted: list[list[DeletedRun]]
     """The runs in the trash, by deletion. Quitting removes them for good."""
 

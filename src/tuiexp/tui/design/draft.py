@@ -158,6 +158,12 @@ class Draft:
     def undo(self) -> None:
         self.current = self._earlier.pop()
 
+    def record_run(self, run: Run) -> None:
+        """A design without a file is safe in its run's folder, so closing it needs no question."""
+        self.last_run = run.path
+        if not self.path:
+            self.saved = self.current
+
     def changed_on_disk(self) -> bool:
         path = self.path
         return bool(path and path.exists() and read_text(path) != self.saved.source_text)

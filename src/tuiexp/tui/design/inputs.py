@@ -34,13 +34,10 @@ def set_inputs(document: Document, inputs: Sequence[str]) -> None:
 
 
 def input_rows(document: Document, found: CheckedDesign) -> Iterator[FormRow]:
-    wanted = bool(found.program and found.program.wants_input)
-    own_row = has_input_row(document, found)
-    if not (
-        get(document, MAKE_INPUT) is not None or (own_row and (wanted or chosen_inputs(document)))
-    ):
-        return
     chosen = chosen_inputs(document)
+    wanted = has_input_row(document, found) and (chosen or found.program)
+    if not wanted and get(document, MAKE_INPUT) is None:
+        return
 
     def toggling(name: str) -> Change:
         return lambda document: set_inputs(document, [*map(str, toggled(chosen, name))])

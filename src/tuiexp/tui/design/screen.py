@@ -25,6 +25,8 @@ from tuiexp.tui.design.rows_screen import RowsScreen
 from tuiexp.tui.design.tuning import is_tuned
 from tuiexp.tui.run_settings import start_in_background
 
+_DELAY_SECONDS = 1.0
+
 
 class DesignScreen(RowsScreen):
     """The form, with running, saving and the other actions on its design."""
@@ -117,18 +119,23 @@ class DesignScreen(RowsScreen):
     @work
     async def _start_reusing(self, ready: ReadyDesign, source: Run) -> None:
         local = not get(self.editing.run_settings, "run", "scheduler")
-        self.say("Looking for trials to reuse...")
+        slow = self.set_timer(_DELAY_SECONDS, self._say_looking)
         with self.showing_errors("Can't reuse these trials"):
             chosen = await offer_reuse(self.app, ready, source, local=local)
-            self.app.clear_notifications()
             if chosen:
                 self._start(chosen)
+        slow.stop()
         self._starting = False
+
+    def _say_looking(self) -> None:
+        if self.is_active:
+            self.say("Looking for trials to reuse...")
 
     def _start(self, ready: ReadyDesign) -> None:
         with self.showing_errors("Can't run this design"):
             (run,) = start_in_background([ready], self.editing.run_settings)
-            self.draft.last_run = run.path
+            self.draft.record_run(run)
+            self.changed()
             self.workbench.open_run(run)
 
     @work

@@ -6,6 +6,7 @@ from functools import partial
 from textual import work
 
 from tuiexp.analysis.live.failures import failure_lines
+from tuiexp.design.revisions.goals import BISECT
 from tuiexp.errors import input_error
 from tuiexp.store.folder import Run
 from tuiexp.store.state import ControlRequest, State, send_request
@@ -34,14 +35,14 @@ class ControlScreen(PlotScreen):
         raise NotImplementedError
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        state = self.state
+        state, design = self.state, self.run.design
         resumable = not (state.live or self.run.design.imported)
         return {
             "pause": state.status == "running",
             "go_on": state.status == "paused",
             "stop": state.live,
             "resume": resumable and state.status != "finished",
-            "more_trials": resumable,
+            "more_trials": resumable and not (design.tuned or design.stop.goal == BISECT),
             "cluster": resumable,
             "failures": has_failures(state),
             "replay": bool(unfinished_counts(state)) and not self.run.design.imported,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from textual.binding import Binding
 from textual.content import Content
 from textual.css.styles import RulesMap
@@ -43,7 +43,7 @@ class _Line(Visual):
         item, order = self._item, self._order
         mark = Content.styled(f"{'+' if order > 9 else order or ' '} ", "bold $accent")
         names = min(self._names, max(width // 3, 12))
-        line = mark + Content(printable(item.name)).truncate(names, ellipsis=True, pad=True)
+        line = mark + Content(_shortened(printable(item.name), names)).truncate(names, pad=True)
         colour = _TAG_COLOURS.get(item.tag, "dim not bold")
         if self._tags:
             line += Content.styled(f"  {item.tag:<{self._tags}}", colour)
@@ -58,6 +58,14 @@ class _Line(Visual):
         line += summary.truncate(room - note.cell_length, ellipsis=True, pad=True) + note
         line = line.truncate(width)
         return line.render_strips(width, height, style, options)
+
+
+def _shortened(name: str, width: int) -> str:
+    """The name without its middle, since its end tells the runs of one design apart."""
+    if cell_len(name) <= width:
+        return name
+    end = name[-(width // 3) :]
+    return f"{set_cell_size(name, max(width - cell_len(end) - 1, 0))}…{end}"
 
 
 class ItemList(Menu):
@@ -134,7 +142,7 @@ class ItemList(Menu):
     def _draw(self, highlighted: int) -> None:
         self.can_focus = self.display = bool(self.items)
         marks = f": {len(self.marked)} marked" if self.marked else ""
-        self.border_title = f"{self.title}{marks}"
+        self.border_title = f" {self.title}{marks} "
         if not self.items:
             self.clear_options()
             return

@@ -1,6 +1,7 @@
 """The start screen's lists and preview, and keeping them up to date."""
 
 import os
+from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
@@ -41,6 +42,7 @@ class ListsScreen(BaseScreen):
         self._preview = Preview()
         self._with_examples = self._been_away = False
         self._selected_kind = ""
+        self._last_watched: Path | None = None
 
     def body(self) -> ComposeResult:
         ways = KeyLine(WAYS_TO_BEGIN)
@@ -61,6 +63,9 @@ class ListsScreen(BaseScreen):
             self.refresh_runs()
             self.refresh_designs()
             self._timer.resume()
+            if (watched := self.workbench.watched) and watched.path != self._last_watched:
+                self._last_watched = watched.path
+                self.runs.go_to(str(watched.path))
 
     def on_screen_suspend(self) -> None:
         self._been_away = True

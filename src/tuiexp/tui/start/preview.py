@@ -42,7 +42,7 @@ class Preview(Vertical):
         elif not plot:
             self.plot_view.say("")
         self._item, self._plot = item, plot
-        self.border_title = lines(item.name)
+        self.border_title = lines(f" {item.name} ")
         self.on_resize()
 
     def on_resize(self) -> None:
