@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+# The tests start hundreds of processes, and each would compile the package anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ from tuiexp.design.indicator import CPU_TIME
 from tuiexp.design.status import OK
 from tuiexp.programs.interface import Program
 from tuiexp.runner.control import RunControl
+from tuiexp.runner.pace import Pace, sampled_pace
 from tuiexp.runner.provenance import Provenance
 from tuiexp.runner.recorder import Recorder
 from tuiexp.runner.reference_workload import ReferenceWorkload, pooled_reference
@@ -58,7 +59,8 @@ class RunLoop:
         self._rows, self._reused_before = 0, control.state.reused
         self._first = 0.0, 0
         """The seconds and rows of the first result, which may have had to compile."""
-        self._warm_rows, self._warm_seconds = 0, 0.0
+        self._pace = Pace()
+        self._may_sample_pace = local and not (design.timed or design.command or design.function)
         self._published, self._next_publication, self._next_sync = -1, 0.0, time.monotonic() + _SYNC
 
     def run(self, timing_lock: TimingLock | None) -> bool:
@@ -75,6 +77,7 @@ class RunLoop:
                     status="queued", message=f"waiting for the timed run {timing_lock.holder()}"
                 )
             elif not self._submit_tasks():
+                self._sample_pace()
                 return True
             else:
                 message = pool.note or self._guard.note
@@ -110,6 +113,12 @@ class RunLoop:
         if self._last_round is not None and self._recorder.policy.trials_left():
             return "the time budget was spent"
         return self._recorder.policy.ending
+
+    def _sample_pace(self) -> None:
+        """Measure the pace for the planner, if the run itself was too short to."""
+        if self._may_sample_pace and self._pace.is_rough:
+            points = len(self._recorder.stats.points)
+            self._pace = sampled_pace(self._pool, points) or self._pace
 
     def _pause(self, timing_lock: TimingLock | None) -> None:
         for task in reversed(self._pool.recall()):
@@ -163,9 +172,7 @@ class RunLoop:
             if not self._rows and result.cold:
                 self._first = self._seconds, rows
             self._rows += rows
-            if not result.cold:
-                self._warm_rows += rows
-                self._warm_seconds += result.seconds / max(self._pool.workers, 1)
+            self._pace.add(result, self._pool.workers)
         self._control.require_ownership()
         self._recorder.add(result)
         self._recorder.abort_if_all_failed()
@@ -210,7 +217,7 @@ class RunLoop:
             total=recorder.done + left,
             **status_counts(recorder.stats.statuses.sum(axis=0)),
             seconds=self._seconds_before + self._seconds,
-            pace=self._warm_seconds / max(self._warm_rows, 1) or self._control.state.pace,
+            pace=self._pace.seconds or self._control.state.pace,
             seconds_left=float(seconds_left),
             bytes=recorder.writer.size,
             fixed_size=fixed_size,
