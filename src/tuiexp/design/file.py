@@ -10,6 +10,7 @@ from typing import Any
 from tuiexp.design.distributions import FORMS
 from tuiexp.design.levels import typed_levels, typed_value
 from tuiexp.design.levels.typed_text import is_decimal, items_of
+from tuiexp.design.model import MAKE_INPUT
 from tuiexp.design.reading import KEYS
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, input_error, match_name
@@ -145,6 +146,9 @@ def with_setting(
         _set_parameter(changed, word, text, tables[0])
     elif not tables and (_section_of(changed, word) or not _is_key(word, is_parameter)):
         _set_parameter(changed, word, text, None)
+    elif not tables and word.lower() == MAKE_INPUT and "," in text:
+        changed.pop(match_name(MAKE_INPUT, changed) or MAKE_INPUT, None)
+        _set_parameter(changed, MAKE_INPUT, text, "factors")
     else:
         target = changed
         for name in tables:

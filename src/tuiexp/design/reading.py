@@ -11,6 +11,7 @@ from tuiexp.design.figure_tables import read_figures
 from tuiexp.design.model import (
     COMMAND_FACTOR,
     FORMAT,
+    MAKE_INPUT,
     Design,
     Outputs,
     StopRules,
@@ -75,8 +76,8 @@ def read_design(
     agree, imported = top.text("agree"), top.text("imported")
     design = Design(
         question=top.text("question") or "",
-        program=top.text("program"),
-        make_input=top.text("make_input"),
+        program=_function_key(top, "program"),
+        make_input=_function_key(top, MAKE_INPUT),
         command=read_command(top, COMMAND_FACTOR in parameters.factor_names and not imported),
         revisions=revisions,
         versions=top.texts("versions"),
@@ -132,6 +133,13 @@ def read_design(
 
 def read_directory(top: TomlFields, folder: Path) -> Path:
     return resolve_path(top.text("directory") or ".", folder)
+
+
+def _function_key(top: TomlFields, key: str) -> str | None:
+    if isinstance(top.raw.get(key), list):
+        top.report(key, "this key takes one name", "To compare several, move it under [factors].")
+        return None
+    return top.text(key)
 
 
 def _holdout(top: TomlFields) -> float:

@@ -129,7 +129,9 @@ class FunctionProgram(Program):
             if argument.name == parameter.name and argument.required
         )
         name = f"the input '{needing.name}'" if needing.ready_made else needing.name
-        remedy = "Give it a value or levels." + ("" if self.makers else f" {INPUT_REMEDY}")
+        remedy = "Give it a value or levels."
+        if not self.makers and parameter.type in (None, str):
+            remedy += f" {INPUT_REMEDY}"
         return Problem(where, f"{name} needs '{parameter.name}'", remedy)
 
     def remarks(self, design: Design) -> list[str]:

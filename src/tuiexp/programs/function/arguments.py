@@ -13,8 +13,8 @@ from tuiexp.programs.interface import Parameter
 PROVIDED = ("rng", "seed", "trial")
 """Parameters that each trial is given without the design naming them."""
 INPUT_REMEDY = (
-    f"If it is the input, have it made with {option('make_input', 'random')}, "
-    "another ready-made input or a function of your own."
+    f"If it is the input, use {option('make_input', 'random')}, "
+    "or name another ready-made input or a function of your own."
 )
 _TYPES = {kind.__name__: kind for kind in (bool, int, float, str)}
 _SELECTORS = {

@@ -1,17 +1,18 @@
 """A design with its code and small input files, packed for machines that may lack them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tuiexp.design.model import Design, Point
+from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, Argument, Design, Point, function_named
 from tuiexp.errors import InputError, RunError
 from tuiexp.files import resolve_path
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import source_hash
 from tuiexp.programs.lookup import program_of
 from tuiexp.runner.provenance import file_hashes
+from tuiexp.text import label
 
 MAX_BYTES = 32_000_000
 
@@ -35,7 +36,7 @@ def pack(design: Design, points: Sequence[Point], program: Program) -> Bundle:
     contents, room = {}, MAX_BYTES
     for path in sorted(files, key=lambda path: path not in code):
         status = path.stat()
-        belongs = path.is_relative_to(design.directory) or (design.program and path in code)
+        belongs = path.is_relative_to(design.directory) or (not design.command and path in code)
         if belongs and status.st_size <= room:
             contents[Path(os.path.normpath(path))] = path.read_bytes(), status.st_mode
             room -= status.st_size
@@ -60,11 +61,31 @@ def unpack(bundle: Bundle, scratch: Path) -> Design:
         mirrored(path).write_bytes(data)
         mirrored(path).chmod(mode & 0o777)
     mirrored(design.directory).mkdir(parents=True, exist_ok=True)
-    program = design.program
-    if design.function:
-        file, function = design.function
-        program = f"{mirrored(resolve_path(file, design.directory))}:{function}"
-    return replace(design, program=program, directory=mirrored(design.directory))
+
+    def moved(name: Argument) -> str:
+        """A function's name, with the path of its file's copy."""
+        named = function_named(str(name))
+        if not (named and named.file.endswith(".py")):
+            return str(name)
+        return f"{mirrored(resolve_path(named.file, design.directory))}:{named.function}"
+
+    here = _with_functions(design, moved) if design.function else design
+    return replace(here, directory=mirrored(design.directory))
+
+
+def _with_functions(design: Design, moved: Callable[[Argument], str]) -> Design:
+    """The design with other names for its functions. Its levels keep their labels."""
+    factors = {factor.name: factor for factor in design.factors}
+    for name in (PROGRAM_FACTOR, MAKE_INPUT) if design.races_functions else (MAKE_INPUT,):
+        if factor := factors.get(name):
+            named = {label(level): moved(factor.argument(level)) for level in factor.levels}
+            factors[name] = replace(factor, named=named)
+    return replace(
+        design,
+        program=design.program and moved(design.program),
+        make_input=design.make_input and moved(design.make_input),
+        factors=tuple(factors.values()),
+    )
 
 
 def missing_files(bundle: Bundle, design: Design) -> list[str]:
