@@ -6,16 +6,17 @@ import pytest
 from click.testing import CliRunner
 
 from tuiexp.api.race_lines import as_template, rival_names
-from tuiexp.api.racing import Race, prepare_race
+from tuiexp.api.racing import Race, prepare_race, race_remarks
 from tuiexp.api.run_names import program_name
 from tuiexp.cli import race as race_command
 from tuiexp.cli.group import tuiexp
+from tuiexp.options import as_flag, spell_options
 from tuiexp.programs.command.template import fill
 
 
 @pytest.fixture
 def design_of(monkeypatch):
-    def stop_before_running(race, out):
+    def stop_before_running(race, out, **_):
         raise Prepared(prepare_race(race, out).checked.design)
 
     class Prepared(Exception):
@@ -67,13 +68,14 @@ def test_the_gate_has_a_wider_margin_and_a_given_time_is_kept(design_of):
         (["cd x", "true"], "Add --shell"),
         (["A=1 true"], "Add --shell"),
         (["true", "--setup", "make && make check"], "Add --shell"),
-        (["./absent 1", "./absent 2"], "setup"),
+        (["./absent 1", "./absent 2"], "--setup"),
         (["echo {size}"], "nothing fills the placeholder {size}"),
         (["true", "builtins:sorted"], "can't be rivals"),
         (["true", " "], "is empty"),
         (["true", "--fail-on-regression"], "baseline"),
         (["true", "--fail-on-regression", "--runs", "5"], "baseline"),
         (["true", "--make-input", "random"], "--make-input: only a function"),
+        (["true", "echo", "--fail-on-regression", "--detach"], "can't set the exit status"),
         (["true", "--margin", "much"], "--margin:"),
         (["true", "--seconds", "0"], "--seconds:"),
         (["true", "-n", "a", "-n", "b"], "more names than rivals"),
@@ -91,9 +93,10 @@ def test_bad_input_is_refused_once_before_any_trial(words, said):
 @pytest.mark.parametrize(
     ("line", "word"),
     [
-        ("cat ~/notes", "~"),
+        ("cat ~/notes", "~/notes"),
         ("echo $HOME", "$HOME"),
-        ('echo "${HOME}/x"', "${HOME}"),
+        ("echo ${HOME}/x", "${HOME}/x"),
+        ('echo "$HOME/x"', "$HOME"),
         ("cat *.txt", "*.txt"),
         ("cat in.tx?", "in.tx?"),
         ("awk '{print $NF}' in.txt", None),
@@ -102,8 +105,9 @@ def test_bad_input_is_refused_once_before_any_trial(words, said):
 )
 def test_what_a_shell_would_expand_gets_a_hint(line, word):
     Path("in.txt").touch()
-    assert [hint.split()[0] for hint in Race([line]).hints] == ([word] if word else [])
-    assert not Race([line], shell=True).hints
+    hints = [spell_options(hint, as_flag) for hint in race_remarks(prepare_race(Race([line])))]
+    assert [f" {word} " in hint and "Add --shell" in hint for hint in hints] == [True] * bool(word)
+    assert not race_remarks(prepare_race(Race([line], shell=True)))
 
 
 @pytest.mark.parametrize(

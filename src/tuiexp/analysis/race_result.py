@@ -19,14 +19,15 @@ from tuiexp.comparison.places import point_place
 from tuiexp.comparison.regression import regressions
 from tuiexp.comparison.rivals import Rivals, level_name, rivals_of
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS
+from tuiexp.design.model import Design
 from tuiexp.design.revisions import REVISION_FACTOR, is_history
 from tuiexp.errors import InputError
 from tuiexp.store.folder import Run
 from tuiexp.text import MISSING, interval, label, listing, quantity
 
-_BAR_CELLS = 12
+_BAR_CELLS = 10
 _MOST_COLUMNS = 6
-_FEWEST_SIZES = 3
+_FEWEST_SIZES, _NARROWEST_SPAN = 3, 8
 _TITLES = {CPU_TIME.name: "cpu", MAX_RSS.name: "memory"}
 
 
@@ -46,11 +47,10 @@ def race_result(run: Run, *, gate: bool = False, bar: str = "#") -> RaceResult:
     ranked = design.rivals not in (None, REVISION_FACTOR) and not gate
     table = _table(reading, name, rivals, bar, ranked=ranked)
     answer = Answer(headline.sentence, "", table, (), headline.cautions)
-    sizes = design.factor(design.roles.size).levels if design.roles.size else ()
     with suppress(InputError):  # the trials may not support these views
         if is_history(design.revisions):
             answer = replace(_view(run, "revisions"), notes=answer.notes)
-        elif len(sizes) >= _FEWEST_SIZES and sizes[0] != 0:
+        elif _shows_growth(design):
             growth = _view(run, "growth")
             sentence = f"{growth.sentence} {answer.sentence}" if rivals else growth.sentence
             answer = replace(answer, plots=growth.plots, sentence=sentence)
@@ -59,6 +59,13 @@ def race_result(run: Run, *, gate: bool = False, bar: str = "#") -> RaceResult:
         result = gate_result(comparison)
         return RaceResult(replace(answer, sentence=_gate_sentence(comparison, result)), result)
     return RaceResult(answer)
+
+
+def _shows_growth(design: Design) -> bool:
+    """Whether the sizes are many enough, and far enough apart, to tell growth laws apart."""
+    levels = design.factor(design.roles.size).levels if design.roles.size else ()
+    sizes = sorted(map(float, levels))
+    return len(sizes) >= _FEWEST_SIZES and 0 < sizes[0] * _NARROWEST_SPAN <= sizes[-1]
 
 
 def _view(run: Run, view: str) -> Answer:
@@ -107,7 +114,7 @@ def _table(
             higher = reading.run.indicators[name].better == "higher"
             group.sort(key=lambda s: math.inf if s.mean is None else -s.mean if higher else s.mean)
         rows += _rows(reading, name, group, rivals, bar)
-    spare = {"sd": 3, "cpu": 2, "memory": 4, "": 5, "95% CI": 1}
+    spare = {"sd": 3, "cpu": 2, "memory": 5, "": 4, "95% CI": 1}
     columns = (
         _column(title, spare.get(title, 0), first=not at) for at, title in enumerate(rows[0])
     )
@@ -124,10 +131,12 @@ def _rows(
     rows: list[Row] = []
     for summary in group:
         mean, point = summary.mean or 0.0, summary.point
+        shown = _mean(reading, name, summary)
+        ends = interval(summary.ci_low, summary.ci_high, indicator.unit)
         row = {
-            " ": _point_name(run, point, rivals),
-            name: _mean(reading, name, summary),
-            "95% CI": interval(summary.ci_low, summary.ci_high, indicator.unit),
+            " ": point_name(run, point, rivals),
+            name: shown,
+            "95% CI": ends.removesuffix(f" {shown.split()[-1]}"),  # the mean shows the unit
             "sd": _rounded(summary.variance and math.sqrt(summary.variance), indicator.unit),
         }
         for extra in extras:
@@ -135,7 +144,7 @@ def _rows(
             row[_TITLES[extra]] = _rounded(value, unit)
         if len(group) > 1:
             row["ratio"] = f"{mean / first:.2f}" if min(mean, first) > 0 else MISSING
-            row[""] = bar * math.ceil(_BAR_CELLS * mean / longest) if mean > 0 else ""
+            row[""] = bar * math.ceil(_BAR_CELLS * (mean / longest)) if mean > 0 else ""
         rows.append(row)
     return rows
 
@@ -159,7 +168,8 @@ def _column(title: str, spare: int, *, first: bool) -> Column:
     return Column(title, lambda row: row[title], numeric=bool(title) and not first, spare=spare)
 
 
-def _point_name(run: Run, point: int, rivals: Rivals | None) -> str:
+def point_name(run: Run, point: int, rivals: Rivals | None = None) -> str:
+    """A design point by its varying levels. With `rivals`, a revision has its subject too."""
     design = run.design
     levels = zip(design.factors, run.points[point], strict=True)
     shown = design.varied or design.factors[:1]

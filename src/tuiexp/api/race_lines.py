@@ -1,8 +1,7 @@
-"""Rivals as they are typed on a command line: their kind, their names, and hints about shells."""
+"""Rivals as they are typed on a command line: their kind, their names, and their templates."""
 
 import glob
 import re
-import shlex
 from collections.abc import Collection, Iterator, Sequence
 
 from tuiexp.errors import Problem
@@ -12,7 +11,6 @@ _FUNCTION = re.compile(r"(?P<file>[^:]+\.py|\w[\w.]*):(?P<function>[^\W\d][\w.]*
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""")
 _OPERATOR = re.compile(r"\|\|?|&&?|>>?|<|;|`|\$\(")
 _ONLY_IN_A_SHELL = re.compile(r"\s*(cd|source|export|for|while|if|\.|\w+=\S*)\s")
-_VARIABLE = re.compile(r"\$\{?[A-Za-z_]\w*\}?")
 _BRACES = re.compile(r"(\$?)\{([\w-]+)\}|[{}]")
 
 
@@ -62,26 +60,11 @@ def shell_problems(line: str) -> Iterator[Problem]:
     """What only a shell could run."""
     bare = _unquoted(line)
     if found := _ONLY_IN_A_SHELL.match(bare) or _OPERATOR.search(bare):
-        what = f"{line[found.start() : found.end()].strip()} needs a shell, and none is involved"
-        yield Problem(f"'{line}'", what, f"Add {option('shell')}, or quote it if it is plain text.")
-
-
-def shell_hints(line: str) -> Iterator[str]:
-    """What a shell would expand, and the command gets as it stands."""
-    words = _unquoted(line).split()
-    in_double_quotes = _QUOTED.sub(lambda quoted: quoted[0] if quoted[0][0] == '"' else "_", line)
-    unexpanded = _VARIABLE.findall(in_double_quotes)
-    unexpanded += ["~" for word in words if word.startswith("~")]
-    unexpanded += [word for word in words if "*" in word or _matches_files(word)]
-    for word in list(dict.fromkeys(unexpanded))[:1]:
-        yield (
-            f"{word} is not expanded in {shlex.quote(line)}, because no shell is involved. "
-            f"To expand it, add {option('shell')}."
+        what = f"{line[found.start() : found.end()].strip()} works only in a shell"
+        remedy = (
+            f"Add {option('shell')} to run the line through sh, or quote it if it is plain text."
         )
-
-
-def _matches_files(word: str) -> bool:
-    return glob.has_magic(word) and next(glob.iglob(word), None) is not None
+        yield Problem(f"'{line}'", what, remedy)
 
 
 def _unquoted(line: str) -> str:

@@ -1,5 +1,6 @@
 """A race without a design file: from a few rivals to an ordinary run."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,17 +12,15 @@ from tuiexp.api.race_lines import (
     distinct,
     is_function,
     rival_names,
-    shell_hints,
     shell_problems,
 )
-from tuiexp.design.model import StopRules
 from tuiexp.design.revisions.goals import BISECT, RACE, REGRESSION
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, input_error
 from tuiexp.options import option
+from tuiexp.programs.command.shell import SHELL
 from tuiexp.programs.command.template import PROVIDED
-from tuiexp.runner.provenance import design_hash
-from tuiexp.store.folder import Run, require_unused
+from tuiexp.store.folder import require_unused
 
 SECONDS, RANGE_SECONDS, GATE_SECONDS = 10, 30, 120
 MIN_ROUNDS, MAX_ROUNDS = 10, 100_000
@@ -30,9 +29,15 @@ _OPTIONS = {
     "stop.seconds": "seconds",
     "stop.min_trials": "min_runs",
     "outputs.margin": "margin",
-    **{key: key for key in ("revisions", "setup", "prepare", "make_input", "warmup", "timeout")},
+    "stdin": "input",
+    "exit_codes": "ignore_failure",
+    **{key: key for key in ("revisions", "setup", "prepare", "shell", "make_input")},
+    **{key: key for key in ("warmup", "timeout")},
 }
 """Design keys, each with the option that sets it."""
+_ABOUT_RIVALS = re.compile(r"stop\.goal|(factors\.)?(command|program)")
+"""Design keys that stand for no option."""
+_QUOTED_KEY = re.compile(r"'(setup|prepare|shell|make_input)'")
 
 
 @dataclass(frozen=True)
@@ -72,20 +77,15 @@ class Race:
         lines = (*(() if self.of_functions else self.rivals), self.setup, self.prepare)
         return [] if self.shell else [line for line in lines if line]
 
-    @property
-    def hints(self) -> list[str]:
-        """What the user may expect a shell to do, though there is none."""
-        return [hint for line in self.unshelled for hint in shell_hints(line)]
 
-
-def prepare_race(race: Race, out: Path | None = None) -> ReadyDesign:
+def prepare_race(race: Race, out: Path | None = None, *, local: bool = True) -> ReadyDesign:
     """The checked design of a race in the current folder. Raises InputError."""
     if problems := list(_problems(race)):
         raise InputError(*problems)
     if out:
         require_unused(out)
     try:
-        ready = prepare_document(race_document(race), Path(), "", race.settings, out)
+        ready = prepare_document(race_document(race), Path(), "", race.settings, out, local=local)
     except InputError as error:
         raise InputError(*dict.fromkeys(map(_about_option, error.problems))) from None
     design = ready.checked.design
@@ -93,6 +93,13 @@ def prepare_race(race: Race, out: Path | None = None) -> ReadyDesign:
         remedy = f"Give two rivals with the baseline first, or {option('revisions', 'main,.')}."
         raise input_error(option("fail_on_regression"), "there is nothing to compare", remedy)
     return ready._replace(name=f"bisect-{ready.name}") if race.goal == BISECT else ready
+
+
+def race_remarks(ready: ReadyDesign) -> list[str]:
+    """The remarks on a race's design, in terms of what was typed."""
+    return [
+        _with_options(remark).replace("${{", "${").replace("}}", "}") for remark in ready.remarks
+    ]
 
 
 def race_document(race: Race) -> Document:
@@ -103,6 +110,10 @@ def race_document(race: Race) -> Document:
     def template(line: str | None) -> str | None:
         return line and as_template(line, parameters)
 
+    setup: object = template(race.setup)
+    if in_own_shell := race.of_functions and race.shell and race.setup:
+        # A function's design has no key `shell`, and its build takes no parameters.
+        setup = [SHELL, "-c", in_own_shell.replace("{", "{{").replace("}", "}}")]
     key = "program" if race.of_functions else "command"
     programs = [rival.strip() if race.of_functions else template(rival) for rival in race.rivals]
     names = distinct([*race.names, *rival_names(race.rivals)[len(race.names) :]])
@@ -116,8 +127,8 @@ def race_document(race: Race) -> Document:
         trials=race.runs or race.max_runs or MAX_ROUNDS,
         revisions=race.revisions,
         make_input=inputs[0] if len(inputs) == 1 else None,
-        shell=race.shell or None,
-        setup=template(race.setup),
+        shell=(race.shell and not in_own_shell) or None,
+        setup=setup,
         prepare=template(race.prepare),
         stdin=template(race.stdin),
         exit_codes=list(range(256)) if race.ignore_failure else None,
@@ -130,20 +141,6 @@ def race_document(race: Race) -> Document:
             margin=race.margin or (GATE_MARGIN if race.goal == REGRESSION else None),
         ),
     )
-
-
-def keep_as_fixed_design(run: Run) -> None:
-    """Give a finished race the design of just the rounds that it ran, so that it can be extended.
-
-    With its stopping rule, a resumed run would stop again at the same round.
-    """
-    design, state = run.design, run.state()
-    if design.stop.goal in (RACE, REGRESSION) and state.status == "finished":
-        design = replace(design, trials=-(-state.done // len(run.points)), stop=StopRules())
-        environment = run.environment()
-        environment["hashes"]["design"] = design_hash(design)
-        run.write_design(design)
-        run.write_environment(environment)
 
 
 def _stop_rules(race: Race) -> Document:
@@ -179,11 +176,14 @@ def _problems(race: Race) -> Iterator[Problem]:
 
 def _about_option(problem: Problem) -> Problem:
     """A design's problem, at the option that the user typed."""
-    if problem.where in _OPTIONS:
-        return replace(problem, where=option(_OPTIONS[problem.where]))
-    if problem.where == "stop.goal":
-        return replace(problem, where="")
-    return problem
+    where = option(_OPTIONS[problem.where]) if problem.where in _OPTIONS else problem.where
+    where = "" if _ABOUT_RIVALS.fullmatch(where) else where
+    return replace(problem, where=where, remedy=_with_options(problem.remedy))
+
+
+def _with_options(advice: str) -> str:
+    """Advice about a design, with its keys named as options."""
+    return _QUOTED_KEY.sub(lambda key: option(key[1]), advice.replace("Turn on '", "Add '"))
 
 
 def _given(**entries: Any) -> Document:

@@ -6,15 +6,18 @@ import shutil
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from numbers import Real
 
 from tuiexp.api.designs import ReadyDesign
-from tuiexp.design.model import Design
+from tuiexp.design.model import Design, StopRules
 from tuiexp.design.reading import MAX_TRIALS
+from tuiexp.design.revisions.goals import RACE, REGRESSION
 from tuiexp.errors import RunError, input_error
 from tuiexp.options import option
 from tuiexp.runner import launch
 from tuiexp.runner.launch import LockedRun, RunOptions
+from tuiexp.runner.provenance import design_hash
 from tuiexp.runner.resources import separate_cores
 from tuiexp.store.folder import Run
 from tuiexp.store.state import State, send_request
@@ -83,8 +86,24 @@ def resume_run(
     if run.state().status == "paused" and total is None:
         send_request(run.path, "go")
         return False
+    if total is not None:
+        keep_as_fixed_design(Run(run.path))
     _execute([launch.requeue_run(Run(run.path), total, options)], options, watcher)
     return True
+
+
+def keep_as_fixed_design(run: Run) -> None:
+    """Give a finished race the design of just the rounds that it ran, so that it can be extended.
+
+    With its stopping rule, a resumed run would stop again at the same round.
+    """
+    design, state = run.design, run.state()
+    if design.stop.goal in (RACE, REGRESSION) and state.status == "finished":
+        design = replace(design, trials=-(-state.done // len(run.points)), stop=StopRules())
+        environment = run.environment()
+        environment["hashes"]["design"] = design_hash(design)
+        run.write_design(design)
+        run.write_environment(environment)
 
 
 def _execute(queue: Sequence[LockedRun], options: RunOptions, watcher: Watcher | None) -> list[Run]:

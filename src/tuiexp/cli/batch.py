@@ -78,6 +78,9 @@ def conclude(runs: Sequence[Run], *, detached: bool) -> None:
 class ProgressPrinter:
     """Prints a run's progress (a bar on a terminal, occasional lines in a log) and its summary."""
 
+    logs_start = True
+    """Whether a log gets a line as soon as the trials start."""
+
     def __init__(self) -> None:
         self._run: Run | None = None
         self._shown, self._status, self._at = "", "", 0.0
@@ -94,11 +97,7 @@ class ProgressPrinter:
                 filled = int(_BAR * self.share(run, state))
                 self._redraw(f"[{'#' * filled:.<{_BAR}}] {self.line(run, state)}")
             elif state.status != self._status or time.monotonic() > self._at + _LOG_SECONDS:
-                self._status, self._at = state.status, time.monotonic()
-                if state.status != "queued" or state.message:
-                    print_message(self.line(run, state))
-                else:
-                    self._status = ""
+                self._log(run, state)
 
     def begin(self, run: Run) -> None:
         print_message(f"Saving to {run.path}")
@@ -110,6 +109,14 @@ class ProgressPrinter:
     def line(self, run: Run, state: State) -> str:
         line = f"{state.status}: {progress_text(state)}"
         return f"{line} ({state.message})" if state.message else line
+
+    def _log(self, run: Run, state: State) -> None:
+        if state.status == "queued" and not state.message:
+            return
+        is_start = state.status == "running" and not self._status
+        self._status, self._at = state.status, time.monotonic()
+        if self.logs_start or not is_start:
+            print_message(self.line(run, state))
 
     def _redraw(self, text: str) -> None:
         text = printable(text)[: shutil.get_terminal_size().columns - 1]

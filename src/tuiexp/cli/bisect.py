@@ -1,12 +1,11 @@
 """tuiexp bisect"""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
-from tuiexp.cli.race_options import race_of, race_options
+from tuiexp.cli.race_options import race_of, race_options, where_to_run
 from tuiexp.cli.race_output import has_values, print_ending, print_result, run_race
 from tuiexp.errors import input_error
 
@@ -17,7 +16,7 @@ _NOT_FOUND = 3
 @click.argument("revisions", metavar="GOOD..BAD")
 @click.argument("rival")
 @race_options
-def command(revisions: str, rival: str, out: Path | None, **options: Any) -> None:
+def command(revisions: str, rival: str, **options: Any) -> None:
     """Find the commit at which a command's or a function's performance changed.
 
     The last line printed starts with that commit's hash. The exit status is 0 if a commit was
@@ -30,7 +29,8 @@ def command(revisions: str, rival: str, out: Path | None, **options: Any) -> Non
 
     if ".." not in revisions:
         raise input_error(revisions, "this is not a range", "Write GOOD..BAD, as in v1.0..HEAD.")
-    run = run_race(race_of([rival], goal=BISECT, revisions=revisions, **options), out)
+    place = where_to_run(options)
+    run = run_race(race_of([rival], goal=BISECT, revisions=revisions, **options), **place)
     print_ending(run)
     if not has_values(run):
         sys.exit(1)

@@ -1,13 +1,13 @@
 """tuiexp race"""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
-from tuiexp.cli.race_options import race_of, race_options
+from tuiexp.cli.race_options import race_of, race_options, where_to_run
 from tuiexp.cli.race_output import bar_character, has_values, print_ending, print_result, run_race
+from tuiexp.errors import input_error
 
 
 @click.command("race")
@@ -24,22 +24,26 @@ from tuiexp.cli.race_output import bar_character, has_values, print_ending, prin
     help="Exit with 0 if no rival is worse than the first, 1 if one is, and 3 if it can't tell.",
 )
 @race_options
-def command(rivals: tuple[str, ...], gate: bool, out: Path | None, **options: Any) -> None:
+def command(rivals: tuple[str, ...], gate: bool, **options: Any) -> None:
     """Time commands or functions against each other, without a design file.
 
     A RIVAL is a command line in quotes, file.py:function or module:function. The race ends when
-    the answer is decided and precise, or after 10 seconds and 10 rounds.
+    the answer is decided and precise. Otherwise it takes 10 seconds, and at least 10 rounds.
 
     \b
     tuiexp race 'gzip -1 -c in.txt' 'gzip -6 -c in.txt'
-    tuiexp race sorts.py:merge builtins:sorted --make-input random --set 'n=64..4096 x2'
+    tuiexp race s.py:merge builtins:sorted --make-input random --set n=1000
     tuiexp race ./bench --revisions main,. --setup make --fail-on-regression
     """
     from tuiexp.design.revisions.goals import RACE, REGRESSION
 
-    run = run_race(race_of(rivals, goal=REGRESSION if gate else RACE, **options), out)
+    place = where_to_run(options)
+    if gate and place["detach"]:
+        what = "a run in the background can't set the exit status for --fail-on-regression"
+        raise input_error("--detach", what, "Remove one of the two.")
+    run = run_race(race_of(rivals, goal=REGRESSION if gate else RACE, **options), **place)
     from tuiexp.analysis.race_result import race_result
-    from tuiexp.api.racing import keep_as_fixed_design
+    from tuiexp.api.running import keep_as_fixed_design
     from tuiexp.comparison.gate import GateResult
 
     keep_as_fixed_design(run)
@@ -50,8 +54,6 @@ def command(rivals: tuple[str, ...], gate: bool, out: Path | None, **options: An
     finished = run.state().status == "finished"
     if not gate:
         sys.exit(0 if finished else 1)
-    sys.exit(
-        int(
-            result.gate if finished and result and result.gate is not None else GateResult.UNDECIDED
-        )
-    )
+    if finished and result and result.gate is not None:
+        sys.exit(int(result.gate))
+    sys.exit(int(GateResult.UNDECIDED))

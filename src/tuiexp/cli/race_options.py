@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tuiexp.cli.batch import F
+from tuiexp.cli.batch import F, running_options
 from tuiexp.errors import input_error
 from tuiexp.options import option
 
@@ -40,11 +40,14 @@ _OPTIONS = (
     click.option(
         "--make-input",
         metavar="NAME",
-        help="The input of functions: random, sorted, ..., or your own file.py:function.",
+        help="The input of functions: random, sorted, reversed, few-unique, array, string, or your "
+        "own file.py:function.",
     ),
     click.option("--shell", is_flag=True, help="Run commands through sh, for pipes, ~ and globs."),
     click.option("-N", "no_shell", is_flag=True, hidden=True),
-    _command_option("--setup", "-s", help="Run this once first, or once in each revision."),
+    _command_option(
+        "--setup", "-s", help="Run this once before the trials, or once in each revision."
+    ),
     _command_option("--prepare", "-p", help="Run this before each trial, untimed."),
     click.option("--input", "stdin", metavar="FILE", help="The commands' standard input."),
     click.option("--ignore-failure", "-i", is_flag=True, help="Accept any exit status."),
@@ -70,35 +73,41 @@ _OPTIONS = (
     click.option(
         "--command-name", "-n", "names", multiple=True, metavar="NAME", help="Name the next rival."
     ),
-    click.option("--seconds", type=float, metavar="S", help="Stop after this long."),
-    click.option("--runs", "-r", type=_COUNT, metavar="N", help="Run exactly so many rounds."),
+    click.option("--seconds", type=float, metavar="S", help="Spend at most this long on trials."),
+    click.option("--runs", "-r", type=_COUNT, metavar="N", help="Run exactly N rounds."),
     click.option(
-        "--min-runs", "-m", type=click.IntRange(min=2), metavar="N", help="At least so many."
+        "--min-runs", "-m", type=click.IntRange(min=2), metavar="N", help="Run at least N rounds."
     ),
-    click.option("--max-runs", "-M", type=_COUNT, metavar="N", help="At most so many."),
+    click.option("--max-runs", "-M", type=_COUNT, metavar="N", help="Run at most N rounds."),
     click.option(
-        "--warmup", "-w", type=int, metavar="N", help="Unrecorded runs first; by default 1."
+        "--warmup", "-w", type=int, metavar="N", help="Begin with N unrecorded runs. By default 1."
     ),
     click.option("--timeout", type=float, metavar="S", help="End any trial after this long."),
     click.option(
         "--margin",
         metavar="M",
-        help="Differences under this don't count: 2% by default, and 5% in the regression check.",
+        help="Smaller differences don't count. By default 2%, or 5% with --fail-on-regression.",
     ),
     click.option(
         "--out",
         "-o",
         type=click.Path(path_type=Path),
         metavar="RUN",
-        help="The new run folder. By default under results/, named after the rivals.",
+        help="The new run folder. By default it is under results/, named after the rivals.",
     ),
 )
 
 
 def race_options(function: F) -> F:
+    function = running_options(function)
     for add in reversed(_OPTIONS):
         function = add(function)
     return function
+
+
+def where_to_run(options: dict[str, Any]) -> dict[str, Any]:
+    """Take out the options that say where a race runs, and leave those that describe it."""
+    return {name: options.pop(name) for name in ("out", "jobs", "detach", "scheduler", "wait")}
 
 
 def race_of(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,13 +11,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tuiexp.cli.batch import ProgressPrinter
+from tuiexp.cli.batch import ProgressPrinter, conclude, warn_of_crowding
 from tuiexp.cli.group import print_message
+from tuiexp.design.revisions.goals import BISECT
 from tuiexp.text import counted, duration, printable
 
 if TYPE_CHECKING:
     from tuiexp.analysis.answer import Answer
     from tuiexp.api.racing import Race
+    from tuiexp.programs.revisions.builds import Builds
     from tuiexp.store.folder import Run
     from tuiexp.store.state import State
 
@@ -26,36 +29,64 @@ _MOST_CAUSES, _MOST_DETAILS = 3, 8
 class RaceProgress(ProgressPrinter):
     """Shows the time used and the trials so far, since a race's last round is not known."""
 
+    logs_start = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._builds: Builds | None = None
+
     def begin(self, run: Run) -> None:
-        pass  # the closing line names the folder
+        if run.design.stop.goal == BISECT:  # it may take long enough to be watched or resumed
+            super().begin(run)
 
     def share(self, run: Run, state: State) -> float:
         budget = run.design.stop.seconds
         return max(super().share(run, state), min(state.seconds / budget, 1) if budget else 0)
 
     def line(self, run: Run, state: State) -> str:
-        if state.status == "running" and not state.done:
-            return "building the revisions" if run.design.revisions else "starting"
+        if state.status == "running" and state.message == "starting":
+            return self._building(run) if run.design.revisions else state.message
         parts = [f"{counted(state.done, 'trial')} in {duration(state.seconds)}"]
         if state.failed:
             parts.append(f"{state.failed:,} failed")
         return ", ".join(filter(None, (*parts, state.message)))
 
     def close(self, run: Run, state: State) -> None:
-        pass
+        pass  # the command prints the result
+
+    def _building(self, run: Run) -> str:
+        from tuiexp.programs.revisions.builds import Builds
+
+        revisions = run.design.revisions
+        self._builds = self._builds or Builds(run.design)
+        built = sum(self._builds.is_built(revision.commit) for revision in revisions)
+        if built == len(revisions) or run.design.stop.goal == BISECT:
+            return "starting"
+        return f"building revision {built + 1:,} of {len(revisions):,}"
 
 
-def run_race(race: Race, out: Path | None) -> Run:
-    """Check a race and run it to its end."""
-    from tuiexp.api.racing import prepare_race
+def run_race(
+    race: Race,
+    out: Path | None,
+    jobs: int | None,
+    detach: bool,
+    scheduler: str | None,
+    wait: bool,
+) -> Run:
+    """Check a race and run it to its end. With `detach`, start it and exit."""
+    from tuiexp.api.racing import prepare_race, race_remarks
     from tuiexp.api.running import run_options, start_runs
 
-    for hint in race.hints:
-        print_message(hint)
-    ready = prepare_race(race, out)
-    for remark in ready.remarks:
-        print_message(remark)
-    return start_runs([ready], run_options(), RaceProgress())[0]
+    options = run_options(jobs, scheduler, wait)
+    ready = prepare_race(race, out, local=not scheduler)
+    for remark in race_remarks(ready):
+        print_message(f"Note: {remark}")
+    warn_of_crowding([ready.checked.design], options)
+    runs = start_runs([ready], options, None if detach else RaceProgress())
+    if detach:
+        conclude(runs, detached=True)
+        sys.exit(0)
+    return runs[0]
 
 
 def has_values(run: Run) -> bool:
@@ -86,32 +117,28 @@ def print_ending(run: Run) -> None:
     state, folder = run.state(), shlex.quote(str(run.path))
     if state.failed or state.timeouts:
         _print_failures(run)
-    if state.status != "finished":
-        told = state.failed and not has_values(run)
-        reason = "every trial failed" if told else state.message
-        print_message(
-            f"The run {'failed' if state.status == 'failed' else 'was stopped'}: {reason}".rstrip(
-                ": "
-            )
-        )
     if state.status == "stopped":
-        print_message(f"To go on: tuiexp resume {folder}")
+        print_message(f"The run was stopped. To go on: tuiexp resume {folder}")
+    elif state.failed and not has_values(run):
+        print_message("Every trial failed.")
+    elif state.status != "finished":
+        print_message(f"The run failed: {state.message}")
     if has_values(run):
         rounds, rest = divmod(state.done, len(run.points))
-        whole = not rest and run.design.stop.goal != "bisect"
+        whole = not rest and run.design.stop.goal != BISECT
         size = counted(rounds, "round") if whole else counted(state.done, "trial")
         print_message(f"{size} in {duration(state.seconds)}. To look closer: tuiexp {folder}")
 
 
 def _print_failures(run: Run) -> None:
-    from tuiexp.design.points import describe_point
+    from tuiexp.analysis.race_result import point_name
     from tuiexp.store.failures import read_failures
     from tuiexp.text import listing
 
     causes: dict[str, tuple[list[str], dict[str, None]]] = {}
     for failure in read_failures(run):
         _, places = causes.setdefault(failure.lines[0], (list(failure.lines[1:]), {}))
-        places[describe_point(run.design, run.points[failure.point])] = None
+        places[point_name(run, failure.point)] = None
     for cause, (details, places) in list(causes.items())[:_MOST_CAUSES]:
         place = f"{listing(list(places))}: " if run.design.factors else ""
         print_message("\n  ".join([f"{place}{cause}", *details[-_MOST_DETAILS:]]))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from tuiexp.design.revisions import REVISION_FACTOR
 from tuiexp.design.revisions.git import repository_root
 from tuiexp.errors import Problem
 from tuiexp.programs.command.dependencies import point_lines, script_of
-from tuiexp.programs.interface import Program, Session
+from tuiexp.programs.interface import Parameter, Program, Session
 from tuiexp.programs.lookup import program_of
 from tuiexp.programs.revisions.builds import Builds, UnusableRevision, without_revisions
 
@@ -25,12 +24,15 @@ class RevisionsProgram(Program):
         self._declared = declared = program_of(without_revisions(design))
         vars(self).update({name: getattr(declared, name) for name in Program.__annotations__})
         # A default may be just what a revision changed, so it doesn't become a fixed parameter.
-        self.parameters = tuple(replace(one, default=None) for one in declared.parameters)
+        self.records_defaults = False
         self._at = cache(self._built_program)
 
     @cached_property
     def builds(self) -> Builds:
         return Builds(self._design)
+
+    def missing_parameter(self, parameter: Parameter, where: str) -> Problem:
+        return self._declared.missing_parameter(parameter, where)
 
     def needs_timing(self, design: Design) -> bool:
         return self._declared.needs_timing(without_revisions(design))

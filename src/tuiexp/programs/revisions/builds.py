@@ -14,6 +14,7 @@ from tuiexp.design.revisions.goals import BISECT
 from tuiexp.errors import InputError, RunError
 from tuiexp.programs.command import CommandProgram
 from tuiexp.programs.command.dependencies import point_lines
+from tuiexp.programs.command.shell import command_line
 from tuiexp.programs.interface import Program, files_among
 from tuiexp.programs.lookup import program_of
 from tuiexp.programs.revisions.checkout import Checkout, Stopping, build_key, remove_unused
@@ -48,11 +49,14 @@ class Builds:
         self._design, self._plain = design, without_revisions(design)
         self.root = repository_root(design.directory)
         self._command = design.command or Command(run=("true",), setup=design.build)
-        settings = map(self._plain.settings, design_points(self._plain))
+        settings = list(map(self._plain.settings, design_points(self._plain)))
         setup, shell = self._command.setup or (), self._command.shell
-        self._setups = sorted({line for one in settings for line in point_lines(setup, one, shell)})
+        lines = (line for one in settings for line in point_lines(setup, one, shell))
+        self._setup_words = {word for line in lines for word in line}
+        # A line for the shell counts whole, with its redirections and its operators.
+        setups = sorted({tuple(command_line(setup, one, shell)) for one in settings})
         place = str(design.directory.relative_to(self.root))
-        key = build_key([place, self._setups, dict(self._command.environment)])
+        key = build_key([place, setups, dict(self._command.environment)])
         self._checkouts = {r.commit: Checkout(r, self.root, key) for r in design.revisions}
 
     def set_up(self, stopping: Stopping) -> None:
@@ -80,7 +84,10 @@ class Builds:
 
     def at(self, commit: str) -> tuple[Design, Program]:
         """The design and the program of a built revision. Raises UnusableRevision."""
-        if error := self._checkouts[commit].error:
+        checkout = self._checkouts[commit]
+        if error := checkout.error:
+            # Without the folder's name, revisions that fail alike are reported together.
+            error = error.replace(f"at {checkout.folder}", f"at its copy of {self.root}", 1)
             raise UnusableRevision(f"this revision doesn't build: {error}")
         design = self._moved(self._plain, commit)
         try:
@@ -89,6 +96,8 @@ class Builds:
             raise UnusableRevision(str(problem)) from None
         if not design.command:
             self.require_own_code(commit, program.sources())
+        if not program.records_defaults:
+            return design, program
         # Each revision's function keeps its own defaults.
         unset = (one for one in program.parameters if one.name not in design.names)
         defaults = {one.name: one.default for one in unset if one.default is not None}
@@ -116,13 +125,23 @@ class Builds:
             paths += [folder / "src", folder]
         return list(map(str, paths))
 
+    def variables(self, commit: str) -> dict[str, str]:
+        """The environment variables that would otherwise lead back to the working tree."""
+        found = {"PWD": str(self._directory(commit))}  # as in a Makefile's $(PWD)
+        if paths := self.python_path(commit):
+            found["PYTHONPATH"] = os.pathsep.join(paths)
+        return found
+
+    def _directory(self, commit: str) -> Path:
+        return self._checkouts[commit].folder / self._design.directory.relative_to(self.root)
+
     def _moved(self, design: Design, commit: str) -> Design:
-        directory = self._checkouts[commit].folder / design.directory.relative_to(self.root)
-        command = design.command
-        if command and (paths := self.python_path(commit)):
-            text = os.pathsep.join(paths).replace("{", "{{").replace("}", "}}")
-            command = replace(command, environment={"PYTHONPATH": text, **command.environment})
-        return replace(design, directory=directory, command=command)
+        if command := design.command:
+            own = {
+                name: _without_placeholders(text) for name, text in self.variables(commit).items()
+            }
+            command = replace(command, environment={**own, **command.environment})
+        return replace(design, directory=self._directory(commit), command=command)
 
     @cached_property
     def _shared(self) -> list[Path]:
@@ -131,7 +150,7 @@ class Builds:
         They belong to no revision, so each gets a copy. A program that git ignores was built.
         """
         program, directory = program_of(self._plain), self._design.directory
-        words = [word for line in self._setups for part in line for word in (part, *part.split())]
+        words = [word for part in self._setup_words for word in (part, *part.split())]
         named = [*program.files(self._plain), *files_among(words, directory)]
         code = {Path(os.path.normpath(path)) for path in program.sources()}
         paths = {Path(os.path.normpath(directory / path)) for path in named}
@@ -140,3 +159,7 @@ class Builds:
             for path, ignored in untracked(self.root, paths).items()
             if not (is_compiled(path) or (ignored and path in code))
         )
+
+
+def _without_placeholders(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")

@@ -22,6 +22,7 @@ from tuiexp.programs.revisions.export import copy_files, export_commit, working_
 Stopping = Callable[[], bool]
 
 _BUILD_VARIABLES = re.compile(r"PATH|CC|CXX|FC|LD|[A-Z_]*FLAGS")
+_VARIABLE = re.compile(r"\$[{(]*(\w+)")
 _COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "gfortran", "rustc", "go", "javac")
 _KEPT_SECONDS = 30 * 86_400
 
@@ -32,8 +33,13 @@ def cache_folder() -> Path:
 
 
 def build_key(recipe: object) -> str:
-    """A hash of how revisions are built: this recipe, the compilers, and their variables."""
-    variables = {name: v for name, v in os.environ.items() if _BUILD_VARIABLES.fullmatch(name)}
+    """A hash of how revisions are built: this recipe, the compilers, and the variables of both."""
+    named = set(_VARIABLE.findall(json.dumps(recipe)))
+    variables = {
+        name: value
+        for name, value in os.environ.items()
+        if name in named or _BUILD_VARIABLES.fullmatch(name)
+    }
     compilers = map(Path, filter(None, map(shutil.which, _COMPILERS)))
     return _digest([recipe, variables, _stamps(compilers)])
 
@@ -97,7 +103,7 @@ class Checkout:
         self.folder.mkdir()
         try:
             if self.revision.commit == WORKING_TREE:
-                copy_files(self._root, working_files(self._root), self.folder, follow_links=False)
+                copy_files(self._root, self._working_files(), self.folder, follow_links=False)
             else:
                 export_commit(self._root, self.revision.commit, self.folder)
         except GitError as error:
@@ -105,8 +111,13 @@ class Checkout:
         copy_files(self._root, shared, self.folder, follow_links=True)
 
     def _copied(self, shared: Sequence[Path]) -> str:
-        own = working_files(self._root) if self.revision.commit == WORKING_TREE else ()
+        own = self._working_files() if self.revision.commit == WORKING_TREE else []
         return _digest(_stamps([*own, *shared]))
+
+    def _working_files(self) -> list[Path]:
+        """In CI the cache often lies inside the repository, and must not be copied into itself."""
+        cache = user_cache_path("tuiexp").resolve()
+        return [path for path in working_files(self._root) if not path.is_relative_to(cache)]
 
     def _read(self) -> dict[str, str]:
         with suppress(OSError, ValueError):

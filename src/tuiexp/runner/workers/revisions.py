@@ -94,9 +94,7 @@ class RevisionSupervisors:
 
     def _start(self, name: str) -> Supervisor:
         design, program = self._builds.at(commit := self._commits[name])
-        environment = dict(self._environment)
-        if paths := self._builds.python_path(commit):
-            environment["PYTHONPATH"] = os.pathsep.join(paths)
+        environment = {**self._environment, **self._builds.variables(commit)}
         levels = [point[1:] for point in self._points]
         self._loaded[name] = {}
         self._supervisors[name] = Supervisor(
