@@ -1,5 +1,8 @@
 """A trial's own NumPy Generator, made from its key."""
 
+import ctypes
+import sys
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,11 +13,25 @@ from tuiexp.programs.random_streams import GOLDEN, mix
 
 DISCARDED = 12
 """SFC64 throws away this many outputs after seeding."""
+_MANY_KEYS = 100
+"""From this many on, seeding all of them in NumPy is quicker than a new Generator for each."""
 
 
 def seed_words(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """Three words of SFC64 state for each key."""
     return mix(keys[:, None] + np.arange(1, 4, dtype=np.uint64) * GOLDEN)
+
+
+def generator_seeds(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Each key's seed words and, if there are many keys, SFC64's state after seeding with them."""
+    words = seed_words(keys)
+    if len(keys) < _MANY_KEYS:
+        return words
+    a, b, c = words.T
+    for counter in range(1, DISCARDED + 1):
+        output = a + b + np.uint64(counter)
+        a, b, c = b ^ (b >> 11), c + (c << 3), ((c << 24) | (c >> 40)) + output
+    return np.column_stack([words, a, b, c, np.full_like(a, DISCARDED + 1), np.zeros_like(a)])
 
 
 def whole_seed(key: int) -> int:
@@ -26,6 +43,9 @@ class _Mixed(ISpawnableSeedSequence):
     """Words that are well mixed already. NumPy's own hashing would cost more than a short trial."""
 
     def __init__(self, words: NDArray[np.uint64]) -> None:
+        self.reset(words)
+
+    def reset(self, words: NDArray[np.uint64]) -> None:
         self._words = words
         self._parent: np.random.SeedSequence | None = None
 
@@ -40,5 +60,42 @@ class _Mixed(ISpawnableSeedSequence):
         return self._parent
 
 
-def generator(words: NDArray[np.uint64]) -> np.random.Generator:
-    return np.random.Generator(np.random.SFC64(_Mixed(words)))  # type: ignore[arg-type]
+def state_of(rng: np.random.Generator) -> NDArray[np.uint64]:
+    """A writable view of an SFC64's state: three words, a counter, and a spare half word."""
+    address = rng.bit_generator.ctypes.state_address
+    return np.ctypeslib.as_array((ctypes.c_uint64 * 5).from_address(address))
+
+
+def generator(seed: NDArray[np.uint64]) -> np.random.Generator:
+    """A Generator that nothing else holds, from a row of `seed_words` or `generator_seeds`."""
+    reused = _reusable().reseeded(seed) if len(seed) > 3 else None
+    return reused or _new_generator(_Mixed(seed[:3]))
+
+
+def _new_generator(seed: _Mixed) -> np.random.Generator:
+    return np.random.Generator(np.random.SFC64(seed))  # type: ignore[arg-type]
+
+
+class _ReusableGenerator:
+    """One Generator that is reseeded in place, since making one costs more than a short trial."""
+
+    def __init__(self) -> None:
+        self._seed = _Mixed(np.zeros(3, np.uint64))
+        self._rng = _new_generator(self._seed)
+        self._bits, self._state = self._rng.bit_generator, state_of(self._rng)
+        self._own_references = self._references()
+
+    def reseeded(self, seed: NDArray[np.uint64]) -> np.random.Generator | None:
+        """The Generator, as if new; None if an earlier trial has kept it or a part of it."""
+        if self._references() != self._own_references:
+            return None
+        self._seed.reset(seed[:3])
+        self._state[...] = seed[3:]
+        return self._rng
+
+    def _references(self) -> int:
+        count = sys.getrefcount
+        return count(self._rng) + count(self._bits) + count(self._seed)
+
+
+_reusable = cache(_ReusableGenerator)
