@@ -131,6 +131,17 @@ class TextDialog(Dialog[str]):
         self._page.scroll_page_down(animate=False)
 
 
+class PrintoutDialog(TextDialog):
+    """What a program printed. It takes the whole window, so that lines of 79 characters fit."""
+
+    DEFAULT_CSS = """
+    PrintoutDialog > Vertical, PrintoutDialog.-wide > Vertical {
+        width: 100%; height: 100%; padding: 0; border-left: none; border-right: none;
+    }
+    PrintoutDialog VerticalScroll { height: 1fr; }
+    """
+
+
 class InputDialog(Dialog[str]):
     """A line of text. While `check` raises InputError, the dialog stays and says why."""
 

@@ -8,6 +8,7 @@ from tuiexp.design.file import PARAMETER_TABLES
 from tuiexp.design.model import Design, StopRules
 from tuiexp.design.points import describe_plan, describe_point, fraction_of
 from tuiexp.design.reading import KEYS
+from tuiexp.design.revisions import REVISION_FACTOR
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, match_name
 from tuiexp.runner.preflight import CheckedDesign
@@ -17,7 +18,7 @@ from tuiexp.tui.design.inputs import input_rows
 from tuiexp.tui.design.parameters import parameter_rows, runs_commands
 from tuiexp.tui.design.program import indicator_row, program_rows
 from tuiexp.tui.design.row import FormRow, text_row
-from tuiexp.tui.design.settings.more import MORE, WHERE_TO_RUN
+from tuiexp.tui.design.settings.more import MORE, REVISIONS, WHERE_TO_RUN
 from tuiexp.tui.design.settings.options import COMMAND_OPTIONS
 from tuiexp.tui.design.settings.outputs import OUTPUTS
 from tuiexp.tui.design.settings.points import POINTS
@@ -80,7 +81,7 @@ def outline(
             header.placeholder = "a set-up that builds each revision"
         add_section(header, COMMAND_OPTIONS)
     add([indicator_row(document, found.program)])
-    parameters = list(parameter_rows(document, found))
+    parameters = [*_revision_rows(document, design), *parameter_rows(document, found)]
     waiting = "" if parameters else "none" if found.program else "the program's parameters go here"
     add([FormRow(("factors",), "Factors", placeholder=waiting or "Levels", fields=("factors",))])
     add(parameters)
@@ -125,6 +126,20 @@ def section_of(key: object) -> str:
         if isinstance(key, tuple) and any(key[: len(f.place)] == f.place for f in fields):
             return section
     return ""
+
+
+def _revision_rows(document: Document, design: Design) -> Iterator[FormRow]:
+    """The factor that `revisions` adds. Its problems show at the field under More."""
+    if get(document, "revisions") is not None:
+        yield replace(
+            next(REVISIONS.rows(document, design)),
+            key=(REVISION_FACTOR,),
+            label=REVISION_FACTOR,
+            role=design.roles.of(REVISION_FACTOR) or "",
+            aside=counted(len(design.revisions), "level"),
+            aside_is_count=True,
+            fields=(),
+        )
 
 
 def _section_row(label: str, text: str, help: str) -> FormRow:

@@ -66,6 +66,28 @@ def program_rows(document: Document, program: Program | None) -> Iterator[FormRo
             )
             row.clear = setting(("command",), "")
         yield row
+        if row.text and not name:
+            yield _second_command_row()
+
+
+def _second_command_row() -> FormRow:
+    def write(document: Document, text: str) -> None:
+        if (second := COMMAND.value(text)) is None:
+            return
+        _convert_commands(document, racing=True)
+        commands = (FACTORS, COMMAND_FACTOR)
+        put(document, (*commands, "second" if table(document, *commands) else 1), second)
+
+    return FormRow(
+        ("command", "add"),
+        "",
+        help="Another command, to race against this one. They take turns in each round.",
+        placeholder="+ add a command to race",
+        depth=1,
+        write=write,
+        adds=True,
+        invites_more=True,
+    )
 
 
 def indicator_row(document: Document, program: Program | None) -> FormRow:

@@ -49,7 +49,7 @@ class FormRow:
     adds: bool = False
     """Whether what is typed makes a new row. It takes effect on Enter, not at each key."""
     invites_more: bool = False
-    """For a row that `adds`: whether typing goes on in it, until it is left empty."""
+    """For a row that `adds`: whether it opens again after each entry, until it is left empty."""
     clear: Change | None = None
     boxes: Sequence[Checkbox] = ()
     one_of: bool = False

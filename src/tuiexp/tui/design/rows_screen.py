@@ -177,7 +177,7 @@ class RowsScreen(BaseScreen):
             field.value = printable(row.text)
         field.placeholder = printable(row.placeholder.removeprefix("+ ")) if not row.boxes else ""
         if row.invites_more and not row.needed:
-            field.placeholder = "another, or nothing to go on"
+            field.placeholder = "another command, or just enter to go on"
         field.display = True
         field.select_all()
         field.select_on_focus = not first
@@ -227,11 +227,13 @@ class RowsScreen(BaseScreen):
             return
         wrong = editing.rows[min(place, len(editing.rows) - 1)].problems
         waiting = next((later for later in editing.rows[place + 1 :] if later.needed), None)
+        inviting = next((one for one in editing.rows if one.invites_more), None)
+        is_first_command = row.key == ("command",) and row.needed
         if waiting and not (wrong or (blank and row.needed)):
             editing.go_to(waiting.key)
             self.ask_for_value()
-        elif row.invites_more and not blank:
-            editing.go_to(next(one.key for one in editing.rows if one.invites_more))
+        elif inviting and not blank and (row.invites_more or (is_first_command and not wrong)):
+            editing.go_to(inviting.key)
             self.start_typing()
         elif not (wrong or row.adds) and editing.row.key == row.key:
             editing.move(1)

@@ -80,7 +80,10 @@ class ControlScreen(PlotScreen):
 
     @work
     async def action_more_trials(self, scheduler: str | None = None) -> None:
+        from tuiexp.api.racing import keep_as_fixed_design
+
         with self.showing_errors("Can't add trials"):
+            keep_as_fixed_design(Run(self.run.path))
             planned = Run(self.run.path).design.trials
             if text := await self.app.push_screen_wait(_ask_trials(planned)):
                 self.action_resume(_whole_number(text), scheduler)

@@ -10,7 +10,7 @@ from tuiexp.store.failures import Failure, read_failures
 from tuiexp.store.folder import Run
 from tuiexp.store.kept_output import OUTPUT, kept_trials, read_output
 from tuiexp.tui.actions import Action
-from tuiexp.tui.dialogs import TextDialog
+from tuiexp.tui.dialogs import PrintoutDialog
 from tuiexp.tui.rich_text import lines
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.widgets.background import Background
@@ -35,7 +35,7 @@ def _trials(run: Run, point: int) -> tuple[list[int], dict[int, Failure]]:
     return kept_trials(run, point), failures
 
 
-class OutputDialog(TextDialog):
+class OutputDialog(PrintoutDialog):
     """What one trial printed. Left and right step through the point's trials."""
 
     BINDINGS: ClassVar = [

@@ -16,7 +16,7 @@ from tuiexp.design.points import describe_point
 from tuiexp.store.failures import Failure, read_failures
 from tuiexp.store.folder import Run
 from tuiexp.tui.choices import ChoiceDialog, MenuItem
-from tuiexp.tui.dialogs import TextDialog
+from tuiexp.tui.dialogs import PrintoutDialog
 from tuiexp.tui.rich_text import lines
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.widgets.background import Background
@@ -43,9 +43,10 @@ def offer_replay(screen: BaseScreen, run: Run) -> None:
 
 
 def _choices(run: Run) -> list[MenuItem[Failure]]:
+    failures = sorted(read_failures(run)[:_MOST_LISTED], key=lambda one: (one.point, one.trial))
     return [
-        MenuItem(failure, _trial_name(run, failure), failure.lines[0], "\n".join(failure.lines))
-        for failure in read_failures(run)[:_MOST_LISTED]
+        MenuItem(failure, _trial_name(run, failure), failure.status, "\n".join(failure.lines))
+        for failure in failures
     ]
 
 
@@ -56,7 +57,7 @@ def _trial_name(run: Run, failure: Failure) -> str:
     return f"{name} of {describe_point(run.design, run.points[failure.point])}"
 
 
-class ReplayDialog(TextDialog):
+class ReplayDialog(PrintoutDialog):
     """What a `tuiexp replay` command prints, as it goes. Closing the dialog ends the command."""
 
     def __init__(self, title: str, command: str) -> None:

@@ -71,7 +71,7 @@ class StartScreen(ListsScreen):
 
     def action_race(self, kind: str) -> None:
         if kind == "command":
-            self.workbench.open_document({"indicators": ["wall_time"], "factors": {"command": []}})
+            self.workbench.open_document({"command": "", "indicators": ["wall_time"]})
         else:
             self.workbench.open_document({"program": ""})
 

@@ -71,14 +71,15 @@ CHECKING = (
         options=lambda design: [name for name in design.indicators if name not in design.automatic],
     ),
 )
-REVISIONS = (
-    Setting(
-        "revisions",
-        "Revisions",
-        "Git revisions to compare: main, . or a range such as v1.0..HEAD. A dot is the working "
-        "tree. Set up, under Options, builds each, and Goal can bisect a range.",
-        ValueSyntax(_show_revisions, str),
-    ),
+REVISIONS = Setting(
+    "revisions",
+    "Revisions",
+    "Git revisions to compare: main, . or a range such as v1.0..HEAD. A dot is the working "
+    "tree. Set up, under Options, builds each, and Goal can bisect a range.",
+    ValueSyntax(_show_revisions, str),
+)
+CODE_VERSIONS = (
+    REVISIONS,
     Setting(
         "versions",
         "Tool versions",
@@ -218,7 +219,7 @@ MORE = {
     "Stopping early": STOPPING,
     "Limits": LIMITS,
     "Checking": CHECKING,
-    "Code versions": REVISIONS,
+    "Code versions": CODE_VERSIONS,
     "Trace": TRACE,
     "Where to run": WHERE_TO_RUN,
     "Measuring": MEASURING,

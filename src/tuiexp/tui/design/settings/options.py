@@ -36,7 +36,7 @@ _OF_COMMANDS = (
         "patterns",
         "Patterns",
         "An indicator, and a regular expression whose group finds it in the output: "
-        r"conflicts = conflicts: (\d+). For one rival only, write conflicts.minisat = ...",
+        r"nodes = nodes: (\d+). For one rival, add its name: nodes.minisat = n=(\d+)",
         TEXT,
         "add indicator = pattern",
         "patterns",

@@ -18,7 +18,7 @@ def _companions(document: Document) -> Mapping[Place, object]:
 
     if goal not in GOALS:
         return {("trials",): MAX_ROUNDS}
-    race = race_document(Race((), goal))
+    race = race_document(Race((), goal, revisions=TEXT.text(get(document, "revisions"))))
     tables = {
         (name, key): race[name][key] for name in ("stop", "outputs") for key in table(race, name)
     }
