@@ -69,7 +69,10 @@ def test_the_gate_has_a_wider_margin_and_a_given_time_is_kept(design_of):
         (["A=1 true"], "Add --shell"),
         (["true", "--setup", "make && make check"], "Add --shell"),
         (["./absent 1", "./absent 2"], "--setup"),
-        (["echo {size}"], "nothing fills the placeholder {size}"),
+        (["echo {size}"], "with --set size=VALUE"),
+        (["sorts.py"], "sorts.py:function"),
+        (["sorts.py:merge"], "--make-input random"),
+        (["sorts.py:merge", "--make-input", "random"], "--set n=VALUE"),
         (["true", "builtins:sorted"], "can't be rivals"),
         (["true", " "], "is empty"),
         (["true", "--fail-on-regression"], "baseline"),
@@ -84,6 +87,7 @@ def test_the_gate_has_a_wider_margin_and_a_given_time_is_kept(design_of):
     ],
 )
 def test_bad_input_is_refused_once_before_any_trial(words, said):
+    Path("sorts.py").write_text("def merge(items):\n    return sorted(items)\n")
     result = CliRunner().invoke(tuiexp, ["race", *words])
     assert result.exit_code == 2
     assert len([line for line in result.output.splitlines() if said in line]) == 1, result.output
@@ -131,6 +135,7 @@ def test_only_parameters_in_braces_are_filled(line, filled):
         (["python3 a/old.py", "python3 a/new.py"], None, "old-vs-new"),
         (["true", "true"], ["true", "true (2)"], "true-vs-true-2"),
         (["s.py:quick", "builtins:sorted"], ["quick", "sorted"], "quick-vs-sorted"),
+        (["s.py:quick", "numpy:sort"], ["quick", "numpy.sort"], "quick-vs-numpy.sort"),
         (["old.py:f", "new.py:f"], None, "old-vs-new"),
         (["a", "b", "c", "d"], None, "a-vs-b-vs-2-more"),
     ],

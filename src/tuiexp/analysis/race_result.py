@@ -18,6 +18,7 @@ from tuiexp.comparison.gate import GateResult, cleared, gate_result, worst_ratio
 from tuiexp.comparison.places import point_place
 from tuiexp.comparison.regression import regressions
 from tuiexp.comparison.rivals import Rivals, level_name, rivals_of
+from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS
 from tuiexp.design.model import Design
 from tuiexp.design.revisions import REVISION_FACTOR, is_history
@@ -47,6 +48,10 @@ def race_result(run: Run, *, gate: bool = False, bar: str = "#") -> RaceResult:
     ranked = design.rivals not in (None, REVISION_FACTOR) and not gate
     table = _table(reading, name, rivals, bar, ranked=ranked)
     answer = Answer(headline.sentence, "", table, (), headline.cautions)
+    comparison = reading.comparison(name, rivals) if rivals and not ranked else None
+    if comparison:  # the first revision, or the gate's first rival, is the baseline
+        comparison = replace(comparison, baseline=0)
+        answer = replace(answer, sentence=verdict_sentence(comparison))
     with suppress(InputError):  # the trials may not support these views
         if is_history(design.revisions):
             answer = replace(_view(run, "revisions"), notes=answer.notes)
@@ -54,8 +59,7 @@ def race_result(run: Run, *, gate: bool = False, bar: str = "#") -> RaceResult:
             growth = _view(run, "growth")
             sentence = f"{growth.sentence} {answer.sentence}" if rivals else growth.sentence
             answer = replace(answer, plots=growth.plots, sentence=sentence)
-    if gate and rivals and (comparison := reading.comparison(name, rivals)):
-        comparison = replace(comparison, baseline=0)
+    if gate and comparison:
         result = gate_result(comparison)
         return RaceResult(replace(answer, sentence=_gate_sentence(comparison, result)), result)
     return RaceResult(answer)

@@ -1,7 +1,8 @@
 """Rivals as they are typed on a command line: their kind, their names, and their templates."""
 
-import glob
+import os
 import re
+import shutil
 from collections.abc import Collection, Iterator, Sequence
 
 from tuiexp.errors import Problem
@@ -17,18 +18,29 @@ _BRACES = re.compile(r"(\$?)\{([\w-]+)\}|[{}]")
 def is_function(rival: str) -> bool:
     """Whether a rival is file.py:function or module:function, and not a command line."""
     found = _FUNCTION.fullmatch(rival.strip())
-    return bool(found and (" " not in found["file"] or glob.glob(glob.escape(found["file"]))))
+    return bool(found and (" " not in found["file"] or os.path.exists(found["file"])))
+
+
+def is_bare_module(rival: str) -> bool:
+    """Whether a rival names a Python file, which can't be started, and none of its functions."""
+    return rival.endswith(".py") and os.path.isfile(rival) and not shutil.which(rival)
 
 
 def rival_names(rivals: Sequence[str]) -> list[str]:
     """Short, distinct names: functions without their files, commands without a shared ending."""
     if all(map(is_function, rivals)):
-        names = [rival.strip().rpartition(":")[2] for rival in rivals]
+        names = list(map(_function_name, rivals))
         return distinct(names if len(set(names)) == len(set(rivals)) else rivals)
     lines = [re.findall(rf"(?:{_QUOTED.pattern}|\S)+", rival) for rival in rivals]
     while len(set(rivals)) > 1 and min(map(len, lines)) > 1 and len({w[-1] for w in lines}) == 1:
         lines = [words[:-1] for words in lines]
     return distinct([" ".join(" ".join(words).split()) for words in lines])
+
+
+def _function_name(rival: str) -> str:
+    """A library's function keeps its module, since `sort` alone says little."""
+    place, _, function = rival.strip().rpartition(":")
+    return function if place.endswith(".py") or place == "builtins" else f"{place}.{function}"
 
 
 def distinct(names: Sequence[str]) -> list[str]:

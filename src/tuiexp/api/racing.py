@@ -10,6 +10,7 @@ from tuiexp.api.designs import ReadyDesign, prepare_document
 from tuiexp.api.race_lines import (
     as_template,
     distinct,
+    is_bare_module,
     is_function,
     rival_names,
     shell_problems,
@@ -37,6 +38,7 @@ _OPTIONS = {
 """Design keys, each with the option that sets it."""
 _ABOUT_RIVALS = re.compile(r"stop\.goal|(factors\.)?(command|program)")
 """Design keys that stand for no option."""
+_GIVE_A_VALUE = "Give it a value or levels"
 _QUOTED_KEY = re.compile(r"'(setup|prepare|shell|make_input)'")
 
 
@@ -165,6 +167,9 @@ def _problems(race: Race) -> Iterator[Problem]:
     elif race.make_input and not race.of_functions:
         remedy = "Write functions as file.py:function, or give the command a file."
         yield Problem(option("make_input"), "only a function can use this", remedy)
+    for file in filter(is_bare_module, race.rivals):
+        remedy = f"Name a function, as in {file}:function, or run it as 'python3 {file}'."
+        yield Problem(file, "a Python file alone is not a rival", remedy)
     if len(race.names) > len(race.rivals):
         yield Problem(option("command_name"), "there are more names than rivals", "Remove some.")
     if race.runs and (race.min_runs or race.max_runs or race.goal == BISECT):
@@ -176,9 +181,18 @@ def _problems(race: Race) -> Iterator[Problem]:
 
 def _about_option(problem: Problem) -> Problem:
     """A design's problem, at the option that the user typed."""
-    where = option(_OPTIONS[problem.where]) if problem.where in _OPTIONS else problem.where
-    where = "" if _ABOUT_RIVALS.fullmatch(where) else where
-    return replace(problem, where=where, remedy=_with_options(problem.remedy))
+    table, _, name = problem.where.partition(".")
+    where, remedy = problem.where, _with_options(problem.remedy)
+    if where in _OPTIONS:
+        where = option(_OPTIONS[where])
+    elif _ABOUT_RIVALS.fullmatch(where):
+        where = ""
+    elif table in ("fixed", "factors"):
+        where = name
+    if parameter := problem.parameter or name:
+        example = option("set", f"{parameter}=VALUE")
+        remedy = remedy.replace(_GIVE_A_VALUE, f"{_GIVE_A_VALUE} with {example}")
+    return replace(problem, where=where, remedy=remedy)
 
 
 def _with_options(advice: str) -> str:

@@ -20,7 +20,7 @@ from tuiexp.runner.launch import LockedRun, RunOptions
 from tuiexp.runner.provenance import design_hash
 from tuiexp.runner.resources import separate_cores
 from tuiexp.store.folder import Run
-from tuiexp.store.state import State, send_request
+from tuiexp.store.state import State, send_request, write_state
 from tuiexp.text import counted
 
 MAX_JOBS = 4096
@@ -86,8 +86,7 @@ def resume_run(
     if run.state().status == "paused" and total is None:
         send_request(run.path, "go")
         return False
-    if total is not None:
-        keep_as_fixed_design(Run(run.path))
+    keep_as_fixed_design(Run(run.path))
     _execute([launch.requeue_run(Run(run.path), total, options)], options, watcher)
     return True
 
@@ -104,6 +103,8 @@ def keep_as_fixed_design(run: Run) -> None:
         environment["hashes"]["design"] = design_hash(design)
         run.write_design(design)
         run.write_environment(environment)
+        if state.fixed_size:  # its verdicts stay as they are until it is extended
+            write_state(run.path, replace(state, planned=design.trials))
 
 
 def _execute(queue: Sequence[LockedRun], options: RunOptions, watcher: Watcher | None) -> list[Run]:

@@ -46,6 +46,8 @@ class RaceProgress(ProgressPrinter):
     def line(self, run: Run, state: State) -> str:
         if state.status == "running" and state.message == "starting":
             return self._building(run) if run.design.revisions else state.message
+        if state.status == "queued":
+            return state.message
         parts = [f"{counted(state.done, 'trial')} in {duration(state.seconds)}"]
         if state.failed:
             parts.append(f"{state.failed:,} failed")
@@ -73,7 +75,7 @@ def run_race(
     scheduler: str | None,
     wait: bool,
 ) -> Run:
-    """Check a race and run it to its end. With `detach`, start it and exit."""
+    """Check a race, run it, and say why any trials failed. With `detach`, start it and exit."""
     from tuiexp.api.racing import prepare_race, race_remarks
     from tuiexp.api.running import run_options, start_runs
 
@@ -86,6 +88,7 @@ def run_race(
     if detach:
         conclude(runs, detached=True)
         sys.exit(0)
+    _print_failures(runs[0])
     return runs[0]
 
 
@@ -113,10 +116,8 @@ def print_result(answer: Answer, *, unbroken: bool = False) -> None:
 
 
 def print_ending(run: Run) -> None:
-    """Why trials failed, with each cause once; then the run's size and where it is."""
+    """Say how the run ended, its size, and where it is."""
     state, folder = run.state(), shlex.quote(str(run.path))
-    if state.failed or state.timeouts:
-        _print_failures(run)
     if state.status == "stopped":
         print_message(f"The run was stopped. To go on: tuiexp resume {folder}")
     elif state.failed and not has_values(run):
@@ -131,6 +132,7 @@ def print_ending(run: Run) -> None:
 
 
 def _print_failures(run: Run) -> None:
+    """Print each cause of failure once, with the rivals that it befell."""
     from tuiexp.analysis.race_result import point_name
     from tuiexp.store.failures import read_failures
     from tuiexp.text import listing

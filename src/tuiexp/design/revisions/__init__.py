@@ -30,11 +30,15 @@ class Revision:
         """How a sentence names it: "7e290c1 'Cache the parser'", after any branch or tag."""
         if self.commit == WORKING_TREE:
             return "the working tree"
-        subject = self.subject
-        if len(subject) > _LONGEST_SUBJECT:
-            subject = f"{subject[: _LONGEST_SUBJECT - 3].rstrip()}..."
-        commit = f"{self.short_hash} '{subject}'"
+        commit = f"{self.short_hash} '{short_subject(self.subject)}'"
         return commit if self.name == self.short_hash else f"{self.name} ({commit})"
+
+
+def short_subject(subject: str) -> str:
+    """A commit's subject, cut to fit in a sentence or a table."""
+    if len(subject) <= _LONGEST_SUBJECT:
+        return subject
+    return f"{subject[: _LONGEST_SUBJECT - 3].rstrip()}..."
 
 
 def is_history(revisions: tuple[Revision, ...]) -> bool:

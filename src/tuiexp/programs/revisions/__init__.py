@@ -1,12 +1,12 @@
 """A command or a function in several git revisions, as one program."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache, cached_property
 from pathlib import Path
 
 from tuiexp.design.indicator import Indicator
-from tuiexp.design.model import Argument, Design
+from tuiexp.design.model import COMMAND_FACTOR, Argument, Design
 from tuiexp.design.revisions import REVISION_FACTOR
 from tuiexp.design.revisions.git import repository_root
 from tuiexp.errors import Problem
@@ -41,7 +41,8 @@ class RevisionsProgram(Program):
         return self._declared.automatic_indicators(without_revisions(design))
 
     def check(self, design: Design) -> list[Problem]:
-        return [*self._declared.check(without_revisions(design)), *_same_in_all(design)]
+        problems = self._declared.check(without_revisions(design))
+        return [*problems, *_same_in_all(design, self._declared)]
 
     def remarks(self, design: Design) -> list[str]:
         return self._declared.remarks(without_revisions(design))
@@ -80,25 +81,28 @@ class RevisionsProgram(Program):
         return None
 
 
-def _same_in_all(design: Design) -> Iterator[Problem]:
-    """Programs that no revision would change: a built-in, or a path into the working tree."""
-    if design.program and not design.function:
-        remedy = "Give a command or a function of your own, or remove this."
-        yield Problem("revisions", "a built-in program is the same in every revision", remedy)
-    named = [design.program or "", *map(str, design.arguments("program"))]
-    if design.command:
-        templates = [design.command.run] if design.command.run else design.arguments("command")
+def _same_in_all(design: Design, program: Program) -> Iterator[Problem]:
+    """What no revision would change: a built-in, a library, or a path into the working tree."""
+    if command := design.command:
+        templates = [command.run] if command.run else design.arguments(COMMAND_FACTOR)
         lines = [
             line
             for one in templates
-            for line in point_lines(
-                one if isinstance(one, tuple) else str(one), {}, design.command.shell
-            )
+            for line in point_lines(one if isinstance(one, tuple) else str(one), {}, command.shell)
         ]
-        named = [word or "" for line in lines for word in (*line[:1], script_of(line))]
-    absolute = [Path(name) for name in named if name.startswith("/")]
-    for path in absolute:
+        started = {word for line in lines for word in (*line[:1], script_of(line)) if word}
+        yield from _absolute_paths(started, design.directory)
+    elif not design.function:
+        remedy = "Give a command or a function of your own, or remove this."
+        yield Problem("revisions", "a built-in program is the same in every revision", remedy)
+    elif not (program.sources() or design.build):
+        what = f"{program.name} is installed, so it is the same in every revision"
+        yield Problem("revisions", what, "Name the file in the repository: file.py:function.")
+
+
+def _absolute_paths(names: Iterable[str], directory: Path) -> Iterator[Problem]:
+    for path in sorted(Path(name) for name in names if name.startswith("/")):
         in_environment = (path.parent.parent / "pyvenv.cfg").exists()
-        if path.is_relative_to(repository_root(design.directory)) and not in_environment:
+        if path.is_relative_to(repository_root(directory)) and not in_environment:
             what = f"every revision would run {path} of the working tree"
             yield Problem("revisions", what, "Write its path from the current folder, as in ./x.")

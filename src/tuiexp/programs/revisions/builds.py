@@ -15,13 +15,14 @@ from tuiexp.errors import InputError, RunError
 from tuiexp.programs.command import CommandProgram
 from tuiexp.programs.command.dependencies import point_lines
 from tuiexp.programs.command.shell import command_line
+from tuiexp.programs.function.definition import is_installed
 from tuiexp.programs.interface import Program, files_among
 from tuiexp.programs.lookup import program_of
 from tuiexp.programs.revisions.checkout import Checkout, Stopping, build_key, remove_unused
 from tuiexp.programs.revisions.export import is_compiled, untracked
+from tuiexp.programs.revisions.functions import with_relative_functions
 
 _PYTHON_PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg")
-_INSTALLED = {"site-packages", "dist-packages"}
 
 
 class UnusableRevision(Exception):
@@ -46,8 +47,8 @@ class Builds:
     """Exports and builds a design's revisions. Each is known by its commit."""
 
     def __init__(self, design: Design) -> None:
-        self._design, self._plain = design, without_revisions(design)
-        self.root = repository_root(design.directory)
+        self._design, self.root = design, repository_root(design.directory)
+        self._plain = with_relative_functions(without_revisions(design), self.root)
         self._command = design.command or Command(run=("true",), setup=design.build)
         settings = list(map(self._plain.settings, design_points(self._plain)))
         setup, shell = self._command.setup or (), self._command.shell
@@ -108,10 +109,10 @@ class Builds:
         folder = self._checkouts[commit].folder
         for file in files:
             outside = file.is_relative_to(self.root) and not file.is_relative_to(folder)
-            if outside and _INSTALLED.isdisjoint(file.parts):
+            if outside and not is_installed(file):
                 raise RunError(
-                    f"every revision would run {file} of the working tree. Name the function as "
-                    "file.py:function, with a relative path, and put its package on PYTHONPATH."
+                    f"every revision would run {file} of the working tree. Put the folder that "
+                    "holds its package on PYTHONPATH, so that each revision can use its own."
                 )
 
     def python_path(self, commit: str) -> list[str]:

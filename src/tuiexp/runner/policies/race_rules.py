@@ -6,18 +6,24 @@ import numpy as np
 
 from tuiexp.comparison.gate import GateResult, gate_result
 from tuiexp.comparison.racing import unsettled
+from tuiexp.design.revisions import is_history
 from tuiexp.runner.policies.interface import Policy
 from tuiexp.stats.sequences import SEQUENCE_FROM
 from tuiexp.store.running_stats import RunningStats
 
-PRECISION = 0.05
+PRECISION, HISTORY_PRECISION = 0.05, 0.01
+"""How well every mean must be known: in a race, and in a range of commits."""
 
 
 class RaceRules(Policy):
-    """Ends the run once every comparison is decided and every mean is precise enough."""
+    """Ends the run once every comparison is decided and every mean is precise enough.
+
+    A range of commits ends on precision alone, since most of its neighbours don't differ.
+    """
 
     def __init__(self, stats: RunningStats) -> None:
         super().__init__(stats)
+        self._history = is_history(self._design.revisions)
         block, self.min_rounds = self._design.variance.block, self._design.stop.min_trials or 0
         self.checkpoint = block * max(SEQUENCE_FROM, -(-self.min_rounds // block))
 
@@ -26,8 +32,12 @@ class RaceRules(Policy):
         return "" if len(self.active) else "the question was answered"
 
     def has_fixed_size(self, planned: int) -> bool:
-        """A run that ends before the first checkpoint was never tested along the way."""
-        return self.start == 0
+        """Whether something other than its verdicts ended the run, such as the time.
+
+        This is the rule of Haybittle and Peto: the looks along the way use a confidence sequence,
+        which is so strict that they add little to the error rate of the last, ordinary test.
+        """
+        return self._history or len(self.active) > 0
 
     def decide(self) -> None:
         if self._answered():
@@ -38,9 +48,10 @@ class RaceRules(Policy):
         means = self._stats.point_estimates(self._stats.watched).capped
         low, high = means.interval()
         reach = np.maximum(means.mean - low, high - means.mean)
-        if (reach > (self._design.stop.precision or PRECISION) * np.abs(means.mean)).any():
+        wanted = self._design.stop.precision or (HISTORY_PRECISION if self._history else PRECISION)
+        if (reach > wanted * np.abs(means.mean)).any():
             return False
-        if not (comparison := self._stats.watched_comparison()):
+        if self._history or not (comparison := self._stats.watched_comparison()):
             return True
         conclusive = comparison.conclusive
         return not (unsettled(conclusive) & ~conclusive.verdicts.tied).any()
@@ -48,6 +59,10 @@ class RaceRules(Policy):
 
 class RegressionGate(RaceRules):
     """Ends the run once a rival is shown to be worse than the first, or none can be."""
+
+    def has_fixed_size(self, planned: int) -> bool:
+        """Only a run that ended before its first look, so that running out of time never passes."""
+        return self.start == 0
 
     def _answered(self) -> bool:
         if not (comparison := self._stats.watched_comparison()):

@@ -21,7 +21,7 @@ from tuiexp.comparison.estimates import PairEstimates
 from tuiexp.comparison.places import point_place
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.wording import Wording
-from tuiexp.design.revisions import REVISION_FACTOR, Revision
+from tuiexp.design.revisions import REVISION_FACTOR, Revision, short_subject
 from tuiexp.design.revisions.goals import BISECT
 from tuiexp.errors import input_error
 from tuiexp.store.bisection import replayed
@@ -59,7 +59,7 @@ def answer(trials: Trials, request: Request) -> Answer:
     if trials.design.stop.goal == BISECT:
         search = replayed(trials.design, trials.points, trials.indicators, trials.rows)
         found = [search.after] if search.ending == "found" and not request.where else []
-        note = "The revisions were timed in different steps, so compare their means with care."
+        note = "These means come from different steps of the search, so they may have drifted."
         table, plot = _table(selection, steps, compared=False), _plot(selection, rivals, found)
         return Answer(bisection_sentence(search, trials.design), METHOD, table, (plot,), (note,))
     changed = np.flatnonzero(steps.verdicts.winner >= 0).tolist()
@@ -108,7 +108,7 @@ def _drift(steps: Steps) -> list[str]:
     last = ends.rivals.rival[ends.pairs.a] == len(ends.rivals.names) - 1
     pairs = np.flatnonzero(last & (ends.verdicts.winner >= 0)).tolist()[:1]
     claims = (Wording(ends).claim(pair, int(ends.pairs.a[pair])) for pair in pairs)
-    return [f"but {claim}, so the change may be gradual" for claim in claims]
+    return [f"but {claim}, so the change is gradual or needs more rounds" for claim in claims]
 
 
 def _table(selection: Selection, steps: Steps, *, compared: bool) -> Table:
@@ -132,11 +132,12 @@ def _table(selection: Selection, steps: Steps, *, compared: bool) -> Table:
         shown = mean_text(indicator, row["mean"], half_width(row), row["mean_is"])
         return "failed" if row["mean"] is None else shown
 
-    def words(name: str, spare: int = 0) -> Column:
-        return Column(name, lambda row: label(row[name]), numeric=False, spare=spare)
+    def words(name: str) -> Column:
+        return Column(name, lambda row: label(row[name]), numeric=False)
 
     columns = [
-        *map(words, (*others, REVISION_FACTOR, "subject")),
+        *map(words, (*others, REVISION_FACTOR)),
+        Column("subject", lambda row: short_subject(row["subject"]), numeric=False),
         Column("trials", lambda row: f"{row['trials']:,}", spare=2 if compared else 0),
         Column(indicator.name, mean),
         Column(
