@@ -124,8 +124,11 @@ class Recorder:
                 self.completed.add(Task(result.rows.point, result.rows.trial))
                 self.reused += len(result.rows)
 
-    def publish(self, *, fixed_size: bool = False) -> None:
-        self._summary.write(self._run, fixed_size=fixed_size)
+    def publish(self, *, fixed_size: bool, reference_seconds: float) -> None:
+        """Write the summaries. `reference_seconds` is the machine's speed in this run."""
+        earlier = self._takeover.reference_seconds if self._takeover else []
+        speeds = [*earlier, reference_seconds]
+        self._summary.write(self._run, fixed_size=fixed_size, reference_seconds=speeds)
 
     def _decide(self) -> None:
         self.policy.next_stage()

@@ -12,13 +12,14 @@ from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Estimates, PairEstimates, PointEstimates
 from tuiexp.comparison.rivals import MAX_ALL_PAIRS, MAX_RACED_PAIRS, Rivals, rivals_of
 from tuiexp.comparison.rules import capped_values, margin_of
+from tuiexp.comparison.sittings import SittingCounts, across_sittings
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Point
 from tuiexp.design.status import FAILURE_STATUSES, OK, STATUS_WORDS, TIMEOUT
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.moments import extended
-from tuiexp.store.rows import WEIGHT, Rows, joined, needed_columns, no_rows
+from tuiexp.store.rows import SITTING, WEIGHT, Rows, joined, needed_columns, no_rows
 from tuiexp.store.variance_reduction import effective_trials, variables
 
 _DIGEST_ROWS = 100_000
@@ -76,6 +77,7 @@ class RunningStats:
             name: _IndicatorStats(design, indicator, len(points), self._a, self._b)
             for name, indicator in indicators.items()
         }
+        self._sittings = SittingCounts()
         self._waiting: list[Rows] = []
         self._fresh: list[Rows] = []
 
@@ -135,6 +137,8 @@ class RunningStats:
             weights = rows.columns[WEIGHT]
             sums = [np.bincount(rows.point, w, count) for w in (weights, weights**2)]
             self._weights += np.transpose(sums)
+        if self.design.timed and SITTING in rows.columns and SITTING not in self.design.names:
+            self._sittings.add(count, rows.point, rows.columns[SITTING])
         self._fresh.append(rows)
         if sum(map(len, self._fresh)) >= _DIGEST_ROWS:
             self._digest()
@@ -158,9 +162,18 @@ class RunningStats:
         return self._series[indicator].pair_estimates(self.point_estimates(indicator).capped, a, b)
 
     def comparison(
-        self, indicator: str, *, fixed_size: bool, points: PointEstimates | None = None
+        self,
+        indicator: str,
+        *,
+        fixed_size: bool,
+        points: PointEstimates | None = None,
+        reference_seconds: Sequence[float] = (),
     ) -> Comparison | None:
-        """Of the design's rivals, if it has any. It must be used before more rows are added."""
+        """Of the design's rivals, if it has any. It must be used before more rows are added.
+
+        `reference_seconds` is the machine's speed in each sitting. Policies leave it out, since a
+        resumed run must repeat their decisions.
+        """
         if not self.rivals:
             return None
         points, series = points or self.point_estimates(indicator), self._series[indicator]
@@ -168,6 +181,7 @@ class RunningStats:
         estimates = Estimates(
             self.rivals, series.indicator, series.margin, points, pairs, fixed_size
         )
+        estimates = across_sittings(estimates, self._sittings, reference_seconds)
         return Comparison(estimates, self.design.outputs.alpha)
 
     def watched_comparison(self) -> Comparison | None:

@@ -1,6 +1,7 @@
 """Writing a run's summaries: summary.csv, differences.csv and the estimates behind them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,15 +42,17 @@ class SummaryWriter:
             self._settings = joined_cells([point[c] for c in columns] for point in stats.points)
             self._rivals = joined_cells([level] for level in stats.rivals.levels)
 
-    def write(self, run: Run, *, fixed_size: bool) -> None:
+    def write(self, run: Run, *, fixed_size: bool, reference_seconds: Sequence[float] = ()) -> None:
+        """`reference_seconds` is the machine's speed in each sitting, if trials are reused."""
         stats = self._stats
         if len(self._levels) < len(stats.points):
             self._spell_levels()
         points = {name: stats.point_estimates(name) for name in stats.indicators}
+        compare = partial(
+            stats.comparison, fixed_size=fixed_size, reference_seconds=reference_seconds
+        )
         comparisons = {
-            name: found
-            for name in stats.numeric
-            if (found := stats.comparison(name, fixed_size=fixed_size, points=points[name]))
+            name: found for name in stats.numeric if (found := compare(name, points=points[name]))
         }
         save_estimates(run, points, {name: found.pairs for name, found in comparisons.items()})
         replace_file(run.path / DIFFERENCES, self._differences(comparisons), durable=False)

@@ -1,8 +1,8 @@
 """All of a run's trials, loaded for analysis."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,11 @@ from tuiexp.design.model import Design, Point
 from tuiexp.design.points import describe_point
 from tuiexp.errors import input_error
 from tuiexp.store.folder import TRIALS, Run
-from tuiexp.store.rows import Rows, joined, no_rows
+from tuiexp.store.reuse_record import read_sittings
+from tuiexp.store.rows import SITTING, Rows, joined, no_rows
 from tuiexp.store.running_stats import RunningStats
 from tuiexp.store.state import State
+from tuiexp.store.traces import NO_TRACES, Traces, read_traces
 from tuiexp.store.trial_reader import NotOriginalFile, TrialReader
 
 
@@ -35,6 +37,10 @@ class Trials:
     inputs: tuple[int, ...] = ()
     """Points with the same number here got the same input in each round. If it is empty, the
     design says whether all points did, or none."""
+    reference_seconds: tuple[float, ...] = field(default=(), kw_only=True)
+    """If the rows have the column `sitting`, the machine's speed in each; 0 where unknown."""
+    read_traces: Callable[[], Traces] = field(default=lambda: NO_TRACES, kw_only=True)
+    """Reads the traces. Their points are indexes into the run's own."""
 
     @cached_property
     def starts(self) -> NDArray[np.intp]:
@@ -99,4 +105,15 @@ def load_trials(run: Run) -> Trials:
     if state.status == "failed":
         notes.append(f"The run failed: {state.message}")
     fixed_size = state.fixed_size and len(rows) == state.done
-    return Trials(run.design, run.points, run.indicators, rows, fixed_size, tuple(notes), state)
+    sittings = read_sittings(run) if run.design.timed and SITTING in rows.columns else ()
+    return Trials(
+        run.design,
+        run.points,
+        run.indicators,
+        rows,
+        fixed_size,
+        tuple(notes),
+        state,
+        reference_seconds=tuple(sitting.reference_seconds for sitting in sittings),
+        read_traces=partial(read_traces, run),
+    )
