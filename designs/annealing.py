@@ -19,8 +19,8 @@ def anneal(
     """
     places = np.random.default_rng(instance).random((cities, 2))
     distance = np.linalg.norm(places[:, None] - places, axis=2)
-    _, cost = _search(rng, distance, steps, float(t0), float(cooling), chain, MOVES[move])
-    return {"cost": cost[-1]}
+    step, cost = _search(rng, distance, steps, float(t0), float(cooling), chain, MOVES[move])
+    return {"cost": cost[-1], "trace": (step, cost)}
 
 
 MOVES = {"two-opt": 0, "insert": 1, "swap": 2}

@@ -27,6 +27,8 @@ PROGRAM_FACTOR = "program"
 """The factor whose levels are functions, in a design without a `program` or a `command`."""
 MAKE_INPUT = "make_input"
 """The key, or the factor, that names what makes a function's input."""
+ELAPSED_TIME = "elapsed_time"
+"""The name of a trace's x, where the design gives none."""
 _FEW_LEVELS = 4
 
 
@@ -227,7 +229,7 @@ class Trace:
     @property
     def x_name(self) -> str:
         """The heading of x in traces.csv."""
-        return self.x or "elapsed_time"
+        return self.x or ELAPSED_TIME
 
     @property
     def x_unit(self) -> str:

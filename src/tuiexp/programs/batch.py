@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from tuiexp.design.model import Argument
 from tuiexp.design.status import FAILED, TIMEOUT
 from tuiexp.programs.answers import ANSWER_BYTES, stored_answer
+from tuiexp.programs.trace_buffer import Points, TraceBuffer
 from tuiexp.programs.words import WORD_BYTES, decoded_column
 
 STARTED, DONE, DEADLINE = range(3)
@@ -98,6 +99,10 @@ class Outcome:
     """Records why a row is not OK."""
     keep: Callable[[int, tuple[bytes, bytes]], None] = lambda row, streams: None
     """Passes on a row's standard output and standard error, each compressed, to be stored."""
+    keep_trace: Callable[[int, Points], None] = lambda row, points: None
+    """Passes on a row's finished trace, to be stored."""
+    trace: TraceBuffer | None = None
+    """Where a function's trace grows, for the watching process to keep after a timeout."""
 
     def rows(self) -> Iterator[int]:
         """The rows still to run, keeping `progress` for a loop written in Python."""
@@ -132,11 +137,16 @@ class Outcome:
         self.explain(row, message)
 
     def time_out(self, row: int, indicators: Sequence[str], limit: float, cpu: float) -> None:
-        """Mark a trial censored. Of its indicators, it keeps only the times that it had reached."""
+        """Mark a trial censored. Of its indicators, it keeps only the times that it had reached.
+
+        It keeps its trace too.
+        """
         reached = {"wall_time": limit, "cpu_time": cpu}
         self.values[row] = [reached.get(name, np.nan) for name in indicators]
         self.status[row] = TIMEOUT
         self.explain(row, f"still running after {limit:g} s")
+        if self.trace and len(points := self.trace.take()):
+            self.keep_trace(row, points)
 
     def answer(self, row: int, text: str) -> None:
         self.answers[row] = stored_answer(text)

@@ -96,6 +96,8 @@ class Program(ABC):
     """Whether it also takes parameters that it doesn't declare."""
     any_indicators: bool = False
     """Whether it may report indicators that it doesn't declare."""
+    traced: tuple[str, ...] = ()
+    """For a program without `any_indicators`, those that it can report as a trace's x or y."""
     reads_clock: bool = False
     """Whether its own indicators may be times, whatever their names."""
     enforces_timeout: bool = False

@@ -22,6 +22,7 @@ from tuiexp.programs.generators import generator, seed_words
 from tuiexp.programs.interface import Call, Session
 from tuiexp.programs.results import UNFILLED, FunctionOutputs, TrialError, lookup
 from tuiexp.programs.stopwatch import Reading, Stopwatch, finish, is_lazy
+from tuiexp.programs.tracing import FunctionTracer
 
 Trial = Callable[[Mapping[str, Argument], np.random.Generator], Any]
 _PACKAGE = str(Path(__file__).parent.parent)
@@ -37,11 +38,13 @@ class PerTrialSession(Session):
     def __init__(self, design: Design, trial: Trial, wanted: FunctionOutputs | None = None) -> None:
         self._design, self._trial = design, trial
         self._wanted = wanted or FunctionOutputs(design)
-        self._keep_items = bool(self._wanted.reported)
+        self._keep_items = bool(self._wanted.reported or design.trace)
         counters = available_counters(name for name in design.indicators if name in COUNTER_NAMES)
         self._stopwatch = Stopwatch(counters, keep_items=self._keep_items)
-        self._measuring = bool(design.timed or counters or {*CLOCKED} & {*design.indicators})
+        clocked = design.timed or {*CLOCKED} & {*design.indicators}
+        self._measuring = bool(clocked or counters or design.trace)
         self._compiling = CompileWatch()
+        self._tracer = design.trace and FunctionTracer(design, design.trace, self._compiling)
         self._reading: Reading | None = None
         self._times_itself, self._pid = False, 0
         self._one_number = (
@@ -56,6 +59,8 @@ class PerTrialSession(Session):
         words = seed_words(batch.key)
         measure = self._measure if self._measuring or batch.meter else self._count
         self._reading, self._pid = None, os.getpid()
+        if self._tracer and outcome.trace:
+            self._tracer.buffer = outcome.trace
         with self._compiling.watching(outcome):
             for row in outcome.rows():
                 try:
@@ -103,18 +108,22 @@ class PerTrialSession(Session):
         }
         self._reading = reading
         self._store(outputs, measured, row, outcome)
+        if self._tracer:
+            outcome.keep_trace(row, self._tracer.buffer.take())
 
     def _timed_call(
         self, batch: Batch, row: int, words: NDArray[np.uint64]
     ) -> tuple[Mapping[str, Any], Reading]:
         call = self.call(batch, row, words)
+        if self._tracer:
+            call = partial(self._tracer.follow, call)
         self._compiling.reset()
         self._stopwatch.prepare()
         with batch.metered():
             result, reading = self._stopwatch.time(call)
         if os.getpid() != self._pid:
             _end_users_fork(None)
-        outputs = self._outputs(result)
+        outputs = self._tracer.outputs(result) if self._tracer else self._outputs(result)
         self._times_itself = self._wanted.has_own_time(outputs)
         return outputs, reading
 

@@ -96,6 +96,7 @@ class FunctionOutputs(RequiredOutputs):
         """What a session leaves as NaN, for the code that isolates its trials to measure."""
         measured = {*self.filled_later, *COUNTER_NAMES} - {design.agree}
         super().__init__(design, (*CLOCKED, *measured))
+        self._optional = design.optional
         counts = _counts_of_either_origin(design)
         if not (self.reported or as_written) and len(counts) == 1:
             self.bare = counts
@@ -116,14 +117,15 @@ class FunctionOutputs(RequiredOutputs):
         return {**(named or {own[0]: result}), answer: left}
 
     def value(self, outputs: Mapping[str, Any], name: str, measured: Mapping[str, float]) -> Any:
-        """An indicator's value as it was given, or `UNFILLED` for one that is measured later."""
+        """An indicator's value as given, or `UNFILLED` if it is measured later or left out."""
         if (key := name if name in outputs else _spelled(name, outputs)) is not None:
-            value = outputs[key]
+            if (value := outputs[key]) is None and name in self._optional:
+                return UNFILLED
             if name not in self.filled_later or isinstance(value, Real):
                 return value
         if name in measured:
             return measured[name]
-        if name in self.filled_later:
+        if name in self.filled_later or name in self._optional:
             return UNFILLED
         message = missing(name, list(map(str, outputs)))
         if name in COUNTER_NAMES:

@@ -58,6 +58,7 @@ def validate_design(
     timed = design.timed
     if timed is None:
         timed = program.needs_timing(design) or any(i.timed for i in indicators_of(design, program))
+        timed = timed or bool(design.trace and not design.trace.x)
     design = replace(
         design,
         program=design.program and program.name,
@@ -160,7 +161,14 @@ def _unknown_names(design: Design, program: Program) -> list[Problem]:
         if name not in indicators and not program.any_indicators:
             what = f"{program.name} has no indicator '{name}'"
             problems.append(Problem(where, what, suggest(name, indicators)))
-    for name in design.units.keys() - design.indicators:
+    traced = {"y": design.trace.y, "x": design.trace.x} if design.trace else {}
+    if traced and not (program.any_indicators or program.traced):
+        problems.append(Problem("trace", f"{program.name} reports no trace", "Remove this table."))
+    for key, word in traced.items() if program.traced else ():
+        if word and word not in program.traced:
+            what = f"{program.name} doesn't trace '{word}'"
+            problems.append(Problem(f"trace.{key}", what, suggest(word, program.traced)))
+    for name in design.units.keys() - {*design.indicators, *traced.values()}:
         remedy = suggest(name, design.indicators)
         problems.append(Problem(f"units.{name}", "this is not among the indicators", remedy))
     return problems

@@ -65,7 +65,12 @@ def fingerprints(
 def shared_keys(design: Design) -> Document:
     """The keys of a design that determine the trials of all its points."""
     others = {*_PER_POINT, *_CHOOSING_TRIALS, *_READING_TRIALS, *_DESCRIBING}
-    return {key: value for key, value in to_document(design).items() if key not in others}
+    document = to_document(design)
+    keys = {key: value for key, value in document.items() if key not in others}
+    if design.trace:  # it is read as the trial runs, and never again
+        patterns = document.get("patterns", {})
+        keys["trace"] = [keys["trace"], patterns.get(design.trace.x), patterns.get(design.trace.y)]
+    return keys
 
 
 def _attributes(design: Design, point: Point) -> dict[str, str]:

@@ -55,8 +55,9 @@ class BuiltIn(Program):
     def open(self, design: Design) -> Session:
         from tuiexp.programs.per_trial import PerTrialSession
 
-        return PerTrialSession(design, self.trial())
+        return PerTrialSession(design, self.trial(traced=bool(design.trace)))
 
-    def trial(self) -> Trial:
-        function: Trial = import_module(f"{type(self).__module__}.trial").trial
+    def trial(self, *, traced: bool = False) -> Trial:
+        module = import_module(f"{type(self).__module__}.trial")
+        function: Trial = module.traced_trial if traced else module.trial
         return function

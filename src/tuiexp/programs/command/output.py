@@ -35,9 +35,8 @@ class OutputReader:
     def read(self, output: bytes, errors: bytes) -> dict[str, str]:
         """Each name's last value. An absent one is left out, unless a pattern requires it."""
         found = {}
-        seconds = _SEARCH_SECONDS + (len(output) + len(errors)) / _SEARCH_BYTES_PER_SECOND
         for name, pattern in self._patterns.items():
-            with _time_limit(seconds, name):
+            with search_time_limit(len(output) + len(errors), name):
                 matches = pattern.findall(output.decode(errors="replace"))
                 matches = matches or pattern.findall(errors.decode(errors="replace"))
             if matches:
@@ -54,8 +53,9 @@ class OutputReader:
 
 
 @contextmanager
-def _time_limit(seconds: float, name: str) -> Iterator[None]:
+def search_time_limit(searched_bytes: int, name: str) -> Iterator[None]:
     """Fail the trial if a pattern backtracks for too long. Only a signal can interrupt a search."""
+    seconds = _SEARCH_SECONDS + searched_bytes / _SEARCH_BYTES_PER_SECOND
 
     def give_up(*_: object) -> None:
         raise TrialError(

@@ -16,8 +16,9 @@ class PrintedValues:
 
     def __init__(self, design: Design, command: Command) -> None:
         self._wanted = RequiredOutputs(design, tuple(indicator.name for indicator in MEASURED))
-        self._patterns = Patterns(design, command)
+        self.patterns = Patterns(design, command)
         self._optional = {*design.optional} - {design.agree}
+        self._traced = (design.trace.x_name, design.trace.y) if design.trace else ()
         self._readers: dict[tuple[tuple[str, str], ...], OutputReader] = {}
 
     @property
@@ -33,9 +34,13 @@ class PrintedValues:
         streams: tuple[bytes, bytes],
         measured: Mapping[str, object],
     ) -> None:
-        """`streams` are the standard output and error. What they hold wins over `measured`."""
+        """`streams` are the standard output and error. What they hold wins over `measured`.
+
+        A trace's last point, which `measured` holds, wins over both.
+        """
         wanted = self._wanted
         printed = self._reader(settings).read(*streams) if wanted.reported else {}
+        printed |= {name: str(measured[name]) for name in self._traced if name in measured}
         for name in wanted.reported:
             if not (name in printed or name in measured or name in self._optional):
                 raise TrialError(_not_printed(name))
@@ -50,7 +55,7 @@ class PrintedValues:
             outcome.answer(row, printed[wanted.answer])
 
     def _reader(self, settings: Mapping[str, Argument]) -> OutputReader:
-        patterns = self._patterns.at(settings)
+        patterns = self.patterns.at(settings)
         if (key := tuple(patterns.items())) not in self._readers:
             self._readers[key] = OutputReader(self._wanted.reported, patterns, self._optional)
         return self._readers[key]

@@ -3,7 +3,7 @@
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from tuiexp.design.indicator import MEASURED
 from tuiexp.design.model import Argument, Command, CommandLine, Design
@@ -13,6 +13,7 @@ from tuiexp.files import compressed_ends
 from tuiexp.programs.batch import Batch, Outcome
 from tuiexp.programs.command import counter_names
 from tuiexp.programs.command.printed import PrintedValues
+from tuiexp.programs.command.printed_trace import printed_trace, timed_lines, without_colours
 from tuiexp.programs.command.shell import command_line, goes_through_shell
 from tuiexp.programs.command.spawn_client import ERRORS, OUTPUT, CommandResult, SpawnClient
 from tuiexp.programs.command.template import OUTPUT_FILE, fill, measured_command, placeholders
@@ -21,6 +22,7 @@ from tuiexp.programs.exit_status import describe_exit
 from tuiexp.programs.generators import whole_seed
 from tuiexp.programs.interface import Session
 from tuiexp.programs.results import TrialError
+from tuiexp.programs.trace_buffer import thinned
 
 Settings = Mapping[str, Argument]
 _TAIL_BYTES = 1500
@@ -28,6 +30,8 @@ _LEFT_RUNNING = (
     "the command ended with work still running in the background, which would not be measured\n"
     "Keep that work in the foreground, or end the script with 'wait'. A server belongs in 'setup'."
 )
+_PLAIN_TERMINAL = {"TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat"}
+"""What asks a program to write to a terminal as it would to a file."""
 _REJECTING_CODES = range(1, 126)
 """A checker's other exit codes are those of a program that crashed or could not be started."""
 
@@ -61,8 +65,9 @@ class CommandSession(Session):
         self._design, self._command = design, command
         self._printed = PrintedValues(design, command)
         self._counted = available_counters(counter_names(design, command))
-        self._reads_output = bool(self._printed.names or command.keep_output or command.verify)
-        self._client = SpawnClient(design.directory, whole_output=bool(command.verify))
+        whole, live = bool(command.verify), bool(design.trace)
+        self._reads_output = bool(self._printed.names or command.keep_output or whole or live)
+        self._client = SpawnClient(design.directory, whole_output=whole, live=live)
         # The checker has a server of its own, so that its output doesn't replace the trial's.
         self._checker = SpawnClient(design.directory) if command.verify else None
 
@@ -99,7 +104,10 @@ class CommandSession(Session):
             if command.keep_output and not warm_up:
                 output, errors = self._streams(ended)
                 outcome.keep(row, (compressed_ends(output), compressed_ends(errors)))
-            if not self._record_limit(ended, row, outcome):
+            if self._record_limit(ended, row, outcome):
+                with suppress(TrialError):
+                    self._record_trace(ended, settings, row, outcome)
+            else:
                 self._record(ended, counts, settings, row, outcome)
                 if not warm_up:
                     self._verify(ended, settings, row, outcome)
@@ -113,8 +121,10 @@ class CommandSession(Session):
             _require_success(self._client, ended, (0,), f"the {key} command")
 
     def _streams(self, ended: CommandResult) -> tuple[bytes, bytes]:
-        text = self._client.text
-        return text(OUTPUT, ended.output_bytes), text(ERRORS, ended.error_bytes)
+        output = self._client.text(OUTPUT, ended.output_bytes)
+        if self._design.trace:
+            output = without_colours(output)
+        return output, self._client.text(ERRORS, ended.error_bytes)
 
     def _record_limit(self, ended: CommandResult, row: int, outcome: Outcome) -> bool:
         """Whether the trial passed a limit, also between two samples. If so, that is recorded."""
@@ -144,7 +154,30 @@ class CommandSession(Session):
             raise TrialError(_LEFT_RUNNING)
         streams = self._streams(ended) if self._printed.names else (b"", b"")
         measured = {one.name: getattr(ended, one.name) for one in MEASURED}
+        measured |= self._record_trace(ended, settings, row, outcome)
         self._printed.store(outcome, row, settings, streams, {**measured, **counts})
+
+    def _record_trace(
+        self, ended: CommandResult, settings: Settings, row: int, outcome: Outcome
+    ) -> dict[str, float]:
+        """Keep the trial's trace, if the design has one, and give its last point by name."""
+        if not (trace := self._design.trace):
+            return {}
+        client = self._client
+        streams = (
+            timed_lines(client.parts(one, total), *client.arrivals(one), ended=not ended.timed_out)
+            for one, total in ((OUTPUT, ended.output_bytes), (ERRORS, ended.error_bytes))
+        )
+        points = printed_trace(trace, self._printed.patterns.at(settings), streams)
+        if points is None and trace.y not in self._design.optional:
+            raise TrialError(
+                f"the command printed no value of '{trace.y}' for its trace. Print "
+                f"{trace.y}=VALUE, or give it a pattern under [patterns]."
+            )
+        if points is None or not len(points):
+            return {}
+        outcome.keep_trace(row, thinned(points))
+        return {trace.x_name: points.item(-1, 0), trace.y: points.item(-1, 1)}
 
     def _verify(self, ended: CommandResult, settings: Settings, row: int, outcome: Outcome) -> None:
         if not (self._checker and self._command.verify):
@@ -169,6 +202,8 @@ class CommandSession(Session):
             raise TrialError(error.problems[0].what) from None
         stdin = fill(self._command.stdin or "", settings) if measured else ""
         variables = _variables(self._command, settings)
+        if design.trace:
+            variables = _PLAIN_TERMINAL | variables
         if self.echo:
             assignments = [f"{name}={shlex.quote(text)}" for name, text in variables.items()]
             redirection = ["<", shlex.quote(stdin)] if stdin else []

@@ -12,6 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tuiexp.design.trial_keys import memory_text
 from tuiexp.errors import RunError
 from tuiexp.files import memory_file
@@ -23,7 +26,7 @@ from tuiexp.programs.results import TrialError
 if TYPE_CHECKING:
     from tuiexp.programs.limits import ExceededLimit, LimitWatch
 
-OUTPUT, ERRORS = range(2)
+OUTPUT, ERRORS, _ARRIVALS = range(3)
 _MOST_WHOLE_BYTES = 256 * KEPT_BYTES
 _STOP_POLL = 0.1
 
@@ -49,13 +52,18 @@ class CommandResult(NamedTuple):
 class SpawnClient:
     """A spawn server of its own, and the requests to it."""
 
-    def __init__(self, directory: Path, *, whole_output: bool = False) -> None:
-        """With `whole_output`, standard output goes to the disk, for `output_file` to give."""
+    def __init__(self, directory: Path, *, whole_output: bool = False, live: bool = False) -> None:
+        """With `whole_output`, standard output goes to the disk, for `output_file` to give.
+
+        With `live` it is a terminal, and `arrivals` tells when each part of it was written.
+        """
         self._directory = directory
         output = _nameless_file() if whole_output else memory_file("tuiexp-output")
         self._files = [output, memory_file("tuiexp-errors")]
+        if live:
+            self._files.append(memory_file("tuiexp-arrivals"))
         self._heads = [_MOST_WHOLE_BYTES if whole_output else KEPT_BYTES, KEPT_BYTES]
-        settings = map(str, [*self._files, self._heads[OUTPUT]])
+        settings = map(str, [self._heads[OUTPUT], *self._files])
         requests, self._requests = os.pipe()
         self._replies, replies = os.pipe()
         self._process = subprocess.Popen(
@@ -122,13 +130,24 @@ class SpawnClient:
 
     def text(self, stream: int, total: int) -> bytes:
         """What the last command wrote. Of long output, the whole lines at its two ends."""
+        return b"".join(part for _, part in self.parts(stream, total))
+
+    def parts(self, stream: int, total: int) -> list[tuple[int, bytes]]:
+        """The pieces of `text`, each with its position in all that was written."""
         file, head = self._files[stream], self._heads[stream]
         if total <= 2 * KEPT_BYTES:
-            return os.pread(file, total, 0)
+            return [(0, os.pread(file, total, 0))]
         first, newest = os.pread(file, KEPT_BYTES, 0), total % KEPT_BYTES
         last = os.pread(file, KEPT_BYTES - newest, place_in_file(total - KEPT_BYTES, head))
         last += os.pread(file, newest, place_in_file(total - newest, head))
-        return first[: first.rfind(b"\n") + 1] + last[last.find(b"\n") + 1 :]
+        first, last = first[: first.rfind(b"\n") + 1], last[last.find(b"\n") + 1 :]
+        return [(0, first), (total - len(last), last)]
+
+    def arrivals(self, stream: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """The bytes of a stream that the last command had written, after so many seconds."""
+        file = self._files[_ARRIVALS]
+        records = np.frombuffer(os.pread(file, os.fstat(file).st_size, 0), "<i8").reshape(-1, 3)
+        return records[:, 1 + stream], records[:, 0] / 1e9
 
     def output_file(self, total: int) -> str:
         """A path to all of the last command's standard output, until the next command runs."""

@@ -21,6 +21,8 @@ _IDLE_SECONDS, _BUSY_SECONDS = 0.1, 1.0
 """How long the processes that a command leaves may take to end, if asleep and if running."""
 _EXIT_CPU_SECONDS, _EXIT_CPU_RATIO = 0.01, 2
 """They did the real work if they then used over this much CPU, and this many times the rest."""
+_ARRIVAL_STEP = 1.001
+"""Output counts as having arrived together until the elapsed time has grown by this factor."""
 _DEFAULT_SIGNALS = (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGHUP, _signal.SIGINT)
 
 
@@ -57,11 +59,55 @@ class Capture:
         return True
 
 
+class LineCapture(Capture):
+    """A terminal in place of the pipe, since programs write each line to a terminal at once."""
+
+    def __init__(self, file: int, head: int) -> None:
+        import termios
+
+        self.file, self.head, self.total = file, head, 0
+        self.source, self.sink = os.openpty()
+        os.set_blocking(self.source, False)
+        modes = termios.tcgetattr(self.sink)
+        modes[1] &= ~termios.OPOST  # or each newline would gain a carriage return
+        termios.tcsetattr(self.sink, termios.TCSANOW, modes)
+
+    def drain(self) -> bool:
+        place = place_in_file(self.total, self.head)
+        try:
+            data = os.read(self.source, min(KEPT_BYTES - place % KEPT_BYTES, 1 << 16))
+        except BlockingIOError:
+            return False
+        self.total += os.pwrite(self.file, data, place)
+        return True
+
+
+class Arrivals:
+    """A file that says when output arrived: nanoseconds, then the bytes so far of each stream."""
+
+    def __init__(self, file: int) -> None:
+        self.file, self.start, self.count, self.until = file, 0, 0, -1.0
+
+    def restart(self, start: int) -> None:
+        os.ftruncate(self.file, 0)
+        self.start, self.count, self.until = start, 0, -1.0
+
+    def note(self, totals: list[int]) -> None:
+        elapsed = time.monotonic_ns() - self.start
+        if elapsed > self.until:
+            self.count, self.until = self.count + 1, elapsed * _ARRIVAL_STEP
+        record = b"".join(number.to_bytes(8, "little") for number in (elapsed, *totals))
+        os.pwrite(self.file, record, (self.count - 1) * len(record))
+
+
 class SpawnServer:
     """Runs one command at a time, and accounts for every process that it starts."""
 
-    def __init__(self, output: int, errors: int, output_head: int) -> None:
-        self.captures = Capture(output, output_head), Capture(errors, KEPT_BYTES)
+    def __init__(self, output_head: int, output: int, errors: int, arrivals: int = 0) -> None:
+        """Given a file for `arrivals`, it follows the output line by line, as a trace needs."""
+        kind = LineCapture if arrivals else Capture
+        self.captures = kind(output, output_head), Capture(errors, KEPT_BYTES)
+        self.arrivals = Arrivals(arrivals) if arrivals else None
         self.null = os.open(os.devnull, os.O_RDWR)
         self.inherited = dict(os.environb)
         self.spared: set[int] = set()
@@ -117,6 +163,8 @@ class SpawnServer:
         finally:
             if source != self.null:
                 os.close(source)
+        if self.arrivals:
+            self.arrivals.restart(start)
         deadline = start + timeout * 1e9 if timeout else float("inf")
         code, end = self.wait(child, deadline)
         if self.cancelled:
@@ -132,6 +180,7 @@ class SpawnServer:
         for _ in range(64):  # a spared process may write for ever
             if not (output.drain() | errors.drain()):
                 break
+        self.note_arrival()
         ending = code, end >= deadline, left_running, self.suspended
         used = (end - start) / 1e9, round(self.cpu, 6), self.memory
         return "", *ending, *used, output.total, errors.total
@@ -157,7 +206,12 @@ class SpawnServer:
         for capture in self.captures:
             if capture.source in ready:
                 capture.drain()
+                self.note_arrival()
         return ready
+
+    def note_arrival(self) -> None:
+        if self.arrivals:
+            self.arrivals.note([capture.total for capture in self.captures])
 
     def wait_for_helpers(self) -> bool:
         """Whether all that the command left merely exits with it, as a pool's helpers do."""
@@ -232,10 +286,10 @@ def cpu_seconds(process: int) -> float:
 
 def main() -> None:
     ctypes.CDLL(None).prctl(_SUBREAPER, 1, 0, 0, 0)
-    output, errors, output_head = map(int, sys.argv[1:])
-    for file in (output, errors):
+    output_head, *files = map(int, sys.argv[1:])
+    for file in files:
         os.set_inheritable(file, False)
-    server = SpawnServer(output, errors, output_head)
+    server = SpawnServer(output_head, *files)
     # A batch system signals every process. This one outlives the rest, to clear up after them.
     for number in (_signal.SIGTERM, _signal.SIGHUP, _signal.SIGINT):
         _signal.signal(number, lambda *_: None)

@@ -84,7 +84,7 @@ class FunctionProgram(Program):
         self._times_itself = all(signature.times_itself for signature in signatures)
         self.mentions = dotted_names(self._sources)
         self.reads_clock = any(map(_CLOCKS.fullmatch, self.mentions))
-        own = (infer_indicator(name) for name in self._outputs if name not in CLOCKED)
+        own = (infer_indicator(name) for name in self._outputs if name not in (*CLOCKED, "trace"))
         self.returned = {name.casefold() for name in self._outputs}
         optional = (
             one for one in (PEAK_MEMORY, MAX_RSS, *COUNTERS) if one.name not in self.returned

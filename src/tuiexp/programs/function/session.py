@@ -57,7 +57,7 @@ def open_functions(design: Design, program: FunctionProgram) -> Session:
     for level, callee in (
         rivals.items() if not makers and (design.timed or len(rivals) == 1) else ()
     ):
-        if callee.compiled and not design.trace:
+        if callee.compiled and not (design.trace or design.optional):
             from tuiexp.programs.function.compiled import compiled_session
 
             wanted = FunctionOutputs(design, as_written=program.as_written)

@@ -27,7 +27,7 @@ class InPlaceSession(TrialByTrial):
 
     def run_trial(self, trial: Batch, outcome: Outcome) -> TrialResult:
         runner = self._runner
-        runner.progress = outcome.nested_progress()  # the supervisor enforces the timeout
+        runner.report_to(outcome)
         if PEAK_MEMORY.name in runner.columns:
             heap.release_free_memory()
             trial = replace(trial, meter=memory.ResidentGrowth())

@@ -4,6 +4,7 @@ This process is a template: it has the libraries warm and the code compiled, and
 a fork of it. docs/timing.md gives the reasons.
 """
 
+import copy
 import gc
 import io
 from collections.abc import Callable
@@ -15,14 +16,14 @@ from tuiexp.design.indicator import PEAK_MEMORY
 from tuiexp.design.model import Design
 from tuiexp.design.status import OK
 from tuiexp.programs import processes
-from tuiexp.programs.batch import STARTED, Batch, Meter, Outcome, blank_outcome
+from tuiexp.programs.batch import STARTED, Batch, Meter, Outcome
 from tuiexp.programs.interface import Session
 from tuiexp.programs.isolation import heap, memory
 from tuiexp.programs.isolation.fork import Reply, TimedOut, run_in_fork
 from tuiexp.programs.isolation.fork_safety import prefer_fork_safe_threads
 from tuiexp.programs.isolation.module_state import ModuleState
 from tuiexp.programs.isolation.preloading import Preload, Preloader
-from tuiexp.programs.isolation.trial import TrialByTrial, TrialResult, stored_result
+from tuiexp.programs.isolation.trial import TrialByTrial, TrialResult
 from tuiexp.programs.processes import Died
 
 _ATTEMPTS = 3
@@ -147,10 +148,9 @@ class IsolatedSession(TrialByTrial):
 
     def _run_here(self, trial: Batch, outcome: Outcome) -> TrialResult:
         """Run a trial in the template, and undo its changes to the user's modules."""
-        runner = self._runner
-        shared_with_forks, runner.progress = runner.progress, outcome.nested_progress()
-        result = runner.once(trial)  # the supervisor enforces the timeout
-        runner.progress = shared_with_forks
+        runner = copy.copy(self._runner)
+        runner.report_to(outcome)
+        result = runner.once(trial)
         self.needs_new_worker = not self._state.restore() or self._session.needs_new_worker
         self._prepare_to_fork()
         return result
@@ -202,12 +202,13 @@ class IsolatedSession(TrialByTrial):
         heap.freeze()
 
     def _unfinished(self, cause: Died | TimedOut | str) -> TrialResult:
-        design, messages = self._design, dict[int, str]()
-        outcome = blank_outcome(1, len(design.indicators), messages.__setitem__)
-        if isinstance(cause, TimedOut):
-            outcome.time_out(0, design.indicators, design.timeout or 0, cause.cpu_seconds)
-        else:
-            outcome.fail(
-                0, cause if isinstance(cause, str) else cause.message("the trial's process")
-            )
-        return stored_result(outcome, 0, messages[0])
+        def record(outcome: Outcome) -> None:
+            if isinstance(cause, TimedOut):
+                design = self._design
+                outcome.time_out(0, design.indicators, design.timeout or 0, cause.cpu_seconds)
+            elif isinstance(cause, Died):
+                outcome.fail(0, cause.message("the trial's process"))
+            else:
+                outcome.fail(0, cause)
+
+        return self._runner.result_of(record)

@@ -6,6 +6,7 @@ import time
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Batch, Outcome, blank
 from tuiexp.programs.interface import Call, Session
 from tuiexp.programs.isolation.module_state import ModuleState
 from tuiexp.programs.processes import memory_status
+from tuiexp.programs.trace_buffer import Points, TraceBuffer
 from tuiexp.programs.words import HOLDS_WORD
 
 LOOP_SECONDS = 0.001
@@ -34,12 +36,15 @@ class TrialResult:
     answer: bytes
     message: str
     call: Call
+    trace: Points | None = None
 
     def store(self, outcome: Outcome, row: int) -> None:
         outcome.values[row], outcome.status[row] = self.values, self.status
         outcome.words[row], outcome.answers[row] = self.words, self.answer
         if self.status != OK:
             outcome.explain(row, self.message)
+        if self.trace is not None:
+            outcome.keep_trace(row, self.trace)
 
     def matches(self, other: "TrialResult") -> bool:
         same_values = np.array_equal(self.values, other.values, equal_nan=True)
@@ -51,15 +56,11 @@ class TrialResult:
         )
 
 
-def stored_result(
-    outcome: Outcome, row: int, message: str = "", call: Call | None = None
-) -> TrialResult:
-    """A copy of a row of an outcome."""
+def stored_result(outcome: Outcome, row: int) -> TrialResult:
+    """A copy of what an outcome's arrays hold of a row."""
     values, status = outcome.values[row].copy(), int(outcome.status[row])
     words = np.where(values == HOLDS_WORD, outcome.words[row], b"")
-    return TrialResult(
-        values, words, status, bytes(outcome.answers[row]), message, call or Call(0.0)
-    )
+    return TrialResult(values, words, status, bytes(outcome.answers[row]), "", Call(0.0))
 
 
 class TrialRunner:
@@ -69,17 +70,29 @@ class TrialRunner:
         self._design, self._session = design, session
         self.progress: NDArray[np.int64] = np.frombuffer(mmap.mmap(-1, 64), np.int64)
         """Where the session says when a call began. Forks share it with their parent."""
+        self.trace = TraceBuffer() if design.trace else None
+        """Where the call's trace grows. Forks share this too."""
         self.columns = {name: column for column, name in enumerate(design.indicators)}
 
     def once(self, trial: Batch) -> TrialResult:
-        messages: dict[int, str] = {}
-        outcome = blank_outcome(1, len(self.columns), messages.__setitem__)
-        self.progress[DONE], self.progress[DEADLINE] = 0, outcome.progress[DEADLINE]
         start = time.monotonic()
-        self._session.run(trial, replace(outcome, progress=self.progress))
-        seconds = time.monotonic() - start
-        call = self._session.last_call() or Call(seconds)
-        return stored_result(outcome, 0, messages.get(0, ""), call)
+        result = self.result_of(partial(self._session.run, trial))
+        return replace(result, call=self._session.last_call() or Call(time.monotonic() - start))
+
+    def result_of(self, fill: Callable[[Outcome], None]) -> TrialResult:
+        """What `fill` puts into an outcome of one row."""
+        messages: dict[int, str] = {}
+        traces: dict[int, Points] = {}
+        blank = blank_outcome(1, len(self.columns), messages.__setitem__)
+        self.progress[DONE], self.progress[DEADLINE] = 0, blank.progress[DEADLINE]
+        fill(
+            replace(blank, progress=self.progress, trace=self.trace, keep_trace=traces.__setitem__)
+        )
+        return replace(stored_result(blank, 0), message=messages.get(0, ""), trace=traces.get(0))
+
+    def report_to(self, outcome: Outcome) -> None:
+        """Let the process that watches this outcome time the calls out, and keep their traces."""
+        self.progress, self.trace = outcome.nested_progress(), outcome.trace
 
     def single(self, trial: Batch) -> TrialResult:
         """The trial's own call, from which all but a looped time is taken."""

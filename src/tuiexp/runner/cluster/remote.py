@@ -16,6 +16,7 @@ from tuiexp.design.model import Point
 from tuiexp.files import file_stamp
 from tuiexp.programs.loading import file_hash
 from tuiexp.programs.lookup import program_of
+from tuiexp.programs.trace_buffer import Points
 from tuiexp.runner import machine_info
 from tuiexp.runner.cluster.bundle import Bundle, require_same, unpack
 from tuiexp.runner.cluster.variables import trial_environment
@@ -112,6 +113,7 @@ class _RemoteRun:
         seconds = 0.0
         messages: dict[int, str] = {}
         outputs: dict[int, tuple[bytes, bytes]] = {}
+        traces: dict[int, Points] = {}
         with closing(TimingLock("of a cluster's client")) as timing_lock:
             while task:
                 if self.dropped():
@@ -123,12 +125,13 @@ class _RemoteRun:
                 before = sum(map(len, parts))
                 messages |= {before + row: text for row, text in result.messages.items()}
                 outputs |= {before + row: kept for row, kept in result.outputs.items()}
+                traces |= {before + row: points for row, points in result.traces.items()}
                 parts.append(result.rows)
                 task, seconds = result.rest, seconds + result.seconds
         rows = joined(parts)
         hosts = np.full(len(rows), this_host(), object)
         rows = replace(rows, columns={**rows.columns, HOST: hosts})
-        return TaskResult(rows, messages, task, seconds, outputs=outputs)
+        return TaskResult(rows, messages, task, seconds, outputs=outputs, traces=traces)
 
     def _leave_when_dropped(self) -> None:
         while True:

@@ -9,6 +9,7 @@ import numpy as np
 from tuiexp.files import memory_file
 from tuiexp.programs.answers import ANSWER_BYTES
 from tuiexp.programs.batch import PROGRESS_SLOTS, Outcome
+from tuiexp.programs.trace_buffer import BUFFER_BYTES, Points, TraceBuffer
 from tuiexp.programs.words import WORD_BYTES
 
 
@@ -20,6 +21,7 @@ class SharedResults:
         layout = np.dtype(
             [
                 ("progress", np.int64, (PROGRESS_SLOTS,)),
+                ("trace", np.uint8, (BUFFER_BYTES,)),
                 ("values", np.float64, (rows, indicators)),
                 ("words", f"S{WORD_BYTES}", (rows, indicators)),
                 ("answers", f"S{ANSWER_BYTES}", (rows,)),
@@ -38,9 +40,11 @@ class SharedResults:
         rows: int,
         explain: Callable[[int, str], None],
         keep: Callable[[int, tuple[bytes, bytes]], None],
+        keep_trace: Callable[[int, Points], None],
     ) -> Outcome:
         arrays = {name: self._memory[name][0] for name in self._memory.dtype.names or ()}
-        return Outcome(**arrays, explain=explain, keep=keep).first(rows)
+        arrays["trace"] = TraceBuffer(arrays["trace"])
+        return Outcome(**arrays, explain=explain, keep=keep, keep_trace=keep_trace).first(rows)
 
     def close(self) -> None:
         os.close(self.descriptor)

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.design.model import Design, Point
-from tuiexp.design.status import OK
+from tuiexp.design.status import FAILED, MEMOUT, OK
 from tuiexp.errors import RunError
 from tuiexp.programs.answers import answer_column
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Outcome
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import process_environment, source_hash
+from tuiexp.programs.trace_buffer import Points
 from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.process import WorkerProcess
 from tuiexp.runner.workers.shared_memory import SharedResults
@@ -134,7 +135,10 @@ class Supervisor:
         task = whole[: self._shared.rows]
         messages: dict[int, str] = {}
         outputs: dict[int, tuple[bytes, bytes]] = {}
-        outcome = self._shared.outcome(len(task), messages.__setitem__, outputs.__setitem__)
+        traces: dict[int, Points] = {}
+        outcome = self._shared.outcome(
+            len(task), messages.__setitem__, outputs.__setitem__, traces.__setitem__
+        )
         outcome.progress[:] = outcome.status[:] = 0
         outcome.values[:] = np.nan
         if self._design.agree:
@@ -155,7 +159,8 @@ class Supervisor:
             row: why for row, why in messages.items() if row < done and outcome.status[row] != OK
         }
         seconds = (time.monotonic_ns() - start) / 1e9
-        return TaskResult(rows, reasons, whole[done:], seconds, cold, outputs)
+        traces = {row: traces[row] for row in traces if outcome.status[row] not in (FAILED, MEMOUT)}
+        return TaskResult(rows, reasons, whole[done:], seconds, cold, outputs, traces)
 
     def _watch(
         self, worker: WorkerProcess, task: Task, outcome: Outcome, stopping: ShouldStop
@@ -175,6 +180,9 @@ class Supervisor:
                     continue
                 case ("keep", row, streams):
                     outcome.keep(row, streams)
+                    continue
+                case ("trace", row, points):
+                    outcome.keep_trace(row, points)
                     continue
                 case ("error", message):
                     raise RunError(message)

@@ -50,6 +50,7 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
                     len(batch),
                     explain=lambda *why: connection.send(("explain", *why)),
                     keep=lambda *output: connection.send(("keep", *output)),
+                    keep_trace=lambda *trace: connection.send(("trace", *trace)),
                 )
                 session.run(batch, outcome)
                 connection.send(("done", session.needs_new_worker))

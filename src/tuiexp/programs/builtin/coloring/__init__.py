@@ -117,6 +117,8 @@ class Coloring(BuiltIn):
         WALL_TIME,
     )
 
+    traced = ("colors", "steps", "checks", CPU_TIME.name, WALL_TIME.name)
+
     def files(self, design: Design) -> list[Path]:
         drawn = design.noise["graph"].choices if "graph" in design.noise else ()
         named = dict.fromkeys((*design.arguments("graph"), *drawn))

@@ -30,6 +30,9 @@ class BestColoring(NamedTuple):
     best_step: int
 
 
+NOT_BEGUN = BestColoring(0, 0, 0, 0)
+
+
 class Scratch(NamedTuple):
     """The arrays that Greedy and Random work in."""
 
@@ -49,13 +52,21 @@ def best_of_orders(
     limits: tuple[int, int, int],
     stream: Stream,
     scratch: Scratch,
+    so_far: BestColoring,
+    pausing: bool,
     best: Colours,
 ) -> tuple[BestColoring, Times]:
-    """Greedy on `order` as it is if there are no iterations; otherwise Random."""
+    """Greedy on `order` as it is if there are no iterations; otherwise Random.
+
+    It goes on from `so_far`. When `pausing`, it returns at the next better colouring.
+    """
     start, (iterations, patience, gain) = now(), limits
     most = len(scratch.reached)
-    fewest, checks, step = most, 0, 0
+    fewest, checks, step = so_far.colors or most, so_far.checks, so_far.steps
     while step < max(iterations, 1):
+        # The last `gain` colours were saved from this iteration on, or the first was that good.
+        if patience and step - scratch.reached[min(fewest + gain, most) - 1] >= patience:
+            break
         step += 1
         for i in range(1, len(order) if iterations else 0):
             j = below(stream, i + 1)
@@ -68,9 +79,8 @@ def best_of_orders(
             fewest = used
             for v in range(len(best)):
                 best[v] = scratch.colour[v]
-        # The last `gain` colours were saved from this iteration on, or the first was that good.
-        if patience and step - scratch.reached[min(fewest + gain, most) - 1] >= patience:
-            break
+            if pausing:
+                break
     return BestColoring(fewest, checks, step, scratch.reached[fewest]), since(start)
 
 

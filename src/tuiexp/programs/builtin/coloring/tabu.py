@@ -43,17 +43,26 @@ def initial_state(colour: Colours, colours: int) -> TabuState:
 
 @kernel
 def improve(
-    graph: Graph, search: TabuState, moves: int, stream: Stream, best: Colours
+    graph: Graph,
+    search: TabuState,
+    moves: int,
+    stream: Stream,
+    so_far: BestColoring,
+    pausing: bool,
+    best: Colours,
 ) -> tuple[BestColoring, Times]:
     """Search for a colouring with fewer colours than `best`, and write it there.
 
-    `best` starts as DSATUR's colouring, which has two colours whenever two will do.
+    `best` starts as DSATUR's colouring, which has two colours whenever two will do. It goes on
+    from `so_far`. When `pausing`, it returns at the next better colouring.
     """
     start, colour, neighbour_counts = now(), search.colour, search.neighbour_counts
-    fewest, checks, step, best_step = neighbour_counts.shape[1] - 1, graph.starts[-1], 0, 0
-    for v in range(len(colour)):
-        for u in neighbours(graph, v):
-            neighbour_counts[v, colour[u]] += 1
+    fewest, checks, step, best_step = so_far
+    if not fewest:
+        fewest, checks = neighbour_counts.shape[1] - 1, graph.starts[-1]
+        for v in range(len(colour)):
+            for u in neighbours(graph, v):
+                neighbour_counts[v, colour[u]] += 1
     while fewest > 3 and step < moves:
         allowed, conflicts = fewest - 1, 0
         for v in range(len(colour)):
@@ -74,6 +83,8 @@ def improve(
             fewest, best_step = allowed, step
             for v in range(len(colour)):
                 best[v] = colour[v]
+            if pausing:
+                break
     return BestColoring(fewest, checks, step, best_step), since(start)
 
 

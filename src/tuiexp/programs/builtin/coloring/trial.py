@@ -1,14 +1,17 @@
 """One colouring of one graph, checked."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from tuiexp.design.model import ELAPSED_TIME
 from tuiexp.programs.builtin.coloring import IMPLEMENTATIONS
 from tuiexp.programs.builtin.coloring.greedy import (
     FORBID,
+    NOT_BEGUN,
     BestColoring,
     Colours,
     Scratch,
@@ -23,23 +26,40 @@ from tuiexp.programs.builtin.shared.splitmix import Stream, stream_from
 from tuiexp.programs.builtin.shared.timing import Times, reported
 from tuiexp.programs.results import TrialError
 
+Progress = Iterator[tuple[BestColoring, Times]]
+"""The counts and the times since the start, at each pause of a search and at its end."""
+Outputs = dict[str, float]
 
-def trial(settings: Mapping[str, Any], rng: np.random.Generator) -> dict[str, float]:
+
+def trial(settings: Mapping[str, Any], rng: np.random.Generator) -> Outputs:
+    *_, last = _colourings(settings, rng, pausing=False)
+    return last
+
+
+def traced_trial(settings: Mapping[str, Any], rng: np.random.Generator) -> Iterator[Outputs]:
+    """The same trial, which yields its indicators at each better colouring and at its end."""
+    for outputs in _colourings(settings, rng, pausing=True):
+        yield {**outputs, ELAPSED_TIME: outputs["wall_time"]}
+
+
+def _colourings(
+    settings: Mapping[str, Any], rng: np.random.Generator, *, pausing: bool
+) -> Iterator[Outputs]:
     n, edges = make_instance(settings, rng)
     colour = np.zeros(n, np.uint32)
     solve = _first_fit if settings["algorithm"] in ("greedy", "random") else _saturation
-    found, times = solve(build_graph(n, edges), settings, stream_from(rng), colour)
-    if not colour.all() or (colour[edges.first] == colour[edges.second]).any():
-        raise TrialError("wrong answer: a vertex has no colour, or that of a neighbour")
-    # Tabu search can empty a colour by chance, so the colours are counted afresh.
-    colors = int(np.count_nonzero(np.bincount(colour)))
-    sizes = {"colors": colors, "vertices": n, "edges": len(edges.first)}
-    return {**found._asdict(), **sizes, **reported(times)}
+    for found, times in solve(build_graph(n, edges), settings, stream_from(rng), pausing, colour):
+        if not colour.all() or (colour[edges.first] == colour[edges.second]).any():
+            raise TrialError("wrong answer: a vertex has no colour, or that of a neighbour")
+        # Tabu search can empty a colour by chance, so the colours are counted afresh.
+        colors = int(np.count_nonzero(np.bincount(colour)))
+        sizes = {"colors": colors, "vertices": n, "edges": len(edges.first)}
+        yield {**found._asdict(), **sizes, **reported(times)}
 
 
 def _first_fit(
-    graph: Graph, settings: Mapping[str, Any], stream: Stream, colour: Colours
-) -> tuple[BestColoring, Times]:
+    graph: Graph, settings: Mapping[str, Any], stream: Stream, pausing: bool, colour: Colours
+) -> Progress:
     n, max_colours = len(colour), _most_colours(graph) + 1
     implementation = IMPLEMENTATIONS.index(settings["implementation"])
     iterations = settings["iterations"] if settings["algorithm"] == "random" else 0
@@ -53,20 +73,41 @@ def _first_fit(
         reached=np.ones(max_colours, np.int64),
     )
     limits = iterations, settings["patience"], settings["gain"]
-    return best_of_orders(graph, order, implementation, limits, stream, scratch, colour)
+    search = partial(best_of_orders, graph, order, implementation, limits, stream, scratch)
+    return _progress(search, pausing, colour, (0.0, 0.0))
 
 
 def _saturation(
-    graph: Graph, settings: Mapping[str, Any], stream: Stream, colour: Colours
-) -> tuple[BestColoring, Times]:
+    graph: Graph, settings: Mapping[str, Any], stream: Stream, pausing: bool, colour: Colours
+) -> Progress:
     forbidden = np.ones((len(colour), _most_colours(graph) // 8 + 1), np.uint8)
     first, times = dsatur(graph, forbidden, empty_heap(len(colour)), colour)
     if settings["algorithm"] == "dsatur":
-        return first, times
-    search = initial_state(colour, first.colors)
-    found, more = improve(graph, search, settings["moves"], stream, colour)
-    found = found._replace(checks=first.checks + found.checks)
-    return found, (times[0] + more[0], times[1] + more[1])
+        yield first, times
+        return
+    if pausing:
+        yield first._replace(steps=0, best_step=0), times
+    search = partial(improve, graph, initial_state(colour, first.colors), settings["moves"], stream)
+    for found, total in _progress(search, pausing, colour, times):
+        yield found._replace(checks=first.checks + found.checks), total
+
+
+def _progress(
+    search: Callable[[BestColoring, bool, Colours], tuple[BestColoring, Times]],
+    pausing: bool,
+    colour: Colours,
+    times: Times,
+) -> Progress:
+    """Run a search, and resume it after each pause until it has nothing more to do."""
+    so_far = NOT_BEGUN
+    while True:
+        found, more = search(so_far, pausing, colour)
+        if found == so_far:
+            return
+        so_far, times = found, (times[0] + more[0], times[1] + more[1])
+        yield found, times
+        if not pausing:
+            return
 
 
 def _most_colours(graph: Graph) -> int:
