@@ -30,7 +30,7 @@ class TraceBuffer:
         self._header = view[:_COUNT_BYTES].cast("q")
         """Twice the number of points, plus the number of the half that holds them."""
         self._cells = view[_COUNT_BYTES:].cast("d")
-        self._halves = np.frombuffer(self._cells, np.float64).reshape(2, _CAPACITY, 2)
+        self._halves = np.asarray(self._cells).reshape(2, _CAPACITY, 2)
 
     def append(self, x: float, y: float) -> None:
         count, half = divmod(self._header[0], 2)
@@ -67,7 +67,7 @@ def thinned(points: Points) -> Points:
     few, many = sorted((_new_lows(y), _new_lows(-y)), key=len)
     few = few[_spaced(x[few], MAX_POINTS // 2)]
     many = many[_spaced(x[many], MAX_POINTS - 1 - len(few))]
-    return points[np.unique([*few, *many, len(points) - 1])]
+    return points.take(np.unique([*few, *many, len(points) - 1]), axis=0)
 
 
 def _new_lows(y: NDArray[np.float64]) -> NDArray[np.intp]:

@@ -124,7 +124,7 @@ class Recorder:
                 self.completed.add(Task(result.rows.point, result.rows.trial))
                 self.reused += len(result.rows)
 
-    def publish(self, *, fixed_size: bool, reference_seconds: float) -> None:
+    def publish(self, *, fixed_size: bool, reference_seconds: float = 0.0) -> None:
         """Write the summaries. `reference_seconds` is the machine's speed in this run."""
         earlier = self._takeover.reference_seconds if self._takeover else []
         speeds = [*earlier, reference_seconds]

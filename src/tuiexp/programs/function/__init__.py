@@ -236,7 +236,7 @@ def _each(
     where: str,
 ) -> dict[Argument, Definition]:
     """The definition that each name leads to, or an error about all that lead to none."""
-    found, problems = {}, []
+    found, problems = {}, list[Problem]()
     for name in names:
         try:
             found[name] = find(str(name), directory, where)

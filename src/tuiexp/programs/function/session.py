@@ -3,7 +3,7 @@
 import gc
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from types import ModuleType
@@ -106,7 +106,7 @@ class _PythonSession(PerTrialSession):
         self.repeats_itself = not (provided or makers or design.noise)
         self._key, self._single = 0, Reading(0, 0, 0, {})
         self._input, self._changes_input = NO_INPUT, False
-        self._make_again = lambda: NO_INPUT
+        self._make_again: Callable[[], Input] = lambda: NO_INPUT
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
         self._progress = outcome.progress
