@@ -198,10 +198,13 @@ class RunLoop:
             return
         self._control.require_ownership()
         recorder.writer.require_same_file()
-        recorder.publish(fixed_size=fixed_size)
+        own = self._reference.typical_seconds if self._reference else 0.0
+        reference = pooled_reference(
+            self._reference_before, self._seconds_before, own, self._seconds
+        )
+        recorder.publish(fixed_size=fixed_size, reference_seconds=reference)
         self._provenance.note_hosts(dict(self._pool.hosts))
         self._guard.save()
-        reference = self._reference.typical_seconds if self._reference else 0.0
         left = recorder.policy.trials_left()
         if self._last_round is not None:
             left = recorder.stage_left(self._limit)
@@ -221,9 +224,7 @@ class RunLoop:
             seconds_left=float(seconds_left),
             bytes=recorder.writer.size,
             fixed_size=fixed_size,
-            reference_seconds=pooled_reference(
-                self._reference_before, self._seconds_before, reference, self._seconds
-            ),
+            reference_seconds=reference,
         )
         cost = time.thread_time() - start if self._published >= 0 else 0
         now = time.monotonic()
