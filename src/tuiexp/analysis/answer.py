@@ -63,8 +63,8 @@ class Series:
     low: Sequence[float] = ()
     high: Sequence[float] = ()
     """An interval around each y; for boxes, the whiskers' ends."""
-    style: Literal["line", "points", "curve", "steps", "bars", "boxes"] = "line"
-    """ "line" joins its markers; "curve" has none."""
+    style: Literal["line", "points", "curve", "steps", "band", "bars", "boxes"] = "line"
+    """ "line" joins its markers; "curve" has none; "band" is steps with a shaded interval."""
     quartiles: Sequence[tuple[float, float]] = ()
     """For boxes, whose y is the median."""
     number: int | None = None

@@ -22,7 +22,10 @@ def _steered_view(design: Design) -> str:
 
 
 def view_answer(view: str, trials: Trials, request: Request) -> Answer:
-    """The answer of the view's module. Its `overview`, if any, adds to an answer in blocks."""
+    """The answer of the view's module.
+
+    Its `prepared`, if any, first adds to the trials, and its `overview` to an answer in blocks.
+    """
     module = import_module(f"{views.__name__}.{view}")
 
     def answer(trials: Trials, request: Request) -> Answer:
@@ -36,6 +39,8 @@ def view_answer(view: str, trials: Trials, request: Request) -> Answer:
             f"instances. Go by the {_steered_view(trials.design)} view."
         )
         trials = replace(trials, notes=(*trials.notes, note))
+    if hasattr(module, "prepared"):
+        trials = module.prepared(trials)
     trials = with_reported_attributes(view, trials, request)
     if not request.by:
         return answer(trials, request)

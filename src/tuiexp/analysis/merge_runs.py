@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,22 +15,23 @@ from tuiexp.design.trial_keys import memory_text
 from tuiexp.errors import input_error
 from tuiexp.stats.groups import Indexes
 from tuiexp.store.folder import Run
-from tuiexp.store.rows import Rows, joined, needed_columns
+from tuiexp.store.rows import SITTING, Rows, joined, needed_columns
 from tuiexp.store.state import State
+from tuiexp.store.traces import NO_TRACES, Traces
 from tuiexp.store.trials import Trials, load_trials
 from tuiexp.text import label
 
 MAX_DIFFERENCES = 12
 _MOMENTARY = ("started", "date", "time", "load", "free", "available", "pid")
 """Words in the names of facts that differ between any two runs."""
+_SITTING = "\0sitting"
+"""The column that numbers the sittings of all the runs. No indicator has this name."""
 
 
 @dataclass(frozen=True)
 class MergedTrials(Trials):
     """The trials of several runs as one table, with the run added as the last factor."""
 
-    speed_shift: float | None = None
-    """The share by which the machine's speed differed between the runs, if all measured it."""
     limits_differ: bool = False
     """Whether the runs had different time limits, so that their capped times are not alike."""
 
@@ -55,6 +57,11 @@ class MergedTrials(Trials):
         timed = any(found.timed or (self.design.timed and not found.help) for found in indicators)
         runs = [point[-1] if timed else None for point in self.points]
         return np.array(_numbered(list(zip(self.inputs, runs, strict=True))))
+
+
+def sitting_column(trials: Trials) -> str:
+    """The column that numbers each row's sitting, if the trials have `reference_seconds`."""
+    return _SITTING if isinstance(trials, MergedTrials) else SITTING
 
 
 def load_merged(runs: Sequence[Run]) -> Trials:
@@ -99,6 +106,7 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         factors=tuple(map(Factor, (*factors, run_factor), levels)),
         fixed={n: v for n, v in first.fixed.items() if all(d.fixed.get(n) == v for d in designs)},
         noise=noise,
+        trace=first.trace if all(d.trace == first.trace for d in designs) else None,
         attributes=_attributes(designs, taken),
         points=PointPlan(merge=tuple(g for g in first.points.merge if _shared(g, designs))),
         outputs=replace(
@@ -121,8 +129,9 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         tuple(notes),
         State("running" if any(trials.state.live for trials in runs.values()) else "finished"),
         tuple(_numbered([key for name, trials in runs.items() for key in _inputs(name, trials)])),
-        _speed_shift([trials.state.reference_seconds for trials in runs.values()]),
-        len({(d.timeout, d.cpu_limit) for d in designs} - {(None, None)}) > 1,
+        limits_differ=len({(d.timeout, d.cpu_limit) for d in designs} - {(None, None)}) > 1,
+        reference_seconds=tuple(speed for trials in runs.values() for speed in _speeds(trials)),
+        read_traces=partial(_traces, list(runs.values())),
     )
 
 
@@ -150,8 +159,9 @@ def _own_rivals(designs: Sequence[Design]) -> str | None:
     return name if len(set(levels)) == len(levels) else None
 
 
-def _speed_shift(reference_seconds: Sequence[float]) -> float | None:
-    return max(reference_seconds) / min(reference_seconds) - 1 if all(reference_seconds) else None
+def _speeds(trials: Trials) -> Sequence[float]:
+    """The machine's speed in each sitting of one run."""
+    return trials.reference_seconds or [trials.state.reference_seconds]
 
 
 def _indicators(runs: Mapping[str, Trials]) -> dict[str, Indicator]:
@@ -186,7 +196,9 @@ def _points(run: str, trials: Trials, factors: Sequence[str]) -> Iterator[Point]
 def _inputs(run: str, trials: Trials) -> Iterator[object]:
     """For each point, what its random numbers depend on."""
     design = trials.design
-    seeded = design.seed is not None and bool(design.program or design.command)
+    seeded = design.seed is not None and bool(
+        design.program or design.command or design.races_functions
+    )
     source = (design.seed, frozenset(design.noise.items())) if seeded else run
     for point in trials.points:
         yield source, None if design.paired else (design.factor_names, point)
@@ -198,13 +210,24 @@ def _numbered(keys: Sequence[object]) -> list[int]:
 
 
 def _rows(runs: Sequence[Trials], columns: Sequence[str]) -> Rows:
-    parts, offset = [], 0
+    parts, points, sittings = [], 0, 0
     for trials in runs:
         rows = trials.rows
-        kept = {name: rows.columns[name] for name in columns}
-        parts.append(replace(rows, point=rows.point + offset, columns=kept))
-        offset += len(trials.points)
+        own = rows.columns[SITTING] if trials.reference_seconds else np.ones(len(rows))
+        kept = {name: rows.columns[name] for name in columns} | {_SITTING: own + sittings}
+        parts.append(replace(rows, point=rows.point + points, columns=kept))
+        points, sittings = points + len(trials.points), sittings + len(_speeds(trials))
     return joined(parts)
+
+
+def _traces(runs: Sequence[Trials]) -> Traces:
+    found, points = NO_TRACES, 0
+    for trials in runs:
+        own = trials.read_traces()
+        own = own[own.point < len(trials.points)]  # a live run may have added points since
+        found += replace(own, point=own.point + points)
+        points += len(trials.points)
+    return found
 
 
 def _settings(design: Design, factors: Sequence[str]) -> dict[str, Value]:

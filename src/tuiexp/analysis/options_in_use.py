@@ -35,7 +35,9 @@ def options_in_use(view: str, trials: Trials, request: Request) -> dict[str, str
 
 
 def _value(view: str, option: ViewOption, selection: Selection) -> str | None:
-    if option == POOL and view == "distribution":
+    if view == "anytime" and option.name == "better":
+        return "as the traces go"
+    if option == POOL and view in ("distribution", "anytime"):
         return ", ".join(samples_of(selection).factors) or NONE
     if option in (POOL, APART, BLUNT):
         return NONE
@@ -81,6 +83,7 @@ _RULES: dict[str, Callable[[Selection], str | None]] = {
     "indicator": lambda selection: selection.indicator.name,
     "where": lambda _: "every point",
     "by": lambda _: NONE,
+    "target": lambda _: NONE,
     "transform": lambda _: NONE,
     "factor": lambda selection: selection.rivals() or NONE,
     "alpha": lambda selection: f"{selection.alpha:g}",

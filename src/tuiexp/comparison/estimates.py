@@ -128,3 +128,5 @@ class Estimates:
     """Whether the run ended at the size planned at its start, so fixed-size tests are valid."""
     of_instances: bool = False
     """Whether each observation is the log of an instance's mean, and not a round."""
+    margin_note: str = ""
+    """Why the margin is wider than usual, if rivals were timed in different sittings."""

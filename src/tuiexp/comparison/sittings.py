@@ -34,6 +34,11 @@ class SittingCounts:
         self._make_room(points, int(column.max(initial=0)) + 1)
         np.add.at(self._counts, (point, column), 1)
 
+    @property
+    def used(self) -> list[int]:
+        """The places of the sittings that have trials. Later ones may have replaced them all."""
+        return list(np.flatnonzero(self._counts.any(axis=0)).tolist())
+
     def apart(self, a: Indexes, b: Indexes) -> Flags:
         """For each pair, whether the rounds that both points have were timed in other sittings."""
         self._make_room(int(max(a.max(initial=0), b.max(initial=0))) + 1, 1)
@@ -50,12 +55,8 @@ class SittingCounts:
         return bool(self.apart(*rivals.pairs_with_leaders(-1.0 * self._counts.sum(axis=1))).any())
 
     def speed_shift(self, reference_seconds: Sequence[float]) -> float | None:
-        """The share by which the machine's speed differed; None unless every sitting measured it.
-
-        A sitting whose trials have all been replaced does not count.
-        """
-        used = np.flatnonzero(self._counts.any(axis=0)).tolist()
-        seconds = [reference_seconds[at] if at < len(reference_seconds) else 0 for at in used]
+        """The share by which the machine's speed differed; None unless each sitting measured it."""
+        seconds = [reference_seconds[at] if at < len(reference_seconds) else 0 for at in self.used]
         return max(seconds) / min(seconds) - 1 if all(seconds) else None
 
     def _make_room(self, points: int, sittings: int) -> None:

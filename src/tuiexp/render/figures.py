@@ -206,8 +206,10 @@ def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) 
         return axes.plot(x, y, color="0.6" if marks.number == GREY else colour, linewidth=0.6)[0]
     low, high, lower_quartile, upper_quartile = units(marks.bounds)
     dense = len(x) > 60
-    if dense and marks.style != "points":
-        axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
+    stepped = marks.style in ("steps", "band")
+    if marks.style == "band" or (dense and marks.style != "points"):
+        step: Any = "post" if stepped else None
+        axes.fill_between(x, low, high, step=step, color=colour, alpha=0.2, linewidth=0)
     else:
         axes.vlines(x, low, high, "0.2" if marks.style == "bars" else colour, linewidth=0.9)
     if marks.style == "bars":
@@ -231,7 +233,7 @@ def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) 
         color=colour,
         linestyle="" if unjoined else "-" if background else _DASHES[marks.number % len(_DASHES)],
         zorder=1.9 if background else 2,
-        drawstyle="steps-post" if marks.style == "steps" else "default",
+        drawstyle="steps-post" if stepped else "default",
         marker=_MARKERS[marks.number % len(_MARKERS)] if marks.marked else "",
         markevery=slice((len(x) - 1) % spacing, None, spacing),
         markersize=2 if len(x) > 500 else 3 if marks.cloud else None,

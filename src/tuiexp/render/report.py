@@ -166,6 +166,8 @@ def _program_text(design: Design) -> str:
     template = design.command.run if design.command else None
     if template:
         return template if isinstance(template, str) else shlex.join(template)
+    if design.races_functions:
+        return "functions"
     return design.program or ("commands" if design.command else f"imported from {design.imported}")
 
 

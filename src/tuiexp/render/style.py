@@ -28,6 +28,7 @@ class Glyphs:
     widening: str
     """The last cell of a bar, from empty to nearly full."""
     box: str
+    band: str
     shades: str
     ellipsis: str
 
@@ -47,6 +48,7 @@ _BRAILLE = Glyphs(
     rising=" ▁▂▃▄▅▆▇",
     widening=" ▏▎▍▌▋▊▉",
     box="▒",
+    band="░",
     shades=" ░▒▓█",
     ellipsis="…",
 )
@@ -71,6 +73,7 @@ _GLYPHS = {
         rising=" _",
         widening=" ",
         box="=",
+        band=":",
         shades=" .:+#",
         ellipsis="~",
     ),

@@ -12,6 +12,7 @@ import numpy as np
 
 from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.compute.where import apply_where
+from tuiexp.analysis.merge_runs import sitting_column
 from tuiexp.analysis.views import Request
 from tuiexp.design.model import Design, Point, PointPlan, Roles, VarianceReduction
 from tuiexp.design.status import FAILED, OK, TIMEOUT
@@ -67,6 +68,10 @@ def pooled_by(
         np.select([lost.failed > 0, lost.timeouts > 0], [FAILED, TIMEOUT], OK).astype(np.uint8),
         {one.indicator.name: one.means.mean for one in selections},
     )
+    if trials.reference_seconds:  # an instance counts as timed in its last sitting
+        last, column = np.ones(len(pooled)), sitting_column(trials)
+        np.fmax.at(last, trials.rows.point, trials.rows.columns[column])
+        rows = rows.with_columns({column: last})
     indicators = {one.indicator.name: one.indicator for one in selections}
     design = replace(
         design,

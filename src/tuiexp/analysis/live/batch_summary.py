@@ -37,7 +37,8 @@ def batch_summary(run: Run) -> Answer:
 
 def _numeric_summary(reading: RunReading, asked: list[str]) -> Answer:
     run, first = reading.run, asked[0]
-    choice = replace(first_choice(run), indicator=first)
+    log_x, log_y = run.design.outputs.log_x, run.design.outputs.log_y
+    choice = replace(first_choice(run), indicator=first, log_x=log_x, log_y=log_y)
     layout = PlotLayout(run, choice.x, choice.series)
     rivals = rivals_of(run.design, run.points, choice.rivals)
     still_in = points_still_in(reading, rivals)

@@ -50,6 +50,7 @@ def headline_of(reading: RunReading, name: str, rivals: Rivals | None) -> Headli
     sentence = _waiting(reading, comparison) or verdict_sentence(comparison)
     if steering:
         sentence = steering if design.stop.crossover else f"{steering} {sentence}"
+    cautions += tuple(filter(None, [comparison.estimates.margin_note]))
     if design.stop.best and design.paired and np.ptp(reading.estimates(name).trials):
         cautions += (UNEQUAL_ROUNDS,)
     return Headline(

@@ -1,9 +1,11 @@
 """Everything the live screen shows for one reading of the folder and one choice of the user's."""
 
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from tuiexp.analysis.answer import Axis, Plot, Table
 from tuiexp.analysis.formatting.appearance import with_rival_colours
@@ -24,8 +26,11 @@ from tuiexp.store.rows import Rows
 from tuiexp.store.running_stats import numeric_names
 from tuiexp.store.state import State
 
-KINDS = ("means", "differences", "variances", "trials", "convergence")
-SCANNED = ("trials", "convergence")
+if TYPE_CHECKING:
+    from tuiexp.store.traces import TraceReader
+
+KINDS = ("trace", "means", "differences", "variances", "trials", "convergence")
+SCANNED = ("trace", "trials", "convergence")
 """The kinds of plot that read trials.csv."""
 _STARRED = "A difference marked * rests on limits, or leaves trials out."
 _TUNING_KINDS = ("progress", "parameters")
@@ -80,6 +85,8 @@ class RunMonitor:
         self._headline = lru_cache(1)(headline_of)
         self._differences = lru_cache(1)(Differences)
         self._scanned: tuple[object, Rows] | None = None
+        self._trace_reader: TraceReader | None = None
+        self._reading_traces = threading.Lock()
 
     @property
     def design(self) -> Design:
@@ -96,7 +103,8 @@ class RunMonitor:
         if self.run.design.tuned:
             return _TUNING_KINDS
         rivals = self._rivals(self.run, choice.rivals)
-        return tuple(kind for kind in KINDS if kind != "differences" or rivals)
+        needs = {"differences": rivals, "trace": self.run.design.trace}
+        return tuple(kind for kind in KINDS if needs.get(kind, True))
 
     def stamp(self, state: State) -> tuple[object, ...]:
         """A value that changes whenever another reading would differ."""
@@ -162,6 +170,8 @@ class RunMonitor:
         name, layout = choice.indicator, self.layout(reading.run, choice)
         if reading.run.design.tuned:
             return _tuning_plot(reading, choice)
+        if choice.kind == "trace":
+            return self._trace_plot(reading, layout, choice)
         if (text := reading.text_summary(name)) and isinstance(text.plots[0], Plot):
             return FocusedPlot(text.plots[0])
         if choice.kind in SCANNED:
@@ -174,6 +184,18 @@ class RunMonitor:
     def _shown_comparison(self, reading: RunReading, choice: PlotChoice) -> Comparison | None:
         rivals = self._rivals(reading.run, choice.rivals) if choice.kind == "differences" else None
         return reading.comparison(choice.indicator, rivals) if rivals else None
+
+    def _trace_plot(
+        self, reading: RunReading, layout: PlotLayout, choice: PlotChoice
+    ) -> FocusedPlot:
+        from tuiexp.analysis.live.traces import trace_plot  # polars is slow to load
+        from tuiexp.store.traces import TraceReader
+
+        rows = reading.trials.rows  # first, since a trial's trace is written before its row
+        with self._reading_traces:
+            self._trace_reader = self._trace_reader or TraceReader(reading.run)
+            traces = self._trace_reader.read()
+        return trace_plot(reading.run, layout, choice, rows, traces)
 
     def _scanned_plot(
         self, reading: RunReading, choice: PlotChoice, wanted: Callable[[], bool]

@@ -39,6 +39,8 @@ class PlotChoice:
 def first_choice(run: Run) -> PlotChoice:
     design, outputs = run.design, run.design.outputs
     roles = design.x, design.series, design.rivals
+    if design.trace and not design.tuned:  # the design's log axes are for its means
+        return PlotChoice(design.indicators[0], *roles, "trace")
     kind = "progress" if design.tuned else "means"
     return PlotChoice(design.indicators[0], *roles, kind, outputs.log_x, outputs.log_y)
 

@@ -22,6 +22,7 @@ from tuiexp.design.revisions.goals import follows_history
 from tuiexp.errors import InputError
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.folder import Run
+from tuiexp.store.reuse_record import REUSE
 from tuiexp.store.running_stats import follows_pairs, watched_name
 from tuiexp.store.saved_estimates import read_estimates
 from tuiexp.store.state import State
@@ -74,7 +75,7 @@ class RunReading:
         if self._saved:
             return bool(next(iter(self._saved.points.values())).trials.any())
         starting = self.state.live and not self.state.done
-        return not starting and len(self._trials.rows) > 0
+        return not starting and len(self.trials.rows) > 0
 
     @property
     def watched(self) -> str:
@@ -87,7 +88,7 @@ class RunReading:
         if not self.has_trials:
             return None
         with suppress(InputError):
-            return analyze("tuning", self._trials)
+            return analyze("tuning", self.trials)
         return None
 
     @cached_property
@@ -95,7 +96,7 @@ class RunReading:
         """For a bisection or a range of commits, the revisions view's answer, once it has one."""
         if follows_history(self.run.design) and self.has_trials:
             with suppress(InputError):
-                return analyze("revisions", self._trials)
+                return analyze("revisions", self.trials)
         return None
 
     def estimates(self, indicator: str) -> PointEstimates:
@@ -144,14 +145,16 @@ class RunReading:
             return None
         from tuiexp.analysis.views.text_summary import text_summary
 
-        return text_summary(self._trials, Request(), indicator)
+        return text_summary(self.trials, Request(), indicator)
 
     def _comparison(self, name: str, rivals: Rivals) -> Comparison | None:
         """Of these rivals on this indicator; None before the first trial."""
         if not self.has_trials:
             return None
         design, indicator, saved = self.run.design, self.run.indicators[name], self._saved
-        if saved and rivals.factor == design.rivals and follows_pairs(rivals):
+        # The margin for reused times is known only now, so the rounds must be counted again.
+        reused = indicator.timed and (self.run.path / REUSE).exists()
+        if saved and rivals.factor == design.rivals and follows_pairs(rivals) and not reused:
             margin, pairs = margin_of(design, indicator), saved.pairs[name].select
             found = Estimates(
                 rivals, indicator, margin, saved.points[name], pairs, self.state.fixed_size
@@ -163,7 +166,7 @@ class RunReading:
         return Comparison(found, design.outputs.alpha)
 
     @cached_property
-    def _trials(self) -> Trials:
+    def trials(self) -> Trials:
         from tuiexp.store.trials import load_trials  # polars is slow to load
 
         trials, run = load_trials(self.run), self.run
@@ -175,7 +178,7 @@ class RunReading:
     def _select(self, indicator: str) -> Selection:
         from tuiexp.analysis.compute.selection import select_trials
 
-        return select_trials(self._trials, Request(indicator))
+        return select_trials(self.trials, Request(indicator))
 
 
 def finite_or_none(value: Any) -> Any:

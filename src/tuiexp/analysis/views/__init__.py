@@ -53,6 +53,7 @@ class Request:
     power: float | None = None
     by: str | None = None
     versus: str | None = None
+    target: float | None = None
     title: str | None = None
     x_label: str | None = None
     y_label: str | None = None
@@ -126,6 +127,7 @@ DIFFERENCE = ViewOption(
 )
 POWER = ViewOption("power", "number", "The chance of detecting that difference. By default 0.8.")
 VERSUS = ViewOption("versus", "text", "The rival that the scatter plot sets against the baseline.")
+TARGET = ViewOption("target", "number", "The value of the trace that counts as a success.")
 FIGURE_OPTIONS = (
     ViewOption("title", "text", "The plot's title."),
     ViewOption("x_label", "text", "The name of the plot's x axis."),
@@ -170,6 +172,11 @@ VIEWS = {
             (INDICATOR, WHERE, FACTOR, ALONG, ALPHA, PRECISION, DIFFERENCE, POWER),
         ),
         View(
+            "anytime",
+            "How quality improves within a trial.",
+            (TARGET, WHERE, BY, POOL, ALPHA, BETTER),
+        ),
+        View(
             "revisions",
             "At which commits the performance changed.",
             (INDICATOR, WHERE, ALPHA, MARGIN, BETTER),
@@ -191,6 +198,8 @@ def default_views(design: Design) -> tuple[str, ...]:
         return ("crossover", "compare", "summary")
     if design.stop.best:
         return ("compare", "summary")
+    if design.trace:
+        return ("anytime", *default_views(replace(design, trace=None)))
     if design.outputs.formula:
         return ("growth", "summary")
     if design.points.fraction or design.points.latin:

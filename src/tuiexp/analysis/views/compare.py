@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column, Row, Table
-from tuiexp.analysis.compute.comparisons import comparison_of, margin_note
+from tuiexp.analysis.compute.comparisons import comparison_of
 from tuiexp.analysis.compute.other_tests import TEST_NAMES, other_test
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
@@ -181,7 +181,7 @@ def _notes(selection: Selection, comparison: Comparison, test: str) -> list[str]
     pairs, verdicts = comparison.pairs, comparison.conclusive.verdicts
     notes = floor_notes(selection)
     notes += loss_notes(selection, "A difference marked * rests on limits, or leaves trials out.")
-    notes += filter(None, [margin_note(selection, comparison.rivals)])
+    notes += filter(None, [comparison.estimates.margin_note])
     notes += verdict_notes(comparison)
     if len(alone := np.setdiff1d(np.arange(len(selection.trials.points)), [pairs.a, pairs.b])):
         names = listing([selection.name(point) for point in alone[:3]], 3)

@@ -84,7 +84,7 @@ def answer(trials: Trials, request: Request) -> Answer:
             _columns(selection, along),
         ),
         tuple(replace(plot, x_rules=rules) for plot in (gaps, means)),
-        tuple(_notes(selection, along, found)),
+        (*filter(None, [comparison.estimates.margin_note]), *_notes(selection, along, found)),
     )
 
 

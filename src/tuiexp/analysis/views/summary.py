@@ -9,6 +9,7 @@ import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
 from tuiexp.analysis.compute.selection import Selection, select_trials
+from tuiexp.analysis.compute.sittings import sitting_notes
 from tuiexp.analysis.compute.statistic import Statistic, chosen_statistic, descriptives
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.calls import call_notes, counts_calls
@@ -289,4 +290,4 @@ def _notes(selection: Selection, shown: Sequence[Selection]) -> Sequence[str]:
             )
             notes.append(f"Times are of one call. Each trial timed a loop of {ends} calls.")
         notes += call_notes(selection.means.mean, calls)
-    return notes + size_notes(selection)
+    return notes + sitting_notes(selection) + size_notes(selection)

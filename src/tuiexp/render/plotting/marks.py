@@ -38,7 +38,7 @@ class Marks:
 
     @property
     def marked(self) -> bool:
-        return self.style not in ("curve", "steps")
+        return self.style not in ("curve", "steps", "band")
 
     @property
     def cloud(self) -> bool:

@@ -60,6 +60,8 @@ class Painter:
         for marks in self._series:
             if marks.style == "bars":
                 self._bars(marks, zero)
+            elif marks.style == "band":
+                self._band(marks)
             elif not (sparse and marks.marked):
                 self._intervals(marks, "dim")  # crowded intervals make a band behind the line
         for marks in sorted(self._series, key=lambda marks: not marks.guide):
@@ -103,14 +105,24 @@ class Painter:
         return replace(marks, x=x, y=self._y.place(marks.y), bounds=self._y.place(marks.bounds))
 
     def _line(self, marks: Marks) -> None:
-        if marks.style not in ("line", "curve", "steps"):
+        if marks.style not in ("line", "curve", "steps", "band"):
             return
         x, y, style = marks.x, marks.y, self._drawing.colour_of(marks.number)
-        if marks.style == "steps":
+        if marks.style in ("steps", "band"):
             x, y = np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1]
         if marks.guide and marks.number != GREY:
             style += " dim"
         self._canvas.trace(x, y, style)
+
+    def _band(self, marks: Marks) -> None:
+        """Shade each column between the ends that hold there, as a step lasts until the next."""
+        style = f"{self._drawing.colour_of(marks.number)} dim"
+        columns = np.arange(self._x.cells)
+        columns = columns[(columns + 1 > marks.x[0]) & (columns <= marks.x[-1])]
+        step = np.maximum(np.searchsorted(marks.x, columns + 0.5, "right") - 1, 0)
+        for column, low, high in zip(columns.tolist(), *marks.bounds[:2, step], strict=True):
+            if high - low > _SHORTEST_INTERVAL:
+                self._canvas.fill(column, round(low), round(high) - 1, self._glyphs.band, style)
 
     def _dots(self, marks: Marks) -> None:
         x = marks.x

@@ -6,6 +6,7 @@ import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column, Row, Table
 from tuiexp.analysis.compute.selection import Selection, select_trials
+from tuiexp.analysis.compute.sittings import sitting_notes
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import floor_notes, loss_notes, size_notes
 from tuiexp.analysis.views import Request
@@ -163,4 +164,4 @@ def _notes(selection: Selection, curves: Curves) -> list[str]:
         )
     if (selection.means.count[curves.usable] < 2).all():
         notes.append("With one trial at each size, noise can only be guessed. Run more trials.")
-    return notes + size_notes(selection)
+    return notes + sitting_notes(selection) + size_notes(selection)

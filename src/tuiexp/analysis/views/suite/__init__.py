@@ -72,6 +72,9 @@ def _fields(scores: SuiteScores, base: int) -> dict[str, Any]:
     log_reach = scores.noise(with_base, [1, -1] / score[with_base]).half_width(alpha)
     reach = np.exp(np.where(each == base, np.nan, log_reach))
     gap_reach = scores.noise(with_leader, np.array([1.0, -1.0])).half_width(alpha / (rivals - 1))
+    gap_reach, estimates = np.fmax(gap_reach, 0), scores.comparison.estimates
+    if estimates.margin_note:  # the machine's change of speed is noise too
+        gap_reach += estimates.margin.at(np.minimum(score, score[leader]))
     losses, others = scores.losses, each != leader
     won, lost = (losses < losses[leader]).sum(axis=1), (losses > losses[leader]).sum(axis=1)
     p = np.full(rivals, np.nan)
@@ -90,7 +93,7 @@ def _fields(scores: SuiteScores, base: int) -> dict[str, Any]:
         **{f"{name}_mean": scores.mean(name) for name in ("arithmetic", "harmonic", "geometric")},
         **_speedups(np.array([speedup, speedup / reach, speedup * reach])),
         "p": p,
-        "within_noise": others & (np.abs(score - score[leader]) <= np.fmax(gap_reach, 0)),
+        "within_noise": others & (np.abs(score - score[leader]) <= gap_reach),
         "p_favours": _favoured(scores, won - lost),
     }
 

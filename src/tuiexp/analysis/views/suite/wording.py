@@ -84,6 +84,7 @@ def suite_notes(
         f"PAR{k}, which charges each {k} time limits" if scores.by_penalty else "the share finished"
     )
     notes = floor_notes(selection) + loss_notes(selection, f"Rivals are ranked by {rule}.")
+    notes += filter(None, [scores.comparison.estimates.margin_note])
     sign = -1 if scores.higher_wins else 1
     own, geometric = sign * ranked["mean"], sign * ranked["geometric_mean"]
     order = np.argsort(own, kind="stable")
