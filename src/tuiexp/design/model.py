@@ -356,6 +356,11 @@ class Design:
         values += [choice for drawn in self.noise.values() for choice in drawn.choices]
         return [value for value in (*values, *self.fixed.values()) if isinstance(value, str)]
 
+    @property
+    def has_limits(self) -> bool:
+        """Whether a trial's time or memory is limited."""
+        return bool(self.timeout or self.cpu_limit or self.memory_limit)
+
     def time_limit(self, indicator: str) -> float | None:
         """The seconds that a timeout counts as for this time, if the design sets a limit."""
         if indicator == "cpu_time":

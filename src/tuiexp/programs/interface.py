@@ -62,6 +62,8 @@ class Session(ABC):
     """The generators in the user's modules that it seeds for each trial, so they hold no state."""
     repeats_itself: bool = False
     """Whether every trial of a point is known to make the same call."""
+    forks_trials: bool = False
+    """Whether each trial runs in a fork, which the session ends if it passes a limit."""
     needs_new_worker: bool = False
     """Whether its last trial left this process unfit for another."""
 
@@ -100,8 +102,8 @@ class Program(ABC):
     """For a program without `any_indicators`, those that it can report as a trace's x or y."""
     reads_clock: bool = False
     """Whether its own indicators may be times, whatever their names."""
-    enforces_timeout: bool = False
-    """Whether its session ends an overlong trial. Otherwise the worker is killed."""
+    enforces_limits: bool = False
+    """Whether its session ends a trial that passes a limit. Otherwise the worker is killed."""
     shares_rounds: bool = False
     """Whether a paired round costs much less in one batch than cut into several."""
     records_defaults: bool = True

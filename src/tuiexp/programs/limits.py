@@ -6,54 +6,24 @@ and a program that reserves much address space, as Java does, runs as it would a
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import psutil
 
 from tuiexp.design.model import Design
-from tuiexp.design.status import MEMOUT, TIMEOUT
-from tuiexp.design.trial_keys import memory_text
-from tuiexp.programs.batch import Outcome
+from tuiexp.design.status import TIMEOUT
+from tuiexp.programs.exceeded import ExceededLimit, exceeded_limit
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.01, 0.25
-_FASTEST_GROWTH = 4e9
+FASTEST_GROWTH = 4e9
 """The bytes a second that a program is assumed to fill at most."""
 _SAMPLING_SHARE = 0.03
 """The most of one core that sampling takes, which matters with hundreds of threads."""
 _HANG_FACTOR, _HANG_SECONDS = 2, 10
 """Under a CPU limit alone, a trial hangs after this many times the limit, plus these seconds."""
 _LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
-
-
-class ExceededLimit(NamedTuple):
-    """A limit that a trial has passed, and the times that it had reached."""
-
-    status: int
-    message: str
-    wall_time: float
-    cpu_time: float
-
-    def record(self, design: Design, outcome: Outcome, row: int) -> None:
-        """Give the trial its status. A timeout keeps its times, and a memout keeps nothing."""
-        if self.status == TIMEOUT:
-            outcome.time_out(row, design.indicators, self.wall_time, self.cpu_time)
-        else:
-            outcome.values[row], outcome.status[row] = float("nan"), self.status
-        outcome.explain(row, self.message)
-
-
-def exceeded_limit(design: Design, wall: float, cpu: float, memory: int) -> ExceededLimit | None:
-    """The limit on memory or CPU time that this usage passes, if any."""
-    if design.memory_limit and memory > design.memory_limit:
-        message = f"it used more than {memory_text(design.memory_limit)} of memory"
-        return ExceededLimit(MEMOUT, message, wall, cpu)
-    if design.cpu_limit and cpu > design.cpu_limit:
-        message = f"still running after {design.cpu_limit:g} s of CPU time"
-        return ExceededLimit(TIMEOUT, message, wall, design.cpu_limit)
-    return None
 
 
 class LimitWatch:
@@ -94,6 +64,10 @@ class LimitWatch:
             return ExceededLimit(TIMEOUT, f"still running after {limit:g} s", limit, used)
         return None
 
+    def cpu_seconds(self) -> float:
+        """The CPU time that the trial has used by now."""
+        return max(sum(map(_cpu_seconds, self._processes())) - self._cpu_before, 0.0)
+
     def _wall_limit(self, cpu_limit: float) -> float:
         return self._design.timeout or _HANG_FACTOR * cpu_limit + _HANG_SECONDS
 
@@ -101,7 +75,7 @@ class LimitWatch:
         """The seconds in which a trial with this usage can hardly reach a limit."""
         design, pause = self._design, _LONGEST_PAUSE
         if design.memory_limit:
-            pause = min(pause, (design.memory_limit - memory) / _FASTEST_GROWTH)
+            pause = min(pause, (design.memory_limit - memory) / FASTEST_GROWTH)
         if limit := design.cpu_limit:
             pause = min(pause, limit - cpu, self._wall_limit(limit) - self._elapsed)
         return max(pause, _SHORTEST_PAUSE)
@@ -114,6 +88,16 @@ class LimitWatch:
             with suppress(psutil.Error):
                 yield psutil.Process(pid := waiting.pop())
                 waiting += _children(pid)
+
+
+def group_memory(leader: int) -> int:
+    """The resident bytes of a process, of its process group, and of all below any of them."""
+    processes = set[psutil.Process]()
+    for pid in psutil.pids():
+        with suppress(OSError, psutil.Error):
+            if os.getpgid(pid) == leader:
+                processes |= {(member := psutil.Process(pid)), *member.children(recursive=True)}
+    return sum(_resident(processes).values())
 
 
 def _threads(pid: int) -> list[Path]:
@@ -151,12 +135,17 @@ def _is_runnable(process: psutil.Process) -> bool:
     return False
 
 
-def _memory(processes: list[psutil.Process], limit: int) -> int:
-    """Their resident bytes. Where it decides the matter, a page that they share counts once."""
+def _resident(processes: Iterable[psutil.Process]) -> dict[psutil.Process, int]:
     resident = {}
     for process in processes:
         with suppress(psutil.Error):
             resident[process] = process.memory_info().rss
+    return resident
+
+
+def _memory(processes: list[psutil.Process], limit: int) -> int:
+    """Their resident bytes. Where it decides the matter, a page that they share counts once."""
+    resident = _resident(processes)
     if len(resident) > 1 and max(resident.values()) <= limit < sum(resident.values()):
         for process in resident:
             try:

@@ -5,7 +5,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -18,8 +18,10 @@ from tuiexp.programs.answers import as_answer
 from tuiexp.programs.batch import DONE, STARTED, Batch, Outcome
 from tuiexp.programs.compile_watch import CompileWatch
 from tuiexp.programs.counters import COUNTER_NAMES, available_counters
-from tuiexp.programs.generators import generator, seed_words
+from tuiexp.programs.exceeded import ExceededLimit, exceeded_limit, memout
+from tuiexp.programs.generators import generator, generator_seeds
 from tuiexp.programs.interface import Call, Session
+from tuiexp.programs.processes import memory_status
 from tuiexp.programs.results import UNFILLED, FunctionOutputs, TrialError, lookup
 from tuiexp.programs.stopwatch import Reading, Stopwatch, finish, is_lazy
 from tuiexp.programs.tracing import FunctionTracer
@@ -27,6 +29,8 @@ from tuiexp.programs.tracing import FunctionTracer
 Trial = Callable[[Mapping[str, Argument], np.random.Generator], Any]
 _PACKAGE = str(Path(__file__).parent.parent)
 _NOTHING_MEASURED: Mapping[str, float] = {}
+_pid = cache(os.getpid)  # a system call would be a large part of a trivial trial's cost
+os.register_at_fork(after_in_child=_pid.cache_clear)
 
 
 class PerTrialSession(Session):
@@ -42,7 +46,8 @@ class PerTrialSession(Session):
         counters = available_counters(name for name in design.indicators if name in COUNTER_NAMES)
         self._stopwatch = Stopwatch(counters, keep_items=self._keep_items)
         clocked = design.timed or {*CLOCKED} & {*design.indicators}
-        self._measuring = bool(clocked or counters or design.trace)
+        self._limited = bool(design.cpu_limit or design.memory_limit)
+        self._measuring = bool(clocked or counters or design.trace or self._limited)
         self._compiling = CompileWatch()
         self._tracer = design.trace and FunctionTracer(design, design.trace, self._compiling)
         self._reading: Reading | None = None
@@ -56,9 +61,9 @@ class PerTrialSession(Session):
         return partial(self._trial, batch.settings(row), generator(words))
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
-        words = seed_words(batch.key)
+        words = generator_seeds(batch.key)
         measure = self._measure if self._measuring or batch.meter else self._count
-        self._reading, self._pid = None, os.getpid()
+        self._reading, self._pid = None, _pid()
         if self._tracer and outcome.trace:
             self._tracer.buffer = outcome.trace
         with self._compiling.watching(outcome):
@@ -66,9 +71,9 @@ class PerTrialSession(Session):
                 try:
                     measure(batch, row, words[row], outcome)
                 except (Exception, SystemExit) as error:
-                    if os.getpid() != self._pid:
+                    if _pid() != self._pid:
                         _end_users_fork(error)
-                    outcome.fail(row, describe_exception(error))
+                    record_exception(self._design, error, outcome, row)
                     if isinstance(error, MemoryError):  # what it took may never be given back
                         self.needs_new_worker = True
                         outcome.progress[DONE], outcome.progress[STARTED] = row + 1, 0
@@ -80,7 +85,7 @@ class PerTrialSession(Session):
 
     def _count(self, batch: Batch, row: int, words: NDArray[np.uint64], outcome: Outcome) -> None:
         result = self.call(batch, row, words)()
-        if os.getpid() != self._pid:
+        if _pid() != self._pid:
             _end_users_fork(None)
         if self._one_number and type(result) in (int, float):
             self._wanted.store(outcome, row, 0, result)
@@ -107,9 +112,22 @@ class PerTrialSession(Session):
             **reading.counts,
         }
         self._reading = reading
+        if self._limited and (exceeded := self._exceeded(measured)):
+            exceeded.record(self._design, outcome, row)
+            return
         self._store(outputs, measured, row, outcome)
         if self._tracer:
             outcome.keep_trace(row, self._tracer.buffer.take())
+
+    def _exceeded(self, measured: Mapping[str, float]) -> ExceededLimit | None:
+        """The limit on CPU time that a finished call has passed between two samples, if any.
+
+        For the limit on memory it raises MemoryError, since the process must then be replaced.
+        """
+        design = self._design
+        if design.memory_limit and memory_status(b"VmHWM")[0] > design.memory_limit:
+            raise MemoryError
+        return exceeded_limit(design, measured[WALL_TIME.name], measured[CPU_TIME.name], 0)
 
     def _timed_call(
         self, batch: Batch, row: int, words: NDArray[np.uint64]
@@ -121,7 +139,7 @@ class PerTrialSession(Session):
         self._stopwatch.prepare()
         with batch.metered():
             result, reading = self._stopwatch.time(call)
-        if os.getpid() != self._pid:
+        if _pid() != self._pid:
             _end_users_fork(None)
         outputs = self._tracer.outputs(result) if self._tracer else self._outputs(result)
         self._times_itself = self._wanted.has_own_time(outputs)
@@ -144,6 +162,14 @@ def _end_users_fork(error: BaseException | None) -> NoReturn:
     if not isinstance(code, int | None):
         print(code, file=sys.stderr)
     os._exit(code or 0 if isinstance(code, int | None) else 1)
+
+
+def record_exception(design: Design, error: BaseException, outcome: Outcome, row: int) -> None:
+    """Mark a trial failed or, if it lacked memory under a memory limit, a memout."""
+    if design.memory_limit and isinstance(error, MemoryError):
+        memout(design.memory_limit).record(design, outcome, row)
+    else:
+        outcome.fail(row, describe_exception(error))
 
 
 def describe_exception(error: BaseException) -> str:

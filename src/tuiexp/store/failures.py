@@ -12,7 +12,7 @@ FAILURE_COLUMNS = ("trial", "status", "message")
 MAX_FAILURE_BYTES = 10_000_000
 """Past this size only a cause that is new to its point is written, and past twice it, none."""
 MAX_MESSAGE = 4000
-_BREAK = " | "
+_BREAK, _LITERAL_BREAK = " | ", r" \| "
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ def failure_cause(message: str) -> str:
 
 def one_line(message: str) -> str:
     """The message as one line, so that a torn record can be cut off."""
-    return _BREAK.join(map(printable, message[:MAX_MESSAGE].strip().splitlines()))
+    lines = message[:MAX_MESSAGE].strip().splitlines()
+    return _BREAK.join(printable(line).replace(_BREAK, _LITERAL_BREAK) for line in lines)
 
 
 def read_failures(run: Run) -> list[Failure]:
@@ -48,7 +49,6 @@ def read_failures(run: Run) -> list[Failure]:
             )
             if (point := run.point_index.get(tuple(levels))) is not None and trial.isdecimal():
                 # A trial that was run again after a crash is here twice.
-                found[point, trial] = Failure(
-                    point, int(trial), status, tuple(message.split(_BREAK))
-                )
+                lines = (line.replace(_LITERAL_BREAK, _BREAK) for line in message.split(_BREAK))
+                found[point, trial] = Failure(point, int(trial), status, tuple(lines))
     return list(found.values())

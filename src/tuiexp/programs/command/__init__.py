@@ -46,7 +46,7 @@ class CommandProgram(Program):
 
     name = "the command"
     help = "Any command. Each {name} in it is a parameter; {seed} and {trial} are provided."
-    any_parameters = any_indicators = enforces_timeout = True
+    any_parameters = any_indicators = enforces_limits = True
 
     def __init__(self, design: Design, command: Command) -> None:
         self._design, self._command = design, command

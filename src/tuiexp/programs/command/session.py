@@ -18,6 +18,7 @@ from tuiexp.programs.command.shell import command_line, goes_through_shell
 from tuiexp.programs.command.spawn_client import ERRORS, OUTPUT, CommandResult, SpawnClient
 from tuiexp.programs.command.template import OUTPUT_FILE, fill, measured_command, placeholders
 from tuiexp.programs.counters import Counters, available_counters
+from tuiexp.programs.exceeded import exceeded_limit
 from tuiexp.programs.exit_status import describe_exit
 from tuiexp.programs.generators import whole_seed
 from tuiexp.programs.interface import Session
@@ -128,12 +129,8 @@ class CommandSession(Session):
 
     def _record_limit(self, ended: CommandResult, row: int, outcome: Outcome) -> bool:
         """Whether the trial passed a limit, also between two samples. If so, that is recorded."""
-        design, exceeded = self._design, ended.exceeded
-        if not exceeded and (design.memory_limit or design.cpu_limit):
-            from tuiexp.programs.limits import exceeded_limit
-
-            exceeded = exceeded_limit(design, ended.wall_time, ended.cpu_time, ended.max_rss)
-        if exceeded:
+        design, used = self._design, (ended.wall_time, ended.cpu_time, ended.max_rss)
+        if exceeded := ended.exceeded or exceeded_limit(design, *used):
             exceeded.record(design, outcome, row)
         elif design.timeout and ended.timed_out:
             outcome.time_out(row, design.indicators, design.timeout, ended.cpu_time)

@@ -21,10 +21,11 @@ from tuiexp.files import memory_file
 from tuiexp.programs.command import spawn_server
 from tuiexp.programs.command.dependencies import executable
 from tuiexp.programs.command.spawn_server import KEPT_BYTES, place_in_file
+from tuiexp.programs.exceeded import ExceededLimit
 from tuiexp.programs.results import TrialError
 
 if TYPE_CHECKING:
-    from tuiexp.programs.limits import ExceededLimit, LimitWatch
+    from tuiexp.programs.limits import LimitWatch
 
 OUTPUT, ERRORS, _ARRIVALS = range(3)
 _MOST_WHOLE_BYTES = 256 * KEPT_BYTES
@@ -45,7 +46,7 @@ class CommandResult(NamedTuple):
     max_rss: int
     output_bytes: int
     error_bytes: int
-    exceeded: "ExceededLimit | None" = None
+    exceeded: ExceededLimit | None = None
     """The limit for which it was killed, if one was watched."""
 
 
@@ -71,6 +72,7 @@ class SpawnClient:
             stdin=requests,
             stdout=replies,
             cwd=directory,
+            env=os.environ | {"PWD": os.path.abspath(directory)},
             pass_fds=self._files,
             start_new_session=True,
         )

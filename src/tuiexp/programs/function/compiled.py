@@ -4,7 +4,6 @@ The loop has the function's code and global values built in, and those may come 
 it is cached only if the user caches the function.
 """
 
-import ctypes
 import hashlib
 import inspect
 import time
@@ -30,9 +29,9 @@ from tuiexp.programs.function.calling import Callee
 from tuiexp.programs.function.compiled_streams import seed_streams
 from tuiexp.programs.function.loop_source import loop_source, storing_code
 from tuiexp.programs.function.seeding import Seeder
-from tuiexp.programs.generators import seed_words
+from tuiexp.programs.generators import seed_words, state_of
 from tuiexp.programs.interface import MAX_CALIBRATED_LOOPS, Call, Session
-from tuiexp.programs.per_trial import describe_exception
+from tuiexp.programs.per_trial import record_exception
 from tuiexp.programs.results import (
     FunctionOutputs,
     TrialError,
@@ -80,8 +79,7 @@ class _CompiledSession(Session):
         self._levels: list[NDArray[Any]] = []
         # One Generator is reseeded in place for each trial: making one costs 100 times as much.
         self._rng = np.random.Generator(np.random.SFC64())
-        address = self._rng.bit_generator.ctypes.state_address
-        self._state = np.ctypeslib.as_array((ctypes.c_uint64 * 5).from_address(address))
+        self._state = state_of(self._rng)
         self._loop: Any = None
         self._answer_type: type = np.float64
         self._times_itself, self._key, self._seconds = False, 0, 0.0
@@ -147,7 +145,7 @@ class _CompiledSession(Session):
                     self._loop(*arguments)
                 break
             except Exception as error:
-                outcome.fail(int(progress[DONE]), describe_exception(error))
+                record_exception(self._design, error, outcome, int(progress[DONE]))
                 progress[DONE] += 1
                 if isinstance(error, MemoryError):  # numba frees nothing when it raises
                     self.needs_new_worker = True

@@ -4,20 +4,20 @@ import os
 import pickle
 import select
 import signal
-import time
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from tuiexp.programs.processes import (
     TAIL_BYTES,
     Died,
     adopt_orphans,
-    descendants_cpu_seconds,
     end_descendants,
     kill_descendants_of,
 )
+
+if TYPE_CHECKING:
+    from tuiexp.programs.call_watch import CallWatch
 
 _POLL_MS = 50
 _STDERR = 2
@@ -26,20 +26,12 @@ Reply = Callable[[object], NoReturn]
 """Ends the fork, and hands a value to its parent."""
 
 
-@dataclass(frozen=True)
-class TimedOut:
-    """A fork that was killed for taking too long."""
-
-    cpu_seconds: float
-
-
 def run_in_fork(
-    work: Callable[[Reply], object], timeout: float | None, started: Callable[[], int]
+    work: Callable[[Reply], object], watcher: "Callable[[int], CallWatch] | None"
 ) -> object:
-    """What `work` returns or replies, or else `Died` or `TimedOut`.
+    """What `work` returns or replies, or else `Died`, or the `ExceededLimit` that ended it.
 
-    The timeout counts from `started()`, a `time.monotonic_ns()`, and not while that is 0. Any
-    process that the work leaves behind is killed.
+    `watcher` makes the watch on the fork's limits. Any process that the work leaves is killed.
     """
     (results, their_results), (errors, their_errors) = os.pipe(), os.pipe()
     if not (pid := os.fork()):
@@ -47,7 +39,7 @@ def run_in_fork(
     os.close(their_results)
     os.close(their_errors)
     try:
-        return _watch(pid, results, errors, timeout, started)
+        return _watch(pid, results, errors, watcher and watcher(pid))
     finally:
         os.close(results)
         os.close(errors)
@@ -70,17 +62,13 @@ def _be_child(work: Callable[[Reply], object], results: int, errors: int) -> NoR
         os._exit(1)
 
 
-def _watch(
-    pid: int, results: int, errors: int, timeout: float | None, started: Callable[[], int]
-) -> object:
+def _watch(pid: int, results: int, errors: int, watch: "CallWatch | None") -> object:
     poll = select.poll()
     poll.register(results, select.POLLIN)
     poll.register(errors, select.POLLIN)
-    interval = min(_POLL_MS, max(timeout * 1000 / 20, 1)) if timeout else _POLL_MS
     reply, tail = b"", b""
-    watched, cpu_before = 0, 0.0
     while True:
-        ready = dict(poll.poll(interval))
+        ready = dict(poll.poll(watch.pause * 1000 if watch else _POLL_MS))
         if errors in ready:
             tail = (tail + (data := os.read(errors, 1 << 16)))[-TAIL_BYTES:]
             if not data:
@@ -92,14 +80,10 @@ def _watch(
         # A process that the work forked may hold the pipe open after a crash.
         elif not ready and os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             break
-        elif timeout and (since := started()):
-            if since != watched and time.monotonic_ns() - since > interval * 1e6 / 2:
-                watched, cpu_before = since, descendants_cpu_seconds()
-            if time.monotonic_ns() - since > timeout * 1e9:
-                cpu_seconds = descendants_cpu_seconds() - cpu_before
-                kill_descendants_of(pid)
-                os.kill(pid, signal.SIGKILL)
-                os.waitpid(pid, 0)
-                return TimedOut(max(cpu_seconds, 0))
+        elif watch and (exceeded := watch.check()):
+            kill_descendants_of(pid)
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+            return exceeded
     code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     return pickle.loads(reply) if reply and not code else Died(code, tail)

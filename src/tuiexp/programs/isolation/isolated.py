@@ -17,9 +17,10 @@ from tuiexp.design.model import Design
 from tuiexp.design.status import OK
 from tuiexp.programs import processes
 from tuiexp.programs.batch import STARTED, Batch, Meter, Outcome
+from tuiexp.programs.exceeded import ExceededLimit
 from tuiexp.programs.interface import Session
 from tuiexp.programs.isolation import heap, memory
-from tuiexp.programs.isolation.fork import Reply, TimedOut, run_in_fork
+from tuiexp.programs.isolation.fork import Reply, run_in_fork
 from tuiexp.programs.isolation.fork_safety import prefer_fork_safe_threads
 from tuiexp.programs.isolation.module_state import ModuleState
 from tuiexp.programs.isolation.preloading import Preload, Preloader
@@ -63,8 +64,16 @@ class _WarmUp:
 class IsolatedSession(TrialByTrial):
     """Runs each trial of another session in a fresh fork."""
 
+    forks_trials = True
+
     def __init__(self, design: Design, session: Session, state: ModuleState) -> None:
         super().__init__(design, session, state)
+        self._watcher = None
+        if design.has_limits:  # or else psutil needn't be loaded
+            from tuiexp.programs.call_watch import CallWatch
+
+            progress = self._runner.progress
+            self._watcher = partial(CallWatch, design, started=lambda: int(progress[STARTED]))
         self._preloader = Preloader()
         self._warm_ups: dict[int, _WarmUp] = {}
         self._files: list[io.IOBase] = []
@@ -86,8 +95,8 @@ class IsolatedSession(TrialByTrial):
 
     def warm_up(self, trial: Batch, outcome: Outcome) -> TrialResult:
         """Warm the libraries here, if that leaves nothing behind, and plan the forks' warm-up."""
-        # A built-in is known to leave nothing. With a timeout, a fork is cheaper to lose.
-        warmed = not (self._design.function or self._design.timeout)
+        # A built-in is known to leave nothing. With a limit, a fork is cheaper to lose.
+        warmed = not (self._design.function or self._design.has_limits)
         if warmed:
             result = self._run_here(trial, outcome)
             if result.status != OK:
@@ -165,24 +174,20 @@ class IsolatedSession(TrialByTrial):
             finally:
                 processes.flush([*self._files, *processes.open_files()])
 
-        progress, timeout = self._runner.progress, self._design.timeout if limited else None
         kills = 0
         while True:
-            progress[STARTED] = 0
+            self._runner.progress[STARTED] = 0
             with self._state.input_files_rewound():
-                reply = run_in_fork(in_child, timeout, lambda: int(progress[STARTED]))
+                reply = run_in_fork(in_child, self._watcher if limited else None)
             if isinstance(reply, Preload):
                 self._preload(reply)
-            elif not isinstance(reply, Died | TimedOut):
+            elif not isinstance(reply, Died | ExceededLimit):
                 return reply
             else:
                 processes.end_descendants()
                 kills += 1
-                if (
-                    isinstance(reply, TimedOut)
-                    or not reply.killed_from_outside
-                    or kills == _ATTEMPTS
-                ):
+                retry = isinstance(reply, Died) and reply.killed_from_outside
+                if not retry or kills == _ATTEMPTS:
                     return self._unfinished(reply)
 
     def _preload(self, request: Preload) -> None:
@@ -201,11 +206,10 @@ class IsolatedSession(TrialByTrial):
         processes.flush(self._files)
         heap.freeze()
 
-    def _unfinished(self, cause: Died | TimedOut | str) -> TrialResult:
+    def _unfinished(self, cause: Died | ExceededLimit | str) -> TrialResult:
         def record(outcome: Outcome) -> None:
-            if isinstance(cause, TimedOut):
-                design = self._design
-                outcome.time_out(0, design.indicators, design.timeout or 0, cause.cpu_seconds)
+            if isinstance(cause, ExceededLimit):
+                cause.record(self._design, outcome, 0)
             elif isinstance(cause, Died):
                 outcome.fail(0, cause.message("the trial's process"))
             else:

@@ -10,8 +10,7 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from typing import Any
 
-import psutil
-
+from tuiexp.programs.limits import group_memory
 from tuiexp.programs.processes import TAIL_BYTES, Died, kill_descendants_of
 
 Message = tuple[Any, ...]
@@ -63,10 +62,13 @@ class WorkerProcess:
             return ("died",)
         return message
 
-    def cpu_seconds(self) -> float:
-        with suppress(psutil.Error):
-            return float(sum(psutil.Process(self._process.pid).cpu_times()[:2]))
-        return 0.0
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def memory(self) -> int:
+        """The resident bytes of all its processes."""
+        return group_memory(self.pid)
 
     def kill(self) -> None:
         """End it and every descendant, and wait until it has gone."""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,12 @@ from tuiexp.design.status import FAILED, MEMOUT, OK
 from tuiexp.errors import RunError
 from tuiexp.programs.answers import answer_column
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Outcome
+from tuiexp.programs.call_watch import CallWatch
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import process_environment, source_hash
 from tuiexp.programs.trace_buffer import Points
 from tuiexp.runner.workers.draws import TrialDraws
+from tuiexp.runner.workers.memory_guard import MemoryGuard
 from tuiexp.runner.workers.process import WorkerProcess
 from tuiexp.runner.workers.shared_memory import SharedResults
 from tuiexp.runner.workers.task import MAX_ROWS, NO_TASK, SLICE, Task, TaskResult
@@ -36,7 +39,7 @@ _WORTH_REWARMING = 1.0
 
 
 class Supervisor:
-    """The owner of one worker process: it sends tasks, enforces timeouts and replaces it."""
+    """The owner of one worker process: it sends tasks, enforces limits and replaces it."""
 
     def __init__(
         self,
@@ -54,7 +57,11 @@ class Supervisor:
         self._imported = imported
         self._environment = process_environment(design, environment)
         self._design, self._sources = design, source_hash(program.sources())
-        self._timeout = None if program.enforces_timeout else design.timeout
+        self._limits = design
+        """The design with those of its limits that are enforced here."""
+        if program.enforces_limits:
+            self._limits = replace(design, timeout=None, cpu_limit=None, memory_limit=None)
+        self._guard = MemoryGuard()
         self._run_points, self._points = points, list(points)
         self._points_sent = 0
         self._draws = TrialDraws(design, self._points)
@@ -112,8 +119,13 @@ class Supervisor:
         deaths = 0
         while not self._ready and not stopping():
             worker = self._worker or self._start()
-            match worker.receive(_POLL):
-                case ("ready", hashes):
+            if exceeded := self._guard.check(worker.memory):
+                worker.kill()
+                raise RunError(f"loading the program was ended: {exceeded.message}.")
+            match worker.receive(min(_POLL, self._guard.pause)):
+                case ("ready", hashes, forks_trials):
+                    if forks_trials:  # it limits each fork, without the memory that it holds itself
+                        self._limits = replace(self._limits, memory_limit=None)
                     for path, digest in hashes.items():
                         if self._imported.setdefault(path, digest) != digest:
                             raise RunError(
@@ -165,10 +177,10 @@ class Supervisor:
     def _watch(
         self, worker: WorkerProcess, task: Task, outcome: Outcome, stopping: ShouldStop
     ) -> None:
-        progress, limit = outcome.progress, self._timeout
-        watched, cpu_before = 0, 0.0
+        progress = outcome.progress
+        watch = CallWatch(self._limits, worker.pid, lambda: int(progress[STARTED]))
         while True:
-            match worker.receive(min(_POLL, max(limit / 20, 0.001)) if limit else _POLL):
+            match worker.receive(min(watch.pause, self._guard.pause)):
                 case ("done", needs_new_worker):
                     if needs_new_worker:
                         # Warming up again could need a new worker again, without end.
@@ -191,15 +203,12 @@ class Supervisor:
                     break
             if stopping():
                 break
-            if not (limit and (started := int(progress[STARTED]))):
-                continue
-            if started != watched:
-                watched, cpu_before = started, worker.cpu_seconds()
-            if time.monotonic_ns() - started > limit * 1e9:
-                row, cpu = int(progress[DONE]), worker.cpu_seconds() - cpu_before
+            row = int(progress[DONE])
+            if exceeded := self._guard.check(worker.memory) or watch.check():
                 worker.kill()
-                if progress[STARTED] == started and progress[DONE] == row < len(task):
-                    outcome.time_out(row, self._design.indicators, limit, max(cpu, 0))
+                same_call = exceeded.status == MEMOUT or progress[STARTED] == watch.call
+                if same_call and progress[DONE] == row < len(task):
+                    exceeded.record(self._design, outcome, row)
                     progress[DONE] = row + 1
                 break
         self._discard()

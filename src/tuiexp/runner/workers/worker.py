@@ -41,7 +41,8 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
         with closing(load_isolated(design, program)) as session:
             if design.timed:
                 wait_until_idle()
-            connection.send(("ready", {path: file_hash(path) for path in session.imported}))
+            hashes = {path: file_hash(path) for path in session.imported}
+            connection.send(("ready", hashes, session.forks_trials))
             while message := connection.recv():
                 added, *trials = message
                 points += map(design.settings, added)
@@ -84,6 +85,9 @@ def main() -> None:
         os.set_inheritable(descriptor, False)
     die_with_supervisor(lifeline)
     faulthandler.enable()
+    # Should memory run out all the same, the kernel is to end this rather than another program.
+    with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
+        score.write("1000")
     with suppress(EOFError, ConnectionError):
         serve(Connection(channel), memory)
     os._exit(0)  # a user's threads must not hold it up
