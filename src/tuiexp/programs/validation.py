@@ -146,7 +146,8 @@ def _section(design: Design, name: str) -> str:
 def _unknown_names(design: Design, program: Program) -> list[Problem]:
     problems = []
     parameters = [parameter.name for parameter in program.parameters]
-    for name in (*design.factor_names, *design.fixed, *design.noise):
+    factors = design.factor_names[1:] if design.revisions else design.factor_names
+    for name in (*factors, *design.fixed, *design.noise):
         if name not in parameters and not program.any_parameters:
             remedy = suggest(name, parameters)
             if name in KEYS:
