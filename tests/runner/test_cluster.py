@@ -70,8 +70,10 @@ def test_every_kind_of_program_gives_the_local_rows_even_if_a_worker_is_killed(c
         far = run_design(design, scheduler=cluster.address)
         assert sorted_lines(far.path) == sorted_lines(run_design(design).path)
 
-    timed = 'command = "true {k}"\nindicators = ["wall_time"]\n[factors]\nk = [1, 2, 3]'
-    far = run_design(timed, scheduler=cluster.address)
+    timed = 'command = "echo y={k}"\nindicators = ["wall_time"]\n[factors]\nk = [1, 2, 3]'
+    far = run_design(f'{timed}\n[trace]\ny = "y"', scheduler=cluster.address)
+    points = csv_rows(far.path / "traces.csv")
+    assert len(points) == 75 and all(point["y"] == point["k"] for point in points)
     assert {row["host"] for row in csv_rows(far.path / "trials.csv")} == {os.uname().nodename}
     assert far.environment()["hosts"][os.uname().nodename]["versions"]["numpy"]
     refused = tuiexp("resume", far.path, "--trials", 30)
