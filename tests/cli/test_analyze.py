@@ -16,7 +16,18 @@ def invoke(*arguments):
     return CliRunner().invoke(tuiexp, arguments, catch_exceptions=False)
 
 
-@pytest.mark.parametrize("view", VIEWS)
+NEED_THEIR_OWN_RUN = {"revisions": "revisions =", "tuning": "[tune]", "anytime": "trace"}
+
+
+@pytest.mark.parametrize("view", [view for view in VIEWS if view in NEED_THEIR_OWN_RUN])
+def test_a_view_of_another_kind_of_run_says_what_to_run(view):
+    race()
+    done = invoke("analyze", view, "run")
+    assert done.exit_code == 2
+    assert NEED_THEIR_OWN_RUN[view] in done.stderr
+
+
+@pytest.mark.parametrize("view", [view for view in VIEWS if view not in NEED_THEIR_OWN_RUN])
 def test_every_view_prints_a_table_its_plots_and_a_sentence_in_plain_text(view):
     race()
     done = invoke("analyze", view, "run", "--plot", "all", "--style", "ascii")

@@ -8,6 +8,7 @@ from steered import steered
 
 from tuiexp.comparison.gate import GateResult, gate_result
 from tuiexp.design.status import FAILED
+from tuiexp.stats.sequences import sequence_factor
 
 DESIGN = """
 indicators = ["wall_time"]
@@ -61,3 +62,13 @@ def test_the_gate_cant_tell_from_too_few_noisy_rounds():
 def test_a_rival_that_fails_never_passes():
     assert gate(0.5, 0.01, 1, failing="new") == GateResult.REGRESSION
     assert gate(0.5, 0.01, 1, failing="old") == GateResult.UNDECIDED
+
+
+def test_the_looks_along_the_way_add_little_to_the_last_tests_errors():
+    """This is what lets a race that runs out of time be judged by the ordinary t test."""
+    rounds = np.arange(1, 2001)
+    values = np.random.default_rng(1).normal(size=(1000, len(rounds)))
+    means = values.cumsum(axis=1) / rounds
+    variances = ((values**2).cumsum(axis=1) - rounds * means**2) / np.maximum(rounds - 1, 1)
+    wrong = np.abs(means) > sequence_factor(rounds, 0.05) * np.sqrt(variances.clip(0) / rounds)
+    assert wrong.any(axis=1).mean() <= 0.005

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from support import csv_rows
 
 from tuiexp.cli.group import tuiexp
+from tuiexp.store.folder import open_run
 
 
 def invoke(*words):
@@ -35,6 +36,17 @@ def test_slow_commands_get_ten_rounds_and_a_fixed_size_verdict(monkeypatch):
     state = tomllib.loads(Path("run/state.toml").read_text())
     assert (result.exit_code, state["done"], state["fixed_size"]) == (0, 20, True)
     assert "ratio" in result.stdout.splitlines()[0]
+
+
+@pytest.mark.parametrize(("gate", "fixed_size"), [((), True), (("--fail-on-regression",), False)])
+def test_only_a_plain_race_that_stays_undecided_gets_a_fixed_size_verdict(gate, fixed_size):
+    lines = [
+        f"awk 'BEGIN {{ srand({{seed}} % 9999 + {k}); print \"cost=\" rand() }}'" for k in (1, 2)
+    ]
+    counted = "--set", "indicators=cost", "--set", "seed=1", "--max-runs", "30", "-j", "1"
+    result = invoke("race", *lines, *counted, *gate, "--out", "run")
+    assert result.exit_code == (3 if gate else 0)
+    assert open_run(Path("run")).state().fixed_size == fixed_size
 
 
 def test_three_functions_and_their_growth_take_one_line():

@@ -1,12 +1,15 @@
 """Real revisions of small repositories. The programs report counts, so no result is a time."""
 
+import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from dask_cluster import Cluster
 from git_repository import commit, git
-from support import csv_rows, inspected
+from support import csv_rows, inspected, sorted_lines
 from support import tuiexp as real_command
 
 from tuiexp.cli.group import tuiexp
@@ -82,6 +85,33 @@ def test_each_revision_of_a_function_has_its_own_modules_and_defaults(monkeypatc
     assert values("../new") == expected
 
 
+def test_a_modules_name_leads_to_each_revisions_own_function(monkeypatch):
+    code = "def work(items):\n    return {{'steps': {} * len(items)}}\n"
+    commit("One", {"src/kit/__init__.py": "", "src/kit/lib.py": code.format(1)})
+    Path("src/kit/lib.py").write_text(code.format(2))
+    monkeypatch.syspath_prepend("src")  # as an editable install does
+    given = "--revisions", "main,.", "--make-input", "random", "--set", "n=5", "--runs", "2"
+    assert invoke("race", "kit.lib:work", "-n", "a", *given, *COUNT, "-o", "../run").exit_code == 0
+    assert values("../run") == {("main", "5"), (".", "10")}
+    assert "same in every revision" in invoke("race", "builtins:sorted", *given).stderr
+
+
+def test_a_set_up_in_a_shell_counts_whole_and_stays_in_its_revision(monkeypatch):
+    commit("Begin", {"a": "steps=1", "b": "steps=1"})
+    monkeypatch.setenv("PWD", os.getcwd())
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").resolve()))
+    race = "race", "cat a", "--revisions", "main,.", *COUNT, "-r", "1", "-j", "1"
+    for number, (target, steps, seen) in enumerate([("a", 2, 2), ("b", 2, 1), ("a", 3, 3)]):
+        monkeypatch.setenv("STEPS", str(steps))
+        invoke(*race, "--shell", "-s", f"echo steps=$STEPS > {target}", "-o", f"../{number}")
+        assert values(f"../{number}") == {("main", str(seen)), (".", str(seen))}
+    assert not list(Path("cache").glob("tuiexp/revisions/*/files/cache"))
+    # make, unlike a shell, believes the variable PWD.
+    invoke(*race, "-s", 'awk \'BEGIN { print "steps=4" > (ENVIRON["PWD"] "/a") }\'', "-o", "../w")
+    assert values("../w") == {("main", "4"), (".", "4")}
+    assert Path("a").read_text() == "steps=1"
+
+
 def test_a_program_built_in_the_working_tree_stands_for_no_revision():
     commit("Begin", {".gitignore": "bench"})
     Path("bench").write_text("#!/bin/sh\necho steps=1\n")
@@ -99,9 +129,24 @@ def test_bisect_builds_only_what_it_needs_and_ends_with_the_hash():
     assert result.exit_code == 0
     assert result.stdout.splitlines()[-1].startswith(f"{hashes[9]} 'Change 9'")
     assert Path("../builds").read_text().count("\n") <= 6
-    trials = Path("../run/trials.csv").read_text()
-    assert invoke("resume", "../run").exit_code == 0
-    assert Path("../run/trials.csv").read_text() == trials
+    whole = sorted_lines("../run")
+
+    # Cut short in mid-search, it goes on to the same decisions.
+    file = Path("../run/trials.csv")
+    file.write_text("".join(file.read_text().splitlines(keepends=True)[: len(whole) // 2]))
+    resumed = invoke("resume", "../run")
+    assert resumed.stdout.splitlines()[-1].startswith(hashes[9])
+    assert sorted_lines("../run") == whole
+
+
+def test_a_bisection_runs_on_a_cluster():
+    pytest.importorskip("distributed")
+    hashes = [commit(f"Change {k}", building(100 if k < 3 else 150)) for k in range(5)]
+    with closing(Cluster()) as cluster:
+        cluster.worker()
+        far = "--scheduler", cluster.address, "--out", "../run"
+        result = real_command("bisect", "HEAD~4..HEAD", "./bench", *BUILD, *COUNT, *far)
+    assert result.stdout.splitlines()[-1].startswith(hashes[3]), result.stderr
 
 
 @pytest.mark.parametrize(

@@ -20,14 +20,14 @@ from tuiexp.comparison.regression import regressions
 from tuiexp.comparison.rivals import Rivals, level_name, rivals_of
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS
-from tuiexp.design.model import Design
-from tuiexp.design.revisions import REVISION_FACTOR, is_history
+from tuiexp.design.model import Design, Value
+from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE, is_history
 from tuiexp.errors import InputError
 from tuiexp.store.folder import Run
 from tuiexp.text import MISSING, interval, label, listing, quantity
 
 _BAR_CELLS = 10
-_MOST_COLUMNS = 6
+_MOST_COLUMNS, _MOST_REGRESSIONS = 6, 3
 _FEWEST_SIZES, _NARROWEST_SPAN = 3, 8
 _TITLES = {CPU_TIME.name: "cpu", MAX_RSS.name: "memory"}
 
@@ -84,7 +84,10 @@ def _gate_sentence(comparison: Comparison, result: GateResult) -> str:
     base, margin = rivals.names[0], estimates.margin.describe(estimates.indicator.unit)
     with np.errstate(all="ignore"):
         if result == GateResult.REGRESSION:
-            return f"Regression: {' '.join(regressions(comparison))}"
+            found = [sentence.removesuffix(".") for sentence in regressions(comparison)]
+            if (more := len(found) - _MOST_REGRESSIONS) > 0:
+                found[_MOST_REGRESSIONS:] = [f"and {more:,} more"]
+            return f"Regression: {'; '.join(found)}."
         unsure, worst = np.flatnonzero(~cleared(comparison)), worst_ratios(comparison)
     if result == GateResult.PASSED:
         names = list(dict.fromkeys(map(rivals.name, pairs.a)))
@@ -157,7 +160,7 @@ def _by_setting(reading: RunReading, name: str, rivals: Rivals) -> Table:
     """A row for each setting, with a column of means for each rival."""
     run, summaries = reading.run, reading.summaries(name)
     others = [factor.name for factor in run.design.varied if factor.name in rivals.others]
-    titles = [level_name(rivals.factor, level) for level in rivals.levels]
+    titles = [_level_title(rivals.factor, level) for level in rivals.levels]
     rows: list[Row] = []
     for members in rivals.members:
         levels = dict(zip(run.design.factor_names, run.points[members[0]], strict=True))
@@ -180,11 +183,16 @@ def point_name(run: Run, point: int, rivals: Rivals | None = None) -> str:
     names = [
         rivals.name(point)
         if rivals and factor.name == rivals.factor
-        else level_name(factor.name, v)
+        else _level_title(factor.name, v)
         for factor, v in levels
         if factor in shown
     ]
     return ", ".join(names) or design.program or ""
+
+
+def _level_title(factor: str, level: Value) -> str:
+    is_dot = (factor, level) == (REVISION_FACTOR, WORKING_TREE)
+    return "the working tree" if is_dot else level_name(factor, level)
 
 
 def _mean(reading: RunReading, name: str, summary: PointSummary) -> str:

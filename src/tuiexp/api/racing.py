@@ -24,7 +24,7 @@ from tuiexp.programs.command.template import PROVIDED
 from tuiexp.store.folder import require_unused
 
 SECONDS, RANGE_SECONDS, GATE_SECONDS = 10, 30, 120
-MIN_ROUNDS, MAX_ROUNDS = 10, 100_000
+MIN_ROUNDS, MAX_ROUNDS, MAX_BISECT_ROUNDS = 10, 20_000, 100_000
 GATE_MARGIN = "5%"
 _OPTIONS = {
     "stop.seconds": "seconds",
@@ -122,11 +122,12 @@ def race_document(race: Race) -> Document:
     alone = len(programs) == 1 and not race.names
     factors = {**({} if alone else {key: dict(zip(names, programs, strict=True))}), **race.factors}
     listed = [name for name, levels in race.factors.items() if isinstance(levels, list)]
+    most_rounds = MAX_BISECT_ROUNDS if race.goal == BISECT else MAX_ROUNDS
     inputs = race.make_input.split(",") if race.make_input else []
     return _given(
         **{key: programs[0] if alone else None},
         indicators=["wall_time"],
-        trials=race.runs or race.max_runs or MAX_ROUNDS,
+        trials=race.runs or race.max_runs or most_rounds,
         revisions=race.revisions,
         make_input=inputs[0] if len(inputs) == 1 else None,
         shell=(race.shell and not in_own_shell) or None,

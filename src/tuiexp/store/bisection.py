@@ -47,8 +47,16 @@ class Bisection:
         self.whole: Comparison | None = None
         """The bad revision against the good one."""
         self._direction = 0.0
-        self.checkpoint = self._middle = 0
+        self.checkpoint = self._middle = self.steps_begun = 0
         self._begin("ends")
+
+    @property
+    def steps_left(self) -> int:
+        """How many steps follow this one, if there is a change and every revision works."""
+        if self.ending or self.step == "confirm":
+            return 0
+        halvings = math.ceil(math.log2(self.after - self.before))
+        return halvings + 1 if self.step == "ends" else halvings
 
     def add(self, rows: Rows) -> None:
         """Take trials of the step under way."""
@@ -93,6 +101,7 @@ class Bisection:
 
     def _begin(self, step: Step, *probes: int) -> None:
         self.step, self._start = step, self.checkpoint
+        self.steps_begun += 1
         self.probes = sorted({0, *probes, self.last})
         """The revisions that the step times. Both ends are always among them."""
         self._rows: list[Rows] = []

@@ -34,11 +34,11 @@ class Revision:
         return commit if self.name == self.short_hash else f"{self.name} ({commit})"
 
 
-def short_subject(subject: str) -> str:
+def short_subject(subject: str, longest: int = _LONGEST_SUBJECT) -> str:
     """A commit's subject, cut to fit in a sentence or a table."""
-    if len(subject) <= _LONGEST_SUBJECT:
+    if len(subject) <= longest:
         return subject
-    return f"{subject[: _LONGEST_SUBJECT - 3].rstrip()}..."
+    return f"{subject[: longest - 3].rstrip()}..."
 
 
 def is_history(revisions: tuple[Revision, ...]) -> bool:

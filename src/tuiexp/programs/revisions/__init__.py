@@ -57,7 +57,7 @@ class RevisionsProgram(Program):
         if not (found := self._at(str(settings[REVISION_FACTOR]))):
             return []
         own, program = found
-        others = {name: value for name, value in settings.items() if name != REVISION_FACTOR}
+        others = self.builds.own_settings(settings)
         paths = [*program.point_files(own, others), *(() if own.command else program.sources())]
         return [own.directory / path for path in paths]
 

@@ -1,12 +1,12 @@
 """A design's revisions, each as a design of its own that runs in its own folder."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from tuiexp.design.model import Command, Design, PointPlan
+from tuiexp.design.model import Argument, Command, Design, PointPlan
 from tuiexp.design.points import design_points
 from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE
 from tuiexp.design.revisions.git import repository_root
@@ -20,7 +20,7 @@ from tuiexp.programs.interface import Program, files_among
 from tuiexp.programs.lookup import program_of
 from tuiexp.programs.revisions.checkout import Checkout, Stopping, build_key, remove_unused
 from tuiexp.programs.revisions.export import is_compiled, untracked
-from tuiexp.programs.revisions.functions import with_relative_functions
+from tuiexp.programs.revisions.functions import RelativeNames
 
 _PYTHON_PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg")
 
@@ -48,7 +48,8 @@ class Builds:
 
     def __init__(self, design: Design) -> None:
         self._design, self.root = design, repository_root(design.directory)
-        self._plain = with_relative_functions(without_revisions(design), self.root)
+        self._names = RelativeNames(design, self.root)
+        self._plain = self._names.in_design(without_revisions(design))
         self._command = design.command or Command(run=("true",), setup=design.build)
         settings = list(map(self._plain.settings, design_points(self._plain)))
         setup, shell = self._command.setup or (), self._command.shell
@@ -103,6 +104,11 @@ class Builds:
         unset = (one for one in program.parameters if one.name not in design.names)
         defaults = {one.name: one.default for one in unset if one.default is not None}
         return replace(design, fixed={**design.fixed, **defaults}), program
+
+    def own_settings(self, settings: Mapping[str, Argument]) -> dict[str, Argument]:
+        """A point's settings, as the program of its revision takes them."""
+        others = {name: value for name, value in settings.items() if name != REVISION_FACTOR}
+        return self._names.in_settings(others)
 
     def require_own_code(self, commit: str, files: Iterable[Path]) -> None:
         """Raise RunError if a revision would run code of the working tree."""

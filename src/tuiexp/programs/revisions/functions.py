@@ -1,42 +1,58 @@
 """Naming a design's functions so that each revision finds its own."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
-from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, Design, Factor, function_named
+from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, Argument, Design, Factor, function_named
 from tuiexp.errors import InputError
 from tuiexp.programs.function.definition import find_function
 from tuiexp.text import label
 
+V = TypeVar("V")
+_CHOOSERS = (PROGRAM_FACTOR, MAKE_INPUT)
+"""The parameters whose values may name functions."""
 
-def with_relative_functions(design: Design, root: Path) -> Design:
-    """The design with each function of the repository named by its file's relative path.
+
+class RelativeNames:
+    """Renames each function of the repository to its file's path from the design's folder.
 
     A module's name, or an absolute path, would lead every revision to the working tree.
     """
-    if not design.function:
-        return design
 
-    def relative(name: str) -> str:
-        with suppress(InputError):  # checking the design reports it
-            found = find_function(name, design.directory) if function_named(name) else None
-            if found and found.sources and found.sources[0].is_relative_to(root):
-                return f"{os.path.relpath(found.sources[0], design.directory)}:{found.function}"
-        return name
+    def __init__(self, design: Design, root: Path) -> None:
+        chosen = [str(value) for name in _CHOOSERS for value in design.arguments(name)]
+        names = (design.program, design.make_input, *chosen) if design.function else ()
+        self._relative: dict[object, str] = {}
+        for name in filter(None, names):
+            with suppress(InputError):  # checking the design reports it
+                found = find_function(name, design.directory) if function_named(name) else None
+                if found and found.sources and found.sources[0].is_relative_to(root):
+                    file = os.path.relpath(found.sources[0], design.directory)
+                    self._relative[name] = f"{file}:{found.function}"
 
-    def renamed(factor: Factor) -> Factor:
-        if factor.name != MAKE_INPUT and not (
-            factor.name == PROGRAM_FACTOR and design.races_functions
-        ):
+    def in_design(self, design: Design) -> Design:
+        return replace(
+            design,
+            program=self._relative.get(design.program, design.program),
+            make_input=self._relative.get(design.make_input, design.make_input),
+            factors=tuple(map(self._in_factor, design.factors)),
+            fixed={name: self._value(name, value) for name, value in design.fixed.items()},
+        )
+
+    def in_settings(self, settings: Mapping[str, Argument]) -> dict[str, Argument]:
+        return {name: self._value(name, value) for name, value in settings.items()}
+
+    def _in_factor(self, factor: Factor) -> Factor:
+        if not (self._relative and factor.name in _CHOOSERS):
             return factor
-        named = {label(level): relative(str(factor.argument(level))) for level in factor.levels}
+        named = {
+            label(one): self._value(factor.name, factor.argument(one)) for one in factor.levels
+        }
         return replace(factor, named=named)
 
-    return replace(
-        design,
-        program=design.program and relative(design.program),
-        make_input=design.make_input and relative(design.make_input),
-        factors=tuple(map(renamed, design.factors)),
-    )
+    def _value(self, name: str, value: V) -> V | str:
+        return self._relative.get(value, value) if name in _CHOOSERS else value

@@ -50,8 +50,6 @@ class RevisionsSession(Session):
                 sys.path[:0] = self._builds.python_path(commit)
             session = load(design, program)
             session.echo = self.echo
-            own = [{**design.fixed, **settings} for settings in points]
-            for settings in own:
-                del settings[REVISION_FACTOR]
+            own = [{**design.fixed, **self._builds.own_settings(one)} for one in points]
             self._opened[commit] = session, own
         return self._opened[commit]

@@ -3,9 +3,13 @@
 import numpy as np
 
 from tuiexp.runner.policies.interface import Policy
+from tuiexp.stats.sequences import SEQUENCE_FROM
 from tuiexp.store.bisection import Bisection
 from tuiexp.store.rows import Rows
 from tuiexp.store.running_stats import RunningStats
+
+_PROBES = 3
+"""The revisions that a step of the search times: both ends, and one between."""
 
 
 class BisectionPolicy(Policy):
@@ -24,8 +28,11 @@ class BisectionPolicy(Policy):
         return False
 
     def trials_left(self) -> int:
-        """Those of this stage. How many stages follow is not known."""
-        return max(self.checkpoint - self._stats.last_round, 0) * len(self.active)
+        """Those of this stage, and a guess for the steps that follow."""
+        search, rounds = self._search, self._stats.last_round
+        in_stage = max(self.checkpoint - rounds, 0) * len(self.active)
+        each = _PROBES * max(rounds // search.steps_begun, SEQUENCE_FROM)
+        return in_stage + search.steps_left * each
 
     def note(self, rows: Rows) -> None:
         self._search.add(rows)

@@ -28,7 +28,7 @@ from tuiexp.store.bisection import replayed
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, interval, label, listing
 
-_MOST_STEPS = 5
+_MOST_STEPS, _BRIEF_SUBJECT = 5, 22
 _FIELDS = ("commit", "subject", "trials", "mean", "ci_low", "ci_high")
 _STEP_FIELDS = ("ratio", "ratio_low", "ratio_high", "verdict")
 
@@ -137,7 +137,12 @@ def _table(selection: Selection, steps: Steps, *, compared: bool) -> Table:
 
     columns = [
         *map(words, (*others, REVISION_FACTOR)),
-        Column("subject", lambda row: short_subject(row["subject"]), numeric=False),
+        Column(
+            "subject",
+            lambda row: short_subject(row["subject"]),
+            numeric=False,
+            brief=lambda row: short_subject(row["subject"], _BRIEF_SUBJECT),
+        ),
         Column("trials", lambda row: f"{row['trials']:,}", spare=2 if compared else 0),
         Column(indicator.name, mean),
         Column(
