@@ -80,7 +80,7 @@ class ControlScreen(PlotScreen):
 
     @work
     async def action_more_trials(self, scheduler: str | None = None) -> None:
-        from tuiexp.api.racing import keep_as_fixed_design
+        from tuiexp.api.running import keep_as_fixed_design
 
         with self.showing_errors("Can't add trials"):
             keep_as_fixed_design(Run(self.run.path))
