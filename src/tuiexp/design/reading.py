@@ -14,6 +14,7 @@ from tuiexp.design.model import (
     MAKE_INPUT,
     Design,
     Outputs,
+    PointPlan,
     StopRules,
 )
 from tuiexp.design.noise import read_variance_reduction
@@ -91,7 +92,7 @@ def read_design(
         budget=top.whole("budget", MIN_BUDGET, MAX_BUDGET) or Design.budget,
         holdout=_holdout(top),
         noise=noise,
-        points=read_plan(plan, factors, format_1=version == 1) if complete else Design.points,
+        points=read_plan(plan, factors, format_1=version == 1) if complete else PointPlan(),
         outputs=read_outputs(top, parameters.factor_names),
         stop=StopRules(
             stop.number("precision", 0, 1),

@@ -173,7 +173,7 @@ def record_exception(design: Design, error: BaseException, outcome: Outcome, row
 
 
 def describe_exception(error: BaseException) -> str:
-    """The exception on one line, then the frames of the user's code that led to it."""
+    """The exception on one line, then the frames of the user's code that led to it, each once."""
     if isinstance(error, TrialError):
         return str(error)
     frames = [
@@ -181,4 +181,6 @@ def describe_exception(error: BaseException) -> str:
         for frame in traceback.extract_tb(error.__traceback__, limit=-8)
         if not frame.filename.startswith((f"{_PACKAGE}/programs", "<"))
     ]
-    return "\n".join([f"{type(error).__name__}: {error}".removesuffix(": "), *frames])
+    return "\n".join(
+        [f"{type(error).__name__}: {error}".removesuffix(": "), *dict.fromkeys(frames)]
+    )

@@ -78,6 +78,8 @@ class FunctionProgram(Program):
         self.wants_input = bool(makers) or any(
             s == HIDDEN or sharing.waiting(s) for s in signatures
         )
+        lacking = (one for one in self.parameters if one.required and one.name not in named)
+        self._likely_input = next((one.name for one in lacking if one.type in (None, str)), None)
         self._sources = list(dict.fromkeys(p for one in self._definitions for p in one.sources))
         self._outputs = list(dict.fromkeys(name for s in signatures for name in s.outputs))
         self._returns_value = any(signature.returns_value for signature in signatures)
@@ -130,7 +132,7 @@ class FunctionProgram(Program):
         )
         name = f"the input '{needing.name}'" if needing.ready_made else needing.name
         remedy = "Give it a value or levels."
-        if not self.makers and parameter.type in (None, str):
+        if not self.makers and parameter.name == self._likely_input:
             remedy += f" {INPUT_REMEDY}"
         return Problem(where, f"{name} needs '{parameter.name}'", remedy)
 

@@ -1,0 +1,50 @@
+"""The design template as typed values."""
+
+from tuiexp.design.model.experiment import FORMAT, Design
+from tuiexp.design.model.factors import (
+    MAX_POINTS,
+    Argument,
+    Attribute,
+    Factor,
+    Point,
+    PointPlan,
+    Roles,
+    Value,
+)
+from tuiexp.design.model.inference import Outputs, StopRules, VarianceReduction
+from tuiexp.design.model.program import (
+    COMMAND_FACTOR,
+    ELAPSED_TIME,
+    MAKE_INPUT,
+    PROGRAM_FACTOR,
+    Command,
+    CommandLine,
+    FunctionName,
+    Trace,
+    function_named,
+)
+
+__all__ = [
+    "COMMAND_FACTOR",
+    "ELAPSED_TIME",
+    "FORMAT",
+    "MAKE_INPUT",
+    "MAX_POINTS",
+    "PROGRAM_FACTOR",
+    "Argument",
+    "Attribute",
+    "Command",
+    "CommandLine",
+    "Design",
+    "Factor",
+    "FunctionName",
+    "Outputs",
+    "Point",
+    "PointPlan",
+    "Roles",
+    "StopRules",
+    "Trace",
+    "Value",
+    "VarianceReduction",
+    "function_named",
+]

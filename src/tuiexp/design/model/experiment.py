@@ -1,0 +1,202 @@
+"""A whole design, and what follows from its parts together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tuiexp.design.distributions import Distribution
+from tuiexp.design.figures import FigureOptions
+from tuiexp.design.model.factors import Argument, Attribute, Factor, Point, PointPlan, Roles, Value
+from tuiexp.design.model.inference import Outputs, StopRules, VarianceReduction
+from tuiexp.design.model.program import (
+    PROGRAM_FACTOR,
+    Command,
+    CommandLine,
+    FunctionName,
+    Trace,
+    function_named,
+)
+from tuiexp.design.revisions import Revision
+
+FORMAT = 2
+_FEW_LEVELS = 4
+
+
+@dataclass(frozen=True)
+class Design:
+    """An experiment: what is run and measured, at which points, and how often."""
+
+    question: str = ""
+    program: str | None = None
+    make_input: str | None = None
+    """A ready-made input or a function, which supplies the arguments that are not parameters."""
+    command: Command | None = None
+    revisions: tuple[Revision, ...] = ()
+    """The git revisions in which the program is run. They are the levels of its first factor."""
+    build: CommandLine | None = None
+    """The `setup` of a function, which builds each revision. A command has its own."""
+    versions: tuple[str, ...] = ()
+    """Commands that print the versions of the tools in use."""
+    imported: str | None = None
+    """In place of a program: the file that the trials came from."""
+    indicators: tuple[str, ...] = ()
+    automatic: tuple[str, ...] = ()
+    """The last of the indicators, which nobody asked for: checking a design adds them."""
+    trace: Trace | None = None
+    trials: int = 25
+    seed: int | None = None
+    paired: bool = True
+    factors: tuple[Factor, ...] = ()
+    """The tuned parameters come last among them."""
+    fixed: Mapping[str, Value] = field(default_factory=dict)
+    """A tuned parameter's value here is its baseline."""
+    budget: int = 1000
+    """The trials that tuning may spend on its search."""
+    holdout: float = 0.25
+    """The share of the instances that tuning keeps for its confirmation."""
+    noise: Mapping[str, Distribution] = field(default_factory=dict)
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    attribute_files: tuple[tuple[str, str], ...] = ()
+    """Factors, each with a CSV file of attributes that is still to be read."""
+    figures: Mapping[str, FigureOptions] = field(default_factory=dict)
+    points: PointPlan = field(default_factory=PointPlan)
+    outputs: Outputs = field(default_factory=Outputs)
+    roles: Roles = field(default_factory=Roles)
+    stop: StopRules = field(default_factory=StopRules)
+    variance: VarianceReduction = field(default_factory=VarianceReduction)
+    timeout: float | None = None
+    cpu_limit: float | None = None
+    memory_limit: int | None = None
+    """In bytes. Like `cpu_limit`, it holds for all of a trial's processes together."""
+    optional: tuple[str, ...] = ()
+    """The indicators that a trial may leave out."""
+    expected: Mapping[str, str] = field(default_factory=dict)
+    """Indicators, each with the attribute that holds its right value."""
+    timed: bool | None = None
+    """Whether time is measured: one trial at a time, shuffled. Checking a design settles it."""
+    warmup: int | None = None
+    """Unrecorded trials of each point before its first. Checking a design settles it."""
+    loops: int | None = None
+    """Calls of a function in each timed trial. By default the number is calibrated."""
+    keep_state: bool = False
+    """Whether the trials of a function share a process, and so its modules' state."""
+    pin: int | None = None
+    agree: str | None = None
+    """The output on which rivals must agree in each round."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    directory: Path = Path()
+    """Where relative paths start."""
+
+    @property
+    def function(self) -> FunctionName | None:
+        """The function that it runs, if it runs any. Of rival functions, this is the first."""
+        if self.races_functions:
+            first = str(self.arguments(PROGRAM_FACTOR)[0])
+            return function_named(first) or FunctionName(first, "")
+        return function_named(self.program)
+
+    @property
+    def races_functions(self) -> bool:
+        """Whether the levels of the factor `program` are the functions that it runs."""
+        other = self.program or self.command or self.imported
+        return not other and PROGRAM_FACTOR in self.factor_names
+
+    @property
+    def tuned(self) -> list[Factor]:
+        """The parameters of [tune]."""
+        return [factor for factor in self.factors if factor.search]
+
+    @property
+    def adds_points(self) -> bool:
+        """Whether its run adds design points as it goes."""
+        return bool(self.stop.crossover or self.tuned)
+
+    @property
+    def steered(self) -> bool:
+        """Whether its run chooses where the trials go."""
+        return self.stop.best or self.adds_points or self.stop.goal == "bisect"
+
+    @property
+    def as_designed(self) -> "Design":
+        """The design without the levels that a run added."""
+        return replace(self, factors=tuple(factor.as_designed for factor in self.factors))
+
+    def with_points(self, points: Sequence[Point]) -> "Design":
+        """The design with any new levels of these points, which its run has added."""
+        columns = zip(self.factors, zip(*points, strict=True), strict=True)
+        return replace(self, factors=tuple(factor.with_levels(own) for factor, own in columns))
+
+    @property
+    def factor_names(self) -> tuple[str, ...]:
+        return tuple(factor.name for factor in self.factors)
+
+    @property
+    def names(self) -> list[str]:
+        """Everything that an expression over its trials may name."""
+        return [*self.indicators, *self.noise, *self.factor_names, *self.fixed]
+
+    @property
+    def words(self) -> list[str]:
+        """The values of its parameters that are text, which an expression may quote."""
+        values = [level for factor in self.factors for level in factor.levels]
+        values += [choice for drawn in self.noise.values() for choice in drawn.choices]
+        return [value for value in (*values, *self.fixed.values()) if isinstance(value, str)]
+
+    @property
+    def has_limits(self) -> bool:
+        """Whether a trial's time or memory is limited."""
+        return bool(self.timeout or self.cpu_limit or self.memory_limit)
+
+    def time_limit(self, indicator: str) -> float | None:
+        """The seconds that a timeout counts as for this time, if the design sets a limit."""
+        if indicator == "cpu_time":
+            return self.cpu_limit or self.timeout
+        return self.timeout or self.cpu_limit
+
+    def factor(self, name: str) -> Factor:
+        return self.factors[self.factor_names.index(name)]
+
+    def settings(self, point: Point) -> dict[str, Argument]:
+        """The parameters a program receives at a point, apart from noise."""
+        levels = zip(self.factors, point, strict=True)
+        return {**self.fixed, **{factor.name: factor.argument(level) for factor, level in levels}}
+
+    def arguments(self, name: str) -> tuple[Argument, ...]:
+        """Every value that a factor or fixed parameter takes."""
+        if name in self.factor_names:
+            factor = self.factor(name)
+            return tuple(map(factor.argument, factor.levels))
+        return (self.fixed[name],) if name in self.fixed else ()
+
+    def sampled(self, name: str) -> Distribution:
+        """What a noise parameter is really drawn from: its proposal, if it has one."""
+        return self.variance.importance.get(name, self.noise[name])
+
+    @property
+    def varied(self) -> list[Factor]:
+        """The factors that have several levels."""
+        return [factor for factor in self.factors if len(factor.levels) > 1]
+
+    @property
+    def rivals(self) -> str | None:
+        """The factor whose levels name the rivals."""
+        return self.roles.rivals[0] if self.roles.rivals else None
+
+    @property
+    def x(self) -> str | None:
+        """The factor along a plot's x axis: as asked, or else the size or the instances."""
+        size, instances = self.roles.size, self.roles.instances
+        if instances and size and len(self.factor(size).levels) <= _FEW_LEVELS:
+            size = None
+        varied = sorted(self.varied, key=lambda f: (f.name in self.roles.rivals, not f.numeric))
+        others = (factor.name for factor in (*varied, *self.factors))
+        return self.outputs.x or size or instances or next(others, None)
+
+    @property
+    def series(self) -> str | None:
+        """The factor that tells a plot's curves apart: as asked, or else the rivals."""
+        x = self.x
+        with_x = next((group for group in self.points.merge if x in group), (x,))
+        varied = [factor.name for factor in sorted(self.varied, key=lambda f: f.numeric)]
+        wanted = (self.outputs.series, self.rivals, *varied)
+        return next((name for name in wanted if name in varied and name not in with_x), None)

@@ -1,0 +1,77 @@
+"""How a design's trials become conclusions: variance reduction, stopping rules and outputs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tuiexp.design.distributions import Distribution
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """How the results are to be shown and judged. It changes no trial."""
+
+    x: str | None = None
+    series: str | None = None
+    compare: str | None = None
+    """The factor whose levels are rivals."""
+    instances: str | None = None
+    """The factor whose levels are a sample of problems."""
+    views: tuple[str, ...] = ()
+    """The analyses a report shows."""
+    formula: str | None = None
+    """What the growth view fits to the first indicator."""
+    log_x: bool | None = None
+    log_y: bool | None = None
+    alpha: float = 0.05
+    """The significance level of verdicts."""
+    margin: float | str | None = None
+    """A difference too small to matter: in the first indicator's unit, or a percentage."""
+    better: Literal["lower", "higher"] | None = None
+    """Which way the first indicator is better, where its name doesn't say."""
+    interval: str | None = None
+    """ "t" asks for the textbook interval, in place of the one that allows for skew."""
+
+
+@dataclass(frozen=True)
+class StopRules:
+    """Reasons to stop before `trials`, which is then a cap. They watch the first indicator."""
+
+    precision: float | None = None
+    """The 95% interval's half-width, as a share of the mean."""
+    decided: bool = False
+    seconds: float | None = None
+    min_trials: int | None = None
+    """The trials that a point must have before `precision` may stop it."""
+    best: bool = False
+    """Whether to drop each rival once it is beaten."""
+    crossover: float | None = None
+    """The half-width to which each crossing's interval is narrowed, as a share of its place."""
+    goal: str | None = None
+    """A question that all points run for together: "race", "regression" or "bisect"."""
+
+
+@dataclass(frozen=True)
+class VarianceReduction:
+    """The variance-reduction techniques in use, other than pairing."""
+
+    controls: Mapping[str, float] = field(default_factory=dict)
+    """Indicators or noise parameters, with their known means."""
+    antithetic: tuple[str, ...] = ()
+    stratify: Mapping[str, int] = field(default_factory=dict)
+    """Noise parameters, with their numbers of equally likely strata."""
+    post_stratify: Mapping[str, int] = field(default_factory=dict)
+    importance: Mapping[str, Distribution] = field(default_factory=dict)
+    """Noise parameters, with the proposals they are drawn from instead."""
+
+    @property
+    def block(self) -> int:
+        """How many consecutive trials make one independent observation."""
+        rounds = 2 if self.antithetic else 1
+        for strata in self.stratify.values():
+            rounds *= strata
+        return rounds
+
+    @property
+    def in_use(self) -> bool:
+        return self != VarianceReduction()

@@ -1,0 +1,72 @@
+"""What a design runs: a function or a command, and the trace that it reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+CommandLine = str | tuple[str, ...]
+"""A command with placeholders: one line to split into arguments, or the arguments."""
+
+COMMAND_FACTOR = "command"
+"""The factor whose levels are whole commands."""
+PROGRAM_FACTOR = "program"
+"""The factor whose levels are functions, in a design without a `program` or a `command`."""
+MAKE_INPUT = "make_input"
+"""The key, or the factor, that names what makes a function's input."""
+ELAPSED_TIME = "elapsed_time"
+"""The name of a trace's x, where the design gives none."""
+
+
+class FunctionName(NamedTuple):
+    """A user's function, which a design names as "file.py:function" or "module:function"."""
+
+    file: str
+    function: str
+    """Empty where only the file is named."""
+
+
+def function_named(program: str | None) -> FunctionName | None:
+    """The function that a program's name stands for; None for a built-in."""
+    if not program or not (":" in program or program.endswith(".py")):
+        return None
+    file, colon, function = program.rpartition(":")
+    return FunctionName(file, function) if colon else FunctionName(program, "")
+
+
+@dataclass(frozen=True)
+class Command:
+    """A command line to measure, and how it is run and read."""
+
+    run: CommandLine | None = None
+    """None where the factor `command` holds the commands."""
+    setup: CommandLine | None = None
+    prepare: CommandLine | None = None
+    cleanup: CommandLine | None = None
+    stdin: str | None = None
+    exit_codes: tuple[int, ...] = (0,)
+    environment: Mapping[str, str] = field(default_factory=dict)
+    patterns: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)
+    """For an indicator, its regular expression, or one for each rival by the level's label."""
+    shell: bool = False
+    """Whether each line goes through sh."""
+    verify: CommandLine | None = None
+    """The untimed checker of a trial's output."""
+    keep_output: bool = False
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A value that a trial reports again and again as it runs, such as a heuristic's cost."""
+
+    y: str
+    x: str | None = None
+    """What the trial reports with each value, such as its steps. None is the elapsed time."""
+
+    @property
+    def x_name(self) -> str:
+        """The heading of x in traces.csv."""
+        return self.x or ELAPSED_TIME
+
+    @property
+    def x_unit(self) -> str:
+        return "" if self.x else "s"
