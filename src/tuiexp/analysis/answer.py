@@ -69,6 +69,8 @@ class Series:
     """For boxes, whose y is the median."""
     number: int | None = None
     """Which colour and marker it has. By default, the next that is free; GREY for none."""
+    colour: int | None = None
+    """The number whose colour it takes, if that differs from its marker's."""
     rival: str = ""
     """The rival whose colour it takes, if its name is not that rival's."""
 

@@ -33,6 +33,9 @@ class PointEstimates:
     """Timeouts that no limit can stand for, as with a count."""
     effective_trials: Floats
     """Kish's effective sample size under importance sampling; otherwise NaN."""
+    memouts: Indexes | int = 0
+    wrong: Indexes | int = 0
+    """Those of the failed trials that ran out of memory, and that gave a wrong answer."""
 
     @property
     def trials(self) -> Indexes:

@@ -2,6 +2,9 @@
 
 Each instance gives one observation of each rival: the log of its mean. These are compared as paired
 rounds are, so the ratio is a geometric mean, and its interval reflects how the instances differ.
+
+Under a time limit, any unfinished trial counts as that limit. A rival that runs out of memory can
+still win, as one that times out can. One that fails or answers wrongly can only lose.
 """
 
 from collections.abc import Sequence
@@ -12,6 +15,7 @@ import numpy as np
 from tuiexp.comparison.accumulators import PairAccumulator
 from tuiexp.comparison.estimates import Estimates, PairEstimates, PointEstimates
 from tuiexp.comparison.rivals import Rivals
+from tuiexp.comparison.rules import stated_limit
 from tuiexp.design.margin import Margin
 from tuiexp.design.model import Design, Point, PointPlan, Roles, VarianceReduction
 from tuiexp.design.roles import MIN_INSTANCES, group_points
@@ -41,6 +45,8 @@ class InstanceSample:
         """Each point's pooled point."""
         self._instance = _numbered(group_points(design, points, others), len(points))
         self.count = int(self._instance.max()) + 1
+        self.limit = stated_limit(design, estimates.indicator)
+        """What a failed trial counts as. If it is None, such trials are left out."""
 
     @property
     def problem(self) -> str:
@@ -56,15 +62,19 @@ class InstanceSample:
         """Of the logs of the instances' means. Their rounds are the instances."""
         source = self._source
         with np.errstate(invalid="ignore"):
-            logs = self._by_instance(np.log(source.points.capped.mean)) / self._by_instance(None)
+            logs = self._by_instance(np.log(self._means())) / self._by_instance(None)
         valid = ~np.isnan(logs)
         moments = Moments(len(logs))
         moments.add(np.arange(len(logs)), [logs], valid)
         means, own = moments.estimate(), source.points
         counts = own.ok, own.failed, own.timeouts, own.unrecorded, own.uncapped
         ok, failed, timeouts, unrecorded, uncapped = map(self._total, counts)
+        if self.limit:
+            memouts = self._total(own.memouts)
+            failed, timeouts = failed - memouts, timeouts + memouts
         none = np.full(len(logs), np.nan)
-        points = PointEstimates(means, means, ok, failed, timeouts, unrecorded, uncapped, none)
+        counts = ok, failed, timeouts, unrecorded, uncapped
+        points = PointEstimates(means, means, *counts, none, wrong=self._total(own.wrong))
         typical = np.exp(logs[valid].mean()) if valid.any() else 1.0
         margin = Margin(amount=float(np.log1p(source.margin.at(typical) / typical)))
 
@@ -88,13 +98,21 @@ class InstanceSample:
         finished, unfinished = map(self._by_instance, (points.ok, points.trials - points.ok))
         return np.array(((finished > 0) & (unfinished == 0)).sum(axis=1))
 
+    def _means(self) -> Floats:
+        """Each design point's capped mean, with its failed trials at the limit if there is one."""
+        capped, failed = self._source.points.capped, self._source.points.failed
+        if not (self.limit and failed.any()):
+            return np.array(capped.mean)
+        total = np.nan_to_num(capped.mean) * capped.count + failed * self.limit
+        return np.where(failed > 0, total / (capped.count + failed), capped.mean)
+
     def _by_instance(self, values: Floats | Indexes | None) -> Floats:
         """Sums with a row for each pooled point and a column for each instance."""
         cells, shape = self.pool * self.count + self._instance, (len(self._pools), self.count)
         return np.bincount(cells, values, shape[0] * shape[1]).astype(float).reshape(shape)
 
-    def _total(self, counts: Indexes) -> Indexes:
-        return np.bincount(self.pool, counts).astype(np.intp)
+    def _total(self, counts: Indexes | int) -> Indexes:
+        return np.bincount(self.pool, np.broadcast_to(counts, len(self.pool))).astype(np.intp)
 
     def _pooled_design(self) -> tuple[Design, list[Point]]:
         rivals = self._source.rivals

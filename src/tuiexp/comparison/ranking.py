@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tuiexp.comparison.estimates import Estimates
+from tuiexp.comparison.estimates import Estimates, PointEstimates
+from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.verdicts import EQUIVALENT, TIE, UNDECIDED, UNFINISHED, Verdicts
+from tuiexp.design.indicator import Indicator
 from tuiexp.stats.estimate import Floats
 
 WON = "won"
@@ -28,6 +30,21 @@ def costs(estimates: Estimates) -> Floats:
     means = estimates.points.capped.mean
     signed = -means if estimates.indicator.better == "higher" else means
     return np.where(estimates.points.may_win & ~np.isnan(means), signed, np.inf)
+
+
+def best_at_setting(rivals: Rivals, values: Floats, *, higher: bool) -> Floats:
+    """For each point, the best of the values at its setting. NaN takes no part."""
+    best = np.full(len(values), np.nan)
+    (np.fmax if higher else np.fmin).at(best, rivals.setting, values)
+    return np.array(best[rivals.setting])
+
+
+def ratios_to_best(rivals: Rivals, indicator: Indicator, points: PointEstimates) -> Floats:
+    """Each mean over the best at its setting; NaN unless it is positive and all trials finished."""
+    means = np.where(points.complete, points.means.mean, np.nan)
+    best = best_at_setting(rivals, means, higher=indicator.better == "higher")
+    resolved = (np.minimum(means, best) > 0) & (np.minimum(means, best) >= indicator.resolution)
+    return np.array(means / np.where(resolved, best, np.nan))
 
 
 def standings(estimates: Estimates, verdicts: Verdicts) -> list[Standing]:

@@ -11,7 +11,7 @@ from tuiexp.design.revisions import REVISION_FACTOR
 from tuiexp.design.roles import group_points, merged_with
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Groups, Indexes
-from tuiexp.text import label
+from tuiexp.text import label, listing
 
 MAX_ALL_PAIRS = 8
 """With more rivals than this, each is compared with the leader alone."""
@@ -70,6 +70,13 @@ class Rivals:
 
     def name(self, point: int) -> str:
         return self.names[int(self.rival[point])]
+
+    def listed(self, rivals: Sequence[int], most: int = 4) -> str:
+        """These rivals in words. Numbers name their factor once: "n = 1, 2 and 4"."""
+        names, lead = [self.names[rival] for rival in rivals], f"{self.factor} = "
+        if all(name.startswith(lead) for name in names):
+            names[1:] = [name.removeprefix(lead) for name in names[1:]]
+        return listing(names, most)
 
     def levels_of(self, points: Indexes) -> list[Value]:
         return [self.levels[rival] for rival in self.rival[points].tolist()]

@@ -29,6 +29,14 @@ def margin_of(design: Design, indicator: Indicator) -> Margin:
     return TIME_MARGIN if indicator.timed else Margin()
 
 
+def stated_limit(design: Design, indicator: Indicator) -> float | None:
+    """The design's time limit in the indicator's unit, if it is a time and there is one."""
+    limit = design.time_limit(indicator.name)
+    if limit and indicator.kind == "time" and indicator.unit in _PER_SECOND:
+        return limit * _PER_SECOND[indicator.unit]
+    return None
+
+
 def capped_values(
     design: Design, indicator: Indicator, values: Floats, status: NDArray[np.uint8]
 ) -> Floats:
@@ -41,8 +49,8 @@ def capped_values(
         return values
     if indicator.kind != "time":
         return np.where(ran_out, np.nan, values)
-    if (limit := design.time_limit(indicator.name)) and indicator.unit in _PER_SECOND:
-        limits = np.fmax(values, limit * _PER_SECOND[indicator.unit])
+    if limit := stated_limit(design, indicator):
+        limits = np.fmax(values, limit)
     else:
         longest = np.fmax.reduce(values)
         limits = np.where(values >= longest / 2, longest, np.nan)

@@ -78,14 +78,14 @@ class _Writer:
             if not self._many:
                 return self._words.claim(pair, winner)
             return f"{name(winner)} is the {self._best}: {self._words.claim(pair, winner, 'it')}"
-        leaders = listing([name(point) for point in standing.leaders])
+        leaders = self._rivals.listed(self._rivals.rival[standing.leaders].tolist())
         ahead = (self._verdicts.winner >= 0).any()
         if standing.kind in (TIE, EQUIVALENT) and self._many:
             how = "tie" if standing.kind == TIE else "are equivalent"
-            return f"{leaders} {how}, and lead" if ahead else f"The rivals {how}"
+            return f"{leaders} {how}, and are ahead of the others" if ahead else f"The rivals {how}"
         if standing.kind == UNDECIDED and self._many:
             if ahead:
-                return f"Undecided between {leaders}, which lead: {self._undecided(pair)}"
+                return f"Undecided between the leaders, {leaders}: {self._undecided(pair)}"
             return f"Undecided: no rival is shown to be {self._lead} than another"
         return self._one_pair(pair)
 
@@ -178,7 +178,7 @@ class _Writer:
             return f"{listing(names.pop())} are the {self._best}, and {how} {place}"
         if decided := int((verdicts.winner >= 0).sum()):
             share = f"{decided:,} of {counted(len(verdicts.a), 'comparison')}"
-            return f"Undecided: no rival is the {self._best} anywhere, though {share} are decided"
+            return f"Undecided: no single rival is the {self._best}, though {share} are decided"
         reasons = set(verdicts.reason.tolist()) - {"", TIE}
         if len(reasons) == 1 and reasons <= {UNFINISHED, TOO_FEW}:
             return f"Undecided: {self._undecided(int(np.argmax(verdicts.reason == min(reasons))))}"
@@ -253,20 +253,20 @@ def _more_solved(comparison: Comparison) -> list[str]:
 def _failures(comparison: Comparison) -> list[str]:
     """The rivals that can't win somewhere, because trials of theirs are left out."""
     rivals, points = comparison.rivals, comparison.estimates.points
-    lost, trials, failed = (
-        np.bincount(rivals.rival, counts).astype(int)
-        for counts in (points.failed + points.uncapped, points.trials, points.failed)
+    each = points.failed + points.uncapped, points.trials, points.failed, points.wrong
+    lost, trials, failed, wrong = (
+        np.bincount(rivals.rival, counts + np.zeros_like(points.ok)).astype(int) for counts in each
     )
     parts = []
     for rival in np.flatnonzero(lost).tolist():
         verb = "failed" if failed[rival] == lost[rival] else "did not finish"
+        if wrong[rival] == lost[rival]:
+            verb = "answered wrongly in"
         share = f"{lost[rival]:,} of {trials[rival]:,} trials"
         share = "every trial" if lost[rival] == trials[rival] else share
         parts.append(f"{rivals.names[rival]} {verb} {share}")
     if len(parts) > 2:
-        return [
-            f"{listing([rivals.names[r] for r in np.flatnonzero(lost)])} have unfinished trials"
-        ]
+        return [f"{rivals.listed(np.flatnonzero(lost).tolist())} have unfinished trials"]
     return parts
 
 
@@ -282,7 +282,8 @@ def _evidence(comparison: Comparison, conclusive: Comparison) -> list[str]:
         parts.append(f"only these {instances}" if sample.problem else f"over {instances}")
     verdicts = conclusive.verdicts
     if (verdicts.basis == ON_CAPPED_MEAN).any():
-        parts.append("times capped at the timeout")
+        design = rivals.design
+        parts.append(f"times capped at the {'CPU limit' if design.cpu_limit else 'timeout'}")
     by_rounds = verdicts.basis == ON_ROUNDS
     if by_rounds.any() and len(by_rounds) > 1:
         parts.append(f"{by_rounds.sum():,} of {len(by_rounds):,} verdicts are on rounds won")

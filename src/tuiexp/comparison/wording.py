@@ -133,6 +133,8 @@ class Wording:
 
     def _measured(self, pairs: Sequence[int]) -> bool:
         """Whether no trial is left out, so that the size of the difference means something."""
+        if (sample := self._comparison.sample) and sample.limit:
+            return not self._comparison.estimates.points.uncapped.any()
         may_win = self._comparison.estimates.points.may_win
         return bool((may_win[self._pairs.a[pairs]] & may_win[self._pairs.b[pairs]]).all())
 

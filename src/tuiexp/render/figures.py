@@ -201,7 +201,7 @@ def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
 
 def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) -> Any:
     """Draw a series, and return the handle that stands for it in the legend."""
-    colour, y = _COLOURS[marks.number % len(_COLOURS)], units(marks.y)
+    colour, y = _COLOURS[marks.colour % len(_COLOURS)], units(marks.y)
     if marks.guide:
         return axes.plot(x, y, color="0.6" if marks.number == GREY else colour, linewidth=0.6)[0]
     low, high, lower_quartile, upper_quartile = units(marks.bounds)

@@ -104,9 +104,9 @@ def fit_columns(
         kept[max(cuttable, key=kept.__getitem__)] -= 1
     forms = {at: _full_or_brief(columns[at], width < widths[at][0]) for at, width in kept.items()}
     cut = [at for at in kept if kept[at] < widths[at][1]]
-    shorten = name_shortener(
-        (forms[at].show(table.rows[i]) for at in cut for i in sampled(table)), drawing
-    )
+    # Evenly spaced rows may all be of one rival, so the first rows are taken too.
+    rows = [*sampled(table), *range(len(table.rows))[:_SAMPLED]]
+    shorten = name_shortener((forms[at].show(table.rows[i]) for at in cut for i in rows), drawing)
     for at in cut:
         forms[at] = _shortened(forms[at], kept[at], shorten)
     shown = tuple((forms[at], width) for at, width in kept.items())

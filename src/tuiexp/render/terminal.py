@@ -38,7 +38,8 @@ def print_answer(
     for plot in answer.plots[:1] if plots is None else plots:
         lines += [*draw_plot(plot, width, height_for(plot, width, height), drawing), Text()]
     # The answer comes last, where it stays in sight.
-    lines += _wrapped(answer.method, size.columns, "dim", "Method: ")
+    method = answer.method and f"{answer.method.rstrip('.')}."
+    lines += _wrapped(method, size.columns, "dim", "Method: ")
     for note in answer.notes:
         lines += _wrapped(note, size.columns, "", "Note: ")
     lines += _wrapped(answer.sentence, size.columns if terminal else sys.maxsize, "bold")

@@ -72,8 +72,9 @@ class Factorial:
             most -= 1  # which leaves the highest interaction as the error
         return anova.build_model(mains, crossed, most)
 
-    def name(self, factors: Sequence[int]) -> str:
-        return ":".join(self.factors[index].name for index in factors)
+    def name(self, factors: Sequence[int], joint: str = " with ") -> str:
+        """A term by its factors: "n", or for an interaction "rule with n"."""
+        return joint.join(self.factors[index].name for index in factors)
 
     def decomposed(self, means: Floats) -> Decomposition:
         return Decomposition(
@@ -99,7 +100,7 @@ class Factorial:
         if self.two_level and parts.residual_df < 3 <= len(self.model.terms):
             return parts.by_lenth(selection.alpha), "Lenth's method, as there are no replicates"
         variance = parts.residual / parts.residual_df if parts.residual_df else np.nan
-        return parts.against(variance, parts.residual_df), "ANOVA against what the terms leave over"
+        return parts.against(variance, parts.residual_df), "ANOVA against the residual"
 
 
 def factorial_of(selection: Selection) -> Factorial:

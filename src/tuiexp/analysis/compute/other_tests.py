@@ -49,7 +49,7 @@ def other_test(selection: Selection, comparison: Comparison, test: str) -> Other
 
 def _require_possible(selection: Selection, test: str, count: int) -> None:
     if selection.design.variance.in_use:
-        what = f"the {test} test can't honour this run's variance reduction"
+        what = f"the {test} test can't allow for this run's variance reduction"
         raise input_error(option("test"), what, "Use the t test, or run without [variance].")
     if count > MAX_TESTED[test]:
         what = f"the {test} test takes up to {MAX_TESTED[test]:,} comparisons, not {count:,}"

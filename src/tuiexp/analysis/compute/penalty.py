@@ -3,7 +3,7 @@
 import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.comparison.rules import capped_values
+from tuiexp.comparison.rules import stated_limit
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error
 from tuiexp.options import option
@@ -27,11 +27,10 @@ def time_limit(selection: Selection) -> float:
     """The time limit in the indicator's unit: the design's, or what the timeouts show; else NaN."""
     if selection.indicator.kind != "time":
         return np.nan
-    # A trial that timed out at once would count as the design's limit, if that is known.
-    at_once = np.full(1, np.nan), np.full(1, TIMEOUT, np.uint8)
-    stated = capped_values(selection.design, selection.indicator, *at_once)[0]
+    if stated := stated_limit(selection.design, selection.indicator):
+        return stated
     ran_out = selection.values.values[selection.trials.rows.status == TIMEOUT]
-    return float(stated if np.isfinite(stated) else np.fmax.reduce(ran_out, initial=np.nan))
+    return float(np.fmax.reduce(ran_out, initial=np.nan))
 
 
 def penalised_totals(selection: Selection) -> Floats:
@@ -41,8 +40,8 @@ def penalised_totals(selection: Selection) -> Floats:
     if indicator.kind != "time" or selection.design.variance.importance:
         return np.full(count, np.nan)
     if not selection.complete.all():
-        if (seconds := selection.design.time_limit(indicator.name)) and indicator.unit == "s":
-            limit = np.full(len(values), seconds)
+        if stated := stated_limit(selection.design, indicator):
+            limit = np.full(len(values), stated)
         else:
             limit = np.where(rows.status == TIMEOUT, values, np.nan)
             limit[rows.status != TIMEOUT] = np.fmax.reduce(limit)

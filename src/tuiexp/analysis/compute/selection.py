@@ -84,6 +84,8 @@ class Selection:
             unrecorded=timeouts_without_value(self.trials),
             uncapped=timeouts_without_value(self._capped_trials),
             effective_trials=effective_trials(*sums),
+            memouts=self.with_status(MEMOUT),
+            wrong=self.with_status(WRONG),
         )
 
     @cached_property
@@ -223,13 +225,16 @@ class Selection:
     def require_values(self) -> None:
         if not self.means.count.any():
             what = f"no trial gave a value of {self.indicator.name}"
+            if self.estimates.ok.any() and self.indicator.name in self.design.optional:
+                remedy = "It is optional, so check its pattern against the program's output."
+                raise input_error("", what, remedy)
             if losses := self.losses():
                 raise input_error("", f"{what}: {losses}", self.remedies())
             raise input_error("", what, "Run more trials.")
 
     def require_unweighted(self, what: str) -> None:
         if self.design.variance.importance:
-            why = f"{what} can't honour the weights of importance sampling, and would be biased"
+            why = f"{what} can't use the weights of importance sampling, and would be biased"
             raise input_error(
                 "", why, "Use summary or compare, or run without [variance.importance]."
             )
@@ -251,8 +256,10 @@ class Selection:
         found: list[str] = []
         if self.design.imported:
             return ""
-        if self.estimates.failed.any():
+        if (self.estimates.failed > self.estimates.memouts).any():
             found.append("Fix the failures listed in failures.csv.")
+        if np.any(self.estimates.memouts):
+            found.append("Run again with a higher memory_limit.")
         if self.estimates.timeouts.any():
             limit = "a higher cpu_limit" if self.design.cpu_limit else "a longer timeout"
             found.append(f"Run again with {limit}.")

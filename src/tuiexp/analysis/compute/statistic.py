@@ -152,7 +152,7 @@ def _each(
     selection: Selection, groups: Groups, resample: Callable[[Floats], resampling.ResampledInterval]
 ) -> Floats:
     if selection.design.variance.in_use:
-        what = "resampling single trials can't honour this run's variance reduction"
+        what = "resampling single trials can't allow for this run's variance reduction"
         raise input_error(
             option("resampling"), what, "Use the mean's own interval, or run without [variance]."
         )

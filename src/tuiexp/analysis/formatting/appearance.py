@@ -1,6 +1,7 @@
 """How any view's plots look: each rival's own colour, and the user's choices."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
@@ -43,8 +44,15 @@ def with_rival_colours(plot: Plot, design: Design) -> Plot:
             numbers = [number.get(name) for name in plot.x.categories]
             series = _by_category(series[0], numbers)
     number = {level_name(factor, level): place for place, level in enumerate(levels)}
-    numbered = (replace(s, number=number.get(s.rival or s.name, s.number)) for s in series)
-    return replace(plot, series=tuple(numbered))
+    return replace(plot, series=tuple(_numbered(one, number) for one in series))
+
+
+def _numbered(series: Series, numbers: Mapping[str, int]) -> Series:
+    """A series such as "quick, n = 8" or "quick (lower bound)" keeps a marker of its own."""
+    if (own := series.rival or series.name) in numbers:
+        return replace(series, number=numbers[own])
+    named = [part for part in re.split(r", | \(", series.name) if part in numbers]
+    return replace(series, colour=numbers[named[0]]) if len(named) == 1 else series
 
 
 def _suits_bars(plot: Plot) -> bool:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.analysis.formatting.values import unresolved
+from tuiexp.analysis.formatting.values import UNRESOLVED, unresolved
 from tuiexp.design.indicator import Indicator
 from tuiexp.stats.estimate import Estimate, too_skewed
 from tuiexp.stats.sequences import SEQUENCE_FROM
@@ -34,9 +34,7 @@ def loss_notes(selection: Selection, consequence: str) -> list[str]:
 
 
 def floor_notes(selection: Selection) -> list[str]:
-    if not selection.unresolved.any():
-        return []
-    return ["Some times are under the clock's resolution. Time a longer sequence of operations."]
+    return [UNRESOLVED] if selection.unresolved.any() else []
 
 
 def skew_notes(indicator: Indicator, means: Estimate) -> list[str]:

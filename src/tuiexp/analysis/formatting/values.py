@@ -1,10 +1,14 @@
 """Means, intervals and variances in words."""
 
+import math
+
 from tuiexp.analysis.answer import Row
 from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN
 from tuiexp.design.indicator import Indicator
 from tuiexp.text import MISSING, number, quantity, scale_for
 
+STARRED = "A difference marked * counts timeouts at their limit, or leaves trials out."
+UNRESOLVED = "Some times are under the clock's resolution. Time a longer sequence of operations."
 _UNEVEN = 0.1
 
 
@@ -22,6 +26,23 @@ def mean_text(indicator: Indicator, mean: float | None, error: float | None, kin
     if kind == PLAIN_MEAN or shown == MISSING:
         return shown
     return f">= {shown}" if kind == LOWER_BOUND else f"{shown} (survivors)"
+
+
+def sd_text(indicator: Indicator, variance: float | None, mean: float | None) -> str:
+    """The standard deviation to two digits."""
+    if variance is None or unresolved(indicator, mean):
+        return MISSING
+    return quantity(variance**0.5, indicator.unit, variance**0.5)
+
+
+def best_ratio_title(indicator: Indicator) -> str:
+    return "vs best" if indicator.better else "vs lowest"
+
+
+def best_ratio_text(ratio: float | None) -> str:
+    if ratio is None or not math.isfinite(ratio):
+        return MISSING
+    return f"{ratio:.2f}x" if 0.1 <= ratio < 100 else f"{number(ratio, ratio)}x"
 
 
 def reach_text(low: float | None, high: float | None, unit: str, mean: float | None = None) -> str:

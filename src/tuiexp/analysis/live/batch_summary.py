@@ -3,18 +3,19 @@
 import shlex
 from dataclasses import replace
 
-from tuiexp.analysis.answer import Answer
+from tuiexp.analysis.answer import Answer, Heatmap, Plot
+from tuiexp.analysis.formatting.appearance import with_rival_colours
 from tuiexp.analysis.live.headline import cautions_on, headline_of
 from tuiexp.analysis.live.plot_layout import PlotLayout, first_choice
 from tuiexp.analysis.live.plots import means_plot
 from tuiexp.analysis.live.reading import RunReading
-from tuiexp.analysis.live.steering import points_still_in
 from tuiexp.analysis.live.tables import indicators_table, summary_table
 from tuiexp.analysis.views import VIEWS, analyze, default_views
 from tuiexp.comparison.rivals import rivals_of
+from tuiexp.design.roles import MIN_INSTANCES
 from tuiexp.errors import InputError
+from tuiexp.options import as_flag
 from tuiexp.store.folder import Run
-from tuiexp.store.state import State
 
 _QUICKLY_READ = 1_000_000
 
@@ -26,6 +27,10 @@ def batch_summary(run: Run) -> Answer:
     if run.design.tuned and (answer := reading.tuning):
         note = f"To write the design that runs it: tuiexp plan {shlex.quote(str(run.path))}"
         return replace(answer, plots=answer.plots[:1], notes=(*answer.notes, note))
+    if _is_suite(reading) and (answer := _view_answer("suite", reading)):
+        note = f"For the other plots and tables: tuiexp analyze suite {shlex.quote(str(run.path))}"
+        plots = [plot for plot in answer.plots if plot.name == "cactus"]
+        return replace(answer, plots=tuple(plots), notes=(*answer.notes, note))
     asked = [name for name, indicator in run.indicators.items() if not indicator.automatic]
     texts = {name: found for name in asked if (found := reading.text_summary(name))}
     text_tables = tuple(replace(found.table, title=name) for name, found in texts.items())
@@ -41,18 +46,20 @@ def _numeric_summary(reading: RunReading, asked: list[str]) -> Answer:
     choice = replace(first_choice(run), indicator=first, log_x=log_x, log_y=log_y)
     layout = PlotLayout(run, choice.x, choice.series)
     rivals = rivals_of(run.design, run.points, choice.rivals)
-    still_in = points_still_in(reading, rivals)
-    tables = [replace(summary_table(layout, reading, n, still_in), title=n) for n in asked]
-    plots = [means_plot(layout, choice, run.indicators[first], reading.summaries(first)).plot]
+    tables = [replace(summary_table(layout, reading, n, rivals), title=n) for n in asked]
+    means = means_plot(layout, choice, run.indicators[first], reading.summaries(first)).plot
+    plots: list[Plot | Heatmap] = [with_rival_colours(means, run.design)]
     if len(run.points) == 1 < len(run.indicators):
         tables, plots = [indicators_table(layout, reading)], []
+    if run.design.trace and (traced := _view_answer("anytime", reading)):
+        plots = list(traced.plots[:1])
     headline = headline_of(reading, first, rivals)
     notes, folder = list(headline.cautions), shlex.quote(str(run.path))
     for other in asked[1:]:
         cautions = cautions_on(reading, other)
         notes += [f"{other}: {caution}" for caution in cautions if caution not in headline.cautions]
     untold = (v for v in default_views(run.design) if v not in ("summary", "compare", "plan"))
-    own = _own_answer(run, reading.state)
+    own = _own_answer(reading)
     if headline.undecided and not own:
         notes.append(f"To size a run that can decide it: tuiexp plan {folder}")
     if (view := next(untold, "")) in VIEWS:
@@ -65,14 +72,26 @@ def _numeric_summary(reading: RunReading, asked: list[str]) -> Answer:
     )
 
 
-def _own_answer(run: Run, state: State) -> Answer | None:
-    """That of the design's first view, if it asks for no comparison and the run is quickly read."""
-    views = run.design.outputs.views
-    if not views or {"compare", "crossover"} & {*views} or state.done > _QUICKLY_READ:
-        return None
-    from tuiexp.analysis.merge_runs import load_merged
+def _is_suite(reading: RunReading) -> bool:
+    """Whether the run is of so many instances that a row for each point would bury the result."""
+    design = reading.run.design
+    instances = design.factor(design.roles.instances).levels if design.roles.instances else ()
+    return default_views(design)[0] == "suite" and len(instances) >= MIN_INSTANCES
 
+
+def _own_answer(reading: RunReading) -> Answer | None:
+    """That of the design's first view, if the design asks for no comparison."""
+    views = reading.run.design.outputs.views
+    if not views or {"compare", "crossover"} & {*views}:
+        return None
+    return _view_answer(views[0], reading)
+
+
+def _view_answer(view: str, reading: RunReading) -> Answer | None:
+    """None if the trials can't support the view, or are too many to read quickly."""
+    if reading.state.done > _QUICKLY_READ:
+        return None
     try:
-        return analyze(views[0], load_merged([run]))
+        return analyze(view, reading.trials, spelling=as_flag)
     except InputError:
         return None

@@ -112,10 +112,17 @@ class Differences:
         verdicts = self._comparison.verdicts
         reasons = verdicts.reason[shown]
         kinds = np.where(np.isin(reasons, (TIE, UNFINISHED)), reasons, verdicts.verdict[shown])
-        for kind, name in self._legend(*names).items():
+        legend = self._legend(*names)
+        winners = self._comparison.pair_names[selected] if layout.x or len(shown) == 1 else ()
+        winner = dict(zip(legend, winners, strict=False))
+        for kind, name in legend.items():
             at = kinds == kind
             y, low, high = (values[shown[at]].tolist() for values in (sizes, lows, highs))
-            series.append(Series(name, places[at].tolist(), y, low, high, "points"))
+            series.append(
+                Series(
+                    name, places[at].tolist(), y, low, high, "points", rival=winner.get(kind, "")
+                )
+            )
         title += f", {self._title}"
         if held := layout.describe(self._a[selected], layout.held):
             title += f"; {held}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuiexp.analysis.formatting.calls import call_notes
-from tuiexp.analysis.formatting.values import mean_text, unresolved
+from tuiexp.analysis.formatting.values import UNRESOLVED, mean_text, unresolved
 from tuiexp.analysis.formatting.verdicts import interval_method, verdict_method
 from tuiexp.analysis.live.reading import PointSummary, RunReading
 from tuiexp.analysis.live.steering import UNEQUAL_ROUNDS, steering_sentence
@@ -111,14 +111,15 @@ def cautions_on(reading: RunReading, name: str) -> list[str]:
         if count:
             notes.append(f"Among the failures, {counted(count, 'trial')} {what}.")
     if any(unresolved(run.indicators[name], summary.mean) for summary in summaries):
-        notes.append("Some times are under the clock's resolution. Time a longer sequence.")
+        notes.append(UNRESOLVED)
     if (calls := reading.calls(name)) is not None:
         notes += call_notes(reading.estimates(name).means.mean, calls)
     sizes = [s.effective_trials for s in summaries if s.effective_trials is not None]
     if sizes and min(sizes) < _FEW_EFFECTIVE:
         notes.append(
-            f"Only {min(sizes):.0f} effective trials: usual for a rare event, suspect otherwise."
+            f"The weights leave only {min(sizes):.0f} effective trials. That is usual for a rare "
+            "event, and otherwise a sign of a poor proposal."
         )
     if run.design.variance.in_use:
-        notes.append("Variances are those of the reduced estimates, not the program's own.")
+        notes.append("Variances are those of the estimates, and not the program's own.")
     return notes

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from tuiexp.analysis.answer import Axis, Plot, Table
 from tuiexp.analysis.formatting.appearance import with_rival_colours
+from tuiexp.analysis.formatting.values import STARRED
 from tuiexp.analysis.formatting.verdicts import verdict_notes
 from tuiexp.analysis.live.differences import Differences
 from tuiexp.analysis.live.headline import Headline, headline_of
 from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
 from tuiexp.analysis.live.plots import FocusedPlot, means_plot, variances_plot
 from tuiexp.analysis.live.reading import RunReading
-from tuiexp.analysis.live.steering import points_still_in
 from tuiexp.analysis.live.tables import indicators_table, summary_table
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PLAIN_MEAN
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 KINDS = ("trace", "means", "differences", "variances", "trials", "convergence")
 SCANNED = ("trace", "trials", "convergence")
 """The kinds of plot that read trials.csv."""
-_STARRED = "A difference marked * rests on limits, or leaves trials out."
 _TUNING_KINDS = ("progress", "parameters")
 _REMEMBERED = 16
 RowPoints = tuple[int, int | None]
@@ -150,11 +149,11 @@ class RunMonitor:
             return LivePage(layout, table, rows, headline, numeric_names(run.indicators))
         if comparison := self._shown_comparison(reading, choice):
             differences = self._differences(layout, comparison)
-            notes = [*([] if comparison.complete.all() else [_STARRED]), *verdict_notes(comparison)]
+            notes = [*([] if comparison.complete.all() else [STARRED]), *verdict_notes(comparison)]
             headline = replace(headline, cautions=(*notes, *headline.cautions))
             return LivePage(layout, differences.table(), differences.rows, headline)
         rows = [(point, None) for point in layout.order if reading.has_trials]
-        table = summary_table(layout, reading, name, points_still_in(reading, rivals))
+        table = summary_table(layout, reading, name, rivals)
         return LivePage(layout, table, rows, headline)
 
     def plot(

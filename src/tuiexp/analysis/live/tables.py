@@ -4,17 +4,25 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
+import numpy as np
+
 from tuiexp.analysis.answer import Column, Row, Table
 from tuiexp.analysis.formatting.values import (
+    best_ratio_text,
+    best_ratio_title,
     half_width,
     mean_text,
     reach_text,
+    sd_text,
     unresolved,
     variance_text,
 )
 from tuiexp.analysis.live.plot_layout import PlotLayout
 from tuiexp.analysis.live.reading import RunReading
-from tuiexp.comparison.estimates import Flags
+from tuiexp.analysis.live.steering import points_still_in
+from tuiexp.comparison.estimates import PointEstimates
+from tuiexp.comparison.ranking import ratios_to_best
+from tuiexp.comparison.rivals import Rivals
 from tuiexp.store.headings import factor_heading
 from tuiexp.store.running_stats import numeric_names
 from tuiexp.store.summary_columns import SUMMARY_COLUMNS
@@ -41,7 +49,7 @@ class LazyRows(Sequence[Row]):
 
 
 def summary_table(
-    layout: PlotLayout, reading: RunReading, name: str, still_in: Flags | None = None
+    layout: PlotLayout, reading: RunReading, name: str, rivals: Rivals | None = None
 ) -> Table:
     """A row for each point, with one indicator's mean and, in a race, whether it is still in."""
     indicator, summaries = reading.run.indicators[name], reading.summaries(name)
@@ -53,7 +61,7 @@ def summary_table(
 
     def mean(row: Row) -> str:
         if row["mean"] is None and not row["ok"] and (row["failed"] or row["timeouts"]):
-            return "failed" if row["failed"] else "timed out"
+            return _outcome(reading.estimates(name), row[_POINT])
         return mean_text(indicator, row["mean"], half_width(row), row["mean_is"])
 
     def variance(row: Row) -> str:
@@ -66,7 +74,7 @@ def summary_table(
         )
 
     columns = [*factor_columns(layout, keys), _count("trials")]
-    if still_in is not None:
+    if (still_in := points_still_in(reading, rivals)) is not None:
         columns.append(Column("race", lambda row: "in" if still_in[row[_POINT]] else "out", False))
     if any(summary.failed for summary in summaries):
         columns.append(_count("failed"))
@@ -81,10 +89,25 @@ def summary_table(
     columns += [
         Column("mean", mean),
         Column("variance", variance, spare=3),
+        Column("sd", lambda row: sd_text(indicator, row["variance"], row["mean"]), spare=6),
         interval_column("95% CI", indicator.unit, ends),
     ]
+    if rivals and summaries:
+        ratios = ratios_to_best(rivals, indicator, reading.estimates(name))
+        title = best_ratio_title(indicator)
+        columns.append(Column(title, lambda row: best_ratio_text(ratios[row[_POINT]]), spare=5))
     rows = LazyRows(layout.order if summaries else [], row)
     return Table((*keys.values(), *SUMMARY_COLUMNS), rows, tuple(columns))
+
+
+def _outcome(points: PointEstimates, point: int) -> str:
+    """How the trials ended at a point where none finished."""
+    if not (failed := points.failed[point]):
+        return "timed out"
+    for counts, words in ((points.memouts, "memout"), (points.wrong, "wrong")):
+        if np.broadcast_to(counts, len(points.failed))[point] == failed:
+            return words
+    return "failed"
 
 
 def indicators_table(layout: PlotLayout, reading: RunReading) -> Table:

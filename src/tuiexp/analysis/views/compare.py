@@ -14,7 +14,7 @@ from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import MORE_TRIALS, floor_notes, loss_notes, sequence_note
 from tuiexp.analysis.formatting.pair_plots import pair_plots, speedups
-from tuiexp.analysis.formatting.values import half_width
+from tuiexp.analysis.formatting.values import STARRED, half_width
 from tuiexp.analysis.formatting.verdicts import verdict_cell, verdict_method, verdict_notes
 from tuiexp.analysis.views import TEST, Request
 from tuiexp.comparison.engine import Comparison
@@ -137,7 +137,11 @@ def _verdict_column(comparison: Comparison) -> Column:
     def show(row: Row) -> str:
         return verdict_cell(comparison, row[_PAIR], comparison.pair_names[row[_PAIR]])
 
-    return Column("verdict", show, numeric=False)
+    def briefly(row: Row) -> str:
+        return verdict_cell(comparison, row[_PAIR], ("a", "b"))
+
+    several = len(comparison.rivals.names) > 2  # the table then has the columns a and b
+    return Column("verdict", show, numeric=False, brief=briefly if several else None)
 
 
 def _instances_table(over: Comparison) -> Table:
@@ -174,13 +178,13 @@ def _method(comparison: Comparison, test: str) -> str:
         return verdict_method(comparison)
     kinds = set(comparison.pairs.paired.tolist()) if comparison.test else ()
     name = " or ".join(dict.fromkeys(TEST_NAMES[test, paired] for paired in kinds))
-    return f"{verdict_method(comparison, name)}; each interval is for one row alone"
+    return f"{verdict_method(comparison, name)}. Each interval is for one row alone"
 
 
 def _notes(selection: Selection, comparison: Comparison, test: str) -> list[str]:
     pairs, verdicts = comparison.pairs, comparison.conclusive.verdicts
     notes = floor_notes(selection)
-    notes += loss_notes(selection, "A difference marked * rests on limits, or leaves trials out.")
+    notes += loss_notes(selection, STARRED)
     notes += filter(None, [comparison.estimates.margin_note])
     notes += verdict_notes(comparison)
     if len(alone := np.setdiff1d(np.arange(len(selection.trials.points)), [pairs.a, pairs.b])):
@@ -200,7 +204,7 @@ def _notes(selection: Selection, comparison: Comparison, test: str) -> list[str]
     if (verdicts.open & ~verdicts.tied).any():
         notes.append(_next_step(comparison))
     if verdicts.tied.any() and not comparison.estimates.margin:
-        notes.append(f"Where rivals tie in every trial, {option('margin')} makes them equivalent.")
+        notes.append(f"To call rivals that always tie equivalent, give {option('margin')}.")
     if selection.indicator.better is None and (
         comparison.baseline is not None or selection.losses()
     ):

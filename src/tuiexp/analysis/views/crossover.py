@@ -120,7 +120,9 @@ def _columns(selection: Selection, along: str) -> list[Column]:
     def reading(row: Row) -> str:
         if row["estimate"] is not None:
             return f"{row['ahead_before']}, then {row['ahead_after']}"
-        return "undecided" if row["finding"] == "undecided" else f"only {row['ahead_before']}"
+        if row["finding"] == "undecided":
+            return "undecided"
+        return f"{row['ahead_before']}; no crossing"
 
     def ends(row: Row) -> str:
         known = row["estimate"] is not None
@@ -131,7 +133,7 @@ def _columns(selection: Selection, along: str) -> list[Column]:
         tables.words("b", "b"),
         tables.estimates(f"cross at {along}", "estimate"),
         Column(f"{selection.confidence} CI", ends),
-        Column(word, reading, numeric=False),
+        Column(f"which is {word}", reading, numeric=False),
     ]
 
 
@@ -158,7 +160,7 @@ def _sentence(
         return f"No crossover is found: {lead} at {levels}, and behind at none."
     if len(crossed) > 1:
         places = sorted((c for curve in crossed for c in curve.crossings), key=lambda c: c.estimate)
-        span = f"from near {along} = {_near(places[0])} to near {_near(places[-1])}"
+        span = f"the first near {along} = {_near(places[0])} and the last near {_near(places[-1])}"
         return f"{len(crossed):,} of the {len(found):,} pairs of curves cross, {span}."
     first, *more = crossings = crossed[0].crossings
     cell = selection.name(comparison.pairs.a[first.before], other_factors(comparison, along))
@@ -189,7 +191,7 @@ def _notes(selection: Selection, along: str, found: list[RivalCurve]) -> list[st
         offer = " The plan view offers that design, and stop.crossover does it all in one run."
         notes.append(note if selection.design.imported else note + offer)
     elif all(len(curve.decided) > 0.8 * len(curve.pairs) for curve in found):
-        notes.append(f"They may cross outside these levels, or between two. Try more of {along}.")
+        notes.append(f"They may cross at other levels of {along}. Run more of them.")
     else:
         notes.append(f"A crossover may hide among the undecided levels. {MORE_TRIALS}")
     return notes if selection.trials.fixed_size else [*notes, sequence_note(selection)]

@@ -48,7 +48,7 @@ def answer(trials: Trials, request: Request) -> Answer:
     low, high = found.effect[order].interval(selection.alpha)
     adjusted = holm(found.p)[order]
     fields = {
-        "term": [factorial.name(term.factors) for term in terms],
+        "term": [factorial.name(term.factors, ":") for term in terms],
         "effect": found.effect.mean[order],
         "ci_low": low,
         "ci_high": high,
@@ -59,24 +59,27 @@ def answer(trials: Trials, request: Request) -> Answer:
         "df": [term.df for term in terms],
         "sum_of_squares": found.squares[order] * selection.design.variance.block,
         "share": found.share[order],
-        "aliases": [_aliases(factorial, term) for term in terms],
+        "aliases": [_aliases(factorial, term, ":") for term in terms],
+        "name": [factorial.name(term.factors) for term in terms],
+        "alias_names": [_aliases(factorial, term, " with ") for term in terms],
     }
     return Answer(
         _sentence(factorial, terms, fields),
-        f"{method}; significance at alpha {selection.alpha:g}, Holm-adjusted over "
-        f"{counted(len(terms), 'term')}; an effect is high less low, or over more levels a range",
-        tables.table(fields, _columns(selection, fields)),
+        f"{method}. A factor matters at alpha {selection.alpha:g}, with p Holm-adjusted over "
+        f"{counted(len(terms), 'term')}. An effect is the mean at the high level minus that at the "
+        "low one or, with more levels, the range of the means",
+        tables.table(fields, _columns(selection, fields), hidden=("name", "alias_names")),
         (_ranked(selection, fields), *_pair_plots(factorial, terms)),
         tuple(_notes(factorial, fields, exact=found.exact)),
     )
 
 
-def _aliases(factorial: Factorial, term: Term) -> str:
+def _aliases(factorial: Factorial, term: Term, joint: str) -> str:
     """Long interactions are named only where the term has no shorter alias."""
     longest = max(2, min((len(factors) for _, factors in term.aliases), default=0))
     short = [(sign, factors) for sign, factors in term.aliases if len(factors) <= longest]
     return " = ".join(
-        ("-" if sign < 0 else "") + factorial.name(factors) for sign, factors in short
+        ("-" if sign < 0 else "") + factorial.name(factors, joint) for sign, factors in short
     )
 
 
@@ -91,26 +94,27 @@ def _columns(selection: Selection, fields: Mapping[str, Any]) -> list[Column]:
         return interval(row["ci_low"] if known else None, row["ci_high"], unit, sign=True)
 
     return [
-        tables.words("term", "term"),
+        tables.words("factors", "name"),
         Column("effect", effect),
         *([Column(f"{selection.confidence} CI", ends, spare=2)] if 1 in fields["df"] else []),
         tables.decimals("share", "share", form=".1%"),
         tables.numbers("df", "df", 4),
-        tables.numbers("F", "f", 1),
-        tables.p_values("p", "p", 3),
-        tables.p_values("Holm p", "p_holm"),
-        *([tables.words("aliased with", "aliases")] if aliased else []),
+        tables.numbers("F", "f", 3),
+        tables.p_values("p alone", "p", 5),
+        tables.p_values("p", "p_holm", 1),
+        Column("matters", lambda row: "yes" if row["significant"] else "not shown", False),
+        *([tables.words("same as", "alias_names")] if aliased else []),
     ]
 
 
 def _ranked(selection: Selection, fields: Mapping[str, Any]) -> Plot:
-    names, shares = tuple(fields["term"][:MAX_RANKED]), 100 * fields["share"][:MAX_RANKED]
+    names, shares = tuple(fields["name"][:MAX_RANKED]), 100 * fields["share"][:MAX_RANKED]
     series = []
-    for name, wanted in (("significant", True), ("not shown to matter", False)):
+    for name, wanted in (("matters", True), ("not shown to matter", False)):
         if len(places := np.flatnonzero(fields["significant"][:MAX_RANKED] == wanted)):
             series.append(Series(name, places.tolist(), shares[places].tolist(), style="bars"))
     title = f"{selection.indicator.name}: share of the variation"
-    return Plot(title, Axis("term", categories=names), Axis("share", "%"), tuple(series))
+    return Plot(title, Axis("", categories=names), Axis("share", "%"), tuple(series))
 
 
 def _pair_plots(factorial: Factorial, terms: Sequence[Term]) -> list[Plot | Heatmap]:
@@ -170,12 +174,13 @@ def _slices(factor: CodedFactor, most: int) -> tuple[Indexes, list[str]]:
 
 
 def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, Any]) -> str:
-    selection, names, shares = factorial.selection, fields["term"], fields["share"]
+    selection, names, shares = factorial.selection, fields["name"], fields["share"]
 
     def named(index: int, form: str) -> str:
         aliased = any(len(factors) <= 2 for _, factors in terms[index].aliases)
         others = "aliases" if " = " in fields["aliases"][index] else "alias"
-        return f"{names[index]}{form.format(others) if aliased else ''}"
+        lead = "the interaction of " if len(terms[index].factors) > 1 else ""
+        return f"{lead}{names[index]}{form.format(others) if aliased else ''}"
 
     matter = np.flatnonzero(fields["significant"]).tolist()
     end = (
@@ -199,7 +204,11 @@ def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, 
         )
     rest = [f"{named(i, ' or its {}')} ({shares[i]:.0%})" for i in matter[1:] if shares[i] >= 0.01]
     text = f"{name} matters most, with {shares[first]:.0%} of the variation: {change}"
-    return text + (f"; then {listing(rest)}" if rest else "") + end
+    if len(term.factors) > 1:
+        text = text[0].upper() + text[1:]
+    if rest:
+        text += f". Next {'comes' if len(rest) == 1 else 'come'} {listing(rest)}"
+    return text + end
 
 
 def _notes(factorial: Factorial, fields: Mapping[str, Any], *, exact: bool) -> list[str]:
@@ -208,13 +217,25 @@ def _notes(factorial: Factorial, fields: Mapping[str, Any], *, exact: bool) -> l
         selection,
         "Timeouts count at their limit and failures are left out, which flatters their levels.",
     )
+    interactions = (
+        name
+        for name, term, matters in zip(
+            *(fields[key] for key in ("name", "term", "significant")), strict=True
+        )
+        if matters and name != term
+    )
+    if example := next(interactions, ""):
+        notes.append(
+            f'"{example}" is an interaction: the effect of one factor depends on the level of '
+            "another."
+        )
     if any(fields["aliases"]):
         whole = len(selection.varied) == len(selection.design.factors)
         fraction = fraction_of(selection.design) if whole else None
         lead = f"The design is a {fraction}. " if fraction else ""
         notes.append(
-            f"{lead}Each effect is the sum of its own "
-            "and its aliases'. Run more of the combinations to tell them apart."
+            f'{lead}Each effect includes those of its aliases, under "same as". Run more of the '
+            "combinations to tell them apart."
         )
     lost = [factorial.name(term) for term in factorial.model.lost if len(term) <= 2]
     if lost and not selection.design.points.latin:

@@ -23,16 +23,20 @@ from tuiexp.analysis.formatting.notes import (
 )
 from tuiexp.analysis.formatting.plots import marked, point_plot, series_names, value_axis
 from tuiexp.analysis.formatting.values import (
+    best_ratio_text,
+    best_ratio_title,
     half_width,
     mean_text,
     reach_text,
+    sd_text,
     unresolved,
     variance_text,
 )
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.text_summary import text_summary
 from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN, Flags
-from tuiexp.comparison.rivals import rivals_of
+from tuiexp.comparison.ranking import best_at_setting, ratios_to_best
+from tuiexp.comparison.rivals import Rivals, rivals_of
 from tuiexp.design.indicator import LOOPS, Indicator
 from tuiexp.design.status import MEMOUT, WRONG
 from tuiexp.errors import match_name
@@ -41,8 +45,8 @@ from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, interval
 
 Indicators = Mapping[str, Indicator]
-_BEST = ""
-"""The key under which a row says whether it is the best. No factor has this name."""
+_BEST, _RATIO = "", "\0ratio"
+"""The keys of whether a row is the best, and of its ratio to that. No factor has these names."""
 
 
 def answer(trials: Trials, request: Request) -> Answer:
@@ -79,6 +83,11 @@ def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | Non
     own_fields = len(fields)
     fields[_BEST] = np.concatenate(list(map(_best_of_rivals, selections, chosen)))
     columns[1] = replace(columns[1], is_best=itemgetter(_BEST))
+    if (rivals := _rivals(selection)) and statistic.name == "mean":
+        each = (ratios_to_best(rivals, one.indicator, one.estimates) for one in selections)
+        fields[_RATIO] = np.concatenate(list(each))
+        title = best_ratio_title(selection.indicator)
+        columns.append(Column(title, lambda row: best_ratio_text(row[_RATIO]), spare=3))
     for title, status in (("memouts", MEMOUT), ("wrong", WRONG)):
         if (counts := selection.with_status(status)).any():
             fields[key := f"\0{title}"] = np.tile(counts, len(selections))
@@ -101,25 +110,26 @@ def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | Non
     )
 
 
+def _rivals(selection: Selection) -> Rivals | None:
+    factor = selection.rivals() if selection.request.factor else selection.design.rivals
+    return rivals_of(selection.design, selection.trials.points, factor)
+
+
 def _best_of_rivals(selection: Selection, statistic: Statistic) -> Flags:
     """For each point, whether it finished, and beats its rivals at the same other levels."""
-    better, best = selection.indicator.better, np.zeros(len(statistic.value), bool)
-    factor = selection.rivals() if selection.request.factor else selection.design.rivals
-    rivals = rivals_of(selection.design, selection.trials.points, factor)
+    better, rivals = selection.indicator.better, _rivals(selection)
     if not (rivals and better and statistic.shown_as is selection.indicator):
-        return best
+        return np.zeros(len(statistic.value), bool)
     costs = -statistic.value if better == "higher" else statistic.value
     costs = np.where(selection.complete & np.isfinite(costs), costs, np.inf)
-    least, most = np.full((2, len(best)), [[np.inf], [-np.inf]])
-    np.minimum.at(least, rivals.setting, costs)
-    np.maximum.at(most, rivals.setting, costs)
-    return np.array((costs == least[rivals.setting]) & (costs < most[rivals.setting]))
+    least, most = (best_at_setting(rivals, costs, higher=side) for side in (False, True))
+    return np.array((costs == least) & (costs < most))
 
 
 def _method(selection: Selection, statistic: Statistic) -> str:
     method = f"{statistic.method}, {selection.confidence}, each for one point alone"
     if len(statistic.value) > 1 and statistic.name == "mean" and not selection.request.resampling:
-        method += "; those in the sentence also allow for picking the lowest and highest"
+        method += ". Those in the sentence also allow for picking the lowest and the highest"
     return method
 
 
@@ -164,13 +174,16 @@ def _mean_columns(selection: Selection, indicators: Indicators) -> list[Column]:
     if selection.design.variance.importance:
         last = tables.decimals("effective trials", "effective_trials", 1, ",.0f")
     else:
-        last = _value("median", "median", indicators, 1)
+        last = _value("median", "median", indicators, 2)
     return [
         _trials_column(selection),
         Column("mean", mean),
         Column(f"{selection.confidence} CI", ends, brief=briefly),
         last,
-        Column("variance", lambda r: variance_text(r["variance"], unit_of(r), r["mean"]), spare=2),
+        Column("variance", lambda r: variance_text(r["variance"], unit_of(r), r["mean"]), spare=1),
+        Column(
+            "sd", lambda r: sd_text(indicators[r["indicator"]], r["variance"], r["mean"]), spare=4
+        ),
     ]
 
 
@@ -275,11 +288,13 @@ def _notes(selection: Selection, shown: Sequence[Selection]) -> Sequence[str]:
     if selection.means.count.max() < 2:
         notes.append(ONE_TRIAL)
     if reduction.importance:
-        notes.append("Quantiles and shape can't honour importance weights, so they are left out.")
+        notes.append(
+            "Under importance sampling, quantiles and shape are left out, as they would be biased."
+        )
     elif reduction.block > 1:
         notes.append("With antithetic pairs or strata, quantiles have no confidence interval.")
     if reduction.in_use:
-        notes.append("The variance is the estimator's, per trial, and not the program's own.")
+        notes.append("The variance is that of the estimate, per trial, and not the program's own.")
     if not (selection.request.resampling or selection.request.statistic):
         notes += [note for one in shown for note in skew_notes(one.indicator, one.means)]
     if counts_calls(selection.trials.indicators, selection.indicator.name):

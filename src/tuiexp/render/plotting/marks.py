@@ -24,7 +24,8 @@ class Marks:
     name: str
     style: str
     number: int
-    """Series with the same number share a colour and a marker."""
+    """Series with the same number share a marker, and stand in one place."""
+    colour: int
     x: Floats
     y: Floats
     bounds: Floats
@@ -81,9 +82,10 @@ def _drawable(plot: Plot, series: Series, number: int, guide: bool) -> Marks:
         row[: len(values)] = coordinates(values[:count], plot.y)
     kept, missing = np.isfinite(x) & np.isfinite(y), np.isnan(x) | np.isnan(y)
     dropped = int((~kept & ~missing).sum())
+    colour = number if series.colour is None else series.colour
     points = x[kept], y[kept], bounds[:, kept]
     return Marks(
-        series.name, series.style, number, *points, dropped, guide, bool(plot.x.categories)
+        series.name, series.style, number, colour, *points, dropped, guide, bool(plot.x.categories)
     )
 
 

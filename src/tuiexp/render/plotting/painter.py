@@ -107,7 +107,7 @@ class Painter:
     def _line(self, marks: Marks) -> None:
         if marks.style not in ("line", "curve", "steps", "band"):
             return
-        x, y, style = marks.x, marks.y, self._drawing.colour_of(marks.number)
+        x, y, style = marks.x, marks.y, self._drawing.colour_of(marks.colour)
         if marks.style in ("steps", "band"):
             x, y = np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1]
         if marks.guide and marks.number != GREY:
@@ -116,7 +116,7 @@ class Painter:
 
     def _band(self, marks: Marks) -> None:
         """Shade each column between the ends that hold there, as a step lasts until the next."""
-        style = f"{self._drawing.colour_of(marks.number)} dim"
+        style = f"{self._drawing.colour_of(marks.colour)} dim"
         columns = np.arange(self._x.cells)
         columns = columns[(columns + 1 > marks.x[0]) & (columns <= marks.x[-1])]
         step = np.maximum(np.searchsorted(marks.x, columns + 0.5, "right") - 1, 0)
@@ -129,14 +129,14 @@ class Painter:
         if self._dodged or self._canvas.sideways:
             # Trials at one level spread over their cell, which shows where they crowd.
             x = np.floor(x) + np.arange(len(x)) * _GOLDEN_RATIO % 1
-        self._canvas.trace(x, marks.y, self._drawing.colour_of(marks.number), joined=False)
+        self._canvas.trace(x, marks.y, self._drawing.colour_of(marks.colour), joined=False)
 
     def _markers(self, marks: Marks, x: Floats, y: Floats, style: str = "") -> None:
         for column, row in _cells(x, y):
             self._marker(marks, column, row, style)
 
     def _marker(self, marks: Marks, column: int, row: int, style: str = "") -> None:
-        marker, colour = self._drawing.marker(marks.number), self._drawing.colour_of(marks.number)
+        marker, colour = self._drawing.marker(marks.number), self._drawing.colour_of(marks.colour)
         self._canvas.put(column, row, marker, f"bold {colour} {style}")
 
     def _spaced_markers(self, marks: Marks) -> None:
@@ -157,7 +157,7 @@ class Painter:
     def _intervals(self, marks: Marks, extra_style: str) -> None:
         """Draw each interval as a line with two ends, and each pair of quartiles as a box."""
         canvas, glyphs = self._canvas, self._glyphs
-        colour = self._drawing.colour_of(marks.number)
+        colour = self._drawing.colour_of(marks.colour)
         style = "" if marks.style == "bars" else f"{colour} {extra_style}"
         shaft = glyphs.across if canvas.sideways else glyphs.upright
         ends = glyphs.across_ends if canvas.sideways else glyphs.upright_ends
@@ -199,7 +199,7 @@ class Painter:
 
     def _bar_column(self, marks: Marks, column: int, low: float, zero: float, high: float) -> None:
         """Draw one column of a bar. However short a bar is, it differs from none."""
-        fill, colour = fill_of(marks, self._drawing), self._drawing.colour_of(marks.number)
+        fill, colour = fill_of(marks, self._drawing), self._drawing.colour_of(marks.colour)
         base = round(zero)
         if low < zero:
             self._canvas.fill(column, min(round(low), base - 1), base - 1, fill, colour)

@@ -154,7 +154,7 @@ def _legend(
         if marks.name and (marks.name not in entries or marks.marked):
             name = clipped(marks.name, max(width // 2, 10), drawing)
             entries[marks.name] = Text.assemble(
-                (sample, drawing.colour_of(marks.number)), " ", name
+                (sample, drawing.colour_of(marks.colour)), " ", name
             )
     remarks = [f"zoom x{window.zoom}"] if window.zoom > 1 else []
     if dropped := sum(marks.dropped for marks in series):

@@ -56,8 +56,9 @@ def answer(trials: Trials, request: Request) -> Answer:
     focus = int(np.lexsort((flagged, np.minimum(samples.finished.sizes, LEAST)))[-1])
     return Answer(
         _sentence(selection, samples, fields, findings, focus),
-        "Quantiles rank unfinished trials as the worst; shape, Shapiro-Wilk and oddities are of "
-        f"the finished ones, with tests adjusted over {counted(len(samples.first), 'row')}",
+        "Quantiles rank unfinished trials as the worst. The shape, the Shapiro-Wilk test of "
+        "normality and the oddities concern the finished ones, with tests adjusted over "
+        f"{counted(len(samples.first), 'row')}",
         tables.table_by_levels(
             selection, samples.first, samples.factors, fields, _columns(selection)
         ),
@@ -132,7 +133,7 @@ def _columns(selection: Selection) -> list[Column]:
         value("median", "median"),
         value("max", "max", 1 if whole else 3),
         tables.decimals("skewness", "skewness", 2),
-        tables.p_values("normal p", "shapiro_p_holm", 2),
+        tables.p_values("normality p", "shapiro_p_holm", 2),
         Column("oddities", lambda row: row["findings"] or MISSING, numeric=False),
     ]
 
@@ -172,14 +173,14 @@ def _sentence(
         ends = dict.fromkeys(
             indicator.show(end(fields["median"])) for end in (np.nanmin, np.nanmax)
         )
-        text = f"In {count:,} samples, {indicator.name} has medians of {' to '.join(ends)}"
-        odd = [f"{_phrase(name)} in {times:,}" for name, times in marked.items()]
+        text = f"Over the {count:,} rows, {indicator.name} has medians of {' to '.join(ends)}"
+        odd = [f"{_phrase(name)} in {counted(times, 'row')}" for name, times in marked.items()]
     if odd:
         return f"{text}, and shows {listing(odd, 7)}."
     if fields["trials"].max() < LEAST:
         return f"{text}; there are too few trials to judge its shape."
     if bent := np.count_nonzero(fields["shapiro_p_holm"] < ALPHA):
-        place = f" in {bent:,}" if count > 1 else ""
+        place = f" in {counted(int(bent), 'row')}" if count > 1 else ""
         return f"{text}; it is not normal{place}, but nothing else is odd."
     tested = bool(np.isfinite(fields["shapiro_p"]).any())
     return f"{text}; nothing is odd{', and it may well be normal' if tested else ''}."
@@ -200,12 +201,12 @@ def _notes(selection: Selection, samples: Samples, findings: Mapping[str, Floats
             notes.append(f"{_phrase(name).capitalize()}{place}. {REMEDIES[name]}")
     if losses := selection.losses():
         notes.append(
-            f"{losses}. The ECDF levels off at the share that finished, and a quantile past it is "
-            f"not known. {selection.remedies()}"
+            f"{losses}. The plotted distribution ends at the share that finished, and a quantile "
+            f"past it is not known. {selection.remedies()}"
         )
     if samples.finished.sizes.max() < LEAST:
         notes.append(
-            f"Oddities need {LEAST} trials. Run more, or pool them with {option('factor')}."
+            f"Judging a shape needs {LEAST} trials. Run more, or pool them with {option('factor')}."
         )
     if samples.mixed:
         notes.append("Each row pools several design points, so its shape is partly the design's.")

@@ -75,7 +75,7 @@ def _ecdf(selection: Selection, samples: Samples, focus: int) -> Plot:
             y = [0.0, *(100 * (ranks + 1) / trials[sample]).tolist()]
             series.append(Series(samples.name(sample), x, y, style="steps"))
             ends += [ordered[0], ordered[-1]]
-    title = "ECDF" if selection.complete.all() else "Run-time distribution"
+    title = "Cumulative distribution" if selection.complete.all() else "Run-time distribution"
     x_axis = value_axis(selection, np.array(ends))
     return Plot(f"{title} of {x_axis.label}", x_axis, Axis("trials done", "%"), tuple(series))
 

@@ -39,9 +39,10 @@ def answer(trials: Trials, request: Request) -> Answer:
     curves = fit_curves(selection)
     return Answer(
         growth_sentence(selection, curves),
-        f"Laws fitted to relative errors and tested for lack of fit at level {FIT_LEVEL:g}; slope "
-        f"of log mean against log {curves.along}, with a {selection.confidence} interval that is "
-        "widened where the line bends; a heuristic, as any asymptotic claim from finite data is",
+        f"Laws are fitted to relative errors, and tested for lack of fit at level {FIT_LEVEL:g}. "
+        "The prediction error is for a size that was left out of the fit. The slope is that of log "
+        f"mean against log {curves.along}, and its {selection.confidence} interval is widened "
+        "where the line bends. Any asymptotic claim from finite data is a heuristic",
         _laws(selection, curves),
         growth_plots(selection, curves),
         tuple(_notes(selection, curves)),
@@ -68,7 +69,7 @@ def _laws(selection: Selection, curves: Curves) -> Table:
         ),
         Column(f"{selection.confidence} CI", slope_interval, spare=1),
         tables.decimals("last doubling", "last_exponent", 3),
-        tables.decimals("CV error", "cv_error", 4, ".1%"),
+        tables.decimals("prediction error", "cv_error", 4, ".1%"),
     )
     fields = tables.from_records([_record(curve, curves.along) for curve in curves.each], _FIELDS)
     firsts = [curve.first for curve in curves.each]
@@ -106,7 +107,7 @@ def _ranking(selection: Selection, curves: Curves) -> Table:
     columns = (
         tables.numbers("rank", "rank"),
         tables.words("law", "model"),
-        tables.decimals("CV error", "cv_error", form=",.1%"),
+        tables.decimals("prediction error", "cv_error", form=",.1%"),
         Column("fits", lambda row: "yes" if row["fits"] else "no", numeric=False),
     )
     others = selection.others(curves.along)
@@ -154,9 +155,7 @@ def _notes(selection: Selection, curves: Curves) -> list[str]:
         closest = ""
         if len(curves.each) == 1:
             best = unfitted[0].ranking[0]
-            closest = (
-                f"The closest law is {best.model.law}, with a CV error of {best.cv_error:.1%}. "
-            )
+            closest = f"The closest law is {best.model.law}, with a prediction error of {best.cv_error:.1%}. "
         notes.append(
             f"{closest}Where no law fits, the residuals show why: a step, as when a cache fills, "
             f"or more terms. Choose a range of sizes with {option('where')}, or write the terms "

@@ -97,7 +97,8 @@ def _many_curves(curves: list[Curve]) -> str:
 
     counts = Counter(finding(curve.laws) for curve in curves).most_common()
     parts = [f"{words} on {count:,}" for words, count in counts]
-    return f"{listing(parts, len(parts))} of {len(curves):,} curves"
+    parts[0] += f" of the {len(curves):,} curves"
+    return listing(parts, len(parts))
 
 
 def _names(laws: list[FittedModel]) -> str:

@@ -163,8 +163,7 @@ def _columns(
             tables.numbers("geometric", "geometric_mean", 5 if sampled else 2, unit),
             "geometric_mean",
         )
-    gain = "speedup" if scores.kind in ("time", "rate") else "gain"
-    title = f"{gain} on {label(scores.rivals.levels[base])[:12]}"
+    title = f"{_gain(scores)} over {label(scores.rivals.levels[base])[:12]}"
     add(tables.decimals(title, "speedup", 0 if sampled else 1, "#.3g"), "speedup", highest=True)
     if sampled:
         columns.append(tables.intervals(confidence, spare=1, stem="speedup"))
@@ -181,13 +180,18 @@ def _method(scores: SuiteScores, *, sampled: bool) -> str:
     over = counted(scores.points.shape[1], "benchmark")
     if not scores.complete.all():
         over = f"the {scores.common.shape[1]:,} of {over} that every rival finished"
-    method = f"The {scores.mean_name} mean, as suits a {scores.kind}, over {over}"
+    method = f"The {scores.mean_name} mean, as suits a {scores.kind}, over {over}."
     if sampled:
+        capped = "" if scores.complete.all() else ", with unfinished trials at the time limit"
         return (
-            f"{method}; the speedup is the geometric mean of the benchmarks' ratios, with timeouts "
-            "at the limit; its interval, and the Holm-adjusted p against the first in rank, are "
-            "Student's on the logs"
+            f"{method} The {_gain(scores)} is the geometric mean of the benchmarks' ratios{capped}. "
+            "Its interval, and p against the first row, are from t tests on their logs; p is "
+            "Holm-adjusted"
         )
     if scores.selection.means.df.max() > 0:
-        method += "; intervals cover only the trials' noise"
-    return f"{method}; p is a Holm-adjusted sign test against the first in rank"
+        method += " Intervals cover only the trials' noise."
+    return f"{method} p is from a Holm-adjusted sign test against the first row"
+
+
+def _gain(scores: SuiteScores) -> str:
+    return "speedup" if scores.kind in ("time", "rate") else "gain"

@@ -25,10 +25,15 @@ def suite_sentence(scores: SuiteScores, ranked: Mapping[str, Any], over: Compari
 
 
 def _other_ranking(scores: SuiteScores, ranked: Mapping[str, Any], over: Comparison) -> list[str]:
-    """The table's own order, where it puts another rival first than the ratio does."""
+    """The table's own first rival, where the ratio names another or none."""
     (standing,) = over.standings
     first = int(scores.order[0])
-    if standing.kind != WON or first in over.rivals.rival[standing.leaders]:
+    if standing.kind != WON:
+        if not (scores.by_penalty and ranked["par"][0] < ranked["par"][1]):
+            return []
+        par = f"{scores.penalty_name}, {scores.selection.indicator.show(ranked['par'][0])}"
+        return [f"on just these instances {scores.rivals.names[first]} has the best {par}"]
+    if first in over.rivals.rival[standing.leaders]:
         return []
     key, name = "mean", f"{scores.mean_name} mean"
     if scores.by_penalty:
@@ -69,7 +74,7 @@ def _ranking(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
         ]
         return (
             f"Undecided: {first} has the {subject} of {indicator.name}, {best}, but can't be told "
-            f"from {listing(close)}."
+            f"apart from {listing(close)}."
         )
     text = f"{over}, {first} has the {subject} of {indicator.name}, {best}"
     return f"{text}; {second} is next with {next_best}."
@@ -80,9 +85,9 @@ def suite_notes(
 ) -> list[str]:
     selection, names = scores.selection, scores.ranked_names
     k = f"{penalty_of(selection):g}"
-    rule = (
-        f"PAR{k}, which charges each {k} time limits" if scores.by_penalty else "the share finished"
-    )
+    rule = "the share of trials that finished"
+    if scores.by_penalty:
+        rule = f"PAR{k}: the mean time, with each of those trials counted as {k} time limits"
     notes = floor_notes(selection) + loss_notes(selection, f"Rivals are ranked by {rule}.")
     notes += filter(None, [scores.comparison.estimates.margin_note])
     sign = -1 if scores.higher_wins else 1
@@ -94,7 +99,7 @@ def suite_notes(
         favoured = names[behind[geometric[behind].argmin()]]
         total = "the total" if scores.kind == "count" else "total time"
         notes.append(
-            f"The geometric mean ranks against {total}: it puts {favoured} ahead of "
+            f"The geometric mean disagrees with {total}: it puts {favoured} ahead of "
             f"{names[ahead]}. It weights every benchmark alike, while the total follows the "
             "largest. Say which you report."
         )

@@ -59,16 +59,15 @@ def _sentence(search: Search, recommended: Point, confirmation: Confirmation | N
     if confirmation is None:
         return f"Recommended: {values}. It is not confirmed yet."
     where = "On the held-out instances" if plan.holds_out else "With fresh seeds"
-    _, low, high = confirmation.gain
+    gain, low, high = confirmation.gain
     if confirmation.verdict == "undecided" and low < high:
-        span = interval(100 * low, 100 * high, sign=True)
-        return (
-            f"No gain is confirmed: the search ended at {values}. {where}, its gain is in {span}%."
-        )
+        span = f"its gain is between {low:+z.1%} and {high:+z.1%}"
+        return f"No gain is confirmed: the search ended at {values}. {where}, {span}."
     found = verdict_sentence(confirmation.comparison, confirmation.conclusive)
     found = f"{where}, {found[0].lower()}{found[1:]}"
     if confirmation.verdict == BETTER:
-        return f"Recommended: {values}. {found}"
+        size = f" That is a gain of {gain:.1%}." if np.isfinite(gain) else ""
+        return f"Recommended: {values}. {found}{size}"
     advice = "Keep the baseline" if confirmation.verdict == WORSE else "No gain is confirmed"
     return f"{advice}: the search ended at {values}. {found}"
 
@@ -102,7 +101,7 @@ def _configurations(
 
     def ends(row: Row) -> str:
         low, high = row[key["ci_low"]], row[key["ci_high"]]
-        return MISSING if None in (low, high) else f"{interval(100 * low, 100 * high)}%"
+        return MISSING if None in (low, high) else f"[{low:z.1%}, {high:z.1%}]"
 
     columns = [
         tables.words("", key["configuration"]),

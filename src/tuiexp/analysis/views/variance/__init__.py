@@ -36,8 +36,8 @@ def answer(trials: Trials, request: Request) -> Answer:
     parts = [_fields(selection, gain) for gain in found]
     return Answer(
         _sentence(selection, found, parts) if in_use else _unreduced(selection),
-        "Variance per trial of each mean, or for pairing of each difference; what it would be "
-        "without a technique is estimated from the same trials; savings are in trials per point",
+        "The variance per trial of each mean or, for pairing, of each difference. What it would be "
+        "without a technique is estimated from the same trials. Savings are in trials per point",
         _table(selection, found, parts),
         (_plot(selection, found, parts, in_use=in_use),),
         tuple(_notes(selection, found, parts, in_use=in_use)),
@@ -104,7 +104,7 @@ def _table(
         tables.numbers("without", "variance_without"),
         tables.numbers("with", "variance_with"),
         Column("gain", gain),
-        tables.numbers("saves", "trials_saved"),
+        tables.numbers("trials saved", "trials_saved"),
     )
     points = np.concatenate([one.points for one in found])
     levels = tables.table_by_levels(selection, points, selection.others(), fields, ())
@@ -118,7 +118,7 @@ def _plot(
     values = np.concatenate(
         [np.where(gain.detail, np.nan, part[key]) for gain, part in zip(found, parts, strict=True)]
     )
-    title = "Variance without, over variance with" if in_use else "Variance per trial"
+    title = "The factor by which the variance falls" if in_use else "Variance per trial"
     axis = Axis("gain" if in_use else "variance", log=True)
     along = selection.along(selection.rivals())
     if along is None and in_use:
@@ -131,8 +131,8 @@ def _plot(
         cells = series_names(selection, gain.points, along, *gain.rival_factors)
         if len(set(gain.pairs)) > 1:
             sides = zip(gain.pairs, cells, strict=True)
-            cells = [f"{versus(*pair)} {cell}".strip() for pair, cell in sides]
-        own = _title(gain, found) if in_use else ""
+            cells = [", ".join(filter(None, (versus(*pair), cell))) for pair, cell in sides]
+        own = _title(gain, found) if in_use and (len(found) > 1 or not any(cells)) else ""
         labels += [", ".join(filter(None, (own, cell))) for cell in cells]
     points = np.concatenate([gain.points for gain in found])
     return point_plot(
@@ -193,8 +193,8 @@ def _notes(
             notes.append(f"Harm from {_title(gain, found)}{place if worst else ''}. {remedy}")
     if in_use:
         notes.append(
-            "A reduced variance is the estimator's. It is not the program's natural variance: do "
-            "not quote it as how much single runs vary."
+            "A reduced variance is that of the estimate, and not the program's natural variance. "
+            "Do not quote it as how much single runs vary."
         )
     ideas = []
     if not selection.paired and selection.rivals() is not None:
