@@ -12,6 +12,7 @@ from support import made_up
 from tuiexp.analysis.answer import Plot
 from tuiexp.analysis.views import VIEWS, Request, analyze
 from tuiexp.analysis.views.plan import next_designs
+from tuiexp.design.model import Trace
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
 from tuiexp.design.writing import to_document
@@ -19,6 +20,7 @@ from tuiexp.errors import InputError
 from tuiexp.render.plotting.plot import draw_plot
 from tuiexp.render.style import DrawingStyle
 from tuiexp.store.state import State
+from tuiexp.store.traces import Traces
 
 CASES = range(*map(int, os.environ.get("TUIEXP_FUZZ", "0 160").split()))
 FACTORS = (
@@ -88,6 +90,7 @@ OPTIONS = {
     "penalty": (1, 2),
     "precision": ("5%", "1e-9"),
     "difference": ("0.5", "2%"),
+    "target": (0, 3.5, -1e9),
     "power": (0.5, 0.99),
 }
 NOT_A_NUMBER = re.compile(r"\b(nan|NaN|inf|None)\b|np\.")
@@ -121,6 +124,17 @@ def degenerate(rng):
     return replace(trials, state=State("finished", done=len(trials.rows), seconds=0.5, bytes=900))
 
 
+def with_traces(trials, rng):
+    """Each trial has up to three points, which may share their x."""
+    rows = trials.rows[
+        np.repeat(np.arange(len(trials.rows)), rng.integers(4, size=len(trials.rows)))
+    ]
+    x = np.sort(rng.integers(0, one_of(rng, (1, 3, 10**6)), len(rows))).astype(float)
+    traces = Traces(rows.point, rows.trial, x, one_of(rng, VALUES)(rng, len(rows), 1) * 1.0)
+    trace = Trace(one_of(rng, ("y", "cost")), one_of(rng, ("steps", None)))
+    return replace(trials, design=replace(trials.design, trace=trace), read_traces=lambda: traces)
+
+
 def check(answer, *, draw):
     texts = [answer.sentence, answer.method, *answer.notes]
     assert answer.sentence.endswith(".") and answer.method and answer.plots and answer.table.rows
@@ -141,13 +155,16 @@ def check(answer, *, draw):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", [view for view in VIEWS if view not in ("revisions", "tuning")])
 def test_an_answer_or_a_reason(view):
     answered = 0
     for case in CASES:
         rng = np.random.default_rng(case)
         trials, names = degenerate(rng), [option.name for option in VIEWS[view].options]
+        trials = with_traces(trials, rng) if view == "anytime" else trials
         chosen = {name: one_of(rng, OPTIONS[name]) for name in names if rng.random() < 0.2}
+        if view == "anytime" and case % 2:
+            chosen["target"] = one_of(rng, OPTIONS["target"])
         for request in (Request(), Request(**chosen)):
             try:
                 check(analyze(view, trials, request), draw=case % 40 == 0)

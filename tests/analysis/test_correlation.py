@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 from pytest import approx
 from support import made_up
@@ -15,3 +17,12 @@ def test_four_pairs_in_one_order_prove_nothing(ask):
 def test_a_perfect_correlation_holds_over_shared_rounds(ask):
     trials = made_up('indicators = "c"\n[factors]\nn = "4..64 x2"', lambda n: np.full(2, n * n))
     assert ask("correlation", trials).sentence.startswith("c rises closely with n")
+
+
+def test_the_other_value_is_by_default_a_number(ask):
+    text = 'indicators = ["a", "answer", "b"]\nunits.answer = "text"'
+    trials = made_up(text, lambda: dict.fromkeys(("a", "answer", "b"), np.arange(9.0)))
+    words = trials.rows.with_columns({"answer": np.array(list("xyxyxyxyx"), object)})
+    assert ask("correlation", replace(trials, rows=words)).sentence.startswith(
+        "a rises closely with b"
+    )

@@ -4,6 +4,8 @@ from pytest import approx
 from scipy import stats
 from support import made_up
 
+from tuiexp.design.status import MEMOUT, OK, WRONG
+
 TIMES = {
     "system 1": [417, 83, 66, 39449, 772],
     "system 2": [244, 70, 153, 33527, 368],
@@ -24,7 +26,7 @@ def test_the_geometric_mean_can_rank_against_total_time(ask):
     found = ask("suite", suite("seconds", plain))
     rows = [(r["system"], round(r["total"]), round(r["geometric_mean"])) for r in found.table.rows]
     assert rows == [("system 2", 34362, 503), ("system 1", 40787, 587), ("system 3", 66708, 499)]
-    assert "ranks against total time: it puts system 3 ahead of" in found.notes[0]
+    assert "disagrees with total time: it puts system 3 ahead of" in found.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -75,3 +77,33 @@ def test_noise_leaves_a_close_race_undecided(ask):
     rows = [row for one in found for row in one.table.rows]
     assert np.mean([row["ci_low"] < 3 < row["ci_high"] for row in rows]) == approx(0.95, abs=0.03)
     assert sum(one.sentence.startswith("Undecided") for one in found) >= 190
+
+
+@pytest.mark.parametrize(
+    ("status", "lost", "sentence"),
+    [
+        (MEMOUT, 1, "quick is"),
+        (WRONG, 1, "Undecided"),
+        (MEMOUT, 10, "steady is"),
+        (WRONG, 10, "steady is"),
+    ],
+)
+def test_a_memout_or_a_wrong_answer_counts_as_the_limit(ask, status, lost, sentence):
+    """`quick` takes a tenth of the time, also on the first instances, which it does not solve."""
+
+    def measure(solver, file):
+        unsolved = solver == "quick" and file <= lost
+        seconds = file / (100 if solver == "quick" else 10)
+        return {"cpu_time": np.array([seconds]), "status": np.array([status if unsolved else OK])}
+
+    text = """indicators = ["cpu_time"]\nunits.cpu_time = "s"\ncpu_limit = 100
+        outputs.instances = "file"\nfactors = { solver = ["steady", "quick"], file = "1..20" }"""
+    found = ask("suite", made_up(text, measure))
+    (row,) = (row for row in found.table.rows if row["solver"] == "quick")
+    solved = np.arange(lost + 1, 21) / 100
+    assert row["par"] == approx((solved.sum() + lost * 1000) / 20)
+    assert row["speedup"] == approx(stats.gmean(np.arange(1, 21) / 10 / [*[100] * lost, *solved]))
+    (cactus,) = (plot for plot in found.plots if plot.name == "cactus")
+    assert [one.y for one in cactus.series if one.name == "quick"] == [approx(solved)]
+    assert found.sentence.startswith(sentence)
+    assert (f"quick answered wrongly in {lost} of 20" in found.sentence) == (status == WRONG)

@@ -91,7 +91,7 @@ def test_a_real_run_finds_one_in_a_million_and_other_views_refuse_its_weights(as
     assert row["trials"] == 100_000 and 0 < row["effective_trials"] < 100_000
     assert 0.9e-6 < row["ci_low"] < row["ci_high"] < 1.1e-6 and row["median"] is None
     for view in ("distribution", "correlation"):
-        with pytest.raises(InputError, match="can't honour the weights"):
+        with pytest.raises(InputError, match="can't use the weights"):
             ask(view, trials)
 
 

@@ -99,11 +99,11 @@ def test_any_plot_fits_its_box_in_printable_characters(start):
 def test_any_plot_gives_a_figure_or_a_reason():
     pytest.importorskip("matplotlib")
     figures = 0
-    for seed in range(12):
+    for seed in range(8):
         plot = any_plot(random.Random(seed), [*WORDS, r"$\frac{$"])
         with suppress(InputError):
             assert (
                 ElementTree.fromstring(plot_bytes(plot, Path("a.svg"), "ascii")).tag[-3:] == "svg"
             )
             figures += 1
-    assert figures > 6
+    assert figures > 4

@@ -187,7 +187,7 @@ def test_a_design_that_asks_for_no_comparison_ends_on_its_own_first_view():
 def test_a_time_under_the_clocks_resolution_is_never_a_number():
     page, plot = shown(recorded(HEAD, lambda: 4e-8 + noise() * 1e-8, resolution=1e-7))
     assert cells(page.table) == [
-        {"trials": "30", "mean": "< resolution", "variance": "-", "95% CI": "-"}
+        {"trials": "30", "mean": "< resolution", "variance": "-", "sd": "-", "95% CI": "-"}
     ]
     assert page.headline.sentence == "Mean seconds: < resolution from 30 trials."
     assert list(named(plot)) == ["< resolution"]

@@ -28,9 +28,7 @@ def batch_summary(run: Run) -> Answer:
         note = f"To write the design that runs it: tuiexp plan {shlex.quote(str(run.path))}"
         return replace(answer, plots=answer.plots[:1], notes=(*answer.notes, note))
     if _is_suite(reading) and (answer := _view_answer("suite", reading)):
-        note = f"For the other plots and tables: tuiexp analyze suite {shlex.quote(str(run.path))}"
-        plots = [plot for plot in answer.plots if plot.name == "cactus"]
-        return replace(answer, plots=tuple(plots), notes=(*answer.notes, note))
+        return _suite_summary(reading, answer)
     asked = [name for name, indicator in run.indicators.items() if not indicator.automatic]
     texts = {name: found for name in asked if (found := reading.text_summary(name))}
     text_tables = tuple(replace(found.table, title=name) for name, found in texts.items())
@@ -38,6 +36,19 @@ def batch_summary(run: Run) -> Answer:
         answer = _numeric_summary(reading, numeric)
         return replace(answer, more_tables=(*answer.more_tables, *text_tables))
     return replace(texts[asked[0]], more_tables=text_tables[1:])
+
+
+def _suite_summary(reading: RunReading, suite: Answer) -> Answer:
+    """The suite view's tables and cactus plot, with the live screen's verdict."""
+    run = reading.run
+    rivals = rivals_of(run.design, run.points, run.design.rivals)
+    note = f"For the other plots and tables: tuiexp analyze suite {shlex.quote(str(run.path))}"
+    return replace(
+        suite,
+        sentence=headline_of(reading, reading.watched, rivals).sentence,
+        plots=tuple(plot for plot in suite.plots if plot.name == "cactus"),
+        notes=(*suite.notes, note),
+    )
 
 
 def _numeric_summary(reading: RunReading, asked: list[str]) -> Answer:

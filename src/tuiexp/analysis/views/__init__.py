@@ -116,7 +116,10 @@ BLUNT = ViewOption(
 )
 AGAINST = ViewOption("against", "indicator", "The other indicator, parameter or expression.")
 KIND = ViewOption(
-    "kind", "choice", "What the indicator is, which decides the mean.", ("time", "rate", "ratio")
+    "kind",
+    "choice",
+    "What the indicator is, which decides the mean.",
+    ("count", "time", "rate", "ratio"),
 )
 PENALTY = ViewOption(
     "penalty", "number", "The k of PAR-k: a timeout costs k limits. By default 10."

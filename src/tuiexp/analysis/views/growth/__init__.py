@@ -155,7 +155,7 @@ def _notes(selection: Selection, curves: Curves) -> list[str]:
         closest = ""
         if len(curves.each) == 1:
             best = unfitted[0].ranking[0]
-            closest = f"The closest law is {best.model.law}, with a prediction error of {best.cv_error:.1%}. "
+            closest = f"The closest law is {best.model.law}, which is off by {best.cv_error:.1%}. "
         notes.append(
             f"{closest}Where no law fits, the residuals show why: a step, as when a cache fills, "
             f"or more terms. Choose a range of sizes with {option('where')}, or write the terms "

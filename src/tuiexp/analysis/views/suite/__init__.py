@@ -184,9 +184,9 @@ def _method(scores: SuiteScores, *, sampled: bool) -> str:
     if sampled:
         capped = "" if scores.complete.all() else ", with unfinished trials at the time limit"
         return (
-            f"{method} The {_gain(scores)} is the geometric mean of the benchmarks' ratios{capped}. "
-            "Its interval, and p against the first row, are from t tests on their logs; p is "
-            "Holm-adjusted"
+            f"{method} The {_gain(scores)} is the geometric mean of the benchmarks' ratios"
+            f"{capped}. Its interval, and the Holm-adjusted p against the first row, come from t "
+            "tests on their logs"
         )
     if scores.selection.means.df.max() > 0:
         method += " Intervals cover only the trials' noise."

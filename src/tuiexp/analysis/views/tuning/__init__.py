@@ -19,7 +19,7 @@ from tuiexp.design.status import OK
 from tuiexp.design.tuning.reading import baseline_level
 from tuiexp.design.tuning.space import Dimension, baseline
 from tuiexp.store.trials import Trials
-from tuiexp.text import MISSING, counted, interval, label, listing
+from tuiexp.text import MISSING, counted, label, listing
 
 _FIELDS = ("configuration", "trials", "unfinished", "mean", "gain", "ci_low", "ci_high", "verdict")
 _EDGE = 0.03
