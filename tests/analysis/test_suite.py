@@ -83,9 +83,9 @@ def test_noise_leaves_a_close_race_undecided(ask):
     ("status", "lost", "sentence"),
     [
         (MEMOUT, 1, "quick is"),
-        (WRONG, 1, "Undecided"),
-        (MEMOUT, 10, "steady is"),
-        (WRONG, 10, "steady is"),
+        (WRONG, 1, "Undecided: a rival with failed trials can't win"),
+        (MEMOUT, 16, "steady is"),
+        (WRONG, 16, "steady is"),
     ],
 )
 def test_a_memout_or_a_wrong_answer_counts_as_the_limit(ask, status, lost, sentence):

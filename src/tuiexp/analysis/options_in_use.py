@@ -96,7 +96,9 @@ _RULES: dict[str, Callable[[Selection], str | None]] = {
     "formula": lambda selection: selection.design.outputs.formula or NONE,
     "against": _against,
     "kind": lambda selection: selection.indicator.kind,
-    "penalty": lambda selection: f"{penalty_of(selection):g}",
+    "penalty": lambda selection: (
+        f"{penalty_of(selection):g}" if selection.indicator.kind == "time" else NONE
+    ),
     "precision": lambda _: f"{DEFAULT_PRECISION:.0%}",
     "difference": lambda _: "the one observed",
     "power": lambda _: f"{DEFAULT_POWER:g}",

@@ -104,7 +104,7 @@ class InstanceSample:
         if not (self.limit and failed.any()):
             return np.array(capped.mean)
         total = np.nan_to_num(capped.mean) * capped.count + failed * self.limit
-        return np.where(failed > 0, total / (capped.count + failed), capped.mean)
+        return np.array(np.where(failed > 0, total / (capped.count + failed), capped.mean))
 
     def _by_instance(self, values: Floats | Indexes | None) -> Floats:
         """Sums with a row for each pooled point and a column for each instance."""

@@ -159,6 +159,9 @@ class _Writer:
             winner, other = (a, b) if words.word(pair, a) == self._lead else (b, a)
             name = self._rivals.name(other)
             return f"{words.claim(pair, winner)}, but {name} has the better mean so far"
+        points, sides = self._comparison.estimates.points, [verdicts.a[pair], verdicts.b[pair]]
+        if reason == UNFINISHED and points.failed[sides].any() and points.ok[sides].all():
+            return "a rival with failed trials can't win"
         if reason in (UNFINISHED, TOO_FEW):
             return "too many trials are unfinished" if reason == UNFINISHED else REASONS[reason]
         if reason in REASONS:

@@ -51,4 +51,4 @@ def _mean_and_ends(values: Floats, budget: float, alpha: float) -> Floats:
     squares, cubes = (((values - mean) ** power).sum() for power in (2, 3))
     skewness = sample_skewness(count, squares, cubes)
     ends = Estimate(count, mean, squares / (count - 1), count - 1, skewness).interval(alpha)
-    return np.clip([mean, *ends], 0, budget)
+    return np.array([mean, *ends]).clip(0, budget)

@@ -43,7 +43,9 @@ def quality_plot(
         if any(map(len, progress.traces)):
             x = _steps(shown := thinned(progress))
             median, low, high = shown.quartiles(x)
-            series.append(Series(name, x.tolist(), *np.array([median, low, high]).tolist(), "band"))
+            series.append(
+                Series(name, x.tolist(), median.tolist(), low.tolist(), high.tolist(), "band")
+            )
             early.append(_gains_early(x, median))
     title = f"{indicator.name}: median best so far, and quartiles{f'; {place}' if place else ''}"
     x_axis, y_axis = trace_axis(design, log=any(early)), Axis(indicator.name, indicator.unit)

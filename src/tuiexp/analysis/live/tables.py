@@ -95,7 +95,9 @@ def summary_table(
     if rivals and summaries:
         ratios = ratios_to_best(rivals, indicator, reading.estimates(name))
         title = best_ratio_title(indicator)
-        columns.append(Column(title, lambda row: best_ratio_text(ratios[row[_POINT]]), spare=5))
+        columns.append(
+            Column(title, lambda row: best_ratio_text(ratios.item(row[_POINT])), spare=5)
+        )
     rows = LazyRows(layout.order if summaries else [], row)
     return Table((*keys.values(), *SUMMARY_COLUMNS), rows, tuple(columns))
 

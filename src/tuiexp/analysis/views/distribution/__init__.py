@@ -174,7 +174,7 @@ def _sentence(
             indicator.show(end(fields["median"])) for end in (np.nanmin, np.nanmax)
         )
         text = f"Over the {count:,} rows, {indicator.name} has medians of {' to '.join(ends)}"
-        odd = [f"{_phrase(name)} in {counted(times, 'row')}" for name, times in marked.items()]
+        odd = [f"{_phrase(name)} in {counted(int(times), 'row')}" for name, times in marked.items()]
     if odd:
         return f"{text}, and shows {listing(odd, 7)}."
     if fields["trials"].max() < LEAST:
