@@ -15,6 +15,8 @@ from figures import Figure, cost_of, run_cost
 
 N, RULES, LEVELS = 50, ("mtf", "transpose"), range(1, 1002, 100)
 STUDY_TRIALS, UNPAIRED_TRIALS, C_TRIALS = 200_000, 2_000_000, 50_000
+FEW_PAIRED, FEW_UNPAIRED = 50_000, 200_000
+"""The trials of the short runs, which are enough that no pace is sampled for the planner."""
 DESIGN = f"""
 program = "list-search"
 indicators = ["list_cost"]
@@ -31,12 +33,17 @@ def measure():
     run(100)  # Compiles the kernel.
     yield unpaired(textbook)
 
-    ours = min(run(STUDY_TRIALS, f"m={list(LEVELS)}").wall for _ in range(3))
+    levels = f"m={list(LEVELS)}"
+    short = min(run(FEW_PAIRED, levels).wall for _ in range(3))
+    ours = min(run(STUDY_TRIALS + FEW_PAIRED, levels).wall for _ in range(3)) - short
     points = list(itertools.product(RULES, LEVELS))
     theirs = sum(cost_of(textbook, rule, N, m, STUDY_TRIALS).wall for rule, m in points)
-    work = f"the 22-point paired study, {STUDY_TRIALS:,} trials, from command to summary, beside"
+    work = f"the 22-point paired study, {STUDY_TRIALS:,} trials, without start-up, beside"
     detail = f"{ours:.2f} s against {theirs:.0f} s"
     yield Figure(f"{work} C on one core", theirs / ours, "times faster", 30, detail=detail)
+    yield Figure(
+        "its start-up", min(run(25, levels).wall for _ in range(3)), "s", detail="25 trials"
+    )
 
     numba_point(True, N, 2, 1)
     for name, point, trials in (("plain Python", python_point, 200), ("numba", numba_point, 5000)):
@@ -49,10 +56,10 @@ def measure():
 
 
 def unpaired(textbook):
-    """Start-up is what a run of 100 trials costs. The CPU time is that of runner and workers."""
-    start_up = min(run(100, "paired=false").cpu for _ in range(3))
+    """Start-up is what a short run costs. The CPU time is that of the runner and its workers."""
+    start_up = min(run(FEW_UNPAIRED, "paired=false").cpu for _ in range(3))
     whole = min(run(UNPAIRED_TRIALS, "paired=false").cpu for _ in range(3))
-    ours = (whole - start_up) / (len(RULES) * (UNPAIRED_TRIALS - 100))
+    ours = (whole - start_up) / (len(RULES) * (UNPAIRED_TRIALS - FEW_UNPAIRED))
     theirs = 0
     with open("run/summary.csv", newline="") as file:
         for row in csv.DictReader(file):
@@ -62,7 +69,7 @@ def unpaired(textbook):
             assert abs(mean - float(row["mean"])) < 5 * math.sqrt(variance / C_TRIALS)
     work = "list search, n = 50, m = 1001, unpaired, CPU per trial with CSV, beside C"
     detail = f"{ours * 1e6:.2f} us against {theirs * 1e6:.1f} us, over both rules"
-    return Figure(work, theirs / ours, "times faster", 15, detail=detail)
+    return Figure(work, theirs / ours, "times faster", 25, detail=detail)
 
 
 def run(trials, *settings):

@@ -20,6 +20,7 @@ def python(rng):
 
 compiled = njit(cache=True)(python)
 """
+HYPERFINE = ("hyperfine", "-N", "--output=pipe")
 COMMAND = 'indicators = ["wall_time"]\ncommand = "{}"\n'
 
 
@@ -66,20 +67,21 @@ def functions():
             f"{work}, against SimOpt with its optional Rust generator",
             rust / cpu,
             "times less",
+            at_least=1,
             detail=f"{detail}; {rust * 1e6:.1f} us",
         )
 
 
 def commands():
     wall, _ = marginal(ours(COMMAND.format("true")), 5000)
-    theirs, _ = marginal(lambda runs: cost_of("hyperfine", "-N", "--runs", runs, "true"), 5000)
+    theirs, _ = marginal(lambda runs: cost_of(*HYPERFINE, "--runs", runs, "true"), 5000)
     detail = f"{wall * 1e6:.0f} us a run; {theirs * 1e6:.0f} us"
-    work = "a trivial command, against `hyperfine -N`"
-    yield Figure(work, wall / theirs, "times its cost", at_most=1.2, detail=detail)
+    work = "a trivial command, against `hyperfine -N --output=pipe`"
+    yield Figure(work, wall / theirs, "times its cost", at_most=1.1, detail=detail)
 
     ours(COMMAND.format("sleep 0.05"))(60)
     mean = float(csv_rows("run/summary.csv")[0]["mean"])
-    cost_of("hyperfine", "-N", "-w", 1, "--runs", 60, "--export-json", "their.json", "sleep 0.05")
+    cost_of(*HYPERFINE, "-w", 1, "--runs", 60, "--export-json", "their.json", "sleep 0.05")
     theirs = json.loads(Path("their.json").read_text())["results"][0]["mean"]
     detail = f"{mean * 1e3:.2f} ms; {theirs * 1e3:.2f} ms"
     work = "the mean of a 50 ms command, against hyperfine's"
