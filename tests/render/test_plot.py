@@ -3,11 +3,13 @@
 import random
 import re
 
+import numpy as np
 import pytest
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
 from tuiexp.render.export import plot_text
 from tuiexp.render.plotting.plot import Window, draw_plot
+from tuiexp.render.plotting.plotext_adapter import line_cells
 from tuiexp.render.plotting.scales import Span, fit_scale, level_labels
 from tuiexp.render.style import DrawingStyle
 
@@ -163,3 +165,14 @@ def test_a_heat_map_shows_each_value_and_shades_a_wide_range_by_logarithm():
     assert "(log)" in lines[0]
     assert re.search(r" 1 +\.+ 1000 \.+\++ 1M \++", row_at(lines, "a"))
     assert re.search(r" - .* 2 +#+ 123\.5M #+", row_at(lines, "b"))
+
+
+@pytest.mark.parametrize("stroke", ["braille", "hd", "."])
+def test_a_line_passes_through_the_cell_of_each_marker(stroke):
+    rng = np.random.default_rng(1)
+    for _ in range(10):
+        x, y = np.sort(rng.integers(0, 120, 6)) / 2, rng.integers(0, 28, 6) / 2
+        rows = line_cells(x, y, 60, 14, stroke)
+        assert all(
+            rows[13 - int(up)][int(at)] not in " \u2800" for at, up in zip(x, y, strict=True)
+        )

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.analysis.formatting.values import UNRESOLVED, unresolved
+from tuiexp.analysis.formatting.values import UNRESOLVED, shown_ends, unresolved
 from tuiexp.design.indicator import Indicator
 from tuiexp.stats.estimate import Estimate, too_skewed
 from tuiexp.stats.sequences import SEQUENCE_FROM
@@ -25,7 +25,7 @@ def with_interval(indicator: Indicator, value: float, low: float, high: float) -
     shown = indicator.show(value, (high - low) / 2)
     if not math.isfinite(high - low) or low == high or unresolved(indicator, value):
         return shown
-    return f"{shown} {interval(low, high, indicator.unit)}"
+    return f"{shown} {interval(*shown_ends(indicator, value, low, high), indicator.unit)}"
 
 
 def loss_notes(selection: Selection, consequence: str) -> list[str]:

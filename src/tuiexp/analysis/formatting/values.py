@@ -28,11 +28,27 @@ def mean_text(indicator: Indicator, mean: float | None, error: float | None, kin
     return f">= {shown}" if kind == LOWER_BOUND else f"{shown} (survivors)"
 
 
+def shown_ends(
+    indicator: Indicator, mean: float | None, low: float | None, high: float | None
+) -> tuple[float | None, float | None]:
+    """The ends of a mean's interval, for people. A time's does not go below zero."""
+    if mean is None or low is None or unresolved(indicator, mean):
+        return None, None
+    return max(low, 0.0) if indicator.timed and mean > 0 else low, high
+
+
 def sd_text(indicator: Indicator, variance: float | None, mean: float | None) -> str:
     """The standard deviation to two digits."""
     if variance is None or unresolved(indicator, mean):
         return MISSING
-    return quantity(variance**0.5, indicator.unit, variance**0.5)
+    return two_digits(variance**0.5, indicator.unit)
+
+
+def two_digits(value: float, unit: str) -> str:
+    """A value that is only roughly known."""
+    divisor, shown = scale_for(unit, value)
+    rounded = float(f"{value / divisor:.2g}")
+    return f"{number(rounded, rounded)} {shown}".rstrip()
 
 
 def best_ratio_title(indicator: Indicator) -> str:

@@ -27,6 +27,8 @@ def batch_summary(run: Run) -> Answer:
     if run.design.tuned and (answer := reading.tuning):
         note = f"To write the design that runs it: tuiexp plan {shlex.quote(str(run.path))}"
         return replace(answer, plots=answer.plots[:1], notes=(*answer.notes, note))
+    if answer := reading.revisions:
+        return answer
     if _is_suite(reading) and (answer := _view_answer("suite", reading)):
         return _suite_summary(reading, answer)
     asked = [name for name, indicator in run.indicators.items() if not indicator.automatic]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuiexp.analysis.formatting.calls import call_notes
-from tuiexp.analysis.formatting.values import UNRESOLVED, mean_text, unresolved
+from tuiexp.analysis.formatting.values import UNRESOLVED, mean_text, shown_ends, unresolved
 from tuiexp.analysis.formatting.verdicts import interval_method, verdict_method
 from tuiexp.analysis.live.reading import PointSummary, RunReading
 from tuiexp.analysis.live.steering import UNEQUAL_ROUNDS, steering_sentence
@@ -86,9 +86,8 @@ def _range(reading: RunReading, name: str) -> str:
 
     if len(summaries) == 1:
         only = known[0]
-        ends = interval(only.ci_low, only.ci_high, indicator.unit)
-        bare = only.ci_low is None or unresolved(indicator, only.mean)
-        spread = "" if bare else f", 95% CI {ends},"
+        low, high = shown_ends(indicator, only.mean, only.ci_low, only.ci_high)
+        spread = "" if low is None else f", 95% CI {interval(low, high, indicator.unit)},"
         return f"Mean {name}: {shown(only)}{spread} from {counted(only.trials, 'trial')}."
     least, most = (
         f"{shown(summary)} ({describe_point(run.design, run.points[summary.point])})"

@@ -14,6 +14,7 @@ from tuiexp.analysis.formatting.values import (
     mean_text,
     reach_text,
     sd_text,
+    shown_ends,
     unresolved,
     variance_text,
 )
@@ -69,9 +70,7 @@ def summary_table(
         return variance_text(known, indicator.unit, row["mean"])
 
     def ends(row: Row) -> Ends:
-        return (
-            (None, None) if unresolved(indicator, row["mean"]) else (row["ci_low"], row["ci_high"])
-        )
+        return shown_ends(indicator, row["mean"], row["ci_low"], row["ci_high"])
 
     columns = [*factor_columns(layout, keys), _count("trials")]
     if (still_in := points_still_in(reading, rivals)) is not None:

@@ -29,7 +29,7 @@ from tuiexp.analysis.formatting.values import (
     mean_text,
     reach_text,
     sd_text,
-    unresolved,
+    shown_ends,
     variance_text,
 )
 from tuiexp.analysis.views import Request
@@ -42,7 +42,7 @@ from tuiexp.design.status import MEMOUT, WRONG
 from tuiexp.errors import match_name
 from tuiexp.store.summary_columns import summary_columns
 from tuiexp.store.trials import Trials
-from tuiexp.text import MISSING, counted, interval
+from tuiexp.text import counted, interval
 
 Indicators = Mapping[str, Indicator]
 _BEST, _RATIO = "", "\0ratio"
@@ -156,17 +156,14 @@ def _mean_columns(selection: Selection, indicators: Indicators) -> list[Column]:
         indicator = indicators[row["indicator"]]
         return mean_text(indicator, row["mean"], half_width(row), row["mean_is"])
 
-    def ends(row: Row) -> str:
-        indicator = indicators[row["indicator"]]
-        if unresolved(indicator, row["mean"]):
-            return MISSING
-        return interval(row["ci_low"], row["ci_high"], indicator.unit)
+    def ends(row: Row) -> tuple[float | None, float | None]:
+        return shown_ends(indicators[row["indicator"]], row["mean"], row["ci_low"], row["ci_high"])
+
+    def in_full(row: Row) -> str:
+        return interval(*ends(row), unit_of(row))
 
     def briefly(row: Row) -> str:
-        known = ends(row) != MISSING
-        return reach_text(
-            row["ci_low"] if known else None, row["ci_high"], unit_of(row), row["mean"]
-        )
+        return reach_text(*ends(row), unit_of(row), row["mean"])
 
     def unit_of(row: Row) -> str:
         return indicators[row["indicator"]].unit
@@ -178,7 +175,7 @@ def _mean_columns(selection: Selection, indicators: Indicators) -> list[Column]:
     return [
         _trials_column(selection),
         Column("mean", mean),
-        Column(f"{selection.confidence} CI", ends, brief=briefly),
+        Column(f"{selection.confidence} CI", in_full, brief=briefly),
         last,
         Column("variance", lambda r: variance_text(r["variance"], unit_of(r), r["mean"]), spare=1),
         Column(

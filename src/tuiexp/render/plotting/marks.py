@@ -81,6 +81,8 @@ def _drawable(plot: Plot, series: Series, number: int, guide: bool) -> Marks:
     for row, values in zip(bounds, (series.low, series.high, *quartiles), strict=True):
         row[: len(values)] = coordinates(values[:count], plot.y)
     kept, missing = np.isfinite(x) & np.isfinite(y), np.isnan(x) | np.isnan(y)
+    # A band has many steps, so the one at x = 0 is not missed on a log axis.
+    missing |= np.isinf(x) & (series.style == "band")
     dropped = int((~kept & ~missing).sum())
     colour = number if series.colour is None else series.colour
     points = x[kept], y[kept], bounds[:, kept]

@@ -14,6 +14,8 @@ from tuiexp.stats.estimate import Floats
 
 _FIGURE = threading.Lock()  # plotext has one figure, for the whole process
 _INSIDE = 1e-3
+_DOTS = 2, 4
+"""The dots across and up a braille cell, which is the finest grain."""
 
 Stroke = list[tuple[float, float]]
 
@@ -85,7 +87,9 @@ def _drawn(strokes: list[Stroke], width: int, height: int, marker: str) -> list[
         return []
     size = np.array([width, height])
     points = np.array([point for stroke in strokes for point in stroke])
-    x, y = (np.clip(points, _INSIDE, size - _INSIDE) / size).T.tolist()
+    # plotext may round a point on a cell's edge into the other cell than its marker is in.
+    dots = np.floor(np.clip(points, 0, size - _INSIDE) * _DOTS)
+    x, y = ((dots + 0.5) / _DOTS / size).T.tolist()
     plotext = load()
     with _FIGURE:
         plotext.terminal.limit(False, False)

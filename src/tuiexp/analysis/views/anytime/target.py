@@ -11,6 +11,7 @@ from tuiexp.analysis.compute.progress import Progress
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.plots import spread_over
 from tuiexp.analysis.formatting.trace_plots import trace_axis
+from tuiexp.analysis.formatting.values import two_digits
 from tuiexp.analysis.formatting.verdicts import verdict_method
 from tuiexp.analysis.views.anytime.traced import TracedSamples
 from tuiexp.comparison.sentence import verdict_sentence
@@ -81,7 +82,7 @@ def _columns(traced: TracedSamples, fields: dict[str, Any]) -> list[Column]:
         low, high = row["reached_low"], row["reached_high"]
         return MISSING if low is None else f"[{low:.0%}, {high:.0%}]"
 
-    ert = Column(f"ERT in {x.label}" if not x.unit else "ERT", lambda row: _ert(row, x.unit))
+    ert = Column("ERT" if x.unit else f"ERT ({x.label})", lambda row: _ert(row, x.unit))
     if len(traced.settings) == 1:
         ert = tables.with_best(ert, "ert", fields["ert"], highest=False)
     return [
@@ -98,7 +99,7 @@ def _ert(row: Row, unit: str) -> str:
     if row["ert"] is not None:
         half = None if row["ert_high"] is None else (row["ert_high"] - row["ert_low"]) / 2
         return quantity(row["ert"], unit, half)
-    return f"> {quantity(row['ert_low'], unit, row['ert_low'])}" if row["ert_low"] else MISSING
+    return f"> {two_digits(row['ert_low'], unit)}" if row["ert_low"] else MISSING
 
 
 def _goal(traced: TracedSamples, target: float) -> str:
