@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 
 from textual import events
+from textual.keys import _character_to_key, key_to_character
 
 from tuiexp.tui.app import Workbench
 
@@ -24,9 +25,14 @@ class User:
         return self.app.screen.draft.document
 
     async def press(self, *keys):
+        """Pilot's own method sleeps after each key until every thread is idle."""
         for key in keys:
-            await self.pilot.press(key)
-            await self.pilot.pause(0)
+            character = " " if key == "space" else key_to_character(key)
+            self.app.post_message(
+                events.Key(_character_to_key(key) if len(key) == 1 else key, character)
+            )
+            for _ in range(4):
+                await self.pilot.pause(0)
 
     async def enter(self, text):
         """Type into the line that is open, and accept it."""

@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+from pathlib import Path
 
 import pytest
 from piloted import opened
@@ -15,9 +16,10 @@ SIZES = [(120, 12), (1, 1), (20, 5), (200, 4), (13, 50), (119, 19), (160, 48), (
 KEYS = [
     *("up", "down", "left", "right", "pagedown", "pageup", "home", "end", "tab", "enter", "escape"),
     *("question_mark", "slash", "colon", "right_square_bracket", "escape", "space", "enter"),
-    *"0123233abcdefghilmnoptuvxyzDLNRZ<>",
+    *"0123233abcdefghilmnoprstuvwxyzDHLNPRVZ<>",
 ]
-SEEDS = range(int(os.environ.get("TUIEXP_RANDOM_SESSIONS", "1")))
+OPENINGS = [*"011223333", "0f", "0c", ("1", "end", "enter", "pagedown")]
+SEEDS = range(int(os.environ.get("TUIEXP_RANDOM_SESSIONS", "2")))
 
 
 async def test_the_analysis_opens_in_a_short_window():
@@ -43,11 +45,16 @@ def test_text_is_fitted_to_any_room_even_less_than_none():
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_random_keys_at_tiny_and_odd_sizes(seed, monkeypatch):
     monkeypatch.setenv("VISUAL", "true")
+    monkeypatch.setattr(  # no run starts, since a random command could be anything
+        "tuiexp.runner.launch.run_in_background", lambda queue, _: [os.close(r.lock) for r in queue]
+    )
+    Path("code.py").write_text("def first(items): ...\ndef second(items, depth=2): ...")
+    Path("study.toml").write_text('command = "echo {n}"\nindicators = "wall_time"\nfixed.n = 3')
     dice = random.Random(seed)
-    runs = race("results/race"), troubled("results/troubled")
-    async with opened(dice.choice(runs), dice.choice(SIZES)) as user:
-        for size, screen in zip(dice.sample(SIZES, len(SIZES)), itertools.cycle("0231")):
+    targets = race("results/race"), troubled("results/troubled"), Path("study.toml"), None
+    async with opened(targets[seed % 4], dice.choice(SIZES)) as user:
+        for size in dice.sample(SIZES, len(SIZES)):
             await user.pilot.resize_terminal(*size)
-            await user.press("escape", screen, *dice.choices(KEYS, k=6))
+            await user.press("escape", *dice.choice(OPENINGS), *dice.choices(KEYS, k=8))
             assert "An error in tuiexp" not in user.text
         assert user.app.is_running

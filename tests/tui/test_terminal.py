@@ -30,14 +30,12 @@ def test_a_design_built_in_the_form_runs():
         # All in one burst, as over a slow link: the letters must not be taken for commands.
         terminal.type("cecho size={n} quirks\r1..3\r\r4\r")
         terminal.wait("3 points, 12 trials")
-        terminal.click("your own")
+        terminal.click("+ other")
         terminal.type("size\r")
         terminal.wait("[x] size")
         terminal.type("/Command\recho size={n}\rr")
         terminal.wait("FINISHED")
         terminal.press("q")
-        terminal.wait("Unsaved edits")
-        terminal.press("d")
         assert terminal.exit_status() == 0
     rows = csv_rows(find_runs()[0].path / "trials.csv")
     assert sorted(float(row["size"]) for row in rows) == [1] * 4 + [2] * 4 + [3] * 4

@@ -72,7 +72,7 @@ async def test_a_view_that_the_trials_cannot_support_says_why():
         await user.see("growth (needs a numeric factor")
         await user.enter("growth")
         await user.see(
-            "The 'along' option (press a): there is no numeric factor",
+            "The 'along' option: there is no numeric factor",
             "Run several sizes",
             gone="--along",
         )
@@ -102,7 +102,7 @@ async def test_the_table_the_plot_and_a_report_are_written_with_the_options_in_f
         await choose(user, "w", "csv")
         await user.see("The file to write")
         await user.enter("table.pdf")
-        await user.see("a table is no figure")
+        await user.see("A table is no figure")
         await user.press("ctrl+shift+a")
         await user.enter("table")
         await user.see("Wrote table.csv")

@@ -30,7 +30,9 @@ TYPED += [
     "'",
     "é=\\",
     "a.b=1",
+    "builtins:max",
 ]
+PROGRAMS = [[ONE_COMMAND], [RACE], ["sorting"], ["coloring"], ["builtins:sorted", "builtins:min"]]
 
 
 def edit_at_random(editing, dice):
@@ -43,7 +45,7 @@ def edit_at_random(editing, dice):
     if row.parameter in design.factor_names:
         changes.append(lambda d: parameter_changes.toggle_names(d, design, row.parameter))
     if row.action:
-        program = dice.choice([ONE_COMMAND, RACE, "sorting", "coloring", "list-search"])
+        program = dice.choice(PROGRAMS)
         changes.append(lambda d: set_program(d, program, editing.draft.folder))
     if row.write and (not changes or dice.random() < 0.5):
         editing.enter(row, dice.choice(TYPED))

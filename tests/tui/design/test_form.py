@@ -12,6 +12,7 @@ from tuiexp.design.model import Outputs, StopRules
 from tuiexp.design.noise import TECHNIQUES
 from tuiexp.design.points import PLAN_KEYS
 from tuiexp.design.reading import KEYS
+from tuiexp.design.trace_keys import TRACE_KEYS
 from tuiexp.programs.builtin.catalogue import MODULES
 from tuiexp.tui.design.draft import Draft, DraftVersion
 from tuiexp.tui.design.form_state import FormState
@@ -58,7 +59,8 @@ async def test_the_seven_parts_fit_one_screen_and_the_rest_is_folded_away():
 
 def test_every_key_of_a_design_has_a_field():
     fields = set()
-    for text in ('command = "echo {n}"\nnoise.n = "integer(1, 9)"', TUNED):
+    traced = 'program = "builtins:sorted"\ntrace.y = "cost"'
+    for text in ('command = "echo {n}"\nnoise.n = "integer(1, 9)"', TUNED, traced):
         editing = FormState(Draft(DraftVersion.of_text(text), "any", Path()), {})
         fields |= {name for row in editing.every_row() for name in row.fields}
     tables = {
@@ -67,6 +69,7 @@ def test_every_key_of_a_design_has_a_field():
         "outputs": [key.name for key in dataclasses.fields(Outputs)],
         "stop": [key.name for key in dataclasses.fields(StopRules)],
         "variance": TECHNIQUES,
+        "trace": TRACE_KEYS,
     }
     wanted = {f"{table}.{key}" for table, keys in tables.items() for key in keys}
     assert (wanted | (set(KEYS) - set(tables))) - fields == set()
@@ -84,7 +87,7 @@ async def test_search_finds_a_field_by_its_key_in_the_file():
 async def test_one_key_tunes_a_parameter_and_its_fixed_value_is_the_baseline():
     async with opened('command = "echo {n}"\nindicators = ["wall_time"]\nfixed.n = 50') as user:
         await user.see("Trials", gone="Budget")
-        await user.press("down", "down", "down", "down", "down", "t")
+        await user.press(*["down"] * 6, "t")
         await user.see("5..500 log")
         await user.enter("10..99")
         await user.fill("Budget", "200")
@@ -275,7 +278,8 @@ async def test_the_mouse_ticks_edits_and_presses_keys():
         await user.click("Undo")
         await user.see("825,000 trials")
         await user.click("tuiexp")
-        await user.click("Horse race")
+        await user.click("Examples")
+        await user.click("Which rival wins?")
         await user.see("Unsaved edits")
         await user.click("Discard")
         await user.see("horse-race (not saved)")
@@ -288,7 +292,7 @@ async def test_markup_and_escape_codes_stay_text():
         screen = await user.see(r"[bold]a[/] \x1b[31m", "[/x]", "[@click=app.quit]b[/], $accent")
         await user.go_to("[red]")
         await user.press("escape", "0")
-        screen += await user.see("Designs and examples", r"[bold]a[/] \x1b[31m")
+        screen += await user.see("Designs", r"[bold]a[/] \x1b[31m")
     assert "\x1b" not in screen
 
 

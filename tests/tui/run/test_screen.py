@@ -13,7 +13,7 @@ MEANS = "cost: mean and 95% CI"
 
 async def test_keys_go_through_the_plots_indicators_and_axes():
     async with opened(race()) as user:
-        await user.see("FINISHED", "240 trials", MEANS, "early has the lower cost at n = 10, 20")
+        await user.see("FINISHED", "240 trials", MEANS, "lower than early from n = 30")
         await user.see("early 10 30 10.00 1 [9.63, 10.37]")
         for title in ("cost: early - late", "cost: variance", "every trial", "95% CI so far"):
             await user.press("v")
@@ -50,12 +50,12 @@ async def test_failures_are_counted_and_their_message_is_one_key_away():
         await user.press("f")
         await user.see(f"13 x failed: {HOSTILE_SHOWN}", "replay run --trial 1 --at rival=flaky")
         await user.press("escape", "t")
-        await user.see("may flatter", "a lower bound", "Holm-adjusted")
+        await user.see("leaves out unfinished", "a lower bound", "Holm-adjusted")
 
 
 async def test_markup_stays_text_on_screen_and_in_an_export():
     async with opened(hostile(), (160, 48)) as user:
-        screen = await user.see(HOSTILE_SHOWN, "● [/][red]a", "=1+<b> has the lower cost")
+        screen = await user.see(HOSTILE_SHOWN, "● [/][red]a", "=1+<b> is 23% to 32% lower")
         assert "\x1b" not in screen
         await user.press("w")
         await user.see("Table as CSV")
@@ -74,7 +74,7 @@ async def test_any_size_keeps_a_labelled_plot_a_row_and_the_verdict():
     async with opened(race(), (60, 16)) as user:
         for size in ((60, 16), (80, 23), (120, 24), (160, 48)):
             await user.pilot.resize_terminal(*size)
-            await user.see(MEANS, "early 10 30 10.00", "early has the lower cost", "q Quit")
+            await user.see(MEANS, "early 10 30 10.00", "lower than early", "q Quit")
             await user.until(lambda: len(re.findall(r"^ +\d+ ┤", user.text, re.MULTILINE)) > 1)
         await user.see("cost: early - late", "Which rule is cheaper?")
         await user.pilot.resize_terminal(12, 4)
@@ -86,7 +86,7 @@ async def test_any_size_keeps_a_labelled_plot_a_row_and_the_verdict():
 async def test_an_imported_run_offers_no_controls():
     text = 'imported = "a.csv"\nindicators = ["cost"]\ntrials = 30'
     async with opened(recorded(text, lambda: 5 + noise())) as user:
-        await user.see("IMPORTED", "Mean cost: 5.00, 95% CI [4.63, 5.37], from 30 trials.")
+        await user.see("IMPORTED", "Mean cost: 5.00, 95% CI [4.61, 5.37], from 30 trials.")
         await user.see("v Plot", gone="More trials")
 
 

@@ -30,7 +30,7 @@ async def test_it_lists_designs_and_no_other_toml_and_examples_are_one_key_away(
         screen = await user.see("Is it mine?", "broken.toml not TOML")
         assert "Cargo" not in screen and "mtf-vs-transpose" not in screen
         await user.press("e")
-        await user.see("Designs and examples", "mine.toml", "mtf-vs-transpose")
+        await user.see("Designs and examples", "broken.toml", "mtf-vs-transpose")
         await user.press("slash")
         await user.enter("which sort wins")
         await user.see("sorting-race (example)")
