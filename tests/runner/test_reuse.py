@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from support import csv_rows, inspected, run_design, sorted_lines
 
+from tuiexp.analysis.views import analyze
 from tuiexp.errors import InputError
 from tuiexp.runner.launch import RunOptions, queue_new_run, requeue_run
 from tuiexp.runner.queue import run_queue
@@ -12,6 +13,7 @@ from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import Run
 from tuiexp.store.kept_output import read_output
 from tuiexp.store.reuse_record import read_sittings
+from tuiexp.store.trials import load_trials
 
 SOLVER = """#!/bin/sh
 echo "./${0##*/} $1" >> calls.log
@@ -149,6 +151,7 @@ def test_times_carry_their_sitting_and_written_files_are_no_inputs():
     assert {(row["n"], row["sitting"]) for row in rows} == {("1", "1"), ("2", "2"), ("3", "3")}
     assert [row["run_order"] for row in rows] == list("123456")
     assert [sitting.reference_seconds > 0 for sitting in read_sittings(third)] == [True] * 3
+    assert any("from 3 sittings" in note for note in analyze("summary", load_trials(third)).notes)
     shutil.rmtree(Path("results", read_sittings(third)[1].run))
     run_queue([requeue_run(third, 3)], RunOptions())
     assert [row["sitting"] for row in csv_rows(third.path / "trials.csv")[6:]] == ["3"] * 3
@@ -178,3 +181,19 @@ def test_what_cannot_be_reused_is_refused(first):
     file.write_text(file.read_text().replace("paired = true", "paired = false"))
     with pytest.raises(InputError, match="edited"):
         request_reuse(inspected(study()), Run(first.path))
+
+
+def test_traces_are_carried_over():
+    Path("walk.py").write_text("def f(n, rng):\n    yield from rng.random(n)")
+
+    def design(levels):
+        return (
+            'program = "walk.py:f"\nindicators = ["cost"]\ntrials = 2\nseed = 1\n'
+            f'trace = {{ y = "cost", x = "step" }}\nfactors.n = {levels}'
+        )
+
+    first = run_design(design([3]))
+    run = reusing(design([2, 3]), first)
+    rows = csv_rows(run.path / "traces.csv")
+    assert (run.state().reused, len(rows)) == (2, 10)
+    assert [row for row in rows if row["n"] == "3"] == csv_rows(first.path / "traces.csv")

@@ -83,7 +83,7 @@ def joined_answer(name: str, found: Mapping[Value, Answer | InputError]) -> Answ
     methods = _with_blocks({block: [one.method] for block, one in named.items()})
     return Answer(
         " ".join(sentences),
-        f"Each {name} by itself, with no adjustment for their number. "
+        f"Each {name} is analysed by itself, with no adjustment for how many there are. "
         + ". ".join(methods[:_MOST_SENTENCES]),
         _joined_table(name, {value: one.table for value, one in answers.items()}),
         tuple(replace(plot, block=block) for block, one in named.items() for plot in one.plots),

@@ -238,3 +238,19 @@ def test_running_means_equal_a_recomputation_at_each_count():
     mean, low, high = shown(race(), kind="convergence")[1].series
     assert (mean.x[-1], mean.y[-1]) == (30, pytest.approx(10))
     assert high.y[-1] - low.y[-1] == pytest.approx(2 * stats.t.ppf(0.975, 29) / 30**0.5, abs=0.02)
+
+
+def test_each_of_several_crossings_names_its_rivals():
+    text = """program = "p"\nindicators = ["cost"]\ntrials = 30\nstop.crossover = 0.01
+        factors = { rule = ["rising", "low", "high"], n = [64, 128] }"""
+    costs = {"rising": {64: 10, 128: 90}, "low": {64: 40, 128: 40}, "high": {64: 60, 128: 60}}
+    run = recorded(text, lambda rule, n: costs[rule][n] + noise(seed=[n, len(rule)]))
+    assert shown(run)[0].headline.sentence == (
+        "rising and low cross between n = 64 and 128 (within 33.33%). "
+        "rising and high cross between n = 64 and 128 (within 33.33%)."
+    )
+
+
+def test_a_rival_keeps_its_colour_where_its_mean_is_only_a_bound():
+    series = named(shown(troubled())[1])
+    assert series["slow (lower bound)"].colour == 2

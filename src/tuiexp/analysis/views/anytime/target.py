@@ -15,7 +15,7 @@ from tuiexp.analysis.formatting.values import two_digits
 from tuiexp.analysis.formatting.verdicts import verdict_method
 from tuiexp.analysis.views.anytime.traced import TracedSamples
 from tuiexp.comparison.sentence import verdict_sentence
-from tuiexp.design.indicator import Indicator
+from tuiexp.design.indicator import infer_indicator
 from tuiexp.design.status import is_failure
 from tuiexp.stats.estimate import clopper_pearson
 from tuiexp.stats.quantiles import quantile, quantile_interval
@@ -48,10 +48,13 @@ def target_answer(traced: TracedSamples, target: float) -> Answer:
             f"{missed:,} of {counted(len(whole), 'trial')} ended short of the target. They are "
             "censored: the ERT counts what they spent, as if each were followed by a restart."
         )
-    to_target = Indicator(f"{x.label} to target", x.unit, kind="time", better="lower")
+    to_target = replace(
+        infer_indicator(x.label, x.unit), name=f"{x.label} to target", better="lower"
+    )
     longest = whole.lengths.max()
     capped = np.where(is_failure(whole.rows.status), np.nan, np.minimum(times, longest))
     if np.isfinite(times).any() and (comparison := traced.comparison(to_target, capped)):
+        notes += filter(None, [comparison.estimates.margin_note])
         sentence += f" {verdict_sentence(comparison)}"
         method += (
             f". The verdict is on the mean {to_target.name}, in which a miss counts as "

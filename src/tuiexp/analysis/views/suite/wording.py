@@ -54,6 +54,12 @@ def _ranking(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
         par = scores.penalty_name
         if ranked["par"][0] == ranked["par"][1]:
             return f"Undecided: {first} and {second} tie, with a {par} of {best}."
+        margin = scores.comparison.estimates.margin
+        if ranked["par"][1] - ranked["par"][0] <= margin.at(ranked["par"][0]):
+            return (
+                f"Undecided: {first} has a {par} of {best} and {second} of {next_best}, which is "
+                f"within the margin of {margin.describe(indicator.unit)}."
+            )
         return f"{first} leads, {finishing} with a {par} of {best}; {second} has {next_best}."
     least, then = scores.unfinished[scores.order[:2]]
     if least < then:
@@ -94,7 +100,8 @@ def suite_notes(
     own, geometric = sign * ranked["mean"], sign * ranked["geometric_mean"]
     order = np.argsort(own, kind="stable")
     falls = np.diff(geometric[order]) < -1e-9 * np.abs(geometric[order][1:])
-    if len(turns := np.flatnonzero(falls & (np.diff(own[order]) > 0))):
+    turns = np.flatnonzero(falls & (np.diff(own[order]) > 0))
+    if len(turns) and not scores.by_penalty:
         ahead, behind = order[turns[0]], order[turns[0] + 1 :]
         favoured = names[behind[geometric[behind].argmin()]]
         total = "the total" if scores.kind == "count" else "total time"
