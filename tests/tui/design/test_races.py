@@ -5,6 +5,7 @@ from pathlib import Path
 from piloted import opened
 from support import csv_rows
 
+from tuiexp.api.racing import MAX_ROUNDS
 from tuiexp.store.folder import find_runs
 from tuiexp.tui.design.draft import Draft
 from tuiexp.tui.design.form_state import FormState
@@ -135,7 +136,7 @@ def test_a_pattern_is_for_every_rival_or_for_one():
 
 def test_a_steering_rule_brings_a_generous_cap_and_takes_it_away_again():
     form = form_of(RIVALS)
-    assert tick(form, ("stop", "best"), "yes")["trials"] == 100_000
+    assert tick(form, ("stop", "best"), "yes")["trials"] == MAX_ROUNDS
     assert tick(form, ("stop", "best"), "no") == RIVALS
     gate = tick(form, ("stop", "goal"), "regression")
     assert gate["outputs"] == {"margin": "5%"} and gate["stop"]["seconds"] == 120

@@ -23,7 +23,7 @@ async def test_keys_go_through_the_plots_indicators_and_axes():
         await user.press("l")
         await user.see("cost (log): mean")
         await user.press("i", "z")
-        await user.see("moves (log): mean", "zoom x2", "The rivals tie in moves")
+        await user.see("moves (log): mean", "zoom x2", "The rivals tie for every n")
         await user.press("a")
         await user.see("n = 40", gone="zoom x2")
 

@@ -3,10 +3,13 @@
 from tuiexp.design.model import Design
 
 _TWO_LEVELS, _SIZES = "a factor with two levels or more", "a numeric factor with several levels"
+_AFTER_TUNING = ("tuning", "plan")
 
 
 def unmet_need(view: str, design: Design, runs: int) -> str:
     """What these runs lack for the view; empty if it applies."""
+    if design.tuned and view not in _AFTER_TUNING:
+        return "the same design points throughout, which a search doesn't have"
     varied = len(design.varied) + (1 if runs > 1 else 0)
     sizes = sum(factor.numeric for factor in design.varied) + len(design.attributes)
     numbers = len(design.indicators) - len(design.automatic) + len(design.noise) + sizes

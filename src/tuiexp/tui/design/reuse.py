@@ -10,6 +10,7 @@ from textual.app import App
 from tuiexp.api.designs import ReadyDesign, design_name, with_reuse
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError
+from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.store.folder import Run, find_runs, is_run
 from tuiexp.tui.design.draft import Draft
 
@@ -52,16 +53,24 @@ async def offer_reuse(
 
 def _worth_offering(ready: ReadyDesign, source: Run, local: bool) -> "ReusePreview | None":
     """None if nothing can be reused, or if nothing has changed, since that asks for a repeat."""
-    from tuiexp.runner.provenance import file_hashes
     from tuiexp.runner.reuse import preview_reuse
-    from tuiexp.runner.reuse.source import SourceRun
 
     with suppress(InputError):
-        design, program = ready.checked.design, ready.checked.require_valid()
-        same = to_document(replace(design, seed=source.design.seed)) == to_document(source.design)
-        same = same and not SourceRun(source).changes(design, file_hashes(design, program))
-        if same and source.state().status == "finished":
-            return None
-        preview = preview_reuse(ready.checked, source, local=local)
-        return preview if preview.reused else None
+        if not _is_repeat(ready.checked, source):
+            preview = preview_reuse(ready.checked, source, local=local)
+            return preview if preview.reused else None
     return None
+
+
+def _is_repeat(checked: CheckedDesign, source: Run) -> bool:
+    """Whether `source` ran just this design, with the same files, to its end."""
+    from tuiexp.runner.provenance import file_hashes
+    from tuiexp.runner.reuse.source import SourceRun
+
+    design, former = replace(checked.design, seed=source.design.seed), source.design.as_designed
+    return (
+        source.state().status == "finished"
+        and to_document(design) == to_document(former)
+        and [one.levels for one in design.factors] == [one.levels for one in former.factors]
+        and not SourceRun(source).changes(design, file_hashes(design, checked.require_valid()))
+    )

@@ -178,7 +178,7 @@ class RunScreen(ControlScreen):
             return
         lines = 2 if self.has_class("-short") else 3
         # Advice gives way to a long verdict. A warning doesn't.
-        pressing = 0 if notes[0][1] == "$muted" else 2 if notes[0][1] == "$error" else 1
+        pressing = {"$error": 2, "$warning": 1}.get(notes[0][1], 0)
         shown = fit_paragraphs([verdict], width - 2, lines - pressing, "t")
         left = lines - len(shown.plain.splitlines())
         notice = (

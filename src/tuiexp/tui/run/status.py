@@ -47,7 +47,7 @@ def notices(state: State, headline: Headline | None, *, imported: bool) -> list[
     """The most pressing first. The last is advice on what to do next."""
     found = []
     if state.message and (message := " ".join(state.message.split())) != "starting":
-        style = "$error" if state.status == "failed" else "$warning"
+        style = {"failed": "$error", "finished": ""}.get(state.status, "$warning")
         found.append((f"{message[0].upper()}{message[1:].rstrip('.')}.", style))
     found += [(caution, "$warning") for caution in (headline.cautions if headline else ())]
     if state.status == "paused":

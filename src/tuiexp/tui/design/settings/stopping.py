@@ -8,11 +8,16 @@ from tuiexp.tui.design.document_paths import Place, get, put, table
 from tuiexp.tui.design.settings.setting import Setting, flag
 from tuiexp.tui.design.value_syntax import TEXT
 
+_CROSSOVER_TRIALS = 1_000_000
+"""Close to a crossing the rivals hardly differ, so those levels need very many trials."""
+
 
 def _companions(document: Document) -> Mapping[Place, object]:
-    """The values that suit the design's steering rule. They are those of `tuiexp race`."""
+    """The values that suit the design's steering rule. For a goal, those of `tuiexp race`."""
     goal = get(document, "stop", "goal")
-    if not (goal in GOALS or get(document, "stop", "best") or get(document, "stop", "crossover")):
+    if get(document, "stop", "crossover"):
+        return {("trials",): _CROSSOVER_TRIALS}
+    if not (goal in GOALS or get(document, "stop", "best")):
         return {}
     from tuiexp.api.racing import MAX_ROUNDS, Race, race_document
 
