@@ -154,3 +154,9 @@ def test_revisions_are_shown_as_the_rivals_and_a_function_can_then_be_set_up():
     rows = {row.label: row for row in form.every_row()}
     assert (rows["revision"].text, rows["revision"].role) == ("old, new", "rivals")
     assert "Set up" in rows and "Shell" not in rows
+
+
+def test_a_command_with_a_pipe_is_shown_the_field_that_allows_it():
+    form = form_of({"command": "echo a | cat", "indicators": ["wall_time"]})
+    assert "Shell" in [row.label for row in form.rows] and not form.opened
+    assert tick(form, ("shell",), "yes")["shell"] and not form.found.problems

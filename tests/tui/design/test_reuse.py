@@ -6,7 +6,9 @@ import pytest
 from piloted import opened
 from support import csv_rows, run_design
 
+from tuiexp.runner.preflight import check_design
 from tuiexp.store.folder import find_runs
+from tuiexp.tui.design.draft import Draft
 
 STUDY = """
 command = "sh solve.sh {n}"
@@ -44,3 +46,9 @@ async def test_an_unchanged_design_is_run_afresh_without_a_question():
     async with opened(STUDY) as user:
         await user.press("r")
         await user.see("FINISHED", "6 trials", gone="reused")
+
+
+def test_a_copy_of_an_untimed_runs_design_is_timed_once_it_measures_time():
+    document = Draft.of_run(find_runs()[0]).document
+    design = check_design({**document, "indicators": ["wall_time"]}, Path()).design
+    assert (design.timed, design.warmup) == (True, 1)

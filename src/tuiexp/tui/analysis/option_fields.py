@@ -58,7 +58,8 @@ class OptionFields:
         return "" if value is None else printable(label(value))
 
     def _default(self, option: ViewOption) -> str:
-        return printable(self.in_use.get(option.name, ""))
+        usual = "as the view draws it" if option in FIGURE_OPTIONS else ""
+        return printable(self.in_use.get(option.name, usual))
 
     def summary(self, view: str) -> str:
         typed = {option.name: self.typed(view, option) for option in VIEWS[view].options}

@@ -16,7 +16,13 @@ from tuiexp.tui.analysis.next_steps import ask_for_report, offer_next_design
 from tuiexp.tui.analysis.option_fields import OptionFields
 from tuiexp.tui.choices import ChoiceDialog, MenuItem
 from tuiexp.tui.widgets.background import Background
-from tuiexp.tui.widgets.lines import StyledText, fit_paragraphs, tab_rule, whole_paragraphs
+from tuiexp.tui.widgets.lines import (
+    StyledText,
+    fit_paragraphs,
+    method_paragraph,
+    tab_rule,
+    whole_paragraphs,
+)
 
 _DELAY_SECONDS, _POLL_SECONDS = 0.15, 1.0
 _NOTE_LINES = 3
@@ -105,7 +111,7 @@ class AnalysisScreen(AnswerScreen):
         self.describe_places(width)
         self.place_words(aside=wide)
         notes = [(note, "$warning") for note in answer.notes] if answer else []
-        method = [(f"Method: {answer.method}", "$muted")] if answer else []
+        method = [method_paragraph(answer.method)] if answer else []
         if wide:
             panel = self._fields.panel(view, SIDE_WIDTH - 3)
             room = self.size.height - 5 - panel.plain.count("\n")
@@ -188,7 +194,7 @@ class AnalysisScreen(AnswerScreen):
         if answer := self.answer:
             parts = [(self._analyzer.design.question, "$primary"), (answer.sentence, "bold")]
             parts += [(note, "$warning") for note in answer.notes]
-            self.show_whole(self._view.title(), [*parts, (f"Method: {answer.method}", "$muted")])
+            self.show_whole(self._view.title(), [*parts, method_paragraph(answer.method)])
 
     def action_next_design(self) -> None:
         offer_next_design(self, self._analyzer, self._fields.request("plan"))

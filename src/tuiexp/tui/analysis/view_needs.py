@@ -12,13 +12,15 @@ def unmet_need(view: str, design: Design, runs: int) -> str:
         return "the same design points throughout, which a search doesn't have"
     varied = len(design.varied) + (1 if runs > 1 else 0)
     sizes = sum(factor.numeric for factor in design.varied) + len(design.attributes)
+    named = (design.rivals, design.roles.instances)
+    benchmarks = varied - sum(one.numeric and one.name not in named for one in design.varied)
     numbers = len(design.indicators) - len(design.automatic) + len(design.noise) + sizes
     needs = {
         "compare": (varied > 0, _TWO_LEVELS),
         "effects": (varied > 0, _TWO_LEVELS),
         "growth": (sizes > 0 or bool(design.outputs.formula), _SIZES),
         "crossover": (sizes > 0 and varied > 1, f"rivals, and {_SIZES}"),
-        "suite": (varied > 1, "rivals, and several instances or benchmarks"),
+        "suite": (benchmarks > 1, "rivals, and several instances or benchmarks"),
         "correlation": (numbers > 1, "a second indicator, or a numeric factor"),
         "variance": (
             design.variance.in_use or (design.paired and varied > 0),

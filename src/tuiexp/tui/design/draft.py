@@ -18,10 +18,13 @@ from tuiexp.design.file import (
 from tuiexp.design.reading import KEYS
 from tuiexp.design.writing import Document, to_document
 from tuiexp.errors import InputError, Problem, input_error
+from tuiexp.programs.validation import validate_design
 from tuiexp.runner.preflight import check_design
 from tuiexp.store.folder import DESIGN, Run, is_run
 from tuiexp.tui.design.document_paths import get, put
 from tuiexp.tui.design.row import Change
+
+_FILLED_IN = ("paired", "timed", "warmup", "exit_codes")
 
 
 @dataclass(frozen=True)
@@ -115,7 +118,7 @@ class Draft:
         document = to_document(run.design)
         if Path(document.get("directory", "")) in (run.path.resolve(), Path.cwd()):
             del document["directory"]
-        draft = cls.of_document(document, design_name(run), Path())
+        draft = cls.of_document(_without_defaults(document), design_name(run), Path())
         draft.last_run = run.path
         return draft
 
@@ -207,6 +210,13 @@ class Draft:
         return self.current.changed(
             lambda document: put(document, ("directory",), None if start == "." else start)
         )
+
+
+def _without_defaults(document: Document) -> Document:
+    """A run's design without the keys that checking filled in, so that they follow any edits."""
+    plain = {key: value for key, value in document.items() if key not in _FILLED_IN}
+    settled = to_document(validate_design(plain, Path())[0])
+    return {k: v for k, v in document.items() if k in plain or settled.get(k) != v}
 
 
 def check_target(path: Path) -> None:

@@ -55,7 +55,7 @@ _MORE = (
 def outline(
     document: Document, run_settings: Document, found: CheckedDesign, opened: Collection[str]
 ) -> list[FormRow]:
-    """The form's rows. A closed section shows only those of its rows that have problems."""
+    """The form's rows. A closed section shows only the rows that have or may fix a problem."""
     design = found.design
     entries: list[tuple[str, FormRow]] = []
 
@@ -111,7 +111,12 @@ def outline(
         add(rows, "More")
     add(_unknown_key_rows(document))
     _attach([row for _, row in entries], found.problems)
-    return [row for section, row in entries if section in ("", *opened) or row.problems]
+    remedies = InputError(*found.problems).options if found.problems else set()
+    return [
+        row
+        for section, row in entries
+        if section in ("", *opened) or row.problems or remedies.intersection(row.fields[:1])
+    ]
 
 
 def may_stop_early(design: Design) -> bool:

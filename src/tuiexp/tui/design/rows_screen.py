@@ -43,7 +43,7 @@ class RowsScreen(BaseScreen):
         &.-wide #panels { layout: horizontal; }
         &.-wide FormWidget { width: 5fr; height: 100%; }
         &.-wide #side { width: 3fr; height: 100%; }
-        &.-wide #help { height: 50%; }
+        &.-wide #help { height: 12; max-height: 50%; }
         &.-wide #preview { display: block; }
     }
     """

@@ -21,7 +21,13 @@ from tuiexp.tui.run.controls import ControlScreen, has_failures
 from tuiexp.tui.run.reader import TICK, Reader
 from tuiexp.tui.run.status import notices, status_line
 from tuiexp.tui.widgets.background import Background
-from tuiexp.tui.widgets.lines import QuietText, StyledText, fit_paragraphs, tab_rule
+from tuiexp.tui.widgets.lines import (
+    QuietText,
+    StyledText,
+    fit_paragraphs,
+    method_paragraph,
+    tab_rule,
+)
 from tuiexp.tui.widgets.plot import PlotRequest, PlotView
 
 _REST = 30
@@ -194,7 +200,7 @@ class RunScreen(ControlScreen):
             (self.run.design.question, "$primary"),
             (headline.sentence if headline else "", "bold"),
             *notices(self.state, headline, imported=bool(self.run.design.imported)),
-            (f"Method: {headline.method}" if headline and headline.method else "", "$muted"),
+            method_paragraph(headline.method if headline else ""),
         ]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -18,6 +18,8 @@ from tuiexp.tui.theme import TALL, WIDE
 
 _PLOT_LINES, _TEXT_LINES = 11, 4
 """The least room of a preview under the lists, with a plot and without one."""
+_ROOMY = 36
+"""From this many lines the preview fits under the lists, which then have room for whole answers."""
 
 
 class ListsScreen(BaseScreen):
@@ -29,9 +31,9 @@ class ListsScreen(BaseScreen):
         #ways { dock: none; background: transparent; }
         #panels, Preview { height: 1fr; }
         #lists { height: auto; }
-        &.-wide #panels { layout: horizontal; }
-        &.-wide #lists { width: 5fr; }
-        &.-wide Preview { width: 4fr; height: 100%; margin-left: 2; }
+        &.-beside #panels { layout: horizontal; }
+        &.-beside #lists { width: 5fr; }
+        &.-beside Preview { width: 4fr; height: 100%; margin-left: 2; }
     }
     """
 
@@ -120,7 +122,9 @@ class ListsScreen(BaseScreen):
         """Share the lines among the lists and the preview, and keep the focus on a list."""
         width, height = self.app.size
         room = height - 3
-        if width < WIDE:
+        beside = width >= WIDE and height < _ROOMY
+        self.set_class(beside, "-beside")
+        if not beside:
             plotted = self.runs.items and not self._with_examples and height >= TALL
             room -= min(max(_PLOT_LINES, room // 2) if plotted else _TEXT_LINES, room // 2 + 1)
         runs, designs = (

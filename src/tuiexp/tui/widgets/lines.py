@@ -34,6 +34,10 @@ class QuietText(Widget):
         return self._content
 
 
+def method_paragraph(method: str) -> StyledText:
+    return f"Method: {method.rstrip('.')}." if method else "", "$muted"
+
+
 def wrapped(text: str, width: int) -> list[str]:
     """The text as printable lines. A line never breaks inside "n = 50" or "5 ms"."""
     joined = re.sub(

@@ -24,10 +24,10 @@ def _companions(document: Document) -> Mapping[Place, object]:
     if goal not in GOALS:
         return {("trials",): MAX_ROUNDS}
     race = race_document(Race((), goal, revisions=TEXT.text(get(document, "revisions"))))
-    tables = {
-        (name, key): race[name][key] for name in ("stop", "outputs") for key in table(race, name)
-    }
-    return {("trials",): MAX_ROUNDS, **tables}
+    values: dict[Place, object] = {("trials",): race["trials"]}
+    for name in ("stop", "outputs"):
+        values |= {(name, key): value for key, value in table(race, name).items()}
+    return values
 
 
 def _with_companions(before: Document, document: Document) -> None:
