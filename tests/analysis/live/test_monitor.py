@@ -13,6 +13,7 @@ from tuiexp.analysis.live.plot_layout import first_choice, next_series, next_x
 from tuiexp.analysis.live.reading import RunReading
 from tuiexp.analysis.live.trials import running_means
 from tuiexp.design.model import Design
+from tuiexp.design.status import OK, TIMEOUT
 
 HEAD = 'program = "code.py:trial"\nindicators = ["seconds"]\ntrials = 30\n'
 
@@ -252,5 +253,9 @@ def test_each_of_several_crossings_names_its_rivals():
 
 
 def test_a_rival_keeps_its_colour_where_its_mean_is_only_a_bound():
-    series = named(shown(troubled())[1])
-    assert series["slow (lower bound)"].colour == 2
+    def measure(rule, n):
+        return {"seconds": 5 + noise(), "status": np.full(30, TIMEOUT if n == 2 else OK)}
+
+    run = recorded(HEAD + 'factors = { rule = ["a", "b"], n = [1, 2] }', measure)
+    series = named(shown(run)[1])
+    assert series["b (lower bound)"].colour == series["b"].number == 1
