@@ -43,3 +43,11 @@ def test_long_names_that_look_alike_keep_the_words_in_which_they_differ():
     table = Table((), rows, COLUMNS)
     layout = fit_columns(table, natural_widths(table, rows), 21, DrawingStyle("ascii"))
     assert [layout.line(row).split()[0] for row in rows] == ["~english~", "~dna~"]
+
+
+def test_an_extra_column_never_costs_another_its_full_form():
+    ends = Column("CI", lambda _: "[10.5, 11.5]", brief=lambda _: "+/-0.5")
+    table = Table((), [{}], (ends, Column("sd", lambda _: "1.25", spare=1, extra=True)))
+    widths = natural_widths(table, [{}])
+    lines = [fit_columns(table, widths, room, DrawingStyle()).line({}) for room in (18, 17)]
+    assert lines == ["[10.5, 11.5]  1.25", "[10.5, 11.5]"]

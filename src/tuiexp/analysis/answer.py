@@ -27,6 +27,8 @@ class Column:
     """Whether a row has the best value among its rivals, which an exported table sets in bold."""
     plain: tuple[str, str] | None = None
     """Its field and unit, if it shows just that number. Print then uses one unit for them all."""
+    extra: bool = False
+    """Whether it is shown only where the other columns have room for their full forms."""
 
 
 @dataclass(frozen=True)

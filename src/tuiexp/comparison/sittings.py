@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from tuiexp.comparison.estimates import Estimates, Flags, PairEstimates, RoundsWon
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.rules import margin_of, stated_margin
+from tuiexp.design.indicator import Indicator
 from tuiexp.design.margin import Margin
+from tuiexp.design.model import Design
 from tuiexp.stats.estimate import either, welch
 from tuiexp.stats.groups import Indexes
 
@@ -70,6 +72,12 @@ def widened_margin(usual: Margin, shift: float | None, *, stated: bool) -> Margi
     if shift is None:
         return usual if stated else UNMEASURED_SHIFT
     return replace(usual, share=usual.share + shift)
+
+
+def design_margin(design: Design, indicator: Indicator, shift: float | None) -> Margin:
+    """The design's own margin, widened for this shift."""
+    stated = stated_margin(design, indicator) is not None
+    return widened_margin(margin_of(design, indicator), shift, stated=stated)
 
 
 def across_sittings(

@@ -90,6 +90,11 @@ def fit_columns(
     def free() -> int:
         return room - sum(kept.values()) - 2 * (len(kept) - 1)
 
+    def free_in_full() -> int:
+        return free() - sum(full - brief for full, brief in map(widths.__getitem__, kept))
+
+    while free_in_full() < 0 and (extras := [at for at in kept if columns[at].extra]):
+        del kept[max(extras, key=lambda at: columns[at].spare)]
     while free() < 0 and any(columns[at].spare for at in kept):
         del kept[max(kept, key=lambda at: (columns[at].spare, at))]
     for at, width in kept.items():

@@ -14,6 +14,7 @@ from tuiexp.stats import anova
 from tuiexp.stats.anova import Anova, Decomposition, LinearModel
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
+from tuiexp.text import listing
 
 MAX_DISTINCT = 32
 """A numeric factor with more levels than this is fitted as a smooth curve."""
@@ -72,9 +73,14 @@ class Factorial:
             most -= 1  # which leaves the highest interaction as the error
         return anova.build_model(mains, crossed, most)
 
-    def name(self, factors: Sequence[int], joint: str = " with ") -> str:
-        """A term by its factors: "n", or for an interaction "rule with n"."""
-        return joint.join(self.factors[index].name for index in factors)
+    def name(self, factors: Sequence[int]) -> str:
+        """A term in words: "n", or for an interaction "rule with n and input"."""
+        first, *rest = (self.factors[index].name for index in factors)
+        return f"{first} with {listing(rest, len(rest))}" if rest else first
+
+    def code(self, factors: Sequence[int]) -> str:
+        """A term in the usual notation of linear models, for CSV: "rule:n:input"."""
+        return ":".join(self.factors[index].name for index in factors)
 
     def decomposed(self, means: Floats) -> Decomposition:
         return Decomposition(

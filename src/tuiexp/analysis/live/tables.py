@@ -88,14 +88,18 @@ def summary_table(
     columns += [
         Column("mean", mean),
         Column("variance", variance, spare=3),
-        Column("sd", lambda row: sd_text(indicator, row["variance"], row["mean"]), spare=6),
+        Column(
+            "sd", lambda row: sd_text(indicator, row["variance"], row["mean"]), spare=6, extra=True
+        ),
         interval_column("95% CI", indicator.unit, ends),
     ]
     if rivals and summaries:
         ratios = ratios_to_best(rivals, indicator, reading.estimates(name))
         title = best_ratio_title(indicator)
         columns.append(
-            Column(title, lambda row: best_ratio_text(ratios.item(row[_POINT])), spare=5)
+            Column(
+                title, lambda row: best_ratio_text(ratios.item(row[_POINT])), spare=5, extra=True
+            )
         )
     rows = LazyRows(layout.order if summaries else [], row)
     return Table((*keys.values(), *SUMMARY_COLUMNS), rows, tuple(columns))

@@ -1,6 +1,6 @@
 """The effects view: which factors matter, alone and together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,7 @@ def answer(trials: Trials, request: Request) -> Answer:
     low, high = found.effect[order].interval(selection.alpha)
     adjusted = holm(found.p)[order]
     fields = {
-        "term": [factorial.name(term.factors, ":") for term in terms],
+        "term": [factorial.code(term.factors) for term in terms],
         "effect": found.effect.mean[order],
         "ci_low": low,
         "ci_high": high,
@@ -59,9 +59,9 @@ def answer(trials: Trials, request: Request) -> Answer:
         "df": [term.df for term in terms],
         "sum_of_squares": found.squares[order] * selection.design.variance.block,
         "share": found.share[order],
-        "aliases": [_aliases(factorial, term, ":") for term in terms],
+        "aliases": [_aliases(term, factorial.code) for term in terms],
         "name": [factorial.name(term.factors) for term in terms],
-        "alias_names": [_aliases(factorial, term, " with ") for term in terms],
+        "alias_names": [_aliases(term, factorial.name) for term in terms],
     }
     return Answer(
         _sentence(factorial, terms, fields),
@@ -74,13 +74,11 @@ def answer(trials: Trials, request: Request) -> Answer:
     )
 
 
-def _aliases(factorial: Factorial, term: Term, joint: str) -> str:
+def _aliases(term: Term, name: Callable[[Sequence[int]], str]) -> str:
     """Long interactions are named only where the term has no shorter alias."""
     longest = max(2, min((len(factors) for _, factors in term.aliases), default=0))
     short = [(sign, factors) for sign, factors in term.aliases if len(factors) <= longest]
-    return " = ".join(
-        ("-" if sign < 0 else "") + factorial.name(factors, joint) for sign, factors in short
-    )
+    return " = ".join(("-" if sign < 0 else "") + name(factors) for sign, factors in short)
 
 
 def _columns(selection: Selection, fields: Mapping[str, Any]) -> list[Column]:
@@ -179,8 +177,7 @@ def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, 
     def named(index: int, form: str) -> str:
         aliased = any(len(factors) <= 2 for _, factors in terms[index].aliases)
         others = "aliases" if " = " in fields["aliases"][index] else "alias"
-        lead = "the interaction of " if len(terms[index].factors) > 1 else ""
-        return f"{lead}{names[index]}{form.format(others) if aliased else ''}"
+        return f"{names[index]}{form.format(others) if aliased else ''}"
 
     matter = np.flatnonzero(fields["significant"]).tolist()
     end = (
@@ -199,13 +196,11 @@ def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, 
         change = f"it moves {selection.indicator.name} over a range of {size}"
     name = named(first, " (or its {})")
     if not matter:
-        return (
-            f"Undecided: no effect stands out from the noise; the largest is {name}: {change}{end}"
-        )
+        return f"Undecided: no effect stands out from the noise; the largest is that of {name}: {change}{end}"
     rest = [f"{named(i, ' or its {}')} ({shares[i]:.0%})" for i in matter[1:] if shares[i] >= 0.01]
     text = f"{name} matters most, with {shares[first]:.0%} of the variation: {change}"
     if len(term.factors) > 1:
-        text = text[0].upper() + text[1:]
+        text = f"The interaction of {text}"
     if rest:
         text += f". Next {'comes' if len(rest) == 1 else 'come'} {listing(rest)}"
     return text + end

@@ -87,7 +87,7 @@ def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | Non
         each = (ratios_to_best(rivals, one.indicator, one.estimates) for one in selections)
         fields[_RATIO] = np.concatenate(list(each))
         title = best_ratio_title(selection.indicator)
-        columns.append(Column(title, lambda row: best_ratio_text(row[_RATIO]), spare=3))
+        columns.append(Column(title, lambda row: best_ratio_text(row[_RATIO]), spare=3, extra=True))
     for title, status in (("memouts", MEMOUT), ("wrong", WRONG)):
         if (counts := selection.with_status(status)).any():
             fields[key := f"\0{title}"] = np.tile(counts, len(selections))
@@ -179,7 +179,10 @@ def _mean_columns(selection: Selection, indicators: Indicators) -> list[Column]:
         last,
         Column("variance", lambda r: variance_text(r["variance"], unit_of(r), r["mean"]), spare=1),
         Column(
-            "sd", lambda r: sd_text(indicators[r["indicator"]], r["variance"], r["mean"]), spare=4
+            "sd",
+            lambda r: sd_text(indicators[r["indicator"]], r["variance"], r["mean"]),
+            spare=4,
+            extra=True,
         ),
     ]
 
