@@ -87,7 +87,7 @@ int main(int argc, char **argv) {
     }
     uint32_t threshold = RAND_MAX / 2;
 
-    printf("call_time=%.6e\n", seconds_per_call(rival, values, n, threshold));
+    printf("time_per_call=%.6e\n", seconds_per_call(rival, values, n, threshold));
     printf("answer=%zu\n", rival(values, n, threshold));
     free(values);
     return 0;

@@ -13,8 +13,10 @@ from click.testing import CliRunner
 from recorded import race
 from support import TUIEXP, csv_rows, run_design, tuiexp, wait_for
 
+from tuiexp.api.designs import prepare_file
 from tuiexp.cli.group import MODULES
 from tuiexp.cli.group import tuiexp as group
+from tuiexp.errors import InputError
 from tuiexp.store.folder import Run
 
 ECHO = """
@@ -195,3 +197,11 @@ main()
     race()
     done = subprocess.run(command, capture_output=True, text=True, timeout=240)
     assert (done.returncode, done.stderr.strip()) == (1, "Aborted!")
+
+
+def test_a_file_called_design_is_named_after_its_program_and_gets_advice_in_its_own_terms():
+    Path("s.py").write_text("def merge(items):\n    return sorted(items)\n")
+    Path("design.toml").write_text('program = "s.py:merge"\nindicators = ["wall_time"]\n')
+    with pytest.raises(InputError, match='use make_input = "random"'):
+        prepare_file("design.toml")
+    assert prepare_file("design.toml", ["make_input=random", "n=5"]).name == "merge"

@@ -79,6 +79,8 @@ def test_the_gate_has_a_wider_margin_and_a_given_time_is_kept(design_of):
         (["true", "--fail-on-regression", "--runs", "5"], "baseline"),
         (["true", "--make-input", "random"], "--make-input: only a function"),
         (["true", "echo", "--fail-on-regression", "--detach"], "can't set the exit status"),
+        (["true", "--runs", "0"], "--runs:"),
+        (["true", "-m", "9", "-M", "3"], "more than --max-runs"),
         (["true", "--margin", "much"], "--margin:"),
         (["true", "--seconds", "0"], "--seconds:"),
         (["true", "-n", "a", "-n", "b"], "more names than rivals"),

@@ -70,7 +70,7 @@ def test_the_c_starter_runs_and_its_loop_survives_the_optimiser():
     settings = "--set", "trials=2", "--set", "flags=O3"
     assert invoke("run", "starter-c.toml", *settings, "--out", "run").exit_code == 0
     # No processor reads 400 kB in a microsecond.
-    assert all(float(row["call_time"]) > 1e-6 for row in csv_rows("run/trials.csv"))
+    assert all(float(row["time_per_call"]) > 1e-6 for row in csv_rows("run/trials.csv"))
     facts = tomllib.loads(Path("run/environment.toml").read_text())
     assert not facts["tools"]["cc --version"].startswith("unknown")
     assert facts["disk"]["file_system"] != "unknown"

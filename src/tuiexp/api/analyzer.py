@@ -19,6 +19,16 @@ if TYPE_CHECKING:
     from tuiexp.store.trials import Trials
 
 
+def spelled(answer: Answer, spelling: Spelling) -> Answer:
+    """The answer with the options that it mentions named as a front end names them."""
+    return replace(
+        answer,
+        sentence=spell_options(answer.sentence, spelling),
+        method=spell_options(answer.method, spelling),
+        notes=tuple(spell_options(note, spelling) for note in answer.notes),
+    )
+
+
 class Analyzer:
     """The trials of some runs, read once when first needed, and the answers found from them.
 
@@ -61,11 +71,7 @@ class Analyzer:
     def answer(self, view: str, request: Request) -> Answer:
         if (view, request) not in self._answers:
             answer = analyze(view, self.trials(), request, self._spelling)
-            self._answers[view, request] = replace(
-                answer,
-                sentence=spell_options(answer.sentence, self._spelling),
-                method=spell_options(answer.method, self._spelling),
-            )
+            self._answers[view, request] = spelled(answer, self._spelling)
         return self._answers[view, request]
 
     def next_designs(self, request: Request) -> list[Suggestion]:

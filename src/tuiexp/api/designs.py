@@ -11,9 +11,10 @@ from tuiexp.api.run_names import design_name as design_name
 from tuiexp.api.run_names import next_design_name as next_design_name
 from tuiexp.api.run_names import program_name as program_name
 from tuiexp.design.file import find_design, read_document, with_setting
+from tuiexp.design.model import MAKE_INPUT
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, input_error, match_name
-from tuiexp.options import option
+from tuiexp.options import option, spell_options
 from tuiexp.programs.validation import validate_design
 from tuiexp.runner.preflight import CheckedDesign, check_design
 from tuiexp.store.folder import DESIGN, RESULTS, Run, is_run, require_unused
@@ -60,6 +61,7 @@ def prepare_file(
     """Like `prepare_document`, for a design file, an example's name or a run folder."""
     path = find_design(source)
     name = design_name(Run(path)) if is_run(path) else path.stem
+    name = "" if name == Path(DESIGN).stem else name  # which says nothing: the program names it
     path = path / DESIGN if is_run(path) else path
     document = read_document(path)
     if path.name == DESIGN and is_run(path.parent) and "directory" in document:
@@ -70,8 +72,7 @@ def prepare_file(
     try:
         return prepare_document(document, path.parent, name, settings, out, local=local)
     except InputError as error:
-        places = (replace(p, where=f"{source}: {p.where}".rstrip(": ")) for p in error.problems)
-        raise InputError(*places) from None
+        raise InputError(*(_in_file(problem, source) for problem in error.problems)) from None
 
 
 def prepare_files(
@@ -116,6 +117,16 @@ def describe_reuse(ready: ReadyDesign) -> str:
     from tuiexp.runner.reuse import preview_request
 
     return preview_request(ready.checked).details
+
+
+def _in_file(problem: Problem, source: str) -> Problem:
+    """A design's problem, with its file's name, and with any option that is a key as TOML."""
+
+    def as_key(name: str, value: str) -> str:
+        return f'{name} = "{value}"' if name == MAKE_INPUT else option(name, value)
+
+    where = f"{source}: {problem.where}".rstrip(": ")
+    return replace(problem, where=where, remedy=spell_options(problem.remedy, as_key))
 
 
 def _folders(sources: Sequence[str], out: Path | None) -> Sequence[Path | None]:

@@ -15,6 +15,7 @@ from tuiexp.api.race_lines import (
     rival_names,
     shell_problems,
 )
+from tuiexp.design.reading import MAX_TRIALS
 from tuiexp.design.revisions.goals import BISECT, RACE, REGRESSION
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, input_error
@@ -149,13 +150,14 @@ def race_document(race: Race) -> Document:
 def _stop_rules(race: Race) -> Document:
     if race.runs or race.goal == BISECT:
         return _given(goal=None if race.runs else BISECT, seconds=race.seconds)
+    fewest = None if race.min_runs == 1 else race.min_runs  # one round is always completed
     if race.seconds is not None:
-        return _given(goal=race.goal, seconds=race.seconds, min_trials=race.min_runs)
+        return _given(goal=race.goal, seconds=race.seconds, min_trials=fewest)
     seconds = RANGE_SECONDS if ".." in (race.revisions or "") else SECONDS
     return _given(
         goal=race.goal,
         seconds=GATE_SECONDS if race.goal == REGRESSION else seconds,
-        min_trials=race.min_runs or MIN_ROUNDS,
+        min_trials=fewest if race.min_runs else MIN_ROUNDS,
     )
 
 
@@ -163,7 +165,7 @@ def _problems(race: Race) -> Iterator[Problem]:
     if not race.rivals or not all(rival.strip() for rival in race.rivals):
         yield Problem("", "A rival is empty", "Give a command line, or file.py:function.")
     elif not race.of_functions and any(map(is_function, race.rivals)):
-        remedy = "A command's time includes starting a process, so race them apart."
+        remedy = "A command's time includes starting a process, so race them separately."
         yield Problem("", "Functions and commands can't be rivals of each other", remedy)
     elif race.make_input and not race.of_functions:
         remedy = "Write functions as file.py:function, or give the command a file."
@@ -173,11 +175,22 @@ def _problems(race: Race) -> Iterator[Problem]:
         yield Problem(file, "a Python file alone is not a rival", remedy)
     if len(race.names) > len(race.rivals):
         yield Problem(option("command_name"), "there are more names than rivals", "Remove some.")
-    if race.runs and (race.min_runs or race.max_runs or race.goal == BISECT):
-        what = "a fixed number of runs can't go with limits on it, or with bisecting"
-        yield Problem(option("runs"), what, "Remove it.")
+    yield from _count_problems(race)
     for line in race.unshelled:
         yield from shell_problems(line)
+
+
+def _count_problems(race: Race) -> Iterator[Problem]:
+    for name in ("runs", "min_runs", "max_runs"):
+        if (count := getattr(race, name)) is not None and not 1 <= count <= MAX_TRIALS:
+            yield Problem(option(name), f"{count} is not a number from 1 to {MAX_TRIALS:,}")
+    if race.runs and race.goal == BISECT:
+        yield Problem(option("runs"), "a bisection decides its own number of runs", "Remove it.")
+    elif race.runs and (race.min_runs or race.max_runs):
+        what = f"this can't be combined with {option('min_runs')} or {option('max_runs')}"
+        yield Problem(option("runs"), what, "Keep one of them.")
+    elif race.min_runs and race.max_runs and race.min_runs > race.max_runs:
+        yield Problem(option("min_runs"), f"this is more than {option('max_runs')}", "Lower it.")
 
 
 def _about_option(problem: Problem) -> Problem:

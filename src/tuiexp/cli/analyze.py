@@ -38,10 +38,10 @@ class _ViewCommands(click.Group):
 
 @click.command("analyze", cls=_ViewCommands, subcommand_metavar="VIEW RUN...")
 def command() -> None:
-    """Answer a question from a run's trials: a table, a plot and a sentence.
+    """Answer a question from a run's trials.
 
-    With several runs, the run is one more factor. 'tuiexp analyze VIEW --help' lists a view's
-    options.
+    Each view prints a table, a plot and a sentence. With several runs, the run is one more factor.
+    'tuiexp analyze VIEW --help' lists a view's options.
     """
 
 
@@ -69,11 +69,16 @@ def _view_command(view: View) -> click.Command:
     @click.command(view.name, help=view.help, params=list(map(flag, view.options)))
     @click.argument("runs", nargs=-1, required=True, type=path, metavar="RUN...")
     @click.option("--csv", is_flag=True, help="Print only the table, as CSV at full precision.")
-    @click.option("--table", metavar="N", help="The table for --csv or --save, if several.")
+    @click.option("--table", metavar="N", help="Which table --csv or --save takes.")
     @click.option(
-        "--plot", default="1", metavar="N", help="The plot: a number, a name, all or none."
+        "--plot",
+        default="1",
+        metavar="N",
+        help="Which plot to show: a number, a name, all or none.",
     )
-    @click.option("--style", type=click.Choice(STYLES), help="The characters of text plots.")
+    @click.option(
+        "--style", type=click.Choice(STYLES), help="The characters that plots are drawn with."
+    )
     @click.option("--save", type=path, metavar="FILE", help=_SAVE_HELP)
     @click.option("--force", is_flag=True, help="Let --save replace a file.")
     def view_command(runs: tuple[Path, ...], **given: Any) -> None:
@@ -139,5 +144,5 @@ def _print_and_save(answer: Answer, given: dict[str, Any]) -> None:
     print_answer(answer, plots, style=style)
     if len(answer.plots) > len(plots) > 0:
         print_message(
-            f"There are {len(answer.plots)} plots: --plot N shows another, and --plot all, all."
+            f"There are {len(answer.plots)} plots. Use --plot N to see another, or --plot all."
         )

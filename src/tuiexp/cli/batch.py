@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from tuiexp.cli.group import print_message
+from tuiexp.options import as_flag
 from tuiexp.text import duration, printable
 
 if TYPE_CHECKING:
@@ -27,7 +28,10 @@ _BAR = 20
 
 
 def running_options(function: F) -> F:
-    jobs = "Trials at once. By default one per core, or one if timed. Timed jobs get a core each."
+    jobs = (
+        "Run N trials at once. The default is one for each core, or just one if time is measured. "
+        "Timed trials each get a core of their own."
+    )
     for option in reversed(
         (
             click.option("--jobs", "-j", type=int, metavar="N", help=jobs),
@@ -36,7 +40,9 @@ def running_options(function: F) -> F:
             ),
             click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
             click.option(
-                "--wait/--no-wait", default=True, help="Let other timed runs finish first."
+                "--wait/--no-wait",
+                default=True,
+                help="Wait until your other timed runs have finished. This is the default.",
             ),
         )
     ):
@@ -127,12 +133,13 @@ class ProgressPrinter:
     def close(self, run: Run, state: State) -> None:
         if state.done > state.failed:
             from tuiexp.analysis.live.batch_summary import batch_summary
+            from tuiexp.api.analyzer import spelled
             from tuiexp.errors import InputError
             from tuiexp.render.terminal import print_answer
 
             # The run's own message names a damaged file, and a reader may have left the pipe.
             with suppress(InputError, OSError):
-                print_answer(batch_summary(run))
+                print_answer(spelled(batch_summary(run), as_flag))
         folder = shlex.quote(str(run.path))
         took = duration(state.seconds)
         print_message(f"{state.status}: {progress_text(state)} in {took}, saved in {folder}")

@@ -8,6 +8,7 @@ import click
 from tuiexp.cli.race_options import race_of, race_options, where_to_run
 from tuiexp.cli.race_output import has_values, print_ending, print_result, run_race
 from tuiexp.errors import input_error
+from tuiexp.options import as_flag
 
 _NOT_FOUND = 3
 
@@ -17,10 +18,11 @@ _NOT_FOUND = 3
 @click.argument("rival")
 @race_options
 def command(revisions: str, rival: str, **options: Any) -> None:
-    """Find the commit at which a command's or a function's performance changed.
+    """Find the commit at which performance changed.
 
-    The last line printed starts with that commit's hash. The exit status is 0 if a commit was
-    found, and 3 if there is no change, if it is gradual, or if the search could not tell.
+    RIVAL is the command or function to time. The last line printed starts with the commit's hash.
+    The exit status is 0 if a commit was found, and 3 if there is no change, if it is gradual, or
+    if the search could not tell.
 
     \b
     tuiexp bisect v1.0..HEAD ./bench --setup make
@@ -34,12 +36,13 @@ def command(revisions: str, rival: str, **options: Any) -> None:
     print_ending(run)
     if not has_values(run):
         sys.exit(1)
-    from tuiexp.analysis.views import analyze
+    from tuiexp.analysis.views import Request
+    from tuiexp.api.analyzer import Analyzer
     from tuiexp.store.bisection import replayed
-    from tuiexp.store.trials import load_trials
 
-    trials = load_trials(run)
-    print_result(analyze("revisions", trials), unbroken=True)
+    analyzer = Analyzer([run], as_flag)
+    print_result(analyzer.answer("revisions", Request()), unbroken=True)
+    trials = analyzer.trials()
     if run.state().status != "finished":
         sys.exit(1)
     search = replayed(trials.design, trials.points, trials.indicators, trials.rows)

@@ -10,9 +10,9 @@ _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 @click.argument("shell", type=click.Choice(list(_SHELLS)))
 @click.pass_context
 def command(context: click.Context, shell: str) -> None:
-    """Print the script that completes tuiexp's words in a shell.
+    """Print the script that gives a shell tab completion.
 
-    In ~/.bashrc: eval "$(tuiexp completion bash)"
+    For bash, put this in ~/.bashrc: eval "$(tuiexp completion bash)"
     """
     click.echo(
         _SHELLS[shell](context.find_root().command, {}, "tuiexp", "_TUIEXP_COMPLETE").source()

@@ -94,7 +94,11 @@ def tuiexp(context: click.Context, no_mouse: bool) -> None:
     """A terminal workbench for experiments on algorithms.
 
     Without a command it opens the full-screen interface: the start screen, a design's form, or
-    a run. Try the example: tuiexp mtf-vs-transpose
+    a run. To begin, open an example or race two commands:
+
+    \b
+    tuiexp mtf-vs-transpose
+    tuiexp race 'gzip -1 -c /bin/sh' 'gzip -9 -c /bin/sh'
     """
     if context.invoked_subcommand is None:
         _interface(None, no_mouse)

@@ -21,15 +21,16 @@ _LEVELS_SHOWN = 6
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option(
     "--out",
+    "-o",
     type=click.Path(path_type=Path),
     metavar="RUN",
-    help="The new run folder; by default one under results/.",
+    help="The new run folder. By default it is under results/.",
 )
 @click.option(
     "--indicators",
     metavar="A,B",
     multiple=True,
-    help="The measured columns. All others, but trial and status, are factors.",
+    help="The columns that hold measurements. The others are factors, except trial and status.",
 )
 @click.option(
     "--timeout",
@@ -41,7 +42,8 @@ _LEVELS_SHOWN = 6
     "--rivals",
     metavar="A,B",
     multiple=True,
-    help="In a table with a column for each solver, those columns, where they are not evident.",
+    help="The columns that are solvers, in a table with a column for each. They are usually "
+    "found without this.",
 )
 def command(
     file: Path,

@@ -13,7 +13,10 @@ _STARTERS = {"function": ".py", "c": ".c"}
 @click.command("new")
 @click.argument("kind", required=False)
 @click.option(
-    "--out", "-o", type=click.Path(path_type=Path), help="The design file, or the starter's folder."
+    "--out",
+    "-o",
+    type=click.Path(path_type=Path),
+    help="The design file. For the kinds with a source file, the folder to write both in.",
 )
 def command(kind: str | None, out: Path | None) -> None:
     """Write a working design to start from, or list the kinds.

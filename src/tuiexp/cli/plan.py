@@ -7,13 +7,15 @@ from typing import Any
 
 import click
 
-from tuiexp.analysis.views import VIEWS, Request
+from tuiexp.analysis.views import FIGURE_OPTIONS, VIEWS, Request
 from tuiexp.cli.analyze import flag, open_analyzer
 from tuiexp.cli.group import print_message
 from tuiexp.errors import input_error
 
 
-@click.command("plan", params=list(map(flag, VIEWS["plan"].options)))
+@click.command(
+    "plan", params=[flag(one) for one in VIEWS["plan"].options if one not in FIGURE_OPTIONS]
+)
 @click.argument("run", type=click.Path(path_type=Path))
 @click.option("--choose", default=1, metavar="N", help="Which of the listed designs to write.")
 @click.option(

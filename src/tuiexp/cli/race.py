@@ -25,7 +25,7 @@ from tuiexp.errors import input_error
 )
 @race_options
 def command(rivals: tuple[str, ...], gate: bool, **options: Any) -> None:
-    """Time commands or functions against each other, without a design file.
+    """Time commands, functions or commits against each other.
 
     A RIVAL is a command line in quotes, file.py:function or module:function. The race ends when
     the answer is decided and precise. Otherwise it takes 10 seconds, and at least 10 rounds.

@@ -15,8 +15,6 @@ from tuiexp.options import option
 if TYPE_CHECKING:
     from tuiexp.api.racing import Race
 
-_COUNT = click.IntRange(min=1)
-
 
 def _once(_: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> str | None:
     """hyperfine takes one for each rival, and using only the last would measure something else."""
@@ -74,11 +72,9 @@ _OPTIONS = (
         "--command-name", "-n", "names", multiple=True, metavar="NAME", help="Name the next rival."
     ),
     click.option("--seconds", type=float, metavar="S", help="Spend at most this long on trials."),
-    click.option("--runs", "-r", type=_COUNT, metavar="N", help="Run exactly N rounds."),
-    click.option(
-        "--min-runs", "-m", type=click.IntRange(min=2), metavar="N", help="Run at least N rounds."
-    ),
-    click.option("--max-runs", "-M", type=_COUNT, metavar="N", help="Run at most N rounds."),
+    click.option("--runs", "-r", type=int, metavar="N", help="Run exactly N rounds."),
+    click.option("--min-runs", "-m", type=int, metavar="N", help="Run at least N rounds."),
+    click.option("--max-runs", "-M", type=int, metavar="N", help="Run at most N rounds."),
     click.option(
         "--warmup", "-w", type=int, metavar="N", help="Begin with N unrecorded runs. By default 1."
     ),

@@ -14,6 +14,7 @@ import click
 from tuiexp.cli.batch import ProgressPrinter, conclude, warn_of_crowding
 from tuiexp.cli.group import print_message
 from tuiexp.design.revisions.goals import BISECT
+from tuiexp.options import as_flag
 from tuiexp.text import counted, duration, printable
 
 if TYPE_CHECKING:
@@ -107,8 +108,10 @@ def bar_character() -> str:
 
 def print_result(answer: Answer, *, unbroken: bool = False) -> None:
     """Print an answer. If `unbroken`, its sentence stays one line, for scripts to read."""
+    from tuiexp.api.analyzer import spelled
     from tuiexp.render.terminal import print_answer
 
+    answer = spelled(answer, as_flag)
     with suppress(BrokenPipeError):  # the exit status must still tell
         print_answer(replace(answer, sentence="") if unbroken else answer, whole="open the run")
         if unbroken:

@@ -8,15 +8,21 @@ from pathlib import Path
 import click
 
 from tuiexp.cli.group import print_message
+from tuiexp.errors import input_error
 from tuiexp.text import printable
+
+_LAST_TRIAL = 2**62
 
 
 @click.command("replay")
 @click.argument("run", type=click.Path(path_type=Path))
+@click.option("--trial", default=1, metavar="K", help="The number of the trial. By default 1.")
 @click.option(
-    "--trial", type=click.IntRange(1, 2**62), default=1, metavar="K", help="By default 1."
+    "--at",
+    multiple=True,
+    metavar="NAME=LEVEL",
+    help="Choose the design point. Repeat it for each factor.",
 )
-@click.option("--at", multiple=True, metavar="NAME=LEVEL", help="A level of the design point.")
 def command(run: Path, trial: int, at: tuple[str, ...]) -> None:
     """Run one trial again in the foreground, for debugging.
 
@@ -28,6 +34,8 @@ def command(run: Path, trial: int, at: tuple[str, ...]) -> None:
     from tuiexp.runner.replay import find_point, replay
     from tuiexp.store.folder import open_run
 
+    if not 1 <= trial <= _LAST_TRIAL:
+        raise input_error("--trial", f"there is no trial {trial}", "Trials are numbered from 1.")
     faulthandler.enable()
     opened = open_run(run)
     if (environment := process_environment(opened.design)) != dict(os.environ):

@@ -12,15 +12,26 @@ import click
     "-o",
     type=click.Path(path_type=Path, dir_okay=False, allow_dash=True),
     metavar="FILE",
-    help="By default a new report.md in the run's folder. '-' prints it.",
+    help="The file to write, or - to print it. By default it is a new report.md in the run.",
 )
-@click.option("--view", "views", multiple=True, metavar="VIEW", help="In place of the design's.")
-@click.option("--figures/--no-figures", default=True, help="Draw them, if matplotlib is there.")
+@click.option(
+    "--view",
+    "views",
+    multiple=True,
+    metavar="VIEW",
+    help="Show this view, in place of those that the design asks for.",
+)
+@click.option(
+    "--figures/--no-figures", default=True, help="Draw figures, if matplotlib is installed."
+)
 @click.option("--force", is_flag=True, help="Let --out replace a file.")
 def command(
     runs: tuple[Path, ...], out: Path | None, views: tuple[str, ...], figures: bool, force: bool
 ) -> None:
-    """Write a run's question, answers, design and methods as one Markdown file."""
+    """Write a report on a run, as one Markdown file.
+
+    It holds the question, the answers, the design and the methods.
+    """
     from tuiexp.analysis.views import VIEWS, Request
     from tuiexp.cli.analyze import open_analyzer
     from tuiexp.errors import require_name

@@ -10,7 +10,9 @@ from tuiexp.cli.group import print_message
 
 @click.command("resume")
 @click.argument("run", type=click.Path(path_type=Path))
-@click.option("--trials", type=int, metavar="N", help="The new total per point.")
+@click.option(
+    "--trials", type=int, metavar="N", help="Extend the run to N trials of each point in all."
+)
 @running_options
 def command(
     run: Path, trials: int | None, jobs: int | None, detach: bool, scheduler: str | None, wait: bool
@@ -24,4 +26,4 @@ def command(
     if resume_run(opened, trials, options, None if detach else ProgressPrinter()):
         conclude([opened], detached=detach)
     else:
-        print_message("The paused run goes on, in the process that was running it.")
+        print_message("The run was paused, and now goes on in its original process.")

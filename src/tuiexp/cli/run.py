@@ -18,13 +18,14 @@ from tuiexp.cli.group import complete_design, print_message
     "-o",
     type=click.Path(path_type=Path),
     metavar="RUN",
-    help="The new run folder; with several designs, their parent. By default under results/.",
+    help="The new run folder. With several designs, it is the folder that holds their runs. "
+    "By default it is under results/.",
 )
 @click.option(
     "--reuse",
     type=click.Path(path_type=Path),
     metavar="RUN",
-    help="Take over this run's trials wherever nothing has changed, and run only the rest.",
+    help="Copy this run's trials wherever nothing has changed, and run only the rest.",
 )
 @click.option(
     "--redo",
@@ -47,7 +48,7 @@ def command(
 ) -> None:
     """Run designs, one after another, and print their summaries.
 
-    A DESIGN is a TOML file or the name of an example. All are checked before any runs.
+    A DESIGN is a TOML file or the name of an example. All of them are checked first.
     """
     from tuiexp.api.designs import describe_reuse, with_reuse
     from tuiexp.api.running import run_options, start_runs

@@ -10,6 +10,7 @@ import click
 
 from tuiexp.cli.batch import progress_text
 from tuiexp.cli.group import print_message
+from tuiexp.options import as_flag, spell_options
 from tuiexp.text import duration, printable
 
 if TYPE_CHECKING:
@@ -30,9 +31,9 @@ def command(run: Path | None) -> None:
     runs = [] if run and is_run(run) else find_runs(run or RESULTS)
     if run and not runs:
         for line in _details(open_run(run)):
-            click.echo(printable(line))
+            click.echo(printable(spell_options(line, as_flag)))
     elif not runs:
-        print_message("There are no runs under results/. Start one: tuiexp run mtf-vs-transpose")
+        print_message("There are no runs under results/. To start one: tuiexp run mtf-vs-transpose")
     width = max((len(printable(found.path)) for found in runs), default=0)
     for found in runs:
         state = found.state()

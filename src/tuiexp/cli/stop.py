@@ -10,7 +10,9 @@ from tuiexp.cli.group import print_message
 
 @click.command("stop")
 @click.argument("run", type=click.Path(path_type=Path))
-@click.option("--pause", is_flag=True, help="Let the trials under way finish, then wait.")
+@click.option(
+    "--pause", is_flag=True, help="Only pause it, once the trials under way have finished."
+)
 def command(run: Path, pause: bool) -> None:
     """Stop a run, keeping its trials. It can be resumed."""
     from tuiexp.api.running import stop_run

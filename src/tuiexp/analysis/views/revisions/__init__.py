@@ -61,7 +61,8 @@ def answer(trials: Trials, request: Request) -> Answer:
         found = [search.after] if search.ending == "found" and not request.where else []
         note = "These means come from different steps of the search, so they may have drifted."
         table, plot = _table(selection, steps, compared=False), _plot(selection, rivals, found)
-        return Answer(bisection_sentence(search, trials.design), METHOD, table, (plot,), (note,))
+        notes = (note,) if selection.indicator.timed and search.steps_begun > 1 else ()
+        return Answer(bisection_sentence(search, trials.design), METHOD, table, (plot,), notes)
     changed = np.flatnonzero(steps.verdicts.winner >= 0).tolist()
     plot = _plot(selection, rivals, steps.pairs.a[changed].tolist())
     method = f"Each revision against the one before it: {verdict_method(steps)}"
