@@ -74,7 +74,7 @@ def test_a_csv_file_is_read_as_saved_and_kept_with_the_design(text):
     [
         ("inst/{kind}/s{n}.cnf", "", "does not match 'inst/easy/r050_1.cnf'"),
         ("{file}/*", "", "'file' already names"),
-        ("{a}{b}", "", "where an attribute ends"),
+        ("{a}{b}", "", "where an attribute starts or ends"),
         ("*.cnf", "", "name each attribute once"),
         ("b.csv", "", "can't be read"),
         ("a.csv", "file,k\nr050_1,1\n", "no row for 'inst/easy/r100_1.cnf.xz' and 1 other"),

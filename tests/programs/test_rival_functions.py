@@ -147,7 +147,7 @@ def test_a_numba_function_races_a_plain_one():
         (race(["builtins:sorted"], "", ""), "make_input"),
         (race(["sorts.py:in_place"], factors=""), "the input 'random' needs 'n'"),
         (race(["sorts.py:search"]), "needs 'wanted', which the input 'random' doesn't supply"),
-        (race(["sorts.py:nothing"]), "has no argument left for the input"),
+        (race(["sorts.py:nothing"]), "has no parameter left to take the input"),
         (race(["sorts.py:wrong"], 'make_input = "makers.py:haystack"'), "makes 2 arguments"),
         (race(["sorts.py:wrong"], 'make_input = "randon"'), "Did you mean 'random'?"),
         (race(["sorts.py:wrong"], 'make_input = ["random", "sorted"]'), "under [factors]"),

@@ -147,7 +147,7 @@ def _from_paths(pattern: str, factor: Factor, where: str) -> dict[str, Attribute
         what = f"the pattern has over {MAX_WILDCARDS} wildcards and names"
         raise input_error(where, what, "Use fewer, or a CSV file.")
     if re.search(r"[}*]\{|\}\*", pattern):
-        what = "nothing shows where an attribute ends, or starts"
+        what = "the pattern doesn't show where an attribute starts or ends"
         raise input_error(where, what, "Put the text that separates the parts between them.")
     for place, piece in enumerate(pieces):
         wildcard = "([^/]+?)" if piece.startswith("{") else _WILDCARDS.get(piece, "[^/]*?")

@@ -22,7 +22,9 @@ def read_figures(top: TomlFields, views: tuple[str, ...]) -> Mapping[str, Figure
         with top.gathering():
             if word in FIGURE_KEYS:
                 remedy = f"Put it under [figures.{EVERY_PLOT}], or one such as [figures.cactus]."
-                raise input_error(table.where(word), "this is for no plot", remedy)
+                raise input_error(
+                    table.where(word), "this option doesn't say which plot it is for", remedy
+                )
             stem, number = re.findall(r"(?s)^(.*?)(-[1-9]\d*|)$", word)[0]
             known = views if number else (EVERY_PLOT, *NAMED_PLOTS, *views)
             name = require_name(stem, known, table.where(word), "plot") + number

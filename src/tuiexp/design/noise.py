@@ -115,7 +115,7 @@ def read_variance_reduction(
     def noise_name(word: str, key: str) -> str:
         if not noise:
             remedy = "Add one under [noise], or remove this."
-            raise input_error(fields.where(key), "this works on noise parameters", remedy)
+            raise input_error(fields.where(key), "this needs a noise parameter", remedy)
         return require_name(word, noise, fields.where(key), "noise parameter")
 
     antithetic: list[str] = []

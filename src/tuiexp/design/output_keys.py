@@ -43,7 +43,11 @@ def read_outputs(top: TomlFields, factors: Sequence[str]) -> Outputs:
         if word := fields.text("interval"):
             interval = require_name(word, ("t",), "outputs.interval", "interval")
     if "instances" in chosen and chosen["instances"] == chosen.get("compare"):
-        fields.report("instances", "this factor is the rivals already", "Keep one of the two.")
+        fields.report(
+            "instances",
+            "one factor can't be both the rivals and the instances",
+            "Keep one of the two.",
+        )
     return Outputs(
         x=chosen.get("x"),
         series=chosen.get("series"),

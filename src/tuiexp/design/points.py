@@ -141,7 +141,11 @@ def fraction_of(design: Design) -> Fraction | None:
     if fraction := best_fraction(count, halvings):
         return replace(fraction, crossed=_crossed(design))
     most = count - count.bit_length()
-    remedy = f"It counts halvings: use at most {most}." if most else "Use the full factorial."
+    remedy = (
+        f"Each step of the fraction halves the points. Use at most {most}."
+        if most
+        else "Use the full factorial."
+    )
     raise input_error(where, f"2^({count}-{halvings}) can't tell the main effects apart", remedy)
 
 

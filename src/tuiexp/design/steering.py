@@ -38,7 +38,7 @@ def _crossover_problems(design: Design) -> Iterator[Problem]:
         remedy = "Add one with two or more levels, besides the rivals."
         yield Problem(where, "there is no numeric factor along which the rivals may cross", remedy)
     elif plan.listed or plan.latin or plan.fraction or len(merged_with(design, size)) > 1:
-        what = f"levels of '{size}' can't be added, because [points] ties them to others"
+        what = f"levels of '{size}' can't be added, because [points] links this factor to others"
         yield Problem(where, what, "Remove one of the two.")
     elif (command := design.command) and f"{{{size}}}" in str(command.setup):
         what = f"set-up runs once, so it can't make what a new level of '{size}' needs"

@@ -136,15 +136,14 @@ class Outcome:
         self.status[row] = FAILED
         self.explain(row, message)
 
-    def time_out(self, row: int, indicators: Sequence[str], limit: float, cpu: float) -> None:
+    def time_out(self, row: int, indicators: Sequence[str], wall: float, cpu: float) -> None:
         """Mark a trial censored. Of its indicators, it keeps only the times that it had reached.
 
         It keeps its trace too.
         """
-        reached = {"wall_time": limit, "cpu_time": cpu}
+        reached = {"wall_time": wall, "cpu_time": cpu}
         self.values[row] = [reached.get(name, np.nan) for name in indicators]
         self.status[row] = TIMEOUT
-        self.explain(row, f"still running after {limit:g} s")
         if self.trace and len(points := self.trace.take()):
             self.keep_trace(row, points)
 

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 
 from tuiexp.design.model import Design
-from tuiexp.design.status import MEMOUT, TIMEOUT
-from tuiexp.programs.exceeded import ExceededLimit
+from tuiexp.design.status import MEMOUT
+from tuiexp.programs.exceeded import ExceededLimit, timeout
 from tuiexp.programs.limits import LimitWatch
 
 _LONGEST_PAUSE, _SHORTEST_PAUSE = 0.05, 0.001
@@ -45,6 +45,5 @@ class CallWatch:
                 return exceeded
         limit = None if design.cpu_limit else design.timeout
         if limit and started and now - started / 1e9 > limit:
-            message = f"still running after {limit:g} s"
-            return ExceededLimit(TIMEOUT, message, limit, self._usage.cpu_seconds())
+            return timeout(limit, self._usage.cpu_seconds())
         return None

@@ -35,5 +35,10 @@ def exceeded_limit(design: Design, wall: float, cpu: float, memory: int) -> Exce
     return None
 
 
+def timeout(limit: float, cpu: float) -> ExceededLimit:
+    """A limit on the elapsed time, passed by a trial that had used this much CPU time."""
+    return ExceededLimit(TIMEOUT, f"still running after {limit:g} s", limit, cpu)
+
+
 def memout(limit: int) -> ExceededLimit:
     return ExceededLimit(MEMOUT, f"it used more than {memory_text(limit)} of memory")

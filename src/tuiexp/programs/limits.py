@@ -13,8 +13,7 @@ from pathlib import Path
 import psutil
 
 from tuiexp.design.model import Design
-from tuiexp.design.status import TIMEOUT
-from tuiexp.programs.exceeded import ExceededLimit, exceeded_limit
+from tuiexp.programs.exceeded import ExceededLimit, exceeded_limit, timeout
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.01, 0.25
 FASTEST_GROWTH = 4e9
@@ -61,7 +60,7 @@ class LimitWatch:
         if exceeded := exceeded_limit(design, wall, used, memory):
             return exceeded
         if design.cpu_limit and self._elapsed > (limit := self._wall_limit(design.cpu_limit)):
-            return ExceededLimit(TIMEOUT, f"still running after {limit:g} s", limit, used)
+            return timeout(limit, used)
         return None
 
     def cpu_seconds(self) -> float:

@@ -28,6 +28,10 @@ def source_hash(sources: Iterable[Path]) -> str:
     return hashlib.sha256("".join(sorted(map(file_hash, sources))).encode()).hexdigest()
 
 
+def edited_during_run(name: str) -> RunError:
+    return RunError(f"{name} was edited during the run. Undo the edit, or start a new run.")
+
+
 def process_environment(
     design: Design, inherited: Mapping[str, str] | None = None
 ) -> dict[str, str]:

@@ -36,8 +36,8 @@ def checked_points(trace: Trace, x: NDArray[np.float64], y: NDArray[np.float64])
 
 def _x_fell(trace: Trace, before: float, after: float) -> TrialError:
     return TrialError(
-        f"'{trace.x_name}' fell from {before:g} to {after:g}. A trace's x must count on from the "
-        "start of the trial."
+        f"'{trace.x_name}' fell from {before:g} to {after:g}. A trace's x must never fall, so "
+        "count it from the start of the trial."
     )
 
 

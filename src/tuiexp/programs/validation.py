@@ -253,6 +253,6 @@ def _checked(value: Argument, parameter: Parameter, where: str, directory: Path)
         fits = least <= value <= (math.inf if parameter.maximum is None else parameter.maximum)
     if not fits:
         raise input_error(
-            where, f"{shown(value)} doesn't fit", f"Give {describe_accepted(parameter)}."
+            where, f"{shown(value)} is not a valid value", f"Give {describe_accepted(parameter)}."
         )
     return value

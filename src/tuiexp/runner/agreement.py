@@ -50,7 +50,7 @@ class Agreement:
                 raise RunError(
                     f"rivals disagree on {self._output} in trial {trial}: {first} gave "
                     f"{shown_answer(seen.answer)}, and {second} gave {shown_answer(answer)}. "
-                    "'tuiexp replay' repeats either."
+                    "'tuiexp replay' runs either trial again."
                 )
 
     def forget(self) -> None:

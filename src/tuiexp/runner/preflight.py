@@ -9,6 +9,7 @@ from typing import Any
 
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import design_points
+from tuiexp.design.revisions.goals import BISECT
 from tuiexp.design.toml_fields import MAX_PROBLEMS
 from tuiexp.errors import InputError, Problem, match_name, suggest
 from tuiexp.programs.interface import Program
@@ -97,8 +98,11 @@ def _expected_problems(design: Design) -> Iterator[Problem]:
 
 
 def _most_trials(design: Design, points: list[Point]) -> int:
-    """Tuning spends its budget, and up to half as much again on the confirmation."""
-    return design.budget * 3 // 2 if design.tuned else len(points) * design.trials
+    if design.stop.goal == BISECT:  # a round has both ends, and at most two revisions between
+        return min(len(points), 4) * design.trials
+    if design.tuned:  # the confirmation may cost half the budget more
+        return design.budget * 3 // 2
+    return len(points) * design.trials
 
 
 def row_bytes(design: Design) -> int:

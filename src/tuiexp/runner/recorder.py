@@ -32,7 +32,7 @@ _GIVE_UP_AFTER = 20
 """A run gives up when a whole round, and at least this many trials, have all failed."""
 _OTHER_DECISIONS = (
     f"the run's decisions can't be repeated from its trials, as when {TRIALS} or {POINTS} was "
-    "edited. Its results still open. For more, run the folder's design.toml anew."
+    "edited. Its results still open. For more trials, start a new run of its design.toml."
 )
 
 

@@ -15,7 +15,7 @@ from tuiexp.comparison.rules import capped_values, margin_of
 from tuiexp.comparison.sittings import SittingCounts, across_sittings
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Point
-from tuiexp.design.status import FAILURE_STATUSES, OK, STATUS_WORDS, TIMEOUT
+from tuiexp.design.status import FAILURE_STATUSES, MEMOUT, OK, STATUS_WORDS, TIMEOUT, WRONG
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.moments import extended
@@ -153,6 +153,8 @@ class RunningStats:
             ok=self.statuses[:, OK].copy(),
             failed=self.statuses[:, FAILURE_STATUSES].sum(axis=1),
             timeouts=self.statuses[:, TIMEOUT].copy(),
+            memouts=self.statuses[:, MEMOUT].copy(),
+            wrong=self.statuses[:, WRONG].copy(),
             unrecorded=series.unrecorded.copy(),
             uncapped=series.uncapped.copy(),
             effective_trials=effective_trials(*self._weights.T),

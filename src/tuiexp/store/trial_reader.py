@@ -19,7 +19,7 @@ CHUNK_BYTES = 8_000_000
 _TAIL_BYTES = 1 << 20
 UNRESUMABLE = (
     "this is damaged, or was saved again by another program, so trials can't be added",
-    "Restore it, or run the folder's design.toml anew.",
+    "Restore it, or start a new run of the folder's design.toml.",
 )
 
 

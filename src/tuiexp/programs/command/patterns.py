@@ -69,7 +69,7 @@ def pattern_problems(design: Design, command: Command) -> Iterator[Problem]:
 
 
 def _expression_problems(where: str, pattern: str) -> Iterator[Problem]:
-    remedy = r"Put brackets round the value: 'nodes: (\d+)'."
+    remedy = r"Put parentheses around the value: 'nodes: (\d+)'."
     try:
         if re.compile(pattern).groups != 1:
             yield Problem(where, "a pattern needs exactly one group", remedy)

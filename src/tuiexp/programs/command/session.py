@@ -18,7 +18,7 @@ from tuiexp.programs.command.shell import command_line, goes_through_shell
 from tuiexp.programs.command.spawn_client import ERRORS, OUTPUT, CommandResult, SpawnClient
 from tuiexp.programs.command.template import OUTPUT_FILE, fill, measured_command, placeholders
 from tuiexp.programs.counters import Counters, available_counters
-from tuiexp.programs.exceeded import exceeded_limit
+from tuiexp.programs.exceeded import exceeded_limit, timeout
 from tuiexp.programs.exit_status import describe_exit
 from tuiexp.programs.generators import whole_seed
 from tuiexp.programs.interface import Session
@@ -133,7 +133,7 @@ class CommandSession(Session):
         if exceeded := ended.exceeded or exceeded_limit(design, *used):
             exceeded.record(design, outcome, row)
         elif design.timeout and ended.timed_out:
-            outcome.time_out(row, design.indicators, design.timeout, ended.cpu_time)
+            timeout(design.timeout, ended.cpu_time).record(design, outcome, row)
         else:
             return False
         return True

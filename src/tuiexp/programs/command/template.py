@@ -61,7 +61,7 @@ def placeholders(word: str, where: str = "command") -> tuple[str, ...]:
     names = []
     for found in _BRACES.finditer(word):
         if found[0] in ("{", "}"):
-            raise input_error(where, f"a {found[0]} has no partner", ESCAPING)
+            raise input_error(where, f"a {found[0]} is unmatched", ESCAPING)
         if found[1] is not None:
             names.append(found[1])
     return tuple(names)

@@ -225,7 +225,9 @@ def functions_of(design: Design) -> Program:
     inputs: Sequence[Argument] = [design.make_input] if design.make_input else []
     if (levels := design.arguments(MAKE_INPUT)) and not _is_own_parameter(functions, levels):
         if inputs:
-            raise input_error(MAKE_INPUT, "this is a parameter too", "Keep one of the two.")
+            raise input_error(
+                MAKE_INPUT, "this is given both as a key and as a parameter", "Keep one of the two."
+            )
         inputs, selectors = levels, [*selectors, MAKE_INPUT]
     makers = _each(find_input_maker, inputs, design.directory, _input_field(design))
     return FunctionProgram(functions, makers, selectors, _parameter_names(design))

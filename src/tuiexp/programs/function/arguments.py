@@ -133,5 +133,5 @@ def input_problems(
                 where, what, "Return them in a dict, and each function gets those it names."
             )
         else:
-            what = f"{function.name} has no argument left for the input"
+            what = f"{function.name} has no parameter left to take the input"
             yield Problem(where, what, "Add one to the function, or remove this.")

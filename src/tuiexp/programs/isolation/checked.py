@@ -121,8 +121,8 @@ class CheckedSession(Session):
             if not fresh.matches(kept) and fresh.matches(self._isolated.run_trial(trial, outcome)):
                 raise RunError(
                     f"the result of trial {trial.trial.item(0)} depended on earlier trials, which "
-                    "changed the function's module. Run anew with 'timed = true' to isolate every "
-                    "trial, or with 'keep_state = true' if they are meant to share state."
+                    "changed the function's module. Start a new run with 'timed = true' to "
+                    "isolate each trial, or with 'keep_state = true' if they should share state."
                 )
 
 

@@ -44,7 +44,7 @@ class Policy:
         """What to say of a run that it has brought to an end."""
         counts = self._stats.trials
         early = np.count_nonzero(counts < self._design.trials)
-        return f"{early:,} of {len(counts):,} points settled early" if early else ""
+        return f"{early:,} of {len(counts):,} points met the stopping rule early" if early else ""
 
     def has_fixed_size(self, planned: int) -> bool:
         """Whether fixed-size tests hold for a run that has ended, and was planned to this size."""

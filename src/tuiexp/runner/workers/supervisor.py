@@ -16,7 +16,7 @@ from tuiexp.programs.answers import answer_column
 from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Outcome
 from tuiexp.programs.call_watch import CallWatch
 from tuiexp.programs.interface import Program
-from tuiexp.programs.loading import process_environment, source_hash
+from tuiexp.programs.loading import edited_during_run, process_environment, source_hash
 from tuiexp.programs.trace_buffer import Points
 from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.memory_guard import MemoryGuard
@@ -27,8 +27,6 @@ from tuiexp.store.rows import Rows
 
 ShouldStop = Callable[[], bool]
 
-DESCRIPTORS = 5
-"""The open files that a worker costs its supervisor. Starting one takes five more for a moment."""
 _POLL = 0.05
 _CLOSING_SECONDS = 2
 _MAX_VALUES = 4_000_000
@@ -128,9 +126,7 @@ class Supervisor:
                         self._limits = replace(self._limits, memory_limit=None)
                     for path, digest in hashes.items():
                         if self._imported.setdefault(path, digest) != digest:
-                            raise RunError(
-                                f"{path} was edited during the run. Undo that, or run anew."
-                            )
+                            raise edited_during_run(str(path))
                     self._ready = True
                 case ("error", message):
                     raise RunError(message)

@@ -26,7 +26,7 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
     from tuiexp.errors import InputError, RunError, describe_os_error
     from tuiexp.programs.batch import Batch
     from tuiexp.programs.isolation import load_isolated
-    from tuiexp.programs.loading import file_hash, source_hash
+    from tuiexp.programs.loading import edited_during_run, file_hash, source_hash
     from tuiexp.programs.lookup import program_of
     from tuiexp.programs.processes import reap_orphans, wait_until_idle
     from tuiexp.runner.workers.shared_memory import SharedResults
@@ -37,7 +37,7 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
     try:
         program = program_of(design)
         if source_hash(program.sources()) != sources:
-            raise RunError(f"{program.name} was edited during the run. Undo that, or run anew.")
+            raise edited_during_run(program.name)
         with closing(load_isolated(design, program)) as session:
             if design.timed:
                 wait_until_idle()
