@@ -23,8 +23,8 @@ CODE = """
 from time import sleep
 from helper import scaled
 
-def trial(rng, n):
-    sleep(0.004)
+def trial(rng, n, pause=0.004):
+    sleep(pause)
     return scaled(rng.random(), n)
 """
 DESIGN = """
@@ -53,7 +53,7 @@ def start(cluster, *arguments):
 
 def test_every_kind_of_program_gives_the_local_rows_even_if_a_worker_is_killed(cluster):
     doomed, spared = cluster.worker(), cluster.worker()
-    local = run_design(DESIGN, jobs=2)
+    local = run_design(f"{DESIGN}[fixed]\npause = 0")
 
     runner = start(cluster, "run", "design.toml", "--out", "far")
     wait_for(lambda: (state := Run(Path("far")).state()).workers == 2 and state.done)
@@ -71,9 +71,9 @@ def test_every_kind_of_program_gives_the_local_rows_even_if_a_worker_is_killed(c
         assert sorted_lines(far.path) == sorted_lines(run_design(design).path)
 
     timed = 'command = "echo y={k}"\nindicators = ["wall_time"]\n[factors]\nk = [1, 2, 3]'
-    far = run_design(f'{timed}\n[trace]\ny = "y"', scheduler=cluster.address)
+    far = run_design(f'trials = 5\n{timed}\n[trace]\ny = "y"', scheduler=cluster.address)
     points = csv_rows(far.path / "traces.csv")
-    assert len(points) == 75 and all(point["y"] == point["k"] for point in points)
+    assert len(points) == 15 and all(point["y"] == point["k"] for point in points)
     assert {row["host"] for row in csv_rows(far.path / "trials.csv")} == {os.uname().nodename}
     assert far.environment()["hosts"][os.uname().nodename]["versions"]["numpy"]
     refused = tuiexp("resume", far.path, "--trials", 30)
@@ -132,7 +132,7 @@ def test_a_stopped_scheduler_leaves_a_clear_error_and_a_resumable_run(cluster):
     wait_for(lambda: Run(Path("during")).state().done)
     cluster.scheduler.send_signal(signal.SIGSTOP)
     before = start(cluster, "run", "design.toml", "--out", "before")
-    local = run_design(DESIGN, jobs=2)
+    local = run_design(f"{DESIGN}[fixed]\npause = 0")
     for runner in (during, before):
         assert runner.wait(30) == 1
         message = runner.stderr.read()

@@ -59,7 +59,7 @@ def test_a_size_that_cannot_fit_is_refused_before_the_run(name, sizes):
 
 
 LARGE = [
-    ("list-search", {"n": 300_000}),
+    ("list-search", {"n": 300_000, "m": 10}),
     ("coloring", {"n": 1000}),
     ("coloring", {"n": 100_000, "p": 0.00001, "implementation": "forbid"}),
     ("coloring", {"n": 1000, "graph": "crown"}),

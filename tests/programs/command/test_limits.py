@@ -68,7 +68,9 @@ def test_under_a_cpu_limit_a_trial_that_hangs_is_still_ended(trials, monkeypatch
 def test_under_a_cpu_limit_waiting_for_a_processor_is_not_counted(trials):
     cpu = max(os.sched_getaffinity(0))
     Path("work.py").write_text("import time\nwhile time.process_time() < 0.08: pass")
-    load = [subprocess.Popen(["taskset", "-c", str(cpu), "sh", "-c", BUSY]) for _ in range(6)]
+    # The scheduler may share a processor by session, so each of these has its own.
+    busy = ["taskset", "-c", str(cpu), "sh", "-c", BUSY]
+    load = [subprocess.Popen(busy, start_new_session=True) for _ in range(6)]
     try:
         [found] = trials(
             f'command = "taskset -c {cpu} {PYTHON} work.py"\nindicators = ["wall_time"]\n'
