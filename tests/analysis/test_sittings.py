@@ -81,3 +81,12 @@ def test_a_batch_run_ends_with_the_view_s_verdict_and_note(ask):
     ended, viewed = batch_summary(Run(run.path)), ask("compare", load_trials(run))
     assert ended.sentence == viewed.sentence and "equivalent" in ended.sentence
     assert viewed.notes[0] in ended.notes and "differed by 10.0%" in viewed.notes[0]
+
+
+def test_the_runner_too_decides_skewed_times_by_their_rounds(ask):
+    trials = reusing({"old": 1, "new": 2}, (1, 1.1), slower=1.5)
+    trials.rows.columns["cpu_time"][3] = 4
+    speeds, (row,) = trials.reference_seconds, ask("compare", trials).table.rows
+    found = trials.running_stats().comparison("cpu_time", fixed_size=True, reference_seconds=speeds)
+    assert (row["verdict"], row["verdict_on"]) == ("lower", "rounds")
+    assert (found.verdicts.verdict[0], found.verdicts.p[0]) == ("lower", pytest.approx(row["p"]))
