@@ -86,7 +86,7 @@ def test_rivals_get_a_verdict_and_keep_their_traces_through_any_choice(ask):
     trials = traced({"slow": walks(1, -0.5), "fast": walks(2, -1), "stuck": walks(3, 0)})
     assert ask("anytime", trials).sentence.startswith("fast is the lowest")
     found = ask("anytime", trials, target=-20)
-    assert "fast is the lowest" in found.sentence and "steps to target" in found.sentence
+    assert "fast is the lowest" in found.sentence and "steps needed" in found.sentence
     _, fast, stuck = found.table.rows
     assert (stuck["reached"], stuck["ert"]) == (0, None) and stuck["ert_low"] > 500
     assert ask("anytime", trials, target=-20, where='rule == "fast"').table.rows == [fast]

@@ -22,7 +22,7 @@ def test_a_point_is_described(ask):
     (row,) = found.table.rows
     expected = {"mean": 4, "variance": 16.5, "median": 2, "mode": 2, "p75": 4, "max": 11}
     assert {key: row[key] for key in expected} == expected
-    assert found.sentence == "The mean of seconds is 4.0 s [-1.0, 17.9] s, from 5 trials."
+    assert found.sentence == "The mean of seconds is 4.0 s [0.0, 17.9] s, from 5 trials."
 
 
 def test_one_trial_gives_no_interval(ask):

@@ -176,3 +176,14 @@ def test_a_line_passes_through_the_cell_of_each_marker(stroke):
         assert all(
             rows[13 - int(up)][int(at)] not in " \u2800" for at, up in zip(x, y, strict=True)
         )
+
+
+def test_paths_along_an_axis_keep_what_tells_them_apart():
+    names = tuple(
+        f"inst/{kind}/r{n}_{kind[0]}.cnf" for kind in ("easy", "hard") for n in range(40, 46)
+    )
+    series = tuple(Series(name, range(12), range(12), style="points") for name in "abc")
+    text = plot_text(
+        Plot("t", Axis("file", categories=names), Axis("y"), series), "ascii", (80, 14)
+    )
+    assert all(name[10:15] in text for name in names)

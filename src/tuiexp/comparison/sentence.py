@@ -108,6 +108,8 @@ class _Writer:
             place = describe_places(self._rivals, clause.points, every)
             if kind == WON:
                 parts.append(self._win(clause, place, worst, first=not parts))
+            elif kind == UNDECIDED and self._many:
+                parts.append(f"no single rival is shown to be the {self._best} {place}")
             else:
                 subject = "the best" if self._many else "they"
                 parts.append(f"{_UNWON[kind].replace('they', subject)} {place}")

@@ -1,8 +1,9 @@
 """Fitting users' text into lines of a given width."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from os.path import commonprefix
+from pathlib import PurePosixPath
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
@@ -43,6 +44,28 @@ def name_shortener(names: Iterable[str], drawing: DrawingStyle) -> Callable[[str
         return clipped(name, width, drawing)
 
     return shorten
+
+
+def short_paths(names: Sequence[str], width: int) -> Sequence[str]:
+    """Paths that are too long, without the folder and the suffix that they all have.
+
+    If that is not enough, they lose their folders, unless two would then look alike.
+    """
+    paths = [PurePosixPath(name) for name in names]
+    if not all(
+        "/" in name and " " not in name and path.name
+        for name, path in zip(names, paths, strict=True)
+    ):
+        return names
+    suffix = paths[0].suffix if len({path.suffix for path in paths}) == 1 else ""
+    shared = commonprefix(list(names)).rfind("/") + 1  # noqa: RUF071
+    for shorter in (
+        [name[shared:].removesuffix(suffix) for name in names],
+        [path.name.removesuffix(suffix) for path in paths],
+    ):
+        if max(map(cell_len, names)) > width and len(set(shorter)) == len(names):
+            names = shorter
+    return names
 
 
 def _first_words(names: set[str]) -> dict[str, str]:

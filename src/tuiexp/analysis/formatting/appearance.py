@@ -26,11 +26,23 @@ def finished_plots(
         for options in (*(design.figures[key] for key in keys if key in design.figures), asked):
             chosen |= options.given()
         plot = _with_options(plot, FigureOptions(**chosen))
-        found.append(with_rival_colours(plot, design) if isinstance(plot, Plot) else plot)
+        found.append(styled_plot(plot, design) if isinstance(plot, Plot) else plot)
     return tuple(found)
 
 
-def with_rival_colours(plot: Plot, design: Design) -> Plot:
+def styled_plot(plot: Plot, design: Design) -> Plot:
+    """The plot as every screen shows it: with the rivals' colours, and no negative times."""
+    if plot.y.unit == "s" and not plot.y_rules:  # differences have a rule at zero
+        plot = replace(plot, series=tuple(map(_above_zero, plot.series)))
+    return _with_rival_colours(plot, design)
+
+
+def _above_zero(series: Series) -> Series:
+    pairs = zip(series.y, series.low, strict=False)
+    return replace(series, low=[0.0 if low < 0 < y else low for y, low in pairs])
+
+
+def _with_rival_colours(plot: Plot, design: Design) -> Plot:
     """The plot with each rival in the colour of its place in the design, and a few as bars."""
     if not (factor := design.rivals or design.series):
         return plot

@@ -1,17 +1,22 @@
 """Plots with a mark for each pair of rivals."""
 
+from __future__ import annotations
+
 from collections import Counter
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tuiexp.analysis.answer import Axis, Plot
-from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.plots import marked, point_plot, series_names
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PLAIN_MEAN
 from tuiexp.comparison.ranking import costs
 from tuiexp.comparison.wording import versus
 from tuiexp.stats.estimate import Floats
+
+if TYPE_CHECKING:  # it loads polars, which the live screen starts without
+    from tuiexp.analysis.compute.selection import Selection
 
 _DECADES = 30
 """Where means span this ratio, the differences of the smaller ones vanish on a linear axis."""

@@ -1,17 +1,21 @@
 """Plots of a value at each design point, with a bounded number of marks."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Axis, Plot, Series
-from tuiexp.analysis.compute.selection import Selection
 from tuiexp.comparison.estimates import PLAIN_MEAN
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.text import label
+
+if TYPE_CHECKING:  # it loads polars, which the live screen starts without
+    from tuiexp.analysis.compute.selection import Selection
 
 MAX_SERIES = 8
 MAX_MARKS = 250

@@ -4,7 +4,7 @@ import shlex
 from dataclasses import replace
 
 from tuiexp.analysis.answer import Answer, Heatmap, Plot
-from tuiexp.analysis.formatting.appearance import with_rival_colours
+from tuiexp.analysis.formatting.appearance import styled_plot
 from tuiexp.analysis.live.headline import cautions_on, headline_of
 from tuiexp.analysis.live.plot_layout import PlotLayout, first_choice
 from tuiexp.analysis.live.plots import means_plot
@@ -61,7 +61,7 @@ def _numeric_summary(reading: RunReading, asked: list[str]) -> Answer:
     rivals = rivals_of(run.design, run.points, choice.rivals)
     tables = [replace(summary_table(layout, reading, n, rivals), title=n) for n in asked]
     means = means_plot(layout, choice, run.indicators[first], reading.summaries(first)).plot
-    plots: list[Plot | Heatmap] = [with_rival_colours(means, run.design)]
+    plots: list[Plot | Heatmap] = [styled_plot(means, run.design)]
     if len(run.points) == 1 < len(run.indicators):
         tables, plots = [indicators_table(layout, reading)], []
     if run.design.trace and (traced := _view_answer("anytime", reading)):

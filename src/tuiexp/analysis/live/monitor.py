@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from tuiexp.analysis.answer import Axis, Plot, Table
-from tuiexp.analysis.formatting.appearance import with_rival_colours
+from tuiexp.analysis.formatting.appearance import styled_plot
 from tuiexp.analysis.formatting.values import STARRED
 from tuiexp.analysis.formatting.verdicts import verdict_notes
 from tuiexp.analysis.live.differences import Differences
@@ -16,7 +16,7 @@ from tuiexp.analysis.live.headline import Headline, headline_of
 from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
 from tuiexp.analysis.live.plots import FocusedPlot, means_plot, variances_plot
 from tuiexp.analysis.live.reading import RunReading
-from tuiexp.analysis.live.tables import indicators_table, summary_table
+from tuiexp.analysis.live.tables import indicators_table, listed_points, summary_table
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PLAIN_MEAN
 from tuiexp.comparison.rivals import Rivals, rivals_of
@@ -152,7 +152,7 @@ class RunMonitor:
             notes = [*([] if comparison.complete.all() else [STARRED]), *verdict_notes(comparison)]
             headline = replace(headline, cautions=(*notes, *headline.cautions))
             return LivePage(layout, differences.table(), differences.rows, headline)
-        rows = [(point, None) for point in layout.order if reading.has_trials]
+        rows = [(point, None) for point in listed_points(layout, reading, name)]
         table = summary_table(layout, reading, name, rivals)
         return LivePage(layout, table, rows, headline)
 
@@ -161,7 +161,7 @@ class RunMonitor:
     ) -> FocusedPlot | None:
         """None if it stops being `wanted` while trials are read."""
         found = self._plot(reading, choice, wanted)
-        return found and replace(found, plot=with_rival_colours(found.plot, reading.run.design))
+        return found and replace(found, plot=styled_plot(found.plot, reading.run.design))
 
     def _plot(
         self, reading: RunReading, choice: PlotChoice, wanted: Callable[[], bool]

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 from tuiexp.analysis.answer import Axis
+from tuiexp.analysis.formatting.plots import geometric
 from tuiexp.comparison.rivals import level_name
 from tuiexp.design.attributes import UNKNOWN, with_attributes
-from tuiexp.design.model import Attribute, Design, Factor, Point
+from tuiexp.design.model import Attribute, Design, Point
 from tuiexp.store.folder import Run
 from tuiexp.text import label
 
@@ -157,7 +157,8 @@ class PlotLayout:
         factor = self.design.factor(self.x)
         if not self.numeric:
             return Axis(self.x, categories=tuple(map(label, factor.levels)))
-        return Axis(self.x, log=_multiplies(factor) if log is None else log)
+        levels = [level for level in factor.levels if level != UNKNOWN]
+        return Axis(self.x, log=geometric(levels) if log is None else log)
 
     def _series_name(self, point: int) -> str:
         if not self.series:
@@ -171,9 +172,3 @@ class PlotLayout:
             curves = found.setdefault(self.levels(point, self.held), {})
             curves.setdefault(self._series_name(point), []).append(point)
         return found
-
-
-def _multiplies(factor: Factor) -> bool:
-    """Whether the levels grow by multiples, as in a doubling experiment."""
-    levels = sorted(float(level) for level in factor.levels if level != UNKNOWN)
-    return len(levels) > 3 and levels[0] > 0 and all(b >= 1.4 * a for a, b in pairwise(levels))

@@ -24,6 +24,7 @@ from tuiexp.analysis.live.steering import points_still_in
 from tuiexp.comparison.estimates import PointEstimates
 from tuiexp.comparison.ranking import ratios_to_best
 from tuiexp.comparison.rivals import Rivals
+from tuiexp.design.revisions.goals import follows_history
 from tuiexp.store.headings import factor_heading
 from tuiexp.store.running_stats import numeric_names
 from tuiexp.store.summary_columns import SUMMARY_COLUMNS
@@ -101,8 +102,18 @@ def summary_table(
                 title, lambda row: best_ratio_text(ratios.item(row[_POINT])), spare=5, extra=True
             )
         )
-    rows = LazyRows(layout.order if summaries else [], row)
+    rows = LazyRows(listed_points(layout, reading, name), row)
     return Table((*keys.values(), *SUMMARY_COLUMNS), rows, tuple(columns))
+
+
+def listed_points(layout: PlotLayout, reading: RunReading, name: str) -> list[int]:
+    """The table's points, in order. A search through commits lists only those that it has run."""
+    if not reading.summaries(name):
+        return []
+    if not follows_history(layout.design):
+        return layout.order
+    trials = reading.estimates(name).trials
+    return [point for point in layout.order if trials[point]]
 
 
 def _outcome(points: PointEstimates, point: int) -> str:

@@ -143,7 +143,7 @@ def _scatter(
     every = np.concatenate(drawn)
     y_axis, least = value_axis(selection, y[every]), x[every].min(initial=np.inf)
     wide = 0 < (20 if y_axis.log else 200) * least < x[every].max(initial=0)
-    log = bool(wide or (other.indicator.name in selection.varied and geometric(x[every])))
+    log = geometric(x[every]) if other.indicator.name in selection.varied else bool(wide)
     x_axis = Axis(other.indicator.name, other.indicator.unit, log)
     return Plot(f"{y_axis.label} against {x_axis.label}", x_axis, y_axis, series)
 

@@ -196,7 +196,8 @@ def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, 
         change = f"it moves {selection.indicator.name} over a range of {size}"
     name = named(first, " (or its {})")
     if not matter:
-        return f"Undecided: no effect stands out from the noise; the largest is that of {name}: {change}{end}"
+        largest = f"The largest is that of {name}: {change}{end}"
+        return f"Undecided: no effect stands out from the noise. {largest}"
     rest = [f"{named(i, ' or its {}')} ({shares[i]:.0%})" for i in matter[1:] if shares[i] >= 0.01]
     text = f"{name} matters most, with {shares[first]:.0%} of the variation: {change}"
     if len(term.factors) > 1:

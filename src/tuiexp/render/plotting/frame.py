@@ -10,7 +10,7 @@ from rich.text import Text
 from tuiexp.analysis.answer import Axis
 from tuiexp.render.plotting.scales import SCALED_UNITS, Ticks
 from tuiexp.render.style import DrawingStyle
-from tuiexp.render.text_fitting import clipped, has_room, padded, rule
+from tuiexp.render.text_fitting import clipped, has_room, padded, rule, short_paths
 from tuiexp.text import printable
 
 _GAP, _WIDE_GAP = Text("  "), Text("   ")
@@ -81,6 +81,9 @@ def axis_across(
 ) -> list[Text]:
     """The axis, its labels on one row or staggered over two, and its name."""
     glyphs = drawing.glyphs
+    if _collide(ticks):
+        places, names = zip(*ticks, strict=True)
+        ticks = tuple(zip(places, short_paths(names, 2 * cells // len(ticks) - 2), strict=True))
     if tight := _collide(ticks):
         apart = min(right - left for (left, _), (right, _) in pairwise(ticks))
         ticks = ticks[:: -(-4 // max(apart, 1))]

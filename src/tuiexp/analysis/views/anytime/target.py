@@ -48,9 +48,7 @@ def target_answer(traced: TracedSamples, target: float) -> Answer:
             f"{missed:,} of {counted(len(whole), 'trial')} ended short of the target. They are "
             "censored: the ERT counts what they spent, as if each were followed by a restart."
         )
-    to_target = replace(
-        infer_indicator(x.label, x.unit), name=f"{x.label} to target", better="lower"
-    )
+    to_target = replace(infer_indicator(x.label, x.unit), name=f"{x.label} needed", better="lower")
     longest = whole.lengths.max()
     capped = np.where(is_failure(whole.rows.status), np.nan, np.minimum(times, longest))
     if np.isfinite(times).any() and (comparison := traced.comparison(to_target, capped)):

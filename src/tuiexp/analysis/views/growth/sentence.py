@@ -84,7 +84,7 @@ def _few_curves(selection: Selection, curves: Curves) -> str:
             name += f" (with {lower})"
         finding = f"looks {_names(laws)}" if laws else "fits no growth law"
         if len(laws) > _MAX_NAMED_LAWS:
-            finding = "fits too many laws to tell"
+            finding = "is too noisy to tell its law"
         by_finding.setdefault(finding, []).append(name)
     return "; it ".join(f"{finding} for {listing(names)}" for finding, names in by_finding.items())
 

@@ -169,11 +169,11 @@ def _columns(
         columns.append(tables.intervals(confidence, spare=1, stem="speedup"))
 
     def p(row: Mapping[str, Any]) -> str:
-        direction = "" if row["p_favours"] is None else f" for {label(row['p_favours'])[:16]}"
+        direction = "" if row["p_favours"] is None else f" ({label(row['p_favours'])[:16]} ahead)"
         return tables.p_text(row["p"]) + direction
 
     add(tables.numbers("wins", "wins", 3), "wins", highest=True)
-    return [*columns, Column("p", p, False, 4)]
+    return [*columns, Column("p vs first row", p, False, 4)]
 
 
 def _method(scores: SuiteScores, *, sampled: bool) -> str:

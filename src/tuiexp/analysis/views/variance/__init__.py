@@ -168,6 +168,8 @@ def _change(ratio: float, verdict: str) -> str:
         return "is not clearly changed"
     if verdict == HURTS:
         return f"rises{f' {_fold(1 / ratio)}-fold' if ratio else ''}, so that hurts"
+    if ratio < 2:
+        return f"falls by {1 - 1 / ratio:.0%}"
     return f"falls {_fold(ratio)}-fold" if np.isfinite(ratio) else "falls to zero"
 
 
