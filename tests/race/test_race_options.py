@@ -81,6 +81,7 @@ def test_the_gate_has_a_wider_margin_and_a_given_time_is_kept(design_of):
         (["true", "echo", "--fail-on-regression", "--detach"], "can't set the exit status"),
         (["true", "--runs", "0"], "--runs:"),
         (["true", "-m", "9", "-M", "3"], "more than --max-runs"),
+        (["echo {n}", "-P", "n", "a", "b"], "'a' is not a number"),
         (["true", "--margin", "much"], "--margin:"),
         (["true", "--seconds", "0"], "--seconds:"),
         (["true", "-n", "a", "-n", "b"], "more names than rivals"),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column, Row, Table
-from tuiexp.analysis.formatting.values import mean_text
+from tuiexp.analysis.formatting.values import mean_text, sd_text, shown_ends, two_digits
 from tuiexp.analysis.live.headline import headline_of
 from tuiexp.analysis.live.reading import PointSummary, RunReading
 from tuiexp.analysis.views import analyze
@@ -24,7 +24,7 @@ from tuiexp.design.model import Design, Value
 from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE, is_history
 from tuiexp.errors import InputError
 from tuiexp.store.folder import Run
-from tuiexp.text import MISSING, interval, label, listing, quantity
+from tuiexp.text import MISSING, interval, label, listing
 
 _BAR_CELLS = 10
 _MOST_COLUMNS, _MOST_REGRESSIONS = 6, 3
@@ -139,16 +139,17 @@ def _rows(
     for summary in group:
         mean, point = summary.mean or 0.0, summary.point
         shown = _mean(reading, name, summary)
-        ends = interval(summary.ci_low, summary.ci_high, indicator.unit)
+        low, high = shown_ends(indicator, summary.mean, summary.ci_low, summary.ci_high)
+        ends = interval(low, high, indicator.unit)
         row = {
             " ": point_name(run, point, rivals),
             name: shown,
             "95% CI": ends.removesuffix(f" {shown.split()[-1]}"),  # the mean shows the unit
-            "sd": _rounded(summary.variance and math.sqrt(summary.variance), indicator.unit),
+            "sd": sd_text(indicator, summary.variance, summary.mean),
         }
         for extra in extras:
             value, unit = reading.summaries(extra)[point].mean, run.indicators[extra].unit
-            row[_TITLES[extra]] = _rounded(value, unit)
+            row[_TITLES[extra]] = MISSING if value is None else two_digits(value, unit)
         if len(group) > 1:
             row["ratio"] = f"{mean / first:.2f}" if min(mean, first) > 0 else MISSING
             row[""] = bar * math.ceil(_BAR_CELLS * (mean / longest)) if mean > 0 else ""
@@ -201,8 +202,3 @@ def _mean(reading: RunReading, name: str, summary: PointSummary) -> str:
     low, high = summary.ci_low, summary.ci_high
     half = None if low is None or high is None else (high - low) / 2
     return mean_text(reading.run.indicators[name], summary.mean, half, summary.mean_is)
-
-
-def _rounded(value: float | None, unit: str) -> str:
-    """To two digits."""
-    return quantity(value, unit, value)

@@ -117,6 +117,7 @@ def race_of(
 ) -> Race:
     """The race that the options describe."""
     from tuiexp.api.racing import Race
+    from tuiexp.design.levels import typed_value
 
     if step and not scans:
         raise input_error(
@@ -124,6 +125,9 @@ def race_of(
         )
     if no_shell and options["shell"]:
         raise input_error(option("shell"), "-N asks for no shell", "Keep one of the two.")
+    for word in (*(end for _, *ends in scans for end in ends), step or "1"):
+        if type(typed_value(word)) not in (int, float):
+            raise input_error("-P", f"'{word}' is not a number", "For a list of words, use -L.")
     factors: dict[str, object] = {name: _listed(text) for name, text in lists}
     factors |= {name: f"{low}..{high} step {step or 1}" for name, low, high in scans}
     if len(factors) < len(lists) + len(scans):

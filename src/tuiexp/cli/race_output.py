@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import shutil
 import sys
 from contextlib import suppress
 from dataclasses import replace
@@ -131,7 +132,9 @@ def print_ending(run: Run) -> None:
         rounds, rest = divmod(state.done, len(run.points))
         whole = not rest and run.design.stop.goal != BISECT
         size = counted(rounds, "round") if whole else counted(state.done, "trial")
-        print_message(f"{size} in {duration(state.seconds)}. To look closer: tuiexp {folder}")
+        took, look = f"{size} in {duration(state.seconds)}.", f"To look closer: tuiexp {folder}"
+        fits = len(took) + len(look) < shutil.get_terminal_size().columns
+        print_message(f"{took} {look}" if fits else f"{took}\n{look}")
 
 
 def _print_failures(run: Run) -> None:
