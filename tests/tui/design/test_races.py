@@ -160,3 +160,11 @@ def test_a_command_with_a_pipe_is_shown_the_field_that_allows_it():
     form = form_of({"command": "echo a | cat", "indicators": ["wall_time"]})
     assert "Shell" in [row.label for row in form.rows] and not form.opened
     assert tick(form, ("shell",), "yes")["shell"] and not form.found.problems
+
+
+def test_a_traced_value_becomes_the_first_indicator():
+    form = form_of(RIVALS)
+    assert type_into(form, ("trace", "y"), "cots")["indicators"] == ["cots", "wall_time"]
+    assert type_into(form, ("trace", "y"), "cost")["indicators"] == ["cost", "wall_time"]
+    assert type_into(form, ("trace", "x"), "steps")["trace"] == {"y": "cost", "x": "steps"}
+    assert not form.found.problems

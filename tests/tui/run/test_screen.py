@@ -14,7 +14,7 @@ MEANS = "cost: mean and 95% CI"
 async def test_keys_go_through_the_plots_indicators_and_axes():
     async with opened(race()) as user:
         await user.see("FINISHED", "240 trials", MEANS, "lower than early from n = 30")
-        await user.see("early 10 30 10.00 1 [9.63, 10.37]")
+        await user.see("early 10 30 10.00 1 1.0 [9.63, 10.37]")
         for title in ("cost: early - late", "cost: variance", "every trial", "95% CI so far"):
             await user.press("v")
             await user.see(title)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tuiexp.analysis.views import Request, default_views
-from tuiexp.api.designs import next_design_name
+from tuiexp.api.run_names import next_design_name
 from tuiexp.design.writing import to_document
 from tuiexp.tui.analysis.loaded_runs import LoadedRuns
 from tuiexp.tui.choices import ChoiceDialog, MenuItem

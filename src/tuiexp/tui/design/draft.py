@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from tuiexp.api.designs import design_name, program_name
+from tuiexp.api.run_names import design_name, program_name
 from tuiexp.design.file import (
     EXAMPLES,
     document_text,

@@ -1,5 +1,6 @@
 """The whole form as rows: the template's seven parts, with each problem beside its field."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -111,7 +112,7 @@ def outline(
         add(rows, "More")
     add(_unknown_key_rows(document))
     _attach([row for _, row in entries], found.problems)
-    remedies = InputError(*found.problems).options if found.problems else set()
+    remedies = {key for one in found.problems for key in re.findall(r"'([\w.]+)'", one.remedy)}
     return [
         row
         for section, row in entries

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from textual.app import App
 
-from tuiexp.api.designs import ReadyDesign, design_name, with_reuse
+from tuiexp.api.designs import ReadyDesign, with_reuse
+from tuiexp.api.run_names import design_name
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError
 from tuiexp.runner.preflight import CheckedDesign

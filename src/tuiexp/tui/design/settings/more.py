@@ -1,5 +1,7 @@
 """The fields under More, by group."""
 
+from tuiexp.design.writing import Document
+from tuiexp.tui.design.document_paths import get, listed, put
 from tuiexp.tui.design.settings.setting import Setting, flag, has
 from tuiexp.tui.design.settings.stopping import STOPPING
 from tuiexp.tui.design.value_syntax import LEVELS, TEXT, ValueSyntax
@@ -11,6 +13,14 @@ def _show_revisions(raw: object) -> str:
     return ", ".join(
         TEXT.text(one.get("name", one) if isinstance(one, dict) else one) for one in items
     )
+
+
+def _measure_traced_value(before: Document, document: Document) -> None:
+    """Make the trace's last value the first indicator, so that verdicts are about it."""
+    traced, indicators = get(document, "trace", "y"), listed(document, "indicators")
+    if traced and traced not in indicators:
+        former = get(before, "trace", "y")
+        put(document, ("indicators",), [traced, *(name for name in indicators if name != former)])
 
 
 RANDOMNESS = (
@@ -97,6 +107,7 @@ TRACE = (
         "A value that a trial reports again and again as it improves, such as cost. A function "
         "yields it, and a command prints cost=12. The Run screen then plots it.",
         TEXT,
+        after=_measure_traced_value,
     ),
     Setting(
         "trace.x",
