@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from tuiexp.comparison.accumulators import MeanAccumulator, PairAccumulator, present
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.estimates import Estimates, PairEstimates, PointEstimates
+from tuiexp.comparison.estimates import Estimates, Flags, PairEstimates, PointEstimates
 from tuiexp.comparison.rivals import MAX_ALL_PAIRS, MAX_RACED_PAIRS, Rivals, rivals_of
 from tuiexp.comparison.rules import capped_values, margin_of
-from tuiexp.comparison.sittings import SittingCounts, across_sittings
+from tuiexp.comparison.sittings import SittingCounts, design_margin
 from tuiexp.design.indicator import Indicator
+from tuiexp.design.margin import Margin
 from tuiexp.design.model import Design, Point
 from tuiexp.design.status import FAILURE_STATUSES, MEMOUT, OK, STATUS_WORDS, TIMEOUT, WRONG
 from tuiexp.stats.estimate import Estimate, Floats
@@ -78,6 +79,8 @@ class RunningStats:
             for name, indicator in indicators.items()
         }
         self._sittings = SittingCounts()
+        self._timed_rows: list[Rows] = []
+        """Kept only if some times are reused, since their margin is not known in advance."""
         self._waiting: list[Rows] = []
         self._fresh: list[Rows] = []
 
@@ -139,6 +142,7 @@ class RunningStats:
             self._weights += np.transpose(sums)
         if self.design.timed and SITTING in rows.columns and SITTING not in self.design.names:
             self._sittings.add(count, rows.point, rows.columns[SITTING])
+            self._timed_rows.append(rows)
         self._fresh.append(rows)
         if sum(map(len, self._fresh)) >= _DIGEST_ROWS:
             self._digest()
@@ -179,16 +183,29 @@ class RunningStats:
         if not self.rivals:
             return None
         points, series = points or self.point_estimates(indicator), self._series[indicator]
+        if series.indicator.timed and self._sittings.divide(self.rivals):
+            series = self._across_sittings(series.indicator, reference_seconds)
         pairs = partial(series.pair_estimates, points.capped)
         estimates = Estimates(
             self.rivals, series.indicator, series.margin, points, pairs, fixed_size
         )
-        estimates = across_sittings(estimates, self._sittings, reference_seconds)
         return Comparison(estimates, self.design.outputs.alpha)
 
     def watched_comparison(self) -> Comparison | None:
         """That of the watched indicator, with verdicts that may be looked at again and again."""
         return self.comparison(self.watched, fixed_size=False)
+
+    def _across_sittings(
+        self, indicator: Indicator, reference_seconds: Sequence[float]
+    ) -> "_IndicatorStats":
+        """The pairs counted again at the wider margin, and unpaired if they were timed apart."""
+        design, count, a, b = self.design, len(self.points), self._a, self._b
+        margin = design_margin(design, indicator, self._sittings.speed_shift(reference_seconds))
+        series = _IndicatorStats(design, indicator, count, a, b, margin, self._sittings.apart(a, b))
+        self._timed_rows = [rows := joined(self._timed_rows)]
+        series.count_timeouts(rows)
+        series.add(rows, _Grid(rows, count, design.variance.block, len(rows)))
+        return series
 
     def _digest(self) -> None:
         if not (fresh := sum(map(len, self._fresh))):
@@ -205,16 +222,24 @@ class _IndicatorStats:
     """The accumulators of one indicator."""
 
     def __init__(
-        self, design: Design, indicator: Indicator, points: int, a: Indexes, b: Indexes
+        self,
+        design: Design,
+        indicator: Indicator,
+        points: int,
+        a: Indexes,
+        b: Indexes,
+        margin: Margin | None = None,
+        apart: Flags | bool = False,
     ) -> None:
+        """By default it has the design's margin. Pairs that were timed `apart` are not paired."""
         self._design, self.indicator = design, indicator
-        self.margin = margin_of(design, indicator)
+        self.margin = margin_of(design, indicator) if margin is None else margin
         self._width = len(variables(design, no_rows(needed_columns(design)), indicator.name))
         self.means = MeanAccumulator(design, points, self._width)
         self.capped: MeanAccumulator | None = None
         """Until the first timeout, the capped means are the plain ones."""
         self.unrecorded, self.uncapped = np.zeros((2, points), np.intp)
-        paired = np.full(len(a), design.paired)
+        paired = np.full(len(a), design.paired) & np.logical_not(apart)
         self._pairs = PairAccumulator(a, b, paired, self._width, self.margin)
 
     def extend(self, points: int, a: Indexes, b: Indexes) -> None:
