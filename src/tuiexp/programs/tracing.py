@@ -107,11 +107,11 @@ class FunctionTracer:
     def _parts(self, item: Any) -> tuple[Any, Any]:
         """The x, if there is one, and the y of a yielded item or of a result that holds arrays."""
         trace = self._trace
-        if (named := named_parts(item)) is not None:
-            return self._named_x(named), lookup(named, trace.y)
         if type(item) is tuple and len(item) == 2:
             self._require_named_x()
             return item[0], item[1]
+        if (named := named_parts(item)) is not None:
+            return self._named_x(named), lookup(named, trace.y)
         return None, item
 
     def _named_x(self, named: Mapping[str, Any]) -> Any:
