@@ -187,3 +187,13 @@ def test_paths_along_an_axis_keep_what_tells_them_apart():
         Plot("t", Axis("file", categories=names), Axis("y"), series), "ascii", (80, 14)
     )
     assert all(name[10:15] in text for name in names)
+
+
+def test_an_interval_does_not_shorten_its_bar():
+    def bar(*ends):
+        series = Series("", [0, 1], [6, 10], *ends, style="bars")
+        plot = Plot("t", Axis("x", categories=("a", "b")), Axis("y"), (series,))
+        return next(line for line in plot_text(plot, "ascii").splitlines() if " a +" in line)
+
+    assert bar([1, 10], [9, 10]).count("#") == bar().count("#") > 30
+    assert bar([1, 10], [9, 10]).endswith("-]")

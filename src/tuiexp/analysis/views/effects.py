@@ -101,7 +101,7 @@ def _columns(selection: Selection, fields: Mapping[str, Any]) -> list[Column]:
         tables.p_values("p alone", "p", 5),
         tables.p_values("p", "p_holm", 1),
         Column("matters", lambda row: "yes" if row["significant"] else "not shown", False),
-        *([tables.words("same as", "alias_names")] if aliased else []),
+        *([tables.words("aliases", "alias_names")] if aliased else []),
     ]
 
 
@@ -230,7 +230,7 @@ def _notes(factorial: Factorial, fields: Mapping[str, Any], *, exact: bool) -> l
         fraction = fraction_of(selection.design) if whole else None
         lead = f"The design is a {fraction}. " if fraction else ""
         notes.append(
-            f'{lead}Each effect includes those of its aliases, under "same as". Run more of the '
+            f"{lead}Each effect is mixed with those of its aliases. Run more of the "
             "combinations to tell them apart."
         )
     lost = [factorial.name(term) for term in factorial.model.lost if len(term) <= 2]

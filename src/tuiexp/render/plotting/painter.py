@@ -59,6 +59,7 @@ class Painter:
         sparse = self._slot >= 2 or self._canvas.sideways
         for marks in self._series:
             if marks.style == "bars":
+                self._intervals(marks, "")  # behind the bar, which must reach its value
                 self._bars(marks, zero)
             elif marks.style == "band":
                 self._band(marks)
@@ -67,7 +68,7 @@ class Painter:
         for marks in sorted(self._series, key=lambda marks: not marks.guide):
             self._line(marks)
         for marks in self._series:
-            if marks.marked and (sparse or marks.style == "bars"):
+            if marks.marked and sparse and marks.style != "bars":
                 self._intervals(marks, "")
         self._all_markers(sparse)
         if focus:

@@ -195,7 +195,7 @@ def _notes(selection: Selection, samples: Samples, findings: Mapping[str, Floats
     for name, found in findings.items():
         if count := int(np.count_nonzero(found)):
             worst = samples.name(int(np.abs(found).argmax()))
-            place = f" at {worst}" if worst else ""
+            place = f" in the row for {worst}" if worst else ""
             if count > 1:
                 place += f" and {count - 1:,} more"
             notes.append(f"{_phrase(name).capitalize()}{place}. {REMEDIES[name]}")
