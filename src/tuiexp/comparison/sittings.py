@@ -11,13 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.comparison.estimates import Estimates, Flags, PairEstimates, RoundsWon
+from tuiexp.comparison.estimates import Flags
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.rules import margin_of, stated_margin
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.margin import Margin
 from tuiexp.design.model import Design
-from tuiexp.stats.estimate import either, welch
 from tuiexp.stats.groups import Indexes
 
 UNMEASURED_SHIFT = Margin(share=0.1)
@@ -78,35 +77,3 @@ def design_margin(design: Design, indicator: Indicator, shift: float | None) -> 
     """The design's own margin, widened for this shift."""
     stated = stated_margin(design, indicator) is not None
     return widened_margin(margin_of(design, indicator), shift, stated=stated)
-
-
-def across_sittings(
-    estimates: Estimates, counts: SittingCounts, reference_seconds: Sequence[float]
-) -> Estimates:
-    """Running estimates, corrected for rivals that were timed apart.
-
-    Their rounds were counted at the usual margin, so only their means can decide them.
-    """
-    design, indicator = estimates.rivals.design, estimates.indicator
-    if not (indicator.timed and counts.divide(estimates.rivals)):
-        return estimates
-
-    def pairs(a: Indexes, b: Indexes) -> PairEstimates:
-        found, apart, means = estimates.pairs(a, b), counts.apart(a, b), estimates.points.capped
-        a_won, b_won = (
-            RoundsWon(np.where(apart, 0, won.count), won.log_ratio)
-            for won in (found.a_won, found.b_won)
-        )
-        return replace(
-            found,
-            paired=found.paired & ~apart,
-            difference=either(apart, welch(means[a], means[b]), found.difference),
-            first=either(apart, means[a], found.first),
-            second=either(apart, means[b], found.second),
-            a_won=a_won,
-            b_won=b_won,
-        )
-
-    shift, stated = counts.speed_shift(reference_seconds), stated_margin(design, indicator)
-    margin = widened_margin(margin_of(design, indicator), shift, stated=stated is not None)
-    return replace(estimates, margin=margin, pairs=pairs)
