@@ -120,16 +120,20 @@ def test_no_document_crashes_the_check():
         [{"m": []}],
         ["m", "m"],
     ]
+    oddities += ["bisect", "random", ":", ".:f", "numpy:", ["builtins:len", "os.path:join"]]
     tables = {
-        "factors": ["m", "rule", "command", "n"],
-        "fixed": ["n", "command"],
+        "factors": ["m", "rule", "command", "n", "program", "make_input"],
+        "fixed": ["n", "command", "program", "make_input"],
+        "trace": ["x", "y"],
         "noise": ["x", "r"],
         "points": ["list", "exclude", "merge", "fraction", "latin"],
         "variance": ["controls", "antithetic", "stratify", "importance"],
         "outputs": ["x", "series", "views", "alpha"],
-        "stop": ["decided", "precision"],
+        "stop": ["decided", "precision", "best", "crossover", "goal"],
     }
     bases = [tomllib.loads(text + "[factors]\nm = [1, 2]") for text in (LIST, TRUE)]
+    rivals = {"program": ["builtins:sorted", "heapq:heapify"], "n": [1, 2]}
+    bases.append({"indicators": ["wall_time"], "make_input": "random", "factors": rivals})
     refused = 0
     for _ in range(3000):
         document = copy.deepcopy(chance.choice(bases))

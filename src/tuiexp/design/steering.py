@@ -12,6 +12,8 @@ MIN_BUDGET, MAX_BUDGET = 20, 50_000
 def steering_problems(design: Design) -> Iterator[Problem]:
     """The conflicts of `stop.best`, `stop.crossover` and [tune] with the rest of a design."""
     stop = design.stop
+    if stop.goal:  # `goal_problems` has its conflicts
+        return
     asked = {
         "tune": design.tuned,
         "stop.best": stop.best,

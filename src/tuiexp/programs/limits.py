@@ -95,7 +95,8 @@ def group_memory(leader: int) -> int:
     for pid in psutil.pids():
         with suppress(OSError, psutil.Error):
             if os.getpgid(pid) == leader:
-                processes |= {(member := psutil.Process(pid)), *member.children(recursive=True)}
+                member = psutil.Process(pid)
+                processes |= {member, *member.children(recursive=True)}
     return sum(_resident(processes).values())
 
 

@@ -30,7 +30,7 @@ def test_it_ends_with_those_within_the_margin():
     text = f'{HEAD}{ABC}outputs.margin = "5%"'
     trials, _ = steered(text, lambda trial, rival: rng.normal(means[rival], 0.5, len(trial)))
     assert max(counts_by(trials, "rival").values()) < 300
-    assert "are equivalent, and lead" in analyze("compare", trials).sentence
+    assert "equivalent, and are ahead" in analyze("compare", trials).sentence
 
 
 def test_winning_the_rounds_never_drops_the_rival_with_the_better_mean():
