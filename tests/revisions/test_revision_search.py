@@ -13,7 +13,7 @@ def full_hash(number):
     return f"c{number:06}" + "0" * 33
 
 
-def answer_for(mean_of, seed=1, *, broken=(), goal="bisect", count=31):
+def answer_for(mean_of, seed=1, *, broken=(), goal="bisect", count=31, slow_share_of=lambda _: 0):
     revisions = [
         {"name": f"c{k:06}", "commit": full_hash(k), "subject": f"S{k}", "parent": full_hash(k - 1)}
         for k in range(count)
@@ -26,6 +26,8 @@ def answer_for(mean_of, seed=1, *, broken=(), goal="bisect", count=31):
     def measure(trial, revision):
         number = int(revision[1:])
         times = 0.02 * mean_of(number) * rng.lognormal(0, 0.02, len(trial))
+        if share := slow_share_of(number):
+            times *= np.where(rng.random(len(trial)) < share, 20, 1)
         return times, np.full(len(trial), FAILED if number in broken else 0)
 
     return analyze("revisions", steered(tomli_w.dumps(document), measure)[0])
@@ -41,6 +43,14 @@ def test_a_step_is_found_and_few_revisions_are_run(commit, ratio):
     assert answer.sentence.startswith(f"{full_hash(commit)} 'S{commit}'")
     assert f"{'slower' if ratio > 1 else 'faster'} than its parent" in answer.sentence
     assert len(answer.table.rows) <= 8
+
+
+def test_outliers_do_not_mislead_the_search_unless_they_are_the_change():
+    for seed in range(3):
+        answer = answer_for(step_at(5), seed, count=9, slow_share_of=lambda _: 0.05)
+        assert answer.sentence.startswith(full_hash(5))
+    answer = answer_for(lambda _: 1, count=9, slow_share_of=lambda number: 0.15 * (number >= 3))
+    assert answer.sentence.startswith(full_hash(3))
 
 
 def test_revisions_that_fail_are_skipped_and_named_if_they_may_be_the_cause():

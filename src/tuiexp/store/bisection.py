@@ -12,10 +12,10 @@ from typing import Literal
 import numpy as np
 
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.verdicts import EQUIVALENT
+from tuiexp.comparison.verdicts import EQUIVALENT, HIGHER
 from tuiexp.design.indicator import WALL_TIME, Indicator
 from tuiexp.design.model import Design, Point
-from tuiexp.design.status import FAILED
+from tuiexp.design.status import is_failure
 from tuiexp.stats.sequences import SEQUENCE_FROM
 from tuiexp.store.rows import Rows, joined
 from tuiexp.store.running_stats import RunningStats, watched_name
@@ -28,6 +28,8 @@ _MOST_ROUNDS = 1500
 _MOST_SECONDS: Mapping[Step, float] = {"ends": 60, "search": 30, "confirm": 60}
 """The measured time after which a step goes by what it has."""
 _MOST_OF_THE_CHANGE = 0.5
+_TRIMMED = 0.2
+"""The share of the rounds that is left out at each end, so that no outlier misleads the search."""
 
 
 class Bisection:
@@ -46,7 +48,7 @@ class Bisection:
         self.ending: Ending | None = None
         self.whole: Comparison | None = None
         """The bad revision against the good one."""
-        self._direction = 0.0
+        self._direction = self._trim = 0.0
         self.checkpoint = self._middle = self.steps_begun = 0
         self._begin("ends")
 
@@ -65,7 +67,7 @@ class Bisection:
     def decide(self) -> None:
         """Go on from a checkpoint: with more rounds, with the next step, or to an ending."""
         rows = joined(self._rows)
-        failed = set(rows.point[rows.status == FAILED].tolist())
+        failed = set(rows.point[is_failure(rows.status)].tolist())
         self.skipped |= failed
         step_start, rounds = self._start, self.checkpoint - self._start
         if self.step == "search" and failed == {self._middle}:
@@ -120,7 +122,10 @@ class Bisection:
     def _ends(self, spent: bool) -> None:
         self.whole = whole = self.compare(0, self.last)
         if whole.verdicts.winner[0] >= 0:
-            self._direction = float(np.sign(whole.pairs.difference.mean[0]))
+            self._direction = 1.0 if whole.verdicts.verdict[0] == HIGHER else -1.0
+            mean, self._trim = self._gap(0, self.last), _TRIMMED
+            if self._gap(0, self.last) < _MOST_OF_THE_CHANGE * mean:
+                self._trim = 0.0  # the change lies in the rare trials themselves
             self._next_step()
         elif _alike(whole):
             self.ending = "no change"
@@ -147,7 +152,13 @@ class Bisection:
 
     def _gap(self, older: int, newer: int) -> float:
         """How much of a change there is between two revisions, in the direction of the whole."""
-        return self._direction * float(self.compare(older, newer).pairs.difference.mean[0])
+        rows = joined(self._rows)
+        rows = rows[np.argsort(rows.trial)]
+        values = rows.columns[next(iter(self._indicators))]
+        gaps = values[rows.point == newer] - values[rows.point == older]
+        gaps = np.sort(gaps[np.isfinite(gaps)])
+        cut = int(self._trim * len(gaps))
+        return self._direction * float(gaps[cut : len(gaps) - cut].mean()) if len(gaps) else 0.0
 
     def _changed(self, older: int, newer: int) -> bool:
         if older == newer:
