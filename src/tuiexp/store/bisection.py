@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.verdicts import EQUIVALENT, HIGHER
+from tuiexp.comparison.verdicts import EQUIVALENT, HIGHER, ON_ROUNDS
 from tuiexp.design.indicator import WALL_TIME, Indicator
 from tuiexp.design.model import Design, Point
 from tuiexp.design.status import is_failure
@@ -124,7 +124,8 @@ class Bisection:
         if whole.verdicts.winner[0] >= 0:
             self._direction = 1.0 if whole.verdicts.verdict[0] == HIGHER else -1.0
             mean, self._trim = self._gap(0, self.last), _TRIMMED
-            if self._gap(0, self.last) < _MOST_OF_THE_CHANGE * mean:
+            on_rounds = whole.verdicts.basis[0] == ON_ROUNDS
+            if not on_rounds and self._gap(0, self.last) < _MOST_OF_THE_CHANGE * mean:
                 self._trim = 0.0  # the change lies in the rare trials themselves
             self._next_step()
         elif _alike(whole):
