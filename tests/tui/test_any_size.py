@@ -10,6 +10,7 @@ from piloted import opened
 from recorded import race, troubled
 from support import run_design
 
+from tuiexp.tui.app import Workbench
 from tuiexp.tui.widgets.lines import fit_paragraphs, tab_rule, titled_rule
 
 SIZES = [(120, 12), (1, 1), (20, 5), (200, 4), (13, 50), (119, 19), (160, 48), (40, 10), (80, 24)]
@@ -48,6 +49,7 @@ async def test_random_keys_at_tiny_and_odd_sizes(seed, monkeypatch):
     monkeypatch.setattr(  # no run starts, since a random command could be anything
         "tuiexp.runner.launch.run_in_background", lambda queue, _: [os.close(r.lock) for r in queue]
     )
+    monkeypatch.setattr(Workbench, "action_quit", lambda _: None)  # the palette can reach it
     Path("code.py").write_text("def first(items): ...\ndef second(items, depth=2): ...")
     Path("study.toml").write_text('command = "echo {n}"\nindicators = "wall_time"\nfixed.n = 3')
     dice = random.Random(seed)
@@ -57,4 +59,4 @@ async def test_random_keys_at_tiny_and_odd_sizes(seed, monkeypatch):
             await user.pilot.resize_terminal(*size)
             await user.press("escape", *dice.choice(OPENINGS), *dice.choices(KEYS, k=8))
             assert "An error in tuiexp" not in user.text
-        assert user.app.is_running
+        assert user.app.is_running, repr(user.app._exception)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from tuiexp.runner.reuse import ReusePreview
 
 _ANSWERS = {"r": "Reuse them", "a": "Run all afresh", "c": "Choose some to redo"}
-_REDO = 'The points to run again, as a condition such as solver == "minisat" or n > 100.'
+_REDO = 'The points to run again, as a condition: solver == "minisat"'
 
 
 def earlier_run(draft: Draft) -> Run | None:
