@@ -8,6 +8,7 @@ from recorded import recorded
 from scipy import stats
 from support import made_up
 
+from tuiexp.analysis.live.batch_summary import batch_summary
 from tuiexp.analysis.live.monitor import RunMonitor
 from tuiexp.analysis.live.plot_layout import first_choice
 from tuiexp.analysis.merge_runs import merge_trials
@@ -125,3 +126,15 @@ def test_the_live_screen_opens_on_the_view_s_plot(ask):
     assert [one.name for one in live.series] == ["a", "b"] and live.title.endswith("; n = 2")
     assert plot_text(live, "braille") == plot_text(viewed, "braille")
     assert "░" in plot_text(live, "braille")
+
+
+def test_a_search_that_runs_until_its_timeout_ends_with_its_final_values(ask):
+    text = """program = "code.py:f"\nindicators = ["cost"]\ntrials = 2\ntimeout = 9
+        trace.y = "cost"\nfactors.rule = ["a", "b"]"""
+    run = recorded(text, lambda rule: {"cost": np.full(2, np.nan), "status": np.full(2, TIMEOUT)})
+    lines = "rule,trial,elapsed_time,cost", "a,1,1,9", "a,1,2,4", "a,2,1,4", "b,1,1,20", "b,2,1,20"
+    (run.path / "traces.csv").write_text("\n".join(lines))
+    found = ask("anytime", load_trials(run))
+    assert [(row["rule"], row["median"]) for row in found.table.rows] == [("a", 4), ("b", 20)]
+    assert batch_summary(run).sentence == found.sentence
+    assert found.sentence.startswith("a is lower than b by 16")

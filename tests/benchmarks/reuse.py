@@ -10,7 +10,7 @@ from support import inspected
 
 from tuiexp.runner.fingerprints import point_records
 from tuiexp.runner.launch import queue_new_run
-from tuiexp.runner.provenance import Provenance
+from tuiexp.runner.provenance import Provenance, file_hashes
 from tuiexp.runner.reuse import preview_reuse
 from tuiexp.store.folder import Run
 from tuiexp.store.point_table import write_points
@@ -55,12 +55,14 @@ def measure():
     write_study()
     folder = finished_run()
     Path("s3.sh").write_text("#!/bin/sh\necho fixed\n")
+    hashed, checked = inspected(DESIGN), inspected(DESIGN)
     start = time.process_time()
-    checked = inspected(DESIGN)
-    checking = time.process_time() - start
     preview = preview_reuse(checked, Run(folder))
-    deciding = time.process_time() - start - checking
+    whole = time.process_time() - start
     assert (preview.reused, preview.to_run) == (INSTANCES * (RIVALS - 1), INSTANCES)
-    detail = f"with hashing the files; checking the design took {checking:.1f} s"
+    start = time.process_time()
+    file_hashes(hashed.design, hashed.program)  # as every run does, whether it reuses or not
+    hashing = time.process_time() - start
+    detail = f"{whole:.1f} s in all, less {hashing:.1f} s to find and hash the files"
     work = f"decide what to reuse, {INSTANCES:,} instances and {RIVALS} rivals"
-    yield Figure(work, deciding, "s of CPU", at_most=5, detail=detail)
+    yield Figure(work, whole - hashing, "s of CPU", at_most=5, detail=detail)

@@ -163,4 +163,5 @@ class Wording:
         if not np.isfinite(typical := np.exp(won.log_ratio[pair] / count)):
             return text
         (size,) = ratio_text([float(typical)], word)
-        return f"{text}, typically {'by ' if size.endswith('%') else ''}{size}"
+        text += f", typically {'by ' if size.endswith('%') else ''}{size}"
+        return text if count == rounds else f"{text} in those rounds"

@@ -36,6 +36,10 @@ class Headline:
 def headline_of(reading: RunReading, name: str, rivals: Rivals | None) -> Headline:
     """The verdict on these rivals or, without any, the range of the means."""
     summaries, cautions = reading.summaries(name), tuple(cautions_on(reading, name))
+    trace = reading.run.design.trace
+    if trace and name == trace.y and (answer := reading.anytime):
+        note = "The means leave out trials that timed out. The traces and the verdict keep them."
+        return Headline(answer.sentence, f"{answer.method}.", (note,), False)
     if all(summary.mean is None for summary in summaries):
         return Headline("" if reading.state.live else "No trial has finished.", "", cautions, False)
     if name == reading.watched and (answer := reading.revisions):

@@ -99,6 +99,14 @@ class RunReading:
                 return analyze("revisions", self.trials)
         return None
 
+    @cached_property
+    def anytime(self) -> Answer | None:
+        """For a traced run with timeouts, the anytime view's answer, which keeps their values."""
+        if self.run.design.trace and self.state.timeouts and not self.run.design.steered:
+            with suppress(InputError):
+                return analyze("anytime", self.trials)
+        return None
+
     def estimates(self, indicator: str) -> PointEstimates:
         """Of every point. There must be trials."""
         return (

@@ -124,7 +124,10 @@ def traced_samples(trials: Trials, request: Request) -> TracedSamples:
         remedy = selection.remedies() or "Have the program report it as it goes."
         raise input_error("", f"no trial has a trace of {indicator.name}", remedy)
     whole = Progress(trials.design, rows, selection.indicator.better == "higher")
-    return TracedSamples(samples_of(selection), whole, guessed)
+    samples = samples_of(selection)
+    if not samples.factors and trials.design.rivals:  # however few their trials, rivals stay apart
+        samples = Samples(selection, [trials.design.rivals])
+    return TracedSamples(samples, whole, guessed)
 
 
 def _with_indicator(trials: Trials, indicator: Indicator, values: Floats) -> Trials:
