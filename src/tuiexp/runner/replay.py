@@ -13,10 +13,13 @@ from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
 from tuiexp.programs.batch import Batch, blank_outcome
 from tuiexp.programs.loading import load
+from tuiexp.runner.expected_answers import with_wrong_answers
 from tuiexp.runner.preflight import check_design
 from tuiexp.runner.provenance import relocated_design
 from tuiexp.runner.workers.draws import TrialDraws
+from tuiexp.runner.workers.task import NO_TASK, TaskResult
 from tuiexp.store.folder import Run
+from tuiexp.store.rows import Rows
 from tuiexp.text import label
 
 
@@ -68,7 +71,12 @@ def replay(run: Run, point: int, trial: int) -> ReplayResult:
     with program.set_up(design, lambda: False), closing(load(design, program)) as session:
         session.echo = True
         session.run(batch, outcome)
-    cells = {name: outcome.column(index).item() for index, name in enumerate(design.indicators)}
+    columns = {name: outcome.column(index) for index, name in enumerate(design.indicators)}
+    result = TaskResult(Rows(*where, outcome.status, columns), messages, NO_TASK, 0.0)
+    result = with_wrong_answers(design, run.points, result)
+    cells = {name: column.item() for name, column in columns.items()}
     words = {name: cell for name, cell in cells.items() if isinstance(cell, str)}
     values = {name: cell for name, cell in cells.items() if name not in words}
-    return ReplayResult(STATUS_WORDS[outcome.status[0]], values, messages.get(0, ""), words)
+    return ReplayResult(
+        STATUS_WORDS[result.rows.status[0]], values, result.messages.get(0, ""), words
+    )

@@ -5,6 +5,7 @@ import pytest
 from support import csv_rows, inspected, run_design
 
 from tuiexp.files import WHOLE_BYTES, compressed_ends
+from tuiexp.runner.replay import replay
 from tuiexp.store import kept_output
 from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import Run
@@ -96,6 +97,8 @@ def test_wrong_answers_count_against_their_rival_and_output_is_kept():
     assert set(loaded.rows.columns["proof"]) == {"", "short"}
     point = run.points.index(("unsat-2.cnf", "hasty"))
     assert not loaded.running_stats().point_estimates("steps").may_win[point]
+    again = replay(run, point, 1)
+    assert (again.status, again.message) == ("wrong", "'answer' is SAT, and unsat was expected")
     assert kept_trials(run, point) == [1, 2]
     assert read_output(run, point, 2) == (b"answer=SAT\nsteps=1\n", b"sure\n")
 
