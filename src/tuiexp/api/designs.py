@@ -7,9 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tuiexp.api.run_names import design_name as design_name
-from tuiexp.api.run_names import next_design_name as next_design_name
-from tuiexp.api.run_names import program_name as program_name
+from tuiexp.api.run_names import design_name, program_name
 from tuiexp.design.file import find_design, read_document, with_setting
 from tuiexp.design.model import MAKE_INPUT
 from tuiexp.design.writing import Document

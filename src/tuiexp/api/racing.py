@@ -1,8 +1,7 @@
 """A race without a design file: from a few rivals to an ordinary run."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from tuiexp.api.race_lines import (
     rival_names,
     shell_problems,
 )
+from tuiexp.api.race_messages import about_option
 from tuiexp.design.reading import MAX_TRIALS
 from tuiexp.design.revisions.goals import BISECT, RACE, REGRESSION
 from tuiexp.design.writing import Document
@@ -27,20 +27,6 @@ from tuiexp.store.folder import require_unused
 SECONDS, RANGE_SECONDS, GATE_SECONDS = 10, 30, 120
 MIN_ROUNDS, MAX_ROUNDS, MAX_BISECT_ROUNDS = 10, 20_000, 100_000
 GATE_MARGIN = "5%"
-_OPTIONS = {
-    "stop.seconds": "seconds",
-    "stop.min_trials": "min_runs",
-    "outputs.margin": "margin",
-    "stdin": "input",
-    "exit_codes": "ignore_failure",
-    **{key: key for key in ("revisions", "setup", "prepare", "shell", "make_input")},
-    **{key: key for key in ("warmup", "timeout")},
-}
-"""Design keys, each with the option that sets it."""
-_ABOUT_RIVALS = re.compile(r"stop\.goal|(factors\.)?(command|program)")
-"""Design keys that stand for no option."""
-_GIVE_A_VALUE = "Give it a value or levels"
-_QUOTED_KEY = re.compile(r"'(setup|prepare|shell|make_input)'")
 
 
 @dataclass(frozen=True)
@@ -90,19 +76,12 @@ def prepare_race(race: Race, out: Path | None = None, *, local: bool = True) -> 
     try:
         ready = prepare_document(race_document(race), Path(), "", race.settings, out, local=local)
     except InputError as error:
-        raise InputError(*dict.fromkeys(map(_about_option, error.problems))) from None
+        raise InputError(*dict.fromkeys(map(about_option, error.problems))) from None
     design = ready.checked.design
     if race.goal == REGRESSION and not (design.rivals and design.varied):
         remedy = f"Give two rivals with the baseline first, or {option('revisions', 'main,.')}."
         raise input_error(option("fail_on_regression"), "there is nothing to compare", remedy)
     return ready._replace(name=f"bisect-{ready.name}") if race.goal == BISECT else ready
-
-
-def race_remarks(ready: ReadyDesign) -> list[str]:
-    """The remarks on a race's design, in terms of what was typed."""
-    return [
-        _with_options(remark).replace("${{", "${").replace("}}", "}") for remark in ready.remarks
-    ]
 
 
 def race_document(race: Race) -> Document:
@@ -191,27 +170,6 @@ def _count_problems(race: Race) -> Iterator[Problem]:
         yield Problem(option("runs"), what, "Keep one of them.")
     elif race.min_runs and race.max_runs and race.min_runs > race.max_runs:
         yield Problem(option("min_runs"), f"this is more than {option('max_runs')}", "Lower it.")
-
-
-def _about_option(problem: Problem) -> Problem:
-    """A design's problem, at the option that the user typed."""
-    table, _, name = problem.where.partition(".")
-    where, remedy = problem.where, _with_options(problem.remedy)
-    if where in _OPTIONS:
-        where = option(_OPTIONS[where])
-    elif _ABOUT_RIVALS.fullmatch(where):
-        where = ""
-    elif table in ("fixed", "factors"):
-        where = name
-    if parameter := problem.parameter or name:
-        example = option("set", f"{parameter}=VALUE")
-        remedy = remedy.replace(_GIVE_A_VALUE, f"{_GIVE_A_VALUE} with {example}")
-    return replace(problem, where=where, remedy=remedy)
-
-
-def _with_options(advice: str) -> str:
-    """Advice about a design, with its keys named as options."""
-    return _QUOTED_KEY.sub(lambda key: option(key[1]), advice.replace("Turn on '", "Add '"))
 
 
 def _given(**entries: Any) -> Document:

@@ -78,7 +78,8 @@ def run_race(
     wait: bool,
 ) -> Run:
     """Check a race, run it, and say why any trials failed. With `detach`, start it and exit."""
-    from tuiexp.api.racing import prepare_race, race_remarks
+    from tuiexp.api.race_messages import race_remarks
+    from tuiexp.api.racing import prepare_race
     from tuiexp.api.running import run_options, start_runs
 
     options = run_options(jobs, scheduler, wait)
