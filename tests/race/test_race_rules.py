@@ -55,6 +55,12 @@ def test_the_gate_tells_a_slowdown_from_none(ratio, result):
     assert {gate(ratio, 0.05, seed) for seed in range(10)} == {result}
 
 
+@pytest.mark.parametrize(("ratio", "said"), [(1.2, "a regression:"), (1.0, "no regression:")])
+def test_the_gates_run_ends_with_its_answer(ratio, said):
+    text = DESIGN.format(trials=3000, goal="regression", margin="5%")
+    assert steered(text, timed(ratio, 0.01, 1))[1].startswith(said)
+
+
 def test_the_gate_cant_tell_from_too_few_noisy_rounds():
     assert gate(1.04, 0.3, 1, trials=30) == GateResult.UNDECIDED
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.gate import GateResult, gate_result
 from tuiexp.comparison.racing import unsettled
 from tuiexp.design.revisions import is_history
@@ -29,7 +30,9 @@ class RaceRules(Policy):
 
     @property
     def ending(self) -> str:
-        return "" if len(self.active) else "the question was answered"
+        if len(self.active):
+            return ""
+        return "every mean is precise enough" if self._history else "the race is decided"
 
     def has_fixed_size(self, planned: int) -> bool:
         """Whether something other than its verdicts ended the run, such as the time.
@@ -64,9 +67,23 @@ class RegressionGate(RaceRules):
         """Only a run that ended before its first look, so that running out of time never passes."""
         return self.start == 0
 
+    @property
+    def ending(self) -> str:
+        if len(self.active) or not (comparison := self._against_first()):
+            return ""
+        margin = comparison.estimates.margin.describe(comparison.estimates.indicator.unit)
+        return {
+            GateResult.PASSED: f"no regression: no rival is over {margin} worse than the first",
+            GateResult.REGRESSION: "a regression: a rival is worse than the first",
+            GateResult.UNDECIDED: "a regression was neither shown nor excluded",
+        }[gate_result(comparison)]
+
+    def _against_first(self) -> Comparison | None:
+        comparison = self._stats.watched_comparison()
+        return replace(comparison, baseline=0) if comparison else None
+
     def _answered(self) -> bool:
-        if not (comparison := self._stats.watched_comparison()):
+        if not (comparison := self._against_first()):
             return True
-        comparison = replace(comparison, baseline=0)
         without_baseline = not comparison.estimates.points.may_win[comparison.pairs.b].all()
         return without_baseline or gate_result(comparison) != GateResult.UNDECIDED
