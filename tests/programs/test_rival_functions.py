@@ -114,6 +114,11 @@ def test_a_looped_call_never_meets_the_input_that_another_has_changed():
     assert [row["loops"] for row in rows] == ["5", "5"] and not Path("reused").exists()
 
 
+def test_a_call_long_enough_to_learn_its_input_meets_it_once():
+    rows = trials_of(race(["builtins:sorted"], 'make_input = "random"', "n = [500]"))
+    assert [row["loops"] for row in rows] == ["1", "1"]
+
+
 def test_making_the_input_is_neither_timed_nor_timed_out():
     keys = 'make_input = "makers.py:slow"\ntimeout = 0.08\nwarmup = 0\nloops = 1'
     rows = trials_of(race(["builtins:len"], keys))

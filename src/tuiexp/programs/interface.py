@@ -64,6 +64,8 @@ class Session(ABC):
     """Whether every trial of a point is known to make the same call."""
     forks_trials: bool = False
     """Whether each trial runs in a fork, which the session ends if it passes a limit."""
+    longest_looped: float = float("inf")
+    """The seconds of a call in a loop, beyond which a single call gives the truer time."""
     needs_new_worker: bool = False
     """Whether its last trial left this process unfit for another."""
 

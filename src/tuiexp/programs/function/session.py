@@ -32,6 +32,8 @@ _MAX_COPIES = 200
 """Each call in a loop gets its own `rng`, or its own input to change, which takes time."""
 _MIN_COPIES, _COPYING_SECONDS = 10, 0.005
 """A call that changes its input is looped only if this many inputs can be made in this time."""
+_LONGEST_ON_ONE_INPUT = 1e-6
+"""A processor learns the branches of a repeated input, and then sorts it up to 3 times faster."""
 _INPUT_STREAM = digest(MAKE_INPUT)
 """What sets the random numbers of a trial's input apart from those of its function."""
 _GLOBAL_STREAMS = re.compile(
@@ -104,6 +106,8 @@ class _PythonSession(PerTrialSession):
         # A call that draws from the global streams is never looped, so those don't matter.
         provided = any(callee.provided for callee in rivals.values())
         self.repeats_itself = not (provided or makers or design.noise)
+        if makers:
+            self.longest_looped = _LONGEST_ON_ONE_INPUT
         self._key, self._single = 0, Reading(0, 0, 0, {})
         self._input, self._changes_input = NO_INPUT, False
         self._make_again: Callable[[], Input] = lambda: NO_INPUT

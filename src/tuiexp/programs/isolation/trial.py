@@ -146,7 +146,8 @@ class TrialRunner:
 
         loops = min(fitting(single.call), _MAX_CALIBRATION_LOOPS)
         pilot = self.once(replace(trial, loops=max(loops, 2)))
-        return fitting(pilot.call) if pilot.status == OK else 1
+        worthwhile = pilot.status == OK and pilot.call.seconds <= self._session.longest_looped
+        return fitting(pilot.call) if worthwhile else 1
 
 
 class TrialByTrial(Session):
