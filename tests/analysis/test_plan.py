@@ -64,10 +64,8 @@ def test_levels_too_easy_or_too_hard(ask):
 
     pilot = race(measure, "n = [1, 2, 3]", "timeout = 9")
     notes = " ".join(ask("plan", pilot).notes)
-    assert (
-        "Too easy to tell the rivals apart: n = 1," in notes
-        and "hard to tell the rivals apart: n = 3," in notes
-    )
+    assert "can't be told apart at n = 1: they tie" in notes
+    assert "can't be told apart at n = 3: most trials" in notes
     assert suggested(pilot, "Leave out").design.factor("n").levels == (2,)
     assert suggested(pilot, "Allow").design.timeout == 36
 

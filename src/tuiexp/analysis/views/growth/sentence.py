@@ -78,10 +78,12 @@ def _few_curves(selection: Selection, curves: Curves) -> str:
         laws, name = curve.laws, selection.name(curve.first, selection.others(curves.along))
         if not laws:
             name += f" (exponent {curve.last_exponent:z.2f} over the last doubling)"
-        elif _exponent_agrees(curve):
+        elif _exponent_agrees(curve) or len(laws) > _MAX_NAMED_LAWS:
             name += f" (exponent {curve.exponent:z.2f})"
         elif len(laws) == 1 and (lower := _lower_terms(laws[0])):
             name += f" (with {lower})"
+        elif all(map(_lower_terms, laws)):
+            name += " (with lower-order terms)"
         finding = f"looks {_names(laws)}" if laws else "fits no growth law"
         if len(laws) > _MAX_NAMED_LAWS:
             finding = "is too noisy to tell its law"

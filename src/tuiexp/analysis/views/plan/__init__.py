@@ -24,8 +24,8 @@ __all__ = ["Suggestion", "answer", "next_designs"]
 
 _TRIALS = Axis("trials", log=True)
 _USELESS = {
-    EASY: "where they tie or are too quick to time",
-    HARD: "where most trials of every rival are unfinished",
+    EASY: "they tie there, or are too quick to time",
+    HARD: "most trials of every rival are unfinished there",
 }
 
 
@@ -211,9 +211,7 @@ def _notes(pilot: Pilot, found: Sequence[Suggestion]) -> list[str]:
     for reason, meaning in _USELESS.items():
         levels = [f"{n} = {label(v)}" for n, v, why in pilot.useless_levels if why == reason]
         if levels:
-            notes.append(
-                f"{reason.capitalize()} to tell the rivals apart: {listing(levels)}, {meaning}."
-            )
+            notes.append(f"The rivals can't be told apart at {listing(levels)}: {meaning}.")
     if selection.means.df.max() < 1:
         notes.append(ONE_TRIAL)
     elif pilot.undecided.sum() > 1 and not (
