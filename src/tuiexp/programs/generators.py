@@ -1,8 +1,8 @@
 """A trial's own NumPy Generator, made from its key."""
 
 import ctypes
-import sys
 from functools import cache
+from sys import getrefcount
 from typing import Any
 
 import numpy as np
@@ -43,21 +43,19 @@ class _Mixed(ISpawnableSeedSequence):
     """Words that are well mixed already. NumPy's own hashing would cost more than a short trial."""
 
     def __init__(self, words: NDArray[np.uint64]) -> None:
-        self.reset(words)
-
-    def reset(self, words: NDArray[np.uint64]) -> None:
-        self._words = words
-        self._parent: np.random.SeedSequence | None = None
+        self.words = words
+        """The first three count."""
+        self.parent: np.random.SeedSequence | None = None
 
     def generate_state(self, n_words: int, dtype: Any = np.uint32) -> NDArray[Any]:
-        return self._words if n_words == 3 else self._sequence().generate_state(n_words, dtype)
+        return self.words[:3] if n_words == 3 else self._sequence().generate_state(n_words, dtype)
 
     def spawn(self, n_children: int) -> list[Any]:
         return self._sequence().spawn(n_children)
 
     def _sequence(self) -> np.random.SeedSequence:
-        self._parent = self._parent or np.random.SeedSequence(self._words.tolist())
-        return self._parent
+        self.parent = self.parent or np.random.SeedSequence(self.words[:3].tolist())
+        return self.parent
 
 
 def state_of(rng: np.random.Generator) -> NDArray[np.uint64]:
@@ -68,8 +66,7 @@ def state_of(rng: np.random.Generator) -> NDArray[np.uint64]:
 
 def generator(seed: NDArray[np.uint64]) -> np.random.Generator:
     """A Generator that nothing else holds, from a row of `seed_words` or `generator_seeds`."""
-    reused = _reusable().reseeded(seed) if len(seed) > 3 else None
-    return reused or _new_generator(_Mixed(seed[:3]))
+    return _reusable().reseeded(seed) if len(seed) > 3 else _new_generator(_Mixed(seed))
 
 
 def _new_generator(seed: _Mixed) -> np.random.Generator:
@@ -83,19 +80,19 @@ class _ReusableGenerator:
         self._seed = _Mixed(np.zeros(3, np.uint64))
         self._rng = _new_generator(self._seed)
         self._bits, self._state = self._rng.bit_generator, state_of(self._rng)
-        self._own_references = self._references()
+        self._own_references = 0
+        """Those to its three parts, as counted before the first trial gets it."""
 
-    def reseeded(self, seed: NDArray[np.uint64]) -> np.random.Generator | None:
-        """The Generator, as if new; None if an earlier trial has kept it or a part of it."""
-        if self._references() != self._own_references:
-            return None
-        self._seed.reset(seed[:3])
+    def reseeded(self, seed: NDArray[np.uint64]) -> np.random.Generator:
+        """The Generator, as if new; another if an earlier trial has kept it or a part of it."""
+        references = getrefcount(self._rng) + getrefcount(self._bits) + getrefcount(self._seed)
+        if references != self._own_references:
+            if self._own_references:
+                return _new_generator(_Mixed(seed))
+            self._own_references = references
+        self._seed.words, self._seed.parent = seed, None
         self._state[...] = seed[3:]
         return self._rng
-
-    def _references(self) -> int:
-        count = sys.getrefcount
-        return count(self._rng) + count(self._bits) + count(self._seed)
 
 
 _reusable = cache(_ReusableGenerator)

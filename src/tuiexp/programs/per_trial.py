@@ -22,7 +22,7 @@ from tuiexp.programs.exceeded import ExceededLimit, exceeded_limit, memout
 from tuiexp.programs.generators import generator, generator_seeds
 from tuiexp.programs.interface import Call, Session
 from tuiexp.programs.processes import memory_status
-from tuiexp.programs.results import UNFILLED, FunctionOutputs, TrialError, lookup
+from tuiexp.programs.results import PLAIN_NUMBERS, UNFILLED, FunctionOutputs, TrialError, lookup
 from tuiexp.programs.stopwatch import Reading, Stopwatch, finish, is_lazy
 from tuiexp.programs.tracing import FunctionTracer
 
@@ -60,6 +60,10 @@ class PerTrialSession(Session):
         """The row's trial, with everything done that shouldn't be timed."""
         return partial(self._trial, batch.settings(row), generator(words))
 
+    def untimed_result(self, batch: Batch, row: int, words: NDArray[np.uint64]) -> Any:
+        """What the row's `call` returns, without the cost of setting it apart for a clock."""
+        return self._trial(batch.settings(row), generator(words))
+
     def run(self, batch: Batch, outcome: Outcome) -> None:
         words = generator_seeds(batch.key)
         measure = self._measure if self._measuring or batch.meter else self._count
@@ -84,10 +88,10 @@ class PerTrialSession(Session):
         return Call(reading.wall_seconds, reading.page_faults) if reading else None
 
     def _count(self, batch: Batch, row: int, words: NDArray[np.uint64], outcome: Outcome) -> None:
-        result = self.call(batch, row, words)()
+        result = self.untimed_result(batch, row, words)
         if _pid() != self._pid:
             _end_users_fork(None)
-        if self._one_number and type(result) in (int, float):
+        if self._one_number and type(result) in PLAIN_NUMBERS:
             self._wanted.store(outcome, row, 0, result)
             return
         if type(result) is not dict and is_lazy(result):

@@ -20,7 +20,8 @@ from tuiexp.programs.words import HOLDS_WORD, WORD_BYTES, as_word
 
 _MEMORY = (MAX_RSS.name, PEAK_MEMORY.name)
 UNFILLED = object()
-EXACT_LIMIT = 2**53
+PLAIN_NUMBERS = (float, int)
+EXACT_LIMIT = 2.0**53
 """Indicators are floats, which hold every whole number up to this."""
 _MAX_NAMED_OUTPUTS = 10_000
 
@@ -48,7 +49,7 @@ class RequiredOutputs:
 
     def store(self, outcome: Outcome, row: int, column: int, value: Any) -> None:
         """Record an indicator's value: a number or, where that is allowed, a word."""
-        if type(value) in (float, int) and -EXACT_LIMIT <= value <= EXACT_LIMIT:
+        if type(value) in PLAIN_NUMBERS and abs(value) <= EXACT_LIMIT:
             outcome.values[row, column] = value
             return
         name = self.indicators[column]
@@ -68,7 +69,7 @@ class RequiredOutputs:
 
     def by_name(self, result: Any) -> Mapping[str, Any]:
         """A function's result: a dict, named tuple or dataclass, or the one thing asked for."""
-        if type(result) not in (int, float) and (named := named_parts(result)) is not None:
+        if type(result) not in PLAIN_NUMBERS and (named := named_parts(result)) is not None:
             return named
         if len(self.reported) > 1:
             raise TrialError(

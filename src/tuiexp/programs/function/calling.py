@@ -59,26 +59,36 @@ class Callee:
     ) -> None:
         self.name, self.function, self.signature = name, function, signature
         self.names, self.provided = names, provided
-        self._by_name = all(argument.kind != "position" for argument in signature.arguments)
+        self.by_name = all(argument.kind != "position" for argument in signature.arguments)
 
     @property
     def compiled(self) -> bool:
         """Whether it is a numba function that a compiled loop can call."""
         return bool(getattr(self.function, "targetoptions", {}).get("nopython"))
 
-    def call(
-        self, batch: Batch, row: int, key: int, words: NDArray[np.uint64], made: Input = NO_INPUT
-    ) -> "partial[Any]":
-        """The function with a row's arguments, and random numbers from this key and its words."""
-        settings = batch.settings(row)
-        arguments: dict[str, Any] = {name: settings[name] for name in self.names}
+    def arguments(
+        self, batch: Batch, row: int, key: int, words: NDArray[np.uint64]
+    ) -> dict[str, Any]:
+        """A row's arguments by name, with random numbers from this key and its words."""
+        arguments: dict[str, Any] = {}
+        if self.names:
+            settings = batch.settings(row)
+            for name in self.names:
+                arguments[name] = settings[name]
         if "rng" in self.provided:
             arguments["rng"] = generator(words)
         if "seed" in self.provided:
             arguments["seed"] = whole_seed(key)
         if "trial" in self.provided:
             arguments["trial"] = batch.trial.item(row)
-        if made is NO_INPUT and self._by_name:
+        return arguments
+
+    def call(
+        self, batch: Batch, row: int, key: int, words: NDArray[np.uint64], made: Input = NO_INPUT
+    ) -> "partial[Any]":
+        """The function with a row's `arguments` and an input that was made for it."""
+        arguments = self.arguments(batch, row, key, words)
+        if made is NO_INPUT and self.by_name:
             return partial(self.function, **arguments)
         return self._bound({**arguments, **made.named}, list(made.values))
 

@@ -72,7 +72,7 @@ def storing_code(design: Design, wanted: FunctionOutputs, result: Any) -> Storin
         source, kind = found.get(name, (name, types.float64))
         if isinstance(kind, types.Integer) and name != design.agree:
             whole = f"np.{types.unliteral(kind)}(np.float64({source}))"
-            large = f"abs(np.float64({source})) >= {float(EXACT_LIMIT)}"
+            large = f"abs(np.float64({source})) >= {EXACT_LIMIT}"
             lines.append(f"if {large} and {whole} != {source}: raise TrialError({inexact(name)!r})")
         message = f"'{name}' is not a finite number"
         lines.append(f"values[row, {column}] = {source}")

@@ -106,6 +106,7 @@ class _PythonSession(PerTrialSession):
         # A call that draws from the global streams is never looped, so those don't matter.
         provided = any(callee.provided for callee in rivals.values())
         self.repeats_itself = not (provided or makers or design.noise)
+        self._plain = len(rivals) == 1 and not makers and self._callee.by_name
         if makers:
             self.longest_looped = _LONGEST_ON_ONE_INPUT
         self._key, self._single = 0, Reading(0, 0, 0, {})
@@ -131,6 +132,14 @@ class _PythonSession(PerTrialSession):
         if self._seeder:
             self._seeder.seed(key)
         return self._callee.call(batch, row, key, words, self._input)
+
+    def untimed_result(self, batch: Batch, row: int, words: NDArray[np.uint64]) -> Any:
+        if not self._plain:
+            return self.call(batch, row, words)()
+        key, callee = batch.key.item(row), self._callee
+        if self._seeder:
+            self._seeder.seed(key)
+        return callee.function(**callee.arguments(batch, row, key, words))
 
     def most_loops(self) -> int:
         drew = self._seeder and self._seeder.drawn_since_seeding(self._key)
