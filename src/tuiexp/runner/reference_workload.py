@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import numpy as np
 
 _TEXT_BYTES = 32_000
-_SHARE = 0.03
-"""The part of a run's time that goes to the workload."""
+_SHARE = 0.02
+"""The part of a run's time that goes to the workload, once it has its fewest samples."""
 _SHORTEST_GAP = 0.1
 _FEWEST_CALLS, _MOST_CALLS = 3, 100
 _FEWEST_SAMPLES = 10
@@ -37,7 +37,10 @@ class ReferenceWorkload:
         """Take a sample if enough `seconds` of trials have passed. No trial may be running."""
         span = seconds - self._sampled_at
         # The gaps grow with the run, so that a run of days keeps about a thousand samples.
-        if not self._times or span >= max(_SHORTEST_GAP, seconds / 100):
+        gap = max(_SHORTEST_GAP, seconds / 100)
+        if len(self._times) >= _FEWEST_SAMPLES:
+            gap = max(gap, (_FEWEST_CALLS + 1) * self._times[-1] / _SHARE)
+        if not self._times or span >= gap:
             self._sample(max(span, _SHORTEST_GAP))
             self._sampled_at = seconds
 

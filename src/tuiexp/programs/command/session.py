@@ -93,13 +93,10 @@ class CommandSession(Session):
         self, settings: Settings, row: int, outcome: Outcome, repeatable: bool, *, warm_up: bool
     ) -> bool:
         """Run one trial. False if it must be repeated, because its end may have been seen late."""
-        command, client = self._command, self._client
+        command = self._command
         self._untimed("prepare", settings)
         try:
-            template = measured_command(command, settings)
-            with closing(Counters(self._counted, children_of=client.pid)) as counters:
-                ended = self._launch(client, template, settings, measured=True)
-                counts = counters.stop()
+            ended, counts = self._measure(settings)
             if repeatable and ended.suspended and (self._design.timed or ended.timed_out):
                 return False
             if command.keep_output and not warm_up:
@@ -115,6 +112,14 @@ class CommandSession(Session):
         finally:
             self._untimed("cleanup", settings)
         return True
+
+    def _measure(self, settings: Settings) -> tuple[CommandResult, Mapping[str, float]]:
+        """How the trial's own command ended, and its counters' events."""
+        client, template = self._client, measured_command(self._command, settings)
+        if not self._counted:
+            return self._launch(client, template, settings, measured=True), {}
+        with closing(Counters(self._counted, children_of=client.pid)) as counters:
+            return self._launch(client, template, settings, measured=True), counters.stop()
 
     def _untimed(self, key: str, settings: Settings) -> None:
         if template := getattr(self._command, key):

@@ -128,7 +128,7 @@ class SpawnClient:
         error, *facts = marshal.loads(reply)
         if error:
             raise TrialError(f"it could not be started: {error}")
-        return CommandResult(*facts)._replace(exceeded=exceeded)
+        return CommandResult._make((*facts, exceeded))
 
     def text(self, stream: int, total: int) -> bytes:
         """What the last command wrote. Of long output, the whole lines at its two ends."""

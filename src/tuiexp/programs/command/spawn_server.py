@@ -140,7 +140,8 @@ class SpawnServer:
         output.total = errors.total = 0
         # It writes to a pipe in any case, since many programs skip work for /dev/null.
         output.discard = None if capture else self.null
-        self.reap()
+        if self.spared:
+            self.reap()
         self.cpu, self.memory, self.suspended = 0.0, 0, False
         self.cancelled = False
         environment = self.inherited | variables if variables else self.inherited
@@ -178,7 +179,7 @@ class SpawnServer:
                 end = end if left_running else time.monotonic_ns()
             self.kill_the_rest()
         for _ in range(64):  # a spared process may write for ever
-            if not (output.drain() | errors.drain()):
+            if not (self.poll.poll(0) and output.drain() | errors.drain()):
                 break
         self.note_arrival()
         ending = code, end >= deadline, left_running, self.suspended
