@@ -14,6 +14,8 @@ LANES = 64
 """The lanes of a SIMD vector: this many trials on short lists advance together, a byte each."""
 MAX_SHORT = 255
 """The longest list whose keys fit in a byte, with one value to spare."""
+NO_REQUEST = 4
+"""The row of `VectorLists.requests` that holds the spare value, and so matches no key."""
 CELL_BITS = 14
 CELLS = 1 << CELL_BITS
 """The guide table's size. Few cells should straddle two keys, and all stay in the L1 cache."""
@@ -79,7 +81,7 @@ class VectorLists(NamedTuple):
     order: NDArray[np.uint8]
     """For each rule, the key at each place."""
     requests: NDArray[np.uint8]
-    """The next four of each trial."""
+    """The next four of each trial, and then NO_REQUEST."""
     keys: NDArray[np.uint64]
     words: NDArray[np.uint64]
     scratch: NDArray[np.uint32]
@@ -87,6 +89,8 @@ class VectorLists(NamedTuple):
 
 def workspace(n: int) -> tuple[Zipf, Lists, VectorLists]:
     """Allocate the arrays for lists of up to n keys."""
+    vector_requests = aligned(((NO_REQUEST + 1) * LANES,), np.uint8)
+    vector_requests[:] = MAX_SHORT
     return (
         Zipf(
             tabulated=np.zeros(2),
@@ -104,7 +108,7 @@ def workspace(n: int) -> tuple[Zipf, Lists, VectorLists]:
         ),
         VectorLists(
             order=aligned((2, MAX_SHORT, LANES), np.uint8),
-            requests=aligned((4 * LANES,), np.uint8),
+            requests=vector_requests,
             keys=aligned((LANES,), np.uint64),
             words=aligned((LANES,), np.uint64),
             scratch=np.zeros(MAX_SHORT, np.uint32),

@@ -3,6 +3,8 @@
 It has no branch on the lists' contents, and gives the same bits as the scalar kernel.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +12,7 @@ from tuiexp.programs.builtin.list_search.arrays import (
     CELLS,
     LANES,
     MTF,
+    NO_REQUEST,
     TRANSPOSE,
     Job,
     VectorLists,
@@ -54,11 +57,13 @@ def simulate(job: Job, zipf: Zipf, lists: VectorLists) -> None:
                 while served < point["m"] - 1:
                     if served & 3 == 0:
                         _draw_four(lists, zipf, served)
+                    # Two requests in one sweep of the list halve the loads and stores.
+                    both = served & 1 == 0 and served + 2 < point["m"]
                     if rules & 1 << MTF:
-                        _move_to_front(mtf_order, n, lists.requests, served & 3)
+                        _move_to_front(mtf_order, n, lists.requests, served & 3, both)
                     if rules & 1 << TRANSPOSE:
-                        _transpose(transpose_order, n, lists.requests, served & 3)
-                    served += 1
+                        _transpose(transpose_order, n, lists.requests, served & 3, both)
+                    served += 1 + both
                 for lane in range(used):
                     order = lists.order[point["rule"], :, lane]
                     values = job.values[low + lane, job.pass_points[position]]
@@ -87,23 +92,40 @@ def _draw_four(lists: VectorLists, zipf: Zipf, t: int) -> None:
 
 
 @routine
-def _move_to_front(order: Rows, n: int, requests: Rows, part: int) -> None:
-    wanted, previous = load(requests, part), load(order, 0)
-    store(order, 0, wanted)
-    found = equal(previous, wanted)
+def _move_to_front(order: Rows, n: int, requests: Rows, part: int, both: bool) -> None:
+    """Serve one request, or `both` it and the next. The second works on what the first leaves."""
+    first = load(requests, part)
+    second = load(requests, part + both)  # asking again for the front key changes nothing
+    previous, previous_moved = load(order, 0), first
+    found_first, found_second = equal(previous, first), equal(first, second)
+    store(order, 0, second)
     for i in range(1, n):
         current = load(order, i)
-        store(order, i, where(found, current, previous))
-        found = bit_or(found, equal(current, wanted))
-        previous = current
+        moved = where(found_first, current, previous)
+        store(order, i, where(found_second, moved, previous_moved))
+        found_first = bit_or(found_first, equal(current, first))
+        found_second = bit_or(found_second, equal(moved, second))
+        previous, previous_moved = current, moved
 
 
 @routine
-def _transpose(order: Rows, n: int, requests: Rows, part: int) -> None:
-    wanted, held = load(requests, part), load(order, 0)
-    for i in range(1, n):
-        current = load(order, i)
-        found = equal(current, wanted)
-        store(order, i - 1, where(found, current, held))
-        held = where(found, held, current)
-    store(order, n - 1, held)
+def _transpose(order: Rows, n: int, requests: Rows, part: int, both: bool) -> None:
+    """Serve one request, or `both` it and the next. The second follows one place behind."""
+    if n == 1:
+        return
+    first, second = load(requests, part), load(requests, part + 1 if both else NO_REQUEST)
+    behind, held = _swapped(load(order, 0), load(order, 1), first)
+    for i in range(2, n):
+        passed, held = _swapped(held, load(order, i), first)
+        settled, behind = _swapped(behind, passed, second)
+        store(order, i - 2, settled)
+    settled, behind = _swapped(behind, held, second)
+    store(order, n - 2, settled)
+    store(order, n - 1, behind)
+
+
+@routine
+def _swapped(ahead: Any, row: Any, wanted: Any) -> tuple[Any, Any]:
+    """Two neighbouring places, exchanged in the lanes where the later holds the wanted key."""
+    found = equal(row, wanted)
+    return where(found, row, ahead), where(found, ahead, row)
