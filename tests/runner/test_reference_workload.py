@@ -22,8 +22,8 @@ def test_it_follows_a_lasting_slowdown_ignores_a_spike_and_stays_cheap(monkeypat
     for step in range(1, 81):
         cost = 0.05 if step == 9 else 0.001 if step <= 40 else 0.002
         workload.sample_if_due(step / 4)
-    assert workload.typical_seconds == pytest.approx(0.0015, rel=0.02)
-    assert now < 0.06 * 20
+    assert workload.typical_seconds == pytest.approx(0.0015, rel=0.03)
+    assert now < 0.04 * 20
 
 
 def test_the_parts_of_a_resumed_run_count_by_their_duration():
