@@ -21,8 +21,11 @@ from tuiexp.programs.processes import memory_status
 from tuiexp.programs.trace_buffer import Points, TraceBuffer
 from tuiexp.programs.words import HOLDS_WORD
 
-LOOP_SECONDS = 0.001
-"""A shorter call is repeated until the calls together take about this long."""
+LOOP_SECONDS = 0.002
+"""A shorter call is repeated until the calls together take about this long.
+
+A new process is slower for its first millisecond, until the caches and branch predictor are warm.
+"""
 _MAX_CALIBRATION_LOOPS = 1000
 
 
@@ -146,6 +149,9 @@ class TrialRunner:
 
         loops = min(fitting(single.call), _MAX_CALIBRATION_LOOPS)
         pilot = self.once(replace(trial, loops=max(loops, 2)))
+        if pilot.status == OK and fitting(pilot.call) > _MAX_CALIBRATION_LOOPS:
+            # That loop was too short to warm the process.
+            pilot = self.once(replace(trial, loops=fitting(pilot.call)))
         worthwhile = pilot.status == OK and pilot.call.seconds <= self._session.longest_looped
         return fitting(pilot.call) if worthwhile else 1
 
