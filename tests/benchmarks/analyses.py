@@ -1,4 +1,4 @@
-"""The default form of every view, as a whole command, on real runs of up to 10 million rows."""
+"""The default form of every general view, as a whole command, on real runs of up to 10 million rows."""
 
 import shutil
 from pathlib import Path
@@ -8,6 +8,8 @@ from support import TUIEXP
 
 from tuiexp.analysis.views import VIEWS
 
+GENERAL_VIEWS = [view for view in VIEWS if view not in ("anytime", "revisions", "tuning")]
+"""The others need traces, git revisions or a search."""
 DESIGN = """program = "list-search"
 indicators = ["list_cost", "request_cost"]
 trials = {trials}
@@ -25,7 +27,7 @@ def costs(rows, points):
     design = DESIGN.format(trials=rows // points, step=step, last=step * points // 2)
     Path("design.toml").write_text(design)
     cost_of(*TUIEXP, "run", "design.toml", "--out", "run")
-    found = {view: cost_of(*TUIEXP, "analyze", view, "run") for view in VIEWS}
+    found = {view: cost_of(*TUIEXP, "analyze", view, "run") for view in GENERAL_VIEWS}
     shutil.rmtree("run")
     return found
 
@@ -44,7 +46,7 @@ def measure():
         size = f"10 million rows at {many:,} points"
         yield worst(f"slowest view, {size}", {v: c.wall for v, c in large.items()}, "s", 20)
         yield worst(f"largest view, {size}", {v: c.memory / 1e9 for v, c in large.items()}, "GB", 3)
-        ratios = {view: large[view].cpu / small[view].cpu for view in VIEWS}
+        ratios = {view: large[view].cpu / small[view].cpu for view in GENERAL_VIEWS}
         yield worst(f"CPU time of {size}, over that of the smaller run", ratios, "times", 12)
     seconds = {view: cost.wall for view, cost in costs(10**6, 10_000).items()}
     yield worst("slowest view, 1 million rows at 10,000 points", seconds, "s", 2)

@@ -3,6 +3,7 @@
 import os
 import pty
 import select
+import shutil
 import statistics
 import termios
 import time
@@ -96,6 +97,8 @@ def first_interval():
     finish("mtf-vs-transpose", "--out", "compiled", "--set", "trials=30")
     delays = []
     for _ in range(3):
+        for run in find_runs():
+            shutil.rmtree(run.path)  # or the form would offer to reuse it
         with Watcher("mtf-vs-transpose") as watcher:
             watcher.answer("", "list-search")
             watcher.during(1)
