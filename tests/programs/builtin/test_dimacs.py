@@ -63,7 +63,7 @@ def test_binary_rows_of_any_length(n):
     [
         (CLEAN + "e 3 11\n", "line 6: vertex 11 is out of range"),
         (CLEAN + "e 0 1\n", "line 6: vertex 0 is out of range"),
-        (CLEAN + "e 3", "line 6: 'e 3' is no edge"),
+        (CLEAN + "e 3", "line 6: 'e 3' is not an edge"),
         (CLEAN + CLEAN, "line 6: this is a second header"),
         ("c\ne 1 2\n", "line 2: there is no header"),
         ("", "graph.col: there is no header"),

@@ -24,18 +24,19 @@ class Coloring(BuiltIn):
     name = "coloring"
     help = (
         "Graph colouring by Greedy, Random, DSATUR and tabu search.\n"
-        "Greedy gives each vertex in turn the first colour that no neighbour has. Random keeps "
-        "Greedy's best over random orders. DSATUR next colours the vertex whose neighbours have "
-        "most colours. Tabu search removes colours from DSATUR's answer. "
-        "A trial fails if two neighbours share a colour."
+        "Greedy gives each vertex in turn the first colour that no neighbour has. Random runs "
+        "Greedy on many random orders and keeps the best result. DSATUR always picks the vertex "
+        "whose neighbours have the most different colours. Tabu search removes colours from "
+        "DSATUR's answer. A trial fails if two neighbours share a colour."
     )
     method = (
         "Random stops early once its last `patience` iterations have saved fewer than `gain` "
         "colours. DSATUR breaks ties by degree. Tabu search is TabuCol: it drops a colour, "
         "recolours one vertex a move until no neighbours clash, and repeats until its moves are "
-        "spent. A planted graph hides k equal classes and a clique of k. `add` and `remove` make a "
-        "hybrid of any graph, a file's included. A DIMACS file may be text or binary; repeated "
-        "edges, self-loops and the header's count of edges are ignored."
+        "spent. A planted graph has k hidden colour classes of equal size, and a clique of k "
+        "vertices. `add` and `remove` change random edges of any graph, also one from a file. A "
+        "DIMACS file may be text or binary; repeated edges, self-loops and the header's count of "
+        "edges are ignored."
     )
     counting = (
         "A check is one look at a neighbour or at a candidate colour. Tabu search adds one for "
@@ -62,13 +63,21 @@ class Coloring(BuiltIn):
             str,
             "gnp",
             "gnp has each edge with chance p; geometric joins points within a radius; planted "
-            "needs exactly k colours; crown needs 2, and costs Greedy n/2; or a DIMACS file",
+            "needs exactly k colours; crown needs 2, but Greedy uses n/2; or a DIMACS file",
             choices=GENERATORS,
             file=True,
         ),
         Parameter("n", "instance", int, 200, "vertices of a generated graph", 1, MAX_VERTICES),
         Parameter("p", "instance", float, 0.5, "chance of an edge, in gnp and planted", 0, 1),
-        Parameter("radius", "instance", float, 0.2, "reach in geometric's unit square", 0, 2),
+        Parameter(
+            "radius",
+            "instance",
+            float,
+            0.2,
+            "geometric joins points of the unit square this close",
+            0,
+            2,
+        ),
         Parameter("k", "instance", int, 10, "colours planted", 1, MAX_VERTICES),
         Parameter(
             "add", "instance", float, 0.0, "random edges to add, as a share of the edges", 0, 1000

@@ -72,11 +72,11 @@ def _header(path: Path, lines: Lines) -> int:
         raise input_error(where, "there is no header before this edge", _HEADER)
     if words[0] != "p":
         remedy = f"{_HEADER} The file must be unpacked, and text must be UTF-8."
-        raise input_error(where, f"{_quoted(words)} is no header, comment or edge", remedy)
+        raise input_error(where, f"{_quoted(words)} is not a header, comment or edge", remedy)
     if len(words) < 3 or words[1] not in ("edge", "edges", "col") or not words[2].isdecimal():
         raise input_error(where, f"{_quoted(words)} is not a graph's header", _HEADER)
     if len(words[2]) > 20 or not 1 <= int(words[2]) <= MAX_VERTICES:
-        remedy = f"A graph has from 1 to {MAX_VERTICES:,}."
+        remedy = f"Give it from 1 to {MAX_VERTICES:,} vertices."
         raise input_error(where, f"the header gives {words[2][:30]} vertices", remedy)
     return int(words[2])
 
@@ -91,7 +91,9 @@ def _edges(path: Path, lines: Iterable[tuple[int, list[str]]], n: int) -> "array
         except (ValueError, IndexError):
             kind = ""
         if kind != "e":
-            what = "this is a second header" if words[0] == "p" else f"{_quoted(words)} is no edge"
+            what = (
+                "this is a second header" if words[0] == "p" else f"{_quoted(words)} is not an edge"
+            )
             raise input_error(f"{path}, line {number}", what, "An edge is 'e VERTEX VERTEX'.")
         if not (0 < u <= n and 0 < v <= n):
             what = f"vertex {v if 0 < u <= n else u} is out of range"

@@ -33,7 +33,9 @@ class Dgemm(BuiltIn):
         THREADS,
     )
     indicators = (
-        Indicator("gflops", "GFLOP/s", "2 n^3 operations per wall time", "rate", "higher"),
+        Indicator(
+            "gflops", "GFLOP/s", "billions of operations a second, of 2 n^3", "rate", "higher"
+        ),
         RESIDUAL,
         CPU_TIME,
         WALL_TIME,

@@ -36,11 +36,21 @@ class Dot(BuiltIn):
             choices=("dense", "skip-zeros"),
         ),
         Parameter("n", "instance", int, 50_000, "length of the vectors", 1, 10**12),
-        Parameter("density", "instance", float, 0.1, "chance that an element is not zero", 0, 1),
+        Parameter(
+            "density",
+            "instance",
+            float,
+            0.1,
+            "chance that an element of the first vector is not zero",
+            0,
+            1,
+        ),
     )
     indicators = (
         Indicator("operations", "", "multiplications and additions", better="lower"),
-        Indicator("mflops", "MFLOP/s", "operations per second of CPU time", "rate", "higher"),
+        Indicator(
+            "mflops", "MFLOP/s", "millions of operations per second of CPU time", "rate", "higher"
+        ),
         CPU_TIME,
         WALL_TIME,
     )

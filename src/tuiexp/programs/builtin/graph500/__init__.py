@@ -14,9 +14,9 @@ class Graph500(BuiltIn):
     name = "graph500"
     help = (
         "Searches of a Kronecker graph, by the rules of Graph 500.\n"
-        "A trial draws an edge list, builds the graph, and searches it from each sampled key. "
-        "Every tree is validated. Its times are those of the mean search. "
-        "Not an official Graph 500 result."
+        "A trial draws an edge list, builds the graph, and searches it from several random "
+        "vertices, called keys. Every search tree is validated. The times are means over the "
+        "searches. Not an official Graph 500 result."
     )
     method = (
         "The Kronecker generator has the chances 0.57, 0.19, 0.19 and 0.05, vertices renamed at "

@@ -35,7 +35,11 @@ class Linpack(BuiltIn):
     )
     indicators = (
         Indicator(
-            "gflops", "GFLOP/s", "2/3 n^3 + 3/2 n^2 operations per wall time", "rate", "higher"
+            "gflops",
+            "GFLOP/s",
+            "billions of operations a second, of 2/3 n^3 + 3/2 n^2",
+            "rate",
+            "higher",
         ),
         RESIDUAL,
         CPU_TIME,

@@ -21,22 +21,24 @@ class ListSearch(BuiltIn):
         "Self-organizing list search: what does request m cost?\n"
         "A list of n keys starts in random order. Each request is for key k with probability "
         "proportional to k^-skew, costs the key's position, and lets the rule reorder the list. "
-        "The three costs estimate one mean, on the list as m - 1 requests left it. "
+        "The three cost indicators all estimate the mean cost of request m. "
         "Times are those of serving m requests by sequential search."
     )
     method = (
         "The costs come from a simulation that never searches: it draws a trial's requests once "
         "for every rule and m that shares them, and runs mtf and transpose on 64 lists at a time "
-        "where n is at most 255. Every route gives the same bits, on any processor."
+        "where n is at most 255. The results are exactly the same without these shortcuts, and on "
+        "any processor."
     )
     counting = (
         "Positions count from 1. The three costs use the list as m - 1 requests left it, so at m = "
-        "1 they describe the first, random order. Times come from a separate, textbook search for "
+        "1 they describe the initial random order. Times come from a separate, textbook search for "
         "each of m requests, and leave out drawing them."
     )
     limits = (
-        "Asking for a time, a timeout or agreement runs one trial at a time, which is many times "
-        "slower. Requests are independent: there is no locality of reference."
+        "A design that measures time, or sets `timeout` or `agree`, simulates each trial "
+        "separately, which is many times slower. Requests are independent: there is no locality of "
+        "reference."
     )
     parameters = (
         Parameter(

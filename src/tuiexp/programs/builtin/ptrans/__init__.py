@@ -36,7 +36,7 @@ class Ptrans(BuiltIn):
         ),
     )
     indicators = (
-        Indicator("bandwidth", "GB/s", "8 n^2 bytes per wall time", "rate", "higher"),
+        Indicator("bandwidth", "GB/s", "gigabytes a second, of 8 n^2 bytes", "rate", "higher"),
         RESIDUAL,
         CPU_TIME,
         WALL_TIME,

@@ -31,8 +31,9 @@ class Sorting(BuiltIn):
         "leave out making and checking the input."
     )
     limits = (
-        "No sort hands small parts to another, as a library's would. quick is quadratic on "
-        "few-unique keys, and with the first key as pivot on reversed or nearly sorted ones."
+        "Unlike library sorts, these never switch to insertion sort for small parts. quick is "
+        "quadratic on few-unique keys. With the first key as pivot, it is also quadratic on "
+        "reversed or nearly sorted ones."
     )
     parameters = (
         Parameter(
@@ -48,7 +49,7 @@ class Sorting(BuiltIn):
             "instance",
             str,
             "random",
-            "the keys' first order",
+            "the order of the keys before sorting",
             choices=("random", "nearly-sorted", "reversed", "few-unique"),
         ),
         Parameter("n", "instance", int, 1000, "number of keys", 1, 10**12),
