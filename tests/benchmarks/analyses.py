@@ -1,4 +1,4 @@
-"""The default form of every general view, as a whole command, on real runs of up to 10 million rows."""
+"""The default form of each general view, as a whole command, on runs of up to 10 million rows."""
 
 import shutil
 from pathlib import Path

@@ -8,9 +8,10 @@ import numpy as np
 from figures import Figure
 from support import inspected
 
+from tuiexp.programs.loading import file_hash
 from tuiexp.runner.fingerprints import point_records
 from tuiexp.runner.launch import queue_new_run
-from tuiexp.runner.provenance import Provenance, file_hashes
+from tuiexp.runner.provenance import Provenance, program_files
 from tuiexp.runner.reuse import preview_reuse
 from tuiexp.store.folder import Run
 from tuiexp.store.point_table import write_points
@@ -55,14 +56,15 @@ def measure():
     write_study()
     folder = finished_run()
     Path("s3.sh").write_text("#!/bin/sh\necho fixed\n")
-    hashed, checked = inspected(DESIGN), inspected(DESIGN)
+    checked = inspected(DESIGN)
     start = time.process_time()
     preview = preview_reuse(checked, Run(folder))
     whole = time.process_time() - start
     assert (preview.reused, preview.to_run) == (INSTANCES * (RIVALS - 1), INSTANCES)
+    files = program_files(checked.design, checked.program)
     start = time.process_time()
-    file_hashes(hashed.design, hashed.program)  # as every run does, whether it reuses or not
+    assert len(set(map(file_hash, files))) > INSTANCES
     hashing = time.process_time() - start
-    detail = f"{whole:.1f} s in all, less {hashing:.1f} s to find and hash the files"
+    detail = f"{whole:.1f} s in all, less {hashing:.1f} s to hash the files"
     work = f"decide what to reuse, {INSTANCES:,} instances and {RIVALS} rivals"
     yield Figure(work, whole - hashing, "s of CPU", at_most=5, detail=detail)

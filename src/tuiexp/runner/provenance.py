@@ -35,9 +35,7 @@ def file_hashes(design: Design, program: Program) -> dict[str, str]:
 
 def file_name(path: Path, design: Design) -> str:
     """A file's name in environment.toml: its path from the design's directory, if it is there."""
-    return str(
-        path.relative_to(design.directory) if path.is_relative_to(design.directory) else path
-    )
+    return str(path).removeprefix(os.path.join(design.directory, ""))
 
 
 def design_hash(design: Design) -> str:

@@ -4,8 +4,9 @@ import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import asdict, fields, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -80,9 +81,14 @@ class Run:
     @cached_property
     def points(self) -> list[Point]:
         """The levels of its points: those in its table, then any that the table lacks."""
-        design, self._table_bytes = self._stored_design, point_table.table_bytes(self.path)
-        recorded = (record.levels for record in point_table.read_points(self.path, design))
-        return list(dict.fromkeys([*recorded, *design_points(design)]))
+        return list(dict.fromkeys([*self.fingerprints, *design_points(self._stored_design)]))
+
+    @cached_property
+    def fingerprints(self) -> dict[Point, str]:
+        """Those of the points in its table, in order."""
+        self._table_bytes = point_table.table_bytes(self.path)
+        records = point_table.read_points(self.path, self._stored_design)
+        return {record.levels: record.fingerprint for record in records}
 
     def current(self) -> "Run":
         """This run or, if points have been added since it read them, a fresh one that has them."""
@@ -116,7 +122,11 @@ class Run:
 
     def environment(self) -> dict[str, Any]:
         """Empty until the runner has started."""
-        return self._table(ENVIRONMENT)
+        try:
+            content = (file := self.path / ENVIRONMENT).read_bytes()
+        except OSError:
+            return self._table(ENVIRONMENT)
+        return deepcopy(_environment(file, content))
 
     def write_design(self, design: Design) -> None:
         document = {"format": self.format, **to_document(design)}
@@ -144,6 +154,12 @@ class Run:
 
     def _table(self, name: str) -> dict[str, Any]:
         return read_document(self.path / name, limit=None) if (self.path / name).exists() else {}
+
+
+@lru_cache(maxsize=1)
+def _environment(file: Path, content: bytes) -> dict[str, Any]:
+    """An environment.toml, kept while its `content` lasts: it may list thousands of inputs."""
+    return read_document(file, limit=None)
 
 
 def is_run(path: Path) -> bool:

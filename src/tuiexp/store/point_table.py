@@ -6,7 +6,7 @@ A point's number is its place in the table, so it stays the same when points are
 import csv
 import io
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -41,7 +41,9 @@ def read_points(folder: Path, design: Design) -> list[PointRecord]:
         data = (folder / POINTS).read_bytes()
         whole_lines = data[: data.rfind(b"\n") + 1].decode("utf-8-sig")
         with io.StringIO(whole_lines, newline="") as file:
-            rows = (list(map(unescape_formula, row)) for row in csv.reader(file))
+            rows: Iterator[list[str]] = csv.reader(file)
+            if "'" in whole_lines:
+                rows = (list(map(unescape_formula, row)) for row in rows)
             names = next(rows, [])[width + 3 :]
             for number, *cells in rows:
                 if int(number) != len(records) + 1:

@@ -9,9 +9,10 @@ import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from tuiexp.design.model import Argument, Command, CommandLine
 from tuiexp.errors import InputError
@@ -68,8 +69,31 @@ def point_text(template: str, settings: Settings) -> str:
 
 def script_of(line: Line) -> str | None:
     """The script that a command runs. Only an interpreter's options are known to come before it."""
-    words = line[1:] if line and _INTERPRETER.fullmatch(os.path.basename(line[0])) else line[1:2]
-    return next((word for word in words if word.lower().endswith(_SCRIPTS)), None)
+    for word in line[1:] if line and _kind(line[0]).interpreter else line[1:2]:
+        if word.lower().endswith(_SCRIPTS):
+            return word
+    return None
+
+
+def up_to_script(words: Line) -> Line:
+    """A template's words, without those that can't be its program or its script at any point."""
+    literal = not any("{" in word for word in words[:2])
+    return words[:2] if literal and words and not _kind(words[0]).interpreter else words
+
+
+class _Kind(NamedTuple):
+    """What a program's name says about the words after it."""
+
+    interpreter: bool
+    shell: bool
+    wrapper: bool
+
+
+@lru_cache(maxsize=1024)
+def _kind(word: str) -> _Kind:
+    name = os.path.basename(word)
+    wrapper = _WRAPPER.fullmatch(word) or _WRAPPER.fullmatch(name)
+    return _Kind(bool(_INTERPRETER.fullmatch(name)), bool(_SHELL.fullmatch(name)), bool(wrapper))
 
 
 class Dependencies:
@@ -115,11 +139,11 @@ class Dependencies:
         found = set[Path]().union(*map(self._named, line[1:]))
         for place, word in enumerate(line):
             if program := self._program(word, search):
-                found |= {program, *self._within(program, search)}
-            name = os.path.basename(word)
-            if _WRAPPER.fullmatch(word) or _WRAPPER.fullmatch(name) or (place and not program):
+                found.add(program)
+                found |= self._within(program, search)
+            if _kind(word).wrapper or (place and not program):
                 continue  # a wrapper or one of its options: the real program comes later
-            if _SHELL.fullmatch(name) and (text := _shell_text(line[place:])):
+            if _kind(word).shell and (text := _shell_text(line[place:])):
                 found |= self._of_text(text, search)
             elif script := script_of(tuple(line[place:])):
                 found = found.union(*(self._within(path, search) for path in self._named(script)))

@@ -16,6 +16,7 @@ from tuiexp.programs.command.dependencies import (
     point_lines,
     point_text,
     script_of,
+    up_to_script,
 )
 from tuiexp.programs.command.shell import needed_programs, simple_commands
 from tuiexp.programs.command.template import measured_command, placeholders, unexpanded
@@ -79,7 +80,7 @@ class StartedPrograms:
         for template, points in self._points.items():
             with suppress(InputError):  # reported on its own
                 for words in simple_commands(template, self._command.shell):
-                    for line in _fillings(words, points):
+                    for line in _fillings(up_to_script(words), points):
                         script = script_of(line)
                         heads.add((*line[:1], script) if script else line[:1])
         return heads

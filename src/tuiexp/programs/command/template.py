@@ -85,7 +85,18 @@ def fill(word: str, values: Mapping[str, Argument]) -> str:
 def arguments(template: CommandLine, values: Mapping[str, Argument]) -> list[str]:
     """The filled-in command. A named level that is a list, alone in its word, becomes several."""
     filled: list[str] = []
-    for word in words_of(template):
-        several = values.get(word[1:-1]) if word[:1] + word[-1:] == "{}" else None
-        filled += several if isinstance(several, tuple) else [fill(word, values)]
+    for word, name in _with_lone_names(template):
+        if name is None:
+            filled.append(fill(word, values))
+        elif isinstance(value := values[name], tuple):
+            filled += value
+        else:
+            filled.append(label(value))
     return filled
+
+
+@lru_cache(maxsize=1024)
+def _with_lone_names(template: CommandLine) -> tuple[tuple[str, str | None], ...]:
+    """Each word, with the name of the placeholder if it is nothing but one."""
+    words = words_of(template)
+    return tuple((word, found[1] if (found := _BRACES.fullmatch(word)) else None) for word in words)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tuiexp.design.model import Design
 from tuiexp.errors import InputError, Problem, input_error
@@ -19,7 +19,6 @@ from tuiexp.runner.fingerprints import fingerprints, shared_keys
 from tuiexp.runner.provenance import OUTPUTS, changed_conditions, has_trials, relocated_design
 from tuiexp.runner.result_versions import BUILT_IN_VERSIONS
 from tuiexp.store.folder import TRIALS, Run
-from tuiexp.store.point_table import read_points
 
 if TYPE_CHECKING:
     from tuiexp.store.rows import Rows
@@ -32,8 +31,14 @@ class SourceRun:
 
     def __init__(self, run: Run) -> None:
         self.run, self.design = run, run.design
-        self._environment = run.environment()
-        self._hashes: dict[str, str] = self._environment.get("files", {})
+
+    @cached_property
+    def _environment(self) -> dict[str, Any]:
+        return self.run.environment()
+
+    @cached_property
+    def _hashes(self) -> dict[str, str]:
+        return dict(self._environment.get("files", {}))
 
     def require_usable(self, program: Program, *, local: bool) -> None:
         """Raise InputError if no trial of it could belong with those that `program` gives here."""
@@ -67,10 +72,9 @@ class SourceRun:
     def point_fingerprints(self) -> list[str]:
         """Those in its table, unless the run itself showed what its inputs are only later."""
         run, command = self.run, self.design.command
-        if not (self._environment.get(OUTPUTS) or (command and command.prepare)):
-            stored = {one.levels: one.fingerprint for one in read_points(run.path, self.design)}
-            if stored:
-                return [stored.get(point, "") for point in run.points]
+        known_at_start = not (self._environment.get(OUTPUTS) or (command and command.prepare))
+        if known_at_start and run.fingerprints:
+            return [run.fingerprints.get(point, "") for point in run.points]
         design = relocated_design(run)
         # A file that has gone can be claimed by no point, and would count against them all.
         present = {n: h for n, h in self._hashes.items() if os.path.exists(design.directory / n)}
