@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tuiexp.design.indicator import CLOCKED, CPU_TIME, WALL_TIME
 from tuiexp.design.model import Argument, Design
@@ -56,16 +55,16 @@ class PerTrialSession(Session):
             len(design.indicators) == len(self._wanted.reported) == 1 and not design.agree
         )
 
-    def call(self, batch: Batch, row: int, words: NDArray[np.uint64]) -> "partial[Any]":
+    def call(self, batch: Batch, row: int, rng_seed: bytes) -> "partial[Any]":
         """The row's trial, with everything done that shouldn't be timed."""
-        return partial(self._trial, batch.settings(row), generator(words))
+        return partial(self._trial, batch.settings(row), generator(rng_seed))
 
-    def untimed_result(self, batch: Batch, row: int, words: NDArray[np.uint64]) -> Any:
+    def untimed_result(self, batch: Batch, row: int, rng_seed: bytes) -> Any:
         """What the row's `call` returns, without the cost of setting it apart for a clock."""
-        return self._trial(batch.settings(row), generator(words))
+        return self._trial(batch.settings(row), generator(rng_seed))
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
-        words = generator_seeds(batch.key)
+        seeds = generator_seeds(batch.key)
         measure = self._measure if self._measuring or batch.meter else self._count
         self._reading, self._pid = None, _pid()
         if self._tracer and outcome.trace:
@@ -73,7 +72,7 @@ class PerTrialSession(Session):
         with self._compiling.watching(outcome):
             for row in outcome.rows():
                 try:
-                    measure(batch, row, words[row], outcome)
+                    measure(batch, row, seeds[row], outcome)
                 except (Exception, SystemExit) as error:
                     if _pid() != self._pid:
                         _end_users_fork(error)
@@ -87,8 +86,8 @@ class PerTrialSession(Session):
         reading = self._reading
         return Call(reading.wall_seconds, reading.page_faults) if reading else None
 
-    def _count(self, batch: Batch, row: int, words: NDArray[np.uint64], outcome: Outcome) -> None:
-        result = self.untimed_result(batch, row, words)
+    def _count(self, batch: Batch, row: int, rng_seed: bytes, outcome: Outcome) -> None:
+        result = self.untimed_result(batch, row, rng_seed)
         if _pid() != self._pid:
             _end_users_fork(None)
         if self._one_number and type(result) in PLAIN_NUMBERS:
@@ -102,14 +101,14 @@ class PerTrialSession(Session):
         """What a call's result reports, by name."""
         return result if type(result) is dict else self._wanted.by_name(result)
 
-    def _measure(self, batch: Batch, row: int, words: NDArray[np.uint64], outcome: Outcome) -> None:
+    def _measure(self, batch: Batch, row: int, rng_seed: bytes, outcome: Outcome) -> None:
         compiling = self._compiling
-        outputs, reading = self._timed_call(batch, row, words)
+        outputs, reading = self._timed_call(batch, row, rng_seed)
         # Compiling can be taken off only the times that are measured here.
         again = self._times_itself or self._design.keep_state
         if compiling.wall_seconds and self._design.timed and again:
             outcome.progress[STARTED] = time.monotonic_ns()
-            outputs, reading = self._timed_call(batch, row, words)
+            outputs, reading = self._timed_call(batch, row, rng_seed)
         measured = {
             WALL_TIME.name: max(reading.wall_seconds - compiling.wall_seconds, 0),
             CPU_TIME.name: max(reading.cpu_seconds - compiling.cpu_seconds, 0),
@@ -134,9 +133,9 @@ class PerTrialSession(Session):
         return exceeded_limit(design, measured[WALL_TIME.name], measured[CPU_TIME.name], 0)
 
     def _timed_call(
-        self, batch: Batch, row: int, words: NDArray[np.uint64]
+        self, batch: Batch, row: int, rng_seed: bytes
     ) -> tuple[Mapping[str, Any], Reading]:
-        call = self.call(batch, row, words)
+        call = self.call(batch, row, rng_seed)
         if self._tracer:
             call = partial(self._tracer.follow, call)
         self._compiling.reset()

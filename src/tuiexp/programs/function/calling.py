@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tuiexp.errors import RunError, suggest
 from tuiexp.programs.batch import Batch
@@ -66,17 +65,15 @@ class Callee:
         """Whether it is a numba function that a compiled loop can call."""
         return bool(getattr(self.function, "targetoptions", {}).get("nopython"))
 
-    def arguments(
-        self, batch: Batch, row: int, key: int, words: NDArray[np.uint64]
-    ) -> dict[str, Any]:
-        """A row's arguments by name, with random numbers from this key and its words."""
+    def arguments(self, batch: Batch, row: int, key: int, rng_seed: bytes) -> dict[str, Any]:
+        """A row's arguments by name, with random numbers from its key and `rng_seed`."""
         arguments: dict[str, Any] = {}
         if self.names:
             settings = batch.settings(row)
             for name in self.names:
                 arguments[name] = settings[name]
         if "rng" in self.provided:
-            arguments["rng"] = generator(words)
+            arguments["rng"] = generator(rng_seed)
         if "seed" in self.provided:
             arguments["seed"] = whole_seed(key)
         if "trial" in self.provided:
@@ -84,10 +81,10 @@ class Callee:
         return arguments
 
     def call(
-        self, batch: Batch, row: int, key: int, words: NDArray[np.uint64], made: Input = NO_INPUT
+        self, batch: Batch, row: int, key: int, rng_seed: bytes, made: Input = NO_INPUT
     ) -> "partial[Any]":
         """The function with a row's `arguments` and an input that was made for it."""
-        arguments = self.arguments(batch, row, key, words)
+        arguments = self.arguments(batch, row, key, rng_seed)
         if made is NO_INPUT and self.by_name:
             return partial(self.function, **arguments)
         return self._bound({**arguments, **made.named}, list(made.values))

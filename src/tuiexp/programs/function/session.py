@@ -10,7 +10,6 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tuiexp.design.indicator import CPU_TIME, WALL_TIME
 from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, Argument, Design
@@ -21,7 +20,7 @@ from tuiexp.programs.function.global_streams import seed_masks, streams_used
 from tuiexp.programs.function.local_imports import FAMILIAR, libraries, names_in_functions
 from tuiexp.programs.function.module_loading import OwnModules, import_functions
 from tuiexp.programs.function.seeding import Seeder, own_generators
-from tuiexp.programs.generators import seed_words
+from tuiexp.programs.generators import generator_seeds
 from tuiexp.programs.interface import MAX_CALIBRATED_LOOPS, Call, Session
 from tuiexp.programs.per_trial import PerTrialSession, describe_exception
 from tuiexp.programs.random_streams import digest, mix
@@ -117,7 +116,7 @@ class _PythonSession(PerTrialSession):
         self._progress = outcome.progress
         super().run(batch, outcome)
 
-    def call(self, batch: Batch, row: int, words: NDArray[np.uint64]) -> "partial[Any]":
+    def call(self, batch: Batch, row: int, rng_seed: bytes) -> "partial[Any]":
         self._key = key = batch.key.item(row)
         if len(self._rivals) > 1:
             self._callee = self._rivals[batch.settings(row)[PROGRAM_FACTOR]]
@@ -131,15 +130,15 @@ class _PythonSession(PerTrialSession):
                 gc.collect()  # the maker's garbage is not the call's to collect
         if self._seeder:
             self._seeder.seed(key)
-        return self._callee.call(batch, row, key, words, self._input)
+        return self._callee.call(batch, row, key, rng_seed, self._input)
 
-    def untimed_result(self, batch: Batch, row: int, words: NDArray[np.uint64]) -> Any:
+    def untimed_result(self, batch: Batch, row: int, rng_seed: bytes) -> Any:
         if not self._plain:
-            return self.call(batch, row, words)()
+            return self.call(batch, row, rng_seed)()
         key, callee = batch.key.item(row), self._callee
         if self._seeder:
             self._seeder.seed(key)
-        return callee.function(**callee.arguments(batch, row, key, words))
+        return callee.function(**callee.arguments(batch, row, key, rng_seed))
 
     def most_loops(self) -> int:
         drew = self._seeder and self._seeder.drawn_since_seeding(self._key)
@@ -166,7 +165,7 @@ class _PythonSession(PerTrialSession):
         if self._seeder:
             self._seeder.seed(keys.item())
         try:
-            result = maker.call(batch, row, keys.item(), seed_words(keys)[0])()
+            result = maker.call(batch, row, keys.item(), generator_seeds(keys)[0])()
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
@@ -188,16 +187,16 @@ class _PythonSession(PerTrialSession):
             mutable = self._input.changed_from(self._make_again()) or mutable[:1]
         return mutable if len(mutable) > 1 else next(iter(mutable), None)
 
-    def _measure(self, batch: Batch, row: int, words: NDArray[np.uint64], outcome: Outcome) -> None:
+    def _measure(self, batch: Batch, row: int, rng_seed: bytes, outcome: Outcome) -> None:
         if batch.loops == 1:
-            super()._measure(batch, row, words, outcome)
+            super()._measure(batch, row, rng_seed, outcome)
             self._single = self._reading or self._single
             return
         # A loop follows the single call of the same trial, so an unchanged input serves again.
         callee, calls = self._callee, []
         for _ in range(batch.loops if self._changes_input or "rng" in callee.provided else 1):
             made = self._make_again() if self._changes_input else self._input
-            calls.append(callee.call(batch, row, self._key, words, made))
+            calls.append(callee.call(batch, row, self._key, rng_seed, made))
         if self._changes_input and not self._design.keep_state:
             gc.collect()
         wall, cpu = time_loop(calls, batch.loops, self._single)
