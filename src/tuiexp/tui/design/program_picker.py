@@ -86,6 +86,8 @@ async def _pick_functions(
 
 async def _ask_for_functions(app: App[None], folder: Path) -> list[MenuItem[str]]:
     def functions(typed: str) -> list[MenuItem[str]]:
+        if not typed:
+            return []
         if ":" in typed:
             return [_item(typed, find_function(typed, folder).signature)]
         if found := _functions(Path(os.path.expanduser(typed)), folder):
@@ -95,7 +97,7 @@ async def _ask_for_functions(app: App[None], folder: Path) -> list[MenuItem[str]
 
     prompt = "A Python file, or module:function, such as builtins:sorted."
     typed = await app.push_screen_wait(InputDialog("Function", prompt, "", functions, paths=True))
-    return functions(typed) if typed else []
+    return functions(typed or "")
 
 
 async def pick_input(app: App[None], folder: Path, functions: Sequence[str]) -> str | None:
