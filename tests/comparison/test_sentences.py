@@ -83,6 +83,17 @@ def test_skewed_times_get_a_verdict_on_the_rounds():
     assert compared(measure, top='outputs.interval = "t"').table.rows[0]["verdict_on"] == "mean"
 
 
+def test_a_spike_does_not_size_a_verdict_on_the_rounds():
+    def measure(alg, n):
+        if alg == "a":
+            return np.append(steady(1, n, 24), 1.5)
+        return np.append(steady(2, 10 + n, 24), 200)
+
+    sentence = compared(measure, 'alg = ["a", "b"]\nn = [1, 2]').sentence
+    typical = stats.gmean([2] * 24 + [200 / 1.5])  # the means are 9.7 times apart
+    assert sentence.startswith(f"a is {typical:.1f} times faster than b for every n")
+
+
 def test_winning_the_rounds_with_the_worse_mean_is_no_win():
     found = compared(
         lambda alg: np.append(steady(0.9, 1, 49), 21) if alg == "a" else steady(1, 2, 50)

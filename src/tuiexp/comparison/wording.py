@@ -7,6 +7,7 @@ import numpy as np
 
 from tuiexp.comparison import verdicts as why
 from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.estimates import RoundsWon
 from tuiexp.comparison.verdicts import LOWER, ON_ROUNDS
 from tuiexp.design.indicator import Indicator
 from tuiexp.text import counted, interval, quantity
@@ -86,9 +87,16 @@ class Wording:
         return lead if ahead else _OPPOSITE[lead]
 
     def factors(self, pairs: Sequence[int]) -> list[float]:
-        """For each pair, its larger mean over its smaller; NaN if that is not known."""
+        """For each pair, its larger mean over its smaller; NaN if that is not known.
+
+        A verdict on rounds claims no more than their typical ratio: one spike may make the mean.
+        """
         ratios = self._verdicts.ratio[0, pairs]
-        return list(np.maximum(ratios, 1 / ratios).tolist())
+        factors: list[float] = np.maximum(ratios, 1 / ratios).tolist()
+        for place, pair in enumerate(pairs):
+            if self._verdicts.basis[pair] == ON_ROUNDS and self._typical(pair) < factors[place]:
+                factors[place] = self._typical(pair)
+        return factors
 
     def extent(self, pairs: Sequence[int], word: str) -> str:
         """The range of some leads: "1.8 to 12 times faster", or "lower by 2 to 5"."""
@@ -156,12 +164,19 @@ class Wording:
         ends = (low, high) if gap > 0 else (-high, -low)
         return f"{size} {interval(*ends, unit)}" if low < high else size
 
+    def _won(self, pair: int) -> RoundsWon:
+        return self._pairs.a_won if self._verdicts.verdict[pair] == LOWER else self._pairs.b_won
+
+    def _typical(self, pair: int) -> float:
+        """The geometric mean of the ratios in the rounds that the verdict's winner won."""
+        won = self._won(pair)
+        return float(np.exp(won.log_ratio[pair] / won.count[pair]))
+
     def _rounds(self, pair: int, word: str) -> str:
-        won = self._pairs.a_won if self._verdicts.verdict[pair] == LOWER else self._pairs.b_won
-        count, rounds = int(won.count[pair]), int(self._pairs.rounds[pair])
+        count, rounds = int(self._won(pair).count[pair]), int(self._pairs.rounds[pair])
         text = f"in {count:,} of {counted(rounds, 'round')}"
-        if not np.isfinite(typical := np.exp(won.log_ratio[pair] / count)):
+        if not np.isfinite(typical := self._typical(pair)):
             return text
-        (size,) = ratio_text([float(typical)], word)
+        (size,) = ratio_text([typical], word)
         text += f", typically {'by ' if size.endswith('%') else ''}{size}"
         return text if count == rounds else f"{text} in those rounds"
