@@ -156,8 +156,11 @@ def many_rows():
         watcher.answer("3", "Reading the trials")
         for _ in list(VIEWS)[1:]:
             delays.append(watcher.answer(RIGHT, "──"))
-            while watcher.during(0.2)[1] > 0.03:  # the view is still being computed
-                delays += [watcher.answer(key, "──") for key in (LEFT, RIGHT)]
+            for _ in range(10):
+                if watcher.during(0.2)[1] > 0.03:  # the view is still being computed
+                    delays += [watcher.answer(key, "──") for key in (LEFT, RIGHT)]
+            while watcher.during(0.2)[1] > 0.03:
+                pass
     yield key_figure("keys, while each view of 10 million rows is computed", delays)
 
 

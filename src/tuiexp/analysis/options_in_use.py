@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from tuiexp.analysis.compute.attributes import with_attribute_factors, with_reported_attributes
-from tuiexp.analysis.compute.comparisons import baseline_of, estimates_of, require_rivals
+from tuiexp.analysis.compute.comparisons import baseline_of, margin_in_use, require_rivals
 from tuiexp.analysis.compute.penalty import penalty_of
 from tuiexp.analysis.compute.samples import samples_of
 from tuiexp.analysis.compute.selection import Selection, select_trials
@@ -69,7 +69,7 @@ def _baseline(view: str, selection: Selection) -> str | None:
 
 
 def _margin(selection: Selection) -> str:
-    margin = estimates_of(selection, require_rivals(selection)).margin
+    margin, _ = margin_in_use(selection, require_rivals(selection))
     return margin.describe(selection.indicator.unit)
 
 
