@@ -191,8 +191,9 @@ class _RemoteWorker:
 
 
 def _connected(address: str) -> Any:
-    for library in ("distributed", "asyncio"):  # they log each wait that is given up
-        logging.getLogger(library).setLevel(logging.CRITICAL)
+    # These log each wait that is given up, and each has a level of its own.
+    for logger in ("distributed", "distributed.client", "tornado.application", "asyncio"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", module="distributed")  # versions that matter are refused
     place = {"scheduler_file": address} if os.path.isfile(address) else {"address": address}
     try:
