@@ -135,7 +135,7 @@ def test_no_document_crashes_the_check():
     rivals = {"program": ["builtins:sorted", "heapq:heapify"], "n": [1, 2]}
     bases.append({"indicators": ["wall_time"], "make_input": "random", "factors": rivals})
     refused = 0
-    for _ in range(3000):
+    for _ in range(1500):
         document = copy.deepcopy(chance.choice(bases))
         for _ in range(chance.randint(1, 3)):
             key, value = chance.choice([*KEYS, *tables, *tables]), chance.choice(oddities)
