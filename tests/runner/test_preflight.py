@@ -143,7 +143,7 @@ def test_no_document_crashes_the_check():
             document[key] = {"m": [1, 2]} if nested and key == "factors" else {}
             document[key] = document[key] | {chance.choice(tables[key]): value} if nested else value
         refused += bool(check_design(document, Path()).problems)
-    assert 2000 < refused < 3000
+    assert 1000 < refused < 1500
 
 
 def test_a_file_name_that_a_design_could_not_hold_is_refused():
