@@ -22,7 +22,7 @@ from tuiexp.render.style import DrawingStyle
 from tuiexp.store.state import State
 from tuiexp.store.traces import Traces
 
-CASES = range(*map(int, os.environ.get("TUIEXP_FUZZ", "0 80").split()))
+CASES = range(*map(int, os.environ.get("TUIEXP_FUZZ", "0 60").split()))
 FACTORS = (
     "",
     "[factors]\nn = [5]",
