@@ -99,7 +99,7 @@ def test_any_plot_fits_its_box_in_printable_characters(start):
 def test_any_plot_gives_a_figure_or_a_reason():
     pytest.importorskip("matplotlib")
     figures = 0
-    for seed in range(4):
+    for seed in range(8):
         plot = any_plot(random.Random(seed), [*WORDS, r"$\frac{$"])
         with suppress(InputError):
             assert (
