@@ -11,6 +11,7 @@ from tuiexp.analysis.compute.comparisons import baseline_of, margin_in_use, requ
 from tuiexp.analysis.compute.penalty import penalty_of
 from tuiexp.analysis.compute.samples import samples_of
 from tuiexp.analysis.compute.selection import Selection, select_trials
+from tuiexp.analysis.compute.sittings import sittings_of
 from tuiexp.analysis.views import APART, BLUNT, POOL, VIEWS, Request, ViewOption
 from tuiexp.analysis.views.plan.pilot import DEFAULT_POWER, DEFAULT_PRECISION
 from tuiexp.errors import InputError
@@ -69,7 +70,7 @@ def _baseline(view: str, selection: Selection) -> str | None:
 
 
 def _margin(selection: Selection) -> str:
-    margin, _ = margin_in_use(selection, require_rivals(selection))
+    margin, _ = margin_in_use(selection, require_rivals(selection), sittings_of(selection))
     return margin.describe(selection.indicator.unit)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.analysis.compute.sittings import sittings_of
+from tuiexp.analysis.compute.sittings import Sittings, sittings_of
 from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Estimates, PairEstimates
@@ -44,11 +44,12 @@ def require_rivals(selection: Selection) -> Rivals:
     return Rivals(design, trials.points, factor)
 
 
-def margin_in_use(selection: Selection, rivals: Rivals) -> tuple[Margin, str]:
+def margin_in_use(
+    selection: Selection, rivals: Rivals, sittings: Sittings | None
+) -> tuple[Margin, str]:
     """The margin and, if it is wider for times from different sittings, a note that says so."""
     indicator, stated = selection.indicator, _stated(selection)
     margin, note = margin_of(selection.design, indicator) if stated is None else stated, ""
-    sittings = sittings_of(selection)
     if sittings and sittings.counts.divide(rivals):
         margin = widened_margin(margin, sittings.shift, stated=stated is not None)
         note = sittings.margin_note(margin.describe(indicator.unit), stated=stated is not None)
@@ -58,7 +59,7 @@ def margin_in_use(selection: Selection, rivals: Rivals) -> tuple[Margin, str]:
 def estimates_of(selection: Selection, rivals: Rivals) -> Estimates:
     """Times from different sittings are not paired, and have a wider margin."""
     indicator, streams, sittings = selection.indicator, selection.streams, sittings_of(selection)
-    margin, note = margin_in_use(selection, rivals)
+    margin, note = margin_in_use(selection, rivals, sittings)
 
     def pairs(a: Indexes, b: Indexes) -> PairEstimates:
         paired = np.equal(streams[a], streams[b])
