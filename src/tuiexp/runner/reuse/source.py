@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tuiexp.design.model import Design
 from tuiexp.errors import InputError, Problem, input_error
@@ -31,14 +31,8 @@ class SourceRun:
 
     def __init__(self, run: Run) -> None:
         self.run, self.design = run, run.design
-
-    @cached_property
-    def _environment(self) -> dict[str, Any]:
-        return self.run.environment()
-
-    @cached_property
-    def _hashes(self) -> dict[str, str]:
-        return dict(self._environment.get("files", {}))
+        self._environment = run.environment()
+        self._hashes: dict[str, str] = self._environment.get("files", {})
 
     def require_usable(self, program: Program, *, local: bool) -> None:
         """Raise InputError if no trial of it could belong with those that `program` gives here."""
