@@ -67,7 +67,7 @@ def test_levels_too_easy_or_too_hard(ask):
     assert "can't be told apart at n = 1: they tie" in notes
     assert "can't be told apart at n = 3: most trials" in notes
     assert suggested(pilot, "Leave out").design.factor("n").levels == (2,)
-    assert suggested(pilot, "Allow").design.timeout == 36
+    assert suggested(pilot, "Allow").design.limits.timeout == 36
 
 
 def test_every_next_design_has_a_fresh_seed_and_a_fixed_size():

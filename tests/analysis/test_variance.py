@@ -40,7 +40,7 @@ def simulated(design, seed, count):
     point = np.repeat(np.arange(len(points), dtype=np.int32), count)
     trial = np.tile(np.arange(1, count + 1), len(points))
     columns = TrialDraws(design, points).noise(point, trial)
-    program = PROGRAMS[design.program.partition(":")[2]]
+    program = PROGRAMS[design.program.name.partition(":")[2]]
     values = [program(x, *points[p]) for x, p in zip(columns[noise].tolist(), point, strict=True)]
     rows = Rows(point, trial, np.zeros(len(point), np.uint8), {**columns, name: np.array(values)})
     return Trials(design, points, {name: infer_indicator(name)}, rows)

@@ -82,7 +82,10 @@ def test_names_may_be_in_another_letter_case():
     shouted, quiet = inspected(clean.upper()), inspected(clean)
     assert shouted.problems == []
     assert (shouted.points, shouted.design.fixed) == (quiet.points, quiet.design.fixed)
-    assert (shouted.design.program, shouted.design.indicators) == ("list-search", ("list_cost",))
+    assert (shouted.design.program.name, shouted.design.indicators) == (
+        "list-search",
+        ("list_cost",),
+    )
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def imported():
             path = Path("data.csv" if isinstance(source, str) else "data.json")
             path.write_text(source if isinstance(source, str) else json.dumps(source))
         trials = load_trials(open_run(import_file(path, Path("run"), indicators, **options).path))
-        assert (trials.design.program, trials.design.command) == (None, None)
+        assert (trials.design.program.name, trials.design.program.command) == (None, None)
         assert "directory" not in Path("run/design.toml").read_text()
         return trials
 

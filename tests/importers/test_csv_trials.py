@@ -18,7 +18,7 @@ def lines(*rows):
 def test_the_solver_table_gives_the_published_par10(imported, reference):
     trials = imported(reference / "solvers/mip_2016.csv")
     assert (trials.design.paired, trials.design.rivals) == (True, "solver")
-    assert trials.design.timeout == 7200
+    assert trials.design.limits.timeout == 7200
     rows = trials.rows[np.array([p[1] == "Gurobi" for p in trials.points])[trials.rows.point]]
     finished = rows.status == OK
     assert (finished.sum(), len(rows)) == (210, 218)

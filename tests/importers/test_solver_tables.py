@@ -122,7 +122,7 @@ def test_words_may_stand_in_place_of_times(imported):
     i2,A,70,1.5,7
     i2,B,70,INCORRECT,"""
     trials = imported(text)
-    assert (trials.design.indicators, trials.design.timeout) == (("time", "memory"), 60)
+    assert (trials.design.indicators, trials.design.limits.timeout) == (("time", "memory"), 60)
     np.testing.assert_array_equal(trials.rows.columns["time"], [60, 60, 1.5, np.nan])
     assert [row[-1] for row in endings()] == ["TO", ">60", "INCORRECT"]
 
@@ -131,7 +131,7 @@ def test_words_may_stand_in_place_of_times(imported):
 @pytest.mark.parametrize(("timeout", "limit"), [(None, 7.25), (60, 60)])
 def test_a_column_for_each_solver(imported, named, timeout, limit):
     trials = imported(WIDE, *named, timeout=timeout)
-    assert (roles(trials), trials.design.timeout) == (("solver", "instance"), limit)
+    assert (roles(trials), trials.design.limits.timeout) == (("solver", "instance"), limit)
     assert trials.rows.columns["time"].tolist() == [1.5, 2.5, limit, 7.25, 3.5, limit, 0.5, 0.75]
     assert endings() == [
         ("i2", "alpha", "timeout", "TIMEOUT"),
@@ -185,7 +185,7 @@ def test_settings_beside_a_time_are_not_taken_for_solvers(imported, text):
 
 
 def test_the_results_of_a_wide_table_can_be_named(imported):
-    assert imported(WIDE, "time_ms").design.timeout == pytest.approx(0.00725)
+    assert imported(WIDE, "time_ms").design.limits.timeout == pytest.approx(0.00725)
 
 
 @pytest.mark.parametrize(("timeout", "par2"), [(None, (10 + 40) / 2), (100, (10 + 200) / 2)])
@@ -209,7 +209,7 @@ def test_aslib(imported, heading, value, described):
     if described:
         Path("description.txt").write_text("algorithm_cutoff_time: 100\n")
     trials = imported(Path("runs.arff"))
-    assert (roles(trials), trials.design.timeout) == (("algorithm", "instance_id"), 100)
+    assert (roles(trials), trials.design.limits.timeout) == (("algorithm", "instance_id"), 100)
     np.testing.assert_array_equal(trials.rows.columns[heading], [2.5, 100, np.nan, 1.5])
     assert endings() == [("i1", "B", "timeout", "timeout"), ("it's, 2", "A", "memout", "memout")]
     assert ("assumed" in notes()) != described

@@ -118,7 +118,7 @@ def test_a_command_that_never_flushes_is_traced_as_it_goes_and_through_a_timeout
     rest = "timeout = 1\nwarmup = 0\n[patterns]\ncost = '^o (\\d+)$'"
     run = run_design(traced(command, rest, 'y = "cost"'))
     found = read_traces(run)
-    assert run.design.timed and run.state().timeouts == 1 and found.y.tolist() == [9, 7]
+    assert run.design.timing.timed and run.state().timeouts == 1 and found.y.tolist() == [9, 7]
     assert 0 < found.x[0] < found.x[1] and found.x[1] > 0.2
 
 

@@ -40,9 +40,9 @@ def test_hyperfines_flags(design_of):
     )
     levels = {factor.name: factor.levels for factor in design.factors}
     assert levels == {"command": ("loud", "true"), "word": ("3.10", "a,b"), "n": (2, 4, 6)}
-    assert (design.trials, design.warmup, design.stop.goal) == (7, 3, None)
-    assert (design.command.prepare, design.command.setup) == ("sync", "true")
-    assert 1 in design.command.exit_codes
+    assert (design.trials, design.timing.warmup, design.stop.goal) == (7, 3, None)
+    assert (design.program.command.prepare, design.program.command.setup) == ("sync", "true")
+    assert 1 in design.program.command.exit_codes
 
 
 def test_the_values_of_a_lone_commands_list_are_its_rivals(design_of):

@@ -62,7 +62,7 @@ def test_the_gate_builds_once_sees_edits_and_leaves_the_repository_alone():
     assert result.exit_code == 1
     assert result.stderr.count("doesn't build") == result.stderr.count("no such header") == 1
     shutil.rmtree(".git")
-    assert open_run(Path("../worse")).design.revisions[0].subject == "Begin"
+    assert open_run(Path("../worse")).design.program.revisions[0].subject == "Begin"
 
 
 def test_each_revision_of_a_function_has_its_own_modules_and_defaults(monkeypatch):

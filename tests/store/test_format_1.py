@@ -20,7 +20,7 @@ STORED = Path(__file__).with_name("format-1")
 def test_every_part_of_a_run_opens():
     run = open_run(STORED / "timed")
     assert run.points == [(solver, n) for solver in ("=quick, é", "slow") for n in (2, 4, 8)]
-    assert (run.design.timeout, run.design.factor("solver").named["slow"]) == (0.25, "slow")
+    assert (run.design.limits.timeout, run.design.factor("solver").named["slow"]) == (0.25, "slow")
     assert (run.state().status, run.environment()["machine"]["host"]) == ("finished", "bench")
     assert run.indicators["wall_time"].resolution == 6e-8
     causes = [(f.trial, f.status, f.lines[-1]) for f in read_failures(run)]

@@ -54,7 +54,9 @@ class MergedTrials(Trials):
     def streams(self, indicators: Sequence[Indicator]) -> Indexes:
         """Which points are paired. Timings from different runs never are."""
         # In a timed run, an indicator that its program doesn't describe may be a time too.
-        timed = any(found.timed or (self.design.timed and not found.help) for found in indicators)
+        timed = any(
+            found.timed or (self.design.timing.timed and not found.help) for found in indicators
+        )
         runs = [point[-1] if timed else None for point in self.points]
         return np.array(_numbered(list(zip(self.inputs, runs, strict=True))))
 
@@ -100,9 +102,12 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         first,
         indicators=tuple(indicators),
         paired=False,
-        timed=any(design.timed for design in designs),
-        timeout=max((design.timeout for design in designs if design.timeout), default=None),
-        cpu_limit=max((d.cpu_limit for d in designs if d.cpu_limit), default=None),
+        timing=replace(first.timing, timed=any(design.timing.timed for design in designs)),
+        limits=replace(
+            first.limits,
+            timeout=max(filter(None, (d.limits.timeout for d in designs)), default=None),
+            cpu_limit=max(filter(None, (d.limits.cpu_limit for d in designs)), default=None),
+        ),
         factors=tuple(map(Factor, (*factors, run_factor), levels)),
         fixed={n: v for n, v in first.fixed.items() if all(d.fixed.get(n) == v for d in designs)},
         noise=noise,
@@ -129,7 +134,10 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         tuple(notes),
         State("running" if any(trials.state.live for trials in runs.values()) else "finished"),
         tuple(_numbered([key for name, trials in runs.items() for key in _inputs(name, trials)])),
-        limits_differ=len({(d.timeout, d.cpu_limit) for d in designs} - {(None, None)}) > 1,
+        limits_differ=len(
+            {(d.limits.timeout, d.limits.cpu_limit) for d in designs} - {(None, None)}
+        )
+        > 1,
         reference_seconds=tuple(speed for trials in runs.values() for speed in _speeds(trials)),
         read_traces=partial(_traces, list(runs.values())),
     )
@@ -197,7 +205,7 @@ def _inputs(run: str, trials: Trials) -> Iterator[object]:
     """For each point, what its random numbers depend on."""
     design = trials.design
     seeded = design.seed is not None and bool(
-        design.program or design.command or design.races_functions
+        design.program.name or design.program.command or design.races_functions
     )
     source = (design.seed, frozenset(design.noise.items())) if seeded else run
     for point in trials.points:
@@ -232,11 +240,11 @@ def _traces(runs: Sequence[Trials]) -> Traces:
 
 def _settings(design: Design, factors: Sequence[str]) -> dict[str, Value]:
     settings: dict[str, Any] = {
-        "program": design.program,
-        "command": design.command and design.command.run,
-        "timeout": design.timeout,
-        "cpu_limit": design.cpu_limit,
-        "memory_limit": design.memory_limit and memory_text(design.memory_limit),
+        "program": design.program.name,
+        "command": design.program.command and design.program.command.run,
+        "timeout": design.limits.timeout,
+        "cpu_limit": design.limits.cpu_limit,
+        "memory_limit": design.limits.memory_limit and memory_text(design.limits.memory_limit),
         **{name: value for name, value in design.fixed.items() if name not in factors},
         **{f"{f.name} {level}": meant for f in design.factors for level, meant in f.named.items()},
         **design.noise,

@@ -53,7 +53,7 @@ def race_result(run: Run, *, gate: bool = False, bar: str = "#") -> RaceResult:
         comparison = replace(comparison, baseline=0)
         answer = replace(answer, sentence=verdict_sentence(comparison))
     with suppress(InputError):  # the trials may not support these views
-        if is_history(design.revisions):
+        if is_history(design.program.revisions):
             answer = replace(_view(run, "revisions"), notes=answer.notes)
         elif _shows_growth(design):
             growth = _view(run, "growth")
@@ -188,7 +188,7 @@ def point_name(run: Run, point: int, rivals: Rivals | None = None) -> str:
         for factor, v in levels
         if factor in shown
     ]
-    return ", ".join(names) or design.program or ""
+    return ", ".join(names) or design.program.name or ""
 
 
 def _level_title(factor: str, level: Value) -> str:

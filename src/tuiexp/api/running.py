@@ -124,7 +124,7 @@ def _execute(queue: Sequence[LockedRun], options: RunOptions, watcher: Watcher |
 
 def crowding_warning(designs: Sequence[Design], options: RunOptions) -> str:
     """A warning if these options would spoil the designs' times; otherwise empty."""
-    if (options.jobs or 1) == 1 or options.scheduler or not any(d.timed for d in designs):
+    if (options.jobs or 1) == 1 or options.scheduler or not any(d.timing.timed for d in designs):
         return ""
     count = len(separate_cores(options.jobs or 1))
     return (

@@ -47,7 +47,7 @@ class RaceProgress(ProgressPrinter):
 
     def line(self, run: Run, state: State) -> str:
         if state.status == "running" and state.message == "starting":
-            return self._building(run) if run.design.revisions else state.message
+            return self._building(run) if run.design.program.revisions else state.message
         if state.status == "queued":
             return state.message
         parts = [f"{counted(state.done, 'trial')} in {duration(state.seconds)}"]
@@ -61,7 +61,7 @@ class RaceProgress(ProgressPrinter):
     def _building(self, run: Run) -> str:
         from tuiexp.programs.revisions.builds import Builds
 
-        revisions = run.design.revisions
+        revisions = run.design.program.revisions
         self._builds = self._builds or Builds(run.design)
         built = sum(self._builds.is_built(revision.commit) for revision in revisions)
         if built == len(revisions) or run.design.stop.goal == BISECT:

@@ -47,7 +47,7 @@ class Rivals:
         """Each rival's level. Where two share one, as in runs opened together, more is added."""
         titles: dict[Value, str] = {}
         if factor == REVISION_FACTOR:
-            titles = {revision.name: revision.title for revision in design.revisions}
+            titles = {revision.name: revision.title for revision in design.program.revisions}
         self.names = [titles.get(level) or level_name(factor, level) for level in self.levels]
         number = {key: rival for rival, key in enumerate(distinct)}
         self.rival = np.array([number[key] for key in keys], np.intp)

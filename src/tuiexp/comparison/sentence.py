@@ -288,7 +288,7 @@ def _evidence(comparison: Comparison, conclusive: Comparison) -> list[str]:
     verdicts = conclusive.verdicts
     if (verdicts.basis == ON_CAPPED_MEAN).any():
         design = rivals.design
-        parts.append(f"times capped at the {'CPU limit' if design.cpu_limit else 'timeout'}")
+        parts.append(f"times capped at the {'CPU limit' if design.limits.cpu_limit else 'timeout'}")
     by_rounds = verdicts.basis == ON_ROUNDS
     if by_rounds.any() and len(by_rounds) > 1:
         parts.append(f"{by_rounds.sum():,} of {len(by_rounds):,} verdicts are on rounds won")

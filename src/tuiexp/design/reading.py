@@ -12,10 +12,14 @@ from tuiexp.design.model import (
     COMMAND_FACTOR,
     FORMAT,
     MAKE_INPUT,
+    Checks,
     Design,
+    Limits,
     Outputs,
     PointPlan,
+    ProgramSpec,
     StopRules,
+    Timing,
 )
 from tuiexp.design.noise import read_variance_reduction
 from tuiexp.design.output_keys import VIEWS, read_outputs
@@ -77,12 +81,14 @@ def read_design(
     agree, imported = top.text("agree"), top.text("imported")
     design = Design(
         question=top.text("question") or "",
-        program=_function_key(top, "program"),
-        make_input=_function_key(top, MAKE_INPUT),
-        command=read_command(top, COMMAND_FACTOR in parameters.factor_names and not imported),
-        revisions=revisions,
-        versions=top.texts("versions"),
-        imported=imported,
+        program=ProgramSpec(
+            name=_function_key(top, "program"),
+            make_input=_function_key(top, MAKE_INPUT),
+            command=read_command(top, COMMAND_FACTOR in parameters.factor_names and not imported),
+            revisions=revisions,
+            versions=top.texts("versions"),
+            imported=imported,
+        ),
         indicators=indicators,
         trials=top.whole("trials", 1, MAX_TRIALS) or Design.trials,
         seed=top.whole("seed", 0),
@@ -104,18 +110,24 @@ def read_design(
             read_goal(stop),
         ),
         variance=read_variance_reduction(top, noise, indicators),
-        timeout=top.number("timeout", 0, 1e9),
-        timed=top.flag("timed"),
-        warmup=top.whole("warmup", 0, 10_000),
-        loops=top.whole("loops", 1, MAX_LOOPS),
-        keep_state=bool(top.flag("keep_state")),
-        pin=top.whole("pin", 0),
-        agree=agree and (match_name(agree, [*indicators, *words.indicators]) or agree),
+        limits=Limits(timeout=top.number("timeout", 0, 1e9)),
+        timing=Timing(
+            timed=top.flag("timed"),
+            warmup=top.whole("warmup", 0, 10_000),
+            loops=top.whole("loops", 1, MAX_LOOPS),
+            keep_state=bool(top.flag("keep_state")),
+            pin=top.whole("pin", 0),
+        ),
+        checks=Checks(
+            agree=agree and (match_name(agree, [*indicators, *words.indicators]) or agree)
+        ),
         units={match_name(name, indicators) or name: unit for name, unit in units.items()},
         figures=read_figures(top, VIEWS),
         directory=directory,
     )
-    design = replace(design, build=read_build(top, design.command))
+    design = replace(
+        design, program=replace(design.program, build=read_build(top, design.program.command))
+    )
     for key in ("budget", "holdout"):
         if key in top.raw and not top.raw.get("tune"):
             top.report(key, "only tuning can use this", "Remove it, or add a [tune] table.")
@@ -162,16 +174,18 @@ def _conflicts(design: Design) -> list[Problem]:
     contested = design.rivals is not None and len(design.factor(design.rivals).levels) > 1
     for where, lacking in (
         ("stop.decided", design.stop.decided and not contested),
-        ("agree", design.agree and not design.factors),
+        ("agree", design.checks.agree and not design.factors),
     ):
         if lacking:
             remedy = "Add a factor with two or more levels, or remove this."
             problems.append(Problem(where, "there are no rivals to compare", remedy))
-    if design.agree and not design.paired:
+    if design.checks.agree and not design.paired:
         problems.append(
             Problem("agree", "unpaired rivals get different inputs", "Turn pairing on.")
         )
-    if design.agree in (*design.factor_names, *design.noise, *TRIAL_COLUMNS):
+    if design.checks.agree in (*design.factor_names, *design.noise, *TRIAL_COLUMNS):
         remedy = "Name an output of the program."
-        problems.append(Problem("agree", f"'{design.agree}' is another column's name", remedy))
+        problems.append(
+            Problem("agree", f"'{design.checks.agree}' is another column's name", remedy)
+        )
     return problems

@@ -120,20 +120,20 @@ def _default_rivals(
     ranked = [factor for factor in free if factor.name.casefold() in _PROGRAM_NAMES]
     ranked += [factor for factor in free if names_rivals(factor)]
     ranked += [factor for factor in (*words, *numbers) if factor.name in algorithms]
-    if design.agree:
+    if design.checks.agree:
         # A lone program has nobody to agree with, and its inputs must not stand in for rivals.
         ranked += [factor for factor in design.factors if names_rivals(factor)]
     ranked += words
     ranked += [factor for factor in numbers if factor.name not in merged_with(design, size or "")]
     racing = design.stop.decided or design.stop.best
-    needed = design.agree or racing
+    needed = design.checks.agree or racing
     if size and size != design.outputs.x and not (design.points.latin or design.points.fraction):
         few = len(design.factor(size).levels) <= _MOST_NUMERIC_RIVALS
         if few or needed:
             ranked.append(design.factor(size))
     if racing:
         ranked += design.varied
-    elif design.agree:
+    elif design.checks.agree:
         ranked += free
     return ranked[0].name if ranked else None
 

@@ -42,16 +42,16 @@ def _crossover_problems(design: Design) -> Iterator[Problem]:
     elif plan.listed or plan.latin or plan.fraction or len(merged_with(design, size)) > 1:
         what = f"levels of '{size}' can't be added, because [points] links this factor to others"
         yield Problem(where, what, "Remove one of the two.")
-    elif (command := design.command) and f"{{{size}}}" in str(command.setup):
+    elif (command := design.program.command) and f"{{{size}}}" in str(command.setup):
         what = f"set-up runs once, so it can't make what a new level of '{size}' needs"
         yield Problem(where, what, "Use prepare in place of setup.")
 
 
 def _tuning_problems(design: Design) -> Iterator[Problem]:
-    for key, used in (("variance", design.variance.in_use), ("agree", design.agree)):
+    for key, used in (("variance", design.variance.in_use), ("agree", design.checks.agree)):
         if used:
             yield Problem(key, "this can't be combined with tune", "Keep one of them.")
     for factor in design.tuned:
-        if design.command and f"{{{factor.name}}}" in str(design.command.setup):
+        if design.program.command and f"{{{factor.name}}}" in str(design.program.command.setup):
             what = f"set-up runs once, so it can't follow the values that '{factor.name}' is given"
             yield Problem("setup", what, "Use prepare in place of setup.")

@@ -39,13 +39,11 @@ def read_trial_keys(top: TomlFields, design: Design) -> Design:
         with top.gathering():
             name = require_name(word, design.indicators, f"expected.{word}", "indicator")
             expected[name] = attribute
-    return replace(
-        design,
-        cpu_limit=top.number("cpu_limit", 0, 1e9),
-        memory_limit=_memory_limit(top),
-        optional=tuple(dict.fromkeys(optional)),
-        expected=expected,
+    limits = replace(
+        design.limits, cpu_limit=top.number("cpu_limit", 0, 1e9), memory_limit=_memory_limit(top)
     )
+    checks = replace(design.checks, optional=tuple(dict.fromkeys(optional)), expected=expected)
+    return replace(design, limits=limits, checks=checks)
 
 
 def memory_text(count: int) -> str:

@@ -14,48 +14,48 @@ Document = dict[str, Any]
 
 def to_document(design: Design) -> Document:
     """What `read_design` reads back as this design. Unused features are left out."""
-    command, plan, variance = design.command, design.points, design.variance
+    command, plan, variance = design.program.command, design.points, design.variance
     outputs = asdict(design.outputs)
     if design.outputs.alpha == Outputs.alpha:
         del outputs["alpha"]
-    written = design.factors[1:] if design.revisions else design.factors
+    written = design.factors[1:] if design.program.revisions else design.factors
     document = {
         "question": design.question,
-        "program": design.program,
-        "make_input": design.make_input,
+        "program": design.program.name,
+        "make_input": design.program.make_input,
         "command": command and command.run,
-        "setup": design.build,
-        "versions": design.versions,
-        "imported": design.imported,
+        "setup": design.program.build,
+        "versions": design.program.versions,
+        "imported": design.program.imported,
         "indicators": design.indicators,
         "trials": design.trials,
         "seed": design.seed,
         "paired": design.paired,
         "budget": design.budget if design.tuned else None,
         "holdout": design.holdout if design.tuned else None,
-        "timeout": design.timeout,
-        "cpu_limit": design.cpu_limit,
-        "memory_limit": design.memory_limit and memory_text(design.memory_limit),
-        "optional": design.optional,
-        "timed": design.timed,
-        "warmup": design.warmup,
-        "loops": design.loops,
-        "keep_state": design.keep_state or None,
-        "pin": design.pin,
-        "agree": design.agree,
+        "timeout": design.limits.timeout,
+        "cpu_limit": design.limits.cpu_limit,
+        "memory_limit": design.limits.memory_limit and memory_text(design.limits.memory_limit),
+        "optional": design.checks.optional,
+        "timed": design.timing.timed,
+        "warmup": design.timing.warmup,
+        "loops": design.timing.loops,
+        "keep_state": design.timing.keep_state or None,
+        "pin": design.timing.pin,
+        "agree": design.checks.agree,
         "directory": str(design.directory) if design.directory.is_absolute() else None,
         **(
             {key: value or None for key, value in asdict(command).items() if key != "run"}
             if command
             else {}
         ),
-        "revisions": revisions_document(design.revisions),
+        "revisions": revisions_document(design.program.revisions),
         "factors": {factor.name: _levels(factor) for factor in written if not factor.search},
         "tune": {factor.name: tuned_entry(factor) for factor in design.tuned},
         "fixed": dict(design.fixed),
         "noise": {name: drawn.as_toml for name, drawn in design.noise.items()},
         "trace": design.trace and _used(**asdict(design.trace)),
-        "expected": dict(design.expected),
+        "expected": dict(design.checks.expected),
         "attributes": attributes_document(design),
         "points": _used(
             list=plan.listed,

@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 
 from tuiexp.design.indicator import Indicator
-from tuiexp.design.model import MAX_POINTS, Design, Factor, Outputs, PointPlan
+from tuiexp.design.model import (
+    MAX_POINTS,
+    Design,
+    Factor,
+    Limits,
+    Outputs,
+    PointPlan,
+    ProgramSpec,
+    Timing,
+)
 from tuiexp.design.parameters import RESULT_COLUMNS
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
@@ -88,15 +97,15 @@ def _design(found: Measurements, file: Path, point: Codes) -> Design:
         rivals = _compared_in_suite(columns, count)
     return Design(
         question=f"What do the trials in {printable(file.name)} show?",
-        imported=printable(file.name),
+        program=ProgramSpec(imported=printable(file.name)),
         indicators=tuple(one.name for one in found.values),
         factors=factors,
         points=plan,
         outputs=Outputs(
             compare=rivals, instances=found.instances if found.instances in varied else None
         ),
-        timeout=found.timeout,
-        timed=any(one.timed for one in found.values),
+        limits=Limits(timeout=found.timeout),
+        timing=Timing(timed=any(one.timed for one in found.values)),
         units={one.name: one.unit for one in found.values if one.unit},
     )
 

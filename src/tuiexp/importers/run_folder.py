@@ -31,11 +31,12 @@ def read_run_folder(
     trials = load_trials(run)
     if not len(trials.rows):
         raise input_error(str(path), "this run has no trials yet", "Resume it first.")
-    if timeout and design.timeout and timeout != design.timeout:
-        what = f"these trials ran with a limit of {design.timeout:g} s"
+    if timeout and design.limits.timeout and timeout != design.limits.timeout:
+        what = f"these trials ran with a limit of {design.limits.timeout:g} s"
         raise input_error(option("timeout"), what, "Leave the option out.")
-    design = replace(design, timeout=design.timeout or timeout)
-    design = replace(design, program=None, command=None, imported=TRIALS, directory=Path())
+    limits = replace(design.limits, timeout=design.limits.timeout or timeout)
+    program = replace(design.program, name=None, command=None, imported=TRIALS)
+    design = replace(design, program=program, limits=limits, directory=Path())
     notes = ("The design and the environment are those of the file's run folder.", *trials.notes)
     rows = trials.rows
     said = {(one.point, one.trial): "\n".join(one.lines) for one in read_failures(run)}

@@ -76,9 +76,9 @@ def stored_answer(text: str) -> bytes:
 
 def answer_column(design: Design, stored: NDArray[np.bytes_]) -> dict[str, NDArray[Any]]:
     """Some trials' stored answers as a column of their rows; none if the design has no `agree`."""
-    if not design.agree:
+    if not design.checks.agree:
         return {}
-    name = EXACT_ANSWER if design.agree in design.indicators else design.agree
+    name = EXACT_ANSWER if design.checks.agree in design.indicators else design.checks.agree
     return {name: np.array([printable(data.decode(errors="replace")) for data in stored], object)}
 
 

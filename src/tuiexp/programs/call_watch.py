@@ -21,19 +21,19 @@ class CallWatch:
 
     def __init__(self, design: Design, pid: int, started: Callable[[], int]) -> None:
         self._design, self._pid, self._started = design, pid, started
-        self._sampled = bool(design.cpu_limit or design.memory_limit)
+        self._sampled = bool(design.limits.cpu_limit or design.limits.memory_limit)
         self._usage: LimitWatch | None = None
         self.call = 0
         """When the call that was last checked had started."""
-        limit = min(filter(None, (design.timeout, design.cpu_limit, 1.0)))
+        limit = min(filter(None, (design.limits.timeout, design.limits.cpu_limit, 1.0)))
         self._longest = max(min(limit / _CHECKS_PER_LIMIT, _LONGEST_PAUSE), _SHORTEST_PAUSE)
-        self.pause = min(self._longest, 0.01) if design.memory_limit else self._longest
+        self.pause = min(self._longest, 0.01) if design.limits.memory_limit else self._longest
         self._due = time.monotonic() + self.pause
 
     def check(self) -> ExceededLimit | None:
         """The limit that has been passed by now, if any. The caller must then kill the process."""
         design, now = self._design, time.monotonic()
-        if now < self._due or not (self._sampled or design.timeout):
+        if now < self._due or not (self._sampled or design.limits.timeout):
             return None
         started = self._started()
         if started != self.call or not self._usage:
@@ -43,7 +43,7 @@ class CallWatch:
             self.pause, self._due = min(self._usage.pause, self._longest), now + self._usage.pause
             if exceeded and (started or exceeded.status == MEMOUT):
                 return exceeded
-        limit = None if design.cpu_limit else design.timeout
+        limit = None if design.limits.cpu_limit else design.limits.timeout
         if limit and started and now - started / 1e9 > limit:
             return timeout(limit, self._usage.cpu_seconds())
         return None

@@ -27,11 +27,11 @@ class ExceededLimit(NamedTuple):
 
 def exceeded_limit(design: Design, wall: float, cpu: float, memory: int) -> ExceededLimit | None:
     """The limit on memory or CPU time that this usage passes, if any."""
-    if design.memory_limit and memory > design.memory_limit:
-        return memout(design.memory_limit)
-    if design.cpu_limit and cpu > design.cpu_limit:
-        message = f"still running after {design.cpu_limit:g} s of CPU time"
-        return ExceededLimit(TIMEOUT, message, wall, design.cpu_limit)
+    if design.limits.memory_limit and memory > design.limits.memory_limit:
+        return memout(design.limits.memory_limit)
+    if design.limits.cpu_limit and cpu > design.limits.cpu_limit:
+        message = f"still running after {design.limits.cpu_limit:g} s of CPU time"
+        return ExceededLimit(TIMEOUT, message, wall, design.limits.cpu_limit)
     return None
 
 

@@ -161,7 +161,7 @@ class Program(ABC):
 
     def uses_directory(self, design: Design) -> bool:
         """Whether it matters where the design lies. It doesn't to a built-in without files."""
-        return bool(design.command or self.files(design))
+        return bool(design.program.command or self.files(design))
 
     def sources(self) -> list[Path]:
         """The Python files that define it. They key the compiled-code cache, and are hashed."""

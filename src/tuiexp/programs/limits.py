@@ -47,8 +47,8 @@ class LimitWatch:
         design, began = self._design, time.thread_time()
         processes, now = list(self._processes()), time.monotonic()
         cpu = max(sum(map(_cpu_seconds, processes)), self._cpu)
-        memory = _memory(processes, design.memory_limit) if design.memory_limit else 0
-        if design.cpu_limit:
+        memory = _memory(processes, design.limits.memory_limit) if design.limits.memory_limit else 0
+        if design.limits.cpu_limit:
             # A much longer gap means that this process was suspended, and saw nothing.
             step = min(now - self._sampled, 4 * max(self.pause, _LONGEST_PAUSE))
             runnable = any(map(_is_runnable, processes))
@@ -59,7 +59,9 @@ class LimitWatch:
         self.pause = max(self._pause_at(used, memory), cost / _SAMPLING_SHARE)
         if exceeded := exceeded_limit(design, wall, used, memory):
             return exceeded
-        if design.cpu_limit and self._elapsed > (limit := self._wall_limit(design.cpu_limit)):
+        if design.limits.cpu_limit and self._elapsed > (
+            limit := self._wall_limit(design.limits.cpu_limit)
+        ):
             return timeout(limit, used)
         return None
 
@@ -68,14 +70,14 @@ class LimitWatch:
         return max(sum(map(_cpu_seconds, self._processes())) - self._cpu_before, 0.0)
 
     def _wall_limit(self, cpu_limit: float) -> float:
-        return self._design.timeout or _HANG_FACTOR * cpu_limit + _HANG_SECONDS
+        return self._design.limits.timeout or _HANG_FACTOR * cpu_limit + _HANG_SECONDS
 
     def _pause_at(self, cpu: float, memory: int) -> float:
         """The seconds in which a trial with this usage can hardly reach a limit."""
         design, pause = self._design, _LONGEST_PAUSE
-        if design.memory_limit:
-            pause = min(pause, (design.memory_limit - memory) / FASTEST_GROWTH)
-        if limit := design.cpu_limit:
+        if design.limits.memory_limit:
+            pause = min(pause, (design.limits.memory_limit - memory) / FASTEST_GROWTH)
+        if limit := design.limits.cpu_limit:
             pause = min(pause, limit - cpu, self._wall_limit(limit) - self._elapsed)
         return max(pause, _SHORTEST_PAUSE)
 

@@ -38,9 +38,9 @@ def process_environment(
     """The environment of a process that runs a design: `inherited`, or this one's, and defaults."""
     inherited = os.environ if inherited is None else inherited
     # Python would order a set of strings anew in each process.
-    defaults = {"PYTHONHASHSEED": "0"} if design.program or design.function else {}
-    chosen = {*inherited, *(design.command.environment if design.command else ())}
-    if not design.timed and chosen.isdisjoint([*_BLAS_THREADS, "OMP_NUM_THREADS"]):
+    defaults = {"PYTHONHASHSEED": "0"} if design.program.name or design.function else {}
+    chosen = {*inherited, *(design.program.command.environment if design.program.command else ())}
+    if not design.timing.timed and chosen.isdisjoint([*_BLAS_THREADS, "OMP_NUM_THREADS"]):
         # There is a worker for each core already.
         defaults |= dict.fromkeys(_BLAS_THREADS, "1")
     return {**defaults, **inherited}
@@ -48,7 +48,7 @@ def process_environment(
 
 def load(design: Design, program: Program) -> Session:
     """Open the program here. This changes the directory and, if asked, the processor."""
-    if not design.command:
+    if not design.program.command:
         from platformdirs import user_cache_path
 
         # numba notices an edit to a function's own file, but not to the helpers it calls.
@@ -59,9 +59,9 @@ def load(design: Design, program: Program) -> Session:
     try:
         if program.uses_directory(design):
             os.chdir(design.directory)
-        if design.pin is not None:
-            os.sched_setaffinity(0, {design.pin})
+        if design.timing.pin is not None:
+            os.sched_setaffinity(0, {design.timing.pin})
     except OSError as error:
-        place = error.filename or f"CPU {design.pin}"
+        place = error.filename or f"CPU {design.timing.pin}"
         raise RunError(f"{place} can't be used: {error.strerror}") from None
     return program.open(design)

@@ -21,22 +21,24 @@ def named_program(name: str, directory: Path) -> Program:
 
 
 def program_of(design: Design) -> Program:
-    if design.imported:
-        what = f"these trials were imported from {design.imported}, so there is nothing to run"
+    if design.program.imported:
+        what = (
+            f"these trials were imported from {design.program.imported}, so there is nothing to run"
+        )
         raise input_error("imported", what, "Measure more with the tool that they came from.")
-    if design.revisions:
+    if design.program.revisions:
         from tuiexp.programs.revisions import RevisionsProgram
 
         return RevisionsProgram(design)
-    if design.command:
+    if design.program.command:
         from tuiexp.programs.command import CommandProgram
 
-        return CommandProgram(design, design.command)
+        return CommandProgram(design, design.program.command)
     if design.function:
         from tuiexp.programs.function import functions_of
 
         return functions_of(design)
-    if not design.program:
+    if not design.program.name:
         remedy = f"Choose a built-in ({', '.join(MODULES)}), file.py:function, or a command."
         raise input_error("program", "there is nothing to run", remedy)
-    return named_program(design.program, design.directory)
+    return named_program(design.program.name, design.directory)

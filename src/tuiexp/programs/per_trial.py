@@ -44,15 +44,15 @@ class PerTrialSession(Session):
         self._keep_items = bool(self._wanted.reported or design.trace)
         counters = available_counters(name for name in design.indicators if name in COUNTER_NAMES)
         self._stopwatch = Stopwatch(counters, keep_items=self._keep_items)
-        clocked = design.timed or {*CLOCKED} & {*design.indicators}
-        self._limited = bool(design.cpu_limit or design.memory_limit)
+        clocked = design.timing.timed or {*CLOCKED} & {*design.indicators}
+        self._limited = bool(design.limits.cpu_limit or design.limits.memory_limit)
         self._measuring = bool(clocked or counters or design.trace or self._limited)
         self._compiling = CompileWatch()
         self._tracer = design.trace and FunctionTracer(design, design.trace, self._compiling)
         self._reading: Reading | None = None
         self._times_itself, self._pid = False, 0
         self._one_number = (
-            len(design.indicators) == len(self._wanted.reported) == 1 and not design.agree
+            len(design.indicators) == len(self._wanted.reported) == 1 and not design.checks.agree
         )
 
     def call(self, batch: Batch, row: int, rng_seed: bytes) -> "partial[Any]":
@@ -105,8 +105,8 @@ class PerTrialSession(Session):
         compiling = self._compiling
         outputs, reading = self._timed_call(batch, row, rng_seed)
         # Compiling can be taken off only the times that are measured here.
-        again = self._times_itself or self._design.keep_state
-        if compiling.wall_seconds and self._design.timed and again:
+        again = self._times_itself or self._design.timing.keep_state
+        if compiling.wall_seconds and self._design.timing.timed and again:
             outcome.progress[STARTED] = time.monotonic_ns()
             outputs, reading = self._timed_call(batch, row, rng_seed)
         measured = {
@@ -128,7 +128,7 @@ class PerTrialSession(Session):
         For the limit on memory it raises MemoryError, since the process must then be replaced.
         """
         design = self._design
-        if design.memory_limit and memory_status(b"VmHWM")[0] > design.memory_limit:
+        if design.limits.memory_limit and memory_status(b"VmHWM")[0] > design.limits.memory_limit:
             raise MemoryError
         return exceeded_limit(design, measured[WALL_TIME.name], measured[CPU_TIME.name], 0)
 
@@ -169,8 +169,8 @@ def _end_users_fork(error: BaseException | None) -> NoReturn:
 
 def record_exception(design: Design, error: BaseException, outcome: Outcome, row: int) -> None:
     """Mark a trial failed or, if it lacked memory under a memory limit, a memout."""
-    if design.memory_limit and isinstance(error, MemoryError):
-        memout(design.memory_limit).record(design, outcome, row)
+    if design.limits.memory_limit and isinstance(error, MemoryError):
+        memout(design.limits.memory_limit).record(design, outcome, row)
     else:
         outcome.fail(row, describe_exception(error))
 

@@ -37,12 +37,14 @@ class RequiredOutputs:
         """`measured` are the indicators that the program needn't report itself."""
         self.indicators = design.indicators
         own = [name for name in design.indicators if name not in measured]
-        self.answer = None if design.agree in {*design.indicators} - {*own} else design.agree
+        self.answer = (
+            None if design.checks.agree in {*design.indicators} - {*own} else design.checks.agree
+        )
         """The output to agree on, unless it is an indicator that tuiexp measures itself."""
         self.reported = [*own, self.answer] if self.answer and self.answer not in own else own
         self.bare = self.reported[:1]
         """The output, if any, that a number without a name is taken for."""
-        self._agree = design.agree
+        self._agree = design.checks.agree
         described = [infer_indicator(name, design.units.get(name, "")) for name in own]
         self.declared_text = {one.name for one in described if one.kind == "text"}
         self._may_be_text = {one.name for one in described if not (one.timed or one.unit)}
@@ -91,13 +93,13 @@ class FunctionOutputs(RequiredOutputs):
 
         A function `as_written` is a rival or takes a made input: its result is no counter's value.
         """
-        looped = design.timed or may_record_loops(design)
+        looped = design.timing.timed or may_record_loops(design)
         later = (*_MEMORY, LOOPS.name) if looped else _MEMORY
-        self.filled_later = {name for name in later if design.timed or name not in returned}
+        self.filled_later = {name for name in later if design.timing.timed or name not in returned}
         """What a session leaves as NaN, for the code that isolates its trials to measure."""
-        measured = {*self.filled_later, *COUNTER_NAMES} - {design.agree}
+        measured = {*self.filled_later, *COUNTER_NAMES} - {design.checks.agree}
         super().__init__(design, (*CLOCKED, *measured))
-        self._optional = design.optional
+        self._optional = design.checks.optional
         counts = _counts_of_either_origin(design)
         if not (self.reported or as_written) and len(counts) == 1:
             self.bare = counts

@@ -47,7 +47,7 @@ class FunctionTracer:
     def __init__(self, design: Design, trace: Trace, compiling: CompileWatch) -> None:
         self.buffer = TraceBuffer()
         self._trace, self._compiling = trace, compiling
-        self._indicators, self._may_be_empty = design.indicators, trace.y in design.optional
+        self._indicators, self._may_be_empty = design.indicators, trace.y in design.checks.optional
         self._start, self._count, self._x, self._y = 0.0, 0, -math.inf, math.inf
         self._last_item: Any = None
         self._yielded = False

@@ -38,7 +38,7 @@ def validate_design(
     if unfound or any(problem.where == "format" for problem in problems):
         return design, None, unfound + problems
     try:
-        if not program or design.command or design.function or design.revisions:
+        if not program or design.program.command or design.function or design.program.revisions:
             program = program_of(design)
         # Only the design as a whole names its rival functions, and what makes their input.
         if design.function and (fuller := _vocabulary(program)) != words:
@@ -47,7 +47,7 @@ def validate_design(
     except InputError as error:
         return design, None, _joined(problems, list(error.problems))
     found = _unknown_names(design, program)
-    if (design.command or design.function) and not is_utf8(str(design.directory)):
+    if (design.program.command or design.function) and not is_utf8(str(design.directory)):
         found.append(Problem("directory", f"{design.directory} is not UTF-8 text", "Rename it."))
     design = _with_parameters(design, program, found)
     if design.outputs.formula and not (problems or found):
@@ -55,18 +55,18 @@ def validate_design(
             read_formula(design.outputs.formula, "outputs.formula", design)
         except InputError as error:
             found += error.problems
-    timed = design.timed
+    timed = design.timing.timed
     if timed is None:
         timed = program.needs_timing(design) or any(i.timed for i in indicators_of(design, program))
         timed = timed or bool(design.trace and not design.trace.x)
+    warmup = design.timing.warmup
+    if warmup is None:
+        # Nearly every trial of a tuned command is the first at its point.
+        warmup = int(timed and not (design.tuned and design.program.command))
     design = replace(
         design,
-        program=design.program and program.name,
-        timed=timed,
-        # Nearly every trial of a tuned command is the first at its point.
-        warmup=int(timed and not (design.tuned and design.command))
-        if design.warmup is None
-        else design.warmup,
+        program=replace(design.program, name=design.program.name and program.name),
+        timing=replace(design.timing, timed=timed, warmup=warmup),
     )
     problems = _joined(_joined(problems, found), program.check(design))
     return _with_automatic_indicators(design, program), program, problems
@@ -123,10 +123,10 @@ def _joined(first: list[Problem], second: list[Problem]) -> list[Problem]:
 
 def _with_automatic_indicators(design: Design, program: Program) -> Design:
     """A timed design, with what it can record for free under names that it doesn't use."""
-    if not (design.timed and design.indicators):
+    if not (design.timing.timed and design.indicators):
         return design
     parameters = [parameter.name for parameter in program.parameters]
-    taken = {name.casefold() for name in (*design.names, *parameters, design.agree or "")}
+    taken = {name.casefold() for name in (*design.names, *parameters, design.checks.agree or "")}
     automatic = tuple(
         one.name for one in program.automatic_indicators(design) if one.name not in taken
     )
@@ -146,7 +146,7 @@ def _section(design: Design, name: str) -> str:
 def _unknown_names(design: Design, program: Program) -> list[Problem]:
     problems = []
     parameters = [parameter.name for parameter in program.parameters]
-    factors = design.factor_names[1:] if design.revisions else design.factor_names
+    factors = design.factor_names[1:] if design.program.revisions else design.factor_names
     for name in (*factors, *design.fixed, *design.noise):
         if name not in parameters and not program.any_parameters:
             remedy = suggest(name, parameters)
@@ -154,11 +154,11 @@ def _unknown_names(design: Design, program: Program) -> list[Problem]:
                 remedy = MISPLACED
             what = f"{program.name} has no parameter '{name}'"
             problems.append(Problem(f"{_section(design, name)}.{name}", what, remedy))
-    if design.make_input and not design.function:
+    if design.program.make_input and not design.function:
         problems.append(Problem(MAKE_INPUT, "only functions can use this", "Remove it."))
     indicators = [indicator.name for indicator in program.indicators]
     asked = [("indicators", name) for name in design.indicators]
-    for where, name in (*asked, *([("agree", design.agree)] if design.agree else [])):
+    for where, name in (*asked, *([("agree", design.checks.agree)] if design.checks.agree else [])):
         if name not in indicators and not program.any_indicators:
             what = f"{program.name} has no indicator '{name}'"
             problems.append(Problem(where, what, suggest(name, indicators)))

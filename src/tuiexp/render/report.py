@@ -148,7 +148,7 @@ def _status_line(run: Run) -> str:
         facts.append(f"{duration(state.seconds)} of running")
     if state.message:
         facts.append(escaped(state.message.rstrip(".")))
-    status = "imported" if run.design.imported else "finished"
+    status = "imported" if run.design.program.imported else "finished"
     if state.status != "finished":
         status = f"**{state.status}, so provisional**"
     return f"Run {escaped(run.name)}: {status}; {', '.join(facts)}."
@@ -163,12 +163,14 @@ def _levels(factor: Factor) -> str:
 
 
 def _program_text(design: Design) -> str:
-    template = design.command.run if design.command else None
+    template = design.program.command.run if design.program.command else None
     if template:
         return template if isinstance(template, str) else shlex.join(template)
     if design.races_functions:
         return "functions"
-    return design.program or ("commands" if design.command else f"imported from {design.imported}")
+    return design.program.name or (
+        "commands" if design.program.command else f"imported from {design.program.imported}"
+    )
 
 
 def _design_table(trials: Trials) -> str:
@@ -190,11 +192,11 @@ def _design_table(trials: Trials) -> str:
     pairing = "paired by trial number" if design.paired else "independent"
     seed = "" if design.seed is None else f"; seed {design.seed}"
     rows.append(("Trials", f"{design.trials:,} planned per point, {pairing}{seed}"))
-    rows += [("Timeout", f"{design.timeout:g} s")] if design.timeout else []
-    if design.cpu_limit:
-        rows.append(("CPU limit", f"{design.cpu_limit:g} s"))
-    if design.memory_limit:
-        rows.append(("Memory limit", memory_text(design.memory_limit)))
+    rows += [("Timeout", f"{design.limits.timeout:g} s")] if design.limits.timeout else []
+    if design.limits.cpu_limit:
+        rows.append(("CPU limit", f"{design.limits.cpu_limit:g} s"))
+    if design.limits.memory_limit:
+        rows.append(("Memory limit", memory_text(design.limits.memory_limit)))
     return markdown.table(("Part", "Choice"), rows)
 
 
@@ -230,7 +232,7 @@ def _environment(runs: Sequence[Run]) -> str:
 
 
 def _how_to_reproduce(run: Run) -> list[str]:
-    if run.design.imported:
+    if run.design.program.imported:
         return [f"The trials of {escaped(run.name)} were measured by another tool."]
     portable = replace(run.design, directory=Path())
     beside = "" if portable == run.design else " beside the files that it names"

@@ -71,7 +71,7 @@ def _release_reserve(control: RunControl) -> None:
 def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[Status, str]:
     run, local = control.run, not options.scheduler
     timing_lock = None
-    if run.design.timed and local and options.wait:
+    if run.design.timing.timed and local and options.wait:
         timing_lock = stack.enter_context(closing(TimingLock(str(run.path.resolve()))))
     while not control.stopping() and timing_lock and not timing_lock.take():
         control.update(message=f"waiting for the timed run {timing_lock.holder()}")
@@ -86,9 +86,11 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
         return "stopped", control.why_stopped
 
     jobs = _local_jobs(run, checked, options) if local else 0
-    cores = separate_cores(jobs, run.design.pin) if run.design.timed and jobs > 1 else []
+    cores = (
+        separate_cores(jobs, run.design.timing.pin) if run.design.timing.timed and jobs > 1 else []
+    )
     # Workers load while this process loads the libraries that it writes with.
-    pool = _pool(run, program, options, cores or [run.design.pin] * jobs)
+    pool = _pool(run, program, options, cores or [run.design.timing.pin] * jobs)
     stack.callback(pool.close)
     from tuiexp.runner.input_watch import InputWatch
     from tuiexp.runner.loop import RunLoop
@@ -113,7 +115,11 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
     recorder.take_over()
     inputs, writes = InputWatch(run, program, provenance), None
     inputs.note_earlier_trials(recorder.completed.begun_points())
-    if jobs > 1 and not (options.jobs or cores) and (run.design.command or run.design.function):
+    if (
+        jobs > 1
+        and not (options.jobs or cores)
+        and (run.design.program.command or run.design.function)
+    ):
         writes = stack.enter_context(closing(SharedWrites(run.design.directory)))
     guard = ResultGuard(control, pool, inputs, writes)
     loop = RunLoop(control, program, pool, recorder, provenance, guard, local=local)
@@ -133,12 +139,12 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
 def _local_jobs(run: Run, checked: CheckedDesign, options: RunOptions) -> int:
     """The number of workers: as asked, or as many as the cores and the memory allow."""
     design = checked.design
-    if design.timed:  # a resumed run goes on as it was timed
+    if design.timing.timed:  # a resumed run goes on as it was timed
         jobs = options.jobs or len(run.environment().get("cores", ())) or 1
-    elif options.jobs or design.pin is not None:
+    elif options.jobs or design.timing.pin is not None:
         jobs = options.jobs or 1
     else:
-        each = max(checked.memory, design.memory_limit or 0) + _WORKER_BYTES
+        each = max(checked.memory, design.limits.memory_limit or 0) + _WORKER_BYTES
         jobs = min(usable_cores(), free_memory() // each)
     return allow_open_files(min(jobs, checked.trials), _WORKER_FILES)
 
@@ -157,7 +163,8 @@ def _pool(run: Run, program: Program, options: RunOptions, pins: Sequence[int | 
 
     def start_worker(pin: int | None) -> Worker:
         with starting:  # one at a time, since starting takes more open files for a moment
-            return start_supervisor(replace(design, pin=pin), points, program, pool.imported)
+            pinned = replace(design, timing=replace(design.timing, pin=pin))
+            return start_supervisor(pinned, points, program, pool.imported)
 
     for pin in pins:
         pool.add(partial(start_worker, pin))

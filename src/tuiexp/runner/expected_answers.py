@@ -19,7 +19,7 @@ _NO_ANSWER = ("unknown", "?")
 def expected_answers(design: Design, point: Point) -> dict[str, str]:
     """The right answers at a point, by indicator. One that is not known is left out."""
     values, answers = attribute_values(design, point), {}
-    for indicator, attribute in design.expected.items():
+    for indicator, attribute in design.checks.expected.items():
         name = match_name(attribute, design.attributes)
         if name in values and (answer := as_answer(values[name])).casefold() not in _NO_ANSWER:
             answers[indicator] = answer
@@ -28,12 +28,12 @@ def expected_answers(design: Design, point: Point) -> dict[str, str]:
 
 def with_wrong_answers(design: Design, points: Sequence[Point], result: TaskResult) -> TaskResult:
     """The result with the status `wrong` for each trial that gave another answer than expected."""
-    if not design.expected:
+    if not design.checks.expected:
         return result
     rows, messages = result.rows, dict(result.messages)
     status = rows.status.copy()
     expected = {p: expected_answers(design, points[p]) for p in np.unique(rows.point).tolist()}
-    for name in design.expected:
+    for name in design.checks.expected:
         values = rows.columns[name]
         for row in np.flatnonzero((status == OK) & has_value(values)).tolist():
             if ending := _judge(name, as_answer(values[row]), expected[rows.point.item(row)]):

@@ -44,7 +44,7 @@ class InputWatch:
             settings = map(run.design.settings, run.points)
             self._by_point = [program.point_files(run.design, values) for values in settings]
         self._common = set(self._stamps).difference(*self._by_point)
-        self._may_build = bool(run.design.command and run.design.command.prepare)
+        self._may_build = bool(run.design.program.command and run.design.program.command.prepare)
 
     def note_earlier_trials(self, points: NDArray[np.int32]) -> None:
         """These points have trials from before the run was resumed."""
@@ -156,7 +156,7 @@ def changed_during_run(name: str) -> RunError:
 
 def _read_only(run: Run, program: Program) -> set[Path]:
     """The program's code, and its instances unless a command may make them for each trial."""
-    design, command = run.design, run.design.command or Command()
+    design, command = run.design, run.design.program.command or Command()
     if command.prepare or command.cleanup:
         return set(program.sources())
     words = {level for name in design.factor_names for level in design.arguments(name)}

@@ -44,7 +44,7 @@ class RunLoop:
         self._schedule = Schedule(design, recorder.completed)
         self._schedule.start_stage(recorder.policy.start)
         self._whole_rounds = pool.whole_rounds or (
-            program.shares_rounds and design.paired and not design.timed
+            program.shares_rounds and design.paired and not design.timing.timed
         )
         self._size = 1
         self._last_round: int | None = None
@@ -52,22 +52,24 @@ class RunLoop:
         self._seconds, self._seconds_before = 0.0, control.state.seconds
         """Spent on trials since this start, and before it."""
         self._reference, self._reference_before = None, control.state.reference_seconds
-        if design.timed and local:
+        if design.timing.timed and local:
             times = [name for name, found in control.run.indicators.items() if found.timed]
             clock = time.thread_time if times[:1] == [CPU_TIME.name] else time.monotonic
-            self._reference = ReferenceWorkload(clock, design.pin)
+            self._reference = ReferenceWorkload(clock, design.timing.pin)
         self._rows, self._reused_before = 0, control.state.reused
         self._first = 0.0, 0
         """The seconds and rows of the first result, which may have had to compile."""
         self._pace = Pace()
-        self._may_sample_pace = local and not (design.timed or design.command or design.function)
+        self._may_sample_pace = local and not (
+            design.timing.timed or design.program.command or design.function
+        )
         self._published, self._next_publication, self._next_sync = -1, 0.0, time.monotonic() + _SYNC
 
     def run(self, timing_lock: TimingLock | None) -> bool:
         """Whether the run reached its end, rather than being stopped."""
         pool, control = self._pool, self._control
         last = time.monotonic()
-        if self._design.timed:
+        if self._design.timing.timed:
             self._publish()  # which loads libraries: better now than beside the first trials
         while (request := control.request()) != "stop":
             if request == "pause":
@@ -139,7 +141,7 @@ class RunLoop:
             self._last_round = max(begun, recorder.policy.min_rounds)
         workers = max(pool.workers, 1)
         # A spare task per worker hides the time spent here. A timed run does one thing at a time.
-        most_pending = workers if self._design.timed else 2 * workers
+        most_pending = workers if self._design.timing.timed else 2 * workers
         if (probing := self._guard.probing()) or self._guard.note:
             workers = most_pending = 1
         if self._reference and self._rows and not pool.pending:

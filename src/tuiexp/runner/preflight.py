@@ -80,16 +80,20 @@ def check_design(
     if local and memory > _LITTLE_MEMORY and memory > (free := free_memory()):
         what = f"one trial needs about {size(memory)} of memory, and {size(free)} is free"
         problems.append(Problem("factors", what, "Use smaller sizes."))
-    if local and design.pin is not None and design.pin not in (cpus := os.sched_getaffinity(0)):
+    if (
+        local
+        and design.timing.pin is not None
+        and design.timing.pin not in (cpus := os.sched_getaffinity(0))
+    ):
         remedy = f"Choose one from {min(cpus)} to {max(cpus)}."
-        problems.append(Problem("pin", f"CPU {design.pin} is not available here", remedy))
+        problems.append(Problem("pin", f"CPU {design.timing.pin} is not available here", remedy))
     if len(problems) > MAX_PROBLEMS:
         problems[MAX_PROBLEMS:] = [Problem("", "There are more problems", "Fix these first.")]
     return CheckedDesign(design, program, problems, points, disk, memory)
 
 
 def _expected_problems(design: Design) -> Iterator[Problem]:
-    for indicator, attribute in design.expected.items():
+    for indicator, attribute in design.checks.expected.items():
         if match_name(attribute, design.attributes) is None:
             remedy = "Describe the instances under [attributes]."
             if design.attributes:
@@ -112,8 +116,10 @@ def row_bytes(design: Design) -> int:
         for factor in design.factors
     )
     numbers = len(design.indicators) + len(design.noise) + bool(design.variance.importance)
-    counters = (len(str(design.trials)) + 1) * (2 if design.timed else 1)
-    return round(levels + counters + len("ok,") + (numbers + bool(design.agree)) * _NUMBER_BYTES)
+    counters = (len(str(design.trials)) + 1) * (2 if design.timing.timed else 1)
+    return round(
+        levels + counters + len("ok,") + (numbers + bool(design.checks.agree)) * _NUMBER_BYTES
+    )
 
 
 def disk_problems(needed: int, out: Path) -> list[Problem]:

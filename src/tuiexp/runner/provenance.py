@@ -85,7 +85,7 @@ def check_unchanged(
     if not has_trials(run):
         return
     problems = changed_conditions(run, design, program, local=local)
-    builds = design.revisions or (design.command and design.command.setup)
+    builds = design.program.revisions or (design.program.command and design.program.command.setup)
     if "hashes" in (recorded := run.environment()) and (set_up or not builds):
         problems += _changed_files(design, program, recorded)
     if problems:
@@ -113,7 +113,7 @@ def _changed_files(design: Design, program: Program, recorded: Mapping[str, Any]
     if changed := [name for name in files if file_hash(design.directory / name) != files[name]]:
         what = "this has changed since the run began"
         return [Problem(name, what, "Restore it to resume.") for name in changed]
-    if design.command:
+    if design.program.command:
         # The same words may now lead to another program, as when PATH has changed.
         same = set(map(file_hash, program.sources())) <= set(files.values())
     else:
@@ -126,7 +126,9 @@ def _changed_machine(run: Run, recorded: Mapping[str, Any], local: bool) -> Iter
     from tuiexp.runner.machine_info import identity
 
     before = {key: recorded.get("machine", {}).get(key) for key in identity()}
-    if run.design.timed and (local == ("hosts" in recorded) or (local and before != identity())):
+    if run.design.timing.timed and (
+        local == ("hosts" in recorded) or (local and before != identity())
+    ):
         place = "a cluster" if "hosts" in recorded else f"{before['host']} ({before['cpu']})"
         what = f"its times were measured on {place}, and another machine's would not match"
         yield Problem(str(run.path), what, "Resume it there.")
@@ -135,7 +137,7 @@ def _changed_machine(run: Run, recorded: Mapping[str, Any], local: bool) -> Iter
 def _changed_versions(run: Run, recorded: Mapping[str, Any]) -> Iterator[Problem]:
     from tuiexp.runner.machine_info import different_versions
 
-    if run.design.command and not run.design.noise:
+    if run.design.program.command and not run.design.noise:
         return  # no library has a part in its numbers
     for name, theirs, ours in different_versions(recorded.get("versions", {})):
         if name != "tuiexp":
@@ -158,7 +160,10 @@ class Provenance:
             self._facts = {"files": {}, **run.environment()}
             return
         directory = design.directory if program.uses_directory(design) else Path()
-        git, tools = machine_info.git_state(directory), tool_versions(design.versions, directory)
+        git, tools = (
+            machine_info.git_state(directory),
+            tool_versions(design.program.versions, directory),
+        )
         self._facts = {
             "started": datetime.now().astimezone().replace(microsecond=0),
             "machine": machine_info.machine(),

@@ -63,8 +63,8 @@ class Recorder:
         self.stats.expect(self.policy.active)
         self._begin_stage()
         reader = self._replay()
-        wanted = {ORDER: design.timed, HOST: design.timed and hosts}
-        wanted[SITTING] = bool(design.timed and takeover and takeover.has_trials(run.points))
+        wanted = {ORDER: design.timing.timed, HOST: design.timing.timed and hosts}
+        wanted[SITTING] = bool(design.timing.timed and takeover and takeover.has_trials(run.points))
         fresh = [name for name in optional_columns(design) if wanted.get(name, True)]
         columns = reader.columns if self.done else needed_columns(design) + fresh
         self._columns = columns
@@ -139,8 +139,8 @@ class Recorder:
         self._done_before_stage = self.done
         if len(points) > checked:
             self._record_points()
-            if design.agree and design.rivals:
-                self._agreement = Agreement(design, points, design.agree)
+            if design.checks.agree and design.rivals:
+                self._agreement = Agreement(design, points, design.checks.agree)
         elif self._agreement:
             self._agreement.forget()
 

@@ -60,7 +60,8 @@ def find_point(run: Run, assignments: Sequence[str]) -> int:
 
 def replay(run: Run, point: int, trial: int) -> ReplayResult:
     """Run a trial with the program as it is now, so that a fix can be tried on a failure."""
-    design = replace(relocated_design(run), timed=False)
+    design = relocated_design(run)
+    design = replace(design, timing=replace(design.timing, timed=False))
     program = check_design(to_document(design), run.path, None).require_valid()
     draws = TrialDraws(design, run.points)
     where = np.array([point], np.int32), np.array([trial])

@@ -49,7 +49,7 @@ class Schedule:
     """The source of tasks: the trials not yet run, in the order in which they are to run."""
 
     def __init__(self, design: Design, completed: CompletedTrials) -> None:
-        self._completed, self._shuffled = completed, design.timed
+        self._completed, self._shuffled = completed, design.timing.timed
         self._salt = digest(design.seed, "order")
         self._backlog = NO_TASK
         self._round = 0

@@ -7,7 +7,7 @@ from tuiexp.design.roles import assign_roles, holds_files, names_rivals
 def saved_roles(design: Design) -> Roles:
     """The roles of a format-1 run, which has no file of roles."""
     rivals, x = rivals_factor(design), _x(design)
-    if rivals and not (design.agree or design.stop.decided):
+    if rivals and not (design.checks.agree or design.stop.decided):
         factor = design.factor(rivals)
         if factor.numeric and rivals == x and len(factor.levels) > 3:
             rivals = None  # sizes along the x axis got no verdict

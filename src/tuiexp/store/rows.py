@@ -75,10 +75,14 @@ def needed_columns(design: Design) -> list[str]:
 
 
 def optional_columns(design: Design) -> list[str]:
-    answer = [design.agree] if design.agree and design.agree not in design.indicators else []
-    sitting = [] if SITTING in (*design.names, design.agree) else [SITTING]
+    answer = (
+        [design.checks.agree]
+        if design.checks.agree and design.checks.agree not in design.indicators
+        else []
+    )
+    sitting = [] if SITTING in (*design.names, design.checks.agree) else [SITTING]
     return [*answer, ORDER, HOST, *sitting]
 
 
 def is_text(design: Design, column: str) -> bool:
-    return column in (design.agree, HOST) and column in optional_columns(design)
+    return column in (design.checks.agree, HOST) and column in optional_columns(design)

@@ -140,7 +140,11 @@ class RunningStats:
             weights = rows.columns[WEIGHT]
             sums = [np.bincount(rows.point, w, count) for w in (weights, weights**2)]
             self._weights += np.transpose(sums)
-        if self.design.timed and SITTING in rows.columns and SITTING not in self.design.names:
+        if (
+            self.design.timing.timed
+            and SITTING in rows.columns
+            and SITTING not in self.design.names
+        ):
             self._sittings.add(count, rows.point, rows.columns[SITTING])
             self._timed_rows.append(rows)
         self._fresh.append(rows)

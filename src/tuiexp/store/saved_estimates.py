@@ -59,7 +59,12 @@ def read_estimates(run: Run, state: State) -> SavedEstimates | None:
 def _key(run: Run) -> str:
     """What the estimates depend on besides the trials."""
     design = run.design
-    judged_by = design.roles.rivals, design.outputs.margin, design.outputs.interval, design.timeout
+    judged_by = (
+        design.roles.rivals,
+        design.outputs.margin,
+        design.outputs.interval,
+        design.limits.timeout,
+    )
     return repr((__version__, len(run.points), run.indicators, judged_by))
 
 

@@ -164,7 +164,7 @@ class TrialReader:
             {name: self._column(frame[name]) for name in self.columns},
         )
         finished = rows.status == OK
-        required = (name for name in design.indicators if name not in design.optional)
+        required = (name for name in design.indicators if name not in design.checks.optional)
         lacking = any((finished & _lacks_value(rows.columns[i])).any() for i in required)
         if rows.point.min() < 0 or rows.trial.min() < 1 or lacking:
             raise NotOriginalFile

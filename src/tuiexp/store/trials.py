@@ -105,7 +105,7 @@ def load_trials(run: Run) -> Trials:
     if state.status == "failed":
         notes.append(f"The run failed: {state.message}")
     fixed_size = state.fixed_size and len(rows) == state.done
-    sittings = read_sittings(run) if run.design.timed and SITTING in rows.columns else ()
+    sittings = read_sittings(run) if run.design.timing.timed and SITTING in rows.columns else ()
     return Trials(
         run.design,
         run.points,

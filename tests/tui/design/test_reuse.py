@@ -51,4 +51,4 @@ async def test_an_unchanged_design_is_run_afresh_without_a_question():
 def test_a_copy_of_an_untimed_runs_design_is_timed_once_it_measures_time():
     document = Draft.of_run(find_runs()[0]).document
     design = check_design({**document, "indicators": ["wall_time"]}, Path()).design
-    assert (design.timed, design.warmup) == (True, 1)
+    assert (design.timing.timed, design.timing.warmup) == (True, 1)

@@ -141,7 +141,7 @@ async def test_importing_asks_for_the_time_limit_of_trials_that_timed_out():
         await user.press("ctrl+shift+a")
         await user.enter("60")
         await user.see("v View")
-    assert open_run(find_runs()[0].path).design.timeout == 60
+    assert open_run(find_runs()[0].path).design.limits.timeout == 60
 
 
 async def test_importing_asks_whether_unclear_columns_are_rivals():

@@ -225,7 +225,7 @@ class Selection:
     def require_values(self) -> None:
         if not self.means.count.any():
             what = f"no trial gave a value of {self.indicator.name}"
-            if self.estimates.ok.any() and self.indicator.name in self.design.optional:
+            if self.estimates.ok.any() and self.indicator.name in self.design.checks.optional:
                 remedy = "It is optional, so check its pattern against the program's output."
                 raise input_error("", what, remedy)
             if losses := self.losses():
@@ -254,14 +254,14 @@ class Selection:
     def remedies(self) -> str:
         """What to do about the unfinished trials."""
         found: list[str] = []
-        if self.design.imported:
+        if self.design.program.imported:
             return ""
         if (self.estimates.failed > self.estimates.memouts).any():
             found.append("Fix the failures listed in failures.csv.")
         if np.any(self.estimates.memouts):
             found.append("Run again with a higher memory_limit.")
         if self.estimates.timeouts.any():
-            limit = "a higher cpu_limit" if self.design.cpu_limit else "a longer timeout"
+            limit = "a higher cpu_limit" if self.design.limits.cpu_limit else "a longer timeout"
             found.append(f"Run again with {limit}.")
         return " ".join(found)
 

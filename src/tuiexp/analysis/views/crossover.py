@@ -189,7 +189,7 @@ def _notes(selection: Selection, along: str, found: list[RivalCurve]) -> list[st
     elif crossed:
         note = f"To narrow it, run closer levels of {along} inside the interval, with more trials."
         offer = " The plan view offers that design, and stop.crossover does it all in one run."
-        notes.append(note if selection.design.imported else note + offer)
+        notes.append(note if selection.design.program.imported else note + offer)
     elif all(len(curve.decided) > 0.8 * len(curve.pairs) for curve in found):
         notes.append(f"They may cross at other levels of {along}. Run more of them.")
     else:

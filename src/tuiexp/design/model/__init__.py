@@ -20,9 +20,11 @@ from tuiexp.design.model.program import (
     Command,
     CommandLine,
     FunctionName,
+    ProgramSpec,
     Trace,
     function_named,
 )
+from tuiexp.design.model.trial import Checks, Limits, Timing
 
 __all__ = [
     "COMMAND_FACTOR",
@@ -33,16 +35,20 @@ __all__ = [
     "PROGRAM_FACTOR",
     "Argument",
     "Attribute",
+    "Checks",
     "Command",
     "CommandLine",
     "Design",
     "Factor",
     "FunctionName",
+    "Limits",
     "Outputs",
     "Point",
     "PointPlan",
+    "ProgramSpec",
     "Roles",
     "StopRules",
+    "Timing",
     "Trace",
     "Value",
     "VarianceReduction",

@@ -10,13 +10,12 @@ from tuiexp.design.model.factors import Argument, Attribute, Factor, Point, Poin
 from tuiexp.design.model.inference import Outputs, StopRules, VarianceReduction
 from tuiexp.design.model.program import (
     PROGRAM_FACTOR,
-    Command,
-    CommandLine,
     FunctionName,
+    ProgramSpec,
     Trace,
     function_named,
 )
-from tuiexp.design.revisions import Revision
+from tuiexp.design.model.trial import Checks, Limits, Timing
 
 FORMAT = 2
 _FEW_LEVELS = 4
@@ -27,18 +26,7 @@ class Design:
     """An experiment: what is run and measured, at which points, and how often."""
 
     question: str = ""
-    program: str | None = None
-    make_input: str | None = None
-    """A ready-made input or a function, which supplies the arguments that are not parameters."""
-    command: Command | None = None
-    revisions: tuple[Revision, ...] = ()
-    """The git revisions in which the program is run. They are the levels of its first factor."""
-    build: CommandLine | None = None
-    """The `setup` of a function, which builds each revision. A command has its own."""
-    versions: tuple[str, ...] = ()
-    """Commands that print the versions of the tools in use."""
-    imported: str | None = None
-    """In place of a program: the file that the trials came from."""
+    program: ProgramSpec = field(default_factory=ProgramSpec)
     indicators: tuple[str, ...] = ()
     automatic: tuple[str, ...] = ()
     """The last of the indicators, which nobody asked for: checking a design adds them."""
@@ -64,25 +52,9 @@ class Design:
     roles: Roles = field(default_factory=Roles)
     stop: StopRules = field(default_factory=StopRules)
     variance: VarianceReduction = field(default_factory=VarianceReduction)
-    timeout: float | None = None
-    cpu_limit: float | None = None
-    memory_limit: int | None = None
-    """In bytes. Like `cpu_limit`, it holds for all of a trial's processes together."""
-    optional: tuple[str, ...] = ()
-    """The indicators that a trial may leave out."""
-    expected: Mapping[str, str] = field(default_factory=dict)
-    """Indicators, each with the attribute that holds its right value."""
-    timed: bool | None = None
-    """Whether time is measured: one trial at a time, shuffled. Checking a design settles it."""
-    warmup: int | None = None
-    """Unrecorded trials of each point before its first. Checking a design settles it."""
-    loops: int | None = None
-    """Calls of a function in each timed trial. By default the number is calibrated."""
-    keep_state: bool = False
-    """Whether the trials of a function share a process, and so its modules' state."""
-    pin: int | None = None
-    agree: str | None = None
-    """The output on which rivals must agree in each round."""
+    limits: Limits = field(default_factory=Limits)
+    checks: Checks = field(default_factory=Checks)
+    timing: Timing = field(default_factory=Timing)
     units: Mapping[str, str] = field(default_factory=dict)
     directory: Path = Path()
     """Where relative paths start."""
@@ -93,12 +65,12 @@ class Design:
         if self.races_functions:
             first = str(self.arguments(PROGRAM_FACTOR)[0])
             return function_named(first) or FunctionName(first, "")
-        return function_named(self.program)
+        return function_named(self.program.name)
 
     @property
     def races_functions(self) -> bool:
         """Whether the levels of the factor `program` are the functions that it runs."""
-        other = self.program or self.command or self.imported
+        other = self.program.name or self.program.command or self.program.imported
         return not other and PROGRAM_FACTOR in self.factor_names
 
     @property
@@ -145,13 +117,13 @@ class Design:
     @property
     def has_limits(self) -> bool:
         """Whether a trial's time or memory is limited."""
-        return bool(self.timeout or self.cpu_limit or self.memory_limit)
+        return bool(self.limits.timeout or self.limits.cpu_limit or self.limits.memory_limit)
 
     def time_limit(self, indicator: str) -> float | None:
         """The seconds that a timeout counts as for this time, if the design sets a limit."""
         if indicator == "cpu_time":
-            return self.cpu_limit or self.timeout
-        return self.timeout or self.cpu_limit
+            return self.limits.cpu_limit or self.limits.timeout
+        return self.limits.timeout or self.limits.cpu_limit
 
     def factor(self, name: str) -> Factor:
         return self.factors[self.factor_names.index(name)]

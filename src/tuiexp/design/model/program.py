@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tuiexp.design.revisions import Revision
+
 CommandLine = str | tuple[str, ...]
 """A command with placeholders: one line to split into arguments, or the arguments."""
 
@@ -52,6 +54,25 @@ class Command:
     verify: CommandLine | None = None
     """The untimed checker of a trial's output."""
     keep_output: bool = False
+
+
+@dataclass(frozen=True)
+class ProgramSpec:
+    """What a design runs, as its keys name it."""
+
+    name: str | None = None
+    """A built-in or a function."""
+    make_input: str | None = None
+    """A ready-made input or a function, which supplies the arguments that are not parameters."""
+    command: Command | None = None
+    revisions: tuple[Revision, ...] = ()
+    """The git revisions in which the program is run. They are the levels of its first factor."""
+    build: CommandLine | None = None
+    """The `setup` of a function, which builds each revision. A command has its own."""
+    versions: tuple[str, ...] = ()
+    """Commands that print the versions of the tools in use."""
+    imported: str | None = None
+    """In place of a program: the file that the trials came from."""
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ def read_goal(stop: TomlFields) -> str | None:
 
 def follows_history(design: Design) -> bool:
     """Whether the design asks at which commits something changed, not which rival is best."""
-    return design.stop.goal == BISECT or is_history(design.revisions)
+    return design.stop.goal == BISECT or is_history(design.program.revisions)
 
 
 def goal_problems(design: Design) -> Iterator[Problem]:
@@ -35,7 +35,7 @@ def goal_problems(design: Design) -> Iterator[Problem]:
     elif goal == REGRESSION and not contested:
         remedy = "Give two rivals or two revisions, with the baseline first."
         yield Problem(_KEY, "there is no rival to compare with a baseline", remedy)
-    elif goal == BISECT and (len(design.revisions) < 2 or design.rivals != REVISION_FACTOR):
+    elif goal == BISECT and (len(design.program.revisions) < 2 or design.rivals != REVISION_FACTOR):
         yield Problem(_KEY, "there are no revisions to bisect", 'Add revisions = "GOOD..BAD".')
     elif goal == BISECT and len(design.varied) > 1:
         other = design.varied[1].name

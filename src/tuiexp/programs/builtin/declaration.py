@@ -36,7 +36,7 @@ class BuiltIn(Program):
         return (WALL_TIME, CPU_TIME, MAX_RSS) if timing else ()
 
     def format_1_change(self, design: Design) -> str | None:
-        return NOW_ISOLATED if design.timed else None
+        return NOW_ISOLATED if design.timing.timed else None
 
     def notes(self) -> dict[str, str]:
         return {"Method": self.method, "Counting": self.counting, "Limits": self.limits}

@@ -94,7 +94,7 @@ class CommandProgram(Program):
         return _RESOURCES
 
     def format_1_change(self, design: Design) -> str | None:
-        needed = {*design.indicators, design.agree} - {None}
+        needed = {*design.indicators, design.checks.agree} - {None}
         if needed <= {indicator.name for indicator in _RESOURCES}:
             return "its output went to /dev/null, for which many programs skip work"
         return None

@@ -17,7 +17,7 @@ class PrintedValues:
     def __init__(self, design: Design, command: Command) -> None:
         self._wanted = RequiredOutputs(design, tuple(indicator.name for indicator in MEASURED))
         self.patterns = Patterns(design, command)
-        self._optional = {*design.optional} - {design.agree}
+        self._optional = {*design.checks.optional} - {design.checks.agree}
         self._traced = (design.trace.x_name, design.trace.y) if design.trace else ()
         self._readers: dict[tuple[tuple[str, str], ...], OutputReader] = {}
 

@@ -97,7 +97,7 @@ class CommandSession(Session):
         self._untimed("prepare", settings)
         try:
             ended, counts = self._measure(settings)
-            if repeatable and ended.suspended and (self._design.timed or ended.timed_out):
+            if repeatable and ended.suspended and (self._design.timing.timed or ended.timed_out):
                 return False
             if command.keep_output and not warm_up:
                 output, errors = self._streams(ended)
@@ -137,8 +137,8 @@ class CommandSession(Session):
         design, used = self._design, (ended.wall_time, ended.cpu_time, ended.max_rss)
         if exceeded := ended.exceeded or exceeded_limit(design, *used):
             exceeded.record(design, outcome, row)
-        elif design.timeout and ended.timed_out:
-            timeout(design.timeout, ended.cpu_time).record(design, outcome, row)
+        elif design.limits.timeout and ended.timed_out:
+            timeout(design.limits.timeout, ended.cpu_time).record(design, outcome, row)
         else:
             return False
         return True
@@ -171,7 +171,7 @@ class CommandSession(Session):
             for one, total in ((OUTPUT, ended.output_bytes), (ERRORS, ended.error_bytes))
         )
         points = printed_trace(trace, self._printed.patterns.at(settings), streams)
-        if points is None and trace.y not in self._design.optional:
+        if points is None and trace.y not in self._design.checks.optional:
             raise TrialError(
                 f"the command printed no value of '{trace.y}' for its trace. Print "
                 f"{trace.y}=VALUE, or give it a pattern under [patterns]."
@@ -211,7 +211,7 @@ class CommandSession(Session):
             redirection = ["<", shlex.quote(stdin)] if stdin else []
             print("$", *assignments, shlex.join(line), *redirection, file=sys.stderr, flush=True)
         limits = None
-        if measured and (design.memory_limit or design.cpu_limit):
+        if measured and (design.limits.memory_limit or design.limits.cpu_limit):
             from tuiexp.programs.limits import LimitWatch
 
             limits = LimitWatch(design, client.pid, with_root=False)
@@ -220,7 +220,7 @@ class CommandSession(Session):
             variables,
             stdin=stdin,
             capture=self.echo or not measured or self._reads_output,
-            timeout=design.timeout if measured and not design.cpu_limit else None,
+            timeout=design.limits.timeout if measured and not design.limits.cpu_limit else None,
             measured=measured,
             limits=limits,
         )

@@ -158,7 +158,7 @@ class FunctionProgram(Program):
     def format_1_change(self, design: Design) -> str | None:
         from tuiexp.programs.function.global_streams import streams_used
 
-        if design.timed:
+        if design.timing.timed:
             return NOW_ISOLATED
         for indicator in (MAX_RSS, PEAK_MEMORY):
             if indicator.name in design.indicators and not self._outputs:
@@ -219,10 +219,10 @@ def function_program(name: str, directory: Path) -> Program:
 def functions_of(design: Design) -> Program:
     """The program of a design that runs one function or several."""
     selectors = [PROGRAM_FACTOR] if design.races_functions else []
-    names = design.arguments(PROGRAM_FACTOR) if selectors else [design.program or ""]
+    names = design.arguments(PROGRAM_FACTOR) if selectors else [design.program.name or ""]
     where = f"factors.{PROGRAM_FACTOR}" if selectors else "program"
     functions = _each(find_function, names, design.directory, where)
-    inputs: Sequence[Argument] = [design.make_input] if design.make_input else []
+    inputs: Sequence[Argument] = [design.program.make_input] if design.program.make_input else []
     if (levels := design.arguments(MAKE_INPUT)) and not _is_own_parameter(functions, levels):
         if inputs:
             raise input_error(
@@ -261,7 +261,7 @@ def _is_own_parameter(functions: Mapping[Argument, Definition], levels: Sequence
 
 
 def _input_field(design: Design) -> str:
-    if design.make_input:
+    if design.program.make_input:
         return MAKE_INPUT
     return f"{'factors' if MAKE_INPUT in design.factor_names else 'fixed'}.{MAKE_INPUT}"
 

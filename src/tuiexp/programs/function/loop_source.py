@@ -70,7 +70,7 @@ def storing_code(design: Design, wanted: FunctionOutputs, result: Any) -> Storin
         if name in wanted.filled_later and name not in found:
             continue
         source, kind = found.get(name, (name, types.float64))
-        if isinstance(kind, types.Integer) and name != design.agree:
+        if isinstance(kind, types.Integer) and name != design.checks.agree:
             whole = f"np.{types.unliteral(kind)}(np.float64({source}))"
             large = f"abs(np.float64({source})) >= {EXACT_LIMIT}"
             lines.append(f"if {large} and {whole} != {source}: raise TrialError({inexact(name)!r})")
@@ -129,7 +129,7 @@ def loop_source(
         seeds = (f"np.int64(keys[row] >> np.uint64(32)) ^ {m}" for m in seeder.compiled_masks)
         seeding.append(f"seed_streams({', '.join(seeds)})")
     repeating = []
-    if design.timed and not storing.times_itself:
+    if design.timing.timed and not storing.times_itself:
         # Every call gets the same random numbers.
         rewind = f"{_REWIND}; " if "rng" in provided else ""
         seeding.append("seeded = state[0], state[1], state[2], state[3], state[4]")

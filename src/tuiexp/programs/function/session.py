@@ -56,9 +56,9 @@ def open_functions(design: Design, program: FunctionProgram) -> Session:
     compiled: dict[Argument, Session] = {}
     # An untimed batch mixes its rivals, and their results are the same from Python.
     for level, callee in (
-        rivals.items() if not makers and (design.timed or len(rivals) == 1) else ()
+        rivals.items() if not makers and (design.timing.timed or len(rivals) == 1) else ()
     ):
-        if callee.compiled and not (design.trace or design.optional):
+        if callee.compiled and not (design.trace or design.checks.optional):
             from tuiexp.programs.function.compiled import compiled_session
 
             wanted = FunctionOutputs(design, as_written=program.as_written)
@@ -68,7 +68,7 @@ def open_functions(design: Design, program: FunctionProgram) -> Session:
     if compiled and len(rivals) == 1:
         (session,) = compiled.values()
     else:
-        in_functions = () if design.keep_state else names_in_functions([*sources, *unseen])
+        in_functions = () if design.timing.keep_state else names_in_functions([*sources, *unseen])
         own = own_generators(own_modules.loaded(), in_functions)
         # Libraries such as networkx and scipy.stats draw from the global streams.
         modules = {one.module for one in definitions if one.module}
@@ -126,7 +126,7 @@ class _PythonSession(PerTrialSession):
             self._input = NO_INPUT  # so that two large inputs are never held at once
             self._make_again = partial(self._make_input, self._maker, batch, row)
             self._input = self._make_again()
-            if self._design.timed and not self._design.keep_state:
+            if self._design.timing.timed and not self._design.timing.keep_state:
                 gc.collect()  # the maker's garbage is not the call's to collect
         if self._seeder:
             self._seeder.seed(key)
@@ -152,7 +152,7 @@ class _PythonSession(PerTrialSession):
             if self._input.changed_from(fresh):
                 self._changes_input = True
                 most = min(affordable, _MAX_COPIES) if affordable >= _MIN_COPIES else 1
-                return self._design.loops or most
+                return self._design.timing.loops or most
         return _MAX_COPIES if "rng" in self._callee.provided else MAX_CALIBRATED_LOOPS
 
     def own_modules(self) -> list[ModuleType]:
@@ -197,7 +197,7 @@ class _PythonSession(PerTrialSession):
         for _ in range(batch.loops if self._changes_input or "rng" in callee.provided else 1):
             made = self._make_again() if self._changes_input else self._input
             calls.append(callee.call(batch, row, self._key, rng_seed, made))
-        if self._changes_input and not self._design.keep_state:
+        if self._changes_input and not self._design.timing.keep_state:
             gc.collect()
         wall, cpu = time_loop(calls, batch.loops, self._single)
         self._reading = replace(self._single, wall_seconds=wall, cpu_seconds=cpu)

@@ -12,13 +12,13 @@ _MAX_WATCHED_OBJECTS = 300_000
 
 def load_isolated(design: Design, program: Program) -> Session:
     """Load a program in a worker, with as much isolation as the design needs."""
-    if design.command:
+    if design.program.command:
         return load(design, program)
     measures_memory = any(
         indicator.name in design.indicators and indicator in program.indicators
         for indicator in (MAX_RSS, PEAK_MEMORY)
     )
-    if design.timed or measures_memory:
+    if design.timing.timed or measures_memory:
         return _measuring(design, program)
     return _counting(design, program)
 
@@ -30,18 +30,18 @@ def _measuring(design: Design, program: Program) -> Session:
     from tuiexp.programs.isolation.module_state import ModuleState
 
     adopt_orphans()
-    if not design.keep_state:
+    if not design.timing.keep_state:
         prefer_fork_safe_threads()
     session = load(design, program)
     state = ModuleState(session)
-    if design.keep_state or not can_fork():
+    if design.timing.keep_state or not can_fork():
         return InPlaceSession(design, session, state)
     return IsolatedSession(design, session, state)
 
 
 def _counting(design: Design, program: Program) -> Session:
     session = load(design, program)
-    if session.own_modules() and not design.keep_state:
+    if session.own_modules() and not design.timing.keep_state:
         from tuiexp.programs.isolation.checked import CheckedSession
         from tuiexp.programs.isolation.fork_safety import can_fork
         from tuiexp.programs.isolation.in_place import InPlaceSession

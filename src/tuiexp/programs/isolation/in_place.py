@@ -21,7 +21,7 @@ class InPlaceSession(TrialByTrial):
 
     def __init__(self, design: Design, session: Session, state: ModuleState) -> None:
         super().__init__(design, session, state)
-        if not design.keep_state:
+        if not design.timing.keep_state:
             heap.fix_malloc_thresholds()
             heap.freeze()
 
@@ -38,7 +38,7 @@ class InPlaceSession(TrialByTrial):
         if trial.meter and runner.lacks(result, PEAK_MEMORY.name):
             peak = memory.peak(trial.meter.reading, lambda: self._traced(trial))
             runner.fill(result, PEAK_MEMORY.name, peak)
-        if self._design.keep_state:
+        if self._design.timing.keep_state:
             self.needs_new_worker = self._session.needs_new_worker
         else:
             self.needs_new_worker = not self._state.restore() or self._session.needs_new_worker
@@ -46,7 +46,9 @@ class InPlaceSession(TrialByTrial):
 
     def warm_up(self, trial: Batch, outcome: Outcome) -> TrialResult:
         result = self.run_trial(trial, outcome)
-        if self._design.keep_state:  # a call that only uses what the warm-up left may be looped
+        if (
+            self._design.timing.keep_state
+        ):  # a call that only uses what the warm-up left may be looped
             self._state = ModuleState(self._session)
         return result
 
@@ -54,7 +56,9 @@ class InPlaceSession(TrialByTrial):
         return self._state.restore()
 
     def _traced(self, trial: Batch) -> int | None:
-        repeatable = not self._state.changed() if self._design.keep_state else self._state.restore()
+        repeatable = (
+            not self._state.changed() if self._design.timing.keep_state else self._state.restore()
+        )
         if not repeatable:
             return None
         meter = memory.TracedPeak()

@@ -119,7 +119,7 @@ class IsolatedSession(TrialByTrial):
 
     def _measure(self, trial: Batch) -> TrialResult | Preload:
         padding = heap.random_padding()
-        if self._design.timed:
+        if self._design.timing.timed:
             self._state.move_arrays()
         if warm_up := self._warm_ups.get(trial.point.item(0)):
             self._runner.once(warm_up.trial)
@@ -199,7 +199,7 @@ class IsolatedSession(TrialByTrial):
 
     def _prepare_to_fork(self) -> None:
         """Note what forks will inherit. After the first time, only new objects are looked at."""
-        if self._design.timed:
+        if self._design.timing.timed:
             gc.collect()
         self._preloader.take_stock()
         self._files += processes.open_files()

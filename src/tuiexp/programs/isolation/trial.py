@@ -99,7 +99,7 @@ class TrialRunner:
 
     def single(self, trial: Batch) -> TrialResult:
         """The trial's own call, from which all but a looped time is taken."""
-        if not self._design.keep_state:
+        if not self._design.timing.keep_state:
             gc.collect()  # the garbage of the warm-up is not this call's to collect
         result = self.once(trial)
         if self.lacks(result, MAX_RSS.name):
@@ -112,16 +112,20 @@ class TrialRunner:
         `changed` tells whether the single call changed the user's modules.
         """
         design, loops = self._design, 1
-        short = design.loops > 1 if design.loops else single.call.seconds < LOOP_SECONDS / 2
+        short = (
+            design.timing.loops > 1
+            if design.timing.loops
+            else single.call.seconds < LOOP_SECONDS / 2
+        )
         if (
-            design.timed
+            design.timing.timed
             and short
             and single.status == OK
             and (most := self._session.most_loops()) > 1
         ):
-            forced = design.keep_state and design.loops
+            forced = design.timing.keep_state and design.timing.loops
             if forced or not changed():
-                loops = design.loops or self._calibrated(trial, single, most)
+                loops = design.timing.loops or self._calibrated(trial, single, most)
         if loops > 1:
             repeated = self.once(replace(trial, loops=loops))
             if repeated.status == OK:

@@ -49,7 +49,7 @@ class RevisionsProgram(Program):
 
     def files(self, design: Design) -> list[Path]:
         self._at.cache_clear()  # a set-up may have built more of them
-        commits = dict.fromkeys(revision.commit for revision in design.revisions)
+        commits = dict.fromkeys(revision.commit for revision in design.program.revisions)
         built = filter(None, map(self._at, commits))
         return sorted({own.directory / path for own, p in built for path in p.files(own)})
 
@@ -58,7 +58,10 @@ class RevisionsProgram(Program):
             return []
         own, program = found
         others = self.builds.own_settings(settings)
-        paths = [*program.point_files(own, others), *(() if own.command else program.sources())]
+        paths = [
+            *program.point_files(own, others),
+            *(() if own.program.command else program.sources()),
+        ]
         return [own.directory / path for path in paths]
 
     def uses_directory(self, design: Design) -> bool:
@@ -83,7 +86,7 @@ class RevisionsProgram(Program):
 
 def _same_in_all(design: Design, program: Program) -> Iterator[Problem]:
     """What no revision would change: a built-in, a library, or a path into the working tree."""
-    if command := design.command:
+    if command := design.program.command:
         templates = [command.run] if command.run else design.arguments(COMMAND_FACTOR)
         lines = [
             line
@@ -95,7 +98,7 @@ def _same_in_all(design: Design, program: Program) -> Iterator[Problem]:
     elif not design.function:
         remedy = "Give a command or a function of your own, or remove this."
         yield Problem("revisions", "a built-in program is the same in every revision", remedy)
-    elif not (program.sources() or design.build):
+    elif not (program.sources() or design.program.build):
         what = f"{program.name} is installed, so it is the same in every revision"
         yield Problem("revisions", what, "Name the file in the repository: file.py:function.")
 

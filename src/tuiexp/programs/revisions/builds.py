@@ -36,8 +36,7 @@ def without_revisions(design: Design) -> Design:
     tied = plan.listed or plan.exclude or any(REVISION_FACTOR in group for group in plan.merge)
     return replace(
         design,
-        revisions=(),
-        build=None,
+        program=replace(design.program, revisions=(), build=None),
         factors=design.factors[1:],
         points=PointPlan() if tied else plan,
     )
@@ -50,7 +49,7 @@ class Builds:
         self._design, self.root = design, repository_root(design.directory)
         self._names = RelativeNames(design, self.root)
         self._plain = self._names.in_design(without_revisions(design))
-        self._command = design.command or Command(run=("true",), setup=design.build)
+        self._command = design.program.command or Command(run=("true",), setup=design.program.build)
         settings = list(map(self._plain.settings, design_points(self._plain)))
         setup, shell = self._command.setup or (), self._command.shell
         lines = (line for one in settings for line in point_lines(setup, one, shell))
@@ -59,7 +58,7 @@ class Builds:
         setups = sorted({tuple(command_line(setup, one, shell)) for one in settings})
         place = str(design.directory.relative_to(self.root))
         key = build_key([place, setups, dict(self._command.environment)])
-        self._checkouts = {r.commit: Checkout(r, self.root, key) for r in design.revisions}
+        self._checkouts = {r.commit: Checkout(r, self.root, key) for r in design.program.revisions}
 
     def set_up(self, stopping: Stopping) -> None:
         """Build what isn't built yet. Bisection builds only the commits that it comes to."""
@@ -73,9 +72,12 @@ class Builds:
         """Export a revision and run the set-up in it, unless that has been done."""
 
         def setup() -> None:
-            design = self._moved(replace(self._plain, command=self._command), commit)
+            program = replace(self._plain.program, command=self._command)
+            design = self._moved(replace(self._plain, program=program), commit)
             design.directory.mkdir(parents=True, exist_ok=True)
-            with CommandProgram(design, design.command or self._command).set_up(design, stopping):
+            with CommandProgram(design, design.program.command or self._command).set_up(
+                design, stopping
+            ):
                 pass
 
         if not (checkout := self._checkouts[commit]).built:
@@ -96,7 +98,7 @@ class Builds:
             program = program_of(design)
         except InputError as problem:
             raise UnusableRevision(str(problem)) from None
-        if not design.command:
+        if not design.program.command:
             self.require_own_code(commit, program.sources())
         if not program.records_defaults:
             return design, program
@@ -143,12 +145,13 @@ class Builds:
         return self._checkouts[commit].folder / self._design.directory.relative_to(self.root)
 
     def _moved(self, design: Design, commit: str) -> Design:
-        if command := design.command:
+        if command := design.program.command:
             own = {
                 name: _without_placeholders(text) for name, text in self.variables(commit).items()
             }
             command = replace(command, environment={**own, **command.environment})
-        return replace(design, directory=self._directory(commit), command=command)
+        program = replace(design.program, command=command)
+        return replace(design, directory=self._directory(commit), program=program)
 
     @cached_property
     def _shared(self) -> list[Path]:

@@ -25,7 +25,7 @@ class RelativeNames:
 
     def __init__(self, design: Design, root: Path) -> None:
         chosen = [str(value) for name in _CHOOSERS for value in design.arguments(name)]
-        names = (design.program, design.make_input, *chosen) if design.function else ()
+        names = (design.program.name, design.program.make_input, *chosen) if design.function else ()
         self._relative: dict[object, str] = {}
         for name in filter(None, names):
             with suppress(InputError):  # checking the design reports it
@@ -35,10 +35,14 @@ class RelativeNames:
                     self._relative[name] = f"{file}:{found.function}"
 
     def in_design(self, design: Design) -> Design:
+        program = replace(
+            design.program,
+            name=self._relative.get(design.program.name, design.program.name),
+            make_input=self._relative.get(design.program.make_input, design.program.make_input),
+        )
         return replace(
             design,
-            program=self._relative.get(design.program, design.program),
-            make_input=self._relative.get(design.make_input, design.make_input),
+            program=program,
             factors=tuple(map(self._in_factor, design.factors)),
             fixed={name: self._value(name, value) for name, value in design.fixed.items()},
         )

@@ -46,7 +46,7 @@ class RevisionsSession(Session):
         if commit not in self._opened:
             self._builds.build(commit)
             design, program = self._builds.at(commit)
-            if not design.command:
+            if not design.program.command:
                 sys.path[:0] = self._builds.python_path(commit)
             session = load(design, program)
             session.echo = self.echo

@@ -36,7 +36,9 @@ def pack(design: Design, points: Sequence[Point], program: Program) -> Bundle:
     contents, room = {}, MAX_BYTES
     for path in sorted(files, key=lambda path: path not in code):
         status = path.stat()
-        belongs = path.is_relative_to(design.directory) or (not design.command and path in code)
+        belongs = path.is_relative_to(design.directory) or (
+            not design.program.command and path in code
+        )
         if belongs and status.st_size <= room:
             contents[Path(os.path.normpath(path))] = path.read_bytes(), status.st_mode
             room -= status.st_size
@@ -80,12 +82,12 @@ def _with_functions(design: Design, moved: Callable[[Argument], str]) -> Design:
         if factor := factors.get(name):
             named = {label(level): moved(factor.argument(level)) for level in factor.levels}
             factors[name] = replace(factor, named=named)
-    return replace(
-        design,
-        program=design.program and moved(design.program),
-        make_input=design.make_input and moved(design.make_input),
-        factors=tuple(factors.values()),
+    program = replace(
+        design.program,
+        name=design.program.name and moved(design.program.name),
+        make_input=design.program.make_input and moved(design.program.make_input),
     )
+    return replace(design, program=program, factors=tuple(factors.values()))
 
 
 def missing_files(bundle: Bundle, design: Design) -> list[str]:

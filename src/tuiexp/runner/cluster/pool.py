@@ -53,7 +53,7 @@ class ClusterPool(Pool):
         super().__init__()
         self._design, self._options = design, options
         self._address = options.scheduler or ""
-        self.whole_rounds = bool(design.timed)
+        self.whole_rounds = bool(design.timing.timed)
         self._points = points
         """The run's own list, to which more may be appended between tasks."""
         self._bundle = pack(design, tuple(points), program)
@@ -111,19 +111,19 @@ class ClusterPool(Pool):
     def _admit(self, worker: str, threads: int) -> None:
         room = self._options.jobs - self.workers if self._options.jobs else threads
         timing = {self._host_of[other] for other in list(self._admitted) if other in self._alive}
-        if room <= 0 or (self._design.timed and self._host_of.get(worker) in timing):
+        if room <= 0 or (self._design.timing.timed and self._host_of.get(worker) in timing):
             return
         facts = self._outcome(self._submit(worker, remote.describe), worker)
         self._host_of[worker] = host = facts["machine"]["host"]
         _require_same_versions(facts["versions"], host)
-        if self._design.timed and host in timing:
+        if self._design.timing.timed and host in timing:
             return
         name = uuid.uuid4().hex
         joining = self._submit(worker, remote.join, name, self._bundle, self._settings)
         self._outcome(joining, worker)
         self._admitted[worker] = admission = _Admission(name, joining, len(self._bundle.points))
         self.hosts[host] = facts
-        for slot in range(1 if self._design.timed else min(threads, room)):
+        for slot in range(1 if self._design.timing.timed else min(threads, room)):
             self.add(partial(_RemoteWorker, partial(self._run, worker, admission, slot)))
 
     def _run(self, worker: str, admission: _Admission, slot: int, task: Task) -> TaskResult:

@@ -60,7 +60,7 @@ class _RemoteRun:
             self._stack.enter_context(program_of(self._design).set_up(self._design, self.dropped))
             require_same(bundle, self._design, this_host())
             self._program = program_of(self._design)
-            sources = self._program.sources() if self._design.command else []
+            sources = self._program.sources() if self._design.program.command else []
             self._programs = {path: (file_stamp(path), file_hash(path)) for path in sources}
         except BaseException:
             self._stack.close()
@@ -91,7 +91,7 @@ class _RemoteRun:
                 )
                 self._supervisors[slot] = self._stack.enter_context(closing(supervisor))
         try:
-            if self._design.timed:
+            if self._design.timing.timed:
                 result = self._whole(self._supervisors[slot], task)
             else:
                 result = self._supervisors[slot].run(task, self.dropped)

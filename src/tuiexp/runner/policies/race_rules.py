@@ -24,7 +24,7 @@ class RaceRules(Policy):
 
     def __init__(self, stats: RunningStats) -> None:
         super().__init__(stats)
-        self._history = is_history(self._design.revisions)
+        self._history = is_history(self._design.program.revisions)
         block, self.min_rounds = self._design.variance.block, self._design.stop.min_trials or 0
         self.checkpoint = block * max(SEQUENCE_FROM, -(-self.min_rounds // block))
 

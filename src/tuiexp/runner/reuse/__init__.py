@@ -48,7 +48,7 @@ def request_reuse(
     """The design, set to reuse `source` and to inherit its seed. Raises InputError if it can't."""
     program, design = checked.require_valid(), checked.design
     SourceRun(source).require_usable(program, local=local)
-    if design.timed and SITTING in (*design.names, design.agree):
+    if design.timing.timed and SITTING in (*design.names, design.checks.agree):
         what = f"reused times are marked in a column '{SITTING}', and the design has that name"
         raise input_error(option("reuse"), what, "Rename it.")
     if redo.strip() and not redo_table(design, checked.points, redo).any():
@@ -77,5 +77,5 @@ def preview_request(checked: CheckedDesign) -> ReusePreview:
     reusable = ReusableTrials(source, design, program, hashes, record.redo)
     reusable.match(checked.points)
     count = min(int((reusable.trial <= design.trials).sum()), checked.trials)
-    set_up = bool(design.command and design.command.setup)
+    set_up = bool(design.program.command and design.program.command.setup)
     return ReusePreview(count, checked.trials - count, source.changes(design, hashes), set_up)

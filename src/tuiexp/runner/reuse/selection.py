@@ -52,7 +52,9 @@ class ReusableTrials:
         if not source.changed_modules(design, hashes):
             for point, fingerprint in enumerate(source.point_fingerprints()):
                 self._unmatched.setdefault(fingerprint, []).append(point)
-        self._patterns = [Patterns(d, d.command or Command()) for d in (source.design, design)]
+        self._patterns = [
+            Patterns(d, d.program.command or Command()) for d in (source.design, design)
+        ]
         self._readings: dict[object, _Reading] = {}
         self._matched = 0
         self.row = np.empty(0, np.intp)
@@ -82,7 +84,9 @@ class ReusableTrials:
                 place[old], readings[old] = new, self._reading(old_points[old], points[new])
         rows, point = source.rows, place[source.rows.point]
         unmeasured, unread, relaxed = np.array(readings, bool)[rows.point].T
-        for name in {*source.design.optional} & {*design.indicators} - {*design.optional}:
+        for name in {*source.design.checks.optional} & {*design.indicators} - {
+            *design.checks.optional
+        }:
             unread |= ~has_value(rows.columns[name])
         unread &= (rows.status == OK) | (rows.status == WRONG)
         again = relaxed & ((rows.status == FAILED) | (rows.status == WRONG))
@@ -99,7 +103,7 @@ class ReusableTrials:
         before, now = (patterns.at(settings) for patterns in self._patterns)
         if (key := (*before.items(), None, *now.items())) not in self._readings:
             self._readings[key] = _compare_readings(old, before, new, now)
-        if old.expected and not (
+        if old.checks.expected and not (
             expected_answers(old, old_point).items() <= expected_answers(new, new_point).items()
         ):
             return self._readings[key]._replace(relaxed=True)
@@ -110,7 +114,9 @@ def _compare_readings(
     old: Design, old_patterns: Mapping[str, str], new: Design, new_patterns: Mapping[str, str]
 ) -> _Reading:
     def outputs(design: Design, patterns: Mapping[str, str]) -> set[tuple[str, str | None]]:
-        names = [*design.indicators, design.agree] if design.agree else design.indicators
+        names = (
+            [*design.indicators, design.checks.agree] if design.checks.agree else design.indicators
+        )
         return {(name, patterns.get(name)) for name in names}
 
     before, now = outputs(old, old_patterns), outputs(new, new_patterns)
@@ -119,5 +125,5 @@ def _compare_readings(
         for name, pattern in now - before
     )
     dropped = {name for name, _ in before - now} - _MEASURED
-    now_optional = ({*new.optional} & {*old.indicators}) - {*old.optional}
+    now_optional = ({*new.checks.optional} & {*old.indicators}) - {*old.checks.optional}
     return _Reading(unmeasured, bool(now - before), bool(dropped or now_optional))

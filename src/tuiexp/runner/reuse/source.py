@@ -37,16 +37,16 @@ class SourceRun:
     def require_usable(self, program: Program, *, local: bool) -> None:
         """Raise InputError if no trial of it could belong with those that `program` gives here."""
         run, where = self.run, str(self.run.path)
-        if self.design.imported:
+        if self.design.program.imported:
             raise input_error(where, "its trials were imported, and so match no design", _WITHOUT)
         if run.state().live:
             raise input_error(where, "this run is still under way", "Wait for it, or stop it.")
         if not has_trials(run):
             raise input_error(where, "this run has no trials", _WITHOUT)
         problems = changed_conditions(run, self.design, program, local=local)
-        version = BUILT_IN_VERSIONS.get(self.design.program or "")
+        version = BUILT_IN_VERSIONS.get(self.design.program.name or "")
         if not problems and version not in (None, self._environment["hashes"].get("program")):
-            what = f"{self.design.program} gives other results in this version of tuiexp"
+            what = f"{self.design.program.name} gives other results in this version of tuiexp"
             problems.append(Problem(where, what, _WITHOUT))
         if problems:
             raise InputError(*(Problem(one.where, one.what, _WITHOUT) for one in problems))
@@ -65,7 +65,7 @@ class SourceRun:
 
     def point_fingerprints(self) -> list[str]:
         """Those in its table, unless the run itself showed what its inputs are only later."""
-        run, command = self.run, self.design.command
+        run, command = self.run, self.design.program.command
         known_at_start = not (self._environment.get(OUTPUTS) or (command and command.prepare))
         if known_at_start and run.fingerprints:
             return [run.fingerprints.get(point, "") for point in run.points]
@@ -90,7 +90,7 @@ class SourceRun:
 
     def changed_modules(self, design: Design, hashes: Mapping[str, str]) -> list[str]:
         """The changed ones among the modules that only loading its functions revealed."""
-        others = () if design.command else self._hashes.keys() - hashes.keys()
+        others = () if design.program.command else self._hashes.keys() - hashes.keys()
         modules = sorted(name for name in others if name.endswith(".py"))
         return [n for n in modules if file_hash(design.directory / n) != self._hashes[n]]
 

@@ -81,7 +81,7 @@ class Takeover:
         wanted, count = lacking(Task(point[chosen], trial[chosen])), len(self._run.points)
         keys = trial[chosen] * count + point[chosen]
         chosen = chosen[np.isin(keys, wanted.trial * count + wanted.point)]
-        command = self._run.design.command
+        command = self._run.design.program.command
         keeping = bool(command and command.keep_output)
         step = _ROWS_WITH_OUTPUT if keeping or reusable.unread.any() else MAX_ROWS
         for start in range(0, len(chosen), step):
@@ -97,7 +97,7 @@ class Takeover:
         design, source = self._run.design, self._source
         columns = {name: np.full(len(old), np.nan) for name in design.indicators}
         columns[SITTING] = np.full(len(old), self.sitting - 1.0)
-        dropped = {*source.design.indicators, ORDER} - {*design.indicators, design.agree}
+        dropped = {*source.design.indicators, ORDER} - {*design.indicators, design.checks.agree}
         columns |= {name: cells for name, cells in old.columns.items() if name not in dropped}
         rows = Rows(point, old.trial, old.status.copy(), columns)
         places = list(zip(old.point.tolist(), old.trial.tolist(), strict=True))
@@ -124,12 +124,12 @@ class Takeover:
     ) -> Rows:
         """The rows with the values that these trials printed, by the design's patterns."""
         design, source = self._run.design, self._source.run
-        assert design.command
-        names = {*(one.name for one in MEASURED), *counter_names(design, design.command)}
+        assert design.program.command
+        names = {*(one.name for one in MEASURED), *counter_names(design, design.program.command)}
         measured = [name for name in design.indicators if name in names]
         outcome = blank_outcome(len(rows), len(design.indicators), messages.__setitem__)
         outcome.status[:] = rows.status
-        printed = PrintedValues(design, design.command)
+        printed = PrintedValues(design, design.program.command)
         for row in unread:
             if (kept := read_output(source, *places[row])) is None:
                 what = f"the kept output of {source.path} is damaged"
@@ -141,7 +141,7 @@ class Takeover:
             except TrialError as error:
                 outcome.fail(row, str(error))
         read = {name: outcome.column(index) for index, name in enumerate(design.indicators)}
-        if design.agree not in design.indicators:
+        if design.checks.agree not in design.indicators:
             read |= answer_column(design, outcome.answers)
         columns = {name: _merged(rows.columns[name], new, unread) for name, new in read.items()}
         return replace(rows.with_columns(columns), status=outcome.status)

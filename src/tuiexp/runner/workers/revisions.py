@@ -28,7 +28,7 @@ def start_supervisor(
     environment: Mapping[str, str] | None = None,
 ) -> Worker:
     """A `Supervisor`, or one for each revision of a function."""
-    if design.revisions and not design.command:
+    if design.program.revisions and not design.program.command:
         return RevisionSupervisors(design, points, imported, environment or os.environ)
     return Supervisor(design, points, program, imported, environment)
 
@@ -47,7 +47,7 @@ class RevisionSupervisors:
 
         self._design, self._points, self._imported = design, points, imported
         self._environment, self._builds = environment, Builds(design)
-        self._commits = {revision.name: revision.commit for revision in design.revisions}
+        self._commits = {revision.name: revision.commit for revision in design.program.revisions}
         self._supervisors: dict[str, Supervisor] = {}
         self._loaded: dict[str, dict[Path, str]] = {}
         """The hashes of the code that each revision was seen to load."""

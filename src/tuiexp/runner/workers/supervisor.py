@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.design.model import Design, Point
+from tuiexp.design.model import Design, Limits, Point
 from tuiexp.design.status import FAILED, MEMOUT, OK
 from tuiexp.errors import RunError
 from tuiexp.programs.answers import answer_column
@@ -58,7 +58,7 @@ class Supervisor:
         self._limits = design
         """The design with those of its limits that are enforced here."""
         if program.enforces_limits:
-            self._limits = replace(design, timeout=None, cpu_limit=None, memory_limit=None)
+            self._limits = replace(design, limits=Limits())
         self._guard = MemoryGuard()
         self._run_points, self._points = points, list(points)
         self._points_sent = 0
@@ -77,8 +77,8 @@ class Supervisor:
             self._points += added
             self._draws.add_points(added)
             self._warm, self._slow = np.pad([self._warm, self._slow], [(0, 0), (0, len(added))])
-        if self._design.warmup:
-            self._warm_up(task, self._design.warmup, stopping)
+        if self._design.timing.warmup:
+            self._warm_up(task, self._design.timing.warmup, stopping)
         return self._attempt(task, stopping)
 
     def close(self) -> None:
@@ -123,7 +123,8 @@ class Supervisor:
             match worker.receive(min(_POLL, self._guard.pause)):
                 case ("ready", hashes, forks_trials):
                     if forks_trials:  # it limits each fork, without the memory that it holds itself
-                        self._limits = replace(self._limits, memory_limit=None)
+                        limits = replace(self._limits.limits, memory_limit=None)
+                        self._limits = replace(self._limits, limits=limits)
                     for path, digest in hashes.items():
                         if self._imported.setdefault(path, digest) != digest:
                             raise edited_during_run(str(path))
@@ -149,7 +150,7 @@ class Supervisor:
         )
         outcome.progress[:] = outcome.status[:] = 0
         outcome.values[:] = np.nan
-        if self._design.agree:
+        if self._design.checks.agree:
             outcome.answers[:] = b""
         noise = self._draws.noise(task.point, task.trial)
         keys = self._draws.keys(task.point, task.trial)

@@ -39,7 +39,7 @@ def serve(connection: "Connection[Any, Any]", memory: int) -> None:
         if source_hash(program.sources()) != sources:
             raise edited_during_run(program.name)
         with closing(load_isolated(design, program)) as session:
-            if design.timed:
+            if design.timing.timed:
                 wait_until_idle()
             hashes = {path: file_hash(path) for path in session.imported}
             connection.send(("ready", hashes, session.forks_trials))

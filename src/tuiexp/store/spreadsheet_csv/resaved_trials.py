@@ -115,10 +115,10 @@ def _column(
 ) -> NDArray[Any]:
     design = run.design
     if name in design.indicators:
-        if name in design.optional and run.indicators[name].kind == "text":
+        if name in design.checks.optional and run.indicators[name].kind == "text":
             return texts(table, heading)
         read = text_values if run.indicators[name].kind == "text" else measured
-        return read(table, heading, (status == OK) & (name not in design.optional))
+        return read(table, heading, (status == OK) & (name not in design.checks.optional))
     if is_text(design, name):
         return texts(table, heading)
     if name == ORDER:

@@ -28,7 +28,7 @@ def unmet_need(view: str, design: Design, runs: int) -> str:
         ),
         "tuning": (bool(design.tuned), "tuned parameters"),
         "anytime": (bool(design.trace), "a trace"),
-        "revisions": (bool(design.revisions), "git revisions"),
+        "revisions": (bool(design.program.revisions), "git revisions"),
     }
     met, need = needs.get(view, (True, ""))
     return "" if met else need

@@ -196,11 +196,11 @@ class Draft:
         files = program.files(design) if program else []
         if os.path.isabs(str(get(self.document, "directory"))):
             return self.current
-        if not (files or design.command or found.problems):
+        if not (files or design.program.command or found.problems):
             return self.current
         if (
             self.among_examples
-            and not design.command
+            and not design.program.command
             and _copy_example_files(files, design.directory, folder)
         ):
             return self.current

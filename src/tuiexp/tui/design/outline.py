@@ -142,7 +142,7 @@ def _revision_rows(document: Document, design: Design) -> Iterator[FormRow]:
             key=(REVISION_FACTOR,),
             label=REVISION_FACTOR,
             role=design.roles.of(REVISION_FACTOR) or "",
-            aside=counted(len(design.revisions), "level"),
+            aside=counted(len(design.program.revisions), "level"),
             aside_is_count=True,
             fields=(),
         )

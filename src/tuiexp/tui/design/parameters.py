@@ -88,7 +88,7 @@ def parameter_rows(document: Document, found: CheckedDesign) -> Iterator[FormRow
             yield from tuned_rows(document, parameter)
         else:
             yield from _rows(document, parameter, found.design)
-    if found.program and found.program.any_parameters and not found.design.command:
+    if found.program and found.program.any_parameters and not found.design.program.command:
         yield FormRow(
             ("parameter", "+"),
             "",
@@ -104,7 +104,7 @@ def all_parameters(document: Document, found: CheckedDesign) -> dict[str, Parame
     """The program's parameters, then any others in the document, as the document spells them."""
     declared = {p.name: p for p in found.program.parameters} if found.program else {}
     words = [word for mode in (*PARAMETER_TABLES, TUNE) for word in table(document, mode)]
-    commands = found.design.command is not None
+    commands = found.design.program.command is not None
     spelled = {} if commands else {match_name(word, declared): word for word in words}
     parameters = [
         replace(p, name=spelled.get(name, name), required=p.required or commands)
@@ -280,4 +280,4 @@ def _expansion(factor: Factor) -> str:
 
 def can_split(design: Design, name: str) -> bool:
     """Whether a command's parameter has a level such as `-O3 -g`, which is plainly two options."""
-    return bool(design.command and unsplit_options(design.arguments(name)))
+    return bool(design.program.command and unsplit_options(design.arguments(name)))

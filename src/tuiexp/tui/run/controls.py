@@ -36,7 +36,7 @@ class ControlScreen(PlotScreen):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         state, design = self.state, self.run.design
-        resumable = not (state.live or self.run.design.imported)
+        resumable = not (state.live or self.run.design.program.imported)
         return {
             "pause": state.status == "running",
             "go_on": state.status == "paused",
@@ -45,7 +45,7 @@ class ControlScreen(PlotScreen):
             "more_trials": resumable and not (design.tuned or design.stop.goal == BISECT),
             "cluster": resumable,
             "failures": has_failures(state),
-            "replay": bool(unfinished_counts(state)) and not self.run.design.imported,
+            "replay": bool(unfinished_counts(state)) and not self.run.design.program.imported,
         }.get(action, True)
 
     def action_failures(self) -> None:

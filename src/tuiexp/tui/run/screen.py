@@ -169,7 +169,7 @@ class RunScreen(ControlScreen):
             view.show(picture, scan)
 
     def describe(self) -> None:
-        (width, height), imported = self.size, bool(self.run.design.imported)
+        (width, height), imported = self.size, bool(self.run.design.program.imported)
         style, kinds = self.workbench.plot_style, self._kinds
         self._status.show(status_line(self.state, width, style, imported=imported))
         self._tabs.show(tab_rule(kinds, self._choice.kind, "kind", self.table_view.place, width))
@@ -199,18 +199,20 @@ class RunScreen(ControlScreen):
         return [
             (self.run.design.question, "$primary"),
             (headline.sentence if headline else "", "bold"),
-            *notices(self.state, headline, imported=bool(self.run.design.imported)),
+            *notices(self.state, headline, imported=bool(self.run.design.program.imported)),
             method_paragraph(headline.method if headline else ""),
         ]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         design, page = self._monitor.design, self._page
         varied = 0 if design.tuned else len(design.varied) + len(design.attributes)
-        keeps_output = bool(design.command and design.command.keep_output) and not design.tuned
+        keeps_output = (
+            bool(design.program.command and design.program.command.keep_output) and not design.tuned
+        )
         return {
             "output": keeps_output and bool(page and page.selections),
             "next_design": bool(page and page.selections)
-            and not (self.state.live or design.imported),
+            and not (self.state.live or design.program.imported),
             "differences": "differences" in self._kinds,
             "indicator": len(design.indicators) > 1 and not design.tuned,
             "hold": bool(page and page.layout.held and page.selections),

@@ -40,7 +40,7 @@ async def import_results(app: App[None], path: Path) -> tuple[Run, list[str]] | 
                 return None
             continue
         if found.needs_timeout and "timeout" not in answers:
-            guess = found.trials.design.timeout
+            guess = found.trials.design.limits.timeout
             answers["timeout"] = f"{guess:.15g}" if guess else ""
             reason = f"{path.name}: some trials timed out, and the file doesn't give their limit."
             if not await _ask(app, reason, "timeout", answers):

@@ -51,7 +51,7 @@ class _Idea:
 def next_steps(pilot: Pilot) -> list[Suggestion]:
     """Each has a fresh seed and a fixed size, so that it can confirm what the pilot suggests."""
     selection = pilot.selection
-    if isinstance(selection.trials, MergedTrials) or selection.design.imported:
+    if isinstance(selection.trials, MergedTrials) or selection.design.program.imported:
         return []
     base, request = _base(pilot), selection.request
     steps = [_longer, _sharper, _narrower, _larger, _doubled, _leaner, _confirming]
@@ -121,11 +121,13 @@ def _affordable(pilot: Pilot, points: int) -> float:
 
 def _longer(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     selection = pilot.selection
-    if (base.timeout or base.cpu_limit) and selection.estimates.timeouts.any():
-        wall, cpu = (limit and min(4 * limit, 1e9) for limit in (base.timeout, base.cpu_limit))
+    if (base.limits.timeout or base.limits.cpu_limit) and selection.estimates.timeouts.any():
+        wall, cpu = (
+            limit and min(4 * limit, 1e9) for limit in (base.limits.timeout, base.limits.cpu_limit)
+        )
         allowed = f"This allows {cpu or wall:g} s."
         reason = f"{selection.losses()}, and a timeout hides the value. {allowed}"
-        longer = replace(base, timeout=wall, cpu_limit=cpu)
+        longer = replace(base, limits=replace(base.limits, timeout=wall, cpu_limit=cpu))
         yield _Idea("Allow a longer timeout", reason, longer, 4.0)
 
 

@@ -49,7 +49,7 @@ class Steps(Comparison):
 
 
 def answer(trials: Trials, request: Request) -> Answer:
-    if not trials.design.revisions:
+    if not trials.design.program.revisions:
         remedy = 'Run a design with revisions = "v1.0..HEAD".'
         raise input_error("", "This run has no git revisions", remedy)
     selection = select_trials(trials, request)
@@ -72,7 +72,7 @@ def answer(trials: Trials, request: Request) -> Answer:
 
 def _revision(selection: Selection, point: int) -> Revision:
     (name,) = selection.levels(REVISION_FACTOR, [point])
-    return next(one for one in selection.design.revisions if one.name == name)
+    return next(one for one in selection.design.program.revisions if one.name == name)
 
 
 def _sentence(selection: Selection, steps: Steps, changed: list[int]) -> str:

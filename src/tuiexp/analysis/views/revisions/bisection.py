@@ -15,7 +15,7 @@ METHOD = (
 
 def bisection_sentence(search: Bisection, design: Design) -> str:
     """What the search found. If that is a commit, the sentence starts with its full hash."""
-    revisions = design.revisions
+    revisions = design.program.revisions
     before, after = revisions[search.before], revisions[search.after]
     if search.ending == "broken":
         failed = [revisions[point].title for point in search.probes if point in search.skipped]

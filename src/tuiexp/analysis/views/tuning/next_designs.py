@@ -31,7 +31,7 @@ def next_designs(trials: Trials) -> list[Suggestion]:
         factors=tuple(factors),
         fixed=fixed,
         outputs=replace(outputs, alpha=design.outputs.alpha, margin=design.outputs.margin),
-        warmup=None if design.command else design.warmup,
+        timing=replace(design.timing, warmup=None) if design.program.command else design.timing,
     )
     cost = counted(len(design_points(running)) * running.trials, "trial")
     reason = f"It fixes {search.describe(recommended)}, and runs that on every instance."

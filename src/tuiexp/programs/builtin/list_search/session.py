@@ -30,9 +30,11 @@ class ListSearchSession(Session):
         wanted = design.indicators
         self._columns = np.array([wanted.index(c) if c in wanted else -1 for c in COSTS])
         self._sources = np.array([_OUTPUTS.index(name) for name in wanted])
-        self._agree = design.agree
-        self._wanted = {*wanted, design.agree}
-        self._row_by_row = design.timeout or design.agree or not self._wanted.isdisjoint(_TIMES)
+        self._agree = design.checks.agree
+        self._wanted = {*wanted, design.checks.agree}
+        self._row_by_row = (
+            design.limits.timeout or design.checks.agree or not self._wanted.isdisjoint(_TIMES)
+        )
         self._paired = design.paired
         self._points: Settings | None = None
         self._simulator = Simulator(MAX_SHORT)

@@ -85,7 +85,7 @@ class Machine(BuiltIn):
         from tuiexp.programs.builtin.machine.trial import trial
         from tuiexp.programs.per_trial import PerTrialSession
 
-        wanted = [name for name in PARTS if name in (*design.indicators, design.agree)]
+        wanted = [name for name in PARTS if name in (*design.indicators, design.checks.agree)]
         return PerTrialSession(design, partial(trial, wanted or list(PARTS)))
 
 

@@ -162,7 +162,7 @@ VARIANCE = (
 MEASURING = (
     flag(
         "timed", "Timed", "Timed trials run one at a time, in shuffled order.", "automatic"
-    )._replace(in_use=lambda design: design.timed),
+    )._replace(in_use=lambda design: design.timing.timed),
     Setting(
         "warmup", "Warm-up", "Unrecorded trials of each point before its first.", unset="1 if timed"
     ),
