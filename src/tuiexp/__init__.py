@@ -3,7 +3,7 @@
 `tuiexp.run` runs a design, and `tuiexp.load` opens run folders. Both give a `Results`.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Analysis", "InputError", "Results", "RunError", "load", "run"]
 
 _MODULES = {
