@@ -12,7 +12,7 @@ from tuiexp.store.trials import load_trials
 
 @pytest.fixture
 def ask():
-    return lambda view, trials, **options: analyze(view, trials, Request(**options), as_flag)
+    return lambda view, trials, **options: analyze(view, trials, Request.of(**options), as_flag)
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from support import made_up
 
 from tuiexp.analysis.answer import Plot
 from tuiexp.analysis.views import VIEWS, Request, analyze
-from tuiexp.analysis.views.plan import next_designs
+from tuiexp.analysis.views.plan.answer import next_designs
 from tuiexp.design.model import Trace
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
@@ -165,7 +165,7 @@ def test_an_answer_or_a_reason(view):
         chosen = {name: one_of(rng, OPTIONS[name]) for name in names if rng.random() < 0.2}
         if view == "anytime" and case % 2:
             chosen["target"] = one_of(rng, OPTIONS["target"])
-        for request in (Request(), Request(**chosen)):
+        for request in (Request(), Request.of(**chosen)):
             try:
                 check(analyze(view, trials, request), draw=case % 40 == 0)
                 answered += 1

@@ -9,7 +9,7 @@ from scipy import stats
 from support import made_up, run_design
 
 from tuiexp.analysis.views import Request
-from tuiexp.analysis.views.plan import next_designs
+from tuiexp.analysis.views.plan.answer import next_designs
 from tuiexp.errors import InputError
 from tuiexp.store.state import State
 
@@ -21,7 +21,7 @@ def race(measure, factors="", top=""):
 
 
 def suggested(trials, start, **options):
-    (found,) = (s for s in next_designs(trials, Request(**options)) if s.title.startswith(start))
+    (found,) = (s for s in next_designs(trials, Request.of(**options)) if s.title.startswith(start))
     return found
 
 
@@ -30,7 +30,7 @@ def test_designs_sized_for_80_percent_power_reach_it(paired):
     rng, test, wins = np.random.default_rng(1), stats.ttest_rel if paired else stats.ttest_ind, 0
     for _ in range(500):
         pilot = race(lambda alg: rng.normal(size=12), top=f"paired = {str(paired).lower()}")
-        size = next_designs(pilot, Request(difference="0.6"))[0].design.trials
+        size = next_designs(pilot, Request.of(difference="0.6"))[0].design.trials
         wins += test(rng.normal(0.6, 1, size), rng.normal(size=size)).pvalue < 0.05
     assert wins / 500 == approx(0.8, abs=0.05)
 

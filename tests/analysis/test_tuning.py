@@ -6,7 +6,7 @@ from scipy import stats
 from steered import Bowl, Mixed, steered, tuned
 
 from tuiexp.analysis.views import Request, analyze
-from tuiexp.analysis.views.plan import next_designs
+from tuiexp.analysis.views.plan.answer import next_designs
 from tuiexp.design.status import FAILED, TIMEOUT
 from tuiexp.errors import InputError
 

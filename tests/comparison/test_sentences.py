@@ -16,7 +16,7 @@ from tuiexp.design.status import FAILED, TIMEOUT
 
 def compared(measure, factors='alg = ["a", "b"]', top="", indicator="seconds", **options):
     text = f'indicators = ["{indicator}"]\n{top}\n[factors]\n{factors}'
-    return analyze("compare", made_up(text, measure), Request(**options))
+    return analyze("compare", made_up(text, measure), Request.of(**options))
 
 
 def steady(value, seed, count=30, sd=0.005):

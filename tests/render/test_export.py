@@ -22,7 +22,7 @@ attributes.file = "{{family}}/*"
 
 def exported(view, suffix, **options):
     trials = made_up(DESIGN, lambda solver, file: np.full(2, 2.0 + (solver == NASTY)))
-    return table_bytes(analyze(view, trials, Request(**options)).table, Path(suffix)).decode()
+    return table_bytes(analyze(view, trials, Request.of(**options)).table, Path(suffix)).decode()
 
 
 def test_only_the_best_values_are_bold():

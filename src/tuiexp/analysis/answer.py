@@ -40,8 +40,8 @@ class Table:
     rows: Sequence[Row]
     columns: tuple[Column, ...]
     title: str = ""
-    blocks: str = ""
-    """The field whose values divide the rows into blocks, if there is one."""
+    subset_field: str = ""
+    """The field whose values divide the rows into subsets, if there is one."""
 
 
 @dataclass(frozen=True)
@@ -90,8 +90,8 @@ class Plot:
     """Reference lines, such as zero in a plot of differences."""
     name: str = ""
     """A word that chooses it in place of its number, such as "cactus"."""
-    block: str = ""
-    """The block of the answer that it belongs to, if that has blocks."""
+    subset: str = ""
+    """The subset of the answer that it belongs to, if that has subsets."""
     size: tuple[float, float] | None = None
     """Its width and height as a figure, in inches."""
 
@@ -107,7 +107,7 @@ class Heatmap:
     """A row per category of y, a column per category of x."""
     unit: str = ""
     name: str = ""
-    block: str = ""
+    subset: str = ""
     size: tuple[float, float] | None = None
     """These three are as in a plot."""
 

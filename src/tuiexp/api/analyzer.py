@@ -15,7 +15,7 @@ from tuiexp.options import Spelling, spell_options
 from tuiexp.store.folder import Run
 
 if TYPE_CHECKING:
-    from tuiexp.analysis.views.plan import Suggestion
+    from tuiexp.analysis.views.plan.suggestions import Suggestion
     from tuiexp.store.trials import Trials
 
 
@@ -76,7 +76,7 @@ class Analyzer:
 
     def next_designs(self, request: Request) -> list[Suggestion]:
         """The designs that could follow, best first."""
-        from tuiexp.analysis.views.plan import next_designs
+        from tuiexp.analysis.views.plan.answer import next_designs
 
         return next_designs(self.trials(), request)
 

@@ -9,7 +9,8 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from tuiexp.analysis.views import VIEWS, Request, ViewOption
+from tuiexp.analysis.declaration import ViewOption
+from tuiexp.analysis.views import VIEWS, Request
 from tuiexp.errors import input_error, require_name, suggest
 from tuiexp.options import option
 from tuiexp.text import label
@@ -83,7 +84,7 @@ def view_request(view: str, keywords: Mapping[str, object]) -> Request:
             raise input_error("", what, suggest(name, options))
         if value is not None:
             values[name] = _option_value(options[name], value)
-    return Request(**values)
+    return Request.of(**values)
 
 
 def _option_value(known: ViewOption, value: object) -> str | float:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tuiexp.analysis.views import VIEWS, Request, View, ViewOption
+from tuiexp.analysis.declaration import View, ViewOption
+from tuiexp.analysis.views import VIEWS, Request
 from tuiexp.cli.group import print_message
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import as_flag
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 _MAX_REGRESSIONS = 10
 _SAVE_HELP = "Save the plot (.pdf .png .svg .txt) or the table (.tex .md .csv)."
-_METAVARS = {"indicator": "I", "factor": "F", "number": "X", "text": "TEXT"}
+_METAVARS = {"indicator": "I", "quantity": "I", "factor": "F", "number": "X"}
 
 
 class _ViewCommands(click.Group):
@@ -66,7 +67,7 @@ def flag(option: ViewOption) -> click.Option:
 def _view_command(view: View) -> click.Command:
     path = click.Path(path_type=Path)
 
-    @click.command(view.name, help=view.help, params=list(map(flag, view.options)))
+    @click.command(view.name, help=view.question, params=list(map(flag, view.options)))
     @click.argument("runs", nargs=-1, required=True, type=path, metavar="RUN...")
     @click.option("--csv", is_flag=True, help="Print only the table, as CSV at full precision.")
     @click.option("--table", metavar="N", help="Which table --csv or --save takes.")
@@ -90,7 +91,7 @@ def _view_command(view: View) -> click.Command:
         if given["table"] and not (given["csv"] or saves_table):
             what = "this has no effect, as every table is printed"
             raise input_error("--table", what, "Add --csv or --save FILE.tex, or leave it out.")
-        request = Request(**{option.name: given[option.name] for option in view.options})
+        request = Request.of(**{option.name: given[option.name] for option in view.options})
         answer = open_analyzer(runs).answer(view.name, request)
         _print_and_save(answer, given)
         if given.get("fail_on_regression") and answer.regression:
@@ -100,7 +101,7 @@ def _view_command(view: View) -> click.Command:
                 print_message(f"... and {more:,} more.")
             sys.exit(1)
 
-    if view.name == "compare":
+    if view.finds_regressions:
         help_text = "Exit with status 1 if a rival is worse than the baseline."
         view_command.params.append(
             click.Option(["--fail-on-regression"], is_flag=True, help=help_text)

@@ -7,15 +7,13 @@ from typing import Any
 
 import click
 
-from tuiexp.analysis.views import FIGURE_OPTIONS, VIEWS, Request
+from tuiexp.analysis.views import VIEWS, Request
 from tuiexp.cli.analyze import flag, open_analyzer
 from tuiexp.cli.group import print_message
 from tuiexp.errors import input_error
 
 
-@click.command(
-    "plan", params=[flag(one) for one in VIEWS["plan"].options if one not in FIGURE_OPTIONS]
-)
+@click.command("plan", params=list(map(flag, VIEWS["plan"].data_options)))
 @click.argument("run", type=click.Path(path_type=Path))
 @click.option("--choose", default=1, metavar="N", help="Which of the listed designs to write.")
 @click.option(
@@ -38,7 +36,7 @@ def command(run: Path, choose: int, out: Path | None, **given: Any) -> None:
 
     if out and os.path.lexists(out):
         raise input_error(str(out), "this exists already", "Choose another name with --out.")
-    analyzer, request = open_analyzer([run]), Request(**given)
+    analyzer, request = open_analyzer([run]), Request.of(**given)
     found = analyzer.next_designs(request)
     if found and not 1 <= choose <= len(found):
         listed = "; ".join(f"{number}: {one.title}" for number, one in enumerate(found, 1))

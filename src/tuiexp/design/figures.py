@@ -31,6 +31,12 @@ class FigureOptions:
 FIGURE_KEYS = tuple(field.name for field in fields(FigureOptions))
 
 
+def split_plot_name(key: str) -> tuple[str, str]:
+    """A key of [figures] as a name and a plot's number, if it has one: "suite-2"."""
+    name, number = re.findall(r"(?s)^(.*?)(?:-([1-9]\d*))?$", key)[0]
+    return name, number
+
+
 def size_in_inches(text: str, where: str) -> tuple[float, float]:
     """The width and height of "3.3x2.5" or "8.5 x 6 cm"."""
     if not (found := _SIZE.fullmatch(text.casefold())):

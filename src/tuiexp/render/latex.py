@@ -61,8 +61,8 @@ def latex_table(table: Table) -> str:
     before: Row | None = None
     for row in table.rows:
         cells = [_cell(column, row) for column in table.columns]
-        if table.blocks and before is not None:
-            if row[table.blocks] == before[table.blocks]:
+        if table.subset_field and before is not None:
+            if row[table.subset_field] == before[table.subset_field]:
                 cells[0] = ""
             else:
                 lines.append(r"\midrule")

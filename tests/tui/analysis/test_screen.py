@@ -84,7 +84,7 @@ async def test_keys_answer_while_a_view_is_worked_out(monkeypatch):
     async with opened(race()) as user:
         await user.see("FINISHED")
         await user.press("3", "right")
-        await user.see(VIEWS[default_views(user.app.watched.design)[1]].help)
+        await user.see(VIEWS[default_views(user.app.watched.design)[1]].question)
         await user.press("left")
         gate.set()
         await user.see(COMPARED)

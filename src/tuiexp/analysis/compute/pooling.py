@@ -13,7 +13,7 @@ import numpy as np
 from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.compute.where import apply_where
 from tuiexp.analysis.merge_runs import sitting_column
-from tuiexp.analysis.views import Request
+from tuiexp.analysis.request import Request
 from tuiexp.design.model import Design, Point, PointPlan, Roles, VarianceReduction
 from tuiexp.design.status import FAILED, OK, TIMEOUT
 from tuiexp.store.rows import Rows

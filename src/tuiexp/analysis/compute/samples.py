@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.analysis.compute.statistic import worst_if_unfinished
-from tuiexp.design.status import OK
+from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.store.rows import ORDER
@@ -85,3 +84,13 @@ def samples_of(selection: Selection) -> Samples:
     rivals = selection.rivals()
     several = rivals is not None and len(selection.varied) > 1
     return Samples(selection, [rivals] if rivals and several else [])
+
+
+def worst_if_unfinished(selection: Selection) -> Floats:
+    """The trials' values, with an unfinished trial as infinitely bad, so that none flatters."""
+    values, status = selection.values.values, selection.trials.rows.status
+    if not selection.complete.all():
+        worst = -np.inf if selection.indicator.better == "higher" else np.inf
+        censored = (status == TIMEOUT) & ~np.isnan(values)
+        values = np.where(status == OK, values, np.where(censored, np.inf, worst))
+    return values

@@ -11,7 +11,7 @@ from tuiexp.analysis.compute.derived import derive, transformed
 from tuiexp.analysis.compute.observations import Observations, observations_of
 from tuiexp.analysis.compute.where import apply_where
 from tuiexp.analysis.merge_runs import MergedTrials
-from tuiexp.analysis.views import Request
+from tuiexp.analysis.request import Request
 from tuiexp.comparison.estimates import PointEstimates
 from tuiexp.comparison.rivals import level_name
 from tuiexp.comparison.rules import capped_values
@@ -219,7 +219,7 @@ class Selection:
 
     def refuse(self, name: str, reason: str) -> None:
         """Refuse an option, if it was given, because the view would ignore it."""
-        if getattr(self.request, name) not in (None, ""):
+        if self.request.text(name):
             raise input_error(option(name), f"this has no effect, as {reason}", "Leave it out.")
 
     def require_values(self) -> None:

@@ -104,7 +104,7 @@ def _with_options(plot: Plot | Heatmap, options: FigureOptions) -> Plot | Heatma
     title = plot.title if options.title is None else options.title
     return replace(
         plot,
-        title=": ".join(filter(None, (plot.block, title))),
+        title=": ".join(filter(None, (plot.subset, title))),
         x=axis(plot.x, "x", options.x_label),
         y=axis(plot.y, "y", options.y_label),
         size=size_in_inches(options.size, option("size")) if options.size else plot.size,

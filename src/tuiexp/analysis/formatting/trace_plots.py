@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from tuiexp.analysis.answer import Axis, Plot, Series
-from tuiexp.analysis.compute.progress import Progress
+from tuiexp.analysis.compute.best_so_far import Progress
 from tuiexp.design.indicator import Indicator, infer_indicator
 from tuiexp.design.model import Design
 from tuiexp.stats.estimate import Floats

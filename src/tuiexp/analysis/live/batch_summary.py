@@ -77,7 +77,9 @@ def _numeric_summary(reading: RunReading, asked: list[str]) -> Answer:
         notes.append(f"To size a run that can decide it: tuiexp plan {folder}")
     if (view := next(untold, "")) in VIEWS:
         given = own and view == run.design.outputs.views[0]
-        lead = "The table and plots behind this answer" if given else VIEWS[view].help.rstrip(".")
+        lead = (
+            "The table and plots behind this answer" if given else VIEWS[view].question.rstrip(".")
+        )
         notes.append(f"{lead}: tuiexp analyze {view} {folder}")
     last = own or headline
     return Answer(

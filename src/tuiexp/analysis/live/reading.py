@@ -119,7 +119,7 @@ class RunReading:
         design, found = self.run.design, dict[str, Attribute]()
         if not (factor := design.roles.instances) or not self.has_trials:
             return found
-        from tuiexp.analysis.compute.attributes import constant_attribute
+        from tuiexp.analysis.attributes import constant_attribute
 
         place = design.factor_names.index(factor)
         for name, indicator in list(self.run.indicators.items())[1:]:
@@ -151,7 +151,7 @@ class RunReading:
         """The counts of a text indicator's values; None for any other indicator."""
         if self.run.indicators[indicator].kind != "text" or not self.has_trials:
             return None
-        from tuiexp.analysis.views.text_summary import text_summary
+        from tuiexp.analysis.views.summary.text import text_summary
 
         return text_summary(self.trials, Request(), indicator)
 

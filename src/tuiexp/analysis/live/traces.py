@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tuiexp.analysis.compute.progress import Progress, higher_is_better, with_traces
+from tuiexp.analysis.compute.best_so_far import Progress, higher_is_better, with_traces
 from tuiexp.analysis.formatting.trace_plots import quality_plot, traced_indicator
 from tuiexp.analysis.live.plot_layout import MAX_SERIES, PlotChoice, PlotLayout
 from tuiexp.analysis.live.plots import FocusedPlot

@@ -1,20 +1,22 @@
 """The runs behind the Analysis screen."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from tuiexp.analysis.views import Request, default_views
+from tuiexp.analysis.views import VIEWS, Request, default_views
 from tuiexp.api.analyzer import Analyzer
+from tuiexp.design.model import Factor
 from tuiexp.options import as_field
 from tuiexp.store.folder import Run
 from tuiexp.text import counted
 from tuiexp.tui.analysis.keys import OPTION_KEYS
-from tuiexp.tui.analysis.view_needs import unmet_need
 
 
 def as_key(name: str, value: str) -> str:
     """An option's field, and the key that leads to it: "transform = log (press o)"."""
     field = as_field(name, value)
-    return f"{field} (press {OPTION_KEYS.get(name, 'o')})" if hasattr(Request, name) else field
+    known = any(one.name == name for view in VIEWS.values() for one in view.options)
+    return f"{field} (press {OPTION_KEYS.get(name, 'o')})" if known else field
 
 
 class LoadedRuns(Analyzer):
@@ -37,9 +39,12 @@ class LoadedRuns(Analyzer):
     def unmet_need(self, view: str) -> str:
         """What the runs lack for a view; empty if it applies."""
         design = self.runs[0].design
-        return "" if view in default_views(design) else unmet_need(view, design, len(self.runs))
+        if view in default_views(design):
+            return ""
+        runs = Factor("run", tuple(str(run.path) for run in self.runs))
+        return VIEWS[view].unmet_need(replace(design, factors=(*design.factors, runs)))
 
     def options_in_use(self, view: str, request: Request) -> dict[str, str]:
-        from tuiexp.analysis.options_in_use import options_in_use
+        from tuiexp.analysis.answering import options_in_use
 
-        return options_in_use(view, self.trials(), request)
+        return options_in_use(VIEWS[view], self.trials(), request)

@@ -16,7 +16,7 @@ from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.screen import PlotScreen
 
 if TYPE_CHECKING:
-    from tuiexp.analysis.views.plan import Suggestion
+    from tuiexp.analysis.views.plan.suggestions import Suggestion
 
 _NONE = "A next design is offered only for a single run that tuiexp itself measured."
 

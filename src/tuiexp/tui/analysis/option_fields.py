@@ -7,7 +7,8 @@ from textual.app import App
 from textual.content import Content
 
 from tuiexp.analysis.answer import Row
-from tuiexp.analysis.views import FIGURE_OPTIONS, VIEWS, WHERE, Request, ViewOption
+from tuiexp.analysis.declaration import FIGURE_OPTIONS, WHERE, ViewOption
+from tuiexp.analysis.views import VIEWS, Request
 from tuiexp.design.model import Design
 from tuiexp.errors import input_error
 from tuiexp.text import label, printable
@@ -31,7 +32,7 @@ class OptionFields:
 
     def request(self, view: str) -> Request:
         options = VIEWS[view].options
-        return Request(**{o.name: self._values.get(_slot(view, o)) for o in options})
+        return Request.of(**{o.name: self._values.get(_slot(view, o)) for o in options})
 
     def clear(self) -> None:
         self._values.clear()
@@ -58,8 +59,7 @@ class OptionFields:
         return "" if value is None else printable(label(value))
 
     def _default(self, option: ViewOption) -> str:
-        usual = "as the view draws it" if option in FIGURE_OPTIONS else ""
-        return printable(self.in_use.get(option.name, usual))
+        return printable(self.in_use.get(option.name, ""))
 
     def summary(self, view: str) -> str:
         typed = {option.name: self.typed(view, option) for option in VIEWS[view].options}
@@ -115,9 +115,9 @@ def _slot(view: str, option: ViewOption) -> tuple[ViewOption, str]:
 
 def _names(option: ViewOption, design: Design) -> tuple[str, ...]:
     """The values to choose from. Without any, the option is typed."""
-    if option.name == "against":
+    if option.kind == "quantity":
         return (*design.indicators, *design.noise, *(f.name for f in design.factors if f.numeric))
-    if option.name in ("baseline", "versus") and design.rivals:
+    if option.kind == "rival" and design.rivals:
         return tuple(map(label, design.factor(design.rivals).levels))
     kinds = {"indicator": design.indicators, "factor": (*design.factor_names, *design.attributes)}
     return kinds.get(option.kind, option.choices)

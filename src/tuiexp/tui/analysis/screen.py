@@ -104,7 +104,7 @@ class AnalysisScreen(AnswerScreen):
         width = self.size.width - SIDE_WIDTH if wide else self.size.width
         self.sub_title = source.caption
         self.tabs.show(tab_rule(self._views, view, "view", "", self.size.width))
-        sentence = (answer.sentence, "bold") if answer else (VIEWS[view].help, "$muted")
+        sentence = (answer.sentence, "bold") if answer else (VIEWS[view].question, "$muted")
         self.sentence.show(
             fit_paragraphs([sentence], width - 2, 2 if short else 4 if wide else 3, "m")
         )
@@ -156,7 +156,7 @@ class AnalysisScreen(AnswerScreen):
     def action_views(self) -> None:
         needs = {view: self._analyzer.unmet_need(view) for view in self._analyzer.views}
         choices = [
-            MenuItem(view, view, f"(needs {needs[view]})" if needs[view] else VIEWS[view].help)
+            MenuItem(view, view, f"(needs {needs[view]})" if needs[view] else VIEWS[view].question)
             for view in sorted(needs, key=lambda view: bool(needs[view]))
         ]
         self.app.push_screen(ChoiceDialog("Views", choices, self._view), self.action_view)

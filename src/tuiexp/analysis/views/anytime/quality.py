@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Row, Table
-from tuiexp.analysis.compute.progress import Progress
+from tuiexp.analysis.compute.best_so_far import Progress
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import with_interval
 from tuiexp.analysis.formatting.trace_plots import thinned, trace_axis
 from tuiexp.analysis.formatting.verdicts import verdict_method
-from tuiexp.analysis.views.anytime.traced import TracedSamples
+from tuiexp.analysis.views.anytime.samples import TracedSamples
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.options import option
 from tuiexp.stats.quantiles import quantile, quantile_interval

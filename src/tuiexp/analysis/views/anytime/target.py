@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Series, Table
-from tuiexp.analysis.compute.progress import Progress
+from tuiexp.analysis.compute.best_so_far import Progress
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.plots import spread_over
 from tuiexp.analysis.formatting.trace_plots import trace_axis
 from tuiexp.analysis.formatting.values import two_digits
 from tuiexp.analysis.formatting.verdicts import verdict_method
-from tuiexp.analysis.views.anytime.traced import TracedSamples
+from tuiexp.analysis.views.anytime.samples import TracedSamples
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.design.indicator import infer_indicator
 from tuiexp.design.status import is_failure

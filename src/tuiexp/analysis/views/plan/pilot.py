@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tuiexp.analysis.compute.comparisons import comparison_of, has_pairs
 from tuiexp.analysis.compute.factorial import factorial_of
 from tuiexp.analysis.compute.selection import Selection
+from tuiexp.analysis.views.plan import DEFAULT_POWER, DEFAULT_PRECISION
 from tuiexp.comparison.crossings import along_curves
 from tuiexp.comparison.engine import Comparison
 from tuiexp.design.margin import Margin, read_margin
@@ -19,8 +20,6 @@ from tuiexp.stats.estimate import Floats
 from tuiexp.stats.power import size_for_power, size_for_precision
 from tuiexp.text import duration, size
 
-DEFAULT_PRECISION = 0.01
-DEFAULT_POWER = 0.8
 EASY, HARD = "too easy", "too hard"
 _IDLE_SHARE, _IDLE_CHANGE = 0.01, 0.025
 _BRIEF = 3.0
@@ -62,7 +61,7 @@ class Pilot:
         """For each comparison, the difference to detect: as asked, or else as observed."""
         assert self.comparison
         pairs = self.comparison.pairs
-        if text := self.selection.request.difference:
+        if text := self.selection.request.text("difference"):
             asked = _positive(text, "difference")
             return np.array(asked.at(np.abs(pairs.second.mean)))
         return np.array(np.abs(pairs.difference.mean))
@@ -143,17 +142,22 @@ def _positive(written: object, name: str) -> Margin:
 
 def pilot_of(selection: Selection) -> Pilot:
     request, state = selection.request, selection.trials.state
-    asked = _positive(request.precision or DEFAULT_PRECISION, "precision")
+    text = request.text("precision")
+    asked = _positive(text or DEFAULT_PRECISION, "precision")
     if (precision := asked.amount + asked.share) >= 1:
-        what = f"'{request.precision}' is not a share of the mean"
+        what = f"'{text}' is not a share of the mean"
         raise input_error(option("precision"), what, "Write one like 1%, or 0.01.")
-    power = DEFAULT_POWER if request.power is None else request.power
+    power = DEFAULT_POWER if (given := request.number("power")) is None else given
     if not 0.5 <= power <= 0.9999:
         raise input_error(
             option("power"), f"{power:g} is not from 0.5 to 0.9999", "Use one like 0.8."
         )
     comparison = None
-    if (selection.design.rivals and has_pairs(selection)) or request.factor or request.difference:
+    if (
+        (selection.design.rivals and has_pairs(selection))
+        or request.factor
+        or request.text("difference")
+    ):
         comparison = along_curves(comparison_of(selection))
     done = max(state.done, 1)
     brief = state.pace and state.seconds < _BRIEF

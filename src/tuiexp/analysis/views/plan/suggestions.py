@@ -55,7 +55,7 @@ def next_steps(pilot: Pilot) -> list[Suggestion]:
         return []
     base, request = _base(pilot), selection.request
     steps = [_longer, _sharper, _narrower, _larger, _doubled, _leaner, _confirming]
-    if request.precision or request.difference:
+    if request.text("precision") or request.text("difference"):
         steps.insert(0, steps.pop(steps.index(_larger)))
     elif not pilot.comparison:
         steps.insert(2, steps.pop(steps.index(_doubled)))
@@ -228,11 +228,12 @@ def _steps(
 
 def _larger(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     selection, request = pilot.selection, pilot.selection.request
-    asked = bool(request.precision or request.difference)
-    if request.difference or (pilot.comparison and not request.precision):
+    precision, difference = request.text("precision"), request.text("difference")
+    asked = bool(precision or difference)
+    if difference or (pilot.comparison and not precision):
         needs = pilot.for_difference(pilot.sought)
         needs = needs if asked else needs[pilot.undecided]
-        size = f"a difference of {request.difference}" if asked else "the undecided differences"
+        size = f"a difference of {difference}" if asked else "the undecided differences"
         aim = f"detect {size} with {pilot.power:.0%} power"
     else:
         needs, aim = pilot.for_precision, f"get each mean to within {100 * pilot.precision:g}%"

@@ -141,7 +141,7 @@ def _scatter(scores: SuiteScores) -> list[Plot]:
 def _scattered_pair(scores: SuiteScores) -> list[int]:
     """The baseline and the rival that is set against it. Where not named, they go by rank."""
     selection, rivals = scores.selection, scores.rivals
-    words = {"baseline": selection.request.baseline, "versus": selection.request.versus}
+    words = {"baseline": selection.request.baseline, "versus": selection.request.text("versus")}
     asked = [
         rival_named(rivals, word, option(key)) if word else None for key, word in words.items()
     ]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tuiexp.analysis.compute.comparisons import estimates_of, require_rivals
 from tuiexp.analysis.compute.penalty import penalised_totals, penalty_of
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.analysis.views import KIND
+from tuiexp.analysis.views.suite import KIND
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.instances import InstanceSample, instance_factors
 from tuiexp.comparison.rivals import Rivals
@@ -120,7 +120,7 @@ class SuiteScores:
 
     @property
     def shows_losses(self) -> bool:
-        """Whether tables count what was finished. The blocks of an answer all do, to be alike."""
+        """Whether tables count what was finished. The subsets of an answer all do, to be alike."""
         return not self.complete.all() or bool(self.selection.request.by)
 
     @property
@@ -180,9 +180,8 @@ def suite_scores(selection: Selection) -> SuiteScores:
             option("factor"), what, "Run the rivals at the same levels of the other factors."
         )
     points = np.array(full).T
-    kind = (
-        require_name(request.kind, KIND.choices, option("kind"), "kind") if request.kind else None
-    )
+    word = request.text("kind")
+    kind = require_name(word, KIND.choices, option("kind"), "kind") if word else None
     better = selection.indicator.better
     if kind in ("time", "rate") and not request.better:
         better = "higher" if kind == "rate" else "lower"

@@ -68,12 +68,14 @@ def _is_rival(row: Row) -> bool:
     return row["unique"] is not None
 
 
-def scores_by(name: str, scores: SuiteScores, blocks: Mapping[Value, Answer]) -> tuple[Table, Plot]:
+def scores_by(
+    name: str, scores: SuiteScores, subsets: Mapping[Value, Answer]
+) -> tuple[Table, Plot]:
     """Each rival's score for each value of an attribute, side by side, and over all of them."""
     whole, (key, title) = virtual_best_table(scores), score_column(scores)
     heading, unit = whole.fields[0], scores.selection.indicator.unit
     names = [row[heading] for row in whole.rows]
-    parts = {f"{name}={label(v)}": (label(v), one.more_tables[0]) for v, one in blocks.items()}
+    parts = {f"{name}={label(v)}": (label(v), one.more_tables[0]) for v, one in subsets.items()}
     fields, columns = {heading: names}, [whole.columns[0]]
     for field, (value, table) in (parts | {"all": ("all", whole)}).items():
         own = {row[table.fields[0]]: row[key] for row in table.rows}

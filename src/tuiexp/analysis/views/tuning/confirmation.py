@@ -6,7 +6,7 @@ import numpy as np
 
 from tuiexp.analysis.compute.comparisons import comparison_of
 from tuiexp.analysis.compute.selection import select_trials
-from tuiexp.analysis.views import Request
+from tuiexp.analysis.request import Request
 from tuiexp.analysis.views.tuning.search import Search
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.instances import InstanceSample

@@ -79,7 +79,7 @@ def _paired_comparison(selection: Selection) -> Comparison | None:
 def _family(selection: Selection) -> list[Selection]:
     """The study, and one for each measured indicator that estimates the same mean."""
     request, own = selection.request, selection.indicator
-    names = [request.against] if request.against else []
+    names = [name] if (name := request.text("against")) else []
     if not names and own.name in selection.trials.indicators:
         root = own.sharper or own.name
         names = [n for n, one in selection.trials.indicators.items() if (one.sharper or n) == root]

@@ -11,7 +11,7 @@ from tuiexp.analysis.compute.where import apply_where
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import loss_notes, size_notes
 from tuiexp.analysis.formatting.plots import point_plot, series_names
-from tuiexp.analysis.views import Request
+from tuiexp.analysis.request import Request
 from tuiexp.design.status import OK
 from tuiexp.stats.estimate import clopper_pearson
 from tuiexp.stats.groups import Indexes

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from tuiexp.analysis.answer import Plot
+from tuiexp.analysis.compute.best_so_far import TRACE, Progress, higher_is_better
 from tuiexp.analysis.compute.comparisons import comparison_of, has_pairs
-from tuiexp.analysis.compute.progress import TRACE, Progress, higher_is_better
 from tuiexp.analysis.compute.samples import Samples, samples_of
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting.notes import size_notes
 from tuiexp.analysis.formatting.plots import MAX_SERIES
 from tuiexp.analysis.formatting.trace_plots import MAX_TRACES, quality_plot, traced_indicator
-from tuiexp.analysis.views import Request
+from tuiexp.analysis.request import Request
 from tuiexp.comparison.engine import Comparison
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import OK, TIMEOUT

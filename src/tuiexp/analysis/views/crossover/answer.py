@@ -1,4 +1,4 @@
-"""The crossover view: where one rival overtakes another."""
+"""The crossover view's answer."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,7 +24,7 @@ from tuiexp.analysis.formatting.plots import (
     series_names,
     value_axis,
 )
-from tuiexp.analysis.views import Request
+from tuiexp.analysis.request import Request
 from tuiexp.comparison.crossings import (
     Crossing,
     RivalCurve,

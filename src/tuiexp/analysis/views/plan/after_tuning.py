@@ -13,7 +13,7 @@ from tuiexp.text import counted, label
 _LONGER = 4
 
 
-def next_designs(trials: Trials) -> list[Suggestion]:
+def designs_after_tuning(trials: Trials) -> list[Suggestion]:
     """First the design that runs the recommendation, then a longer search. Both take a new seed."""
     search, recommended = search_of(trials)
     design = following(trials.design.as_designed)

@@ -1,4 +1,4 @@
-"""The summary view: each point's mean, quantiles and shape."""
+"""The summary view's answer."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,7 +10,6 @@ import numpy as np
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.compute.sittings import sitting_notes
-from tuiexp.analysis.compute.statistic import Statistic, chosen_statistic, descriptives
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.calls import call_notes, counts_calls
 from tuiexp.analysis.formatting.notes import (
@@ -32,8 +31,9 @@ from tuiexp.analysis.formatting.values import (
     shown_ends,
     variance_text,
 )
-from tuiexp.analysis.views import Request
-from tuiexp.analysis.views.text_summary import text_summary
+from tuiexp.analysis.request import Request
+from tuiexp.analysis.views.summary.statistic import Statistic, chosen_statistic, descriptives
+from tuiexp.analysis.views.summary.text import text_summary
 from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN, Flags
 from tuiexp.comparison.ranking import best_at_setting, ratios_to_best
 from tuiexp.comparison.rivals import Rivals, rivals_of
@@ -52,7 +52,7 @@ _BEST, _RATIO = "", "\0ratio"
 def answer(trials: Trials, request: Request) -> Answer:
     """Of the indicator that is asked for, or else of all that the design asks for."""
     names = [match_name(request.indicator or "", trials.indicators) or request.indicator]
-    if not (request.indicator or request.transform or request.statistic or request.resampling):
+    if not (request.indicator or request.transform or _asks_for_statistic(request)):
         names = [name for name, one in trials.indicators.items() if not one.automatic]
     text = [name for name, one in trials.indicators.items() if name in names and one.kind == "text"]
     answers = [text_summary(trials, request, name) for name in text]
@@ -67,6 +67,10 @@ def answer(trials: Trials, request: Request) -> Answer:
     )
 
 
+def _asks_for_statistic(request: Request) -> bool:
+    return bool(request.text("statistic") or request.text("resampling"))
+
+
 def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | None]) -> Answer:
     selections = [select_trials(trials, replace(request, indicator=name)) for name in names]
     selection = max(selections, key=lambda one: bool(one.means.count.any()))
@@ -77,7 +81,7 @@ def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | Non
     fields = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     indicators = {one.indicator.name: one.indicator for one in selections}
     columns = _mean_columns(selection, indicators)
-    if request.statistic or request.resampling:
+    if _asks_for_statistic(request):
         fields |= statistic.fields()
         columns = _statistic_columns(selection, statistic)
     own_fields = len(fields)
@@ -128,7 +132,11 @@ def _best_of_rivals(selection: Selection, statistic: Statistic) -> Flags:
 
 def _method(selection: Selection, statistic: Statistic) -> str:
     method = f"{statistic.method}, {selection.confidence}, each for one point alone"
-    if len(statistic.value) > 1 and statistic.name == "mean" and not selection.request.resampling:
+    if (
+        len(statistic.value) > 1
+        and statistic.name == "mean"
+        and not selection.request.text("resampling")
+    ):
         method += ". Those in the sentence also allow for picking the lowest and the highest"
     return method
 
@@ -255,7 +263,7 @@ def _sentence(selection: Selection, statistic: Statistic) -> str:
 
     # The least and the greatest of many are picked by the data, so their intervals are wider.
     low, high = statistic.low, statistic.high
-    if statistic.name == "mean" and not selection.request.resampling:
+    if statistic.name == "mean" and not selection.request.text("resampling"):
         low, high = selection.means.interval(selection.alpha / len(points))
 
     def at(point: int) -> str:
@@ -295,7 +303,7 @@ def _notes(selection: Selection, shown: Sequence[Selection]) -> Sequence[str]:
         notes.append("With antithetic pairs or strata, quantiles have no confidence interval.")
     if reduction.in_use:
         notes.append("The variance is that of the estimate, per trial, and not the program's own.")
-    if not (selection.request.resampling or selection.request.statistic):
+    if not _asks_for_statistic(selection.request):
         notes += [note for one in shown for note in skew_notes(one.indicator, one.means)]
     if counts_calls(selection.trials.indicators, selection.indicator.name):
         calls = select_trials(selection.trials, Request(LOOPS.name)).means.mean

@@ -1,4 +1,4 @@
-"""The effects view: which factors matter, alone and together."""
+"""The effects view's answer."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -18,7 +18,7 @@ from tuiexp.analysis.formatting.notes import (
 )
 from tuiexp.analysis.formatting.plots import MAX_SERIES, value_axis
 from tuiexp.analysis.formatting.values import half_width
-from tuiexp.analysis.views import Request
+from tuiexp.analysis.request import Request
 from tuiexp.comparison.rivals import level_name
 from tuiexp.design.points import fraction_of
 from tuiexp.errors import input_error, require_name

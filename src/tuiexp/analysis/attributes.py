@@ -8,7 +8,8 @@ import numpy as np
 
 from tuiexp.analysis.compute.pooling import determined_by, pooled_by
 from tuiexp.analysis.compute.where import narrowed
-from tuiexp.analysis.views import FACTOR, VIEWS, Request
+from tuiexp.analysis.declaration import View
+from tuiexp.analysis.request import Request
 from tuiexp.design.attributes import UNKNOWN, with_attributes
 from tuiexp.design.model import Attribute, Design, Value
 from tuiexp.design.status import OK
@@ -17,14 +18,11 @@ from tuiexp.options import option
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted, label
 
-_OVER_A_SIZE = ("growth", "crossover")
-"""These views need a size, and draw one curve through all the instances."""
 
-
-def with_reported_attributes(view: str, trials: Trials, request: Request) -> Trials:
+def with_reported_attributes(view: View, trials: Trials, request: Request) -> Trials:
     """The trials, with an attribute for each indicator that the request uses as a factor."""
     words = {"by": request.by, "factor": request.factor}
-    if view != "correlation":  # which can go along any indicator
+    if view.along != "quantity":
         words["along"] = request.along
     used = {match_name(word or "", trials.indicators): name for name, word in words.items()}
     numeric = (name for name, indicator in trials.indicators.items() if indicator.kind != "text")
@@ -34,22 +32,22 @@ def with_reported_attributes(view: str, trials: Trials, request: Request) -> Tri
     return replace(trials, design=design) if found else trials
 
 
-def with_attribute_factors(view: str, trials: Trials, request: Request) -> tuple[Trials, Request]:
+def with_attribute_factors(view: View, trials: Trials, request: Request) -> tuple[Trials, Request]:
     """What the view is to work on: the attributes that it needs are factors of these trials.
 
     Where an attribute is the size or the rivals, it takes the place of the instances.
     """
     design = trials.design
-    if view == "plan":  # its next designs can vary only true factors
+    if view.along == "factor":
         return trials, request
     known = [*design.factor_names, *design.attributes]
     along, factor = (match_name(word or "", known) for word in (request.along, request.factor))
-    named, replacing = [along, factor], [factor] if FACTOR in VIEWS[view].options else []
-    if view == "growth":
-        replacing += _mentioned(request.formula or design.outputs.formula, known)
-    if view in _OVER_A_SIZE and not (request.along or any(replacing)):
+    replaces = {option.name for option in view.options if option.replaces_instances}
+    named, replacing = [along, factor], [factor] if "factor" in replaces else []
+    replacing += _mentioned(view.formula(design, request), known)
+    if view.along == "size" and not (request.along or any(replacing)):
         along = design.roles.size or _size_attribute(design)
-    if view in (*_OVER_A_SIZE, "effects"):
+    if view.along == "size" or "along" in replaces:
         replacing.append(along)
     wanted = [name for name in dict.fromkeys([*named, *replacing]) if name]
     for name in wanted:

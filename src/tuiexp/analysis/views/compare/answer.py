@@ -1,4 +1,4 @@
-"""The compare view: differences, ratios and verdicts between rivals."""
+"""The compare view's answer."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,14 +9,15 @@ import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column, Row, Table
 from tuiexp.analysis.compute.comparisons import comparison_of
-from tuiexp.analysis.compute.other_tests import TEST_NAMES, other_test
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import MORE_TRIALS, floor_notes, loss_notes, sequence_note
 from tuiexp.analysis.formatting.pair_plots import pair_plots, speedups
 from tuiexp.analysis.formatting.values import STARRED, half_width
 from tuiexp.analysis.formatting.verdicts import verdict_cell, verdict_method, verdict_notes
-from tuiexp.analysis.views import TEST, Request
+from tuiexp.analysis.request import Request
+from tuiexp.analysis.views.compare import TEST
+from tuiexp.analysis.views.compare.other_tests import TEST_NAMES, other_test
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.regression import regressions
 from tuiexp.comparison.sentence import verdict_sentence
@@ -34,7 +35,7 @@ _PAIR = ""
 
 def answer(trials: Trials, request: Request) -> Answer:
     selection = select_trials(trials, request)
-    test = require_name(request.test or "t", TEST.choices, option("test"), "test")
+    test = require_name(request.text("test") or "t", TEST.choices, option("test"), "test")
     comparison = _tested(selection, comparison_of(selection), test)
     more_tables = []
     if comparison.conclusive.sample:

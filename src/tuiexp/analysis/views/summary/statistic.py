@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from tuiexp.analysis.compute.samples import worst_if_unfinished
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.verdicts import interval_method
+from tuiexp.analysis.views.summary import RESAMPLING
 from tuiexp.design.indicator import Indicator
-from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
 from tuiexp.stats import resampling
@@ -46,16 +47,6 @@ class Statistic:
             "standard_error": self.error,
             "bias": self.bias,
         }
-
-
-def worst_if_unfinished(selection: Selection) -> Floats:
-    """The trials' values, with an unfinished trial as infinitely bad, so that none flatters."""
-    values, status = selection.values.values, selection.trials.rows.status
-    if not selection.complete.all():
-        worst = -np.inf if selection.indicator.better == "higher" else np.inf
-        censored = (status == TIMEOUT) & ~np.isnan(values)
-        values = np.where(status == OK, values, np.where(censored, np.inf, worst))
-    return values
 
 
 def ranked(selection: Selection) -> Groups:
@@ -97,10 +88,9 @@ def _marks(selection: Selection, share: float, ordered: Floats) -> tuple[Any, An
 def chosen_statistic(selection: Selection, fields: Mapping[str, Floats]) -> Statistic:
     """The one the request asks for. `fields` holds the descriptives."""
     request, indicator, alpha = selection.request, selection.indicator, selection.alpha
-    name, share = _statistic_name(request.statistic or "mean")
-    how = request.resampling and require_name(
-        request.resampling, ("bootstrap", "jackknife"), option("resampling"), "method"
-    )
+    name, share = _statistic_name(request.text("statistic") or "mean")
+    how = request.text("resampling")
+    how = how and require_name(how, RESAMPLING.choices, option("resampling"), "method")
     none = np.full(len(selection.complete), np.nan)
     if name == "mean":
         means = selection.means

@@ -110,7 +110,10 @@ def suite_notes(
             f"{names[ahead]}. It weights every benchmark alike, while the total follows the "
             "largest. Say which you report."
         )
-    if selection.indicator.better is None and selection.request.kind not in ("time", "rate"):
+    if selection.indicator.better is None and selection.request.text("kind") not in (
+        "time",
+        "rate",
+    ):
         notes.append(
             f"Which way {selection.indicator.name} is better isn't known, so the lowest ranks "
             f"first. Say which with {option('better')}."

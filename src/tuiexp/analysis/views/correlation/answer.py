@@ -1,4 +1,4 @@
-"""The correlation view: whether two values move together."""
+"""The correlation view's answer."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,7 +12,7 @@ from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import loss_notes
 from tuiexp.analysis.formatting.plots import MAX_MARKS, MAX_SERIES, geometric, value_axis
-from tuiexp.analysis.views import Request
+from tuiexp.analysis.request import Request
 from tuiexp.design.status import OK
 from tuiexp.errors import input_error, match_name
 from tuiexp.options import option
@@ -103,12 +103,10 @@ def _method(selection: Selection, samples: list[Indexes]) -> str:
 def other_value(selection: Selection) -> DerivedIndicator:
     """The second value: as asked, or another indicator, a noise parameter or a numeric factor."""
     design, request = selection.design, selection.request
-    if request.against:
+    if against := request.text("against"):
         selection.refuse("along", f"{option('against')} names the other value")
-    if text := request.against or request.along:
-        return derive(
-            selection.trials, text, option("against") if request.against else option("along")
-        )
+    if text := against or request.along:
+        return derive(selection.trials, text, option("against" if against else "along"))
     names = [name for name, one in selection.trials.indicators.items() if one.kind != "text"]
     names += [name for name, drawn in design.noise.items() if drawn.numeric]
     sizes = [name for name in selection.varied if design.factor(name).numeric]

@@ -1,0 +1,50 @@
+"""Which views answer a design's question."""
+
+from dataclasses import replace
+
+from tuiexp.design.model import Design
+from tuiexp.design.revisions.goals import follows_history
+from tuiexp.design.roles import MIN_INSTANCES
+
+
+def default_views(design: Design) -> tuple[str, ...]:
+    """The views the design asks for, or else those that suit it. The first is shown first."""
+    if design.outputs.views:
+        return design.outputs.views
+    if design.tuned:
+        return ("tuning",)
+    if follows_history(design):
+        return ("revisions", "summary")
+    if design.stop.crossover:
+        return ("crossover", "compare", "summary")
+    if design.stop.best:
+        return ("compare", "summary")
+    if design.trace:
+        return ("anytime", *default_views(replace(design, trace=None)))
+    if design.outputs.formula:
+        return ("growth", "summary")
+    if design.points.fraction or design.points.latin:
+        return ("effects", "summary")
+    varied, roles = design.varied, design.roles
+    if not varied:
+        return ("summary", "variance" if design.variance.in_use else "distribution")
+    named = design.outputs.compare or design.outputs.series
+    racing = design.rivals in [factor.name for factor in varied]
+    sizes = sorted(map(float, design.factor(roles.size).levels)) if roles.size else []
+    sizes = sizes if len(sizes) > 2 else []
+    replicated = design.trials > 1
+    instances = len(design.factor(roles.instances).levels) if roles.instances else 0
+    if racing and instances >= MIN_INSTANCES:
+        return ("suite", "compare", "summary")
+    suited = {
+        "effects": len(varied) > 2 and not named,
+        "suite": racing
+        and not replicated
+        and (instances or sum(not f.numeric for f in varied) > 1),
+        "compare": racing and replicated,
+        "growth": bool(sizes) and sizes[0] > 0 and (not racing or sizes[-1] > 1.9 * sizes[-2]),
+        "crossover": racing and replicated and bool(sizes),
+        "summary": True,
+        "variance": design.variance.in_use,
+    }
+    return tuple(view for view, suits in suited.items() if suits)

@@ -1,0 +1,13 @@
+"""The effects view: which factors matter, alone and together."""
+
+from dataclasses import replace
+
+from tuiexp.analysis.declaration import ALONG, ALPHA, COMMON, FACTOR, View
+
+VIEW = View(
+    "effects",
+    "Which factors matter, alone and together.",
+    (*COMMON, FACTOR, replace(ALONG, default="none", replaces_instances=True), ALPHA),
+    needs="a factor with two levels or more",
+    applies=lambda design: bool(design.varied),
+)
