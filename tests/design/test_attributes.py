@@ -12,6 +12,7 @@ from tuiexp.design.file import document_text
 from tuiexp.design.points import describe_plan, design_points, fraction_of
 from tuiexp.design.reading import read_design
 from tuiexp.design.writing import to_document
+from tuiexp.store.upgrade import Upgrade
 
 FILES = ["inst/easy/r050_1.cnf", "inst/easy/r100_1.cnf.xz", "inst/hard/r200_2.cnf"]
 START = f'command = "cat {{file}}"\nindicators = ["wall_time"]\nfactors.file = {FILES}\n'
@@ -101,7 +102,8 @@ def test_a_star_in_a_choice_can_still_be_text():
         ('noise.op = "choice(+, *, /)"', ("+", "*", "/")),
         ('format = 1\nnoise.op = "choice(inst/*, b)"', ("inst/*", "b")),
     ):
-        assert design_of(f'indicators = ["y"]\n{text}').noise["op"].choices == choices
+        document = Upgrade(tomllib.loads(f'indicators = ["y"]\n{text}')).document()
+        assert design_of(document_text(document)).noise["op"].choices == choices
 
 
 @pytest.mark.parametrize(("plan", "levels"), [("latin = 4", '"1..8"'), ("fraction = 1", "[1, 2]")])
@@ -117,7 +119,7 @@ def test_every_configuration_meets_every_instance(plan, levels):
 
 def test_format_1_keeps_one_instance_for_each_configuration():
     text = f'format = 1\nseed = 1\npoints.latin = 3\n{START}factors.a = "1..9"'
-    design, _ = read_design(tomllib.loads(text), Path())
+    design, _ = read_design(Upgrade(tomllib.loads(text)).document(), Path())
     assert design_points(design) == RELEASED_POINTS
     assert design_points(design_of(document_text(to_document(design)))) == RELEASED_POINTS
 

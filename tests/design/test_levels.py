@@ -17,6 +17,7 @@ from tuiexp.design.levels.arguments import unsplit_options, with_options_split
 from tuiexp.errors import InputError
 from tuiexp.store.folder import open_run
 from tuiexp.store.trials import load_trials
+from tuiexp.store.upgrade import Upgrade
 
 
 def levels(raw):
@@ -76,7 +77,6 @@ def test_forms(raw, expected):
         ([1, "1"], "repeated"),
         (["a", " "], "empty"),
         ([[[1]]], "not a value"),
-        (["x" * 200_000], "limit of 100,000 bytes"),
         ("1k..2k y2", "not a range"),
         ([float("nan")], "not a finite"),
         ("nowhere/*.txt", "no file matches"),
@@ -174,7 +174,8 @@ def test_options_in_one_level_can_be_split():
     ],
 )
 def test_lines_of_format_1_keep_their_levels(line, expected):
-    factor = read_factor("m", line, Path(), format_1=True)
+    upgraded = Upgrade({"format": 1, "factors": {"m": line}}).document()
+    factor = read_factor("m", upgraded["factors"]["m"], Path())
     assert repr(factor.levels) == repr(expected)
     assert repr(levels(factor.written or list(factor.levels))) == repr(expected)
 

@@ -177,12 +177,10 @@ def pi(trial):
         ("every", list(Stream)),
     ],
 )
-def test_a_lone_stream_keeps_its_seed_and_correlated_runs_are_not_extended(function, used):
+def test_a_lone_stream_keeps_its_seed(function, used):
     Path("code.py").write_text(DRAWING)
     assert streams_used([Path("code.py")], function) == set(used)
     assert seed_masks(set(used))[used[0]] == 0
-    found = inspected(f'program = "code.py:{function}"\nindicators = ["v"]')
-    assert bool(found.program.format_1_change(found.design)) == (len(used) > 1)
 
 
 def test_the_global_streams_are_independent():

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import inspected, sorted_lines
+from support import sorted_lines
 
 from tuiexp.errors import InputError
 from tuiexp.programs.builtin.catalogue import MODULES
@@ -13,6 +13,7 @@ from tuiexp.runner.launch import RunOptions, requeue_run
 from tuiexp.runner.queue import run_queue
 from tuiexp.runner.result_versions import BUILT_IN_VERSIONS
 from tuiexp.store.folder import open_run
+from tuiexp.store.upgrade import MEASURED_DIFFERENTLY
 
 STORED = Path(__file__).with_name("format-1")
 
@@ -42,7 +43,9 @@ def test_a_new_version_of_a_built_in_refuses_its_older_runs(monkeypatch):
 
 
 def test_only_a_command_whose_output_went_to_dev_null_is_refused():
+    shutil.copytree(STORED / "command", "run")
     with pytest.raises(InputError, match="in another way: its output went to /dev/null"):
-        requeue_run(cut_short("command"))
-    reading = inspected('command = "true"\nindicators = ["wall_time", "output_bytes"]')
-    assert reading.program.format_1_change(reading.design) is None
+        requeue_run(open_run(Path("run")))
+    design = Path("run/design.toml")
+    design.write_text(design.read_text().replace('"wall_time",', '"wall_time", "output_bytes",'))
+    assert MEASURED_DIFFERENTLY not in open_run(Path("run")).environment()

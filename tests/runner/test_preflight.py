@@ -50,6 +50,7 @@ def test_every_problem_comes_at_once_with_a_remedy():
     ("text", "said"),
     [
         ("", "nothing to run"),
+        pytest.param(LIST + f"factors.rule = [{'x' * 200_000!r}]", "100,000 bytes", id="long"),
         ("format = 99", "newer tuiexp"),
         ('program = "list-serch"', "Did you mean 'list-search'"),
         (LIST + "[fixed]\ntrials = 5", "move it above the first"),

@@ -108,7 +108,7 @@ def test_a_sample_is_bounded_and_reaches_every_point():
 def test_a_newer_format_is_named():
     _, run = stored()
     design = run.path / "design.toml"
-    design.write_text(design.read_text().replace("format = 2", "format = 7"))
+    design.write_text(design.read_text().replace("format = 3", "format = 7"))
     with pytest.raises(InputError, match=r"format 7, written by a newer tuiexp"):
         open_run(run.path)
 

@@ -16,6 +16,7 @@ from tuiexp.options import option, spell_options
 from tuiexp.programs.validation import validate_design
 from tuiexp.runner.preflight import CheckedDesign, check_design
 from tuiexp.store.folder import DESIGN, RESULTS, Run, is_run, require_unused
+from tuiexp.store.upgrade import Upgrade
 
 
 class ReadyDesign(NamedTuple):
@@ -46,6 +47,7 @@ def prepare_document(
 
     Raises InputError with all its problems. Unless the run is `local`, it goes to a cluster.
     """
+    document = Upgrade(document).document()  # what is set below is in today's format
     for assignment in settings:
         document = with_setting(document, assignment, partial(_takes_parameter, document, folder))
     checked = check_design(document, folder, out or RESULTS, local=local)

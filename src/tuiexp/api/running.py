@@ -17,10 +17,10 @@ from tuiexp.errors import RunError, input_error
 from tuiexp.options import option
 from tuiexp.runner import launch
 from tuiexp.runner.launch import LockedRun, RunOptions
-from tuiexp.runner.provenance import design_hash
 from tuiexp.runner.resources import separate_cores
 from tuiexp.store.folder import Run
 from tuiexp.store.state import State, send_request, write_state
+from tuiexp.store.upgrade import design_hash
 from tuiexp.text import counted
 
 MAX_JOBS = 4096

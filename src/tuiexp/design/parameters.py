@@ -97,12 +97,12 @@ class ParameterTables:
                 return read_revisions(self._top.raw["revisions"], directory)
         return ()
 
-    def factors(self, directory: Path, *, continuous: bool, format_1: bool) -> tuple[Factor, ...]:
+    def factors(self, directory: Path, *, continuous: bool) -> tuple[Factor, ...]:
         factors: list[Factor] = []
         for name, raw in self._entries("factors", RESULT_COLUMNS):
             self.factor_names.append(name)
             with self._top.gathering():
-                factor = read_factor(name, raw, directory, continuous=continuous, format_1=format_1)
+                factor = read_factor(name, raw, directory, continuous=continuous)
                 factors.append(self._respelled(factor, directory))
             if sum(len(factor.levels) for factor in factors) > 2 * MAX_POINTS:
                 what = f"these levels make over {MAX_POINTS:,} design points"
@@ -141,11 +141,11 @@ class ParameterTables:
                 fixed[name] = self._words.value(name, scalar(raw, f"fixed.{name}"))
         return fixed
 
-    def noise(self, directory: Path, *, format_1: bool) -> dict[str, Distribution]:
+    def noise(self, directory: Path) -> dict[str, Distribution]:
         noise = {}
         for name, raw in self._entries("noise", TRIAL_COLUMNS):
             with self._top.gathering():
-                drawn = read_distribution(raw, f"noise.{name}", None if format_1 else directory)
+                drawn = read_distribution(raw, f"noise.{name}", directory)
                 choices = tuple(self._words.value(name, choice) for choice in drawn.choices)
                 noise[name] = replace(drawn, choices=choices)
         return noise

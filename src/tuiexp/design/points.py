@@ -17,9 +17,7 @@ from tuiexp.text import label, listing
 PLAN_KEYS = ("list", "exclude", "merge", "fraction", "latin", "cross")
 
 
-def read_plan(
-    fields: TomlFields, factors: Sequence[Factor], *, format_1: bool = False
-) -> PointPlan:
+def read_plan(fields: TomlFields, factors: Sequence[Factor]) -> PointPlan:
     names = [factor.name for factor in factors]
     kinds = [key for key in ("list", "merge", "fraction", "latin") if key in fields.raw]
     if len(kinds) > 1:
@@ -35,15 +33,13 @@ def read_plan(
     sampled = "fraction" in kinds or "latin" in kinds
     if "cross" in fields.raw and not sampled:
         fields.report("cross", "only a fraction or a Latin hypercube can use this", "Remove it.")
-    cross = fields.flag("cross")
     return PointPlan(
         listed,
         fields.texts("exclude"),
         merge,
         fields.whole("fraction", 1) or 0,
         fields.whole("latin", 2, MAX_POINTS) or 0,
-        # Format 1 spread the instances over the configurations, like any other factor.
-        not (format_1 and sampled) if cross is None else cross,
+        fields.flag("cross") is not False,
     )
 
 

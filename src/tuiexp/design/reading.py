@@ -10,7 +10,6 @@ from tuiexp.design.command_keys import COMMAND_KEYS, read_build, read_command
 from tuiexp.design.figure_tables import read_figures
 from tuiexp.design.model import (
     COMMAND_FACTOR,
-    FORMAT,
     MAKE_INPUT,
     Checks,
     Design,
@@ -60,9 +59,7 @@ def read_design(
     """As much of the design as can be read, and what is wrong with the rest."""
     problems: list[Problem] = []
     top = TomlFields(document, problems, known=KEYS)
-    if (version := top.whole("format", 1)) and version > FORMAT:
-        what = f"this is format {version}, written by a newer tuiexp; this one reads up to {FORMAT}"
-        return Design(), [Problem("format", what, "Upgrade tuiexp.")]
+    top.whole("format", 1)
     words = vocabulary or Vocabulary()
     directory = read_directory(top, folder)
     indicators = read_indicators(top, words)
@@ -70,12 +67,12 @@ def read_design(
     plan = top.table("points", PLAN_KEYS)
     parameters = ParameterTables(top, words, indicators)
     revisions = parameters.revisions(directory)
-    factors = parameters.factors(directory, continuous="latin" in plan.raw, format_1=version == 1)
+    factors = parameters.factors(directory, continuous="latin" in plan.raw)
     if revisions:
         factors = (revision_factor(revisions), *factors)
     tuned = parameters.tuned(directory)
     complete = len(problems) == before
-    fixed, noise = parameters.fixed(), parameters.noise(directory, format_1=version == 1)
+    fixed, noise = parameters.fixed(), parameters.noise(directory)
     stop = top.table("stop", [key.name for key in fields(StopRules)])
     units = top.text_table("units")
     agree, imported = top.text("agree"), top.text("imported")
@@ -98,7 +95,7 @@ def read_design(
         budget=top.whole("budget", MIN_BUDGET, MAX_BUDGET) or Design.budget,
         holdout=_holdout(top),
         noise=noise,
-        points=read_plan(plan, factors, format_1=version == 1) if complete else PointPlan(),
+        points=read_plan(plan, factors) if complete else PointPlan(),
         outputs=read_outputs(top, parameters.factor_names),
         stop=StopRules(
             stop.number("precision", 0, 1),

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from tuiexp.programs.batch import Batch, Outcome
 
 MAX_CALIBRATED_LOOPS = 100_000
-NOW_ISOLATED = "its trials were timed in one shared process, and each now gets its own"
-"""Why a timed format-1 run of a function or built-in can't be extended."""
 
 
 @dataclass(frozen=True)
@@ -139,10 +137,6 @@ class Program(ABC):
             for name in design.indicators
             if name not in known and (close := get_close_matches(name, known, 1, 0.87))
         ]
-
-    def format_1_change(self, design: Design) -> str | None:
-        """Why new trials would not match those of a format-1 run of this design, as a clause."""
-        return None
 
     def memory(self, settings: Mapping[str, Argument]) -> int:
         """Roughly the bytes that one worker needs for a trial with these settings."""

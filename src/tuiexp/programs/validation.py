@@ -35,7 +35,7 @@ def validate_design(
         unfound = list(error.problems)
     words = _vocabulary(program)
     design, problems = read_design(document, folder, words)
-    if unfound or any(problem.where == "format" for problem in problems):
+    if unfound:
         return design, None, unfound + problems
     try:
         if not program or design.program.command or design.function or design.program.revisions:

@@ -86,7 +86,7 @@ def requeue_run(
     try:
         if problems := disk_problems((checked.trials - state.done) * row_bytes(design), run.path):
             raise InputError(*problems)
-        if design != run.design:
+        if design != run.design or run.needs_upgrade:
             run.write_design(design)
         # Its counts must go on matching its `bytes`, until the runner writes both anew.
         queued = replace(

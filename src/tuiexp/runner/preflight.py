@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tuiexp.design.levels import overlong_levels
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import design_points
 from tuiexp.design.revisions.goals import BISECT
@@ -17,6 +18,7 @@ from tuiexp.programs.validation import validate_design
 from tuiexp.runner.resources import free_memory
 from tuiexp.store.attributes import with_attribute_files
 from tuiexp.store.reuse_record import ReuseRecord
+from tuiexp.store.upgrade import Upgrade
 from tuiexp.text import label, size
 
 _NUMBER_BYTES = 20
@@ -59,16 +61,19 @@ def check_design(
     The disk that would hold `out` must have room, unless that is None; and, if the trials are
     to be `local`, this machine must have the memory and processor they ask for.
     """
+    try:
+        document = Upgrade(document).document()
+    except InputError as error:
+        return CheckedDesign(Design(), None, list(error.problems), [], 0, 0)
     design, program, problems = validate_design(document, folder)
+    problems += overlong_levels(design)
     try:
         design = with_attribute_files(design)
         problems += [] if problems else _expected_problems(design)
     except InputError as error:
         problems += error.problems
     points: list[Point] = []
-    if not any(
-        problem.where.startswith(("factors", "tune", "points", "format")) for problem in problems
-    ):
+    if not any(problem.where.startswith(("factors", "tune", "points")) for problem in problems):
         try:
             points = design_points(design)
         except InputError as error:

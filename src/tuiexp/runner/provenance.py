@@ -1,7 +1,5 @@
 """environment.toml: what a run's results depend on, and refusing to mix them with others."""
 
-import hashlib
-import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,9 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from tuiexp.design.file import read_document
-from tuiexp.design.model import Design, Outputs
-from tuiexp.design.writing import to_document
+from tuiexp.design.model import Design
 from tuiexp.errors import InputError, Problem
 from tuiexp.files import file_stamp, resolve_path
 from tuiexp.programs.interface import Program
@@ -19,6 +15,7 @@ from tuiexp.programs.loading import file_hash
 from tuiexp.runner.result_versions import program_version
 from tuiexp.store.environment import disk_facts, tool_versions
 from tuiexp.store.folder import DESIGN, ENVIRONMENT, TRIALS, Run
+from tuiexp.store.upgrade import MEASURED_DIFFERENTLY, design_hash
 
 OUTPUTS = "changed_during_run"
 _ANEW = f"Or run the folder's {DESIGN} as a new run."
@@ -36,25 +33,6 @@ def file_hashes(design: Design, program: Program) -> dict[str, str]:
 def file_name(path: Path, design: Design) -> str:
     """A file's name in environment.toml: its path from the design's directory, if it is there."""
     return str(path).removeprefix(os.path.join(design.directory, ""))
-
-
-def design_hash(design: Design) -> str:
-    """The hash of the parts that decide what is measured. Stored runs hold it: keep it stable."""
-    deciding = replace(design, question="", trials=1, outputs=Outputs(), units={}, directory=Path())
-    deciding = replace(deciding, attributes={}, figures={})
-    return hashlib.sha256(json.dumps(to_document(deciding), sort_keys=True).encode()).hexdigest()
-
-
-def _as_stored(run: Run, design: Design) -> Design:
-    """The design with its lines of levels as they were hashed, before any migration."""
-    if run.format > 1:
-        return design
-    lines = read_document(run.path / DESIGN, limit=None).get("factors", {})
-    factors = (
-        replace(factor, written=line) if isinstance(line := lines.get(factor.name), str) else factor
-        for factor in design.factors
-    )
-    return replace(design, factors=tuple(factors), points=replace(design.points, cross=True))
 
 
 def has_trials(run: Run) -> bool:
@@ -94,15 +72,15 @@ def check_unchanged(
 
 def changed_conditions(run: Run, design: Design, program: Program, *, local: bool) -> list[Problem]:
     """Why trials made here and now would not belong with the run's, whatever its files hold."""
-    if run.format == 1 and (change := program.format_1_change(design)):
+    recorded = run.environment()
+    if change := recorded.get(MEASURED_DIFFERENTLY):
         what = f"an earlier tuiexp measured this run in another way: {change}"
         return [Problem(str(run.path), what, "Its results still open.")]
-    recorded = run.environment()
     if "design" not in recorded.get("hashes", {}):
         what = "this is missing or incomplete"
         return [Problem(str(run.path / ENVIRONMENT), what, "Restore it.")]
     problems = [*_changed_machine(run, recorded, local), *_changed_versions(run, recorded)]
-    if recorded["hashes"]["design"] != design_hash(_as_stored(run, design)):
+    if recorded["hashes"]["design"] != design_hash(design):
         what = "this was edited after its trials were run"
         problems.append(Problem(str(run.path / DESIGN), what, "Undo the edit."))
     return problems

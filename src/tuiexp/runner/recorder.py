@@ -57,9 +57,9 @@ class Recorder:
         self._agreement: Agreement | None = None
         self._points_checked = 0
         has_table = has_trials(run) and read_points(run.path, design) and not design.adds_points
-        if run.format > 1 and not has_table:
+        if not has_table:
             write_points(run.path, design, point_records(run, program))
-        self.policy = choose_policy(self.stats, run.format)
+        self.policy = choose_policy(self.stats)
         self.stats.expect(self.policy.active)
         self._begin_stage()
         reader = self._replay()

@@ -12,18 +12,19 @@ from typing import Any
 
 from tuiexp.design.file import document_text, read_document
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
-from tuiexp.design.model import FORMAT, Design, Point, Roles
+from tuiexp.design.model import Design, Point, Roles
 from tuiexp.design.points import design_points
-from tuiexp.design.reading import KEYS, read_design
+from tuiexp.design.reading import read_design
 from tuiexp.design.roles import assign_roles
 from tuiexp.design.toml_fields import TomlFields
 from tuiexp.design.writing import to_document
-from tuiexp.errors import InputError, input_error
+from tuiexp.errors import InputError, Problem, input_error
 from tuiexp.files import replace_file
 from tuiexp.options import option
-from tuiexp.store import format_1, point_table, state
+from tuiexp.store import point_table, state
 from tuiexp.store.attributes import with_attribute_files
 from tuiexp.store.state import STATE, State, read_state
+from tuiexp.store.upgrade import FORMAT, Upgrade
 from tuiexp.text import label
 
 RESULTS = Path("results")
@@ -47,13 +48,17 @@ class Run:
         return self.path.resolve().name
 
     @cached_property
-    def format(self) -> int:
-        """The format that the run began in. Resuming it never changes that."""
-        return TomlFields(self._document, [], known=KEYS).whole("format", 1) or 1
+    def _upgrade(self) -> Upgrade:
+        document = read_document(self.path / DESIGN, limit=None)
+        try:
+            return Upgrade(document)
+        except InputError as error:
+            raise self._design_error(error.problems) from None
 
-    @cached_property
-    def _document(self) -> dict[str, Any]:
-        return read_document(self.path / DESIGN, limit=None)
+    @property
+    def needs_upgrade(self) -> bool:
+        """Whether an earlier release wrote its files. `write_design` brings them up to date."""
+        return self._upgrade.needed
 
     @cached_property
     def design(self) -> Design:
@@ -63,16 +68,18 @@ class Run:
 
     @cached_property
     def _stored_design(self) -> Design:
-        file = self.path / DESIGN
-        design, problems = read_design(self._document, self.path)
+        design, problems = read_design(self._upgrade.document(), self.path)
         if problems:
-            raise InputError(*(replace(p, where=f"{file}, {p.where}") for p in problems))
+            raise self._design_error(problems)
         design = with_attribute_files(design)  # a user may add a file to a run that is over
-        return replace(design, roles=assign_roles(design, saved=self._saved_roles(design)))
+        saved = self._upgrade.roles(design, self._saved_roles())
+        return replace(design, roles=assign_roles(design, saved=saved))
 
-    def _saved_roles(self, design: Design) -> Roles | None:
-        if self.format == 1:
-            return format_1.saved_roles(design)
+    def _design_error(self, problems: Iterable[Problem]) -> InputError:
+        file = self.path / DESIGN
+        return InputError(*(replace(p, where=f"{file}, {p.where}") for p in problems))
+
+    def _saved_roles(self) -> Roles | None:
         if not (self.path / ROLES).exists():
             return None
         saved = TomlFields(self._table(ROLES), [])
@@ -126,14 +133,19 @@ class Run:
             content = (file := self.path / ENVIRONMENT).read_bytes()
         except OSError:
             return self._table(ENVIRONMENT)
-        return deepcopy(_environment(file, content))
+        facts = deepcopy(_environment(file, content))
+        return (
+            self._upgrade.environment(self._stored_design, facts) if self.needs_upgrade else facts
+        )
 
     def write_design(self, design: Design) -> None:
-        document = {"format": self.format, **to_document(design)}
-        if self.format == 1 and design.factors:
-            # Its lines of levels are migrated on reading, but the design's hash is of the old text.
-            document["factors"] = self._document["factors"]
-        replace_file(self.path / DESIGN, document_text(document))
+        """Replace the design. The other files of an older format are upgraded first."""
+        if self.needs_upgrade:
+            _write_roles(self.path, self.design.roles)
+            if facts := self.environment():
+                self.write_environment(facts)
+        _write_design(self.path, design)
+        del self._upgrade
         self.design, self._stored_design = design, design.as_designed
 
     def write_indicators(self) -> None:
@@ -154,6 +166,15 @@ class Run:
 
     def _table(self, name: str) -> dict[str, Any]:
         return read_document(self.path / name, limit=None) if (self.path / name).exists() else {}
+
+
+def _write_design(folder: Path, design: Design) -> None:
+    replace_file(folder / DESIGN, document_text({"format": FORMAT, **to_document(design)}))
+
+
+def _write_roles(folder: Path, roles: Roles) -> None:
+    assigned = {role: factors for role, factors in asdict(roles).items() if factors}
+    replace_file(folder / ROLES, document_text(assigned))
 
 
 @lru_cache(maxsize=1)
@@ -192,11 +213,9 @@ def create_run(
     """A new folder holding the design: `out`, or one under results/ named after `stem`."""
     try:
         run = Run(_claimed(out) if out else _fresh(stem))
-        run.format = FORMAT
         with emptied_on_failure(run.path):
-            run.write_design(design)
-            roles = {role: factors for role, factors in asdict(design.roles).items() if factors}
-            replace_file(run.path / ROLES, document_text(roles))
+            _write_design(run.path, design)
+            _write_roles(run.path, design.roles)
             run.indicators = {indicator.name: indicator for indicator in indicators}
             run.write_indicators()
     except OSError as error:

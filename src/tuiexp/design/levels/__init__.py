@@ -1,11 +1,10 @@
 """A factor's levels: lists, stepped ranges, doublings, named levels and file patterns."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tuiexp.design.levels.file_patterns import matching_files
-from tuiexp.design.levels.format_1 import migrated_levels
 from tuiexp.design.levels.ranges import FORMS, expand_range, suffixed_sizes, too_many_levels
 from tuiexp.design.levels.typed_text import (
     MAX_LINE,
@@ -18,26 +17,28 @@ from tuiexp.design.levels.typed_text import (
 )
 from tuiexp.design.model import COMMAND_FACTOR, MAX_POINTS, Argument, Design, Factor, Value
 from tuiexp.design.toml_fields import scalar, shown
-from tuiexp.errors import input_error
+from tuiexp.errors import Problem, input_error
 from tuiexp.text import label
 
-__all__ = ["as_typed", "level_remarks", "read_factor", "typed_levels", "typed_value"]
+__all__ = [
+    "as_typed",
+    "level_remarks",
+    "overlong_levels",
+    "read_factor",
+    "typed_levels",
+    "typed_value",
+]
 
 MAX_LEVEL_BYTES = 100_000
 """A level must fit in a cell of a CSV file and in an argument of a command, at 128 KiB each."""
 
 
-def read_factor(
-    name: str, raw: object, directory: Path, *, continuous: bool = False, format_1: bool = False
-) -> Factor:
+def read_factor(name: str, raw: object, directory: Path, *, continuous: bool = False) -> Factor:
     """A factor from its TOML value. A list is taken as it stands, and a line of text is expanded.
 
-    With `continuous`, a range of decimals needs no step. With `format_1`, the value comes from a
-    run folder of that format, and keeps the levels that it had there.
+    With `continuous`, a range of decimals needs no step.
     """
     where = f"factors.{name}"
-    if format_1 and isinstance(raw, str) and name != COMMAND_FACTOR:
-        raw = migrated_levels(raw)
     if isinstance(raw, Mapping):
         named = {key: _argument(value, f"{where}.{key}") for key, value in raw.items()}
         factor = Factor(name, tuple(named), named)
@@ -49,8 +50,6 @@ def read_factor(
         listed = raw if isinstance(raw, list) else [raw]
         factor = Factor(name, tuple(scalar(level, where) for level in listed))
     _check(factor, where)
-    if not format_1:
-        _check_lengths(factor, where)
     return factor
 
 
@@ -121,8 +120,11 @@ def _check(factor: Factor, where: str) -> None:
         seen |= spellings
 
 
-def _check_lengths(factor: Factor, where: str) -> None:
-    for level in factor.levels:
-        if isinstance(level, str) and len(level.encode(errors="replace")) > MAX_LEVEL_BYTES:
-            what = f"level {shown(level)} is over the limit of {MAX_LEVEL_BYTES:,} bytes"
-            raise input_error(where, what, "Put the text in a file, and make its path the level.")
+def overlong_levels(design: Design) -> Iterator[Problem]:
+    """The levels that are too long to run. A stored run that has one still opens."""
+    for factor in design.factors:
+        for level in factor.levels:
+            if isinstance(level, str) and len(level.encode(errors="replace")) > MAX_LEVEL_BYTES:
+                what = f"level {shown(level)} is over the limit of {MAX_LEVEL_BYTES:,} bytes"
+                remedy = "Put the text in a file, and make its path the level."
+                yield Problem(f"factors.{factor.name}", what, remedy)

@@ -1,6 +1,6 @@
 """The design template as typed values."""
 
-from tuiexp.design.model.experiment import FORMAT, Design
+from tuiexp.design.model.experiment import Design
 from tuiexp.design.model.factors import (
     MAX_POINTS,
     Argument,
@@ -29,7 +29,6 @@ from tuiexp.design.model.trial import Checks, Limits, Timing
 __all__ = [
     "COMMAND_FACTOR",
     "ELAPSED_TIME",
-    "FORMAT",
     "MAKE_INPUT",
     "MAX_POINTS",
     "PROGRAM_FACTOR",

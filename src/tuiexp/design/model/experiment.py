@@ -17,7 +17,6 @@ from tuiexp.design.model.program import (
 )
 from tuiexp.design.model.trial import Checks, Limits, Timing
 
-FORMAT = 2
 _FEW_LEVELS = 4
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tuiexp.design.indicator import CLOCKED, CPU_TIME, MAX_RSS, WALL_TIME, Indicator
 from tuiexp.design.model import Design
-from tuiexp.programs.interface import NOW_ISOLATED, Parameter, Program, Session
+from tuiexp.programs.interface import Parameter, Program, Session
 
 if TYPE_CHECKING:
     from tuiexp.programs.per_trial import Trial
@@ -34,9 +34,6 @@ class BuiltIn(Program):
         # A program that simulates its costs does extra work to be timed at all.
         timing = not self.shares_rounds or not set(CLOCKED).isdisjoint(design.indicators)
         return (WALL_TIME, CPU_TIME, MAX_RSS) if timing else ()
-
-    def format_1_change(self, design: Design) -> str | None:
-        return NOW_ISOLATED if design.timing.timed else None
 
     def notes(self) -> dict[str, str]:
         return {"Method": self.method, "Counting": self.counting, "Limits": self.limits}

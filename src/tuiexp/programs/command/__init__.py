@@ -93,12 +93,6 @@ class CommandProgram(Program):
     def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
         return _RESOURCES
 
-    def format_1_change(self, design: Design) -> str | None:
-        needed = {*design.indicators, design.checks.agree} - {None}
-        if needed <= {indicator.name for indicator in _RESOURCES}:
-            return "its output went to /dev/null, for which many programs skip work"
-        return None
-
     def check(self, design: Design) -> list[Problem]:
         problems = list(self._problems)
         per_point = [*design.factor_names, *design.fixed]

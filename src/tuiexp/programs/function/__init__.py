@@ -30,7 +30,6 @@ from tuiexp.programs.function.inputs import LISTS, READY_MADE
 from tuiexp.programs.function.local_imports import dotted_names, name_clash
 from tuiexp.programs.function.source import HIDDEN
 from tuiexp.programs.interface import (
-    NOW_ISOLATED,
     Parameter,
     Program,
     Session,
@@ -154,18 +153,6 @@ class FunctionProgram(Program):
                     "To have tuiexp count them, return nothing or a dict."
                 )
         return remarks
-
-    def format_1_change(self, design: Design) -> str | None:
-        from tuiexp.programs.function.global_streams import streams_used
-
-        if design.timing.timed:
-            return NOW_ISOLATED
-        for indicator in (MAX_RSS, PEAK_MEMORY):
-            if indicator.name in design.indicators and not self._outputs:
-                return f"its {indicator.name} is what the function returned, and is now measured"
-        if len(streams_used(self._sources, self._definitions[0].function)) > 1:
-            return "its function drew the same numbers from two global random streams"
-        return None
 
     def _counters(self, design: Design) -> list[str]:
         """The design's counters that the function is not seen to return by name."""

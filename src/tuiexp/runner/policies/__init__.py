@@ -4,7 +4,6 @@ from tuiexp.design.revisions.goals import BISECT, RACE, REGRESSION
 from tuiexp.runner.policies.best import BestRival
 from tuiexp.runner.policies.bisection import BisectionPolicy
 from tuiexp.runner.policies.crossover import NarrowCrossover
-from tuiexp.runner.policies.format_1 import Format1Rules
 from tuiexp.runner.policies.interface import Policy
 from tuiexp.runner.policies.race_rules import RaceRules, RegressionGate
 from tuiexp.runner.policies.stopping_rules import StoppingRules
@@ -13,8 +12,8 @@ from tuiexp.store.running_stats import RunningStats
 _FOR_GOAL = {RACE: RaceRules, REGRESSION: RegressionGate, BISECT: BisectionPolicy}
 
 
-def choose_policy(stats: RunningStats, format: int) -> Policy:
-    """The policy that the design asks for, in a run folder of this format."""
+def choose_policy(stats: RunningStats) -> Policy:
+    """The policy that the design asks for."""
     rules = stats.design.stop
     if stats.design.tuned:
         from tuiexp.runner.policies.tuning import Tuning  # its optimiser is slow to load
@@ -28,4 +27,4 @@ def choose_policy(stats: RunningStats, format: int) -> Policy:
         return BestRival(stats)
     if not (rules.precision or rules.decided):
         return Policy(stats)
-    return Format1Rules(stats) if format == 1 else StoppingRules(stats)
+    return StoppingRules(stats)
