@@ -7,7 +7,7 @@ import psutil
 import pytest
 from support import csv_rows, inspected, run_design, tuiexp
 
-from tuiexp.programs.command.output import OutputReader, printed_number
+from tuiexp.programs.command.output_search import OutputReader, printed_number
 from tuiexp.programs.command.template import arguments
 from tuiexp.programs.counters import why_unavailable
 from tuiexp.programs.results import TrialError
@@ -249,7 +249,7 @@ def test_counters_cover_the_measured_command_alone_and_yield_to_printed_values()
 
 
 def test_an_unavailable_counter_is_explained_but_not_refused(monkeypatch):
-    monkeypatch.setattr("tuiexp.programs.command.why_unavailable", lambda name: "no register")
+    monkeypatch.setattr("tuiexp.programs.command.program.why_unavailable", lambda _: "no register")
     found = inspected('command = "true"\nindicators = ["cycles"]')
     assert found.problems == []
     assert "'cycles' can't be counted here: no register" in found.program.remarks(found.design)[0]

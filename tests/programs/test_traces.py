@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from support import csv_rows, inspected, run_design
 
-from tuiexp.programs.command.printed_trace import timed_lines
+from tuiexp.programs.command.output_trace import timed_lines
 from tuiexp.programs.trace_buffer import MAX_POINTS, TraceBuffer, thinned
 from tuiexp.store.failures import read_failures
 from tuiexp.store.traces import read_traces

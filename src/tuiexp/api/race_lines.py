@@ -5,11 +5,12 @@ import re
 import shutil
 from collections.abc import Collection, Iterator, Sequence
 
+from tuiexp.api.race_messages import about_option
 from tuiexp.errors import Problem
-from tuiexp.options import option
+from tuiexp.programs.command.quoting import unquoted
+from tuiexp.programs.command.template import DOUBLED_BRACES, USE_A_SHELL
 
 _FUNCTION = re.compile(r"(?P<file>[^:]+\.py|\w[\w.]*):(?P<function>[^\W\d][\w.]*)")
-_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""")
 _OPERATOR = re.compile(r"\|\|?|&&?|>>?|<|;|`|\$\(")
 _ONLY_IN_A_SHELL = re.compile(r"\s*(cd|source|export|for|while|if|\.|\w+=\S*)\s")
 _BRACES = re.compile(r"(\$?)\{([\w-]+)\}|[{}]")
@@ -31,7 +32,7 @@ def rival_names(rivals: Sequence[str]) -> list[str]:
     if all(map(is_function, rivals)):
         names = list(map(_function_name, rivals))
         return distinct(names if len(set(names)) == len(set(rivals)) else rivals)
-    lines = [re.findall(rf"(?:{_QUOTED.pattern}|\S)+", rival) for rival in rivals]
+    lines = [[r[slice(*word.span())] for word in re.finditer(r"\S+", unquoted(r))] for r in rivals]
     while len(set(rivals)) > 1 and min(map(len, lines)) > 1 and len({w[-1] for w in lines}) == 1:
         lines = [words[:-1] for words in lines]
     return distinct([" ".join(" ".join(words).split()) for words in lines])
@@ -57,28 +58,18 @@ def as_template(line: str, parameters: Collection[str]) -> str:
 
     A word in braces outside quotes is taken for a placeholder, so that a misspelt one is caught.
     """
-    bare = _unquoted(line)
+    bare = unquoted(line)
 
     def escaped(found: re.Match[str]) -> str:
         meant = found[2] in parameters or (found[2] and bare[found.end() - 1] == "}")
-        return (
-            found[0] if meant and not found[1] else found[0].replace("{", "{{").replace("}", "}}")
-        )
+        return found[0] if meant and not found[1] else found[0].translate(DOUBLED_BRACES)
 
     return _BRACES.sub(escaped, line)
 
 
 def shell_problems(line: str) -> Iterator[Problem]:
     """What only a shell could run."""
-    bare = _unquoted(line)
+    bare = unquoted(line)
     if found := _ONLY_IN_A_SHELL.match(bare) or _OPERATOR.search(bare):
         what = f"{line[found.start() : found.end()].strip()} works only in a shell"
-        remedy = (
-            f"Add {option('shell')} to run the line through sh, or quote it if it is plain text."
-        )
-        yield Problem(f"'{line}'", what, remedy)
-
-
-def _unquoted(line: str) -> str:
-    """The line with all that is quoted blanked out, so that positions stay the same."""
-    return _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), line)
+        yield about_option(Problem(f"'{line}'", what, USE_A_SHELL))

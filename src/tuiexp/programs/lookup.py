@@ -31,7 +31,7 @@ def program_of(design: Design) -> Program:
 
         return RevisionsProgram(design)
     if design.program.command:
-        from tuiexp.programs.command import CommandProgram
+        from tuiexp.programs.command.program import CommandProgram
 
         return CommandProgram(design, design.program.command)
     if design.function:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from tuiexp.design.indicator import MEASURED
 from tuiexp.design.model import Argument, Command, Design, Factor
 from tuiexp.errors import Problem, suggest
+from tuiexp.programs.counters import COUNTER_NAMES
 from tuiexp.text import label
 
 DEFAULT = "default"
@@ -37,6 +38,11 @@ class Patterns:
             if (level := settings.get(factor)) is not None and level in own:
                 found[name] = own[level]
         return found
+
+
+def counter_names(design: Design, command: Command) -> list[str]:
+    """The design's indicators that are counters, unless a pattern reads them from the output."""
+    return [n for n in design.indicators if n in COUNTER_NAMES and n not in command.patterns]
 
 
 def _factor_of(design: Design, table: Mapping[str, str]) -> Factor | None:

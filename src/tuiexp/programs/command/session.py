@@ -11,9 +11,9 @@ from tuiexp.design.status import WRONG
 from tuiexp.errors import InputError, RunError
 from tuiexp.files import compressed_ends
 from tuiexp.programs.batch import Batch, Outcome
-from tuiexp.programs.command import counter_names
-from tuiexp.programs.command.printed import PrintedValues
-from tuiexp.programs.command.printed_trace import printed_trace, timed_lines, without_colours
+from tuiexp.programs.command.output_indicators import PrintedValues
+from tuiexp.programs.command.output_trace import printed_trace, timed_lines, without_colours
+from tuiexp.programs.command.patterns import counter_names
 from tuiexp.programs.command.shell import command_line, goes_through_shell
 from tuiexp.programs.command.spawn_client import ERRORS, OUTPUT, CommandResult, SpawnClient
 from tuiexp.programs.command.template import OUTPUT_FILE, fill, measured_command, placeholders

@@ -1,42 +1,39 @@
 """Lines that go through sh. A level reaches the shell only as a variable, so it is never code."""
 
 import re
+import shlex
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from tuiexp.design.model import Argument, CommandLine
 from tuiexp.errors import input_error
-from tuiexp.programs.command.template import arguments, fill, words_of
+from tuiexp.programs.command.quoting import LITERAL, WORD_BOUNDARY, scan_quotes, unquoted
+from tuiexp.programs.command.template import BRACES, arguments, fill, words_of
 
 SHELL = "/bin/sh"
 _TOKEN = re.compile(
-    r"""\#.*                                            # a comment
-    | \\\n                                              # a continued line
-    | \d?>[>&|]?[ \t]*[^\s;&|()<>]*                     # where output goes, which is no input
+    r"""\d?>[>&|]?[ \t]*[^\s;&|()<>]*                   # where output goes, which is no input
     | (?P<separator>\|\||[;&|()`\n])
-    | (?P<word>(?:'[^']*'|"[^"]*"|\\.|[^\s;&|()<>`'"\\])+)""",
+    | (?P<word>[^\s;&|()<>`]+)""",
     re.VERBOSE,
 )
-_QUOTING = re.compile(r"""'([^']*)'|"([^"]*)"|\\(.)""")
-_OWN_WORD = re.compile(
+_COMMANDS = ("", "`", "$(")
+"""The kinds of quoting in which the shell reads commands."""
+_NOT_A_PROGRAM = re.compile(
     r"if|for|while|until|case|!|\.|:|\{\{|cd|set|export|unset|exec|exit|eval|command|read|wait|"
     r"trap|ulimit|umask|alias|type|times|hash|shift|readonly|\w+=.*|.*[$~*?].*"
 )
 """First words that name no program, or one that only the shell can work out."""
-_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
-_SYNTAX = re.compile(r"""\$\(\(|\$\(|\)\)|<<|[\\$](?=\{[^{}]*\})|\\[^{}]|\{\{|\}\}|.""", re.DOTALL)
-_OPENERS = {"'": "'", '"': '"', "`": "`", "(": ")", "$(": ")", "$((": "))", "#": "\n"}
-"""What starts a stretch with quoting rules of its own, and what ends it."""
-_BOUNDARY = " \t\n;&|()<>`"
 
 
-class _Slot(NamedTuple):
+class _Placeholder(NamedTuple):
     """A placeholder in a line for the shell."""
 
     name: str
     within: str
-    """The innermost of the `_OPENERS` around it, if any."""
+    """The innermost quote or substitution around it, if any."""
     alone: bool
     """Whether it is a whole unquoted word, so that a list can become several."""
 
@@ -65,11 +62,11 @@ def command_line(template: CommandLine, values: Mapping[str, Argument], shell: b
     return [SHELL, "-c", f"{saved}; set --; {script}" if passed else script, "sh", *passed]
 
 
-def _text(slot: _Slot, values: Mapping[str, Argument]) -> str:
-    text = fill(f"{{{slot.name}}}", values)
-    if slot.within == "$((" and not re.fullmatch(r"-?\d+", text):
+def _text(placeholder: _Placeholder, values: Mapping[str, Argument]) -> str:
+    text = fill(f"{{{placeholder.name}}}", values)
+    if placeholder.within == "$((" and not re.fullmatch(r"-?\d+", text):
         # Some shells would evaluate it, and run any command that it holds.
-        what = f"{{{slot.name}}} is inside $(( )), and '{text}' is not a whole number"
+        what = f"{{{placeholder.name}}} is inside $(( )), and '{text}' is not a whole number"
         raise input_error("command", what, "Use whole numbers there.")
     return text
 
@@ -82,54 +79,37 @@ def _reference(variable: str, within: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def parse_line(line: str, where: str = "command") -> tuple[str | _Slot, ...]:
+def parse_line(line: str, where: str = "command") -> tuple[str | _Placeholder, ...]:
     """A line as pieces of shell code, and placeholders that know how they are quoted."""
-    parts: list[str | _Slot] = []
-    opened, place, here_document = [""], 0, -1
-    while found := _SYNTAX.match(line, place):
-        token, within = found[0], opened[-1]
-        word_start = place == 0 or line[place - 1] in _BOUNDARY
-        if token == "{" and (found := _PLACEHOLDER.match(line, place)):
-            if here_document >= 0 and "\n" in line[here_document:place]:
-                what = f"{found[0]} can't be passed safely inside or after a here-document"
-                raise input_error(where, what, "Pass it with printf, or under [environment].")
-            word_end = line[found.end() : found.end() + 1] in _BOUNDARY
-            alone = word_start and word_end and _quoting(opened) not in ("'", '"', "$((")
-            parts.append(_Slot(found[1], _quoting(opened), alone))
-            place = found.end()
-            continue
-        if within in ("'", "#") or (token == "))" and within != "$(("):
-            token = token if token in ("{{", "}}") else token[0]
-        place += len(token)
-        if within and token == _OPENERS[within]:
-            opened.pop()
-        elif within in ("'", "#"):
-            pass
-        elif token in ("\\", "$") and _PLACEHOLDER.match(line, place):
-            token = f"\\{token}"  # it must not act on the quote or the $ that will follow
-        elif within == '"':
-            opened += [token] if token in ("`", "$(", "$((") else []
-        elif token in _OPENERS and (token != "#" or word_start):
-            opened.append(token)
-        elif token == "<<" and "$((" not in opened and here_document < 0:
-            here_document = place
-        parts.append(token[0] if token in ("{{", "}}") else token)
-    if here_document < 0 and {"'", '"', "`"} & {*opened}:
+    quoting = scan_quotes(line, shell=True)
+    shifts = (found.start() for found in re.finditer("<<", line))
+    here_document = next((place for place in shifts if quoting[place] in _COMMANDS), len(line))
+    if here_document == len(line) and quoting[-1] in ("'", '"', "`"):
         raise input_error(where, "a quote is never closed", "Close it.")
-    return tuple(parts)
-
-
-def _quoting(opened: list[str]) -> str:
-    """The opener whose rules hold. A plain bracket keeps those around it, as in arithmetic."""
-    return next(opener for opener in reversed(opened) if opener != "(")
+    parts, place = list[str | _Placeholder](), 0
+    for found in BRACES.finditer(line):
+        start, code, place = found.start(), line[place : found.start()], found.end()
+        if found[1] is None:
+            parts.append(code + found[0][0])
+            continue
+        if "\n" in line[here_document:start]:
+            what = f"{found[0]} can't be passed safely inside or after a here-document"
+            raise input_error(where, what, "Pass it with printf, or under [environment].")
+        if code.endswith(("\\", "$")) and quoting[start - 1] not in LITERAL:
+            code = f"{code[:-1]}\\{code[-1]}"  # it must not act on the quote or $ that will follow
+        whole_word = {line[start - 1 : start], line[place : place + 1]} <= {"", *WORD_BOUNDARY}
+        alone = whole_word and quoting[start] in _COMMANDS
+        parts += [code, _Placeholder(found[1], quoting[start], alone)]
+    return (*parts, line[place:])
 
 
 def shell_commands(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
     """The words of each simple command, with nothing expanded, and the separator after it."""
-    words: list[str] = []
-    for token in _TOKEN.finditer(text + "\n"):
+    text, words = text.replace("\\\n", ""), list[str]()
+    for token in _TOKEN.finditer(unquoted(text, shell=True) + "\n"):
         if token["word"]:
-            words.append(_QUOTING.sub(lambda quoted: quoted[quoted.lastindex or 0], token["word"]))
+            with suppress(ValueError):  # a substitution may have cut a quoted word in two
+                words += shlex.split(text[token.start() : token.end()])
         elif token["separator"] and words:
             yield tuple(words), token["separator"]
             words = []
@@ -153,7 +133,7 @@ def needed_programs(template: CommandLine, shell: bool) -> tuple[str, ...]:
         return words_of(template)[:1]
     names = []
     for words, separator in shell_commands(text := str(template)):
-        if _OWN_WORD.fullmatch(words[0]) or separator in "(`" or text.lstrip()[0] in "<(`":
+        if _NOT_A_PROGRAM.fullmatch(words[0]) or separator in "(`" or text.lstrip()[0] in "<(`":
             break
         names.append(words[0])
         if separator != "|":

@@ -12,8 +12,8 @@ from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE
 from tuiexp.design.revisions.git import repository_root
 from tuiexp.design.revisions.goals import BISECT
 from tuiexp.errors import InputError, RunError
-from tuiexp.programs.command import CommandProgram
 from tuiexp.programs.command.dependencies import point_lines
+from tuiexp.programs.command.program import CommandProgram
 from tuiexp.programs.command.shell import command_line
 from tuiexp.programs.function.definition import is_installed
 from tuiexp.programs.interface import Program, files_among

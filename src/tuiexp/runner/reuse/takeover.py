@@ -14,8 +14,8 @@ from tuiexp.design.status import OK
 from tuiexp.errors import InputError, RunError, input_error
 from tuiexp.programs.answers import answer_column
 from tuiexp.programs.batch import blank_outcome
-from tuiexp.programs.command import counter_names
-from tuiexp.programs.command.printed import PrintedValues
+from tuiexp.programs.command.output_indicators import PrintedValues
+from tuiexp.programs.command.patterns import counter_names
 from tuiexp.programs.interface import Program
 from tuiexp.programs.results import TrialError
 from tuiexp.runner.provenance import has_trials

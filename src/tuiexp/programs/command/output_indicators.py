@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from tuiexp.design.indicator import MEASURED
 from tuiexp.design.model import Argument, Command, Design
 from tuiexp.programs.batch import Outcome
-from tuiexp.programs.command.output import MAY_BE_OPTIONAL, OutputReader, printed_number
+from tuiexp.programs.command.output_search import MAY_BE_OPTIONAL, OutputReader, printed_number
 from tuiexp.programs.command.patterns import Patterns
 from tuiexp.programs.counters import COUNTER_NAMES, why_unavailable
 from tuiexp.programs.results import RequiredOutputs, TrialError

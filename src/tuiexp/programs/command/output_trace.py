@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.design.model import Trace
-from tuiexp.programs.command.output import printed_number, search_time_limit
+from tuiexp.programs.command.output_search import printed_number, search_time_limit
 from tuiexp.programs.results import TrialError, as_number
 from tuiexp.programs.trace_buffer import Points
 from tuiexp.programs.tracing import checked_points
