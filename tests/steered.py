@@ -7,15 +7,15 @@ import numpy as np
 import tomli_w
 from support import design_of
 
+from tuiexp.comparison.rows import Rows, joined
+from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.design.indicator import infer_indicator
 from tuiexp.design.points import design_points
 from tuiexp.programs.batch import Batch, blank_outcome
 from tuiexp.programs.lookup import program_of
-from tuiexp.runner.policies import choose_policy
 from tuiexp.runner.workers.draws import TrialDraws
-from tuiexp.store.rows import Rows, joined
-from tuiexp.store.running_stats import RunningStats
 from tuiexp.store.trials import Trials, in_order
+from tuiexp.strategies.policy import policy_class
 
 
 def steered(text, measure):
@@ -41,7 +41,7 @@ def steered_by(design, run):
     """As `steered`, where `run(design, points, point, trial)` gives the rows of a whole stage."""
     indicators = {name: infer_indicator(name) for name in design.indicators}
     stats = RunningStats(design, design_points(design), indicators)
-    policy, parts = choose_policy(stats, 2), []
+    policy, parts = policy_class(stats.design)(stats), []
     stats.expect(policy.active)
     while len(policy.active):
         rounds = np.arange(policy.start, min(policy.checkpoint, policy.cap)) + 1

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from tuiexp.comparison.rows import Rows
 from tuiexp.design.indicator import infer_indicator
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
 from tuiexp.runner.preflight import check_design
-from tuiexp.store.rows import Rows
 from tuiexp.store.trials import Trials
 
 ROOT = Path(__file__).parent.parent

@@ -12,10 +12,10 @@ from support import made_up
 
 from tuiexp.analysis.merge_runs import merge_trials
 from tuiexp.analysis.views import analyze
+from tuiexp.comparison.rows import WEIGHT
+from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.design.status import TIMEOUT
-from tuiexp.runner.policies import choose_policy
-from tuiexp.store.rows import WEIGHT
-from tuiexp.store.running_stats import RunningStats
+from tuiexp.strategies.policy import policy_class
 
 TWO = 'factors = { rival = ["a", "b"] }'
 FILES = 'factors = { rival = ["a", "b"], file = "1..30" }'
@@ -114,7 +114,7 @@ def false_verdict_on_means(rng, runs, n):
 def checkpoints(trials):
     """The running statistics at each checkpoint of the design's policy, until it stops."""
     running = RunningStats(trials.design, trials.points, trials.indicators)
-    policy, rows, done = choose_policy(running, 2), trials.rows, 0
+    policy, rows, done = policy_class(running.design)(running), trials.rows, 0
     while len(policy.active) and policy.checkpoint <= rows.trial.max():
         due = (rows.trial > done) & (rows.trial <= policy.checkpoint)
         running.add(rows[due & np.isin(rows.point, policy.active)])

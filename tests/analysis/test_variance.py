@@ -11,11 +11,11 @@ from support import ROOT, design_of, made_up, run_design
 
 from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.views import Request
+from tuiexp.comparison.rows import Rows
 from tuiexp.design.indicator import infer_indicator
 from tuiexp.design.points import design_points
 from tuiexp.errors import InputError
 from tuiexp.runner.workers.draws import TrialDraws
-from tuiexp.store.rows import Rows
 from tuiexp.store.trials import Trials, load_trials
 
 PROGRAMS = runpy.run_path(str(ROOT / "designs/techniques.py"))

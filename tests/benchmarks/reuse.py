@@ -8,6 +8,7 @@ import numpy as np
 from figures import Figure
 from support import inspected
 
+from tuiexp.comparison.rows import Rows
 from tuiexp.programs.loading import file_hash
 from tuiexp.runner.fingerprints import point_records
 from tuiexp.runner.launch import queue_new_run
@@ -15,7 +16,6 @@ from tuiexp.runner.provenance import Provenance, program_files
 from tuiexp.runner.reuse import preview_reuse
 from tuiexp.store.folder import Run
 from tuiexp.store.point_table import write_points
-from tuiexp.store.rows import Rows
 from tuiexp.store.state import State, write_state
 from tuiexp.store.trial_writer import TrialWriter
 

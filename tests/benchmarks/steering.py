@@ -8,7 +8,7 @@ from steered import counts_by, run_program, steered, steered_by
 from support import ROOT, inspected
 
 from tuiexp.analysis.views import analyze
-from tuiexp.comparison.racing import still_in
+from tuiexp.comparison.contenders import still_in
 
 RACES, CROSSOVERS = 40, 40
 TRUE_CROSSING = 468.4

@@ -7,9 +7,9 @@ import pytest
 from support import design_of, inspected
 
 from tuiexp.design.reading import read_design
-from tuiexp.design.tuning.plan import TuningPlan
-from tuiexp.design.tuning.space import Dimension, baseline
 from tuiexp.design.writing import to_document
+from tuiexp.strategies.tuning.plan import TuningPlan
+from tuiexp.strategies.tuning.space import Dimension, baseline
 
 HEAD = 'indicators = ["y"]\nseed = 1\n'
 

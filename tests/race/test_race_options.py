@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from tuiexp.api.race_design import Race, prepare_race
 from tuiexp.api.race_lines import as_template, rival_names
 from tuiexp.api.race_messages import race_remarks
-from tuiexp.api.racing import Race, prepare_race
 from tuiexp.api.run_names import program_name
 from tuiexp.cli import race as race_command
 from tuiexp.cli.group import tuiexp

@@ -31,7 +31,7 @@ def test_a_race_saves_a_named_run_that_can_be_extended():
 
 
 def test_slow_commands_get_ten_rounds_and_a_fixed_size_verdict(monkeypatch):
-    monkeypatch.setattr("tuiexp.api.racing.SECONDS", 0.001)
+    monkeypatch.setattr("tuiexp.strategies.race.SECONDS", 0.001)
     result = invoke("race", "sleep 0.02", "true", "--out", "run")
     state = tomllib.loads(Path("run/state.toml").read_text())
     assert (result.exit_code, state["done"], state["fixed_size"]) == (0, 20, True)

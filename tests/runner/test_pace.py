@@ -2,9 +2,9 @@ import numpy as np
 from pytest import approx
 from support import csv_rows, run_design
 
+from tuiexp.comparison.rows import Rows
 from tuiexp.runner.pace import Pace
 from tuiexp.runner.workers.task import NO_TASK, TaskResult
-from tuiexp.store.rows import Rows
 
 
 def result(rows, seconds, cold=False):

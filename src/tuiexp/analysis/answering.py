@@ -10,12 +10,11 @@ from tuiexp.analysis.answer import Answer
 from tuiexp.analysis.attributes import with_attribute_factors, with_reported_attributes
 from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.declaration import BASELINE, View
-from tuiexp.analysis.default_views import default_views
 from tuiexp.analysis.formatting.appearance import finished_plots
 from tuiexp.analysis.request import Request
 from tuiexp.analysis.subsets import answers_by, joined_answer, subset_name
 from tuiexp.design.figures import FIGURE_KEYS, FigureOptions
-from tuiexp.design.model import Outputs
+from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import InputError, input_error
 from tuiexp.options import Spelling, option, spell_options
 from tuiexp.store.trials import Trials
@@ -25,11 +24,11 @@ def view_answer(
     view: View, module: ModuleType, trials: Trials, request: Request, spelling: Spelling
 ) -> Answer:
     """The answer that the view's module gives, with its plots as the user wants them."""
-    if trials.design.steered and not view.after_steering:
-        suited = default_views(replace(trials.design, outputs=Outputs()))[0]
+    strategy = strategy_of(trials.design)
+    if strategy.steers and not view.after_steering:
         note = (
             "This run chose where its trials went, so its points had different rounds or "
-            f"instances. Go by the {suited} view."
+            f"instances. Go by the {strategy.views[0]} view."
         )
         trials = replace(trials, notes=(*trials.notes, note))
     # What the trials can't give is NaN inside a view, and None in its answer.

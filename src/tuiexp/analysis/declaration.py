@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from tuiexp.analysis.request import Request
 from tuiexp.design.figures import LOG_AXES
 from tuiexp.design.model import Design
+from tuiexp.design.strategy import strategy_of
 
 if TYPE_CHECKING:
     from tuiexp.analysis.compute.selection import Selection
@@ -62,7 +63,7 @@ class View:
 
     def unmet_need(self, design: Design) -> str:
         """What the design lacks for this view; empty if the view applies."""
-        if design.tuned and not self.after_search:
+        if not (self.after_search or strategy_of(design).repeats_points):
             return "the same design points throughout, which a search doesn't have"
         return "" if self.applies(design) else self.needs
 

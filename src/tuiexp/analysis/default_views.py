@@ -3,22 +3,18 @@
 from dataclasses import replace
 
 from tuiexp.design.model import Design
-from tuiexp.design.revisions.goals import follows_history
 from tuiexp.design.roles import MIN_INSTANCES
+from tuiexp.design.strategy import strategy_of
 
 
 def default_views(design: Design) -> tuple[str, ...]:
     """The views the design asks for, or else those that suit it. The first is shown first."""
     if design.outputs.views:
         return design.outputs.views
-    if design.tuned:
-        return ("tuning",)
-    if follows_history(design):
+    if (strategy := strategy_of(design)).views:
+        return strategy.views
+    if strategy.follows_history:
         return ("revisions", "summary")
-    if design.stop.crossover:
-        return ("crossover", "compare", "summary")
-    if design.stop.best:
-        return ("compare", "summary")
     if design.trace:
         return ("anytime", *default_views(replace(design, trace=None)))
     if design.outputs.formula:

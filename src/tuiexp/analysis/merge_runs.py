@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiexp.comparison.rows import SITTING, Rows, joined, needed_columns
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Attribute, Design, Factor, Point, PointPlan, Value
 from tuiexp.design.roles import assign_roles, merged_with
@@ -15,7 +16,6 @@ from tuiexp.design.trial_keys import memory_text
 from tuiexp.errors import input_error
 from tuiexp.stats.groups import Indexes
 from tuiexp.store.folder import Run
-from tuiexp.store.rows import SITTING, Rows, joined, needed_columns
 from tuiexp.store.state import State
 from tuiexp.store.traces import NO_TRACES, Traces
 from tuiexp.store.trials import Trials, load_trials

@@ -9,10 +9,10 @@ import polars as pl
 
 from tuiexp.analysis.answer import Table
 from tuiexp.analysis.live.reading import RunReading
+from tuiexp.comparison.rows import ORDER
 from tuiexp.design.status import STATUS_WORDS
 from tuiexp.store.folder import Run
 from tuiexp.store.headings import factor_heading
-from tuiexp.store.rows import ORDER
 from tuiexp.store.summary_columns import SUMMARY_COLUMNS
 from tuiexp.store.trials import read_rows
 from tuiexp.text import label

@@ -12,7 +12,7 @@ from numbers import Real
 from tuiexp.api.designs import ReadyDesign
 from tuiexp.design.model import Design, StopRules
 from tuiexp.design.reading import MAX_TRIALS
-from tuiexp.design.revisions.goals import RACE, REGRESSION
+from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import RunError, input_error
 from tuiexp.options import option
 from tuiexp.runner import launch
@@ -97,7 +97,7 @@ def keep_as_fixed_design(run: Run) -> None:
     With its stopping rule, a resumed run would stop again at the same round.
     """
     design, state = run.design, run.state()
-    if design.stop.goal in (RACE, REGRESSION) and state.status == "finished":
+    if strategy_of(design).extends_as_fixed_size and state.status == "finished":
         design = replace(design, trials=-(-state.done // len(run.points)), stop=StopRules())
         environment = run.environment()
         environment["hashes"]["design"] = design_hash(design)

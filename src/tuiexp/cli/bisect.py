@@ -27,7 +27,7 @@ def command(revisions: str, rival: str, **options: Any) -> None:
     \b
     tuiexp bisect v1.0..HEAD ./bench --setup make
     """
-    from tuiexp.design.revisions.goals import BISECT
+    from tuiexp.strategies.bisection import BISECT
 
     if ".." not in revisions:
         raise input_error(revisions, "this is not a range", "Write GOOD..BAD, as in v1.0..HEAD.")
@@ -38,12 +38,10 @@ def command(revisions: str, rival: str, **options: Any) -> None:
         sys.exit(1)
     from tuiexp.analysis.views import Request
     from tuiexp.api.analyzer import Analyzer
-    from tuiexp.store.bisection import replayed
+    from tuiexp.strategies.bisection.policy import BisectionPolicy
 
     analyzer = Analyzer([run], as_flag)
     print_result(analyzer.answer("revisions", Request()), unbroken=True)
-    trials = analyzer.trials()
     if run.state().status != "finished":
         sys.exit(1)
-    search = replayed(trials.design, trials.points, trials.indicators, trials.rows)
-    sys.exit(0 if search.ending == "found" else _NOT_FOUND)
+    sys.exit(0 if BisectionPolicy.finding(analyzer.trials()).points else _NOT_FOUND)

@@ -16,17 +16,12 @@ def command(source: str, settings: tuple[str, ...]) -> None:
     None of the design's code is run.
     """
     from tuiexp.design.points import describe_plan, fraction_of
+    from tuiexp.design.strategy import strategy_of
 
     found = prepare_and_remark([source], settings)[0].checked
     points = counted(len(found.points), "design point")
     click.echo(f"{points} ({describe_plan(found.design)})")
-    design, trials = found.design, counted(found.trials, "trial")
-    if design.tuned:
-        click.echo(f"up to {trials}: {design.budget:,} for the search, and the rest to confirm")
-    elif design.steered or design.stop.goal:
-        click.echo(f"up to {design.trials:,} trials per point; the run decides how many")
-    else:
-        click.echo(f"{trials} ({design.trials:,} per point)")
+    click.echo(strategy_of(found.design).describe_trials(len(found.points)))
     click.echo(f"about {size(found.disk)} of results")
     if fraction := fraction_of(found.design):
         for terms in fraction.aliases(found.design.factor_names):

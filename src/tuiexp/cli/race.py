@@ -35,7 +35,8 @@ def command(rivals: tuple[str, ...], gate: bool, **options: Any) -> None:
     tuiexp race s.py:merge builtins:sorted --make-input random --set n=1000
     tuiexp race ./bench --revisions main,. --setup make --fail-on-regression
     """
-    from tuiexp.design.revisions.goals import RACE, REGRESSION
+    from tuiexp.strategies.race import RACE
+    from tuiexp.strategies.regression_check import REGRESSION
 
     place = where_to_run(options)
     if gate and place["detach"]:

@@ -13,7 +13,7 @@ from tuiexp.errors import input_error
 from tuiexp.options import option
 
 if TYPE_CHECKING:
-    from tuiexp.api.racing import Race
+    from tuiexp.api.race_design import Race
 
 
 def _once(_: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> str | None:
@@ -116,7 +116,7 @@ def race_of(
     **options: Any,
 ) -> Race:
     """The race that the options describe."""
-    from tuiexp.api.racing import Race
+    from tuiexp.api.race_design import Race
     from tuiexp.design.levels import typed_value
 
     if step and not scans:

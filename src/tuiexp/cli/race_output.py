@@ -14,13 +14,13 @@ import click
 
 from tuiexp.cli.batch import ProgressPrinter, conclude, warn_of_crowding
 from tuiexp.cli.group import print_message
-from tuiexp.design.revisions.goals import BISECT
+from tuiexp.design.strategy import strategy_of
 from tuiexp.options import as_flag
 from tuiexp.text import counted, duration, printable
 
 if TYPE_CHECKING:
     from tuiexp.analysis.answer import Answer
-    from tuiexp.api.racing import Race
+    from tuiexp.api.race_design import Race
     from tuiexp.programs.revisions.builds import Builds
     from tuiexp.store.folder import Run
     from tuiexp.store.state import State
@@ -38,7 +38,7 @@ class RaceProgress(ProgressPrinter):
         self._builds: Builds | None = None
 
     def begin(self, run: Run) -> None:
-        if run.design.stop.goal == BISECT:  # it may take long enough to be watched or resumed
+        if strategy_of(run.design).steers:  # it may take long enough to be watched or resumed
             super().begin(run)
 
     def share(self, run: Run, state: State) -> float:
@@ -64,7 +64,7 @@ class RaceProgress(ProgressPrinter):
         revisions = run.design.program.revisions
         self._builds = self._builds or Builds(run.design)
         built = sum(self._builds.is_built(revision.commit) for revision in revisions)
-        if built == len(revisions) or run.design.stop.goal == BISECT:
+        if built == len(revisions) or strategy_of(run.design).skips_points:
             return "starting"
         return f"building revision {built + 1:,} of {len(revisions):,}"
 
@@ -78,8 +78,8 @@ def run_race(
     wait: bool,
 ) -> Run:
     """Check a race, run it, and say why any trials failed. With `detach`, start it and exit."""
+    from tuiexp.api.race_design import prepare_race
     from tuiexp.api.race_messages import race_remarks
-    from tuiexp.api.racing import prepare_race
     from tuiexp.api.running import run_options, start_runs
 
     options = run_options(jobs, scheduler, wait)
@@ -131,7 +131,7 @@ def print_ending(run: Run) -> None:
         print_message(f"The run failed: {state.message}")
     if has_values(run):
         rounds, rest = divmod(state.done, len(run.points))
-        whole = not rest and run.design.stop.goal != BISECT
+        whole = not rest and not strategy_of(run.design).steers
         size = counted(rounds, "round") if whole else counted(state.done, "trial")
         took, look = f"{size} in {duration(state.seconds)}.", f"To look closer: tuiexp {folder}"
         fits = len(took) + len(look) < shutil.get_terminal_size().columns

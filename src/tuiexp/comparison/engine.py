@@ -8,7 +8,7 @@ import numpy as np
 from tuiexp.comparison.estimates import Estimates, Flags, PairEstimates
 from tuiexp.comparison.instances import InstanceSample, instance_factors
 from tuiexp.comparison.ranking import Standing, costs, standings
-from tuiexp.comparison.rivals import MAX_ALL_PAIRS, MAX_RACED_PAIRS, Rivals
+from tuiexp.comparison.rivals import MAX_ALL_PAIRS, Rivals
 from tuiexp.comparison.verdicts import OtherTest, PairJudge, Verdicts
 from tuiexp.stats.sequences import watched_alpha
 
@@ -35,11 +35,9 @@ class Comparison:
     def against_leaders(self) -> bool:
         """Whether there are so many rivals that each is compared with the leader alone.
 
-        Not so under `stop.best`, where a rival stays beaten by one that was itself dropped later.
+        A strategy may need every pair all the same.
         """
-        rivals = self.rivals
-        raced = rivals.design.stop.best and rivals.pair_count <= MAX_RACED_PAIRS
-        many = len(rivals.names) > MAX_ALL_PAIRS and not raced
+        many = len(self.rivals.names) > MAX_ALL_PAIRS and not self.rivals.need_every_pair
         return many and self.baseline is None and not self.every_pair
 
     @cached_property

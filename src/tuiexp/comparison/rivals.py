@@ -9,6 +9,7 @@ import numpy as np
 from tuiexp.design.model import Design, Point, Value
 from tuiexp.design.revisions import REVISION_FACTOR
 from tuiexp.design.roles import group_points, merged_with
+from tuiexp.design.strategy import strategy_of
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.text import label, listing
@@ -80,6 +81,11 @@ class Rivals:
 
     def levels_of(self, points: Indexes) -> list[Value]:
         return [self.levels[rival] for rival in self.rival[points].tolist()]
+
+    @property
+    def need_every_pair(self) -> bool:
+        """Whether the design's strategy asks for all pairs, and they are not too many to keep."""
+        return strategy_of(self.design).compares_every_pair and self.pair_count <= MAX_RACED_PAIRS
 
     def all_pairs(self) -> tuple[Indexes, Indexes]:
         """The a and b of every pair, setting by setting. The earlier rival is a."""

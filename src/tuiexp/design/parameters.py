@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.levels import read_factor
+from tuiexp.design.levels.search_ranges import read_tuned
 from tuiexp.design.model import (
     MAX_POINTS,
     Factor,
@@ -15,7 +16,6 @@ from tuiexp.design.noise import read_distribution
 from tuiexp.design.revisions import REVISION_FACTOR, Revision
 from tuiexp.design.revisions.reading import read_revisions
 from tuiexp.design.toml_fields import TomlFields, scalar
-from tuiexp.design.tuning.reading import read_tuned
 from tuiexp.errors import input_error, match_name
 
 MAX_NAMES = 200

@@ -9,10 +9,10 @@ from itertools import product
 from tuiexp.design.expression import Expression
 from tuiexp.design.fraction import Fraction, best_fraction
 from tuiexp.design.model import MAX_POINTS, Design, Factor, Point, PointPlan, Value
+from tuiexp.design.strategy import strategy_of
 from tuiexp.design.toml_fields import TomlFields, shown
-from tuiexp.design.tuning.space import reference
 from tuiexp.errors import input_error, match_name, require_name, suggest
-from tuiexp.text import label, listing
+from tuiexp.text import label
 
 PLAN_KEYS = ("list", "exclude", "merge", "fraction", "latin", "cross")
 
@@ -91,12 +91,13 @@ def _merged(raw: object, names: Sequence[str]) -> tuple[tuple[str, ...], ...]:
 def design_points(design: Design) -> list[Point]:
     """Every design point. A plan that is impossible or too large is refused unexpanded.
 
-    Points that a run adds are not among them. Tuning starts from its reference configuration.
+    Points that a run adds are not among them.
     """
     design = design.as_designed
-    if design.tuned:
-        start = reference(design)
-        return [(*point, *start) for point in design_points(_untuned(design))]
+    if start := strategy_of(design).starting_levels:
+        others = tuple(factor for factor in design.factors if factor.name not in start)
+        points_of_others = design_points(replace(design, factors=others))
+        return [(*point, *start.values()) for point in points_of_others]
     count, points = _candidates(design)
     if count > MAX_POINTS:
         remedy = "Use fewer levels, or a fraction or a Latin hypercube under [points]."
@@ -116,10 +117,6 @@ def design_points(design: Design) -> list[Point]:
             "points.exclude", "the exclusions leave no point", "Loosen or remove one."
         )
     return kept
-
-
-def _untuned(design: Design) -> Design:
-    return replace(design, factors=tuple(factor for factor in design.factors if not factor.search))
 
 
 def fraction_of(design: Design) -> Fraction | None:
@@ -148,8 +145,6 @@ def fraction_of(design: Design) -> Fraction | None:
 def describe_plan(design: Design) -> str:
     """How the points are chosen, such as "full factorial, 2 x 11"."""
     design, plan = design.as_designed, design.points
-    if design.tuned:
-        return f"tuning {listing([factor.name for factor in design.tuned])}"
     if fraction := fraction_of(design):
         kind = f"fractional factorial {fraction}"
     elif plan.listed or plan.latin:
@@ -161,8 +156,7 @@ def describe_plan(design: Design) -> str:
         kind = "no factors"
     if crossed := _crossed(design):
         kind += f", on every {crossed}"
-    if design.stop.crossover:
-        kind += ", and more near each crossing"
+    kind = strategy_of(design).describe_points(kind)
     return f"{kind}, less exclusions" if plan.exclude else kind
 
 

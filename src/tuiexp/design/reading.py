@@ -30,18 +30,18 @@ from tuiexp.design.parameters import (
     read_indicators,
 )
 from tuiexp.design.points import PLAN_KEYS, read_plan
-from tuiexp.design.revisions.goals import goal_problems, read_goal
 from tuiexp.design.revisions.reading import revision_factor
 from tuiexp.design.roles import assign_roles
-from tuiexp.design.steering import MAX_BUDGET, MIN_BUDGET, steering_problems
+from tuiexp.design.strategy import GOAL_KEY, goals, no_rivals, strategy_problems
 from tuiexp.design.toml_fields import TomlFields
 from tuiexp.design.trace_keys import read_trace
 from tuiexp.design.trial_keys import TRIAL_KEYS, read_trial_keys
-from tuiexp.errors import Problem, match_name
+from tuiexp.errors import Problem, match_name, require_name
 from tuiexp.files import resolve_path
 
 MAX_TRIALS = 10**12
 MAX_LOOPS = 10**9
+MIN_BUDGET, MAX_BUDGET = 20, 50_000
 KEYS = (
     *("format", "question", "program", "command", "indicators", "trials", "seed", "paired"),
     *("factors", "fixed", "noise", "points", "outputs", "stop", "variance", "units"),
@@ -104,7 +104,7 @@ def read_design(
             stop.whole("min_trials", 2, MAX_TRIALS),
             bool(stop.flag("best")),
             stop.number("crossover", 0, 1),
-            read_goal(stop),
+            _goal(stop),
         ),
         variance=read_variance_reduction(top, noise, indicators),
         limits=Limits(timeout=top.number("timeout", 0, 1e9)),
@@ -133,12 +133,7 @@ def read_design(
         return replace(design, outputs=_without_factors(design)), problems
     design = read_attributes(top, design, RESULT_COLUMNS)
     design = replace(design, roles=assign_roles(design, words.algorithms))
-    return design, [
-        *problems,
-        *_conflicts(design),
-        *steering_problems(design),
-        *goal_problems(design),
-    ]
+    return design, [*problems, *_conflicts(design), *strategy_problems(design)]
 
 
 def read_directory(top: TomlFields, folder: Path) -> Path:
@@ -150,6 +145,13 @@ def _function_key(top: TomlFields, key: str) -> str | None:
         top.report(key, "this key takes one name", "To compare several, move it under [factors].")
         return None
     return top.text(key)
+
+
+def _goal(stop: TomlFields) -> str | None:
+    with stop.gathering():
+        if word := stop.text("goal"):
+            return require_name(word, goals(), GOAL_KEY, "goal")
+    return None
 
 
 def _holdout(top: TomlFields) -> float:
@@ -168,14 +170,8 @@ def _conflicts(design: Design) -> list[Problem]:
         fitting = max(-(-design.trials // block), 2) * block
         what = f"antithetic pairs and strata need two or more whole blocks of {block} trials"
         problems.append(Problem("trials", what, f"Use {fitting}."))
-    contested = design.rivals is not None and len(design.factor(design.rivals).levels) > 1
-    for where, lacking in (
-        ("stop.decided", design.stop.decided and not contested),
-        ("agree", design.checks.agree and not design.factors),
-    ):
-        if lacking:
-            remedy = "Add a factor with two or more levels, or remove this."
-            problems.append(Problem(where, "there are no rivals to compare", remedy))
+    if design.checks.agree and not design.factors:
+        problems.append(no_rivals("agree"))
     if design.checks.agree and not design.paired:
         problems.append(
             Problem("agree", "unpaired rivals get different inputs", "Turn pairing on.")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from tuiexp.design.model import Design, Factor, Point, Roles
+from tuiexp.design.strategy import strategy_of
 
 MIN_INSTANCES = 10
 """With fewer, a test over instances has too little power, so they are judged one by one."""
@@ -25,8 +26,8 @@ def assign_roles(
     `algorithms` are the parameters that the program declares as part of the algorithm.
     """
     outputs = design.outputs
-    if design.tuned:
-        return _tuning_roles(design, saved)
+    if not strategy_of(design).repeats_points:
+        return _without_rivals(design, saved)
     rivals = outputs.compare or outputs.series
     if rivals == outputs.instances and not outputs.compare:
         rivals = None
@@ -46,7 +47,7 @@ def assign_roles(
     )
 
 
-def _tuning_roles(design: Design, saved: Roles | None) -> Roles:
+def _without_rivals(design: Design, saved: Roles | None) -> Roles:
     """Configurations are no rivals. Without files, a factor of many levels is the instances."""
     untuned = replace(design, factors=tuple(f for f in design.factors if not f.search))
     most = max(untuned.factors, key=lambda factor: len(factor.levels), default=None)
@@ -125,7 +126,7 @@ def _default_rivals(
         ranked += [factor for factor in design.factors if names_rivals(factor)]
     ranked += words
     ranked += [factor for factor in numbers if factor.name not in merged_with(design, size or "")]
-    racing = design.stop.decided or design.stop.best
+    racing = strategy_of(design).needs_rivals
     needed = design.checks.agree or racing
     if size and size != design.outputs.x and not (design.points.latin or design.points.fraction):
         few = len(design.factor(size).levels) <= _MOST_NUMERIC_RIVALS

@@ -4,10 +4,10 @@ from dataclasses import asdict
 from typing import Any
 
 from tuiexp.design.attributes import attributes_document
+from tuiexp.design.levels.search_ranges import tuned_entry
 from tuiexp.design.model import Design, Factor, Outputs
 from tuiexp.design.revisions.reading import revisions_document
 from tuiexp.design.trial_keys import memory_text
-from tuiexp.design.tuning.reading import tuned_entry
 
 Document = dict[str, Any]
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tuiexp.comparison.rows import HOST, ORDER, WEIGHT
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import MAX_POINTS
 from tuiexp.design.status import OK
@@ -27,7 +28,6 @@ from tuiexp.importers.wide_table import as_long_table, rival_columns
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.csv_cells import unescape_formula
-from tuiexp.store.rows import HOST, ORDER, WEIGHT
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 from tuiexp.store.spreadsheet_csv.number_formats import COMMA, NumberCells
 from tuiexp.store.spreadsheet_csv.trial_columns import check_once, measured, texts

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tuiexp.comparison.rows import ORDER
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS, WALL_TIME, Indicator
 from tuiexp.design.model import COMMAND_FACTOR
 from tuiexp.design.status import FAILED, OK
@@ -23,7 +24,6 @@ from tuiexp.importers.json_node import JsonNode
 from tuiexp.importers.measurements import Measurements, chosen_indicators
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
-from tuiexp.store.rows import ORDER
 
 Parameters = Mapping[str, str]
 _COUNTERS = ("instructions", "cache_references", "cache_misses", "branch_misses")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiexp.comparison.rows import Rows
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import (
     MAX_POINTS,
@@ -29,7 +30,6 @@ from tuiexp.importers.factor_columns import FactorColumn
 from tuiexp.importers.headings import names_rivals
 from tuiexp.importers.measurements import Codes, Measurements, combinations, too_many_points
 from tuiexp.stats.estimate import Floats
-from tuiexp.store.rows import Rows
 from tuiexp.store.trials import Trials, in_order
 from tuiexp.text import counted, printable
 

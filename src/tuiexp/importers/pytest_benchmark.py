@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from tuiexp.comparison.rows import ORDER
 from tuiexp.design.indicator import WALL_TIME
 from tuiexp.importers.factor_columns import benchmark_factors
 from tuiexp.importers.json_node import JsonNode
 from tuiexp.importers.measurements import Measurements, chosen_indicators
-from tuiexp.store.rows import ORDER
 
 _TIME = replace(WALL_TIME, help="elapsed time of one call, averaged over a round")
 _ONE_PROCESS = (

@@ -10,11 +10,12 @@ from tuiexp.design.distributions import Distribution
 from tuiexp.design.formula import read_formula
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 from tuiexp.design.levels import typed_value
+from tuiexp.design.levels.search_ranges import with_number_type
 from tuiexp.design.model import MAKE_INPUT, Argument, Design, Factor
 from tuiexp.design.parameters import MAX_NAMES, Vocabulary
 from tuiexp.design.reading import KEYS, MISPLACED, read_design, read_directory
+from tuiexp.design.strategy import strategy_of
 from tuiexp.design.toml_fields import TomlFields, is_utf8, shown
-from tuiexp.design.tuning.reading import with_number_type
 from tuiexp.errors import InputError, Problem, input_error, suggest
 from tuiexp.programs.interface import Parameter, Program
 from tuiexp.programs.lookup import named_program, program_of
@@ -62,7 +63,9 @@ def validate_design(
     warmup = design.timing.warmup
     if warmup is None:
         # Nearly every trial of a tuned command is the first at its point.
-        warmup = int(timed and not (design.tuned and design.program.command))
+        warmup = int(
+            timed and not (design.program.command and not strategy_of(design).repeats_points)
+        )
     design = replace(
         design,
         program=replace(design.program, name=design.program.name and program.name),

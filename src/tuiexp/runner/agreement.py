@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tuiexp.comparison.rows import Rows
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import describe_point
 from tuiexp.design.roles import group_points
 from tuiexp.design.status import OK
 from tuiexp.errors import RunError
 from tuiexp.programs.answers import EXACT_ANSWER, indicator_answer, same_answer, shown_answer
-from tuiexp.store.rows import Rows
 
 
 @dataclass

@@ -10,7 +10,7 @@ from typing import Any
 from tuiexp.design.levels import overlong_levels
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import design_points
-from tuiexp.design.revisions.goals import BISECT
+from tuiexp.design.strategy import strategy_of
 from tuiexp.design.toml_fields import MAX_PROBLEMS
 from tuiexp.errors import InputError, Problem, match_name, suggest
 from tuiexp.programs.interface import Program
@@ -45,7 +45,7 @@ class CheckedDesign:
 
     @property
     def trials(self) -> int:
-        return _most_trials(self.design, self.points)
+        return strategy_of(self.design).most_trials(len(self.points))
 
     def require_valid(self) -> Program:
         if self.problems or self.program is None:
@@ -78,7 +78,7 @@ def check_design(
             points = design_points(design)
         except InputError as error:
             problems += error.problems
-    disk = _most_trials(design, points) * row_bytes(design)
+    disk = strategy_of(design).most_trials(len(points)) * row_bytes(design)
     if out is not None:
         problems += disk_problems(disk, out)
     memory = _memory(design, program, points) if program and not problems else 0
@@ -104,14 +104,6 @@ def _expected_problems(design: Design) -> Iterator[Problem]:
             if design.attributes:
                 remedy = suggest(attribute, design.attributes)
             yield Problem(f"expected.{indicator}", f"there is no attribute '{attribute}'", remedy)
-
-
-def _most_trials(design: Design, points: list[Point]) -> int:
-    if design.stop.goal == BISECT:  # a round has both ends, and at most two revisions between
-        return min(len(points), 4) * design.trials
-    if design.tuned:  # the confirmation may cost half the budget more
-        return design.budget * 3 // 2
-    return len(points) * design.trials
 
 
 def row_bytes(design: Design) -> int:

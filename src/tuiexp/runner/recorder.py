@@ -5,25 +5,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tuiexp.comparison.rows import HOST, ORDER, SITTING, Rows, needed_columns, optional_columns
+from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.design.points import describe_point, design_points
 from tuiexp.design.status import FAILURE_STATUSES, is_failure
+from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import RunError, input_error
 from tuiexp.programs.interface import Program
 from tuiexp.runner.agreement import Agreement
 from tuiexp.runner.expected_answers import with_wrong_answers
 from tuiexp.runner.fingerprints import point_records
-from tuiexp.runner.policies import choose_policy
 from tuiexp.runner.provenance import has_trials
 from tuiexp.runner.schedule import CompletedTrials
 from tuiexp.runner.text_values import TextValues
 from tuiexp.runner.workers.task import Task, TaskResult
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.point_table import POINTS, append_points, read_points, write_points
-from tuiexp.store.rows import HOST, ORDER, SITTING, Rows, needed_columns, optional_columns
-from tuiexp.store.running_stats import RunningStats
 from tuiexp.store.summary import SummaryWriter
 from tuiexp.store.trial_reader import UNRESUMABLE, NotOriginalFile, TrialReader
 from tuiexp.store.trial_writer import TrialWriter
+from tuiexp.strategies.policy import policy_class
 
 if TYPE_CHECKING:
     from tuiexp.runner.reuse.takeover import Takeover
@@ -44,8 +45,10 @@ class Recorder:
     ) -> None:
         """With `hosts`, a timed run records where each trial ran."""
         self._run, self._program, design = run, program, run.design.as_designed
+        self._strategy = strategy_of(design)
+        adds_points = self._strategy.adds_points
         # The policy adds the later points again, as it goes through the trials on disk.
-        self._first_points = design_points(design) if design.adds_points else run.points
+        self._first_points = design_points(design) if adds_points else run.points
         self.stats = RunningStats(design, self._first_points, run.indicators)
         self.completed = CompletedTrials(len(run.points))
         self.done = self._done_before_stage = 0
@@ -56,10 +59,10 @@ class Recorder:
         self._summary = SummaryWriter(self.stats)
         self._agreement: Agreement | None = None
         self._points_checked = 0
-        has_table = has_trials(run) and read_points(run.path, design) and not design.adds_points
+        has_table = has_trials(run) and read_points(run.path, design) and not adds_points
         if not has_table:
             write_points(run.path, design, point_records(run, program))
-        self.policy = choose_policy(self.stats)
+        self.policy = policy_class(self.stats.design)(self.stats)
         self.stats.expect(self.policy.active)
         self._begin_stage()
         reader = self._replay()
@@ -94,10 +97,7 @@ class Recorder:
 
     def abort_if_all_failed(self, *, ended: bool = False) -> None:
         """Raises RunError if nothing but failures can be expected."""
-        whole_round = len(self._first_points)
-        if self.stats.design.tuned:  # each generation has one instance, which may be a bad one
-            whole_round = 3 * len(self.policy.active)
-        enough = ended or self._failures >= max(whole_round, _GIVE_UP_AFTER)
+        enough = ended or self._failures >= max(self.policy.failures_to_give_up, _GIVE_UP_AFTER)
         if enough and 0 < self.done == self.stats.statuses[:, FAILURE_STATUSES].sum():
             raise RunError(
                 f"all {self.done:,} trials failed; {self._first_failure or 'see failures.csv'}"
@@ -192,7 +192,7 @@ class Recorder:
             self._count(own)
             if len(rows := rows[size:]):
                 self._decide()
-        if len(rows) and self.stats.design.steered:
+        if len(rows) and self._strategy.steers:
             raise RunError(_OTHER_DECISIONS)
         # Some rows were deleted or moved, so the stages are told by the trials' numbers.
         while len(rows):

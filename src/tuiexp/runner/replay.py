@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tuiexp.comparison.rows import Rows
 from tuiexp.design.points import describe_point
 from tuiexp.design.status import STATUS_WORDS
 from tuiexp.design.writing import to_document
@@ -19,7 +20,6 @@ from tuiexp.runner.provenance import relocated_design
 from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.task import NO_TASK, TaskResult
 from tuiexp.store.folder import Run
-from tuiexp.store.rows import Rows
 from tuiexp.text import label
 
 

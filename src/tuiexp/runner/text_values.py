@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.comparison.rows import Rows
 from tuiexp.design.status import FAILED, OK, WRONG
 from tuiexp.design.toml_fields import shown
 from tuiexp.runner.workers.task import TaskResult
 from tuiexp.store.folder import Run
-from tuiexp.store.rows import Rows
 
 
 class TextValues:

@@ -43,6 +43,11 @@ class Estimate:
         below, above = np.maximum(t, _willink(t, a)), np.maximum(t, -_willink(-t, a))
         return self.mean - below * error, self.mean + above * error
 
+    def is_within(self, share: float) -> Any:
+        """Whether both ends of the 95% interval are within this share of the mean."""
+        low, high = self.interval()
+        return np.maximum(self.mean - low, high - self.mean) <= share * np.abs(self.mean)
+
     def __getitem__(self, index: Any) -> "Estimate":
         skewness = np.broadcast_to(self.skewness, np.shape(self.mean))
         fields = self.count, self.mean, self.variance, self.df, skewness

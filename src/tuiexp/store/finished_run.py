@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tuiexp.comparison.rows import needed_columns, optional_columns
 from tuiexp.design.roles import assign_roles
 from tuiexp.store.folder import Run, create_run, emptied_on_failure
 from tuiexp.store.point_table import PointRecord, write_points
-from tuiexp.store.rows import needed_columns, optional_columns
 from tuiexp.store.state import State, status_counts, write_state
 from tuiexp.store.summary import SummaryWriter
 from tuiexp.store.trial_writer import TrialWriter

@@ -16,6 +16,7 @@ from tuiexp.design.model import Design, Point, Roles
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
 from tuiexp.design.roles import assign_roles
+from tuiexp.design.strategy import strategy_of
 from tuiexp.design.toml_fields import TomlFields
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, Problem, input_error
@@ -64,7 +65,7 @@ class Run:
     def design(self) -> Design:
         """With any levels that the run had added when this was first asked for."""
         design = self._stored_design
-        return design.with_points(self.points) if design.adds_points else design
+        return design.with_points(self.points) if strategy_of(design).adds_points else design
 
     @cached_property
     def _stored_design(self) -> Design:
@@ -99,8 +100,9 @@ class Run:
 
     def current(self) -> "Run":
         """This run or, if points have been added since it read them, a fresh one that has them."""
-        grown = self.design.adds_points and self._table_bytes != point_table.table_bytes(self.path)
-        return Run(self.path) if grown else self
+        if not strategy_of(self.design).adds_points:
+            return self
+        return self if self._table_bytes == point_table.table_bytes(self.path) else Run(self.path)
 
     @cached_property
     def point_index(self) -> dict[tuple[str, ...], int]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tuiexp.design.model import Design, Point, Value
-from tuiexp.design.tuning.space import reference
+from tuiexp.design.strategy import strategy_of
 from tuiexp.files import replace_file
 from tuiexp.store.csv_cells import csv_line, unescape_formula
 from tuiexp.store.headings import factor_heading
@@ -101,10 +101,11 @@ class _OpenLevels(dict[str, Value]):
 
 def _spellings(design: Design) -> list[dict[str, Value]]:
     """For each factor, its levels by their spelling in the table."""
-    starts = dict(zip([factor.name for factor in design.tuned], reference(design), strict=True))
+    strategy = strategy_of(design)
+    starts = strategy.starting_levels
     spellings: list[dict[str, Value]] = []
     for factor in design.factors:
         levels = (*factor.levels, starts.get(factor.name, factor.levels[0]))
         known = {label(level): level for level in levels}
-        spellings.append(_OpenLevels(known) if design.adds_points and factor.numeric else known)
+        spellings.append(_OpenLevels(known) if strategy.adds_points and factor.numeric else known)
     return spellings

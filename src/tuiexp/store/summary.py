@@ -9,12 +9,12 @@ import polars as pl
 
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PointEstimates
+from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.files import replace_file
 from tuiexp.store.csv_cells import cell, csv_line
 from tuiexp.store.csv_encoding import csv_bytes, joined_cells, number_cells
 from tuiexp.store.folder import DIFFERENCES, SUMMARY, Run
 from tuiexp.store.headings import factor_heading
-from tuiexp.store.running_stats import RunningStats
 from tuiexp.store.saved_estimates import save_estimates
 from tuiexp.store.summary_columns import (
     DIFFERENCE_COLUMNS,

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tuiexp.comparison.rows import Rows
 from tuiexp.design.model import Design
 from tuiexp.errors import input_error
 from tuiexp.files import replace_file
@@ -20,7 +21,6 @@ from tuiexp.store.csv_cells import csv_line, escape_formula
 from tuiexp.store.csv_encoding import csv_bytes, joined_cells, number_cells
 from tuiexp.store.folder import TRACES, Run
 from tuiexp.store.line_file import LineFile
-from tuiexp.store.rows import Rows
 from tuiexp.store.spreadsheet_csv.csv_table import decoded, parse_table, read_bytes
 from tuiexp.store.spreadsheet_csv.resaved_trials import points_of_rows
 from tuiexp.store.trial_reader import NotOriginalFile, PointFinder, TrialReader

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tuiexp.comparison.rows import Rows, is_text, needed_columns, no_rows, optional_columns
 from tuiexp.design.status import OK, STATUS_WORDS
 from tuiexp.errors import input_error
 from tuiexp.store.csv_cells import cell, csv_line, escape_formula, unescape_formula
 from tuiexp.store.folder import TRIALS, Run
-from tuiexp.store.rows import Rows, is_text, needed_columns, no_rows, optional_columns
 from tuiexp.text import label
 
 CHUNK_BYTES = 8_000_000

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
+from tuiexp.comparison.rows import Rows
 from tuiexp.design.status import STATUS_WORDS
 from tuiexp.store.csv_cells import cell, csv_line
 from tuiexp.store.csv_encoding import csv_bytes, joined_cells, number_cells
@@ -12,7 +13,6 @@ from tuiexp.store.failures import FAILURE_COLUMNS, MAX_FAILURE_BYTES, failure_ca
 from tuiexp.store.folder import FAILURES, TRIALS, Run
 from tuiexp.store.kept_output import OutputWriter, Streams
 from tuiexp.store.line_file import LineFile
-from tuiexp.store.rows import Rows
 from tuiexp.store.traces import TracePoints, TraceWriter
 
 

@@ -7,14 +7,14 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.comparison.rows import SITTING, Rows, joined, no_rows
+from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import describe_point
 from tuiexp.errors import input_error
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.reuse_record import read_sittings
-from tuiexp.store.rows import SITTING, Rows, joined, no_rows
-from tuiexp.store.running_stats import RunningStats
 from tuiexp.store.state import State
 from tuiexp.store.traces import NO_TRACES, Traces, read_traces
 from tuiexp.store.trial_reader import NotOriginalFile, TrialReader

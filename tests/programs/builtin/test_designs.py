@@ -5,6 +5,7 @@ from support import ROOT, csv_rows
 
 from tuiexp.analysis.views import analyze
 from tuiexp.design.file import read_document
+from tuiexp.design.strategy import strategy_of
 from tuiexp.programs.builtin.catalogue import MODULES, built_in
 from tuiexp.runner.launch import RunOptions, queue_new_run
 from tuiexp.runner.preflight import check_design
@@ -41,7 +42,7 @@ def test_an_example_runs_and_its_views_answer(name):
     document = read_document(FOLDER / f"{name}.toml")
     whole = check_design(document, FOLDER, local=False)
     whole.require_valid()
-    assert whole.disk < 30e6 or whole.design.steered  # whose trials are only a cap
+    assert whole.disk < 30e6 or strategy_of(whole.design).steers  # whose trials are only a cap
     for table, changes in SMALLER.get(name, {}).items():
         document[table] |= changes
     small = check_design(document | {"trials": 3}, FOLDER)
@@ -50,7 +51,7 @@ def test_an_example_runs_and_its_views_answer(name):
     assert state.status == "finished"
     statuses = [row["status"] for row in csv_rows(claimed.run.path / "trials.csv")]
     assert statuses == ["ok"] * state.done
-    assert state.done == small.trials or small.design.steered
+    assert state.done == small.trials or strategy_of(small.design).steers
     trials = load_trials(claimed.run)
     for view in small.design.outputs.views:
         answer = analyze(view, trials)

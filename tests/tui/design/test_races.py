@@ -5,8 +5,8 @@ from pathlib import Path
 from piloted import opened
 from support import csv_rows
 
-from tuiexp.api.racing import MAX_ROUNDS
 from tuiexp.store.folder import find_runs
+from tuiexp.strategies.race import MAX_ROUNDS
 from tuiexp.tui.design.draft import Draft
 from tuiexp.tui.design.form_state import FormState
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.comparison.rows import Rows
 from tuiexp.design.indicator import WALL_TIME, Indicator
 from tuiexp.design.model import Design
 from tuiexp.design.status import TIMEOUT, is_failure
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.quantiles import quantile
-from tuiexp.store.rows import Rows
 from tuiexp.store.traces import TracePoints, Traces
 
 TRACE = "\0trace"

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.comparison.running_stats import numeric_names
 from tuiexp.design.attributes import UNKNOWN
 from tuiexp.design.expression import Expression
 from tuiexp.design.indicator import Indicator
@@ -14,7 +15,6 @@ from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error, match_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
-from tuiexp.store.running_stats import numeric_names
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted, label
 

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from tuiexp.comparison.accumulators import MeanAccumulator, PairAccumulator
 from tuiexp.comparison.estimates import Flags, PairEstimates
+from tuiexp.comparison.variance_reduction import block_variables
 from tuiexp.design.margin import Margin
 from tuiexp.design.model import Design
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.moments import controlled
 from tuiexp.store.trials import Trials
-from tuiexp.store.variance_reduction import block_variables
 
 _CHUNK = 500_000
 

@@ -14,10 +14,10 @@ from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.compute.where import apply_where
 from tuiexp.analysis.merge_runs import sitting_column
 from tuiexp.analysis.request import Request
+from tuiexp.comparison.rows import Rows
+from tuiexp.comparison.running_stats import numeric_names
 from tuiexp.design.model import Design, Point, PointPlan, Roles, VarianceReduction
 from tuiexp.design.status import FAILED, OK, TIMEOUT
-from tuiexp.store.rows import Rows
-from tuiexp.store.running_stats import numeric_names
 from tuiexp.store.trials import Trials, in_order
 from tuiexp.text import listing
 

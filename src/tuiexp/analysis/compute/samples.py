@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
+from tuiexp.comparison.rows import ORDER
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Groups, Indexes
-from tuiexp.store.rows import ORDER
 
 
 @dataclass(frozen=True)

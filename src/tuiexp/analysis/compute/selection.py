@@ -14,7 +14,9 @@ from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.request import Request
 from tuiexp.comparison.estimates import PointEstimates
 from tuiexp.comparison.rivals import level_name
+from tuiexp.comparison.rows import WEIGHT
 from tuiexp.comparison.rules import capped_values
+from tuiexp.comparison.variance_reduction import effective_trials
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Value
 from tuiexp.design.status import MEMOUT, TIMEOUT, WRONG, is_failure
@@ -23,9 +25,7 @@ from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.joint_means import JointMeans, joint_means
-from tuiexp.store.rows import WEIGHT
 from tuiexp.store.trials import Trials
-from tuiexp.store.variance_reduction import effective_trials
 from tuiexp.text import counted
 
 

@@ -13,6 +13,7 @@ from tuiexp.analysis.live.tables import indicators_table, summary_table
 from tuiexp.analysis.views import VIEWS, analyze, default_views
 from tuiexp.comparison.rivals import rivals_of
 from tuiexp.design.roles import MIN_INSTANCES
+from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import InputError
 from tuiexp.options import as_flag
 from tuiexp.store.folder import Run
@@ -24,11 +25,11 @@ def batch_summary(run: Run) -> Answer:
     """The summary of each indicator that was asked for, with the first one's plot and verdict."""
     reading = RunReading(run, run.state())
     run = reading.run
-    if run.design.tuned and (answer := reading.tuning):
+    if answer := reading.own_answer:
+        if strategy_of(run.design).repeats_points:
+            return answer
         note = f"To write the design that runs it: tuiexp plan {shlex.quote(str(run.path))}"
         return replace(answer, plots=answer.plots[:1], notes=(*answer.notes, note))
-    if answer := reading.revisions:
-        return answer
     if _is_suite(reading) and (answer := _view_answer("suite", reading)):
         return _suite_summary(reading, answer)
     asked = [name for name, indicator in run.indicators.items() if not indicator.automatic]

@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from tuiexp.analysis.formatting.calls import call_notes
 from tuiexp.analysis.formatting.values import UNRESOLVED, mean_text, shown_ends, unresolved
 from tuiexp.analysis.formatting.verdicts import interval_method, verdict_method
 from tuiexp.analysis.live.reading import PointSummary, RunReading
-from tuiexp.analysis.live.steering import UNEQUAL_ROUNDS, steering_sentence
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import LOWER_BOUND, SURVIVORS
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.comparison.verdicts import TOO_FEW
 from tuiexp.design.points import describe_point
+from tuiexp.design.strategy import strategy_of
 from tuiexp.stats.sequences import SEQUENCE_FROM
+from tuiexp.strategies.policy import policy_class
 from tuiexp.text import counted, interval
 
 _FEW_EFFECTIVE = 30
@@ -42,7 +41,7 @@ def headline_of(reading: RunReading, name: str, rivals: Rivals | None) -> Headli
         return Headline(answer.sentence, f"{answer.method}.", (note,), False)
     if all(summary.mean is None for summary in summaries):
         return Headline("" if reading.state.live else "No trial has finished.", "", cautions, False)
-    if name == reading.watched and (answer := reading.revisions):
+    if name == reading.watched and (answer := reading.own_answer):
         return Headline(answer.sentence, answer.method, cautions, False)
     method = interval_method(reading.run.design, reading.estimates(name).means)
     if not (comparison := reading.comparison(name, rivals) if rivals else None):
@@ -50,18 +49,16 @@ def headline_of(reading: RunReading, name: str, rivals: Rivals | None) -> Headli
             _range(reading, name), f"{method}, each for its own point.", cautions, False
         )
     verdicts = comparison.conclusive.verdicts
-    design, steering = reading.run.design, steering_sentence(reading, name, comparison)
+    design, policy = reading.run.design, policy_class(reading.run.design)
     sentence = _waiting(reading, comparison) or verdict_sentence(comparison)
-    if steering:
-        sentence = steering if design.stop.crossover else f"{steering} {sentence}"
-    cautions += tuple(filter(None, [comparison.estimates.margin_note]))
-    if design.stop.best and design.paired and np.ptp(reading.estimates(name).trials):
-        cautions += (UNEQUAL_ROUNDS,)
+    if name == reading.watched and comparison.rivals.factor == design.rivals:
+        sentence = policy.headline(comparison, sentence, live=reading.state.live)
+    cautions += (*filter(None, [comparison.estimates.margin_note]), *policy.cautions(comparison))
     return Headline(
         sentence,
         f"{method}. Verdicts: {verdict_method(comparison)}.",
         cautions,
-        bool((verdicts.open & ~verdicts.tied).any()) and not design.steered,
+        bool((verdicts.open & ~verdicts.tied).any()) and not strategy_of(design).steers,
     )
 
 

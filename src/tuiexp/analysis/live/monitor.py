@@ -20,10 +20,11 @@ from tuiexp.analysis.live.tables import indicators_table, listed_points, summary
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PLAIN_MEAN
 from tuiexp.comparison.rivals import Rivals, rivals_of
+from tuiexp.comparison.rows import Rows
+from tuiexp.comparison.running_stats import numeric_names
 from tuiexp.design.model import Attribute, Design
+from tuiexp.design.strategy import strategy_of
 from tuiexp.store.folder import SUMMARY, TRIALS, Run
-from tuiexp.store.rows import Rows
-from tuiexp.store.running_stats import numeric_names
 from tuiexp.store.state import State
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 KINDS = ("trace", "means", "differences", "variances", "trials", "convergence")
 SCANNED = ("trace", "trials", "convergence")
 """The kinds of plot that read trials.csv."""
-_TUNING_KINDS = ("progress", "parameters")
+_SEARCH_KINDS = ("progress", "parameters")
 _REMEMBERED = 16
 RowPoints = tuple[int, int | None]
 """A row's point and, among differences, its rival."""
@@ -78,6 +79,8 @@ class RunMonitor:
     def __init__(self, run: Run) -> None:
         self.run = run
         """As of the last reading. Each reading has its own, since a run may add points."""
+        self.shows_points = strategy_of(run.design).repeats_points
+        """Otherwise it shows the progress of a search, from the strategy's own view."""
         self._layouts = lru_cache(_REMEMBERED)(PlotLayout)
         self._reported: dict[str, Attribute] = {}
         self._rivals = lru_cache(_REMEMBERED)(_rivals_of)
@@ -99,8 +102,8 @@ class RunMonitor:
 
     def kinds(self, choice: PlotChoice) -> tuple[str, ...]:
         """The kinds of plot on offer. Differences need two points that are rivals."""
-        if self.run.design.tuned:
-            return _TUNING_KINDS
+        if not self.shows_points:
+            return _SEARCH_KINDS
         rivals = self._rivals(self.run, choice.rivals)
         needs = {"differences": rivals, "trace": self.run.design.trace}
         return tuple(kind for kind in KINDS if needs.get(kind, True))
@@ -134,8 +137,8 @@ class RunMonitor:
 
     def page(self, reading: RunReading, choice: PlotChoice) -> LivePage:
         run, name, layout = reading.run, choice.indicator, self.layout(reading.run, choice)
-        if run.design.tuned:
-            return _tuning_page(reading, layout)
+        if not self.shows_points:
+            return _search_page(reading, layout)
         if text := reading.text_summary(name):
             headline = Headline(text.sentence, f"{text.method}.", (), undecided=False)
             return LivePage(
@@ -167,8 +170,8 @@ class RunMonitor:
         self, reading: RunReading, choice: PlotChoice, wanted: Callable[[], bool]
     ) -> FocusedPlot | None:
         name, layout = choice.indicator, self.layout(reading.run, choice)
-        if reading.run.design.tuned:
-            return _tuning_plot(reading, choice)
+        if not self.shows_points:
+            return _search_plot(reading, choice)
         if choice.kind == "trace":
             return self._trace_plot(reading, layout, choice)
         if (text := reading.text_summary(name)) and isinstance(text.plots[0], Plot):
@@ -224,9 +227,9 @@ def _rivals_of(run: Run, factor: str | None) -> Rivals | None:
     return rivals_of(run.design, run.points, factor)
 
 
-def _tuning_page(reading: RunReading, layout: PlotLayout) -> LivePage:
+def _search_page(reading: RunReading, layout: PlotLayout) -> LivePage:
     """A row for each parameter, whose place among them stands in for a point."""
-    if not (answer := reading.tuning):
+    if not (answer := reading.own_answer):
         sentence = "" if reading.state.live else "No trial has finished."
         return LivePage(layout, Table((), [], ()), [], Headline(sentence, "", (), undecided=False))
     (table,) = answer.more_tables
@@ -234,8 +237,8 @@ def _tuning_page(reading: RunReading, layout: PlotLayout) -> LivePage:
     return LivePage(layout, table, [(row, None) for row in range(len(table.rows))], headline)
 
 
-def _tuning_plot(reading: RunReading, choice: PlotChoice) -> FocusedPlot:
-    plots = reading.tuning.plots if reading.tuning else ()
+def _search_plot(reading: RunReading, choice: PlotChoice) -> FocusedPlot:
+    plots = reading.own_answer.plots if reading.own_answer else ()
     drawn = [plot for plot in plots if isinstance(plot, Plot)]
     if not drawn:
         return FocusedPlot(Plot(choice.indicator, Axis("generation"), Axis(""), ()))

@@ -10,6 +10,7 @@ from tuiexp.analysis.formatting.plots import geometric
 from tuiexp.comparison.rivals import level_name
 from tuiexp.design.attributes import UNKNOWN, with_attributes
 from tuiexp.design.model import Attribute, Design, Point
+from tuiexp.design.strategy import strategy_of
 from tuiexp.store.folder import Run
 from tuiexp.text import label
 
@@ -39,9 +40,9 @@ class PlotChoice:
 def first_choice(run: Run) -> PlotChoice:
     design, outputs = run.design, run.design.outputs
     roles = design.x, design.series, design.rivals
-    if design.trace and not design.tuned:  # the design's log axes are for its means
+    kind = "means" if strategy_of(design).repeats_points else "progress"
+    if design.trace and kind == "means":  # the design's log axes are for its means
         return PlotChoice(design.indicators[0], *roles, "trace")
-    kind = "progress" if design.tuned else "means"
     return PlotChoice(design.indicators[0], *roles, kind, outputs.log_x, outputs.log_y)
 
 
@@ -92,7 +93,8 @@ class PlotLayout:
             for f in self.design.factors
         ]
         plan = self.design.points
-        self.scattered = bool(plan.latin or plan.fraction or plan.listed or self.design.tuned)
+        searched = not strategy_of(self.design).repeats_points
+        self.scattered = bool(plan.latin or plan.fraction or plan.listed or searched)
         """Whether the points are too sparse to hold any factor, so that all are plotted."""
         merged = [name for group in plan.merge if x in group or series in group for name in group]
         self.held = [

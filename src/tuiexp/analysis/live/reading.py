@@ -16,14 +16,14 @@ from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Estimates, PointEstimates
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.rules import margin_of
+from tuiexp.comparison.running_stats import follows_pairs, watched_name
 from tuiexp.design.indicator import LOOPS
 from tuiexp.design.model import Attribute
-from tuiexp.design.revisions.goals import follows_history
+from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import InputError
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.folder import Run
 from tuiexp.store.reuse_record import REUSE
-from tuiexp.store.running_stats import follows_pairs, watched_name
 from tuiexp.store.saved_estimates import read_estimates
 from tuiexp.store.state import State
 from tuiexp.store.summary_columns import summary_columns
@@ -83,26 +83,19 @@ class RunReading:
         return watched_name(self.run.indicators)
 
     @cached_property
-    def tuning(self) -> Answer | None:
-        """The tuning view's answer; None before a trial of the search has finished."""
-        if not self.has_trials:
-            return None
-        with suppress(InputError):
-            return analyze("tuning", self.trials)
-        return None
-
-    @cached_property
-    def revisions(self) -> Answer | None:
-        """For a bisection or a range of commits, the revisions view's answer, once it has one."""
-        if follows_history(self.run.design) and self.has_trials:
+    def own_answer(self) -> Answer | None:
+        """For a search or a range of commits, the answer of its own view, once there is one."""
+        strategy = strategy_of(self.run.design)
+        if (strategy.follows_history or not strategy.repeats_points) and self.has_trials:
             with suppress(InputError):
-                return analyze("revisions", self.trials)
+                return analyze((*strategy.views, "revisions")[0], self.trials)
         return None
 
     @cached_property
     def anytime(self) -> Answer | None:
         """For a traced run with timeouts, the anytime view's answer, which keeps their values."""
-        if self.run.design.trace and self.state.timeouts and not self.run.design.steered:
+        design = self.run.design
+        if design.trace and self.state.timeouts and not strategy_of(design).steers:
             with suppress(InputError):
                 return analyze("anytime", self.trials)
         return None

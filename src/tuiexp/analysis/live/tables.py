@@ -20,14 +20,14 @@ from tuiexp.analysis.formatting.values import (
 )
 from tuiexp.analysis.live.plot_layout import PlotLayout
 from tuiexp.analysis.live.reading import RunReading
-from tuiexp.analysis.live.steering import points_still_in
-from tuiexp.comparison.estimates import PointEstimates
+from tuiexp.comparison.estimates import Flags, PointEstimates
 from tuiexp.comparison.ranking import ratios_to_best
 from tuiexp.comparison.rivals import Rivals
-from tuiexp.design.revisions.goals import follows_history
+from tuiexp.comparison.running_stats import numeric_names
+from tuiexp.design.strategy import strategy_of
 from tuiexp.store.headings import factor_heading
-from tuiexp.store.running_stats import numeric_names
 from tuiexp.store.summary_columns import SUMMARY_COLUMNS
+from tuiexp.strategies.policy import policy_class
 from tuiexp.text import interval, label, number
 
 T = TypeVar("T")
@@ -74,7 +74,7 @@ def summary_table(
         return shown_ends(indicator, row["mean"], row["ci_low"], row["ci_high"])
 
     columns = [*factor_columns(layout, keys), _count("trials")]
-    if (still_in := points_still_in(reading, rivals)) is not None:
+    if (still_in := _still_in(reading, rivals)) is not None:
         columns.append(Column("race", lambda row: "in" if still_in[row[_POINT]] else "out", False))
     if any(summary.failed for summary in summaries):
         columns.append(_count("failed"))
@@ -110,10 +110,19 @@ def listed_points(layout: PlotLayout, reading: RunReading, name: str) -> list[in
     """The table's points, in order. A search through commits lists only those that it has run."""
     if not reading.summaries(name):
         return []
-    if not follows_history(layout.design):
+    if not strategy_of(layout.design).follows_history:
         return layout.order
     trials = reading.estimates(name).trials
     return [point for point in layout.order if trials[point]]
+
+
+def _still_in(reading: RunReading, rivals: Rivals | None) -> Flags | None:
+    """If the run drops rivals, the points that it has not dropped."""
+    design = reading.run.design
+    if not (strategy_of(design).steers and rivals and rivals.factor == design.rivals):
+        return None
+    comparison = reading.comparison(reading.watched, rivals)
+    return policy_class(design).still_in(comparison) if comparison else None
 
 
 def _outcome(points: PointEstimates, point: int) -> str:

@@ -9,8 +9,8 @@ from tuiexp.analysis.formatting.trace_plots import quality_plot, traced_indicato
 from tuiexp.analysis.live.plot_layout import MAX_SERIES, PlotChoice, PlotLayout
 from tuiexp.analysis.live.plots import FocusedPlot
 from tuiexp.comparison.rivals import level_name
+from tuiexp.comparison.rows import Rows
 from tuiexp.store.folder import Run
-from tuiexp.store.rows import Rows
 from tuiexp.store.traces import Traces
 
 

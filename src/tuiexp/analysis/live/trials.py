@@ -12,15 +12,15 @@ from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
 from tuiexp.analysis.live.plots import FocusedPlot, y_axis
 from tuiexp.comparison.accumulators import MeanAccumulator, present
 from tuiexp.comparison.estimates import PLAIN_MEAN
+from tuiexp.comparison.rows import Rows, joined, no_rows
+from tuiexp.comparison.variance_reduction import block_variables
 from tuiexp.design.model import Design
 from tuiexp.design.points import describe_point
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.store.folder import Run
-from tuiexp.store.rows import Rows, joined, no_rows
 from tuiexp.store.trial_reader import NotOriginalFile, TrialReader
 from tuiexp.store.trials import read_rows
-from tuiexp.store.variance_reduction import block_variables
 
 _PLOTTED, _MOST_READ = 1500, 20_000
 _STEPS = 120

@@ -78,16 +78,6 @@ class Design:
         return [factor for factor in self.factors if factor.search]
 
     @property
-    def adds_points(self) -> bool:
-        """Whether its run adds design points as it goes."""
-        return bool(self.stop.crossover or self.tuned)
-
-    @property
-    def steered(self) -> bool:
-        """Whether its run chooses where the trials go."""
-        return self.stop.best or self.adds_points or self.stop.goal == "bisect"
-
-    @property
     def as_designed(self) -> "Design":
         """The design without the levels that a run added."""
         return replace(self, factors=tuple(factor.as_designed for factor in self.factors))
@@ -152,6 +142,11 @@ class Design:
     def rivals(self) -> str | None:
         """The factor whose levels name the rivals."""
         return self.roles.rivals[0] if self.roles.rivals else None
+
+    @property
+    def has_rivals(self) -> bool:
+        """Whether there are two or more."""
+        return bool(self.rivals and len(self.factor(self.rivals).levels) > 1)
 
     @property
     def x(self) -> str | None:

@@ -10,7 +10,7 @@ from tuiexp.design.model import Argument, Command, Design, PointPlan
 from tuiexp.design.points import design_points
 from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE
 from tuiexp.design.revisions.git import repository_root
-from tuiexp.design.revisions.goals import BISECT
+from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import InputError, RunError
 from tuiexp.programs.command.dependencies import point_lines
 from tuiexp.programs.command.program import CommandProgram
@@ -61,11 +61,11 @@ class Builds:
         self._checkouts = {r.commit: Checkout(r, self.root, key) for r in design.program.revisions}
 
     def set_up(self, stopping: Stopping) -> None:
-        """Build what isn't built yet. Bisection builds only the commits that it comes to."""
+        """Build what isn't built yet. A run that skips commits builds each as it comes to it."""
         remove_unused()
         for commit, checkout in self._checkouts.items():
             checkout.forget_if_stale(self._shared)
-            if commit == WORKING_TREE or self._design.stop.goal != BISECT:
+            if commit == WORKING_TREE or not strategy_of(self._design).skips_points:
                 self.build(commit, stopping)
 
     def build(self, commit: str, stopping: Stopping = lambda: False) -> None:

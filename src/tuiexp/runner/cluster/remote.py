@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from distributed import get_worker
 
+from tuiexp.comparison.rows import HOST, Rows, joined
 from tuiexp.design.model import Point
 from tuiexp.files import file_stamp
 from tuiexp.programs.loading import file_hash
@@ -25,7 +26,6 @@ from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.runner.workers.pool import Worker, WorkerLost
 from tuiexp.runner.workers.revisions import start_supervisor
 from tuiexp.runner.workers.task import Task, TaskResult
-from tuiexp.store.rows import HOST, Rows, joined
 from tuiexp.store.state import this_host
 
 _runs: dict[str, "_RemoteRun"] = {}

@@ -5,6 +5,7 @@ The runner decides for itself after the set-up, which may rebuild the programs.
 
 from dataclasses import dataclass, replace
 
+from tuiexp.comparison.rows import SITTING
 from tuiexp.errors import input_error
 from tuiexp.options import option
 from tuiexp.runner.preflight import CheckedDesign
@@ -13,7 +14,6 @@ from tuiexp.runner.reuse.redo import redo_table
 from tuiexp.runner.reuse.source import SourceRun
 from tuiexp.store.folder import Run
 from tuiexp.store.reuse_record import ReuseRecord, own_sitting, read_sittings
-from tuiexp.store.rows import SITTING
 from tuiexp.text import counted, listing
 
 

@@ -21,7 +21,7 @@ from tuiexp.runner.result_versions import BUILT_IN_VERSIONS
 from tuiexp.store.folder import TRIALS, Run
 
 if TYPE_CHECKING:
-    from tuiexp.store.rows import Rows
+    from tuiexp.comparison.rows import Rows
 
 _WITHOUT = f"Run the design without {option('reuse')}."
 
@@ -54,7 +54,7 @@ class SourceRun:
     @cached_property
     def rows(self) -> Rows:
         """In the file's order. One that a spreadsheet saved again may have rounded values."""
-        from tuiexp.store.rows import joined
+        from tuiexp.comparison.rows import joined
         from tuiexp.store.trial_reader import NotOriginalFile, TrialReader
 
         try:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.comparison.rows import ORDER, SITTING, Rows
 from tuiexp.design.indicator import MEASURED
 from tuiexp.design.model import Point
 from tuiexp.design.status import OK
@@ -26,7 +27,6 @@ from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import Run, open_run
 from tuiexp.store.kept_output import read_output, read_streams
 from tuiexp.store.reuse_record import ReuseRecord, own_sitting
-from tuiexp.store.rows import ORDER, SITTING, Rows
 from tuiexp.store.traces import TracePoints, read_traces
 
 _ROWS_WITH_OUTPUT = 100

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.comparison.rows import WEIGHT
 from tuiexp.design.model import Design, Point
 from tuiexp.design.sampling import log_density, quantile, recast
 from tuiexp.programs.random_streams import digest, mix, point_keys, trial_keys
 from tuiexp.stats.estimate import Floats
-from tuiexp.store.rows import WEIGHT
 
 _BELOW_ONE = 1 - 2.0**-53
 

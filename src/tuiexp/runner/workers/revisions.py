@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tuiexp.comparison.rows import Rows
 from tuiexp.design.model import Design, Point
 from tuiexp.design.status import FAILED
 from tuiexp.errors import RunError
@@ -17,7 +18,6 @@ from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.pool import Worker
 from tuiexp.runner.workers.supervisor import ShouldStop, Supervisor
 from tuiexp.runner.workers.task import Task, TaskResult
-from tuiexp.store.rows import Rows
 
 
 def start_supervisor(

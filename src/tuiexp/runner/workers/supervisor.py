@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.comparison.rows import Rows
 from tuiexp.design.model import Design, Limits, Point
 from tuiexp.design.status import FAILED, MEMOUT, OK
 from tuiexp.errors import RunError
@@ -23,7 +24,6 @@ from tuiexp.runner.workers.memory_guard import MemoryGuard
 from tuiexp.runner.workers.process import WorkerProcess
 from tuiexp.runner.workers.shared_memory import SharedResults
 from tuiexp.runner.workers.task import MAX_ROWS, NO_TASK, SLICE, Task, TaskResult
-from tuiexp.store.rows import Rows
 
 ShouldStop = Callable[[], bool]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.store.rows import Rows
+from tuiexp.comparison.rows import Rows
 
 MAX_ROWS = 1 << 17
 SLICE = 0.2

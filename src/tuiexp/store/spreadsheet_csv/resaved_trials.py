@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.comparison.rows import ORDER, Rows, is_text, needed_columns, no_rows, optional_columns
 from tuiexp.design.model import Value
 from tuiexp.design.status import OK, STATUS_WORDS
 from tuiexp.design.toml_fields import shown
 from tuiexp.errors import input_error
 from tuiexp.store.csv_cells import escape_formula
 from tuiexp.store.folder import DESIGN, TRIALS, Run
-from tuiexp.store.rows import ORDER, Rows, is_text, needed_columns, no_rows, optional_columns
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, decoded, parse_table, read_bytes
 from tuiexp.store.spreadsheet_csv.number_formats import readings
 from tuiexp.store.spreadsheet_csv.trial_columns import (

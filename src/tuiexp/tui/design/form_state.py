@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
+from tuiexp.design.strategy import strategy_of
 from tuiexp.design.writing import Document
 from tuiexp.errors import Problem
 from tuiexp.runner.preflight import CheckedDesign, check_design
@@ -132,7 +133,7 @@ class FormState:
             return counted(errors, "problem") if errors else f"{waiting} to fill in"
         cap = "up to " if may_stop_early(found.design) else ""
         counts = f"{cap}{counted(found.trials, 'trial')}"
-        if not found.design.tuned:
+        if strategy_of(found.design).repeats_points:
             counts = f"{counted(len(found.points), 'point')}, {counts}"
         return f"{counts}, {size(found.disk)} on disk"
 

@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tuiexp.design.file import PARAMETER_TABLES
-from tuiexp.design.model import Design, StopRules
+from tuiexp.design.model import Design
 from tuiexp.design.points import describe_plan, describe_point, fraction_of
 from tuiexp.design.reading import KEYS
 from tuiexp.design.revisions import REVISION_FACTOR
+from tuiexp.design.strategy import strategy_of
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, match_name
 from tuiexp.runner.preflight import CheckedDesign
@@ -122,7 +123,7 @@ def outline(
 
 def may_stop_early(design: Design) -> bool:
     """Whether its number of trials is only a cap."""
-    return design.steered or design.stop != StopRules()
+    return strategy_of(design).stops_early or bool(design.stop.seconds)
 
 
 def section_of(key: object) -> str:
@@ -159,7 +160,7 @@ def _summary(document: Document, fields: Sequence[Setting]) -> str:
 def _points_row(found: CheckedDesign) -> FormRow:
     header = _section_row("Design points", "", _POINTS)
     header.fields, header.placeholder = ("points",), "every combination of levels"
-    if found.design.tuned:
+    if not strategy_of(found.design).repeats_points:
         header.placeholder = "chosen by the search"
     elif found.points and found.program and (found.design.factors or not found.problems):
         with suppress(InputError):
@@ -187,7 +188,7 @@ def _outputs(design: Design) -> str:
     if not design.indicators:
         return ""
     plot = design.indicators[0]
-    if design.tuned:
+    if not strategy_of(design).repeats_points:
         return f"the configuration with the best {plot}"
     if design.x:
         plot += f" against {design.x}"

@@ -6,7 +6,7 @@ from functools import partial
 from textual import work
 
 from tuiexp.analysis.live.failures import failure_lines
-from tuiexp.design.revisions.goals import BISECT
+from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import input_error
 from tuiexp.store.folder import Run
 from tuiexp.store.state import ControlRequest, State, send_request
@@ -42,7 +42,7 @@ class ControlScreen(PlotScreen):
             "go_on": state.status == "paused",
             "stop": state.live,
             "resume": resumable and state.status != "finished",
-            "more_trials": resumable and not (design.tuned or design.stop.goal == BISECT),
+            "more_trials": resumable and strategy_of(design).extendable,
             "cluster": resumable,
             "failures": has_failures(state),
             "replay": bool(unfinished_counts(state)) and not self.run.design.program.imported,

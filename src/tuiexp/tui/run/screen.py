@@ -205,16 +205,17 @@ class RunScreen(ControlScreen):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         design, page = self._monitor.design, self._page
-        varied = 0 if design.tuned else len(design.varied) + len(design.attributes)
+        shows_points = self._monitor.shows_points
+        varied = len(design.varied) + len(design.attributes) if shows_points else 0
         keeps_output = (
-            bool(design.program.command and design.program.command.keep_output) and not design.tuned
+            bool(design.program.command and design.program.command.keep_output) and shows_points
         )
         return {
             "output": keeps_output and bool(page and page.selections),
             "next_design": bool(page and page.selections)
             and not (self.state.live or design.program.imported),
             "differences": "differences" in self._kinds,
-            "indicator": len(design.indicators) > 1 and not design.tuned,
+            "indicator": len(design.indicators) > 1 and shows_points,
             "hold": bool(page and page.layout.held and page.selections),
             "along": varied > 1,
             "by": varied > 1,

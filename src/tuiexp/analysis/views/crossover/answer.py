@@ -34,6 +34,7 @@ from tuiexp.comparison.crossings import (
 )
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.wording import lead_word
+from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import input_error
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, listing, number
@@ -184,7 +185,7 @@ def _notes(selection: Selection, along: str, found: list[RivalCurve]) -> list[st
         selection, "A timeout counts as the limit, and a rival with failures can't win."
     )
     crossed = any(curve.crossings for curve in found)
-    if crossed and selection.design.stop.crossover:
+    if crossed and strategy_of(selection.design).adds_points:
         notes.append("Each level was chosen before its own trials, so the interval stays valid.")
     elif crossed:
         note = f"To narrow it, run closer levels of {along} inside the interval, with more trials."

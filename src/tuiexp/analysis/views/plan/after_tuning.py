@@ -6,7 +6,7 @@ from tuiexp.analysis.views.plan.suggestions import Suggestion, following
 from tuiexp.analysis.views.tuning.search import search_of
 from tuiexp.design.model import Factor, Outputs
 from tuiexp.design.points import design_points
-from tuiexp.design.steering import MAX_BUDGET
+from tuiexp.design.reading import MAX_BUDGET
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted, label
 

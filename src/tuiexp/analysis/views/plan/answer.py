@@ -17,6 +17,7 @@ from tuiexp.analysis.views.plan.pilot import EASY, HARD, Pilot, pilot_of
 from tuiexp.analysis.views.plan.suggestions import Suggestion, next_steps
 from tuiexp.analysis.views.tuning.answer import answer as tuning_answer
 from tuiexp.comparison.engine import Comparison
+from tuiexp.design.strategy import strategy_of
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.trials import Trials
@@ -32,13 +33,13 @@ _USELESS = {
 def next_designs(trials: Trials, request: Request) -> list[Suggestion]:
     """The designs to run next, best first. Imported and merged runs have none."""
     with np.errstate(all="ignore"):
-        if trials.design.tuned:
+        if not strategy_of(trials.design).repeats_points:
             return designs_after_tuning(trials)
         return next_steps(pilot_of(select_trials(trials, request)))
 
 
 def answer(trials: Trials, request: Request) -> Answer:
-    if trials.design.tuned:
+    if not strategy_of(trials.design).repeats_points:
         tuned = tuning_answer(trials, request)
         return replace(tuned, more_tables=(_suggestions(designs_after_tuning(trials)),))
     pilot = pilot_of(select_trials(trials, request))

@@ -15,17 +15,15 @@ from tuiexp.analysis.formatting.values import half_width, mean_text
 from tuiexp.analysis.formatting.verdicts import verdict_method
 from tuiexp.analysis.live.reading import finite_or_none
 from tuiexp.analysis.request import Request
-from tuiexp.analysis.views.revisions.bisection import METHOD, bisection_sentence
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PairEstimates
 from tuiexp.comparison.places import point_place
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.wording import Wording
 from tuiexp.design.revisions import REVISION_FACTOR, Revision, short_subject
-from tuiexp.design.revisions.goals import BISECT
 from tuiexp.errors import input_error
-from tuiexp.store.bisection import replayed
 from tuiexp.store.trials import Trials
+from tuiexp.strategies.policy import policy_class
 from tuiexp.text import MISSING, counted, interval, label, listing
 
 _MOST_STEPS, _BRIEF_SUBJECT = 5, 22
@@ -56,13 +54,10 @@ def answer(trials: Trials, request: Request) -> Answer:
     selection.require_values()
     rivals = Rivals(selection.design, selection.trials.points, REVISION_FACTOR)
     steps = Steps(estimates_of(selection, rivals), selection.alpha)
-    if trials.design.stop.goal == BISECT:
-        search = replayed(trials.design, trials.points, trials.indicators, trials.rows)
-        found = [search.after] if search.ending == "found" and not request.where else []
-        note = "These means come from different steps of the search, so they may have drifted."
-        table, plot = _table(selection, steps, compared=False), _plot(selection, rivals, found)
-        notes = (note,) if selection.indicator.timed and search.steps_begun > 1 else ()
-        return Answer(bisection_sentence(search, trials.design), METHOD, table, (plot,), notes)
+    if finding := policy_class(trials.design).finding(trials):
+        table = _table(selection, steps, compared=False)
+        plot = _plot(selection, rivals, [] if request.where else list(finding.points))
+        return Answer(finding.sentence, finding.method, table, (plot,), finding.notes)
     changed = np.flatnonzero(steps.verdicts.winner >= 0).tolist()
     plot = _plot(selection, rivals, steps.pairs.a[changed].tolist())
     method = f"Each revision against the one before it: {verdict_method(steps)}"

@@ -14,11 +14,11 @@ from tuiexp.analysis.views.tuning.confirmation import BETTER, WORSE, Confirmatio
 from tuiexp.analysis.views.tuning.plots import parameter_plot, progress_plot
 from tuiexp.analysis.views.tuning.search import Search, search_of
 from tuiexp.comparison.sentence import verdict_sentence
+from tuiexp.design.levels.search_ranges import baseline_level
 from tuiexp.design.model import Point
 from tuiexp.design.status import OK
-from tuiexp.design.tuning.reading import baseline_level
-from tuiexp.design.tuning.space import Dimension, baseline
 from tuiexp.store.trials import Trials
+from tuiexp.strategies.tuning.space import Dimension, baseline
 from tuiexp.text import MISSING, counted, label, listing
 
 _FIELDS = ("configuration", "trials", "unfinished", "mean", "gain", "ci_low", "ci_high", "verdict")

@@ -10,10 +10,10 @@ from tuiexp.analysis.request import Request
 from tuiexp.analysis.views.tuning.search import Search
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.instances import InstanceSample
+from tuiexp.comparison.rows import Rows
 from tuiexp.comparison.verdicts import EQUIVALENT
 from tuiexp.design.model import Factor, Point, PointPlan, Roles
 from tuiexp.design.status import FAILED, OK
-from tuiexp.store.rows import Rows
 from tuiexp.store.trials import Trials, in_order
 
 BETTER, WORSE = "better", "worse"

@@ -4,7 +4,7 @@ import numpy as np
 
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.analysis.views.tuning.search import Search
-from tuiexp.design.tuning.space import baseline
+from tuiexp.strategies.tuning.space import baseline
 from tuiexp.text import label
 
 _GENERATION = Axis("generation")

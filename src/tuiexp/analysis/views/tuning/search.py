@@ -7,16 +7,16 @@ import numpy as np
 from scipy.special import fdtrc
 
 from tuiexp.comparison.estimates import Flags
+from tuiexp.comparison.rows import Rows
 from tuiexp.comparison.rules import capped_values
+from tuiexp.comparison.running_stats import numeric_names, watched_name
 from tuiexp.design.model import Point
-from tuiexp.design.tuning.plan import TuningPlan
-from tuiexp.design.tuning.ranking import Generation, centre, ranked
-from tuiexp.design.tuning.space import Dimension, reference
 from tuiexp.errors import input_error
 from tuiexp.stats.estimate import Floats
-from tuiexp.store.rows import Rows
-from tuiexp.store.running_stats import numeric_names, watched_name
 from tuiexp.store.trials import Trials
+from tuiexp.strategies.tuning.generations import Generation, centre, ranked
+from tuiexp.strategies.tuning.plan import TuningPlan
+from tuiexp.strategies.tuning.space import Dimension, reference
 from tuiexp.text import label
 
 

@@ -9,11 +9,11 @@ import numpy as np
 from tuiexp.analysis.compute.comparisons import comparison_of, has_pairs
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.rows import WEIGHT
 from tuiexp.design.margin import Margin
 from tuiexp.design.model import VarianceReduction
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Groups, Indexes
-from tuiexp.store.rows import WEIGHT
 
 PAIRING = "pairing"
 _STAGES = {

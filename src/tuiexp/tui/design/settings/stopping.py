@@ -2,38 +2,24 @@
 
 from collections.abc import Mapping
 
-from tuiexp.design.revisions.goals import GOALS
+from tuiexp.design.strategy import asked_strategy, goals
 from tuiexp.design.writing import Document
-from tuiexp.tui.design.document_paths import Place, get, put, table
+from tuiexp.tui.design.document_paths import Place, get, put
 from tuiexp.tui.design.settings.setting import Setting, flag
 from tuiexp.tui.design.value_syntax import TEXT
 
-_CROSSOVER_TRIALS = 1_000_000
-"""Close to a crossing the rivals hardly differ, so those levels need very many trials."""
-
 
 def _companions(document: Document) -> Mapping[Place, object]:
-    """The values that suit the design's steering rule. For a goal, those of `tuiexp race`."""
-    goal = get(document, "stop", "goal")
-    if get(document, "stop", "crossover"):
-        return {("trials",): _CROSSOVER_TRIALS}
-    if not (goal in GOALS or get(document, "stop", "best")):
-        return {}
-    from tuiexp.api.racing import MAX_ROUNDS, Race, race_document
-
-    if goal not in GOALS:
-        return {("trials",): MAX_ROUNDS}
-    race = race_document(Race((), goal, revisions=TEXT.text(get(document, "revisions"))))
-    values: dict[Place, object] = {("trials",): race["trials"]}
-    for name in ("stop", "outputs"):
-        values |= {(name, key): value for key, value in table(race, name).items()}
-    return values
+    """The values that suit the design's strategy."""
+    strategy = asked_strategy(lambda key: get(document, *key.split(".")))
+    suggested = strategy.suggested_values(TEXT.text(get(document, "revisions")))
+    return {tuple(key.split(".")): value for key, value in suggested.items()}
 
 
 def _with_companions(before: Document, document: Document) -> None:
     """Give a new rule enough trials to reach its answer, and take them back with the rule."""
     for place, value in _companions(before).items():
-        if place != ("stop", "goal") and get(document, *place) == value:
+        if get(document, *place) == value:
             put(document, place, None)
     for place, value in _companions(document).items():
         if get(document, *place) is None:
@@ -81,7 +67,7 @@ STOPPING = (
         "worse than the first. Bisect finds the commit of a change in a range of Revisions.",
         TEXT,
         shape="one",
-        options=lambda _: GOALS,
+        options=lambda _: goals(),
         after=_with_companions,
     ),
     Setting("stop.seconds", "Time budget", "Stop the whole run after this many seconds."),

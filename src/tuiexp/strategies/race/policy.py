@@ -1,0 +1,54 @@
+"""When a race ends."""
+
+import numpy as np
+
+from tuiexp.comparison.contenders import unsettled
+from tuiexp.comparison.running_stats import RunningStats
+from tuiexp.design.revisions import is_history
+from tuiexp.stats.sequences import SEQUENCE_FROM
+from tuiexp.strategies.policy import Policy
+
+PRECISION, HISTORY_PRECISION = 0.05, 0.01
+"""How well every mean must be known: in a race, and in a range of commits."""
+
+
+class RacePolicy(Policy):
+    """Ends the run once every comparison is decided and every mean is precise enough.
+
+    A range of commits ends on precision alone, since most of its neighbours don't differ.
+    """
+
+    def __init__(self, stats: RunningStats) -> None:
+        super().__init__(stats)
+        self._history = is_history(self._design.program.revisions)
+        block, self.min_rounds = self._design.variance.block, self._design.stop.min_trials or 0
+        self.checkpoint = block * max(SEQUENCE_FROM, -(-self.min_rounds // block))
+
+    @property
+    def ending(self) -> str:
+        if len(self.active):
+            return ""
+        return "every mean is precise enough" if self._history else "the race is decided"
+
+    def has_fixed_size(self, planned: int) -> bool:
+        """Whether something other than its verdicts ended the run, such as the time.
+
+        This is the rule of Haybittle and Peto: the looks along the way use a confidence sequence,
+        which is so strict that they add little to the error rate of the last, ordinary test.
+        """
+        return self._history or len(self.active) > 0
+
+    def decide(self) -> None:
+        if self._answered():
+            self._stop(np.ones(len(self._stats.points), bool))
+        self._advance()
+
+    def _answered(self) -> bool:
+        means = self._stats.point_estimates(self._stats.watched).capped
+        wanted = self._design.stop.precision or (HISTORY_PRECISION if self._history else PRECISION)
+        if not means.is_within(wanted)[means.count > 1].all():
+            return False
+        if self._history or not (comparison := self._stats.watched_comparison()):
+            return True
+        conclusive = comparison.conclusive
+        return not (unsettled(conclusive) & ~conclusive.verdicts.tied).any()
