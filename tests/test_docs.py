@@ -97,9 +97,10 @@ def test_a_quoted_example_is_as_it_ships(page, block, example):
 
 
 @pytest.mark.parametrize("name", OWN_CODE)
+@pytest.mark.slow
 def test_the_examples_of_each_kind_run(name):
     fewer = ["--set", "load=0.5"] if name == "probing" else []
     done = tuiexp("run", name, "--set", "trials=2", *fewer, "--out", "run")
     assert done.returncode == 0, done.stderr
     assert {row["status"] for row in csv_rows("run/trials.csv")} == {"ok"}
-    assert tomllib.loads(Path("run/design.toml").read_text())["format"] == 2
+    assert tomllib.loads(Path("run/design.toml").read_text())["format"] == 3

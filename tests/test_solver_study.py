@@ -7,6 +7,7 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 from support import ROOT, csv_rows
 
@@ -22,6 +23,8 @@ exit 10
 """
 NEVER_ENDS = "*r56_1*) while :; do :; done;;"
 ANSWERS_WRONGLY = "*pigeon*) answer=SAT;;"
+
+pytestmark = pytest.mark.slow
 
 
 def block(language):

@@ -22,7 +22,7 @@ from tuiexp.render.style import DrawingStyle
 from tuiexp.store.state import State
 from tuiexp.store.traces import Traces
 
-CASES = range(*map(int, os.environ.get("TUIEXP_FUZZ", "0 60").split()))
+CASES = range(*map(int, os.environ.get("TUIEXP_FUZZ", "0 160").split()))
 FACTORS = (
     "",
     "[factors]\nn = [5]",
@@ -156,6 +156,7 @@ def check(answer, *, draw):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("view", [view for view in VIEWS if view not in ("revisions", "tuning")])
+@pytest.mark.slow
 def test_an_answer_or_a_reason(view):
     answered = 0
     for case in CASES:

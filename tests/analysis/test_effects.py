@@ -43,6 +43,7 @@ def test_two_unequal_groups_get_welchs_test(ask):
     assert (row["f"], row["p"]) == approx((welch.statistic**2, welch.pvalue))
 
 
+@pytest.mark.slow
 def test_few_trials_where_the_noise_is_greatest_invent_no_effect(ask):
     rng = np.random.default_rng(1)
     text = 'indicators = ["y"]\npaired = false\n[factors]\na = [1, 2, 3]\nb = [0, 1]'
@@ -67,6 +68,7 @@ def test_paired_effects_are_tested_within_rounds(ask):
 
 
 @pytest.mark.parametrize("paired", ["true", "false"])
+@pytest.mark.slow
 def test_noise_that_grows_with_a_size_invents_no_interaction(ask, paired):
     rng = np.random.default_rng(1)
     text = f'indicators = ["y"]\npaired = {paired}\n[factors]\na = [0, 1]\nn = "1..1024 x4"'

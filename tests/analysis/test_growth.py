@@ -39,6 +39,7 @@ def test_each_model_is_recognised(ask, model, noise):
     [{}, {"paired": False}, {"trials": 1}, {"shared": 0.02}],
     ids=["paired", "unpaired", "one trial", "correlated"],
 )
+@pytest.mark.slow
 def test_a_noisy_constant_is_not_logarithmic(ask, options):
     runs = (grown(COSTS["constant"], 0.05, seed=seed, **options) for seed in range(150))
     rows = [ask("growth", trials).table.rows[0] for trials in runs]

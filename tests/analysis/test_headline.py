@@ -6,6 +6,7 @@ import shlex
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from pytest import approx
 from support import ROOT, run_design
 
@@ -22,6 +23,7 @@ def crossover(command, run):
     return [float(row[key] or "nan") for key in ("ci_low", "estimate", "ci_high")]
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_crossover_and_the_exact_mean(ask):
     """Stretches of one long run are as independent as seeds are."""
     whole = load_trials(run_design(STUDY.format(30_000, "1..1001 step 100")))

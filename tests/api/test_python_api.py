@@ -40,6 +40,7 @@ def test_importing_the_package_loads_nothing_else():
     assert python("-c", code).stdout.strip() == ""
 
 
+@pytest.mark.slow
 def test_the_manuals_examples_run():
     page, printed = (ROOT / "docs/python.md").read_text(), ""
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", page, re.DOTALL)):

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 import traps
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("simulate", "runs", "arguments", "least"),

@@ -90,12 +90,13 @@ def check(seed):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("start", range(0, 400, 200))
+@pytest.mark.parametrize("start", range(0, 600, 200))
 def test_any_plot_fits_its_box_in_printable_characters(start):
     for seed in range(start, start + 200):
         check(seed)
 
 
+@pytest.mark.slow
 def test_any_plot_gives_a_figure_or_a_reason():
     pytest.importorskip("matplotlib")
     figures = 0

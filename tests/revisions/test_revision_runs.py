@@ -139,6 +139,7 @@ def test_bisect_builds_only_what_it_needs_and_ends_with_the_hash():
     assert sorted_lines("../run") == whole
 
 
+@pytest.mark.slow
 def test_a_bisection_runs_on_a_cluster():
     pytest.importorskip("distributed")
     hashes = [commit(f"Change {k}", building(100 if k < 3 else 150)) for k in range(5)]

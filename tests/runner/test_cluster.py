@@ -36,6 +36,8 @@ seed = 5
 n = [1, 2, 3]
 """
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def cluster():

@@ -136,7 +136,7 @@ def test_no_document_crashes_the_check():
     rivals = {"program": ["builtins:sorted", "heapq:heapify"], "n": [1, 2]}
     bases.append({"indicators": ["wall_time"], "make_input": "random", "factors": rivals})
     refused = 0
-    for _ in range(1500):
+    for _ in range(3000):
         document = copy.deepcopy(chance.choice(bases))
         for _ in range(chance.randint(1, 3)):
             key, value = chance.choice([*KEYS, *tables, *tables]), chance.choice(oddities)
@@ -144,7 +144,7 @@ def test_no_document_crashes_the_check():
             document[key] = {"m": [1, 2]} if nested and key == "factors" else {}
             document[key] = document[key] | {chance.choice(tables[key]): value} if nested else value
         refused += bool(check_design(document, Path()).problems)
-    assert 1000 < refused < 1500
+    assert 2000 < refused < 3000
 
 
 def test_a_file_name_that_a_design_could_not_hold_is_refused():

@@ -78,6 +78,7 @@ def test_a_runs_design_is_itself_runnable_and_gives_the_same_rows():
     assert sorted_lines("again") == sorted_lines(first.path)
 
 
+@pytest.mark.slow
 def test_signals_at_random_moments_lose_nothing_and_leave_no_orphan():
     assert faults.soak(len(faults.FAULTS), seed=1) > 0
 

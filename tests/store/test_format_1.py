@@ -53,6 +53,7 @@ def test_its_design_draws_the_same_numbers_today():
 
 
 @pytest.mark.parametrize("name", ["decided", "precise"])
+@pytest.mark.slow
 def test_counts_resume_by_todays_stopping_rule(name):
     run = open_run(Path(shutil.copytree(STORED / name, "copy")))
     run.write_environment(run.environment() | {"versions": versions()})

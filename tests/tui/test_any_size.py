@@ -20,7 +20,9 @@ KEYS = [
     *"0123233abcdefghilmnoprstuvwxyzDHLNPRVZ<>",
 ]
 OPENINGS = [*"011223333", "0f", "0c", ("1", "end", "enter", "pagedown")]
-SEEDS = range(int(os.environ.get("TUIEXP_RANDOM_SESSIONS", "1")))
+SEEDS = range(int(os.environ.get("TUIEXP_RANDOM_SESSIONS", "2")))
+
+pytestmark = pytest.mark.slow
 
 
 async def test_the_analysis_opens_in_a_short_window():

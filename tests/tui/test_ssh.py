@@ -17,6 +17,7 @@ from tuiexp.store.folder import find_runs
 
 SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
 pytestmark = [
+    pytest.mark.slow,
     needs_tmux,
     pytest.mark.skipif(not (SSHD and shutil.which("ssh")), reason="OpenSSH is not installed"),
 ]

@@ -78,6 +78,7 @@ LARGE = [
 
 
 @pytest.mark.parametrize(("name", "sizes"), LARGE)
+@pytest.mark.slow
 def test_the_estimate_of_memory_is_near_the_truth(name, sizes):
     run(name, **sizes)
     tracemalloc.start()
