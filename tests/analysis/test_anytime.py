@@ -71,7 +71,7 @@ def test_a_trial_that_falls_short_is_censored(ask):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_the_curves_are_the_quartiles_of_the_best_so_far(ask, sign):
     traces = walks(1, -0.5 * sign)
-    found = ask("anytime", traced({"a": traces}))
+    found = ask("anytime", traced({"a": traces}, design=DESIGN.replace("cost", "value")))
     (curve,) = found.plots[0].series
     for x, *drawn in list(zip(curve.x, curve.y, curve.low, curve.high, strict=True))[-100::9]:
         best = [sign * min(sign * y for at, y in trace if at <= x) for trace in traces]

@@ -14,9 +14,9 @@ def race(samples, paired=True, **options):
     return made_up(f"{text}[factors]\nalg = {list(samples)}", lambda alg: samples[alg], **options)
 
 
-def curves(gap, levels="0..10", trials=30, seed=1):
+def curves(gap, levels="0..10", trials=30, seed=1, indicator="cost"):
     rng = np.random.default_rng(seed)
-    text = f'indicators = ["cost"]\n[factors]\nalg = ["a", "b"]\nn = "{levels}"'
+    text = f'indicators = ["{indicator}"]\n[factors]\nalg = ["a", "b"]\nn = "{levels}"'
     return made_up(text, lambda alg, n: rng.normal(20 + gap(n) * (alg == "a"), 0.5, trials))
 
 
@@ -149,6 +149,6 @@ def test_no_crossover_or_several(ask):
 
 
 def test_a_crossover_calls_no_rival_better_unless_the_direction_is_known(ask):
-    trials = curves(lambda n: n - 4.5)
+    trials = curves(lambda n: n - 4.5, indicator="value")
     assert ask("crossover", trials).sentence.startswith("b falls below a near")
     assert ask("crossover", trials, better="higher").sentence.startswith("a overtakes b near")

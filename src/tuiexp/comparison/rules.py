@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.comparison.score import Score, choose_score
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.margin import Margin, read_margin
 from tuiexp.design.model import Design
@@ -35,6 +36,11 @@ def stated_limit(design: Design, indicator: Indicator) -> float | None:
     if limit and indicator.kind == "time" and indicator.unit in _PER_SECOND:
         return limit * _PER_SECOND[indicator.unit]
     return None
+
+
+def score_of(design: Design, indicator: Indicator) -> Score:
+    """The design's score for this indicator."""
+    return choose_score(indicator, stated_limit(design, indicator))
 
 
 def capped_values(

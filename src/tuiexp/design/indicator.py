@@ -7,6 +7,7 @@ from typing import Literal
 from tuiexp.text import quantity
 
 Kind = Literal["count", "time", "rate", "ratio", "text"]
+Direction = Literal["lower", "higher"]
 TEXT_UNIT = "text"
 """The unit that declares an indicator's values to be words."""
 
@@ -21,7 +22,8 @@ class Indicator:
     help: str = ""
     kind: Kind = "count"
     """It chooses the mean over a suite. Times and rates make a design timed."""
-    better: Literal["lower", "higher"] | None = None
+    better: Direction | None = None
+    """None where it is not known. Rivals are then only higher or lower, and none is the best."""
     sharper: str | None = None
     """An indicator of the same program with the same mean and less variance."""
     resolution: float = 0.0
@@ -56,6 +58,15 @@ _KIND_BY_NAME: tuple[tuple[Kind, str], ...] = (
     ("time", r"time|runtime|seconds|secs?|elapsed|duration|latency|ms|us|ns"),
     ("ratio", r"ratio|speedup"),
 )
+_USUAL_WORDS: tuple[tuple[Direction, str], ...] = (
+    ("higher", r"acc|accuracy|recall|f1|auc|auroc|ndcg|mrr|bleu|psnr|ssim|r2|speedup|reward"),
+    ("higher", r"profit|success(es)?|solved|hits?|coverage"),
+    ("lower", r"loss|errors?|mse|rmse|mae|perplexity|regret|cost|makespan|memory|rss|miss(es)?"),
+    ("lower", r"comparisons|swaps|probes|collisions|allocations|instructions"),
+)
+_QUALIFIER = re.compile(r"rate|count|score|percent|pct|mean|avg|total|at|(top)?\d+|bytes|[kmg]i?b")
+"""Words after the one that decides, as in error_rate, recall_at_10 and memory_mb."""
+_REVERSING = {"neg", "negative", "minus", "inverse", "inv", "not", "free", "saved", "reduced"}
 
 
 def infer_indicator(name: str, unit: str = "") -> Indicator:
@@ -70,7 +81,15 @@ def infer_indicator(name: str, unit: str = "") -> Indicator:
         spelled = (k for k, word in _KIND_BY_NAME if re.search(rf"(^|[_ ])({word})($|[_ ])", words))
         kind = next(spelled, kind)
         unit = "s" if kind == "time" and re.search(r"(^|_)(seconds|secs?)$", words) else ""
-    better: Literal["lower", "higher"] | None = (
-        "lower" if kind == "time" else "higher" if kind == "rate" or "speedup" in words else None
-    )
-    return Indicator(name, unit, kind=kind, better=better)
+    return Indicator(name, unit, kind=kind, better=_usual_direction(name, kind))
+
+
+def _usual_direction(name: str, kind: Kind) -> Direction | None:
+    """The last word of a name decides, so that test_accuracy and accuracy_loss are both right."""
+    if kind in ("time", "rate"):
+        return "lower" if kind == "time" else "higher"
+    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    telling = [word for word in words if not _QUALIFIER.fullmatch(word)]
+    if not telling or _REVERSING & {*words}:
+        return None
+    return next((way for way, usual in _USUAL_WORDS if re.fullmatch(usual, telling[-1])), None)

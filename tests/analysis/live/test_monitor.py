@@ -75,7 +75,7 @@ def test_means_have_their_intervals_in_the_table_and_the_plot():
     assert list(cells(page.table)[0].values()) == [
         *("early", "10", "30", "10.00", "1", "1.0", f"[{10 - half:.2f}, {10 + half:.2f}]", "1.00x")
     ]
-    assert cells(page.table)[1]["vs lowest"] == "2.50x"
+    assert cells(page.table)[1]["vs best"] == "2.50x"
     early = named(plot)["early"]
     assert early.x == [10, 20, 30, 40]
     assert early.high == pytest.approx(np.array(early.x) + half, abs=0.06)
