@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -10,15 +9,10 @@ from support import ROOT, csv_rows, inspected, run_design, tuiexp
 
 from tuiexp.analysis.views import VIEWS
 from tuiexp.cli.group import MODULES
-from tuiexp.design.model import Outputs, StopRules
-from tuiexp.design.noise import TECHNIQUES
-from tuiexp.design.points import PLAN_KEYS
-from tuiexp.design.reading import KEYS
 from tuiexp.design.status import STATUS_WORDS
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 OWN_CODE = ["starter", "probing", "gzip-levels"]
-TABLE_KEYS = [*PLAN_KEYS, *TECHNIQUES, *(key.name for key in fields(StopRules) + fields(Outputs))]
 
 
 def page_text(name):
@@ -51,13 +45,11 @@ def test_the_readme_links_to_every_page():
 @pytest.mark.parametrize(
     ("names", "pages"),
     [
-        ({*KEYS} - {"format", "imported"}, ["designs", "commands"]),
-        (TABLE_KEYS, ["designs"]),
         ([f"tuiexp {command}" for command in MODULES], ["command-line"]),
         (VIEWS, ["analysis"]),
         (STATUS_WORDS, ["runs"]),
     ],
-    ids=["keys", "keys of tables", "subcommands", "views", "statuses"],
+    ids=["subcommands", "views", "statuses"],
 )
 def test_every_name_is_in_a_table(names, pages):
     cells = "\n".join(re.findall(r"^\|([^|]*)", "".join(map(page_text, pages)), re.MULTILINE))

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 from support import design_of, inspected
 
-from tuiexp.design.file import read_document, read_text, save_document, with_setting
+from tuiexp.design.file import read_document, read_text, save_document
+from tuiexp.design.overrides import with_setting
 from tuiexp.design.reading import read_design
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import inspected
 
-from tuiexp.design.reading import KEYS
+from tuiexp.design.keys.catalogue import top_level_names
 from tuiexp.runner.preflight import check_design
 
 TRUE = 'command = "true"\nindicators = ["wall_time"]\n'
@@ -139,7 +139,10 @@ def test_no_document_crashes_the_check():
     for _ in range(3000):
         document = copy.deepcopy(chance.choice(bases))
         for _ in range(chance.randint(1, 3)):
-            key, value = chance.choice([*KEYS, *tables, *tables]), chance.choice(oddities)
+            key, value = (
+                chance.choice([*top_level_names(), *tables, *tables]),
+                chance.choice(oddities),
+            )
             nested = key in tables and chance.random() < 0.8
             document[key] = {"m": [1, 2]} if nested and key == "factors" else {}
             document[key] = document[key] | {chance.choice(tables[key]): value} if nested else value

@@ -10,9 +10,9 @@ import numpy as np
 
 from tuiexp.comparison.rows import SITTING, Rows, joined, needed_columns
 from tuiexp.design.indicator import Indicator
+from tuiexp.design.keys.limits import memory_text
 from tuiexp.design.model import Attribute, Design, Factor, Point, PointPlan, Value
 from tuiexp.design.roles import assign_roles, merged_with
-from tuiexp.design.trial_keys import memory_text
 from tuiexp.errors import input_error
 from tuiexp.stats.groups import Indexes
 from tuiexp.store.folder import Run

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tuiexp.api.run_names import design_name, program_name
-from tuiexp.design.file import find_design, read_document, with_setting
+from tuiexp.design.file import find_design, read_document
 from tuiexp.design.model import MAKE_INPUT
+from tuiexp.design.overrides import with_setting
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, input_error, match_name
 from tuiexp.options import option, spell_options

@@ -15,7 +15,7 @@ from tuiexp.api.race_lines import (
     shell_problems,
 )
 from tuiexp.api.race_messages import about_option
-from tuiexp.design.reading import MAX_TRIALS
+from tuiexp.design.keys.trials import MAX_TRIALS
 from tuiexp.design.strategy import GOAL_KEY, asked_strategy
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, input_error

@@ -10,8 +10,8 @@ from dataclasses import replace
 from numbers import Real
 
 from tuiexp.api.designs import ReadyDesign
+from tuiexp.design.keys.trials import MAX_TRIALS
 from tuiexp.design.model import Design, StopRules
-from tuiexp.design.reading import MAX_TRIALS
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import RunError, input_error
 from tuiexp.options import option

@@ -1,23 +1,20 @@
-"""Reading a design's noise parameters and its variance-reduction techniques."""
+"""Reading the distribution of a noise parameter."""
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from tuiexp.design.distributions import FORMS, Distribution
 from tuiexp.design.levels import typed_value
 from tuiexp.design.levels.file_patterns import matching_files
 from tuiexp.design.levels.typed_text import MAX_LINE, Item, items_of
-from tuiexp.design.model import Value, VarianceReduction
-from tuiexp.design.toml_fields import TomlFields, scalar, shown
+from tuiexp.design.model import Value
+from tuiexp.design.toml_fields import scalar, shown
 from tuiexp.errors import input_error, require_name
 from tuiexp.text import label, listing
 
 MAX_ZIPF_KEYS = 10_000_000
-MAX_STRATA = 1000
-MAX_POST_STRATA = 20
-TECHNIQUES = ("controls", "antithetic", "stratify", "post_stratify", "importance")
 _PATH = re.compile(r"[^:]*(\w/|/\w|\*\.\w+$)[^:]*")
 """In a choice, * may also be an operator or part of a regular expression."""
 
@@ -105,85 +102,3 @@ def _choice(items: list[str], written: str, where: str) -> Distribution:
         remedy = "Make them sum to 1, or leave them out for equal chances."
         raise input_error(where, f"the probabilities sum to {total:g}", remedy)
     return Distribution("choice", tuple(share / total for share in shares), choices, written)
-
-
-def read_variance_reduction(
-    top: TomlFields, noise: Mapping[str, Distribution], indicators: Sequence[str]
-) -> VarianceReduction:
-    fields = top.table("variance", TECHNIQUES)
-
-    def noise_name(word: str, key: str) -> str:
-        if not noise:
-            remedy = "Add one under [noise], or remove this."
-            raise input_error(fields.where(key), "this needs a noise parameter", remedy)
-        return require_name(word, noise, fields.where(key), "noise parameter")
-
-    antithetic: list[str] = []
-    switch = fields.raw.get("antithetic")
-    if isinstance(switch, bool):
-        fields.raw["antithetic"] = (list(noise) or [""]) if switch else []
-    for word in fields.texts("antithetic"):
-        with fields.gathering():
-            antithetic.append(noise_name(word, "antithetic"))
-
-    def strata(key: str, most: int) -> dict[str, int]:
-        table, counts = fields.table(key), {}
-        for word in table.raw:
-            with fields.gathering():
-                if count := table.whole(word, 2, most):
-                    counts[noise_name(word, key)] = count
-        return counts
-
-    importance = {}
-    for word, raw in fields.table("importance").raw.items():
-        with fields.gathering():
-            name, where = noise_name(word, "importance"), f"variance.importance.{word}"
-            importance[name] = proposal = read_distribution(raw, where)
-            if not proposal.covers(noise[name]):
-                what = f"{proposal} can't produce every value that {noise[name]} can"
-                raise input_error(
-                    where, what, "Choose a proposal of the same kind that covers them."
-                )
-
-    reduction = VarianceReduction(
-        _controls(fields, noise, indicators),
-        tuple(antithetic),
-        strata("stratify", MAX_STRATA),
-        strata("post_stratify", MAX_POST_STRATA),
-        importance,
-    )
-    for name in reduction.stratify.keys() & reduction.post_stratify.keys():
-        fields.report("post_stratify", f"'{name}' is stratified already", "Keep one of the two.")
-    return reduction
-
-
-def _controls(
-    fields: TomlFields, noise: Mapping[str, Distribution], indicators: Sequence[str]
-) -> dict[str, float]:
-    if isinstance(fields.raw.get("controls"), list | str):
-        remedy = "Give each with its known mean: controls = { x = 0.5 }."
-        fields.report("controls", "a control needs its mean", remedy)
-        return {}
-    table, controls = fields.table("controls"), {}
-    for word in table.raw:
-        with fields.gathering():
-            where = table.where(word)
-            name = require_name(word, [*noise, *indicators], where, "indicator or noise parameter")
-            if name in noise and not noise[name].numeric:
-                raise input_error(where, "a control must be a number", "Use post_stratify for it.")
-            if (mean := table.number(word)) is not None:
-                controls[name] = mean
-                if name in noise:
-                    _check_mean(noise[name], mean, where)
-    return controls
-
-
-def _check_mean(distribution: Distribution, mean: float, where: str) -> None:
-    """A wrong mean would bias every estimate, and a noise parameter's can be worked out."""
-    from tuiexp.design.sampling import expectation
-
-    true = expectation(distribution)
-    if not math.isclose(mean, true, rel_tol=1e-6, abs_tol=1e-12):
-        raise input_error(
-            where, f"the mean of {distribution} is not {mean:g}", f"Write {true:.9g}."
-        )

@@ -2,90 +2,16 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
 from tuiexp.design.expression import Expression
 from tuiexp.design.fraction import Fraction, best_fraction
-from tuiexp.design.model import MAX_POINTS, Design, Factor, Point, PointPlan, Value
+from tuiexp.design.model import MAX_POINTS, Design, Factor, Point, Value
 from tuiexp.design.strategy import strategy_of
-from tuiexp.design.toml_fields import TomlFields, shown
-from tuiexp.errors import input_error, match_name, require_name, suggest
+from tuiexp.errors import input_error
 from tuiexp.text import label
-
-PLAN_KEYS = ("list", "exclude", "merge", "fraction", "latin", "cross")
-
-
-def read_plan(fields: TomlFields, factors: Sequence[Factor]) -> PointPlan:
-    names = [factor.name for factor in factors]
-    kinds = [key for key in ("list", "merge", "fraction", "latin") if key in fields.raw]
-    if len(kinds) > 1:
-        fields.report(kinds[1], f"this can't be combined with '{kinds[0]}'", "Keep one of them.")
-        return PointPlan()
-    listed: tuple[dict[str, Value], ...] = ()
-    merge: tuple[tuple[str, ...], ...] = ()
-    with fields.gathering():
-        if "list" in fields.raw:
-            listed = _listed(fields.raw["list"], factors)
-        if "merge" in fields.raw:
-            merge = _merged(fields.raw["merge"], names)
-    sampled = "fraction" in kinds or "latin" in kinds
-    if "cross" in fields.raw and not sampled:
-        fields.report("cross", "only a fraction or a Latin hypercube can use this", "Remove it.")
-    return PointPlan(
-        listed,
-        fields.texts("exclude"),
-        merge,
-        fields.whole("fraction", 1) or 0,
-        fields.whole("latin", 2, MAX_POINTS) or 0,
-        fields.flag("cross") is not False,
-    )
-
-
-def _listed(raw: object, factors: Sequence[Factor]) -> tuple[dict[str, Value], ...]:
-    where = "points.list"
-    if not (raw and isinstance(raw, list) and all(isinstance(entry, dict) for entry in raw)):
-        remedy = "Write list = [{ n = 10, m = 5 }, { n = 20, m = 9 }]."
-        raise input_error(where, "this must be a list of points", remedy)
-    spellings: dict[str, dict[str, Value]] = {
-        factor.name: {label(level): level for level in factor.levels} for factor in factors
-    }
-    points = []
-    for place, entry in enumerate(raw, 1):
-        given = {
-            require_name(word, spellings, where, "factor"): value for word, value in entry.items()
-        }
-        point = {}
-        for name, levels in spellings.items():
-            if name not in given:
-                raise input_error(where, f"point {place} has no level of '{name}'", "Give it one.")
-            word = label(given[name])
-            forms = (word, f"{word}.0", word.removesuffix(".0"))
-            spelled = next((form for form in forms if form in levels), None)
-            if (spelled := spelled or match_name(word, levels)) is None:
-                what = f"{shown(given[name])} in point {place} is not a level of '{name}'"
-                raise input_error(where, what, f"Add it under [factors]. {suggest(word, levels)}")
-            point[name] = levels[spelled]
-        points.append(point)
-    return tuple(points)
-
-
-def _merged(raw: object, names: Sequence[str]) -> tuple[tuple[str, ...], ...]:
-    where = "points.merge"
-    groups = [raw] if isinstance(raw, list) and raw and isinstance(raw[0], str) else raw
-    if not (isinstance(groups, list) and all(isinstance(g, list) and len(g) > 1 for g in groups)):
-        raise input_error(
-            where, "this must name two or more factors", 'Write merge = [["n", "m"]].'
-        )
-    merged = tuple(
-        tuple(require_name(str(w), names, where, "factor") for w in group) for group in groups
-    )
-    if len({name for group in merged for name in group}) < sum(map(len, merged)):
-        raise input_error(
-            where, "a factor is named twice", "Name each factor in one group at most."
-        )
-    return merged
 
 
 def design_points(design: Design) -> list[Point]:

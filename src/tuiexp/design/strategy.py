@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from operator import attrgetter
 from pkgutil import resolve_name
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from tuiexp.design.model import Design, Value
 from tuiexp.design.revisions import is_history
@@ -23,6 +23,8 @@ class Strategy:
 
     policy: ClassVar[str]
     """Its `Policy`, which makes the decisions while a run goes on, as "module:class"."""
+    keys: ClassVar[tuple[Any, ...]] = ()
+    """The design keys that it declares, each a `Key`."""
     goal: ClassVar[str | None] = None
     """The value of `stop.goal` that asks for it."""
     asked_by: ClassVar[tuple[str, ...]] = ()

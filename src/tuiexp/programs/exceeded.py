@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from tuiexp.design.keys.limits import memory_text
 from tuiexp.design.model import Design
 from tuiexp.design.status import MEMOUT, TIMEOUT
-from tuiexp.design.trial_keys import memory_text
 from tuiexp.programs.batch import Outcome
 
 

@@ -9,11 +9,12 @@ from typing import Any
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.formula import read_formula
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
+from tuiexp.design.keys.catalogue import MISPLACED, top_level_names
 from tuiexp.design.levels import typed_value
 from tuiexp.design.levels.search_ranges import with_number_type
-from tuiexp.design.model import MAKE_INPUT, Argument, Design, Factor
+from tuiexp.design.model import Argument, Design, Factor
 from tuiexp.design.parameters import MAX_NAMES, Vocabulary
-from tuiexp.design.reading import KEYS, MISPLACED, read_design, read_directory
+from tuiexp.design.reading import read_design, read_directory
 from tuiexp.design.strategy import strategy_of
 from tuiexp.design.toml_fields import TomlFields, is_utf8, shown
 from tuiexp.errors import InputError, Problem, input_error, suggest
@@ -27,7 +28,7 @@ def validate_design(
     document: Mapping[str, Any], folder: Path
 ) -> tuple[Design, Program | None, list[Problem]]:
     """The design with defaults filled in, its program if that can be found, and all problems."""
-    top = TomlFields(document, [], known=KEYS)
+    top = TomlFields(document, [], known=top_level_names())
     program, unfound = None, []
     try:
         if name := top.text("program"):
@@ -153,12 +154,10 @@ def _unknown_names(design: Design, program: Program) -> list[Problem]:
     for name in (*factors, *design.fixed, *design.noise):
         if name not in parameters and not program.any_parameters:
             remedy = suggest(name, parameters)
-            if name in KEYS:
+            if name in top_level_names():
                 remedy = MISPLACED
             what = f"{program.name} has no parameter '{name}'"
             problems.append(Problem(f"{_section(design, name)}.{name}", what, remedy))
-    if design.program.make_input and not design.function:
-        problems.append(Problem(MAKE_INPUT, "only functions can use this", "Remove it."))
     indicators = [indicator.name for indicator in program.indicators]
     asked = [("indicators", name) for name in design.indicators]
     for where, name in (*asked, *([("agree", design.checks.agree)] if design.checks.agree else [])):

@@ -13,9 +13,9 @@ from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
 from tuiexp.analysis.live.failures import failure_lines
 from tuiexp.analysis.views import Request, analyze, default_views
 from tuiexp.design.file import document_text
+from tuiexp.design.keys.limits import memory_text
 from tuiexp.design.model import Design, Factor
 from tuiexp.design.points import describe_plan
-from tuiexp.design.trial_keys import memory_text
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, input_error
 from tuiexp.options import as_flag, option

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS, PEAK_MEMORY, WALL_TIME
+from tuiexp.design.keys.catalogue import top_level_names
 from tuiexp.design.levels.ranges import starts_with_suffix
 from tuiexp.design.levels.typed_text import (
     Item,
@@ -22,7 +23,6 @@ from tuiexp.design.levels.typed_text import (
 )
 from tuiexp.design.model import COMMAND_FACTOR, Design, Factor, Roles, Value
 from tuiexp.design.noise import read_distribution
-from tuiexp.design.reading import KEYS
 from tuiexp.design.roles import assign_roles, holds_files, names_rivals
 from tuiexp.design.toml_fields import TomlFields
 from tuiexp.design.writing import Document, to_document
@@ -39,7 +39,7 @@ class Upgrade:
     def __init__(self, stored: Mapping[str, Any]) -> None:
         self._stored = stored
         # A design that was written by hand has no format.
-        format = TomlFields(stored, [], known=KEYS).whole("format", 1) or FORMAT
+        format = TomlFields(stored, [], known=top_level_names()).whole("format", 1) or FORMAT
         if format > FORMAT:
             what = f"this is format {format}, written by a newer tuiexp"
             raise input_error("format", f"{what}; this one reads up to {FORMAT}", "Upgrade tuiexp.")

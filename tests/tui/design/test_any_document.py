@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tuiexp.design.file import EXAMPLES, read_document
-from tuiexp.design.reading import KEYS
+from tuiexp.design.keys.catalogue import top_level_names
 from tuiexp.errors import InputError
 from tuiexp.tui.design import parameter_changes
 from tuiexp.tui.design.draft import Draft, DraftVersion
@@ -59,7 +59,7 @@ def check(editing):
     assert tomllib.loads(editing.draft.current.text) == editing.draft.document
 
 
-@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize("key", top_level_names())
 def test_any_value_of_any_key_opens_and_its_problems_show(key):
     valid = read_document(EXAMPLES / "mtf-vs-transpose.toml")
     for value in ODD:

@@ -1,6 +1,5 @@
 """Filling in the form."""
 
-import dataclasses
 import tomllib
 from pathlib import Path
 
@@ -8,11 +7,7 @@ import pytest
 from piloted import opened
 
 from tuiexp.design.file import EXAMPLES
-from tuiexp.design.model import Outputs, StopRules
-from tuiexp.design.noise import TECHNIQUES
-from tuiexp.design.points import PLAN_KEYS
-from tuiexp.design.reading import KEYS
-from tuiexp.design.trace_keys import TRACE_KEYS
+from tuiexp.design.keys.catalogue import all_keys
 from tuiexp.programs.builtin.catalogue import MODULES
 from tuiexp.tui.design.draft import Draft, DraftVersion
 from tuiexp.tui.design.form_state import FormState
@@ -59,20 +54,12 @@ async def test_the_seven_parts_fit_one_screen_and_the_rest_is_folded_away():
 
 def test_every_key_of_a_design_has_a_field():
     fields = set()
-    traced = 'program = "builtins:sorted"\ntrace.y = "cost"'
+    traced = 'program = "builtins:sorted"\ntrace.y = "cost"\npoints.latin = 5'
     for text in ('command = "echo {n}"\nnoise.n = "integer(1, 9)"', TUNED, traced):
         editing = FormState(Draft(DraftVersion.of_text(text), "any", Path()), {})
         fields |= {name for row in editing.every_row() for name in row.fields}
-    tables = {
-        **dict.fromkeys(("factors", "fixed", "noise", "tune"), ("n",)),
-        "points": PLAN_KEYS,
-        "outputs": [key.name for key in dataclasses.fields(Outputs)],
-        "stop": [key.name for key in dataclasses.fields(StopRules)],
-        "variance": TECHNIQUES,
-        "trace": TRACE_KEYS,
-    }
-    wanted = {f"{table}.{key}" for table, keys in tables.items() for key in keys}
-    assert (wanted | (set(KEYS) - set(tables))) - fields == set()
+    wanted = {key.path for key in all_keys()} - {"fixed", "noise", "tune"}
+    assert (wanted | {"factors.n", "fixed.n", "noise.n", "tune.n"}) - fields == set()
 
 
 async def test_search_finds_a_field_by_its_key_in_the_file():

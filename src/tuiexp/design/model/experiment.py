@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.figures import FigureOptions
@@ -57,6 +58,8 @@ class Design:
     units: Mapping[str, str] = field(default_factory=dict)
     directory: Path = Path()
     """Where relative paths start."""
+    other_keys: Mapping[str, Any] = field(default_factory=dict)
+    """The values of the keys that have no field here, by path. `Key.get` reads one."""
 
     @property
     def function(self) -> FunctionName | None:

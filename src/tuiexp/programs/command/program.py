@@ -8,7 +8,6 @@ from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 
-from tuiexp.design.file import FORMAT_1_KEYS
 from tuiexp.design.indicator import (
     CPU_TIME,
     MAX_RSS,
@@ -17,10 +16,10 @@ from tuiexp.design.indicator import (
     Indicator,
     infer_indicator,
 )
+from tuiexp.design.keys.catalogue import MISPLACED, RESERVED_NAMES, top_level_names
 from tuiexp.design.levels.arguments import as_options, unsplit_options
 from tuiexp.design.model import COMMAND_FACTOR, Argument, Command, CommandLine, Design
 from tuiexp.design.points import design_points
-from tuiexp.design.reading import KEYS, MISPLACED
 from tuiexp.errors import InputError, Problem, RunError, input_error
 from tuiexp.programs.command.dependencies import Dependencies
 from tuiexp.programs.command.patterns import counter_names, pattern_problems
@@ -122,7 +121,7 @@ class CommandProgram(Program):
         in_set_up = self._used.get("setup", [])
         for role, names in (("factors", design.factor_names), ("fixed", design.fixed)):
             for name in (name for name in names if name not in {*in_trials, COMMAND_FACTOR}):
-                if name in FORMAT_1_KEYS and name not in in_set_up and not self._problems:
+                if name in RESERVED_NAMES and name not in in_set_up and not self._problems:
                     yield Problem(f"{role}.{name}", f"no placeholder uses {{{name}}}", MISPLACED)
                 linked = design.points.listed or any(name in group for group in design.points.merge)
                 if name in in_set_up and len(design.arguments(name)) > 1 and not linked:
@@ -138,7 +137,7 @@ class CommandProgram(Program):
         for name in (*design.factor_names, *design.fixed, *design.noise):
             if name not in used:
                 remark = f"no placeholder uses {{{name}}}, so it changes nothing in the command."
-                unused.append(f"{remark} {MISPLACED}" if name in KEYS else remark)
+                unused.append(f"{remark} {MISPLACED}" if name in top_level_names() else remark)
         uncounted = [
             f"'{name}' can't be counted here: {reason}. Trials fail unless the command prints "
             f"{name}=VALUE."

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.design.trial_keys import memory_text
+from tuiexp.design.keys.limits import memory_text
 from tuiexp.errors import RunError
 from tuiexp.files import memory_file
 from tuiexp.programs.command import spawn_server

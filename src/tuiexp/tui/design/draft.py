@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tuiexp.api.run_names import design_name, program_name
+from tuiexp.design.document import get, put
 from tuiexp.design.file import (
     EXAMPLES,
     document_text,
@@ -15,13 +16,12 @@ from tuiexp.design.file import (
     read_text,
     save_document,
 )
-from tuiexp.design.reading import KEYS
+from tuiexp.design.keys.catalogue import top_level_names
 from tuiexp.design.writing import Document, to_document
 from tuiexp.errors import InputError, Problem, input_error
 from tuiexp.programs.validation import validate_design
 from tuiexp.runner.preflight import check_design
 from tuiexp.store.folder import DESIGN, Run, is_run
-from tuiexp.tui.design.document_paths import get, put
 from tuiexp.tui.design.row import Change
 
 _FILLED_IN = ("paired", "timed", "warmup", "exit_codes")
@@ -53,7 +53,7 @@ class DraftVersion:
             if f"[{key}]" not in self.source_text:
                 del document[key]
         if not self.source_text:
-            order = {key: place for place, key in enumerate(KEYS)}
+            order = {key: place for place, key in enumerate(top_level_names())}
             document = dict(sorted(document.items(), key=lambda item: order.get(item[0], 0)))
         return DraftVersion(self.source_text, document)
 

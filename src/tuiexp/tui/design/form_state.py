@@ -3,13 +3,12 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
+from tuiexp.design.document import Document, get
 from tuiexp.design.strategy import strategy_of
-from tuiexp.design.writing import Document
 from tuiexp.errors import Problem
 from tuiexp.runner.preflight import CheckedDesign, check_design
 from tuiexp.store.folder import RESULTS
 from tuiexp.text import counted, size
-from tuiexp.tui.design.document_paths import get
 from tuiexp.tui.design.draft import Draft, DraftVersion
 from tuiexp.tui.design.outline import SECTIONS, may_stop_early, outline, section_of
 from tuiexp.tui.design.row import Change, Checkbox, FormRow

@@ -2,20 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from tuiexp.design.file import PARAMETER_TABLES
+from tuiexp.design.document import FACTORS, FIXED, PARAMETER_TABLES, Document, get, listed, put
+from tuiexp.design.keys.program import INPUT
 from tuiexp.design.model import MAKE_INPUT
-from tuiexp.design.writing import Document
 from tuiexp.programs.function.inputs import READY_MADE
 from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.text import counted, label
-from tuiexp.tui.design.document_paths import get, listed, put
-from tuiexp.tui.design.parameters import FACTORS, FIXED, assign, has_input_row
+from tuiexp.tui.design.key_rows import key_help
+from tuiexp.tui.design.parameters import assign, has_input_row
 from tuiexp.tui.design.row import Change, Checkbox, FormRow, toggled
 
-_HELP = (
-    "What the functions are called with. It is made afresh for each trial, is not timed, and is "
-    "the same for every rival. Tick several to try each."
-)
+_HELP = f"{key_help(INPUT)} Tick several to try each."
 _OWN_HELP = (
     "A function of your own that returns the input, as file.py:function. It may take rng and any "
     "parameters, such as n."
@@ -49,7 +46,7 @@ def input_rows(document: Document, found: CheckedDesign) -> Iterator[FormRow]:
     several = len(chosen) > 1
     yield FormRow(
         (MAKE_INPUT,),
-        "Input",
+        INPUT.label,
         help=_HELP,
         aside=counted(len(chosen), "level") if several else "",
         aside_is_count=several,

@@ -4,41 +4,41 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from tuiexp.design.file import PARAMETER_TABLES
+from tuiexp.design.document import PARAMETER_TABLES, TUNE, Document, Place, get, listed, table
+from tuiexp.design.keys import commands, program
+from tuiexp.design.keys.catalogue import all_keys
+from tuiexp.design.keys.key import Key, names_in
+from tuiexp.design.keys.outputs import OUTPUTS
+from tuiexp.design.keys.points import POINTS
+from tuiexp.design.keys.scopes import runs_commands
+from tuiexp.design.keys.trials import TRIALS
 from tuiexp.design.model import Design
 from tuiexp.design.points import describe_plan, describe_point, fraction_of
-from tuiexp.design.reading import KEYS
 from tuiexp.design.revisions import REVISION_FACTOR
 from tuiexp.design.strategy import strategy_of
-from tuiexp.design.writing import Document
+from tuiexp.design.value_syntax import VALUE
 from tuiexp.errors import InputError, Problem, match_name
 from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.text import counted
-from tuiexp.tui.design.document_paths import Place, get, listed, table
 from tuiexp.tui.design.inputs import input_rows
-from tuiexp.tui.design.parameters import parameter_rows, runs_commands
+from tuiexp.tui.design.key_rows import key_row, key_rows, key_summary
+from tuiexp.tui.design.parameters import parameter_rows
 from tuiexp.tui.design.program import indicator_row, program_rows
 from tuiexp.tui.design.row import FormRow, text_row
-from tuiexp.tui.design.settings.more import MORE, REVISIONS, WHERE_TO_RUN
-from tuiexp.tui.design.settings.options import COMMAND_OPTIONS
-from tuiexp.tui.design.settings.outputs import OUTPUTS
-from tuiexp.tui.design.settings.points import POINTS
-from tuiexp.tui.design.settings.setting import Setting
-from tuiexp.tui.design.tuning import TUNE, budget_rows
-from tuiexp.tui.design.value_syntax import NUMBER, TEXT, VALUE
+from tuiexp.tui.design.run_keys import WHERE_TO_RUN
 
-SECTIONS = ("Options", "Design points", "Outputs", "More")
-_MORE_FIELDS = tuple(field for fields in MORE.values() for field in fields)
+SECTIONS = OPTIONS, DESIGN_POINTS, SHOWN, MORE = "Options", "Design points", "Outputs", "More"
+_MEASURED, _VARIED = program.PROGRAM[0].group, program.PARAMETERS[0].group
+_SECTION_OF_GROUP = {
+    **dict.fromkeys((_MEASURED, _VARIED, TRIALS.group), ""),
+    commands.TITLE: OPTIONS,
+    POINTS[0].group: DESIGN_POINTS,
+    OUTPUTS[0].group: SHOWN,
+}
+"""The keys of any other group are under More."""
 _POINTS_SHOWN, _ALIASES_SHOWN = 64, 7
-_QUESTION = (
-    "What you want to find out, in your own words. It heads the analyses and the report. "
-    "It may be left empty."
-)
-_TRIALS = (
-    "Trials at each design point. Start with a small pilot: a finished run can be extended, "
-    "and its analysis says how many are needed."
-)
 _OPTIONS = (
     "Untimed steps around the command, a shell, its input, environment and exit codes, and how its "
     "output is read, checked and kept."
@@ -58,60 +58,24 @@ def outline(
     document: Document, run_settings: Document, found: CheckedDesign, opened: Collection[str]
 ) -> list[FormRow]:
     """The form's rows. A closed section shows only the rows that have or may fix a problem."""
-    design = found.design
-    entries: list[tuple[str, FormRow]] = []
+    entries = [("", row) for row in _program_part(document, found)]
 
-    def add(rows: Iterable[FormRow], section: str = "") -> None:
-        entries.extend((section, row) for row in rows)
+    def add_section(header: FormRow | None, rows: Iterable[FormRow]) -> None:
+        if header:
+            entries.append(("", replace(header, opened=header.label in opened)))
+            if header.label in opened or found.problems:
+                inner = (replace(row, depth=header.depth + 1) for row in rows)
+                entries.extend((header.label, row) for row in inner)
 
-    def add_section(header: FormRow, fields: Sequence[Setting]) -> None:
-        header.opened = header.label in opened
-        add([header])
-        if header.opened or found.problems:
-            rows = (row for field in fields for row in field.rows(document, design))
-            add((replace(row, depth=header.depth + 1) for row in rows), header.label)
+    def rows_in(section: str) -> Iterator[FormRow]:
+        return _rows(_keys_in(section), document, found.design)
 
-    question = text_row(document, ("question",), "Question", TEXT, _QUESTION)
-    add([replace(question, placeholder="what you want to find out")])
-    add(program_rows(document, found.program))
-    entries[-1][1].notes = found.program.remarks(design) if found.program else ()
-    add(input_rows(document, found))
-    if any(field.applies(document) or field.summary(document) for field in COMMAND_OPTIONS):
-        header = _section_row("Options", _summary(document, COMMAND_OPTIONS), _OPTIONS)
-        header.depth, header.placeholder = 1, "set-up, shell, patterns, checking, kept output"
-        if not runs_commands(document):
-            header.placeholder = "a set-up that builds each revision"
-        add_section(header, COMMAND_OPTIONS)
-    add([indicator_row(document, found.program)])
-    parameters = [*_revision_rows(document, design), *parameter_rows(document, found)]
-    waiting = "" if parameters else "none" if found.program else "the program's parameters go here"
-    add([FormRow(("factors",), "Factors", placeholder=waiting or "Levels", fields=("factors",))])
-    add(parameters)
-    trials = text_row(document, ("trials",), "Trials", NUMBER, _TRIALS)
-    if not table(document, TUNE) or any(problem.where == "trials" for problem in found.problems):
-        aside = "at most" if may_stop_early(design) else "per point"
-        add([replace(trials, placeholder=str(Design.trials), aside=aside)])
-    add(budget_rows(document))
-    add_section(_points_row(found), POINTS)
-    add_section(_section_row("Outputs", _outputs(design), _OUTPUTS), OUTPUTS)
-
-    chosen = _summary({**document, "run": table(run_settings, "run")}, _MORE_FIELDS)
-    header = _section_row("More", chosen, _MORE)
-    add(
-        [
-            replace(
-                header,
-                placeholder="seed, stopping, limits, revisions, cluster",
-                opened="More" in opened,
-            )
-        ]
-    )
-    for title, fields in MORE.items() if "More" in opened or found.problems else ():
-        source = run_settings if fields is WHERE_TO_RUN else document
-        add([FormRow((title,), title, depth=1)], "More")
-        rows = [row for field in fields for row in field.rows(source, design)]
-        add(rows, "More")
-    add(_unknown_key_rows(document))
+    add_section(_options_row(document), rows_in(OPTIONS))
+    entries += [("", row) for row in _parameter_part(document, found)]
+    add_section(_points_row(found), rows_in(DESIGN_POINTS))
+    add_section(_section_row(SHOWN, _outputs(found.design), _OUTPUTS), rows_in(SHOWN))
+    add_section(_more_row(document, run_settings), _more_rows(document, run_settings, found.design))
+    entries += [("", row) for row in _unknown_key_rows(document)]
     _attach([row for _, row in entries], found.problems)
     remedies = {key for one in found.problems for key in re.findall(r"'([\w.]+)'", one.remedy)}
     return [
@@ -126,20 +90,89 @@ def may_stop_early(design: Design) -> bool:
     return strategy_of(design).stops_early or bool(design.stop.seconds)
 
 
-def section_of(key: object) -> str:
+def section_of(row_key: object) -> str:
     """The section that holds the row with this key, if any does."""
-    groups = (COMMAND_OPTIONS, POINTS, OUTPUTS, _MORE_FIELDS)
-    for section, fields in zip(SECTIONS, groups, strict=True):
-        if isinstance(key, tuple) and any(key[: len(f.place)] == f.place for f in fields):
-            return section
+    for key in (*all_keys(), *WHERE_TO_RUN):
+        if isinstance(row_key, tuple) and row_key[: len(key.place)] == key.place:
+            return _SECTION_OF_GROUP.get(key.group, MORE)
     return ""
+
+
+def _keys_in(section: str) -> list[Key[Any]]:
+    keys = (*all_keys(), *WHERE_TO_RUN)
+    return [key for key in keys if _SECTION_OF_GROUP.get(key.group, MORE) == section]
+
+
+def _rows(keys: Iterable[Key[Any]], document: Document, design: Design) -> Iterator[FormRow]:
+    return (row for key in keys for row in key_rows(key, document, design))
+
+
+def _further_rows(
+    group: str, shown: Collection[str], document: Document, design: Design
+) -> Iterator[FormRow]:
+    """The rows of a group's keys, but for those whose rows are `shown` in a way of their own."""
+    keys = [key for key in all_keys() if key.group == group and key.path not in shown]
+    return _rows(keys, document, design)
+
+
+def _program_part(document: Document, found: CheckedDesign) -> Iterator[FormRow]:
+    question = key_row(program.QUESTION, document, depth=0)
+    yield replace(question, placeholder="what you want to find out")
+    *rows, last = program_rows(document, found.program)
+    yield from rows
+    yield replace(last, notes=found.program.remarks(found.design) if found.program else ())
+    yield from input_rows(document, found)
+    shown = ("question", "program", "command", "make_input", "indicators")
+    yield from _further_rows(_MEASURED, shown, document, found.design)
+
+
+def _parameter_part(document: Document, found: CheckedDesign) -> Iterator[FormRow]:
+    design = found.design
+    yield indicator_row(document, found.program)
+    parameters = [*_revision_rows(document, design), *parameter_rows(document, found)]
+    waiting = "" if parameters else "none" if found.program else "the program's parameters go here"
+    yield FormRow(("factors",), "Factors", placeholder=waiting or "Levels", fields=("factors",))
+    yield from parameters
+    yield from _further_rows(_VARIED, (*PARAMETER_TABLES, TUNE), document, design)
+    further = [*_further_rows(TRIALS.group, [TRIALS.path], document, design)]
+    if not table(document, TUNE) or any(problem.where == "trials" for problem in found.problems):
+        aside = "at most" if may_stop_early(design) else "per point"
+        yield replace(key_row(TRIALS, document, depth=0), aside=aside)
+    elif further:  # a search's budget takes the place of Trials
+        yield replace(further.pop(0), depth=0, aside="trials")
+    yield from further
+
+
+def _options_row(document: Document) -> FormRow | None:
+    keys = _keys_in(OPTIONS)
+    if not any(key.applies.holds(document) or key_summary(key, document) for key in keys):
+        return None
+    header = _section_row(OPTIONS, _summary(document, keys), _OPTIONS)
+    header.depth, header.placeholder = 1, "set-up, shell, patterns, checking, kept output"
+    if not runs_commands(document):
+        header.placeholder = "a set-up that builds each revision"
+    return header
+
+
+def _more_row(document: Document, run_settings: Document) -> FormRow:
+    chosen = _summary({**document, "run": table(run_settings, "run")}, _keys_in(MORE))
+    header = _section_row(MORE, chosen, _MORE)
+    return replace(header, placeholder="seed, stopping, limits, revisions, cluster")
+
+
+def _more_rows(document: Document, run_settings: Document, design: Design) -> Iterator[FormRow]:
+    keys = _keys_in(MORE)
+    for title in dict.fromkeys(key.group for key in keys):
+        source = run_settings if title == WHERE_TO_RUN[0].group else document
+        if rows := [*_rows((key for key in keys if key.group == title), source, design)]:
+            yield from (FormRow((title,), title), *rows)
 
 
 def _revision_rows(document: Document, design: Design) -> Iterator[FormRow]:
     """The factor that `revisions` adds. Its problems show at the field under More."""
     if get(document, "revisions") is not None:
         yield replace(
-            next(REVISIONS.rows(document, design)),
+            key_row(program.REVISIONS, document),
             key=(REVISION_FACTOR,),
             label=REVISION_FACTOR,
             role=design.roles.of(REVISION_FACTOR) or "",
@@ -153,12 +186,12 @@ def _section_row(label: str, text: str, help: str) -> FormRow:
     return FormRow((label,), label, text, help, placeholder="the plot, the rivals and the report")
 
 
-def _summary(document: Document, fields: Sequence[Setting]) -> str:
-    return "; ".join(filter(None, (field.summary(document) for field in fields)))
+def _summary(document: Document, keys: Sequence[Key[Any]]) -> str:
+    return "; ".join(filter(None, (key_summary(key, document) for key in keys)))
 
 
 def _points_row(found: CheckedDesign) -> FormRow:
-    header = _section_row("Design points", "", _POINTS)
+    header = _section_row(DESIGN_POINTS, "", _POINTS)
     header.fields, header.placeholder = ("points",), "every combination of levels"
     if not strategy_of(found.design).repeats_points:
         header.placeholder = "chosen by the search"
@@ -202,16 +235,16 @@ def _outputs(design: Design) -> str:
 
 def _unknown_key_rows(document: Document) -> Iterator[FormRow]:
     """Keys that have no field, and tables that aren't tables, so that they can be removed."""
-    places: list[Place] = [(key,) for key in document if not match_name(key, KEYS)]
-    known = [field.key for field in (*POINTS, *OUTPUTS, *_MORE_FIELDS)]
-    with_fields = dict.fromkeys(key.partition(".")[0] for key in known if "." in key)
-    del with_fields["run"]  # it is no part of a design
+    keys = all_keys()
+    known = names_in("", keys)
+    places: list[Place] = [(name,) for name in document if not match_name(name, known)]
+    with_fields = dict.fromkeys(key.path.partition(".")[0] for key in keys if "." in key.path)
     for name in (*PARAMETER_TABLES, TUNE, *with_fields):
         if listed(document, name) and not isinstance(get(document, name), dict):
             places.append((name,))
         elif name in with_fields:
-            keys = table(document, name)
-            places += [(name, key) for key in keys if not match_name(f"{name}.{key}", known)]
+            inner = names_in(name, keys)
+            places += [(name, one) for one in table(document, name) if not match_name(one, inner)]
     for place in places:
         help = "The form has no field for this. Press x to remove it, or e to fix the file."
         row = text_row(document, place, ".".join(map(str, place)), VALUE, help)

@@ -2,18 +2,14 @@
 
 from typing import Any
 
+from tuiexp.design.document import FACTORS, FIXED, NOISE, Document, get, listed, table
 from tuiexp.design.levels.arguments import with_options_split
 from tuiexp.design.model import Design, Factor
-from tuiexp.design.writing import Document
 from tuiexp.errors import input_error, match_name
 from tuiexp.programs.interface import Parameter
 from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.text import label
-from tuiexp.tui.design.document_paths import get, listed, table
 from tuiexp.tui.design.parameters import (
-    FACTORS,
-    FIXED,
-    NOISE,
     all_parameters,
     assign,
     can_split,

@@ -6,22 +6,30 @@ from dataclasses import replace
 from typing import Any
 
 from tuiexp.design.distributions import FORMS
-from tuiexp.design.file import PARAMETER_TABLES
+from tuiexp.design.document import (
+    FACTORS,
+    FIXED,
+    NOISE,
+    PARAMETER_TABLES,
+    TUNE,
+    Document,
+    get,
+    put,
+    table,
+)
+from tuiexp.design.keys.scopes import races_commands, races_functions
 from tuiexp.design.levels.arguments import unsplit_options
 from tuiexp.design.model import COMMAND_FACTOR, MAKE_INPUT, PROGRAM_FACTOR, Design, Factor
-from tuiexp.design.writing import Document
+from tuiexp.design.value_syntax import COMMAND, LEVELS, TEXT, VALUE, inline
 from tuiexp.errors import input_error, match_name
 from tuiexp.programs.function.inputs import SIZE
 from tuiexp.programs.interface import Parameter
 from tuiexp.programs.validation import describe_accepted
 from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.text import counted, label
-from tuiexp.tui.design.document_paths import get, put, table
 from tuiexp.tui.design.row import Change, Checkbox, FormRow, list_rows, table_rows, toggled
-from tuiexp.tui.design.tuning import TUNE, is_tuned, stop_tuning, tuned_rows
-from tuiexp.tui.design.value_syntax import COMMAND, LEVELS, TEXT, VALUE, inline
+from tuiexp.tui.design.tuning import is_tuned, stop_tuning, tuned_rows
 
-FACTORS, FIXED, NOISE = PARAMETER_TABLES
 _LEVELS_HELP = "One value, or levels: 1, 5, 9 or 1..1001 step 100 or 64..4096 x2 or *.txt"
 _DATA_HELP = "For data such as a list, press esc and tick an Input above."
 _NOISE_HELP = f"Drawn for each trial: {', '.join(FORMS.values())}."
@@ -116,21 +124,6 @@ def all_parameters(document: Document, found: CheckedDesign) -> dict[str, Parame
     return {parameter.name: parameter for parameter in parameters}
 
 
-def is_race(document: Document) -> bool:
-    """Whether whole commands are the levels of a factor."""
-    return get(document, FACTORS, COMMAND_FACTOR) is not None and get(document, "program") is None
-
-
-def runs_commands(document: Document) -> bool:
-    return get(document, "command") is not None or is_race(document)
-
-
-def races_functions(document: Document) -> bool:
-    """Whether functions are the levels of a factor."""
-    other = runs_commands(document) or any(get(document, key) for key in ("program", "imported"))
-    return get(document, FACTORS, PROGRAM_FACTOR) is not None and not other
-
-
 def has_input_row(document: Document, found: CheckedDesign) -> bool:
     """Whether `make_input` is shown as the Input. Named levels need the rows of a parameter."""
     program = found.program
@@ -143,7 +136,7 @@ def is_rival_program(document: Document, name: str) -> bool:
     """Whether this factor's levels are whole programs, so that it can only be a factor."""
     if name == PROGRAM_FACTOR:
         return races_functions(document)
-    return name == COMMAND_FACTOR and is_race(document)
+    return name == COMMAND_FACTOR and races_commands(document)
 
 
 def _add(document: Document, text: str) -> None:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from tuiexp.design.writing import Document
+from tuiexp.design.document import Document, Place, listed, table
+from tuiexp.design.value_syntax import ValueSyntax
 from tuiexp.programs.command.patterns import DEFAULT
-from tuiexp.tui.design.document_paths import Place, listed, table
 from tuiexp.tui.design.row import FormRow, nested_rows
-from tuiexp.tui.design.value_syntax import ValueSyntax
 
 
 def pattern_rows(

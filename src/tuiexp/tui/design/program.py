@@ -3,26 +3,31 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tuiexp.design.command_keys import COMMAND_KEYS
-from tuiexp.design.file import PARAMETER_TABLES
+from tuiexp.design.document import (
+    FACTORS,
+    PARAMETER_TABLES,
+    TUNE,
+    Document,
+    get,
+    listed,
+    put,
+    table,
+)
+from tuiexp.design.keys import program as keys
+from tuiexp.design.keys.commands import SETUP
+from tuiexp.design.keys.scopes import COMMANDS, races_commands, races_functions, runs_commands
 from tuiexp.design.model import COMMAND_FACTOR, PROGRAM_FACTOR, function_named
-from tuiexp.design.writing import Document
+from tuiexp.design.value_syntax import COMMAND, TEXT
 from tuiexp.errors import match_name
 from tuiexp.programs.counters import COUNTER_NAMES
 from tuiexp.programs.interface import Program
 from tuiexp.programs.validation import validate_design
-from tuiexp.tui.design.document_paths import get, listed, put, table
 from tuiexp.tui.design.inputs import chosen_inputs, set_inputs
-from tuiexp.tui.design.parameters import FACTORS, assign, is_race, races_functions, runs_commands
-from tuiexp.tui.design.row import Checkbox, FormRow, setting, text_row, toggled
-from tuiexp.tui.design.tuning import TUNE
-from tuiexp.tui.design.value_syntax import COMMAND, LEVELS, TEXT
+from tuiexp.tui.design.key_rows import drop_keys, key_help, key_row
+from tuiexp.tui.design.parameters import assign
+from tuiexp.tui.design.row import Checkbox, FormRow, setting, toggled
 
 ONE_COMMAND, RACE, FUNCTIONS = "a command", "several commands", "several functions"
-_COMMAND_HELP = (
-    "Each {name} in it becomes a parameter: gzip -{level} -c {file}. {seed} and {trial} are "
-    "provided. Lines it prints as name=value can be indicators."
-)
 _OWN_HELP = (
     "Type a key of the dict that a function returns, a name for its bare result, the name in a "
     "name=value line that a command prints, or a counter such as instructions or cache_misses."
@@ -36,7 +41,7 @@ def current_programs(document: Document) -> list[str]:
         return [*map(TEXT.text, [*named] or listed(document, FACTORS, PROGRAM_FACTOR))]
     if name := TEXT.text(get(document, "program")):
         return [name]
-    return [RACE] if is_race(document) else [ONE_COMMAND] if runs_commands(document) else []
+    return [RACE] if races_commands(document) else [ONE_COMMAND] if runs_commands(document) else []
 
 
 def program_rows(document: Document, program: Program | None) -> Iterator[FormRow]:
@@ -44,9 +49,9 @@ def program_rows(document: Document, program: Program | None) -> Iterator[FormRo
     command = get(document, "command") is not None
     row = FormRow(
         ("program",),
-        "Program",
+        keys.NAME.label,
         FUNCTIONS if races_functions(document) else "".join(current_programs(document)),
-        "What is measured: a built-in algorithm, a Python function of your own, or a command.",
+        key_help(keys.NAME),
         placeholder="choose a built-in, a function or a command",
         fields=("program",),
         action="choose_program",
@@ -57,7 +62,7 @@ def program_rows(document: Document, program: Program | None) -> Iterator[FormRo
         row.aside = "function" if function_named(name) else "built in"
     yield row
     if command:
-        row = text_row(document, ("command",), "Command", COMMAND, _COMMAND_HELP, depth=1)
+        row = key_row(keys.COMMAND, document)
         row.needed = not row.text
         row.placeholder = "such as gzip -{level} -c {file}"
         if not name:  # an empty command keeps its row
@@ -91,9 +96,8 @@ def _second_command_row() -> FormRow:
 
 
 def indicator_row(document: Document, program: Program | None) -> FormRow:
-    place = ("indicators",)
-    help = "What each trial measures. The first one ticked is plotted and decides verdicts."
-    row = text_row(document, place, "Indicators", LEVELS, help)
+    row = key_row(keys.INDICATORS, document, depth=0)
+    place, help = keys.INDICATORS.place, row.help
     row.needed = not listed(document, *place)
     row.placeholder = "what each trial measures"
     given = listed(document, *place)
@@ -137,13 +141,12 @@ def set_program(
         return
     if races_functions(document):
         assign(document, PROGRAM_FACTOR, None)
-    if is_race(document):
+    if races_commands(document):
         assign(document, COMMAND_FACTOR, None)
-    builds = ("setup",) if get(document, "revisions") else ()
-    for key in () if commands else {*COMMAND_KEYS} - {*builds}:
-        put(document, (key,), None)
     put(document, ("program",), None if commands or len(chosen) > 1 else choice)
     put(document, ("command",), "" if choice == ONE_COMMAND else None)
+    if not commands:
+        drop_keys(document, COMMANDS, SETUP.applies)
     if len(chosen) > 1:
         from tuiexp.api.race_lines import rival_names
 
@@ -163,12 +166,12 @@ def set_program(
 
 
 def _convert_commands(document: Document, *, racing: bool) -> None:
-    if racing and not is_race(document):
+    if racing and not races_commands(document):
         command = get(document, "command")
         put(document, ("command",), None)
         levels = {"first": command} if isinstance(command, list) else [command] if command else []
         put(document, (FACTORS, COMMAND_FACTOR), levels)
-    elif is_race(document) and not racing:
+    elif races_commands(document) and not racing:
         named = table(document, FACTORS, COMMAND_FACTOR).values()
         commands = [*named] or listed(document, FACTORS, COMMAND_FACTOR)
         assign(document, COMMAND_FACTOR, None)

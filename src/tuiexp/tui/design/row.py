@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from tuiexp.design.writing import Document
+from tuiexp.design.document import Document, Place, get, listed, put, table
+from tuiexp.design.value_syntax import ValueSyntax
 from tuiexp.errors import Problem, input_error
-from tuiexp.tui.design.document_paths import Place, get, listed, put, table
-from tuiexp.tui.design.value_syntax import ValueSyntax
 
 MAX_ENTRIES = 200
 """The rest of a longer list is left to $EDITOR."""

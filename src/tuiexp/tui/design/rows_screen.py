@@ -10,7 +10,7 @@ from textual.containers import Container, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from tuiexp.design.writing import Document
+from tuiexp.design.document import Document
 from tuiexp.errors import InputError
 from tuiexp.text import printable
 from tuiexp.tui.actions import Action

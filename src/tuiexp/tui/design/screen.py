@@ -6,13 +6,12 @@ from pathlib import Path
 from textual import work
 
 from tuiexp.api.designs import ReadyDesign
+from tuiexp.design.document import FACTORS, Document, get
 from tuiexp.design.file import EXAMPLES
 from tuiexp.design.model import function_named
-from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, input_error
 from tuiexp.store.folder import Run
 from tuiexp.tui.design import parameters
-from tuiexp.tui.design.document_paths import get
 from tuiexp.tui.design.draft import Draft
 from tuiexp.tui.design.inputs import chosen_inputs
 from tuiexp.tui.design.keys import ACTIONS
@@ -183,7 +182,7 @@ class DesignScreen(RowsScreen):
 
     def _follow_choices(self, name: str, choices: tuple[str, ...]) -> None:
         """Give a factor the code's new choices, since it had all the former ones."""
-        self.editing.apply(lambda d: parameters.assign(d, name, parameters.FACTORS, [*choices]))
+        self.editing.apply(lambda d: parameters.assign(d, name, FACTORS, [*choices]))
         self.changed()
         self.say(f"The levels of {name} are now {', '.join(choices)}.")
 

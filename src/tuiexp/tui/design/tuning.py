@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from tuiexp.design.model import Design
-from tuiexp.design.writing import Document
+from tuiexp.design.document import TUNE, Document, get, put, table
+from tuiexp.design.keys.scopes import TUNING
+from tuiexp.design.value_syntax import LEVELS, VALUE
 from tuiexp.programs.interface import Parameter
 from tuiexp.text import label
-from tuiexp.tui.design.document_paths import get, put, table
+from tuiexp.tui.design.key_rows import drop_keys
 from tuiexp.tui.design.row import FormRow, text_row
-from tuiexp.tui.design.value_syntax import LEVELS, NUMBER, VALUE
 
-TUNE = "tune"
 _RANGE_HELP = (
     "Where to search: 10..1000 for whole numbers, 0.0..1.0 for real ones, 0.001..10 log for a "
     "wide range, or choices with commas between. Press t to stop tuning it."
@@ -21,10 +20,6 @@ _BASELINE_HELP = (
     "The value that the recommendation is compared with. Without a baseline for every tuned "
     "parameter, no gain is claimed."
 )
-_BUDGET_HELP = (
-    "The trials that the search may spend. Confirming its result adds up to half as many."
-)
-_HOLDOUT_HELP = "The share of the instances that is kept from the search, to confirm its result on."
 _SPREAD = 10
 
 
@@ -37,8 +32,8 @@ def stop_tuning(document: Document, name: str) -> None:
     if is_tuned(document, name):
         put(document, (TUNE, name), None)
         if not table(document, TUNE):
-            for key in (TUNE, "budget", "holdout"):
-                put(document, (key,), None)
+            put(document, (TUNE,), None)
+            drop_keys(document, TUNING)
 
 
 def start_tuning(document: Document, parameter: Parameter, values: Sequence[Any]) -> None:
@@ -81,15 +76,3 @@ def tuned_rows(document: Document, parameter: Parameter) -> Iterator[FormRow]:
     baseline = text_row(document, ("fixed", name), "baseline", VALUE, _BASELINE_HELP, depth=2)
     default = parameter.default
     yield replace(baseline, placeholder="none" if default is None else label(default))
-
-
-def budget_rows(document: Document) -> Iterator[FormRow]:
-    """The rows that take the place of Trials in a design that tunes."""
-    budget = text_row(document, ("budget",), "Budget", NUMBER, _BUDGET_HELP)
-    holdout = text_row(document, ("holdout",), "Held out", NUMBER, _HOLDOUT_HELP, depth=1)
-    for row in (
-        replace(budget, placeholder=str(Design.budget), aside="trials"),
-        replace(holdout, placeholder=f"{Design.holdout:.0%}"),
-    ):
-        if row.text or table(document, TUNE):
-            yield row

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from tuiexp.analysis.views.plan.suggestions import Suggestion, following
 from tuiexp.analysis.views.tuning.search import search_of
+from tuiexp.design.keys.stopping import MAX_BUDGET
 from tuiexp.design.model import Factor, Outputs
 from tuiexp.design.points import design_points
-from tuiexp.design.reading import MAX_BUDGET
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted, label
 

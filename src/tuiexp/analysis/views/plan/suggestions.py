@@ -13,9 +13,9 @@ from tuiexp.analysis.formatting.plots import geometric
 from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.views.plan.pilot import Pilot
 from tuiexp.comparison.crossings import Crossing, rival_curves
+from tuiexp.design.keys.trials import MAX_TRIALS
 from tuiexp.design.model import Design, Factor, PointPlan, StopRules, Value
 from tuiexp.design.points import design_points
-from tuiexp.design.reading import MAX_TRIALS
 from tuiexp.errors import InputError
 from tuiexp.store.folder import is_run
 from tuiexp.text import counted, label, listing

@@ -3,7 +3,6 @@
 import re
 import tomllib
 from collections.abc import Callable
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from tuiexp.design.levels import as_typed, typed_levels, typed_value
@@ -14,7 +13,7 @@ _MAX_TYPED = 1000
 
 
 class ValueSyntax(NamedTuple):
-    """How one kind of value is shown in a row, and read from what is typed there."""
+    """How one kind of value is shown on a line, and read from what is typed there."""
 
     show: Callable[[Any], str]
     parse: Callable[[str], object]
@@ -65,7 +64,7 @@ def _parse_number(text: str) -> object:
     if re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+", text):
         text = re.sub("[, ]", "", text)
     if share := re.fullmatch(r"(\d*\.?\d+) ?%", text):
-        return float(Decimal(share[1]) / 100)
+        return float(f"{share[1]}e-2")
     return typed_value(text)
 
 

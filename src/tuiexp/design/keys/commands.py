@@ -1,0 +1,132 @@
+"""The keys that say how a command is run, read and checked."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from tuiexp.design.keys.key import Key, grouped
+from tuiexp.design.keys.scopes import COMMANDS, has, runs_commands
+from tuiexp.design.keys.types import Entry, ValueType, command_line, flag, table_of, text
+from tuiexp.design.model import Command
+from tuiexp.design.value_syntax import LEVELS
+from tuiexp.errors import input_error
+
+TITLE = "Options of commands"
+_CAN_BE_SET_UP = COMMANDS._replace(
+    noun="a command or a design with revisions",
+    holds=lambda document: runs_commands(document) or has(document, "revisions"),
+)
+
+
+def _read_exit_codes(entry: Entry) -> tuple[int, ...]:
+    codes = entry.raw if isinstance(entry.raw, list) else [entry.raw]
+    if not codes or not all(type(code) is int and 0 <= code < 256 for code in codes):
+        raise input_error(entry.where, "these must be numbers from 0 to 255", "Write [0, 10, 20].")
+    return tuple(codes)
+
+
+def _read_pattern(entry: Entry) -> str | Mapping[str, str] | None:
+    """One pattern, or a table with one for each rival."""
+    if entry.raw and isinstance(entry.raw, Mapping):
+        return entry.table.text_table(entry.name)
+    return entry.table.text(entry.name)
+
+
+SETUP = Key(
+    "setup",
+    command_line(),
+    "Set up",
+    "A command that runs before the trials, once for each filling of its placeholders. With git "
+    "revisions, it builds each.",
+    example="make",
+    manual="commands.md#keys",
+    group=TITLE,
+    applies=_CAN_BE_SET_UP,
+    field=lambda design: "program.command.setup" if design.program.command else "program.build",
+)
+OPTIONS = grouped(
+    TITLE,
+    Key(
+        "prepare",
+        command_line(),
+        "Prepare",
+        "An untimed command that runs before each trial. If it fails, so does the trial.",
+        field="program.command.prepare",
+    ),
+    Key(
+        "cleanup",
+        command_line(),
+        "Clean up",
+        "An untimed command that runs after each trial. If it fails, so does the trial.",
+        field="program.command.cleanup",
+    ),
+    Key(
+        "shell",
+        flag(),
+        "Shell",
+        "Run the commands through sh, so that pipes, `&&` and `$VARIABLES` work. A level still "
+        "arrives as plain text.",
+        default=False,
+        manual="commands.md#through-a-shell",
+        field="program.command.shell",
+    ),
+    Key(
+        "stdin",
+        text(),
+        "Input file",
+        "A file for the command's standard input, or a `{name}`. Without it, the input is empty.",
+        field="program.command.stdin",
+    ),
+    Key(
+        "exit_codes",
+        ValueType(_read_exit_codes, LEVELS),
+        "Exit codes",
+        "The exit codes that mean success.",
+        default=Command.exit_codes,
+        example=[0, 10, 20],
+        field="program.command.exit_codes",
+        recorded=True,
+    ),
+    Key(
+        "environment",
+        table_of(text()),
+        "Variables",
+        "Environment variables, which may hold placeholders. They are saved with the run, so "
+        "export a secret in your shell instead.",
+        unset="add NAME = value",
+        example={"OMP_NUM_THREADS": "{threads}"},
+        field="program.command.environment",
+    ),
+    Key(
+        "patterns",
+        replace(table_of(ValueType(_read_pattern)), shape="patterns"),
+        "Patterns",
+        "An indicator, and a regular expression whose group finds it in the output. For one rival, "
+        "add its name, as in `nodes.minisat`.",
+        unset="add indicator = pattern",
+        example={"nodes": r"nodes: (\d+)"},
+        manual="commands.md#patterns",
+        field="program.command.patterns",
+        changes_trials=False,
+    ),
+    Key(
+        "verify",
+        command_line(),
+        "Verify",
+        "An untimed checker, where `{output}` is a file with what the trial printed. If the "
+        "checker fails, the trial counts as wrong.",
+        example="./check {file} {output}",
+        manual="limits.md#a-checker",
+        field="program.command.verify",
+    ),
+    Key(
+        "keep_output",
+        flag(),
+        "Keep output",
+        "Store what each trial prints. On the Run screen, `o` then shows it.",
+        default=False,
+        manual="commands.md#keeping-the-output",
+        field="program.command.keep_output",
+        changes_trials=False,
+    ),
+    applies=COMMANDS,
+)

@@ -1,0 +1,178 @@
+"""The keys that say how results are shown and judged. They change no trial."""
+
+from collections.abc import Iterator
+
+from tuiexp.design.figure_tables import read_figures
+from tuiexp.design.figures import EVERY_PLOT, FIGURE_KEYS, NAMED_PLOTS
+from tuiexp.design.keys.key import Key, grouped
+from tuiexp.design.keys.types import (
+    FACTOR,
+    Entry,
+    ValueType,
+    choices,
+    flag,
+    number,
+    one_of,
+    read_apart,
+    some_of,
+)
+from tuiexp.design.margin import read_margin
+from tuiexp.design.model import Design, Outputs
+from tuiexp.design.value_syntax import AMOUNT, COMMAND
+from tuiexp.errors import Problem
+
+VIEWS = (
+    *("summary", "compare", "crossover", "growth", "effects"),
+    *("distribution", "correlation", "suite", "variance", "plan", "revisions", "tuning"),
+    "anytime",
+)
+
+
+def _read_margin(entry: Entry) -> object:
+    """The margin stays as it was written, once it is known to be one."""
+    read_margin(entry.raw, entry.where)
+    return entry.raw
+
+
+def _role_conflicts(design: Design) -> Iterator[Problem]:
+    if design.outputs.instances == design.outputs.compare:
+        what = "one factor can't be both the rivals and the instances"
+        yield Problem("outputs.instances", what, "Keep one of the two.")
+
+
+OUTPUTS = grouped(
+    "Outputs",
+    Key(
+        "outputs.compare",
+        one_of(FACTOR),
+        "Rivals",
+        "The factor whose levels are compared with each other. Merged factors count as one.",
+        manual="#roles",
+        field="outputs.compare",
+        in_use=lambda design: design.rivals,
+    ),
+    Key(
+        "outputs.instances",
+        one_of(FACTOR),
+        "Instances",
+        "The factor whose levels are a sample of problems, such as input files. Verdicts "
+        "generalise over them.",
+        manual="#roles",
+        check=_role_conflicts,
+        field="outputs.instances",
+        in_use=lambda design: design.roles.instances,
+    ),
+    Key(
+        "outputs.x",
+        one_of(FACTOR),
+        "X axis",
+        "The factor along the x axis.",
+        manual="#roles",
+        field="outputs.x",
+        in_use=lambda design: design.x,
+    ),
+    Key(
+        "outputs.series",
+        one_of(FACTOR),
+        "Series",
+        "The factor that tells the curves apart. By default it is the rivals.",
+        field="outputs.series",
+        in_use=lambda design: design.series,
+    ),
+    Key(
+        "attributes",
+        read_apart(COMMAND, "table"),
+        "Attributes",
+        "A factor, and a pattern or a CSV file that describes its levels. Analyses can then go by "
+        "family, or along n.",
+        unset="add factor = pattern or CSV file",
+        example={"file": "inst/{family}/r{n}_*.cnf"},
+        manual="attributes.md",
+    ),
+    Key(
+        "outputs.better",
+        one_of(choices("direction", "lower", "higher")),
+        "Better",
+        "Whether a `lower` or a `higher` value of the first indicator is better. Where that is "
+        "not known, rankings and searches prefer lower values.",
+        unset="as the indicator says",
+        field="outputs.better",
+    ),
+    Key(
+        "outputs.views",
+        some_of(choices("view", *VIEWS)),
+        "Report",
+        "The analyses that a report shows. Without any, it shows those that suit the design.",
+        manual="analysis.md",
+        field="outputs.views",
+    ),
+    Key(
+        "outputs.formula",
+        ValueType(lambda entry: (entry.table.text(entry.name) or "").strip() or None),
+        "Formula",
+        "A formula whose coefficients the growth view fits to the first indicator.",
+        example="a * n * log2(n) + b * n",
+        manual="growth.md#fitting-a-formula",
+        field="outputs.formula",
+    ),
+    Key(
+        "outputs.log_x",
+        flag(),
+        "Log x",
+        "A logarithmic x axis.",
+        unset="if the levels multiply",
+        field="outputs.log_x",
+    ),
+    Key(
+        "outputs.log_y",
+        flag(),
+        "Log y",
+        "A logarithmic y axis.",
+        unset="if the range is wide",
+        field="outputs.log_y",
+    ),
+    Key(
+        "figures",
+        ValueType(
+            lambda entry: read_figures(entry.table, VIEWS),
+            shape="tables",
+            write=lambda figures: {name: options.given() for name, options in figures.items()},
+        ),
+        "Figures",
+        f"How a plot looks. Set {', '.join(FIGURE_KEYS)}. A plot is {EVERY_PLOT}, a view, "
+        f"{', '.join(NAMED_PLOTS)}.",
+        unset="add plot.option = value",
+        example={"cactus": {"title": "Solved instances"}},
+        manual="reports.md#figures",
+        field="figures",
+    ),
+    Key(
+        "outputs.alpha",
+        number(0, 0.5),
+        "Significance",
+        "The accepted risk of a false verdict.",
+        default=Outputs.alpha,
+        field="outputs.alpha",
+    ),
+    Key(
+        "outputs.margin",
+        ValueType(_read_margin, AMOUNT),
+        "Margin",
+        "A rival wins only by more than this: an amount in the first indicator's unit, or a "
+        "percentage. 0 turns it off.",
+        unset="2% for times and rates; otherwise none",
+        example="5%",
+        manual="methods.md#the-margin",
+        field="outputs.margin",
+    ),
+    Key(
+        "outputs.interval",
+        one_of(choices("interval", "t")),
+        "Interval",
+        "By default a mean's confidence interval allows for skewed trials. `t` is the textbook "
+        "interval, which assumes that they are symmetric.",
+        unset="allows for skew",
+        field="outputs.interval",
+    ),
+    changes_trials=False,
+)

@@ -1,1 +1,0 @@
-"""The form's optional fields, a module for each section: where each is kept, and its help."""
