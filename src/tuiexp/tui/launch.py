@@ -29,7 +29,7 @@ def run_interface(target: Path | None, *, mouse: bool) -> int:
     app.run(mouse=mouse)
     if not app.return_code:
         from tuiexp.store.housekeeping import empty_trash
-        from tuiexp.tui.verdict import parting_lines
+        from tuiexp.tui.run_summary import parting_lines
 
         empty_trash(run for deletion in app.deleted for run in deletion)
         for line in parting_lines(app.watched) if app.watched else ():

@@ -1,8 +1,10 @@
 """What the screens share: the header line, and keys, footer, help and palette from one table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, ClassVar
+from functools import wraps
+from inspect import iscoroutinefunction
+from typing import Any, ClassVar, Generic, TypeVar
 
 from textual import work
 from textual.actions import parse
@@ -38,6 +40,7 @@ class BaseScreen(Screen[None]):
     def __init__(self) -> None:
         super().__init__(classes="-narrow -tall")  # the usual size; a change restyles everything
         self._header, self._keys = HeaderLine(self.TAB), KeyLine()
+        self.parts: list[ScreenPart[Any]] = []
 
     @property
     def workbench(self) -> Navigator:
@@ -58,6 +61,9 @@ class BaseScreen(Screen[None]):
     def watch_sub_title(self) -> None:
         if self.is_attached:
             self._header.refresh()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return all(part.allowed().get(action, True) for part in self.parts)
 
     def footer(self) -> tuple[list[Action], list[Action]]:
         """The actions at its left and at its right."""
@@ -105,3 +111,26 @@ class BaseScreen(Screen[None]):
             for action in actions
             if action.name.startswith("app.") or self.check_action(*parse(action.name)[1:])
         ]
+
+
+S = TypeVar("S", bound=BaseScreen)
+
+
+class ScreenPart(Generic[S]):
+    """One job of a screen. Its `action_` methods become the screen's; async ones run as workers."""
+
+    def __init__(self, screen: S) -> None:
+        self.screen = screen
+        screen.parts.append(self)
+        for name in (name for name in dir(self) if name.startswith("action_")):
+            method = getattr(self, name)
+            setattr(
+                screen, name, self._as_worker(method) if iscoroutinefunction(method) else method
+            )
+
+    def _as_worker(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        return wraps(method)(lambda *given: self.screen.run_worker(method(*given)))
+
+    def allowed(self) -> Mapping[str, bool]:
+        """For each action that is not always on offer, whether it is now."""
+        return {}

@@ -12,7 +12,7 @@ from recorded import race, troubled
 from tuiexp.store.folder import find_runs
 from tuiexp.store.housekeeping import read_note
 from tuiexp.store.state import lock_run, write_state
-from tuiexp.tui.verdict import age, parting_lines, run_answer
+from tuiexp.tui.run_summary import age, parting_lines, run_answer
 
 
 def names():

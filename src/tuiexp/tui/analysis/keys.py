@@ -1,7 +1,7 @@
 """The Analysis screen's keys and help."""
 
 from tuiexp.tui.actions import Action
-from tuiexp.tui.widgets.screen import COLUMNS, EXPAND, EXPORT, LOG_X, LOG_Y, ZOOM_OUT
+from tuiexp.tui.widgets.plot_screen import COLUMNS, EXPAND, EXPORT, LOG_X, LOG_Y, ZOOM_OUT
 
 GUIDE = (
     "Each view answers one kind of question with a sentence, plots and tables. Its options start "

@@ -13,7 +13,7 @@ from tuiexp.design.writing import to_document
 from tuiexp.tui.analysis.loaded_runs import LoadedRuns
 from tuiexp.tui.choices import ChoiceDialog, MenuItem
 from tuiexp.tui.widgets.background import Background
-from tuiexp.tui.widgets.screen import PlotScreen
+from tuiexp.tui.widgets.plot_screen import PlotScreen
 
 if TYPE_CHECKING:
     from tuiexp.analysis.views.plan.suggestions import Suggestion

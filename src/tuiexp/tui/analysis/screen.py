@@ -4,36 +4,46 @@ from collections.abc import Sequence
 from functools import partial
 
 from textual import work
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
 from tuiexp.analysis.answer import Answer
 from tuiexp.analysis.views import VIEWS
 from tuiexp.store.folder import Run
 from tuiexp.tui.analysis import keys
-from tuiexp.tui.analysis.answer_screen import SIDE_WIDTH, AnswerScreen
+from tuiexp.tui.analysis.answer_panels import AnswerPanels
 from tuiexp.tui.analysis.loaded_runs import LoadedRuns
 from tuiexp.tui.analysis.next_steps import ask_for_report, offer_next_design
 from tuiexp.tui.analysis.option_fields import OptionFields
 from tuiexp.tui.choices import ChoiceDialog, MenuItem
 from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.lines import (
+    QuietText,
     StyledText,
     fit_paragraphs,
     method_paragraph,
     tab_rule,
     whole_paragraphs,
 )
+from tuiexp.tui.widgets.plot_screen import PlotScreen
 
 _DELAY_SECONDS, _POLL_SECONDS = 0.15, 1.0
-_NOTE_LINES = 3
+_NOTE_LINES, _SIDE_WIDTH = 3, 42
 
 
-class AnalysisScreen(AnswerScreen):
+class AnalysisScreen(PlotScreen):
     """A tab for each view that applies, with its sentence, plots, tables and options."""
 
     TAB = "Analysis"
     ACTIONS = keys.ACTIONS
     GUIDE = keys.GUIDE
+    DEFAULT_CSS = f"""
+    AnalysisScreen #sentence {{ height: auto; padding: 0 1; }}
+    AnalysisScreen #aside {{ width: {_SIDE_WIDTH}; }}
+    AnalysisScreen.-blank #lower, AnalysisScreen.-blank #rule {{ display: none; }}
+    AnalysisScreen.-blank #plots {{ display: block; }}
+    """
 
     def __init__(self, runs: Sequence[Run]) -> None:
         super().__init__()
@@ -41,8 +51,25 @@ class AnalysisScreen(AnswerScreen):
         self._work, self._defaults = Background(self), Background(self)
         self._views = [view for view in self._analyzer.views if not self._analyzer.unmet_need(view)]
         self._view = self._views[0]
+        self._panels, self._tabs, self._sentence = (
+            AnswerPanels(self),
+            QuietText(),
+            QuietText("sentence"),
+        )
         self._away = False
         self._asked = self._answered = 0
+
+    def body(self) -> ComposeResult:
+        yield self._tabs
+        yield Horizontal(Vertical(self._sentence, *self._panels.widgets()), self.aside)
+        yield self.remarks
+
+    def replot(self) -> None:
+        self._panels.replot()
+
+    def on_table_view_moved(self) -> None:
+        self.describe()
+        self._panels.follow_cursor()
 
     def on_mount(self) -> None:
         self._ask()
@@ -74,7 +101,9 @@ class AnalysisScreen(AnswerScreen):
 
     def _show_waiting(self, asked: int) -> None:
         if self._answered < asked == self._asked:
-            self.show_message("Working..." if self._analyzer.loaded else "Reading the trials...")
+            self._panels.show_message(
+                "Working..." if self._analyzer.loaded else "Reading the trials..."
+            )
 
     def _show(self, asked: int, answer: Answer | str) -> None:
         if asked != self._asked:
@@ -83,9 +112,9 @@ class AnalysisScreen(AnswerScreen):
         if isinstance(answer, str):
             if self._fields.summary(self._view):
                 answer += "\nPress o to change the options, or u to reset them."
-            self.show_message(answer)
+            self._panels.show_message(answer)
         else:
-            self.show_answer(answer)
+            self._panels.show_answer(answer)
         self._defaults.submit(
             partial(self._analyzer.options_in_use, self._view, self._fields.request(self._view)),
             partial(self._show_in_use, asked),
@@ -98,25 +127,25 @@ class AnalysisScreen(AnswerScreen):
             self.describe()
 
     def describe(self) -> None:
-        answer, view, source = self.answer, self._view, self._analyzer
+        answer, view, source = self._panels.answer, self._view, self._analyzer
         short = self.has_class("-short")
         wide = self.has_class("-wide") and not short  # the side panel needs height too
-        width = self.size.width - SIDE_WIDTH if wide else self.size.width
+        width = self.size.width - _SIDE_WIDTH if wide else self.size.width
         self.sub_title = source.caption
-        self.tabs.show(tab_rule(self._views, view, "view", "", self.size.width))
+        self._tabs.show(tab_rule(self._views, view, "view", "", self.size.width))
         sentence = (answer.sentence, "bold") if answer else (VIEWS[view].question, "$muted")
-        self.sentence.show(
+        self._sentence.show(
             fit_paragraphs([sentence], width - 2, 2 if short else 4 if wide else 3, "m")
         )
-        self.describe_places(width)
-        self.place_words(aside=wide)
+        self._panels.show_position(width)
+        self.arrange_text(aside=wide)
         notes = [(note, "$warning") for note in answer.notes] if answer else []
         method = [method_paragraph(answer.method)] if answer else []
         if wide:
-            panel = self._fields.panel(view, SIDE_WIDTH - 3)
+            panel = self._fields.panel(view, _SIDE_WIDTH - 3)
             room = self.size.height - 5 - panel.plain.count("\n")
             parts = [(source.design.question, "$primary"), *notes, *method]
-            words = fit_paragraphs(parts, SIDE_WIDTH - 3, room, "m", apart=True)
+            words = fit_paragraphs(parts, _SIDE_WIDTH - 3, room, "m", apart=True)
             self.aside.show(panel + "\n\n" + words)
         else:
             self.remarks.show(self._remarks(notes, method, width - 2, short=short))
@@ -135,8 +164,7 @@ class AnalysisScreen(AnswerScreen):
         return {
             "option": any((o.name,) == parameters for o in VIEWS[self._view].options),
             "reload": self._analyzer.live,
-            "notes": bool(self.answer),
-            "open_design": self._view == "plan" and bool(self.answer),
+            "open_design": self._view == "plan" and bool(self._panels.answer),
             "narrow": self._view != "plan" and bool(self.table_view.table.rows),
         }.get(action, super().check_action(action, parameters))
 
@@ -191,7 +219,7 @@ class AnalysisScreen(AnswerScreen):
         self._ask()
 
     def action_notes(self) -> None:
-        if answer := self.answer:
+        if answer := self._panels.answer:
             parts = [(self._analyzer.design.question, "$primary"), (answer.sentence, "bold")]
             parts += [(note, "$warning") for note in answer.notes]
             self.show_whole(self._view.title(), [*parts, method_paragraph(answer.method)])
@@ -207,4 +235,6 @@ class AnalysisScreen(AnswerScreen):
     @work
     async def action_report(self) -> None:
         requests = {view: self._fields.request(view) for view in VIEWS}
-        await ask_for_report(self, self._analyzer, requests, [self._view] if self.answer else [])
+        await ask_for_report(
+            self, self._analyzer, requests, [self._view] if self._panels.answer else []
+        )

@@ -1,9 +1,8 @@
 """Controlling a run from its screen: pausing, stopping, resuming, and adding trials."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-
-from textual import work
 
 from tuiexp.analysis.live.failures import failure_lines
 from tuiexp.design.strategy import strategy_of
@@ -12,9 +11,10 @@ from tuiexp.store.folder import Run
 from tuiexp.store.state import ControlRequest, State, send_request
 from tuiexp.tui.dialogs import InputDialog, TextDialog
 from tuiexp.tui.run_settings import options_of
-from tuiexp.tui.verdict import unfinished_counts
+from tuiexp.tui.run_summary import unfinished_counts
+from tuiexp.tui.screen import ScreenPart
 from tuiexp.tui.widgets.background import Background
-from tuiexp.tui.widgets.screen import PlotScreen
+from tuiexp.tui.widgets.plot_screen import PlotScreen
 
 _CAUSES = 20
 
@@ -23,20 +23,17 @@ def has_failures(state: State) -> bool:
     return bool(unfinished_counts(state)) or state.status == "failed"
 
 
-class ControlScreen(PlotScreen):
-    """The part of the Run screen that controls the run."""
+class RunControls(ScreenPart[PlotScreen]):
+    """The actions that change a run, or show its failures."""
 
-    def __init__(self, run: Run) -> None:
-        super().__init__()
-        self.run, self.state = run, run.state()
+    def __init__(self, screen: PlotScreen, run: Run, on_change: Callable[[], None]) -> None:
+        """`on_change` is called when the run's state is about to change."""
+        super().__init__(screen)
+        self.run, self.state, self._on_change = run, run.state(), on_change
 
-    def hurry(self) -> None:
-        """Look at the run's folder now, since its state is about to change."""
-        raise NotImplementedError
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def allowed(self) -> dict[str, bool]:
         state, design = self.state, self.run.design
-        resumable = not (state.live or self.run.design.program.imported)
+        resumable = not (state.live or design.program.imported)
         return {
             "pause": state.status == "running",
             "go_on": state.status == "paused",
@@ -45,24 +42,26 @@ class ControlScreen(PlotScreen):
             "more_trials": resumable and strategy_of(design).extendable,
             "cluster": resumable,
             "failures": has_failures(state),
-            "replay": bool(unfinished_counts(state)) and not self.run.design.program.imported,
-        }.get(action, True)
+            "replay": bool(unfinished_counts(state)) and not design.program.imported,
+        }
 
     def action_failures(self) -> None:
         lead = [self.state.message] if self.state.status == "failed" else []
 
         def show(lines: list[str]) -> None:
             text = "\n".join([*lead, *lines]).strip() or "No messages were recorded."
-            offers = {"r": "Replay a trial"} if self.check_action("replay", ()) else {}
+            offers = {"r": "Replay a trial"} if self.allowed()["replay"] else {}
             dialog = TextDialog("Failures and timeouts", text, offers)
-            self.app.push_screen(dialog, lambda key: self.action_replay() if key else None)
+            self.screen.app.push_screen(dialog, lambda key: self.action_replay() if key else None)
 
-        Background(self).submit(partial(failure_lines, self.run, _CAUSES), show, self.say)
+        Background(self.screen).submit(
+            partial(failure_lines, self.run, _CAUSES), show, self.screen.say
+        )
 
     def action_replay(self) -> None:
         from tuiexp.tui.run.replay import offer_replay
 
-        offer_replay(self, Run(self.run.path))
+        offer_replay(self.screen, Run(self.run.path))
 
     def action_pause(self) -> None:
         self._send("pause")
@@ -74,26 +73,24 @@ class ControlScreen(PlotScreen):
         self._send("stop")
 
     def _send(self, request: ControlRequest) -> None:
-        with self.showing_errors("Can't control this run"):
+        with self.screen.showing_errors("Can't control this run"):
             send_request(self.run.path, request)
-        self.hurry()
+        self._on_change()
 
-    @work
     async def action_more_trials(self, scheduler: str | None = None) -> None:
         from tuiexp.api.running import keep_as_fixed_design
 
-        with self.showing_errors("Can't add trials"):
+        with self.screen.showing_errors("Can't add trials"):
             keep_as_fixed_design(Run(self.run.path))
             planned = Run(self.run.path).design.trials
-            if text := await self.app.push_screen_wait(_ask_trials(planned)):
+            if text := await self.screen.app.push_screen_wait(_ask_trials(planned)):
                 self.action_resume(_whole_number(text), scheduler)
 
-    @work
     async def action_cluster(self) -> None:
-        usual = self.workbench.run_settings.get("run", {}).get("scheduler", "")
-        if address := await self.app.push_screen_wait(_ask_scheduler(usual)):
+        usual = self.screen.workbench.run_settings.get("run", {}).get("scheduler", "")
+        if address := await self.screen.app.push_screen_wait(_ask_scheduler(usual)):
             if self.state.status == "finished":
-                self.action_more_trials(address)
+                await self.action_more_trials(address)
             else:
                 self.action_resume(None, address)
 
@@ -103,10 +100,10 @@ class ControlScreen(PlotScreen):
 
             options = options_of(run_settings)
             resume_run(self.run, trials, replace(options, scheduler=scheduler or options.scheduler))
-            self.hurry()
+            self._on_change()
 
-        run_settings = self.workbench.run_settings
-        self.in_background("Can't resume", resume)
+        run_settings = self.screen.workbench.run_settings
+        self.screen.in_background("Can't resume", resume)
 
 
 def _whole_number(text: str) -> int | None:

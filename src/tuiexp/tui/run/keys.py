@@ -1,7 +1,7 @@
 """The live screen's keys and help."""
 
 from tuiexp.tui.actions import Action
-from tuiexp.tui.widgets.screen import COLUMNS, EXPAND, EXPORT, LOG_X, LOG_Y, ZOOM_OUT
+from tuiexp.tui.widgets.plot_screen import COLUMNS, EXPAND, EXPORT, LOG_X, LOG_Y, ZOOM_OUT
 
 GUIDE = (
     "Up and down select a row of the table, and the plot follows: it marks that point, zooms "

@@ -17,7 +17,7 @@ from tuiexp.store.state import State, this_host
 from tuiexp.tui.analysis.loaded_runs import LoadedRuns
 from tuiexp.tui.analysis.next_steps import offer_next_design
 from tuiexp.tui.run import keys
-from tuiexp.tui.run.controls import ControlScreen, has_failures
+from tuiexp.tui.run.controls import RunControls, has_failures
 from tuiexp.tui.run.reader import TICK, Reader
 from tuiexp.tui.run.status import notices, status_line
 from tuiexp.tui.widgets.background import Background
@@ -29,6 +29,7 @@ from tuiexp.tui.widgets.lines import (
     tab_rule,
 )
 from tuiexp.tui.widgets.plot import PlotRequest, PlotView
+from tuiexp.tui.widgets.plot_screen import PlotScreen
 
 _REST = 30
 """A plot that reads trials.csv waits this many times as long as that took. The table goes on."""
@@ -36,7 +37,7 @@ _ROOMY = 36
 """From this many lines, a wide screen has its words beside the table."""
 
 
-class RunScreen(ControlScreen):
+class RunScreen(PlotScreen):
     """The live screen: progress, plots, a table and the verdict."""
 
     TAB = "Run"
@@ -51,7 +52,8 @@ class RunScreen(ControlScreen):
     """
 
     def __init__(self, run: Run) -> None:
-        super().__init__(run)
+        super().__init__()
+        self.run = run
         self._monitor = RunMonitor(run)
         self._choice = first_choice(run)
         self._reading: RunReading | None = None
@@ -60,6 +62,7 @@ class RunScreen(ControlScreen):
         self._status, self._tabs = QuietText("status"), QuietText()
         self._beside = PlotView("beside")
         self.reader = Reader(self, self._monitor, self._on_state, self._on_reading, self._refused)
+        self._controls = RunControls(self, run, self.reader.hurry)
         views = self.plot_view, self._beside
         self.reader.showing_cost = lambda: (
             self._pages.cost + sum(view.background.cost for view in views if not view.subject)
@@ -86,15 +89,16 @@ class RunScreen(ControlScreen):
         self.reader.hurry()
         self._timer.resume()
 
-    def hurry(self) -> None:
-        self.reader.hurry()
+    @property
+    def state(self) -> State:
+        return self._controls.state
 
     @property
     def _kinds(self) -> tuple[str, ...]:
         return self._monitor.kinds(self._choice)
 
     def _on_state(self, state: State) -> None:
-        before, self.state = self.state, state
+        before, self._controls.state = self.state, state
         elsewhere = state.live and state.host not in ("", this_host())
         self.sub_title = self.run.name + (f" on {state.host}" if elsewhere else "")
         if (before.status, has_failures(before)) != (state.status, has_failures(state)):
@@ -174,7 +178,7 @@ class RunScreen(ControlScreen):
         self._status.show(status_line(self.state, width, style, imported=imported))
         self._tabs.show(tab_rule(kinds, self._choice.kind, "kind", self.table_view.place, width))
         roomy = self.has_class("-wide") and height >= _ROOMY and not self.has_class("-plot")
-        self.place_words(aside=roomy, least=_ROOMY // 3 if roomy else 0)
+        self.arrange_text(aside=roomy, least=_ROOMY // 3 if roomy else 0)
         question, verdict, *notes, method = self._words()
         if roomy:
             room = self.aside.size
@@ -219,7 +223,6 @@ class RunScreen(ControlScreen):
             "hold": bool(page and page.layout.held and page.selections),
             "along": varied > 1,
             "by": varied > 1,
-            "zoom": parameters != (-1,) or self.zoom > 1,
         }.get(action, super().check_action(action, parameters))
 
     def export_name(self) -> str:

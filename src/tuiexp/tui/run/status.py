@@ -5,7 +5,7 @@ from textual.content import Content
 from tuiexp.analysis.live.headline import Headline
 from tuiexp.store.state import State
 from tuiexp.text import counted, duration
-from tuiexp.tui.verdict import unfinished_counts
+from tuiexp.tui.run_summary import unfinished_counts
 from tuiexp.tui.widgets.lines import StyledText
 
 _COLOURS = {

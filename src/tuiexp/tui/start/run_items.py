@@ -11,8 +11,8 @@ from tuiexp.store.folder import DESIGN, Run, find_runs
 from tuiexp.store.housekeeping import NOTE, read_note
 from tuiexp.store.state import STATE, State
 from tuiexp.text import duration, label
+from tuiexp.tui.run_summary import age, progress, run_answer
 from tuiexp.tui.start.items import Item, design_item, write_stamp
-from tuiexp.tui.verdict import age, progress, run_answer
 from tuiexp.tui.widgets.background import Background
 
 if TYPE_CHECKING:

@@ -4,45 +4,84 @@ import os
 from pathlib import Path
 
 from textual import work
+from textual.app import ComposeResult
 from textual.widgets import OptionList
 
 from tuiexp.design.templates import TEMPLATES
-from tuiexp.store.folder import Run, open_run
-from tuiexp.store.housekeeping import DeletedRun, delete_run, restore_run
-from tuiexp.text import counted, listing
+from tuiexp.store.folder import open_run
+from tuiexp.text import counted
+from tuiexp.tui.bars import KeyLine
 from tuiexp.tui.design.document_paths import get
 from tuiexp.tui.design.recovery import recoverable
+from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.start import items, keys
 from tuiexp.tui.start.item_list import ItemList
 from tuiexp.tui.start.items import Item
-from tuiexp.tui.start.lists_screen import ListsScreen
+from tuiexp.tui.start.lists import Lists
+from tuiexp.tui.start.run_actions import RunActions
 
 
-class StartScreen(ListsScreen):
-    """The start screen, with what can be done to its runs and designs."""
+class StartScreen(BaseScreen):
+    """The start screen: its lists, and the ways to open or begin a study."""
 
     GUIDE = keys.GUIDE
     ACTIONS = keys.ACTIONS
+    AUTO_FOCUS = ""
+    DEFAULT_CSS = "StartScreen #ways { dock: none; background: transparent; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lists = Lists()
+        RunActions(self, self._lists)
+        self._been_away = False
+        self._last_watched: Path | None = None
+
+    def body(self) -> ComposeResult:
+        ways = KeyLine(keys.WAYS_TO_BEGIN)
+        ways.id = "ways"
+        yield ways
+        yield self._lists
+
+    def on_screen_resume(self) -> None:
+        self._update_title()
+        if self._been_away:
+            self._lists.refresh_runs()
+            self._lists.refresh_designs()
+            self._lists.timer.resume()
+            if (watched := self.workbench.watched) and watched.path != self._last_watched:
+                self._last_watched = watched.path
+                self._lists.runs.go_to(str(watched.path))
+
+    def on_screen_suspend(self) -> None:
+        self._been_away = True
+        self._lists.timer.pause()
+
+    def _update_title(self) -> None:
+        here = os.getcwd().replace(os.path.expanduser("~/"), "~/", 1)
+        cluster = get(self.workbench.run_settings, "run", "scheduler")
+        self.sub_title = f"runs go to {cluster}" if cluster else here
+
+    def restyle(self) -> None:
+        self._lists.preview.plot_view.redraw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        kind = item.kind if (item := self.focused_list.item) else ""
+        kind = item.kind if (item := self._lists.focused_list.item) else ""
         return {
-            "run": kind in ("design", "example") or bool(self.designs.marked),
-            "analyse": kind == "run" or bool(self.runs.marked),
+            "run": kind in ("design", "example") or bool(self._lists.designs.marked),
+            "analyse": kind == "run" or bool(self._lists.runs.marked),
             "mark": kind in ("design", "example", "run"),
-            "note": kind == "run",
-            "rename": kind == "run",
-            "delete": kind == "run",
-            "undelete": bool(self.workbench.deleted),
-        }.get(action, True)
+        }.get(action, super().check_action(action, parameters))
+
+    def action_examples(self) -> None:
+        self._lists.toggle_examples()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if isinstance(event.option_list, ItemList) and event.option_list.item:
             self._open(event.option_list.item)
 
     def action_open(self) -> None:
-        if self.focused_list.item:
-            self._open(self.focused_list.item)
+        if self._lists.focused_list.item:
+            self._open(self._lists.focused_list.item)
 
     def _open(self, item: Item) -> None:
         if item.kind == "starter":
@@ -76,7 +115,7 @@ class StartScreen(ListsScreen):
             self.workbench.open_document({"program": ""})
 
     def action_mark(self) -> None:
-        self.focused_list.mark()
+        self._lists.focused_list.mark()
         self.refresh_bindings()
 
     def action_run(self) -> None:
@@ -86,80 +125,32 @@ class StartScreen(ListsScreen):
 
         run_settings = self.workbench.run_settings
         with self.showing_errors("Nothing was run"):
-            files = [item.target for item in self.designs.chosen]
+            files = [item.target for item in self._lists.designs.chosen]
             batch = prepare_files(files, local=not get(run_settings, "run", "scheduler"))
             first, *rest = start_in_background(batch, run_settings)
-            self.designs.unmark()
+            self._lists.designs.unmark()
             if not rest:
                 self.workbench.open_run(first)
                 return
-            self.refresh_runs()
-            self.set_focus(self.runs)
+            self._lists.refresh_runs()
+            self.set_focus(self._lists.runs)
             self.say(f"Queued {counted(len(batch), 'design')}. They go on if you quit.")
 
     def action_analyse(self) -> None:
         with self.showing_errors("Can't open this run"):
             # The list has the newest first, and the first run given is the baseline.
-            chosen = sorted(self.runs.chosen, key=self.runs.items.index, reverse=True)
+            chosen = sorted(self._lists.runs.chosen, key=self._lists.runs.items.index, reverse=True)
             self.workbench.open_analyses([open_run(Path(item.target)) for item in chosen])
-
-    @work
-    async def action_note(self) -> None:
-        from tuiexp.tui.start.housekeeping import ask_note
-
-        with self.showing_errors("Can't write the note"):
-            if item := self.runs.item:
-                await ask_note(self.app, Run(Path(item.target)))
-        self.refresh_runs()
-
-    @work
-    async def action_rename(self) -> None:
-        from tuiexp.tui.start.housekeeping import ask_name
-
-        with self.showing_errors("Can't rename this run"):
-            item = self.runs.item
-            if item and (renamed := await ask_name(self.app, Run(Path(item.target)))):
-                self.workbench.forget_run(Path(item.target))
-                self.refresh_runs()
-                self.runs.go_to(str(renamed.path))
-
-    @work
-    async def action_delete(self) -> None:
-        from tuiexp.tui.start.housekeeping import confirm_deleting
-
-        runs = [Run(Path(item.target)) for item in self.runs.chosen]
-        deleted: list[DeletedRun] = []
-        with self.showing_errors("Can't delete this run"):
-            for run in runs if runs and await confirm_deleting(self.app, runs) else ():
-                deleted.append(delete_run(run))
-                self.workbench.forget_run(run.path)
-        if deleted:
-            self.workbench.deleted.append(deleted)
-            self.refresh_runs()
-            self.refresh_bindings()
-            self.say(f"Deleted {listing([run.original.name for run in deleted])}. Press u to undo.")
-
-    def action_undelete(self) -> None:
-        restored, waiting = [], self.workbench.deleted[-1]
-        with self.showing_errors("Can't bring this run back"):
-            while waiting:
-                # One that can't be restored is left in the trash, and quitting won't remove it.
-                restored.append(restore_run(waiting.pop()))
-        if not waiting:
-            self.workbench.deleted.pop()
-        self.refresh_runs()
-        self.refresh_bindings()
-        if restored:
-            self.runs.go_to(str(restored[-1].path))
-            self.say(f"Restored {listing([run.path.name for run in restored])}.")
 
     @work
     async def action_find(self) -> None:
         from tuiexp.tui.choices import ChoiceDialog, MenuItem
 
         choices = []
-        for item in dict.fromkeys([*self.runs.items, *self.designs.items, *items.examples()]):
-            preview = self.run_items.previews.get(item.target)
+        for item in dict.fromkeys(
+            [*self._lists.runs.items, *self._lists.designs.items, *items.examples()]
+        ):
+            preview = self._lists.run_items.previews.get(item.target)
             words = "\n".join([item.note, item.text, preview.levels if preview else ""])
             choices.append(MenuItem(item, item.name, item.summary, item.details, words))
         if found := await self.app.push_screen_wait(ChoiceDialog("Find", choices)):
@@ -193,4 +184,4 @@ class StartScreen(ListsScreen):
         from tuiexp.tui.start.prompts import ask_scheduler
 
         await ask_scheduler(self.app, self.workbench.run_settings)
-        self.update_title()
+        self._update_title()

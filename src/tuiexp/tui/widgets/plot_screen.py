@@ -81,7 +81,7 @@ class PlotScreen(BaseScreen):
     def on_table_view_resized(self) -> None:
         self.describe()
 
-    def place_words(self, *, aside: bool, least: int = 0) -> None:
+    def arrange_text(self, *, aside: bool, least: int = 0) -> None:
         """Put the text beside the table or below it, and give the plot any lines to spare.
 
         The table keeps at least `least` lines.
@@ -103,6 +103,11 @@ class PlotScreen(BaseScreen):
             view.redraw()
         self.table_view.redraw()
         self.describe()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if (action, parameters) == ("zoom", (-1,)):
+            return self.zoom > 1
+        return super().check_action(action, parameters)
 
     def action_zoom(self, direction: int) -> None:
         self.zoom = min(self.zoom * 2, _MAX_ZOOM) if direction > 0 else max(self.zoom // 2, 1)

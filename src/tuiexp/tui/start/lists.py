@@ -1,17 +1,10 @@
 """The start screen's lists and preview, and keeping them up to date."""
 
-import os
-from pathlib import Path
-
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
-from tuiexp.tui.bars import KeyLine
-from tuiexp.tui.design.document_paths import get
-from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.start import items
 from tuiexp.tui.start.item_list import ItemList
-from tuiexp.tui.start.keys import WAYS_TO_BEGIN
 from tuiexp.tui.start.preview import Preview
 from tuiexp.tui.start.run_items import RunItems
 from tuiexp.tui.theme import TALL, WIDE
@@ -22,16 +15,14 @@ _ROOMY = 36
 """From this many lines the preview fits under the lists, which then have room for whole answers."""
 
 
-class ListsScreen(BaseScreen):
+class Lists(Container):
     """The user's runs and designs, with a preview of the selected one."""
 
-    AUTO_FOCUS = ""
     DEFAULT_CSS = """
-    ListsScreen {
-        #ways { dock: none; background: transparent; }
-        #panels, Preview { height: 1fr; }
+    Lists {
+        Preview { height: 1fr; }
         #lists { height: auto; }
-        &.-beside #panels { layout: horizontal; }
+        &.-beside { layout: horizontal; }
         &.-beside #lists { width: 5fr; }
         &.-beside Preview { width: 4fr; height: 100%; margin-left: 2; }
     }
@@ -40,47 +31,24 @@ class ListsScreen(BaseScreen):
     def __init__(self) -> None:
         super().__init__()
         self.runs, self.designs = ItemList("Runs"), ItemList("Designs")
-        self.run_items = RunItems(self, self.refresh_runs)
-        self._preview = Preview()
-        self._with_examples = self._been_away = False
+        self.run_items, self.preview = RunItems(self, self.refresh_runs), Preview()
+        self._with_examples = False
         self._selected_kind = ""
-        self._last_watched: Path | None = None
 
-    def body(self) -> ComposeResult:
-        ways = KeyLine(WAYS_TO_BEGIN)
-        ways.id = "ways"
-        yield ways
-        yield Container(Vertical(self.runs, self.designs, id="lists"), self._preview, id="panels")
+    def compose(self) -> ComposeResult:
+        yield Vertical(self.runs, self.designs, id="lists")
+        yield self.preview
 
     def on_mount(self) -> None:
         self.runs.set_items(self.run_items.items())
         self.refresh_designs()
         if live := [item for item in self.runs.items if item.done is not None]:
             self.runs.go_to(live[0].target)
-        self._timer = self.set_interval(1, self.refresh_runs)
-
-    def on_screen_resume(self) -> None:
-        self.update_title()
-        if self._been_away:
-            self.refresh_runs()
-            self.refresh_designs()
-            self._timer.resume()
-            if (watched := self.workbench.watched) and watched.path != self._last_watched:
-                self._last_watched = watched.path
-                self.runs.go_to(str(watched.path))
-
-    def on_screen_suspend(self) -> None:
-        self._been_away = True
-        self._timer.pause()
+        self.timer = self.set_interval(1, self.refresh_runs)
 
     @property
     def focused_list(self) -> ItemList:
-        return self.focused if isinstance(self.focused, ItemList) else self.designs
-
-    def update_title(self) -> None:
-        here = os.getcwd().replace(os.path.expanduser("~/"), "~/", 1)
-        cluster = get(self.workbench.run_settings, "run", "scheduler")
-        self.sub_title = f"runs go to {cluster}" if cluster else here
+        return self.runs if self.is_attached and self.screen.focused is self.runs else self.designs
 
     def refresh_runs(self) -> None:
         had_runs = bool(self.runs.items)
@@ -100,7 +68,7 @@ class ListsScreen(BaseScreen):
             self.designs.set_items(own)
         self._arrange()
 
-    def action_examples(self) -> None:
+    def toggle_examples(self) -> None:
         self._with_examples = not self._with_examples
         self.refresh_designs()
         if first := next((item for item in self.designs.items if item.kind == "example"), None):
@@ -114,9 +82,6 @@ class ListsScreen(BaseScreen):
 
     def on_option_list_option_highlighted(self) -> None:
         self._describe()
-
-    def restyle(self) -> None:
-        self._preview.plot_view.redraw()
 
     def _arrange(self) -> None:
         """Share the lines among the lists and the preview, and keep the focus on a list."""
@@ -134,17 +99,19 @@ class ListsScreen(BaseScreen):
         designs = min(designs, max(room - runs, share, 2))
         self.designs.styles.height = designs
         self.runs.styles.height = min(runs, max(room - designs, 2))
-        if not (isinstance(self.focused, ItemList) and self.focused.items):
-            self.set_focus(self.runs if self.runs.items else self.designs, scroll_visible=False)
+        if not (isinstance(self.screen.focused, ItemList) and self.screen.focused.items):
+            self.screen.set_focus(
+                self.runs if self.runs.items else self.designs, scroll_visible=False
+            )
         self._describe()
 
     def _describe(self) -> None:
         if not (item := self.focused_list.item):
             return
         preview = self.run_items.previews.get(item.target)
-        self._preview.show(item, preview.plot if preview else None)
-        if self.is_current:
+        self.preview.show(item, preview.plot if preview else None)
+        if self.screen.is_current:
             self.run_items.read_next(item.target)
         if item.kind != self._selected_kind:
             self._selected_kind = item.kind
-            self.refresh_bindings()
+            self.screen.refresh_bindings()
