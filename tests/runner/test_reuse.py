@@ -82,7 +82,7 @@ def test_a_grown_study_runs_only_what_is_new_and_equals_a_fresh_run(first):
     run = reusing(grown, first)
     own = [call for call in calls() if call.startswith("./a.sh")]
     assert own == ["./a.sh 1.cnf", "./a.sh 2.cnf", "./a.sh 3.cnf", *["./a.sh 4.cnf"] * 3]
-    assert (run.state().reused, run.state().done, run.state().fixed_size) == (6, 36, True)
+    assert (run.state().reused, run.state().done, run.state().fixed_size) == (6, 36, False)
     fresh = run_design(f"seed = {first.design.seed}\n{grown}")
     assert sorted_lines(run.path) == sorted_lines(fresh.path)
     assert set(read_failures(run)) == set(read_failures(fresh))
@@ -197,3 +197,14 @@ def test_traces_are_carried_over():
     rows = csv_rows(run.path / "traces.csv")
     assert (run.state().reused, len(rows)) == (2, 10)
     assert [row for row in rows if row["n"] == "3"] == csv_rows(first.path / "traces.csv")
+
+
+def test_growing_a_run_by_reuse_is_judged_as_resuming_it_is():
+    Path("same.py").write_text("def cost(rng, method):\n    return rng.normal(100, 10)\n")
+    text = 'program = "same.py:cost"\nindicators = ["cost"]\nseed = 3\npaired = false\n'
+    two, three = (f"{text}factors.method = {list(names)}\n" for names in ("AB", "ABC"))
+    ten = run_design(two + "trials = 10")
+    assert reusing(three + "trials = 10", ten).state().fixed_size
+    thirty = reusing(two + "trials = 30", ten)
+    assert analyze("compare", load_trials(thirty)).table.rows[0]["verdict"] == "undecided"
+    assert not reusing(three + "trials = 30", thirty).state().fixed_size

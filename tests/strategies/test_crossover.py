@@ -63,3 +63,23 @@ def test_it_says_when_there_is_no_crossing_or_the_cap_cuts_in():
     assert (row["finding"], len(trials.rows)) == ("none", 100) and "don't cross" in ending
     _, trials, ending = crossings(lambda n: (n - 333.3) / 50, [100, 900], 1, trials=100)
     assert np.diff(trials.starts).max() == 100 and "cap on trials" in ending
+
+
+@pytest.mark.parametrize(
+    ("gap", "levels", "place"),
+    [
+        (lambda n: (n - 1) * (n - 117.5) / 3000, [1, 251, 501], 117.5),
+        (lambda n: (1 - n) * (n - 0.93) * 1000, [0.0, 0.5, 1.0], 0.93),
+    ],
+    ids=["after", "before"],
+)
+def test_it_looks_between_a_tie_and_the_next_decided_level(gap, levels, place):
+    (row,), _, _ = crossings(gap, levels, 0.3)
+    assert row["ci_low"] <= place <= row["ci_high"] <= 1.05 * row["ci_low"]
+
+
+def test_levels_beside_a_tie_that_stay_undecided_are_given_up():
+    margin = "outputs.margin = 1"
+    (row,), trials, ending = crossings(lambda n: (n - 1) / 50, [1, 101], 0.3, margin)
+    assert row["finding"] == "none" and "don't cross" in ending
+    assert len(trials.points) == 14 and np.diff(trials.starts).max() < 400

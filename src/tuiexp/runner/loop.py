@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tuiexp.design.indicator import CPU_TIME
 from tuiexp.design.status import OK
+from tuiexp.design.strategy import strategy_of
 from tuiexp.programs.interface import Program
 from tuiexp.runner.control import RunControl
 from tuiexp.runner.pace import Pace, sampled_pace
@@ -106,8 +107,7 @@ class RunLoop:
         if self._reference and self._rows:
             self._reference.finish(self._seconds)
         self._recorder.writer.sync()
-        fixed_size = ended and self._recorder.policy.has_fixed_size(self._control.state.planned)
-        self._publish(fixed_size=fixed_size, final=True, ended=ended)
+        self._publish(fixed_size=ended and self._has_fixed_size, final=True, ended=ended)
 
     @property
     def ending(self) -> str:
@@ -115,6 +115,14 @@ class RunLoop:
         if self._last_round is not None and self._recorder.policy.trials_left():
             return "the time budget was spent"
         return self._recorder.policy.ending
+
+    @property
+    def _has_fixed_size(self) -> bool:
+        """A run that may stop early has no planned size, so reusing it may be extending it."""
+        recorder = self._recorder
+        if (self._reused_before or recorder.reused) and strategy_of(self._design).stops_early:
+            return False
+        return recorder.policy.has_fixed_size(recorder.planned(self._control.state.planned))
 
     def _sample_pace(self) -> None:
         """Measure the pace for the planner, if the run itself was too short to."""
@@ -219,6 +227,7 @@ class RunLoop:
         self._control.update(
             done=recorder.done,
             reused=self._reused_before + recorder.reused,
+            planned=recorder.planned(self._control.state.planned),
             total=recorder.done + left,
             **status_counts(recorder.stats.statuses.sum(axis=0)),
             seconds=self._seconds_before + self._seconds,

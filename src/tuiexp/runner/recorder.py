@@ -124,6 +124,13 @@ class Recorder:
                 self.completed.add(Task(result.rows.point, result.rows.trial))
                 self.reused += len(result.rows)
 
+    def planned(self, own: int) -> int:
+        """The trials per point that were planned before any result was seen.
+
+        Reused trials have been seen, so a run that takes any inherits the plan of their run.
+        """
+        return self._takeover.planned if self._takeover and self.reused else own
+
     def publish(self, *, fixed_size: bool, reference_seconds: float = 0.0) -> None:
         """Write the summaries. `reference_seconds` is the machine's speed in this run."""
         earlier = self._takeover.reference_seconds if self._takeover else []

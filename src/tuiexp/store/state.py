@@ -48,7 +48,7 @@ class State:
     reused: int = 0
     """Rows that were taken over from another run."""
     planned: int = 0
-    """Trials per point when the run began."""
+    """Trials per point when the run began, or the first of the runs whose trials it reuses."""
     fixed_size: bool = False
     """Whether it ended at that size, so that fixed-size tests are valid."""
     seconds: float = 0.0

@@ -54,9 +54,12 @@ class Takeover:
         """The number of this run's own sitting."""
         self.reference_seconds = [sitting.reference_seconds for sitting in record.sittings]
         """The machine's speed in each earlier sitting."""
+        self.planned = 0
+        """The trials per point that the source was planned to have; 0 if it is gone."""
         self._reusable: ReusableTrials | None = None
         try:
             self._source = _open_source(record, program, local)
+            self.planned = self._source.run.state().planned
             hashes = run.environment().get("files", {})
             self._reusable = ReusableTrials(self._source, run.design, program, hashes, record.redo)
         except InputError:

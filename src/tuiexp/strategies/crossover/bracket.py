@@ -132,7 +132,11 @@ class Bracket:
         return found
 
     def _rounded(self, level: float, width: float, *, up: bool | None = None) -> float:
-        """A whole number, or one with no more digits than an interval of this width needs."""
-        places = 0 if self._whole else 1 - math.floor(math.log10(width / 2))
-        way = round if up is None else math.ceil if up else math.floor
-        return round(way(round(level * 10.0**places, 6)) / 10.0**places, places)
+        return rounded(level, width, whole=self._whole, up=up)
+
+
+def rounded(level: float, width: float, *, whole: bool, up: bool | None = None) -> float:
+    """A whole number, or one with no more digits than an interval of this width needs."""
+    places = 0 if whole else 1 - math.floor(math.log10(width / 2))
+    way = round if up is None else math.ceil if up else math.floor
+    return round(way(round(level * 10.0**places, 6)) / 10.0**places, places)

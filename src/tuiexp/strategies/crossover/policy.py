@@ -1,18 +1,24 @@
 """`stop.crossover`: add levels around each crossing, until its interval is as narrow as asked."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
 from tuiexp.comparison.crossings import RivalCurve, along_curves, levels_of, rival_curves
 from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.estimates import Flags
 from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.design.model import Point, Value
+from tuiexp.stats.estimate import Floats
 from tuiexp.stats.sequences import SEQUENCE_FROM
-from tuiexp.strategies.crossover.bracket import Bracket
+from tuiexp.strategies.crossover.bracket import Bracket, rounded
 from tuiexp.strategies.crossover.sentence import crossings_sentence
 from tuiexp.strategies.policy import GROWTH, Policy
 from tuiexp.strategies.precision.policy import MIN_TRIALS
+
+_BESIDE_A_TIE = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4)
+"""Where levels are tried between a tie and a decided level, as shares of the way."""
 
 
 class CrossoverPolicy(Policy):
@@ -26,7 +32,8 @@ class CrossoverPolicy(Policy):
         super().__init__(stats)
         design = self._design
         self._along, self._share = design.roles.size or "", design.stop.crossover or 0.0
-        self._whole = all(isinstance(level, int) for level in design.factor(self._along).levels)
+        self._designed = design.factor(self._along).levels
+        self._whole = all(isinstance(level, int) for level in self._designed)
         self.checkpoint = SEQUENCE_FROM * design.variance.block
         self._cap = design.trials
         self._expected = len(stats.points) * self.checkpoint
@@ -88,17 +95,46 @@ class CrossoverPolicy(Policy):
                 narrow.append(bracket.is_within(self._share))
                 if not narrow[-1]:
                     levels += bracket.next_levels(self._share)
-            if levels or not curve.crossings:  # a crossing may hide among the undecided levels
+            if not curve.crossings:
+                levels = self._hiding_places(curve, x, counts, undecided)
+            elif levels:  # another crossing may hide among the undecided levels
                 levels += [(x[pair], counts[pair]) for pair in outside]
             for level, rounds in levels:
                 wanted |= dict.fromkeys(self._points_at(comparison, curve, level), rounds)
         return wanted, narrow
 
+    def _hiding_places(
+        self, curve: RivalCurve, x: Floats, rounds: Floats, undecided: Flags
+    ) -> list[tuple[float, float]]:
+        """The levels to run for rivals that have not been seen to cross, with their rounds so far.
+
+        They are the design's undecided levels, and some between a tie and a decided level, since a
+        tie doesn't show who leads beside it. Those get a limited time, as they may be ties too.
+        """
+        designed = [pair for pair in curve.pairs if x[pair] in self._designed]
+        tied = {pair for pair in designed if not undecided[pair] or rounds[pair] >= MIN_TRIALS}
+        tied -= set(curve.decided)
+        found = [(x[pair], rounds[pair]) for pair in designed if undecided[pair]]
+        pair_at = {x[pair]: pair for pair in curve.pairs}
+        for tie, lead in (*pairwise(designed), *pairwise(reversed(designed))):
+            if tie in tied and lead in curve.decided:
+                for level in self._between(x[tie], x[lead]):
+                    if (pair := pair_at.get(level)) is None:
+                        found.append((level, 0))
+                    elif undecided[pair] and rounds[pair] < MIN_TRIALS:
+                        found.append((level, rounds[pair]))
+        return found
+
+    def _between(self, tie: float, lead: float) -> list[float]:
+        """Levels from a tie towards a decided level, closer together near the tie."""
+        width = abs(lead - tie) * min(_BESIDE_A_TIE)
+        levels = (tie + share * (lead - tie) for share in _BESIDE_A_TIE)
+        return [rounded(level, width, whole=self._whole) for level in levels]
+
     def _points_at(self, comparison: Comparison, curve: RivalCurve, x: float) -> list[Point]:
         column, pair = self._design.factor_names.index(self._along), curve.pairs[0]
-        designed = self._design.factor(self._along).levels
         new: Value = round(x) if self._whole else float(x)
-        level = next((own for own in designed if own == x), new)
+        level = next((own for own in self._designed if own == x), new)
         rivals = (
             self._stats.points[side[pair]] for side in (comparison.pairs.a, comparison.pairs.b)
         )
