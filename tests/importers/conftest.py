@@ -2,8 +2,8 @@ import json
 from pathlib import Path
 
 import pytest
+from imported_runs import import_file
 
-from tuiexp.importers import import_file
 from tuiexp.store.folder import open_run
 from tuiexp.store.trials import load_trials
 

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from imported_runs import import_file
 from support import csv_rows, made_up
 
 from tuiexp.design.status import OK
 from tuiexp.errors import InputError
-from tuiexp.importers import import_file
 from tuiexp.options import as_flag
 from tuiexp.store.finished_run import write_finished_run
 
@@ -128,7 +128,6 @@ def test_evident_indicators_need_no_option(imported, text, indicators):
         (lines("n,x", "1,1", "1,2", "2,3", "2,4", "two,5"), ("x",), "line 6: 'two' in 'n'"),
         (lines("f,x", "a,1", "a,2", "A,3"), (), "line 4: 'A' in 'f' is 'a' in other rows"),
         (lines("f,x", "a,1", ",2"), (), "line 3: 'f' is empty"),
-        (lines("f,x", "a,1", "b,2", "Total,3"), (), "line 4: 'Total' starts a summary"),
         (lines("f,trial,x", "a,1,1", "a,1,2"), (), "line 3: line 2 is also trial 1"),
         (lines("command,mean,stddev,user", "ls,1,0.1,1"), ("user",), "only summaries"),
         (lines("f,avg_time", "a,1", "b,2"), (), "only summaries"),
@@ -140,6 +139,11 @@ def test_a_refusal_names_its_cause_and_writes_nothing(imported, text, indicators
         imported(text, *indicators)
     assert message in refusal.value.message(as_flag)
     assert not Path("run").exists()
+
+
+@pytest.mark.parametrize(("last", "levels"), [("Total", ("a", "b")), ("mean", ("a", "b", "mean"))])
+def test_a_row_of_totals_is_left_out(imported, last, levels):
+    assert imported(lines("f,x", "a,1", "b,2", f"{last},3")).design.factors[0].levels == levels
 
 
 @pytest.fixture

@@ -129,7 +129,10 @@ def test_pyperf_memory_is_no_time_and_warmups_are_no_trials(imported):
         ({"benchmarks": benchmarks("f", time_unit="days")}, "'days' is none of"),
         ({"benchmarks": [{"runs": [{"warmups": [[1, 2]]}]}]}, "only warm-ups"),
         ({"benchmarks": [{"name": "a", "stats": {"mean": 1}}]}, "--benchmark-save-data"),
-        ([{"benchmark": "a", "primaryMetric": {"scoreUnit": "s/op", "score": 1}}], "a summary"),
+        (
+            [{"benchmark": "a", "primaryMetric": {"scoreUnit": "s/op", "score": 1}}],
+            "only summaries",
+        ),
         ([{"benchmark": "a", "primaryMetric": {"scoreUnit": "B/op"}}], "not a unit such as"),
         ({"schema_version": 3, "results": [{}]}, "reads 1 and 2"),
         ({"benchmarks": [{"speed": {}}]}, "no format that tuiexp knows"),

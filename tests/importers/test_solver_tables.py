@@ -9,7 +9,8 @@ from support import csv_rows
 
 from tuiexp.analysis.views import Request, analyze
 from tuiexp.errors import InputError
-from tuiexp.importers import read_file
+from tuiexp.importers.import_files import read_file
+from tuiexp.importers.result_file import ImportOptions
 from tuiexp.options import as_flag
 from tuiexp.store.folder import open_run
 
@@ -192,7 +193,9 @@ def test_the_results_of_a_wide_table_can_be_named(imported):
 def test_the_limit_is_given_or_said_to_be_assumed(imported, timeout, par2):
     trials = imported(LIMIT, timeout=timeout)
     assert ("assumed to be 20 s" in notes() and "--timeout" in notes()) == (timeout is None)
-    assert read_file(Path("data.csv"), timeout=timeout).needs_timeout == (timeout is None)
+    assert read_file(Path("data.csv"), ImportOptions(timeout=timeout)).needs_timeout == (
+        timeout is None
+    )
     rows = analyze("suite", trials, Request(penalty=2)).table.rows
     assert {row["solver"]: row["par"] for row in rows} == {"A": par2, "B": 19}
 
@@ -218,7 +221,7 @@ def test_aslib(imported, heading, value, described):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (WIDE.replace("0.75", "-"), {}, "line 5: '-' in 'beta' is neither a number nor a status"),
+        (WIDE.replace("0.75", "-"), {}, "line 5: '-' in 'time' is not a number"),
         ("instance,a,b\ni1,1,2\ni2,3,9", {}, "--indicators a,b or, if .* --rivals a,b"),
         ("instance,rule,solved,x\ni1,a,1,5\ni1,b,0,6\ni2,a,1,7", {}, "--indicators solved,x"),
         ("solver,time,end\nA,1,ok\nA,2,timeout\nB,3,okk", {}, "line 4: 'okk' in 'end' is not a"),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tuiexp.cli.group import print_message
+from tuiexp.importers.formats import KNOWN_FORMATS
 from tuiexp.text import counted, label
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _LEVELS_SHOWN = 6
 
 
-@click.command("import")
+@click.command("import", epilog=KNOWN_FORMATS)
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option(
     "--out",
@@ -54,23 +55,17 @@ def command(
 ) -> None:
     """Make a run from trials measured elsewhere.
 
-    FILE is a CSV with a row for each trial or a column for each solver, an ARFF file of ASlib, or
-    the JSON of hyperfine, Google Benchmark, JMH, pyperf or pytest-benchmark. It may be gzipped.
+    FILE is a table with a row for each trial or a column for each solver, or what a benchmarking
+    tool exported. It may be gzipped.
     """
-    from tuiexp.importers import SOURCE, import_file
+    from tuiexp.importers.import_files import SOURCE, read_file, save_import
+    from tuiexp.importers.result_file import ImportOptions, listed_names
 
-    run = import_file(file, out, _headings(indicators), timeout, _headings(rivals))
+    options = ImportOptions(listed_names(*indicators), timeout, listed_names(*rivals))
+    run = save_import(read_file(file, options), out)
     source = run.environment()[SOURCE]
     print_message("\n".join([*_description(run, source["format"]), *source["notes"]]))
     click.echo(run.path)
-
-
-def _headings(lists: tuple[str, ...]) -> list[str]:
-    """The names in an option's values, which are separated by commas and may be quoted."""
-    import csv
-
-    rows = csv.reader((" ".join(text.split()) for text in lists), skipinitialspace=True)
-    return [name.strip() for names in rows for name in names if name]
 
 
 def _description(run: Run, format: str) -> Iterator[str]:

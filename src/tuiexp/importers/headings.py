@@ -27,6 +27,10 @@ _QUANTITIES = re.compile(
     r"|constraints|rows|col(umn)?s|nonzeros|nnz|opt(imum|imal)?|best|known|bks|virtual|vbs|[lu]b"
     r"|lower|upper|bound|year|num(ber)?|of|count|time(out|limit)|limit|cutoff"
 )
+_SUMMARIES = re.compile(
+    r"((grand|shifted|geo(metric)?|arithmetic|number|num|of|instances|time) ?)*"
+    r"(totals?|sum|mean|average|avg|median|solved|timeouts|par|wins)( time| solved)?"
+)
 
 
 def words_of(heading: str) -> list[str]:
@@ -65,6 +69,11 @@ def names_rivals(heading: str) -> bool:
 
 def names_instances(heading: str) -> bool:
     return bool(_INSTANCES.fullmatch(" ".join(words_of(heading))))
+
+
+def names_summary(heading: str) -> bool:
+    """Whether a row's heading is that of a total or a mean."""
+    return bool(_SUMMARIES.fullmatch(" ".join(words_of(heading))))
 
 
 def names_quantity(heading: str) -> bool:

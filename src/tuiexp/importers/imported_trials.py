@@ -23,18 +23,15 @@ from tuiexp.design.model import (
 from tuiexp.design.parameters import RESULT_COLUMNS
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
-from tuiexp.design.status import OK, STATUS_WORDS, TIMEOUT, is_failure
+from tuiexp.design.status import OK, TIMEOUT, is_failure
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError
-from tuiexp.importers.factor_columns import FactorColumn
+from tuiexp.importers.factor_columns import FactorColumn, occurrences
 from tuiexp.importers.headings import names_rivals
 from tuiexp.importers.measurements import Codes, Measurements, combinations, too_many_points
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.trials import Trials, in_order
 from tuiexp.text import counted, printable
-
-_FILE_ROW = "\0row"
-"""A column that follows the rows while they are sorted."""
 
 
 @dataclass(frozen=True)
@@ -46,36 +43,30 @@ class ImportedTrials:
     notes: Sequence[str] = ()
     """What the user must know about how the file was read."""
     environment: Mapping[str, Any] = field(default_factory=dict)
-    messages: Mapping[int, str] = field(default_factory=dict)
-    """Why each trial that is not ok ended as it did, by its row."""
+    messages: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    """Why each trial that is not ok ended as it did, by its point and number."""
     needs_timeout: bool = False
     """Whether trials timed out, and their limit could only be assumed."""
     file: str = ""
     sha256: str = ""
 
 
-def as_trials(found: Measurements, file: Path, *, limit_known: bool) -> ImportedTrials:
+def as_trials(found: Measurements, format: str, file: Path, *, limit_known: bool) -> ImportedTrials:
     point = combinations(list(found.factors.values()), len(found.status))
     sizes = np.bincount(point)
-    trial = _numbered_in_order(point, sizes) if found.trial is None else found.trial
+    trial = np.array(occurrences(point.tolist())) if found.trial is None else found.trial
     columns = {one.name: _kept_values(found, one) for one in found.values}
     paired = found.trial is not None and _paired(point, trial, sizes)
     design = replace(_design(found, file, point), paired=paired, trials=int(sizes.max()))
     _, problems = read_design(to_document(design), Path())
     if problems:
         raise InputError(*(replace(p, where=f"{file}, {p.where}") for p in problems))
-    columns |= {**found.extras, _FILE_ROW: np.arange(len(point), dtype=float)}
-    rows = in_order(Rows(point.astype(np.int32), trial, found.status, columns), len(sizes))
-    messages = {}
-    for row in np.flatnonzero(rows.status != OK).tolist():
-        word = found.messages.get(int(rows.columns[_FILE_ROW][row]))
-        messages[row] = word or STATUS_WORDS[rows.status[row]]
-    rows = replace(rows, columns={k: v for k, v in rows.columns.items() if k != _FILE_ROW})
+    rows = Rows(point.astype(np.int32), trial, found.status, {**columns, **found.extras})
+    rows = in_order(rows, len(sizes))
+    messages = {(point[row], trial[row]): words for row, words in found.messages.items()}
     trials = Trials(design, design_points(design), {one.name: one for one in found.values}, rows)
     needs_timeout = not limit_known and bool((found.status == TIMEOUT).any())
-    return ImportedTrials(
-        found.format, trials, found.notes, found.environment, messages, needs_timeout
-    )
+    return ImportedTrials(format, trials, found.notes, found.environment, messages, needs_timeout)
 
 
 def _design(found: Measurements, file: Path, point: Codes) -> Design:
@@ -145,14 +136,6 @@ def _kept_values(found: Measurements, indicator: Indicator) -> Floats:
             f"of {indicator.name}."
         )
     return np.where(void, np.nan, values)
-
-
-def _numbered_in_order(point: Codes, sizes: Codes) -> Codes:
-    """Trial numbers from 1 at each point, in the file's order."""
-    trial = np.empty(len(point), np.int64)
-    starts = np.repeat(np.cumsum(sizes) - sizes, sizes)
-    trial[np.argsort(point, kind="stable")] = np.arange(len(point)) - starts + 1
-    return trial
 
 
 def _paired(point: Codes, trial: Codes, sizes: Codes) -> bool:

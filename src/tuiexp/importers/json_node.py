@@ -1,6 +1,7 @@
 """Typed access to a tool's JSON, which names the place of whatever is wrong."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,10 @@ class JsonNode:
             JsonNode(item, self.file, f"{self.place}[{i}]") for i, item in enumerate(self.value)
         ]
 
+    def first_has(self, key: str) -> bool:
+        """Whether this is a list whose first entry has this member."""
+        return isinstance(self.value, list) and self.entries()[0].has(key)
+
     def number(self) -> float:
         if type(self.value) not in (int, float) or not abs(self.value) < 1e300:
             raise self._wrong("a finite number")
@@ -49,6 +54,12 @@ class JsonNode:
         if not isinstance(self.value, str | int | float):
             raise self._wrong("text")
         return printable(label(self.value).strip())
+
+    def scale(self, units: Mapping[str, float]) -> float:
+        """The size of the unit that this value names."""
+        if (unit := self.text()) not in units:
+            raise self.problem(f"'{unit}' is none of {', '.join(units)}")
+        return units[unit]
 
     def texts(self) -> dict[str, str]:
         """An object's members as text. Python's tools write None as null."""
@@ -67,6 +78,9 @@ class JsonNode:
 
     def problem(self, what: str, remedy: str = "Export the file again.") -> InputError:
         return input_error(f"{self.file}, {self.place}".removesuffix(", "), what, remedy)
+
+    def only_summaries(self, trials: str, remedy: str) -> InputError:
+        return self.problem(f"this holds only summaries, not single {trials}", remedy)
 
     def _wrong(self, wanted: str) -> InputError:
         if self.value is None:

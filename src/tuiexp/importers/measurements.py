@@ -15,13 +15,31 @@ from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 
 Codes = NDArray[np.int64]
+SECONDS_IN = {
+    "ns": 1e-9,
+    "us": 1e-6,
+    "ms": 1e-3,
+    "s": 1.0,
+    "min": 60.0,
+    "h": 3600.0,
+    "nanosecond": 1e-9,
+    "microsecond": 1e-6,
+    "millisecond": 1e-3,
+    "second": 1.0,
+    "hr": 3600.0,
+    "day": 86400.0,
+}
+"""The units of time, as the tools spell them."""
+IN_BLOCKS = (
+    "{tool} runs each {each} in a block of its own, so a drift in the machine's speed looks like a "
+    "difference between {each}s."
+)
 
 
 @dataclass
 class Measurements:
     """Columns with an entry for each trial, in the file's order, and what else the file says."""
 
-    format: str
     factors: Mapping[str, FactorColumn]
     values: dict[Indicator, NDArray[Any]]
     """Floats or, for a text indicator, strings."""
@@ -57,6 +75,13 @@ def combinations(columns: Sequence[FactorColumn], count: int) -> Codes:
             found, span = np.unique(found, return_inverse=True)[1], count
         found, span = found * len(column.levels) + column.codes, span * len(column.levels)
     return np.unique(found, return_inverse=True)[1]
+
+
+def shared_values(trials: Sequence[Mapping[Indicator, float] | None]) -> dict[Indicator, Floats]:
+    """The indicators that every finished trial has. A trial that failed is None."""
+    finished = [values for values in trials if values is not None]
+    shared = [one for first in finished[:1] for one in first if all(one in v for v in finished)]
+    return {one: np.array([v[one] if v else np.nan for v in trials], float) for one in shared}
 
 
 def chosen_indicators(

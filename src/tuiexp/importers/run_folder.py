@@ -1,25 +1,21 @@
 """A trials.csv that still lies in its run folder, whose design says what no CSV can."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from tuiexp.design.status import OK, STATUS_WORDS
 from tuiexp.errors import input_error, match_name
 from tuiexp.importers.imported_trials import ImportedTrials
+from tuiexp.importers.result_file import ImportOptions
 from tuiexp.options import option
 from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import TRIALS, is_run, open_run
 from tuiexp.store.trials import load_trials
 
 
-def read_run_folder(
-    path: Path, wanted: Sequence[str], timeout: float | None
-) -> ImportedTrials | None:
+def read_run_folder(path: Path, options: ImportOptions) -> ImportedTrials | None:
     """The run's trials. None for any other file, or if the columns are to be read another way."""
-    if path.name != TRIALS or not is_run(path.parent):
+    wanted, timeout = options.indicators, options.timeout
+    if options.rivals or path.name != TRIALS or not is_run(path.parent):
         return None
     run = open_run(path.parent)
     design = run.design
@@ -38,11 +34,7 @@ def read_run_folder(
     program = replace(design.program, name=None, command=None, imported=TRIALS)
     design = replace(design, program=program, limits=limits, directory=Path())
     notes = ("The design and the environment are those of the file's run folder.", *trials.notes)
-    rows = trials.rows
-    said = {(one.point, one.trial): "\n".join(one.lines) for one in read_failures(run)}
-    messages = {
-        row: said.get((rows.point[row], rows.trial[row])) or STATUS_WORDS[rows.status[row]]
-        for row in np.flatnonzero(rows.status != OK).tolist()
-    }
-    trials = replace(trials, design=design)
-    return ImportedTrials("tuiexp", trials, notes, run.environment(), messages)
+    messages = {(one.point, one.trial): "\n".join(one.lines) for one in read_failures(run)}
+    return ImportedTrials(
+        "tuiexp", replace(trials, design=design), notes, run.environment(), messages
+    )

@@ -6,15 +6,13 @@ import numpy as np
 
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import OK, TIMEOUT
-from tuiexp.errors import input_error
 from tuiexp.importers.headings import penalty_factor, words_of
-from tuiexp.importers.measurements import Measurements
+from tuiexp.importers.measurements import SECONDS_IN, Measurements
+from tuiexp.importers.result_file import MAX_SECONDS
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.text import counted
 
-MAX_SECONDS = 1e9
-_SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0}
 _OVERRUN = 1.05
 """Trials that were stopped at one limit take times within this ratio."""
 _ASK = f"Give the real limit with {option('timeout')}."
@@ -37,15 +35,9 @@ def settle_time_limit(found: Measurements, given: float | None) -> None:
     if given is None:
         limit = _assumed_limit(found, clock, values)
     else:
-        limit = given / _SECONDS[clock.unit]
+        limit = given / SECONDS_IN[clock.unit]
         _censor(found, clock, values, limit)
     values[(found.status == TIMEOUT) & np.isnan(values)] = limit
-
-
-def check_time_limit(seconds: float | None) -> None:
-    if seconds is not None and not 0 < seconds < MAX_SECONDS:
-        what = f"{seconds:g} is not a time limit"
-        raise input_error(option("timeout"), what, "Give it in seconds, such as 3600.")
 
 
 def _in_seconds(found: Measurements, clock: Indicator) -> Indicator:
@@ -82,7 +74,7 @@ def _assumed_limit(found: Measurements, clock: Indicator, values: Floats) -> flo
     else:
         limit = max(float(stopped.max(initial=0)), longest)
         source = f"the largest {clock.name} in the file, and so perhaps too low"
-    if not 0 < (seconds := limit * _SECONDS[clock.unit]) < MAX_SECONDS:
+    if not 0 < (seconds := limit * SECONDS_IN[clock.unit]) < MAX_SECONDS:
         found.notes.append(f"Nothing in the file shows the time limit. {_ASK}")
         return np.nan
     found.timeout = seconds

@@ -16,12 +16,13 @@ from tuiexp.design.toml_fields import shown
 from tuiexp.errors import InputError, input_error
 from tuiexp.files import resolve_path
 from tuiexp.store.csv_cells import unescape_formula
+from tuiexp.store.spreadsheet_csv.status_words import NO_VALUE
 from tuiexp.text import counted, label
 
 if TYPE_CHECKING:
     from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 
-_NO_VALUE = ("", "-", "?", "na", "n/a", "#n/a", "nan", "null", UNKNOWN)
+_NO_VALUE = (*NO_VALUE, "", "-", UNKNOWN)
 
 
 def with_attribute_files(design: Design) -> Design:
@@ -39,10 +40,9 @@ def with_attribute_files(design: Design) -> Design:
 
 
 def _read(design: Design, factor: Factor, file: str) -> dict[str, Attribute]:
-    from tuiexp.store.spreadsheet_csv.csv_table import decoded, parse_table, read_bytes
+    from tuiexp.store.spreadsheet_csv.csv_table import read_csv_table
 
-    text = decoded(read_bytes(resolve_path(file, design.directory)), file)
-    table = parse_table(text, file, [factor.name])
+    table = read_csv_table(resolve_path(file, design.directory), [factor.name], file)
     if len(table.cells) < 2:
         remedy = f"Put the levels of {factor.name} first, then a column for each attribute."
         raise input_error(file, "there is only one column", remedy)

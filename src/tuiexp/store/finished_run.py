@@ -8,6 +8,7 @@ from typing import Any
 
 from tuiexp.comparison.rows import needed_columns, optional_columns
 from tuiexp.design.roles import assign_roles
+from tuiexp.design.status import OK, STATUS_WORDS
 from tuiexp.store.folder import Run, create_run, emptied_on_failure
 from tuiexp.store.point_table import PointRecord, write_points
 from tuiexp.store.state import State, status_counts, write_state
@@ -21,11 +22,11 @@ def write_finished_run(
     out: Path | None,
     environment: Mapping[str, Any],
     stem: str = "run",
-    messages: Mapping[int, str] | None = None,
+    messages: Mapping[tuple[int, int], str] | None = None,
 ) -> Run:
     """The trials' points must be their design's, in order. Their rows may be in any order.
 
-    `messages` say, by row, why a trial is not OK.
+    `messages` say, by point and trial, why a trial is not OK.
     """
     trials = replace(trials, design=replace(trials.design, roles=assign_roles(trials.design)))
     run = create_run(trials.design, trials.indicators.values(), out, stem)
@@ -36,11 +37,15 @@ def write_finished_run(
     return run
 
 
-def _write_trials(run: Run, trials: Trials, messages: Mapping[int, str]) -> None:
+def _write_trials(run: Run, trials: Trials, messages: Mapping[tuple[int, int], str]) -> None:
     design, rows = trials.design, trials.rows
     extras = [name for name in optional_columns(design) if name in rows.columns]
+    by_row = {
+        row: messages.get((rows.point[row], rows.trial[row])) or STATUS_WORDS[rows.status[row]]
+        for row in (rows.status != OK).nonzero()[0].tolist()
+    }
     with closing(TrialWriter(run, needed_columns(design) + extras)) as writer:
-        writer.append(rows, messages)
+        writer.append(rows, by_row)
     stats = replace(trials, design=run.design, indicators=run.indicators).running_stats()
     SummaryWriter(stats).write(run, fixed_size=trials.fixed_size)
     counts = stats.statuses.sum(axis=0)

@@ -15,14 +15,13 @@ from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import Rows
 from tuiexp.design.model import Design
-from tuiexp.errors import input_error
 from tuiexp.files import replace_file
 from tuiexp.store.csv_cells import csv_line, escape_formula
 from tuiexp.store.csv_encoding import csv_bytes, joined_cells, number_cells
 from tuiexp.store.folder import TRACES, Run
 from tuiexp.store.line_file import LineFile
-from tuiexp.store.spreadsheet_csv.csv_table import decoded, parse_table, read_bytes
-from tuiexp.store.spreadsheet_csv.resaved_trials import points_of_rows
+from tuiexp.store.spreadsheet_csv.csv_table import read_csv_table
+from tuiexp.store.spreadsheet_csv.resaved_trials import find_headings, points_of_rows
 from tuiexp.store.trial_reader import NotOriginalFile, PointFinder, TrialReader
 from tuiexp.text import label
 
@@ -168,13 +167,9 @@ def _parsed(run: Run, lines: bytes) -> Traces:
 
 
 def _resaved_traces(run: Run) -> Traces:
-    path, names = run.path / TRACES, _columns(run.design)
-    table = parse_table(decoded(read_bytes(path), str(path)), str(path), names)
-    headings = {name: found for name in names if (found := table.find(name))}
-    for name in names:
-        if name not in headings:
-            remedy = "Fix it, or restore the file."
-            raise input_error(str(path), f"the column '{name}' is missing", remedy)
+    names = _columns(run.design)
+    table = read_csv_table(run.path / TRACES, names)
+    headings = find_headings(table, names)
     if not len(table):
         return NO_TRACES
     x, y = (table.numbers(headings[name]) for name in names[-2:])

@@ -81,7 +81,7 @@ def test_a_resaved_resorted_and_reordered_file_gives_the_same_rows(run, seed):
         (",cost", ",price", "the column 'cost' is missing"),
         ("ok,1.5", "ok,", "line 2: 'cost' is empty"),
         ("1234.25", "#VALUE!", "line 3: '#VALUE!' in 'cost' is not a number"),
-        ("2,ok", "2,okay", "line 3: 'okay' is not a status"),
+        ("2,ok", "2,okay", "line 3: 'okay' in 'status' is not a status"),
         ("2,ok", "2.5,ok", "line 3: 'trial' is '2.5'"),
         ("2,ok", "1,OK", "line 3: line 2 is also trial 1"),
         ("1.5,x", "1.5,z", "line 2: 'z' is not a level of 'kind'"),

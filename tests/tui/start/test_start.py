@@ -5,11 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from imported_runs import import_file
 from piloted import opened
 from support import inspected
 
 from tuiexp.design.templates import TEMPLATES
-from tuiexp.importers import import_file
 from tuiexp.runner.launch import queue_new_run
 from tuiexp.store.folder import find_runs, open_run
 from tuiexp.store.state import State, write_state

@@ -68,10 +68,8 @@ class CsvTable:
         alike = [heading for heading in self.cells if _letters(heading) == _letters(name)]
         return match_name(name, self.cells) or (alike[0] if len(alike) == 1 else None)
 
-    def without(self, row: int) -> "CsvTable":
-        return self.filtered(pl.Series(np.arange(len(self)) != row))
-
-    def filtered(self, kept: pl.Series) -> "CsvTable":
+    def filtered(self, rows: Mask | pl.Series) -> "CsvTable":
+        kept = pl.Series(rows)
         cells = {name: column.filter(kept) for name, column in self.cells.items()}
         return CsvTable(self.where, self.separator, cells, self.lines.filter(kept))
 
@@ -85,6 +83,12 @@ class CsvTable:
         """How many rows have each combination of these columns' cells."""
         frame = pl.DataFrame({str(place): self.cells[name] for place, name in enumerate(names)})
         return frame.group_by(frame.columns).len()["len"] if names else pl.Series([len(self)])
+
+    def tells_rows_apart(self, names: Sequence[str]) -> bool:
+        return len(self.group_sizes(names)) == len(self)
+
+    def first_row(self, name: str, text: str) -> int:
+        return int((self.cells[name] == text).arg_true()[0])
 
     def problem(self, row: int, what: str, remedy: str) -> InputError:
         return input_error(f"{self.where}, line {self.lines[int(row)]}", what, remedy)
@@ -161,6 +165,12 @@ class CsvTable:
             what = f"{shown(text)} in '{name}' is not a number" if text else f"'{name}' is empty"
             raise self.problem(row, what, remedy)
         return np.where(lacking, np.nan, values)
+
+
+def read_csv_table(path: Path, expected: Collection[str], where: str = "") -> CsvTable:
+    """The table in a file. Messages call the file `where`, if that is given."""
+    where = where or str(path)
+    return parse_table(decoded(read_bytes(path), where), where, expected)
 
 
 def parse_table(text: str, where: str, expected: Collection[str] = ()) -> CsvTable:

@@ -45,26 +45,32 @@ def resaved_rows(run: Run) -> Rows:
         if not data:
             raise input_error(f"{path}, line 1", "this is not the header of trials", _RESTORE)
     table = parse_table(decoded(data, str(path)), str(path), names)
-    headings = {
-        name: found for name in names + optional_columns(design) if (found := table.find(name))
-    }
-    for name in names:
-        # Of factors n and N, one that is gone must not be read from the other's column.
-        if name not in headings or (headings[name] != name and headings[name] in names):
-            raise input_error(str(path), f"the column '{name}' is missing", _RESTORE)
-    suspect = not torn and _may_hide_a_tear(state, len(table))
+    headings = find_headings(table, names, optional_columns(design))
+    suspect = not torn and _may_end_in_half_a_line(state, len(table))
     if unended and not torn and 0 < len(table) < state.done:
-        table = table.without(len(table) - 1)  # a copy that was cut short
+        table = table.filtered(table.lines < table.lines[-1])  # a copy that was cut short
     elif suspect and (row := _unfinished_row(table, headings)) is not None:
-        table, suspect = table.without(row), False
+        table, suspect = table.filtered(np.arange(len(table)) != row), False
     if not len(table):
         return no_rows(needed_columns(design))
     rows = _rows(run, table, headings)
     return _without_last_written(rows, state.done) if suspect else rows
 
 
-def _may_hide_a_tear(state: State, rows: int) -> bool:
-    """A spreadsheet gives a crashed run's torn line its newline, so that it looks whole."""
+def find_headings(
+    table: CsvTable, needed: list[str], optional: Sequence[str] = ()
+) -> dict[str, str]:
+    """The table's spellings of these columns' names."""
+    headings = {name: found for name in (*needed, *optional) if (found := table.find(name))}
+    for name in needed:
+        # Of factors n and N, one that is gone must not be read from the other's column.
+        if name not in headings or (headings[name] != name and headings[name] in needed):
+            raise input_error(table.where, f"the column '{name}' is missing", _RESTORE)
+    return headings
+
+
+def _may_end_in_half_a_line(state: State, rows: int) -> bool:
+    """Whether a crash may have left half a line, which looks whole once a spreadsheet ends it."""
     return state.status == "interrupted" and state.updated > 0 and rows > state.done
 
 
@@ -77,7 +83,7 @@ def _unfinished_row(table: CsvTable, headings: dict[str, str]) -> int | None:
 
 
 def _without_last_written(rows: Rows, counted: int) -> Rows:
-    """That row's last number may lack digits."""
+    """The rows without the one that was written last, whose last number may lack digits."""
     if ORDER in rows.columns:
         return rows  # the last column is then no measurement
     order = np.lexsort((rows.point, rows.trial))
@@ -137,14 +143,14 @@ def _codes(table: CsvTable, heading: str, levels: Sequence[Value]) -> NDArray[np
                 known.setdefault(key, set()).add(code)
     spellings, rows = table.distinct(heading)
     codes = []
-    for place, text in enumerate(spellings):
+    for text in spellings:
         fits = (set().union(*(known.get(key, ()) for key in keys)) for keys in _spellings(text))
         found = sorted(next(filter(None, fits), set()))
         if len(found) != 1:
             what = f"is not a level of '{heading}' in {DESIGN}"
             if found:
                 what = f"may be level {' or '.join(shown(levels[c]) for c in found)} of '{heading}'"
-            raise table.problem(int(np.argmax(rows == place)), f"{shown(text)} {what}", _RESTORE)
+            raise table.problem(table.first_row(heading, text), f"{shown(text)} {what}", _RESTORE)
         codes += found
     return np.array(codes, np.int64).take(rows)
 

@@ -4,6 +4,8 @@ import re
 
 from tuiexp.design.status import FAILED, MEMOUT, OK, TIMEOUT, WRONG
 
+NO_VALUE = ("na", "n/a", "#n/a", "nan", "null", "?")
+"""What stands in a cell that has no value."""
 _FINISHED = r"ok|success(ful)?|succeeded|completed?|finished|done|solved|pass(ed)?|correct"
 _ANSWERS = r"(un)?sat(isfiable)?|optimal|optimum( found)?|(in)?feasible|unbounded"
 _TIMED_OUT = (

@@ -10,22 +10,24 @@ from tuiexp.design.toml_fields import shown
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.csv_cells import unescape_formula
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, Mask
-from tuiexp.store.spreadsheet_csv.status_words import status_of
+from tuiexp.store.spreadsheet_csv.status_words import NO_VALUE, status_of
 
 _NEEDS_STATUS = "Write a plain number. A trial without one needs the status failed or timeout."
-_NO_VALUE = ("na", "n/a", "#n/a", "nan", "null", "none", "inf", "-", "?")
+_BLANKS = (*NO_VALUE, "none", "inf", "-")
 
 
 def statuses(table: CsvTable, name: str) -> NDArray[np.uint8]:
     """Each row's status, from a column that must hold one in every row."""
     spellings, codes = table.distinct(name)
-    known = list(map(status_of, spellings))
-    if None in known:
-        code = known.index(None)
-        what = f"{shown(spellings[code])} is not a status"
-        raise table.problem(int(np.argmax(codes == code)), what, "Write ok, failed or timeout.")
-    found: NDArray[np.uint8] = np.array(known, np.uint8)
+    require_status_words(table, name, spellings)
+    found: NDArray[np.uint8] = np.array(list(map(status_of, spellings)), np.uint8)
     return found.take(codes)
+
+
+def require_status_words(table: CsvTable, name: str, spellings: list[str]) -> None:
+    for word in (word for word in spellings if status_of(word) is None):
+        what, row = f"{shown(word)} in '{name}' is not a status", table.first_row(name, word)
+        raise table.problem(row, what, "Write ok, failed or timeout.")
 
 
 def measured(table: CsvTable, name: str, finished: Mask, remedy: str = _NEEDS_STATUS) -> Floats:
@@ -34,7 +36,7 @@ def measured(table: CsvTable, name: str, finished: Mask, remedy: str = _NEEDS_ST
     if not finished.all():
         cells = table.cells[name].str.to_lowercase()
         words = cells.filter(pl.Series(~finished) & ~table.numerals(name).is_number).drop_nulls()
-        blanks = [w for w in words.unique() if w in _NO_VALUE or status_of(w) is not None]
+        blanks = [w for w in words.unique() if w in _BLANKS or status_of(w) is not None]
         needed = finished | ~cells.is_in(blanks).fill_null(True).to_numpy()
     return table.numbers(name, needed, remedy)
 

@@ -79,17 +79,14 @@ def _seconds(typed: str) -> float | None:
 
 
 def _read(path: Path, answers: dict[str, str]) -> "ImportedTrials":
-    from tuiexp.importers import read_file
+    from tuiexp.importers.import_files import read_file
+    from tuiexp.importers.result_file import ImportOptions, listed_names
 
-    def names(option: str) -> list[str]:
-        return [*filter(None, map(str.strip, answers.get(option, "").split(",")))]
-
-    return read_file(
-        path, names("indicators"), _seconds(answers.get("timeout", "")), names("rivals")
-    )
+    indicators, rivals = (listed_names(answers.get(name, "")) for name in ("indicators", "rivals"))
+    return read_file(path, ImportOptions(indicators, _seconds(answers.get("timeout", "")), rivals))
 
 
 def _save(found: "ImportedTrials") -> tuple[Run, list[str]]:
-    from tuiexp.importers import save_import
+    from tuiexp.importers.import_files import save_import
 
     return save_import(found, None), [spell_options(note, as_field) for note in found.notes]

@@ -18,10 +18,6 @@ from tuiexp.text import listing
 from tuiexp.tui.design.document_paths import get, listed, table
 from tuiexp.tui.design.recovery import recoverable
 
-IMPORTABLE = (
-    "A CSV or ARFF file, or the JSON of hyperfine, Google Benchmark, JMH, pyperf or "
-    "pytest-benchmark."
-)
 _HEADLINE = "mtf-vs-transpose"
 _MAX_FILES, _MAX_TEXT = 500, 100_000
 _DESIGN_KEY = re.compile(r"^\s*((question|program|indicators)\s*=|\[factors\])", re.I | re.M)

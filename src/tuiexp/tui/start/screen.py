@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.widgets import OptionList
 
 from tuiexp.design.templates import TEMPLATES
+from tuiexp.importers.formats import KNOWN_FORMATS
 from tuiexp.store.folder import open_run
 from tuiexp.text import counted
 from tuiexp.tui.bars import KeyLine
@@ -169,7 +170,7 @@ class StartScreen(BaseScreen):
         from tuiexp.tui.start.importing import import_results
         from tuiexp.tui.start.prompts import ask_path
 
-        if not (path := await ask_path(self.app, "Import", items.IMPORTABLE)):
+        if not (path := await ask_path(self.app, "Import", KNOWN_FORMATS)):
             return
         self.say(f"Importing {path}")
         with self.showing_errors("Can't import this file"):

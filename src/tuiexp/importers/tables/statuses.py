@@ -9,10 +9,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tuiexp.design.status import FAILED, MEMOUT, OK, TIMEOUT
-from tuiexp.design.toml_fields import shown
 from tuiexp.importers.headings import words_of
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 from tuiexp.store.spreadsheet_csv.status_words import is_only_a_status, status_of
+from tuiexp.store.spreadsheet_csv.trial_columns import require_status_words
 
 _MOST_WORDS = 1000
 """A column with more distinct words than this is not searched for statuses."""
@@ -43,12 +43,8 @@ class Endings:
         """The ending by both. A timeout explains why the other says "unknown" or "unsolved"."""
         own = (self.status == TIMEOUT) | ((self.status != OK) & (other.status != TIMEOUT))
         return Endings(
-            *(np.where(own, a, b) for a, b in zip(self._parts, other._parts, strict=True))
+            np.where(own, self.status, other.status), np.where(own, self.words, other.words)
         )
-
-    @property
-    def _parts(self) -> tuple[NDArray[Any], NDArray[Any]]:
-        return self.status, self.words
 
 
 def status_columns(table: CsvTable, names: Sequence[str]) -> dict[str, Endings]:
@@ -109,9 +105,7 @@ def _status_words(table: CsvTable, name: str, spellings: list[str]) -> dict[str,
             return {}
     if cells.has_nulls() and (OK in known.values() or name == table.find("status")):
         table.distinct(name)  # refuses the empty cell
-    for word in (word for word in spellings if word not in known):
-        what = f"{shown(word)} in '{name}' is not a status"
-        raise table.problem((cells == word).arg_true()[0], what, "Write ok, failed or timeout.")
+    require_status_words(table, name, spellings)
     return known
 
 

@@ -6,6 +6,9 @@ from pathlib import Path
 import polars as pl
 
 from tuiexp.errors import input_error
+from tuiexp.importers.measurements import Measurements
+from tuiexp.importers.result_file import ImportOptions, ResultFile
+from tuiexp.importers.tables.table_trials import read_table
 from tuiexp.store.spreadsheet_csv.csv_table import MAX_COLUMNS, CsvTable
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -16,11 +19,20 @@ _CUTOFF = re.compile(r"^algorithm_cutoff_time\s*:\s*'?([0-9]+\.?[0-9]*)'?\s*$", 
 _REMEDY = "Restore the file, or fix this line."
 
 
-def is_arff(text: str, path: Path) -> bool:
-    return ".arff" in map(str.lower, path.suffixes[-2:]) or bool(_START.match(text[:100_000]))
+def recognises(file: ResultFile) -> bool:
+    by_name = ".arff" in map(str.lower, file.path.suffixes[-2:])
+    return by_name or bool(_START.match(file.text[:100_000]))
 
 
-def parse_arff(text: str, where: str) -> CsvTable:
+def read(file: ResultFile, options: ImportOptions) -> Measurements:
+    found = read_table(_parsed(file.text, str(file.path)), options)
+    if not options.timeout and (cutoff := _scenario_cutoff(file.path)):
+        found.timeout = cutoff
+        found.notes.append(f"The time limit is {cutoff:,.10g} s, as description.txt says.")
+    return found
+
+
+def _parsed(text: str, where: str) -> CsvTable:
     """The file's data as a table of text, in which a missing value is empty."""
     names: list[str] = []
     rows, numbers, in_data = [], [], False
@@ -47,7 +59,7 @@ def parse_arff(text: str, where: str) -> CsvTable:
     return CsvTable(where, ",", cells, pl.Series(numbers))
 
 
-def scenario_cutoff(path: Path) -> float | None:
+def _scenario_cutoff(path: Path) -> float | None:
     """The time limit in the description.txt that lies beside an ASlib scenario's runs."""
     try:
         found = _CUTOFF.search(path.with_name("description.txt").read_text("utf-8", "replace"))

@@ -12,8 +12,11 @@ from tuiexp.importers.headings import (
     words_of,
 )
 from tuiexp.options import option
-from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
+from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, Mask
+from tuiexp.store.spreadsheet_csv.status_words import is_only_a_status
 
+MAX_WORDS = 10
+"""A column with more distinct words than this is a text indicator only if the user says so."""
 _CENTRES = {"mean", "avg", "average", "median"}
 _SPREADS = {"stddev", "stdev", "std", "sd", "variance", "var", "stderr", "sem", "ci", "min", "max"}
 _QUANTITY = r"^\W?[0-9][0-9.,]*\s*\D{0,7}$"
@@ -85,25 +88,8 @@ def _by_rival_and_instance(
     table: CsvTable, free: Sequence[str], numeric: Sequence[str]
 ) -> list[str]:
     """In a table of solvers on instances, the numbers that describe neither of the two."""
-    rival, instance = next(filter(names_rivals, free), None), instance_column(table, free)
-    keys = _keys(table, free, numeric)
-    if not (rival and instance) or len(table.group_sizes(keys)) < len(table):
-        return []
-
-    return [
-        name
-        for name in numeric
-        if name not in (rival, *keys)
-        and (sounds_measured(name) or not _describes_either(table, name, rival, instance))
-    ]
-
-
-def _describes_either(table: CsvTable, name: str, rival: str, instance: str) -> bool:
-    """Whether the column has one value for each rival, or one for each instance."""
-    return any(
-        len(table.group_sizes([factor, name])) == table.cells[factor].n_unique() < len(table)
-        for factor in (rival, instance)
-    )
+    results = _beside_rival_and_instance(table, free, _keys(table, free, numeric))
+    return [name for name in numeric if name in results]
 
 
 def about_single_trials(table: CsvTable, factors: Sequence[str]) -> list[str]:
@@ -123,16 +109,27 @@ def _varying_within_points(table: CsvTable, factors: Sequence[str]) -> list[str]
     return [name for name in words if len(table.group_sizes([*others, name])) > points]
 
 
-def _beside_rival_and_instance(table: CsvTable, factors: Sequence[str]) -> list[str]:
-    """In a table of solvers on instances, the columns that describe neither."""
-    rival, instance = next(filter(names_rivals, factors), None), instance_column(table, factors)
-    if not (rival and instance) or min(table.cells[n].n_unique() for n in (rival, instance)) < 2:
+def _beside_rival_and_instance(
+    table: CsvTable, names: Sequence[str], keys: Sequence[str] = ()
+) -> list[str]:
+    """In a table of solvers on instances, the columns that are no `keys` and describe neither."""
+    rival, instance = next(filter(names_rivals, names), None), instance_column(table, names)
+    if not (rival and instance):
         return []
-    keys = [rival, instance, *filter(None, [table.find("trial")])]
-    if len(table.group_sizes(keys)) < len(table):
+    keys = [rival, instance, *keys, *filter(None, [table.find("trial")])]
+    if not table.tells_rows_apart(keys):
         return []
-    others = (name for name in factors if name not in keys)
-    return [name for name in others if not _describes_either(table, name, rival, instance)]
+    return [
+        name
+        for name in names
+        if name not in keys
+        and (sounds_measured(name) or not any(_describes(table, name, key) for key in keys[:2]))
+    ]
+
+
+def _describes(table: CsvTable, name: str, factor: str) -> bool:
+    """Whether the column has one value for each of the factor's levels."""
+    return len(table.group_sizes([factor, name])) == table.cells[factor].n_unique() < len(table)
 
 
 def _likely_indicators(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) -> list[str]:
@@ -141,7 +138,7 @@ def _likely_indicators(table: CsvTable, free: Sequence[str], numeric: Sequence[s
     likely: list[str] = []
     for name in (name for name in numeric if name not in keys):
         repeats = 2 * table.cells[name].n_unique() <= len(table)
-        needed = len(table.group_sizes(keys)) < len(table) and (repeats or name == numeric[0])
+        needed = not table.tells_rows_apart(keys) and (repeats or name == numeric[0])
         if needed and not sounds_measured(name) and (likely or name != numeric[-1]):
             keys.append(name)
         else:
@@ -189,7 +186,7 @@ def _outside_grid(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) 
 def _trial_counts_repeats(table: CsvTable, factors: Sequence[str]) -> bool:
     """Whether `trial` counts the repeats of these factors' points, and not just the rows."""
     cells, trial = table.cells, table.find("trial")
-    if not trial or len(table.group_sizes([*factors, trial])) < len(table):
+    if not trial or not table.tells_rows_apart([*factors, trial]):
         return False
     return cells[trial].n_unique() < len(table) or all(cells[f].n_unique() == 1 for f in factors)
 
@@ -204,3 +201,19 @@ def holds_numbers(table: CsvTable, name: str) -> bool:
     # Were "1.5 ms" taken for a level, a size beside it would pass for the indicator.
     cells = table.cells[name]
     return 2 * cells.n_unique() > len(table) and cells.str.contains(_QUANTITY).all()
+
+
+def holds_words(table: CsvTable, name: str) -> bool:
+    """Whether an indicator in this column is text, and not numbers that were badly written."""
+    return not (sounds_measured(name) or holds_numbers(table, name))
+
+
+def evident_text_indicators(table: CsvTable, names: Sequence[str], finished: Mask) -> list[str]:
+    """Of columns about single trials, those with a few words, which say more than "ok"."""
+    found = []
+    for name in names:
+        cells = table.cells[name].filter(finished)
+        few = cells.n_unique() <= MAX_WORDS and not cells.has_nulls()
+        if few and holds_words(table, name) and not all(map(is_only_a_status, cells.unique())):
+            found.append(name)
+    return found

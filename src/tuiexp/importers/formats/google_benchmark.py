@@ -12,13 +12,15 @@ from tuiexp.design.status import FAILED, OK
 from tuiexp.importers.factor_columns import ABSENT, FactorColumn, as_numbers, column_of, occurrences
 from tuiexp.importers.json_node import JsonNode
 from tuiexp.importers.measurements import (
+    SECONDS_IN,
     Measurements,
     chosen_indicators,
     combinations,
+    shared_values,
 )
+from tuiexp.importers.result_file import ImportOptions, ResultFile
 from tuiexp.stats.estimate import Floats
 
-_PER_SECOND = {"ns": 1e9, "us": 1e6, "ms": 1e3, "s": 1.0}
 _RATES = {"bytes_per_second": "B/s", "items_per_second": "items/s"}
 _NO_COUNTERS = (
     *("family_index", "per_family_instance_index", "repetitions", "repetition_index"),
@@ -32,12 +34,19 @@ _ARGUMENT = re.compile(r"(?:([^:<>\"]+):)?(-?[0-9]{1,18})")
 _PART = re.compile(r'(?:"[^"]*"|[^/])+')
 
 
-def read_google_benchmark(export: JsonNode, wanted: Sequence[str]) -> Measurements:
+def recognises(file: ResultFile) -> bool:
+    return file.json.has("benchmarks") and (
+        file.json.has("context") or file.json["benchmarks"].first_has("real_time")
+    )
+
+
+def read(file: ResultFile, options: ImportOptions) -> Measurements:
+    export = file.json
     entries = export["benchmarks"].entries()
     runs = [entry for entry in entries if not (_is_aggregate(entry) or entry["skipped"].value)]
     if not runs:
         remedy = "Run it again with --benchmark_out=FILE and no option for aggregates only."
-        raise export.problem("this file holds only summaries, not single repetitions", remedy)
+        raise export.only_summaries("repetitions", remedy)
     status = np.array([FAILED if run["error_occurred"].value else OK for run in runs], np.uint8)
     notes = _omissions(entries, runs)
     values = {
@@ -45,17 +54,14 @@ def read_google_benchmark(export: JsonNode, wanted: Sequence[str]) -> Measuremen
         replace(CPU_TIME, help="processor time of one iteration"): _seconds(runs, "cpu_time"),
         **_counters(runs, notes),
     }
-    wanted = [WALL_TIME.name if word == "real_time" else word for word in wanted]
+    wanted = [WALL_TIME.name if word == "real_time" else word for word in options.indicators]
     factors = _factors(_distinct_names(runs))
     if combinations(list(factors.values()), len(runs)).max() + 1 == len(runs):
         notes.append("Each benchmark ran once. Intervals need --benchmark_repetitions=10 or so.")
     errors = {
-        row: run["error_message"].text()
-        for row, run in enumerate(runs)
-        if status[row] == FAILED and run.has("error_message")
+        row: run["error_message"].text() for row, run in enumerate(runs) if run.has("error_message")
     }
     return Measurements(
-        "Google Benchmark",
         factors,
         chosen_indicators(values, wanted),
         status,
@@ -80,18 +86,14 @@ def _distinct_names(runs: Sequence[JsonNode]) -> list[str]:
     """Each repetition's name. Two benchmarks may share one, and the second becomes "BM_x (2)"."""
     names = [_name(run) for run in runs]
     if all(run.has("family_index") for run in runs):
-        families = [run["family_index"].text() for run in runs]
-        family_of: dict[str, set[str]] = {}
-        for name, family in zip(names, families, strict=True):
-            family_of.setdefault(name, set()).add(family)
-        copy_of: dict[str, int] = {}
-        for sharing in family_of.values():
-            for copy, family in enumerate(sorted(sharing, key=lambda f: (len(f), f)), 1):
-                copy_of[family] = max(copy, copy_of.get(family, 1))
+        families = [run["family_index"].number() for run in runs]
+        pairs = sorted(set(zip(families, names, strict=True)))
+        copy_of: dict[float, int] = {}
+        for (family, _), copy in zip(pairs, occurrences([name for _, name in pairs]), strict=True):
+            copy_of[family] = max(copy, copy_of.get(family, 1))
         copies = [copy_of[family] for family in families]
     elif all(run.has("repetition_index") for run in runs):  # it starts again in the second
-        indexes = [run["repetition_index"].text() for run in runs]
-        copies = occurrences(list(zip(names, indexes, strict=True)))
+        copies = occurrences([(_name(run), run["repetition_index"].text()) for run in runs])
     else:
         return names
     return [
@@ -101,12 +103,8 @@ def _distinct_names(runs: Sequence[JsonNode]) -> list[str]:
 
 
 def _omissions(entries: Sequence[JsonNode], runs: Sequence[JsonNode]) -> list[str]:
-    errors = {
-        f"{_name(run)} failed: {run['error_message'].value}": None
-        for run in runs
-        if run["error_occurred"].value
-    }
-    notes = list(errors)[:10]
+    failed = (run for run in runs if run["error_occurred"].value)
+    notes = sorted({f"{_name(run)} failed: {run['error_message'].value}" for run in failed})[:10]
     # A fit of complexity is named after a whole family, and has no repetitions of its own.
     expected = (e for e in entries if e["aggregate_name"].value == "mean" or e["skipped"].value)
     if lacking := sorted(set(map(_name, expected)) - set(map(_name, runs))):
@@ -118,30 +116,27 @@ def _seconds(runs: Sequence[JsonNode], key: str) -> Floats:
     seconds = np.full(len(runs), np.nan)
     for row, run in enumerate(runs):
         if not run["error_occurred"].value:
-            unit = run["time_unit"].text() if run.has("time_unit") else "ns"
-            if unit not in _PER_SECOND:
-                raise run["time_unit"].problem(f"'{unit}' is none of ns, us, ms and s")
-            seconds[row] = run[key].number() / _PER_SECOND[unit]
+            unit = run["time_unit"].scale(SECONDS_IN) if run.has("time_unit") else SECONDS_IN["ns"]
+            seconds[row] = run[key].number() * unit
     return seconds
 
 
 def _counters(runs: Sequence[JsonNode], notes: list[str]) -> dict[Indicator, Floats]:
     """The counters that every finished repetition has."""
-    tables = [None if run["error_occurred"].value else run.facts() for run in runs]
-    finished = [table for table in tables if table is not None]
-    names = {
-        key for table in finished for key, value in table.items() if type(value) in (int, float)
-    }
-    counters, partial = {}, []
-    for name in sorted(names - set(_NO_COUNTERS)):
-        if all(type(table.get(name)) in (int, float) for table in finished):
-            column = [np.nan if table is None else table[name] for table in tables]
-            counters[infer_indicator(name, _RATES.get(name, ""))] = np.array(column, float)
-        else:
-            partial.append(name)
+    reported = [None if run["error_occurred"].value else _own_counters(run) for run in runs]
+    counters = shared_values(reported)
+    partial = sorted({one.name for own in reported for one in own or () if one not in counters})
     if partial:
         notes.append(f"Left out, since only some benchmarks report them: {', '.join(partial)}.")
     return counters
+
+
+def _own_counters(run: JsonNode) -> dict[Indicator, float]:
+    return {
+        infer_indicator(name, _RATES.get(name, "")): value
+        for name, value in sorted(run.facts().items())
+        if type(value) in (int, float) and name not in _NO_COUNTERS
+    }
 
 
 def _factors(names: Sequence[str]) -> dict[str, FactorColumn]:

@@ -21,9 +21,15 @@ from tuiexp.importers.factor_columns import (
     parameter_columns,
 )
 from tuiexp.importers.json_node import JsonNode
-from tuiexp.importers.measurements import Measurements, chosen_indicators
+from tuiexp.importers.measurements import (
+    IN_BLOCKS,
+    SECONDS_IN,
+    Measurements,
+    chosen_indicators,
+    shared_values,
+)
+from tuiexp.importers.result_file import ImportOptions, ResultFile
 from tuiexp.options import option
-from tuiexp.stats.estimate import Floats
 
 Parameters = Mapping[str, str]
 _COUNTERS = ("instructions", "cache_references", "cache_misses", "branch_misses")
@@ -36,15 +42,8 @@ _METRICS = {
     "cpu_cycles": Indicator("cycles", better="lower"),
     **{name: Indicator(name, better="lower") for name in _COUNTERS},
 }
-_SCALES = {
-    "s": {"second": 1.0, "millisecond": 1e-3, "microsecond": 1e-6, "nanosecond": 1e-9},
-    "B": {"byte": 1.0},
-}
+_SCALES = {"s": SECONDS_IN, "B": {"byte": 1.0}}
 _NO_MEMORY = "hyperfine 1 records the largest memory of all the runs so far, not that of each run"
-_IN_BLOCKS = (
-    "hyperfine runs each command in a block of its own, so a drift in the machine's speed looks "
-    "like a difference between commands."
-)
 
 
 class _Run(NamedTuple):
@@ -55,7 +54,12 @@ class _Run(NamedTuple):
     """Empty if it succeeded."""
 
 
-def read_hyperfine(export: JsonNode, wanted: Sequence[str]) -> Measurements:
+def recognises(file: ResultFile) -> bool:
+    return file.json.has("results")
+
+
+def read(file: ResultFile, options: ImportOptions) -> Measurements:
+    export, wanted = file.json, options.indicators
     version = export["schema_version"].number() if export.has("schema_version") else 1
     if version > 2:
         what = f"this is version {version:g} of hyperfine's format, and tuiexp reads 1 and 2"
@@ -82,11 +86,11 @@ def read_hyperfine(export: JsonNode, wanted: Sequence[str]) -> Measurements:
     if any(parameters) and not all(parameters):
         notes.append("The reference command takes no parameters, so its levels are 'none'.")
     if len(results) > 1:
-        notes.append(_IN_BLOCKS)
+        notes.append(IN_BLOCKS.format(tool="hyperfine", each="command"))
+    values = shared_values([None if run.failure else run.values for run in runs])
     return Measurements(
-        "hyperfine",
         factors,
-        chosen_indicators(_values(runs), wanted),
+        chosen_indicators(values or {WALL_TIME: np.full(len(runs), np.nan)}, wanted),
         np.array([FAILED if run.failure else OK for run in runs], np.uint8),
         extras={ORDER: np.arange(1.0, len(runs) + 1)},
         messages={row: run.failure for row, run in enumerate(runs) if run.failure},
@@ -96,8 +100,9 @@ def read_hyperfine(export: JsonNode, wanted: Sequence[str]) -> Measurements:
 
 def _runs_of_version_1(result: JsonNode) -> list[_Run]:
     if not result.has("times") and result.has("mean"):
-        what = "this holds only summaries, not the times of single runs"
-        raise result.problem(what, "Import the file as hyperfine's --export-json wrote it.")
+        raise result.only_summaries(
+            "runs", "Import the file as hyperfine's --export-json wrote it."
+        )
     times = result["times"].entries()
     failures = [""] * len(times)  # old versions record no exit codes
     if result.has("exit_codes"):
@@ -125,28 +130,14 @@ def _runs_of_version_2(result: JsonNode) -> list[_Run]:
 
 
 def _quantity(metric: JsonNode, indicator: Indicator) -> float:
-    value = metric["value"].number()
-    if not (scales := _SCALES.get(indicator.unit)):
-        return value
-    if (unit := metric["unit"].text()) not in scales:
-        raise metric["unit"].problem(f"'{unit}' is none of {', '.join(scales)}")
-    return value * scales[unit]
+    units = _SCALES.get(indicator.unit)
+    return metric["value"].number() * (metric["unit"].scale(units) if units else 1)
 
 
 def _failure(exit_code: JsonNode) -> str:
     if exit_code.value is None:
         return "ended by a signal"
     return f"exit status {exit_code.text()}" if exit_code.number() else ""
-
-
-def _values(runs: Sequence[_Run]) -> dict[Indicator, Floats]:
-    """The metrics that every successful run has."""
-    finished = [run.values for run in runs if not run.failure]
-    shared = [one for one in _METRICS.values() if finished and all(one in v for v in finished)]
-    return {
-        indicator: np.array([run.values.get(indicator, np.nan) for run in runs])
-        for indicator in shared or [WALL_TIME]
-    }
 
 
 def _name(result: JsonNode) -> str:

@@ -9,18 +9,23 @@ import numpy as np
 from tuiexp.design.indicator import WALL_TIME, Indicator
 from tuiexp.importers.factor_columns import benchmark_factors
 from tuiexp.importers.json_node import JsonNode
-from tuiexp.importers.measurements import Measurements, chosen_indicators
+from tuiexp.importers.measurements import SECONDS_IN, Measurements, chosen_indicators
+from tuiexp.importers.result_file import ImportOptions, ResultFile
 from tuiexp.stats.estimate import Floats
 
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "hr": 3600.0, "day": 86400.0}
 _TIME = replace(WALL_TIME, help="elapsed time of one operation, averaged over a fork")
 _THROUGHPUT = Indicator("throughput", "ops/s", "averaged over a fork", "rate", "higher")
 _ALLOCATED = Indicator("allocated", "B", "memory allocated by one operation", better="lower")
+_VERSIONS = ("jmhVersion", "jdkVersion", "vmName", "vmVersion")
 _ALLOCATION_METRICS = ("gc.alloc.rate.norm", "·gc.alloc.rate.norm")
 
 
-def read_jmh(export: JsonNode, wanted: Sequence[str]) -> Measurements:
-    entries = export.entries()
+def recognises(file: ResultFile) -> bool:
+    return file.json.first_has("primaryMetric")
+
+
+def read(file: ResultFile, options: ImportOptions) -> Measurements:
+    entries = file.json.entries()
     scores = [_scores(entry["primaryMetric"]) for entry in entries]
     forks = [len(values) for _, values in scores]
     notes = ["A trial is the mean of one fork's iterations, without its warm-ups."]
@@ -37,14 +42,14 @@ def read_jmh(export: JsonNode, wanted: Sequence[str]) -> Measurements:
     if min(forks) == 1:
         notes.append("One fork gives no interval. Run JMH with -f 5 or more.")
     entry_of = np.repeat(np.arange(len(entries)), forks)
+    machine = {key: value for key, value in entries[0].facts().items() if key in _VERSIONS}
     return Measurements(
-        "JMH",
         benchmark_factors(_names(entries), _parameters(entries), entry_of),
-        chosen_indicators(values, wanted),
+        chosen_indicators(values, options.indicators),
         np.zeros(len(entry_of), np.uint8),
         notes=notes,
         is_suite=True,
-        environment={"machine": _machine(entries[0])},
+        environment={"machine": machine},
     )
 
 
@@ -52,12 +57,12 @@ def _scores(metric: JsonNode) -> tuple[Indicator, Floats]:
     """Each fork's mean, in seconds per operation or operations per second."""
     unit = metric["scoreUnit"].text()
     above, _, below = unit.partition("/")
-    if above in _SECONDS and below in ("op", ""):
-        return _TIME, _fork_means(metric) * _SECONDS[above]
-    if above == "ops" and below in _SECONDS:
+    if above in SECONDS_IN and below in ("op", ""):
+        return _TIME, _fork_means(metric) * SECONDS_IN[above]
+    if above == "ops" and below in SECONDS_IN:
         if not (means := _fork_means(metric)).all():
             raise metric.problem("a fork completed no operation", "Run longer iterations.")
-        return _THROUGHPUT, means / _SECONDS[below]
+        return _THROUGHPUT, means / SECONDS_IN[below]
     raise metric["scoreUnit"].problem(f"'{unit}' is not a unit such as ms/op or ops/s")
 
 
@@ -72,8 +77,7 @@ def _fork_means(metric: JsonNode) -> Floats:
             means.append(fmean([value for value, _ in pairs], [count for _, count in pairs]))
         return np.array(means)
     if not metric["rawData"].value:
-        what = "this holds only a summary, not the scores of single forks"
-        raise metric.problem(what, "Import the file as JMH's -rf json wrote it.")
+        raise metric.only_summaries("forks", "Import the file as JMH's -rf json wrote it.")
     forks = metric["rawData"].entries()
     return np.array([fmean(value.number() for value in fork.entries()) for fork in forks])
 
@@ -107,8 +111,3 @@ def _parameters(entries: Sequence[JsonNode]) -> list[dict[str, str]]:
             for given, setting in zip(parameters, settings, strict=True):
                 given[f"jmh_{key}" if key in given else key] = setting
     return parameters
-
-
-def _machine(entry: JsonNode) -> dict[str, object]:
-    kept = ("jmhVersion", "jdkVersion", "vmName", "vmVersion")
-    return {key: value for key, value in entry.facts().items() if key in kept}

@@ -7,43 +7,34 @@ import numpy as np
 import polars as pl
 
 from tuiexp.design.status import TIMEOUT
-from tuiexp.design.toml_fields import shown
 from tuiexp.errors import input_error, require_name
 from tuiexp.importers import headings
-from tuiexp.importers.column_roles import instance_column
-from tuiexp.importers.statuses import status_columns, without_status_words
+from tuiexp.importers.result_file import ImportOptions
+from tuiexp.importers.tables.column_roles import instance_column
+from tuiexp.importers.tables.statuses import status_columns, without_status_words
 from tuiexp.options import option
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 from tuiexp.store.spreadsheet_csv.number_formats import NumberCells
+from tuiexp.store.spreadsheet_csv.status_words import NO_VALUE
 from tuiexp.text import counted
 
-_NOT_RUN = ("na", "n/a", "#n/a", "nan", "null", "?")
-_SUMMARY_ROW = re.compile(
-    r"((grand|shifted|geo(metric)?|arithmetic|number|num|of|instances|time) ?)*"
-    r"(totals?|sum|mean|average|avg|median|solved|timeouts|par|wins)( time| solved)?"
-)
 _UNIT_AT_END = re.compile(r"([ _](run)?time)?([ _]([mun]?s|sec(ond)?s)| ?[(\[][^()\[\]]*[)\]])?$")
 
 
-def rival_columns(
-    table: CsvTable, wanted: Sequence[str], rivals: Sequence[str], *, limited: bool
-) -> list[str]:
-    """The columns that each hold one rival's results; none if each row is one trial.
-
-    `wanted` and `rivals` are the user's options, and `limited` says that they gave a time limit.
-    """
-    if rivals:
-        named = [table.find(word) or word for word in rivals]
+def rival_columns(table: CsvTable, options: ImportOptions) -> list[str]:
+    """The columns that each hold one rival's results; none if each row is one trial."""
+    if options.rivals:
+        named = [table.find(word) or word for word in options.rivals]
         return [*{require_name(name, table.cells, option("rivals"), "column"): 0 for name in named}]
     if table.find("status") or any(map(headings.names_rivals, table.cells)):
         return []
     if not (instances := instance_column(table, list(table.cells), or_first=True)):
         return []
     free = [name for name in table.cells if name not in (instances, table.find("trial"))]
-    named = [heading for word in wanted if (heading := table.find(word))]
+    named = [heading for word in options.indicators if (heading := table.find(word))]
     results = _result_columns(table, named or free, chosen=bool(named))
     others = [name for name in table.cells if name not in results]
-    if len(results) < 2 or len(table.group_sizes(others)) < len(table):
+    if len(results) < 2 or not table.tells_rows_apart(others):
         return []
     if len(set(map(headings.sounds_measured, results))) > 1 or status_columns(table, others):
         return []
@@ -53,7 +44,7 @@ def rival_columns(
     if named or any(map(headings.sounds_measured, free)) or not instance_column(table, [instances]):
         return []
     one_row_each = table.cells[instances].n_unique() == len(table)
-    return results if one_row_each and (limited or _has_decimals(table, results[0])) else []
+    return results if one_row_each and (options.timeout or _has_decimals(table, results[0])) else []
 
 
 def _result_columns(table: CsvTable, names: Sequence[str], *, chosen: bool) -> list[str]:
@@ -70,22 +61,13 @@ def _result_columns(table: CsvTable, names: Sequence[str], *, chosen: bool) -> l
 
 
 def as_long_table(
-    table: CsvTable,
-    rivals: Sequence[str],
-    wanted: Sequence[str],
-    notes: list[str],
-    *,
-    limited: bool,
+    table: CsvTable, rivals: Sequence[str], options: ImportOptions, notes: list[str]
 ) -> tuple[CsvTable, str]:
     """The same results with a row for each, and the heading of their column."""
     others = [name for name in table.cells if name not in rivals and table.cells[name].count()]
     instances = instance_column(table, others, or_first=True)
-    if instances:
-        table = _without_summary_rows(table, instances, notes)
-    for name in rivals:
-        _check_cells(table, name)
     levels, suffix = _rival_names(rivals)
-    value = _value_heading(table, rivals, wanted, suffix, limited=limited)
+    value = _value_heading(table, rivals, suffix, options)
     rival = next(name for name in ("solver", "algorithm", "rival") if not table.find(name))
     if value in (*others, rival):
         what = f"'{value}' is the name of another column"
@@ -97,7 +79,9 @@ def as_long_table(
     for name in set(others) - {instances, table.find("trial")}:
         cells[name] = cells[name].fill_null("(empty)")
     cells |= {rival: pl.Series(levels).gather(column), value: results}
-    ran = ~results.str.to_lowercase().is_in(_NOT_RUN).fill_null(True)
+    ran = ~results.str.to_lowercase().is_in(NO_VALUE).fill_null(True)
+    if not ran.any():
+        raise input_error(table.where, "every cell of results is empty", "Check the file.")
     notes.append(
         f"Each of {', '.join(rivals)} is read as one {rival}'s {value}. To choose other columns, "
         f"give {option('rivals')}; to name what they hold, {option('indicators')}."
@@ -112,7 +96,7 @@ def _numbers(table: CsvTable, name: str) -> pl.Series:
     """The column's cells, without those that say that a trial did not finish or was not run."""
     found = without_status_words(table, name)
     cells = found[0] if found else table.cells[name]
-    return cells.set(cells.str.to_lowercase().is_in(_NOT_RUN).fill_null(False), None)
+    return cells.set(cells.str.to_lowercase().is_in(NO_VALUE).fill_null(False), None)
 
 
 def _holds_results(table: CsvTable, name: str) -> bool:
@@ -130,24 +114,6 @@ def _has_decimals(table: CsvTable, name: str) -> bool:
     return bool(cells.str.contains(r"^0?[.,]|\.[0-9]{3}$" if grouped else r"[.,][0-9]").any())
 
 
-def _check_cells(table: CsvTable, name: str) -> None:
-    cells = _numbers(table, name)
-    for row in (cells.is_not_null() & ~NumberCells(cells).is_number).arg_true().head(1):
-        what = f"{shown(cells[row])} in '{name}' is neither a number nor a status"
-        remedy = "Write a plain number, TIMEOUT or FAILED. Leave a cell empty if it was not run."
-        raise table.problem(row, what, remedy)
-
-
-def _without_summary_rows(table: CsvTable, instances: str, notes: list[str]) -> CsvTable:
-    """Without the totals and means at its foot."""
-    names, count = table.cells[instances], len(table)
-    while count > 1 and _SUMMARY_ROW.fullmatch(" ".join(headings.words_of(names[count - 1] or ""))):
-        count -= 1
-    if count < len(table):
-        notes.append(f"Left out, as summaries of the rows above: {', '.join(names[count:])}.")
-    return table.filtered(pl.Series(np.arange(len(table)) < count))
-
-
 def _rival_names(rivals: Sequence[str]) -> tuple[list[str], str]:
     """The rivals' names without an ending that they share, such as "_time" or " (ms)", and that."""
     endings = {found[0] if (found := _UNIT_AT_END.search(name, 1)) else "" for name in rivals}
@@ -156,10 +122,10 @@ def _rival_names(rivals: Sequence[str]) -> tuple[list[str], str]:
 
 
 def _value_heading(
-    table: CsvTable, rivals: Sequence[str], wanted: Sequence[str], suffix: str, *, limited: bool
+    table: CsvTable, rivals: Sequence[str], suffix: str, options: ImportOptions
 ) -> str:
-    if given := [word for word in wanted if table.find(word) not in rivals]:
-        if len(wanted) > 1:
+    if given := [word for word in options.indicators if table.find(word) not in rivals]:
+        if len(options.indicators) > 1:
             what = "a table with a column for each rival holds one indicator"
             remedy = f"Give its name alone, and the columns with {option('rivals')}."
             raise input_error(option("indicators"), what, remedy)
@@ -167,5 +133,5 @@ def _value_heading(
     if suffix and headings.sounds_measured(f"x{suffix}"):
         return suffix.strip(" _") if "time" in suffix else f"time{suffix}"
     endings = filter(None, (without_status_words(table, name) for name in rivals))
-    timed = limited or any((ending.status == TIMEOUT).any() for _, ending in endings)
+    timed = options.timeout or any((ending.status == TIMEOUT).any() for _, ending in endings)
     return "time" if timed and not suffix else f"value{suffix}"

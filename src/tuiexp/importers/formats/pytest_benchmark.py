@@ -9,36 +9,39 @@ from tuiexp.comparison.rows import ORDER
 from tuiexp.design.indicator import WALL_TIME
 from tuiexp.importers.factor_columns import benchmark_factors
 from tuiexp.importers.json_node import JsonNode
-from tuiexp.importers.measurements import Measurements, chosen_indicators
+from tuiexp.importers.measurements import (
+    IN_BLOCKS,
+    Measurements,
+    chosen_indicators,
+)
+from tuiexp.importers.result_file import ImportOptions, ResultFile
 
 _TIME = replace(WALL_TIME, help="elapsed time of one call, averaged over a round")
-_ONE_PROCESS = (
-    "pytest-benchmark runs each test in a block of its own, all in one process, so a drift in the "
-    "machine's speed looks like a difference between tests."
-)
 
 
-def read_pytest_benchmark(export: JsonNode, wanted: Sequence[str]) -> Measurements:
-    entries = export["benchmarks"].entries()
+def recognises(file: ResultFile) -> bool:
+    return file.json.has("benchmarks") and file.json["benchmarks"].first_has("stats")
+
+
+def read(file: ResultFile, options: ImportOptions) -> Measurements:
+    entries = file.json["benchmarks"].entries()
     times = list(map(_times, entries))
     entry_of = np.repeat(np.arange(len(entries)), list(map(len, times)))
     return Measurements(
-        "pytest-benchmark",
         benchmark_factors(_names(entries), list(map(_parameters, entries)), entry_of),
-        chosen_indicators({_TIME: np.concatenate(times)}, wanted),
+        chosen_indicators({_TIME: np.concatenate(times)}, options.indicators),
         np.zeros(len(entry_of), np.uint8),
         extras={ORDER: np.arange(1.0, len(entry_of) + 1)},
-        notes=[_ONE_PROCESS] if len(entries) > 1 else [],
+        notes=[IN_BLOCKS.format(tool="pytest-benchmark", each="test")] if len(entries) > 1 else [],
         is_suite=True,
-        environment={"machine": export["machine_info"].facts(node="host")},
+        environment={"machine": file.json["machine_info"].facts(node="host")},
     )
 
 
 def _times(entry: JsonNode) -> list[float]:
     if not entry["stats"].has("data"):
-        what = "this holds only summaries, not the times of single rounds"
         remedy = "Run pytest with --benchmark-json=FILE, or add --benchmark-save-data."
-        raise entry["stats"].problem(what, remedy)
+        raise entry["stats"].only_summaries("rounds", remedy)
     return [time.number() for time in entry["stats"]["data"].entries()]
 
 

@@ -14,45 +14,36 @@ from tuiexp.design.model import MAX_POINTS
 from tuiexp.design.status import OK
 from tuiexp.design.toml_fields import shown
 from tuiexp.errors import input_error, require_name
-from tuiexp.importers import column_roles
 from tuiexp.importers.factor_columns import FactorColumn, as_numbers, as_words, column_of
-from tuiexp.importers.headings import indicator_named, names_rivals, sounds_measured
-from tuiexp.importers.measurements import (
-    Measurements,
-    combinations,
-    too_many_points,
-)
-from tuiexp.importers.statuses import Endings, status_columns, without_status_words
-from tuiexp.importers.text_indicators import evident_text_indicators, holds_words, text_indicators
-from tuiexp.importers.wide_table import as_long_table, rival_columns
+from tuiexp.importers.headings import indicator_named, names_rivals, names_summary, sounds_measured
+from tuiexp.importers.measurements import Measurements, combinations, too_many_points
+from tuiexp.importers.result_file import ImportOptions
+from tuiexp.importers.tables import column_roles
+from tuiexp.importers.tables.statuses import Endings, status_columns, without_status_words
+from tuiexp.importers.tables.wide_table import as_long_table, rival_columns
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.csv_cells import unescape_formula
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 from tuiexp.store.spreadsheet_csv.number_formats import COMMA, NumberCells
-from tuiexp.store.spreadsheet_csv.trial_columns import check_once, measured, texts
+from tuiexp.store.spreadsheet_csv.trial_columns import check_once, measured, text_values, texts
 from tuiexp.text import printable
 
 BOOKKEEPING = ("trial", "status", ORDER, HOST)
-_TOTALS = ("total", "totals", "grand total")
-_STATISTICS = ("sum", "mean", "average", "median")
 _NO_NUMBER = "Write a plain number or, for a trial that did not finish, TIMEOUT or FAILED."
 
 
-def read_table(
-    table: CsvTable, wanted: Sequence[str], rivals: Sequence[str], *, limited: bool
-) -> Measurements:
-    """The trials in a table with a row for each, or with a column for each rival.
-
-    `wanted` and `rivals` are the user's options, and `limited` says that they gave a time limit.
-    """
+def read_table(table: CsvTable, options: ImportOptions) -> Measurements:
+    """The trials in a table with a row for each, or with a column for each rival."""
+    wanted = options.indicators
     _check_rows_are_trials(table)
     notes: list[str] = []
     table = _with_trial_heading(table, wanted)
-    if wide := rival_columns(table, wanted, rivals, limited=limited):
-        table, value = as_long_table(table, wide, wanted, notes, limited=limited)
+    wide = rival_columns(table, options)
+    table = _without_summary_rows(table, notes, wide=bool(wide))
+    if wide:
+        table, value = as_long_table(table, wide, options, notes)
         wanted = [value]
-    _check_last_row(table)
     filled = [name for name in table.cells if table.cells[name].count()]
     reserved = {name: spelled for name in BOOKKEEPING if (spelled := table.find(name))}
     own = {name: spelled for name, spelled in reserved.items() if spelled in filled}
@@ -65,21 +56,21 @@ def read_table(
     ]
     statuses = {} if wide else status_columns(table, unclaimed)
     free = [name for name in filled if name in offered and name not in statuses]
-    worded = [] if wide else [name for name in names if holds_words(table, name)]
+    worded = [] if wide else [name for name in names if column_roles.holds_words(table, name)]
     statuses |= status_columns(table, worded)
     numeric = [name for name in names if name not in worded]
     values, endings = _results(table, free, numeric if names else None, list(statuses.values()))
     free = [name for name in free if name not in (*worded, *(one.name for one in values))]
     not_factors, finished = column_roles.about_single_trials(table, free), endings.status == OK
     if not names:
-        worded = evident_text_indicators(table, [*statuses, *not_factors], finished)
-    values |= text_indicators(table, worded, finished)
+        worded = column_roles.evident_text_indicators(table, [*statuses, *not_factors], finished)
+    for name in worded:
+        values[_text_indicator(table, name)] = text_values(table, name, finished)
     if left_out := [name for name in not_factors if name not in worded]:
         notes.append(f"Left out, as they describe single trials: {', '.join(left_out)}.")
     factors = {name: _factor(table, name, notes) for name in free if name not in not_factors}
     unfinished = np.flatnonzero(endings.status != OK)
     found = Measurements(
-        "CSV",
         factors,
         values,
         endings.status,
@@ -129,6 +120,13 @@ def _results(
     return {indicator_named(n): measured(numbers, n, finished, _NO_NUMBER) for n in names}, endings
 
 
+def _text_indicator(table: CsvTable, heading: str) -> Indicator:
+    """Answers under `status`, which is a reserved name, become `answer`."""
+    if heading == table.find("status"):
+        heading = "status_word" if table.find("answer") else "answer"
+    return Indicator(heading, kind="text")
+
+
 def _number_trials(table: CsvTable, found: Measurements, heading: str | None) -> None:
     point = combinations(list(found.factors.values()), len(table))
     if heading:
@@ -167,16 +165,18 @@ def _check_rows_are_trials(table: CsvTable) -> None:
         raise input_error(table.where, what, "Run JMH with -rf json, and import that file.")
 
 
-def _check_last_row(table: CsvTable) -> None:
-    if not len(table):
-        raise input_error(table.where, "every cell of results is empty", "Check the file.")
-    first = next(iter(table.cells.values()))
-    word = (first[-1] or "").casefold().rstrip(":")
-    # Rivals may be named mean or median, but then each has as few rows.
-    odd = word in _TOTALS or (word in _STATISTICS and first.n_unique() < len(first))
-    if odd and (first == first[-1]).sum() == 1:
-        what = f"{shown(first[-1])} starts a summary of the rows above, not a trial"
-        raise table.problem(len(table) - 1, what, "Delete this row.")
+def _without_summary_rows(table: CsvTable, notes: list[str], *, wide: bool) -> CsvTable:
+    """Without the totals and means at its foot."""
+    first, count = next(iter(table.cells.values())).fill_null(""), len(table)
+    # Rivals may be named mean or median, but then each has as many rows as the others.
+    uneven = wide or first.n_unique() < count or "total" in first[-1].casefold()
+    while uneven and count > 1 and names_summary(word := first[count - 1]):
+        if (first == word).sum() > 1:
+            break
+        count -= 1
+    if count < len(table):
+        notes.append(f"Left out, as summaries of the rows above: {', '.join(first[count:])}.")
+    return table.filtered(np.arange(len(table)) < count)
 
 
 def _extras(table: CsvTable, own: dict[str, str]) -> dict[str, NDArray[Any]]:

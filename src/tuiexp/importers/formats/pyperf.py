@@ -1,6 +1,5 @@
 """The JSON of pyperf and pyperformance. Values cluster by process, so a process is one trial."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
@@ -10,6 +9,7 @@ from tuiexp.design.indicator import WALL_TIME, Indicator
 from tuiexp.importers.factor_columns import column_of
 from tuiexp.importers.json_node import JsonNode
 from tuiexp.importers.measurements import Measurements, chosen_indicators
+from tuiexp.importers.result_file import ImportOptions, ResultFile
 
 _INDICATORS = {
     "second": replace(WALL_TIME, help="elapsed time of one loop, averaged over a process"),
@@ -24,7 +24,12 @@ _MACHINE = {
 }
 
 
-def read_pyperf(export: JsonNode, wanted: Sequence[str]) -> Measurements:
+def recognises(file: ResultFile) -> bool:
+    return file.json.has("benchmarks") and file.json["benchmarks"].first_has("runs")
+
+
+def read(file: ResultFile, options: ImportOptions) -> Measurements:
+    export = file.json
     names: list[str] = []
     means, described = [], []
     for benchmark in export["benchmarks"].entries():
@@ -43,9 +48,8 @@ def read_pyperf(export: JsonNode, wanted: Sequence[str]) -> Measurements:
         raise export.problem(f"the values are in {' and '.join(units)}", remedy)
     shared = {k: v for k, v in described[0].items() if all(m.get(k) == v for m in described)}
     return Measurements(
-        "pyperf",
         {"benchmark": column_of(names)},
-        chosen_indicators({_INDICATORS[units[0]]: np.array(means)}, wanted),
+        chosen_indicators({_INDICATORS[units[0]]: np.array(means)}, options.indicators),
         np.zeros(len(means), np.uint8),
         notes=["A trial is the mean of one process's values, without its warm-ups."],
         environment={"machine": shared},

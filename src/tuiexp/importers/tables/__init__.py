@@ -1,0 +1,1 @@
+"""Finding the trials in a table: what each column holds, and how each trial ended."""
