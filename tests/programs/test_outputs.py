@@ -72,7 +72,9 @@ def test_whose_value_is_stored(indicators, result, expected):
 
 
 def test_check_says_why_a_counter_is_unavailable(monkeypatch):
-    monkeypatch.setattr("tuiexp.programs.function.why_unavailable", lambda _: "there is none")
+    monkeypatch.setattr(
+        "tuiexp.programs.function.program.why_unavailable", lambda _: "there is none"
+    )
     assert "there is none" in str(checked(["cycles"], body="pass")[2][0])
     design, program, problems = checked(["cycles"])
     assert not problems and "there is none" in program.remarks(design)[0]

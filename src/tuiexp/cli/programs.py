@@ -27,7 +27,7 @@ def command(name: str | None) -> None:
     NAME may also be file.py:function, which is read without being run.
     """
     from tuiexp.programs.builtin.catalogue import MODULES, built_in
-    from tuiexp.programs.lookup import named_program
+    from tuiexp.programs.named import named_program
 
     page = click.HelpFormatter(max_width=100)
     if name is None:

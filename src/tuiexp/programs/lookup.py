@@ -1,23 +1,9 @@
-"""Finding the program that a design names."""
+"""Finding the program that a design runs."""
 
-from pathlib import Path
-
-from tuiexp.design.model import Design, function_named
-from tuiexp.errors import input_error, match_name, suggest
-from tuiexp.programs.builtin.catalogue import MODULES, built_in
+from tuiexp.design.model import Design
+from tuiexp.errors import input_error
 from tuiexp.programs.interface import Program
-
-
-def named_program(name: str, directory: Path) -> Program:
-    """The program with this name: a built-in, "file.py:function" or "module:function"."""
-    if function_named(name):
-        from tuiexp.programs.function import function_program
-
-        return function_program(name, directory)
-    if known := match_name(name.replace("_", "-"), MODULES):
-        return built_in(known)
-    remedy = f"{suggest(name, MODULES)} A function of your own is written file.py:function."
-    raise input_error("program", f"unknown program '{name}'", remedy)
+from tuiexp.programs.named import program_in_directory
 
 
 def program_of(design: Design) -> Program:
@@ -30,15 +16,4 @@ def program_of(design: Design) -> Program:
         from tuiexp.programs.revisions import RevisionsProgram
 
         return RevisionsProgram(design)
-    if design.program.command:
-        from tuiexp.programs.command.program import CommandProgram
-
-        return CommandProgram(design, design.program.command)
-    if design.function:
-        from tuiexp.programs.function import functions_of
-
-        return functions_of(design)
-    if not design.program.name:
-        remedy = f"Choose a built-in ({', '.join(MODULES)}), file.py:function, or a command."
-        raise input_error("program", "there is nothing to run", remedy)
-    return named_program(design.program.name, design.directory)
+    return program_in_directory(design)

@@ -19,7 +19,8 @@ from tuiexp.design.strategy import strategy_of
 from tuiexp.design.toml_fields import TomlFields, is_utf8, shown
 from tuiexp.errors import InputError, Problem, input_error, suggest
 from tuiexp.programs.interface import Parameter, Program
-from tuiexp.programs.lookup import named_program, program_of
+from tuiexp.programs.lookup import program_of
+from tuiexp.programs.named import named_program
 
 _TYPE_WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 

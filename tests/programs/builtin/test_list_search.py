@@ -7,7 +7,7 @@ from programs.builtin.harness import agrees, module, run
 from scipy import stats
 from support import csv_rows, run_design, sorted_lines
 
-from tuiexp.programs.builtin.list_search import COSTS, RULES
+from tuiexp.programs.builtin.list_search.names import COSTS, RULES
 from tuiexp.stats.estimate import estimate_mean
 
 COSTS, RULES, RIVALS = list(COSTS), list(RULES), ["mtf", "transpose"]

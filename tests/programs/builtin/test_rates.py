@@ -7,7 +7,7 @@ import pytest
 from programs.builtin.harness import agrees, module, run, spoil
 from threadpoolctl import threadpool_info
 
-from tuiexp.programs.builtin.machine import PARTS
+from tuiexp.programs.builtin.machine.parts import PARTS
 from tuiexp.programs.builtin.stream import KERNELS
 
 

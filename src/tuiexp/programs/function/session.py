@@ -14,7 +14,6 @@ import numpy as np
 from tuiexp.design.indicator import CPU_TIME, WALL_TIME
 from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, Argument, Design
 from tuiexp.programs.batch import STARTED, Batch, Outcome
-from tuiexp.programs.function import FunctionProgram
 from tuiexp.programs.function.calling import NO_INPUT, Callee, Input, callees
 from tuiexp.programs.function.global_streams import seed_masks, streams_used
 from tuiexp.programs.function.local_imports import FAMILIAR, libraries, names_in_functions
@@ -40,7 +39,7 @@ _GLOBAL_STREAMS = re.compile(
 )
 
 
-def open_functions(design: Design, program: FunctionProgram) -> Session:
+def open_functions(design: Design, program: Any) -> Session:
     """Import the functions, and give a session that runs them: in a compiled loop, if it can."""
     functions, makers = list(program.functions.values()), list(program.makers.values())
     definitions, sources = [*functions, *makers], program.sources()
@@ -90,7 +89,7 @@ class _PythonSession(PerTrialSession):
     def __init__(
         self,
         design: Design,
-        program: FunctionProgram,
+        program: Any,
         rivals: Mapping[Argument, Callee],
         makers: Mapping[Argument, Callee],
         seeder: Seeder | None,

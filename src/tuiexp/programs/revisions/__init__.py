@@ -12,7 +12,7 @@ from tuiexp.design.revisions.git import repository_root
 from tuiexp.errors import Problem
 from tuiexp.programs.command.dependencies import point_lines, script_of
 from tuiexp.programs.interface import Parameter, Program, Session
-from tuiexp.programs.lookup import program_of
+from tuiexp.programs.named import program_in_directory
 from tuiexp.programs.revisions.builds import Builds, UnusableRevision, without_revisions
 
 
@@ -21,7 +21,7 @@ class RevisionsProgram(Program):
 
     def __init__(self, design: Design) -> None:
         self._design = design
-        self._declared = declared = program_of(without_revisions(design))
+        self._declared = declared = program_in_directory(without_revisions(design))
         vars(self).update({name: getattr(declared, name) for name in Program.__annotations__})
         # A default may be just what a revision changed, so it doesn't become a fixed parameter.
         self.records_defaults = False

@@ -17,7 +17,7 @@ from tuiexp.programs.command.program import CommandProgram
 from tuiexp.programs.command.shell import command_line
 from tuiexp.programs.function.definition import is_installed
 from tuiexp.programs.interface import Program, files_among
-from tuiexp.programs.lookup import program_of
+from tuiexp.programs.named import program_in_directory
 from tuiexp.programs.revisions.checkout import Checkout, Stopping, build_key, remove_unused
 from tuiexp.programs.revisions.export import is_compiled, untracked
 from tuiexp.programs.revisions.functions import RelativeNames
@@ -95,7 +95,7 @@ class Builds:
             raise UnusableRevision(f"this revision doesn't build: {error}")
         design = self._moved(self._plain, commit)
         try:
-            program = program_of(design)
+            program = program_in_directory(design)
         except InputError as problem:
             raise UnusableRevision(str(problem)) from None
         if not design.program.command:
@@ -159,7 +159,7 @@ class Builds:
 
         They belong to no revision, so each gets a copy. A program that git ignores was built.
         """
-        program, directory = program_of(self._plain), self._design.directory
+        program, directory = program_in_directory(self._plain), self._design.directory
         words = [word for part in self._setup_words for word in (part, *part.split())]
         named = [*program.files(self._plain), *files_among(words, directory)]
         code = {Path(os.path.normpath(path)) for path in program.sources()}

@@ -6,10 +6,8 @@ from typing import Any
 from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
 from tuiexp.design.model import Design
 from tuiexp.programs.builtin.declaration import BuiltIn
+from tuiexp.programs.builtin.list_search.names import RULES
 from tuiexp.programs.interface import Parameter, Session
-
-RULES = ("mtf", "transpose", "count", "static")
-COSTS = ("request_cost", "sampled_cost", "list_cost")
 
 
 class ListSearch(BuiltIn):

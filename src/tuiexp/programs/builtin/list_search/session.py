@@ -8,8 +8,8 @@ import numpy as np
 
 from tuiexp.design.model import Design
 from tuiexp.programs.batch import DEADLINE, DONE, Batch, Outcome
-from tuiexp.programs.builtin.list_search import COSTS, RULES
 from tuiexp.programs.builtin.list_search.arrays import LANES, MAX_SHORT, SETTINGS, Settings
+from tuiexp.programs.builtin.list_search.names import COSTS, RULES
 from tuiexp.programs.builtin.list_search.scalar_kernel import simulate_trial
 from tuiexp.programs.builtin.list_search.simulator import Simulator
 from tuiexp.programs.builtin.list_search.timed_search import time_requests

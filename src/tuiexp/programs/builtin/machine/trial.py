@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tuiexp.programs.builtin.machine import PARTS
+from tuiexp.programs.builtin.machine.parts import PARTS
 
 _TRIALS = {name: part.program.trial() for name, part in PARTS.items()}
 

@@ -1,0 +1,257 @@
+"""The user's Python or numba functions as a program."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+
+from tuiexp.design.indicator import (
+    CLOCKED,
+    CPU_TIME,
+    LOOPS,
+    MAX_RSS,
+    PEAK_MEMORY,
+    WALL_TIME,
+    Indicator,
+    infer_indicator,
+)
+from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, Argument, Design, function_named
+from tuiexp.design.toml_fields import MAX_PROBLEMS
+from tuiexp.errors import InputError, Problem, input_error
+from tuiexp.programs.counters import COUNTER_NAMES, COUNTERS, needs_quiet_machine, why_unavailable
+from tuiexp.programs.function.arguments import (
+    INPUT_REMEDY,
+    ParameterSharing,
+    declared_parameters,
+    input_problems,
+)
+from tuiexp.programs.function.definition import Definition, find_function, find_input_maker
+from tuiexp.programs.function.inputs import LISTS, READY_MADE
+from tuiexp.programs.function.local_imports import dotted_names, name_clash
+from tuiexp.programs.function.source import HIDDEN
+from tuiexp.programs.interface import (
+    Parameter,
+    Program,
+    Session,
+    files_among,
+    may_record_loops,
+)
+
+_CLOCKS = re.compile(
+    r"tuiexp\.clocks.*|timeit.*|time\.(time|perf_counter|process_time|thread_time|monotonic)(_ns)?"
+)
+
+
+class FunctionProgram(Program):
+    """A design's functions and the makers of their input, as their source describes them."""
+
+    any_indicators = True
+
+    def __init__(
+        self,
+        functions: Mapping[Argument, Definition],
+        makers: Mapping[Argument, Definition],
+        selectors: Sequence[str] = (),
+        named: Collection[str] = (),
+    ) -> None:
+        """Functions and makers are keyed by the values that choose them.
+
+        Those are of the `selectors`, `program` and `make_input`, where these are among the
+        parameters that the design has `named`.
+        """
+        self.functions, self.makers, self._selectors = functions, makers, selectors
+        self.name = " / ".join(one.name for one in functions.values())
+        self.as_written = bool(makers) or PROGRAM_FACTOR in selectors
+        """Whether its functions are taken as they were written, rather than for tuiexp."""
+        self.records_defaults = not self.as_written  # each function has defaults of its own
+        self._definitions = [*functions.values(), *makers.values()]
+        signatures = [one.signature for one in functions.values()]
+        self.help = signatures[0].docstring or "A function of your own."
+        if len(functions) > 1:
+            self.help = "Functions that are rivals."
+        self.parameters = declared_parameters(
+            list(functions.values()), list(makers.values()), selectors, named
+        )
+        self.any_parameters = any(one.signature.takes_more for one in self._definitions)
+        sharing = ParameterSharing([*named], (), ())
+        self.wants_input = bool(makers) or any(
+            s == HIDDEN or sharing.waiting(s) for s in signatures
+        )
+        lacking = (one for one in self.parameters if one.required and one.name not in named)
+        self._likely_input = next((one.name for one in lacking if one.type in (None, str)), None)
+        self._sources = list(dict.fromkeys(p for one in self._definitions for p in one.sources))
+        self._outputs = list(dict.fromkeys(name for s in signatures for name in s.outputs))
+        self._returns_value = any(signature.returns_value for signature in signatures)
+        self._times_itself = all(signature.times_itself for signature in signatures)
+        self.mentions = dotted_names(self._sources)
+        self.reads_clock = any(map(_CLOCKS.fullmatch, self.mentions))
+        own = (infer_indicator(name) for name in self._outputs if name not in (*CLOCKED, "trace"))
+        self.returned = {name.casefold() for name in self._outputs}
+        optional = (
+            one for one in (PEAK_MEMORY, MAX_RSS, *COUNTERS) if one.name not in self.returned
+        )
+        self.indicators = (*own, CPU_TIME, WALL_TIME, *optional)
+
+    def needs_timing(self, design: Design) -> bool:
+        counted_here = [name for name in self._counters(design) if not self._may_be_bare(design)]
+        return self.reads_clock or needs_quiet_machine(counted_here)
+
+    def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
+        # A function that times itself is never looped.
+        loops = [LOOPS] if may_record_loops(design) and not self._times_itself else []
+        extras = (one for one in (MAX_RSS, *loops) if one.name not in self.returned)
+        return WALL_TIME, CPU_TIME, *extras
+
+    def check(self, design: Design) -> list[Problem]:
+        problems = [
+            Problem("indicators", f"'{name}' can't be counted: {why}", "Remove it.")
+            for name in self._counters(design)
+            if not self._returns_value and (why := why_unavailable(name))
+        ]
+        sharing = self._sharing(design)
+        for function in self.functions.values():
+            found = (
+                problem
+                for maker in self.makers.values()
+                for problem in input_problems(function, maker, sharing, _input_field(design))
+            )
+            problems += islice(found, 1)
+        if clash := name_clash([definition.sources for definition in self._definitions]):
+            what = "{} and {} would be one module, so only one of them could run".format(*clash)
+            remedy = "Rename one, or compare two versions of the same code as git revisions."
+            problems.append(Problem(f"factors.{PROGRAM_FACTOR}", what, remedy))
+        return problems
+
+    def missing_parameter(self, parameter: Parameter, where: str) -> Problem:
+        needing = next(
+            definition
+            for definition in reversed(self._definitions)
+            for argument in definition.signature.arguments
+            if argument.name == parameter.name and argument.required
+        )
+        name = f"the input '{needing.name}'" if needing.ready_made else needing.name
+        remedy = "Give it a value or levels."
+        if not self.makers and parameter.name == self._likely_input:
+            remedy += f" {INPUT_REMEDY}"
+        return Problem(where, f"{name} needs '{parameter.name}'", remedy)
+
+    def remarks(self, design: Design) -> list[str]:
+        remarks = super().remarks(design)
+        if any(maker.ready_made and maker.name in LISTS for maker in self.makers.values()):
+            remarks += [
+                f"numba converts a list in each call of {function.name}, and that is timed. "
+                "The input 'array' needs no conversion."
+                for function in self.functions.values()
+                if function.signature.compiled
+            ]
+        for name in self._counters(design) if self._returns_value else ():
+            if why := why_unavailable(name):
+                remarks.append(f"The function must return '{name}' itself, because {why}.")
+            elif self._may_be_bare(design):
+                remarks.append(
+                    f"If the function returns a bare number, that is stored as '{name}'. "
+                    "To have tuiexp count them, return nothing or a dict."
+                )
+        return remarks
+
+    def _counters(self, design: Design) -> list[str]:
+        """The design's counters that the function is not seen to return by name."""
+        return [n for n in design.indicators if n in COUNTER_NAMES and n not in self.returned]
+
+    def _may_be_bare(self, design: Design) -> bool:
+        """Whether its result may be a bare number, with only a counter to be stored as."""
+        known = {indicator.name for indicator in (*self.indicators, LOOPS)}
+        unnamed = self._returns_value and not (self._outputs or self.as_written)
+        return unnamed and known.issuperset(design.indicators) and len(self._counters(design)) == 1
+
+    def _sharing(self, design: Design) -> ParameterSharing:
+        declared = {name for one in self._definitions for name in one.signature.names}
+        of_makers = {name for one in self.makers.values() for name in one.signature.names}
+        return ParameterSharing(self.given(design), declared, of_makers)
+
+    def given(self, design: Design) -> list[str]:
+        """The design's parameters that are arguments."""
+        return [name for name in _parameter_names(design) if name not in self._selectors]
+
+    def sources(self) -> list[Path]:
+        return self._sources
+
+    def files(self, design: Design) -> list[Path]:
+        names = (*design.factor_names, *design.fixed)
+        words = (value for name in names for value in design.arguments(name))
+        return [*self._sources, *files_among(words, design.directory)]
+
+    def point_files(self, design: Design, settings: Mapping[str, Argument]) -> list[Path]:
+        code: list[Path] = []
+        for name, choices in ((PROGRAM_FACTOR, self.functions), (MAKE_INPUT, self.makers)):
+            used = [choices[settings[name]]] if name in self._selectors else choices.values()
+            code += (path for definition in used for path in definition.sources)
+        inputs = super().point_files(design, settings)
+        return [*dict.fromkeys(code), *inputs] if self.as_written else inputs
+
+    def uses_directory(self, design: Design) -> bool:
+        return True
+
+    def open(self, design: Design) -> Session:
+        from tuiexp.programs.function.session import open_functions
+
+        return open_functions(design, self)
+
+
+def function_program(name: str, directory: Path) -> Program:
+    """The program that "file.py:function" or "module:function" names, on its own."""
+    return FunctionProgram({name: find_function(name, directory)}, {})
+
+
+def functions_of(design: Design) -> Program:
+    """The program of a design that runs one function or several."""
+    selectors = [PROGRAM_FACTOR] if design.races_functions else []
+    names = design.arguments(PROGRAM_FACTOR) if selectors else [design.program.name or ""]
+    where = f"factors.{PROGRAM_FACTOR}" if selectors else "program"
+    functions = _each(find_function, names, design.directory, where)
+    inputs: Sequence[Argument] = [design.program.make_input] if design.program.make_input else []
+    if (levels := design.arguments(MAKE_INPUT)) and not _is_own_parameter(functions, levels):
+        if inputs:
+            raise input_error(
+                MAKE_INPUT, "this is given both as a key and as a parameter", "Keep one of the two."
+            )
+        inputs, selectors = levels, [*selectors, MAKE_INPUT]
+    makers = _each(find_input_maker, inputs, design.directory, _input_field(design))
+    return FunctionProgram(functions, makers, selectors, _parameter_names(design))
+
+
+def _each(
+    find: Callable[[str, Path, str], Definition],
+    names: Sequence[Argument],
+    directory: Path,
+    where: str,
+) -> dict[Argument, Definition]:
+    """The definition that each name leads to, or an error about all that lead to none."""
+    found, problems = {}, list[Problem]()
+    for name in names:
+        try:
+            found[name] = find(str(name), directory, where)
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*list(dict.fromkeys(problems))[:MAX_PROBLEMS])
+    return found
+
+
+def _is_own_parameter(functions: Mapping[Argument, Definition], levels: Sequence[Argument]) -> bool:
+    """Whether a parameter called `make_input` is one that a function takes like any other."""
+    signatures = [definition.signature for definition in functions.values()]
+    if any(MAKE_INPUT in signature.names for signature in signatures):
+        return True
+    inputs = any(level in READY_MADE or function_named(str(level)) for level in levels)
+    return not inputs and len(signatures) == 1 and signatures[0].takes_more
+
+
+def _input_field(design: Design) -> str:
+    if design.program.make_input:
+        return MAKE_INPUT
+    return f"{'factors' if MAKE_INPUT in design.factor_names else 'fixed'}.{MAKE_INPUT}"
+
+
+def _parameter_names(design: Design) -> list[str]:
+    return list(dict.fromkeys([*design.fixed, *design.factor_names, *design.noise]))
