@@ -32,8 +32,6 @@ _OPERATORS: Mapping[type, Callable[..., Any]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
     ast.Not: lambda value: value == 0,
-    ast.And: lambda left, right: (left != 0) & (right != 0),
-    ast.Or: lambda left, right: (left != 0) | (right != 0),
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
     ast.Lt: operator.lt,
@@ -47,7 +45,8 @@ class Expression:
     """`n * log2(n)`, or `n > 1000 and algorithm == "bubble"`. `^` is a power.
 
     A name that isn't a plain word goes in backticks. Give it floats or arrays of them, since
-    whole numbers could be raised to sizes that take all memory.
+    whole numbers could be raised to sizes that take all memory. A value of None is unknown, and so
+    is whatever depends on it, as with NULL in SQL.
     """
 
     def __init__(
@@ -135,13 +134,23 @@ class Expression:
         raise self._unreadable(ast.unparse(node))
 
 
-def _apply(
-    function: Callable[..., Any], first: Evaluator, second: Evaluator | None = None
-) -> Evaluator:
-    if second is None:
-        return lambda values: function(first(values))
-    return lambda values: function(first(values), second(values))
+def _apply(function: Callable[..., Any], *terms: Evaluator) -> Evaluator:
+    def applied(values: Values) -> Any:
+        operands = [term(values) for term in terms]
+        return None if any(operand is None for operand in operands) else function(*operands)
+
+    return applied
 
 
 def _fold(kind: type, terms: Iterable[Evaluator]) -> Evaluator:
-    return reduce(lambda left, right: _apply(_OPERATORS[kind], left, right), terms)
+    """`and` or `or` of the terms. One known term may settle it although others are unknown."""
+    parts, settling = list(terms), kind is ast.Or
+    join = operator.or_ if settling else operator.and_
+
+    def folded(values: Values) -> Any:
+        known = [value != 0 for part in parts if (value := part(values)) is not None]
+        if len(known) == len(parts):
+            return reduce(join, known)
+        return settling if settling in known else None
+
+    return folded

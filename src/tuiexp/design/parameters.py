@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tuiexp.design.distributions import Distribution
+from tuiexp.design.document import table
 from tuiexp.design.levels import read_factor
 from tuiexp.design.levels.search_ranges import read_tuned
 from tuiexp.design.model import (
@@ -75,7 +76,7 @@ class ParameterTables:
         self._top, self._words, self._taken = top, words, list(indicators)
         self.factor_names: list[str] = []
         self._may_be_fixed: set[str] = set()
-        """The tuned parameters, whose value under [fixed] is their baseline."""
+        """Those that may also be under [fixed]: tuned parameters, and conditional factors."""
 
     def _entries(self, key: str, reserved: Sequence[str]) -> list[tuple[str, object]]:
         entries = []
@@ -101,6 +102,8 @@ class ParameterTables:
         factors: list[Factor] = []
         for name, raw in self._entries("factors", RESULT_COLUMNS):
             self.factor_names.append(name)
+            if match_name(name, table(self._top.raw, "when")):
+                self._may_be_fixed.add(name)
             with self._top.gathering():
                 factor = read_factor(name, raw, directory, continuous=continuous)
                 factors.append(self._respelled(factor, directory))

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from tuiexp.design.expression import Expression
+from tuiexp.design.conditions import Conditions
 from tuiexp.design.fraction import Fraction, best_fraction
-from tuiexp.design.model import MAX_POINTS, Design, Factor, Point, Value
+from tuiexp.design.model import ABSENT, MAX_POINTS, Design, Factor, Point
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import input_error
 from tuiexp.text import label
@@ -20,38 +20,65 @@ def design_points(design: Design) -> list[Point]:
     Points that a run adds are not among them.
     """
     design = design.as_designed
-    if start := strategy_of(design).starting_levels:
-        others = tuple(factor for factor in design.factors if factor.name not in start)
-        points_of_others = design_points(replace(design, factors=others))
-        return [(*point, *start.values()) for point in points_of_others]
-    count, points = _candidates(design)
+    conditions, start = Conditions(design), strategy_of(design).starting_levels
+    others = tuple(factor for factor in design.factors if factor.name not in start)
+    points = _combinations(replace(design, factors=others), conditions)
+    if design.points.listed and len(points) < len(design.points.listed):
+        raise input_error("points.list", "a point is listed twice", "List each point once.")
+    if design.points.exclude:
+        open_levels = (ABSENT,) * len(start)
+        points = [point for point in points if not conditions.excludes((*point, *open_levels))]
+    if not points:
+        remedy = "Loosen or remove one."
+        raise input_error("points.exclude", "the exclusions leave no point", remedy)
+    return [conditions.applied((*point, *start.values())) for point in points] if start else points
+
+
+def _combinations(design: Design, conditions: Conditions) -> list[Point]:
+    """The plan's distinct points. A factor has its levels only where it applies."""
+    plan, names = design.points, design.factor_names
+    conditional = [name for name in conditions.conditional if name in names]
+    # In a factorial, a conditional factor multiplies only the points at which it applies.
+    linked = names if plan.listed or plan.latin else [n for group in plan.merge for n in group]
+    later = [name for name in conditional if name not in linked]
+    factors = (replace(f, levels=(ABSENT,)) if f.name in later else f for f in design.factors)
+    count, candidates = _candidates(replace(design, factors=tuple(factors)))
+    _require_few_enough(count)
+    points = list(candidates)
+    for name in conditional:
+        applying = [conditions.applies(name, point) for point in points]
+        levels, column = design.factor(name).levels, names.index(name)
+        if name in later:
+            _require_few_enough(len(points) + sum(applying) * (len(levels) - 1))
+        grown = []
+        for point, applies in zip(points, applying, strict=True):
+            own = (ABSENT,) if not applies else levels if name in later else (point[column],)
+            if applies and own == (ABSENT,):
+                what = f"the point with {describe_point(design, point)} has no level of '{name}'"
+                raise input_error("points.list", what, "Give it one.")
+            grown += [conditions.with_level(point, name, level) for level in own]
+        points = grown
+    return list(dict.fromkeys(points)) if conditional or plan.listed else points
+
+
+def _require_few_enough(count: int) -> None:
     if count > MAX_POINTS:
         remedy = "Use fewer levels, or a fraction or a Latin hypercube under [points]."
         size = f"{count:,}" if count < 10**15 else "over 10^15"
         raise input_error("points", f"{size} design points; the limit is {MAX_POINTS:,}", remedy)
-    kept = list(points)
-    if design.points.listed and len(set(kept)) < len(kept):
-        raise input_error("points.list", "a point is listed twice", "List each point once.")
-    names = design.factor_names
-    fixed = {name: _operand(value) for name, value in design.fixed.items()}
-    for text in design.points.exclude:
-        holds = Expression(text, "points.exclude", [*names, *fixed], words=design.words)
-        used = [(name, names.index(name)) for name in holds.names if name in names]
-        kept = [p for p in kept if not holds(fixed | {n: _operand(p[i]) for n, i in used})]
-    if not kept:
-        raise input_error(
-            "points.exclude", "the exclusions leave no point", "Loosen or remove one."
-        )
-    return kept
 
 
 def fraction_of(design: Design) -> Fraction | None:
     """The design's fraction, if it has one: over its factors in order, but for the instances."""
     if not (halvings := design.points.fraction):
         return None
+    design = design.as_designed
     factors = _configuration_factors(design)
     where, count = "points.fraction", len(factors)
     for factor in factors:
+        if factor.when:
+            what = f"a fraction needs '{factor.name}' at every point, and it has a condition"
+            raise input_error(where, what, "Remove the fraction, or the condition.")
         if len(factor.levels) != 2:
             what = f"a fraction needs two levels of '{factor.name}', not {len(factor.levels)}"
             raise input_error(where, what, "Keep its lowest and highest levels, or fix it.")
@@ -80,6 +107,8 @@ def describe_plan(design: Design) -> str:
         kind = f"{'merged' if plan.merge else 'full'} factorial, {sizes}"
     else:
         kind = "no factors"
+    if any(factor.when for factor in design.factors):
+        kind += ", each factor only where it applies"
     if crossed := _crossed(design):
         kind += f", on every {crossed}"
     kind = strategy_of(design).describe_points(kind)
@@ -88,11 +117,8 @@ def describe_plan(design: Design) -> str:
 
 def describe_point(design: Design, point: Point) -> str:
     levels = zip(design.factor_names, point, strict=True)
-    return ", ".join(f"{name} = {label(level)}" for name, level in levels) or "the only point"
-
-
-def _operand(value: Value) -> float | str:
-    return value if isinstance(value, str) else float(value)
+    settings = [f"{name} = {label(level)}" for name, level in levels if level != ABSENT]
+    return ", ".join(settings) or "the only point"
 
 
 def _axes(design: Design) -> list[list[Factor]]:
@@ -106,7 +132,8 @@ def _axes(design: Design) -> list[list[Factor]]:
 def _candidates(design: Design) -> tuple[int, Iterator[Point]]:
     plan, names = design.points, design.factor_names
     if plan.listed:
-        return len(plan.listed), (tuple(entry[name] for name in names) for entry in plan.listed)
+        points = (tuple(entry.get(name, ABSENT) for name in names) for entry in plan.listed)
+        return len(plan.listed), points
     if plan.latin:
         return _on_instances(design, plan.latin, _latin(design))
     if fraction := fraction_of(design):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tuiexp.design.attributes import read_attributes
+from tuiexp.design.conditions import read_conditions
 from tuiexp.design.keys.catalogue import all_keys
 from tuiexp.design.keys.key import Key, names_in
 from tuiexp.design.keys.scopes import runs_commands
@@ -52,7 +53,8 @@ def read_design(
         design = reader.read(replace(design, factors=named), words, skipped=["points"])
         outputs = replace(design.outputs, x=None, series=None, compare=None, instances=None)
         return replace(design, factors=factors, outputs=outputs), problems
-    design = read_attributes(top, reader.read(design, words), RESULT_COLUMNS)
+    design = reader.read(read_conditions(top, design), words)
+    design = read_attributes(top, design, RESULT_COLUMNS)
     design = replace(design, roles=assign_roles(design, words.algorithms))
     return design, [*problems, *reader.conflicts(design), *strategy_problems(design)]
 

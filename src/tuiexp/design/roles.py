@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from tuiexp.design.conditions import dependents
 from tuiexp.design.model import Design, Factor, Point, Roles
 from tuiexp.design.strategy import strategy_of
 
@@ -37,7 +38,7 @@ def assign_roles(
     else:
         instances = outputs.instances or _default_instances(design, rivals)
         rivals = rivals or _default_rivals(design, instances, algorithms)
-    merged = merged_with(design, rivals) if rivals else ()
+    merged = rival_factors(design, rivals) if rivals else ()
     instances = None if instances in merged else instances
     described = merged_with(design, instances) if instances else ()
     return Roles(
@@ -64,14 +65,23 @@ def merged_with(design: Design, factor: str) -> tuple[str, ...]:
     group = next((group for group in design.points.merge if factor in group), ())
     named, listed = (design.outputs.instances, design.outputs.compare), design.points.listed
     if listed and factor in named:
-        levels = len({point[factor] for point in listed})
+        levels = len({point.get(factor) for point in listed})
         group = tuple(
             other.name
             for other in design.varied
             if other.name not in named
-            and len({(point[factor], point[other.name]) for point in listed}) == levels
+            and len({(point.get(factor), point.get(other.name)) for point in listed}) == levels
         )
     return (factor, *(name for name in group if name != factor))
+
+
+def rival_factors(design: Design, factor: str) -> tuple[str, ...]:
+    """The factors that tell rivals apart: this one, any merged with it, and their own parameters.
+
+    With `tenure` applying only where `method` is tabu, each tenure makes a rival of its own.
+    """
+    merged = merged_with(design, factor)
+    return (*merged, *dependents(design.factors, merged))
 
 
 def group_points(
@@ -96,12 +106,17 @@ def holds_files(factor: Factor) -> bool:
     return paths and not names_rivals(factor)
 
 
+def _everywhere(design: Design) -> list[Factor]:
+    """The varied factors that may take a role by default: those that apply at every point."""
+    return [factor for factor in design.varied if not factor.when]
+
+
 def _first_known(design: Design, *names: str | None) -> str | None:
     return next((name for name in names if name in design.factor_names), None)
 
 
 def _default_instances(design: Design, rivals: str | None) -> str | None:
-    free = [factor for factor in design.varied if factor.name != rivals]
+    free = [factor for factor in _everywhere(design) if factor.name != rivals]
     named = [factor for factor in free if _INSTANCE_NAME.fullmatch(factor.name.casefold())]
     files = named or [factor for factor in free if holds_files(factor)]
     return max(files, key=lambda factor: len(factor.levels)).name if files else None
@@ -111,7 +126,7 @@ def _default_rivals(
     design: Design, instances: str | None, algorithms: Collection[str]
 ) -> str | None:
     taken = merged_with(design, instances) if instances else ()
-    free = [factor for factor in design.varied if factor.name not in taken]
+    free = [factor for factor in _everywhere(design) if factor.name not in taken]
     words = [factor for factor in free if not factor.numeric]
     size = _size(design, taken)
     numbers = [factor for factor in free if factor.numeric and factor.name != size]
@@ -140,7 +155,7 @@ def _default_rivals(
 
 
 def _size(design: Design, taken: Collection[str | None]) -> str | None:
-    numeric = [factor for factor in design.varied if factor.numeric and factor.name not in taken]
+    numeric = [f for f in _everywhere(design) if f.numeric and f.name not in taken]
     if design.outputs.x in [factor.name for factor in numeric]:
         return design.outputs.x
     return max(numeric, key=lambda factor: len(factor.levels)).name if numeric else None

@@ -33,6 +33,7 @@ def _read_apart(design: Design) -> Document:
         "revisions": revisions_document(design.program.revisions),
         "factors": {factor.name: _levels(factor) for factor in written if not factor.search},
         "tune": {factor.name: tuned_entry(factor) for factor in design.tuned},
+        "when": {factor.name: factor.when for factor in design.factors if factor.when},
         "fixed": dict(design.fixed),
         "noise": {name: drawn.as_toml for name, drawn in design.noise.items()},
         "attributes": attributes_document(design),

@@ -63,9 +63,10 @@ class Run:
 
     @cached_property
     def design(self) -> Design:
-        """With any levels that the run had added when this was first asked for."""
+        """With any levels that the run had added when this was first asked for, and `ABSENT`."""
         design = self._stored_design
-        return design.with_points(self.points) if strategy_of(design).adds_points else design
+        grows = strategy_of(design).adds_points or any(factor.when for factor in design.factors)
+        return design.with_points(self.points) if grows else design
 
     @cached_property
     def _stored_design(self) -> Design:

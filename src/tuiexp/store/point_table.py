@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tuiexp.design.model import Design, Point, Value
+from tuiexp.design.model import ABSENT, Design, Point, Value
 from tuiexp.design.strategy import strategy_of
 from tuiexp.files import replace_file
 from tuiexp.store.csv_cells import csv_line, unescape_formula
@@ -105,7 +105,7 @@ def _spellings(design: Design) -> list[dict[str, Value]]:
     starts = strategy.starting_levels
     spellings: list[dict[str, Value]] = []
     for factor in design.factors:
-        levels = (*factor.levels, starts.get(factor.name, factor.levels[0]))
+        levels = (*factor.levels, starts.get(factor.name, factor.levels[0]), ABSENT)
         known = {label(level): level for level in levels}
         spellings.append(_OpenLevels(known) if strategy.adds_points and factor.numeric else known)
     return spellings

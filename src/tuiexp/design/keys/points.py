@@ -38,6 +38,8 @@ def _read_points(entry: Entry) -> tuple[dict[str, Value], ...]:
         given = {FACTOR.spelled(word, entry): value for word, value in written.items()}
         point = {}
         for name, levels in spellings.items():
+            if name not in given and entry.design.factor(name).when:
+                continue
             if name not in given:
                 raise input_error(where, f"point {place} has no level of '{name}'", "Give it one.")
             word = label(given[name])
@@ -124,7 +126,7 @@ POINTS = grouped(
         "points.list",
         ValueType(_read_points, POINT, "list"),
         "Listed points",
-        "Run these points alone. Each gives one of the levels of every factor.",
+        "Run these points alone. Each gives a level of every factor that applies there.",
         unset="add a point",
         example=[{"n": 10, "m": 500}],
         field="points.listed",

@@ -2,6 +2,7 @@
 
 from tuiexp.design.model.experiment import Design
 from tuiexp.design.model.factors import (
+    ABSENT,
     MAX_POINTS,
     Argument,
     Attribute,
@@ -27,6 +28,7 @@ from tuiexp.design.model.program import (
 from tuiexp.design.model.trial import Checks, Limits, Timing
 
 __all__ = [
+    "ABSENT",
     "COMMAND_FACTOR",
     "ELAPSED_TIME",
     "MAKE_INPUT",

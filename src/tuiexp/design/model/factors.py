@@ -13,6 +13,8 @@ Argument = Value | tuple[str, ...]
 """What a program receives. A named level may stand for several arguments of a command."""
 Point = tuple[Value, ...]
 """A design point: one level of each factor, in the factors' order."""
+ABSENT = ""
+"""A conditional factor's level where it doesn't apply. No other level is empty."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,11 @@ class Factor:
     search: Literal["linear", "log", "choice"] | None = None
     """For a tuned parameter, how it is searched. The levels of a range are its two ends."""
     designed: tuple[Value, ...] = ()
-    """Where a run has added levels, those that the design gave."""
+    """Where a run has added levels, those that the design gave. `ABSENT` is an added one."""
+    when: str = ""
+    """The condition under which it applies, if it has one."""
+    depends_on: tuple[str, ...] = ()
+    """The factors that its condition names."""
 
     @property
     def as_designed(self) -> "Factor":
@@ -39,15 +45,25 @@ class Factor:
         """The factor with these levels too, as a run has added them."""
         if len(every := tuple(dict.fromkeys((*self.levels, *levels)))) == len(self.levels):
             return self
-        grown = replace(self, levels=every, designed=self.designed or self.levels)
-        return replace(grown, levels=tuple(sorted(every, key=float))) if grown.numeric else grown
+        present = [level for level in every if level != ABSENT]
+        if all(type(level) in (int, float) for level in present):
+            present.sort(key=float)
+        ordered = (*present, ABSENT) if ABSENT in every else tuple(present)
+        return replace(self, levels=ordered, designed=self.designed or self.levels)
 
     @property
     def numeric(self) -> bool:
         return all(type(level) in (int, float) for level in self.levels)
 
     def argument(self, level: Value) -> Argument:
-        """What the program receives at this level."""
+        """What the program receives at this level.
+
+        Where the factor doesn't apply, that is its first level or, for lists of arguments, none.
+        """
+        if level == ABSENT:
+            if any(isinstance(argument, tuple) for argument in self.named.values()):
+                return ()
+            level = self.as_designed.levels[0]
         return self.named.get(label(level), level) if self.named else level
 
 

@@ -1,0 +1,130 @@
+"""Conditions on a point's levels: where a factor applies, and which points are excluded.
+
+Where a factor doesn't apply, its level is `ABSENT`. A comparison with it is then neither true nor
+false, so it makes no other factor apply, and excludes no point.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from tuiexp.design.expression import Expression
+from tuiexp.design.model import ABSENT, Design, Factor, Point, Value
+from tuiexp.design.toml_fields import TomlFields
+from tuiexp.errors import input_error, require_name
+
+WHEN = "when"
+
+
+class Conditions:
+    """A design's [when] and `points.exclude`, ready to be asked about many points."""
+
+    def __init__(self, design: Design) -> None:
+        self._columns = {name: column for column, name in enumerate(design.factor_names)}
+        self._fixed = {name: _operand(value) for name, value in design.fixed.items()}
+        self._exclusions = [
+            _expression(text, "points.exclude", design) for text in design.points.exclude
+        ]
+        self._when = {
+            factor.name: _expression(factor.when, f"{WHEN}.{factor.name}", design)
+            for factor in _in_order(design.factors)
+        }
+
+    @property
+    def conditional(self) -> list[str]:
+        """The factors that have a condition, each after those that it depends on."""
+        return list(self._when)
+
+    def applies(self, factor: str, point: Point) -> bool:
+        """Whether a factor applies at a point whose earlier conditional factors are settled."""
+        return factor not in self._when or self._holds(self._when[factor], point)
+
+    def applied(self, point: Point) -> Point:
+        """The point with `ABSENT` for each factor that doesn't apply there."""
+        for factor in self._when:
+            if not self.applies(factor, point):
+                point = self.with_level(point, factor, ABSENT)
+        return point
+
+    def excludes(self, point: Point) -> bool:
+        """Whether `points.exclude` leaves out a point that has been through `applied`."""
+        return any(self._holds(exclusion, point) for exclusion in self._exclusions)
+
+    def with_level(self, point: Point, factor: str, level: Value) -> Point:
+        column = self._columns[factor]
+        return (*point[:column], level, *point[column + 1 :])
+
+    def _holds(self, condition: Expression, point: Point) -> bool:
+        values: dict[str, float | str | None] = {}
+        for name in condition.names:
+            if name not in self._columns:
+                values[name] = self._fixed[name]
+            else:
+                level = point[self._columns[name]]
+                values[name] = None if level == ABSENT else _operand(level)
+        return bool(condition(values))
+
+
+def read_conditions(top: TomlFields, design: Design) -> Design:
+    """The design with each condition of [when] on its factor.
+
+    That of a fixed parameter is checked and then dropped, since nothing varies.
+    """
+    table, factors = top.table(WHEN), {factor.name: factor for factor in design.factors}
+    for word in table.raw:
+        with top.gathering():
+            where = table.where(word)
+            name = require_name(word, [*factors, *design.fixed], where, "factor")
+            if (text := table.text(word)) is None:
+                continue
+            if not (named := _expression(text, where, design).names):
+                remedy = f"""Write one such as {name} = 'method == "tabu"'."""
+                raise input_error(where, "this condition names no parameter", remedy)
+            if name in factors:
+                parents = [factor for factor in design.factors if factor.name in named]
+                factors[name] = _depending(factors[name], text, parents)
+    with top.gathering():
+        _in_order(list(factors.values()))
+        return replace(design, factors=tuple(factors.values()))
+    return design
+
+
+def dependents(factors: Sequence[Factor], names: Sequence[str]) -> Iterator[str]:
+    """The other factors whose conditions name any of these, directly or through one another."""
+    found = set(names)
+    for factor in _in_order(factors):
+        if factor.name not in found and found.intersection(factor.depends_on):
+            found.add(factor.name)
+            yield factor.name
+
+
+def _depending(factor: Factor, condition: str, parents: Sequence[Factor]) -> Factor:
+    if not factor.search and (tuned := [parent.name for parent in parents if parent.search]):
+        what = f"'{factor.name}' is not tuned, so it can't depend on '{tuned[0]}', which is"
+        raise input_error(f"{WHEN}.{factor.name}", what, "Tune both, or neither.")
+    return replace(factor, when=condition, depends_on=tuple(parent.name for parent in parents))
+
+
+def _in_order(factors: Sequence[Factor]) -> list[Factor]:
+    """The conditional factors, each after those that it depends on."""
+    conditional = {factor.name: factor for factor in factors if factor.when}
+    graph = {name: factor.depends_on for name, factor in conditional.items()}
+    try:
+        order = list(TopologicalSorter(graph).static_order())
+    except CycleError as error:
+        first, *others = reversed(error.args[1])
+        chain = ", which depends on ".join(f"'{name}'" for name in others)
+        what = f"'{first}' depends on {chain if len(others) > 1 else 'itself'}"
+        remedy = "A condition must name other parameters, without a cycle."
+        raise input_error(f"{WHEN}.{first}", what, remedy) from None
+    return [conditional[name] for name in order if name in conditional]
+
+
+def _expression(text: str, where: str, design: Design) -> Expression:
+    return Expression(
+        text, where, dict.fromkeys((*design.factor_names, *design.fixed)), words=design.words
+    )
+
+
+def _operand(value: Value) -> float | str:
+    return value if isinstance(value, str) else float(value)
