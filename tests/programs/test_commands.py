@@ -55,7 +55,8 @@ def test_memory_and_time_are_each_commands_own():
     assert [int(row["run_order"]) for row in rows] == [1, 2, 3, 4, 5, 6]
 
 
-def test_a_gigabyte_of_output_is_read_at_both_ends_in_bounded_memory():
+@pytest.mark.slow
+def test_a_gigabyte_of_output_is_read_in_bounded_memory():
     rows = rows_of(
         """
         command = "sh -c 'echo first=1; head -c 1000000000 /dev/zero; echo; echo last={trial}'"

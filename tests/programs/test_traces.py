@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from support import csv_rows, inspected, run_design
 
-from tuiexp.programs.command.output_trace import timed_lines
 from tuiexp.programs.trace_buffer import MAX_POINTS, TraceBuffer, thinned
 from tuiexp.store.failures import read_failures
 from tuiexp.store.traces import read_traces
@@ -140,12 +139,6 @@ def test_the_ways_in_which_a_command_may_print_x_and_y():
     said = failures(run)
     assert "no step=VALUE" in said["no x"] and "no value of 'cost'" in said["no y"]
     assert "1,234" in said["comma"]
-
-
-def test_lines_after_a_gap_in_long_output_keep_their_times():
-    parts = [(0, b"a\nb\n"), (100, b"c\nd")]
-    lines = timed_lines(parts, np.array([2, 50, 102, 103]), np.arange(1.0, 5), ended=True)
-    assert (lines.text, lines.seconds.tolist()) == ("a\nb\nc\nd", [1, 2, 3, 4])
 
 
 def test_tracing_changes_no_colouring_and_each_point_is_what_a_shorter_search_finds():

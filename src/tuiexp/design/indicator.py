@@ -44,12 +44,19 @@ class Indicator:
 
 CPU_TIME = Indicator("cpu_time", "s", "processor time of one trial", "time", "lower")
 WALL_TIME = Indicator("wall_time", "s", "elapsed time of one trial", "time", "lower")
-MAX_RSS = Indicator("max_rss", "B", "peak resident memory of the process", "count", "lower")
+MAX_RSS = Indicator("max_rss", "B", "peak resident memory of its processes", "count", "lower")
 PEAK_MEMORY = Indicator("peak_memory", "B", "memory that the call itself needs", "count", "lower")
 OUTPUT_BYTES = Indicator("output_bytes", "B", "what the command writes to standard output")
 LOOPS = Indicator("loops", "", "calls that were timed together in one trial")
 MEASURED = (WALL_TIME, CPU_TIME, MAX_RSS, OUTPUT_BYTES)
 """What tuiexp itself can measure of a command."""
+EXIT_CODE = Indicator("exit_code", "", "the command's exit status")
+DETAILS = (
+    Indicator("user_time", "s", "processor time in user mode", "time", "lower"),
+    Indicator("system_time", "s", "processor time in the kernel", "time", "lower"),
+    EXIT_CODE,
+)
+"""What it also measures if the design asks for `details`."""
 CLOCKED = (CPU_TIME.name, WALL_TIME.name)
 
 _TIME_UNITS = ("s", "ms", "us", "ns", "min", "h")

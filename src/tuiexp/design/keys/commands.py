@@ -1,14 +1,25 @@
 """The keys that say how a command is run, read and checked."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from tuiexp.design.keys.key import Key, grouped
 from tuiexp.design.keys.scopes import COMMANDS, has, runs_commands
-from tuiexp.design.keys.types import Entry, ValueType, command_line, flag, table_of, text
-from tuiexp.design.model import Command
-from tuiexp.design.value_syntax import LEVELS
-from tuiexp.errors import input_error
+from tuiexp.design.keys.types import (
+    Entry,
+    Names,
+    ValueType,
+    command_line,
+    flag,
+    number,
+    table_of,
+    text,
+)
+from tuiexp.design.model import COMMAND_FACTOR, Command, Design
+from tuiexp.design.model.program import Step
+from tuiexp.design.value_syntax import COMMAND, LEVELS, NUMBER
+from tuiexp.errors import Problem, input_error
+from tuiexp.text import label
 
 TITLE = "Options of commands"
 _CAN_BE_SET_UP = COMMANDS._replace(
@@ -31,6 +42,30 @@ def _read_pattern(entry: Entry) -> str | Mapping[str, str] | None:
     return entry.table.text(entry.name)
 
 
+def _read_step(entry: Entry) -> Step | None:
+    """One command, or a table with one for any of the rival commands."""
+    if not isinstance(entry.raw, Mapping):
+        return command_line().read(entry)
+    return table_of(command_line(), _RIVAL).read(entry) or None
+
+
+def _rival_commands(design: Design) -> list[str]:
+    factors = (factor for factor in design.factors if factor.name == COMMAND_FACTOR)
+    return [label(level) for factor in factors for level in factor.levels]
+
+
+def _read_grace(entry: Entry) -> float | None:
+    return 0.0 if entry.raw == 0 else number(0, 1e6).read(entry)
+
+
+def _teardown_conflicts(design: Design) -> Iterator[Problem]:
+    if design.program.revisions:
+        what = "each revision is built in a folder of its own, which is kept for later runs"
+        yield Problem("teardown", what, "Remove this, since nothing is built in your folder.")
+
+
+_RIVAL = Names("rival command", _rival_commands, "Give one command, as text.")
+_STEP = ValueType(_read_step, COMMAND)
 SETUP = Key(
     "setup",
     command_line(),
@@ -47,17 +82,30 @@ OPTIONS = grouped(
     TITLE,
     Key(
         "prepare",
-        command_line(),
+        _STEP,
         "Prepare",
-        "An untimed command that runs before each trial. If it fails, so does the trial.",
+        "An untimed command that runs before each trial. If it fails, so does the trial. Rival "
+        "commands can each have their own, in a table by their names.",
+        manual="commands.md#several-commands-as-rivals",
         field="program.command.prepare",
     ),
     Key(
         "cleanup",
-        command_line(),
+        _STEP,
         "Clean up",
-        "An untimed command that runs after each trial. If it fails, so does the trial.",
+        "Like `prepare`, but it runs after each trial.",
         field="program.command.cleanup",
+    ),
+    Key(
+        "teardown",
+        command_line(),
+        "Tear down",
+        "A command that runs when the run ends or stops, once for each filling of its "
+        "placeholders.",
+        example="make clean",
+        check=_teardown_conflicts,
+        field="program.command.teardown",
+        changes_trials=False,
     ),
     Key(
         "shell",
@@ -127,6 +175,26 @@ OPTIONS = grouped(
         manual="commands.md#keeping-the-output",
         field="program.command.keep_output",
         changes_trials=False,
+    ),
+    Key(
+        "details",
+        flag(),
+        "Details",
+        "Also measure `user_time`, `system_time` and `exit_code`.",
+        default=False,
+        manual="commands.md#indicators",
+        field="program.command.details",
+        changes_trials=False,
+    ),
+    Key(
+        "grace",
+        ValueType(_read_grace, NUMBER),
+        "Grace",
+        "At a time limit, the seconds between SIGTERM and SIGKILL, in which a solver can print its "
+        "best answer. With 0 it is killed at once.",
+        default=Command.grace,
+        manual="limits.md#time-and-memory",
+        field="program.command.grace",
     ),
     applies=COMMANDS,
 )

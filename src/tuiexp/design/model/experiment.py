@@ -10,6 +10,7 @@ from tuiexp.design.figures import FigureOptions
 from tuiexp.design.model.factors import Argument, Attribute, Factor, Point, PointPlan, Roles, Value
 from tuiexp.design.model.inference import Outputs, StopRules, VarianceReduction
 from tuiexp.design.model.program import (
+    COMMAND_FACTOR,
     PROGRAM_FACTOR,
     FunctionName,
     ProgramSpec,
@@ -17,6 +18,7 @@ from tuiexp.design.model.program import (
     function_named,
 )
 from tuiexp.design.model.trial import Checks, Limits, Timing
+from tuiexp.text import label
 
 _FEW_LEVELS = 4
 
@@ -123,7 +125,11 @@ class Design:
     def settings(self, point: Point) -> dict[str, Argument]:
         """The parameters a program receives at a point, apart from noise."""
         levels = zip(self.factors, point, strict=True)
-        return {**self.fixed, **{factor.name: factor.argument(level) for factor, level in levels}}
+        own = {factor.name: factor.argument(level) for factor, level in levels}
+        if (command := self.program.command) and COMMAND_FACTOR in own:
+            # Two rivals may differ in nothing else, as with a cold and a warm cache.
+            own |= command.own_steps(label(point[self.factor_names.index(COMMAND_FACTOR)]))
+        return {**self.fixed, **own}
 
     def arguments(self, name: str) -> tuple[Argument, ...]:
         """Every value that a factor or fixed parameter takes."""

@@ -4,10 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tuiexp.design.indicator import DETAILS, MEASURED, Indicator
 from tuiexp.design.revisions import Revision
 
 CommandLine = str | tuple[str, ...]
 """A command with placeholders: one line to split into arguments, or the arguments."""
+Step = CommandLine | Mapping[str, CommandLine]
+"""What runs before or after each trial: one command, or one for each level of `command`."""
+STEPS = ("prepare", "cleanup")
 
 COMMAND_FACTOR = "command"
 """The factor whose levels are whole commands."""
@@ -42,8 +46,9 @@ class Command:
     run: CommandLine | None = None
     """None where the factor `command` holds the commands."""
     setup: CommandLine | None = None
-    prepare: CommandLine | None = None
-    cleanup: CommandLine | None = None
+    prepare: Step | None = None
+    cleanup: Step | None = None
+    teardown: CommandLine | None = None
     stdin: str | None = None
     exit_codes: tuple[int, ...] = (0,)
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -54,6 +59,28 @@ class Command:
     verify: CommandLine | None = None
     """The untimed checker of a trial's output."""
     keep_output: bool = False
+    grace: float = 1.0
+    """The seconds between SIGTERM and SIGKILL at a time limit."""
+    details: bool = False
+
+    @property
+    def measured(self) -> tuple[Indicator, ...]:
+        """The indicators that tuiexp measures, and never looks for in the output."""
+        return (*MEASURED, *DETAILS) if self.details else MEASURED
+
+    def own_steps(self, rival: str) -> dict[str, CommandLine]:
+        """The settings that hold those steps of a rival which differ between the rivals."""
+        steps = {key: getattr(self, key) for key in STEPS}
+        return {
+            step_setting(key): step.get(rival, ())
+            for key, step in steps.items()
+            if isinstance(step, Mapping)
+        }
+
+
+def step_setting(key: str) -> str:
+    """The name under which a point's settings hold its own step. No parameter can have it."""
+    return f"{{{key}}}"
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,13 @@ from typing import NamedTuple
 from tuiexp.design.model import Argument, Command, CommandLine
 from tuiexp.errors import InputError
 from tuiexp.programs.command.shell import shell_commands, simple_commands
-from tuiexp.programs.command.template import OUTPUT_FILE, arguments, fill, measured_command
+from tuiexp.programs.command.template import (
+    OUTPUT_FILE,
+    arguments,
+    fill,
+    measured_command,
+    step_command,
+)
 from tuiexp.programs.function.local_imports import local_imports
 
 Settings = Mapping[str, Argument]
@@ -119,8 +125,8 @@ class Dependencies:
         found = self._of_template(measured_command(command, settings), settings, search)
         if command.verify:
             found |= self._of_template(command.verify, {**settings, OUTPUT_FILE: VARYING}, search)
-        if command.prepare:
-            preparing = self._of_template(command.prepare, settings, search)
+        if prepare := step_command(command, "prepare", settings):
+            preparing = self._of_template(prepare, settings, search)
             found |= {path for path in preparing if path.is_relative_to(self._directory)}
         words = [value for value in settings.values() if isinstance(value, str)]
         if command.stdin:

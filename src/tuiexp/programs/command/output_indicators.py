@@ -2,10 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from tuiexp.design.indicator import MEASURED
+from tuiexp.design.indicator import infer_indicator
 from tuiexp.design.model import Argument, Command, Design
 from tuiexp.programs.batch import Outcome
-from tuiexp.programs.command.output_search import MAY_BE_OPTIONAL, OutputReader, printed_number
+from tuiexp.programs.command.output_search import (
+    MAY_BE_OPTIONAL,
+    OutputReader,
+    Stream,
+    printed_number,
+)
 from tuiexp.programs.command.patterns import Patterns
 from tuiexp.programs.counters import COUNTER_NAMES, why_unavailable
 from tuiexp.programs.results import RequiredOutputs, TrialError
@@ -15,10 +20,13 @@ class PrintedValues:
     """Reads a trial's output, and puts its indicators and its answer into an outcome."""
 
     def __init__(self, design: Design, command: Command) -> None:
-        self._wanted = RequiredOutputs(design, tuple(indicator.name for indicator in MEASURED))
+        self._wanted = RequiredOutputs(design, tuple(one.name for one in command.measured))
         self.patterns = Patterns(design, command)
         self._optional = {*design.checks.optional} - {design.checks.agree}
         self._traced = (design.trace.x_name, design.trace.y) if design.trace else ()
+        own = (infer_indicator(name, design.units.get(name, "")) for name in self.names)
+        self._answers = {one.name for one in own if not one.timed}
+        """A time or rate that a trial prints as it is ended is not that of the whole job."""
         self._readers: dict[tuple[tuple[str, str], ...], OutputReader] = {}
 
     @property
@@ -31,7 +39,7 @@ class PrintedValues:
         outcome: Outcome,
         row: int,
         settings: Mapping[str, Argument],
-        streams: tuple[bytes, bytes],
+        streams: tuple[Stream, Stream],
         measured: Mapping[str, object],
     ) -> None:
         """`streams` are the standard output and error. What they hold wins over `measured`.
@@ -44,15 +52,28 @@ class PrintedValues:
         for name in wanted.reported:
             if not (name in printed or name in measured or name in self._optional):
                 raise TrialError(_not_printed(name))
-        values = dict(measured)
-        for name, text in printed.items():
-            if text or name not in self._optional:
-                values[name] = text if name in wanted.declared_text else printed_number(text)
-        for column, name in enumerate(wanted.indicators):
-            if name in values:
-                wanted.store(outcome, row, column, values[name])
+        self.store_values(outcome, row, {**measured, **self._values(printed)})
         if wanted.answer:
             outcome.answer(row, printed[wanted.answer])
+
+    def last_values(
+        self, settings: Mapping[str, Argument], output: Stream, errors: Stream
+    ) -> dict[str, object]:
+        """Those values that a trial had printed when it was ended for running out of time."""
+        printed = self._reader(settings).read(output, errors, partial=True)
+        return self._values({n: text for n, text in printed.items() if text and n in self._answers})
+
+    def store_values(self, outcome: Outcome, row: int, values: Mapping[str, object]) -> None:
+        for column, name in enumerate(self._wanted.indicators):
+            if name in values:
+                self._wanted.store(outcome, row, column, values[name])
+
+    def _values(self, printed: Mapping[str, str]) -> dict[str, object]:
+        return {
+            name: text if name in self._wanted.declared_text else printed_number(text)
+            for name, text in printed.items()
+            if text or name not in self._optional
+        }
 
     def _reader(self, settings: Mapping[str, Argument]) -> OutputReader:
         patterns = self.patterns.at(settings)

@@ -7,8 +7,10 @@ import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
+from tuiexp.programs.command.captured_output import CapturedOutput
 from tuiexp.programs.results import TrialError
 
+Stream = bytes | CapturedOutput
 MAY_BE_OPTIONAL = "If a trial may leave it out, list it under 'optional'."
 _JSON_LINE = re.compile(rb"^[ \t]*(\{.*\})[ \t\r]*$", re.MULTILINE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3}){2,}(\.\d+)?|[+-]?[1-9]\d{0,2},\d{3}\.\d+")
@@ -24,7 +26,7 @@ class OutputReader:
     def __init__(
         self, names: Sequence[str], patterns: Mapping[str, str], optional: Collection[str] = ()
     ) -> None:
-        self._optional = optional
+        self._names, self._optional = names, optional
         self._patterns = {n: re.compile(patterns[n], re.MULTILINE) for n in names if n in patterns}
         self._lines = {
             name: re.compile(rb"\n[ \t]*%s[ \t]*=(.*)" % re.escape(name.encode()), re.IGNORECASE)
@@ -32,24 +34,35 @@ class OutputReader:
             if name not in patterns
         }
 
-    def read(self, output: bytes, errors: bytes) -> dict[str, str]:
-        """Each name's last value. An absent one is left out, unless a pattern requires it."""
-        found = {}
-        for name, pattern in self._patterns.items():
-            with search_time_limit(len(output) + len(errors), name):
-                matches = pattern.findall(output.decode(errors="replace"))
-                matches = matches or pattern.findall(errors.decode(errors="replace"))
-            if matches:
-                found[name] = matches[-1]
-            elif name not in self._optional:
+    def read(self, output: Stream, errors: Stream, *, partial: bool = False) -> dict[str, str]:
+        """Each name's last value. An absent one is left out, unless a pattern requires it.
+
+        Nothing is required of the `partial` output of a trial that was ended early.
+        """
+        found: dict[str, str] = {}
+        for stream, names in ((output, self._names), (errors, self._patterns)):
+            pieces = iter([stream]) if isinstance(stream, bytes) else stream.backwards()
+            while wanted := [name for name in names if name not in found]:
+                if (piece := next(pieces, None)) is None:
+                    break
+                values = {name: self._last_value(name, piece) for name in wanted}
+                found |= {name: text.strip() for name, text in values.items() if text is not None}
+        for name in (name for name in self._names if name not in found and not partial):
+            for stream in (output, errors):
+                if not (isinstance(stream, bytes) or stream.complete):
+                    raise stream.too_long(f"to find '{name}' anywhere but at its end")
+            if name in self._patterns and name not in self._optional:
                 what = f"nothing in the output matches the pattern for '{name}'"
                 raise TrialError(f"{what}\n{MAY_BE_OPTIONAL}")
-        for name, line in self._lines.items():
-            if values := line.findall(b"\n" + output):
-                found[name] = values[-1].decode(errors="replace")
-            elif (value := _from_json(name, output)) is not None:
-                found[name] = value
-        return {name: text.strip() for name, text in found.items()}
+        return found
+
+    def _last_value(self, name: str, piece: bytes) -> str | None:
+        if name in self._patterns:
+            with search_time_limit(len(piece), name):
+                matches: list[str] = self._patterns[name].findall(piece.decode(errors="replace"))
+            return matches[-1] if matches else None
+        values: list[bytes] = self._lines[name].findall(b"\n" + piece)
+        return values[-1].decode(errors="replace") if values else _from_json(name, piece)
 
 
 @contextmanager
@@ -76,7 +89,7 @@ def search_time_limit(searched_bytes: int, name: str) -> Iterator[None]:
 
 
 def _from_json(name: str, output: bytes) -> str | None:
-    for line in reversed(_JSON_LINE.findall(output)):
+    for line in reversed(_JSON_LINE.findall(output) if b"{" in output else []):
         with suppress(ValueError, RecursionError):
             for key, value in json.loads(line).items():
                 if key.casefold() == name.casefold():

@@ -1,7 +1,7 @@
 """Reading a trial's trace from what a command printed, and from when it printed it."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.design.model import Trace
+from tuiexp.programs.command.captured_output import CapturedOutput, without_colours
 from tuiexp.programs.command.output_search import printed_number, search_time_limit
 from tuiexp.programs.results import TrialError, as_number
 from tuiexp.programs.trace_buffer import Points
@@ -16,7 +17,6 @@ from tuiexp.programs.tracing import checked_points
 
 _NAMED_VALUE = r"""(?i)(?<![\w.-])(?:{0}[ \t]*=|"{0}"[ \t]*:)[ \t]*((?:[^\s,;}})]|,(?=\d))+)"""
 """`name=value` anywhere in a line, or the name's value in JSON."""
-_COLOUR = re.compile(rb"\x1b\[[0-9;]*[mK]")
 
 
 @dataclass(frozen=True)
@@ -27,38 +27,31 @@ class TimedLines:
     seconds: NDArray[np.float64]
 
 
-def without_colours(output: bytes) -> bytes:
-    """The output without the colours that some programs add for a terminal."""
-    return _COLOUR.sub(b"", output)
-
-
 def timed_lines(
-    parts: Sequence[tuple[int, bytes]], totals: NDArray[Any], seconds: NDArray[Any], *, ended: bool
-) -> TimedLines:
-    """The lines of a stream, from its kept parts, each with its position in the stream.
-
-    So many `totals` of bytes had arrived after so many `seconds`. Unless the command `ended` of
-    itself, a last line without its newline may lack digits, and is left out.
-    """
-    data = without_colours(b"".join(part for _, part in parts))
-    ends = [start + np.flatnonzero(np.frombuffer(part, np.uint8) == 10) for start, part in parts]
-    arrivals = np.searchsorted(totals, np.concatenate(ends), side="right")
-    if not ended:
-        data = data[: data.rfind(b"\n") + 1]
-    return TimedLines(data.decode(errors="replace"), seconds.take([*arrivals, -1], mode="wrap"))
+    stream: CapturedOutput, totals: NDArray[Any], seconds: NDArray[Any]
+) -> Iterator[TimedLines]:
+    """A stream's lines, in pieces. `totals` are the bytes that had arrived by the `seconds`."""
+    if not stream.complete:
+        raise stream.too_long("for a trace")
+    for start, data in stream.pieces():
+        ends = start + np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+        arrivals = np.searchsorted(totals, ends, side="right")
+        text = without_colours(data).decode(errors="replace")
+        yield TimedLines(text, seconds.take([*arrivals, -1], mode="wrap"))
 
 
 def printed_trace(
-    trace: Trace, patterns: Mapping[str, str], streams: Iterable[TimedLines]
+    trace: Trace, patterns: Mapping[str, str], streams: Iterable[Iterable[TimedLines]]
 ) -> Points | None:
     """The trace in the first of the streams that has any value of y; None if none has."""
     for stream in streams:
-        lines, y = _values(trace.y, patterns, stream.text)
+        found = _values(list(filter(None, (trace.y, trace.x))), patterns, stream)
+        lines, seconds, y = found[trace.y]
         if not len(y):
             continue
         if not trace.x:
-            return checked_points(trace, stream.seconds[lines], y)
-        x_lines, x = _values(trace.x, patterns, stream.text)
+            return checked_points(trace, seconds, y)
+        x_lines, _, x = found[trace.x]
         if not len(x):
             raise TrialError(
                 f"the command printed '{trace.y}' but no {trace.x}=VALUE. Print that too, give it "
@@ -70,22 +63,27 @@ def printed_trace(
 
 
 def _values(
-    name: str, patterns: Mapping[str, str], text: str
-) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-    """Each value of this name, and the number of the line that it is on."""
-    pattern = re.compile(patterns.get(name) or _NAMED_VALUE.format(re.escape(name)), re.MULTILINE)
-    with search_time_limit(len(text), name):
-        found = [(match.end(1), match[1]) for match in pattern.finditer(text) if match[1]]
-    lines, values, line, counted = [], [], 0, 0
-    for place, word in found:
-        line, counted = line + text.count("\n", counted, place), place
-        value = printed_number(word.strip().strip('"'))
-        lines.append(line)
-        values.append(value if isinstance(value, float) else as_number(value, name))
-    return np.array(lines, np.intp), np.array(values, np.float64)
+    names: Sequence[str], patterns: Mapping[str, str], pieces: Iterable[TimedLines]
+) -> dict[str, NDArray[np.float64]]:
+    """For each name, three rows: its values' line numbers, their seconds, and the values."""
+    found: dict[str, list[tuple[int, float, float]]] = {name: [] for name in names}
+    earlier_lines = 0
+    for piece in pieces:
+        for name in names:
+            pattern = patterns.get(name) or _NAMED_VALUE.format(re.escape(name))
+            with search_time_limit(len(piece.text), name):
+                matches = [one for one in re.finditer(pattern, piece.text, re.MULTILINE) if one[1]]
+            line = counted = 0
+            for match in matches:
+                line, counted = line + piece.text.count("\n", counted, match.end(1)), match.end(1)
+                word = printed_number(match[1].strip().strip('"'))
+                value = word if isinstance(word, float) else as_number(word, name)
+                found[name].append((earlier_lines + line, piece.seconds.item(line), value))
+        earlier_lines += len(piece.seconds) - 1
+    return {name: np.array(rows, np.float64).reshape(-1, 3).T for name, rows in found.items()}
 
 
-def _partners(x_lines: NDArray[np.intp], y_lines: NDArray[np.intp]) -> NDArray[np.intp]:
+def _partners(x_lines: NDArray[Any], y_lines: NDArray[Any]) -> NDArray[np.intp]:
     """For each y, the index of its x, or -1: the one on its line, or else the last before it.
 
     If they are on separate lines and a y comes first, it is the next one after it.

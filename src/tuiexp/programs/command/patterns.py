@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from tuiexp.design.indicator import MEASURED
 from tuiexp.design.model import Argument, Command, Design, Factor
 from tuiexp.errors import Problem, suggest
 from tuiexp.programs.counters import COUNTER_NAMES
@@ -57,7 +56,7 @@ def _factor_of(design: Design, table: Mapping[str, str]) -> Factor | None:
 def pattern_problems(design: Design, command: Command) -> Iterator[Problem]:
     for name, entry in command.patterns.items():
         where = f"patterns.{name}"
-        if name in (indicator.name for indicator in MEASURED):
+        if name in (indicator.name for indicator in command.measured):
             yield Problem(where, "tuiexp measures this itself", "Give yours another name.")
         if isinstance(entry, str):
             yield from _expression_problems(where, entry)

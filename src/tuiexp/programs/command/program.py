@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tuiexp.design.indicator import (
     CPU_TIME,
+    DETAILS,
     MAX_RSS,
-    MEASURED,
     WALL_TIME,
     Indicator,
     infer_indicator,
@@ -39,6 +39,8 @@ from tuiexp.programs.counters import COUNTERS, needs_quiet_machine, why_unavaila
 from tuiexp.programs.interface import Parameter, Program, Session
 
 _RESOURCES = (WALL_TIME, CPU_TIME, MAX_RSS)
+_ONCE = {"setup": "prepare", "teardown": "cleanup"}
+"""The keys whose commands run once, each with its counterpart for every trial."""
 
 
 class CommandProgram(Program):
@@ -64,7 +66,7 @@ class CommandProgram(Program):
             if name not in PROVIDED and re.fullmatch(r"[\w-]+", name)
         )
         counters = [counter for counter in COUNTERS if counter.name not in command.patterns]
-        self.indicators = (*MEASURED, *counters, *map(infer_indicator, command.patterns))
+        self.indicators = (*command.measured, *counters, *map(infer_indicator, command.patterns))
         self.reads_clock = needs_quiet_machine(counter_names(design, command))
         self._dependencies = Dependencies(command, design.directory)
 
@@ -72,8 +74,9 @@ class CommandProgram(Program):
         command = self._command
         for level in self._design.arguments(COMMAND_FACTOR) if command.run is None else ():
             yield f"factors.{COMMAND_FACTOR}", measured_command(command, {COMMAND_FACTOR: level})
-        for key in ("run", "setup", "prepare", "cleanup", "verify"):
-            if template := getattr(command, key):
+        for key in ("run", *_ONCE, "prepare", "cleanup", "verify"):
+            step = getattr(command, key)
+            for template in filter(None, step.values() if isinstance(step, Mapping) else [step]):
                 yield "command" if key == "run" else key, template
         if command.stdin:
             yield "stdin", (command.stdin,)
@@ -91,20 +94,20 @@ class CommandProgram(Program):
         return [name for name in names if not (where == "verify" and name == OUTPUT_FILE)]
 
     def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
-        return _RESOURCES
+        return (*_RESOURCES, *DETAILS) if self._command.details else _RESOURCES
 
     def check(self, design: Design) -> list[Problem]:
         problems = list(self._problems)
         per_point = [*design.factor_names, *design.fixed]
         for where, names in self._used.items():
-            known = per_point if where == "setup" else [*per_point, *design.noise, *PROVIDED]
+            known = per_point if where in _ONCE else [*per_point, *design.noise, *PROVIDED]
             spellings = {name.casefold(): name for name in known}
             for name in dict.fromkeys(name for name in names if name not in known):
                 remedy = f"Give it a value or levels. {ESCAPING}"
                 if close := get_close_matches(name[:100].casefold(), spellings, n=1):
                     remedy = f"Did you mean '{spellings[close[0]]}'? {ESCAPING}"
                 if name in (*design.noise, *PROVIDED):
-                    remedy = "Set-up runs once, not for each trial: use prepare."
+                    remedy = f"This runs once. For each trial, use '{_ONCE[where]}'."
                 what = f"nothing fills the placeholder {{{name}}}"
                 problems.append(Problem(where, what, remedy, parameter=name))
         for name in self._command.environment:
@@ -117,7 +120,7 @@ class CommandProgram(Program):
 
     def _ineffective_parameters(self, design: Design) -> Iterator[Problem]:
         """Parameters that would seem to take effect, and would not."""
-        in_trials = {n for where, names in self._used.items() if where != "setup" for n in names}
+        in_trials = {n for where, names in self._used.items() if where not in _ONCE for n in names}
         in_set_up = self._used.get("setup", [])
         for role, names in (("factors", design.factor_names), ("fixed", design.fixed)):
             for name in (name for name in names if name not in {*in_trials, COMMAND_FACTOR}):
@@ -192,12 +195,12 @@ class CommandProgram(Program):
 
     @contextmanager
     def set_up(self, design: Design, stopping: Callable[[], bool]) -> Iterator[None]:
-        if not self._command.setup:
+        if not (self._command.setup or self._command.teardown):
             yield
             return
-        from tuiexp.programs.command.session import set_up
+        from tuiexp.programs.command.launcher import around_run
 
-        with set_up(design, self._command, self._settings, stopping):
+        with around_run(design, self._command, self._settings, stopping):
             if not stopping() and (missing := next(self._started.missing(), None)):
                 raise RunError(f"{missing.what}. {missing.remedy}")
             yield
@@ -205,4 +208,5 @@ class CommandProgram(Program):
     def open(self, design: Design) -> Session:
         from tuiexp.programs.command.session import CommandSession
 
-        return CommandSession(design, self._command)
+        used = {name for names in self._used.values() for name in names}
+        return CommandSession(design, self._command, used)

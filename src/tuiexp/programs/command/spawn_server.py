@@ -14,8 +14,10 @@ import select
 import sys
 import time
 
-KEPT_BYTES = 16 << 20
-"""Of long output, the first this many bytes and the last this many are kept."""
+PIECE_BYTES = 16 << 20
+"""Output is stored in pieces of this size."""
+AT_LIMIT = "limit"
+"""The reply that asks the client to end the command, and then to say so."""
 _SUBREAPER = 36
 _IDLE_SECONDS, _BUSY_SECONDS = 0.1, 1.0
 """How long the processes that a command leaves may take to end, if asleep and if running."""
@@ -23,63 +25,82 @@ _EXIT_CPU_SECONDS, _EXIT_CPU_RATIO = 0.01, 2
 """They did the real work if they then used over this much CPU, and this many times the rest."""
 _ARRIVAL_STEP = 1.001
 """Output counts as having arrived together until the elapsed time has grown by this factor."""
+_DUP2 = os.POSIX_SPAWN_DUP2
 _DEFAULT_SIGNALS = (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGHUP, _signal.SIGINT)
 
 
-def place_in_file(position: int, head: int) -> int:
-    """Where a byte of output is kept. `head` is a multiple of the size of the ring after it."""
-    return position if position < head else head + position % KEPT_BYTES
+def place_in_file(position: int, room: int) -> int:
+    """Where a byte of output is kept. After `room` bytes, a ring of one piece follows."""
+    return position if position < room else room + position % PIECE_BYTES
+
+
+def read_message(pipe: int) -> object:
+    """The next message, which follows its length; None if the pipe has been closed."""
+    # Each side waits for the other's answer, so the pipe never holds a second message.
+    data = os.read(pipe, 1 << 16)
+    while data and len(data) < 4 + int.from_bytes(data[:4]):
+        data = (more := os.read(pipe, 1 << 16)) and data + more
+    return marshal.loads(data[4:]) if data else None
+
+
+def write_message(pipe: int, message: object) -> None:
+    data = marshal.dumps(message)  # type: ignore[arg-type]
+    data = len(data).to_bytes(4) + data
+    while data:
+        data = data[os.write(pipe, data) :]
 
 
 class Capture:
-    """A pipe whose data goes to a file: a head, then a ring."""
+    """A pipe whose first piece of data goes to one file, and the rest to another."""
 
-    def __init__(self, file: int, head: int) -> None:
-        self.file, self.head, self.total = file, head, 0
-        self.discard: int | None = None
-        """Where the data goes instead, if it is only counted."""
-        self.source, self.sink = os.pipe()
+    def __init__(self, first: int, rest: int, room: int) -> None:
+        self.first, self.rest, self.room, self.total = first, rest, room, 0
+        self.kept, self.error = True, ""
+        """Whether the data is stored and not only counted, and why storing it failed."""
+        self.null = os.open(os.devnull, os.O_WRONLY)
+        self.source, self.sink = self.open()
+        for file in (first, rest):
+            os.set_inheritable(file, False)
         os.set_blocking(self.source, False)
+
+    def open(self) -> tuple[int, int]:
+        source, sink = os.pipe()
         try:  # noqa: SIM105 - contextlib is too heavy
-            fcntl.fcntl(self.sink, fcntl.F_SETPIPE_SZ, 1 << 20)
+            fcntl.fcntl(sink, fcntl.F_SETPIPE_SZ, 1 << 20)
         except OSError:
             pass
+        return source, sink
 
     def drain(self) -> bool:
         """Empty the pipe. False if it was empty already."""
-        place = place_in_file(self.total, self.head)
-        room = KEPT_BYTES - place % KEPT_BYTES
+        file = (self.first if self.total < PIECE_BYTES else self.rest) if self.kept else self.null
+        place = place_in_file(self.total, self.room)
         try:
-            if self.discard is None:
-                self.total += os.splice(self.source, self.file, room, offset_dst=place)
-            else:
-                self.total += os.splice(self.source, self.discard, room)
+            self.total += self.move(file, PIECE_BYTES - place % PIECE_BYTES, place)
         except BlockingIOError:
             return False
+        except OSError as error:  # the disk is full
+            self.kept, self.error = False, str(error.strerror)
         return True
+
+    def move(self, file: int, count: int, place: int) -> int:
+        return os.splice(self.source, file, count, offset_dst=place if self.kept else None)
 
 
 class LineCapture(Capture):
     """A terminal in place of the pipe, since programs write each line to a terminal at once."""
 
-    def __init__(self, file: int, head: int) -> None:
+    def open(self) -> tuple[int, int]:
         import termios
 
-        self.file, self.head, self.total = file, head, 0
-        self.source, self.sink = os.openpty()
-        os.set_blocking(self.source, False)
-        modes = termios.tcgetattr(self.sink)
+        source, sink = os.openpty()
+        modes = termios.tcgetattr(sink)
         modes[1] &= ~termios.OPOST  # or each newline would gain a carriage return
-        termios.tcsetattr(self.sink, termios.TCSANOW, modes)
+        termios.tcsetattr(sink, termios.TCSANOW, modes)
+        return source, sink
 
-    def drain(self) -> bool:
-        place = place_in_file(self.total, self.head)
-        try:
-            data = os.read(self.source, min(KEPT_BYTES - place % KEPT_BYTES, 1 << 16))
-        except BlockingIOError:
-            return False
-        self.total += os.pwrite(self.file, data, place)
-        return True
+    def move(self, file: int, count: int, place: int) -> int:
+        return os.pwrite(file, os.read(self.source, min(count, 1 << 16)), place)
 
 
 class Arrivals:
@@ -87,6 +108,7 @@ class Arrivals:
 
     def __init__(self, file: int) -> None:
         self.file, self.start, self.count, self.until = file, 0, 0, -1.0
+        os.set_inheritable(file, False)
 
     def restart(self, start: int) -> None:
         os.ftruncate(self.file, 0)
@@ -103,16 +125,15 @@ class Arrivals:
 class SpawnServer:
     """Runs one command at a time, and accounts for every process that it starts."""
 
-    def __init__(self, output_head: int, output: int, errors: int, arrivals: int = 0) -> None:
+    def __init__(self, output: list[int], errors: list[int], arrivals: int = 0) -> None:
         """Given a file for `arrivals`, it follows the output line by line, as a trace needs."""
-        kind = LineCapture if arrivals else Capture
-        self.captures = kind(output, output_head), Capture(errors, KEPT_BYTES)
+        self.captures = (LineCapture if arrivals else Capture)(*output), Capture(*errors)
         self.arrivals = Arrivals(arrivals) if arrivals else None
         self.null = os.open(os.devnull, os.O_RDWR)
         self.inherited = dict(os.environb)
         self.spared: set[int] = set()
         """Processes that an unmeasured command left, such as a server that the set-up started."""
-        self.cpu, self.memory, self.suspended = 0.0, 0, False
+        self.user, self.system, self.memory, self.suspended = 0.0, 0.0, 0, False
         self.cancelled = False
         """Whether the client has asked, with SIGUSR1, to end the command as if it had timed out."""
         self.woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -121,9 +142,23 @@ class SpawnServer:
         _signal.signal(_signal.SIGCONT, lambda *_: setattr(self, "suspended", True))
         _signal.signal(_signal.SIGUSR1, lambda *_: setattr(self, "cancelled", True))
         self.poll = select.poll()
-        self.poll.register(0, 0)  # only its closing is of interest
-        for descriptor in (self.woken, *(capture.source for capture in self.captures)):
+        for descriptor in (0, self.woken, *(capture.source for capture in self.captures)):
             self.poll.register(descriptor, select.POLLIN)
+
+    def run_series(self, requests: list[tuple], until: int) -> tuple[object, ...]:  # type: ignore[type-arg]
+        """Run commands until one ends in any unusual way, or the clock passes `until`.
+
+        Gives an error or an empty text, the fields of each CommandResult, and who is spared.
+        """
+        results = []
+        for request in requests:
+            try:
+                results.append(result := self.run(*request))
+            except (OSError, ValueError) as error:
+                return "" if results else str(error), results, list(self.spared)
+            if any(result[:4]) or time.monotonic_ns() > until:
+                break
+        return self.captures[0].error or self.captures[1].error, results, list(self.spared)
 
     def run(
         self,
@@ -134,22 +169,20 @@ class SpawnServer:
         capture: bool,
         timeout: float,
         measured: bool,
-    ) -> tuple[str | float, ...]:
-        """Why the command could not start, or an empty text and the fields of a CommandResult."""
+    ) -> tuple[float, ...]:
+        """The fields of a CommandResult. Raises OSError or ValueError if it can't be started."""
         output, errors = self.captures
         output.total = errors.total = 0
         # It writes to a pipe in any case, since many programs skip work for /dev/null.
-        output.discard = None if capture else self.null
+        output.kept = capture
         if self.spared:
             self.reap()
-        self.cpu, self.memory, self.suspended = 0.0, 0, False
+        self.user, self.system, self.memory, self.suspended = 0.0, 0.0, 0, False
         self.cancelled = False
         environment = self.inherited | variables if variables else self.inherited
-        source = self.null
+        source = os.open(stdin, os.O_RDONLY) if stdin else self.null
+        actions = [(_DUP2, source, 0), (_DUP2, output.sink, 1), (_DUP2, errors.sink, 2)]
         try:
-            source = os.open(stdin, os.O_RDONLY) if stdin else self.null
-            streams = source, output.sink, errors.sink
-            actions = [(os.POSIX_SPAWN_DUP2, stream, place) for place, stream in enumerate(streams)]
             start = time.monotonic_ns()
             child = os.posix_spawn(
                 path,
@@ -159,10 +192,8 @@ class SpawnServer:
                 setpgroup=0,
                 setsigdef=_DEFAULT_SIGNALS,
             )
-        except (OSError, ValueError) as error:
-            return (str(error),)
         finally:
-            if source != self.null:
+            if stdin:
                 os.close(source)
         if self.arrivals:
             self.arrivals.restart(start)
@@ -183,20 +214,33 @@ class SpawnServer:
                 break
         self.note_arrival()
         ending = code, end >= deadline, left_running, self.suspended
-        used = (end - start) / 1e9, round(self.cpu, 6), self.memory
-        return "", *ending, *used, output.total, errors.total
+        cpu = round(self.user + self.system, 6), round(self.user, 6), round(self.system, 6)
+        return *ending, (end - start) / 1e9, *cpu, self.memory, output.total, errors.total
 
     def wait(self, child: int, deadline: float) -> tuple[int, int]:
-        """The child's exit code, and the time at which it ended or was killed."""
+        """The child's exit code, and the time at which it ended or reached a limit."""
         while True:
             ready = self.drain_until_woken(max(deadline - time.monotonic_ns(), 0) / 1e6)
             now = time.monotonic_ns()
             if (code := self.collect(child, os.WNOHANG)) is not None:
                 # It may have ended just after the clock was read, with the wake-up still to come.
                 return code, now if self.woken in ready else time.monotonic_ns()
-            if 0 in ready or now >= deadline or self.cancelled:
+            if 0 in ready:
+                raise SystemExit  # the client has gone
+            if now >= deadline or self.cancelled:
+                self.wait_for_client()
                 os.kill(child, _signal.SIGKILL)
                 return self.collect(child, 0) or 0, now
+
+    def wait_for_client(self) -> None:
+        """Have the client end the command, and meanwhile keep what that still prints."""
+        try:
+            write_message(1, AT_LIMIT)
+        except BrokenPipeError:
+            return
+        while 0 not in self.drain_until_woken(1000):
+            pass
+        read_message(0)
 
     def drain_until_woken(self, milliseconds: float) -> dict[int, int]:
         """Wait for a signal, output or the client's end, and give the descriptors that had any."""
@@ -217,13 +261,13 @@ class SpawnServer:
     def wait_for_helpers(self) -> bool:
         """Whether all that the command left merely exits with it, as a pool's helpers do."""
         start, left = time.monotonic(), self.children() - self.spared
-        before = self.cpu + sum(map(cpu_seconds, left))
+        before = self.user + self.system + sum(map(cpu_seconds, left))
         while left := self.children() - self.spared:
             waited = time.monotonic() - start
             if waited > _BUSY_SECONDS or (waited > _IDLE_SECONDS and not any(map(is_busy, left))):
                 return False
             self.drain_until_woken(20)
-        return self.cpu - before <= max(_EXIT_CPU_SECONDS, _EXIT_CPU_RATIO * before)
+        return self.user + self.system - before <= max(_EXIT_CPU_SECONDS, _EXIT_CPU_RATIO * before)
 
     def kill_the_rest(self) -> None:
         """Kill every child that is not spared. Their own children are then adopted, and follow."""
@@ -241,7 +285,8 @@ class SpawnServer:
         if ended in self.spared:
             self.spared.remove(ended)
         else:
-            self.cpu += usage.ru_utime + usage.ru_stime
+            self.user += usage.ru_utime
+            self.system += usage.ru_stime
             self.memory = max(self.memory, usage.ru_maxrss * 1024)
         return os.waitstatus_to_exitcode(status)
 
@@ -287,17 +332,15 @@ def cpu_seconds(process: int) -> float:
 
 def main() -> None:
     ctypes.CDLL(None).prctl(_SUBREAPER, 1, 0, 0, 0)
-    output_head, *files = map(int, sys.argv[1:])
-    for file in files:
-        os.set_inheritable(file, False)
-    server = SpawnServer(output_head, *files)
+    numbers = list(map(int, sys.argv[1:]))
+    server = SpawnServer(numbers[:3], numbers[3:6], *numbers[6:])
     # A batch system signals every process. This one outlives the rest, to clear up after them.
     for number in (_signal.SIGTERM, _signal.SIGHUP, _signal.SIGINT):
         _signal.signal(number, lambda *_: None)
     try:
         os.write(1, b"\n")
-        while size := int.from_bytes(sys.stdin.buffer.read(4)):
-            os.write(1, marshal.dumps(server.run(*marshal.loads(sys.stdin.buffer.read(size)))))
+        while isinstance(series := read_message(0), tuple):
+            write_message(1, server.run_series(*series))
     except BrokenPipeError:
         pass
     finally:

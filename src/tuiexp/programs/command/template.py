@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from tuiexp.design.model import COMMAND_FACTOR, Argument, Command, CommandLine
+from tuiexp.design.model.program import step_setting
 from tuiexp.errors import input_error
 from tuiexp.programs.command.quoting import LITERAL, scan_quotes, unquoted
 from tuiexp.text import label
@@ -28,6 +29,13 @@ def measured_command(command: Command, settings: Mapping[str, Argument]) -> Comm
         return command.run
     level = settings[COMMAND_FACTOR]
     return level if isinstance(level, tuple) else label(level)
+
+
+def step_command(command: Command, key: str, settings: Mapping[str, Argument]) -> CommandLine:
+    """The template of `prepare` or `cleanup` at a design point; empty if it has none."""
+    step = getattr(command, key)
+    own = settings.get(step_setting(key)) if isinstance(step, Mapping) else step
+    return own if isinstance(own, str | tuple) else ()
 
 
 @lru_cache(maxsize=1024)
