@@ -91,6 +91,7 @@ OPTIONS = {
     "precision": ("5%", "1e-9"),
     "difference": ("0.5", "2%"),
     "target": (0, 3.5, -1e9),
+    "predict": [0.5, 100, 1e300],
     "power": (0.5, 0.99),
 }
 NOT_A_NUMBER = re.compile(r"\b(nan|NaN|inf|None)\b|np\.")

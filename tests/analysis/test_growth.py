@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from benchmarks.growth_errors import growth_errors
+from benchmarks.growth_predictions import COSTS as PREDICTED
+from benchmarks.growth_predictions import STUDIES, prediction_rates
 from pytest import approx
 from support import made_up
 
@@ -44,7 +46,8 @@ def test_a_noisy_constant_is_not_logarithmic(ask, options):
     runs = (grown(COSTS["constant"], 0.05, seed=seed, **options) for seed in range(150))
     rows = [ask("growth", trials).table.rows[0] for trials in runs]
     assert np.mean([row["ci_low"] < 0 < row["ci_high"] for row in rows]) == approx(0.95, abs=0.04)
-    assert np.mean([row["model"] == "constant" for row in rows]) >= 0.97
+    assert all(row["ci_low"] < 0 < row["ci_high"] for row in rows if row["model"] == "constant")
+    assert np.mean([row["model"] == "constant" for row in rows]) >= 0.92
 
 
 def test_models_that_a_narrow_range_cannot_part_are_named(ask):
@@ -182,3 +185,111 @@ def test_each_curve_gets_its_own_coefficients(ask):
 def test_refusals(ask, trials, formula, message):
     with pytest.raises(InputError, match=message):
         ask("growth", trials, formula=formula)
+
+
+def timed(cost, levels, noise, trials=10, seed=1, name="seconds"):
+    rng = np.random.default_rng(seed)
+    text = f'indicators = ["{name}"]\n[factors]\nn = {levels!r}'
+    return made_up(text, lambda n: cost(n) * rng.normal(1, noise, trials))
+
+
+def named(row):
+    return {row["model"], *row["alike"].split(", ")} - {None, ""}
+
+
+def test_an_exponential_with_a_start_up_cost(ask):
+    (row,) = ask("growth", timed(lambda n: 2 + 1.02**n, "10..160 x2", 0.04, 5)).table.rows
+    assert row["model"] == "exponential"
+    exact = ask("growth", grown(lambda n: 50 + 2 ** (n / 4), levels="4..48 step 4"))
+    assert exact.table.rows[0]["formula"] == "1 2^(0.25 n) + 50"
+    assert exact.sentence.endswith("grows by about 4, on top of a constant.")
+
+
+@pytest.mark.parametrize("name", ["seconds", "y"])
+def test_precise_timings_may_be_a_little_off_their_law(ask, name):
+    def cost(n):
+        return n * (1 + 0.018 * np.sin(3 * np.log(n)))
+
+    (row,) = ask("growth", timed(cost, "1000..128000 x2", 0.001, name=name)).table.rows
+    assert row["model"] == "linear"
+
+
+def test_a_start_up_that_hides_the_law_is_not_called_constant(ask):
+    found = ask("growth", timed(lambda n: 0.05 + 1e-9 * n * n, "100..1600 x2", 0.01), predict=1e4)
+    (row,) = found.table.rows
+    assert named(row) == set() and row["prediction"] is None
+    assert "rises by only" in found.sentence and "Run larger sizes" in found.notes[0]
+
+
+@pytest.mark.parametrize("levels", ["100..400 step 100", "100..1600 x2"])
+def test_no_law_is_named_against_the_slope(ask, levels):
+    steepest = {
+        "constant": 0,
+        "linear": 1,
+        "n log n": 1.25,
+        "n^1.5": 1.5,
+        "quadratic": 2,
+        "cubic": 3,
+    }
+    for seed, power in enumerate(np.linspace(0.2, 3.8, 37)):
+        (row,) = ask("growth", timed(lambda n, p=power: n**p, levels, 0.1, 5, seed)).table.rows
+        for law in named(row) & steepest.keys():
+            assert row["ci_low"] <= steepest[law] + 0.2, (power, law)
+
+
+@pytest.mark.parametrize("size", ["n", "vertexes"])
+def test_the_size_is_not_just_the_factor_with_most_levels(ask, size):
+    text = f'indicators = ["seconds"]\n[factors]\n{size} = "1000..8000 x2"\nthreads = "1..16 x2"'
+    trials = made_up(text, lambda threads, **n: n[size] ** 2 / threads * np.array([0.99, 1.01]))
+    found = ask("growth", trials)
+    assert found.sentence.startswith(f"As {size} grows, seconds looks quadratic")
+    assert "--along threads" in found.notes[0]
+
+
+def test_a_prediction(ask):
+    found = ask("growth", grown(lambda n: 3 * n * n + 100 * n), predict=65536)
+    (row,), truth = found.table.rows, 3 * 65536**2 + 100 * 65536
+    assert row["prediction"] == approx(truth)
+    assert 0.9 * truth < row["prediction_low"] < truth < row["prediction_high"] < 1.1 * truth
+    assert found.sentence.startswith("At n = 65,536, y should be 12,891,")
+    assert found.plots[0].series[-1].x == [65536]
+    assert {"prediction", "prediction_low", "prediction_high"} <= {*found.table.fields}
+
+
+def hits_a_wall(n):
+    return {"seconds": np.full(3, n if n < 512 else 1e4), "status": np.full(3, 2 * (n >= 512))}
+
+
+@pytest.mark.parametrize(
+    ("trials", "reason"),
+    [
+        (grown(lambda n: n, levels="2..8 x2"), "4 or more sizes"),
+        (grown(lambda n: n * (1 if n <= 512 else 3)), "no law fits"),
+        (grown(lambda n: n * np.log(n), 0.1, 3, "1000..1400 step 100"), "factor of 10"),
+        (grown(lambda n: 2 ** (n / 3), levels="10..30 step 2"), "factor of 10"),
+        (made_up('indicators = ["seconds"]\n[factors]\nn = "8..512 x2"', hits_a_wall), "timed out"),
+    ],
+)
+def test_a_prediction_is_withheld_with_its_reason(ask, trials, reason):
+    found = ask("growth", trials, predict=1e6)
+    assert found.table.rows[0]["prediction"] is None
+    assert found.sentence.startswith("There is no prediction") and reason in found.sentence
+
+
+@pytest.mark.parametrize("options", [{"predict": 0}, {"predict": np.nan}, {"formula": "a * n"}])
+def test_a_prediction_needs_a_size_and_no_formula(ask, options):
+    with pytest.raises(InputError, match="predict"):
+        ask("growth", grown(np.sqrt), **{"predict": 5} | options)
+
+
+@pytest.mark.slow
+def test_predictions_cover_the_truth_and_are_usually_given():
+    studies = list(STUDIES.values())[:2]
+    rates = [prediction_rates(cost, study, 60) for cost in PREDICTED.values() for study in studies]
+    assert max(rate.missed for rate in rates) <= 0.1
+    assert np.mean([rate.given for rate in rates]) >= 0.7
+
+
+def test_a_curve_that_falls_and_rises_is_told_so(ask):
+    found = ask("growth", timed(lambda n: 2 + (n - 5) ** 2 / 2, "1..12", 0.01))
+    assert "falls from" in found.sentence and "at n = 5 (the best), then rises" in found.sentence

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tuiexp.design.conditions import dependents
 from tuiexp.design.model import Design, Factor, Point, Roles
+from tuiexp.design.size_names import is_plainly_a_size
 from tuiexp.design.strategy import strategy_of
 
 MIN_INSTANCES = 10
@@ -145,7 +146,7 @@ def _default_rivals(
     needed = design.checks.agree or racing
     if size and size != design.outputs.x and not (design.points.latin or design.points.fraction):
         few = len(design.factor(size).levels) <= _MOST_NUMERIC_RIVALS
-        if few or needed:
+        if needed or (few and not is_plainly_a_size(design.factor(size))):
             ranked.append(design.factor(size))
     if racing:
         ranked += design.varied

@@ -12,6 +12,7 @@ from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import loss_notes
 from tuiexp.analysis.formatting.plots import MAX_MARKS, MAX_SERIES, geometric, value_axis
+from tuiexp.analysis.formatting.turns import turn_phrase
 from tuiexp.analysis.request import Request
 from tuiexp.design.status import OK
 from tuiexp.errors import input_error, match_name
@@ -25,6 +26,8 @@ from tuiexp.text import counted
 MAX_PAIRS = 100_000
 """Of more trials than this, a seeded sample is ranked."""
 MAX_POOLS = 200
+_MOST_LEVELS, _BINS = 40, 12
+"""To look for a turn, more distinct values than this are put into so many bins."""
 
 
 def answer(trials: Trials, request: Request) -> Answer:
@@ -80,13 +83,43 @@ def answer(trials: Trials, request: Request) -> Answer:
     if len(used) < len(usable):
         notes.append(f"This uses {len(used):,} trials, drawn at random from {len(usable):,}.")
     points = np.repeat(pools.first, len(METHODS))
+    sentence = _sentence(selection, other, pools, fields)
+    turns = {
+        pool: turn for pool, each in enumerate(samples) if (turn := _turn(selection, other, each))
+    }
+    if turns:
+        told = [
+            f"{f'For {pools.name(pool)}, ' * (len(samples) > 1)}{selection.indicator.name} {turn}."
+            for pool, turn in list(turns.items())[:2]
+        ]
+        if len(turns) > len(told):
+            told.append(f"It also turns at {counted(len(turns) - len(told), 'other level')}.")
+        sentence = " ".join(told if len(turns) == len(samples) else [*told, sentence])
+        notes.append(
+            "A correlation measures a trend in one direction, so it can't describe a turn."
+        )
     return Answer(
-        _sentence(selection, other, pools, fields),
+        sentence,
         _method(selection, samples),
         tables.table_by_levels(selection, points, pools.factors, fields, columns),
         (_scatter(selection, other, pools, samples),),
         (*notes, *_within_points(selection, other, pools, used)),
     )
+
+
+def _turn(selection: Selection, other: DerivedIndicator, rows: Indexes) -> str:
+    """How the mean turns as the other value grows, if it does."""
+    if not len(rows):
+        return ""
+    rows = rows[np.argsort(other.values[rows], kind="stable")]
+    x, y = other.values[rows], selection.values.values[rows]
+    starts = np.unique(x, return_index=True)[1]
+    if binned := len(starts) > _MOST_LEVELS:
+        starts = np.unique(np.searchsorted(x, x[np.arange(_BINS) * len(x) // _BINS]))
+    starts = np.append(starts, len(x))
+    middles = x[(starts[:-1] + starts[1:]) // 2]
+    means = Groups(y, starts).estimate()
+    return turn_phrase(selection, other.indicator.name, middles, means, binned=binned)
 
 
 def _method(selection: Selection, samples: list[Indexes]) -> str:

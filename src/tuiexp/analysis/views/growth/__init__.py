@@ -1,10 +1,21 @@
 """The growth view: how a cost grows with a size."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from tuiexp.analysis.declaration import ALONG, ALPHA, COMMON, View, ViewOption, count_sizes
 
-_SIZE = replace(ALONG, default=lambda selection: selection.size())
+if TYPE_CHECKING:
+    from tuiexp.analysis.compute.selection import Selection
+
+
+def _size(selection: "Selection") -> str:
+    from tuiexp.analysis.views.growth.curves import size_factor
+
+    return size_factor(selection)
+
+
+_PREDICT = ViewOption("predict", "number", "Predict the cost at this size, such as 1e6.")
 _FORMULA = ViewOption(
     "formula",
     "text",
@@ -18,7 +29,7 @@ _SEPARATE_FITS = ViewOption(
 VIEW = View(
     "growth",
     "How the cost grows with a size.",
-    (*COMMON, _SIZE, ALPHA, _FORMULA, _SEPARATE_FITS),
+    (*COMMON, replace(ALONG, default=_size), ALPHA, _PREDICT, _FORMULA, _SEPARATE_FITS),
     needs="a numeric factor with several levels",
     applies=lambda design: bool(count_sizes(design) or design.outputs.formula),
     along="size",

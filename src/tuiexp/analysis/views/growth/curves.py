@@ -1,18 +1,30 @@
 """The curves of a cost over a size, each with the laws that fit it."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.analysis.compute.selection import Selection
+from tuiexp.analysis.views.growth.prediction import (
+    HIDDEN,
+    TOO_FEW,
+    Prediction,
+    asked_size,
+    predictions,
+)
+from tuiexp.design.size_names import names_a_size
 from tuiexp.errors import input_error, match_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
-from tuiexp.stats.growth import FittedModel, fit_laws, last_doubling, log_log_slope
+from tuiexp.stats.growth import FittedLaw, fit_models, ranked_laws
+from tuiexp.stats.growth_slope import last_doubling, log_log_slope
 
 LEAST_LEVELS = 3
+_LEAST_CHANGE, _WIDE_RANGE = 1.5, 4
+"""Means that change by less than the first factor, while sizes span the second, hide their law."""
 
 
 @dataclass
@@ -21,9 +33,11 @@ class Curve:
 
     first: int
     """One of its points, which names it."""
+    unfinished: Indexes
+    """Those at which trials timed out."""
     points: Indexes
     """Those that can be fitted, by size."""
-    ranking: list[FittedModel] = field(default_factory=list)
+    ranking: list[FittedLaw] = field(default_factory=list)
     """The best model of each law, from best to worst. Empty if there are too few points."""
     exponent: float = np.nan
     low: float = np.nan
@@ -31,11 +45,16 @@ class Curve:
     """The slope of log mean against log size, with its interval."""
     last_exponent: float = np.nan
     """That slope over the last doubling of the size."""
+    change: float = np.nan
+    """The mean at the largest size over that at the smallest."""
+    hidden: bool = False
+    """Whether the means do change, but by too little to single out a law."""
+    prediction: Prediction = field(default_factory=lambda: Prediction(withheld=TOO_FEW))
 
     @property
-    def laws(self) -> list[FittedModel]:
-        """The models that fit."""
-        return [found for found in self.ranking if found.fits]
+    def laws(self) -> list[FittedLaw]:
+        """The laws that fit."""
+        return [found for found in self.ranking if found.fits and not self.hidden]
 
 
 @dataclass(frozen=True)
@@ -52,23 +71,25 @@ class Curves:
 
     @property
     def fitted(self) -> list[Curve]:
-        return [curve for curve in self.each if curve.ranking]
+        return [curve for curve in self.each if len(curve.points) >= LEAST_LEVELS]
 
 
 def fit_curves(selection: Selection) -> Curves:
     """Split the points into curves, and fit each that has enough of them."""
-    along, mean = _size_factor(selection), selection.means.mean
-    sizes = np.array([v if _is_number(v) else np.nan for v in selection.levels(along)], float)
+    along, mean = size_factor(selection), selection.means.mean
+    sizes = _numbers(selection, along)
     usable = (
         selection.estimates.complete
         & (sizes > 0)
         & (mean > 0)
         & (mean >= selection.indicator.resolution)
     )
+    timed_out = (selection.estimates.timeouts > 0) & (sizes > 0) & selection.indicator.timed
     curves = []
     for cell in selection.cells(selection.others(along)):
         points = np.array(cell)[usable[cell]]
-        curves.append(Curve(cell[0], points[np.argsort(sizes[points])]))
+        unfinished = np.array(cell)[timed_out[cell]]
+        curves.append(Curve(cell[0], unfinished, points[np.argsort(sizes[points])]))
     same_sizes: dict[bytes, list[Curve]] = {}
     for curve in curves:
         if len(curve.points) >= LEAST_LEVELS:
@@ -76,7 +97,7 @@ def fit_curves(selection: Selection) -> Curves:
     if not same_sizes:
         _refuse(selection, along, usable)
     for batch in same_sizes.values():
-        _fit(selection, sizes[batch[0].points], batch)
+        _fit(selection, sizes, batch)
     return Curves(along, sizes, usable, curves)
 
 
@@ -84,18 +105,39 @@ def _is_number(level: object) -> bool:
     return type(level) in (int, float)
 
 
-def _size_factor(selection: Selection) -> str:
-    """It may have words among its numbers, as where one benchmark of a suite takes no size."""
-    factors = [selection.design.factor(name) for name in selection.varied]
-    partly = [
-        factor.name
-        for factor in factors
-        if not factor.numeric and sum(map(_is_number, factor.levels)) >= LEAST_LEVELS
-    ]
-    if selection.request.along:
-        return match_name(selection.request.along, partly) or selection.size()
-    longest = max((len(factor.levels) for factor in factors if factor.numeric), default=0)
-    return partly[0] if partly and longest < LEAST_LEVELS else selection.size()
+def size_candidates(selection: Selection) -> list[str]:
+    """The factors with enough numeric levels to be the size.
+
+    They may have words among their numbers, as where one benchmark of a suite takes no size.
+    """
+    enough = [f for f in selection.design.varied if sum(map(_is_number, f.levels)) >= LEAST_LEVELS]
+    return [factor.name for factor in [f for f in enough if f.numeric] or enough]
+
+
+def size_factor(selection: Selection) -> str:
+    """The size: as asked, or else one named like a size, or else the one that adds most cost."""
+    design, candidates = selection.design, size_candidates(selection)
+    if word := selection.request.along:
+        varied = [f.name for f in design.varied if sum(map(_is_number, f.levels)) >= LEAST_LEVELS]
+        return match_name(word, varied) or selection.size()
+    if design.outputs.x in candidates:
+        return design.outputs.x
+    choices = [name for name in candidates if names_a_size(name)] or candidates
+    return max(choices, key=partial(_rise, selection)) if choices else selection.size()
+
+
+def _rise(selection: Selection, factor: str) -> float:
+    """How far the log of the mean rises from the factor's least level to its greatest."""
+    levels, logs = _numbers(selection, factor), np.log(selection.means.mean)
+    known = np.isfinite(levels + logs)
+    if not known.any():
+        return -np.inf
+    levels, logs = levels[known], logs[known]
+    return float(logs[levels == levels.max()].mean() - logs[levels == levels.min()].mean())
+
+
+def _numbers(selection: Selection, factor: str) -> Floats:
+    return np.array([v if _is_number(v) else np.nan for v in selection.levels(factor)], float)
 
 
 def _refuse(selection: Selection, along: str, usable: NDArray[np.bool_]) -> None:
@@ -109,11 +151,28 @@ def _refuse(selection: Selection, along: str, usable: NDArray[np.bool_]) -> None
     raise input_error("", what, remedy)
 
 
-def _fit(selection: Selection, sizes: Floats, batch: list[Curve]) -> None:
+def _fit(selection: Selection, every_size: Floats, batch: list[Curve]) -> None:
+    """Fit curves that have the same sizes."""
     points = np.array([curve.points for curve in batch])
-    means = selection.means[points]
+    sizes, means = every_size[points[0]], selection.means[points]
     slope = log_log_slope(sizes, points, selection.joint)
     half, last = slope.half_width(selection.alpha), last_doubling(sizes, means.mean)
-    for row, (curve, ranking) in enumerate(zip(batch, fit_laws(sizes, means), strict=True)):
-        curve.ranking, curve.exponent, curve.last_exponent = ranking, slope.mean[row], last[row]
-        curve.low, curve.high = curve.exponent - half[row], curve.exponent + half[row]
+    ends = np.array([slope.mean - half, slope.mean + half])
+    fits = fit_models(sizes, means, ends, timed=selection.indicator.timed)
+    slight = means.mean.max(axis=1) < _LEAST_CHANGE * means.mean.min(axis=1)
+    slight &= sizes[-1] >= _WIDE_RANGE * sizes[0]
+    for row, curve in enumerate(batch):
+        curve.ranking, curve.change = (
+            ranked_laws(fits, row),
+            means.mean[row, -1] / means.mean[row, 0],
+        )
+        curve.exponent, curve.last_exponent = slope.mean[row], last[row]
+        curve.low, curve.high = ends[:, row]
+        singled_out = len(curve.laws) == 1 or any(law.regression.exact[0] for law in curve.laws)
+        changes = fits.rising[row] or curve.low * curve.high > 0
+        curve.hidden = slight[row] and changes and not singled_out
+    if (size := asked_size(selection)) is not None:
+        larger = [curve.unfinished[every_size[curve.unfinished] > sizes[-1]] for curve in batch]
+        found = predictions(selection, every_size, points, larger, fits, size)
+        for curve, prediction in zip(batch, found, strict=True):
+            curve.prediction = Prediction(withheld=HIDDEN) if curve.hidden else prediction

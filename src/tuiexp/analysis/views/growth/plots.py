@@ -1,6 +1,7 @@
 """The growth view's plots: means with their intervals, and the curves fitted to them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from tuiexp.analysis.formatting.plots import MAX_SERIES, geometric, spread_over
 from tuiexp.analysis.views.growth.curves import Curves
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
+from tuiexp.text import number
 
 _CURVE_STEPS = 100
 
@@ -24,21 +26,28 @@ class PlottedCurve(NamedTuple):
     predict: Callable[[Floats], Floats] | None
 
 
-def growth_plots(selection: Selection, curves: Curves) -> tuple[Plot, ...]:
-    """The means, the residuals, and the means over the size."""
+def growth_plots(selection: Selection, curves: Curves, size: float | None) -> tuple[Plot, ...]:
+    """The means with any predictions at this size, the residuals, and the means over the size."""
     along, indicator = curves.along, selection.indicator
-    plotted, residuals = [], []
+    plotted, residuals, predicted = [], [], []
     for curve in (curve for curve in curves.each if len(curve.points)):
         name = selection.name(curve.first, selection.others(along))
         points = curve.points[spread_over(len(curve.points))]
         sizes, law = curves.sizes[points], curve.laws[0].predict if curve.laws else None
         plotted.append(PlottedCurve(name, points, sizes, law))
+        if size and not curve.prediction.withheld and len(plotted) <= MAX_SERIES:
+            value, low, high = curve.prediction[:3]
+            predicted.append(Series(name, [size], [value], [low], [high], "points"))
         if curve.ranking and len(plotted) <= MAX_SERIES:
             means = _means(selection, points)
             percent = 100 * (means - curve.ranking[0].predict(sizes)) / means[0]
             residuals.append(Series(name, sizes.tolist(), *percent.tolist()))
     per_size = Axis(f"{indicator.name}/{along}", indicator.unit)
     cost = fit_plot(selection, along, plotted, Axis(indicator.name, indicator.unit, log=True))
+    if size and predicted:
+        title = f"{cost.title}; predicted at {number(size)}"
+        x = replace(cost.x, log=True)
+        cost = replace(cost, title=title, x=x, series=(*cost.series, *predicted))
     title = f"Residuals of each curve's closest law, and {selection.confidence} CI"
     return (
         cost,
