@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from scipy import stats
-from steered import Bowl, Mixed, steered, tuned
+from steered import steered
+from tuning_problems import Bowl, Mixed
 
 from tuiexp.analysis.views import Request, analyze
 from tuiexp.analysis.views.plan.answer import next_designs
@@ -24,7 +25,7 @@ def bowl(rng):
 @pytest.mark.parametrize("kind", [Bowl, Mixed])
 def test_the_recommendation_is_nearly_the_best(kind):
     problem = kind(1)
-    answer = analyze("tuning", tuned(problem, 1))
+    answer = analyze("tuning", problem.tuned(1))
     first = answer.table.rows[0]
     assert (
         problem.mean_cost({name: first[name] for name in kind.TUNE}) < 1.06 * problem.least_cost()

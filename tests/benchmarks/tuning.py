@@ -13,10 +13,12 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import tomli_w
 from figures import Figure
 from platformdirs import user_cache_path
-from steered import Bowl, Mixed, steered, tuned, tuning_text
+from steered import steered
 from support import ROOT, design_of
+from tuning_problems import Bowl, Mixed, Problem
 
 from tuiexp.analysis.views import analyze
 
@@ -25,11 +27,11 @@ BUDGET, SEEDS, NULL_RUNS = 1000, range(1, 21), 400
 OPTUNA = "optuna==5.1.0"
 
 
-class Annealing:
+class Annealing(Problem):
     """The annealing example on 40 instances. Its mean costs are estimates, from 25 seeds each."""
 
     DESIGN = tomllib.loads((ROOT / "designs/annealing-tuning.toml").read_text())
-    TUNE, instances = DESIGN["tune"], 40
+    TUNE = DESIGN["tune"]
 
     def __init__(self, seed):
         """Every seed has the same instances."""
@@ -61,7 +63,7 @@ def parameters_of(problem):
             f.levels,
             f.search == "log",
         )
-        for f in design_of(tuning_text(problem, 1)).tuned
+        for f in design_of(tomli_w.dumps({"indicators": ["y"], "tune": problem.TUNE})).tuned
     ]
 
 
@@ -71,7 +73,8 @@ def peer(problem, *command):
     types = {"c": str, "i": lambda word: int(float(word)), "r": float}
 
     def configuration(words):
-        return {p[0]: types[p[1]](word) for p, word in zip(parameters, words, strict=True)}
+        given = zip(parameters, words, strict=True)
+        return {p[0]: types[p[1]](word) for p, word in given if word != "NA"}
 
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(list(map(str, command)), **pipes) as process:
@@ -83,17 +86,39 @@ def peer(problem, *command):
                 case ["@", instance, seed, *values]:
                     spent += 1
                     cost = problem.cost(int(instance), int(seed), **configuration(values))
-                    print(float(cost), file=process.stdin, flush=True)
+                    print(
+                        float(cost) if np.isfinite(cost) else "Inf", file=process.stdin, flush=True
+                    )
     raise RuntimeError(f"{command[0]} gave no recommendation")
 
 
-def by_irace(problem, seed):
+def irace_space(problem):
+    """Its table of parameters, the forbidden configurations and the baseline, in irace's syntax."""
+
+    def in_r(condition):
+        return condition.replace(" and ", " & ").replace(" or ", " | ")
+
     def line(name, kind, values, log):
         ends = ", ".join(v if kind == "c" else f"{v:.10f}".rstrip("0") + "0" for v in values)
-        return f'{name} "" {kind}{",log" if log else ""} ({ends})'
+        when = f" | {in_r(problem.WHEN[name])}" if name in problem.WHEN else ""
+        return f'{name} "" {kind}{",log" if log else ""} ({ends}){when}'
 
-    table = "\n".join(line(*parameter) for parameter in parameters_of(problem))
-    return peer(problem, "Rscript", HERE / "tuning_irace.R", seed, BUDGET, problem.instances, table)
+    start = {
+        name: value if eval(problem.WHEN.get(name, "True"), dict(problem.BASELINE)) else "NA"
+        for name, value in problem.BASELINE.items()
+    }
+    return (
+        "\n".join(line(*parameter) for parameter in parameters_of(problem)),
+        "\n".join(map(in_r, problem.EXCLUDE)),
+        start and f"{' '.join(start)}\n{' '.join(map(str, start.values()))}",
+    )
+
+
+def by_irace(problem, seed):
+    """Its manual advises the t test where the mean matters, as it does with heavy tails."""
+    given = seed, BUDGET, problem.instances, "t-test" if problem.heavy_tailed else "F-test"
+    space = (part or "" for part in irace_space(problem))
+    return peer(problem, "Rscript", HERE / "tuning_irace.R", *given, *space)
 
 
 def by_optuna(problem, seed):
@@ -102,11 +127,12 @@ def by_optuna(problem, seed):
         subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
         subprocess.run([python, "-m", "pip", "install", "-q", OPTUNA, "scipy"], check=True)
     given = seed, BUDGET, problem.instances, parameters_of(problem)
+    given += problem.WHEN, problem.EXCLUDE, problem.BASELINE
     return peer(problem, python, "-P", HERE / "tuning_optuna.py", *map(json.dumps, given))
 
 
 def by_tuiexp(problem, seed, budget=BUDGET):
-    first = analyze("tuning", tuned(problem, seed, budget)).table.rows[0]
+    first = analyze("tuning", problem.tuned(seed, budget)).table.rows[0]
     return {name: first[name] for name in problem.TUNE}
 
 

@@ -1,10 +1,11 @@
 """Tunes with Optuna's TPE and Wilcoxon pruner, asking its caller for each trial: see tuning.py.
 
-It runs in Optuna's environment. Its arguments are the seed, the budget, the number of instances
-and the parameters, as JSON.
+It runs in Optuna's environment. Its arguments are the seed, the budget, the number of instances,
+the parameters, their conditions, the exclusions and the baseline, as JSON.
 """
 
 import json
+import math
 import random
 import statistics
 import sys
@@ -13,7 +14,7 @@ import warnings
 import optuna
 
 USED_INSTANCES = 20
-seed, budget, instances, parameters = map(json.loads, sys.argv[1:])
+seed, budget, instances, parameters, when, exclude, baseline = map(json.loads, sys.argv[1:])
 order, spent, finished = random.Random(seed), 0, []
 used = order.sample(range(1, instances + 1), min(USED_INSTANCES, instances))
 
@@ -31,7 +32,13 @@ def objective(trial):
     that misleads the sampler, and raising TrialPruned does better.
     """
     global spent
-    values, costs = [suggested(trial, *parameter) for parameter in parameters], []
+    chosen, costs = {}, []
+    for name, *rest in parameters:
+        applies = eval(when.get(name, "True"), dict(chosen))
+        chosen[name] = suggested(trial, name, *rest) if applies else "NA"
+    if any(eval(condition, dict(chosen)) for condition in exclude):
+        return math.inf
+    values = list(chosen.values())
     for instance in order.sample(used, len(used)):
         if spent == budget:
             trial.study.stop()
@@ -39,6 +46,8 @@ def objective(trial):
         spent += 1
         print("@", instance, seed * 1000 + instance, *values, flush=True)
         costs.append(float(input()))
+        if math.isinf(costs[-1]):
+            return math.inf  # a crash, which the sampler is to learn from
         trial.report(costs[-1], instance)
         if trial.should_prune() and len(costs) < len(used):
             raise optuna.TrialPruned
@@ -49,6 +58,9 @@ def objective(trial):
 warnings.simplefilter("ignore")
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 sampler, pruner = optuna.samplers.TPESampler(seed=seed), optuna.pruners.WilcoxonPruner()
-optuna.create_study(sampler=sampler, pruner=pruner).optimize(objective)
+study = optuna.create_study(sampler=sampler, pruner=pruner)
+if baseline:
+    study.enqueue_trial(baseline)
+study.optimize(objective)
 # The best of those that ran on every instance: a pruned one may just have drawn easy instances.
 print("@ best", *min(finished)[2], flush=True)
