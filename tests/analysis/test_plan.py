@@ -10,6 +10,7 @@ from support import made_up, run_design
 
 from tuiexp.analysis.views import Request
 from tuiexp.analysis.views.plan.answer import next_designs
+from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import InputError
 from tuiexp.store.state import State
 
@@ -74,7 +75,7 @@ def test_every_next_design_has_a_fresh_seed_and_a_fixed_size():
     rng = np.random.default_rng(1)
     pilot = race(lambda alg, n: rng.normal(n, 1, 30), 'n = "8..64 x2"\n[stop]\ndecided = true')
     designs = [one.design for one in next_designs(pilot, Request())]
-    assert len(designs) > 2 and not any(d.seed == 1 or d.stop.decided for d in designs)
+    assert len(designs) > 2 and not any(d.seed == 1 or strategy_of(d).stops_early for d in designs)
     assert suggested(pilot, "Double").design.factor("n").levels == (8, 16, 32, 64, 128, 256)
 
 

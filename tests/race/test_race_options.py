@@ -52,13 +52,13 @@ def test_the_values_of_a_lone_commands_list_are_its_rivals(design_of):
 
 def test_the_gate_has_a_wider_margin_and_a_given_time_is_kept(design_of):
     design = design_of("true", "echo", "--fail-on-regression")
-    assert (design.stop.goal, design.outputs.margin, design.stop.min_trials) == (
+    assert (design.stop.goal, design.outputs.margin, design.other_keys.get("stop.min_trials")) == (
         "regression",
         "5%",
         10,
     )
-    stop = design_of("true", "echo", "--seconds", "0.5").stop
-    assert (stop.seconds, stop.min_trials) == (0.5, None)
+    design = design_of("true", "echo", "--seconds", "0.5")
+    assert (design.stop.seconds, design.other_keys.get("stop.min_trials")) == (0.5, None)
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,9 @@ from dataclasses import replace
 from numbers import Real
 
 from tuiexp.api.designs import ReadyDesign
+from tuiexp.design.keys.stopping import without_stopping
 from tuiexp.design.keys.trials import MAX_TRIALS
-from tuiexp.design.model import Design, StopRules
+from tuiexp.design.model import Design
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import RunError, input_error
 from tuiexp.options import option
@@ -98,7 +99,7 @@ def keep_as_fixed_design(run: Run) -> None:
     """
     design, state = run.design, run.state()
     if strategy_of(design).extends_as_fixed_size and state.status == "finished":
-        design = replace(design, trials=-(-state.done // len(run.points)), stop=StopRules())
+        design = replace(without_stopping(design), trials=-(-state.done // len(run.points)))
         environment = run.environment()
         environment["hashes"]["design"] = design_hash(design)
         run.write_design(design)

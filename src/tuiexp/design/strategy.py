@@ -4,11 +4,11 @@ The strategies themselves are plug-ins, listed in `tuiexp.strategies`.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
-from operator import attrgetter
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Any, ClassVar
 
+from tuiexp.design.document import TUNE
+from tuiexp.design.keys.key import Key
 from tuiexp.design.model import Design, Value
 from tuiexp.design.revisions import is_history
 from tuiexp.errors import Problem
@@ -23,8 +23,8 @@ class Strategy:
 
     policy: ClassVar[str]
     """Its `Policy`, which makes the decisions while a run goes on, as "module:class"."""
-    keys: ClassVar[tuple[Any, ...]] = ()
-    """The design keys that it declares, each a `Key`."""
+    keys: ClassVar[tuple[Key[Any], ...]] = ()
+    """The design keys that it declares."""
     goal: ClassVar[str | None] = None
     """The value of `stop.goal` that asks for it."""
     asked_by: ClassVar[tuple[str, ...]] = ()
@@ -96,9 +96,8 @@ class Strategy:
         return f"up to {self.design.trials:,} trials per point; the run decides how many"
 
 
-@cache
 def all_strategies() -> tuple[type[Strategy], ...]:
-    found: tuple[type[Strategy], ...] = resolve_name("tuiexp.strategies:STRATEGIES")
+    found: tuple[type[Strategy], ...] = import_module("tuiexp.strategies").STRATEGIES
     return found
 
 
@@ -136,4 +135,4 @@ def no_rivals(key: str) -> Problem:
 
 
 def _values(design: Design) -> ValueOf:
-    return lambda key: design.tuned if key == "tune" else attrgetter(key)(design)
+    return {GOAL_KEY: design.stop.goal, TUNE: design.tuned, **design.other_keys}.get

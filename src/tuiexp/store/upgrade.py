@@ -131,7 +131,11 @@ class _FromFormat1(_Step):
         rivals = design.outputs.compare or design.outputs.series
         if not rivals and design.varied:
             rivals = min(design.varied, key=unlikeliness).name
-        if rivals and rivals == x and not (design.checks.agree or design.stop.decided):
+        if (
+            rivals
+            and rivals == x
+            and not (design.checks.agree or design.other_keys.get("stop.decided"))
+        ):
             factor = design.factor(rivals)
             if factor.numeric and len(factor.levels) > 3:
                 rivals = None  # sizes along the x axis got no verdict

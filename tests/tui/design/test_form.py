@@ -49,7 +49,7 @@ async def test_the_seven_parts_fit_one_screen_and_the_rest_is_folded_away():
         screen = await user.see(*parts, "Outputs", "More")
         assert "Paired" not in screen
         await user.press("end", "enter")
-        await user.see("Paired", "Precision")
+        await user.see("Paired", "Time budget")
 
 
 def test_every_key_of_a_design_has_a_field():

@@ -13,7 +13,6 @@ KEYS: list[Key[Any]] = [
     *commands.OPTIONS,
     *program.PARAMETERS,
     trials.TRIALS,
-    *stopping.SEARCH,
     *points.POINTS,
     *outputs.OUTPUTS,
     *trials.RANDOMNESS,

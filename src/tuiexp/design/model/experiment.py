@@ -40,10 +40,6 @@ class Design:
     """The tuned parameters come last among them."""
     fixed: Mapping[str, Value] = field(default_factory=dict)
     """A tuned parameter's value here is its baseline."""
-    budget: int = 1000
-    """The trials that tuning may spend on its search."""
-    holdout: float = 0.25
-    """The share of the instances that tuning keeps for its confirmation."""
     noise: Mapping[str, Distribution] = field(default_factory=dict)
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     attribute_files: tuple[tuple[str, str], ...] = ()

@@ -35,20 +35,11 @@ class Outputs:
 
 @dataclass(frozen=True)
 class StopRules:
-    """Reasons to stop before `trials`, which is then a cap. They watch the first indicator."""
+    """The keys of [stop] that all strategies share. Each strategy declares its own."""
 
-    precision: float | None = None
-    """The 95% interval's half-width, as a share of the mean."""
-    decided: bool = False
     seconds: float | None = None
-    min_trials: int | None = None
-    """The trials that a point must have before `precision` may stop it."""
-    best: bool = False
-    """Whether to drop each rival once it is beaten."""
-    crossover: float | None = None
-    """The half-width to which each crossing's interval is narrowed, as a share of its place."""
     goal: str | None = None
-    """A question that all points run for together: "race", "regression" or "bisect"."""
+    """The name of a strategy that has no key of its own, such as "race"."""
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,28 @@
 
 from collections.abc import Mapping
 
+from tuiexp.design.keys.stopping import follow_strategy, stopping_key
+from tuiexp.design.keys.types import flag
 from tuiexp.design.strategy import Strategy
 from tuiexp.strategies.race import MAX_ROUNDS
+
+BEST = stopping_key(
+    "best",
+    flag(),
+    "Find the best",
+    "Drop each rival once it is beaten, so that the trials go to the close ones. The number of "
+    "trials is then a cap, which should be generous.",
+    default=False,
+    manual="steering.md#picking-the-best",
+    after_edit=follow_strategy,
+)
 
 
 class BestRival(Strategy):
     """`stop.best`."""
 
     policy = f"{__name__}.policy:BestRivalPolicy"
-    asked_by = ("stop.best",)
+    keys, asked_by = (BEST,), (BEST.path,)
     views = ("compare", "summary")
     steers = True
     compares_every_pair = True  # a rival stays beaten by one that was itself dropped later

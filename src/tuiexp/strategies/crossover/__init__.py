@@ -2,11 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 
+from tuiexp.design.keys.stopping import follow_strategy, stopping_key
+from tuiexp.design.keys.types import number
 from tuiexp.design.roles import merged_with
 from tuiexp.design.strategy import Strategy, no_rivals
 from tuiexp.errors import Problem
 
-_KEY = "stop.crossover"
+CROSSOVER = stopping_key(
+    "crossover",
+    number(0, 1),
+    "Find crossover",
+    "Add levels where two rivals cross, until the place is known to within this share. The number "
+    "of trials is then a cap, which should be generous.",
+    example=0.01,
+    manual="steering.md#narrowing-a-crossover",
+    after_edit=follow_strategy,
+)
+_KEY = CROSSOVER.path
 _TRIALS = 1_000_000
 """Close to a crossing the rivals hardly differ, so those levels need very many trials."""
 
@@ -15,7 +27,7 @@ class Crossover(Strategy):
     """`stop.crossover`."""
 
     policy = f"{__name__}.policy:CrossoverPolicy"
-    asked_by = (_KEY,)
+    keys, asked_by = (CROSSOVER,), (_KEY,)
     views = ("crossover", "compare", "summary")
     steers = adds_points = True
 

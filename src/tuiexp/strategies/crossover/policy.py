@@ -12,6 +12,7 @@ from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.design.model import Point, Value
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.sequences import SEQUENCE_FROM
+from tuiexp.strategies.crossover import CROSSOVER
 from tuiexp.strategies.crossover.bracket import Bracket, rounded
 from tuiexp.strategies.crossover.sentence import crossings_sentence
 from tuiexp.strategies.policy import GROWTH, Policy
@@ -31,7 +32,7 @@ class CrossoverPolicy(Policy):
     def __init__(self, stats: RunningStats) -> None:
         super().__init__(stats)
         design = self._design
-        self._along, self._share = design.roles.size or "", design.stop.crossover or 0.0
+        self._along, self._share = design.roles.size or "", CROSSOVER.of(design)
         self._designed = design.factor(self._along).levels
         self._whole = all(isinstance(level, int) for level in self._designed)
         self.checkpoint = SEQUENCE_FROM * design.variance.block

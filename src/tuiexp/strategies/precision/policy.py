@@ -8,6 +8,7 @@ from tuiexp.comparison.estimates import Flags, PointEstimates
 from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.stats.sequences import SEQUENCE_FROM
 from tuiexp.strategies.policy import Policy
+from tuiexp.strategies.precision import DECIDED, LEAST_TRIALS, PRECISION
 
 MIN_TRIALS = 300
 """So many trials show a spike that comes once in a hundred, with a chance of 95%."""
@@ -18,21 +19,22 @@ class PrecisionPolicy(Policy):
 
     def __init__(self, stats: RunningStats) -> None:
         super().__init__(stats)
-        rules, block = self._design.stop, self._design.variance.block
-        self._least = max(-(-(rules.min_trials or MIN_TRIALS) // block), 2)
+        design, block = self._design, self._design.variance.block
+        self._share, self._decided = PRECISION.get(design), DECIDED.of(design)
+        self._least = max(-(-(LEAST_TRIALS.get(design) or MIN_TRIALS) // block), 2)
         """The observations that `precision` waits for."""
-        firsts = (SEQUENCE_FROM, rules.decided), (self._least, rules.precision)
+        firsts = (SEQUENCE_FROM, self._decided), (self._least, self._share)
         self.checkpoint = block * min(first for first, asked in firsts if asked)
 
     def has_fixed_size(self, planned: int) -> bool:
-        return not self._design.stop.decided and super().has_fixed_size(planned)
+        return not self._decided and super().has_fixed_size(planned)
 
     def decide(self) -> None:
-        rules, name = self._design.stop, self._stats.watched
+        name = self._stats.watched
         points = self._stats.point_estimates(name)
-        if rules.precision:
-            self._stop(self._precise(points, rules.precision))
-        if rules.decided and (
+        if self._share:
+            self._stop(self._precise(points, self._share))
+        if self._decided and (
             found := self._stats.comparison(name, fixed_size=False, points=points)
         ):
             self._stop(~contested(found))

@@ -7,8 +7,9 @@ from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.design.revisions import is_history
 from tuiexp.stats.sequences import SEQUENCE_FROM
 from tuiexp.strategies.policy import Policy
+from tuiexp.strategies.precision import LEAST_TRIALS, PRECISION
 
-PRECISION, HISTORY_PRECISION = 0.05, 0.01
+_WITHIN, _HISTORY_WITHIN = 0.05, 0.01
 """How well every mean must be known: in a race, and in a range of commits."""
 
 
@@ -21,7 +22,7 @@ class RacePolicy(Policy):
     def __init__(self, stats: RunningStats) -> None:
         super().__init__(stats)
         self._history = is_history(self._design.program.revisions)
-        block, self.min_rounds = self._design.variance.block, self._design.stop.min_trials or 0
+        block, self.min_rounds = self._design.variance.block, LEAST_TRIALS.get(self._design) or 0
         self.checkpoint = block * max(SEQUENCE_FROM, -(-self.min_rounds // block))
 
     @property
@@ -45,7 +46,7 @@ class RacePolicy(Policy):
 
     def _answered(self) -> bool:
         means = self._stats.point_estimates(self._stats.watched).capped
-        wanted = self._design.stop.precision or (HISTORY_PRECISION if self._history else PRECISION)
+        wanted = PRECISION.get(self._design) or (_HISTORY_WITHIN if self._history else _WITHIN)
         if not means.is_within(wanted)[means.count > 1].all():
             return False
         if self._history or not (comparison := self._stats.watched_comparison()):

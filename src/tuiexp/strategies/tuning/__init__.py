@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
+from tuiexp.design.document import TUNE
 from tuiexp.design.model import Value
 from tuiexp.design.strategy import Strategy
 from tuiexp.errors import Problem
+from tuiexp.strategies.tuning.keys import BUDGET, KEYS
 from tuiexp.strategies.tuning.space import reference
 from tuiexp.text import counted, listing
 
@@ -13,7 +15,7 @@ class Tuning(Strategy):
     """The table [tune], with `budget` and `holdout`."""
 
     policy = f"{__name__}.policy:TuningPolicy"
-    asked_by = ("tune",)
+    keys, asked_by = KEYS, (TUNE,)
     views = ("tuning",)
     steers = adds_points = True
     repeats_points = extendable = False
@@ -34,11 +36,11 @@ class Tuning(Strategy):
                 yield Problem("setup", what, "Use prepare in place of setup.")
 
     def most_trials(self, points: int) -> int:
-        return self.design.budget * 3 // 2  # the confirmation may cost half the budget more
+        return BUDGET.of(self.design) * 3 // 2  # the confirmation may cost half the budget more
 
     def describe_points(self, plan: str) -> str:
         return f"tuning {listing([factor.name for factor in self.design.tuned])}"
 
     def describe_trials(self, points: int) -> str:
         most = counted(self.most_trials(points), "trial")
-        return f"up to {most}: {self.design.budget:,} for the search, and the rest to confirm"
+        return f"up to {most}: {BUDGET.of(self.design):,} for the search, and the rest to confirm"

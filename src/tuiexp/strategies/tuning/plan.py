@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import design_points
 from tuiexp.strategies.shuffling import T, shuffled
+from tuiexp.strategies.tuning.keys import BUDGET, HOLDOUT
 
 _LEAST_POPULATION = 5
 _LEAST_ROUNDS = 2
@@ -19,7 +20,7 @@ class TuningPlan:
     """
 
     def __init__(self, design: Design) -> None:
-        self._seed, self.budget = design.seed, design.budget
+        self._seed, self.budget = design.seed, BUDGET.of(design)
         self.width = len(design.factors) - len(design.tuned)
         """How many of a point's first levels are its problem."""
         problems = [point[: self.width] for point in design_points(design)]
@@ -46,11 +47,11 @@ class TuningPlan:
         return self._passes[done][place]
 
     def _held_out(self, design: Design, problems: Sequence[Point]) -> set[Point]:
-        if not (design.roles.instances in design.factor_names[: self.width] and design.holdout):
+        if not (design.roles.instances and HOLDOUT.of(design)):
             return set()
         column = design.factor_names.index(design.roles.instances)
         instances = self._shuffled(list(dict.fromkeys(p[column] for p in problems)), "hold out")
-        count = min(max(round(design.holdout * len(instances)), 1), len(instances) - 1)
+        count = min(max(round(HOLDOUT.of(design) * len(instances)), 1), len(instances) - 1)
         chosen = set(instances[:count])
         return {problem for problem in problems if problem[column] in chosen}
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from tuiexp.analysis.views.plan.suggestions import Suggestion, following
 from tuiexp.analysis.views.tuning.search import search_of
-from tuiexp.design.keys.stopping import MAX_BUDGET
 from tuiexp.design.model import Factor, Outputs
 from tuiexp.design.points import design_points
 from tuiexp.store.trials import Trials
+from tuiexp.strategies.tuning.keys import BUDGET, MAX_BUDGET
 from tuiexp.text import counted, label
 
 _LONGER = 4
@@ -36,9 +36,9 @@ def designs_after_tuning(trials: Trials) -> list[Suggestion]:
     cost = counted(len(design_points(running)) * running.trials, "trial")
     reason = f"It fixes {search.describe(recommended)}, and runs that on every instance."
     found = [Suggestion("Run the recommendation", reason, cost, running)]
-    if (budget := min(_LONGER * design.budget, MAX_BUDGET)) > design.budget:
+    if (budget := min(_LONGER * search.plan.budget, MAX_BUDGET)) > search.plan.budget:
         reason = "More trials place the centre of the search more closely."
         cost = f"up to {counted(budget * 3 // 2, 'trial')}"
-        longer = replace(design, budget=budget)
+        longer = BUDGET.set(design, budget)
         found.append(Suggestion(f"Tune again with a budget of {budget:,}", reason, cost, longer))
     return found

@@ -13,8 +13,9 @@ from tuiexp.analysis.formatting.plots import geometric
 from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.views.plan.pilot import Pilot
 from tuiexp.comparison.crossings import Crossing, rival_curves
+from tuiexp.design.keys.stopping import without_stopping
 from tuiexp.design.keys.trials import MAX_TRIALS
-from tuiexp.design.model import Design, Factor, PointPlan, StopRules, Value
+from tuiexp.design.model import Design, Factor, PointPlan, Value
 from tuiexp.design.points import design_points
 from tuiexp.errors import InputError
 from tuiexp.store.folder import is_run
@@ -87,7 +88,7 @@ def following(design: Design) -> Design:
     """A run's design as the start of another: with a fresh seed, and without stopping rules."""
     seed = int.from_bytes(hashlib.sha256(f"after {design.seed}".encode()).digest()[:4]) >> 1
     directory = Path() if is_run(design.directory) else design.directory
-    return replace(design, seed=seed, stop=StopRules(), directory=directory)
+    return replace(without_stopping(design), seed=seed, directory=directory)
 
 
 def _with_levels(factor: Factor, levels: Sequence[Value], written: str | None = None) -> Factor:
