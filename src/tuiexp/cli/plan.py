@@ -29,8 +29,8 @@ def command(run: Path, choose: int, out: Path | None, **given: Any) -> None:
     No file is ever replaced. 'tuiexp analyze plan RUN' gives the advice without writing one.
     """
     from tuiexp.api.run_names import next_design_name
+    from tuiexp.api.saved_designs import editable_document, move_document
     from tuiexp.design.file import save_document
-    from tuiexp.design.writing import to_document
     from tuiexp.render.export import free_path
     from tuiexp.render.terminal import print_answer
 
@@ -45,6 +45,8 @@ def command(run: Path, choose: int, out: Path | None, **given: Any) -> None:
     if found:
         path = out or free_path(Path(f"{next_design_name(analyzer.runs[0])}.toml"))
         chosen = found[choose - 1]
-        save_document(path, to_document(chosen.design))
+        document, folder = editable_document(analyzer.runs[0], chosen.design)
+        move_document(document, folder, path.parent)
+        save_document(path, document)
         print_message(f"Wrote {path}: {chosen.title}.")
         print_message(f"Run it: tuiexp run {shlex.quote(str(path))}")

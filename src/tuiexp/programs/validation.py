@@ -9,7 +9,8 @@ from typing import Any
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.formula import read_formula
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
-from tuiexp.design.keys.catalogue import MISPLACED, top_level_names
+from tuiexp.design.keys.catalogue import MISPLACED, all_keys, top_level_names
+from tuiexp.design.keys.filled_in import with_defaults_noted
 from tuiexp.design.levels import typed_value
 from tuiexp.design.levels.search_ranges import with_number_type
 from tuiexp.design.model import Argument, Design, Factor
@@ -74,6 +75,7 @@ def validate_design(
         timing=replace(design.timing, timed=timed, warmup=warmup),
     )
     problems = _joined(_joined(problems, found), program.check(design))
+    design = with_defaults_noted(design, top.raw, all_keys())
     return _with_automatic_indicators(design, program), program, problems
 
 
@@ -186,12 +188,13 @@ def _with_parameters(design: Design, program: Program, problems: list[Problem]) 
         try:
             if name in factors:
                 factors[name] = _checked_factor(factors[name], parameter, where, design.directory)
-                if factors[name].search:
+                if factors[name].search or factors[name].when:
                     if name in fixed:
                         where = f"fixed.{name}"
                         fixed[name] = _checked(fixed[name], parameter, where, design.directory)
                     elif parameter.default is not None:
                         fixed[name] = parameter.default
+                if factors[name].search:
                     factors[name] = with_number_type(factors[name], parameter.type, fixed.get(name))
             elif name in design.noise:
                 _check_noise(design.noise[name], parameter, where, design.directory)

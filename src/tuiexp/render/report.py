@@ -13,6 +13,7 @@ from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
 from tuiexp.analysis.live.failures import failure_lines
 from tuiexp.analysis.views import Request, analyze, default_views
 from tuiexp.design.file import document_text
+from tuiexp.design.keys.filled_in import FILLED_IN
 from tuiexp.design.keys.limits import memory_text
 from tuiexp.design.model import Design, Factor
 from tuiexp.design.points import describe_plan
@@ -234,8 +235,8 @@ def _environment(runs: Sequence[Run]) -> str:
 def _how_to_reproduce(run: Run) -> list[str]:
     if run.design.program.imported:
         return [f"The trials of {escaped(run.name)} were measured by another tool."]
-    portable = replace(run.design, directory=Path())
-    beside = "" if portable == run.design else " beside the files that it names"
+    portable = FILLED_IN.set(replace(run.design, directory=Path()), None)
+    beside = "" if portable.directory == run.design.directory else " beside the files that it names"
     return [
         f"Save the design of {escaped(run.name)} in a file{beside}, and give it to `tuiexp run`:",
         fenced(document_text(to_document(portable)), "toml"),

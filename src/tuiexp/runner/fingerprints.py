@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 
 from tuiexp.design.attributes import attribute_values
+from tuiexp.design.keys.catalogue import all_keys
+from tuiexp.design.keys.key import names_in
 from tuiexp.design.model import Design, Point
 from tuiexp.design.writing import Document, to_document
 from tuiexp.programs.interface import Program
@@ -20,10 +22,6 @@ from tuiexp.store.folder import Run
 from tuiexp.store.point_table import PointRecord
 from tuiexp.text import label
 
-_PER_POINT = ("factors", "fixed", "tune", "revisions")
-_CHOOSING_TRIALS = ("trials", "points", "stop", "budget", "holdout")
-_READING_TRIALS = ("indicators", "patterns", "optional", "expected", "keep_output", "units")
-_DESCRIBING = ("question", "attributes", "figures", "outputs", "versions", "directory")
 _encode = json.JSONEncoder(sort_keys=True).encode
 
 
@@ -64,9 +62,9 @@ def fingerprints(
 
 def shared_keys(design: Design) -> Document:
     """The keys of a design that determine the trials of all its points."""
-    others = {*_PER_POINT, *_CHOOSING_TRIALS, *_READING_TRIALS, *_DESCRIBING}
+    deciding = names_in("", [key for key in all_keys() if key.changes_trials])
     document = to_document(design)
-    keys = {key: value for key, value in document.items() if key not in others}
+    keys = {key: value for key, value in document.items() if key in deciding}
     if design.trace:  # it is read as the trial runs, and never again
         patterns = document.get("patterns", {})
         keys["trace"] = [keys["trace"], patterns.get(design.trace.x), patterns.get(design.trace.y)]

@@ -10,7 +10,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from tuiexp.design.indicator import CPU_TIME, MAX_RSS, PEAK_MEMORY, WALL_TIME
+from tuiexp.design.document import listed, table
+from tuiexp.design.indicator import CPU_TIME, MAX_RSS, PEAK_MEMORY, WALL_TIME, infer_indicator
 from tuiexp.design.keys.catalogue import top_level_names
 from tuiexp.design.levels.ranges import starts_with_suffix
 from tuiexp.design.levels.typed_text import (
@@ -79,7 +80,7 @@ def design_hash(design: Design) -> str:
 
 
 def _document_hash(document: Mapping[str, Any]) -> str:
-    ignored = ("format", "outputs", "units", "directory", "attributes", "figures")
+    ignored = ("format", "outputs", "units", "directory", "attributes", "figures", "filled_in")
     deciding = {key: value for key, value in document.items() if key not in ignored}
     text = json.dumps({**deciding, "question": "", "trials": 1}, sort_keys=True, default=str)
     return hashlib.sha256(text.encode()).hexdigest()
@@ -101,6 +102,9 @@ class _Step:
 
 class _FromFormat2(_Step):
     """From version 0.2.0 to 0.3.0."""
+
+    def document(self, document: Document) -> Document:
+        return {"filled_in": _likely_defaults(document), **document}
 
 
 class _FromFormat1(_Step):
@@ -151,6 +155,19 @@ class _FromFormat1(_Step):
         elif design.function and {MAX_RSS.name, PEAK_MEMORY.name} & {*design.indicators}:
             return "its memory is what the function returned, and is now measured"
         return None
+
+
+def _likely_defaults(document: Document) -> Document:
+    """The values that format 2 would have filled in. It didn't record which were the user's."""
+    units = table(document, "units")
+    names = map(str, listed(document, "indicators"))
+    times = [infer_indicator(name, str(units.get(name, ""))).timed for name in names]
+    timed = document.get("timed")
+    usual: Document = {"paired": True, "exit_codes": [0], "warmup": int(bool(timed))}
+    if not document.get("trace"):
+        # Checking added times to the indicators of a timed design, but never as the first.
+        usual["timed"] = any(times[:1] if timed else times)
+    return {key: value for key, value in usual.items() if document.get(key) == value}
 
 
 def _levels(line: str) -> str | list[Value]:

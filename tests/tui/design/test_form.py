@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 from piloted import opened
 
+from tuiexp.design.document import put
 from tuiexp.design.file import EXAMPLES
 from tuiexp.design.keys.catalogue import all_keys
 from tuiexp.programs.builtin.catalogue import MODULES
-from tuiexp.tui.design.draft import Draft, DraftVersion
+from tuiexp.tui.design.draft import Draft
 from tuiexp.tui.design.form_state import FormState
 
 HEADLINE = EXAMPLES / "mtf-vs-transpose.toml"
@@ -53,13 +54,12 @@ async def test_the_seven_parts_fit_one_screen_and_the_rest_is_folded_away():
 
 
 def test_every_key_of_a_design_has_a_field():
-    fields = set()
-    traced = 'program = "builtins:sorted"\ntrace.y = "cost"\npoints.latin = 5'
-    for text in ('command = "echo {n}"\nnoise.n = "integer(1, 9)"', TUNED, traced):
-        editing = FormState(Draft(DraftVersion.of_text(text), "any", Path()), {})
-        fields |= {name for row in editing.every_row() for name in row.fields}
-    wanted = {key.path for key in all_keys()} - {"fixed", "noise", "tune"}
-    assert (wanted | {"factors.n", "fixed.n", "noise.n", "tune.n"}) - fields == set()
+    for key in all_keys():
+        document = {"command": "echo {n}", "indicators": ["wall_time"]}
+        put(document, key.place, {"n": "1..9"} if key.type.shape == "table" else "x")
+        rows = FormState(Draft.of_document(document, "any", Path()), {}).every_row()
+        fields = {name for row in rows if row.key[0] != "unknown" for name in row.fields}
+        assert fields & {key.path, f"{key.path}.n"}, key.path
 
 
 async def test_search_finds_a_field_by_its_key_in_the_file():

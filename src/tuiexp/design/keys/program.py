@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tuiexp.design.keys.filled_in import FILLED_IN
 from tuiexp.design.keys.key import Key, grouped
 from tuiexp.design.keys.scopes import FUNCTIONS
 from tuiexp.design.keys.types import Entry, ValueType, command_line, read_apart, text, texts
@@ -169,4 +170,5 @@ FILE = grouped(
         unset="the newest",
         manual="run-folder.md",
     ),
+    FILLED_IN,
 )

@@ -7,7 +7,16 @@ from typing import Any
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.figures import FigureOptions
-from tuiexp.design.model.factors import Argument, Attribute, Factor, Point, PointPlan, Roles, Value
+from tuiexp.design.model.factors import (
+    ABSENT,
+    Argument,
+    Attribute,
+    Factor,
+    Point,
+    PointPlan,
+    Roles,
+    Value,
+)
 from tuiexp.design.model.inference import Outputs, StopRules, VarianceReduction
 from tuiexp.design.model.program import (
     COMMAND_FACTOR,
@@ -121,17 +130,24 @@ class Design:
     def settings(self, point: Point) -> dict[str, Argument]:
         """The parameters a program receives at a point, apart from noise."""
         levels = zip(self.factors, point, strict=True)
-        own = {factor.name: factor.argument(level) for factor, level in levels}
+        own = {factor.name: self._argument(factor, level) for factor, level in levels}
         if (command := self.program.command) and COMMAND_FACTOR in own:
             # Two rivals may differ in nothing else, as with a cold and a warm cache.
             own |= command.own_steps(label(point[self.factor_names.index(COMMAND_FACTOR)]))
         return {**self.fixed, **own}
 
+    def _argument(self, factor: Factor, level: Value) -> Argument:
+        """Where a factor doesn't apply, the program gets its value under [fixed], if it has one."""
+        if level == ABSENT and factor.name in self.fixed:
+            return self.fixed[factor.name]
+        return factor.argument(level)
+
     def arguments(self, name: str) -> tuple[Argument, ...]:
         """Every value that a factor or fixed parameter takes."""
         if name in self.factor_names:
             factor = self.factor(name)
-            return tuple(map(factor.argument, factor.levels))
+            levels = (*factor.levels, ABSENT) if factor.when else factor.levels
+            return tuple(self._argument(factor, level) for level in levels)
         return (self.fixed[name],) if name in self.fixed else ()
 
     def sampled(self, name: str) -> Distribution:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tuiexp.analysis.views import Request, default_views
 from tuiexp.api.run_names import next_design_name
-from tuiexp.design.writing import to_document
+from tuiexp.api.saved_designs import editable_document
 from tuiexp.tui.analysis.loaded_runs import LoadedRuns
 from tuiexp.tui.choices import ChoiceDialog, MenuItem
 from tuiexp.tui.widgets.background import Background
@@ -41,7 +41,8 @@ def offer_next_design(
     def open_form(chosen: Suggestion | None) -> None:
         if chosen:
             name = next_design_name(source.runs[0])
-            screen.workbench.open_document(to_document(chosen.design), name)
+            document, folder = editable_document(source.runs[0], chosen.design)
+            screen.workbench.open_document(document, name, folder)
 
     screen.say("Planning...")
     suggest = partial(source.next_designs, request)

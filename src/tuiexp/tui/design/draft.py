@@ -2,13 +2,14 @@
 
 import copy
 import os
-import shutil
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from tuiexp.api.run_names import design_name, program_name
-from tuiexp.design.document import get, put
+from tuiexp.api.saved_designs import DIRECTORY, editable_document, move_document
+from tuiexp.design.document import get
 from tuiexp.design.file import (
     EXAMPLES,
     document_text,
@@ -17,14 +18,10 @@ from tuiexp.design.file import (
     save_document,
 )
 from tuiexp.design.keys.catalogue import top_level_names
-from tuiexp.design.writing import Document, to_document
+from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, input_error
-from tuiexp.programs.validation import validate_design
-from tuiexp.runner.preflight import check_design
-from tuiexp.store.folder import DESIGN, Run, is_run
+from tuiexp.store.folder import DESIGN, Run, is_run, open_run
 from tuiexp.tui.design.row import Change
-
-_FILLED_IN = ("paired", "timed", "warmup", "exit_codes")
 
 
 @dataclass(frozen=True)
@@ -99,6 +96,9 @@ class Draft:
     @classmethod
     def of_file(cls, path: Path) -> "Draft":
         """Open a file. An example's paths start here, unless it comes with files of its own."""
+        if _is_runs_design(path):
+            with suppress(InputError):  # the form shows what is wrong with it
+                return cls.of_run(open_run(path.parent))
         text = read_text(path)
         draft = cls(DraftVersion.of_text(text), path.stem, path.parent)
         if draft.among_examples:
@@ -115,10 +115,8 @@ class Draft:
 
     @classmethod
     def of_run(cls, run: Run) -> "Draft":
-        document = to_document(run.design)
-        if Path(document.get("directory", "")) in (run.path.resolve(), Path.cwd()):
-            del document["directory"]
-        draft = cls.of_document(_without_defaults(document), design_name(run), Path())
+        document, folder = editable_document(run)
+        draft = cls.of_document(document, design_name(run), folder)
         draft.last_run = run.path
         return draft
 
@@ -181,42 +179,18 @@ class Draft:
         if syntax_error := self.current.syntax_error:
             raise InputError(syntax_error)
         moved = path.parent.resolve() != self.folder.resolve()
-        version = self._moved_to(path.parent) if moved else self.current
+        version, directory = self.current, get(self.document, *DIRECTORY)
+        # An absolute directory stays only where the user's own file has it.
+        absolute = os.path.isabs(str(directory))
+        as_written = self.path and directory == get(self.saved.document, *DIRECTORY)
+        if (moved and not absolute) or (absolute and not as_written):
+            version = version.changed(lambda d: move_document(d, self.folder, path.parent))
         text = version.text
         save_document(path, version.document, text)
         self.path, self._name, self.folder = path, path.stem, path.parent
         self.saved = self.current = DraftVersion.of_text(text)
         if moved:
             self._earlier.clear()  # their paths start at the former folder
-
-    def _moved_to(self, folder: Path) -> DraftVersion:
-        """The design, with relative paths that lead to the same files from another folder."""
-        found = check_design(self.document, self.folder, None, local=False)
-        design, program = found.design, found.program
-        files = program.files(design) if program else []
-        if os.path.isabs(str(get(self.document, "directory"))):
-            return self.current
-        if not (files or design.program.command or found.problems):
-            return self.current
-        if (
-            self.among_examples
-            and not design.program.command
-            and _copy_example_files(files, design.directory, folder)
-        ):
-            return self.current
-        start = str(design.directory)
-        if not self.among_examples:
-            start = os.path.relpath(design.directory, folder.resolve())
-        return self.current.changed(
-            lambda document: put(document, ("directory",), None if start == "." else start)
-        )
-
-
-def _without_defaults(document: Document) -> Document:
-    """A run's design without the keys that checking filled in, so that they follow any edits."""
-    plain = {key: value for key, value in document.items() if key not in _FILLED_IN}
-    settled = to_document(validate_design(plain, Path())[0])
-    return {k: v for k, v in document.items() if k in plain or settled.get(k) != v}
 
 
 def check_target(path: Path) -> None:
@@ -229,20 +203,8 @@ def check_target(path: Path) -> None:
 def _protected_kind(path: Path) -> str:
     if path.resolve().parent == EXAMPLES.resolve():
         return "an example"
-    return "a run's design" if path.name == DESIGN and is_run(path.parent) else ""
+    return "a run's design" if _is_runs_design(path) else ""
 
 
-def _copy_example_files(files: list[Path], source: Path, folder: Path) -> bool:
-    """Copy an example's code beside its copy. Returns False if that would replace a file."""
-    try:
-        copies = {file: folder / file.relative_to(source) for file in files}
-        if any(
-            new.exists() and new.read_bytes() != old.read_bytes() for old, new in copies.items()
-        ):
-            return False
-        for old, new in copies.items():
-            new.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(old, new)
-    except (OSError, ValueError):
-        return False
-    return True
+def _is_runs_design(path: Path) -> bool:
+    return path.name == DESIGN and is_run(path.parent)

@@ -9,6 +9,7 @@ from textual.app import App
 
 from tuiexp.api.designs import ReadyDesign, with_reuse
 from tuiexp.api.run_names import design_name
+from tuiexp.design.keys.filled_in import FILLED_IN
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError
 from tuiexp.runner.preflight import CheckedDesign
@@ -71,7 +72,7 @@ def _is_repeat(checked: CheckedDesign, source: Run) -> bool:
     design, former = replace(checked.design, seed=source.design.seed), source.design.as_designed
     return (
         source.state().status == "finished"
-        and to_document(design) == to_document(former)
+        and to_document(FILLED_IN.set(design, None)) == to_document(FILLED_IN.set(former, None))
         and [one.levels for one in design.factors] == [one.levels for one in former.factors]
         and not SourceRun(source).changes(design, file_hashes(design, checked.require_valid()))
     )

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from textual.app import App
 
+from tuiexp.design.document import get, put
 from tuiexp.design.writing import Document
 from tuiexp.errors import input_error
-from tuiexp.tui.design.document_paths import get, put
 from tuiexp.tui.dialogs import InputDialog
 
 

@@ -7,12 +7,12 @@ from textual import work
 from textual.app import ComposeResult
 from textual.widgets import OptionList
 
+from tuiexp.design.document import get
 from tuiexp.design.templates import TEMPLATES
 from tuiexp.importers.formats import KNOWN_FORMATS
 from tuiexp.store.folder import open_run
 from tuiexp.text import counted
 from tuiexp.tui.bars import KeyLine
-from tuiexp.tui.design.document_paths import get
 from tuiexp.tui.design.recovery import recoverable
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.start import items, keys
