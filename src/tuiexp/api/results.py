@@ -196,6 +196,8 @@ class Results:
         except KeyboardInterrupt:
             stop_run(run)
             raise
+        if state.refusal:
+            raise input_error(str(run.path), state.refusal)
         why = f"To see why: tuiexp status {shlex.quote(str(run.path))}"
         if state.status != "finished":
             reason = f": {state.message.rstrip('.')}" if state.message else ""

@@ -2,26 +2,23 @@
 
 import math
 import os
-import shutil
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from numbers import Real
 
 from tuiexp.api.designs import ReadyDesign
-from tuiexp.design.keys.stopping import without_stopping
 from tuiexp.design.keys.trials import MAX_TRIALS
 from tuiexp.design.model import Design
-from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import RunError, input_error
 from tuiexp.options import option
 from tuiexp.runner import launch
 from tuiexp.runner.launch import LockedRun, RunOptions
 from tuiexp.runner.resources import separate_cores
 from tuiexp.store.folder import Run
+from tuiexp.store.own_files import remove_own_files
 from tuiexp.store.state import State, send_request, write_state
-from tuiexp.store.upgrade import design_hash
 from tuiexp.text import counted
 
 MAX_JOBS = 4096
@@ -69,11 +66,10 @@ def start_runs(
 def _discard(locked: LockedRun, existed: bool) -> None:
     """Remove a run that never began. A folder that the user had made stays, empty as it was."""
     os.close(locked.lock)
-    if not existed:
-        shutil.rmtree(locked.run.path, ignore_errors=True)
-        return
-    for file in locked.run.path.iterdir():
-        file.unlink()
+    with suppress(OSError):
+        remove_own_files(locked.run.path)
+        if not existed:
+            locked.run.path.rmdir()
 
 
 def resume_run(
@@ -87,23 +83,15 @@ def resume_run(
     if run.state().status == "paused" and total is None:
         send_request(run.path, "go")
         return False
-    keep_as_fixed_design(Run(run.path))
     _execute([launch.requeue_run(Run(run.path), total, options)], options, watcher)
     return True
 
 
 def keep_as_fixed_design(run: Run) -> None:
-    """Give a finished race the design of just the rounds that it ran, so that it can be extended.
-
-    With its stopping rule, a resumed run would stop again at the same round.
-    """
-    design, state = run.design, run.state()
-    if strategy_of(design).extends_as_fixed_size and state.status == "finished":
-        design = replace(without_stopping(design), trials=-(-state.done // len(run.points)))
-        environment = run.environment()
-        environment["hashes"]["design"] = design_hash(design)
-        run.write_design(design)
-        run.write_environment(environment)
+    """Store a finished race as the design of just the rounds that it ran."""
+    design, state = launch.extendable_design(run, run.design), run.state()
+    if design != run.design:
+        launch.replace_design(run, design)
         if state.fixed_size:  # its verdicts stay as they are until it is extended
             write_state(run.path, replace(state, planned=design.trials))
 

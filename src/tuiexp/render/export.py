@@ -1,5 +1,6 @@
 """Saving tables and plots. A file that exists is replaced only when that is asked for."""
 
+import errno
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,23 +10,20 @@ from typing import TypeVar
 
 from tuiexp.analysis.answer import Heatmap, Plot, Table
 from tuiexp.errors import input_error
+from tuiexp.files import replace_file
 from tuiexp.options import option
 from tuiexp.render.latex import latex_table
 from tuiexp.render.markdown import answer_table
 from tuiexp.render.style import DrawingStyle
-from tuiexp.store import folder, state
 from tuiexp.store.csv_cells import csv_line
+from tuiexp.store.folder import is_run
+from tuiexp.store.own_files import is_own_name
 
 Numbered = TypeVar("Numbered", Table, Plot | Heatmap)
 FIGURE_SUFFIXES = (".pdf", ".png", ".svg")
 TABLE_SUFFIXES = (".csv", ".md", ".tex")
 _TEXT_SIZE = 100, 26
 _MOST_LISTED = 12
-_RUN_FILES = (
-    *(folder.DESIGN, folder.ENVIRONMENT, folder.INDICATORS, folder.TRIALS, folder.SUMMARY),
-    *(folder.DIFFERENCES, folder.FAILURES, folder.LOG, state.STATE, state.LOCK, state.CONTROL),
-    *(folder.ROLES, folder.POINTS, folder.ESTIMATES),
-)
 
 
 def has_matplotlib() -> bool:
@@ -111,12 +109,23 @@ def plot_bytes(plot: Plot | Heatmap, path: Path, style: str) -> bytes:
     return figure_bytes(plot, path.suffix.lower()[1:])
 
 
-def save(path: Path, data: bytes, *, overwrite: bool = False) -> None:
+def require_free(path: Path, *, overwrite: bool = False) -> None:
+    """Refuse a path that `save` would refuse. Check each of several files before saving any."""
     with writing(path):
         real = path.resolve()
-        if real.name in _RUN_FILES and folder.is_run(real.parent):
+        if is_own_name(real.name) and is_run(real.parent):
             raise input_error(str(path), "this is part of a run", "Choose another name.")
+        if os.path.lexists(path) and not overwrite:
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+
+
+def save(path: Path, data: bytes, *, overwrite: bool = False) -> None:
+    require_free(path, overwrite=overwrite)
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
+        if overwrite and path.is_file():
+            replace_file(path, data)  # so that a full disk leaves the old one whole
+            return
         with path.open("wb" if overwrite else "xb") as file:
             file.write(data)
 

@@ -7,8 +7,10 @@ if os.fork():
     os._exit(0)
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
+from tuiexp.errors import InputError
 from tuiexp.runner.launch import LockedRun, RunOptions
 from tuiexp.runner.queue import run_queue
 from tuiexp.store.folder import Run
@@ -16,6 +18,6 @@ from tuiexp.store.folder import Run
 request = json.loads(sys.argv[1])
 for _, lock in request["runs"]:
     os.set_inheritable(lock, False)
-run_queue(
-    [LockedRun(Run(Path(p)), lock) for p, lock in request["runs"]], RunOptions(**request["options"])
-)
+queue = [LockedRun(Run(Path(path)), lock) for path, lock in request["runs"]]
+with suppress(InputError):  # a refusal to resume, which the run's state now gives
+    run_queue(queue, RunOptions(**request["options"]))

@@ -21,6 +21,7 @@ from tuiexp.runner.preflight import CheckedDesign, check_design
 from tuiexp.runner.resources import allow_open_files, free_memory, separate_cores, usable_cores
 from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.store.folder import LOG, Run
+from tuiexp.store.resume_backup import discard_backup, has_backup
 from tuiexp.store.reuse_record import read_reuse_record
 from tuiexp.store.state import State, Status
 
@@ -35,7 +36,10 @@ _WORKER_FILES = 8
 
 
 def execute_run(control: RunControl, options: RunOptions) -> None:
-    """Execute a run to its end. Any error is recorded in its state file, not raised."""
+    """Execute a run to its end. An error is recorded in its state file.
+
+    Only the refusal to resume a run is raised, as an InputError.
+    """
     folder = control.run.path
     status: Status = "failed"
     details = ""
@@ -45,6 +49,9 @@ def execute_run(control: RunControl, options: RunOptions) -> None:
         with ExitStack() as stack:
             status, message = _run(control, options, stack)
     except (RunError, InputError) as error:
+        if isinstance(error, InputError) and has_backup(folder):
+            _release_reserve(control)
+            raise
         message = error.message(as_flag)
     except OSError as error:
         message = f"{describe_os_error(error, folder)}. Fix that, then resume the run."
@@ -54,6 +61,7 @@ def execute_run(control: RunControl, options: RunOptions) -> None:
     try:
         with suppress(OSError):
             _release_reserve(control)
+            discard_backup(folder)
             control.update(status=status, message=message, seconds_left=-1.0, workers=0)
             if details:
                 with (folder / LOG).open("a") as log:
@@ -104,6 +112,7 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
         signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
     control.require_ownership()
     provenance = Provenance(run, program, local=local)
+    discard_backup(run.path)  # every check has passed
     provenance.note_cores(cores)
     takeover = None
     if record := read_reuse_record(run):

@@ -11,6 +11,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from tuiexp.design.indicator import Indicator
+from tuiexp.design.keys.stopping import without_stopping
+from tuiexp.design.model import Design
+from tuiexp.design.strategy import strategy_of
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, input_error
 from tuiexp.options import option
@@ -18,8 +21,10 @@ from tuiexp.programs.validation import indicators_of
 from tuiexp.runner.preflight import CheckedDesign, check_design, disk_problems, row_bytes
 from tuiexp.runner.provenance import check_unchanged, relocated_design
 from tuiexp.store.folder import LOG, TRIALS, Run, create_run, emptied_on_failure
+from tuiexp.store.resume_backup import copy_files, save_backup
 from tuiexp.store.reuse_record import write_reuse_record
 from tuiexp.store.state import State, lock_run, recorded_state, write_state
+from tuiexp.store.upgrade import design_hash
 
 
 @dataclass(frozen=True)
@@ -74,29 +79,55 @@ def requeue_run(
 ) -> LockedRun:
     """Make a run ready to go on, if asked to `trials` per point in all."""
     local = not (options and options.scheduler)
-    if trials is not None and trials < run.design.trials:
-        what = f"this run is already planned to {run.design.trials:,} trials per point"
+    stored = relocated_design(run)
+    design = extendable_design(run, stored)
+    if trials is not None and trials < design.trials:
+        what = f"this run is already planned to {design.trials:,} trials per point"
         raise input_error(option("trials"), what, "Give the new total, which must be larger.")
-    design = replace(relocated_design(run), trials=trials or run.design.trials)
+    planned, design = design.trials, replace(design, trials=trials or design.trials)
     checked = check_design(to_document(design), run.path, None, local=local)
-    check_unchanged(run, design, checked.require_valid(), local=local)
+    check_unchanged(run, stored, checked.require_valid(), local=local)
     state = run.state()
     _require_as_written(run, state)
+    if problems := disk_problems((checked.trials - state.done) * row_bytes(design), run.path):
+        raise InputError(*problems)
+    backup = copy_files(run.path)
     lock = lock_run(run.path)
     try:
-        if problems := disk_problems((checked.trials - state.done) * row_bytes(design), run.path):
-            raise InputError(*problems)
+        save_backup(run.path, backup)
         if design != run.design or run.needs_upgrade:
-            run.write_design(design)
+            replace_design(run, design)
         # Its counts must go on matching its `bytes`, until the runner writes both anew.
         queued = replace(
             recorded_state(run.path), status="queued", message="", total=checked.trials
         )
+        if queued.fixed_size:
+            queued = replace(queued, planned=planned)
         write_state(run.path, replace(queued, fixed_size=False, seconds_left=-1.0))
     except BaseException:
         os.close(lock)
         raise
     return LockedRun(Run(run.path), lock)
+
+
+def extendable_design(run: Run, design: Design) -> Design:
+    """The run's design or, for a finished race, one of just the rounds that it ran.
+
+    With its stopping rule, a resumed race would stop again at the same round.
+    """
+    state = run.state()
+    if strategy_of(design).extends_as_fixed_size and state.status == "finished":
+        return replace(without_stopping(design), trials=-(-state.done // len(run.points)))
+    return design
+
+
+def replace_design(run: Run, design: Design) -> None:
+    """Store a design that measures as the run's own does, but for when it stops."""
+    environment = run.environment()
+    run.write_design(design)
+    if (hashes := environment.get("hashes")) and hashes.get("design") != design_hash(design):
+        hashes["design"] = design_hash(design)
+        run.write_environment(environment)
 
 
 def run_in_background(queue: Sequence[LockedRun], options: RunOptions | None = None) -> None:

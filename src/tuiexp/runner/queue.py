@@ -6,10 +6,13 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from tuiexp.errors import InputError
+from tuiexp.options import as_flag
 from tuiexp.runner.control import RunControl, RunLost
 from tuiexp.runner.execute import execute_run
 from tuiexp.runner.launch import LockedRun, RunOptions
 from tuiexp.store.folder import Run
+from tuiexp.store.resume_backup import restore_backup
 from tuiexp.store.state import State, read_request
 
 Watcher = Callable[[Run, State], None]
@@ -45,7 +48,13 @@ def run_queue(
         ]
         for control in controls:
             if control.run in locks:
-                execute_run(control, options)
+                try:
+                    execute_run(control, options)
+                except InputError as refusal:
+                    # In the background there is nobody to tell, but the state file.
+                    restore_backup(control.run.path, "" if watcher else refusal.message(as_flag))
+                    os.close(locks.pop(control.run))
+                    raise
                 release(control)
     return [control.state for control in controls]
 

@@ -24,6 +24,7 @@ from tuiexp.files import replace_file
 from tuiexp.options import option
 from tuiexp.store import point_table, state
 from tuiexp.store.attributes import with_attribute_files
+from tuiexp.store.own_files import remove_own_files
 from tuiexp.store.state import STATE, State, read_state
 from tuiexp.store.upgrade import FORMAT, Upgrade
 from tuiexp.text import label
@@ -235,8 +236,7 @@ def emptied_on_failure(new: Path) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        for file in new.iterdir():
-            file.unlink()
+        remove_own_files(new)
         raise
 
 

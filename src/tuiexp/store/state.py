@@ -26,6 +26,8 @@ LIVE: tuple[Status, ...] = ("queued", "running", "paused")
 STATE, LOCK, CONTROL, TRIALS = "state.toml", "lock", "control", "trials.csv"
 SILENCE = 60.0
 """A runner on another host that has not written its state for this many seconds is gone."""
+NOT_RESUMED = "not resumed: "
+"""How the message starts after a runner in the background has refused to go on with the run."""
 _TOKEN_BYTES = 32
 _OTHER_FILE_SYSTEM = "Keep the run's folder on another file system, such as your home or /tmp."
 
@@ -72,6 +74,11 @@ class State:
     def live(self) -> bool:
         return self.status in LIVE
 
+    @property
+    def refusal(self) -> str:
+        """The message, if it says why the last attempt to resume was refused."""
+        return self.message if self.message.startswith(NOT_RESUMED) else ""
+
 
 def status_counts(by_status: Iterable[int]) -> dict[str, Any]:
     """The fields of a `State` that count trials by how they ended, from the count of each code."""
@@ -104,7 +111,7 @@ def read_state(folder: Path) -> State:
         return state
     with suppress(OSError, csv.Error):
         state = _recounted(folder / TRIALS, (folder / TRIALS).stat().st_size, state)
-    return replace(state, status="interrupted", message="", seconds_left=-1.0)
+    return replace(state, status="interrupted", message=state.refusal, seconds_left=-1.0)
 
 
 @lru_cache(maxsize=64)

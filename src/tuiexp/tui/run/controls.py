@@ -78,11 +78,11 @@ class RunControls(ScreenPart[PlotScreen]):
         self._on_change()
 
     async def action_more_trials(self, scheduler: str | None = None) -> None:
-        from tuiexp.api.running import keep_as_fixed_design
+        from tuiexp.runner.launch import extendable_design
 
         with self.screen.showing_errors("Can't add trials"):
-            keep_as_fixed_design(Run(self.run.path))
-            planned = Run(self.run.path).design.trials
+            run = Run(self.run.path)
+            planned = extendable_design(run, run.design).trials
             if text := await self.screen.app.push_screen_wait(_ask_trials(planned)):
                 self.action_resume(_whole_number(text), scheduler)
 

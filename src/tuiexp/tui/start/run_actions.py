@@ -69,13 +69,14 @@ class RunActions(ScreenPart[BaseScreen]):
     async def _confirm_deleting(self, runs: list[Run]) -> bool:
         from tuiexp.tui.dialogs import ConfirmDialog
 
-        for run in runs:
-            housekeeping.require_ended(run)
+        staying = [
+            f"{run.path.name}/{name}" for run in runs for name in housekeeping.files_that_stay(run)
+        ]
         trials = counted(sum(run.state().done for run in runs), "trial")
-        question = (
-            f"Delete {listing([run.path.name for run in runs], 8)}, with {trials}?\n"
-            "Until you quit, u undoes this."
-        )
+        question = f"Delete {listing([run.path.name for run in runs], 8)}, with {trials}?\n"
+        if staying:
+            question += f"Only the run's own files go. These stay: {listing(staying, 6)}.\n"
+        question += "Until you quit, u undoes this."
         return bool(await self.screen.app.push_screen_wait(ConfirmDialog("Delete", question)))
 
     def action_undelete(self) -> None:
