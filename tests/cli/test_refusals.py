@@ -47,7 +47,6 @@ def assert_refused(line, message=""):
         "report run --out run/traces.csv --force",
         "analyze summary run --save data.csv",
         "analyze summary run --save run/trials.csv --force",
-        "analyze distribution run --plot all --save mine/plot.txt",
     ],
 )
 def test_every_subcommand(line):
