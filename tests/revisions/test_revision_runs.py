@@ -47,6 +47,7 @@ def snapshot():
 
 def test_the_gate_builds_once_sees_edits_and_leaves_the_repository_alone():
     commit("Begin", {**building(100), ".gitattributes": "build.sh export-ignore"})
+    Path("README").touch()
     gate = "race", "./bench", "--revisions", "main,.", *BUILD, *COUNT, "--fail-on-regression"
     assert invoke(*gate, "--out", "../same").exit_code == 0
     Path("build.sh").write_text(building(110)["build.sh"])
@@ -116,6 +117,7 @@ def test_a_program_built_in_the_working_tree_stands_for_no_revision():
     commit("Begin", {".gitignore": "bench"})
     Path("bench").write_text("#!/bin/sh\necho steps=1\n")
     Path("bench").chmod(0o755)
+    Path("README").touch()
     result = invoke("race", "./bench", "--revisions", "main,.", "--fail-on-regression")
     assert result.exit_code == 3
     assert result.stderr.count("there is no program './bench'") == 1

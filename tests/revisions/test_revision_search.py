@@ -78,3 +78,36 @@ def test_a_range_names_its_steps_in_commit_order():
     (plot,) = answer.plots
     assert plot.x_rules == (1.5, 5.5)
     assert plot.series[0].x == [0, 1, 2, 4, 5, 6]
+
+
+def merged_history(mean_of):
+    """The main line is 0, 1, 2, 6, 7. The merge 6 brings 3, 4 and 5, which began at 0."""
+    parents = {3: 0, 6: 2}
+    revisions = [
+        {
+            "name": f"c{k:06}",
+            "commit": full_hash(k),
+            "subject": f"S{k}",
+            "parent": full_hash(parents.get(k, k - 1)),
+            "merged": full_hash(5) if k == 6 else "",
+        }
+        for k in range(8)
+    ]
+    document = {"indicators": ["wall_time"], "revisions": revisions, "trials": 100_000}
+    rng = np.random.default_rng(1)
+
+    def measure(trial, revision):
+        return 0.02 * mean_of(int(revision[1:])) * rng.lognormal(0, 0.02, len(trial))
+
+    trials = steered(tomli_w.dumps(document | {"stop": {"goal": "bisect"}}), measure)[0]
+    return analyze("revisions", trials).sentence
+
+
+def test_the_search_goes_into_a_merged_branch_only_if_the_merge_brought_the_change():
+    in_branch = merged_history(step_at(4, 1.5))
+    assert in_branch.startswith(full_hash(4)) and "it was merged by c000006" in in_branch
+    on_main = merged_history(lambda number: 1.5 if number in (2, 6, 7) else 1)
+    assert on_main.startswith(full_hash(2)) and "merged" not in on_main
+    # The branch has a small change of its own, which doesn't explain the merge's.
+    by_merging = merged_history(lambda number: 2 if number >= 6 else 1.1 if number >= 4 else 1)
+    assert by_merging.startswith(full_hash(6)) and "in how it was merged" in by_merging

@@ -16,6 +16,7 @@ from tuiexp.api.race_lines import (
 )
 from tuiexp.api.race_messages import about_option
 from tuiexp.design.keys.trials import MAX_TRIALS
+from tuiexp.design.revisions.reading import read_revisions, revisions_document
 from tuiexp.design.strategy import GOAL_KEY, asked_strategy
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, input_error
@@ -103,11 +104,14 @@ def race_document(race: Race) -> Document:
     listed = [name for name, levels in race.factors.items() if isinstance(levels, list)]
     suggested = asked_strategy({GOAL_KEY: race.goal}.get).suggested_values(race.revisions or "")
     inputs = race.make_input.split(",") if race.make_input else []
+    revisions: object = race.revisions
+    if revisions and race.runs and race.goal == REGRESSION:  # the design then has no goal
+        revisions = list(revisions_document(read_revisions(revisions, Path.cwd(), "check")))
     return _given(
         **{key: programs[0] if alone else None},
         indicators=["wall_time"],
         trials=race.runs or race.max_runs or suggested["trials"],
-        revisions=race.revisions,
+        revisions=revisions,
         make_input=inputs[0] if len(inputs) == 1 else None,
         shell=(race.shell and not in_own_shell) or None,
         setup=setup,

@@ -14,7 +14,7 @@ from tuiexp.design.model import (
     Value,
 )
 from tuiexp.design.noise import read_distribution
-from tuiexp.design.revisions import REVISION_FACTOR, Revision
+from tuiexp.design.revisions import REVISION_FACTOR, Revision, RevisionUse
 from tuiexp.design.revisions.reading import read_revisions
 from tuiexp.design.toml_fields import TomlFields, scalar
 from tuiexp.errors import input_error, match_name
@@ -89,13 +89,13 @@ class ParameterTables:
                 entries.append((name, raw))
         return entries
 
-    def revisions(self, directory: Path) -> tuple[Revision, ...]:
+    def revisions(self, directory: Path, use: RevisionUse) -> tuple[Revision, ...]:
         """Those that the key `revisions` names. They add a factor, so read them first."""
         if "revisions" in self._top.raw:
             self._taken.append(REVISION_FACTOR)
             self.factor_names.append(REVISION_FACTOR)
             with self._top.gathering():
-                return read_revisions(self._top.raw["revisions"], directory)
+                return read_revisions(self._top.raw["revisions"], directory, use)
         return ()
 
     def factors(self, directory: Path, *, continuous: bool) -> tuple[Factor, ...]:

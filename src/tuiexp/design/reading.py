@@ -7,6 +7,7 @@ from typing import Any
 
 from tuiexp.design.attributes import read_attributes
 from tuiexp.design.conditions import read_conditions
+from tuiexp.design.document import get
 from tuiexp.design.keys.catalogue import all_keys
 from tuiexp.design.keys.key import Key, names_in
 from tuiexp.design.keys.scopes import runs_commands
@@ -15,7 +16,7 @@ from tuiexp.design.model import Command, Design, Factor, ProgramSpec
 from tuiexp.design.parameters import RESULT_COLUMNS, ParameterTables, Vocabulary, read_indicators
 from tuiexp.design.revisions.reading import revision_factor
 from tuiexp.design.roles import assign_roles
-from tuiexp.design.strategy import strategy_problems
+from tuiexp.design.strategy import asked_strategy, strategy_problems
 from tuiexp.design.toml_fields import TomlFields
 from tuiexp.errors import Problem
 from tuiexp.files import resolve_path
@@ -32,7 +33,8 @@ def read_design(
     indicators = read_indicators(top, words)
     before = len(problems)
     parameters = ParameterTables(top, words, indicators)
-    revisions = parameters.revisions(directory)
+    strategy = asked_strategy(lambda key: get(top.raw, *key.split(".")))
+    revisions = parameters.revisions(directory, strategy.revision_use)
     factors = parameters.factors(directory, continuous="latin" in reader.tables["points"].raw)
     if revisions:
         factors = (revision_factor(revisions), *factors)

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from tuiexp.design.document import TUNE
 from tuiexp.design.keys.key import Key
 from tuiexp.design.model import Design, Value
-from tuiexp.design.revisions import is_history
+from tuiexp.design.revisions import RevisionUse, is_history
 from tuiexp.errors import Problem
 
 GOAL_KEY = "stop.goal"
@@ -33,6 +33,9 @@ class Strategy:
     """Keys that alone would ask for another strategy."""
     views: ClassVar[tuple[str, ...]] = ()
     """The views that answer it, best first. Without any, the design's factors choose them."""
+
+    revision_use: ClassVar[RevisionUse] = "race"
+    """What it does with the design's git revisions, which decides how a range is read."""
 
     stops_early: ClassVar[bool] = True
     """Whether the number of trials is only a cap."""

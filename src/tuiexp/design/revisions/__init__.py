@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 REVISION_FACTOR = "revision"
 WORKING_TREE = "."
+MAX_REVISIONS = 10_000
+RevisionUse = Literal["race", "check", "search"]
+"""A check needs a fair baseline, and a search needs the commits of merged branches too."""
 _SHORT_HASH = 7
 _LONGEST_SUBJECT = 40
 
@@ -20,6 +24,15 @@ class Revision:
     subject: str = ""
     parent: str = ""
     """The full hash of its first parent. That of the working tree is HEAD."""
+    merged: str = ""
+    """The full hashes of its other parents, with spaces between."""
+    merge_base: str = ""
+    """Not empty if it is where a branch left the one of its name, which has moved on since."""
+
+    @property
+    def newest_commit(self) -> str:
+        """The commit itself, or the one that the working tree is based on."""
+        return self.parent if self.commit == WORKING_TREE else self.commit
 
     @property
     def short_hash(self) -> str:
@@ -31,6 +44,8 @@ class Revision:
         if self.commit == WORKING_TREE:
             return "the working tree"
         commit = f"{self.short_hash} '{short_subject(self.subject)}'"
+        if self.merge_base:
+            return f"the merge base with {self.name} ({commit})"
         return commit if self.name == self.short_hash else f"{self.name} ({commit})"
 
 

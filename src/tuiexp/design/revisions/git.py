@@ -14,6 +14,12 @@ _READ_ONLY = (
     *("-c", "core.sparseCheckout=false"),
     *("-c", "core.hooksPath=/dev/null"),
 )
+REPOSITORY_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+    *("GIT_PREFIX", "GIT_INTERNAL_SUPER_PREFIX", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE"),
+)
+"""Git sets these for a hook. They would lead every git command to the hook's repository."""
 
 
 class GitError(Exception):
@@ -22,18 +28,24 @@ class GitError(Exception):
 
 def git(directory: Path, *arguments: str, variables: Mapping[str, str] | None = None) -> str:
     """What a git command prints, without the last line's end."""
+    own = {name: text for name, text in os.environ.items() if name not in REPOSITORY_VARIABLES}
     try:
         done = subprocess.run(
             ["git", *_READ_ONLY, "-C", str(directory), *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            env={**os.environ, **(variables or {})},
+            env={**own, **(variables or {})},
         )
     except FileNotFoundError:
         raise input_error("revisions", "git is not installed", "Install it.") from None
     if done.returncode:
         raise GitError(done.stderr.decode(errors="replace").strip())
     return os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def listed_names(directory: Path, command: str, *arguments: str) -> list[str]:
+    """The names of files that a git command lists."""
+    return [name for name in git(directory, command, "-z", *arguments).split("\0") if name]
 
 
 def repository_root(directory: Path) -> Path:
@@ -43,4 +55,6 @@ def repository_root(directory: Path) -> Path:
     except GitError as error:
         said = str(error).partition("\n")[0].removeprefix("fatal: ")
         what = f"{directory} is not in a git repository that can be used (git says: {said})"
-        raise input_error("revisions", what, "Start in a folder of the repository.") from None
+        advice = (line.strip() for line in str(error).splitlines() if "safe.directory" in line)
+        remedy = next(map("Run: {}".format, advice), "Start in a folder of the repository.")
+        raise input_error("revisions", what, remedy) from None

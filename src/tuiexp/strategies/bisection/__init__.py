@@ -20,6 +20,7 @@ class Bisection(Strategy):
     views = ("revisions", "summary")
     steers = skips_points = True
     extendable = False
+    revision_use = "search"
 
     @classmethod
     def suggested_values(cls, revisions: str) -> Mapping[str, object]:

@@ -31,7 +31,7 @@ class BisectionPolicy(Policy):
     def finding(trials: Trials) -> Finding:
         search = replayed(trials.design, trials.points, trials.indicators, trials.rows)
         drifted = trials.design.timing.timed and search.steps_begun > 1
-        found = [search.after] if search.ending == "found" else []
+        found = [search.found.after] if search.found else []
         sentence = bisection_sentence(search, trials.design)
         return Finding(sentence, METHOD, found, (_DRIFT,) if drifted else ())
 
@@ -50,6 +50,7 @@ class BisectionPolicy(Policy):
 
     def decide(self) -> None:
         self._search.decide()
+        self._search = self._search.following()
         self._follow()
 
     def _follow(self) -> None:

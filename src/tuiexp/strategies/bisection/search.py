@@ -19,6 +19,7 @@ from tuiexp.design.indicator import WALL_TIME, Indicator
 from tuiexp.design.model import Design, Point
 from tuiexp.design.status import is_failure
 from tuiexp.stats.sequences import SEQUENCE_FROM
+from tuiexp.strategies.bisection.lines import main_line, merged_line
 
 Step = Literal["ends", "search", "confirm"]
 Ending = Literal["found", "gradual", "unconfirmed", "no change", "undecided", "broken"]
@@ -33,15 +34,22 @@ _TRIMMED = 0.2
 
 
 class CommitSearch:
-    """The state of the search. Point 0 is the good revision, and the last is the bad one."""
+    """The state of the search along one line of commits, from the good one to the bad one."""
 
     def __init__(
-        self, design: Design, points: Sequence[Point], indicators: Mapping[str, Indicator]
+        self,
+        design: Design,
+        points: Sequence[Point],
+        indicators: Mapping[str, Indicator],
+        merge: "CommitSearch | None" = None,
+        line: Sequence[int] = (),
     ) -> None:
+        """To search a `line` that was merged, give the search that has found the `merge`."""
         name = watched_name(indicators)
         self._design, self._points, self._indicators = design, points, {name: indicators[name]}
-        self.last = len(points) - 1
-        self.before, self.after = 0, self.last
+        self.merge = merge
+        self._line = list(line or main_line(design.program.revisions))
+        self.first, self.last = self.before, self.after = self._line[0], self._line[-1]
         """The newest revision that is like the good one, and the oldest that is like the bad."""
         self.skipped: set[int] = set()
         """The revisions that failed."""
@@ -49,15 +57,34 @@ class CommitSearch:
         self.whole: Comparison | None = None
         """The bad revision against the good one."""
         self._direction = self._trim = 0.0
-        self.checkpoint = self._middle = self.steps_begun = 0
+        self._middle = 0
+        self.checkpoint: int = merge.checkpoint if merge else 0
+        self.steps_begun: int = merge.steps_begun if merge else 0
         self._begin("ends")
+
+    @property
+    def between(self) -> list[int]:
+        """The revisions after `before` and before `after`."""
+        return self._line[self._line.index(self.before) + 1 : self._line.index(self.after)]
+
+    @property
+    def found(self) -> "CommitSearch | None":
+        """The search whose `after` is the answer: this one, or the one that found its merge."""
+        return self if self.ending == "found" else self.merge if self.ending else None
+
+    def following(self) -> "CommitSearch":
+        """This search or, once it has found a merge, the search of the branch that was merged."""
+        revisions = self._design.program.revisions
+        if self.ending == "found" and (line := merged_line(revisions, self.after)):
+            return CommitSearch(self._design, self._points, self._indicators, self, line)
+        return self
 
     @property
     def steps_left(self) -> int:
         """How many steps follow this one, if there is a change and every revision works."""
         if self.ending or self.step == "confirm":
             return 0
-        halvings = math.ceil(math.log2(self.after - self.before))
+        halvings = math.ceil(math.log2(len(self.between) + 1))
         return halvings + 1 if self.step == "ends" else halvings
 
     def add(self, rows: Rows) -> None:
@@ -94,25 +121,23 @@ class CommitSearch:
 
     def share(self) -> float:
         """In the confirmation, the part of the whole change that lies between the last two."""
-        whole = self._gap(0, self.last)
+        whole = self._gap(self.first, self.last)
         return self._gap(self.before, self.after) / whole if whole > 0 else 1.0
 
     def changes_elsewhere(self) -> bool:
         """In the confirmation, whether a change in the same direction is shown at other commits."""
-        return self._changed(0, self.before) or self._changed(self.after, self.last)
+        return self._changed(self.first, self.before) or self._changed(self.after, self.last)
 
     def _begin(self, step: Step, *probes: int) -> None:
         self.step, self._start = step, self.checkpoint
         self.steps_begun += 1
-        self.probes = sorted({0, *probes, self.last})
+        self.probes = sorted({self.first, *probes, self.last})
         """The revisions that the step times. Both ends are always among them."""
         self._rows: list[Rows] = []
         self.checkpoint += 1  # one round shows a revision that doesn't build
 
     def _next_step(self) -> None:
-        between = [
-            point for point in range(self.before + 1, self.after) if point not in self.skipped
-        ]
+        between = [point for point in self.between if point not in self.skipped]
         if between:
             self._middle = between[len(between) // 2]
             self._begin("search", self._middle)
@@ -120,24 +145,34 @@ class CommitSearch:
             self._begin("confirm", self.before, self.after)
 
     def _ends(self, spent: bool) -> None:
-        self.whole = whole = self.compare(0, self.last)
+        self.whole = whole = self.compare(self.first, self.last)
         if whole.verdicts.winner[0] >= 0:
             self._direction = 1.0 if whole.verdicts.verdict[0] == HIGHER else -1.0
-            mean, self._trim = self._gap(0, self.last), _TRIMMED
+            mean, self._trim = self._gap(self.first, self.last), _TRIMMED
             on_rounds = whole.verdicts.basis[0] == ON_ROUNDS
-            if not on_rounds and self._gap(0, self.last) < _MOST_OF_THE_CHANGE * mean:
+            if not on_rounds and self._gap(self.first, self.last) < _MOST_OF_THE_CHANGE * mean:
                 self._trim = 0.0  # the change lies in the rare trials themselves
-            self._next_step()
+            if self.merge and not self._explains(self.merge):
+                self.ending = "no change"
+            else:
+                self._next_step()
         elif _alike(whole):
             self.ending = "no change"
         elif spent:
             self.ending = "undecided"
 
+    def _explains(self, merge: "CommitSearch") -> bool:
+        """Whether the merged branch holds most of the change that its merge brought."""
+        needed = _MOST_OF_THE_CHANGE * merge._gap(merge.before, merge.after)
+        return self._direction == merge._direction and self._gap(self.first, self.last) >= needed
+
     def _search(self, spent: bool) -> None:
         """Keep the half with the larger part of the change, once that part is shown."""
         middle = self._middle
-        earlier = self._gap(0, middle) > self._gap(middle, self.last)
-        if spent or (self._changed(0, middle) if earlier else self._changed(middle, self.last)):
+        earlier = self._gap(self.first, middle) > self._gap(middle, self.last)
+        if spent or (
+            self._changed(self.first, middle) if earlier else self._changed(middle, self.last)
+        ):
             self.before, self.after = (self.before, middle) if earlier else (middle, self.after)
             self._next_step()
 
@@ -187,6 +222,7 @@ def replayed(
         search.add(stage)
         start = search.checkpoint
         search.decide()
+        search = search.following()
     return search
 
 

@@ -11,11 +11,22 @@ METHOD = (
     "Bisection. Each step times one revision beside both ends, and the last confirms the commit "
     "against its parent in fresh rounds"
 )
+_IN_THE_BRANCH = {
+    "no change": "its branch alone doesn't show the change, so the cause is in how it was merged",
+    "gradual": "the change is spread over the commits that it merged",
+    "broken": "the cause may be a commit that it merged, but an end of that branch doesn't run",
+}
+_NOT_SEARCHED = "the cause may be a commit that it merged, but none could be confirmed"
 
 
 def bisection_sentence(search: CommitSearch, design: Design) -> str:
     """What the search found. If that is a commit, the sentence starts with its full hash."""
-    revisions = design.program.revisions
+    revisions, remarks = design.program.revisions, []
+    if search.merge and not search.ending:
+        merge = revisions[search.merge.after].title
+        return f"The change came with {merge}. The search of the merged commits has not ended."
+    if search.merge and search.ending != "found":
+        search, remarks = search.merge, [_IN_THE_BRANCH.get(search.ending or "", _NOT_SEARCHED)]
     before, after = revisions[search.before], revisions[search.after]
     if search.ending == "broken":
         failed = [revisions[point].title for point in search.probes if point in search.skipped]
@@ -28,7 +39,7 @@ def bisection_sentence(search: CommitSearch, design: Design) -> str:
         return f"No change between the two ends could be shown. {conclusion(search.whole)}."
     whole = _claim(search.whole)
     if not search.ending:
-        left = counted(search.after - search.before, "commit")
+        left = counted(len(search.between) + 1, "commit")
         return f"{whole}. The search has not ended: {left} left, up to {after.title}."
     if search.ending == "unconfirmed":
         return f"{whole}. The search led to {after.title}, but could not confirm a change there."
@@ -40,9 +51,11 @@ def bisection_sentence(search: CommitSearch, design: Design) -> str:
         return f"The change is gradual: {whole}, and {after.title}, half way there, {own}."
     if after.parent == before.commit:
         last.rivals.names[0] = "its parent"
-    parts = [Wording(last).claim(0, 1, f"{after.commit} '{after.subject}'")]
-    if between := [one.short_hash for one in revisions[search.before + 1 : search.after]]:
+    parts = [Wording(last).claim(0, 1, f"{after.commit} '{after.subject}'"), *remarks]
+    if between := [revisions[point].short_hash for point in search.between]:
         parts.append(f"the cause may also be {listing(between)}, which could not be run")
+    if search.merge:
+        parts.append(f"it was merged by {revisions[search.merge.after].title}")
     if search.changes_elsewhere():
         parts.append(
             f"that is about {search.share():.0%} of the change, and other commits add to it"

@@ -15,6 +15,7 @@ class RegressionCheck(Strategy):
 
     policy = f"{__name__}.policy:RegressionPolicy"
     goal = REGRESSION
+    revision_use = "check"
     extends_as_fixed_size = True
 
     @classmethod
