@@ -125,6 +125,8 @@ class Answer:
     """Each gives an observation and its remedy, or the next step after an undecided result."""
     more_tables: tuple[Table, ...] = ()
     find_regressions: Callable[[], Sequence[str]] = tuple
+    find_doubts: Callable[[], Sequence[str]] = tuple
+    """For comparisons: a sentence for each rival and point whose loss is not excluded."""
 
     @cached_property
     def regressions(self) -> Sequence[str]:

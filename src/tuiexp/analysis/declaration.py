@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from tuiexp.analysis.request import Request
 from tuiexp.design.figures import LOG_AXES
 from tuiexp.design.model import Design
+from tuiexp.design.score_name import SCORE_NAMES
 from tuiexp.design.strategy import strategy_of
 
 if TYPE_CHECKING:
@@ -88,12 +89,6 @@ def _margin(selection: Selection) -> str:
     return margin.describe(selection.indicator.unit)
 
 
-def _penalty(selection: Selection) -> str | None:
-    from tuiexp.analysis.compute.penalty import penalty_of
-
-    return f"{penalty_of(selection):g}" if selection.indicator.kind == "time" else None
-
-
 def pooled_factors(selection: Selection) -> str:
     from tuiexp.analysis.compute.samples import samples_of
 
@@ -149,11 +144,20 @@ BETTER = ViewOption(
     "better",
     "choice",
     "Which way the indicator is better.",
-    lambda selection: selection.indicator.better or "lower",
+    lambda selection: selection.indicator.better or "not known",
     ("lower", "higher"),
 )
+SCORE = ViewOption(
+    "score",
+    "text",
+    f"What ranks the rivals: {', '.join(SCORE_NAMES)}. By default par10 under a time limit.",
+    lambda selection: selection.score.title,
+)
 PENALTY = ViewOption(
-    "penalty", "number", "The k of PAR-k: a timeout costs k limits. By default 10.", _penalty
+    "penalty",
+    "number",
+    "The k of PAR-k: a timeout costs k limits. By default 10.",
+    lambda selection: f"{selection.penalty:g}" if selection.takes_penalty else None,
 )
 FIGURE_OPTIONS = tuple(
     replace(option, default="as the view draws it")

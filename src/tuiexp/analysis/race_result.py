@@ -9,22 +9,22 @@ from typing import NamedTuple
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column, Row, Table
-from tuiexp.analysis.formatting.values import mean_text, sd_text, shown_ends, two_digits
+from tuiexp.analysis.formatting.values import mean_cells, sd_text, shown_ends, two_digits
 from tuiexp.analysis.live.headline import headline_of
-from tuiexp.analysis.live.reading import PointSummary, RunReading
+from tuiexp.analysis.live.reading import RunReading
 from tuiexp.analysis.views import analyze
-from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.gate import GateResult, cleared, gate_result, worst_ratios
-from tuiexp.comparison.places import point_place
-from tuiexp.comparison.regression import regressions
+from tuiexp.comparison.gate import GateResult, checked_comparisons, gate_result, gate_sentence
+from tuiexp.comparison.ranking import ratios_of_means
 from tuiexp.comparison.rivals import Rivals, level_name, rivals_of
+from tuiexp.comparison.rules import score_of
+from tuiexp.comparison.running_stats import checked_names
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS
 from tuiexp.design.model import Design, Value
 from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE, is_history
 from tuiexp.errors import InputError
 from tuiexp.store.folder import Run
-from tuiexp.text import MISSING, interval, label, listing
+from tuiexp.text import MISSING, interval, label
 
 _BAR_CELLS = 10
 _MOST_COLUMNS, _MOST_REGRESSIONS = 6, 3
@@ -59,9 +59,10 @@ def race_result(run: Run, *, gate: bool = False, bar: str = "#") -> RaceResult:
             growth = _view(run, "growth")
             sentence = f"{growth.sentence} {answer.sentence}" if rivals else growth.sentence
             answer = replace(answer, plots=growth.plots, sentence=sentence)
-    if gate and comparison:
-        result = gate_result(comparison)
-        return RaceResult(replace(answer, sentence=_gate_sentence(comparison, result)), result)
+    if gate and rivals and comparison:
+        each = (reading.comparison(one, rivals) for one in checked_names(run.indicators))
+        checked = checked_comparisons(each)
+        return RaceResult(replace(answer, sentence=gate_sentence(*checked)), gate_result(*checked))
     return RaceResult(answer)
 
 
@@ -78,32 +79,6 @@ def _view(run: Run, view: str) -> Answer:
     return replace(analyze(view, load_trials(run)), method="")
 
 
-def _gate_sentence(comparison: Comparison, result: GateResult) -> str:
-    conclusive, estimates = comparison.conclusive, comparison.estimates
-    rivals, pairs = conclusive.rivals, conclusive.pairs
-    base, margin = rivals.names[0], estimates.margin.describe(estimates.indicator.unit)
-    with np.errstate(all="ignore"):
-        if result == GateResult.REGRESSION:
-            found = [sentence.removesuffix(".") for sentence in regressions(comparison)]
-            if (more := len(found) - _MOST_REGRESSIONS) > 0:
-                found[_MOST_REGRESSIONS:] = [f"and {more:,} more"]
-            return f"Regression: {'; '.join(found)}."
-        unsure, worst = np.flatnonzero(~cleared(comparison)), worst_ratios(comparison)
-    if result == GateResult.PASSED:
-        names = list(dict.fromkeys(map(rivals.name, pairs.a)))
-        verb = "is" if len(names) == 1 else "are"
-        return f"No regression: {listing(names)} {verb} not over {margin} worse than {base}."
-    points = conclusive.estimates.points
-    if not (points.may_win & (points.ok > 0))[pairs.b].all():
-        return f"Could not tell: the baseline, {base}, has unfinished trials."
-    pair = int(unsure[np.nan_to_num(worst[unsure]).argmax()])
-    who = f"{rivals.name(pairs.a[pair])} {point_place(rivals, pairs.a[pair])}".rstrip()
-    size = f"over {margin}"
-    if worst[pair] > 1 and estimates.indicator.better == "lower":
-        size = f"up to {worst[pair] - 1:.1%}"
-    return f"Could not tell: {who} may be {size} worse than {base}, and the margin is {margin}."
-
-
 def _table(
     reading: RunReading, name: str, rivals: Rivals | None, bar: str, *, ranked: bool
 ) -> Table:
@@ -114,13 +89,10 @@ def _table(
     if rivals and len(rivals.members) > 1 and len(rivals.names) <= _MOST_COLUMNS:
         return _by_setting(reading, name, rivals)
     groups = rivals.members if rivals else [list(range(len(summaries)))]
-    rows: list[Row] = []
-    for members in groups:
-        group = [summaries[point] for point in members]
-        if ranked:
-            higher = reading.run.indicators[name].better == "higher"
-            group.sort(key=lambda s: math.inf if s.mean is None else -s.mean if higher else s.mean)
-        rows += _rows(reading, name, group, rivals, bar)
+    if rivals and ranked:
+        places = np.argsort(reading.ranking(name, rivals).order)
+        groups = [sorted(members, key=places.__getitem__) for members in groups]
+    rows = _rows(reading, name, groups, rivals, bar)
     spare = {"sd": 3, "cpu": 2, "memory": 5, "": 4, "95% CI": 1}
     columns = (
         _column(title, spare.get(title, 0), first=not at) for at, title in enumerate(rows[0])
@@ -129,16 +101,19 @@ def _table(
 
 
 def _rows(
-    reading: RunReading, name: str, group: Sequence[PointSummary], rivals: Rivals | None, bar: str
+    reading: RunReading, name: str, groups: Sequence[list[int]], rivals: Rivals | None, bar: str
 ) -> list[Row]:
-    """The cells of some points, by their columns' titles. Ratios are to the first point."""
-    run, indicator = reading.run, reading.run.indicators[name]
-    first, longest = group[0].mean or 0.0, max(summary.mean or 0.0 for summary in group)
+    """The cells of some groups of points, by their columns' titles. Ratios are to a group's first."""
+    run, indicator, points = reading.run, reading.run.indicators[name], reading.estimates(name)
     extras = [one for one in run.design.indicators if one != name and one in _TITLES]
-    rows: list[Row] = []
-    for summary in group:
-        mean, point = summary.mean or 0.0, summary.point
-        shown = _mean(reading, name, summary)
+    first, longest = np.zeros(len(points.ok), np.intp), np.zeros(len(points.ok))
+    for group in groups:
+        first[group], longest[group] = group[0], np.fmax.reduce(points.means.mean[group])
+    ratios, mean = ratios_of_means(indicator, points, first), mean_cells(indicator, points)
+    score, rows = score_of(run.design, indicator, points.limit), list[Row]()
+    penalised = points.penalised(score.limit, score.penalty)
+    for point in (point for group in groups for point in group):
+        summary, shown = reading.summaries(name)[point], mean(point)
         low, high = shown_ends(indicator, summary.mean, summary.ci_low, summary.ci_high)
         ends = interval(low, high, indicator.unit)
         row = {
@@ -150,16 +125,19 @@ def _rows(
         for extra in extras:
             value, unit = reading.summaries(extra)[point].mean, run.indicators[extra].unit
             row[_TITLES[extra]] = MISSING if value is None else two_digits(value, unit)
-        if len(group) > 1:
-            row["ratio"] = f"{mean / first:.2f}" if min(mean, first) > 0 else MISSING
-            row[""] = bar * math.ceil(_BAR_CELLS * (mean / longest)) if mean > 0 else ""
+        if score.penalty > 1 and points.timeouts.any():
+            row[score.title] = indicator.show(penalised[point])
+        if len(groups) < len(first):
+            share = (summary.mean or 0.0) / longest[point] if longest[point] > 0 else 0.0
+            row["ratio"] = f"{ratios[point]:.2f}" if ratios[point] > 0 else MISSING
+            row[""] = bar * math.ceil(_BAR_CELLS * share)
         rows.append(row)
     return rows
 
 
 def _by_setting(reading: RunReading, name: str, rivals: Rivals) -> Table:
     """A row for each setting, with a column of means for each rival."""
-    run, summaries = reading.run, reading.summaries(name)
+    run, mean = reading.run, mean_cells(reading.run.indicators[name], reading.estimates(name))
     others = [factor.name for factor in run.design.varied if factor.name in rivals.others]
     titles = [_level_title(rivals.factor, level) for level in rivals.levels]
     rows: list[Row] = []
@@ -167,7 +145,7 @@ def _by_setting(reading: RunReading, name: str, rivals: Rivals) -> Table:
         levels = dict(zip(run.design.factor_names, run.points[members[0]], strict=True))
         row = {other: label(levels[other]) for other in others}
         row |= {f" {title}": MISSING for title in titles}
-        row |= {f" {titles[rivals.rival[p]]}": _mean(reading, name, summaries[p]) for p in members}
+        row |= {f" {titles[rivals.rival[p]]}": mean(p) for p in members}
         rows.append(row)
     return Table((), rows, tuple(_column(title, 0, first=False) for title in rows[0]), name)
 
@@ -194,11 +172,3 @@ def point_name(run: Run, point: int, rivals: Rivals | None = None) -> str:
 def _level_title(factor: str, level: Value) -> str:
     is_dot = (factor, level) == (REVISION_FACTOR, WORKING_TREE)
     return "the working tree" if is_dot else level_name(factor, level)
-
-
-def _mean(reading: RunReading, name: str, summary: PointSummary) -> str:
-    if summary.mean is None:
-        return "failed" if summary.failed else "timed out" if summary.timeouts else MISSING
-    low, high = summary.ci_low, summary.ci_high
-    half = None if low is None or high is None else (high - low) / 2
-    return mean_text(reading.run.indicators[name], summary.mean, half, summary.mean_is)

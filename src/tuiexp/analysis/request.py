@@ -21,6 +21,7 @@ class Request:
     baseline: str | None = None
     margin: str | None = None
     better: str | None = None
+    score: str | None = None
     penalty: float | None = None
     own: frozenset[tuple[str, str | float]] = frozenset()
     """The names and values of the other options that were given."""

@@ -90,6 +90,9 @@ def joined_answer(name: str, found: Mapping[Value, Answer | InputError]) -> Answ
         tuple(notes),
         tuple(_joined_table(name, parts) for parts in more_tables.values()),
         lambda: [f"{subset}: {text}" for subset, one in named.items() for text in one.regressions],
+        lambda: [
+            f"{subset}: {text}" for subset, one in named.items() for text in one.find_doubts()
+        ],
     )
 
 

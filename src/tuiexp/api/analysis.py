@@ -40,6 +40,11 @@ class Analysis:
         return self._answer.regression
 
     @property
+    def regression_excluded(self) -> bool:
+        """Whether the trials rule out any regression. If neither holds, they could not tell."""
+        return not (self._answer.regression or self._answer.find_doubts())
+
+    @property
     def table(self) -> pl.DataFrame:
         """The main table, with the columns that `tuiexp analyze --csv` prints."""
         return self.tables[0]

@@ -94,19 +94,28 @@ def _view_command(view: View) -> click.Command:
         request = Request.of(**{option.name: given[option.name] for option in view.options})
         answer = open_analyzer(runs).answer(view.name, request)
         _print_and_save(answer, given)
-        if given.get("fail_on_regression") and answer.regression:
-            for sentence in answer.regressions[:_MAX_REGRESSIONS]:
-                print_message(f"Regression: {sentence}")
-            if (more := len(answer.regressions) - _MAX_REGRESSIONS) > 0:
-                print_message(f"... and {more:,} more.")
-            sys.exit(1)
+        if given.get("fail_on_regression"):
+            _check_for_regressions(answer)
 
     if view.finds_regressions:
-        help_text = "Exit with status 1 if a rival is worse than the baseline."
+        help_text = "Exit with 0 if no rival is worse than the baseline, 1 if one is, 3 if unsure."
         view_command.params.append(
             click.Option(["--fail-on-regression"], is_flag=True, help=help_text)
         )
     return view_command
+
+
+def _check_for_regressions(answer: Answer) -> None:
+    """Exit with the check's status, unless it has passed."""
+    from tuiexp.comparison.gate import GateResult
+
+    found = answer.regressions or answer.find_doubts()
+    for sentence in found[:_MAX_REGRESSIONS]:
+        print_message(f"{'Regression' if answer.regression else 'Could not tell'}: {sentence}")
+    if (more := len(found) - _MAX_REGRESSIONS) > 0:
+        print_message(f"... and {more:,} more.")
+    if found:
+        sys.exit(int(GateResult.REGRESSION if answer.regression else GateResult.UNDECIDED))
 
 
 def _print_and_save(answer: Answer, given: dict[str, Any]) -> None:

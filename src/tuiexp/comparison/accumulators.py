@@ -4,7 +4,6 @@ A batch is a set of tables with a row for each point or pair and a column for ea
 an observation that is missing. The first table holds the values, and any others their controls.
 """
 
-import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,10 +11,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.comparison.estimates import Flags, PairEstimates, RoundsWon
+from tuiexp.comparison.estimates import Flags, PairEstimates
 from tuiexp.design.margin import Margin
 from tuiexp.design.model import Design
-from tuiexp.stats.estimate import Estimate, Floats, either, sample_skewness, welch
+from tuiexp.stats.estimate import (
+    Estimate,
+    Floats,
+    either,
+    equal_but_for_rounding,
+    sample_skewness,
+    welch,
+)
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.moments import Moments, extended, pseudo_values
 
@@ -82,8 +88,8 @@ class PairAccumulator:
         self._controlled = variables > 1
         self._gaps = Moments(len(a), 2 * variables - 1)
         self._sides = Moments(len(a)), Moments(len(a))
-        self._rounds, self._a_lower, self._b_lower = np.zeros((3, len(a)))
-        self._won = [RoundsWon(np.zeros(len(a)), np.zeros(len(a))) for _ in "ab"]
+        self._sums = np.zeros((len(a), 6))
+        """The last fields of `PairEstimates`, from `rounds` on."""
 
     def extend(self, a: Indexes, b: Indexes, paired: Flags) -> None:
         """Follow these pairs too."""
@@ -91,51 +97,33 @@ class PairAccumulator:
         self._paired = np.append(self._paired, paired)
         for moments in (self._gaps, *self._sides):
             moments.extend(len(a))
-        self._rounds, self._a_lower, self._b_lower = (
-            extended(counts, len(a)) for counts in (self._rounds, self._a_lower, self._b_lower)
-        )
-        self._won = [
-            RoundsWon(extended(won.count, len(a)), extended(won.log_ratio, len(a)))
-            for won in self._won
-        ]
+        self._sums = extended(self._sums, len(a))
 
     def add(
         self, pairs: Indexes, first: Sequence[Floats], second: Sequence[Floats], valid: Flags
     ) -> None:
         """Add the `valid` rounds of these pairs, from the tables of their a and of their b."""
         a, b = first[0], second[0]
-        gaps = a - b
+        gaps = np.where(equal_but_for_rounding(a, b), 0.0, a - b)
         if self._paired[pairs].any():
             self._gaps.add(pairs, [gaps, *first[1:], *second[1:]], valid)
             for moments, values in zip(self._sides, (a, b), strict=True):
                 moments.add(pairs, [values], valid)
-        self._rounds[pairs] += np.count_nonzero(valid, axis=1)
-        self._a_lower[pairs] += np.count_nonzero(valid & (gaps < 0), axis=1)
-        self._b_lower[pairs] += np.count_nonzero(valid & (gaps > 0), axis=1)
         margin = self._margin.at(np.minimum(np.abs(a), np.abs(b))) if self._margin else 0.0
+        outcomes = True, gaps < 0, gaps > 0, gaps < -margin, gaps > margin
+        counts = [np.count_nonzero(valid & outcome, axis=1) for outcome in outcomes]
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            logs = np.abs(np.log(a / b))
-        logs[(a <= 0) | (b <= 0)] = np.nan
-        for won, rounds in zip(self._won, (gaps < -margin, gaps > margin), strict=True):
-            rounds &= valid
-            won.count[pairs] += np.count_nonzero(rounds, axis=1)
-            won.log_ratio[pairs] += np.where(rounds, logs, 0).sum(axis=1)
+            logs = np.log(np.where(b > 0, a / b, np.nan))
+            self._sums[pairs] += np.transpose([*counts, logs.sum(axis=1, where=valid)])
 
     def estimates(self, means: Estimate) -> PairEstimates:
         """`means` are the points' own, from which those that are not paired are compared."""
         first, second = means[self.a], means[self.b]
+        gaps = either(self._paired, self._gaps.estimate(), welch(first, second))
         own_sides = self._paired & (not self._controlled)
-        a_won, b_won = copy.deepcopy(self._won)
+        first = either(own_sides, self._sides[0].estimate(), first)
+        second = either(own_sides, self._sides[1].estimate(), second)
+        gaps.mean[equal_but_for_rounding(first.mean, second.mean)] = 0
         return PairEstimates(
-            self.a,
-            self.b,
-            self._paired,
-            either(self._paired, self._gaps.estimate(), welch(first, second)),
-            either(own_sides, self._sides[0].estimate(), first),
-            either(own_sides, self._sides[1].estimate(), second),
-            self._rounds.copy(),
-            self._a_lower.copy(),
-            self._b_lower.copy(),
-            a_won,
-            b_won,
+            self.a, self.b, self._paired, gaps, first, second, *self._sums.T.copy()
         )

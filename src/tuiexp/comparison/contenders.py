@@ -24,14 +24,14 @@ def unbeaten(comparison: Comparison) -> Flags:
     """For each point, whether it can still win: nobody has beaten it, and it has not failed."""
     verdicts = comparison.verdicts
     won = (verdicts.winner >= 0) & ~unsettled(comparison)
-    found = comparison.estimates.points.may_win
+    found = comparison.ranking.may_win
     found[np.where(verdicts.winner == verdicts.a, verdicts.b, verdicts.a)[won]] = False
     return found
 
 
 def of_design_points(conclusive: Comparison, flags: Flags) -> Flags:
     """Flags of a conclusive comparison's points, for the design points that each of those pools."""
-    return flags[conclusive.sample.pool] if conclusive.sample else flags
+    return flags[conclusive.sample.row] if conclusive.sample else flags
 
 
 def still_in(comparison: Comparison) -> Flags:

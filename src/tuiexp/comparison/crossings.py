@@ -7,7 +7,6 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from tuiexp.comparison.engine import Comparison
-from tuiexp.design.roles import merged_with
 from tuiexp.stats.estimate import Floats
 
 _MAX_PAIRS = 100_000
@@ -48,9 +47,9 @@ def rival_curves(comparison: Comparison, along: str) -> Iterator[RivalCurve]:
     """Each pair of rivals at each level of the other factors, from `along_curves`."""
     a, gaps, winner = comparison.pairs.a, comparison.pairs.difference, comparison.verdicts.winner
     x, rivals = levels_of(comparison, along), comparison.rivals
-    columns = [rivals.design.factor_names.index(n) for n in other_factors(comparison, along)]
-    places = (tuple(rivals.points[point][column] for column in columns) for point in a.tolist())
-    keys = zip(comparison.pair_names, places, strict=True)
+    columns = [rivals.layout.names.index(n) for n in other_factors(comparison, along)]
+    settings = (tuple(rivals.points[point][column] for column in columns) for point in a.tolist())
+    keys = zip(comparison.pair_names, settings, strict=True)
     members: dict[object, list[int]] = {}
     for pair, key in enumerate(keys):
         members.setdefault(key, []).append(pair)
@@ -76,13 +75,13 @@ def rival_curves(comparison: Comparison, along: str) -> Iterator[RivalCurve]:
 def levels_of(comparison: Comparison, along: str) -> Floats:
     """Each pair's level of a numeric factor."""
     rivals = comparison.rivals
-    column = rivals.design.factor_names.index(along)
+    column = rivals.layout.names.index(along)
     return np.array([point[column] for point in rivals.points], float)[comparison.pairs.a]
 
 
 def other_factors(comparison: Comparison, along: str) -> list[str]:
     """The factors that tell curves apart: neither the rivals nor those that move with the size."""
-    moving = merged_with(comparison.rivals.design, along)
+    moving = comparison.rivals.layout.merged_with(along)
     return [name for name in comparison.rivals.others if name not in moving]
 
 

@@ -1,21 +1,25 @@
 """A comparison of rivals on one indicator: the engine's one entry point."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tuiexp.comparison.estimates import Estimates, Flags, PairEstimates
-from tuiexp.comparison.instances import InstanceSample, instance_factors
-from tuiexp.comparison.ranking import Standing, costs, standings
+from tuiexp.comparison.instance_verdicts import InstanceJudge
+from tuiexp.comparison.instances import InstanceTable, instance_factors
+from tuiexp.comparison.ranking import Ranking, rank_points
 from tuiexp.comparison.rivals import MAX_ALL_PAIRS, Rivals
-from tuiexp.comparison.verdicts import OtherTest, PairJudge, Verdicts
+from tuiexp.comparison.round_verdicts import OtherTest, PairJudge
+from tuiexp.comparison.rules import needs_every_pair
+from tuiexp.comparison.standings import Standing, standings
+from tuiexp.comparison.verdicts import Verdicts
 from tuiexp.stats.sequences import watched_alpha
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Pairs, verdicts and standings, each worked out when it is first asked for."""
+    """The ranking, pairs, verdicts and standings, each worked out when it is first asked for."""
 
     estimates: Estimates
     alpha: float
@@ -24,21 +28,28 @@ class Comparison:
     test: OtherTest | None = None
     every_pair: bool = False
     """Whether to compare all pairs, however many rivals there are."""
-    sample: InstanceSample | None = None
-    """The instances that it is over, if its estimates are the logs of their means."""
+    sample: InstanceTable | None = None
+    """The instances that it is over, if its points are the rows of their table."""
 
     @property
     def rivals(self) -> Rivals:
         return self.estimates.rivals
 
+    @cached_property
+    def ranking(self) -> Ranking:
+        if self.sample:
+            return self.sample.ranking
+        estimates = self.estimates
+        return rank_points(
+            self.rivals, estimates.indicator, estimates.points, estimates.rules.score
+        )
+
     @property
     def against_leaders(self) -> bool:
-        """Whether there are so many rivals that each is compared with the leader alone.
-
-        A strategy may need every pair all the same.
-        """
-        many = len(self.rivals.names) > MAX_ALL_PAIRS and not self.rivals.need_every_pair
-        return many and self.baseline is None and not self.every_pair
+        """Whether there are so many rivals that each is compared with the leader alone."""
+        drops = self.estimates.rules.drops_rivals
+        every_pair = self.every_pair or needs_every_pair(self.rivals, drops_rivals=drops)
+        return len(self.rivals.names) > MAX_ALL_PAIRS and self.baseline is None and not every_pair
 
     @cached_property
     def pairs(self) -> PairEstimates:
@@ -46,7 +57,7 @@ class Comparison:
         if self.baseline is not None:
             return self.estimates.pairs(*rivals.pairs_with(self.baseline))
         if self.against_leaders:
-            return self.estimates.pairs(*rivals.pairs_with_leaders(costs(self.estimates)))
+            return self.estimates.pairs(*rivals.pairs_with_leaders(np.argsort(self.ranking.order)))
         return self.estimates.pairs(*rivals.all_pairs())
 
     @cached_property
@@ -68,32 +79,33 @@ class Comparison:
         return self.rivals.pair_count if self.against_leaders else len(self.pairs.a)
 
     @cached_property
+    @np.errstate(all="ignore")
     def verdicts(self) -> Verdicts:
-        found = PairJudge(self.estimates, self.pairs, self.alpha, self.family).judge(self.test)
-        if not self.sample:
-            return found
-        return replace(found, ratio=np.exp([self.pairs.difference.mean, found.low, found.high]))
+        estimates, pairs, alpha, family = self.estimates, self.pairs, self.alpha, self.family
+        if self.sample:
+            return InstanceJudge(self.sample, pairs, estimates.margin, alpha, family).judge()
+        return PairJudge(estimates, self.ranking, pairs, alpha, family).judge(self.test)
 
     @cached_property
     def standings(self) -> list[Standing]:
-        return standings(self.estimates, self.verdicts)
+        return standings(self.ranking, self.verdicts)
 
     @cached_property
-    def instances(self) -> InstanceSample | None:
-        """The sample of instances, if a factor has that role."""
+    def instances(self) -> InstanceTable | None:
+        """The table of instances, if a factor has that role."""
         factors = instance_factors(self.rivals)
-        return InstanceSample(self.estimates, factors) if factors else None
+        return InstanceTable(self.estimates, factors) if factors else None
 
     @cached_property
     def conclusive(self) -> "Comparison":
-        """The comparison that conclusions rest on: the one over instances, or else this one."""
-        return (self.instances and self.over(self.instances)) or self
+        """The comparison that conclusions rest on: over a sample of instances, or else this one."""
+        return self.over(self.instances) if self.instances and self.instances.is_sample else self
 
-    def over(self, sample: InstanceSample) -> "Comparison | None":
-        """The comparison over these instances; None if they can't stand for a population."""
-        if sample.problem:
-            return None
+    @np.errstate(all="ignore")
+    def over(self, table: InstanceTable) -> "Comparison":
+        """The comparison over the instances of this table."""
         alpha = self.alpha
         if not self.estimates.fixed_size:
             alpha = watched_alpha(alpha, float(np.max(self.estimates.points.capped.count)))
-        return Comparison(sample.estimates(), alpha, self.baseline, sample=sample)
+        every_pair = table.score.kind == "rank"  # for the critical-difference diagram
+        return Comparison(table.estimates(), alpha, self.baseline, None, every_pair, table)

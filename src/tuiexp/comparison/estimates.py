@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.comparison.rivals import Rivals
+from tuiexp.comparison.rules import Rules
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.margin import Margin
 from tuiexp.stats.estimate import Estimate, Floats, either
@@ -31,11 +32,13 @@ class PointEstimates:
     """Timeouts that have no recorded value."""
     uncapped: Indexes
     """Timeouts that no limit can stand for, as with a count."""
+    memouts: Indexes
+    wrong: Indexes
+    """Those of the failed trials that ran out of memory, and that gave a wrong answer."""
+    limit: Floats
+    """What its timeouts count as in `capped`; NaN if it has none."""
     effective_trials: Floats
     """Kish's effective sample size under importance sampling; otherwise NaN."""
-    memouts: Indexes | int = 0
-    wrong: Indexes | int = 0
-    """Those of the failed trials that ran out of memory, and that gave a wrong answer."""
 
     @property
     def trials(self) -> Indexes:
@@ -47,25 +50,23 @@ class PointEstimates:
         return np.array(self.failed + self.timeouts == 0)
 
     @property
-    def may_win(self) -> Flags:
-        """Whether every trial counts in `capped`. Leaving out bad trials would flatter a rival."""
-        return np.array(self.failed + self.uncapped == 0)
-
-    @property
     def mean_is(self) -> NDArray[np.str_]:
         """The kind of each mean: PLAIN_MEAN, LOWER_BOUND or SURVIVORS."""
         whole_or_bound = np.where(self.timeouts > 0, LOWER_BOUND, PLAIN_MEAN)
         return np.where(self.failed + self.unrecorded > 0, SURVIVORS, whole_or_bound)
 
+    def penalised(self, limit: float | None, penalty: float) -> Floats:
+        """The means with each unfinished trial counted as so many limits, as in PAR10.
 
-@dataclass(frozen=True)
-class RoundsWon:
-    """The rounds in which one side of each pair was lower by more than the margin."""
-
-    count: Floats
-    log_ratio: Floats
-    """The sum, over those rounds, of the log of the higher value over the lower; NaN if some
-    value was not positive."""
+        Without a limit they are the capped means. `limit` serves the points that have no own.
+        """
+        if not limit or self.complete.all():
+            return np.array(self.capped.mean)
+        left_out = self.failed + self.uncapped
+        counted = np.nan_to_num(self.capped.mean) * (self.trials - left_out)
+        more_limits = (penalty - 1) * (self.timeouts - self.uncapped) + penalty * left_out
+        total = counted + more_limits * np.where(np.isnan(self.limit), limit, self.limit)
+        return np.where(self.complete, self.capped.mean, total / np.maximum(self.trials, 1))
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,16 @@ class PairEstimates:
     a_lower: Floats
     b_lower: Floats
     """Those in which a, and b, was lower by any amount."""
-    a_won: RoundsWon
-    b_won: RoundsWon
+    a_won: Floats
+    b_won: Floats
+    """Those in which a, and b, was lower by more than the margin."""
+    log_ratios: Floats
+    """The sum of log(a / b) over all the rounds; not finite if some value was not positive."""
+
+    @property
+    def smaller(self) -> Floats:
+        """The size of the smaller mean, of which a margin is a share."""
+        return np.array(np.minimum(np.abs(self.first.mean), np.abs(self.second.mean)))
 
     def select(self, a: Indexes, b: Indexes) -> "PairEstimates":
         """The estimates of these pairs, each of which it holds in one order or the other."""
@@ -97,11 +106,6 @@ class PairEstimates:
         at = order[np.searchsorted(keys, wanted, sorter=order)]
         same = self.a[at] == a
         first, second, gaps = self.first[at], self.second[at], self.difference[at]
-
-        def rounds_won(own: RoundsWon, other: RoundsWon) -> RoundsWon:
-            count = np.where(same, own.count[at], other.count[at])
-            return RoundsWon(count, np.where(same, own.log_ratio[at], other.log_ratio[at]))
-
         return PairEstimates(
             a,
             b,
@@ -112,8 +116,9 @@ class PairEstimates:
             self.rounds[at],
             np.where(same, self.a_lower[at], self.b_lower[at]),
             np.where(same, self.b_lower[at], self.a_lower[at]),
-            rounds_won(self.a_won, self.b_won),
-            rounds_won(self.b_won, self.a_won),
+            np.where(same, self.a_won[at], self.b_won[at]),
+            np.where(same, self.b_won[at], self.a_won[at]),
+            np.where(same, self.log_ratios[at], -self.log_ratios[at]),
         )
 
 
@@ -123,13 +128,17 @@ class Estimates:
 
     rivals: Rivals
     indicator: Indicator
-    margin: Margin
+    rules: Rules
     points: PointEstimates
     pairs: Callable[[Indexes, Indexes], PairEstimates]
-    """The estimates for pairs of points. Rounds are won by more than `margin`."""
+    """The estimates for pairs of points. Rounds are won by more than the margin."""
     fixed_size: bool
     """Whether the run ended at the size planned at its start, so fixed-size tests are valid."""
-    of_instances: bool = False
-    """Whether each observation is the log of an instance's mean, and not a round."""
     margin_note: str = ""
-    """Why the margin is wider than usual, if rivals were timed in different sittings."""
+    """Why the margin is wider than usual, if rivals were timed in separate runs."""
+    suited_means: Floats | None = None
+    """Each point's harmonic or geometric mean, where that suits the indicator and is known."""
+
+    @property
+    def margin(self) -> Margin:
+        return self.rules.margin

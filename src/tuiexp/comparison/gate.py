@@ -1,59 +1,118 @@
-"""The regression gate: whether a rival is worse than the baseline, is not, or may still be."""
+"""The regression check: whether a rival is worse than the baseline, is not, or may still be.
 
+It takes a comparison with a baseline for each indicator that is checked.
+"""
+
+from collections.abc import Iterable
 from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
 
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.estimates import Flags
-from tuiexp.comparison.regression import regressions
-from tuiexp.stats.estimate import Floats
+from tuiexp.comparison.instance_wording import wording_of
+from tuiexp.comparison.regression import cleared, more_unfinished, one_sided, worse
+from tuiexp.comparison.settings import point_place
+from tuiexp.text import listing
+
+_MOST_NAMED = 3
 
 
 class GateResult(IntEnum):
-    """The gate's answer. Its value is the exit status of `tuiexp race`."""
+    """The check's answer. Its value is the exit status of `--fail-on-regression`."""
 
     PASSED = 0
     REGRESSION = 1
     UNDECIDED = 3
 
 
-def gate_result(comparison: Comparison) -> GateResult:
-    """The answer for a comparison that has a baseline."""
-    with np.errstate(all="ignore"):
-        if regressions(comparison):
-            return GateResult.REGRESSION
-        return GateResult.PASSED if cleared(comparison).all() else GateResult.UNDECIDED
+def checked_comparisons(comparisons: Iterable[Comparison | None]) -> list[Comparison]:
+    """The indicators' comparisons with a baseline, which by default is the first rival.
 
-
-def cleared(comparison: Comparison) -> Flags:
-    """For each conclusive pair, whether a loss beyond the margin is excluded.
-
-    That is one-sided: it holds if the interval's bad end, at twice alpha, is inside the margin.
+    A further indicator that no trial has given, as an optional one, is left out.
     """
-    conclusive = _one_sided(comparison)
-    pairs, verdicts, estimates = conclusive.pairs, conclusive.verdicts, conclusive.estimates
-    margin = estimates.margin.at(np.minimum(np.abs(pairs.first.mean), np.abs(pairs.second.mean)))
-    within = _worst_loss(conclusive) < margin
-    ahead = (verdicts.winner == verdicts.a) & (estimates.indicator.better is not None)
-    # Timeouts on both sides would make any two rivals look alike.
-    finished = estimates.points.may_win & (estimates.points.ok > 0)
-    return np.array((within | ahead | verdicts.tied) & finished[pairs.a] & finished[pairs.b])
+    found = [replace(one, baseline=one.baseline or 0) for one in comparisons if one]
+    return found[:1] + [one for one in found[1:] if one.estimates.points.means.count.any()]
 
 
-def worst_ratios(comparison: Comparison) -> Floats:
-    """For each conclusive pair, the largest a / b that the one-sided interval leaves open."""
-    return np.array(_one_sided(comparison).verdicts.ratio[2])
+def gate_result(*comparisons: Comparison) -> GateResult:
+    """A check passes only if a loss is excluded for every indicator."""
+    for comparison in (one.conclusive for one in comparisons):
+        if worse(comparison).any() or more_unfinished(comparison).any():
+            return GateResult.REGRESSION
+    passed = all(cleared(one_sided(one)).all() for one in comparisons)
+    return GateResult.PASSED if passed else GateResult.UNDECIDED
 
 
-def _one_sided(comparison: Comparison) -> Comparison:
-    return replace(comparison, alpha=2 * comparison.alpha).conclusive
+@np.errstate(all="ignore")
+def regressions(*comparisons: Comparison) -> list[str]:
+    """A sentence for each rival, point and indicator that is worse than the baseline."""
+    found = []
+    for comparison in (one.conclusive for one in comparisons):
+        words, rivals = wording_of(comparison), comparison.pairs.a.tolist()
+        for pair in np.flatnonzero(worse(comparison)).tolist():
+            claim = words.claim(pair, rivals[pair])
+            found.append(_sentence(claim, comparison, pair, named=len(comparisons) > 1))
+    first = comparisons[0].conclusive
+    points, name = first.estimates.points, first.rivals.name
+    lost = points.trials - points.ok
+    for pair in np.flatnonzero(more_unfinished(first)).tolist():
+        rival, base = first.pairs.a[pair], first.pairs.b[pair]
+        own = f"{name(rival)} left {lost[rival]:,} of {points.trials[rival]:,} trials unfinished"
+        other = f"{name(base)} {lost[base]:,} of {points.trials[base]:,}"
+        found.append(_sentence(f"{own}, and {other}", first, pair, named=False))
+    return found
 
 
-def _worst_loss(comparison: Comparison) -> Floats:
-    """Where it is not known which way is better, a change either way may be a loss."""
-    verdicts, better = comparison.verdicts, comparison.estimates.indicator.better
-    if better is None:
-        return np.maximum(verdicts.high, -verdicts.low)
-    return verdicts.high if better == "lower" else -verdicts.low
+@np.errstate(all="ignore")
+def doubts(*comparisons: Comparison) -> list[str]:
+    """A sentence for each rival, point and indicator whose loss is not excluded, gravest first."""
+    found = []
+    for comparison in map(one_sided, comparisons):
+        unsure, worst = np.flatnonzero(~cleared(comparison)), comparison.verdicts.ratio[2]
+        for pair in unsure[np.argsort(-np.nan_to_num(worst[unsure]), kind="stable")].tolist():
+            doubt = _doubt(comparison, pair)
+            found.append(_sentence(doubt, comparison, pair, named=len(comparisons) > 1))
+    return found
+
+
+def gate_sentence(*comparisons: Comparison) -> str:
+    """The check's answer in one sentence."""
+    if found := [sentence.removesuffix(".") for sentence in regressions(*comparisons)]:
+        if (more := len(found) - _MOST_NAMED) > 0:
+            found[_MOST_NAMED:] = [f"and {more:,} more"]
+        return f"Regression: {'; '.join(found)}."
+    if unsure := doubts(*comparisons):
+        return f"Could not tell: {unsure[0]}"
+    first = comparisons[0].conclusive
+    names, (_, base) = list(dict.fromkeys(a for a, _ in first.pair_names)), first.pair_names[0]
+    subject = f"{listing(names)} {'is' if len(names) == 1 else 'are'}"
+    if not first.estimates.points.ok[first.pairs.b].any():
+        return f"No regression: {base} finished no trial, and {listing(names)} finished them all."
+    sentence = f"No regression: {subject} not over {_margin(first)} worse than {base}"
+    indicators = listing([one.estimates.indicator.name for one in comparisons])
+    return f"{sentence} in {indicators}." if len(comparisons) > 1 else f"{sentence}."
+
+
+def _doubt(comparison: Comparison, pair: int) -> str:
+    (name, base), rival = comparison.pair_names[pair], comparison.pairs.a[pair]
+    if not (comparison.ranking.may_win[rival] and comparison.estimates.points.ok[rival]):
+        return f"{name} has unfinished trials, so it can't be compared with {base}"
+    worst, margin = comparison.verdicts.ratio[2, pair], _margin(comparison)
+    if np.isnan(comparison.verdicts.high[pair]):
+        return f"there are too few trials to compare {name} with {base}"
+    size = f"over {margin}"
+    if worst > 1 and comparison.estimates.indicator.better == "lower":
+        size = size if comparison.sample else f"up to {worst - 1:.1%}"
+    return f"{name} may be {size} worse than {base}, and the margin is {margin}"
+
+
+def _margin(comparison: Comparison) -> str:
+    return comparison.estimates.margin.describe(comparison.estimates.indicator.unit)
+
+
+def _sentence(text: str, comparison: Comparison, pair: int, *, named: bool) -> str:
+    """The text with its pair's setting and, if it is to be `named`, the indicator."""
+    setting = point_place(comparison.rivals, comparison.pairs.a[pair])
+    indicator = f"in {comparison.estimates.indicator.name}" if named else ""
+    return f"{' '.join(filter(None, (text, indicator, setting)))}."

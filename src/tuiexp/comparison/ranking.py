@@ -1,92 +1,107 @@
-"""Who wins at each setting, from the verdicts on its pairs."""
+"""The ranking: one table of points, from which every view takes who is first."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from tuiexp.comparison.estimates import Estimates, PointEstimates
+from tuiexp.comparison.estimates import Flags, PointEstimates
 from tuiexp.comparison.rivals import Rivals
-from tuiexp.comparison.verdicts import EQUIVALENT, TIE, UNDECIDED, UNFINISHED, Verdicts
+from tuiexp.comparison.score import Score
 from tuiexp.design.indicator import Indicator
-from tuiexp.stats.estimate import Floats
-
-WON = "won"
-
-
-@dataclass(frozen=True)
-class Standing:
-    """How the rivals stand at one setting."""
-
-    kind: str
-    """WON, TIE, EQUIVALENT, UNFINISHED or UNDECIDED."""
-    leaders: list[int]
-    """The points that nobody has beaten, best first. If it is WON, there is one."""
-    pair: int
-    """The pair of the first leader and its closest rival."""
+from tuiexp.stats.estimate import Floats, equal_but_for_rounding
+from tuiexp.stats.groups import Indexes
 
 
-def costs(estimates: Estimates) -> Floats:
-    """For ordering the points: lower is better, and a point that can't win comes last."""
-    means = estimates.points.capped.mean
-    signed = -means if estimates.indicator.better == "higher" else means
-    return np.where(estimates.points.may_win & ~np.isnan(means), signed, np.inf)
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The rivals in order at each setting. Each array has an entry for each point.
 
-
-def best_at_setting(rivals: Rivals, values: Floats, *, higher: bool) -> Floats:
-    """For each point, the best of the values at its setting. NaN takes no part."""
-    best = np.full(len(values), np.nan)
-    (np.fmax if higher else np.fmin).at(best, rivals.setting, values)
-    return np.array(best[rivals.setting])
-
-
-def ratios_to_best(rivals: Rivals, indicator: Indicator, points: PointEstimates) -> Floats:
-    """Each mean over the best at its setting; NaN unless it is positive and all trials finished."""
-    means = np.where(points.complete, points.means.mean, np.nan)
-    best = best_at_setting(rivals, means, higher=indicator.better == "higher")
-    resolved = (np.minimum(means, best) > 0) & (np.minimum(means, best) >= indicator.resolution)
-    return np.array(means / np.where(resolved, best, np.nan))
-
-
-def standings(estimates: Estimates, verdicts: Verdicts) -> list[Standing]:
-    """One for each setting at which rivals meet.
-
-    A winner has beaten every rival that could win. One with failures can't, so it is no obstacle.
+    It orders the estimates. Whether a lead is real is for the verdicts to say.
     """
-    rivals, cost = estimates.rivals, costs(estimates).tolist()
-    may_win = estimates.points.may_win.tolist()
-    sides = list(zip(verdicts.a.tolist(), verdicts.b.tolist(), strict=True))
-    winners, settings = verdicts.winner.tolist(), rivals.setting[verdicts.a].tolist()
-    kinds = np.where(verdicts.verdict == EQUIVALENT, EQUIVALENT, verdicts.reason).tolist()
-    by_setting: dict[int, list[int]] = {}
-    for pair, setting in enumerate(settings):
-        by_setting.setdefault(setting, []).append(pair)
 
-    def opponent(pair: int, point: int) -> int:
-        a, b = sides[pair]
-        return int(b if point == a else a)
+    rivals: Rivals
+    indicator: Indicator
+    points: PointEstimates
+    """The means, and the counts of unfinished trials."""
+    score: Floats
+    cost: Floats
+    """The score on a scale on which lower is better. NaN comes last."""
+    left_out: Floats
+    """The share of trials that the score can't count, plus 1 for a rival that answered wrongly."""
 
-    found = []
-    for setting, pairs in by_setting.items():
-        beaten = {opponent(pair, winners[pair]) for pair in pairs if winners[pair] >= 0}
-        ordered = sorted(rivals.members[setting], key=cost.__getitem__)
-        leaders = [point for point in ordered if may_win[point] and point not in beaten]
-        best = (leaders or ordered)[0]
-        own = {opponent(pair, best): pair for pair in pairs if best in sides[pair]}
-        opponents = [point for point in ordered if point in own]
-        won = [own[point] for point in opponents if winners[own[point]] == best]
-        if won and len(leaders) == 1:
-            found.append(Standing(WON, leaders, won[0]))
-            continue
-        level = [own[point] for point in opponents if point in leaders]
-        kind = _shared_kind({kinds[pair] for pair in level})
-        found.append(Standing(kind, leaders, (level or [own[p] for p in opponents] or pairs)[0]))
-    return found
+    @property
+    def may_win(self) -> Flags:
+        """Leaving out bad trials would flatter a rival, so it stands after all the others."""
+        return np.array(self.left_out == 0)
+
+    @cached_property
+    def order(self) -> Indexes:
+        """The points, setting by setting, with the best first."""
+        return np.lexsort((self.rivals.rival, self.cost, self.left_out, self.rivals.setting))
+
+    @cached_property
+    def rank(self) -> Indexes:
+        """From 1 at each setting. Equal scores share a rank."""
+        order, places = self.order, np.arange(len(self.order))
+        setting, left_out, cost = self.rivals.setting[order], self.left_out[order], self.cost[order]
+        same_setting = setting[1:] == setting[:-1]
+        tied = same_setting & (left_out[1:] == left_out[:-1])
+        tied &= equal_but_for_rounding(cost[1:], cost[:-1])
+
+        def start_of_run(continues: Flags) -> Indexes:
+            return np.maximum.accumulate(np.where(np.append(False, continues), 0, places))
+
+        rank = np.empty(len(order), np.intp)
+        rank[order] = start_of_run(tied) - start_of_run(same_setting) + 1
+        return rank
+
+    @cached_property
+    def first(self) -> Indexes:
+        """For each point, the one that comes first at its setting."""
+        setting = self.rivals.setting
+        return np.array(self.order[np.searchsorted(setting[self.order], setting)])
+
+    @property
+    def best(self) -> Flags:
+        """The points to mark as the best. None is, without a direction or where all tie."""
+        setting = self.rivals.setting
+        differ = np.bincount(setting, self.rank > 1)[setting] > 0
+        valid = self.may_win & (self.points.ok > 0) & np.isfinite(self.cost)
+        return np.array((self.rank == 1) & differ & valid & (self.indicator.better is not None))
+
+    def in_order(self, a: Indexes, b: Indexes, a_lower: Flags) -> tuple[Indexes, Indexes]:
+        """Of each pair, the point that is ahead and the other. Without a direction, lower leads."""
+        a_ahead = a_lower != (self.indicator.better == "higher")
+        return np.where(a_ahead, a, b), np.where(a_ahead, b, a)
+
+    def may_beat(self, a: Indexes, b: Indexes) -> Flags:
+        """Where it is not known which way is better, leaving out trials may flatter either."""
+        return np.array(self.may_win[a] & (self.may_win[b] | (self.indicator.better is not None)))
+
+    def behind(self, a: Indexes | int, b: Indexes | int) -> Flags:
+        """Whether each a is known to have no better score than its b."""
+        own, other = self.cost[a], self.cost[b]
+        return np.array((own > other) | equal_but_for_rounding(own, other))
+
+    @property
+    def ratios(self) -> Floats:
+        """Each mean over that of the first at its setting."""
+        return ratios_of_means(self.indicator, self.points, self.first)
 
 
-def _shared_kind(kinds: set[str]) -> str:
-    """From how the first leader stands with each of the others."""
-    if kinds <= {UNFINISHED}:
-        return UNFINISHED
-    if kinds == {TIE}:
-        return TIE
-    return EQUIVALENT if kinds <= {TIE, EQUIVALENT} else UNDECIDED
+def ratios_of_means(indicator: Indicator, points: PointEstimates, reference: Indexes) -> Floats:
+    """Each mean over its reference's; NaN unless both are positive and all trials finished."""
+    means = np.where(points.complete, points.means.mean, np.nan)
+    smaller = np.minimum(means, means[reference])
+    resolved = (smaller > 0) & (smaller >= indicator.resolution)
+    return np.array(means / np.where(resolved, means[reference], np.nan))
+
+
+def rank_points(
+    rivals: Rivals, indicator: Indicator, points: PointEstimates, score: Score
+) -> Ranking:
+    """The ranking of design points, by their means with any penalty for unfinished trials."""
+    means = points.penalised(score.limit, score.penalty)
+    left_out = (points.failed + points.uncapped) / np.maximum(points.trials, 1)
+    return Ranking(rivals, indicator, points, means, score.sign * means, left_out)

@@ -1,57 +1,74 @@
-"""The regression check: where a rival is worse than the baseline."""
+"""Which pairs show a rival to be worse than the baseline, and which exclude that.
+
+Each function takes a conclusive comparison whose pairs are a rival as a, and the baseline as b.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Flags
-from tuiexp.comparison.places import point_place
-from tuiexp.comparison.verdicts import HIGHER, LOWER, TOO_FEW
-from tuiexp.comparison.wording import Wording
+from tuiexp.comparison.verdicts import HIGHER, LOWER
+from tuiexp.stats.groups import Indexes
 
 
-def regressions(comparison: Comparison) -> list[str]:
-    """A sentence for each rival and point that is worse than the comparison's baseline."""
-    comparison = comparison.conclusive
-    rivals, verdicts, words = comparison.rivals, comparison.verdicts, Wording(comparison)
-    points, found = comparison.estimates.points, []
-    for pair in np.flatnonzero(_worse(comparison)).tolist():
-        place = point_place(rivals, verdicts.a[pair])
-        found.append(f"{words.claim(pair, int(verdicts.a[pair]))} {place}".rstrip() + ".")
-    for pair in np.flatnonzero(_more_unfinished(comparison)).tolist():
-        rival, base = verdicts.a[pair], verdicts.b[pair]
-        lost = points.trials - points.ok
-        own = f"{rivals.name(rival)} left {lost[rival]:,} of {points.trials[rival]:,} trials"
-        other = f"{rivals.name(base)} {lost[base]:,} of {points.trials[base]:,}"
-        found.append(f"{own} unfinished, and {other} {point_place(rivals, rival)}".rstrip() + ".")
-    return found
+def one_sided(comparison: Comparison) -> Comparison:
+    """The conclusive comparison at twice alpha, so that each end of an interval is at alpha."""
+    return replace(comparison, alpha=2 * comparison.alpha).conclusive
 
 
-def _worse(comparison: Comparison) -> Flags:
+def worse(comparison: Comparison) -> Flags:
     """Where the indicator has no known direction, a change either way may be for the worse."""
-    verdicts, gaps = comparison.verdicts, comparison.pairs.difference
-    indicator = comparison.estimates.indicator
-    # A count that changed by the same amount in every trial must not pass for want of trials.
-    changed = (verdicts.reason == TOO_FEW) & verdicts.constant
-    rises = (verdicts.verdict == HIGHER) | (changed & (gaps.mean > 0))
-    falls = (verdicts.verdict == LOWER) | (changed & (gaps.mean < 0))
-    return np.array(
-        (rises & (indicator.better != "higher")) | (falls & (indicator.better != "lower"))
+    verdict, better = comparison.verdicts.verdict, comparison.estimates.indicator.better
+    against = ((verdict == HIGHER) & (better != "higher")) | (
+        (verdict == LOWER) & (better != "lower")
     )
+    return np.array(against & ~_finishes_more(comparison))
 
 
-def _more_unfinished(comparison: Comparison) -> Flags:
-    """Whether the rival leaves decidedly more trials unfinished, by a one-sided Fisher test.
+def cleared(comparison: Comparison) -> Flags:
+    """Whether a loss beyond the margin is excluded. The comparison must be `one_sided`."""
+    verdicts, points = comparison.verdicts, comparison.estimates.points
+    rival, base, better = verdicts.a, verdicts.b, comparison.estimates.indicator.better
+    within = (verdicts.not_higher | (better == "higher")) & (
+        verdicts.not_lower | (better == "lower")
+    )
+    ahead = (verdicts.winner == rival) & (better is not None)
+    repaired = (points.ok[base] == 0) & (points.trials[base] > 0) & points.complete[rival]
+    # Timeouts on both sides would make any two rivals look alike.
+    finished = comparison.ranking.may_win[rival] & (points.ok[rival] > 0)
+    gains = ahead | repaired | _finishes_more(comparison)
+    return np.array((within | verdicts.tied | gains) & finished)
+
+
+def more_unfinished(comparison: Comparison) -> Flags:
+    """Whether the rival leaves decidedly more trials unfinished.
 
     No test is needed where it fails and the baseline never does, or where it finishes nothing.
     """
     points, rival, base = comparison.estimates.points, comparison.pairs.a, comparison.pairs.b
-    trials, lost = points.trials, points.trials - points.ok
-    more = lost[rival] * trials[base] > lost[base] * trials[rival]
     evident = ((points.failed[rival] > 0) & (points.failed[base] == 0)) | (points.ok[rival] == 0)
-    if (doubtful := more & ~evident).any():
-        from scipy.stats import hypergeom
+    return _loses_more(comparison, points.trials - points.ok, rival, base, evident)
 
-        b, r = base[doubtful], rival[doubtful]
-        p = hypergeom.sf(lost[r] - 1, trials[b] + trials[r], lost[b] + lost[r], trials[r])
+
+def _finishes_more(comparison: Comparison) -> Flags:
+    """Whether the rival has the better score because the baseline times out decidedly more."""
+    rival, base = comparison.pairs.a, comparison.pairs.b
+    fewer = _loses_more(comparison, comparison.estimates.points.timeouts, base, rival, False)
+    return np.array(fewer & comparison.ranking.behind(base, rival) & (not comparison.sample))
+
+
+def _loses_more(
+    comparison: Comparison, lost: Indexes, a: Indexes, b: Indexes, evident: Flags | bool
+) -> Flags:
+    """Whether a has lost a greater share of its trials than b, by a one-sided Fisher test."""
+    trials = comparison.estimates.points.trials
+    more = lost[a] * trials[b] > lost[b] * trials[a]
+    if (doubtful := more & np.logical_not(evident)).any():
+        from scipy.stats import hypergeom  # slow to load
+
+        a, b = a[doubtful], b[doubtful]
+        p = hypergeom.sf(lost[a] - 1, trials[a] + trials[b], lost[a] + lost[b], trials[a])
         more[doubtful] = p < comparison.alpha / 2 / len(more)
     return np.array(more)

@@ -6,18 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
+from tuiexp.comparison.layout import Layout, layout_of
 from tuiexp.design.model import Design, Point, Value
 from tuiexp.design.revisions import REVISION_FACTOR
-from tuiexp.design.roles import group_points, merged_with
-from tuiexp.design.strategy import strategy_of
-from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.text import label, listing
 
 MAX_ALL_PAIRS = 8
 """With more rivals than this, each is compared with the leader alone."""
-MAX_RACED_PAIRS = 50_000
-"""Under `stop.best` all pairs are compared, up to so many."""
 
 
 def level_name(factor: str, level: Value) -> str:
@@ -32,13 +28,12 @@ class Rivals:
     a combination of levels of all the other factors.
     """
 
-    def __init__(self, design: Design, points: Sequence[Point], factor: str) -> None:
-        self.design, self.points, self.factor = design, points, factor
-        self.factors = merged_with(design, factor)
-        self.others = [name for name in design.factor_names if name not in self.factors]
-        columns = [design.factor_names.index(name) for name in self.factors]
-        keys = [tuple([point[column] for column in columns]) for point in points]
-        rank = {level: place for place, level in enumerate(design.factor(factor).levels)}
+    def __init__(self, layout: Layout, factor: str) -> None:
+        self.layout, self.points, self.factor = layout, layout.points, factor
+        self.factors = layout.merged_with(factor)
+        self.others = [name for name in layout.names if name not in self.factors]
+        keys = layout.levels(self.factors)
+        rank = {level: place for place, level in enumerate(layout.factor(factor).levels)}
         distinct = sorted(dict.fromkeys(keys), key=lambda key: rank[key[0]])
         repeats = Counter(key[0] for key in distinct)
         self.levels: list[Value] = [
@@ -46,17 +41,13 @@ class Rivals:
             for key in distinct
         ]
         """Each rival's level. Where two share one, as in runs opened together, more is added."""
-        titles: dict[Value, str] = {}
-        if factor == REVISION_FACTOR:
-            titles = {revision.name: revision.title for revision in design.program.revisions}
+        titles = layout.revision_titles if factor == REVISION_FACTOR else {}
         self.names = [titles.get(level) or level_name(factor, level) for level in self.levels]
         number = {key: rival for rival, key in enumerate(distinct)}
         self.rival = np.array([number[key] for key in keys], np.intp)
         """Each point's rival."""
-        self.setting = np.empty(len(points), np.intp)
+        self.setting = layout.numbered_by(self.others)
         """Each point's setting."""
-        for setting, members in enumerate(group_points(design, points, self.factors)):
-            self.setting[members] = setting
 
     @cached_property
     def members(self) -> list[list[int]]:
@@ -82,11 +73,6 @@ class Rivals:
     def levels_of(self, points: Indexes) -> list[Value]:
         return [self.levels[rival] for rival in self.rival[points].tolist()]
 
-    @property
-    def need_every_pair(self) -> bool:
-        """Whether the design's strategy asks for all pairs, and they are not too many to keep."""
-        return strategy_of(self.design).compares_every_pair and self.pair_count <= MAX_RACED_PAIRS
-
     def all_pairs(self) -> tuple[Indexes, Indexes]:
         """The a and b of every pair, setting by setting. The earlier rival is a."""
         parts = [np.empty((2, 0), np.intp)]
@@ -104,7 +90,7 @@ class Rivals:
         chosen[self.setting[own]] = own
         return self._against(chosen)
 
-    def pairs_with_leaders(self, cost: Floats) -> tuple[Indexes, Indexes]:
+    def pairs_with_leaders(self, cost: Indexes) -> tuple[Indexes, Indexes]:
         """Every other rival as a, against the one of least `cost` at each setting as b."""
         return self._against(np.lexsort((self.rival, cost, self.setting))[self._starts[:-1]])
 
@@ -124,5 +110,5 @@ class Rivals:
 
 def rivals_of(design: Design, points: Sequence[Point], factor: str | None) -> Rivals | None:
     """The levels of this factor as rivals, if any two of them meet."""
-    rivals = Rivals(design, points, factor) if factor else None
+    rivals = Rivals(layout_of(design, points), factor) if factor else None
     return rivals if rivals and rivals.pair_count else None

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -12,13 +13,14 @@ from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Estimates, Flags, PairEstimates, PointEstimates
 from tuiexp.comparison.rivals import MAX_ALL_PAIRS, Rivals, rivals_of
 from tuiexp.comparison.rows import SITTING, WEIGHT, Rows, joined, needed_columns, no_rows
-from tuiexp.comparison.rules import capped_values, margin_of
+from tuiexp.comparison.rules import capped_values, margin_of, needs_every_pair, rules_of
 from tuiexp.comparison.sittings import SittingCounts, design_margin
 from tuiexp.comparison.variance_reduction import effective_trials, variables
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.margin import Margin
 from tuiexp.design.model import Design, Point
 from tuiexp.design.status import FAILURE_STATUSES, MEMOUT, OK, STATUS_WORDS, TIMEOUT, WRONG
+from tuiexp.design.strategy import strategy_of
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.moments import extended
@@ -34,15 +36,20 @@ def numeric_names(indicators: Mapping[str, Indicator]) -> list[str]:
     return [name for name, indicator in indicators.items() if indicator.kind != "text"]
 
 
+def checked_names(indicators: Mapping[str, Indicator]) -> list[str]:
+    """The indicators that a regression check covers: the numeric ones that were asked for."""
+    return [name for name in numeric_names(indicators) if not indicators[name].automatic]
+
+
 def watched_name(indicators: Mapping[str, Indicator]) -> str:
     """The indicator that policies follow: the first that is not text."""
     return (*numeric_names(indicators), *indicators)[0]
 
 
-def follows_pairs(rivals: Rivals) -> bool:
+def follows_pairs(design: Design, rivals: Rivals) -> bool:
     """Whether running statistics keep every pair's differences."""
     count = len(rivals.names)
-    if rivals.need_every_pair:
+    if needs_every_pair(rivals, drops_rivals=strategy_of(design).compares_every_pair):
         return True
     return count <= MAX_ALL_PAIRS or (count <= _MAX_RIVALS and rivals.pair_count <= _MAX_PAIRS)
 
@@ -62,7 +69,7 @@ class RunningStats:
         self.design, self.points, self.indicators = design, list(points), indicators
         self.rivals = rivals_of(design, points, design.rivals)
         self._a = self._b = np.empty(0, np.intp)
-        if self.rivals and follows_pairs(self.rivals):
+        if self.rivals and follows_pairs(design, self.rivals):
             self._a, self._b = self.rivals.all_pairs()
         self.statuses = np.zeros((len(points), len(STATUS_WORDS)), np.intp)
         """For each point, how many trials ended in each way."""
@@ -161,6 +168,7 @@ class RunningStats:
             wrong=self.statuses[:, WRONG].copy(),
             unrecorded=series.unrecorded.copy(),
             uncapped=series.uncapped.copy(),
+            limit=np.where(series.limit > 0, series.limit, np.nan),
             effective_trials=effective_trials(*self._weights.T),
         )
 
@@ -186,9 +194,8 @@ class RunningStats:
         if series.indicator.timed and self._sittings.divide(self.rivals):
             series = self._across_sittings(series.indicator, reference_seconds)
         pairs = partial(series.pair_estimates, points.capped)
-        estimates = Estimates(
-            self.rivals, series.indicator, series.margin, points, pairs, fixed_size
-        )
+        rules = replace(rules_of(self.design, series.indicator, points.limit), margin=series.margin)
+        estimates = Estimates(self.rivals, series.indicator, rules, points, pairs, fixed_size)
         return Comparison(estimates, self.design.outputs.alpha)
 
     def watched_comparison(self) -> Comparison | None:
@@ -239,6 +246,7 @@ class _IndicatorStats:
         self.capped: MeanAccumulator | None = None
         """Until the first timeout, the capped means are the plain ones."""
         self.unrecorded, self.uncapped = np.zeros((2, points), np.intp)
+        self.limit = np.zeros(points)
         paired = np.full(len(a), design.paired) & np.logical_not(apart)
         self._pairs = PairAccumulator(a, b, paired, self._width, self.margin)
 
@@ -247,7 +255,7 @@ class _IndicatorStats:
         for means in filter(None, (self.means, self.capped)):
             means.extend(points)
         self.unrecorded = extended(self.unrecorded, points)
-        self.uncapped = extended(self.uncapped, points)
+        self.uncapped, self.limit = extended(self.uncapped, points), extended(self.limit, points)
         self._pairs.extend(a, b, np.full(len(a), self._design.paired))
 
     def count_timeouts(self, rows: Rows) -> None:
@@ -255,6 +263,7 @@ class _IndicatorStats:
         recorded, capped = rows.columns[self.indicator.name], self._capped_values(rows)
         np.add.at(self.unrecorded, rows.point[ran_out & np.isnan(recorded)], 1)
         np.add.at(self.uncapped, rows.point[ran_out & np.isnan(capped)], 1)
+        np.fmax.at(self.limit, rows.point[ran_out], capped[ran_out])
         if ran_out.any() and not self.capped:
             self.capped = copy.deepcopy(self.means)
 

@@ -60,10 +60,18 @@ class Score:
         return self.kind if self.kind in ("harmonic", "geometric") else "arithmetic"
 
     @property
+    def highest_first(self) -> bool:
+        """Whether the highest score ranks first."""
+        return self.kind == "solved" or (self.kind != "rank" and self.sign < 0)
+
+    @property
     def title(self) -> str:
         """Its name in a table or a sentence: "PAR10" or "harmonic mean"."""
         titles = {"par": f"PAR{self.penalty:g}", "solved": "number solved", "rank": "mean rank"}
         return titles.get(self.kind, f"{self.kind} mean")
+
+    def unit(self, indicator: Indicator) -> str:
+        return "" if self.kind in ("solved", "rank") else indicator.unit
 
     def costs(self, values: Floats, status: NDArray[np.uint8]) -> Floats:
         """The cost of each trial. One that did not finish costs infinity, if there is no limit.

@@ -1,13 +1,13 @@
 """A comparison's verdict as one sentence: who, by how much, where, and on what evidence."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.places import describe_places, point_place
-from tuiexp.comparison.ranking import WON, Standing
+from tuiexp.comparison.instance_wording import wording_of
+from tuiexp.comparison.settings import describe_places, point_place
+from tuiexp.comparison.standings import WON, Standing
 from tuiexp.comparison.verdicts import (
     EQUIVALENT,
     ON_CAPPED_MEAN,
@@ -17,7 +17,7 @@ from tuiexp.comparison.verdicts import (
     UNDECIDED,
     UNFINISHED,
 )
-from tuiexp.comparison.wording import REASONS, Wording, lead_word
+from tuiexp.comparison.wording import counts_text
 from tuiexp.text import counted, listing
 
 _MAX_CLAUSES = 4
@@ -31,18 +31,15 @@ _UNWON = {
 }
 
 
-def verdict_sentence(
-    comparison: Comparison, over: Comparison | None = None, more: Sequence[str] = ()
-) -> str:
-    """The conclusion, then what speaks against it and any `more`, then what it rests on.
+@np.errstate(all="ignore")
+def verdict_sentence(comparison: Comparison, over: Comparison | None = None) -> str:
+    """The conclusion, then what speaks against it, then what it rests on.
 
     `over` is the same comparison over other instances than the design's own.
     """
     conclusive = over or comparison.conclusive
-    with np.errstate(all="ignore"):
-        parts = [conclusion(conclusive), *_more_solved(conclusive), *more]
-        parts += _failures(conclusive)
-        return f"{'; '.join(parts)} ({'; '.join(_evidence(comparison, conclusive))})."
+    parts = [conclusion(conclusive), *wording_of(conclusive).remarks(), *failures(conclusive)]
+    return f"{'; '.join(parts)} ({'; '.join(_evidence(comparison, conclusive))})."
 
 
 def conclusion(comparison: Comparison) -> str:
@@ -66,9 +63,8 @@ class _Clause:
 class _Writer:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._rivals = comparison, comparison.rivals
-        self._verdicts, self._words = comparison.verdicts, Wording(comparison)
-        self._lead = lead_word(comparison.estimates.indicator)
-        self._best = f"{self._lead.removesuffix('r')}st"
+        self._verdicts, self._words = comparison.verdicts, wording_of(comparison)
+        self._lead, self._best = self._words.lead, self._words.best
         self._many = len(self._rivals.names) > 2
 
     def one_setting(self, standing: Standing) -> str:
@@ -77,16 +73,20 @@ class _Writer:
             (winner,) = standing.leaders
             if not self._many:
                 return self._words.claim(pair, winner)
-            return f"{name(winner)} is the {self._best}: {self._words.claim(pair, winner, 'it')}"
+            best = f"{name(winner)} is the {self._best}{self._among([winner])}"
+            return f"{best}: {self._words.claim(pair, winner, 'it')}"
         leaders = self._rivals.listed(self._rivals.rival[standing.leaders].tolist())
         ahead = (self._verdicts.winner >= 0).any()
         if standing.kind in (TIE, EQUIVALENT) and self._many:
             how = "tie" if standing.kind == TIE else "are equivalent"
-            return f"{leaders} {how}, and are ahead of the others" if ahead else f"The rivals {how}"
+            if len(standing.leaders) == len(self._rivals.names):
+                return f"The rivals {how}"
+            return f"{leaders} {how}, and are ahead of the others" if ahead else f"{leaders} {how}"
         if standing.kind == UNDECIDED and self._many:
             if ahead:
-                return f"Undecided between the leaders, {leaders}: {self._undecided(pair)}"
-            return f"Undecided: no rival is shown to be {self._lead} than another"
+                return f"Undecided between the leaders, {leaders}: {self._words.undecided(pair)}"
+            if not self._comparison.sample:
+                return f"Undecided: no rival is shown to be {self._lead} than another"
         return self._one_pair(pair)
 
     def many_settings(self) -> str:
@@ -130,7 +130,7 @@ class _Writer:
         base, parts = rivals.name(verdicts.b[0]), []
         for (_, rival), clause in sorted(clauses.items(), key=lambda item: item[0]):
             every = verdicts.a[rivals.rival[verdicts.a] == rival].tolist()
-            size = words.extent(clause.pairs, words.word(clause.pairs[0], clause.points[0]))
+            size = words.extent(clause.pairs, clause.points[0])
             place = describe_places(rivals, clause.points, every)
             parts.append(f"{rivals.names[rival]} is {_than(size, base)} {place}".rstrip())
         total, alike = len(verdicts.a), verdicts.tied | (verdicts.verdict == EQUIVALENT)
@@ -149,26 +149,17 @@ class _Writer:
         if verdicts.verdict[pair] == EQUIVALENT:
             return f"The rivals are equivalent: {self._words.span(pair)}"
         if verdicts.reason[pair] == TIE:
-            a, b = map(self._rivals.name, (verdicts.a[pair], verdicts.b[pair]))
-            return f"{a} and {b} tie in every round"
-        return f"Undecided: {self._undecided(pair)}"
+            return self._words.tie(pair)
+        return f"Undecided: {self._words.undecided(pair)}"
 
-    def _undecided(self, pair: int) -> str:
-        verdicts, words = self._verdicts, self._words
-        reason = str(verdicts.reason[pair])
-        if verdicts.basis[pair] == ON_ROUNDS:
-            a, b = int(verdicts.a[pair]), int(verdicts.b[pair])
-            winner, other = (a, b) if words.word(pair, a) == self._lead else (b, a)
-            name = self._rivals.name(other)
-            return f"{words.claim(pair, winner)}, but {name} has the better mean so far"
-        points, sides = self._comparison.estimates.points, [verdicts.a[pair], verdicts.b[pair]]
-        if reason == UNFINISHED and points.failed[sides].any() and points.ok[sides].all():
-            return "a rival with failed trials can't win"
-        if reason in (UNFINISHED, TOO_FEW):
-            return "too many trials are unfinished" if reason == UNFINISHED else REASONS[reason]
-        if reason in REASONS:
-            return f"{words.span(pair)}, but {REASONS[reason]}"
-        return words.span(pair)
+    def _among(self, winners: list[int]) -> str:
+        """A qualification, if a rival that can't win has a better score than one of these."""
+        ranking, setting = self._comparison.ranking, self._rivals.setting
+        others = np.flatnonzero(~ranking.may_win)
+        least = np.full(len(setting), np.inf)
+        np.fmin.at(least, setting[others], ranking.cost[others])
+        outscored = (least[setting[winners]] < ranking.cost[winners]).any()
+        return " of those that can win" if outscored else ""
 
     def _nobody_wins(self, clauses: dict[str, _Clause], every: list[int]) -> str:
         verdicts = self._verdicts
@@ -186,7 +177,7 @@ class _Writer:
             return f"Undecided: no single rival is the {self._best}, though {share} are decided"
         reasons = set(verdicts.reason.tolist()) - {"", TIE}
         if len(reasons) == 1 and reasons <= {UNFINISHED, TOO_FEW}:
-            return f"Undecided: {self._undecided(int(np.argmax(verdicts.reason == min(reasons))))}"
+            return f"Undecided: {self._words.undecided(int(np.argmax(verdicts.reason == min(reasons))))}"
         return f"Undecided: no rival is shown to be {self._lead} than another anywhere"
 
     def _prominence(self, item: tuple[tuple[str, int], _Clause]) -> tuple[bool, float, int]:
@@ -196,16 +187,16 @@ class _Writer:
 
     def _win(self, clause: _Clause, place: str, worst: int | None, *, first: bool) -> str:
         words, name = self._words, self._rivals.name(clause.points[0])
-        size = words.extent(clause.pairs, self._lead)
+        size = words.extent(clause.pairs, clause.points[0])
         if not self._many:
             other = self._rivals.name(words.opponent(clause.pairs[0], clause.points[0]))
             return f"{name} is {_than(size, other) if first else size} {place}"
-        text = f"{name} is the {self._best} {place}"
+        text = f"{name} is the {self._best}{self._among(clause.points)} {place}"
         if size != self._lead:
             text += f", {_than(size, 'the next')}"
         if worst is None or self._rivals.name(loser := self._loser(worst)) != name:
             return text
-        size = words.extent([worst], words.word(worst, loser))
+        size = words.extent([worst], loser)
         winner = self._rivals.name(self._verdicts.winner[worst])
         return f"{text}, but {_than(size, winner)} {point_place(self._rivals, loser)}"
 
@@ -218,10 +209,8 @@ class _Writer:
         return max(bad)[-1] if bad else None
 
     def _size(self, point: int) -> float:
-        design = self._rivals.design
-        if design.roles.size not in self._rivals.others:
-            return 0.0
-        return float(self._rivals.points[point][design.factor_names.index(design.roles.size)])
+        size = self._rivals.layout.size
+        return float(self._rivals.layout.level(point, size)) if size in self._rivals.others else 0.0
 
     def _loser(self, pair: int) -> int:
         return self._words.opponent(pair, int(self._verdicts.winner[pair]))
@@ -240,28 +229,14 @@ def _joined(parts: list[str]) -> str:
     return "; ".join(parts)
 
 
-def _more_solved(comparison: Comparison) -> list[str]:
-    """Over instances, a rival that solves more of them than the leader does."""
-    if not comparison.sample or len(comparison.rivals.members) > 1:
-        return []
-    solved, (standing,) = comparison.sample.solved, comparison.standings
-    most, first = int(solved.argmax()), (standing.leaders or [int(solved.argmax())])[0]
-    if solved[most] == solved[first]:
-        return []
-    name, more = (
-        comparison.rivals.name(most),
-        counted(solved[most] - solved[first], "more instance"),
-    )
-    return [f"{name} solves {more}, {solved[most]:,} against {solved[first]:,}"]
-
-
-def _failures(comparison: Comparison) -> list[str]:
-    """The rivals that can't win somewhere, because trials of theirs are left out."""
+def failures(comparison: Comparison) -> list[str]:
+    """The rivals with trials that failed, or that timed out without a value."""
     rivals, points = comparison.rivals, comparison.estimates.points
-    each = points.failed + points.uncapped, points.trials, points.failed, points.wrong
-    lost, trials, failed, wrong = (
-        np.bincount(rivals.rival, counts + np.zeros_like(points.ok)).astype(int) for counts in each
-    )
+    failed = points.failed
+    if comparison.sample and comparison.sample.score.limit:
+        failed = failed - points.memouts  # they are unsolved instances, as timeouts are
+    each = failed + points.uncapped, points.trials, failed, points.wrong
+    lost, trials, failed, wrong = (np.bincount(rivals.rival, one).astype(int) for one in each)
     parts = []
     for rival in np.flatnonzero(lost).tolist():
         verb = "failed" if failed[rival] == lost[rival] else "did not finish"
@@ -277,19 +252,14 @@ def _failures(comparison: Comparison) -> list[str]:
 
 def _evidence(comparison: Comparison, conclusive: Comparison) -> list[str]:
     """What was compared, and how much of it there is."""
-    rivals, estimates = comparison.rivals, comparison.estimates
-    counts = comparison.pairs.difference.count * rivals.design.variance.block
-    least, most = int(counts[counts > 0].min(initial=counts.max())), int(counts.max())
-    rounds = counted(most, "round") if least == most else f"{least:,} to {most:,} rounds"
-    parts = [f"{estimates.indicator.name} by {rivals.factor}, {rounds}"]
-    if sample := conclusive.sample or comparison.instances:
-        instances = counted(sample.count, "instance")
-        parts.append(f"only these {instances}" if sample.problem else f"over {instances}")
-    verdicts = conclusive.verdicts
-    if (verdicts.basis == ON_CAPPED_MEAN).any():
-        design = rivals.design
-        parts.append(f"times capped at the {'CPU limit' if design.limits.cpu_limit else 'timeout'}")
-    by_rounds = verdicts.basis == ON_ROUNDS
+    estimates, basis = comparison.estimates, conclusive.verdicts.basis
+    counts = comparison.pairs.difference.count * estimates.rules.block
+    rounds = counts_text(counts[counts > 0] if counts.any() else counts, "round")
+    parts = [f"{estimates.indicator.name} by {comparison.rivals.factor}, {rounds}"]
+    parts += wording_of(conclusive).evidence()
+    if (basis == ON_CAPPED_MEAN).any():
+        parts.append(f"times capped at the {estimates.rules.limit_name}")
+    by_rounds = basis == ON_ROUNDS
     if by_rounds.any() and len(by_rounds) > 1:
         parts.append(f"{by_rounds.sum():,} of {len(by_rounds):,} verdicts are on rounds won")
     return parts

@@ -53,7 +53,7 @@ class SittingCounts:
             return False
         self._make_room(len(rivals.points), 1)
         # Points that each agree with the longest one at their setting agree with each other.
-        return bool(self.apart(*rivals.pairs_with_leaders(-1.0 * self._counts.sum(axis=1))).any())
+        return bool(self.apart(*rivals.pairs_with_leaders(-self._counts.sum(axis=1))).any())
 
     def speed_shift(self, reference_seconds: Sequence[float]) -> float | None:
         """The share by which the machine's speed differed; None unless each sitting measured it."""

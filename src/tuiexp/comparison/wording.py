@@ -7,9 +7,9 @@ import numpy as np
 
 from tuiexp.comparison import verdicts as why
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.estimates import RoundsWon
-from tuiexp.comparison.verdicts import LOWER, ON_ROUNDS
+from tuiexp.comparison.verdicts import LOWER, ON_ROUNDS, TOO_FEW, UNDECIDED, UNFINISHED
 from tuiexp.design.indicator import Indicator
+from tuiexp.stats.estimate import Floats
 from tuiexp.text import counted, interval, quantity
 
 _OPPOSITE = {"faster": "slower", "lower": "higher", "higher": "lower"}
@@ -33,6 +33,12 @@ def lead_word(indicator: Indicator) -> str:
 def versus(a: str, b: str, sign: str = "-") -> str:
     """Two levels' names with a sign between them: "a - b", or "(n = 1) - (n = 2)"."""
     return f" {sign} ".join(f"({name})" if " = " in name else name for name in (a, b))
+
+
+def counts_text(counts: Floats, noun: str) -> str:
+    """Some counts in words: "25 rounds", or "10 to 25 rounds"."""
+    least, most = int(counts.min()), int(counts.max())
+    return counted(most, noun) if least == most else f"{least:,} to {most:,} {noun}s"
 
 
 def ratio_text(ratios: Sequence[float], word: str) -> list[str]:
@@ -74,7 +80,11 @@ class Wording:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._indicator = comparison, comparison.estimates.indicator
         self._pairs, self._verdicts = comparison.pairs, comparison.verdicts
+        self._ranking, self._score = comparison.ranking, comparison.estimates.rules.score
         self._name = comparison.rivals.name
+        self.lead = lead_word(self._indicator)
+        self.best = f"{self.lead.removesuffix('r')}st"
+        """The words for a rival that leads: "faster" and "fastest"."""
 
     def opponent(self, pair: int, point: int) -> int:
         a, b = self._pairs.a[pair], self._pairs.b[pair]
@@ -94,13 +104,16 @@ class Wording:
         ratios = self._verdicts.ratio[0, pairs]
         factors: list[float] = np.maximum(ratios, 1 / ratios).tolist()
         for place, pair in enumerate(pairs):
-            if self._verdicts.basis[pair] == ON_ROUNDS and self._typical(pair) < factors[place]:
+            if self._verdicts.basis[pair] == ON_ROUNDS and 1 < self._typical(pair) < factors[place]:
                 factors[place] = self._typical(pair)
         return factors
 
-    def extent(self, pairs: Sequence[int], word: str) -> str:
-        """The range of some leads: "1.8 to 12 times faster", or "lower by 2 to 5"."""
-        factors = self.factors(pairs)
+    def extent(self, pairs: Sequence[int], point: int) -> str:
+        """The range of some leads: "1.8 to 12 times faster", or "lower by 2 to 5".
+
+        It is told from the side that `point` has in the first pair.
+        """
+        factors, word = self.factors(pairs), self.word(pairs[0], point)
         if np.isfinite(factors).all():
             least, most = ratio_text([min(factors), max(factors)], word)
             span = most if least == most else f"{least.removesuffix(' times')} to {most}"
@@ -120,18 +133,60 @@ class Wording:
         if not self._measured([pair]):
             return f"{subject} is {word} than {other} in the trials that finished"
         size, ends = self._relative(pair, word)
-        if size and (self._indicator.timed or self._comparison.sample):
+        if size and self._indicator.timed:
             return f"{subject} is {size} {word} than {other} {ends}".rstrip()
         claim = f"{subject} is {word} than {other} by {self._absolute(pair)}"
         return f"{claim}, or {ratio_text(self.factors([pair]), word)[0]}" if size else claim
 
+    def scores(self, point: int, other: int, *, named: bool = True) -> str:
+        """Two scores: "has the better PAR10, 10.02 s against 101.7 s for b"."""
+        own, others = self._ranking.score[[point, other]].tolist()
+        unit = (
+            self._score.unit(self._indicator) if self._comparison.sample else self._indicator.unit
+        )
+        alike = quantity(own, unit) == quantity(others, unit)
+        shown = [quantity(one, unit, abs(own - others) if alike else None) for one in (own, others)]
+        text = f"has the {self._score_word(point, other)} {self._score.title}"
+        return f"{text}, {shown[0]} against {shown[1]}{f' for {self._name(other)}' * named}"
+
+    def tie(self, pair: int) -> str:
+        a, b = self._comparison.pair_names[pair]
+        return f"{a} and {b} tie in every round"
+
+    def undecided(self, pair: int) -> str:
+        """Why nobody wins this pair."""
+        verdicts, points = self._verdicts, self._ranking.points
+        reason, sides = str(verdicts.reason[pair]), [int(verdicts.a[pair]), int(verdicts.b[pair])]
+        if verdicts.verdict[pair] != UNDECIDED:
+            ahead, other = sides if self.word(pair, sides[0]) == self.lead else sides[::-1]
+            objection = "has the better mean so far"
+            if points.timeouts[sides].any() and self._ranking.behind(ahead, other):
+                objection = self.scores(other, ahead, named=False)
+            return f"{self.claim(pair, ahead)}, but {self._name(other)} {objection}"
+        if reason == UNFINISHED and points.failed[sides].any() and points.ok[sides].all():
+            return "a rival with failed trials can't win"
+        if reason in (UNFINISHED, TOO_FEW):
+            return "too many trials are unfinished" if reason == UNFINISHED else REASONS[reason]
+        return f"{self.span(pair)}, but {REASONS[reason]}" if reason in REASONS else self.span(pair)
+
+    def remarks(self) -> list[str]:
+        """What speaks against the conclusion."""
+        return []
+
+    def evidence(self) -> list[str]:
+        """What the verdicts rest on, besides the rounds."""
+        table = self._comparison.instances
+        return [f"only these {counted(table.count, 'instance')}"] if table else []
+
     def span(self, pair: int) -> str:
         """The interval of an undecided pair: "a - b is within [-1, +2] ms"."""
         verdicts, (a, b) = self._verdicts, self._comparison.pair_names[pair]
-        if self._comparison.sample:
-            return f"{versus(a, b, '/')} is within {interval(*verdicts.ratio[1:, pair])}"
         ends = interval(verdicts.low[pair], verdicts.high[pair], self._indicator.unit, sign=True)
         return f"{versus(a, b)} is within {ends}"
+
+    def _score_word(self, point: int, other: int) -> str:
+        words = ("better", "worse") if self._indicator.better else ("lower", "higher")
+        return words[bool(self._ranking.behind(point, other))]
 
     def _is_lower(self, pair: int, point: int) -> bool:
         a_lower = self._pairs.difference.mean[pair] < 0
@@ -141,9 +196,7 @@ class Wording:
 
     def _measured(self, pairs: Sequence[int]) -> bool:
         """Whether no trial is left out, so that the size of the difference means something."""
-        if (sample := self._comparison.sample) and sample.limit:
-            return not self._comparison.estimates.points.uncapped.any()
-        may_win = self._comparison.estimates.points.may_win
+        may_win = self._ranking.may_win
         return bool((may_win[self._pairs.a[pairs]] & may_win[self._pairs.b[pairs]]).all())
 
     def _relative(self, pair: int, word: str) -> tuple[str, str]:
@@ -164,19 +217,17 @@ class Wording:
         ends = (low, high) if gap > 0 else (-high, -low)
         return f"{size} {interval(*ends, unit)}" if low < high else size
 
-    def _won(self, pair: int) -> RoundsWon:
-        return self._pairs.a_won if self._verdicts.verdict[pair] == LOWER else self._pairs.b_won
-
     def _typical(self, pair: int) -> float:
-        """The geometric mean of the ratios in the rounds that the verdict's winner won."""
-        won = self._won(pair)
-        return float(np.exp(won.log_ratio[pair] / won.count[pair]))
+        """The geometric mean over all the rounds, of the ratio that the verdict finds above 1."""
+        log_ratio = self._pairs.log_ratios[pair] / self._pairs.rounds[pair]
+        return float(np.exp(-log_ratio if self._verdicts.verdict[pair] == LOWER else log_ratio))
 
     def _rounds(self, pair: int, word: str) -> str:
-        count, rounds = int(self._won(pair).count[pair]), int(self._pairs.rounds[pair])
+        won = self._pairs.a_won if self._verdicts.verdict[pair] == LOWER else self._pairs.b_won
+        count, rounds = int(won[pair]), int(self._pairs.rounds[pair])
         text = f"in {count:,} of {counted(rounds, 'round')}"
-        if not np.isfinite(typical := self._typical(pair)):
+        if not 1 < (typical := self._typical(pair)) < math.inf:
             return text
         (size,) = ratio_text([typical], word)
         text += f", typically {'by ' if size.endswith('%') else ''}{size}"
-        return text if count == rounds else f"{text} in those rounds"
+        return text if count == rounds else f"{text} over all of them"

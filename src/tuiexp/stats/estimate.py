@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+ROUNDING = 1e-12
+"""A difference under this share of a value may come from the arithmetic alone."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,12 @@ def either(condition: Any, chosen: Estimate, otherwise: Estimate) -> Estimate:
         np.where(condition, chosen.variance, otherwise.variance),
         np.where(condition, chosen.df, otherwise.df),
     )
+
+
+def equal_but_for_rounding(a: Any, b: Any) -> Any:
+    """Whether the values are equal, as 0.1 + 0.2 and 0.3 are. Infinity equals itself."""
+    with np.errstate(invalid="ignore"):
+        return (a == b) | (np.abs(a - b) < ROUNDING * np.abs(b))
 
 
 def finite(value: Any) -> float | None:

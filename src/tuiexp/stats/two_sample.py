@@ -49,7 +49,7 @@ def permutation(a: Floats, b: Floats, paired: bool, resamples: int = RESAMPLES) 
 
 def rank(a: Floats, b: Floats, paired: bool) -> TwoSampleResult:
     """Wilcoxon's signed-rank test, or Mann and Whitney's. Both are exact for small samples."""
-    return _signed_rank((a - b)[a != b]) if paired else _mann_whitney(a, b)
+    return signed_rank((a - b)[a != b]) if paired else _mann_whitney(a, b)
 
 
 def kolmogorov_smirnov(a: Floats, b: Floats) -> TwoSampleResult:
@@ -59,11 +59,13 @@ def kolmogorov_smirnov(a: Floats, b: Floats) -> TwoSampleResult:
     return TwoSampleResult(found.pvalue, -found.statistic_sign)
 
 
-def _signed_rank(gaps: Floats) -> TwoSampleResult:
+def signed_rank(gaps: Floats) -> TwoSampleResult:
+    """Wilcoxon's test of paired differences, none of which is zero."""
     ranks = stats.rankdata(np.abs(gaps))
-    direction = np.sign(gaps) @ ranks
+    signed = np.sign(gaps) * ranks
+    direction = signed.sum()
     if len(gaps) > _MAX_EXACT_PAIRS:
-        return TwoSampleResult(stats.wilcoxon(gaps, method="asymptotic").pvalue, direction)
+        return TwoSampleResult(stats.wilcoxon(signed, method="asymptotic").pvalue, direction)
     # With ties, scipy would try every choice of signs. Counting the sums is far quicker.
     doubled = (2 * ranks).astype(int)
     smaller = min(doubled[gaps > 0].sum(), doubled[gaps < 0].sum())

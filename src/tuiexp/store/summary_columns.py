@@ -37,7 +37,7 @@ def summary_columns(design: Design, points: PointEstimates, alpha: float = 0.05)
 def difference_columns(comparison: Comparison) -> dict[str, Any]:
     """The columns after `indicator`, each an array with an entry for each pair."""
     gaps, verdicts = comparison.pairs.difference, comparison.verdicts
-    block = comparison.rivals.design.variance.block
+    block = comparison.estimates.rules.block
     low, high = gaps.interval()
     return {
         "trials": gaps.count.astype(int) * block,

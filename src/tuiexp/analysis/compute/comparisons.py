@@ -1,5 +1,7 @@
 """The comparison of a selection's rivals, for every view that has rivals."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
@@ -7,8 +9,9 @@ from tuiexp.analysis.compute.sittings import Sittings, sittings_of
 from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Estimates, PairEstimates
+from tuiexp.comparison.layout import layout_of
 from tuiexp.comparison.rivals import Rivals
-from tuiexp.comparison.rules import margin_of, stated_margin
+from tuiexp.comparison.rules import margin_of, rules_of, stated_margin
 from tuiexp.comparison.sittings import widened_margin
 from tuiexp.design.margin import Margin, read_margin
 from tuiexp.errors import input_error, require_name
@@ -41,7 +44,7 @@ def require_rivals(selection: Selection) -> Rivals:
         remedy = "Run two or more levels of a factor, or open two runs together."
         raise input_error(option("factor"), f"there are no rivals to compare: {what}", remedy)
     design = trials.design_for(factor) if isinstance(trials, MergedTrials) else trials.design
-    return Rivals(design, trials.points, factor)
+    return Rivals(layout_of(design, trials.points), factor)
 
 
 def margin_in_use(
@@ -68,7 +71,9 @@ def estimates_of(selection: Selection, rivals: Rivals) -> Estimates:
         return selection.capped.pairs(a, b, paired, margin)
 
     points, fixed_size = selection.estimates, selection.trials.fixed_size
-    return Estimates(rivals, indicator, margin, points, pairs, fixed_size, margin_note=note)
+    rules = replace(rules_of(selection.design, indicator), score=selection.score, margin=margin)
+    suited = selection.suited_means
+    return Estimates(rivals, indicator, rules, points, pairs, fixed_size, note, suited)
 
 
 def baseline_of(selection: Selection, rivals: Rivals) -> int | None:

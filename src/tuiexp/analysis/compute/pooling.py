@@ -14,6 +14,7 @@ from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.compute.where import apply_where
 from tuiexp.analysis.merge_runs import sitting_column
 from tuiexp.analysis.request import Request
+from tuiexp.comparison.layout import layout_of
 from tuiexp.comparison.rows import Rows
 from tuiexp.comparison.running_stats import numeric_names
 from tuiexp.design.model import Design, Point, PointPlan, Roles, VarianceReduction
@@ -24,15 +25,9 @@ from tuiexp.text import listing
 
 def determined_by(trials: Trials, factor: str) -> list[str]:
     """This factor, and the varied ones whose level follows from its level."""
-    design = trials.design
-    columns = dict(zip(design.factor_names, zip(*trials.points, strict=True), strict=True))
-    count = len(set(columns[factor]))
-    return [
-        name
-        for name, column in columns.items()
-        if (name in design.attributes or len(set(column)) > 1 or name == factor)
-        and len(set(zip(columns[factor], column, strict=True))) == count
-    ]
+    design, layout = trials.design, layout_of(trials.design, trials.points)
+    telling = {factor, *design.attributes, *(one.name for one in design.varied)}
+    return [name for name in layout.determined_by(factor) if name in telling]
 
 
 def pooled_by(
@@ -46,11 +41,12 @@ def pooled_by(
     kept = [name for name in describing if name in wanted and name != instances]
     trials, request = apply_where(trials, request.where)[0], replace(request, where=None)
     design = _without(trials.design, [name for name in describing if name not in kept], kept)
-    pooled = _levels(trials, design.factor_names)
+    levels = layout_of(trials.design, trials.points).levels
+    pooled = levels(design.factor_names)
     number = {point: place for place, point in enumerate(dict.fromkeys(pooled))}
     if len(number) == len(pooled):
         return replace(trials, design=design, points=pooled), request
-    each = list(zip(_levels(trials, kept), _levels(trials, [instances]), strict=True))
+    each = list(zip(levels(kept), levels([instances]), strict=True))
     rounds: dict[Point, dict[Point, int]] = {}
     # Shuffled, or a test over rounds would match the smallest instances of different families.
     for values, instance in sorted(
@@ -99,11 +95,6 @@ def pooled_by(
     if request.indicator or request.transform:
         request = replace(request, indicator=asked.indicator.name, transform=None)
     return trials, request
-
-
-def _levels(trials: Trials, factors: Sequence[str]) -> list[Point]:
-    places = [trials.design.factor_names.index(name) for name in factors]
-    return [tuple([point[place] for place in places]) for point in trials.points]
 
 
 def _without(design: Design, dropped: Collection[str], kept: Sequence[str]) -> Design:

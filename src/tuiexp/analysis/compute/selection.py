@@ -15,10 +15,12 @@ from tuiexp.analysis.request import Request
 from tuiexp.comparison.estimates import PointEstimates
 from tuiexp.comparison.rivals import level_name
 from tuiexp.comparison.rows import WEIGHT
-from tuiexp.comparison.rules import capped_values
+from tuiexp.comparison.rules import capped_values, score_of
+from tuiexp.comparison.score import DEFAULT_PENALTY, Score, from_scale, suited_mean, to_scale
 from tuiexp.comparison.variance_reduction import effective_trials
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Value
+from tuiexp.design.score_name import par_name, penalty_in, read_score_name
 from tuiexp.design.status import MEMOUT, TIMEOUT, WRONG, is_failure
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
@@ -72,7 +74,8 @@ class Selection:
 
         failed = np.bincount(rows.point[is_failure(rows.status)], minlength=count)
         timeouts = np.bincount(rows.point[ran_out], minlength=count)
-        sums = np.zeros((2, count))
+        sums, limit = np.zeros((2, count)), np.full(count, np.nan)
+        np.fmax.at(limit, rows.point[ran_out], self._capped_trials.rows.columns[name][ran_out])
         if self.design.variance.importance:
             sums += [np.bincount(rows.point, rows.columns[WEIGHT] ** k, count) for k in (1, 2)]
         return PointEstimates(
@@ -83,10 +86,52 @@ class Selection:
             timeouts=timeouts,
             unrecorded=timeouts_without_value(self.trials),
             uncapped=timeouts_without_value(self._capped_trials),
+            limit=limit,
             effective_trials=effective_trials(*sums),
             memouts=self.with_status(MEMOUT),
             wrong=self.with_status(WRONG),
         )
+
+    @cached_property
+    def suited_means(self) -> Floats | None:
+        """Each point's harmonic or geometric mean, if that suits the indicator and its values."""
+        mean, name, rows = suited_mean(self.indicator), self.indicator.name, self.trials.rows
+        if mean == "arithmetic" or (rows.columns[name] <= 0).any():
+            return None
+        rows = rows.with_columns({name: to_scale(rows.columns[name], mean)})
+        means = observations_of(replace(self.trials, rows=rows), name).means.mean
+        return np.array(from_scale(means, mean))
+
+    @property
+    def takes_penalty(self) -> bool:
+        """Whether the indicator is a time, which PAR can charge for unfinished trials."""
+        return self.indicator.kind == "time" and self.indicator.better != "higher"
+
+    @cached_property
+    def score_name(self) -> str | None:
+        """The score that the request asks for, or else the design."""
+        request, name = self.request, None
+        if request.score:
+            self.refuse("penalty", f"{option('score')} is given")
+            name = read_score_name(request.score, option("score"))
+        elif request.penalty is not None:
+            name = par_name(request.penalty, option("penalty"))
+        if penalty_in(name or "") and not self.takes_penalty:
+            self.refuse("score" if request.score else "penalty", "only times are penalised")
+        return name
+
+    @cached_property
+    def score(self) -> Score:
+        return score_of(self.design, self.indicator, self.estimates.limit, self.score_name)
+
+    @property
+    def penalty(self) -> float:
+        """The k of PAR-k, for a table that shows it whatever the score is."""
+        return penalty_in(self.score_name or "") or DEFAULT_PENALTY
+
+    @property
+    def par_name(self) -> str:
+        return par_name(self.penalty, option("penalty"))
 
     @cached_property
     def _capped_trials(self) -> Trials:

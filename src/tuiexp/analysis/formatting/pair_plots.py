@@ -11,7 +11,6 @@ from tuiexp.analysis.answer import Axis, Plot
 from tuiexp.analysis.formatting.plots import marked, point_plot, series_names
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PLAIN_MEAN
-from tuiexp.comparison.ranking import costs
 from tuiexp.comparison.wording import versus
 from tuiexp.stats.estimate import Floats
 
@@ -112,7 +111,7 @@ def pair_plots(
 
 
 def _usual_leader(comparison: Comparison) -> int:
-    """The rival whose mean is ahead most often."""
-    cost, a, b = costs(comparison.estimates), comparison.pairs.a, comparison.pairs.b
-    ahead = comparison.rivals.rival[np.where(cost[a] <= cost[b], a, b)]
+    """The rival that is ahead most often."""
+    rank, a, b = comparison.ranking.rank, comparison.pairs.a, comparison.pairs.b
+    ahead = comparison.rivals.rival[np.where(rank[a] <= rank[b], a, b)]
     return int(Counter(ahead.tolist()).most_common(1)[0][0])

@@ -1,6 +1,6 @@
 """Building an answer's tables from columns of numbers."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,8 +9,12 @@ import numpy as np
 from tuiexp.analysis.answer import Column, Row, Table
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.values import half_width, reach_text
+from tuiexp.stats.estimate import equal_but_for_rounding
 from tuiexp.store.headings import factor_heading
 from tuiexp.text import MISSING, interval, label, number, quantity
+
+MAY_BE_BEST = "\0may be best"
+"""A hidden field. No factor has this name."""
 
 
 def table(
@@ -98,24 +102,26 @@ def intervals(
     )
 
 
-def with_best(
-    column: Column,
-    key: str,
-    values: Any,
-    *,
-    highest: bool,
-    rows: Callable[[Row], bool] = bool,
-) -> Column:
-    """The column, with those of the `rows` marked whose field is the best of these values.
+def share(title: str, key: str, whole: str) -> Column:
+    return Column(title, lambda row: f"{row[key]:,}/{row[whole]:,}")
 
-    Nothing is marked where all the values are equal.
+
+def with_best(column: Column, key: str, values: Any, among: Any = True, *, highest: bool) -> Column:
+    """The column, with the rows marked whose field is the best of those values that are `among`.
+
+    A row that is not among them says so in its field MAY_BE_BEST. Equal values get no mark.
     """
     numbers = np.array(values, float)
-    known = numbers[np.isfinite(numbers)]
-    if not len(known) or (numbers == known[0]).all():
+    known = numbers[np.isfinite(numbers) & among]
+    if not len(known) or equal_but_for_rounding(numbers, known[0]).all():
         return column
     best = known.max() if highest else known.min()
-    return replace(column, is_best=lambda row: rows(row) and row[key] == best)
+
+    def is_best(row: Row) -> bool:
+        valid = row.get(MAY_BE_BEST, True) and row[key] is not None
+        return bool(valid and equal_but_for_rounding(row[key], best))
+
+    return replace(column, is_best=is_best)
 
 
 def p_values(title: str, key: str, spare: int = 0) -> Column:

@@ -1,9 +1,10 @@
 """Means, intervals and variances in words."""
 
 import math
+from collections.abc import Callable
 
 from tuiexp.analysis.answer import Row
-from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN
+from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN, PointEstimates
 from tuiexp.design.indicator import Indicator
 from tuiexp.text import MISSING, number, quantity, scale_for
 
@@ -26,6 +27,26 @@ def mean_text(indicator: Indicator, mean: float | None, error: float | None, kin
     if kind == PLAIN_MEAN or shown == MISSING:
         return shown
     return f">= {shown}" if kind == LOWER_BOUND else f"{shown} (survivors)"
+
+
+def mean_cells(
+    indicator: Indicator, points: PointEstimates, alpha: float = 0.05
+) -> Callable[[int], str]:
+    """Gives each point's mean as a table cell or, if it has none, how its trials ended."""
+    (low, high), kinds = points.means.interval(alpha), points.mean_is
+
+    def cell(point: int) -> str:
+        mean, failed = float(points.means.mean[point]), points.failed[point]
+        if not math.isnan(mean) or points.ok[point] or not points.trials[point]:
+            return mean_text(indicator, mean, float(high[point] - low[point]) / 2, kinds[point])
+        endings = (
+            (0, "timed out"),
+            (points.memouts[point], "memout"),
+            (points.wrong[point], "wrong"),
+        )
+        return next((words for count, words in endings if count == failed), "failed")
+
+    return cell
 
 
 def shown_ends(

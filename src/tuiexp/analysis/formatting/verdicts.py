@@ -5,6 +5,8 @@ from collections import Counter
 import numpy as np
 
 from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.instance_verdicts import friedman_tests
+from tuiexp.comparison.instance_wording import wording_of
 from tuiexp.comparison.verdicts import (
     HIGHER,
     LOWER,
@@ -17,7 +19,10 @@ from tuiexp.comparison.verdicts import (
     WITHIN_MARGIN,
 )
 from tuiexp.comparison.wording import REASONS, lead_word
+from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design
+from tuiexp.design.roles import MIN_INSTANCES
+from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate
 from tuiexp.text import counted
 
@@ -29,7 +34,10 @@ def verdict_cell(comparison: Comparison, pair: int, names: tuple[str, str]) -> s
     if verdict in (LOWER, HIGHER):
         winner = names[0] if (verdict == HIGHER) == (indicator.better == "higher") else names[1]
         basis = " (rounds)" if verdicts.basis[pair] == ON_ROUNDS else ""
-        return f"{winner} {lead_word(indicator)}{basis}"
+        if verdicts.winner[pair] < 0 and not basis:
+            basis = f" (worse {comparison.estimates.rules.score.title})"
+        word = wording_of(comparison).lead if comparison.sample else lead_word(indicator)
+        return f"{winner} {word}{basis}"
     if reason in (TIE, UNFINISHED):
         return reason
     return f"{UNDECIDED} ({reason})" if verdict == UNDECIDED and reason != NOISE else verdict
@@ -41,7 +49,7 @@ def verdict_notes(comparison: Comparison) -> list[str]:
     if (verdicts.basis == ON_CAPPED_MEAN).any():
         notes.append("Timeouts count as the limit, so the verdicts are about capped times.")
     if ((verdicts.winner >= 0) & np.isnan(verdicts.p)).any():
-        notes.append("Counts that were the same in every trial are taken as exact, without a test.")
+        notes.append("The design says that the counts are exact, so they need no test.")
     if count := int(np.count_nonzero(verdicts.basis == ON_ROUNDS)):
         notes.append(
             f"In {counted(count, 'comparison')} the verdict is on who wins the rounds. The "
@@ -54,9 +62,16 @@ def verdict_notes(comparison: Comparison) -> list[str]:
                 why += f" of {estimates.margin.describe(estimates.indicator.unit)}"
             verb = "is" if count == 1 else "are"
             notes.append(f"{counted(count, 'comparison')} {verb} undecided because {why}.")
-    if (sample := comparison.instances) and sample.problem:
-        notes.append(f"The verdicts concern just these instances: {sample.problem}.")
+    if comparison.instances and not comparison.instances.is_sample:
+        why = f"a claim about others needs {MIN_INSTANCES}"
+        notes.append(f"The verdicts concern just these instances: {why}.")
     return notes
+
+
+def direction_notes(indicator: Indicator, effect: str) -> list[str]:
+    """What follows from not knowing which way the indicator is better, if that is not known."""
+    note = f"Which way {indicator.name} is better isn't known, so {effect}."
+    return [] if indicator.better else [f"{note} Say which with {option('better')}."]
 
 
 def interval_method(design: Design, means: Estimate) -> str:
@@ -84,5 +99,20 @@ def verdict_method(comparison: Comparison, test: str = "") -> str:
     if (comparison.verdicts.basis == ON_ROUNDS).any():
         method += "; a sign test on the rounds where the means can't be trusted"
     if comparison.conclusive.sample:
-        method += "; over instances, a t test on the logs of their means"
+        method += f"; over instances, {score_method(comparison.conclusive)}"
     return method
+
+
+def score_method(over: Comparison) -> str:
+    """The tests behind the verdicts over a sample of instances."""
+    assert over.sample
+    score = over.sample.score
+    if score.kind == "rank":
+        p = max(friedman_tests(over.sample))
+        friedman = f"Friedman's test (p {'< 0.001' if p < 0.001 else f'= {p:.2g}'}) and "
+        return f"{friedman * (len(over.rivals.names) > 2)}Wilcoxon's signed-rank test"
+    if score.kind == "geometric":
+        return "a t test on the logs of the ratios"
+    if np.isnan(over.verdicts.ratio[0]).all():
+        return f"a t test on the {score.title}"
+    return f"t tests on the {score.title} and on the logs of the ratios, each at half of alpha"

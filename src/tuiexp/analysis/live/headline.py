@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from tuiexp.analysis.formatting.calls import call_notes
-from tuiexp.analysis.formatting.values import UNRESOLVED, mean_text, shown_ends, unresolved
+from tuiexp.analysis.formatting.values import UNRESOLVED, mean_cells, shown_ends, unresolved
 from tuiexp.analysis.formatting.verdicts import interval_method, verdict_method
-from tuiexp.analysis.live.reading import PointSummary, RunReading
+from tuiexp.analysis.live.reading import RunReading
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import LOWER_BOUND, SURVIVORS
 from tuiexp.comparison.rivals import Rivals
@@ -79,19 +79,14 @@ def _range(reading: RunReading, name: str) -> str:
     run, summaries = reading.run, reading.summaries(name)
     indicator = run.indicators[name]
     known = sorted((s for s in summaries if s.mean is not None), key=lambda s: s.mean or 0)
-
-    def shown(summary: PointSummary) -> str:
-        low, high = summary.ci_low, summary.ci_high
-        half = None if low is None or high is None else (high - low) / 2
-        return mean_text(indicator, summary.mean, half, summary.mean_is)
-
+    shown = mean_cells(indicator, reading.estimates(name))
     if len(summaries) == 1:
         only = known[0]
         low, high = shown_ends(indicator, only.mean, only.ci_low, only.ci_high)
         spread = "" if low is None else f", 95% CI {interval(low, high, indicator.unit)},"
-        return f"Mean {name}: {shown(only)}{spread} from {counted(only.trials, 'trial')}."
+        return f"Mean {name}: {shown(only.point)}{spread} from {counted(only.trials, 'trial')}."
     least, most = (
-        f"{shown(summary)} ({describe_point(run.design, run.points[summary.point])})"
+        f"{shown(summary.point)} ({describe_point(run.design, run.points[summary.point])})"
         for summary in (known[0], known[-1])
     )
     return f"Mean {name} goes from {least} to {most}."

@@ -14,9 +14,11 @@ from tuiexp.analysis.formatting.calls import counts_calls
 from tuiexp.analysis.views import Request, analyze
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Estimates, PointEstimates
+from tuiexp.comparison.ranking import Ranking, rank_points
 from tuiexp.comparison.rivals import Rivals
-from tuiexp.comparison.rules import margin_of
+from tuiexp.comparison.rules import rules_of, score_of
 from tuiexp.comparison.running_stats import follows_pairs, watched_name
+from tuiexp.comparison.score import suited_mean
 from tuiexp.design.indicator import LOOPS
 from tuiexp.design.model import Attribute
 from tuiexp.design.strategy import strategy_of
@@ -106,6 +108,12 @@ class RunReading:
             self._saved.points[indicator] if self._saved else self._selection(indicator).estimates
         )
 
+    def ranking(self, name: str, rivals: Rivals) -> Ranking:
+        """Of these rivals on this indicator. There must be trials."""
+        indicator, points = self.run.indicators[name], self.estimates(name)
+        score = score_of(self.run.design, indicator, points.limit)
+        return rank_points(rivals, indicator, points, score)
+
     @cached_property
     def reported_attributes(self) -> dict[str, Attribute]:
         """The further indicators that are constant for each instance, but differ between them."""
@@ -155,11 +163,13 @@ class RunReading:
         design, indicator, saved = self.run.design, self.run.indicators[name], self._saved
         # The margin for reused times is known only now, so the rounds must be counted again.
         reused = indicator.timed and (self.run.path / REUSE).exists()
-        if saved and rivals.factor == design.rivals and follows_pairs(rivals) and not reused:
-            margin, pairs = margin_of(design, indicator), saved.pairs[name].select
-            found = Estimates(
-                rivals, indicator, margin, saved.points[name], pairs, self.state.fixed_size
-            )
+        # The saved means are arithmetic, and a score over instances may need another kind.
+        other_mean = design.roles.instances and suited_mean(indicator) != "arithmetic"
+        followed = rivals.factor == design.rivals and follows_pairs(design, rivals)
+        if saved and followed and not (reused or other_mean):
+            points, pairs = saved.points[name], saved.pairs[name].select
+            rules = rules_of(design, indicator, points.limit)
+            found = Estimates(rivals, indicator, rules, points, pairs, self.state.fixed_size)
         else:
             from tuiexp.analysis.compute.comparisons import estimates_of
 

@@ -4,14 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
-import numpy as np
-
 from tuiexp.analysis.answer import Column, Row, Table
 from tuiexp.analysis.formatting.values import (
     best_ratio_text,
     best_ratio_title,
-    half_width,
-    mean_text,
+    mean_cells,
     reach_text,
     sd_text,
     shown_ends,
@@ -20,8 +17,7 @@ from tuiexp.analysis.formatting.values import (
 )
 from tuiexp.analysis.live.plot_layout import PlotLayout
 from tuiexp.analysis.live.reading import RunReading
-from tuiexp.comparison.estimates import Flags, PointEstimates
-from tuiexp.comparison.ranking import ratios_to_best
+from tuiexp.comparison.estimates import Flags
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.running_stats import numeric_names
 from tuiexp.design.strategy import strategy_of
@@ -56,15 +52,11 @@ def summary_table(
     """A row for each point, with one indicator's mean and, in a race, whether it is still in."""
     indicator, summaries = reading.run.indicators[name], reading.summaries(name)
     keys = headings(layout.design.factor_names, SUMMARY_COLUMNS)
+    mean = mean_cells(indicator, reading.estimates(name)) if summaries else str
 
     def row(point: int) -> Row:
         levels = dict(zip(keys.values(), layout.points[point], strict=True))
         return asdict(summaries[point]) | {"indicator": indicator.name, _POINT: point} | levels
-
-    def mean(row: Row) -> str:
-        if row["mean"] is None and not row["ok"] and (row["failed"] or row["timeouts"]):
-            return _outcome(reading.estimates(name), row[_POINT])
-        return mean_text(indicator, row["mean"], half_width(row), row["mean_is"])
 
     def variance(row: Row) -> str:
         known = None if unresolved(indicator, row["mean"]) else row["variance"]
@@ -87,7 +79,7 @@ def summary_table(
     if layout.design.variance.importance:
         columns.append(Column("effective", lambda row: number(round(row["effective_trials"] or 0))))
     columns += [
-        Column("mean", mean),
+        Column("mean", lambda row: mean(row[_POINT])),
         Column("variance", variance, spare=3),
         Column(
             "sd", lambda row: sd_text(indicator, row["variance"], row["mean"]), spare=6, extra=True
@@ -95,7 +87,7 @@ def summary_table(
         interval_column("95% CI", indicator.unit, ends),
     ]
     if rivals and summaries:
-        ratios = ratios_to_best(rivals, indicator, reading.estimates(name))
+        ratios = reading.ranking(name, rivals).ratios
         title = best_ratio_title(indicator)
         columns.append(
             Column(
@@ -123,16 +115,6 @@ def _still_in(reading: RunReading, rivals: Rivals | None) -> Flags | None:
         return None
     comparison = reading.comparison(reading.watched, rivals)
     return policy_class(design).still_in(comparison) if comparison else None
-
-
-def _outcome(points: PointEstimates, point: int) -> str:
-    """How the trials ended at a point where none finished."""
-    if not (failed := points.failed[point]):
-        return "timed out"
-    for counts, words in ((points.memouts, "memout"), (points.wrong, "wrong")):
-        if np.broadcast_to(counts, len(points.failed))[point] == failed:
-            return words
-    return "failed"
 
 
 def indicators_table(layout: PlotLayout, reading: RunReading) -> Table:

@@ -7,7 +7,6 @@ import numpy as np
 from tuiexp.comparison.contenders import of_design_points, still_in, unbeaten, unsettled
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Flags
-from tuiexp.comparison.ranking import costs
 from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.design.roles import MIN_INSTANCES
 from tuiexp.stats.groups import Indexes
@@ -54,7 +53,7 @@ class BestRivalPolicy(Policy):
 
     @staticmethod
     def cautions(comparison: Comparison) -> tuple[str, ...]:
-        unequal = comparison.rivals.design.paired and np.ptp(comparison.estimates.points.trials)
+        unequal = comparison.pairs.paired.any() and np.ptp(comparison.estimates.points.trials)
         return (_UNEQUAL_ROUNDS,) if unequal else ()
 
     @staticmethod
@@ -84,13 +83,20 @@ class BestRivalPolicy(Policy):
         comparison = watched.conclusive
         verdicts, setting = comparison.verdicts, comparison.rivals.setting
         left = unbeaten(comparison)
-        order = np.lexsort((costs(comparison.estimates), ~left, setting))
+        order = np.lexsort((comparison.ranking.rank, ~left, setting))
         leading = np.zeros(len(left), bool)
         leading[order[np.unique(setting[order], return_index=True)[1]]] = True
         a, b = verdicts.a, verdicts.b
         alike = verdicts.tied & (self._stats.last_round >= MIN_TRIALS)
         deciding = unsettled(comparison) & ~alike & left[a] & left[b] & (leading[a] | leading[b])
         found = np.isin(np.arange(len(left)), [a[deciding], b[deciding]])
+        if comparison.sample and comparison.sample.score.limit:
+            # A timeout on an instance still to come can cost the leader its place in the score,
+            # and so bring back a rival that it has beaten.
+            untried = self._stats.trials == 0
+            return of_design_points(comparison, found) | (
+                of_design_points(comparison, leading & left) & untried
+            )
         return of_design_points(comparison, found)
 
 

@@ -14,10 +14,10 @@ def crossings_sentence(comparison: Comparison, along: str) -> str:
     if len(curves) == 1 == len(found):
         return f"The rivals cross between {_span(found[0], along)}."
     rivals, parts = comparison.rivals, []
-    varied = [f.name for f in rivals.design.varied if f.name in other_factors(comparison, along)]
+    varied = [f.name for f in rivals.layout.varied if f.name in other_factors(comparison, along)]
     for one in found[:_MOST_CROSSINGS]:
         point = rivals.points[comparison.pairs.a[one.before]]
-        levels = dict(zip(rivals.design.factor_names, point, strict=True))
+        levels = dict(zip(rivals.layout.names, point, strict=True))
         place = "".join(f", for {name} = {label(levels[name])}" for name in varied)
         a, b = comparison.pair_names[one.before]
         parts.append(f"{a} and {b} cross between {_span(one, along)}{place}.")

@@ -1,9 +1,8 @@
 """When a regression check ends, and what it has shown."""
 
-from dataclasses import replace
-
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.gate import GateResult, gate_result
+from tuiexp.comparison.gate import GateResult, checked_comparisons, gate_result
+from tuiexp.comparison.running_stats import checked_names
 from tuiexp.strategies.race.policy import RacePolicy
 
 
@@ -16,21 +15,24 @@ class RegressionPolicy(RacePolicy):
 
     @property
     def ending(self) -> str:
-        if len(self.active) or not (comparison := self._against_first()):
+        if len(self.active) or not (checked := self._against_first()):
             return ""
-        margin = comparison.estimates.margin.describe(comparison.estimates.indicator.unit)
+        margin = checked[0].estimates.margin.describe(checked[0].estimates.indicator.unit)
         return {
             GateResult.PASSED: f"no regression: no rival is over {margin} worse than the first",
             GateResult.REGRESSION: "a regression: a rival is worse than the first",
             GateResult.UNDECIDED: "a regression was neither shown nor excluded",
-        }[gate_result(comparison)]
+        }[gate_result(*checked)]
 
-    def _against_first(self) -> Comparison | None:
-        comparison = self._stats.watched_comparison()
-        return replace(comparison, baseline=0) if comparison else None
+    def _against_first(self) -> list[Comparison]:
+        """A comparison for each indicator that is checked."""
+        names = checked_names(self._stats.indicators)
+        each = (self._stats.comparison(name, fixed_size=False) for name in names)
+        return checked_comparisons(each)
 
     def _answered(self) -> bool:
-        if not (comparison := self._against_first()):
+        if not (checked := self._against_first()):
             return True
-        without_baseline = not comparison.estimates.points.may_win[comparison.pairs.b].all()
-        return without_baseline or gate_result(comparison) != GateResult.UNDECIDED
+        first = checked[0].conclusive
+        both_fail = ~(first.ranking.may_win[first.pairs.a] | first.ranking.may_win[first.pairs.b])
+        return bool(both_fail.any()) or gate_result(*checked) != GateResult.UNDECIDED

@@ -1,6 +1,6 @@
 """The compare view: differences, ratios and verdicts between rivals."""
 
-from tuiexp.analysis.declaration import BASELINE, BETTER, MARGIN, OF_RIVALS, View, ViewOption
+from tuiexp.analysis.declaration import BASELINE, BETTER, MARGIN, OF_RIVALS, SCORE, View, ViewOption
 
 TEST = ViewOption(
     "test",
@@ -12,7 +12,7 @@ TEST = ViewOption(
 VIEW = View(
     "compare",
     "Which rival is ahead, and by how much.",
-    (*OF_RIVALS, BASELINE, TEST, MARGIN, BETTER),
+    (*OF_RIVALS, BASELINE, TEST, SCORE, MARGIN, BETTER),
     needs="a factor with two levels or more",
     applies=lambda design: bool(design.varied),
     after_steering=True,

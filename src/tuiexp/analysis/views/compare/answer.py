@@ -1,8 +1,7 @@
 """The compare view's answer."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,12 +13,18 @@ from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import MORE_TRIALS, floor_notes, loss_notes, sequence_note
 from tuiexp.analysis.formatting.pair_plots import pair_plots, speedups
 from tuiexp.analysis.formatting.values import STARRED, half_width
-from tuiexp.analysis.formatting.verdicts import verdict_cell, verdict_method, verdict_notes
+from tuiexp.analysis.formatting.verdicts import (
+    direction_notes,
+    verdict_cell,
+    verdict_method,
+    verdict_notes,
+)
 from tuiexp.analysis.request import Request
 from tuiexp.analysis.views.compare import TEST
 from tuiexp.analysis.views.compare.other_tests import TEST_NAMES, other_test
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.regression import regressions
+from tuiexp.comparison.gate import checked_comparisons, doubts, regressions
+from tuiexp.comparison.running_stats import checked_names
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.comparison.wording import versus
 from tuiexp.errors import require_name
@@ -27,7 +32,7 @@ from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.headings import factor_heading
 from tuiexp.store.trials import Trials
-from tuiexp.text import counted, listing, number
+from tuiexp.text import MISSING, counted, listing, number
 
 _PAIR = ""
 """The key under which a row keeps the number of its pair. No factor has this name."""
@@ -37,6 +42,7 @@ def answer(trials: Trials, request: Request) -> Answer:
     selection = select_trials(trials, request)
     test = require_name(request.text("test") or "t", TEST.choices, option("test"), "test")
     comparison = _tested(selection, comparison_of(selection), test)
+    checked = cache(partial(_checked, trials, request, test))
     more_tables = []
     if comparison.conclusive.sample:
         more_tables.append(_instances_table(comparison.conclusive))
@@ -47,7 +53,8 @@ def answer(trials: Trials, request: Request) -> Answer:
         pair_plots(selection, comparison),
         tuple(_notes(selection, comparison, test)),
         tuple(more_tables),
-        partial(_regressions, selection, comparison, test),
+        lambda: regressions(*checked()),
+        lambda: doubts(*checked()),
     )
 
 
@@ -58,12 +65,23 @@ def _tested(selection: Selection, comparison: Comparison, test: str) -> Comparis
     return replace(comparison, test=other_test(selection, comparison, test))
 
 
-def _regressions(selection: Selection, comparison: Comparison, test: str) -> Sequence[str]:
-    """Against the baseline, which by default is the first rival."""
-    with np.errstate(all="ignore"):
-        if comparison.baseline is None:
-            comparison = _tested(selection, replace(comparison, baseline=0), test)
-        return regressions(comparison)
+@np.errstate(all="ignore")
+def _checked(trials: Trials, request: Request, test: str) -> list[Comparison]:
+    """For the regression check: each indicator that is asked for, against the baseline.
+
+    Without one, the first rival is the baseline.
+    """
+    first = select_trials(trials, request)
+    selections = [first]
+    if not (request.indicator or request.transform):
+        # The other options are about the first indicator, but a margin in percent suits any.
+        share = request.margin if str(request.margin).strip().endswith("%") else None
+        general = replace(request, better=None, score=None, margin=share)
+        others = (n for n in checked_names(trials.indicators) if n != first.indicator.name)
+        selections += [select_trials(trials, replace(general, indicator=name)) for name in others]
+    by_name = {one.indicator.name: one for one in selections}
+    checked = checked_comparisons(map(comparison_of, selections))
+    return [_tested(by_name[one.estimates.indicator.name], one, test) for one in checked]
 
 
 def _with_interval(name: str, marks: Floats) -> dict[str, Floats]:
@@ -130,8 +148,20 @@ def _columns(comparison: Comparison) -> list[Column]:
         tables.intervals(f"CI of {stem}", spare=4, stem=stem),
     ]
     if indicator.timed:
-        columns.append(tables.decimals("change", "relative_change", 5, "+z.1%"))
+        columns.append(_change_column(comparison, first))
     return [*columns, tables.p_values("p", "p", 2), _verdict_column(comparison)]
+
+
+def _change_column(comparison: Comparison, names: tuple[str, str]) -> Column:
+    """The change from the baseline, or else from the earlier rival, as the revisions view has it."""
+    from_b = comparison.baseline is not None or comparison.against_leaders
+
+    def show(row: Row) -> str:
+        if row["ratio"] is None:
+            return MISSING
+        return f"{(row['ratio'] if from_b else 1 / row['ratio']) - 1:+z.1%}"
+
+    return Column(f"change from {names[from_b]}", show, spare=5)
 
 
 def _verdict_column(comparison: Comparison) -> Column:
@@ -146,7 +176,7 @@ def _verdict_column(comparison: Comparison) -> Column:
 
 
 def _instances_table(over: Comparison) -> Table:
-    """The ratios over instances, which the sentence rests on."""
+    """The scores and ratios over instances, which the sentence rests on."""
     rivals, pairs, verdicts = over.rivals, over.pairs, over.verdicts
     fields = {
         "a": rivals.levels_of(pairs.a),
@@ -155,16 +185,20 @@ def _instances_table(over: Comparison) -> Table:
         **_with_interval("ratio", verdicts.ratio),
         "p": verdicts.p,
         "verdict": verdicts.verdict,
+        "a_score": over.ranking.score[pairs.a],
+        "b_score": over.ranking.score[pairs.b],
     }
     levels, columns = {}, []
-    for name in (factor.name for factor in rivals.design.varied if factor.name in rivals.others):
-        place, heading = rivals.design.factor_names.index(name), factor_heading(name, fields)
-        levels[heading] = [rivals.points[point][place] for point in pairs.a]
+    unit = over.estimates.rules.score.unit(over.estimates.indicator)
+    for name in (factor.name for factor in rivals.layout.varied if factor.name in rivals.others):
+        heading = factor_heading(name, fields)
+        levels[heading] = [rivals.layout.level(point, name) for point in pairs.a]
         columns.append(tables.words(name, heading))
     columns += [
         tables.words("a", "a"),
         tables.words("b", "b"),
         tables.numbers("instances", "instances", 2),
+        *(tables.numbers(f"score of {side}", f"{side}_score", 3, unit) for side in "ab"),
         tables.decimals("a / b", "ratio", form="#.3g"),
         tables.intervals("CI", stem="ratio"),
         tables.p_values("p", "p", 1),
@@ -206,23 +240,18 @@ def _notes(selection: Selection, comparison: Comparison, test: str) -> list[str]
         notes.append(_next_step(comparison))
     if verdicts.tied.any() and not comparison.estimates.margin:
         notes.append(f"To call rivals that always tie equivalent, give {option('margin')}.")
-    if selection.indicator.better is None and (
-        comparison.baseline is not None or selection.losses()
-    ):
-        effect = "a change either way counts as a regression"
-        if selection.losses():
-            effect = "a comparison with unfinished trials is never decided"
-        notes.append(
-            f"Which way {selection.indicator.name} is better isn't known, so {effect}. "
-            f"Say which with {option('better')}."
-        )
+    if selection.losses():
+        effect = "a comparison with unfinished trials is never decided"
+        return notes + direction_notes(selection.indicator, effect)
+    if comparison.baseline is not None:
+        notes += direction_notes(selection.indicator, "a change either way counts as a regression")
     return notes
 
 
 def _next_step(comparison: Comparison) -> str:
     """What could settle the undecided comparisons."""
     if comparison.conclusive.sample:
-        return "More instances would narrow the interval of the ratio, and so may more trials."
+        return "More instances may settle it, and so may more trials."
     if comparison.pairs.difference.count.max() < 2:
         return "Run more trials of each point, or rank over benchmarks with the suite view."
     return MORE_TRIALS

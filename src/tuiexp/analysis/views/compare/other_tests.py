@@ -4,7 +4,7 @@ import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.verdicts import OtherTest
+from tuiexp.comparison.round_verdicts import OtherTest
 from tuiexp.errors import input_error
 from tuiexp.options import option
 

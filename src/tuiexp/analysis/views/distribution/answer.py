@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column, Row
-from tuiexp.analysis.compute.penalty import penalised_totals, penalty_of
 from tuiexp.analysis.compute.samples import Samples, samples_of
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
@@ -98,7 +97,7 @@ def _fields(selection: Selection, samples: Samples) -> tuple[dict[str, Any], dic
         "failed": failed,
         "timeouts": timeouts,
         "share_finished": ok / trials,
-        "par": samples.total(penalised_totals(selection)) / trials,
+        "par": samples.total(_par(selection) * counts.trials) / trials,
         **dict(zip(_QUANTILES, samples.ranked.map(quantiles, len(_QUANTILES)), strict=True)),
         "mean_finished": means.mean,
         "sd_finished": np.sqrt(means.variance),
@@ -116,6 +115,14 @@ def _fields(selection: Selection, samples: Samples) -> tuple[dict[str, Any], dic
     return fields, findings
 
 
+def _par(selection: Selection) -> Floats:
+    """Each point's PAR; NaN if it is no time, or has unfinished trials and no limit."""
+    limit, penalty = selection.score.limit, selection.penalty
+    known = (selection.complete | bool(limit)) & selection.takes_penalty
+    par = np.where(known, selection.estimates.penalised(limit, penalty), np.nan)
+    return np.where(selection.estimates.trials > 0, par, 0)
+
+
 def _columns(selection: Selection) -> list[Column]:
     indicator, whole = selection.indicator, bool(selection.complete.all())
 
@@ -128,7 +135,7 @@ def _columns(selection: Selection) -> list[Column]:
     penalised = not whole and indicator.kind == "time"
     return [
         Column("finished", finished) if not whole else tables.numbers("trials", "trials", 4),
-        *([value(f"PAR{penalty_of(selection):g}", "par")] if penalised else []),
+        *([value(selection.par_name.upper(), "par")] if penalised else []),
         value("min", "min", 3),
         value("median", "median"),
         value("max", "max", 1 if whole else 3),
@@ -150,7 +157,7 @@ def _sentence(
         share = fields["share_finished"]
         if count == 1:
             text = f"{fields['ok'][0]:,} of {counted(fields['trials'][0], 'trial')} finished"
-            for name, key in (("median", "median"), (f"PAR{penalty_of(selection):g}", "par")):
+            for name, key in (("median", "median"), (selection.par_name.upper(), "par")):
                 if np.isfinite(fields[key][0]):
                     text += f"; the {name} is {indicator.show(fields[key][0])}"
             return f"{text}."

@@ -11,14 +11,15 @@ import numpy as np
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Series, Table
 from tuiexp.analysis.compute.comparisons import estimates_of
 from tuiexp.analysis.compute.selection import Selection, select_trials
-from tuiexp.analysis.formatting.values import half_width, mean_text
+from tuiexp.analysis.formatting.values import mean_cells
 from tuiexp.analysis.formatting.verdicts import verdict_method
 from tuiexp.analysis.live.reading import finite_or_none
 from tuiexp.analysis.request import Request
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PairEstimates
-from tuiexp.comparison.places import point_place
+from tuiexp.comparison.layout import layout_of
 from tuiexp.comparison.rivals import Rivals
+from tuiexp.comparison.settings import point_place
 from tuiexp.comparison.wording import Wording
 from tuiexp.design.revisions import REVISION_FACTOR, Revision, short_subject
 from tuiexp.errors import input_error
@@ -52,7 +53,7 @@ def answer(trials: Trials, request: Request) -> Answer:
         raise input_error("", "This run has no git revisions", remedy)
     selection = select_trials(trials, request)
     selection.require_values()
-    rivals = Rivals(selection.design, selection.trials.points, REVISION_FACTOR)
+    rivals = Rivals(layout_of(selection.design, selection.trials.points), REVISION_FACTOR)
     steps = Steps(estimates_of(selection, rivals), selection.alpha)
     if finding := policy_class(trials.design).finding(trials):
         table = _table(selection, steps, compared=False)
@@ -122,11 +123,9 @@ def _table(selection: Selection, steps: Steps, *, compared: bool) -> Table:
             step = [*steps.verdicts.ratio[:, pair].tolist(), str(steps.verdicts.verdict[pair])]
         row = dict(zip((*_FIELDS, *_STEP_FIELDS), map(finite_or_none, values + step), strict=True))
         levels = {name: selection.levels(name, [point])[0] for name in (REVISION_FACTOR, *others)}
-        rows.append({**levels, **row, "mean_is": str(estimates.mean_is[point])})
+        rows.append({**levels, **row, "": point})
 
-    def mean(row: Row) -> str:
-        shown = mean_text(indicator, row["mean"], half_width(row), row["mean_is"])
-        return "failed" if row["mean"] is None else shown
+    mean = mean_cells(indicator, estimates, selection.alpha)
 
     def words(name: str) -> Column:
         return Column(name, lambda row: label(row[name]), numeric=False)
@@ -140,7 +139,7 @@ def _table(selection: Selection, steps: Steps, *, compared: bool) -> Table:
             brief=lambda row: short_subject(row["subject"], _BRIEF_SUBJECT),
         ),
         Column("trials", lambda row: f"{row['trials']:,}", spare=2 if compared else 0),
-        Column(indicator.name, mean),
+        Column(indicator.name, lambda row: mean(row[""])),
         Column(
             f"{selection.confidence} CI",
             lambda row: interval(row["ci_low"], row["ci_high"], indicator.unit),

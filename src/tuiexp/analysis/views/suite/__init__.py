@@ -3,7 +3,16 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from tuiexp.analysis.declaration import BASELINE, BETTER, OF_RIVALS, PENALTY, View, ViewOption
+from tuiexp.analysis.declaration import (
+    BASELINE,
+    BETTER,
+    MARGIN,
+    OF_RIVALS,
+    PENALTY,
+    SCORE,
+    View,
+    ViewOption,
+)
 from tuiexp.design.model import Design
 
 if TYPE_CHECKING:
@@ -37,8 +46,17 @@ KIND = ViewOption(
 VIEW = View(
     "suite",
     "Rivals over a set of benchmarks.",
-    (*OF_RIVALS, replace(BASELINE, default=_first_rival), _VERSUS, KIND, PENALTY, BETTER),
+    (
+        *OF_RIVALS,
+        replace(BASELINE, default=_first_rival),
+        _VERSUS,
+        SCORE,
+        PENALTY,
+        KIND,
+        MARGIN,
+        BETTER,
+    ),
     needs="rivals, and several instances or benchmarks",
     applies=_has_benchmarks,
-    plot_names=("cactus", "scatter", "profile", "by"),
+    plot_names=("cactus", "scatter", "profile", "ranks", "by"),
 )

@@ -1,198 +1,191 @@
-"""Rivals' scores over a set of benchmarks, by each kind of mean."""
+"""Rivals over a set of benchmarks: their table, their ranking, and the noise of their trials."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tuiexp.analysis.compute.comparisons import estimates_of, require_rivals
-from tuiexp.analysis.compute.penalty import penalised_totals, penalty_of
+from tuiexp.analysis.compute.observations import observations_of
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.views.suite import KIND
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.instances import InstanceSample, instance_factors
-from tuiexp.comparison.rivals import Rivals
+from tuiexp.comparison.estimates import Flags, PairEstimates
+from tuiexp.comparison.instances import InstanceTable, instance_factors
+from tuiexp.comparison.score import Mean, choose_score, from_scale, to_scale
+from tuiexp.design.indicator import Kind
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate, Floats
-from tuiexp.stats.groups import Indexes
-
-MEAN_FOR = {"count": "arithmetic", "time": "arithmetic", "rate": "harmonic", "ratio": "geometric"}
-_SCALES: Mapping[str, tuple[Callable[[Floats], Any], Callable[[Floats], Any], int]] = {
-    "arithmetic": (np.positive, np.positive, 0),
-    "harmonic": (np.reciprocal, np.reciprocal, 2),
-    "geometric": (np.log, np.exp, 1),
-}
-"""To and from the scale that is averaged, and the power of the mean in the way back's slope."""
+from tuiexp.stats.groups import Groups, Indexes
+from tuiexp.stats.joint_means import JointMeans, joint_means
 
 
-def mean_over(values: Floats, name: str) -> Floats:
-    """Each row's mean of this kind. Only the arithmetic one takes zeros."""
-    forth, back, power = _SCALES[name]
-    if not values.size or (power and not values.min() > 0):
-        return np.full(len(values), np.nan)
-    return np.array(back(forth(values).mean(axis=1)))
-
-
-@dataclass(frozen=True)
 class SuiteScores:
-    """Each rival's mean over the benchmarks, with its rank and its noise."""
+    """The table of instances with a row for each rival. Any other factors make its benchmarks."""
 
-    selection: Selection
-    rivals: Rivals
-    points: Indexes
-    """A row for each rival, and a column for each benchmark that all of them ran."""
-    skipped: int
-    """Benchmarks that some rival has no trial of."""
-    kind: str
-    higher_wins: bool
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection = _with_kind(selection)
+        rivals = require_rivals(selection)
+        self.by_point = Comparison(estimates_of(selection, rivals), selection.alpha)
+        instances = instance_factors(rivals) or rivals.others
+        within = [name for name in rivals.others if name not in instances]
+        self.table = table = InstanceTable(self.by_point.estimates, instances, within)
+        self.rivals, self.ranking, self.score = table.rivals, table.ranking, table.score
+        self.order = self.ranking.order
+        self.shared = table.ran.all(axis=0)
+        """The benchmarks that every rival was run on."""
+        self.common = table.finished.all(axis=0)
+        """Those that every rival finished."""
+        self.points = np.zeros(table.shape, np.intp)
+        """A design point of each cell."""
+        self.points[table.row, table.column] = np.arange(len(table.row))
+        self.finished, self.values = table.finished[:, self.shared], table.values[:, self.shared]
+        """These two have a column for each shared benchmark."""
+        self._suited = choose_score(selection.indicator, self.score.limit, selection.par_name)
+        if (table.values <= 0).any() and self._suited.mean != "arithmetic":
+            self._suited = replace(self._suited, kind="arithmetic")
+        self.mean_name = self._suited.mean
+        """The kind of mean that suits the indicator, whatever the score is."""
+        self._require_usable()
+
+    def _require_usable(self) -> None:
+        selection = self.selection
+        if not self.shared.any():
+            what = f"there is no benchmark that every level of {self.rivals.factor} was run on"
+            remedy = f"Run them on the same ones, or choose some rivals with {option('where')}."
+            raise input_error(option("factor"), what, remedy)
+        if not selection.complete.all():
+            selection.require_unweighted("a ranking by unfinished trials")
+        asked = selection.request.score or selection.request.text("kind")
+        if asked and self.score.kind != selection.score.kind:
+            what = f"the {selection.score.title} needs values of {selection.indicator.name} above 0"
+            remedy = f"Leave those benchmarks out with {option('where')}, or use another mean."
+            raise input_error(option("score" if selection.request.score else "kind"), what, remedy)
 
     @property
     def ranked_names(self) -> list[str]:
-        return [self.rivals.names[rival] for rival in self.order]
+        return [self.rivals.name(row) for row in self.order.tolist()]
 
     @property
-    def mean_name(self) -> str:
-        return MEAN_FOR[self.kind]
-
-    @cached_property
-    def complete(self) -> NDArray[np.bool_]:
-        return np.array(self.selection.complete & (self.selection.means.count > 0))[self.points]
-
-    @cached_property
-    def common(self) -> Indexes:
-        """The columns of `points` that every rival finished."""
-        return self.points[:, self.complete.all(axis=0)]
-
-    @cached_property
-    def _scaled(self) -> Selection:
-        """The selection on the scale that is averaged."""
-        selection, (forth, _, power) = self.selection, _SCALES[self.mean_name]
-        if not power:
-            return selection
-        rows, values = selection.trials.rows, selection.values.values
-        scaled = np.where(values <= 0, np.inf, forth(values))
-        rows = rows.with_columns({selection.indicator.name: scaled})
-        return replace(selection, trials=replace(selection.trials, rows=rows))
-
-    @cached_property
-    def values(self) -> Floats:
-        """Each point's trials, by the same kind of mean as the benchmarks."""
-        means = self._scaled.means.mean
-        return np.where(np.isfinite(means), _SCALES[self.mean_name][1](means), np.nan)
-
-    def mean(self, name: str) -> Floats:
-        """Each rival's, over the common benchmarks."""
-        return mean_over(self.values[self.common], name)
-
-    @cached_property
-    def score(self) -> Floats:
-        return self.mean(self.mean_name)
-
-    def noise(self, rivals: Indexes, weights: Floats) -> Estimate:
-        """For each row of `rivals`, the trials' error in this weighted sum of their scores."""
-        if not self.common.size:
-            return Estimate(*np.full((4, len(rivals)), np.nan))
-        count = self.common.shape[1]
-        slopes = self.score ** _SCALES[self.mean_name][2] / count
-        each = np.repeat(slopes[rivals] * weights, count, axis=1)
-        return self._scaled.joint.contrast(self.common[rivals].reshape(len(rivals), -1), each)
-
-    @cached_property
-    def unfinished(self) -> Floats:
-        """Each rival's share of trials that did not finish, with benchmarks weighted alike."""
-        done = self.selection.estimates.ok / self.selection.values.sizes
-        return np.array(1 - done[self.points].mean(axis=1))
-
-    @cached_property
-    def penalised(self) -> Floats:
-        """The PAR-k of each rival on each benchmark."""
-        return np.array(
-            (penalised_totals(self.selection) / self.selection.values.sizes)[self.points]
-        )
+    def may_be_best(self) -> Flags:
+        """In rank, the rivals whose cells may be bold. None may, where no direction is known."""
+        return np.array(self.ranking.may_win[self.order] & bool(self.ranking.indicator.better))
 
     @property
-    def penalty_name(self) -> str:
-        return f"PAR{penalty_of(self.selection):g}"
+    def within_margin(self) -> Flags:
+        """For each rival that can win, whether its score is within the margin of the first's."""
+        score, first = self.ranking.score, self.ranking.score[self.order[0]]
+        margin = self.comparison.estimates.margin.at(np.minimum(np.abs(score), abs(first)))
+        close = (np.abs(score - first) <= margin) & (self.score.kind not in ("solved", "rank"))
+        return np.array((close | (self.ranking.rank == 1)) & self.ranking.may_win)
+
+    @property
+    def wins_title(self) -> str:
+        return "wins" if self.ranking.indicator.better else "lowest on"
 
     @property
     def shows_losses(self) -> bool:
         """Whether tables count what was finished. The subsets of an answer all do, to be alike."""
-        return not self.complete.all() or bool(self.selection.request.by)
+        return not self.finished.all() or bool(self.selection.request.by)
 
     @property
-    def shows_penalty(self) -> bool:
-        usable = self.kind == "time" and not self.higher_wins
-        return usable and self.shows_losses and bool(np.isfinite(self.penalised).all())
+    def score_title(self) -> str:
+        """The score's name. Where every trial finished, PAR10 is just the mean."""
+        selection = self.selection
+        if self.score.kind not in ("par", self.mean_name):
+            return self.score.title
+        penalised = self.score.kind == "par" and not self.finished.all()
+        alike = selection.request.by and selection.score_name not in ("mean", "geomean")
+        if penalised or (alike and selection.takes_penalty and self.score.mean == "arithmetic"):
+            return selection.par_name.upper()
+        return f"{self.mean_name} mean"
 
     @property
-    def by_penalty(self) -> bool:
-        """Whether the rivals are ranked by PAR-k."""
-        return self.shows_penalty and not self.complete.all()
+    def score_unit(self) -> str:
+        return self.score.unit(self.selection.indicator)
+
+    def mean(self, name: Mean, values: Floats | None = None) -> Floats:
+        """Each rival's mean of this kind, over the benchmarks that all finished."""
+        values = self.table.values[:, self.common] if values is None else values
+        if not values.size:
+            return np.full(len(values), np.nan)
+        return np.array(from_scale(to_scale(values, name).mean(axis=1), name))
+
+    @cached_property
+    def par(self) -> Floats:
+        """The cells' PAR; NaN unless the indicator is a time."""
+        par = self.table.penalised(self.selection.penalty)
+        return par if self.selection.takes_penalty else par * np.nan
 
     @cached_property
     def wins(self) -> Indexes:
         """For each rival, the benchmarks that it finished and on which none was better."""
-        return np.array(((self.losses == self.losses.min(axis=0)) & self.complete).sum(axis=1))
+        return np.array(((self.places == self.places.min(axis=0)) & self.finished).sum(axis=1))
 
     @cached_property
-    def losses(self) -> Floats:
-        """Like `points`, and lower is better. What is unfinished loses to all that finished."""
-        if self.by_penalty:
-            return self.penalised
-        means = self.values[self.points]
-        return np.where(self.complete, -means if self.higher_wins else means, np.inf)
-
-    def over_benchmarks(self) -> Comparison | None:
-        """The comparison that takes the benchmarks as a sample, if they are enough for that."""
-        comparison, others = self.comparison, self.rivals.others
-        instances = instance_factors(self.rivals) or others
-        averaged = [name for name in others if name not in instances]
-        return comparison.over(InstanceSample(comparison.estimates, instances, averaged))
+    def places(self) -> Floats:
+        """The rivals' ranks on each shared benchmark."""
+        return np.array(self.table.ranks[:, self.shared])
 
     @cached_property
     def comparison(self) -> Comparison:
-        """Of the rivals on each benchmark."""
-        selection = self.selection
-        if self.higher_wins != (selection.indicator.better == "higher"):
-            better: Literal["lower", "higher"] = "higher" if self.higher_wins else "lower"
-            selection = replace(selection, indicator=replace(selection.indicator, better=better))
-        return Comparison(estimates_of(selection, self.rivals), selection.alpha)
+        """Over the benchmarks as a sample or, if they are too few, on just these."""
+        over = self.by_point.over(self.table)
+        if self.table.is_sample:
+            return over
+        return replace(over, estimates=replace(over.estimates, pairs=self._pairs_on_these))
+
+    def _pairs_on_these(self, a: Indexes, b: Indexes) -> PairEstimates:
+        """The differences of the scores, with the trials' noise where the score averages them."""
+        scaled, nothing = self.score.sign * self.ranking.cost, np.full(len(a), np.nan)
+        noise = Estimate(nothing, nothing, nothing, nothing)
+        if (self.score.kind, self.score.penalty) == (self._suited.kind, self._suited.penalty):
+            noise = self.noise(np.column_stack([a, b]), np.array([1.0, -1.0]), self.shared)
+        pairs = self.table.paired(scaled[:, None] * np.ones(self.table.shape), a, b)
+        return replace(pairs, difference=replace(noise, mean=pairs.difference.mean))
+
+    def noise(self, rows: Indexes, weights: Floats, columns: Any) -> Estimate:
+        """For each line of `rows`, the trials' error in this weighted sum of their averages.
+
+        The averages are over these benchmarks, on the scale of the mean that suits the indicator.
+        """
+        chosen = np.flatnonzero(columns)
+        if not len(chosen):
+            return Estimate(*np.full((4, len(rows)), np.nan))
+        cells = (rows[:, :, None] * self.table.shape[1] + chosen).reshape(len(rows), -1)
+        each = np.repeat(np.broadcast_to(weights, rows.shape) / len(chosen), len(chosen), axis=1)
+        return self._cell_means.contrast(cells, each)
 
     @cached_property
-    def order(self) -> Indexes:
-        """The rivals, best first."""
-        if self.by_penalty:
-            return np.argsort(self.penalised.mean(axis=1), kind="stable")
-        return np.lexsort((-self.score if self.higher_wins else self.score, self.unfinished))
+    def _cell_means(self) -> JointMeans:
+        """The rounds of a cell's design points, such as its seeds, follow one another."""
+        selection, table, rows = self.selection, self.table, self.selection.trials.rows
+        costs = self._suited.costs(selection.values.values, rows.status)
+        rows = rows.with_columns(
+            {selection.indicator.name: np.where(np.isinf(costs), np.nan, costs)}
+        )
+        observed = observations_of(replace(selection.trials, rows=rows), selection.indicator.name)
+        sizes, count = observed.groups.sizes, table.shape[0] * table.shape[1]
+        cell = np.repeat(table.row * table.shape[1] + table.column, sizes)
+        rounds = np.repeat(table.repeat, sizes) * observed.rounds.max(initial=0) + observed.rounds
+        order, starts = np.argsort(cell, kind="stable"), np.cumsum(np.bincount(cell, None, count))
+        groups = Groups(observed.groups.values[order], np.append(0, starts))
+        means = groups.estimate()
+        return (
+            joint_means(groups, rounds[order], means)
+            if selection.paired
+            else JointMeans(means, None)
+        )
 
 
-def suite_scores(selection: Selection) -> SuiteScores:
-    rivals, request, sizes = require_rivals(selection), selection.request, selection.values.sizes
-    cells = rivals.members
-    full = [cell for cell in cells if len(cell) == len(rivals.names) and sizes[cell].all()]
-    if not full:
-        what = f"there is no benchmark that every level of {rivals.factor} was run on"
-        raise input_error(
-            option("factor"), what, "Run the rivals at the same levels of the other factors."
-        )
-    points = np.array(full).T
-    word = request.text("kind")
-    kind = require_name(word, KIND.choices, option("kind"), "kind") if word else None
-    better = selection.indicator.better
-    if kind in ("time", "rate") and not request.better:
-        better = "higher" if kind == "rate" else "lower"
-    found = (points, len(cells) - len(full), kind or selection.indicator.kind, better == "higher")
-    if not selection.complete.all():
-        selection.require_unweighted("a ranking by unfinished trials")
-    scores = SuiteScores(selection, rivals, *found)
-    if scores.common.size and not np.isfinite(scores.score).all():
-        name = selection.indicator.name
-        what = f"the {scores.mean_name} mean needs every value of {name} above zero"
-        raise input_error(
-            option("kind"), what, f"Leave those benchmarks out with {option('where')}, or use time."
-        )
-    return scores
+def _with_kind(selection: Selection) -> Selection:
+    """The selection with the kind of indicator that was asked for, and that kind's direction."""
+    indicator, word = selection.indicator, selection.request.text("kind")
+    if not word:
+        return selection
+    kind = cast(Kind, require_name(word, KIND.choices, option("kind"), "kind"))
+    if kind in ("time", "rate") and not selection.request.better:
+        indicator = replace(indicator, better="higher" if kind == "rate" else "lower")
+    return replace(selection, indicator=replace(indicator, kind=kind))

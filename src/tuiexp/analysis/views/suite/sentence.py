@@ -1,133 +1,147 @@
-"""The suite view's sentence and notes."""
+"""The suite view's sentence, method and notes."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from tuiexp.analysis.compute.penalty import penalty_of
 from tuiexp.analysis.formatting.notes import MORE_TRIALS, floor_notes, loss_notes, size_notes
+from tuiexp.analysis.formatting.verdicts import direction_notes, score_method
+from tuiexp.analysis.views.suite.ranking_table import gain_word
 from tuiexp.analysis.views.suite.scores import SuiteScores
-from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.ranking import WON
-from tuiexp.comparison.sentence import verdict_sentence
-from tuiexp.comparison.verdicts import UNDECIDED
+from tuiexp.comparison.sentence import failures, verdict_sentence
+from tuiexp.comparison.verdicts import EQUIVALENT, UNDECIDED
 from tuiexp.design.roles import MIN_INSTANCES
 from tuiexp.options import option
-from tuiexp.text import counted, listing
+from tuiexp.text import counted, listing, quantity
 
 
-def suite_sentence(scores: SuiteScores, ranked: Mapping[str, Any], over: Comparison | None) -> str:
+def suite_sentence(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
     """The engine's verdict over a sample of benchmarks, or else the ranking on just these."""
-    if over:
-        return verdict_sentence(scores.comparison, over, _other_ranking(scores, ranked, over))
-    return _ranking(scores, ranked)
+    if scores.table.is_sample:
+        return verdict_sentence(scores.by_point, scores.comparison)
+    parts = [_on_just_these(scores, ranked), *_flattered(scores, ranked)]
+    return f"{'; '.join([*parts, *failures(scores.comparison)])}."
 
 
-def _other_ranking(scores: SuiteScores, ranked: Mapping[str, Any], over: Comparison) -> list[str]:
-    """The table's own first rival, where the ratio names another or none."""
-    (standing,) = over.standings
-    first = int(scores.order[0])
-    if standing.kind != WON:
-        if not (scores.by_penalty and ranked["par"][0] < ranked["par"][1]):
-            return []
-        par = f"{scores.penalty_name}, {scores.selection.indicator.show(ranked['par'][0])}"
-        return [f"on just these instances {scores.rivals.names[first]} has the best {par}"]
-    if first in over.rivals.rival[standing.leaders]:
+def _on_just_these(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
+    ranking, names, order = scores.ranking, scores.ranked_names, scores.order
+    (first, second, *_), done, count = names, ranked["finished"], int(ranked["benchmarks"][0])
+    best, next_best = (quantity(value, scores.score_unit) for value in ranked["score"][:2])
+    if ranking.left_out[order[0]] < ranking.left_out[order[1]]:
+        finishing = f"finishing {done[0]:,} of {counted(count, 'benchmark')}"
+        return f"{first} comes first, {finishing}; {second} finishes {done[1]:,} and can't win"
+    if not ranking.may_win.any():
+        return "Undecided: every rival has unfinished trials, so none can win"
+    over = f"On just these {counted(count, 'benchmark')}"
+    if not ranking.may_win.all():
+        over += ", and among the rivals that can win"
+    title = scores.score_title
+    if title.endswith("mean"):
+        title += f" of {scores.selection.indicator.name}"
+    subject = f"{'highest' if scores.score.highest_first else 'lowest'} {title}"
+    if (tied := np.count_nonzero(ranking.rank == 1)) > 1:
+        return f"{over}, {listing(names[:tied])} tie for the {subject}, {best}"
+    close = [name for name, near in zip(names, ranked["within_noise"], strict=True) if near]
+    margin = scores.comparison.estimates.margin.describe(scores.selection.indicator.unit)
+    within = f"is within the margin of {margin}: {best} for {first}, and {next_best} for {second}"
+    if scores.comparison.standings[0].kind == EQUIVALENT:
+        return f"{over}, {listing([first, *close])} are equivalent. Their {title} {within}"
+    if scores.within_margin[order[1]]:
+        return f"Undecided: the difference in the {title} {within}"
+    lead = f"{first} has the {subject}, {best}"
+    if close:
+        return f"Undecided: {lead}, but can't be told apart from {listing(close)}"
+    text = f"{over}, {lead}; {second} is next with {next_best}"
+    ahead = np.count_nonzero(scores.places[order[1]] < scores.places[order[0]])
+    return f"{text}, and is ahead of it on {ahead:,} of them" if ahead else text
+
+
+def _flattered(scores: SuiteScores, ranked: Mapping[str, Any]) -> list[str]:
+    """A rival that can't win, if it has the best mean on the benchmarks that all finished."""
+    place = int(np.argmin(scores.score.sign * ranked["mean"]))
+    if scores.ranking.may_win[scores.order[place]] or ranked["mean"][place] == ranked["mean"][0]:
         return []
-    key, name = "mean", f"{scores.mean_name} mean"
-    if scores.by_penalty:
-        key, name = "par", scores.penalty_name
-    elif not scores.complete.all():
+    if not scores.common.any():
         return []
-    place = scores.order.tolist().index(over.rivals.rival[standing.leaders[0]])
-    best, winners = (scores.selection.indicator.show(ranked[key][row]) for row in (0, place))
-    return [f"{scores.rivals.names[first]} has the better {name}, {best} against {winners}"]
+    word, mean = "highest" if scores.score.sign < 0 else "lowest", ranked["mean"][place]
+    own = (
+        f"{scores.ranked_names[place]} has the {word} mean, {scores.selection.indicator.show(mean)}"
+    )
+    return [f"on the {scores.common.sum():,} that all finished, {own}"]
 
 
-def _ranking(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
-    indicator, (first, second, *_) = scores.selection.indicator, scores.ranked_names
-    count, done = scores.points.shape[1], ranked["finished"]
-    finishing = f"finishing {done[0]:,} of {counted(count, 'benchmark')}"
-    if scores.by_penalty:
-        best, next_best = (indicator.show(value) for value in ranked["par"][:2])
-        par = scores.penalty_name
-        if ranked["par"][0] == ranked["par"][1]:
-            return f"Undecided: {first} and {second} tie, with a {par} of {best}."
-        margin = scores.comparison.estimates.margin
-        if ranked["par"][1] - ranked["par"][0] <= margin.at(ranked["par"][0]):
-            return (
-                f"Undecided: {first} has a {par} of {best} and {second} of {next_best}, which is "
-                f"within the margin of {margin.describe(indicator.unit)}."
-            )
-        return f"{first} leads, {finishing} with a {par} of {best}; {second} has {next_best}."
-    least, then = scores.unfinished[scores.order[:2]]
-    if least < then:
-        return f"{first} leads by {finishing}; {second} finishes {done[1]:,}."
-    if not scores.common.size:
-        return f"Undecided: {first} and {second} finish equally often, and no benchmark is common."
-    over = f"On just these {counted(scores.common.shape[1], 'benchmark')}"
-    if not scores.complete.all():
-        over += " that all finished"
-    subject = f"{'highest' if scores.higher_wins else 'lowest'} {scores.mean_name} mean"
-    best, next_best = (indicator.show(value) for value in ranked["mean"][:2])
-    if ranked["mean"][0] == ranked["mean"][1]:
-        tied = scores.ranked_names[: np.count_nonzero(ranked["mean"] == ranked["mean"][0])]
-        return f"{over}, {listing(tied)} tie for the {subject} of {indicator.name}, {best}."
-    if ranked["within_noise"][1]:
-        close = [
-            n for n, near in zip(scores.ranked_names, ranked["within_noise"], strict=True) if near
-        ]
+def suite_method(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
+    shared, kind = int(scores.shared.sum()), scores.selection.indicator.kind
+    over = counted(shared, "benchmark")
+    method = f"The score is the {scores.score_title} over {over}."
+    if scores.score_title == f"{scores.mean_name} mean" and scores.finished.all():
+        method = f"The {scores.mean_name} mean, as suits a {kind}, over {over}."
+    elif not scores.finished.all():
+        method += f" The common mean is over the {scores.common.sum():,} that every rival finished."
+    if scores.table.is_sample:
+        capped = ", with unfinished trials at the time limit"
         return (
-            f"Undecided: {first} has the {subject} of {indicator.name}, {best}, but can't be told "
-            f"apart from {listing(close)}."
+            f"{method} The {gain_word(scores)} is the geometric mean of the benchmarks' ratios"
+            f"{capped * bool(scores.score.limit and not scores.finished.all())}. The verdict, and "
+            f"the Holm-adjusted p against the first row, come from {score_method(scores.comparison)}"
         )
-    text = f"{over}, {first} has the {subject} of {indicator.name}, {best}"
-    return f"{text}; {second} is next with {next_best}."
+    if np.isfinite(ranked["ci_low"]).any():
+        method += " Intervals cover only the trials' noise."
+    return f"{method} p is from a Holm-adjusted sign test against the first row"
 
 
-def suite_notes(
-    scores: SuiteScores, ranked: Mapping[str, Any], over: Comparison | None
-) -> list[str]:
-    selection, names = scores.selection, scores.ranked_names
-    k = f"{penalty_of(selection):g}"
-    rule = "the share of trials that finished"
-    if scores.by_penalty:
-        rule = f"PAR{k}: the mean time, with each of those trials counted as {k} time limits"
-    notes = floor_notes(selection) + loss_notes(selection, f"Rivals are ranked by {rule}.")
-    notes += filter(None, [scores.comparison.estimates.margin_note])
-    sign = -1 if scores.higher_wins else 1
-    own, geometric = sign * ranked["mean"], sign * ranked["geometric_mean"]
-    order = np.argsort(own, kind="stable")
-    falls = np.diff(geometric[order]) < -1e-9 * np.abs(geometric[order][1:])
-    turns = np.flatnonzero(falls & (np.diff(own[order]) > 0))
-    if len(turns) and not scores.by_penalty:
-        ahead, behind = order[turns[0]], order[turns[0] + 1 :]
-        favoured = names[behind[geometric[behind].argmin()]]
-        total = "the total" if scores.kind == "count" else "total time"
-        notes.append(
-            f"The geometric mean disagrees with {total}: it puts {favoured} ahead of "
-            f"{names[ahead]}. It weights every benchmark alike, while the total follows the "
-            "largest. Say which you report."
+def suite_notes(scores: SuiteScores, ranked: Mapping[str, Any]) -> list[str]:
+    selection = scores.selection
+    notes = floor_notes(selection) + loss_notes(selection, _rule_for_losses(scores))
+    notes += filter(None, [scores.by_point.estimates.margin_note])
+    notes += _geometric_notes(scores, ranked)
+    notes += direction_notes(selection.indicator, "no rival is the best, and the lowest is first")
+    if skipped := int((~scores.shared & scores.table.ran.any(axis=0)).sum()):
+        lead = (
+            "Left out of the plots"
+            if scores.table.counted.sum() > scores.finished.size
+            else "Left out"
         )
-    if selection.indicator.better is None and selection.request.text("kind") not in (
-        "time",
-        "rate",
-    ):
-        notes.append(
-            f"Which way {selection.indicator.name} is better isn't known, so the lowest ranks "
-            f"first. Say which with {option('better')}."
-        )
-    if scores.skipped:
-        notes.append(f"Left out: {counted(scores.skipped, 'benchmark')} that some rival never ran.")
-    if over:
-        if any(standing.kind == UNDECIDED for standing in over.standings):
-            notes.append("More instances would narrow the ratios, and so may more trials.")
+        notes.append(f"{lead}: {counted(skipped, 'benchmark')} that some rival never ran.")
+    if scores.table.is_sample:
+        if scores.comparison.standings[0].kind == UNDECIDED:
+            notes.append("More instances may settle it, and so may more trials.")
         return notes
-    if ranked["within_noise"][1] and scores.complete.all() and selection.means.variance.any():
-        notes.append(MORE_TRIALS)
+    if ranked["within_noise"][1] and scores.finished.all() and selection.means.variance.any():
+        notes += [MORE_TRIALS] * (scores.comparison.standings[0].kind == UNDECIDED)
     notes.append(
-        f"The ranking concerns just these benchmarks. A claim about others like them needs "
-        f"{MIN_INSTANCES} or more, with means above zero."
+        "The ranking concerns just these benchmarks. A claim about others like them needs "
+        f"{MIN_INSTANCES} or more instances, and there are {scores.table.count}."
     )
     return notes + size_notes(selection)
+
+
+def _rule_for_losses(scores: SuiteScores) -> str:
+    score = scores.score
+    if score.kind == "par":
+        charge = f"each of those trials counted as {score.penalty:g} time limits"
+        return f"Rivals are ranked by {score.title}: the mean time, with {charge}."
+    if score.kind in ("solved", "rank"):
+        return f"Rivals are ranked by the {score.title}, in which those trials count as the worst."
+    if score.limit:
+        return "Each of those trials counts as the time limit."
+    others = f"{option('score')} solved or rank"
+    return f"A rival with such trials can't win by a mean, and stands last. It can by {others}."
+
+
+def _geometric_notes(scores: SuiteScores, ranked: Mapping[str, Any]) -> list[str]:
+    own, geometric = (scores.score.sign * ranked[key] for key in ("mean", "geometric_mean"))
+    order, names = np.argsort(own, kind="stable"), scores.ranked_names
+    falls = np.diff(geometric[order]) < -1e-9 * np.abs(geometric[order][1:])
+    turns = np.flatnonzero(falls & (np.diff(own[order]) > 0))
+    if not len(turns) or scores.score_title != f"{scores.mean_name} mean":
+        return []
+    ahead, behind = order[turns[0]], order[turns[0] + 1 :]
+    favoured = names[behind[geometric[behind].argmin()]]
+    total = "total time" if scores.selection.indicator.timed else "the total"
+    return [
+        f"The geometric mean disagrees with {total}: it puts {favoured} ahead of {names[ahead]}. "
+        "It weights every benchmark alike, while the total follows the largest. Say which you "
+        f"report, with {option('score')}."
+    ]

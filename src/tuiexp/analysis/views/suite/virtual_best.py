@@ -5,91 +5,92 @@ from typing import Any
 
 import numpy as np
 
-from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Series, Table
+from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Series, Table
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.plots import MAX_CATEGORIES, MAX_SERIES
-from tuiexp.analysis.views.suite.scores import SuiteScores, mean_over
+from tuiexp.analysis.views.suite.scores import SuiteScores
+from tuiexp.comparison.instances import row_means
 from tuiexp.comparison.rivals import level_name
 from tuiexp.design.model import Value
 from tuiexp.design.status import FAILED, MEMOUT, TIMEOUT, WRONG
 from tuiexp.store.headings import factor_heading
 from tuiexp.text import label
 
-VIRTUAL_BEST = "virtual best"
 _WIDE_RANGE = 50
 _LOSSES = {"timeouts": TIMEOUT, "memouts": MEMOUT, "wrong": WRONG, "failed": FAILED}
 
 
+def virtual_name(scores: SuiteScores) -> str:
+    return "virtual best" if scores.ranking.indicator.better else "virtual lowest"
+
+
 def virtual_best_table(scores: SuiteScores) -> Table:
     """The rivals in rank, then the virtual best: what each finishes, alone too, and its score."""
-    complete, order, common = scores.complete, scores.order, scores.values[scores.common]
-    best = common.max(axis=0) if scores.higher_wins else common.min(axis=0)
-    alone = complete & (complete.sum(axis=0) == 1)
+    table, finished, order, sign = scores.table, scores.finished, scores.order, scores.score.sign
+    best_values = sign * (sign * table.values[:, scores.common]).min(axis=0, keepdims=True)
+    best_costs = np.fmin.reduce(table.costs[:, scores.shared])
+    alone = finished & (finished.sum(axis=0) == 1)
     fields: dict[str, Any] = {
-        "benchmarks": np.full(len(order) + 1, complete.shape[1]),
-        "finished": [*complete.sum(axis=1)[order], complete.any(axis=0).sum()],
+        "benchmarks": [*table.counted.sum(axis=1)[order], finished.shape[1]],
+        "finished": [
+            *(table.finished & table.counted).sum(axis=1)[order],
+            finished.any(axis=0).sum(),
+        ],
         "unique": [*alone.sum(axis=1)[order], None],
         "wins": [*scores.wins[order], None],
-        "par": [*scores.penalised.mean(axis=1)[order], scores.penalised.min(axis=0).mean()],
-        "mean": [*scores.score[order], *mean_over(best[None], scores.mean_name)],
+        "par": [
+            *row_means(scores.par, table.counted)[order],
+            scores.par[:, scores.shared].min(axis=0).mean(),
+        ],
+        "mean": [
+            *scores.mean(scores.mean_name)[order],
+            *scores.mean(scores.mean_name, best_values),
+        ],
+        "score": [
+            *scores.ranking.score[order],
+            scores.score.value(best_costs.mean(), len(best_costs)),
+        ],
     }
     for key, status in _LOSSES.items():
-        trials = scores.selection.with_status(status)[scores.points].sum(axis=1)
-        fields[key] = [*trials[order], None]
-    factor, unit = scores.rivals.factor, scores.selection.indicator.unit
-    heading = factor_heading(factor, fields)
-    names = [*(scores.rivals.levels[rival] for rival in order), VIRTUAL_BEST]
+        trials = table.sums(scores.selection.with_status(status)) * table.counted
+        fields[key] = [*trials.sum(axis=1).astype(int)[order], None]
+    among, heading = [*scores.may_be_best, False], factor_heading(scores.rivals.factor, fields)
 
-    def marked(column: Column, key: str, *, highest: bool) -> Column:
-        return tables.with_best(column, key, fields[key][:-1], highest=highest, rows=_is_rival)
+    def marked(column: Column, key: str, *, highest: bool = True) -> Column:
+        return tables.with_best(column, key, fields[key][:-1], among[:-1], highest=highest)
 
-    finished = Column("finished", lambda row: f"{row['finished']:,}/{row['benchmarks']:,}")
-    key, title = score_column(scores)
-    happened = [lost for lost in _LOSSES if any(fields[lost])]
+    score = tables.numbers(_score_heading(scores), "score", unit=scores.score_unit)
     columns = (
-        tables.words(factor, heading),
-        marked(finished, "finished", highest=True),
-        marked(tables.numbers("uniquely solved", "unique"), "unique", highest=True),
-        marked(tables.numbers("wins", "wins", 1), "wins", highest=True),
-        *(tables.numbers(lost, lost) for lost in _LOSSES if lost in happened),
-        marked(tables.numbers(title, key, unit=unit), key, highest=scores.higher_wins),
+        tables.words(scores.rivals.factor, heading),
+        marked(tables.share("finished", "finished", "benchmarks"), "finished"),
+        marked(tables.numbers("uniquely solved", "unique"), "unique"),
+        marked(tables.numbers(scores.wins_title, "wins", 1), "wins"),
+        *(tables.numbers(lost, lost) for lost in _LOSSES if any(fields[lost])),
+        marked(score, "score", highest=scores.score.highest_first),
     )
-    return tables.table({heading: names, **fields}, columns, "With the virtual best")
+    names = [*scores.rivals.levels_of(order), virtual_name(scores)]
+    fields = {heading: names, **fields, tables.MAY_BE_BEST: among}
+    return tables.table(fields, columns, f"With the {names[-1]}", hidden=[tables.MAY_BE_BEST])
 
 
-def score_column(scores: SuiteScores) -> tuple[str, str]:
-    """The field that scores a rival, and its title."""
-    if scores.shows_penalty:
-        return "par", scores.penalty_name
-    return "mean", "common mean" if scores.shows_losses else "mean"
-
-
-def _is_rival(row: Row) -> bool:
-    return row["unique"] is not None
+def _score_heading(scores: SuiteScores) -> str:
+    return "mean" if scores.score_title == f"{scores.mean_name} mean" else scores.score_title
 
 
 def scores_by(
     name: str, scores: SuiteScores, subsets: Mapping[Value, Answer]
 ) -> tuple[Table, Plot]:
     """Each rival's score for each value of an attribute, side by side, and over all of them."""
-    whole, (key, title) = virtual_best_table(scores), score_column(scores)
-    heading, unit = whole.fields[0], scores.selection.indicator.unit
+    whole, title = virtual_best_table(scores), _score_heading(scores)
+    heading, unit, among = whole.fields[0], scores.score_unit, scores.may_be_best
     names = [row[heading] for row in whole.rows]
     parts = {f"{name}={label(v)}": (label(v), one.more_tables[0]) for v, one in subsets.items()}
     fields, columns = {heading: names}, [whole.columns[0]]
     for field, (value, table) in (parts | {"all": ("all", whole)}).items():
-        own = {row[table.fields[0]]: row[key] for row in table.rows}
+        own = {row[table.fields[0]]: row["score"] for row in table.rows}
         fields[field] = [own.get(rival) for rival in names]
-        column = tables.numbers(value, field, unit=unit)
-        columns.append(
-            tables.with_best(
-                column,
-                field,
-                fields[field][:-1],
-                highest=scores.higher_wins,
-                rows=lambda row: row[heading] != VIRTUAL_BEST,
-            )
-        )
+        column, highest = tables.numbers(value, field, unit=unit), scores.score.highest_first
+        columns.append(tables.with_best(column, field, fields[field][:-1], among, highest=highest))
     shown = list(parts)[:MAX_CATEGORIES]
     cells = np.array([fields[field][:-1][:MAX_SERIES] for field in shown], float).T
     known = cells[np.isfinite(cells)]
@@ -106,4 +107,5 @@ def scores_by(
     x_axis = Axis(name, categories=tuple(parts[field][0] for field in shown))
     caption = f"{title} of {scores.selection.indicator.name} by {name}"
     plot = Plot(caption, x_axis, Axis(title, unit, wide), series, name="by")
-    return tables.table(fields, columns, caption), plot
+    fields[tables.MAY_BE_BEST] = [*among, False]
+    return tables.table(fields, columns, caption, hidden=[tables.MAY_BE_BEST]), plot

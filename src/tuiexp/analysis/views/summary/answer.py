@@ -25,6 +25,7 @@ from tuiexp.analysis.formatting.values import (
     best_ratio_text,
     best_ratio_title,
     half_width,
+    mean_cells,
     mean_text,
     reach_text,
     sd_text,
@@ -34,8 +35,8 @@ from tuiexp.analysis.formatting.values import (
 from tuiexp.analysis.request import Request
 from tuiexp.analysis.views.summary.statistic import Statistic, chosen_statistic, descriptives
 from tuiexp.analysis.views.summary.text import text_summary
-from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN, Flags
-from tuiexp.comparison.ranking import best_at_setting, ratios_to_best
+from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN
+from tuiexp.comparison.ranking import Ranking, rank_points
 from tuiexp.comparison.rivals import Rivals, rivals_of
 from tuiexp.design.indicator import LOOPS, Indicator
 from tuiexp.design.status import MEMOUT, WRONG
@@ -45,8 +46,8 @@ from tuiexp.store.trials import Trials
 from tuiexp.text import counted, interval
 
 Indicators = Mapping[str, Indicator]
-_BEST, _RATIO = "", "\0ratio"
-"""The keys of whether a row is the best, and of its ratio to that. No factor has these names."""
+_BEST, _RATIO, _POINT = "", "\0ratio", "\0point"
+"""The keys of whether a row is the best, its ratio to that, and its point. No factor has these names."""
 
 
 def answer(trials: Trials, request: Request) -> Answer:
@@ -80,16 +81,20 @@ def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | Non
     statistic = chosen[[one is selection for one in selections].index(True)]
     fields = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     indicators = {one.indicator.name: one.indicator for one in selections}
-    columns = _mean_columns(selection, indicators)
+    columns = _mean_columns(selection, selections, indicators)
     if _asks_for_statistic(request):
         fields |= statistic.fields()
         columns = _statistic_columns(selection, statistic)
     own_fields = len(fields)
-    fields[_BEST] = np.concatenate(list(map(_best_of_rivals, selections, chosen)))
-    columns[1] = replace(columns[1], is_best=itemgetter(_BEST))
-    if (rivals := _rivals(selection)) and statistic.name == "mean":
-        each = (ratios_to_best(rivals, one.indicator, one.estimates) for one in selections)
-        fields[_RATIO] = np.concatenate(list(each))
+    points = list(range(len(selection.trials.points))) * len(selections)
+    fields[_POINT] = np.array(points)
+    rivals = _rivals(selection)
+    if rivals and statistic.shown_as is selection.indicator:
+        rankings = [_ranking(rivals, *each) for each in zip(selections, chosen, strict=True)]
+        fields[_BEST] = np.concatenate([ranking.best for ranking in rankings])
+        columns[1] = replace(columns[1], is_best=itemgetter(_BEST))
+    if rivals and statistic.name == "mean":
+        fields[_RATIO] = np.concatenate([one.ratios for one in rankings])
         title = best_ratio_title(selection.indicator)
         columns.append(Column(title, lambda row: best_ratio_text(row[_RATIO]), spare=3, extra=True))
     for title, status in (("memouts", MEMOUT), ("wrong", WRONG)):
@@ -97,7 +102,6 @@ def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | Non
             fields[key := f"\0{title}"] = np.tile(counts, len(selections))
             columns.append(tables.numbers(title, key))
     leading = [tables.words("indicator", "indicator")] if len(selections) > 1 else []
-    points = list(range(len(selection.trials.points))) * len(selections)
     main = tables.table_by_levels(
         selection, points, selection.others(), fields, (*leading, *columns)
     )
@@ -119,15 +123,12 @@ def _rivals(selection: Selection) -> Rivals | None:
     return rivals_of(selection.design, selection.trials.points, factor)
 
 
-def _best_of_rivals(selection: Selection, statistic: Statistic) -> Flags:
-    """For each point, whether it finished, and beats its rivals at the same other levels."""
-    better, rivals = selection.indicator.better, _rivals(selection)
-    if not (rivals and better and statistic.shown_as is selection.indicator):
-        return np.zeros(len(statistic.value), bool)
-    costs = -statistic.value if better == "higher" else statistic.value
-    costs = np.where(selection.complete & np.isfinite(costs), costs, np.inf)
-    least, most = (best_at_setting(rivals, costs, higher=side) for side in (False, True))
-    return np.array((costs == least) & (costs < most))
+def _ranking(rivals: Rivals, selection: Selection, statistic: Statistic) -> Ranking:
+    """The study's ranking or, for another statistic than the mean, the same by that."""
+    ranking = rank_points(rivals, selection.indicator, selection.estimates, selection.score)
+    if statistic.name == "mean":
+        return ranking
+    return replace(ranking, score=statistic.value, cost=selection.score.sign * statistic.value)
 
 
 def _method(selection: Selection, statistic: Statistic) -> str:
@@ -159,10 +160,15 @@ def _value(title: str, key: str, indicators: Indicators, spare: int = 0) -> Colu
     return Column(title, lambda row: indicators[row["indicator"]].show(row[key]), spare=spare)
 
 
-def _mean_columns(selection: Selection, indicators: Indicators) -> list[Column]:
+def _mean_columns(
+    selection: Selection, shown: Sequence[Selection], indicators: Indicators
+) -> list[Column]:
+    cells = {
+        one.indicator.name: mean_cells(one.indicator, one.estimates, one.alpha) for one in shown
+    }
+
     def mean(row: Row) -> str:
-        indicator = indicators[row["indicator"]]
-        return mean_text(indicator, row["mean"], half_width(row), row["mean_is"])
+        return cells[row["indicator"]](row[_POINT])
 
     def ends(row: Row) -> tuple[float | None, float | None]:
         return shown_ends(indicators[row["indicator"]], row["mean"], row["ci_low"], row["ci_high"])

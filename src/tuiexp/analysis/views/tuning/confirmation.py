@@ -9,7 +9,7 @@ from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.request import Request
 from tuiexp.analysis.views.tuning.search import Search
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.instances import InstanceSample
+from tuiexp.comparison.instances import InstanceTable
 from tuiexp.comparison.rows import Rows
 from tuiexp.comparison.verdicts import EQUIVALENT
 from tuiexp.design.model import Factor, Point, PointPlan, Roles
@@ -58,9 +58,9 @@ def confirmation_of(search: Search, request: Request) -> Confirmation | None:
         points = [(*problem, _SIDES[own]) for problem, own in zip(levels, side, strict=True)]
         comparison = _compared(search, request, design.factor_names[:width], points, rows)
         others = [name for name in design.factor_names[:width] if name != instances]
-        sample = InstanceSample(comparison.estimates, [instances], others)
-        if over := comparison.over(sample):
-            return Confirmation(comparison, over)
+        sample = InstanceTable(comparison.estimates, [instances], others)
+        if sample.is_sample:
+            return Confirmation(comparison, comparison.over(sample))
     points, rows = _round_means(search, side)
     if len(set(points)) < len(_SIDES):
         return None

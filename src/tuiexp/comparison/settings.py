@@ -5,7 +5,6 @@ from itertools import groupby
 
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.design.model import Factor, Value
-from tuiexp.design.roles import merged_with
 from tuiexp.text import label, listing
 
 _MAX_LISTED = 3
@@ -13,12 +12,12 @@ _MAX_LISTED = 3
 
 def telling_factors(rivals: Rivals) -> list[Factor]:
     """The factors that tell settings apart, with the size first. Of merged ones, one is enough."""
-    design, found = rivals.design, list[Factor]()
-    size, instances = design.roles.size, design.roles.instances
-    if instances and size in merged_with(design, instances):
+    layout, found = rivals.layout, list[Factor]()
+    size, instances = layout.size, layout.instances
+    if instances and size in layout.merged_with(instances):
         size = None
-    for factor in sorted(design.varied, key=lambda f: (f.name != size, f.name != instances)):
-        known = {name for earlier in found for name in merged_with(design, earlier.name)}
+    for factor in sorted(layout.varied, key=lambda f: (f.name != size, f.name != instances)):
+        known = {name for earlier in found for name in layout.merged_with(earlier.name)}
         if factor.name in rivals.others and factor.name not in known:
             found.append(factor)
     return found
@@ -26,8 +25,8 @@ def telling_factors(rivals: Rivals) -> list[Factor]:
 
 def point_place(rivals: Rivals, point: int) -> str:
     """One point's setting: "at n = 64, input = sorted", or nothing if there is only one."""
-    levels = dict(zip(rivals.design.factor_names, rivals.points[point], strict=True))
-    parts = [f"{f.name} = {label(levels[f.name])}" for f in telling_factors(rivals)]
+    names = (factor.name for factor in telling_factors(rivals))
+    parts = [f"{name} = {label(rivals.layout.level(point, name))}" for name in names]
     return f"at {', '.join(parts)}" if parts else ""
 
 
@@ -40,7 +39,7 @@ def describe_places(rivals: Rivals, chosen: Sequence[int], every: Sequence[int])
         return f"for every {listing([factor.name for factor in factors])}"
     parts, covered = [], every
     for factor in factors:
-        column = rivals.design.factor_names.index(factor.name)
+        column = rivals.layout.names.index(factor.name)
         own, present = ({rivals.points[p][column] for p in some} for some in (chosen, every))
         covered = [point for point in covered if rivals.points[point][column] in own]
         if own != present:
