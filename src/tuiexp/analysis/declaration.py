@@ -151,7 +151,7 @@ SCORE = ViewOption(
     "score",
     "text",
     f"What ranks the rivals: {', '.join(SCORE_NAMES)}. By default par10 under a time limit.",
-    lambda selection: selection.score.title,
+    lambda selection: selection.score_name or ("par10" if selection.score.limit else "mean"),
 )
 PENALTY = ViewOption(
     "penalty",

@@ -103,7 +103,7 @@ def _table(
 def _rows(
     reading: RunReading, name: str, groups: Sequence[list[int]], rivals: Rivals | None, bar: str
 ) -> list[Row]:
-    """The cells of some groups of points, by their columns' titles. Ratios are to a group's first."""
+    """The cells of groups of points, by their columns' titles. Ratios are to a group's first."""
     run, indicator, points = reading.run, reading.run.indicators[name], reading.estimates(name)
     extras = [one for one in run.design.indicators if one != name and one in _TITLES]
     first, longest = np.zeros(len(points.ok), np.intp), np.zeros(len(points.ok))

@@ -66,7 +66,8 @@ class PointEstimates:
         counted = np.nan_to_num(self.capped.mean) * (self.trials - left_out)
         more_limits = (penalty - 1) * (self.timeouts - self.uncapped) + penalty * left_out
         total = counted + more_limits * np.where(np.isnan(self.limit), limit, self.limit)
-        return np.where(self.complete, self.capped.mean, total / np.maximum(self.trials, 1))
+        means: Floats = total / np.maximum(self.trials, 1)
+        return np.where(self.complete, np.array(self.capped.mean, float), means)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.instance_verdicts import InstanceVerdicts
-from tuiexp.comparison.verdicts import NOISE, TIE, TOO_FEW, UNFINISHED
+from tuiexp.comparison.verdicts import TIE, TOO_FEW, UNFINISHED, WITHIN_MARGIN
 from tuiexp.comparison.wording import REASONS, Wording, counts_text, lead_word, versus
 from tuiexp.text import counted, interval
 
@@ -46,7 +46,7 @@ class InstanceWording(Wording):
         if not self._measured([pair]):
             return super().claim(pair, point, subject)
         if not self._has_ratio(pair):
-            return f"{subject} {self.scores(point, other)}{self._opposing(pair, point)}"
+            return f"{subject} {self.scores(point, other)}{self._opposing(pair)}"
         size, ends = self._relative(pair, word)
         claim = f"{subject} is {size} {word} than {self._name(other)} {ends}".rstrip()
         return claim if self._plain else f"{claim}, and {self.scores(point, other, named=False)}"
@@ -70,7 +70,7 @@ class InstanceWording(Wording):
         a, b = self._comparison.pair_names[pair]
         if self._score.kind != "solved":
             return f"{a} and {b} tie on every instance"
-        return f"{a} and {b} solve the same instances{self._opposing(pair, -1)}"
+        return f"{a} and {b} solve the same instances{self._opposing(pair)}"
 
     def undecided(self, pair: int) -> str:
         reason, (_, low, high) = str(self._verdicts.reason[pair]), self._verdicts.ratio[:, pair]
@@ -82,11 +82,11 @@ class InstanceWording(Wording):
             return self.span(pair)
         a, b = int(self._pairs.a[pair]), int(self._pairs.b[pair])
         first, second = sorted((a, b), key=self._ranking.rank.__getitem__)
-        why = "chance could explain that" if reason == NOISE else REASONS[reason]
-        lead = f"{self._name(first)} {self.scores(first, second)}"
         if self._ranking.rank[a] == self._ranking.rank[b]:
-            lead, why = f"{self._name(a)} and {self._name(b)} have the same {self._score.title}", ""
-        return f"{lead}{why and f', but {why}'}{self._opposing(pair, first if why else -1)}"
+            same = f"{self._name(a)} and {self._name(b)} have the same {self._score.title}"
+            return f"{same}{self._opposing(pair)}"
+        why = REASONS[reason] if reason == WITHIN_MARGIN else "chance could explain that"
+        return f"{self._name(first)} {self.scores(first, second)}, but {why}{self._opposing(pair)}"
 
     def remarks(self) -> list[str]:
         """A third rival that solves more instances than the first in rank."""
@@ -108,7 +108,12 @@ class InstanceWording(Wording):
         parts = [f"over {counts_text(shared, 'instance')}"]
         if (left_out := (shared - in_ratio)[in_ratio > 0]).any():
             count = counts_text(left_out, "instance")
-            parts.append(f"ratios leave out {count} that neither rival finished")
+            subject = (
+                f"the ratio is over {in_ratio[0]:,.0f}, and leaves"
+                if len(shared) == 1
+                else "ratios leave"
+            )
+            parts.append(f"{subject} out {count} that neither rival finished")
         common = self._table.counted.all(axis=0).sum()
         if one and 0 < common < shared[0] and not comparison.estimates.rules.drops_rivals:
             parts.append(f"scores are over the {common:,} that every rival ran")
@@ -122,12 +127,10 @@ class InstanceWording(Wording):
     def _measured(self, pairs: Sequence[int]) -> bool:
         return bool(self._score.limit) or super()._measured(pairs)
 
-    def _opposing(self, pair: int, point: int) -> str:
+    def _opposing(self, pair: int) -> str:
         """What the ratios say, if they clearly favour the rival that the score doesn't."""
         favoured = int(self._ratio_winner[pair])
-        if favoured < 0:
-            return ""
-        if point >= 0 and not self._ranking.behind(favoured, self.opponent(pair, favoured)):
+        if favoured < 0 or not self._ranking.behind(favoured, self.opponent(pair, favoured)):
             return ""
         a_lower = self._logs.difference.mean[pair] < 0
         won = int((self._logs.a_lower if a_lower else self._logs.b_lower)[pair])

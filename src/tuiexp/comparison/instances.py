@@ -114,11 +114,17 @@ class InstanceTable:
 
     @cached_property
     def score(self) -> Score:
-        """The study's score. The arithmetic mean stands in for one that the values don't allow."""
+        """The study's score.
+
+        It is the arithmetic mean if the values allow no other, or there is nothing to penalise.
+        """
         score = self._source.rules.score
-        harmonic = score.kind == "harmonic" and (self.values <= 0).any()
-        geometric = score.kind == "geometric" and np.isnan(self.logs).all()
-        return replace(score, kind="arithmetic") if harmonic or geometric else score
+        arithmetic = {
+            "harmonic": (self.values <= 0).any(),
+            "geometric": score.kind == "geometric" and np.isnan(self.logs).all(),
+            "par": self._source.points.complete.all(),
+        }
+        return replace(score, kind="arithmetic") if arithmetic.get(score.kind) else score
 
     @cached_property
     def results(self) -> Floats:
@@ -154,7 +160,7 @@ class InstanceTable:
         """
         if self._source.rules.drops_rivals:
             return self.ran
-        common = self._common(self.ran, self.ran.any(axis=1))
+        common = self._common(self.ran, self.ran.sum(axis=1) > 0)
         return np.where(common.any(axis=1, keepdims=True), common, True) & self.ran
 
     @cached_property
@@ -163,7 +169,7 @@ class InstanceTable:
         left_out, known = self._left_out(), ~np.isnan(self.costs) | ~self.ran
         contending, setting = left_out == 0, self.rivals.setting
         contending |= np.bincount(setting, contending)[setting] == 0  # if none can win, all count
-        scored = self.counted & self._common(known, contending & self.ok.any(axis=1))
+        scored = self.counted & self._common(known, contending & (self.ok.sum(axis=1) > 0))
         cost = row_means(self.costs, scored)
         score = self.score.value(cost, scored.sum(axis=1))
         return Ranking(self.rivals, self._source.indicator, self._points(), score, cost, left_out)

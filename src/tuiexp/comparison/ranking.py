@@ -11,6 +11,7 @@ from tuiexp.comparison.score import Score
 from tuiexp.design.indicator import Indicator
 from tuiexp.stats.estimate import Floats, equal_but_for_rounding
 from tuiexp.stats.groups import Indexes
+from tuiexp.stats.ranks import run_starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,17 +44,13 @@ class Ranking:
     @cached_property
     def rank(self) -> Indexes:
         """From 1 at each setting. Equal scores share a rank."""
-        order, places = self.order, np.arange(len(self.order))
+        order = self.order
         setting, left_out, cost = self.rivals.setting[order], self.left_out[order], self.cost[order]
         same_setting = setting[1:] == setting[:-1]
         tied = same_setting & (left_out[1:] == left_out[:-1])
         tied &= equal_but_for_rounding(cost[1:], cost[:-1])
-
-        def start_of_run(continues: Flags) -> Indexes:
-            return np.maximum.accumulate(np.where(np.append(False, continues), 0, places))
-
         rank = np.empty(len(order), np.intp)
-        rank[order] = start_of_run(tied) - start_of_run(same_setting) + 1
+        rank[order] = run_starts(tied) - run_starts(same_setting) + 1
         return rank
 
     @cached_property

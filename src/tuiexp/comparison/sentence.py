@@ -17,7 +17,7 @@ from tuiexp.comparison.verdicts import (
     UNDECIDED,
     UNFINISHED,
 )
-from tuiexp.comparison.wording import counts_text
+from tuiexp.comparison.wording import REASONS, counts_text
 from tuiexp.text import counted, listing
 
 _MAX_CLAUSES = 4
@@ -177,7 +177,9 @@ class _Writer:
             return f"Undecided: no single rival is the {self._best}, though {share} are decided"
         reasons = set(verdicts.reason.tolist()) - {"", TIE}
         if len(reasons) == 1 and reasons <= {UNFINISHED, TOO_FEW}:
-            return f"Undecided: {self._words.undecided(int(np.argmax(verdicts.reason == min(reasons))))}"
+            pair = int(np.argmax(verdicts.reason == min(reasons)))
+            why = REASONS[TOO_FEW] if TOO_FEW in reasons else self._words.undecided(pair)
+            return f"Undecided: {why}"
         return f"Undecided: no rival is shown to be {self._lead} than another anywhere"
 
     def _prominence(self, item: tuple[tuple[str, int], _Clause]) -> tuple[bool, float, int]:

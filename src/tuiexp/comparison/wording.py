@@ -147,7 +147,8 @@ class Wording:
         alike = quantity(own, unit) == quantity(others, unit)
         shown = [quantity(one, unit, abs(own - others) if alike else None) for one in (own, others)]
         text = f"has the {self._score_word(point, other)} {self._score.title}"
-        return f"{text}, {shown[0]} against {shown[1]}{f' for {self._name(other)}' * named}"
+        whose = f" for {self._name(other)}" if named else ""
+        return f"{text}, {shown[0]} against {shown[1]}{whose}"
 
     def tie(self, pair: int) -> str:
         a, b = self._comparison.pair_names[pair]
@@ -164,7 +165,13 @@ class Wording:
                 objection = self.scores(other, ahead, named=False)
             return f"{self.claim(pair, ahead)}, but {self._name(other)} {objection}"
         if reason == UNFINISHED and points.failed[sides].any() and points.ok[sides].all():
-            return "a rival with failed trials can't win"
+            first = min(sides, key=self._ranking.rank.__getitem__)
+            result = f", so {self._name(first)} is first" if self._ranking.best[first] else ""
+            return f"a rival with failed trials can't win{result}"
+        if reason == TOO_FEW and verdicts.constant[pair]:
+            gap = quantity(self._pairs.difference.mean[pair], self._indicator.unit, sign=True)
+            same = f"{versus(*self._comparison.pair_names[pair])} is {gap} in every round"
+            return f"{same}, but {REASONS[reason]}"
         if reason in (UNFINISHED, TOO_FEW):
             return "too many trials are unfinished" if reason == UNFINISHED else REASONS[reason]
         return f"{self.span(pair)}, but {REASONS[reason]}" if reason in REASONS else self.span(pair)

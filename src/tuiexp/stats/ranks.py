@@ -1,8 +1,10 @@
 """Ranks of several rivals within each instance, and Friedman's test on them."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuiexp.stats.estimate import Floats, equal_but_for_rounding
+from tuiexp.stats.groups import Indexes
 
 
 def column_ranks(table: Floats) -> Floats:
@@ -10,10 +12,23 @@ def column_ranks(table: Floats) -> Floats:
 
     NaN takes no part, and stays NaN.
     """
-    ranks = np.full(table.shape, 0.5)
-    for row in table:
-        ranks += np.where(equal_but_for_rounding(row, table), 0.5, row < table)
+    order = np.argsort(table, axis=0)
+    ordered = np.take_along_axis(table, order, axis=0)
+    tied = equal_but_for_rounding(ordered[1:], ordered[:-1])
+    firsts, lasts = run_starts(tied), len(table) - 1 - run_starts(tied[::-1])[::-1]
+    ranks = np.empty(table.shape)
+    np.put_along_axis(ranks, order, (firsts + lasts) / 2 + 1, axis=0)
     return np.where(np.isnan(table), np.nan, ranks)
+
+
+def run_starts(continues: NDArray[np.bool_]) -> Indexes:
+    """Where each item's run begins, down the first axis.
+
+    `continues` says, for each item after the first, whether it is in the run of the one before.
+    """
+    starts = np.zeros((len(continues) + 1, *continues.shape[1:]), np.intp)
+    starts[1:] = np.where(continues, 0, np.indices(continues.shape)[0] + 1)
+    return np.maximum.accumulate(starts, axis=0)
 
 
 def friedman_p(ranks: Floats) -> float:

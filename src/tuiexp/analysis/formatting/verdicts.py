@@ -14,6 +14,7 @@ from tuiexp.comparison.verdicts import (
     ON_CAPPED_MEAN,
     ON_ROUNDS,
     TIE,
+    TOO_FEW,
     UNDECIDED,
     UNFINISHED,
     WITHIN_MARGIN,
@@ -62,6 +63,11 @@ def verdict_notes(comparison: Comparison) -> list[str]:
                 why += f" of {estimates.margin.describe(estimates.indicator.unit)}"
             verb = "is" if count == 1 else "are"
             notes.append(f"{counted(count, 'comparison')} {verb} undecided because {why}.")
+    if not estimates.indicator.timed and (verdicts.constant & (verdicts.reason == TOO_FEW)).any():
+        notes.append(
+            "A few random counts can repeat by chance. If these can't vary, say so with "
+            f'exact = ["{estimates.indicator.name}"] under [outputs].'
+        )
     if comparison.instances and not comparison.instances.is_sample:
         why = f"a claim about others needs {MIN_INSTANCES}"
         notes.append(f"The verdicts concern just these instances: {why}.")

@@ -90,14 +90,12 @@ class BestRivalPolicy(Policy):
         alike = verdicts.tied & (self._stats.last_round >= MIN_TRIALS)
         deciding = unsettled(comparison) & ~alike & left[a] & left[b] & (leading[a] | leading[b])
         found = np.isin(np.arange(len(left)), [a[deciding], b[deciding]])
+        found = of_design_points(comparison, found)
         if comparison.sample and comparison.sample.score.limit:
             # A timeout on an instance still to come can cost the leader its place in the score,
             # and so bring back a rival that it has beaten.
-            untried = self._stats.trials == 0
-            return of_design_points(comparison, found) | (
-                of_design_points(comparison, leading & left) & untried
-            )
-        return of_design_points(comparison, found)
+            found |= of_design_points(comparison, leading & left) & (self._stats.trials == 0)
+        return found
 
 
 def _instance_turns(stats: RunningStats) -> Indexes:

@@ -57,7 +57,7 @@ class CrossoverPolicy(Policy):
 
     @staticmethod
     def headline(comparison: Comparison, verdict: str, *, live: bool) -> str:
-        along = comparison.rivals.design.roles.size
+        along = comparison.rivals.layout.size
         return (along and crossings_sentence(along_curves(comparison), along)) or verdict
 
     def trials_left(self) -> int:

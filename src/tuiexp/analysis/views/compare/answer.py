@@ -153,7 +153,7 @@ def _columns(comparison: Comparison) -> list[Column]:
 
 
 def _change_column(comparison: Comparison, names: tuple[str, str]) -> Column:
-    """The change from the baseline, or else from the earlier rival, as the revisions view has it."""
+    """The change from the baseline, or else from the earlier rival, as in the revisions view."""
     from_b = comparison.baseline is not None or comparison.against_leaders
 
     def show(row: Row) -> str:

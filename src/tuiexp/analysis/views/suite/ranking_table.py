@@ -64,7 +64,7 @@ def _ratios(scores: SuiteScores, base: int) -> Floats:
     # The slope of the log of the mean, against the scale on which it is averaged.
     slope = {"arithmetic": 1 / mean, "harmonic": mean, "geometric": mean**0}[scores.mean_name]
     pairs = np.column_stack([rows, np.full(len(rows), base)])
-    noise = scores.noise(pairs, [1, -1] * slope[pairs], scores.common)
+    noise = scores.noise(pairs, slope[pairs] * np.array([1, -1]), scores.common)
     reach = np.exp(np.where(rows == base, np.nan, noise.half_width(scores.selection.alpha)))
     return np.array([ratio, ratio / reach, ratio * reach])
 

@@ -13,7 +13,7 @@ from tuiexp.analysis.views.suite import KIND
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Flags, PairEstimates
 from tuiexp.comparison.instances import InstanceTable, instance_factors
-from tuiexp.comparison.score import Mean, choose_score, from_scale, to_scale
+from tuiexp.comparison.score import Mean, from_scale, suited_mean, to_scale
 from tuiexp.design.indicator import Kind
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
@@ -43,11 +43,10 @@ class SuiteScores:
         self.points[table.row, table.column] = np.arange(len(table.row))
         self.finished, self.values = table.finished[:, self.shared], table.values[:, self.shared]
         """These two have a column for each shared benchmark."""
-        self._suited = choose_score(selection.indicator, self.score.limit, selection.par_name)
-        if (table.values <= 0).any() and self._suited.mean != "arithmetic":
-            self._suited = replace(self._suited, kind="arithmetic")
-        self.mean_name = self._suited.mean
+        self.mean_name: Mean = "arithmetic"
         """The kind of mean that suits the indicator, whatever the score is."""
+        if not (table.values <= 0).any():
+            self.mean_name = suited_mean(selection.indicator)
         self._require_usable()
 
     def _require_usable(self) -> None:
@@ -59,7 +58,7 @@ class SuiteScores:
         if not selection.complete.all():
             selection.require_unweighted("a ranking by unfinished trials")
         asked = selection.request.score or selection.request.text("kind")
-        if asked and self.score.kind != selection.score.kind:
+        if asked and self.score.mean != selection.score.mean:
             what = f"the {selection.score.title} needs values of {selection.indicator.name} above 0"
             remedy = f"Leave those benchmarks out with {option('where')}, or use another mean."
             raise input_error(option("score" if selection.request.score else "kind"), what, remedy)
@@ -92,15 +91,11 @@ class SuiteScores:
 
     @property
     def score_title(self) -> str:
-        """The score's name. Where every trial finished, PAR10 is just the mean."""
+        """The score's name. The subsets of an answer all say PAR10, even where it is the mean."""
         selection = self.selection
-        if self.score.kind not in ("par", self.mean_name):
-            return self.score.title
-        penalised = self.score.kind == "par" and not self.finished.all()
-        alike = selection.request.by and selection.score_name not in ("mean", "geomean")
-        if penalised or (alike and selection.takes_penalty and self.score.mean == "arithmetic"):
-            return selection.par_name.upper()
-        return f"{self.mean_name} mean"
+        by_par = selection.takes_penalty and selection.score_name not in ("mean", "geomean")
+        alike = by_par and self.score.kind == "arithmetic" and selection.request.by
+        return selection.par_name.upper() if alike else self.score.title
 
     @property
     def score_unit(self) -> str:
@@ -141,7 +136,7 @@ class SuiteScores:
         """The differences of the scores, with the trials' noise where the score averages them."""
         scaled, nothing = self.score.sign * self.ranking.cost, np.full(len(a), np.nan)
         noise = Estimate(nothing, nothing, nothing, nothing)
-        if (self.score.kind, self.score.penalty) == (self._suited.kind, self._suited.penalty):
+        if self.score.kind in ("par", self.mean_name):
             noise = self.noise(np.column_stack([a, b]), np.array([1.0, -1.0]), self.shared)
         pairs = self.table.paired(scaled[:, None] * np.ones(self.table.shape), a, b)
         return replace(pairs, difference=replace(noise, mean=pairs.difference.mean))
@@ -162,7 +157,7 @@ class SuiteScores:
     def _cell_means(self) -> JointMeans:
         """The rounds of a cell's design points, such as its seeds, follow one another."""
         selection, table, rows = self.selection, self.table, self.selection.trials.rows
-        costs = self._suited.costs(selection.values.values, rows.status)
+        costs = replace(self.score, kind=self.mean_name).costs(selection.values.values, rows.status)
         rows = rows.with_columns(
             {selection.indicator.name: np.where(np.isinf(costs), np.nan, costs)}
         )

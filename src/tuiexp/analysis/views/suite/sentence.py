@@ -10,7 +10,7 @@ from tuiexp.analysis.formatting.verdicts import direction_notes, score_method
 from tuiexp.analysis.views.suite.ranking_table import gain_word
 from tuiexp.analysis.views.suite.scores import SuiteScores
 from tuiexp.comparison.sentence import failures, verdict_sentence
-from tuiexp.comparison.verdicts import EQUIVALENT, UNDECIDED
+from tuiexp.comparison.verdicts import EQUIVALENT, TIE, UNDECIDED
 from tuiexp.design.roles import MIN_INSTANCES
 from tuiexp.options import option
 from tuiexp.text import counted, listing, quantity
@@ -33,23 +33,25 @@ def _on_just_these(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
         return f"{first} comes first, {finishing}; {second} finishes {done[1]:,} and can't win"
     if not ranking.may_win.any():
         return "Undecided: every rival has unfinished trials, so none can win"
-    over = f"On just these {counted(count, 'benchmark')}"
-    if not ranking.may_win.all():
-        over += ", and among the rivals that can win"
+    over = f"On just these {count:,} benchmarks" if count > 1 else "On just this benchmark"
     title = scores.score_title
     if title.endswith("mean"):
         title += f" of {scores.selection.indicator.name}"
     subject = f"{'highest' if scores.score.highest_first else 'lowest'} {title}"
     if (tied := np.count_nonzero(ranking.rank == 1)) > 1:
-        return f"{over}, {listing(names[:tied])} tie for the {subject}, {best}"
+        place = f"the {subject}" if ranking.may_win.all() else f"first place, by the {title}"
+        return f"{over}, {listing(names[:tied])} tie for {place}, {best}"
     close = [name for name, near in zip(names, ranked["within_noise"], strict=True) if near]
     margin = scores.comparison.estimates.margin.describe(scores.selection.indicator.unit)
-    within = f"is within the margin of {margin}: {best} for {first}, and {next_best} for {second}"
-    if scores.comparison.standings[0].kind == EQUIVALENT:
-        return f"{over}, {listing([first, *close])} are equivalent. Their {title} {within}"
+    within = f"within the margin of {margin}: it is {best} for {first} and {next_best} for {second}"
+    on_each = {standing.kind for standing in scores.by_point.standings}
+    if scores.comparison.standings[0].kind == EQUIVALENT and on_each <= {EQUIVALENT, TIE}:
+        return f"{over}, {listing([first, *close])} are equivalent. The {title} is {within}"
     if scores.within_margin[order[1]]:
-        return f"Undecided: the difference in the {title} {within}"
+        return f"Undecided: the difference in the {title} is {within}"
     lead = f"{first} has the {subject}, {best}"
+    if not ranking.may_win.all():
+        lead = f"{first} comes first of those that can win, and its {title} is {best}"
     if close:
         return f"Undecided: {lead}, but can't be told apart from {listing(close)}"
     text = f"{over}, {lead}; {second} is next with {next_best}"
@@ -84,7 +86,8 @@ def suite_method(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
         return (
             f"{method} The {gain_word(scores)} is the geometric mean of the benchmarks' ratios"
             f"{capped * bool(scores.score.limit and not scores.finished.all())}. The verdict, and "
-            f"the Holm-adjusted p against the first row, come from {score_method(scores.comparison)}"
+            "the Holm-adjusted p against the first row, come from "
+            f"{score_method(scores.comparison)}"
         )
     if np.isfinite(ranked["ci_low"]).any():
         method += " Intervals cover only the trials' noise."

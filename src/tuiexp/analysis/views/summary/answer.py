@@ -47,7 +47,7 @@ from tuiexp.text import counted, interval
 
 Indicators = Mapping[str, Indicator]
 _BEST, _RATIO, _POINT = "", "\0ratio", "\0point"
-"""The keys of whether a row is the best, its ratio to that, and its point. No factor has these names."""
+"""Hidden fields: whether a row is the best, its ratio to that, and its point."""
 
 
 def answer(trials: Trials, request: Request) -> Answer:
