@@ -137,4 +137,6 @@ def test_a_search_that_runs_until_its_timeout_ends_with_its_final_values(ask):
     found = ask("anytime", load_trials(run))
     assert [(row["rule"], row["median"]) for row in found.table.rows] == [("a", 4), ("b", 20)]
     assert batch_summary(run).sentence == found.sentence
-    assert found.sentence.startswith("a is lower than b by 16")
+    assert found.sentence.startswith(
+        "Undecided: a - b is -16 in every round, but there are too few"
+    )

@@ -52,12 +52,14 @@ def test_every_view_opens_them_and_shows_how_their_environments_differ(runs, com
 )
 def test_an_exact_count_regresses_however_few_the_trials(ask, steps, margin, regression):
     old, new = (
-        made_up('indicators = ["steps"]', lambda value=value: np.full(3, value))
+        made_up(
+            'indicators = ["steps"]\noutputs.exact = "steps"', lambda value=value: np.full(3, value)
+        )
         for value in (100.0, steps)
     )
     found = ask("compare", merge_trials({"old": old, "new": new}), better="lower", margin=margin)
     assert found.regression == regression
-    assert ("too few trials to rule out chance" in found.sentence) == (steps == 101 and not margin)
+    assert not found.sentence.startswith("Undecided")
 
 
 def test_a_level_that_only_one_run_has_is_named(ask):

@@ -47,7 +47,7 @@ def test_they_are_unpaired_and_the_shift_in_speed_widens_the_margin(ask, speeds,
         verdict,
         pytest.approx(row["ci_low"]),
     )
-    assert ask("suite", trials).sentence.startswith("Undecided") == (verdict != "lower")
+    assert ("are equivalent" in ask("suite", trials).sentence) == (verdict == "equivalent")
     assert any("from 2 sittings" in note for note in ask("summary", trials).notes)
     counts = ask("compare", trials, indicator="steps")
     assert counts.method.startswith("Paired t") and "margin" not in counts.method

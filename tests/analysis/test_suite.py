@@ -82,7 +82,7 @@ def test_noise_leaves_a_close_race_undecided(ask):
 @pytest.mark.parametrize(
     ("status", "lost", "sentence"),
     [
-        (MEMOUT, 1, "quick is"),
+        (MEMOUT, 1, "Undecided: steady has the better PAR10"),
         (WRONG, 1, "Undecided: a rival with failed trials can't win"),
         (MEMOUT, 16, "steady is"),
         (WRONG, 16, "steady is"),

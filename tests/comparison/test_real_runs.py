@@ -14,7 +14,7 @@ def test_merged_factors_can_be_the_rivals():
     run = run_design(f"""{HEAD}command = "echo x={{a}}{{b}}{{file}}"
         factors = {{ a = {{ default = 1, tuned = 2 }}, b = [3, 4], file = ["1", "2"] }}
         points.merge = [["a", "b"]]
-        outputs.compare = "a"
+        outputs = {{ compare = "a", exact = ["x"] }}
         """)
     answer = analyze("compare", load_merged([run]))
     assert [(row["a"], row["verdict"]) for row in answer.table.rows] == [("default", "lower")] * 2

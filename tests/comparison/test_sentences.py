@@ -77,7 +77,11 @@ def test_skewed_times_get_a_verdict_on_the_rounds():
         return np.append(steady(1, 1, 24), 8) if alg == "a" else steady(5.2, 2, 25)
 
     found = compared(measure)
-    assert found.sentence.startswith("a was faster than b in 24 of 25 rounds, typically 5.2 times")
+    typical = stats.gmean(measure("b") / measure("a"))
+    claim = (
+        f"a was faster than b in 24 of 25 rounds, typically {typical:.1f} times over all of them"
+    )
+    assert found.sentence.startswith(claim)
     assert (found.table.rows[0]["verdict_on"], found.table.rows[0]["wins"]) == ("rounds", 0.96)
     assert found.table.rows[0]["p"] == approx(stats.binomtest(24, 25).pvalue)
     assert compared(measure, top='outputs.interval = "t"').table.rows[0]["verdict_on"] == "mean"
@@ -102,10 +106,31 @@ def test_winning_the_rounds_with_the_worse_mean_is_no_win():
     assert "but b has the better mean so far" in found.sentence
 
 
-@pytest.mark.parametrize(("other", "verdict"), [(1000, "lower"), (2, "undecided")])
-def test_exact_counts_need_only_two_trials_unless_they_are_neighbours(other, verdict):
-    found = compared(lambda alg: np.full(2, 1 if alg == "a" else other), indicator="steps")
-    assert found.table.rows[0]["verdict"] == verdict and "2 rounds" in found.sentence
+@pytest.mark.parametrize(
+    ("top", "trials", "verdict"),
+    [
+        ("", 2, "undecided"),
+        ("", 5, "undecided"),
+        ("", 6, "lower"),
+        ('outputs.exact = "steps"', 2, "lower"),
+    ],
+)
+def test_counts_that_repeat_are_exact_only_if_the_design_says_so(top, trials, verdict):
+    found = compared(
+        lambda alg: np.full(trials, 2 if alg == "a" else 5), top=top, indicator="steps"
+    )
+    (row,) = found.table.rows
+    assert (row["verdict"], row["ci_low"]) == (verdict, -3 if verdict == "lower" else None)
+    assert found.regression == (verdict == "lower")
+    assert any("exact = " in note for note in found.notes) == (verdict == "undecided")
+
+
+@pytest.mark.parametrize("top", ["", "paired = false"])
+def test_a_rounding_error_is_a_tie(top):
+    found = compared(
+        lambda alg: np.full(30, 0.3 if alg == "a" else 0.1 + 0.2), top=top, indicator="y"
+    )
+    assert found.sentence.startswith("a and b tie in every round") and not found.regression
 
 
 def test_a_hang_that_uses_no_cpu_time_counts_as_the_limit():
@@ -157,16 +182,24 @@ def test_the_sentence_gives_both_where_the_ratio_and_the_count_solved_disagree()
         return [file * (2 if solver == "a" else 1)]
 
     sentence = analyze("suite", files(16, measure)).sentence
-    assert sentence.startswith("b is 1.9 times faster than a [1.7, 2.1]; a solves 1 more instance")
-    assert "a has the better PAR10" in sentence
+    assert sentence.startswith("Undecided: a has the better PAR10, 20.62 s against 70 s for b, ")
+    assert "with 16 solved against 15" in sentence
+    assert "; b is faster on most instances, 15 of 16" in sentence
 
 
-@pytest.mark.parametrize(("count", "shift"), [(9, 0), (12, -5)])
-def test_few_instances_or_negative_means_are_judged_one_by_one(count, shift):
-    trials = files(count, lambda solver, file: steady(file * ord(solver) / 50, file) + shift)
-    assert (
-        f"only these {count} instances" in analyze("compare", trials, Request(margin="0")).sentence
+def test_few_instances_are_judged_one_by_one():
+    trials = files(9, lambda solver, file: steady(file * ord(solver) / 50, file))
+    assert "only these 9 instances" in analyze("compare", trials, Request(margin="0")).sentence
+
+
+def test_negative_values_are_judged_by_the_score_alone():
+    trials = files(12, lambda solver, file: steady(file * ord(solver) / 50, file) - 5)
+    found = analyze("compare", trials, Request(margin="0"))
+    assert found.sentence.startswith(
+        "a has the better arithmetic mean, 7.61 s against 7.74 s for b"
     )
+    gaps = np.arange(1, 13) / 50
+    assert found.more_tables[0].rows[0]["p"] == approx(stats.ttest_1samp(gaps, 0).pvalue)
 
 
 def separate_runs(slowdown, speeds):

@@ -48,7 +48,7 @@ def rules_of(design: Design, indicator: Indicator, timed_out_at: Floats | None =
     return Rules(
         score_of(design, indicator, timed_out_at),
         margin_of(design, indicator),
-        exact=False,
+        exact=indicator.name in design.outputs.exact,
         limit_name="CPU limit" if design.limits.cpu_limit else "timeout",
         block=design.variance.block,
         weighted=bool(design.variance.importance),
@@ -64,7 +64,7 @@ def score_of(
 ) -> Score:
     """The score of this name, or else the design's. A penalty can't take weights."""
     limit = None if design.variance.importance else time_limit(design, indicator, timed_out_at)
-    return choose_score(indicator, limit, name)
+    return choose_score(indicator, limit, name or design.outputs.score)
 
 
 def stated_margin(design: Design, indicator: Indicator) -> Margin | None:

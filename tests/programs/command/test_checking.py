@@ -96,7 +96,7 @@ def test_wrong_answers_count_against_their_rival_and_output_is_kept():
     loaded = load_trials(Run(run.path))
     assert set(loaded.rows.columns["proof"]) == {"", "short"}
     point = run.points.index(("unsat-2.cnf", "hasty"))
-    assert not loaded.running_stats().point_estimates("steps").may_win[point]
+    assert loaded.running_stats().point_estimates("steps").wrong[point]
     again = replay(run, point, 1)
     assert (again.status, again.message) == ("wrong", "'answer' is SAT, and unsat was expected")
     assert kept_trials(run, point) == [1, 2]

@@ -118,7 +118,7 @@ class Selection:
             name = par_name(request.penalty, option("penalty"))
         if penalty_in(name or "") and not self.takes_penalty:
             self.refuse("score" if request.score else "penalty", "only times are penalised")
-        return name
+        return name or self.design.outputs.score
 
     @cached_property
     def score(self) -> Score:

@@ -7,6 +7,7 @@ from tuiexp.design.figures import EVERY_PLOT, FIGURE_KEYS, NAMED_PLOTS
 from tuiexp.design.keys.key import Key, grouped
 from tuiexp.design.keys.types import (
     FACTOR,
+    INDICATOR,
     Entry,
     ValueType,
     choices,
@@ -18,6 +19,7 @@ from tuiexp.design.keys.types import (
 )
 from tuiexp.design.margin import read_margin
 from tuiexp.design.model import Design, Outputs
+from tuiexp.design.score_name import read_score_name
 from tuiexp.design.value_syntax import AMOUNT, COMMAND
 from tuiexp.errors import Problem
 
@@ -32,6 +34,11 @@ def _read_margin(entry: Entry) -> object:
     """The margin stays as it was written, once it is known to be one."""
     read_margin(entry.raw, entry.where)
     return entry.raw
+
+
+def _read_score(entry: Entry) -> str | None:
+    word = entry.table.text(entry.name)
+    return read_score_name(word, entry.where) if word else None
 
 
 def _role_conflicts(design: Design) -> Iterator[Problem]:
@@ -97,6 +104,26 @@ OUTPUTS = grouped(
         "not known, rankings and searches prefer lower values.",
         unset="as the indicator says",
         field="outputs.better",
+    ),
+    Key(
+        "outputs.score",
+        ValueType(_read_score),
+        "Score",
+        "What ranks the rivals: `par10`, `par2` or another penalty, `mean`, `geomean`, `solved` or "
+        "`rank`.",
+        unset="par10 under a time limit; otherwise mean",
+        example="rank",
+        manual="methods.md#the-score",
+        field="outputs.score",
+    ),
+    Key(
+        "outputs.exact",
+        some_of(INDICATOR),
+        "Exact",
+        "The counts that can't vary between the trials of a point. Two trials then decide a "
+        "comparison.",
+        manual="methods.md#counts-that-repeat",
+        field="outputs.exact",
     ),
     Key(
         "outputs.views",

@@ -29,6 +29,10 @@ class Outputs:
     """A difference too small to matter: in the first indicator's unit, or a percentage."""
     better: Literal["lower", "higher"] | None = None
     """Which way the first indicator is better, where its name doesn't say."""
+    score: str | None = None
+    """What ranks the rivals."""
+    exact: tuple[str, ...] = ()
+    """The indicators that give one value in every trial of a point."""
     interval: str | None = None
     """ "t" asks for the textbook interval, in place of the one that allows for skew."""
 
