@@ -1,6 +1,8 @@
 """A figure's labels can be read, whatever the levels are called."""
 
+import io
 import itertools
+from xml.etree import ElementTree
 
 import pytest
 
@@ -45,3 +47,27 @@ def test_labels_are_distinct_and_clear_of_each_other(plot, named):
         boxes = [text.get_window_extent() for text in texts if text.get_rotation() in (0, 90)]
         assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
     assert axes.get_position().height > 0.3
+
+
+@pytest.mark.parametrize("text", ["Saving $5 (10%) against $10", r"$\alpha_$ \$ {", "_x --> <b>&"])
+def test_a_users_words_are_drawn_as_typed(text):
+    import matplotlib
+
+    series = (Series(text, [0], [1], style="points"),)
+    figure = draw_figure(Plot(text, Axis(text, categories=(text[:20],)), Axis(text), series))
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(data := io.BytesIO(), format="svg")
+    drawn = [one.text for one in ElementTree.fromstring(data.getvalue()).findall(".//{*}text")]
+    assert drawn.count(text) >= 4 and text[:20] in drawn
+
+
+def test_a_long_title_is_wrapped_and_a_log_scale_is_not_tex():
+    title = "From $5 to $10, " * 8
+    figure = draw_figure(
+        Heatmap(title, *[Axis("x", categories=("a", "b"))] * 2, [[1, 9], [5, 1e6]])
+    )
+    figure.draw_without_rendering()
+    heading = figure.axes[0]._left_title
+    assert heading.get_text().split() == title.split()
+    assert heading.get_window_extent().x1 <= figure.bbox.x1
+    assert not any("$" in text.get_text() for text in labels(figure.axes[1].yaxis))

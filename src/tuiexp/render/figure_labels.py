@@ -1,6 +1,7 @@
 """Keeping a figure's labels short, distinct and clear of each other."""
 
 import math
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -8,6 +9,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from tuiexp.render.style import DrawingStyle
 from tuiexp.render.text_fitting import clipped, name_shortener
@@ -32,6 +34,16 @@ def short_names(names: Sequence[str], width: int) -> list[str]:
     short = [shorten(name, width) for name in names]
     counts = Counter(short)
     return [f"{name} ({n})" if counts[name] > 1 else name for n, name in enumerate(short, 1)]
+
+
+def wrap_title(figure: Figure, title: Text) -> None:
+    """Break the title into lines that fit. matplotlib's own wrapping reads dollar signs as TeX."""
+    figure.draw_without_rendering()
+    text = title.get_text()
+    for width in range(len(text) - 1, 10, -2):
+        if title.get_window_extent().x1 <= figure.bbox.x1:
+            break
+        title.set_text(textwrap.fill(text, width))
 
 
 def separate_labels(figure: Figure, axes: Axes) -> None:

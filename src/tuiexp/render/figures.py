@@ -16,7 +16,7 @@ from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullFormatter
 
 from tuiexp.analysis.answer import GREY, Axis, Heatmap, Plot
 from tuiexp.errors import input_error
-from tuiexp.render.figure_labels import separate_labels, short_names, short_text
+from tuiexp.render.figure_labels import separate_labels, short_names, short_text, wrap_title
 from tuiexp.render.plotting.heatmap import shaded_by_log
 from tuiexp.render.plotting.marks import (
     Marks,
@@ -49,6 +49,8 @@ _SETTINGS: dict[Any, Any] = {
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "savefig.dpi": 200,
     "text.parse_math": False,  # a user's $ is not TeX
+    "text.usetex": False,
+    "axes.formatter.use_mathtext": False,
 }
 _NARROW_SETTINGS: dict[Any, Any] = {
     "font.size": 8,
@@ -94,12 +96,13 @@ def draw_figure(plot: Plot | Heatmap) -> Figure:
         if figure.get_figwidth() < _NARROW_INCHES:
             matplotlib.rcParams.update(_NARROW_SETTINGS)  # until `_settings` ends
         axes = figure.add_subplot()
-        axes.set_title(short_text(plot.title, 140), loc="left", wrap=True)
+        title = axes.set_title(short_text(plot.title, 140), loc="left")
         try:
             if isinstance(plot, Heatmap):
                 _heatmap(figure, axes, plot)
             else:
                 _plot(figure, axes, plot)
+            wrap_title(figure, title)
             separate_labels(figure, axes)
         except (ValueError, OverflowError) as error:
             what = f"matplotlib can't draw these values ({error})"
@@ -248,7 +251,10 @@ def _heatmap(figure: Figure, axes: Axes, heatmap: Heatmap) -> None:
     log = shaded_by_log(cells.min(), cells.max())
     norm = "log" if log else "linear"
     image = axes.imshow(cells / divisor, norm=norm, aspect="auto", interpolation="nearest")
-    figure.colorbar(image, label=printable(unit))
+    bar = figure.colorbar(image, label=printable(unit))
+    if log:  # matplotlib's own labels would be TeX
+        bar.ax.yaxis.set_major_formatter(_UniformLabels())
+        bar.ax.yaxis.set_minor_formatter(NullFormatter())
     _Units(heatmap.x, []).label_axis(axes.xaxis)
     _Units(heatmap.y, []).label_axis(axes.yaxis)
     for row, column in np.argwhere(~np.ma.getmaskarray(cells)) if max(cells.shape) < 10 else ():
