@@ -35,10 +35,14 @@ class FormState:
     def current_box(self) -> Checkbox | None:
         return self.row.boxes[self.box] if self.row.boxes else None
 
+    @property
+    def local(self) -> bool:
+        """Whether the trials are to run on this machine."""
+        return not get(self.run_settings, "run", "scheduler")
+
     def inspect(self, version: DraftVersion) -> CheckedDesign:
         """Check a version. This changes nothing in the form, so a thread can run it."""
-        local = not get(self.run_settings, "run", "scheduler")
-        found = check_design(version.document, self.draft.folder, RESULTS, local=local)
+        found = check_design(version.document, self.draft.folder, RESULTS, local=self.local)
         problems = [version.syntax_error] if version.syntax_error else found.problems
         return replace(found, problems=[*problems, *settings_problems(self.run_settings)])
 
@@ -69,6 +73,12 @@ class FormState:
             self.show(self.version, self.found)
         places = (i for i, row in enumerate(self.rows) if row.key == key and not row.heading)
         self.cursor, self.box = next(places, self.cursor), box
+
+    def go_to_problem(self) -> bool:
+        """Go to the first row that has a problem. Returns False if there is none."""
+        if invalid := next((row for row in self.rows if row.problems), None):
+            self.go_to(invalid.key)
+        return bool(invalid)
 
     def every_row(self) -> list[FormRow]:
         """The rows, with those of closed sections too."""
@@ -123,6 +133,10 @@ class FormState:
     def heading(self) -> str:
         """The row's label or, further down a list, the list's."""
         return next((row.label for row in self.rows[self.cursor :: -1] if row.label), "")
+
+    def help(self) -> str:
+        """That of the current box, if it has its own, or else the row's."""
+        return (self.current_box and self.current_box.help) or self.row.help
 
     def summary(self) -> str:
         found = self.found

@@ -68,6 +68,10 @@ class FormRow:
         return "\n".join(part for key in self.fields for part in (key, *key.split(".")))
 
     @property
+    def takes_text(self) -> bool:
+        return bool(self.write and not self.boxes)
+
+    @property
     def heading(self) -> bool:
         return not (self.write or self.boxes or self.action or self.opened is not None)
 
