@@ -8,6 +8,7 @@ import pytest
 from tuiexp.design.conditions import Conditions
 from tuiexp.design.expression import Expression
 from tuiexp.design.model import ABSENT
+from tuiexp.design.overrides import with_setting
 from tuiexp.design.points import describe_point, design_points
 from tuiexp.design.reading import read_design
 from tuiexp.design.writing import to_document
@@ -134,3 +135,22 @@ def test_tuned_parameters():
 def test_problems(text, message):
     with pytest.raises(InputError, match=message):
         design_points(read(text))
+
+
+def test_a_single_rival_may_be_chosen_for_one_run():
+    document = with_setting(tomllib.loads(SEARCH), "method=tabu")
+    design, problems = read_design(document, Path())
+    assert (design_points(design), problems) == ([("tabu", 5, ABSENT), ("tabu", 10, ABSENT)], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        (SEARCH, 5),
+        (SEARCH + "fixed.tenure = 7", 7),
+        (SEARCH.replace("[5, 10]", '[["-t", "5"], ["-t", "10"]]'), ()),
+    ],
+)
+def test_the_program_gets_a_constant_where_a_factor_does_not_apply(text, value):
+    design = read(text)
+    assert {design.settings(point)["tenure"] for point in design_points(design)[2:]} == {value}

@@ -4,6 +4,7 @@ Where a factor doesn't apply, its level is `ABSENT`. A comparison with it is the
 false, so it makes no other factor apply, and excludes no point.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
@@ -11,9 +12,10 @@ from graphlib import CycleError, TopologicalSorter
 from tuiexp.design.expression import Expression
 from tuiexp.design.model import ABSENT, Design, Factor, Point, Value
 from tuiexp.design.toml_fields import TomlFields
-from tuiexp.errors import input_error, require_name
+from tuiexp.errors import input_error, match_name, require_name
 
 WHEN = "when"
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 
 
 class Conditions:
@@ -26,7 +28,7 @@ class Conditions:
             _expression(text, "points.exclude", design) for text in design.points.exclude
         ]
         self._when = {
-            factor.name: _expression(factor.when, f"{WHEN}.{factor.name}", design)
+            factor.name: _expression(factor.when, f"{WHEN}.{factor.name}", design, any_word=True)
             for factor in _in_order(design.factors)
         }
 
@@ -77,11 +79,14 @@ def read_conditions(top: TomlFields, design: Design) -> Design:
             name = require_name(word, [*factors, *design.fixed], where, "factor")
             if (text := table.text(word)) is None:
                 continue
-            if not (named := _expression(text, where, design).names):
+            if not (named := _expression(text, where, design, any_word=True).names):
                 remedy = f"""Write one such as {name} = 'method == "tabu"'."""
                 raise input_error(where, "this condition names no parameter", remedy)
+            parents = [factor for factor in design.factors if factor.name in named]
+            # With `--set method=tabu`, a condition may quote a level that is left out.
+            if any(len(parent.levels) > 1 for parent in parents):
+                _expression(text, where, design)
             if name in factors:
-                parents = [factor for factor in design.factors if factor.name in named]
                 factors[name] = _depending(factors[name], text, parents)
     with top.gathering():
         _in_order(list(factors.values()))
@@ -120,9 +125,14 @@ def _in_order(factors: Sequence[Factor]) -> list[Factor]:
     return [conditional[name] for name in order if name in conditional]
 
 
-def _expression(text: str, where: str, design: Design) -> Expression:
+def _expression(text: str, where: str, design: Design, *, any_word: bool = False) -> Expression:
+    """Unless it may quote `any_word`, one that is no value of a parameter is an error."""
+    words = design.words
+    if any_word:
+        quoted = (found[1:-1] for found in _QUOTED.findall(text))
+        words += [word for word in quoted if not match_name(word, words)]
     return Expression(
-        text, where, dict.fromkeys((*design.factor_names, *design.fixed)), words=design.words
+        text, where, dict.fromkeys((*design.factor_names, *design.fixed)), words=words
     )
 
 

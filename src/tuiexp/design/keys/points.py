@@ -1,13 +1,13 @@
-"""The keys of [points], which choose among the combinations of levels."""
+"""The keys of [points] and [when], which choose among the combinations of levels."""
 
 from collections.abc import Iterator
 
 from tuiexp.design.keys.key import Key, grouped
 from tuiexp.design.keys.scopes import Scope, has
-from tuiexp.design.keys.types import FACTOR, Entry, ValueType, flag, texts, whole
+from tuiexp.design.keys.types import FACTOR, Entry, ValueType, flag, read_apart, texts, whole
 from tuiexp.design.model import MAX_POINTS, Design, Factor, Value
 from tuiexp.design.toml_fields import shown
-from tuiexp.design.value_syntax import LEVELS, POINT
+from tuiexp.design.value_syntax import LEVELS, POINT, TEXT
 from tuiexp.errors import Problem, input_error, match_name, suggest
 from tuiexp.text import label
 
@@ -70,8 +70,19 @@ def _read_merged(entry: Entry) -> tuple[tuple[str, ...], ...]:
     return merged
 
 
+CONDITIONS = Key(
+    "when",
+    read_apart(TEXT, "table"),
+    "Conditions",
+    "A factor or tuned parameter, and the condition under which it applies. Elsewhere it is "
+    "not varied, and its cells are empty.",
+    unset="add parameter = condition",
+    example={"tenure": 'method == "tabu"'},
+    manual="#conditional-parameters",
+)
 POINTS = grouped(
     "Design points",
+    CONDITIONS,
     Key(
         "points.exclude",
         texts(),

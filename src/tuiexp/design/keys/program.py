@@ -118,16 +118,6 @@ PARAMETERS = grouped(
         "The parameters whose best values are searched for.",
         manual="tuning-reference.md#what-to-search",
     ),
-    Key(
-        "when",
-        read_apart(TEXT, "table"),
-        "Only when",
-        "A factor or tuned parameter, and the condition under which it applies. Elsewhere it is "
-        "not varied, and its cells are empty.",
-        unset="add parameter = condition",
-        example={"tenure": 'method == "tabu"'},
-        manual="#conditional-parameters",
-    ),
     changes_trials=False,  # a point's own settings are part of its fingerprint
 )
 CODE_VERSIONS = grouped(

@@ -21,6 +21,7 @@ from tuiexp.design.keys.catalogue import top_level_names
 from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, input_error
 from tuiexp.store.folder import DESIGN, Run, is_run, open_run
+from tuiexp.tui.design.conditions import drop_unused_conditions
 from tuiexp.tui.design.row import Change
 
 
@@ -44,6 +45,7 @@ class DraftVersion:
     def changed(self, change: Change) -> "DraftVersion":
         document = copy.deepcopy(self.document)
         change(document)
+        drop_unused_conditions(self.document, document)
         # An emptied table stays if the file has it, since comments may hang on it.
         empty = [key for key, value in document.items() if value == {}]
         for key in empty:

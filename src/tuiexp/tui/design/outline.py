@@ -22,6 +22,7 @@ from tuiexp.design.value_syntax import VALUE
 from tuiexp.errors import InputError, Problem, match_name
 from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.text import counted
+from tuiexp.tui.design.conditions import with_condition_rows
 from tuiexp.tui.design.inputs import input_rows
 from tuiexp.tui.design.key_rows import key_row, key_rows, key_summary
 from tuiexp.tui.design.parameters import parameter_rows
@@ -45,7 +46,8 @@ _OPTIONS = (
 )
 _POINTS = (
     "Which combinations of levels are run. By default it is all of them. Open this to exclude "
-    "some, merge factors, or take a fraction, a Latin hypercube or a list."
+    "some, vary a factor for one rival only, merge factors, or take a fraction, a Latin hypercube "
+    "or a list."
 )
 _OUTPUTS = "What is plotted, compared and reported. Keys change the plot during a run, too."
 _MORE = (
@@ -132,7 +134,7 @@ def _parameter_part(document: Document, found: CheckedDesign) -> Iterator[FormRo
     parameters = [*_revision_rows(document, design), *parameter_rows(document, found)]
     waiting = "" if parameters else "none" if found.program else "the program's parameters go here"
     yield FormRow(("factors",), "Factors", placeholder=waiting or "Levels", fields=("factors",))
-    yield from parameters
+    yield from with_condition_rows(parameters, document)
     yield from _further_rows(_VARIED, (*PARAMETER_TABLES, TUNE), document, design)
     further = [*_further_rows(TRIALS.group, [TRIALS.path], document, design)]
     if not table(document, TUNE) or any(problem.where == "trials" for problem in found.problems):

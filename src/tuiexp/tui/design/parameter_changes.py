@@ -53,7 +53,7 @@ def toggle_tuning(document: Document, found: CheckedDesign, name: str) -> None:
 def _values(design: Design, word: str) -> list[Any]:
     name = match_name(word, [*design.factor_names, *design.fixed, *design.noise]) or word
     values = design.noise[name].extremes if name in design.noise else design.arguments(name)
-    return [value for value in values if not isinstance(value, tuple)]
+    return [value for value in dict.fromkeys(values) if not isinstance(value, tuple)]
 
 
 def _first_guess(mode: str, parameter: Parameter, values: list[Any]) -> object:
