@@ -151,7 +151,7 @@ def test_times_carry_their_sitting_and_written_files_are_no_inputs():
     assert {(row["n"], row["sitting"]) for row in rows} == {("1", "1"), ("2", "2"), ("3", "3")}
     assert [row["run_order"] for row in rows] == list("123456")
     assert [sitting.reference_seconds > 0 for sitting in read_sittings(third)] == [True] * 3
-    assert any("from 3 sittings" in note for note in analyze("summary", load_trials(third)).notes)
+    assert any("from 3 runs" in note for note in analyze("summary", load_trials(third)).notes)
     shutil.rmtree(Path("results", read_sittings(third)[1].run))
     run_queue([requeue_run(third, 3)], RunOptions())
     assert [row["sitting"] for row in csv_rows(third.path / "trials.csv")[6:]] == ["3"] * 3

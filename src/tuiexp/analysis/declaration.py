@@ -82,10 +82,9 @@ def _baseline(selection: Selection) -> str:
 
 
 def _margin(selection: Selection) -> str:
-    from tuiexp.analysis.compute.comparisons import margin_in_use, require_rivals
-    from tuiexp.analysis.compute.sittings import sittings_of
+    from tuiexp.analysis.compute.comparisons import estimates_of, require_rivals
 
-    margin, _ = margin_in_use(selection, require_rivals(selection), sittings_of(selection))
+    margin = estimates_of(selection, require_rivals(selection)).margin
     return margin.describe(selection.indicator.unit)
 
 

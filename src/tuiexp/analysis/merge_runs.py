@@ -24,8 +24,8 @@ from tuiexp.text import label
 MAX_DIFFERENCES = 12
 _MOMENTARY = ("started", "date", "time", "load", "free", "available", "pid")
 """Words in the names of facts that differ between any two runs."""
-_SITTING = "\0sitting"
-"""The column that numbers the sittings of all the runs. No indicator has this name."""
+_ORIGIN = "\0origin"
+"""The column that numbers the origins of the trials of all the runs. No indicator has this name."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ class MergedTrials(Trials):
         return np.array(_numbered(list(zip(self.inputs, runs, strict=True))))
 
 
-def sitting_column(trials: Trials) -> str:
-    """The column that numbers each row's sitting, if the trials have `reference_seconds`."""
-    return _SITTING if isinstance(trials, MergedTrials) else SITTING
+def origin_column(trials: Trials) -> str:
+    """The column that numbers each row's origin, if the trials have `reference_seconds`."""
+    return _ORIGIN if isinstance(trials, MergedTrials) else SITTING
 
 
 def load_merged(runs: Sequence[Run]) -> Trials:
@@ -168,7 +168,7 @@ def _own_rivals(designs: Sequence[Design]) -> str | None:
 
 
 def _speeds(trials: Trials) -> Sequence[float]:
-    """The machine's speed in each sitting of one run."""
+    """The machine's speed in each of the runs that measured these trials."""
     return trials.reference_seconds or [trials.state.reference_seconds]
 
 
@@ -218,13 +218,13 @@ def _numbered(keys: Sequence[object]) -> list[int]:
 
 
 def _rows(runs: Sequence[Trials], columns: Sequence[str]) -> Rows:
-    parts, points, sittings = [], 0, 0
+    parts, points, origins = [], 0, 0
     for trials in runs:
         rows = trials.rows
         own = rows.columns[SITTING] if trials.reference_seconds else np.ones(len(rows))
-        kept = {name: rows.columns[name] for name in columns} | {_SITTING: own + sittings}
+        kept = {name: rows.columns[name] for name in columns} | {_ORIGIN: own + origins}
         parts.append(replace(rows, point=rows.point + points, columns=kept))
-        points, sittings = points + len(trials.points), sittings + len(_speeds(trials))
+        points, origins = points + len(trials.points), origins + len(_speeds(trials))
     return joined(parts)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.instance_wording import wording_of
 from tuiexp.comparison.regression import cleared, more_unfinished, one_sided, worse
-from tuiexp.comparison.settings import point_place
+from tuiexp.comparison.settings import point_setting
 from tuiexp.text import listing
 
 _MOST_NAMED = 3
@@ -113,6 +113,6 @@ def _margin(comparison: Comparison) -> str:
 
 def _sentence(text: str, comparison: Comparison, pair: int, *, named: bool) -> str:
     """The text with its pair's setting and, if it is to be `named`, the indicator."""
-    setting = point_place(comparison.rivals, comparison.pairs.a[pair])
+    setting = point_setting(comparison.rivals, comparison.pairs.a[pair])
     indicator = f"in {comparison.estimates.indicator.name}" if named else ""
     return f"{' '.join(filter(None, (text, indicator, setting)))}."

@@ -76,8 +76,12 @@ def stated_margin(design: Design, indicator: Indicator) -> Margin | None:
 
 
 def margin_of(design: Design, indicator: Indicator) -> Margin:
-    """The design's margin, or else the default for this kind of indicator."""
-    if (stated := stated_margin(design, indicator)) is not None:
+    return usual_margin(indicator, stated_margin(design, indicator))
+
+
+def usual_margin(indicator: Indicator, stated: Margin | None) -> Margin:
+    """The `stated` margin, or else the default for this kind of indicator."""
+    if stated is not None:
         return stated
     return TIME_MARGIN if indicator.timed else Margin()
 

@@ -13,8 +13,14 @@ from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Estimates, Flags, PairEstimates, PointEstimates
 from tuiexp.comparison.rivals import MAX_ALL_PAIRS, Rivals, rivals_of
 from tuiexp.comparison.rows import SITTING, WEIGHT, Rows, joined, needed_columns, no_rows
-from tuiexp.comparison.rules import capped_values, margin_of, needs_every_pair, rules_of
-from tuiexp.comparison.sittings import SittingCounts, design_margin
+from tuiexp.comparison.rules import (
+    capped_values,
+    margin_of,
+    needs_every_pair,
+    rules_of,
+    stated_margin,
+)
+from tuiexp.comparison.separate_runs import TrialsByOrigin, widened_margin
 from tuiexp.comparison.variance_reduction import effective_trials, variables
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.margin import Margin
@@ -81,7 +87,7 @@ class RunningStats:
             name: _IndicatorStats(design, indicator, len(points), self._a, self._b)
             for name, indicator in indicators.items()
         }
-        self._sittings = SittingCounts()
+        self._origins = TrialsByOrigin()
         self._timed_rows: list[Rows] = []
         """Kept only if some times are reused, since their margin is not known in advance."""
         self._waiting: list[Rows] = []
@@ -148,7 +154,7 @@ class RunningStats:
             and SITTING in rows.columns
             and SITTING not in self.design.names
         ):
-            self._sittings.add(count, rows.point, rows.columns[SITTING])
+            self._origins.add(count, rows.point, rows.columns[SITTING])
             self._timed_rows.append(rows)
         self._fresh.append(rows)
         if sum(map(len, self._fresh)) >= _DIGEST_ROWS:
@@ -185,14 +191,14 @@ class RunningStats:
     ) -> Comparison | None:
         """Of the design's rivals, if it has any. It must be used before more rows are added.
 
-        `reference_seconds` is the machine's speed in each sitting. Policies leave it out, since a
+        `reference_seconds` is the machine's speed in each run. Policies leave it out, since a
         resumed run must repeat their decisions.
         """
         if not self.rivals:
             return None
         points, series = points or self.point_estimates(indicator), self._series[indicator]
-        if series.indicator.timed and self._sittings.divide(self.rivals):
-            series = self._across_sittings(series.indicator, reference_seconds)
+        if series.indicator.timed and self._origins.divide(self.rivals):
+            series = self._across_runs(series.indicator, reference_seconds)
         pairs = partial(series.pair_estimates, points.capped)
         rules = replace(rules_of(self.design, series.indicator, points.limit), margin=series.margin)
         estimates = Estimates(self.rivals, series.indicator, rules, points, pairs, fixed_size)
@@ -202,13 +208,14 @@ class RunningStats:
         """That of the watched indicator, with verdicts that may be looked at again and again."""
         return self.comparison(self.watched, fixed_size=False)
 
-    def _across_sittings(
+    def _across_runs(
         self, indicator: Indicator, reference_seconds: Sequence[float]
     ) -> "_IndicatorStats":
         """The pairs counted again at the wider margin, and unpaired if they were timed apart."""
         design, count, a, b = self.design, len(self.points), self._a, self._b
-        margin = design_margin(design, indicator, self._sittings.speed_shift(reference_seconds))
-        series = _IndicatorStats(design, indicator, count, a, b, margin, self._sittings.apart(a, b))
+        shift = self._origins.speed_shift(reference_seconds)
+        margin = widened_margin(indicator, stated_margin(design, indicator), shift)
+        series = _IndicatorStats(design, indicator, count, a, b, margin, self._origins.apart(a, b))
         self._timed_rows = [rows := joined(self._timed_rows)]
         series.count_timeouts(rows)
         series.add(rows, _Grid(rows, count, design.variance.block, len(rows)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.instance_wording import wording_of
-from tuiexp.comparison.settings import describe_places, point_place
+from tuiexp.comparison.settings import describe_settings, point_setting
 from tuiexp.comparison.standings import WON, Standing
 from tuiexp.comparison.verdicts import (
     EQUIVALENT,
@@ -105,7 +105,7 @@ class _Writer:
         parts: list[str] = []
         worst = self._worst_defeat([rival for kind, rival in clauses if kind == WON])
         for (kind, _), clause in sorted(clauses.items(), key=self._prominence):
-            place = describe_places(self._rivals, clause.points, every)
+            place = describe_settings(self._rivals, clause.points, every)
             if kind == WON:
                 parts.append(self._win(clause, place, worst, first=not parts))
             elif kind == UNDECIDED and self._many:
@@ -131,7 +131,7 @@ class _Writer:
         for (_, rival), clause in sorted(clauses.items(), key=lambda item: item[0]):
             every = verdicts.a[rivals.rival[verdicts.a] == rival].tolist()
             size = words.extent(clause.pairs, clause.points[0])
-            place = describe_places(rivals, clause.points, every)
+            place = describe_settings(rivals, clause.points, every)
             parts.append(f"{rivals.names[rival]} is {_than(size, base)} {place}".rstrip())
         total, alike = len(verdicts.a), verdicts.tied | (verdicts.verdict == EQUIVALENT)
         if not parts and alike.all():
@@ -163,7 +163,7 @@ class _Writer:
 
     def _nobody_wins(self, clauses: dict[str, _Clause], every: list[int]) -> str:
         verdicts = self._verdicts
-        place = describe_places(self._rivals, every, every)
+        place = describe_settings(self._rivals, every, every)
         if clauses.keys() <= {TIE, EQUIVALENT}:
             how = "tie" if clauses.keys() == {TIE} else "are equivalent"
             if not (verdicts.winner >= 0).any():
@@ -200,7 +200,7 @@ class _Writer:
             return text
         size = words.extent([worst], loser)
         winner = self._rivals.name(self._verdicts.winner[worst])
-        return f"{text}, but {_than(size, winner)} {point_place(self._rivals, loser)}"
+        return f"{text}, but {_than(size, winner)} {point_setting(self._rivals, loser)}"
 
     def _worst_defeat(self, winners: list[int]) -> int | None:
         """A bad loss by one of these rivals, at the largest size. Many wins must not hide it."""

@@ -23,18 +23,18 @@ def telling_factors(rivals: Rivals) -> list[Factor]:
     return found
 
 
-def point_place(rivals: Rivals, point: int) -> str:
+def point_setting(rivals: Rivals, point: int) -> str:
     """One point's setting: "at n = 64, input = sorted", or nothing if there is only one."""
     names = (factor.name for factor in telling_factors(rivals))
     parts = [f"{name} = {label(rivals.layout.level(point, name))}" for name in names]
     return f"at {', '.join(parts)}" if parts else ""
 
 
-def describe_places(rivals: Rivals, chosen: Sequence[int], every: Sequence[int]) -> str:
+def describe_settings(rivals: Rivals, chosen: Sequence[int], every: Sequence[int]) -> str:
     """The settings of the `chosen` points, among those of `every` point that could be chosen."""
     factors = telling_factors(rivals)
     if len(every) == 1:
-        return point_place(rivals, every[0])
+        return point_setting(rivals, every[0])
     if len(chosen) == len(every):
         return f"for every {listing([factor.name for factor in factors])}"
     parts, covered = [], every

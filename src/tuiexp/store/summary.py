@@ -43,7 +43,7 @@ class SummaryWriter:
             self._rivals = joined_cells([level] for level in stats.rivals.levels)
 
     def write(self, run: Run, *, fixed_size: bool, reference_seconds: Sequence[float] = ()) -> None:
-        """`reference_seconds` is the machine's speed in each sitting, if trials are reused."""
+        """`reference_seconds` is the machine's speed in each run, if trials are reused."""
         stats = self._stats
         if len(self._levels) < len(stats.points):
             self._spell_levels()

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.analysis.compute.sittings import Sittings, sittings_of
+from tuiexp.analysis.compute.separate_runs import separate_runs_of
 from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Estimates, PairEstimates
 from tuiexp.comparison.layout import layout_of
 from tuiexp.comparison.rivals import Rivals
-from tuiexp.comparison.rules import margin_of, rules_of, stated_margin
-from tuiexp.comparison.sittings import widened_margin
+from tuiexp.comparison.rules import rules_of, stated_margin, usual_margin
+from tuiexp.comparison.separate_runs import widened_margin
 from tuiexp.design.margin import Margin, read_margin
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
@@ -47,27 +47,18 @@ def require_rivals(selection: Selection) -> Rivals:
     return Rivals(layout_of(design, trials.points), factor)
 
 
-def margin_in_use(
-    selection: Selection, rivals: Rivals, sittings: Sittings | None
-) -> tuple[Margin, str]:
-    """The margin and, if it is wider for times from different sittings, a note that says so."""
-    indicator, stated = selection.indicator, _stated(selection)
-    margin, note = margin_of(selection.design, indicator) if stated is None else stated, ""
-    if sittings and sittings.counts.divide(rivals):
-        margin = widened_margin(margin, sittings.shift, stated=stated is not None)
-        note = sittings.margin_note(margin.describe(indicator.unit), stated=stated is not None)
-    return margin, note
-
-
 def estimates_of(selection: Selection, rivals: Rivals) -> Estimates:
-    """Times from different sittings are not paired, and have a wider margin."""
-    indicator, streams, sittings = selection.indicator, selection.streams, sittings_of(selection)
-    margin, note = margin_in_use(selection, rivals, sittings)
+    """Times from separate runs are not paired, and have a wider margin."""
+    indicator, streams, runs = selection.indicator, selection.streams, separate_runs_of(selection)
+    margin, note = usual_margin(indicator, stated := _stated(selection)), ""
+    if runs and runs.counts.divide(rivals):
+        margin = widened_margin(indicator, stated, runs.shift)
+        note = runs.margin_note(margin.describe(indicator.unit), stated=stated is not None)
 
     def pairs(a: Indexes, b: Indexes) -> PairEstimates:
         paired = np.equal(streams[a], streams[b])
-        if sittings:
-            paired &= ~sittings.counts.apart(a, b)
+        if runs:
+            paired &= ~runs.counts.apart(a, b)
         return selection.capped.pairs(a, b, paired, margin)
 
     points, fixed_size = selection.estimates, selection.trials.fixed_size

@@ -12,7 +12,7 @@ import numpy as np
 
 from tuiexp.analysis.compute.selection import select_trials
 from tuiexp.analysis.compute.where import apply_where
-from tuiexp.analysis.merge_runs import sitting_column
+from tuiexp.analysis.merge_runs import origin_column
 from tuiexp.analysis.request import Request
 from tuiexp.comparison.layout import layout_of
 from tuiexp.comparison.rows import Rows
@@ -64,8 +64,8 @@ def pooled_by(
         np.select([lost.failed > 0, lost.timeouts > 0], [FAILED, TIMEOUT], OK).astype(np.uint8),
         {one.indicator.name: one.means.mean for one in selections},
     )
-    if trials.reference_seconds:  # an instance counts as timed in its last sitting
-        last, column = np.ones(len(pooled)), sitting_column(trials)
+    if trials.reference_seconds:  # an instance counts as timed in its last run
+        last, column = np.ones(len(pooled)), origin_column(trials)
         np.fmax.at(last, trials.rows.point, trials.rows.columns[column])
         rows = rows.with_columns({column: last})
     indicators = {one.indicator.name: one.indicator for one in selections}

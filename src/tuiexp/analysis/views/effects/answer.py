@@ -8,7 +8,7 @@ import numpy as np
 from tuiexp.analysis.answer import Answer, Axis, Column, Heatmap, Plot, Row, Series
 from tuiexp.analysis.compute.factorial import CodedFactor, Factorial, factorial_of
 from tuiexp.analysis.compute.selection import Selection, select_trials
-from tuiexp.analysis.compute.sittings import sitting_notes
+from tuiexp.analysis.compute.separate_runs import reused_time_notes
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import (
     MORE_TRIALS,
@@ -248,4 +248,4 @@ def _notes(factorial: Factorial, fields: Mapping[str, Any], *, exact: bool) -> l
             "The means span a wide range, where factors tend to multiply and so seem to interact. "
             f"Try {option('transform', 'log')}."
         )
-    return notes + sitting_notes(selection) + size_notes(selection)
+    return notes + reused_time_notes(selection) + size_notes(selection)

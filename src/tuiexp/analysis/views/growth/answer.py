@@ -7,7 +7,7 @@ import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column, Row, Table
 from tuiexp.analysis.compute.selection import Selection, select_trials
-from tuiexp.analysis.compute.sittings import sitting_notes
+from tuiexp.analysis.compute.separate_runs import reused_time_notes
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import floor_notes, loss_notes, size_notes
 from tuiexp.analysis.formatting.values import half_width
@@ -228,4 +228,4 @@ def _notes(selection: Selection, curves: Curves, size: float | None) -> list[str
         )
     if (selection.means.count[curves.usable] < 2).all():
         notes.append("With one trial at each size, noise can only be guessed. Run more trials.")
-    return notes + sitting_notes(selection) + size_notes(selection)
+    return notes + reused_time_notes(selection) + size_notes(selection)

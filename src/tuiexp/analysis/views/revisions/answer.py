@@ -19,7 +19,7 @@ from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PairEstimates
 from tuiexp.comparison.layout import layout_of
 from tuiexp.comparison.rivals import Rivals
-from tuiexp.comparison.settings import point_place
+from tuiexp.comparison.settings import point_setting
 from tuiexp.comparison.wording import Wording
 from tuiexp.design.revisions import REVISION_FACTOR, Revision, short_subject
 from tuiexp.errors import input_error
@@ -96,7 +96,7 @@ def _step(selection: Selection, steps: Steps, pair: int) -> str:
         rivals.names = ["its parent"] * len(rivals.names)
     renamed = replace(steps, estimates=replace(steps.estimates, rivals=rivals))
     claim = Wording(renamed).claim(pair, newer, steps.rivals.name(newer))
-    return f"{claim} {point_place(steps.rivals, newer)}".rstrip()
+    return f"{claim} {point_setting(steps.rivals, newer)}".rstrip()
 
 
 def _drift(steps: Steps) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Table
 from tuiexp.analysis.compute.selection import Selection, select_trials
-from tuiexp.analysis.compute.sittings import sitting_notes
+from tuiexp.analysis.compute.separate_runs import reused_time_notes
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.calls import call_notes, counts_calls
 from tuiexp.analysis.formatting.notes import (
@@ -319,4 +319,4 @@ def _notes(selection: Selection, shown: Sequence[Selection]) -> Sequence[str]:
             )
             notes.append(f"Times are of one call. Each trial timed a loop of {ends} calls.")
         notes += call_notes(selection.means.mean, calls)
-    return notes + sitting_notes(selection) + size_notes(selection)
+    return notes + reused_time_notes(selection) + size_notes(selection)

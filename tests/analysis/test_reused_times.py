@@ -1,4 +1,4 @@
-"""Reused times, which come from different sittings."""
+"""Reused times, which come from separate runs."""
 
 from dataclasses import replace
 
@@ -17,14 +17,14 @@ from tuiexp.store.trials import load_trials
 DESIGN = 'program = "code.py:f"\nindicators = ["cpu_time", "steps"]\ntimed = true\ntrials = 30\n'
 
 
-def reusing(sittings, speeds, slower=1.08):
-    """The rule `new` is slower by this factor. `sittings` gives each rule's by round."""
+def reusing(origins, speeds, slower=1.08):
+    """The rule `new` is slower by this factor. `origins` gives each rule's by round."""
 
     def measure(rule):
         values = (slower if rule == "new" else 1) + noise(seed=len(rule) + ord(rule[0])) / 200
-        return {"cpu_time": values, "steps": values, "sitting": np.resize(sittings[rule], 30)}
+        return {"cpu_time": values, "steps": values, "sitting": np.resize(origins[rule], 30)}
 
-    trials = made_up(f"{DESIGN}factors.rule = {list(sittings)}", measure)
+    trials = made_up(f"{DESIGN}factors.rule = {list(origins)}", measure)
     return replace(trials, reference_seconds=speeds)
 
 
@@ -39,7 +39,7 @@ def test_they_are_unpaired_and_the_shift_in_speed_widens_the_margin(ask, speeds,
     welch = stats.ttest_ind(*trials.rows.columns["cpu_time"].reshape(2, 30), equal_var=False)
     assert [row["ci_low"], row["ci_high"]] == pytest.approx(welch.confidence_interval())
     assert row["verdict"] == verdict and f"margin of {margin}" in found.method
-    assert any("different sittings" in note and margin in note for note in found.notes)
+    assert any("separate runs" in note and margin in note for note in found.notes)
     running = trials.running_stats().comparison(
         "cpu_time", fixed_size=True, reference_seconds=speeds
     )
@@ -48,7 +48,7 @@ def test_they_are_unpaired_and_the_shift_in_speed_widens_the_margin(ask, speeds,
         pytest.approx(row["ci_low"]),
     )
     assert ("are equivalent" in ask("suite", trials).sentence) == (verdict == "equivalent")
-    assert any("from 2 sittings" in note for note in ask("summary", trials).notes)
+    assert any("from 2 runs" in note for note in ask("summary", trials).notes)
     counts = ask("compare", trials, indicator="steps")
     assert counts.method.startswith("Paired t") and "margin" not in counts.method
 
@@ -61,7 +61,7 @@ def test_rivals_that_were_timed_together_are_compared_as_usual(ask):
     assert method.startswith("Paired t") and "margin of 2%" in method
 
 
-def test_a_sitting_without_trials_does_not_count_but_one_in_a_merged_run_does(ask):
+def test_an_origin_without_trials_does_not_count_but_one_in_a_merged_run_does(ask):
     trials = reusing({"old": 2, "new": 3}, (5, 1, 1.01))
     assert "margin of 3%" in ask("compare", trials).method
     both = merge_trials({"a": trials, "b": reusing({"old": 1, "new": 1}, (1.2,))})
