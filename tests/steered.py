@@ -9,8 +9,9 @@ from tuiexp.comparison.rows import Rows, joined
 from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.design.indicator import infer_indicator
 from tuiexp.design.points import design_points
-from tuiexp.programs.batch import Batch, blank_outcome
+from tuiexp.harness.batch import blank_outcome
 from tuiexp.programs.lookup import program_of
+from tuiexp.programs.outcome_columns import batch_of, indicator_columns
 from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.store.trials import Trials, in_order
 from tuiexp.strategies.policy import policy_class
@@ -66,9 +67,9 @@ def run_program(design, points, point, trial):
     keys = TrialDraws(design, points).keys(point, trial)
     outcome = blank_outcome(len(point), len(design.indicators), print)
     with closing(program_of(design).open(design)) as session:
-        session.run(Batch(list(map(design.settings, points)), point, trial, keys, {}), outcome)
+        session.run(batch_of(list(map(design.settings, points)), point, trial, keys, {}), outcome)
     return Rows(
-        point, trial, outcome.status, dict(zip(design.indicators, outcome.values.T, strict=True))
+        point, trial, np.array(outcome.status, np.uint8), indicator_columns(design, outcome)
     )
 
 

@@ -7,10 +7,10 @@ import psutil
 import pytest
 from support import csv_rows, inspected, run_design, tuiexp
 
+from tuiexp.harness.counters import why_unavailable
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.command.output_search import OutputReader, printed_number
 from tuiexp.programs.command.template import arguments
-from tuiexp.programs.counters import why_unavailable
-from tuiexp.programs.results import TrialError
 from tuiexp.store.failures import read_failures
 
 

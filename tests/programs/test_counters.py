@@ -10,8 +10,8 @@ from contextlib import closing
 import pytest
 
 from tuiexp.errors import RunError
-from tuiexp.programs import counters
-from tuiexp.programs.counters import Counters, scaled_count, why_unavailable
+from tuiexp.harness import counters
+from tuiexp.harness.counters import Counters, scaled_count, why_unavailable
 
 PAGES = 3000
 needs_page_faults = pytest.mark.skipif(

@@ -7,7 +7,7 @@ import pytest
 from support import csv_rows, inspected, run_design, sorted_lines, tuiexp, wait_for
 
 from tuiexp.errors import InputError
-from tuiexp.programs.answers import as_answer
+from tuiexp.harness.answers import as_answer
 from tuiexp.programs.function.program import function_program
 from tuiexp.programs.function.source import functions_in
 from tuiexp.programs.function.starter import write_starter

@@ -240,7 +240,7 @@ def test_memory_is_measured_and_never_taken_from_a_bare_result(top):
 
 
 def test_page_faults_are_counted():
-    from tuiexp.programs.counters import why_unavailable
+    from tuiexp.harness.counters import why_unavailable
 
     if why := why_unavailable("page_faults"):
         pytest.skip(why)

@@ -4,7 +4,7 @@ from types import ModuleType, SimpleNamespace
 
 import pytest
 
-from tuiexp.programs.isolation.module_state import ModuleState
+from tuiexp.harness.isolation.module_state import ModuleState
 
 SOURCE = """
 import collections, dataclasses, enum, functools, logging, pathlib, random, re, sys, threading
@@ -67,7 +67,7 @@ def module(monkeypatch):
 
 
 def snapshot(module):
-    return ModuleState(SimpleNamespace(own_modules=lambda: [module], reseeded=()))
+    return ModuleState(SimpleNamespace(own_modules=lambda: [module], reseeded=tuple))
 
 
 def test_each_kind_of_change_is_seen_and_undone(module):

@@ -11,12 +11,15 @@ import pytest
 from support import csv_rows, inspected, run_design
 
 from tuiexp.design.writing import to_document
-from tuiexp.programs.batch import blank_outcome
-from tuiexp.programs.function.global_streams import Stream, seed_masks, streams_used
+from tuiexp.harness.batch import blank_outcome
+from tuiexp.harness.results import UNFILLED, TrialError, as_number
+from tuiexp.programs.jobs import function_outputs
 from tuiexp.programs.loading import process_environment
-from tuiexp.programs.results import UNFILLED, FunctionOutputs, TrialError, as_number
+from tuiexp.programs.outcome_columns import indicator_columns
 from tuiexp.programs.validation import indicators_of, validate_design
+from tuiexp.runner.workers.draws import TrialDraws
 
+CALLS = "first_call_time", "repeated_call_time", "loops"
 MEASURED = {"cpu_time": 1.0, "wall_time": 2.0, "page_faults": 3.0}
 
 
@@ -28,15 +31,15 @@ def checked(indicators, parameters="", body="return 7"):
 
 def stored(design, result):
     """What a worker stores. It gets the design as it is saved, without `automatic`."""
-    wanted = FunctionOutputs(replace(design, automatic=()))
+    wanted = function_outputs(replace(design, automatic=()))
     values = {n: wanted.value(wanted.by_name(result), n, MEASURED) for n in design.indicators}
     return {name: value for name, value in values.items() if value is not UNFILLED}
 
 
 def test_a_timed_design_records_what_is_free():
     design, program, _ = checked(["steps", "cpu_time"])
-    assert design.indicators == ("steps", "cpu_time", "wall_time", "max_rss", "loops")
-    assert [one.automatic for one in indicators_of(design, program)] == [0, 0, 1, 1, 1]
+    assert design.indicators == ("steps", "cpu_time", "wall_time", "max_rss", *CALLS)
+    assert [one.automatic for one in indicators_of(design, program)] == [0, 0, 1, 1, 1, 1, 1]
     assert stored(design, 7) == {"steps": 7, "cpu_time": 1, "wall_time": 2}
     assert validate_design(to_document(design), Path.cwd())[0].indicators == design.indicators
     assert checked(["steps"])[0].indicators == ("steps",)
@@ -102,8 +105,8 @@ def test_values_that_can_be_stored_are():
 def cell(value, name="answer", unit=""):
     design = replace(checked([name])[0], units={name: unit})
     outcome = blank_outcome(1, len(design.indicators), print)
-    FunctionOutputs(design).store(outcome, 0, 0, value)
-    return outcome.column(0).item()
+    function_outputs(design).store(outcome, 0, 0, value)
+    return indicator_columns(design, outcome)[name].item()
 
 
 def test_an_indicator_may_be_a_word():
@@ -169,20 +172,14 @@ def pi(trial):
 """
 
 
-@pytest.mark.parametrize(
-    ("function", "used"),
-    [
-        ("compiled_numpy", [Stream.COMPILED_NUMPY]),
-        ("compiled_random", [Stream.COMPILED_RANDOM]),
-        ("python_numpy", [Stream.NUMPY]),
-        ("two_languages", [Stream.COMPILED_NUMPY]),
-        ("every", list(Stream)),
-    ],
-)
-def test_a_lone_stream_keeps_its_seed(function, used):
-    Path("code.py").write_text(DRAWING)
-    assert streams_used([Path("code.py")], function) == set(used)
-    assert seed_masks(set(used))[used[0]] == 0
+@pytest.mark.parametrize("decorator", ["", pytest.param("@njit", marks=pytest.mark.slow)])
+def test_numpys_global_stream_has_the_seed_that_stored_runs_were_drawn_with(decorator):
+    imports = "import numpy as np\n" + "from numba import njit\n" * bool(decorator)
+    Path("code.py").write_text(f"{imports}{decorator}\ndef f():\n    return np.random.random()")
+    run = run_design('program = "code.py:f"\nindicators = ["v"]\ntrials = 300\nseed = 1')
+    keys = TrialDraws(run.design, run.points).keys(np.zeros(300, int), np.arange(1, 301))
+    expected = [np.random.RandomState(int(key) >> 32).random() for key in keys]
+    assert [float(row["v"]) for row in csv_rows(run.path / "trials.csv")] == expected
 
 
 def test_the_global_streams_are_independent():

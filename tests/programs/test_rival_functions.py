@@ -6,7 +6,7 @@ import pytest
 from support import ROOT, csv_rows, inspected, run_design
 
 from tuiexp.design.overrides import with_setting
-from tuiexp.programs.function.inputs import MAKERS
+from tuiexp.harness.functions.inputs import MAKERS
 from tuiexp.programs.lookup import program_of
 from tuiexp.runner.cluster.bundle import pack, require_same, unpack
 from tuiexp.runner.fingerprints import fingerprints

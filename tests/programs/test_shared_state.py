@@ -8,11 +8,13 @@ import pytest
 from support import csv_rows, design_of, run_design
 
 from tuiexp.errors import RunError
-from tuiexp.programs.batch import Batch, blank_outcome
-from tuiexp.programs.isolation import checked
-from tuiexp.programs.isolation.module_state import ModuleState
-from tuiexp.programs.isolation.trial import TrialByTrial
-from tuiexp.programs.per_trial import PerTrialSession
+from tuiexp.harness.batch import blank_outcome
+from tuiexp.harness.isolation import checked
+from tuiexp.harness.isolation.module_state import ModuleState
+from tuiexp.harness.isolation.trial import TrialByTrial
+from tuiexp.harness.per_trial import PerTrialSession
+from tuiexp.programs.jobs import function_outputs, job_of
+from tuiexp.programs.outcome_columns import batch_of
 
 SORTING = """
 DATA = list(range(300, 0, -1))
@@ -95,7 +97,7 @@ def checked_session(monkeypatch, spare_seconds):
     module = ModuleType("counting")
     exec(COUNTING, vars(module))
     design = design_of('indicators = ["v"]')
-    shared = PerTrialSession(design, lambda *_: module.f(0))
+    shared = PerTrialSession(job_of(design), lambda *_: module.f(0), function_outputs(design))
     shared.own_modules = lambda: [module]
     state = ModuleState(shared)
 
@@ -108,16 +110,16 @@ def checked_session(monkeypatch, spare_seconds):
 
     monkeypatch.setattr(checked, "_SPARE_SECONDS", spare_seconds)
     monkeypatch.setattr(checked, "_AFFORDABLE_SLOWDOWN", 0)
-    return checked.CheckedSession(design, shared, state, Afresh(design, shared, state))
+    return checked.CheckedSession(shared, state, Afresh(job_of(design), shared, state))
 
 
 def batch_values(session, size):
     trials = np.arange(1, size + 1)
     outcome = blank_outcome(size, 1, print)
     session.run(
-        Batch([{}], np.zeros(size, np.int32), trials, trials.astype(np.uint64), {}), outcome
+        batch_of([{}], np.zeros(size, np.int32), trials, trials.astype(np.uint64), {}), outcome
     )
-    return outcome.values[:, 0].tolist()
+    return outcome.values.tolist()
 
 
 GENERATORS = """

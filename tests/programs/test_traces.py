@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from support import csv_rows, inspected, run_design
 
-from tuiexp.programs.trace_buffer import MAX_POINTS, TraceBuffer, thinned
+from tuiexp.harness.trace_buffer import MAX_POINTS, Points, TraceBuffer, thinned
 from tuiexp.store.failures import read_failures
 from tuiexp.store.traces import read_traces
 
@@ -187,7 +187,7 @@ def test_thinning_keeps_the_best_value_and_nearly_when_each_target_was_reached(s
     buffer = TraceBuffer()
     for point in zip(x.tolist(), y.tolist(), strict=True):
         buffer.append(*point)
-    for kept in (buffer.take(), thinned(np.column_stack([x, y]))):
+    for kept in map(np.column_stack, (buffer.take(), thinned(Points(x.tolist(), y.tolist())))):
         assert len(kept) <= MAX_POINTS and kept[-1].tolist() == [x[-1], y[-1]]
         assert (kept[:, 1] == y[np.searchsorted(x, kept[:, 0])]).all()
         for sign in (1, -1):
@@ -197,5 +197,5 @@ def test_thinning_keeps_the_best_value_and_nearly_when_each_target_was_reached(s
 
 
 def test_thinning_is_bounded_when_x_stands_still():
-    kept = thinned(np.column_stack([np.zeros(5000), -np.arange(5000.0)]))
+    kept = np.column_stack(thinned(Points([0.0] * 5000, (-np.arange(5000.0)).tolist())))
     assert kept.tolist() == [[0, 0], [0, -4999]]

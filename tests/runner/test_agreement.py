@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from support import run_design
 
-from tuiexp.programs.answers import ANSWER_BYTES, as_answer, same_answer, stored_answer
+from tuiexp.harness.answers import ANSWER_BYTES, as_answer, same_answer, stored_answer
 
 LONG = np.random.default_rng(1).normal(size=2000)
 

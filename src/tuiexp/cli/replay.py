@@ -1,7 +1,6 @@
 """tuiexp replay"""
 
 import math
-import os
 import sys
 from pathlib import Path
 
@@ -28,18 +27,12 @@ def command(run: Path, trial: int, at: tuple[str, ...]) -> None:
 
     It has the same random numbers as in the run, its output is shown, and nothing is saved.
     """
-    import faulthandler
-
-    from tuiexp.programs.loading import process_environment
     from tuiexp.runner.replay import find_point, replay
     from tuiexp.store.folder import open_run
 
     if not 1 <= trial <= _LAST_TRIAL:
         raise input_error("--trial", f"there is no trial {trial}", "Trials are numbered from 1.")
-    faulthandler.enable()
     opened = open_run(run)
-    if (environment := process_environment(opened.design)) != dict(os.environ):
-        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], environment)
     replayed = replay(opened, find_point(opened, at), trial)
     click.echo(f"status={replayed.status}")
     for name, value in replayed.values.items():

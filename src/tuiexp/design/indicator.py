@@ -48,6 +48,17 @@ MAX_RSS = Indicator("max_rss", "B", "peak resident memory of its processes", "co
 PEAK_MEMORY = Indicator("peak_memory", "B", "memory that the call itself needs", "count", "lower")
 OUTPUT_BYTES = Indicator("output_bytes", "B", "what the command writes to standard output")
 LOOPS = Indicator("loops", "", "calls that were timed together in one trial")
+CALL_TIMES = (
+    Indicator("first_call_time", "s", "elapsed time of a first call", "time", "lower"),
+    Indicator("repeated_call_time", "s", "elapsed time of a repeated call", "time", "lower"),
+)
+COUNTERS = (
+    Indicator("page_faults", "", "page faults, minor and major"),
+    Indicator("instructions", "", "instructions executed in user space"),
+    Indicator("cycles", "", "processor cycles in user space"),
+    Indicator("cache_misses", "", "misses in the last level of cache"),
+    Indicator("branch_misses", "", "mispredicted branches"),
+)
 MEASURED = (WALL_TIME, CPU_TIME, MAX_RSS, OUTPUT_BYTES)
 """What tuiexp itself can measure of a command."""
 EXIT_CODE = Indicator("exit_code", "", "the command's exit status")

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tuiexp.harness.status import FAILED, MEMOUT, OK, TIMEOUT, WRONG
+
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-OK = 0
-FAILED = 1
-TIMEOUT = 2
-MEMOUT = 3
-WRONG = 4
+__all__ = ["FAILED", "MEMOUT", "OK", "TIMEOUT", "WRONG"]
+
 STATUS_WORDS = ("ok", "failed", "timeout", "memout", "wrong")
 """By code."""
 FAILURE_STATUSES = (FAILED, MEMOUT, WRONG)

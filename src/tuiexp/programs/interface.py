@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Literal
 
 from tuiexp.design.indicator import CLOCKED, LOOPS, MAX_RSS, Indicator
@@ -17,9 +16,8 @@ from tuiexp.design.model import Argument, Design, Value
 from tuiexp.errors import Problem
 
 if TYPE_CHECKING:
-    from tuiexp.programs.batch import Batch, Outcome
-
-MAX_CALIBRATED_LOOPS = 100_000
+    from tuiexp.harness.job import Source
+    from tuiexp.harness.session import Session
 
 
 @dataclass(frozen=True)
@@ -38,52 +36,6 @@ class Parameter:
     file: bool = False
     """Whether a value that is not among the choices is the path of an input file."""
     required: bool = False
-
-
-@dataclass(frozen=True)
-class Call:
-    """What a session saw of its last call."""
-
-    seconds: float
-    """The wall time of one call, whatever time the program itself reported."""
-    page_faults: int | None = None
-
-
-class Session(ABC):
-    """A program, loaded in a worker process."""
-
-    echo: bool = False
-    """Whether to show what is run and all that it prints, as when a trial is replayed."""
-    imported: Sequence[Path] = ()
-    """The user's code that loading brought in, beyond the program's `sources`."""
-    reseeded: Sequence[object] = ()
-    """The generators in the user's modules that it seeds for each trial, so they hold no state."""
-    repeats_itself: bool = False
-    """Whether every trial of a point is known to make the same call."""
-    forks_trials: bool = False
-    """Whether each trial runs in a fork, which the session ends if it passes a limit."""
-    longest_looped: float = float("inf")
-    """The seconds of a call in a loop, beyond which a single call gives the truer time."""
-    needs_new_worker: bool = False
-    """Whether its last trial left this process unfit for another."""
-
-    @abstractmethod
-    def run(self, batch: Batch, outcome: Outcome) -> None:
-        """Run the batch's trials in order, from the first, until they or the time slice end."""
-
-    def last_call(self) -> Call | None:
-        return None
-
-    def most_loops(self) -> int:
-        """How many times the last call may be repeated in a loop, if it changed no module."""
-        return 1
-
-    def own_modules(self) -> list[ModuleType]:
-        """The user's modules that are loaded, whose state a trial may change."""
-        return []
-
-    def close(self) -> None:  # noqa: B027 - most sessions hold nothing
-        """Release what the session holds."""
 
 
 class Program(ABC):
@@ -169,6 +121,10 @@ class Program(ABC):
         It asks `stopping` several times a second, and gives up if told so.
         """
         return nullcontext()
+
+    def worker_source(self, design: Design) -> Source | None:
+        """What a worker in any Python can load it from; None if it needs the whole of tuiexp."""
+        return None
 
     @abstractmethod
     def open(self, design: Design) -> Session:

@@ -1,16 +1,21 @@
-"""Loading a program into this process, with a compiled-code cache that can't go stale."""
+"""Preparing to load a program, with a compiled-code cache that can't go stale."""
 
 import hashlib
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
+from tuiexp.design.indicator import MAX_RSS, PEAK_MEMORY
 from tuiexp.design.model import Design
 from tuiexp.errors import RunError
 from tuiexp.files import writable_folder
-from tuiexp.programs.interface import Program, Session
+from tuiexp.harness.job import Job
+from tuiexp.harness.session import Session
+from tuiexp.programs.interface import Program
+from tuiexp.programs.jobs import job_of
 
-_CLOCKS = Path(__file__).parent.parent / "clocks.py"
+_CLOCKS = Path(__file__).parent.parent / "harness/compiled/intrinsics.py"
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS")
 _ROOM = 20_000_000
 """Free bytes that compiled code may need."""
@@ -46,22 +51,25 @@ def process_environment(
     return {**defaults, **inherited}
 
 
-def load(design: Design, program: Program) -> Session:
-    """Open the program here. This changes the directory and, if asked, the processor."""
+def loading_job(design: Design, program: Program) -> Job:
+    """The design's job, with where and how its program is loaded."""
+    cache = ""
     if not design.program.command:
         from platformdirs import user_cache_path
 
         # numba notices an edit to a function's own file, but not to the helpers it calls.
         key = source_hash([*program.sources(), _CLOCKS])[:20]
-        os.environ["NUMBA_CACHE_DIR"] = str(
-            writable_folder(user_cache_path("tuiexp"), _ROOM) / "numba" / key
-        )
-    try:
-        if program.uses_directory(design):
-            os.chdir(design.directory)
-        if design.timing.pin is not None:
-            os.sched_setaffinity(0, {design.timing.pin})
-    except OSError as error:
-        place = error.filename or f"CPU {design.timing.pin}"
-        raise RunError(f"{place} can't be used: {error.strerror}") from None
+        cache = str(writable_folder(user_cache_path("tuiexp"), _ROOM) / "numba" / key)
+    memory = [one for one in (MAX_RSS, PEAK_MEMORY) if one in program.indicators]
+    return replace(
+        job_of(design),
+        directory=str(design.directory) if program.uses_directory(design) else "",
+        compiled_cache=cache,
+        measures_memory=any(one.name in design.indicators for one in memory),
+    )
+
+
+def load(design: Design, program: Program) -> Session:
+    """Open the program in this process. That changes the directory and, if asked, the processor."""
+    loading_job(design, program).enter()
     return program.open(design)

@@ -1,7 +1,11 @@
 """Finding the program that a design runs."""
 
+from dataclasses import dataclass
+
 from tuiexp.design.model import Design
 from tuiexp.errors import input_error
+from tuiexp.harness.job import Job, Source
+from tuiexp.harness.session import Session
 from tuiexp.programs.interface import Program
 from tuiexp.programs.named import program_in_directory
 
@@ -17,3 +21,13 @@ def program_of(design: Design) -> Program:
 
         return RevisionsProgram(design)
     return program_in_directory(design)
+
+
+@dataclass(frozen=True)
+class DesignSource(Source):
+    """A built-in or a command, for a worker that runs in tuiexp's own Python."""
+
+    design: Design
+
+    def open(self, job: Job) -> Session:
+        return program_of(self.design).open(self.design)

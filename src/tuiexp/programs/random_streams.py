@@ -10,19 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.design.model import Design, Point
+from tuiexp.harness.trial_keys import GOLDEN, mix
 from tuiexp.text import label
-
-GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-
-
-def mix(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """The SplitMix64 finaliser: a bijection in which every input bit reaches every output bit."""
-    words = words ^ (words >> np.uint64(30))
-    words *= np.uint64(0xBF58476D1CE4E5B9)
-    words ^= words >> np.uint64(27)
-    words *= np.uint64(0x94D049BB133111EB)
-    words ^= words >> np.uint64(31)
-    return words
 
 
 def digest(*parts: object) -> np.uint64:
@@ -39,7 +28,7 @@ def point_keys(design: Design, points: Sequence[Point]) -> NDArray[np.uint64]:
 
 
 def trial_keys(streams: NDArray[np.uint64], trials: NDArray[np.int64]) -> NDArray[np.uint64]:
-    return mix(streams + trials.astype(np.uint64) * GOLDEN)
+    return mix(streams + trials.astype(np.uint64) * np.uint64(GOLDEN))
 
 
 def _spelling(level: object) -> str:

@@ -9,7 +9,7 @@ from tuiexp.design.points import describe_point
 from tuiexp.design.roles import group_points
 from tuiexp.design.status import OK
 from tuiexp.errors import RunError
-from tuiexp.programs.answers import EXACT_ANSWER, indicator_answer, same_answer, shown_answer
+from tuiexp.harness.answers import EXACT_ANSWER, indicator_answer, same_answer, shown_answer
 
 
 @dataclass

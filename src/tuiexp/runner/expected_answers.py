@@ -9,7 +9,7 @@ from tuiexp.design.attributes import attribute_values
 from tuiexp.design.model import Design, Point
 from tuiexp.design.status import FAILED, OK, WRONG
 from tuiexp.errors import match_name
-from tuiexp.programs.answers import as_answer, same_answer
+from tuiexp.harness.answers import as_answer, same_answer
 from tuiexp.runner.text_values import has_value
 from tuiexp.runner.workers.task import TaskResult
 

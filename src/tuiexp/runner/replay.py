@@ -1,4 +1,4 @@
-"""Running one trial again in this process, where a debugger and its output can be seen."""
+"""Running one trial again in the foreground, where a debugger and its output can be seen."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -6,19 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tuiexp.comparison.rows import Rows
 from tuiexp.design.points import describe_point
 from tuiexp.design.status import STATUS_WORDS
 from tuiexp.design.writing import to_document
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
-from tuiexp.programs.batch import Batch, blank_outcome
-from tuiexp.programs.loading import load
 from tuiexp.runner.expected_answers import with_wrong_answers
 from tuiexp.runner.preflight import check_design
 from tuiexp.runner.provenance import relocated_design
-from tuiexp.runner.workers.draws import TrialDraws
-from tuiexp.runner.workers.task import NO_TASK, TaskResult
+from tuiexp.runner.workers.revisions import start_supervisor
+from tuiexp.runner.workers.task import Task
 from tuiexp.store.folder import Run
 from tuiexp.text import label
 
@@ -61,21 +58,17 @@ def find_point(run: Run, assignments: Sequence[str]) -> int:
 def replay(run: Run, point: int, trial: int) -> ReplayResult:
     """Run a trial with the program as it is now, so that a fix can be tried on a failure."""
     design = relocated_design(run)
-    design = replace(design, timing=replace(design.timing, timed=False))
+    design = replace(design, timing=replace(design.timing, timed=False, warmup=0))
     program = check_design(to_document(design), run.path, None).require_valid()
-    draws = TrialDraws(design, run.points)
-    where = np.array([point], np.int32), np.array([trial])
-    noise = draws.arguments(draws.noise(*where))
-    batch = Batch([design.settings(p) for p in run.points], *where, draws.keys(*where), noise)
-    messages: dict[int, str] = {}
-    outcome = blank_outcome(1, len(design.indicators), messages.__setitem__)
-    with program.set_up(design, lambda: False), closing(load(design, program)) as session:
-        session.echo = True
-        session.run(batch, outcome)
-    columns = {name: outcome.column(index) for index, name in enumerate(design.indicators)}
-    result = TaskResult(Rows(*where, outcome.status, columns), messages, NO_TASK, 0.0)
+    task = Task(np.array([point], np.int32), np.array([trial]))
+    with (
+        program.set_up(design, lambda: False),
+        closing(start_supervisor(design, run.points, program, {}, foreground=True)) as worker,
+    ):
+        while (result := worker.run(task, lambda: False)).rest:
+            pass  # its worker was killed from outside
     result = with_wrong_answers(design, run.points, result)
-    cells = {name: column.item() for name, column in columns.items()}
+    cells = {name: result.rows.columns[name].item() for name in design.indicators}
     words = {name: cell for name, cell in cells.items() if isinstance(cell, str)}
     values = {name: cell for name, cell in cells.items() if name not in words}
     return ReplayResult(

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.design.model import Design
-from tuiexp.programs.random_streams import digest, mix, trial_keys
+from tuiexp.harness.trial_keys import mix
+from tuiexp.programs.random_streams import digest, trial_keys
 from tuiexp.runner.workers.task import NO_TASK, Task
 
 

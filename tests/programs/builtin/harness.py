@@ -9,9 +9,10 @@ import numpy as np
 
 from tuiexp.design.indicator import MAX_RSS
 from tuiexp.design.status import OK
-from tuiexp.programs.batch import Batch, blank_outcome
+from tuiexp.harness.batch import blank_outcome
 from tuiexp.programs.builtin.catalogue import built_in
 from tuiexp.programs.loading import load
+from tuiexp.programs.outcome_columns import batch_of, indicator_columns
 from tuiexp.runner.preflight import check_design
 from tuiexp.runner.workers.draws import TrialDraws
 
@@ -48,15 +49,17 @@ def run(*arguments, **options):
     trial = np.repeat(np.arange(1, design.trials + 1), width)
     draws, settings = TrialDraws(design, found.points), list(map(design.settings, found.points))
     noise = draws.arguments(draws.noise(point, trial))
-    batch = Batch(settings, point, trial, draws.keys(point, trial), noise)
+    batch = batch_of(settings, point, trial, draws.keys(point, trial), noise)
     messages = {}
     outcome = blank_outcome(len(batch), len(design.indicators), messages.__setitem__)
     with closing(load(design, program)) as session:
         session.run(batch, outcome)
-    assert list(messages) == np.flatnonzero(outcome.status != OK).tolist()
-    columns = dict(zip(design.indicators, outcome.values.T, strict=True)) | noise
+    assert list(messages) == np.flatnonzero(np.array(outcome.status) != OK).tolist()
+    columns = indicator_columns(design, outcome) | noise
     values = {name: column.reshape(-1, width) for name, column in columns.items()}
-    return Ran(settings, batch.key.reshape(-1, width), values, list(messages.values()))
+    return Ran(
+        settings, np.array(batch.key, np.uint64).reshape(-1, width), values, list(messages.values())
+    )
 
 
 def module(program, name="trial"):

@@ -4,7 +4,7 @@ from programs.builtin.harness import module, run, spoil
 from scipy import sparse, stats
 from scipy.sparse import csgraph
 
-from tuiexp.programs.results import TrialError
+from tuiexp.harness.results import TrialError
 
 
 @pytest.fixture

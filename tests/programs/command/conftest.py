@@ -5,7 +5,8 @@ import pytest
 from support import inspected
 
 from tuiexp.design.status import STATUS_WORDS
-from tuiexp.programs.batch import Batch, blank_outcome
+from tuiexp.harness.batch import blank_outcome
+from tuiexp.programs.outcome_columns import batch_of, indicator_columns
 
 
 @pytest.fixture
@@ -20,8 +21,8 @@ def trials():
         messages = {}
         outcome = blank_outcome(count, len(design.indicators), messages.__setitem__)
         with program.set_up(design, lambda: False), closing(program.open(design)) as session:
-            session.run(Batch(settings, *numbers, np.zeros(count, np.uint64), {}), outcome)
-        columns = {name: outcome.column(index) for index, name in enumerate(design.indicators)}
+            session.run(batch_of(settings, *numbers, np.zeros(count, np.uint64), {}), outcome)
+        columns = indicator_columns(design, outcome)
         return [
             {name: column[row] for name, column in columns.items()}
             | {"status": STATUS_WORDS[outcome.status[row]], "message": messages.get(row, "")}

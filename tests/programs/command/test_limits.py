@@ -9,18 +9,18 @@ import pytest
 from support import csv_rows, design_of, inspected, run_design
 
 from tuiexp.design.writing import to_document
-from tuiexp.programs import limits
+from tuiexp.harness import limits, process_tree
 from tuiexp.runner import resources
 
 PYTHON = f"{sys.executable} -I -S"
 BUSY = "while :; do :; done"
 
 
-@pytest.mark.parametrize("lists_children", {limits._LISTS_CHILDREN, False})
+@pytest.mark.parametrize("lists_children", {process_tree._LISTS_CHILDREN, False})
 def test_memory_is_limited_over_all_processes_and_shared_pages_count_once(
     trials, monkeypatch, lists_children
 ):
-    monkeypatch.setattr(limits, "_LISTS_CHILDREN", lists_children)
+    monkeypatch.setattr(process_tree, "_LISTS_CHILDREN", lists_children)
     Path("hold.py").write_text("import time\nx = b'x' * 40_000_000\ntime.sleep(60)")
     Path("fork.py").write_text(
         "import os, time\nx = b'x' * 40_000_000\nchild = os.fork()\ntime.sleep(0.1)\n"

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from tuiexp.design.model import Trace
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.command import captured_output, spawn_server
 from tuiexp.programs.command.captured_output import CapturedOutput
 from tuiexp.programs.command.output_search import OutputReader
 from tuiexp.programs.command.output_trace import printed_trace, timed_lines
-from tuiexp.programs.results import TrialError
 
 FILLER = "yes 'c searching' | head -n 1500000"
 
@@ -72,4 +72,4 @@ def test_a_trace_keeps_the_points_and_times_of_every_piece(captured):
     totals, seconds = np.cumsum(list(map(len, lines))), np.arange(1.0, 201)
     stream = timed_lines(captured(b"".join(lines)), totals, seconds)
     points = printed_trace(Trace("cost"), {}, [stream])
-    assert points.tolist() == [[n + 1, 1000 - n] for n in range(200)]
+    assert np.column_stack(points).tolist() == [[n + 1, 1000 - n] for n in range(200)]

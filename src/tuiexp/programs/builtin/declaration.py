@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from tuiexp.design.indicator import CLOCKED, CPU_TIME, MAX_RSS, WALL_TIME, Indicator
 from tuiexp.design.model import Design
-from tuiexp.programs.interface import Parameter, Program, Session
+from tuiexp.harness.session import Session
+from tuiexp.programs.interface import Parameter, Program
 
 if TYPE_CHECKING:
-    from tuiexp.programs.per_trial import Trial
+    from tuiexp.harness.per_trial import Trial
 
 _HERE = Path(__file__).parent
 
@@ -50,9 +51,13 @@ class BuiltIn(Program):
         return sorted([*folder.glob("*.py"), *_HERE.glob("shared/*.py")])
 
     def open(self, design: Design) -> Session:
-        from tuiexp.programs.per_trial import PerTrialSession
+        return self.session(design, self.trial(traced=bool(design.trace)))
 
-        return PerTrialSession(design, self.trial(traced=bool(design.trace)))
+    def session(self, design: Design, trial: Trial) -> Session:
+        from tuiexp.harness.per_trial import PerTrialSession
+        from tuiexp.programs.jobs import function_outputs, job_of
+
+        return PerTrialSession(job_of(design), trial, function_outputs(design))
 
     def trial(self, *, traced: bool = False) -> Trial:
         module = import_module(f"{type(self).__module__}.trial")

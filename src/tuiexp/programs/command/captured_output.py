@@ -7,8 +7,8 @@ import tempfile
 from collections.abc import Iterator
 
 from tuiexp.files import WHOLE_BYTES, memory_file
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.command.spawn_server import PIECE_BYTES, place_in_file
-from tuiexp.programs.results import TrialError
 from tuiexp.text import size
 
 _MOST_PIECES = 256

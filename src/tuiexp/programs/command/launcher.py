@@ -7,11 +7,11 @@ from contextlib import closing, contextmanager, suppress
 
 from tuiexp.design.model import Argument, Command, CommandLine, Design
 from tuiexp.errors import InputError, RunError
+from tuiexp.harness.processes import describe_exit
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.command.shell import command_line, goes_through_shell
 from tuiexp.programs.command.spawn_client import CommandResult, Request, SpawnClient
 from tuiexp.programs.command.template import fill, measured_command, placeholders
-from tuiexp.programs.exit_status import describe_exit
-from tuiexp.programs.results import TrialError
 
 Settings = Mapping[str, Argument]
 _TAIL_BYTES = 1500

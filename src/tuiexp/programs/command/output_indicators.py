@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from tuiexp.design.indicator import infer_indicator
 from tuiexp.design.model import Argument, Command, Design
-from tuiexp.programs.batch import Outcome
+from tuiexp.harness.batch import Outcome
+from tuiexp.harness.counters import COUNTER_NAMES, why_unavailable
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.command.output_search import (
     MAY_BE_OPTIONAL,
     OutputReader,
@@ -12,15 +14,14 @@ from tuiexp.programs.command.output_search import (
     printed_number,
 )
 from tuiexp.programs.command.patterns import Patterns
-from tuiexp.programs.counters import COUNTER_NAMES, why_unavailable
-from tuiexp.programs.results import RequiredOutputs, TrialError
+from tuiexp.programs.jobs import required_outputs
 
 
 class PrintedValues:
     """Reads a trial's output, and puts its indicators and its answer into an outcome."""
 
     def __init__(self, design: Design, command: Command) -> None:
-        self._wanted = RequiredOutputs(design, tuple(one.name for one in command.measured))
+        self._wanted = required_outputs(design, [one.name for one in command.measured])
         self.patterns = Patterns(design, command)
         self._optional = {*design.checks.optional} - {design.checks.agree}
         self._traced = (design.trace.x_name, design.trace.y) if design.trace else ()

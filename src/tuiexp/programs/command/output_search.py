@@ -7,8 +7,8 @@ import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.command.captured_output import CapturedOutput
-from tuiexp.programs.results import TrialError
 
 Stream = bytes | CapturedOutput
 MAY_BE_OPTIONAL = "If a trial may leave it out, list it under 'optional'."

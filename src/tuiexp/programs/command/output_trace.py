@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.design.model import Trace
+from tuiexp.harness.job import TraceNames
+from tuiexp.harness.results import TrialError, as_number
+from tuiexp.harness.trace_buffer import Points
+from tuiexp.harness.tracing import checked_points
 from tuiexp.programs.command.captured_output import CapturedOutput, without_colours
 from tuiexp.programs.command.output_search import printed_number, search_time_limit
-from tuiexp.programs.results import TrialError, as_number
-from tuiexp.programs.trace_buffer import Points
-from tuiexp.programs.tracing import checked_points
 
 _NAMED_VALUE = r"""(?i)(?<![\w.-])(?:{0}[ \t]*=|"{0}"[ \t]*:)[ \t]*((?:[^\s,;}})]|,(?=\d))+)"""
 """`name=value` anywhere in a line, or the name's value in JSON."""
@@ -41,7 +41,7 @@ def timed_lines(
 
 
 def printed_trace(
-    trace: Trace, patterns: Mapping[str, str], streams: Iterable[Iterable[TimedLines]]
+    trace: TraceNames, patterns: Mapping[str, str], streams: Iterable[Iterable[TimedLines]]
 ) -> Points | None:
     """The trace in the first of the streams that has any value of y; None if none has."""
     for stream in streams:
@@ -50,7 +50,7 @@ def printed_trace(
         if not len(y):
             continue
         if not trace.x:
-            return checked_points(trace, seconds, y)
+            return checked_points(trace, seconds.tolist(), y.tolist())
         x_lines, _, x = found[trace.x]
         if not len(x):
             raise TrialError(
@@ -58,7 +58,7 @@ def printed_trace(
                 "a pattern, or remove x from [trace] to use the elapsed time."
             )
         partner = _partners(x_lines, lines)
-        return checked_points(trace, x[partner[partner >= 0]], y[partner >= 0])
+        return checked_points(trace, x[partner[partner >= 0]].tolist(), y[partner >= 0].tolist())
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from tuiexp.design.model import Argument, Command, Design, Factor
 from tuiexp.errors import Problem, suggest
-from tuiexp.programs.counters import COUNTER_NAMES
+from tuiexp.harness.counters import COUNTER_NAMES
 from tuiexp.text import label
 
 DEFAULT = "default"

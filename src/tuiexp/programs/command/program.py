@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tuiexp.design.indicator import (
+    COUNTERS,
     CPU_TIME,
     DETAILS,
     MAX_RSS,
@@ -21,6 +22,8 @@ from tuiexp.design.levels.arguments import as_options, unsplit_options
 from tuiexp.design.model import COMMAND_FACTOR, Argument, Command, CommandLine, Design
 from tuiexp.design.points import design_points
 from tuiexp.errors import InputError, Problem, RunError, input_error
+from tuiexp.harness.counters import needs_quiet_machine, why_unavailable
+from tuiexp.harness.session import Session
 from tuiexp.programs.command.dependencies import Dependencies
 from tuiexp.programs.command.patterns import counter_names, pattern_problems
 from tuiexp.programs.command.shell import goes_through_shell, parse_line, simple_commands
@@ -35,8 +38,7 @@ from tuiexp.programs.command.template import (
     unexpanded,
     words_of,
 )
-from tuiexp.programs.counters import COUNTERS, needs_quiet_machine, why_unavailable
-from tuiexp.programs.interface import Parameter, Program, Session
+from tuiexp.programs.interface import Parameter, Program
 
 _RESOURCES = (WALL_TIME, CPU_TIME, MAX_RSS)
 _ONCE = {"setup": "prepare", "teardown": "cleanup"}

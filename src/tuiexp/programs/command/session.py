@@ -7,20 +7,22 @@ from tuiexp.design.indicator import MAX_RSS
 from tuiexp.design.model import Command, Design
 from tuiexp.design.status import TIMEOUT, WRONG
 from tuiexp.files import compressed_ends
-from tuiexp.programs.batch import DONE, Batch, Outcome
+from tuiexp.harness.batch import DONE, Batch, Outcome
+from tuiexp.harness.counters import Counters, available_counters
+from tuiexp.harness.exceeded import ExceededLimit, exceeded_limit, timeout
+from tuiexp.harness.limits import LimitWatch
+from tuiexp.harness.results import TrialError
+from tuiexp.harness.session import Session
+from tuiexp.harness.total_memory import MemorySampler
+from tuiexp.harness.trace_buffer import thinned
+from tuiexp.harness.trial_keys import whole_seed
 from tuiexp.programs.command.launcher import Launcher, Settings
 from tuiexp.programs.command.output_indicators import PrintedValues
 from tuiexp.programs.command.output_trace import printed_trace, timed_lines
 from tuiexp.programs.command.patterns import counter_names
 from tuiexp.programs.command.spawn_client import CommandResult, Request
 from tuiexp.programs.command.template import OUTPUT_FILE, PROVIDED, step_command
-from tuiexp.programs.counters import Counters, available_counters
-from tuiexp.programs.exceeded import ExceededLimit, exceeded_limit, timeout
-from tuiexp.programs.generators import whole_seed
-from tuiexp.programs.interface import Session
-from tuiexp.programs.results import TrialError
-from tuiexp.programs.total_memory import MemorySampler
-from tuiexp.programs.trace_buffer import thinned
+from tuiexp.programs.jobs import trace_names, trial_limits
 
 _LEFT_RUNNING = (
     "the command ended with work still running in the background, which would not be measured\n"
@@ -39,6 +41,7 @@ class CommandSession(Session):
         self._printed = PrintedValues(design, command)
         self._measured = [one.name for one in command.measured if one.name in design.indicators]
         self._counted = available_counters(counter_names(design, command))
+        self._limits = trial_limits(design)
         self._limited = bool(design.limits.memory_limit or design.limits.cpu_limit)
         searched = bool(self._printed.names or command.verify or design.trace)
         self._reads_output = searched or command.keep_output
@@ -104,9 +107,7 @@ class CommandSession(Session):
                 series.append(self._request(batch, row))
         limits = memory = None
         if self._limited:
-            from tuiexp.programs.limits import LimitWatch
-
-            limits = LimitWatch(design, client.pid, with_root=False)
+            limits = LimitWatch(self._limits, client.pid, with_root=False)
         if MAX_RSS.name in design.indicators:
             memory = MemorySampler(client.trial_roots, timed=bool(design.timing.timed))
         if self._counted:
@@ -121,7 +122,7 @@ class CommandSession(Session):
         return results, counts
 
     def _request(self, batch: Batch, row: int) -> Request:
-        point = batch.point.item(row)
+        point = batch.point[row]
         if self._varies or self.echo or point not in self._requests:
             capture = self.echo or self._reads_output
             self._requests[point] = self._launcher.measured(_settings(batch, row), capture)
@@ -137,12 +138,12 @@ class CommandSession(Session):
     ) -> None:
         streams = self._client.output, self._client.errors
         settings = _settings(batch, row) if self._reads_output else {}
-        recorded = bool(batch.trial.item(row))
+        recorded = bool(batch.trial[row])
         if self._command.keep_output and recorded:
             output, errors = (compressed_ends(stream.ends()) for stream in streams)
             outcome.keep(row, (output, errors))
         if exceeded := self._exceeded(ended):
-            exceeded.record(self._design, outcome, row)
+            exceeded.record(self._design.indicators, outcome, row)
             if exceeded.status == TIMEOUT and self._reads_output:
                 self._record_last_answer(exceeded, settings, row, outcome)
             return
@@ -159,7 +160,9 @@ class CommandSession(Session):
     def _exceeded(self, ended: CommandResult) -> ExceededLimit | None:
         """The limit that the trial passed, also if that was between two samples."""
         design, used = self._design, (ended.wall_time, ended.cpu_time, ended.max_rss)
-        exceeded = ended.exceeded or (exceeded_limit(design, *used) if self._limited else None)
+        exceeded = ended.exceeded or (
+            exceeded_limit(self._limits, *used) if self._limited else None
+        )
         if not exceeded and design.limits.timeout and ended.timed_out:
             return timeout(design.limits.timeout, ended.cpu_time)
         return exceeded
@@ -180,7 +183,7 @@ class CommandSession(Session):
 
     def _record_trace(self, settings: Settings, row: int, outcome: Outcome) -> dict[str, float]:
         """Keep the trial's trace, if the design has one, and give its last point by name."""
-        if not (trace := self._design.trace):
+        if not (trace := trace_names(self._design)):
             return {}
         streams = self._client.output, self._client.errors
         timed = (timed_lines(one, *self._client.arrivals(one)) for one in streams)
@@ -190,10 +193,10 @@ class CommandSession(Session):
                 f"the command printed no value of '{trace.y}' for its trace. Print "
                 f"{trace.y}=VALUE, or give it a pattern under [patterns]."
             )
-        if points is None or not len(points):
+        if points is None or not points.x:
             return {}
         outcome.keep_trace(row, thinned(points))
-        return {trace.x_name: points.item(-1, 0), trace.y: points.item(-1, 1)}
+        return {trace.x_name: points.x[-1], trace.y: points.y[-1]}
 
     def _rejection(self, settings: Settings) -> str:
         """Why the checker rejects the last output; empty if it accepts it, or there is none."""
@@ -212,5 +215,5 @@ class CommandSession(Session):
 
 
 def _settings(batch: Batch, row: int) -> Settings:
-    provided = {"seed": whole_seed(batch.key.item(row)), "trial": batch.trial.item(row)}
+    provided = {"seed": whole_seed(batch.key[row]), "trial": batch.trial[row]}
     return {**provided, **batch.settings(row)}

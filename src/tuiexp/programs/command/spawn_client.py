@@ -17,18 +17,18 @@ from numpy.typing import NDArray
 from tuiexp.design.status import MEMOUT
 from tuiexp.errors import RunError
 from tuiexp.files import memory_file
+from tuiexp.harness.exceeded import ExceededLimit
+from tuiexp.harness.process_tree import children, cpu_seconds, with_descendants
+from tuiexp.harness.results import TrialError
+from tuiexp.harness.shared_blocks import SharedBlocks
+from tuiexp.harness.termination import end_processes
+from tuiexp.harness.total_memory import FIRST_SAMPLE_SECONDS, MemorySampler
 from tuiexp.programs.command import spawn_server
 from tuiexp.programs.command.captured_output import CapturedOutput
 from tuiexp.programs.command.dependencies import executable
-from tuiexp.programs.exceeded import ExceededLimit
-from tuiexp.programs.process_tree import children, cpu_seconds, with_descendants
-from tuiexp.programs.results import TrialError
-from tuiexp.programs.shared_blocks import SharedBlocks
-from tuiexp.programs.termination import end_processes
-from tuiexp.programs.total_memory import FIRST_SAMPLE_SECONDS, MemorySampler
 
 if TYPE_CHECKING:
-    from tuiexp.programs.limits import LimitWatch
+    from tuiexp.harness.limits import LimitWatch
 
 _STOP_POLL = 0.1
 _SERIES_NANOSECONDS = int(FIRST_SAMPLE_SECONDS * 0.8e9)

@@ -1,61 +1,20 @@
-"""Which of a design's parameters each function is given, and which arguments nobody supplies."""
+"""The parameters that a design's functions declare, and the arguments that nobody supplies."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR
 from tuiexp.errors import Problem
+from tuiexp.harness.functions.signatures import PROVIDED, ParameterSharing
 from tuiexp.options import option
 from tuiexp.programs.function.definition import Definition
-from tuiexp.programs.function.source import Signature
 from tuiexp.programs.interface import Parameter
 
-PROVIDED = ("rng", "seed", "trial")
-"""Parameters that each trial is given without the design naming them."""
-INPUT_REMEDY = (
-    f"If it is the input, use {option('make_input', 'random')}, "
-    "or name another ready-made input or a function of your own."
-)
 _TYPES = {kind.__name__: kind for kind in (bool, int, float, str)}
 _SELECTORS = {
     PROGRAM_FACTOR: Parameter(PROGRAM_FACTOR, "algorithm", str, help="the functions to compare"),
     MAKE_INPUT: Parameter(MAKE_INPUT, "instance", str, help="what makes the input"),
 }
-
-
-@dataclass(frozen=True)
-class ParameterSharing:
-    """How a design's parameters are shared among its functions and the makers of their input."""
-
-    given: Sequence[str]
-    """The parameters that have values."""
-    declared: Collection[str]
-    """The parameters that any function or maker names."""
-    of_makers: Collection[str]
-
-    def names(self, signature: Signature, *, library: bool = False) -> list[str]:
-        """What a function is given: what it names and, for **keywords, what nobody names.
-
-        A library's optional parameter doesn't get a value that is meant for the input: the `n` of
-        `numpy.diff` is no size.
-        """
-        own = {
-            argument.name
-            for argument in signature.arguments
-            if argument.required or not (library and argument.name in self.of_makers)
-        }
-        more = signature.takes_more
-        return [name for name in self.given if name in own or (more and name not in self.declared)]
-
-    def provided(self, signature: Signature) -> list[str]:
-        return [word for word in PROVIDED if word in signature.names and word not in self.given]
-
-    def waiting(self, signature: Signature) -> list[str]:
-        """The required arguments that no parameter supplies."""
-        supplied = {*self.given, *PROVIDED}
-        return [
-            one.name for one in signature.arguments if one.required and one.name not in supplied
-        ]
 
 
 def declared_parameters(

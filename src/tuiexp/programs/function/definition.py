@@ -2,7 +2,6 @@
 
 import importlib
 import importlib.util
-import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,18 +12,12 @@ from pathlib import Path
 from tuiexp.design.model import function_named
 from tuiexp.errors import InputError, input_error, match_name, suggest
 from tuiexp.files import resolve_path
-from tuiexp.programs.function.inputs import READY_MADE, SIZE
+from tuiexp.harness.functions.inputs import READY_MADE, SIZE
+from tuiexp.harness.functions.signatures import HIDDEN, FunctionArgument, Signature, signature_of
+from tuiexp.harness.libraries import is_installed
 from tuiexp.programs.function.local_imports import local_imports
-from tuiexp.programs.function.source import (
-    HIDDEN,
-    FunctionArgument,
-    Signature,
-    functions_in,
-    read_signature,
-    signature_of,
-)
+from tuiexp.programs.function.source import functions_in, read_signature
 
-_STANDARD_LIBRARY = Path(os.__file__).resolve().parent
 _READY_MADE_SIGNATURE = Signature(
     "",
     (
@@ -73,12 +66,6 @@ def find_input_maker(name: str, directory: Path, where: str) -> Definition:
     raise input_error(where, f"unknown input '{name}'", remedy)
 
 
-def is_installed(path: Path) -> bool:
-    """Whether a file belongs to Python or to a library, rather than to the user."""
-    standard = path.is_relative_to(_STANDARD_LIBRARY)
-    return standard or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-
-
 def _found(name: str, directory: Path) -> Definition:
     if not (named := function_named(name)):
         remedy = "Write file.py:function or module:function."
@@ -93,7 +80,7 @@ def _found(name: str, directory: Path) -> Definition:
         remedy = "Install it beside tuiexp or, for a file of your own, write file.py:function."
         raise input_error("", f"there is no module '{file}'", remedy)
     origin = Path(spec.origin or "")
-    if origin.suffix == ".py" and not is_installed(origin):
+    if origin.suffix == ".py" and not is_installed(str(origin)):
         return _in_file(file, function, origin, directory)
     signature = _in_library(file, function, origin)
     return Definition(f"{file}:{function}", function, signature, module=file)

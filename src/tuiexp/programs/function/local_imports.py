@@ -1,7 +1,6 @@
 """The files and packages that a Python file imports, found without running any of it."""
 
 import ast
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -9,9 +8,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from tuiexp.errors import InputError
-from tuiexp.programs.function.source import Function, parse
-
-FAMILIAR = sys.stdlib_module_names | {"numpy", "numba", "llvmlite", "tuiexp"}
+from tuiexp.harness.libraries import FAMILIAR
+from tuiexp.programs.function.source import parse
 
 
 def _packages(path: Path) -> list[Path]:
@@ -67,20 +65,6 @@ def name_clash(groups: Sequence[Sequence[Path]]) -> tuple[Path, Path] | None:
     return None
 
 
-def libraries(paths: Sequence[Path]) -> set[str]:
-    """The packages that these files import, other than each other and the familiar ones."""
-    names = set()
-    for path in paths:
-        with suppress(InputError):
-            for node in _import_statements(parse(path)):
-                if isinstance(node, ast.Import):
-                    names |= {alias.name for alias in node.names}
-                elif node.module and not node.level:
-                    names.add(node.module)
-    own = {part for path in paths for part in path.with_suffix("").parts}
-    return {name.partition(".")[0] for name in names} - FAMILIAR - own
-
-
 def _imported(module: ast.Module, file: Path, roots: Sequence[Path]) -> Iterator[Path]:
     for node in _import_statements(module):
         starts, prefix = roots, ""
@@ -108,20 +92,6 @@ def dotted_names(paths: list[Path]) -> set[str]:
             names |= _mentioned(parse(path))
         except InputError:
             continue
-    return names
-
-
-def names_in_functions(paths: list[Path]) -> set[str]:
-    """Every name and attribute that the functions in these files mention."""
-    names = set()
-    for path in paths:
-        with suppress(InputError):
-            nodes = ast.walk(parse(path))
-            for function in (node for node in nodes if isinstance(node, Function | ast.Lambda)):
-                for node in ast.walk(function):
-                    match node:
-                        case ast.Name(name) | ast.Attribute(_, name):
-                            names.add(name)
     return names
 
 

@@ -6,7 +6,9 @@ from itertools import islice
 from pathlib import Path
 
 from tuiexp.design.indicator import (
+    CALL_TIMES,
     CLOCKED,
+    COUNTERS,
     CPU_TIME,
     LOOPS,
     MAX_RSS,
@@ -18,21 +20,20 @@ from tuiexp.design.indicator import (
 from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, Argument, Design, function_named
 from tuiexp.design.toml_fields import MAX_PROBLEMS
 from tuiexp.errors import InputError, Problem, input_error
-from tuiexp.programs.counters import COUNTER_NAMES, COUNTERS, needs_quiet_machine, why_unavailable
+from tuiexp.harness.counters import COUNTER_NAMES, needs_quiet_machine, why_unavailable
+from tuiexp.harness.functions.inputs import LISTS, READY_MADE
+from tuiexp.harness.functions.signatures import HIDDEN, INPUT_REMEDY, ParameterSharing
+from tuiexp.harness.job import Source
+from tuiexp.harness.session import Session
 from tuiexp.programs.function.arguments import (
-    INPUT_REMEDY,
-    ParameterSharing,
     declared_parameters,
     input_problems,
 )
 from tuiexp.programs.function.definition import Definition, find_function, find_input_maker
-from tuiexp.programs.function.inputs import LISTS, READY_MADE
 from tuiexp.programs.function.local_imports import dotted_names, name_clash
-from tuiexp.programs.function.source import HIDDEN
 from tuiexp.programs.interface import (
     Parameter,
     Program,
-    Session,
     files_among,
     may_record_loops,
 )
@@ -83,8 +84,7 @@ class FunctionProgram(Program):
         self._outputs = list(dict.fromkeys(name for s in signatures for name in s.outputs))
         self._returns_value = any(signature.returns_value for signature in signatures)
         self._times_itself = all(signature.times_itself for signature in signatures)
-        self.mentions = dotted_names(self._sources)
-        self.reads_clock = any(map(_CLOCKS.fullmatch, self.mentions))
+        self.reads_clock = any(map(_CLOCKS.fullmatch, dotted_names(self._sources)))
         own = (infer_indicator(name) for name in self._outputs if name not in (*CLOCKED, "trace"))
         self.returned = {name.casefold() for name in self._outputs}
         optional = (
@@ -97,9 +97,10 @@ class FunctionProgram(Program):
         return self.reads_clock or needs_quiet_machine(counted_here)
 
     def automatic_indicators(self, design: Design) -> tuple[Indicator, ...]:
-        # A function that times itself is never looped.
-        loops = [LOOPS] if may_record_loops(design) and not self._times_itself else []
-        extras = (one for one in (MAX_RSS, *loops) if one.name not in self.returned)
+        # A function that times itself is never repeated.
+        repeats = [*CALL_TIMES, *([LOOPS] if may_record_loops(design) else [])]
+        free = (MAX_RSS, *(() if self._times_itself or design.trace else repeats))
+        extras = (one for one in free if one.name not in self.returned)
         return WALL_TIME, CPU_TIME, *extras
 
     def check(self, design: Design) -> list[Problem]:
@@ -192,10 +193,20 @@ class FunctionProgram(Program):
     def uses_directory(self, design: Design) -> bool:
         return True
 
-    def open(self, design: Design) -> Session:
-        from tuiexp.programs.function.session import open_functions
+    def worker_source(self, design: Design) -> Source:
+        from tuiexp.programs.function.targets import functions_source
+        from tuiexp.programs.jobs import function_outputs
 
-        return open_functions(design, self)
+        outputs = function_outputs(design, self.returned, as_written=self.as_written)
+        given = self.given(design)
+        return functions_source(
+            design, self.functions, self.makers, given, outputs, self.as_written
+        )
+
+    def open(self, design: Design) -> Session:
+        from tuiexp.programs.jobs import job_of
+
+        return self.worker_source(design).open(job_of(design))
 
 
 def function_program(name: str, directory: Path) -> Program:

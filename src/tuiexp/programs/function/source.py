@@ -1,72 +1,19 @@
 """What a Python file says about its functions, read without running any of it."""
 
 import ast
-import inspect
 import re
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
 
 from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.model import Value
 from tuiexp.errors import input_error
+from tuiexp.harness.functions.signatures import HIDDEN, FunctionArgument, Passing, Signature
 
 MAX_BYTES = 5_000_000
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-Passing = Literal["position", "keyword", "either"]
-_KINDS: dict[object, Passing] = {
-    inspect.Parameter.POSITIONAL_ONLY: "position",
-    inspect.Parameter.POSITIONAL_OR_KEYWORD: "either",
-    inspect.Parameter.KEYWORD_ONLY: "keyword",
-}
-
-
-@dataclass(frozen=True)
-class FunctionArgument:
-    """A parameter in a function's definition."""
-
-    name: str
-    annotation: str = ""
-    required: bool = False
-    default: Value | None = None
-    """None unless it is a plain number, text or truth value."""
-    help: str = ""
-    choices: tuple[str, ...] = ()
-    kind: Passing = "either"
-    """How it can be passed."""
-
-
-@dataclass(frozen=True)
-class Signature:
-    """What a function's source says of its parameters and its result."""
-
-    docstring: str
-    arguments: tuple[FunctionArgument, ...]
-    takes_more: bool
-    """Whether it has **keywords, or is defined in a way that hides its parameters."""
-    outputs: tuple[str, ...]
-    """The names in the dicts and named tuples that it is seen to return."""
-    returns_value: bool = True
-    """False if it is seen to return nothing."""
-    times_itself: bool = False
-    """Whether every result is seen to hold a `cpu_time` or `wall_time` of its own."""
-    takes_more_values: bool = False
-    """Whether it has *arguments, or hides its parameters."""
-    values: int | None = None
-    """How many arguments its result is seen to make, as an input: a tuple's length, or 1."""
-    compiled: bool = False
-    """Whether it is seen to be a numba function."""
-
-    @property
-    def names(self) -> list[str]:
-        return [argument.name for argument in self.arguments]
-
-
-HIDDEN = Signature("", (), takes_more=True, outputs=(), takes_more_values=True)
-"""The signature of a function that is imported or computed, and so can't be read."""
 
 
 def parse(path: Path) -> ast.Module:
@@ -152,26 +99,6 @@ def read_signature(path: Path, name: str) -> Signature | None:
         takes_more_values=spec.vararg is not None,
         values=counts.pop() if len(counts) == 1 and not function.decorator_list else None,
         compiled=compiled,
-    )
-
-
-def signature_of(function: Any) -> Signature:
-    """The parameters of a function that has been imported."""
-    try:
-        parameters = inspect.signature(getattr(function, "py_func", function)).parameters.values()
-    except (ValueError, TypeError):  # as for many that are written in C
-        return HIDDEN
-    kinds = {parameter.kind for parameter in parameters}
-    return Signature(
-        (inspect.getdoc(function) or "").partition("\n\n")[0],
-        tuple(
-            FunctionArgument(one.name, required=one.default is one.empty, kind=_KINDS[one.kind])
-            for one in parameters
-            if one.kind in _KINDS
-        ),
-        takes_more=inspect.Parameter.VAR_KEYWORD in kinds,
-        outputs=(),
-        takes_more_values=inspect.Parameter.VAR_POSITIONAL in kinds,
     )
 
 

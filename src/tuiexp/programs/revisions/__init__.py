@@ -10,8 +10,9 @@ from tuiexp.design.model import COMMAND_FACTOR, Argument, Design
 from tuiexp.design.revisions import REVISION_FACTOR
 from tuiexp.design.revisions.git import repository_root
 from tuiexp.errors import Problem
+from tuiexp.harness.session import Session
 from tuiexp.programs.command.dependencies import point_lines, script_of
-from tuiexp.programs.interface import Parameter, Program, Session
+from tuiexp.programs.interface import Parameter, Program
 from tuiexp.programs.named import program_in_directory
 from tuiexp.programs.revisions.builds import Builds, UnusableRevision, without_revisions
 

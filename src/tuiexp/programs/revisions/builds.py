@@ -12,10 +12,10 @@ from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE
 from tuiexp.design.revisions.git import repository_root
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import InputError, RunError
+from tuiexp.harness.libraries import is_installed
 from tuiexp.programs.command.dependencies import point_lines
 from tuiexp.programs.command.program import CommandProgram
 from tuiexp.programs.command.shell import command_line
-from tuiexp.programs.function.definition import is_installed
 from tuiexp.programs.interface import Program, files_among
 from tuiexp.programs.named import program_in_directory
 from tuiexp.programs.revisions.checkout import Checkout, Stopping, build_key, remove_unused
@@ -117,7 +117,7 @@ class Builds:
         folder = self._checkouts[commit].folder
         for file in files:
             outside = file.is_relative_to(self.root) and not file.is_relative_to(folder)
-            if outside and not is_installed(file):
+            if outside and not is_installed(str(file)):
                 raise RunError(
                     f"every revision would run {file} of the working tree. Put the folder that "
                     "holds its package on PYTHONPATH, so that each revision can use its own."

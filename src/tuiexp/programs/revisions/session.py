@@ -1,13 +1,12 @@
 """Running each trial in its revision's folder."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tuiexp.design.model import Argument
 from tuiexp.design.revisions import REVISION_FACTOR
-from tuiexp.programs.batch import DONE, Batch, Outcome
-from tuiexp.programs.interface import Session
+from tuiexp.harness.batch import DONE, Batch, Outcome
+from tuiexp.harness.session import Session
 from tuiexp.programs.loading import load
 from tuiexp.programs.revisions.builds import Builds, UnusableRevision
 
@@ -15,11 +14,7 @@ Settings = Sequence[Mapping[str, Argument]]
 
 
 class RevisionsSession(Session):
-    """Hands each trial to a session of its revision.
-
-    One process can import only one revision of a function, which is enough to replay a trial. In
-    a run, `runner.workers.revisions` gives each revision of a function a worker of its own.
-    """
+    """Hands each trial of a command to a session of its revision."""
 
     def __init__(self, builds: Builds) -> None:
         self._builds = builds
@@ -27,7 +22,7 @@ class RevisionsSession(Session):
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
         while (row := int(outcome.progress[DONE])) < len(batch):
-            commit = str(batch.points[batch.point.item(row)][REVISION_FACTOR])
+            commit = str(batch.points[batch.point[row]][REVISION_FACTOR])
             through_row = outcome.first(row + 1)
             try:
                 session, points = self._session(commit, batch.points)
@@ -46,8 +41,6 @@ class RevisionsSession(Session):
         if commit not in self._opened:
             self._builds.build(commit)
             design, program = self._builds.at(commit)
-            if not design.program.command:
-                sys.path[:0] = self._builds.python_path(commit)
             session = load(design, program)
             session.echo = self.echo
             own = [{**design.fixed, **self._builds.own_settings(one)} for one in points]

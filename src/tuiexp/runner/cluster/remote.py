@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 from distributed import get_worker
+from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import HOST, Rows, joined
 from tuiexp.design.model import Point
 from tuiexp.files import file_stamp
 from tuiexp.programs.loading import file_hash
 from tuiexp.programs.lookup import program_of
-from tuiexp.programs.trace_buffer import Points
 from tuiexp.runner import machine_info
 from tuiexp.runner.cluster.bundle import Bundle, require_same, unpack
 from tuiexp.runner.cluster.variables import trial_environment
@@ -113,7 +113,7 @@ class _RemoteRun:
         seconds = 0.0
         messages: dict[int, str] = {}
         outputs: dict[int, tuple[bytes, bytes]] = {}
-        traces: dict[int, Points] = {}
+        traces: dict[int, NDArray[np.float64]] = {}
         with closing(TimingLock("of a cluster's client")) as timing_lock:
             while task:
                 if self.dropped():

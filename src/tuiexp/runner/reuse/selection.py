@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from tuiexp.design.indicator import MEASURED
 from tuiexp.design.model import Command, Design, Point
 from tuiexp.design.status import FAILED, OK, WRONG
+from tuiexp.harness.counters import COUNTER_NAMES
 from tuiexp.programs.command.patterns import Patterns
-from tuiexp.programs.counters import COUNTER_NAMES
 from tuiexp.programs.interface import Program
 from tuiexp.runner.expected_answers import expected_answers
 from tuiexp.runner.fingerprints import fingerprints

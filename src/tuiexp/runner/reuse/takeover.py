@@ -13,12 +13,12 @@ from tuiexp.design.indicator import MEASURED
 from tuiexp.design.model import Point
 from tuiexp.design.status import OK
 from tuiexp.errors import InputError, RunError, input_error
-from tuiexp.programs.answers import answer_column
-from tuiexp.programs.batch import blank_outcome
+from tuiexp.harness.batch import blank_outcome
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.command.output_indicators import PrintedValues
 from tuiexp.programs.command.patterns import counter_names
 from tuiexp.programs.interface import Program
-from tuiexp.programs.results import TrialError
+from tuiexp.programs.outcome_columns import answer_column, indicator_columns
 from tuiexp.runner.provenance import has_trials
 from tuiexp.runner.reuse.selection import ReusableTrials
 from tuiexp.runner.reuse.source import SourceRun
@@ -131,7 +131,7 @@ class Takeover:
         names = {*(one.name for one in MEASURED), *counter_names(design, design.program.command)}
         measured = [name for name in design.indicators if name in names]
         outcome = blank_outcome(len(rows), len(design.indicators), messages.__setitem__)
-        outcome.status[:] = rows.status
+        outcome.status[:] = rows.status.tobytes()
         printed = PrintedValues(design, design.program.command)
         for row in unread:
             if (kept := read_output(source, *places[row])) is None:
@@ -143,11 +143,11 @@ class Takeover:
                 printed.store(outcome, row, settings, kept, values)
             except TrialError as error:
                 outcome.fail(row, str(error))
-        read = {name: outcome.column(index) for index, name in enumerate(design.indicators)}
+        read = indicator_columns(design, outcome)
         if design.checks.agree not in design.indicators:
-            read |= answer_column(design, outcome.answers)
+            read |= answer_column(design, outcome)
         columns = {name: _merged(rows.columns[name], new, unread) for name, new in read.items()}
-        return replace(rows.with_columns(columns), status=outcome.status)
+        return replace(rows.with_columns(columns), status=np.array(outcome.status, np.uint8))
 
     @cached_property
     def _traces(self) -> dict[tuple[int, int], TracePoints]:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from tuiexp.comparison.rows import WEIGHT
 from tuiexp.design.model import Design, Point
 from tuiexp.design.sampling import log_density, quantile, recast
-from tuiexp.programs.random_streams import digest, mix, point_keys, trial_keys
+from tuiexp.harness.trial_keys import mix
+from tuiexp.programs.random_streams import digest, point_keys, trial_keys
 from tuiexp.stats.estimate import Floats
 
 _BELOW_ONE = 1 - 2.0**-53

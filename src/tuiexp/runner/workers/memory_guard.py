@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 
 from tuiexp.design.status import MEMOUT
-from tuiexp.programs.exceeded import ExceededLimit
-from tuiexp.programs.limits import FASTEST_GROWTH
+from tuiexp.harness.exceeded import ExceededLimit
+from tuiexp.harness.limits import FASTEST_GROWTH
 from tuiexp.runner.resources import free_memory
 from tuiexp.text import size
 

@@ -4,14 +4,14 @@ import os
 import select
 import signal
 import subprocess
-import sys
 import time
 from contextlib import suppress
-from multiprocessing import Pipe
 from typing import Any
 
-from tuiexp.programs.limits import group_memory
-from tuiexp.programs.processes import TAIL_BYTES, Died, kill_descendants_of
+from tuiexp.harness import start
+from tuiexp.harness.channel import channel_pair
+from tuiexp.harness.process_tree import group_memory
+from tuiexp.harness.processes import TAIL_BYTES, Died, kill_descendants_of
 
 Message = tuple[Any, ...]
 
@@ -19,43 +19,48 @@ Message = tuple[Any, ...]
 class WorkerProcess:
     """A running worker, and the pipes to it."""
 
-    def __init__(self, memory: int, environment: dict[str, str]) -> None:
-        self._connection, theirs = Pipe()
+    def __init__(
+        self, python: str, memory: int, environment: dict[str, str], *, foreground: bool = False
+    ) -> None:
+        """In the `foreground` it shares this process's terminal."""
+        self._channel, theirs = channel_pair()
         lifeline, self._lifeline = os.pipe()
         self._errors, errors = os.pipe()
-        inherited = (theirs.fileno(), lifeline, memory)
+        inherited = (theirs.descriptor, lifeline, memory)
+        unseen = None if foreground else subprocess.DEVNULL
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "tuiexp.runner.workers.worker", *map(str, inherited)],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
+            [python, start.__file__, *map(str, inherited)],
+            stdin=unseen,
+            stdout=unseen,
+            stderr=None if foreground else errors,
             pass_fds=inherited,
             env=environment,
-            start_new_session=True,
+            start_new_session=not foreground,
         )
         theirs.close()
         os.close(lifeline)
         os.close(errors)
         self._poll = select.poll()
-        self._poll.register(self._connection, select.POLLIN)
-        self._poll.register(self._errors, select.POLLIN)
+        self._poll.register(self._channel.descriptor, select.POLLIN)
+        if not foreground:
+            self._poll.register(self._errors, select.POLLIN)
         self._tail = b""
 
     def send(self, message: object) -> None:
         self._tail = b""
         with suppress(ConnectionError):  # `receive` reports the death
-            self._connection.send(message)
+            self._channel.send(message)
 
     def receive(self, seconds: float) -> Message | None:
         """The next message, ("died",) after the last one, or None if there is none yet."""
         ready = dict(self._poll.poll(seconds * 1000))
         if self._errors in ready:
             self._tail = (self._tail + os.read(self._errors, 1 << 16))[-TAIL_BYTES:]
-        if self._connection.fileno() not in ready:
+        if self._channel.descriptor not in ready:
             # A process that it forked may hold the connection open.
             return ("died",) if self._process.poll() is not None else None
         try:
-            message: Message = self._connection.recv()
+            message: Message = self._channel.receive()
         except (EOFError, OSError):
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(5)
@@ -76,6 +81,7 @@ class WorkerProcess:
             kill_descendants_of(self._process.pid)
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
         self._process.wait()
 
     def close(self, grace: float = 0) -> None:
@@ -86,7 +92,7 @@ class WorkerProcess:
             while (left := deadline - time.monotonic()) > 0 and not self.receive(left):
                 pass
         self.kill()
-        self._connection.close()
+        self._channel.close()
         os.close(self._lifeline)
         os.close(self._errors)
 

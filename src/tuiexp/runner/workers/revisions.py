@@ -11,9 +11,9 @@ from tuiexp.comparison.rows import Rows
 from tuiexp.design.model import Design, Point
 from tuiexp.design.status import FAILED
 from tuiexp.errors import RunError
-from tuiexp.programs.answers import answer_column
-from tuiexp.programs.batch import blank_outcome
+from tuiexp.harness.batch import blank_outcome
 from tuiexp.programs.interface import Program
+from tuiexp.programs.outcome_columns import answer_column, indicator_columns
 from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.pool import Worker
 from tuiexp.runner.workers.supervisor import ShouldStop, Supervisor
@@ -26,11 +26,13 @@ def start_supervisor(
     program: Program,
     imported: dict[Path, str],
     environment: Mapping[str, str] | None = None,
+    *,
+    foreground: bool = False,
 ) -> Worker:
     """A `Supervisor`, or one for each revision of a function."""
     if design.program.revisions and not design.program.command:
-        return RevisionSupervisors(design, points, imported, environment or os.environ)
-    return Supervisor(design, points, program, imported, environment)
+        return RevisionSupervisors(design, points, imported, environment or os.environ, foreground)
+    return Supervisor(design, points, program, imported, environment, foreground=foreground)
 
 
 class RevisionSupervisors:
@@ -42,11 +44,13 @@ class RevisionSupervisors:
         points: Sequence[Point],
         imported: dict[Path, str],
         environment: Mapping[str, str],
+        foreground: bool,
     ) -> None:
         from tuiexp.programs.revisions.builds import Builds
 
         self._design, self._points, self._imported = design, points, imported
         self._environment, self._builds = environment, Builds(design)
+        self._foreground = foreground
         self._commits = {revision.name: revision.commit for revision in design.program.revisions}
         self._supervisors: dict[str, Supervisor] = {}
         self._loaded: dict[str, dict[Path, str]] = {}
@@ -98,15 +102,14 @@ class RevisionSupervisors:
         levels = [point[1:] for point in self._points]
         self._loaded[name] = {}
         self._supervisors[name] = Supervisor(
-            design, levels, program, self._loaded[name], environment
+            design, levels, program, self._loaded[name], environment, foreground=self._foreground
         )
         return self._supervisors[name]
 
     def _failed(self, task: Task, message: str) -> TaskResult:
         design, count = self._design, len(task)
-        blank = blank_outcome(count, len(design.indicators), lambda *_: None)
-        columns = {name: blank.column(index) for index, name in enumerate(design.indicators)}
-        columns |= answer_column(design, blank.answers)
+        blank = blank_outcome(count, len(design.indicators))
+        columns = indicator_columns(design, blank) | answer_column(design, blank)
         columns |= TrialDraws(design, self._points).noise(task.point, task.trial)
         rows = Rows(task.point, task.trial, np.full(count, FAILED, np.uint8), columns)
         return TaskResult(rows, dict.fromkeys(range(count), message), task[:0], 0.0)

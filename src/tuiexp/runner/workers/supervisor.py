@@ -1,5 +1,8 @@
 """Running tasks in one worker, so that a crash or an endless loop costs only its own trial."""
 
+import mmap
+import os
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -10,19 +13,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import Rows
-from tuiexp.design.model import Design, Limits, Point
+from tuiexp.design.model import Design, Point
 from tuiexp.design.status import FAILED, MEMOUT, OK
 from tuiexp.errors import RunError
-from tuiexp.programs.answers import answer_column
-from tuiexp.programs.batch import DEADLINE, DONE, STARTED, Outcome
-from tuiexp.programs.call_watch import CallWatch
+from tuiexp.files import memory_file
+from tuiexp.harness.batch import DEADLINE, DONE, STARTED, Outcome, outcome_bytes, outcome_in
+from tuiexp.harness.call_plan import FINDING, FIRST, REPEATED, CallPlan, Finding
+from tuiexp.harness.call_watch import CallWatch
+from tuiexp.harness.job import TrialLimits, UnfitPython
+from tuiexp.harness.trace_buffer import Points
 from tuiexp.programs.interface import Program
-from tuiexp.programs.loading import edited_during_run, process_environment, source_hash
-from tuiexp.programs.trace_buffer import Points
+from tuiexp.programs.loading import (
+    edited_during_run,
+    file_hash,
+    loading_job,
+    process_environment,
+    source_hash,
+)
+from tuiexp.programs.lookup import DesignSource
+from tuiexp.programs.outcome_columns import answer_column, batch_of, indicator_columns
 from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.memory_guard import MemoryGuard
 from tuiexp.runner.workers.process import WorkerProcess
-from tuiexp.runner.workers.shared_memory import SharedResults
 from tuiexp.runner.workers.task import MAX_ROWS, NO_TASK, SLICE, Task, TaskResult
 
 ShouldStop = Callable[[], bool]
@@ -46,25 +58,38 @@ class Supervisor:
         program: Program,
         imported: dict[Path, str],
         environment: Mapping[str, str] | None = None,
+        *,
+        foreground: bool = False,
     ) -> None:
         """`imported` gathers the hashes of the code that only loading the program reveals.
 
         `environment` is what the worker inherits; by default, that of this process.
         `points` is the run's own list, to which more may be appended between tasks.
+        In the `foreground`, trials share this process's terminal, and are not isolated.
         """
         self._imported = imported
         self._environment = process_environment(design, environment)
-        self._design, self._sources = design, source_hash(program.sources())
-        self._limits = design
-        """The design with those of its limits that are enforced here."""
-        if program.enforces_limits:
-            self._limits = replace(design, limits=Limits())
+        self._design, self._program = design, program
+        self._sources = source_hash(program.sources())
+        self._source = program.worker_source(design) or DesignSource(design)
+        self._job = loading_job(design, program)
+        self._limits = TrialLimits() if program.enforces_limits or foreground else self._job.limits
+        """Those of the design's limits that are enforced here."""
+        if foreground:
+            self._job = replace(self._job, foreground=True, isolated=False)
+        self._plan = CallPlan(REPEATED if self._job.warmup or self._job.loops else FIRST)
+        self._findings: dict[int, Finding] = {}
+        self._facts: list[tuple[str, Any]] = []
         self._guard = MemoryGuard()
         self._run_points, self._points = points, list(points)
         self._points_sent = 0
         self._draws = TrialDraws(design, self._points)
         width = len(design.indicators)
-        self._shared = SharedResults(min(MAX_ROWS, _MAX_VALUES // width), width)
+        self._capacity = min(MAX_ROWS, _MAX_VALUES // width)
+        # The results lie in memory that outlives the worker's crash. Unused pages cost nothing.
+        self._memory, size = memory_file("tuiexp-results"), outcome_bytes(self._capacity, width)
+        os.ftruncate(self._memory, size)
+        self._shared = outcome_in(mmap.mmap(self._memory, size), self._capacity, width)
         self._warm, self._slow = np.zeros((2, len(self._points)), bool)
         self._kills: dict[tuple[int, int], int] = {}
         self._worker: WorkerProcess | None = None
@@ -77,14 +102,19 @@ class Supervisor:
             self._points += added
             self._draws.add_points(added)
             self._warm, self._slow = np.pad([self._warm, self._slow], [(0, 0), (0, len(added))])
+        self._plan = task.plan or self._plan
+        cold = not self._ready
         if self._design.timing.warmup:
             self._warm_up(task, self._design.timing.warmup, stopping)
-        return self._attempt(task, stopping)
+        only_warming = len(task) and not task.trial.any()
+        result = self._attempt(NO_TASK if only_warming else task, stopping)
+        facts, self._facts = self._facts, []
+        return replace(result, facts=facts, cold=cold)
 
     def close(self) -> None:
         if self._worker:
             self._worker.close(grace=_CLOSING_SECONDS if self._ready else 0)
-        self._shared.close()
+        os.close(self._memory)
 
     def _warm_up(self, task: Task, trials: int, stopping: ShouldStop) -> None:
         """Run the warm-up trials of the task's points that have had none in this worker.
@@ -102,8 +132,11 @@ class Supervisor:
             self._warm[point] = not rest
 
     def _start(self) -> WorkerProcess:
-        self._worker = WorkerProcess(self._shared.descriptor, self._environment)
-        self._worker.send((self._design, self._points, self._sources, self._shared.rows))
+        self._worker = WorkerProcess(
+            sys.executable, self._memory, self._environment, foreground=self._job.foreground
+        )
+        settings = list(map(self._design.settings, self._points))
+        self._worker.send((self._source, self._job, settings, self._capacity))
         self._points_sent = len(self._points)
         return self._worker
 
@@ -121,14 +154,16 @@ class Supervisor:
                 worker.kill()
                 raise RunError(f"loading the program was ended: {exceeded.message}.")
             match worker.receive(min(_POLL, self._guard.pause)):
-                case ("ready", hashes, forks_trials):
+                case ("ready", imported, forks_trials):
                     if forks_trials:  # it limits each fork, without the memory that it holds itself
-                        limits = replace(self._limits.limits, memory_limit=None)
-                        self._limits = replace(self._limits, limits=limits)
-                    for path, digest in hashes.items():
-                        if self._imported.setdefault(path, digest) != digest:
-                            raise edited_during_run(str(path))
+                        self._limits = replace(self._limits, memory_limit=None)
+                    self._require_same_code(imported)
                     self._ready = True
+                case ("fact", kind, value):
+                    self._note(kind, value)
+                case ("unfit", message):
+                    self._require_same_code([])
+                    raise UnfitPython(message)
                 case ("error", message):
                     raise RunError(message)
                 case ("died",):
@@ -140,42 +175,68 @@ class Supervisor:
                     self._discard()
         return self._worker if self._ready else None
 
+    def _require_same_code(self, imported: Sequence[str]) -> None:
+        if source_hash(self._program.sources()) != self._sources:
+            raise edited_during_run(self._program.name)
+        for path in map(Path, imported):
+            if self._imported.setdefault(path, digest := file_hash(path)) != digest:
+                raise edited_during_run(str(path))
+
+    def _note(self, kind: str, value: Any) -> None:
+        self._facts.append((kind, value))
+        if kind == FINDING:
+            self._findings.setdefault(*value)
+
+    def _plan_for(self, task: Task) -> CallPlan:
+        """The run's plan, with the findings at the task's points. The run's own come first."""
+        points = np.unique(task.point).tolist() if self._job.timed else []
+        found = ((p, self._plan.findings.get(p) or self._findings.get(p)) for p in points)
+        return replace(self._plan, findings={point: one for point, one in found if one})
+
     def _attempt(self, whole: Task, stopping: ShouldStop) -> TaskResult:
-        task = whole[: self._shared.rows]
+        task = whole[: self._capacity]
         messages: dict[int, str] = {}
         outputs: dict[int, tuple[bytes, bytes]] = {}
         traces: dict[int, Points] = {}
-        outcome = self._shared.outcome(
-            len(task), messages.__setitem__, outputs.__setitem__, traces.__setitem__
+        outcome = replace(
+            self._shared.first(len(task)),
+            explain=messages.__setitem__,
+            keep=outputs.__setitem__,
+            keep_trace=traces.__setitem__,
         )
-        outcome.progress[:] = outcome.status[:] = 0
-        outcome.values[:] = np.nan
+        outcome.clear()
+        outcome.progress[STARTED] = 0
         if self._design.checks.agree:
-            outcome.answers[:] = b""
+            outcome.answers[:] = bytes(len(outcome.answers))
         noise = self._draws.noise(task.point, task.trial)
         keys = self._draws.keys(task.point, task.trial)
-        cold = not self._ready
         worker = self._loaded(stopping)
         start = time.monotonic_ns()
-        if worker and not stopping():
+        if worker and task and not stopping():
             outcome.progress[DEADLINE] = start + int(SLICE * 1e9)
             added, self._points_sent = self._points[self._points_sent :], len(self._points)
-            worker.send((added, task.point, task.trial, keys, self._draws.arguments(noise)))
+            settings = list(map(self._design.settings, added))
+            batch = batch_of(settings, task.point, task.trial, keys, self._draws.arguments(noise))
+            worker.send(replace(batch, plan=self._plan_for(task)))
             self._watch(worker, task, outcome, stopping)
-        done = int(outcome.progress[DONE])
+        done = outcome.progress[DONE]
         rows = self._rows(task[:done], outcome, noise)
         reasons = {
             row: why for row, why in messages.items() if row < done and outcome.status[row] != OK
         }
         seconds = (time.monotonic_ns() - start) / 1e9
-        traces = {row: traces[row] for row in traces if outcome.status[row] not in (FAILED, MEMOUT)}
-        return TaskResult(rows, reasons, whole[done:], seconds, cold, outputs, traces)
+        kept = {
+            row: np.column_stack(points)
+            for row, points in traces.items()
+            if outcome.status[row] not in (FAILED, MEMOUT)
+        }
+        return TaskResult(rows, reasons, whole[done:], seconds, outputs=outputs, traces=kept)
 
     def _watch(
         self, worker: WorkerProcess, task: Task, outcome: Outcome, stopping: ShouldStop
     ) -> None:
         progress = outcome.progress
-        watch = CallWatch(self._limits, worker.pid, lambda: int(progress[STARTED]))
+        watch = CallWatch(self._limits, worker.pid, lambda: progress[STARTED])
         while True:
             match worker.receive(min(watch.pause, self._guard.pause)):
                 case ("done", needs_new_worker):
@@ -190,6 +251,9 @@ class Supervisor:
                 case ("keep", row, streams):
                     outcome.keep(row, streams)
                     continue
+                case ("fact", kind, value):
+                    self._note(kind, value)
+                    continue
                 case ("trace", row, points):
                     outcome.keep_trace(row, points)
                     continue
@@ -200,18 +264,18 @@ class Supervisor:
                     break
             if stopping():
                 break
-            row = int(progress[DONE])
+            row = progress[DONE]
             if exceeded := self._guard.check(worker.memory) or watch.check():
                 worker.kill()
                 same_call = exceeded.status == MEMOUT or progress[STARTED] == watch.call
                 if same_call and progress[DONE] == row < len(task):
-                    exceeded.record(self._design, outcome, row)
+                    exceeded.record(self._job.indicators, outcome, row)
                     progress[DONE] = row + 1
                 break
         self._discard()
 
     def _blame(self, worker: WorkerProcess, task: Task, outcome: Outcome) -> None:
-        if (row := int(outcome.progress[DONE])) == len(task):
+        if (row := outcome.progress[DONE]) == len(task):
             return
         trial = int(task.point[row]), int(task.trial[row])
         if worker.death().killed_from_outside:
@@ -224,7 +288,6 @@ class Supervisor:
     def _rows(self, task: Task, outcome: Outcome, noise: dict[str, NDArray[Any]]) -> Rows:
         design, done = self._design, len(task)
         finished = outcome.first(done)
-        columns = {name: finished.column(index) for index, name in enumerate(design.indicators)}
-        columns |= answer_column(design, outcome.answers[:done])
+        columns = indicator_columns(design, finished) | answer_column(design, finished)
         columns |= {name: draws[:done] for name, draws in noise.items()}
-        return Rows(task.point, task.trial, outcome.status[:done].copy(), columns)
+        return Rows(task.point, task.trial, np.array(finished.status, np.uint8), columns)

@@ -1,12 +1,14 @@
 """A piece of a run on its way to a worker, and what comes back."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import Rows
+from tuiexp.harness.call_plan import CallPlan
 
 MAX_ROWS = 1 << 17
 SLICE = 0.2
@@ -19,12 +21,15 @@ class Task:
 
     point: NDArray[np.int32]
     trial: NDArray[np.int64]
+    """0 asks only that the point be loaded and warmed up."""
+    plan: CallPlan | None = None
+    """How functions are timed, once the run has settled that."""
 
     def __len__(self) -> int:
         return len(self.point)
 
     def __getitem__(self, which: slice | NDArray[np.bool_]) -> "Task":
-        return Task(self.point[which], self.trial[which])
+        return replace(self, point=self.point[which], trial=self.trial[which])
 
     def __add__(self, other: "Task") -> "Task":
         if not (self and other):
@@ -51,3 +56,5 @@ class TaskResult:
     """By row, the compressed standard output and standard error that are to be kept."""
     traces: Mapping[int, NDArray[np.float64]] = field(default_factory=dict)
     """By row, the points of a trial's trace: an array with the columns x and y."""
+    facts: Sequence[tuple[str, Any]] = ()
+    """What the worker learnt about the run as a whole, each with its kind."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from tuiexp.design.document import FACTORS, FIXED, PARAMETER_TABLES, Document, get, listed, put
 from tuiexp.design.keys.program import INPUT
 from tuiexp.design.model import MAKE_INPUT
-from tuiexp.programs.function.inputs import READY_MADE
+from tuiexp.harness.functions.inputs import READY_MADE
 from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.text import counted, label
 from tuiexp.tui.design.key_rows import key_help

@@ -22,7 +22,7 @@ from tuiexp.design.levels.arguments import unsplit_options
 from tuiexp.design.model import COMMAND_FACTOR, MAKE_INPUT, PROGRAM_FACTOR, Design, Factor
 from tuiexp.design.value_syntax import COMMAND, LEVELS, TEXT, VALUE, inline
 from tuiexp.errors import input_error, match_name
-from tuiexp.programs.function.inputs import SIZE
+from tuiexp.harness.functions.inputs import SIZE
 from tuiexp.programs.interface import Parameter
 from tuiexp.programs.validation import describe_accepted
 from tuiexp.runner.preflight import CheckedDesign

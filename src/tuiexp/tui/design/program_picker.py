@@ -10,10 +10,11 @@ from textual.app import App
 
 from tuiexp.design.model import function_named
 from tuiexp.errors import InputError, input_error
+from tuiexp.harness.functions.inputs import READY_MADE
+from tuiexp.harness.functions.signatures import Signature
 from tuiexp.programs.builtin.catalogue import MODULES, built_in
 from tuiexp.programs.function.definition import find_function
-from tuiexp.programs.function.inputs import READY_MADE
-from tuiexp.programs.function.source import Signature, functions_in, read_signature
+from tuiexp.programs.function.source import functions_in, read_signature
 from tuiexp.tui.choices import ChoiceDialog, MenuItem, TickDialog
 from tuiexp.tui.design.program import FUNCTIONS, ONE_COMMAND, RACE
 from tuiexp.tui.dialogs import InputDialog

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from tuiexp.errors import InputError
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.builtin.coloring.dimacs import read_dimacs
 from tuiexp.programs.builtin.shared.adjacency import Edges
-from tuiexp.programs.results import TrialError
 
 Pairs = NDArray[np.int64]
 _CACHE_BYTES = 100_000_000

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tuiexp.design.model import ELAPSED_TIME
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.builtin.coloring import IMPLEMENTATIONS
 from tuiexp.programs.builtin.coloring.greedy import (
     FORBID,
@@ -24,7 +25,6 @@ from tuiexp.programs.builtin.shared.adjacency import Graph, build_graph
 from tuiexp.programs.builtin.shared.heap import empty_heap
 from tuiexp.programs.builtin.shared.splitmix import Stream, stream_from
 from tuiexp.programs.builtin.shared.timing import Times, reported
-from tuiexp.programs.results import TrialError
 
 Progress = Iterator[tuple[BestColoring, Times]]
 """The counts and the times since the start, at each pause of a search and at its end."""

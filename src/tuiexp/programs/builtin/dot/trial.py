@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.clocks import keep
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.builtin.shared.compiling import kernel
 from tuiexp.programs.builtin.shared.timing import Times, now, per_second, reported, since
-from tuiexp.programs.results import TrialError
 
 Floats = NDArray[np.float64]
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.builtin.graph500.searches import breadth_first, shortest_paths
 from tuiexp.programs.builtin.graph500.validation import validate
 from tuiexp.programs.builtin.shared.adjacency import Edges, build_graph
 from tuiexp.programs.builtin.shared.heap import empty_heap
 from tuiexp.programs.builtin.shared.timing import now, reported, since
-from tuiexp.programs.results import TrialError
 
 
 def trial(settings: Mapping[str, Any], rng: np.random.Generator) -> dict[str, float]:

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.builtin.shared.adjacency import Edges
 from tuiexp.programs.builtin.shared.compiling import kernel
-from tuiexp.programs.results import TrialError
 
 Parents = NDArray[np.int64]
 Distances = NDArray[np.float64]

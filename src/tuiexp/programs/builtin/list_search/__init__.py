@@ -5,9 +5,10 @@ from typing import Any
 
 from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
 from tuiexp.design.model import Design
+from tuiexp.harness.session import Session
 from tuiexp.programs.builtin.declaration import BuiltIn
 from tuiexp.programs.builtin.list_search.names import RULES
-from tuiexp.programs.interface import Parameter, Session
+from tuiexp.programs.interface import Parameter
 
 
 class ListSearch(BuiltIn):

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from tuiexp.design.model import Design
-from tuiexp.programs.batch import DEADLINE, DONE, Batch, Outcome
+from tuiexp.harness.batch import DEADLINE, DONE, Batch, Outcome
+from tuiexp.harness.session import Session
 from tuiexp.programs.builtin.list_search.arrays import LANES, MAX_SHORT, SETTINGS, Settings
 from tuiexp.programs.builtin.list_search.names import COSTS, RULES
 from tuiexp.programs.builtin.list_search.scalar_kernel import simulate_trial
 from tuiexp.programs.builtin.list_search.simulator import Simulator
 from tuiexp.programs.builtin.list_search.timed_search import time_requests
-from tuiexp.programs.interface import Session
+from tuiexp.programs.outcome_columns import value_table
 
 _SLICE_WORK = 20_000_000
 """Requests and list places in a slice: a few hundredths of a second, or less."""
@@ -46,16 +47,16 @@ class ListSearchSession(Session):
         if self._row_by_row:
             self._run_rows(settings, point, batch, outcome)
             return
-        progress = outcome.progress
-        while (start := int(progress[DONE])) < len(batch):
+        progress, all_keys = outcome.progress, np.asarray(batch.key, np.uint64)
+        while (start := progress[DONE]) < len(batch):
             if start and time.monotonic_ns() > progress[DEADLINE]:
                 return
             ahead = slice(start, start + _SLICE_ROWS)
-            rounds, width = self._next_slice(settings, point[ahead], batch.key[ahead])
+            rounds, width = self._next_slice(settings, point[ahead], all_keys[ahead])
             rows = slice(start, start + rounds * width)
             round_settings = settings[point[start : start + width]]
-            keys = np.ascontiguousarray(batch.key[rows], np.uint64).reshape(rounds, width)
-            values = outcome.values[rows].reshape(rounds, width, -1)
+            keys = all_keys[rows].reshape(rounds, width)
+            values = value_table(outcome)[rows].reshape(rounds, width, -1)
             self._simulator.run(round_settings, keys, self._columns, values)
             progress[DONE] = rows.stop
 
@@ -63,9 +64,10 @@ class ListSearchSession(Session):
         """A table of settings, and each row's index in it."""
         if self._points is None or len(self._points) < len(batch.points):
             self._points = _table(batch.points)
+        point = np.asarray(batch.point)
         if not batch.noise:
-            return self._points, batch.point
-        settings = self._points[batch.point]
+            return self._points, point
+        settings = self._points[point]
         for name, draws in batch.noise.items():
             settings[name] = [RULES.index(rule) for rule in draws] if name == "rule" else draws
         return settings, np.arange(len(batch))
@@ -105,11 +107,11 @@ class ListSearchSession(Session):
         if timed := not self._wanted.isdisjoint(_TIMES):
             time_requests(tiny, any_key, zipf, lists)
         for row in outcome.rows():
-            trial_settings, key = settings[point[row]], batch.key[row]
+            trial_settings, key = settings[point[row]], np.uint64(batch.key[row])
             simulate_trial(trial_settings, key, *arrays)
             if timed:
                 outputs[len(COSTS) : -1] = time_requests(trial_settings, key, zipf, lists)
-            outcome.values[row] = outputs[self._sources]
+            outcome.put_row(row, outputs[self._sources].tolist())
             if self._agree:
                 outcome.answer(row, repr(outputs.item(_OUTPUTS.index(self._agree))))
 

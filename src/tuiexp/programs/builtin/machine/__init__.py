@@ -7,9 +7,10 @@ from typing import Any
 
 from tuiexp.design.indicator import CPU_TIME, WALL_TIME, Indicator
 from tuiexp.design.model import Design
+from tuiexp.harness.session import Session
 from tuiexp.programs.builtin.declaration import THREADS, BuiltIn
 from tuiexp.programs.builtin.machine.parts import PARTS
-from tuiexp.programs.interface import Parameter, Session
+from tuiexp.programs.interface import Parameter
 
 
 class Machine(BuiltIn):
@@ -57,10 +58,9 @@ class Machine(BuiltIn):
 
     def open(self, design: Design) -> Session:
         from tuiexp.programs.builtin.machine.trial import trial
-        from tuiexp.programs.per_trial import PerTrialSession
 
         wanted = [name for name in PARTS if name in (*design.indicators, design.checks.agree)]
-        return PerTrialSession(design, partial(trial, wanted or list(PARTS)))
+        return self.session(design, partial(trial, wanted or list(PARTS)))
 
 
 PROGRAM = Machine()

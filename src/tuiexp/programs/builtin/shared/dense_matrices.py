@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from tuiexp.programs.processes import wait_until_idle
-from tuiexp.programs.results import TrialError
+from tuiexp.harness.processes import wait_until_idle
+from tuiexp.harness.results import TrialError
 
 Floats = NDArray[np.float64]
 EPSILON = 2.0**-53

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.builtin.shared.compiling import kernel
 from tuiexp.programs.builtin.shared.splitmix import Stream, stream_from
 from tuiexp.programs.builtin.shared.timing import Times, now, reported, since
 from tuiexp.programs.builtin.sorting import ALGORITHMS, PIVOTS, sorts
-from tuiexp.programs.results import TrialError
 
 _INSERTION, _SELECTION, _BUBBLE, _SHELL, _MERGE, _HEAP, _QUICK, _QUICK3 = range(len(ALGORITHMS))
 

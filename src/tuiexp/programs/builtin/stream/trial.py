@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.clocks import keep
+from tuiexp.harness.results import TrialError
 from tuiexp.programs.builtin.shared.alignment import aligned
 from tuiexp.programs.builtin.shared.compiling import kernel
 from tuiexp.programs.builtin.shared.timing import Times, now, per_second, reported, since
 from tuiexp.programs.builtin.stream import KERNELS
-from tuiexp.programs.results import TrialError
 
 Floats = NDArray[np.float64]
 _COPY, _SCALE, _ADD, _TRIAD = range(len(KERNELS))

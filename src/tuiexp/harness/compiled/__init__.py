@@ -1,0 +1,1 @@
+"""Running numba functions in a compiled loop. Importing a module of this package loads numba."""

@@ -1,0 +1,1 @@
+"""Importing the user's functions, and calling them from Python."""

@@ -1,0 +1,96 @@
+"""A trial's own NumPy Generator, made from its key."""
+
+import ctypes
+from array import array
+from collections.abc import Callable
+from functools import cache
+from sys import getrefcount
+from typing import Any
+
+import numpy as np
+from numpy.random.bit_generator import ISpawnableSeedSequence
+from numpy.typing import NDArray
+
+from tuiexp.harness import trial_keys
+from tuiexp.harness.trial_keys import DISCARDED, GOLDEN, mix
+
+_MANY_KEYS = 100
+"""From this many on, seeding all of them in NumPy is quicker than a new Generator for each."""
+
+
+def seed_words(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Three words of SFC64 state for each key."""
+    return mix(keys[:, None] + np.arange(1, 4, dtype=np.uint64) * np.uint64(GOLDEN))
+
+
+def new_generator(key: int) -> np.random.Generator:
+    return np.random.Generator(np.random.SFC64(_Mixed(key)))  # type: ignore[arg-type]
+
+
+def row_generators(keys: "array[int]") -> Callable[[int], np.random.Generator]:
+    """A function from a row's number to its Generator, which nothing else holds."""
+    if len(keys) < _MANY_KEYS:
+        return lambda row: new_generator(keys[row])
+    # The states are bytes because slicing an array would be a large part of a trivial trial's cost.
+    states = _seeded_states(seed_words(np.asarray(keys, np.uint64))).view("V40").ravel().tolist()
+    reused = _reusable()
+
+    def reseeded(row: int) -> np.random.Generator:
+        references = getrefcount(reused.rng) + getrefcount(reused.bits) + getrefcount(reused.seed)
+        if references != reused.own_references:  # an earlier trial has kept it, or a part of it
+            return new_generator(keys[row])
+        reused.seed.key, reused.seed.parent = keys[row], None
+        reused.state[:] = states[row]
+        return reused.rng
+
+    return reseeded
+
+
+def state_of(rng: np.random.Generator) -> NDArray[np.uint64]:
+    """A writable view of an SFC64's state: three words, a counter, and a spare half word."""
+    address = rng.bit_generator.ctypes.state_address
+    return np.ctypeslib.as_array((ctypes.c_uint64 * 5).from_address(address))
+
+
+def _seeded_states(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """For each row of seed words, SFC64's state after seeding with them."""
+    a, b, c = words.T
+    for counter in range(1, DISCARDED + 1):
+        output = a + b + np.uint64(counter)
+        a, b, c = b ^ (b >> 11), c + (c << 3), ((c << 24) | (c >> 40)) + output
+    return np.column_stack([a, b, c, np.full_like(a, DISCARDED + 1), np.zeros_like(a)])
+
+
+class _Mixed(ISpawnableSeedSequence):
+    """A key that is well mixed already. NumPy's own hashing would cost more than a short trial."""
+
+    def __init__(self, key: int) -> None:
+        self.key = key
+        self.parent: np.random.SeedSequence | None = None
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> NDArray[Any]:
+        if n_words == 3:
+            return np.array(trial_keys.seed_words(self.key), np.uint64)
+        return self._sequence().generate_state(n_words, dtype)
+
+    def spawn(self, n_children: int) -> list[Any]:
+        return self._sequence().spawn(n_children)
+
+    def _sequence(self) -> np.random.SeedSequence:
+        self.parent = self.parent or np.random.SeedSequence(trial_keys.seed_words(self.key))
+        return self.parent
+
+
+class _ReusableGenerator:
+    """One Generator that is reseeded in place, since making one costs more than a short trial."""
+
+    def __init__(self) -> None:
+        self.seed = _Mixed(0)
+        self.rng = np.random.Generator(np.random.SFC64(self.seed))  # type: ignore[arg-type]
+        self.bits, self.state = self.rng.bit_generator, state_of(self.rng).view(np.uint8).data
+        self.own_references = (
+            getrefcount(self.rng) + getrefcount(self.bits) + getrefcount(self.seed)
+        )
+
+
+_reusable = cache(_ReusableGenerator)

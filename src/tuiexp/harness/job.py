@@ -1,0 +1,92 @@
+"""What a worker is to run, as plain values that any version of Python can read."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tuiexp.errors import RunError
+
+if TYPE_CHECKING:
+    from tuiexp.harness.session import Session
+
+
+class UnfitPython(RunError):
+    """This Python can't run the function, although another might: it lacks a package, say."""
+
+
+@dataclass(frozen=True)
+class TrialLimits:
+    """The seconds and bytes that all of a trial's processes may use together."""
+
+    timeout: float | None = None
+    cpu_limit: float | None = None
+    memory_limit: int | None = None
+    memory_text: str = ""
+    """The limit on memory, as a message shows it."""
+
+    def __bool__(self) -> bool:
+        return bool(self.timeout or self.cpu_limit or self.memory_limit)
+
+
+@dataclass(frozen=True)
+class TraceNames:
+    """The names in a trace. Without an `x`, its values are recorded against the elapsed time."""
+
+    y: str
+    x: str | None
+    x_name: str
+
+
+class Source(ABC):
+    """The code that a job runs. It travels to the worker by pickle."""
+
+    @abstractmethod
+    def open(self, job: Job) -> Session:
+        """Load the code. Raises RunError if that fails."""
+
+    def run(self, job: Job, serve: Callable[[Session], None]) -> None:
+        """Call `serve`, which returns when the run ends, from a place where trials can run."""
+        serve(self.open(job))
+
+
+@dataclass(frozen=True)
+class Job:
+    """The parts of a design that a worker needs. Most fields are named as the design's keys are."""
+
+    indicators: tuple[str, ...]
+    limits: TrialLimits = TrialLimits()
+    trace: TraceNames | None = None
+    timed: bool = False
+    warmup: bool = False
+    loops: int | None = None
+    calls: str | None = None
+    keep_state: bool = False
+    pin: int | None = None
+    directory: str = ""
+    """Where it runs, if that matters."""
+    compiled_cache: str = ""
+    """The folder for numba's cache."""
+    isolated: bool = True
+    """Whether its trials are kept apart here. A command's are separate processes anyway."""
+    users_code: bool = False
+    """Whether it calls code that may leave state, threads or open files behind."""
+    measures_memory: bool = False
+    foreground: bool = False
+    """Whether the user sees all that is run and printed, as when a trial is replayed."""
+
+    def enter(self) -> None:
+        """Move this process to the job's directory and processor."""
+        if self.compiled_cache:
+            os.environ["NUMBA_CACHE_DIR"] = self.compiled_cache
+        try:
+            if self.directory:
+                os.chdir(self.directory)
+            if self.pin is not None:
+                os.sched_setaffinity(0, {self.pin})
+        except OSError as error:
+            place = error.filename or f"CPU {self.pin}"
+            raise RunError(f"{place} can't be used: {error.strerror}") from None
