@@ -1,14 +1,16 @@
 """A terminal workbench for experiments on algorithms.
 
-`tuiexp.run` runs a design, and `tuiexp.load` opens run folders. Both give a `Results`.
+`tuiexp.race` times rivals against each other, `tuiexp.run` runs a design, and `tuiexp.load` opens
+run folders. Each gives a `Results`.
 """
 
 __version__ = "0.3.0"
-__all__ = ["Analysis", "InputError", "Results", "RunError", "load", "run"]
+__all__ = ["Analysis", "InputError", "RaceResults", "Results", "RunError", "load", "race", "run"]
 
 _MODULES = {
     "Analysis": "tuiexp.api.analysis",
     **dict.fromkeys(("Results", "load", "run"), "tuiexp.api.results"),
+    **dict.fromkeys(("RaceResults", "race"), "tuiexp.api.race.script"),
     **dict.fromkeys(("InputError", "RunError"), "tuiexp.errors"),
 }
 

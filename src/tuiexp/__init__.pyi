@@ -1,4 +1,6 @@
 from tuiexp.api.analysis import Analysis as Analysis
+from tuiexp.api.race.script import RaceResults as RaceResults
+from tuiexp.api.race.script import race as race
 from tuiexp.api.results import Results as Results
 from tuiexp.api.results import load as load
 from tuiexp.api.results import run as run

@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from tuiexp.api.race_design import Race, prepare_race
-from tuiexp.api.race_lines import as_template, rival_names
-from tuiexp.api.race_messages import race_remarks
+from tuiexp.api.race.design import prepare_race
+from tuiexp.api.race.messages import race_remarks
+from tuiexp.api.race.options import Race
+from tuiexp.api.race.rivals import as_template, rival_names
 from tuiexp.api.run_names import program_name
 from tuiexp.cli import race as race_command
 from tuiexp.cli.group import tuiexp
@@ -17,8 +18,8 @@ from tuiexp.programs.command.template import fill
 
 @pytest.fixture
 def design_of(monkeypatch):
-    def stop_before_running(race, out, **_):
-        raise Prepared(prepare_race(race, out).checked.design)
+    def stop_before_running(jobs, detach, scheduler, wait, **options):
+        raise Prepared(prepare_race(Race(**options)).checked.design)
 
     class Prepared(Exception):
         pass
@@ -79,14 +80,13 @@ def test_the_gate_has_a_wider_margin_and_a_given_time_is_kept(design_of):
         (["true", "--fail-on-regression"], "baseline"),
         (["true", "--fail-on-regression", "--runs", "5"], "baseline"),
         (["true", "--make-input", "random"], "--make-input: only a function"),
-        (["true", "echo", "--fail-on-regression", "--detach"], "can't set the exit status"),
+        (["true", "echo", "--fail-on-regression", "--detach"], "needs the end of the race"),
         (["true", "--runs", "0"], "--runs:"),
         (["true", "-m", "9", "-M", "3"], "more than --max-runs"),
         (["echo {n}", "-P", "n", "a", "b"], "'a' is not a number"),
         (["true", "--margin", "much"], "--margin:"),
         (["true", "--seconds", "0"], "--seconds:"),
         (["true", "-n", "a", "-n", "b"], "more names than rivals"),
-        (["true", "echo", "-p", "sync", "-p", "true"], "give it once"),
         (["true", "--revisions", "main,."], "is not in a git repository"),
     ],
 )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column, Row, Table
+from tuiexp.analysis.change_table import change_table
 from tuiexp.analysis.formatting.values import mean_cells, sd_text, shown_ends, two_digits
 from tuiexp.analysis.live.headline import headline_of
 from tuiexp.analysis.live.reading import RunReading
@@ -37,33 +38,53 @@ class RaceResult(NamedTuple):
 
     answer: Answer
     gate: GateResult | None = None
+    changes: Table | None = None
+    """Where there is a baseline, the short table of the changes from it."""
 
 
-def race_result(run: Run, *, gate: bool = False, bar: str = "#") -> RaceResult:
-    """The result of a run that has trials. `bar` is the character that bars are drawn with."""
+def race_result(
+    run: Run, *, gate: bool = False, baseline: bool = False, bar: str = "#"
+) -> RaceResult:
+    """The result of a run that has trials. `bar` is the character that bars are drawn with.
+
+    The first rival is the `baseline` also in a regression check, and where it is a revision.
+    """
     design = run.design
     reading, name = RunReading(run, run.state()), design.indicators[0]
     rivals = rivals_of(design, run.points, design.rivals)
     headline = headline_of(reading, name, rivals)
-    ranked = design.rivals not in (None, REVISION_FACTOR) and not gate
+    ranked = design.rivals not in (None, REVISION_FACTOR) and not (gate or baseline)
     table = _table(reading, name, rivals, bar, ranked=ranked)
-    answer = Answer(headline.sentence, "", table, (), headline.cautions)
-    comparison = reading.comparison(name, rivals) if rivals and not ranked else None
-    if comparison:  # the first revision, or the gate's first rival, is the baseline
-        comparison = replace(comparison, baseline=0)
-        answer = replace(answer, sentence=verdict_sentence(comparison))
+    result = RaceResult(Answer(headline.sentence, "", table, (), headline.cautions))
+    if rivals and not ranked:
+        result = _against_baseline(reading, rivals, result.answer, gate=gate)
+    answer = result.answer
     with suppress(InputError):  # the trials may not support these views
         if is_history(design.program.revisions):
-            answer = replace(_view(run, "revisions"), notes=answer.notes)
-        elif _shows_growth(design):
+            view = replace(_view(run, "revisions"), notes=answer.notes)
+            answer = replace(view, sentence=answer.sentence) if gate else view
+            return RaceResult(answer, result.gate)
+        if _shows_growth(design):
             growth = _view(run, "growth")
             sentence = f"{growth.sentence} {answer.sentence}" if rivals else growth.sentence
+            sentence = answer.sentence if gate else sentence
             answer = replace(answer, plots=growth.plots, sentence=sentence)
-    if gate and rivals and comparison:
-        each = (reading.comparison(one, rivals) for one in checked_names(run.indicators))
-        checked = checked_comparisons(each)
-        return RaceResult(replace(answer, sentence=gate_sentence(*checked)), gate_result(*checked))
-    return RaceResult(answer)
+    return result._replace(answer=answer)
+
+
+def _against_baseline(
+    reading: RunReading, rivals: Rivals, answer: Answer, *, gate: bool
+) -> RaceResult:
+    """The answer for a comparison of each rival with the first."""
+    run = reading.run
+    names = checked_names(run.indicators) if gate else run.design.indicators[:1]
+    if not (each := checked_comparisons(reading.comparison(name, rivals) for name in names)):
+        return RaceResult(answer)  # a text indicator
+    sentence = gate_sentence(*each) if gate else verdict_sentence(each[0])
+    changes, others = change_table(each)
+    table = changes if len(rivals.members) > 1 or len(each) > 1 else answer.table
+    answer = replace(answer, table=table, sentence=f"{sentence} {others}".strip())
+    return RaceResult(answer, gate_result(*each) if gate else None, changes)
 
 
 def _shows_growth(design: Design) -> bool:

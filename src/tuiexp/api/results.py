@@ -55,18 +55,18 @@ def run(
 
     Raises InputError for a bad design or option, and RunError if the run doesn't finish.
     """
-    _refuse_inside_a_program()
+    refuse_inside_a_program()
     options, settings = run_options(jobs, scheduler, wait), assignments(set)
-    folder, local = None if out is None else _path(out, option("out")), not options.scheduler
+    folder, local = None if out is None else as_path(out, option("out")), not options.scheduler
     if isinstance(design, Mapping):
         ready = prepare_document(toml_value(design, ""), Path(), "", settings, folder, local=local)
     else:
-        [ready] = prepare_files([str(_path(design, "design"))], settings, folder, local=local)
+        [ready] = prepare_files([str(as_path(design, "design"))], settings, folder, local=local)
     earlier = reuse.paths[0] if isinstance(reuse, Results) else reuse
-    source = None if earlier is None else open_run(_path(earlier, option("reuse")))
+    source = None if earlier is None else open_run(as_path(earlier, option("reuse")))
     ready = with_reuse(ready, source, str(redo or ""), local=local)
     for remark in (*ready.remarks, crowding_warning([ready.checked.design], options)):
-        _warn(remark)
+        warn(remark)
     results = Results(start_runs([ready], options))
     return results if detach else results.wait()
 
@@ -83,7 +83,7 @@ def load(*runs: StrPath | Results | Iterable[StrPath | Results]) -> Results:
         elif isinstance(item, Iterable) and not isinstance(item, str | bytes):
             opened += map(open_run, load(*item).paths)
         else:
-            opened.append(open_run(_path(item, "")))
+            opened.append(open_run(as_path(item, "")))
     if not opened:
         raise input_error("", "No run was given", "Name its folder: tuiexp.load('results/NAME').")
     return Results(opened)
@@ -168,7 +168,7 @@ class Results:
     ) -> Path:
         """Write a Markdown report, as `tuiexp report` does, and return its path."""
         requests = {_view(view): Request() for view in ([views] if type(views) is str else views)}
-        path = None if out is None else _path(out, option("out"))
+        path = None if out is None else as_path(out, option("out"))
         return self._current().write_report(path, requests, figures=figures, overwrite=force)
 
     def resume(
@@ -181,9 +181,9 @@ class Results:
         detach: bool = False,
     ) -> Results:
         """Go on with the run, if asked to `trials` per point in all. The options are `run`'s."""
-        _refuse_inside_a_program()
+        refuse_inside_a_program()
         run, options = self._only_run(), run_options(jobs, scheduler, wait)
-        _warn(crowding_warning([run.design], options))
+        warn(crowding_warning([run.design], options))
         resume_run(run, trials, options)
         self._read([run])
         return self if detach else self.wait()
@@ -205,7 +205,7 @@ class Results:
             kept = f"tuiexp.load({str(run.path)!r}) opens the {state.done:,} trials that were kept."
             raise RunError(f"The run {what}{reason}.\n{kept}")
         if unfinished := state.failed + state.timeouts:
-            _warn(f"{unfinished:,} of {state.done:,} trials failed or timed out. {why}")
+            warn(f"{unfinished:,} of {state.done:,} trials failed or timed out. {why}")
         return self
 
     def stop(self) -> Results:
@@ -218,13 +218,13 @@ def _view(word: object) -> str:
     return require_name(str(word), VIEWS, "", "view")
 
 
-def _path(given: object, where: str) -> Path:
+def as_path(given: object, where: str) -> Path:
     if not isinstance(given, str | os.PathLike):
         raise input_error(where, f"{given!r} is not a path", "Give text or a pathlib.Path.")
     return Path(os.path.expanduser(given))
 
 
-def _warn(message: str) -> None:
+def warn(message: str) -> None:
     """Issue a warning, if there is a message, at the line of the user's script."""
     if message:
         files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
@@ -232,7 +232,7 @@ def _warn(message: str) -> None:
         warnings.warn(spell_options(message, as_keyword), stacklevel=level)
 
 
-def _refuse_inside_a_program() -> None:
+def refuse_inside_a_program() -> None:
     """A worker imports the file of its function, and must not start that file's runs again."""
     modules = (
         frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe())

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import shlex
 import shutil
-import sys
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from tuiexp.api.race.options import Race
 from tuiexp.cli.batch import ProgressPrinter, conclude, warn_of_crowding
 from tuiexp.cli.group import print_message
 from tuiexp.design.strategy import strategy_of
@@ -20,7 +19,6 @@ from tuiexp.text import counted, duration, printable
 
 if TYPE_CHECKING:
     from tuiexp.analysis.answer import Answer
-    from tuiexp.api.race_design import Race
     from tuiexp.programs.revisions.builds import Builds
     from tuiexp.store.folder import Run
     from tuiexp.store.state import State
@@ -33,9 +31,19 @@ class RaceProgress(ProgressPrinter):
 
     logs_start = False
 
-    def __init__(self) -> None:
+    def __init__(self, show_output: bool) -> None:
+        from tuiexp.api.race.shown_output import OutputPrinter
+
         super().__init__()
         self._builds: Builds | None = None
+        self._print_output = OutputPrinter() if show_output else None
+
+    def __call__(self, run: Run, state: State) -> None:
+        if self._print_output:  # a progress bar would be drawn over it
+            with suppress(OSError):
+                self._print_output(run, state)
+        else:
+            super().__call__(run, state)
 
     def begin(self, run: Run) -> None:
         if strategy_of(run.design).steers:  # it may take long enough to be watched or resumed
@@ -70,45 +78,45 @@ class RaceProgress(ProgressPrinter):
 
 
 def run_race(
-    race: Race,
-    out: Path | None,
-    jobs: int | None,
-    detach: bool,
-    scheduler: str | None,
-    wait: bool,
-) -> Run:
-    """Check a race, run it, and say why any trials failed. With `detach`, start it and exit."""
-    from tuiexp.api.race_design import prepare_race
-    from tuiexp.api.race_messages import race_remarks
+    jobs: int | None, detach: bool, scheduler: str | None, wait: bool, **given: Any
+) -> int:
+    """Check a race, run it, print how it ended, and give the exit status."""
+    from tuiexp.api.race.design import prepare_race
+    from tuiexp.api.race.messages import race_remarks
     from tuiexp.api.running import run_options, start_runs
 
-    options = run_options(jobs, scheduler, wait)
-    ready = prepare_race(race, out, local=not scheduler)
+    race, options = Race(**given), run_options(jobs, scheduler, wait)
+    ready = prepare_race(race, local=not scheduler, detach=detach)
     for remark in race_remarks(ready):
         print_message(f"Note: {remark}")
     warn_of_crowding([ready.checked.design], options)
-    runs = start_runs([ready], options, None if detach else RaceProgress())
+    [run] = start_runs([ready], options, None if detach else RaceProgress(race.show_output))
     if detach:
-        conclude(runs, detached=True)
-        sys.exit(0)
-    _print_failures(runs[0])
-    return runs[0]
+        conclude([run], detached=True)
+        return 0
+    from tuiexp.api.race.ending import race_ending, write_exports
+
+    _print_failures(run)
+    ending = race_ending(race, run, _bar_character())
+    if race.bisect:  # its answer comes last, for scripts to read
+        _print_ending(run)
+    if ending.answer and "-" not in map(str, race.exports.values()):
+        _print_result(ending.answer, unbroken=race.bisect)
+    if not race.bisect:
+        _print_ending(run)
+    if warning := write_exports(race, run, ending):
+        print_message(warning)
+    return ending.status
 
 
-def has_values(run: Run) -> bool:
-    """Whether any trial did not fail."""
-    state = run.state()
-    return state.done > state.failed
-
-
-def bar_character() -> str:
+def _bar_character() -> str:
     from tuiexp.render.capabilities import default_style
     from tuiexp.render.style import DrawingStyle
 
     return DrawingStyle(default_style()).glyphs.fills[0]
 
 
-def print_result(answer: Answer, *, unbroken: bool = False) -> None:
+def _print_result(answer: Answer, *, unbroken: bool = False) -> None:
     """Print an answer. If `unbroken`, its sentence stays one line, for scripts to read."""
     from tuiexp.api.analyzer import spelled
     from tuiexp.render.terminal import print_answer
@@ -120,8 +128,10 @@ def print_result(answer: Answer, *, unbroken: bool = False) -> None:
             click.echo(printable(answer.sentence))
 
 
-def print_ending(run: Run) -> None:
+def _print_ending(run: Run) -> None:
     """Say how the run ended, its size, and where it is."""
+    from tuiexp.api.race.ending import has_values
+
     state, folder = run.state(), shlex.quote(str(run.path))
     if state.status == "stopped":
         print_message(f"The run was stopped. To go on: tuiexp resume {folder}")

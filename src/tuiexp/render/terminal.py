@@ -27,7 +27,21 @@ def print_answer(
     whole: str = "--csv gives them all",
 ) -> None:
     """Print an answer, by default with its first plot. `whole` says where to find cut rows."""
-    terminal = sys.stdout.isatty()
+    text = answer_text(answer, plots, style=style, whole=whole, terminal=sys.stdout.isatty())
+    encoding = sys.stdout.encoding or "utf-8"
+    sys.stdout.write(text.encode(encoding, "replace").decode(encoding))
+    sys.stdout.flush()
+
+
+def answer_text(
+    answer: Answer,
+    plots: Sequence[Plot | Heatmap] | None = None,
+    *,
+    style: str | None = None,
+    whole: str = "open the run",
+    terminal: bool = False,
+) -> str:
+    """What `print_answer` prints."""
     drawing = DrawingStyle(style or default_style(), colour=terminal and colour_wanted())
     size = shutil.get_terminal_size((100, 24))
     width, height = min(size.columns, _WIDEST_PLOT), min(max(size.lines - 6, 10), 20)
@@ -43,10 +57,7 @@ def print_answer(
     for note in answer.notes:
         lines += _wrapped(note, size.columns, "", "Note: ")
     lines += _wrapped(answer.sentence, size.columns if terminal else sys.maxsize, "bold")
-    text = _styled(lines, drawing) if terminal else "".join(f"{t.plain.rstrip()}\n" for t in lines)
-    encoding = sys.stdout.encoding or "utf-8"
-    sys.stdout.write(text.encode(encoding, "replace").decode(encoding))
-    sys.stdout.flush()
+    return _styled(lines, drawing) if terminal else "".join(f"{t.plain.rstrip()}\n" for t in lines)
 
 
 def _table_lines(

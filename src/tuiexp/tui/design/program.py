@@ -148,7 +148,7 @@ def set_program(
     if not commands:
         drop_keys(document, COMMANDS, SETUP.applies)
     if len(chosen) > 1:
-        from tuiexp.api.race_lines import rival_names
+        from tuiexp.api.race.rivals import rival_names
 
         named = dict(zip(rival_names(chosen), chosen, strict=True))
         assign(document, PROGRAM_FACTOR, FACTORS, named)

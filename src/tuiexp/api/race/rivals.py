@@ -2,17 +2,15 @@
 
 import os
 import re
-import shutil
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from itertools import zip_longest
 
-from tuiexp.api.race_messages import about_option
-from tuiexp.errors import Problem
+from tuiexp.api.race.options import Race
+from tuiexp.design.model import COMMAND_FACTOR, PROGRAM_FACTOR
 from tuiexp.programs.command.quoting import unquoted
-from tuiexp.programs.command.template import DOUBLED_BRACES, USE_A_SHELL
+from tuiexp.programs.command.template import DOUBLED_BRACES
 
 _FUNCTION = re.compile(r"(?P<file>[^:]+\.py|\w[\w.]*):(?P<function>[^\W\d][\w.]*)")
-_OPERATOR = re.compile(r"\|\|?|&&?|>>?|<|;|`|\$\(")
-_ONLY_IN_A_SHELL = re.compile(r"\s*(cd|source|export|for|while|if|\.|\w+=\S*)\s")
 _BRACES = re.compile(r"(\$?)\{([\w-]+)\}|[{}]")
 
 
@@ -22,9 +20,16 @@ def is_function(rival: str) -> bool:
     return bool(found and (" " not in found["file"] or os.path.exists(found["file"])))
 
 
-def is_bare_module(rival: str) -> bool:
-    """Whether a rival names a Python file, which can't be started, and none of its functions."""
-    return rival.endswith(".py") and os.path.isfile(rival) and not shutil.which(rival)
+def rival_key(race: Race) -> str:
+    """The design key, or factor, that holds a race's rivals."""
+    return PROGRAM_FACTOR if all(map(is_function, race.all_rivals)) else COMMAND_FACTOR
+
+
+def names_in_race(race: Race) -> list[str]:
+    """A distinct name for each of `all_rivals`: the one that was given, or else a short one."""
+    given = [*([] if race.reference is None else [race.reference_name]), *race.command_name]
+    names = zip_longest(given, rival_names(race.all_rivals))
+    return distinct([own or short for own, short in names])
 
 
 def rival_names(rivals: Sequence[str]) -> list[str]:
@@ -65,11 +70,3 @@ def as_template(line: str, parameters: Collection[str]) -> str:
         return found[0] if meant and not found[1] else found[0].translate(DOUBLED_BRACES)
 
     return _BRACES.sub(escaped, line)
-
-
-def shell_problems(line: str) -> Iterator[Problem]:
-    """What only a shell could run."""
-    bare = unquoted(line)
-    if found := _ONLY_IN_A_SHELL.match(bare) or _OPERATOR.search(bare):
-        what = f"{line[found.start() : found.end()].strip()} works only in a shell"
-        yield about_option(Problem(f"'{line}'", what, USE_A_SHELL))

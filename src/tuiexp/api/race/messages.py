@@ -13,6 +13,8 @@ _OPTIONS = {
     "outputs.margin": "margin",
     "stdin": "input",
     "exit_codes": "ignore_failure",
+    "cleanup": "conclude",
+    "teardown": "cleanup",
     **{key: key for key in ("revisions", "setup", "prepare", "shell", "make_input")},
     **{key: key for key in ("warmup", "timeout")},
 }
@@ -20,7 +22,7 @@ _OPTIONS = {
 _ABOUT_RIVALS = re.compile(r"stop\.goal|(factors\.)?(command|program)")
 """Design keys that stand for no option."""
 _GIVE_A_VALUE = "Give it a value or levels"
-_QUOTED_KEY = re.compile(r"'(setup|prepare|shell|make_input)'")
+_QUOTED_KEY = re.compile(r"'(setup|prepare|cleanup|shell|make_input)'")
 
 
 def race_remarks(ready: ReadyDesign) -> list[str]:
@@ -48,4 +50,5 @@ def about_option(problem: Problem) -> Problem:
 
 def _with_options(advice: str) -> str:
     """Advice about a design, with its keys named as options."""
-    return _QUOTED_KEY.sub(lambda key: option(key[1]), advice.replace("Turn on '", "Add '"))
+    advice = advice.replace("Turn on '", "Add '")
+    return _QUOTED_KEY.sub(lambda key: option(_OPTIONS[key[1]]), advice)

@@ -1,0 +1,1 @@
+"""A race without a design file, for `tuiexp race`, `tuiexp bisect` and `tuiexp.race`."""
