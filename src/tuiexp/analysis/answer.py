@@ -94,6 +94,8 @@ class Plot:
     """The subset of the answer that it belongs to, if that has subsets."""
     size: tuple[float, float] | None = None
     """Its width and height as a figure, in inches."""
+    spread: str = ""
+    """What the ranges around its marks show, if they are not confidence intervals."""
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,11 @@ class Request:
         shared = {field.name: given.pop(field.name) for field in fields(cls) if field.name in given}
         return cls(**shared, own=frozenset(given.items()))
 
+    def given(self) -> dict[str, str | float]:
+        """The options that were given, as `of` takes them."""
+        shared = {name: value for name, value in vars(self).items() if name != "own"}
+        return {k: v for k, v in (*shared.items(), *sorted(self.own)) if v is not None}
+
     def text(self, name: str) -> str | None:
         """The value of any option, if it was given."""
         value = getattr(self, name, dict(self.own).get(name))

@@ -80,23 +80,9 @@ class Analyzer:
 
         return next_designs(self.trials(), request)
 
-    def report_text(self, views: Mapping[str, Request]) -> str:
-        """A Markdown report of these views or, without any, of the design's."""
-        from tuiexp.render.report import report_text
-
-        return report_text(self.runs, self.trials(), views)
-
     def write_report(
-        self,
-        path: Path | None,
-        views: Mapping[str, Request],
-        *,
-        figures: bool = True,
-        overwrite: bool = False,
+        self, path: Path | None, views: Mapping[str, Request], *, figures: bool, overwrite: bool
     ) -> Path:
-        """Write that report, by default under a new name, and return its path."""
-        from tuiexp.render.report import usual_path, write_report
+        from tuiexp.render.report.writing import write_report
 
-        path = path or usual_path(self.runs)
-        write_report(self.runs, self.trials(), path, views, figures=figures, overwrite=overwrite)
-        return path
+        return write_report(self.runs, path, views, figures=figures, overwrite=overwrite)

@@ -82,18 +82,25 @@ def _view_command(view: View) -> click.Command:
     )
     @click.option("--save", type=path, metavar="FILE", help=_SAVE_HELP)
     @click.option("--force", is_flag=True, help="Let --save replace a file.")
+    @click.option("--pin", metavar="NOTE", help="Keep this view for the run's report, with a note.")
     def view_command(runs: tuple[Path, ...], **given: Any) -> None:
         from tuiexp.render.export import check_plot_path, names_table
 
         saves_table = given["save"] and names_table(given["save"])
         if given["save"] and not saves_table:
             check_plot_path(given["save"])
-        if given["table"] and not (given["csv"] or saves_table):
+        if given["pin"] is not None and len(runs) > 1:
+            raise input_error("--pin", "only a view of a single run can be pinned", "Give one run.")
+        if given["table"] and not (given["csv"] or saves_table or given["pin"] is not None):
             what = "this has no effect, as every table is printed"
             raise input_error("--table", what, "Add --csv or --save FILE.tex, or leave it out.")
         request = Request.of(**{option.name: given[option.name] for option in view.options})
         answer = open_analyzer(runs).answer(view.name, request)
-        _print_and_save(answer, given)
+        shown = _print_and_save(answer, given)
+        if given["pin"] is not None:
+            from tuiexp.store.pins import Pin, add_pin
+
+            add_pin(runs[0], Pin(view.name, request.given(), *shown, note=given["pin"]))
         if given.get("fail_on_regression"):
             _check_for_regressions(answer)
 
@@ -118,7 +125,8 @@ def _check_for_regressions(answer: Answer) -> None:
         sys.exit(int(GateResult.REGRESSION if answer.regression else GateResult.UNDECIDED))
 
 
-def _print_and_save(answer: Answer, given: dict[str, Any]) -> None:
+def _print_and_save(answer: Answer, given: dict[str, Any]) -> tuple[int, int]:
+    """Returns the numbers of the plot and the table that were chosen."""
     from tuiexp.render.export import (
         chosen,
         csv_lines,
@@ -144,11 +152,12 @@ def _print_and_save(answer: Answer, given: dict[str, Any]) -> None:
             file = target.with_stem(f"{target.stem}-{number}") if len(plots) > 1 else target
             save(file, plot_bytes(plot, file, style), overwrite=given["force"])
             print_message(f"Wrote {file}")
+    numbers = answer.plots.index(plots[0]) + 1 if plots else 0, int(given["table"] or 1)
     if given["csv"]:
         sys.stdout.writelines(csv_lines(table))
         for note in answer.notes:
             print_message(f"Note: {note}")
-        return
+        return numbers
     from tuiexp.render.terminal import print_answer
 
     print_answer(answer, plots, style=style)
@@ -156,3 +165,4 @@ def _print_and_save(answer: Answer, given: dict[str, Any]) -> None:
         print_message(
             f"There are {len(answer.plots)} plots. Use --plot N to see another, or --plot all."
         )
+    return numbers

@@ -12,7 +12,7 @@ import click
     "-o",
     type=click.Path(path_type=Path, dir_okay=False, allow_dash=True),
     metavar="FILE",
-    help="The file to write, or - to print it. By default it is a new report.md in the run.",
+    help="The .md or .html file to write, or - to print. By default, a new report.md in the run.",
 )
 @click.option(
     "--view",
@@ -28,17 +28,19 @@ import click
 def command(
     runs: tuple[Path, ...], out: Path | None, views: tuple[str, ...], figures: bool, force: bool
 ) -> None:
-    """Write a report on a run, as one Markdown file.
+    """Write up a run, or several in their order, as Markdown or HTML.
 
-    It holds the question, the answers, the design and the methods.
+    It holds the question, the answers, the figures that carry them, and the set-up.
     """
     from tuiexp.analysis.views import VIEWS, Request
-    from tuiexp.cli.analyze import open_analyzer
     from tuiexp.errors import require_name
+    from tuiexp.render.report.text import report_text
+    from tuiexp.render.report.writing import write_report
+    from tuiexp.store.folder import open_run
 
     requests = {require_name(view, VIEWS, "--view", "view"): Request() for view in views}
-    analyzer = open_analyzer(runs)
+    opened = list(map(open_run, runs))
     if out == Path("-"):
-        click.echo(analyzer.report_text(requests), nl=False)
+        click.echo(report_text(opened, requests), nl=False)
     else:
-        click.echo(analyzer.write_report(out, requests, figures=figures, overwrite=force))
+        click.echo(write_report(opened, out, requests, figures=figures, overwrite=force))

@@ -124,7 +124,7 @@ async def test_the_table_the_plot_and_a_report_are_written_with_the_options_in_f
     assert [row["n"] for row in csv_rows("table.csv")] == ["4", "8"]
     assert "\\toprule" in Path("table.tex").read_text() and "|" in Path("table.md").read_text()
     assert Path("plot.pdf").read_bytes().startswith(b"%PDF")
-    assert "Options: --where 'n > 2'" in Path("run/report.md").read_text()
+    assert "(With --where 'n > 2'.)" in Path("run/report.md").read_text()
 
 
 async def test_several_runs_are_compared_and_their_environments_differences_shown():

@@ -49,7 +49,7 @@ def quality_plot(
             early.append(_gains_early(x, median))
     title = f"{indicator.name}: median best so far, and quartiles{f'; {place}' if place else ''}"
     x_axis, y_axis = trace_axis(design, log=any(early)), Axis(indicator.name, indicator.unit)
-    return Plot(title, x_axis, y_axis, tuple(series), name="quality")
+    return Plot(title, x_axis, y_axis, tuple(series), name="quality", spread="the quartiles")
 
 
 def _steps(progress: Progress) -> Floats:

@@ -39,6 +39,11 @@ class AnswerPanels(ScreenPart[PlotScreen]):
         self._arrange()
         self.action_next_plot(0)
 
+    @property
+    def numbers_shown(self) -> tuple[int, int]:
+        """The numbers, from 1, of the plot and the table on show."""
+        return self._plot + 1, self._table + 1
+
     def show_position(self, width: int) -> None:
         """Say which plot and table are shown, and show a second plot if there is room."""
         plots, tables = len(self.answer.plots) if self.answer else 0, len(self._tables)

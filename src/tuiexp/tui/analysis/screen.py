@@ -11,10 +11,11 @@ from textual.content import Content
 from tuiexp.analysis.answer import Answer
 from tuiexp.analysis.views import VIEWS
 from tuiexp.store.folder import Run
+from tuiexp.store.pins import Pin
 from tuiexp.tui.analysis import keys
 from tuiexp.tui.analysis.answer_panels import AnswerPanels
 from tuiexp.tui.analysis.loaded_runs import LoadedRuns
-from tuiexp.tui.analysis.next_steps import ask_for_report, offer_next_design
+from tuiexp.tui.analysis.next_steps import ask_for_report, ask_to_pin, offer_next_design
 from tuiexp.tui.analysis.option_fields import OptionFields
 from tuiexp.tui.choices import ChoiceDialog, MenuItem
 from tuiexp.tui.widgets.background import Background
@@ -163,6 +164,7 @@ class AnalysisScreen(PlotScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {
             "option": any((o.name,) == parameters for o in VIEWS[self._view].options),
+            "pin": len(self._analyzer.runs) == 1 and bool(self._panels.answer),
             "reload": self._analyzer.live,
             "open_design": self._view == "plan" and bool(self._panels.answer),
             "narrow": self._view != "plan" and bool(self.table_view.table.rows),
@@ -235,6 +237,11 @@ class AnalysisScreen(PlotScreen):
     @work
     async def action_report(self) -> None:
         requests = {view: self._fields.request(view) for view in VIEWS}
-        await ask_for_report(
-            self, self._analyzer, requests, [self._view] if self._panels.answer else []
-        )
+        shown = self._view if self._panels.answer else None
+        await ask_for_report(self, self._analyzer, requests, shown)
+
+    @work
+    async def action_pin(self) -> None:
+        options = self._fields.request(self._view).given()
+        shown = Pin(self._view, options, *self._panels.numbers_shown)
+        await ask_to_pin(self, self._analyzer.runs[0], shown)

@@ -104,7 +104,8 @@ def _boxes(selection: Selection, samples: Samples) -> Plot:
     if len(chosen) < len(filled):
         title += f" ({len(chosen)} of {len(filled):,})"
     x_axis = Axis(", ".join(varied), categories=names)
-    return Plot(title, x_axis, value_axis(selection, marks.ravel()), (boxes,))
+    spread = "the 5th and 95th percentiles"
+    return Plot(title, x_axis, value_axis(selection, marks.ravel()), (boxes,), spread=spread)
 
 
 def _qq(selection: Selection, subject: str, ordered: Floats) -> Plot:

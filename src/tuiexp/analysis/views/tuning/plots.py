@@ -54,4 +54,4 @@ def parameter_plot(search: Search, place: int) -> Plot:
     )
     title = f"{dimension.name}: each generation's median and quartiles"
     y = Axis(dimension.name, log=dimension.log)
-    return Plot(title, _GENERATION, y, (Series("", x, middle, low, high),))
+    return Plot(title, _GENERATION, y, (Series("", x, middle, low, high),), spread="the quartiles")

@@ -1,0 +1,1 @@
+"""The write-up of one or several runs, as Markdown or HTML."""

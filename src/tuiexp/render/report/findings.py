@@ -1,0 +1,126 @@
+"""The answers in a report, and which of their figures and tables stand in its main part."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
+from tuiexp.analysis.merge_runs import load_merged
+from tuiexp.analysis.views import Request, analyze, default_views
+from tuiexp.errors import InputError
+from tuiexp.options import as_flag
+from tuiexp.store.folder import Run
+from tuiexp.store.pins import Pin, read_pins
+from tuiexp.store.trials import Trials
+
+_MAIN_ROWS = 12
+"""A longer table stands in the appendix."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A view's answer, with the plots and tables of it that stand in the main part."""
+
+    view: str
+    request: Request
+    answer: Answer
+    main: tuple[Plot | Heatmap | Table, ...] = ()
+    pinned: bool = False
+    note: str = ""
+    """What the user wrote on pinning it."""
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return (self.answer.table, *self.answer.more_tables)
+
+
+@dataclass
+class Study:
+    """The findings from the trials of one run, or of several runs side by side."""
+
+    name: str
+    trials: Trials
+    findings: list[Finding] = field(default_factory=list)
+    refused: dict[str, str] = field(default_factory=dict)
+    """The views that the trials can't support, each with the reason."""
+
+    def ask(self, view: str, request: Request) -> Finding | None:
+        try:
+            return Finding(view, request, analyze(view, self.trials, request, as_flag))
+        except InputError as error:
+            self.refused[view] = " ".join(problem.advice(as_flag) for problem in error.problems)
+            return None
+
+
+def studies_of(runs: Sequence[Run], views: Mapping[str, Request]) -> list[Study]:
+    """A study for each run, by its own design. Views that are asked for compare the runs."""
+    side_by_side = "The runs side by side"
+    if len(runs) > 1 and views:
+        return [_study(side_by_side, load_merged(runs), views, (), 2)]
+    leading = 2 if len(runs) == 1 else 1
+    studies = [
+        _study(run.name, load_merged([run]), views, read_pins(run.path), leading)
+        for run in in_order_of_time(runs)
+    ]
+    if len(runs) > 1 and all(_repeats(runs[0], run) for run in runs):
+        with suppress(InputError):
+            studies.insert(
+                0, _study(side_by_side, load_merged(runs), {"compare": Request()}, (), 1)
+            )
+    return studies
+
+
+def in_order_of_time(runs: Sequence[Run]) -> list[Run]:
+    """The runs as they were started or, if that is not known of all, as they are given."""
+    started = [run.environment().get("started") for run in runs]
+    try:
+        return [run for _, _, run in sorted(zip(started, range(len(runs)), runs, strict=True))]
+    except TypeError:
+        return list(runs)
+
+
+def _repeats(first: Run, other: Run) -> bool:
+    """Whether two runs are one experiment made twice, as before and after a change."""
+    same_size = first.design.trials == other.design.trials
+    return same_size and set(first.points) == set(other.points)
+
+
+def _study(
+    name: str, trials: Trials, views: Mapping[str, Request], pins: Sequence[Pin], leading: int
+) -> Study:
+    """The first `leading` views and the pinned ones stand in the main part."""
+    study = Study(name, trials)
+    requests = views or dict.fromkeys(default_views(trials.design), Request())
+    pinned = [
+        _pinned(found, pin) for pin in pins if (found := study.ask(pin.view, _request_of(pin)))
+    ]
+    leading = 1 if pinned else leading
+    for view, request in requests.items():
+        if any((view, request) == (one.view, one.request) for one in pinned):
+            study.findings += [one for one in pinned if (view, request) == (one.view, one.request)]
+        elif found := study.ask(view, request):
+            place = len(study.findings)
+            # The summary only repeats the means that the other views have used.
+            leads = place == 0 or (place < leading and (view != "summary" or bool(views)))
+            study.findings.append(_leading(found, with_table=place == 0) if leads else found)
+    study.findings += [one for one in pinned if all(one is not own for own in study.findings)]
+    return study
+
+
+def _request_of(pin: Pin) -> Request:
+    return Request.of(**pin.options)
+
+
+def _leading(finding: Finding, *, with_table: bool) -> Finding:
+    answer = finding.answer
+    short = len(answer.table.rows) <= _MAIN_ROWS
+    tables = (answer.table,) if (with_table and short) or not answer.plots else ()
+    return replace(finding, main=(*answer.plots[:1], *tables))
+
+
+def _pinned(finding: Finding, pin: Pin) -> Finding:
+    plots = finding.answer.plots[pin.plot - 1 : pin.plot]
+    tables = finding.tables[pin.table - 1 : pin.table]
+    chosen = pin.table > 1 or not plots
+    main = (*plots, *(table for table in tables if chosen or len(table.rows) <= _MAIN_ROWS))
+    return replace(finding, main=main, pinned=True, note=pin.note)
