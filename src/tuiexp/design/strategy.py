@@ -48,6 +48,8 @@ class Strategy:
     """Whether a point is run again and again, so that it has a mean to show and to compare."""
     compares_every_pair: ClassVar[bool] = False
     """Whether it needs every pair of rivals, even of very many."""
+    needs_direction: ClassVar[bool] = False
+    """Whether it spends trials on what looks best, so that it must know which way that is."""
     extendable: ClassVar[bool] = True
     """Whether a run that has ended can be given more trials."""
     extends_as_fixed_size: ClassVar[bool] = False

@@ -1,7 +1,7 @@
 """Checking a design against its program's declarations, and filling in their defaults."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from tuiexp.design.levels.search_ranges import with_number_type
 from tuiexp.design.model import Argument, Design, Factor
 from tuiexp.design.parameters import MAX_NAMES, Vocabulary
 from tuiexp.design.reading import read_design, read_directory
+from tuiexp.design.score_name import penalty_in
 from tuiexp.design.strategy import strategy_of
 from tuiexp.design.toml_fields import TomlFields, is_utf8, shown
 from tuiexp.errors import InputError, Problem, input_error, suggest
@@ -75,6 +76,7 @@ def validate_design(
         timing=replace(design.timing, timed=timed, warmup=warmup),
     )
     problems = _joined(_joined(problems, found), program.check(design))
+    problems += [] if problems else _scoring_problems(design, program)
     design = with_defaults_noted(design, top.raw, all_keys())
     return _with_automatic_indicators(design, program), program, problems
 
@@ -93,9 +95,21 @@ def indicators_of(design: Design, program: Program) -> list[Indicator]:
         for name in design.indicators
     )
     found = [replace(one, automatic=one.name in design.automatic) for one in described]
-    if found and design.outputs.better:
-        found[0] = replace(found[0], better=design.outputs.better)
-    return found
+    return design.outputs.with_directions(found)
+
+
+def _scoring_problems(design: Design, program: Program) -> Iterator[Problem]:
+    """What keeps the first numeric indicator from ranking the rivals as the design asks."""
+    numeric = (one for one in indicators_of(design, program) if one.kind != "text")
+    if not (first := next(numeric, None)):
+        return
+    if strategy_of(design).needs_direction and not first.better:
+        what = f"this run seeks the best {first.name}, and it isn't known which way that is"
+        yield Problem("outputs.better", what, 'Set it to "lower" or "higher".')
+    limited = first.kind == "time" and design.time_limit(first.name)
+    if penalty_in(design.outputs.score or "") and not limited:
+        what = f"{design.outputs.score} charges time limits, so it needs a time and a limit"
+        yield Problem("outputs.score", what, "Set timeout and measure a time, or use mean.")
 
 
 def describe_accepted(parameter: Parameter) -> str:

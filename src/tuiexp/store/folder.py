@@ -126,7 +126,7 @@ class Run:
                 found[name] = common.get(name) or infer_indicator(
                     name, self.design.units.get(name, "")
                 )
-        return found
+        return dict(zip(found, self.design.outputs.with_directions([*found.values()]), strict=True))
 
     def state(self) -> State:
         return read_state(self.path)

@@ -9,6 +9,7 @@ from tuiexp.design.keys.types import (
     FACTOR,
     INDICATOR,
     Entry,
+    Names,
     ValueType,
     choices,
     flag,
@@ -16,11 +17,12 @@ from tuiexp.design.keys.types import (
     one_of,
     read_apart,
     some_of,
+    table_of,
 )
 from tuiexp.design.margin import read_margin
 from tuiexp.design.model import Design, Outputs
 from tuiexp.design.score_name import read_score_name
-from tuiexp.design.value_syntax import AMOUNT, COMMAND
+from tuiexp.design.value_syntax import AMOUNT, COMMAND, POINT, ValueSyntax
 from tuiexp.errors import Problem
 
 VIEWS = (
@@ -29,11 +31,20 @@ VIEWS = (
     "anytime",
 )
 
+_DIRECTIONS = ValueSyntax(lambda raw: raw if type(raw) is str else POINT.show(raw), POINT.parse)
+"""A word, or pairs such as quality = higher."""
+
 
 def _read_margin(entry: Entry) -> object:
     """The margin stays as it was written, once it is known to be one."""
     read_margin(entry.raw, entry.where)
     return entry.raw
+
+
+def _read_better(entry: Entry) -> object:
+    direction = one_of(choices("direction", "lower", "higher"))
+    each = table_of(direction, Names("indicator", lambda design: design.indicators))
+    return (each if isinstance(entry.raw, dict) else direction).read(entry)
 
 
 def _read_score(entry: Entry) -> str | None:
@@ -98,11 +109,13 @@ OUTPUTS = grouped(
     ),
     Key(
         "outputs.better",
-        one_of(choices("direction", "lower", "higher")),
+        ValueType(_read_better, _DIRECTIONS),
         "Better",
-        "Whether a `lower` or a `higher` value of the first indicator is better. Where that is "
-        "not known, rankings and searches prefer lower values.",
-        unset="as the indicator says",
+        "Whether a `lower` or a `higher` value of the first indicator is better, or a table that "
+        "says so for each. Where that is not known, no rival is called the best.",
+        unset="as the indicator's name says",
+        example={"quality": "higher", "size": "lower"},
+        manual="methods.md#which-way-is-better",
         field="outputs.better",
     ),
     Key(

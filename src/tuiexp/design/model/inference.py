@@ -1,10 +1,10 @@
 """How a design's trials become conclusions: variance reduction, stopping rules and outputs."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from tuiexp.design.distributions import Distribution
+from tuiexp.design.indicator import Direction, Indicator
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,21 @@ class Outputs:
     """The significance level of verdicts."""
     margin: float | str | None = None
     """A difference too small to matter: in the first indicator's unit, or a percentage."""
-    better: Literal["lower", "higher"] | None = None
-    """Which way the first indicator is better, where its name doesn't say."""
+    better: Direction | Mapping[str, Direction] | None = None
+    """Which way the first indicator is better, or each of some indicators."""
     score: str | None = None
     """What ranks the rivals."""
     exact: tuple[str, ...] = ()
     """The indicators that give one value in every trial of a point."""
     interval: str | None = None
     """ "t" asks for the textbook interval, in place of the one that allows for skew."""
+
+    def with_directions(self, indicators: Sequence[Indicator]) -> list[Indicator]:
+        """A design's indicators, in its order, with the directions that `better` gives them."""
+        given = self.better or {}
+        if isinstance(given, str):
+            given = {first.name: given for first in indicators[:1]}
+        return [replace(one, better=given.get(one.name, one.better)) for one in indicators]
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class BestRival(Strategy):
     policy = f"{__name__}.policy:BestRivalPolicy"
     keys, asked_by = (BEST,), (BEST.path,)
     views = ("compare", "summary")
-    steers = True
+    steers = needs_direction = True
     compares_every_pair = True  # a rival stays beaten by one that was itself dropped later
 
     @classmethod

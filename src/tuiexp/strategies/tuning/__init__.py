@@ -17,7 +17,7 @@ class Tuning(Strategy):
     policy = f"{__name__}.policy:TuningPolicy"
     keys, asked_by = KEYS, (TUNE,)
     views = ("tuning",)
-    steers = adds_points = True
+    steers = adds_points = needs_direction = True
     repeats_points = extendable = False
 
     @property
