@@ -12,6 +12,7 @@ from tuiexp.comparison.rows import SITTING, Rows, joined, needed_columns
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.keys.limits import memory_text
 from tuiexp.design.model import Attribute, Design, Factor, Point, PointPlan, Value
+from tuiexp.design.revisions import Revision
 from tuiexp.design.roles import assign_roles, merged_with
 from tuiexp.errors import input_error
 from tuiexp.stats.groups import Indexes
@@ -100,6 +101,7 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
     levels = (tuple(dict.fromkeys(column)) for column in zip(*points, strict=True))
     design = replace(
         first,
+        program=replace(first.program, revisions=_revisions(designs)),
         indicators=tuple(indicators),
         paired=False,
         timing=replace(first.timing, timed=any(design.timing.timed for design in designs)),
@@ -120,6 +122,7 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
             instances=first.roles.instances,
             views=("compare", "summary"),
             formula=None,
+            exact=tuple(name for design in designs for name in design.outputs.exact),
         ),
     )
     design = replace(design, roles=assign_roles(design))
@@ -141,6 +144,14 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         reference_seconds=tuple(speed for trials in runs.values() for speed in _speeds(trials)),
         read_traces=partial(_traces, list(runs.values())),
     )
+
+
+def _revisions(designs: Sequence[Design]) -> tuple[Revision, ...]:
+    """Those of all the runs; none if a run has none, or if one name stands for two commits."""
+    each = [design.program.revisions for design in designs]
+    found = {one.name: one for own in each for one in own}
+    agree = all(own and all(found[one.name].commit == one.commit for one in own) for own in each)
+    return tuple(found.values()) if agree else ()
 
 
 def _attributes(designs: Sequence[Design], taken: Collection[str]) -> dict[str, Attribute]:

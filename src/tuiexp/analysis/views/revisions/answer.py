@@ -14,6 +14,7 @@ from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting.values import mean_cells
 from tuiexp.analysis.formatting.verdicts import verdict_method
 from tuiexp.analysis.live.reading import finite_or_none
+from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.request import Request
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PairEstimates
@@ -48,6 +49,10 @@ class Steps(Comparison):
 
 
 def answer(trials: Trials, request: Request) -> Answer:
+    merged = isinstance(trials, MergedTrials)
+    if merged and not trials.design.program.revisions:
+        what = "these runs don't all have git revisions, or one name stands for different commits"
+        raise input_error("", what, "Analyze them one at a time, or use the compare view.")
     if not trials.design.program.revisions:
         remedy = 'Run a design with revisions = "v1.0..HEAD".'
         raise input_error("", "This run has no git revisions", remedy)
@@ -55,7 +60,7 @@ def answer(trials: Trials, request: Request) -> Answer:
     selection.require_values()
     rivals = Rivals(layout_of(selection.design, selection.trials.points), REVISION_FACTOR)
     steps = Steps(estimates_of(selection, rivals), selection.alpha)
-    if finding := policy_class(trials.design).finding(trials):
+    if not merged and (finding := policy_class(trials.design).finding(trials)):
         table = _table(selection, steps, compared=False)
         plot = _plot(selection, rivals, [] if request.where else list(finding.points))
         return Answer(finding.sentence, finding.method, table, (plot,), finding.notes)
