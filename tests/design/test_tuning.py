@@ -58,7 +58,7 @@ def test_the_baseline_is_the_fixed_value_or_else_the_default():
     Path("code.py").write_text("def f(a, b=0.5, c=3):\n    return a")
     text = f'{HEAD}program = "code.py:f"\ntune = {{ a = "1..9", b = "0..1", c = "1..9" }}\n'
     assert baseline(inspected(text).design) is None
-    checked = inspected(text + "fixed = { a = 20, c = 4 }")
+    checked = inspected(text + 'fixed = { a = 20, c = 4 }\noutputs.better = "lower"')
     assert checked.problems == [] and baseline(checked.design) == (20, 0.5, 4)
     assert Dimension(checked.design.factor("b")).value(0.25) == 0.25
 

@@ -114,5 +114,5 @@ def _margin(comparison: Comparison) -> str:
 def _sentence(text: str, comparison: Comparison, pair: int, *, named: bool) -> str:
     """The text with its pair's setting and, if it is to be `named`, the indicator."""
     setting = point_setting(comparison.rivals, comparison.pairs.a[pair])
-    indicator = f"in {comparison.estimates.indicator.name}" if named else ""
-    return f"{' '.join(filter(None, (text, indicator, setting)))}."
+    indicator = f"in {comparison.estimates.indicator.name}, " if named else ""
+    return f"{indicator}{text} {setting}".rstrip() + "."

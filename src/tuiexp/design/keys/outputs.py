@@ -114,7 +114,7 @@ OUTPUTS = grouped(
         "Whether a `lower` or a `higher` value of the first indicator is better, or a table that "
         "says so for each. Where that is not known, no rival is called the best.",
         unset="as the indicator's name says",
-        example={"quality": "higher", "size": "lower"},
+        example={"size": "lower", "nodes": "higher"},
         manual="methods.md#which-way-is-better",
         field="outputs.better",
     ),

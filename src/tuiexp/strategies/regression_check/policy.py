@@ -2,16 +2,35 @@
 
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.gate import GateResult, checked_comparisons, gate_result
-from tuiexp.comparison.running_stats import checked_names
+from tuiexp.comparison.running_stats import RunningStats, checked_names
 from tuiexp.strategies.race.policy import RacePolicy
+
+_EARLY_LOOK = 6
+"""The rounds after which a baseline that has finished none is not waited for."""
 
 
 class RegressionPolicy(RacePolicy):
     """Ends the run once a rival is shown to be worse than the first, or none can be."""
 
+    def __init__(self, stats: RunningStats) -> None:
+        super().__init__(stats)
+        self._first_look = self.checkpoint
+        if self._design.has_limits:  # a baseline that hangs takes its whole limit in each round
+            self.checkpoint = self._design.variance.block * max(_EARLY_LOOK, self.min_rounds)
+
+    def decide(self) -> None:
+        if self.start >= self._first_look or (self._baseline_hangs() and self._answered()):
+            super().decide()
+        else:
+            self.checkpoint = self._first_look
+
+    def _baseline_hangs(self) -> bool:
+        checked = self._against_first()
+        return bool(checked) and not checked[0].estimates.points.ok[checked[0].pairs.b].any()
+
     def has_fixed_size(self, planned: int) -> bool:
         """Only a run that ended before its first look, so that running out of time never passes."""
-        return self.start == 0
+        return self.start < self._first_look
 
     @property
     def ending(self) -> str:
