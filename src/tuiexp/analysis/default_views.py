@@ -33,7 +33,7 @@ def default_views(design: Design) -> tuple[str, ...]:
     if racing and instances >= MIN_INSTANCES:
         return ("suite", "compare", "summary")
     suited = {
-        "effects": len(varied) > 2 and not named,
+        "effects": sum(not factor.when for factor in varied) > 2 and not named,
         "suite": racing
         and not replicated
         and (instances or sum(not f.numeric for f in varied) > 1),

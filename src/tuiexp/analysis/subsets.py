@@ -11,7 +11,7 @@ from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.request import Request
 from tuiexp.comparison.rivals import level_name
 from tuiexp.design.attributes import with_attributes
-from tuiexp.design.model import Value
+from tuiexp.design.model import ABSENT, Value
 from tuiexp.errors import InputError, input_error, match_name, require_name
 from tuiexp.options import option
 from tuiexp.store.headings import factor_heading
@@ -53,7 +53,7 @@ def answers_by(
     found: dict[Value, Answer | InputError] = {}
     for value, own in members.items():
         try:
-            if own:
+            if own and value != ABSENT:
                 found[value] = answer(narrowed(trials, np.array(own)), request)
         except InputError as error:
             found[value] = error

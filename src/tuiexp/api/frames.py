@@ -10,6 +10,7 @@ import polars as pl
 from tuiexp.analysis.answer import Table
 from tuiexp.analysis.live.reading import RunReading
 from tuiexp.comparison.rows import ORDER
+from tuiexp.design.model import ABSENT
 from tuiexp.design.status import STATUS_WORDS
 from tuiexp.store.folder import Run
 from tuiexp.store.headings import factor_heading
@@ -81,6 +82,7 @@ def _levels(run: Run) -> list[pl.Series]:
 def _series(name: str, values: Sequence[Any]) -> pl.Series:
     """A column of the type that holds all the values: booleans, integers, floats or text."""
     values = [value.item() if isinstance(value, np.generic) else value for value in values]
+    values = [None if value == ABSENT else value for value in values]
     given = [value for value in values if value is not None]
     if given and all(isinstance(value, bool) for value in given):
         return pl.Series(name, values, pl.Boolean)

@@ -7,7 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from tuiexp.comparison.layout import Layout, layout_of
+from tuiexp.design.conditions import dependents
 from tuiexp.design.model import Design, Point, Value
+from tuiexp.design.points import describe_levels
 from tuiexp.design.revisions import REVISION_FACTOR
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.text import label, listing
@@ -21,24 +23,32 @@ def level_name(factor: str, level: Value) -> str:
     return level if isinstance(level, str) else f"{factor} = {label(level)}"
 
 
+def with_parameters(level: Value, factors: Sequence[str], levels: Point) -> Value:
+    """A level, with those of its own parameters if it has any: "tabu (tenure = 5)"."""
+    return f"{label(level)} ({own})" if (own := describe_levels(factors, levels)) else level
+
+
 class Rivals:
     """The rivals of some design points, and the settings at which they meet.
 
-    A rival is a level of one factor, with the levels of any that are merged with it. A setting is
-    a combination of levels of all the other factors.
+    A rival is a level of one factor, with the levels of any that are merged with it or apply
+    only at some of its levels. A setting is a combination of levels of all the other factors.
     """
 
     def __init__(self, layout: Layout, factor: str) -> None:
         self.layout, self.points, self.factor = layout, layout.points, factor
-        self.factors = layout.merged_with(factor)
+        self.merged = merged = layout.merged_with(factor)
+        own = tuple(dependents(layout.factors, merged))
+        self.factors = (*merged, *own)
         self.others = [name for name in layout.names if name not in self.factors]
         keys = layout.levels(self.factors)
         rank = {level: place for place, level in enumerate(layout.factor(factor).levels)}
         distinct = sorted(dict.fromkeys(keys), key=lambda key: rank[key[0]])
-        repeats = Counter(key[0] for key in distinct)
+        named = [with_parameters(key[0], own, key[len(merged) :]) for key in distinct]
+        repeats = Counter(named)
         self.levels: list[Value] = [
-            key[0] if repeats[key[0]] == 1 else f"{label(key[0])} ({label(key[-1])})"
-            for key in distinct
+            level if repeats[level] == 1 else f"{label(level)} ({label(key[len(merged) - 1])})"
+            for level, key in zip(named, distinct, strict=True)
         ]
         """Each rival's level. Where two share one, as in runs opened together, more is added."""
         titles = layout.revision_titles if factor == REVISION_FACTOR else {}

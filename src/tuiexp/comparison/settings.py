@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from tuiexp.comparison.rivals import Rivals
-from tuiexp.design.model import Factor, Value
+from tuiexp.design.model import ABSENT, Factor, Value
+from tuiexp.design.points import describe_levels
 from tuiexp.text import label, listing
 
 _MAX_LISTED = 3
@@ -25,9 +26,9 @@ def telling_factors(rivals: Rivals) -> list[Factor]:
 
 def point_setting(rivals: Rivals, point: int) -> str:
     """One point's setting: "at n = 64, input = sorted", or nothing if there is only one."""
-    names = (factor.name for factor in telling_factors(rivals))
-    parts = [f"{name} = {label(rivals.layout.level(point, name))}" for name in names]
-    return f"at {', '.join(parts)}" if parts else ""
+    names = [factor.name for factor in telling_factors(rivals)]
+    levels = describe_levels(names, (rivals.layout.level(point, name) for name in names))
+    return levels and f"at {levels}"
 
 
 def describe_settings(rivals: Rivals, chosen: Sequence[int], every: Sequence[int]) -> str:
@@ -42,7 +43,7 @@ def describe_settings(rivals: Rivals, chosen: Sequence[int], every: Sequence[int
         column = rivals.layout.names.index(factor.name)
         own, present = ({rivals.points[p][column] for p in some} for some in (chosen, every))
         covered = [point for point in covered if rivals.points[point][column] in own]
-        if own != present:
+        if own not in (present, {ABSENT}):
             parts.append(_levels(factor, own, present))
     if parts and all(parts) and len(covered) == len(chosen):
         return ", ".join(parts)
@@ -52,8 +53,10 @@ def describe_settings(rivals: Rivals, chosen: Sequence[int], every: Sequence[int
 
 def _levels(factor: Factor, own: set[Value], present: set[Value]) -> str:
     """Some of a factor's levels; nothing if that would be a long list."""
-    ordered = [level for level in factor.levels if level in present]
-    if not factor.numeric:
+    if ABSENT in own:
+        return ""
+    ordered = [level for level in factor.levels if level in present and level != ABSENT]
+    if not factor.numeric_where_present:
         names = [label(level) for level in ordered if level in own]
         return f"for {factor.name} = {listing(names)}" if len(names) <= _MAX_LISTED else ""
     ordered.sort(key=float)

@@ -2,13 +2,13 @@
 
 import hashlib
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 
 from tuiexp.design.conditions import Conditions
 from tuiexp.design.fraction import Fraction, best_fraction
-from tuiexp.design.model import ABSENT, MAX_POINTS, Design, Factor, Point
+from tuiexp.design.model import ABSENT, MAX_POINTS, Design, Factor, Point, Value
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import input_error
 from tuiexp.text import label
@@ -116,9 +116,13 @@ def describe_plan(design: Design) -> str:
 
 
 def describe_point(design: Design, point: Point) -> str:
-    levels = zip(design.factor_names, point, strict=True)
-    settings = [f"{name} = {label(level)}" for name, level in levels if level != ABSENT]
-    return ", ".join(settings) or "the only point"
+    return describe_levels(design.factor_names, point) or "the only point"
+
+
+def describe_levels(factors: Iterable[str], levels: Iterable[Value]) -> str:
+    """Such as "n = 64, input = sorted". A factor that doesn't apply is left out."""
+    pairs = zip(factors, levels, strict=True)
+    return ", ".join(f"{name} = {label(level)}" for name, level in pairs if level != ABSENT)
 
 
 def _axes(design: Design) -> list[list[Factor]]:

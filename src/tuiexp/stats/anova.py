@@ -69,13 +69,18 @@ def trend(level: Indexes, count: int, degree: int) -> Floats:
     return np.array(powers[:, 1:], np.float64)
 
 
-def build_model(mains: Sequence[Floats], crossed: Sequence[Floats], most: int) -> LinearModel:
-    """Main effects, then interactions of `crossed` by order, up to `most` columns in all."""
+def build_model(
+    mains: Sequence[Floats], crossed: Sequence[Floats], most: int, nested: Sequence[set[int]] = ()
+) -> LinearModel:
+    """Main effects, then interactions of `crossed` by order, up to `most` columns in all.
+
+    Of each pair in `nested`, one varies only within levels of the other, so they don't interact.
+    """
     points = len(mains[0])
     candidates: list[tuple[tuple[int, ...], Floats]] = [
         ((index,), block) for index, block in enumerate(mains)
     ]
-    candidates += _interactions(crossed, 1 + sum(block.shape[1] for block in mains))
+    candidates += _interactions(crossed, 1 + sum(block.shape[1] for block in mains), nested)
     matrix = np.hstack([np.ones((points, 1)), *(block for _, block in candidates)])
     gram = matrix.T @ matrix
     kept, inverse, start = [0], np.array([[1 / points]]), 1
@@ -111,7 +116,9 @@ def _extended_inverse(inverse: Floats, regression: Floats, complement: Floats) -
     return np.block([[inverse - side @ regression.T, side], [side.T, corner]])
 
 
-def _interactions(blocks: Sequence[Floats], used: int) -> Iterator[tuple[tuple[int, ...], Floats]]:
+def _interactions(
+    blocks: Sequence[Floats], used: int, nested: Sequence[set[int]]
+) -> Iterator[tuple[tuple[int, ...], Floats]]:
     """Each interaction's factors and columns, from the lowest order, while there is room."""
     points = len(blocks[0])
     room = min(MAX_COLUMNS, _MAX_CELLS // points) - used
@@ -119,6 +126,8 @@ def _interactions(blocks: Sequence[Floats], used: int) -> Iterator[tuple[tuple[i
         if order > 2 and comb(len(blocks), order) > room:
             return
         for factors in combinations(range(len(blocks)), order):
+            if any(pair.issubset(factors) for pair in nested):
+                continue
             if (width := prod(blocks[index].shape[1] for index in factors)) <= room:
                 room -= width
                 yield factors, reduce(_column_products, (blocks[index] for index in factors))

@@ -22,7 +22,7 @@ from tuiexp.store.folder import TRACES, Run
 from tuiexp.store.line_file import LineFile
 from tuiexp.store.spreadsheet_csv.csv_table import read_csv_table
 from tuiexp.store.spreadsheet_csv.resaved_trials import find_headings, points_of_rows
-from tuiexp.store.trial_reader import NotOriginalFile, PointFinder, TrialReader
+from tuiexp.store.trial_reader import NotOriginalFile, PointFinder, TrialReader, level_codes
 from tuiexp.text import label
 
 TracePoints = NDArray[np.float64]
@@ -157,9 +157,11 @@ def _parsed(run: Run, lines: bytes) -> Traces:
         frame = pl.read_csv(b"-\n" + lines, has_header=False, skip_lines=1, schema=schema)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         raise NotOriginalFile from None
-    if any(column.has_nulls() for column in frame):
+    cells = frame.get_columns()
+    if any(column.has_nulls() for column in cells[-3:]):
         raise NotOriginalFile
-    *codes, trial, x, y = (column.to_physical().to_numpy() for column in frame)
+    codes = list(map(level_codes, cells[:-3], run.design.factors))
+    trial, x, y = (column.to_numpy() for column in cells[-3:])
     point = PointFinder(run).find(codes, frame.height)
     if point.min() < 0 or trial.min() < 1 or not np.isfinite([x, y]).all():
         raise NotOriginalFile

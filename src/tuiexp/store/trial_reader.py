@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import Rows, is_text, needed_columns, no_rows, optional_columns
+from tuiexp.design.model import ABSENT, Factor
 from tuiexp.design.status import OK, STATUS_WORDS
 from tuiexp.errors import input_error
 from tuiexp.store.csv_cells import cell, csv_line, escape_formula, unescape_formula
@@ -25,6 +26,15 @@ UNRESUMABLE = (
 
 class NotOriginalFile(Exception):
     """The file was saved again by another program, or damaged. `resaved_rows` can tell which."""
+
+
+def level_codes(cells: pl.Series, factor: Factor) -> NDArray[Any]:
+    """Each cell's index among the factor's levels. It is empty where the factor doesn't apply."""
+    if ABSENT in factor.levels[-1:]:
+        cells = cells.fill_null(ABSENT)
+    elif cells.has_nulls():
+        raise NotOriginalFile
+    return cells.to_physical().to_numpy()
 
 
 class PointFinder:
@@ -151,12 +161,9 @@ class TrialReader:
             frame = pl.read_csv(b"-\n" + data, has_header=False, skip_lines=1, schema=self._schema)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
             raise NotOriginalFile from None
-        if any(
-            frame[name].has_nulls()
-            for name in (*design.factor_names, "trial", "status", *design.noise)
-        ):
+        if any(frame[name].has_nulls() for name in ("trial", "status", *design.noise)):
             raise NotOriginalFile
-        codes = [frame[name].to_physical().to_numpy() for name in design.factor_names]
+        codes = [level_codes(frame[factor.name], factor) for factor in design.factors]
         rows = Rows(
             self._finder.find(codes, frame.height),
             frame["trial"].to_numpy(),

@@ -32,6 +32,6 @@ def test_a_condition_outlives_new_levels_and_goes_with_its_factor():
     for row, typed in ((("fixed", "tenure"), "7"), (("parameter", "tenure"), "1, 2, 3")):
         form.go_to(row)
         form.enter(form.row, typed)
-    assert len(form.found.points) == 4
+    assert (len(form.found.points), form.found.design.fixed) == (4, {"tenure": 7})
     form.apply(form.row.clear)
     assert form.draft.document["when"] == {}

@@ -11,6 +11,7 @@ from tuiexp.comparison.running_stats import numeric_names
 from tuiexp.design.attributes import UNKNOWN
 from tuiexp.design.expression import Expression
 from tuiexp.design.indicator import Indicator
+from tuiexp.design.model import ABSENT
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error, match_name
 from tuiexp.options import option
@@ -64,11 +65,13 @@ def expression(trials: Trials, text: str, where: str, names: list[str]) -> Expre
 def point_values(trials: Trials, name: str) -> NDArray[Any]:
     """Each point's value of a factor, an attribute or a fixed parameter."""
     design = trials.design
-    if name in design.fixed:
-        return operands([design.fixed[name]])
     if name in design.factor_names:
         place = design.factor_names.index(name)
-        return operands([point[place] for point in trials.points])
+        levels = [point[place] for point in trials.points]
+        numbers = design.factor(name).numeric_where_present
+        return operands([np.nan if numbers and level == ABSENT else level for level in levels])
+    if name in design.fixed:
+        return operands([design.fixed[name]])
     attribute = design.attributes[name]
     place = design.factor_names.index(attribute.factor)
     lacking = UNKNOWN if str in map(type, attribute.values.values()) else np.nan
@@ -78,14 +81,14 @@ def point_values(trials: Trials, name: str) -> NDArray[Any]:
 def column(trials: Trials, name: str) -> NDArray[Any]:
     """Each trial's value of an indicator, a parameter or an attribute."""
     design, rows = trials.design, trials.rows
-    if name in design.fixed:
-        return np.broadcast_to(operands([design.fixed[name]]), len(rows))
     if name in design.factor_names:
         place, factor = design.factor_names.index(name), design.factor(name)
         levels = [point[place] for point in trials.points]
-        arguments = [factor.argument(level) for level in levels]
+        arguments = [np.nan if level == ABSENT else factor.argument(level) for level in levels]
         numbers = all(isinstance(argument, int | float) for argument in arguments)
         return operands(arguments if numbers else levels)[rows.point]
+    if name in design.fixed:
+        return np.broadcast_to(operands([design.fixed[name]]), len(rows))
     if name in design.attributes and name not in rows.columns:
         return point_values(trials, name)[rows.point]
     if name in design.noise and (choices := design.sampled(name).choices):

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.design.model import Value
+from tuiexp.design.conditions import dependents
+from tuiexp.design.model import ABSENT, Value
 from tuiexp.errors import input_error
 from tuiexp.options import option
 from tuiexp.stats import anova
@@ -33,7 +34,7 @@ class CodedFactor:
     levels: list[Value]
     """The last is the high level. Numbers ascend; words that don't say keep the design's order."""
     index: Indexes
-    """Each point's place among them."""
+    """Each point's place among them, or -1 where the factor doesn't apply."""
     smooth: bool
 
 
@@ -65,13 +66,22 @@ class Factorial:
             else anova.contrasts(f.index, len(f.levels))
             for f in self.factors
         ]
+        for factor, block in zip(self.factors, mains, strict=True):
+            block[factor.index < 0] = 0
         pairs = zip(self.factors, mains, strict=True)
         crossed = [block[:, :1] if f.smooth and latin else block for f, block in pairs]
         if latin:
             most = 2 * most // 3
         elif not (self.replicated or self.two_level):
             most -= 1  # which leaves the highest interaction as the error
-        return anova.build_model(mains, crossed, most)
+        place = {factor.name: index for index, factor in enumerate(self.factors)}
+        nested = [
+            {index, place[inner]}
+            for outer, index in place.items()
+            for inner in dependents(self.selection.design.factors, [outer])
+            if inner in place
+        ]
+        return anova.build_model(mains, crossed, most, nested)
 
     def name(self, factors: Sequence[int]) -> str:
         """A term in words: "n", or for an interaction "rule with n and input"."""
@@ -113,17 +123,17 @@ def factorial_of(selection: Selection) -> Factorial:
     points, factors = np.flatnonzero(selection.means.count > 0), []
     for name in selection.varied:
         factor, own = selection.design.factor(name), selection.levels(name, points)
-        present = set(own)
+        present = set(own) - {ABSENT}
         levels = [level for level in factor.levels if level in present]
-        if factor.numeric or all(isinstance(level, bool) for level in levels):
+        if factor.numeric_where_present or all(isinstance(level, bool) for level in levels):
             levels.sort()
         elif " ".join(map(str, levels)).casefold() in _HIGH_LOW:
             levels.reverse()
         if len(levels) > 1:
             place = {level: index for index, level in enumerate(levels)}
             many = len(levels) > (3 if selection.design.points.latin else MAX_DISTINCT)
-            index = np.array([place[level] for level in own])
-            factors.append(CodedFactor(name, levels, index, factor.numeric and many))
+            index = np.array([place.get(level, -1) for level in own])
+            factors.append(CodedFactor(name, levels, index, factor.numeric_where_present and many))
     if not factors:
         what = "effects need a factor with values at two or more levels"
         raise input_error("", what, selection.remedies() or "Run two or more levels of a factor.")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tuiexp.analysis.compute.derived import derive, transformed
 from tuiexp.analysis.compute.observations import Observations, observations_of
-from tuiexp.analysis.compute.where import apply_where
+from tuiexp.analysis.compute.where import apply_where, narrowed
 from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.request import Request
 from tuiexp.comparison.estimates import PointEstimates
@@ -19,10 +19,10 @@ from tuiexp.comparison.rules import capped_values, score_of
 from tuiexp.comparison.score import DEFAULT_PENALTY, Score, from_scale, suited_mean, to_scale
 from tuiexp.comparison.variance_reduction import effective_trials
 from tuiexp.design.indicator import Indicator
-from tuiexp.design.model import Design, Value
+from tuiexp.design.model import ABSENT, Design, Value
 from tuiexp.design.score_name import par_name, penalty_in, read_score_name
 from tuiexp.design.status import MEMOUT, TIMEOUT, WRONG, is_failure
-from tuiexp.errors import input_error, require_name
+from tuiexp.errors import input_error, match_name, require_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Groups, Indexes
@@ -194,8 +194,8 @@ class Selection:
         return [p[place] for p in (known if points is None else map(known.__getitem__, points))]
 
     def numbers(self, factor: str) -> Floats:
-        """Each point's level of a numeric factor."""
-        return np.array(self.levels(factor), float)
+        """Each point's level of a numeric factor, or NaN where it doesn't apply."""
+        return np.array([np.nan if v == ABSENT else v for v in self.levels(factor)], float)
 
     def others(self, *factors: str | None) -> list[str]:
         return [name for name in self.design.factor_names if name not in factors]
@@ -217,7 +217,8 @@ class Selection:
         """A point by its levels of those factors that vary: "mtf, m = 101"."""
         parts = []
         for factor, level in zip(self.design.factors, self.trials.points[point], strict=True):
-            if len(factor.levels) > 1 and (factors is None or factor.name in factors):
+            wanted = factors is None or factor.name in factors
+            if wanted and len(factor.levels) > 1 and level != ABSENT:
                 parts.append(level_name(factor.name, level))
         return ", ".join(parts)
 
@@ -246,6 +247,7 @@ class Selection:
         free = [design.factor(name) for name in self.varied if name not in taken]
         if design.x in [factor.name for factor in free]:
             return design.x
+        free = [factor for factor in free if ABSENT not in factor.levels]
         best = max(free, key=lambda factor: (factor.numeric, len(factor.levels)), default=None)
         return best.name if best else None
 
@@ -320,9 +322,20 @@ def alpha_of(trials: Trials, request: Request) -> float:
     return alpha
 
 
+def _points_with(trials: Trials, *words: str | None) -> list[int]:
+    """The points at which the named factors apply; none if they apply at every point."""
+    design = trials.design
+    names = filter(None, (match_name(word or "", design.factor_names) for word in words))
+    columns = [design.factor_names.index(n) for n in names if ABSENT in design.factor(n).levels]
+    points = enumerate(trials.points if columns else ())
+    return [index for index, point in points if all(point[c] != ABSENT for c in columns)]
+
+
 def select_trials(trials: Trials, request: Request) -> Selection:
     alpha = alpha_of(trials, request)
     chosen, kept = apply_where(trials, request.where)
+    if applying := _points_with(chosen, request.factor, request.along):
+        chosen, kept = narrowed(chosen, np.array(applying)), kept[applying]
     derived = transformed(derive(chosen, request.indicator), request.transform)
     indicator = derived.indicator
     if request.better:

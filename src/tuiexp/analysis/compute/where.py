@@ -64,7 +64,12 @@ def narrowed(trials: Trials, kept: Indexes) -> Trials:
     rows = trials.rows[place[trials.rows.point] >= 0]
     points = [trials.points[point] for point in kept]
     factors = tuple(
-        replace(factor, levels=tuple(v for v in factor.levels if v in left), written=None)
+        replace(
+            factor,
+            levels=tuple(level for level in factor.levels if level in left),
+            designed=factor.as_designed.levels,
+            written=None,
+        )
         for factor, left in zip(
             trials.design.factors, map(set, zip(*points, strict=True)), strict=True
         )

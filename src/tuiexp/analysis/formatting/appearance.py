@@ -46,6 +46,8 @@ def _with_rival_colours(plot: Plot, design: Design) -> Plot:
     """The plot with each rival in the colour of its place in the design, and a few as bars."""
     if not (factor := design.rivals or design.series):
         return plot
+    if any(one.when and one.name in design.roles.rivals for one in design.factors):
+        return plot  # rivals that share a level would share its colour
     levels = design.factor(factor).levels
     series = plot.series
     if plot.x.categories and {*plot.x.categories} <= {*map(label, levels)}:

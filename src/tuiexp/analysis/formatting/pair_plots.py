@@ -57,7 +57,7 @@ def pair_plot(
         points, kinds, against = np.where(turn, b, a)[shown], kinds[shown], rivals.names[base]
         marks = np.where(turn, marks if turned is None else turned, marks)[:, shown]
     along = along or rivals.factor
-    names = marked(series_names(selection, points, along, *rivals.factors[1:]), kinds)
+    names = marked(series_names(selection, points, along, *rivals.merged[1:]), kinds)
     title += f", against {against}"
     return point_plot(selection, title, along, axis, points, names, marks, (rule,))
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.comparison.estimates import PLAIN_MEAN
+from tuiexp.design.model import ABSENT
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.text import label
@@ -54,15 +55,14 @@ def factor_axis(selection: Selection, name: str | None) -> tuple[Axis, Floats]:
     if name is None:
         return Axis("", categories=("",)), np.zeros(len(selection.trials.points))
     factor = selection.design.factor(name)
-    if factor.numeric and len(factor.levels) > 1:
-        x, log = selection.numbers(name), selection.design.outputs.log_x
-        return Axis(name, log=geometric(x) if log is None else log and bool(x.min() > 0)), x
-    shown = factor.levels[:MAX_CATEGORIES]
+    levels = [level for level in factor.levels if level != ABSENT]
+    if factor.numeric_where_present and len(levels) > 1:
+        log = selection.design.outputs.log_x
+        log = geometric(levels) if log is None else log and min(map(float, levels)) > 0
+        return Axis(name, log=log), selection.numbers(name)
+    shown = levels[:MAX_CATEGORIES]
     place = {level: index for index, level in enumerate(shown)}
-    if len(shown) < len(factor.levels):
-        title = f"{name} (first {len(shown)} of {len(factor.levels):,})"
-    else:
-        title = name
+    title = f"{name} (first {len(shown)} of {len(levels):,})" if shown != levels else name
     x = np.array([place.get(level, np.nan) for level in selection.levels(name)], float)
     return Axis(title, categories=tuple(map(label, shown))), x
 

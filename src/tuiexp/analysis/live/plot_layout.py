@@ -1,15 +1,17 @@
 """How the live screen lays out a run's points: along x, in series, with other factors held."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tuiexp.analysis.answer import Axis
 from tuiexp.analysis.formatting.plots import geometric
-from tuiexp.comparison.rivals import level_name
+from tuiexp.comparison.rivals import level_name, with_parameters
 from tuiexp.design.attributes import UNKNOWN, with_attributes
-from tuiexp.design.model import Attribute, Design, Point
+from tuiexp.design.conditions import dependents
+from tuiexp.design.model import ABSENT, Attribute, Design, Point
+from tuiexp.design.points import describe_levels
 from tuiexp.design.strategy import strategy_of
 from tuiexp.store.folder import Run
 from tuiexp.text import label
@@ -97,10 +99,12 @@ class PlotLayout:
         self.scattered = bool(plan.latin or plan.fraction or plan.listed or searched)
         """Whether the points are too sparse to hold any factor, so that all are plotted."""
         merged = [name for group in plan.merge if x in group or series in group for name in group]
+        self._own = list(dependents(self.design.factors, [name for name in (x, series) if name]))
+        """The parameters of single levels of x or the series. They are part of a series' name."""
         self.held = [
             factor.name
             for factor in self.design.factors
-            if factor.name not in (x, series, *merged)
+            if factor.name not in (x, series, *merged, *self._own)
             and len(factor.levels) > 1
             and not self.scattered
         ]
@@ -109,7 +113,8 @@ class PlotLayout:
     @cached_property
     def order(self) -> list[int]:
         """The points as the table lists them: one plot after another, each from left to right."""
-        columns = [self._columns[name] for name in (*self.held, self.x, self.series) if name]
+        names = (*self.held, self.x, self.series, *self._own)
+        columns = [self._columns[name] for name in names if name]
         return sorted(
             range(len(self.points)),
             key=lambda index: [self._ranks[c][self.points[index][c]] for c in columns],
@@ -122,8 +127,8 @@ class PlotLayout:
     def levels(self, point: int, names: Iterable[str | None]) -> Point:
         return tuple(self.points[point][self._columns[name]] for name in names if name)
 
-    def describe(self, point: int, names: Iterable[str]) -> str:
-        return ", ".join(f"{name} = {label(self.levels(point, [name])[0])}" for name in names)
+    def describe(self, point: int, names: Sequence[str]) -> str:
+        return describe_levels(names, self.levels(point, names))
 
     def curves(self, point: int) -> dict[str, list[int]]:
         """The points plotted together with this one, by the name of their series."""
@@ -143,7 +148,7 @@ class PlotLayout:
         if not self.x:
             return 0.0
         level = self.points[point][self._columns[self.x]]
-        if self.numeric and level == UNKNOWN:
+        if self.numeric and level in (UNKNOWN, ABSENT):
             return math.nan
         return float(level if self.numeric else self._ranks[self._columns[self.x]][level])
 
@@ -151,7 +156,7 @@ class PlotLayout:
     def numeric(self) -> bool:
         if attribute := self.design.attributes.get(self.x or ""):
             return all(type(value) in (int, float) for value in attribute.values.values())
-        return bool(self.x and self.design.factor(self.x).numeric)
+        return bool(self.x and self.design.factor(self.x).numeric_where_present)
 
     def axis(self, log: bool | None) -> Axis:
         if not self.x:
@@ -159,13 +164,18 @@ class PlotLayout:
         factor = self.design.factor(self.x)
         if not self.numeric:
             return Axis(self.x, categories=tuple(map(label, factor.levels)))
-        levels = [level for level in factor.levels if level != UNKNOWN]
+        levels = [level for level in factor.levels if level not in (UNKNOWN, ABSENT)]
         return Axis(self.x, log=geometric(levels) if log is None else log)
 
     def _series_name(self, point: int) -> str:
         if not self.series:
-            return ""
-        return level_name(self.series, self.points[point][self._columns[self.series]])
+            return self.describe(point, self._own)
+        return self.level_name(point, self.series)
+
+    def level_name(self, point: int, factor: str) -> str:
+        """A point's level of x or the series as a name, with its own parameters."""
+        name = level_name(factor, self.points[point][self._columns[factor]])
+        return str(with_parameters(name, self._own, self.levels(point, self._own)))
 
     @cached_property
     def _slices(self) -> dict[Point, dict[str, list[int]]]:

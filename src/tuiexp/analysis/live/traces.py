@@ -8,7 +8,6 @@ from tuiexp.analysis.compute.best_so_far import Progress, higher_is_better, with
 from tuiexp.analysis.formatting.trace_plots import quality_plot, traced_indicator
 from tuiexp.analysis.live.plot_layout import MAX_SERIES, PlotChoice, PlotLayout
 from tuiexp.analysis.live.plots import FocusedPlot
-from tuiexp.comparison.rivals import level_name
 from tuiexp.comparison.rows import Rows
 from tuiexp.store.folder import Run
 from tuiexp.store.traces import Traces
@@ -24,7 +23,7 @@ def trace_plot(
     curves: dict[str, list[int]] = {}
     for point in layout.order:
         if layout.levels(point, held) == own:
-            name = level_name(factor, layout.levels(point, [factor])[0]) if factor else ""
+            name = layout.level_name(point, factor) if factor else ""
             curves.setdefault(name, []).append(point)
     page = next(at for at, points in enumerate(curves.values()) if choice.point in points)
     curves = dict(list(curves.items())[page - page % MAX_SERIES :][:MAX_SERIES])

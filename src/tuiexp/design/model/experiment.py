@@ -175,7 +175,9 @@ class Design:
         size, instances = self.roles.size, self.roles.instances
         if instances and size and len(self.factor(size).levels) <= _FEW_LEVELS:
             size = None
-        varied = sorted(self.varied, key=lambda f: (f.name in self.roles.rivals, not f.numeric))
+        varied = sorted(
+            self.varied, key=lambda f: (bool(f.when), f.name in self.roles.rivals, not f.numeric)
+        )
         others = (factor.name for factor in (*varied, *self.factors))
         return self.outputs.x or size or instances or next(others, None)
 
@@ -184,6 +186,7 @@ class Design:
         """The factor that tells a plot's curves apart: as asked, or else the rivals."""
         x = self.x
         with_x = next((group for group in self.points.merge if x in group), (x,))
-        varied = [factor.name for factor in sorted(self.varied, key=lambda f: f.numeric)]
-        wanted = (self.outputs.series, self.rivals, *varied)
+        varied = [factor.name for factor in self.varied]
+        others = (f.name for f in sorted(self.varied, key=lambda f: f.numeric) if not f.when)
+        wanted = (self.outputs.series, self.rivals, *others)
         return next((name for name in wanted if name in varied and name not in with_x), None)

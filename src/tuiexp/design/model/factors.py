@@ -43,6 +43,8 @@ class Factor:
 
     def with_levels(self, levels: Sequence[Value]) -> "Factor":
         """The factor with these levels too, as a run has added them."""
+        if not self.search and all(level == ABSENT for level in levels):
+            return replace(self, levels=(ABSENT,), designed=self.designed or self.levels)
         if len(every := tuple(dict.fromkeys((*self.levels, *levels)))) == len(self.levels):
             return self
         present = [level for level in every if level != ABSENT]
@@ -54,6 +56,11 @@ class Factor:
     @property
     def numeric(self) -> bool:
         return all(type(level) in (int, float) for level in self.levels)
+
+    @property
+    def numeric_where_present(self) -> bool:
+        present = [level for level in self.levels if level != ABSENT]
+        return bool(present) and all(type(level) in (int, float) for level in present)
 
     def argument(self, level: Value) -> Argument:
         """What the program receives at this level.

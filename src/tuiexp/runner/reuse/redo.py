@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tuiexp.design.attributes import attribute_values
 from tuiexp.design.expression import Expression
-from tuiexp.design.model import Design, Point, Value
+from tuiexp.design.model import ABSENT, Design, Point, Value
 from tuiexp.design.status import STATUS_WORDS
 from tuiexp.options import option
 
@@ -30,10 +30,8 @@ def redo_table(design: Design, points: Sequence[Point], condition: str) -> NDArr
 
     @cache
     def by_status(*values: Value | None) -> list[bool]:
-        if None in values:  # an attribute that this point lacks
-            return [False] * len(STATUS_WORDS)
         operands = {
-            name: value if isinstance(value, str) else float(value or 0)
+            name: value if value is None or isinstance(value, str) else float(value)
             for name, value in zip(names, values, strict=True)
         }
         return [bool(holds({**operands, _STATUS: word})) for word in STATUS_WORDS]
@@ -41,7 +39,8 @@ def redo_table(design: Design, points: Sequence[Point], condition: str) -> NDArr
     uses_attributes = not holds.names.isdisjoint(design.attributes)
     table = []
     for point in points:
-        values = {**design.fixed, **dict(zip(design.factor_names, point, strict=True))}
+        levels = zip(design.factor_names, point, strict=True)
+        values = {**design.fixed, **{n: None if level == ABSENT else level for n, level in levels}}
         values |= attribute_values(design, point) if uses_attributes else {}
         table.append(by_status(*map(values.get, names)))
     return np.array(table, bool).reshape(len(points), len(STATUS_WORDS))

@@ -2,7 +2,7 @@
 
 from tuiexp.comparison.crossings import Crossing, other_factors, rival_curves
 from tuiexp.comparison.engine import Comparison
-from tuiexp.text import label
+from tuiexp.design.points import describe_levels
 
 _MOST_CROSSINGS = 3
 
@@ -16,9 +16,9 @@ def crossings_sentence(comparison: Comparison, along: str) -> str:
     rivals, parts = comparison.rivals, []
     varied = [f.name for f in rivals.layout.varied if f.name in other_factors(comparison, along)]
     for one in found[:_MOST_CROSSINGS]:
-        point = rivals.points[comparison.pairs.a[one.before]]
-        levels = dict(zip(rivals.layout.names, point, strict=True))
-        place = "".join(f", for {name} = {label(levels[name])}" for name in varied)
+        point = comparison.pairs.a[one.before]
+        levels = describe_levels(varied, (rivals.layout.level(point, name) for name in varied))
+        place = levels and f", for {levels}"
         a, b = comparison.pair_names[one.before]
         parts.append(f"{a} and {b} cross between {_span(one, along)}{place}.")
     if len(found) > _MOST_CROSSINGS:

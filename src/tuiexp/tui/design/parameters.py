@@ -61,7 +61,9 @@ def mode_of(document: Document, name: str) -> str | None:
 def assign(document: Document, name: str, mode: str | None, value: object = None) -> None:
     """Put the parameter in this mode alone. None leaves it to its default."""
     stop_tuning(document, name)
-    for other in PARAMETER_TABLES:
+    # A conditional factor keeps the fixed value that it has where it doesn't apply.
+    stays_conditional = mode == mode_of(document, name) == FACTORS and get(document, "when", name)
+    for other in (FACTORS,) if stays_conditional else PARAMETER_TABLES:
         put(document, (other, name), value if other == mode else None)
     if mode != FACTORS:
         for key in ("x", "series", "compare", "instances"):

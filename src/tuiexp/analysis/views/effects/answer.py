@@ -139,8 +139,10 @@ def _pair_plots(factorial: Factorial, terms: Sequence[Term]) -> list[Plot | Heat
     indicator = selection.indicator
     for across, within in pairs:
         (x, columns), (y, rows) = _slices(across, MAX_SHOWN_LEVELS), _slices(within, MAX_SERIES)
-        cell, size = y * len(columns) + x, len(rows) * len(columns)
-        sums = np.bincount(cell, selection.means.mean[factorial.points], size)
+        if not (both_apply := (across.index >= 0) & (within.index >= 0)).any():
+            continue
+        cell, size = (y * len(columns) + x)[both_apply], len(rows) * len(columns)
+        sums = np.bincount(cell, selection.means.mean[factorial.points[both_apply]], size)
         grid = (sums / np.bincount(cell, minlength=size)).reshape(len(rows), -1)
         x_axis = Axis(across.name, categories=tuple(columns))
         series = tuple(

@@ -15,7 +15,7 @@ from tuiexp.analysis.views.plan.pilot import Pilot
 from tuiexp.comparison.crossings import Crossing, rival_curves
 from tuiexp.design.keys.stopping import without_stopping
 from tuiexp.design.keys.trials import MAX_TRIALS
-from tuiexp.design.model import Design, Factor, PointPlan, Value
+from tuiexp.design.model import ABSENT, Design, Factor, PointPlan, Value
 from tuiexp.design.points import design_points
 from tuiexp.errors import InputError
 from tuiexp.store.folder import is_run
@@ -76,10 +76,14 @@ def _base(pilot: Pilot) -> Design:
     selection = pilot.selection
     design = selection.design
     if selection.request.where:
-        factors = (_with_levels(factor, factor.levels) for factor in design.factors)
+        # A condition may quote a level that is now left out, so its factors keep all of theirs.
+        whole = (f.as_designed if _in_conditions(design, f) else f for f in design.factors)
+        factors = [_with_levels(factor, factor.levels) for factor in whole]
         plan, points = PointPlan(), selection.trials.points
-        if len(points) < math.prod(len(factor.levels) for factor in design.factors):
-            plan = PointPlan(tuple(dict(zip(design.factor_names, p, strict=True)) for p in points))
+        conditional = any(factor.when for factor in factors)
+        if conditional or len(points) < math.prod(len(factor.levels) for factor in factors):
+            levels = (zip(design.factor_names, point, strict=True) for point in points)
+            plan = PointPlan(tuple({n: v for n, v in own if v != ABSENT} for own in levels))
         design = replace(design, factors=tuple(factors), points=plan)
     return following(design)
 
@@ -93,7 +97,11 @@ def following(design: Design) -> Design:
 
 def _with_levels(factor: Factor, levels: Sequence[Value], written: str | None = None) -> Factor:
     named = {name: meant for name, meant in factor.named.items() if name in levels}
-    return Factor(factor.name, tuple(levels), named, written)
+    return replace(factor, levels=tuple(levels), named=named, written=written, designed=())
+
+
+def _in_conditions(design: Design, factor: Factor) -> bool:
+    return bool(factor.when) or any(factor.name in other.depends_on for other in design.factors)
 
 
 def _changed(design: Design, new: Factor) -> Design:
@@ -268,7 +276,7 @@ def _leaner(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     if not _free_levels(base):
         return
     design, dropped = base, []
-    for factor in base.factors:
+    for factor in (f for f in base.factors if not _in_conditions(base, f)):
         useless = {level for name, level, _ in pilot.useless_levels if name == factor.name}
         left = [level for level in factor.levels if level not in useless]
         if factor.name in pilot.idle_factors and left:

@@ -64,7 +64,7 @@ def _each_benchmark(scores: SuiteScores, along: str) -> Plot:
     selection, points = scores.selection, scores.points[:, scores.shared].ravel()
     limit = _limit(scores)
     means = np.where(scores.finished, scores.values, limit).ravel()
-    names = series_names(selection, points, along, *scores.rivals.factors[1:])
+    names = series_names(selection, points, along, *scores.rivals.merged[1:])
     title = f"{selection.indicator.name} on each benchmark{_remark(scores)}"
     rules = () if scores.finished.all() else (limit,)
     axis = value_axis(selection, means)
