@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.comparison.rivals import Rivals
+from tuiexp.comparison.rows import Rows
 from tuiexp.comparison.score import Score, choose_score
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.margin import Margin, read_margin
@@ -97,6 +98,17 @@ def time_limit(design: Design, indicator: Indicator, times: Floats | None = None
         return limit * _PER_SECOND[indicator.unit]
     longest = np.nan if times is None else np.fmax.reduce(times, initial=np.nan)
     return float(longest) if longest > 0 else None
+
+
+def measured_values(indicator: Indicator, rows: Rows) -> Floats:
+    """The values that statistics rest on. Of a timeout only the times count, as lower bounds.
+
+    Whatever else it had reported may be above or below what it would have come to.
+    """
+    values: Floats = rows.values(indicator.name)
+    if indicator.kind == "time" or not (ran_out := rows.status == TIMEOUT).any():
+        return values
+    return np.where(ran_out, np.nan, values)
 
 
 def capped_values(

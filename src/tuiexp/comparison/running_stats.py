@@ -16,6 +16,7 @@ from tuiexp.comparison.rows import SITTING, WEIGHT, Rows, joined, needed_columns
 from tuiexp.comparison.rules import (
     capped_values,
     margin_of,
+    measured_values,
     needs_every_pair,
     rules_of,
     stated_margin,
@@ -142,7 +143,9 @@ class RunningStats:
             self.statuses[:, OK] += np.bincount(rows.point, minlength=count)
         else:
             np.add.at(self.statuses, (rows.point, rows.status), 1)
-            rows = rows.with_columns({name: rows.values(name) for name in self._series})
+            rows = rows.with_columns(
+                {name: measured_values(one.indicator, rows) for name, one in self._series.items()}
+            )
             for series in self._series.values():
                 series.count_timeouts(rows)
         if self.design.variance.importance:

@@ -106,6 +106,11 @@ class _FromFormat2(_Step):
     def document(self, document: Document) -> Document:
         return {"filled_in": _likely_defaults(document), **document}
 
+    def measured_differently(self, design: Design) -> str | None:
+        if design.indicators[:1] == (MAX_RSS.name,):
+            return "its max_rss is that of one process, and now counts all of a trial's"
+        return None
+
 
 class _FromFormat1(_Step):
     """From version 0.1.0 to 0.2.0."""

@@ -9,7 +9,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from support import wait_for
+from support import csv_rows, run_design, wait_for
 
 SOLVER = "trap 'echo cost=42; echo time=9; exit 0' TERM; echo cost=50; while :; do sleep 9; done"
 
@@ -27,6 +27,17 @@ def test_the_answer_that_is_printed_on_sigterm_is_kept(trials):
     found = timed_out(trials, SOLVER)
     assert (found["cost"], found["wall_time"]) == (42, 0.3)
     assert math.isnan(found["time"])
+
+
+@pytest.mark.parametrize(("accepted", "status", "mean"), [(0, "timeout", ""), (1, "ok", "42")])
+def test_a_last_answer_counts_only_if_the_design_accepts_it(accepted, status, mean):
+    Path("solver.sh").write_text(SOLVER)
+    run = run_design(
+        'command = "sh solver.sh"\nindicators = ["cost"]\ntrials = 1\ntimeout = 0.3\n'
+        + "accept_last_answer = true" * accepted
+    )
+    [row], [summary] = csv_rows(run.path / "trials.csv"), csv_rows(run.path / "summary.csv")
+    assert (row["status"], row["cost"], summary["mean"]) == (status, "42", mean)
 
 
 def test_a_solver_behind_a_wrapper_gets_its_grace_under_a_cpu_limit(trials):

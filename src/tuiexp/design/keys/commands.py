@@ -196,5 +196,15 @@ OPTIONS = grouped(
         manual="limits.md#time-and-memory",
         field="program.command.grace",
     ),
+    Key(
+        "accept_last_answer",
+        flag(),
+        "Last answer",
+        "Count a trial as `ok` if it has printed its values by the end of the time limit's grace. "
+        "This compares solvers that search until they are stopped.",
+        default=False,
+        manual="limits.md#time-and-memory",
+        field="program.command.accept_last_answer",
+    ),
     applies=COMMANDS,
 )

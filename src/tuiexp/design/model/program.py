@@ -61,6 +61,7 @@ class Command:
     keep_output: bool = False
     grace: float = 1.0
     """The seconds between SIGTERM and SIGKILL at a time limit."""
+    accept_last_answer: bool = False
     details: bool = False
 
     @property

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 
 from tuiexp.design.indicator import MAX_RSS
 from tuiexp.design.model import Command, Design
-from tuiexp.design.status import TIMEOUT, WRONG
+from tuiexp.design.status import OK, TIMEOUT, WRONG
 from tuiexp.files import compressed_ends
 from tuiexp.harness.batch import DONE, Batch, Outcome
 from tuiexp.harness.counters import Counters, available_counters
@@ -28,6 +28,7 @@ _LEFT_RUNNING = (
     "the command ended with work still running in the background, which would not be measured\n"
     "Keep that work in the foreground, or end the script with 'wait'. A server belongs in 'setup'."
 )
+_LAST_ANSWER = "Its last values are in trials.csv. To compare them, set accept_last_answer = true."
 _REJECTING_CODES = range(1, 126)
 """A checker's other exit codes are those of a program that crashed or could not be started."""
 _LONGEST_SERIES = 64
@@ -145,7 +146,7 @@ class CommandSession(Session):
         if exceeded := self._exceeded(ended):
             exceeded.record(self._design.indicators, outcome, row)
             if exceeded.status == TIMEOUT and self._reads_output:
-                self._record_last_answer(exceeded, settings, row, outcome)
+                self._record_last_answer(ended, exceeded, settings, row, outcome)
             return
         self._launcher.require_success(ended, "the command", self._command.exit_codes)
         if ended.left_running:
@@ -168,16 +169,29 @@ class CommandSession(Session):
         return exceeded
 
     def _record_last_answer(
-        self, exceeded: ExceededLimit, settings: Settings, row: int, outcome: Outcome
+        self,
+        ended: CommandResult,
+        exceeded: ExceededLimit,
+        settings: Settings,
+        row: int,
+        outcome: Outcome,
     ) -> None:
         """Keep what a trial that ran out of time had printed, unless the checker rejects it."""
+        traced = {}
         with suppress(TrialError):
-            self._record_trace(settings, row, outcome)
+            traced = self._record_trace(settings, row, outcome)
+        streams = self._client.output, self._client.errors
         try:
-            values = self._printed.last_values(settings, self._client.output, self._client.errors)
+            values = self._printed.last_values(settings, *streams)
             if values and (rejection := self._rejection(settings)):
                 raise TrialError(rejection)
-            self._printed.store_values(outcome, row, values)
+            if values and self._command.accept_last_answer:
+                measured = {name: getattr(ended, name) for name in self._measured}
+                self._printed.store(outcome, row, settings, streams, measured | traced)
+                outcome.status[row] = OK
+            elif values:
+                self._printed.store_values(outcome, row, values)
+                outcome.explain(row, f"{exceeded.message}\n{_LAST_ANSWER}")
         except TrialError as error:
             outcome.explain(row, f"{exceeded.message}\nIts last answer is not kept: {error}")
 
