@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp.comparison.rules import measured_values
 from tuiexp.comparison.running_stats import numeric_names
 from tuiexp.design.attributes import UNKNOWN
 from tuiexp.design.expression import Expression
@@ -113,9 +114,8 @@ def derive(trials: Trials, text: str | None, where: str = option("indicator")) -
             share = f'{name} == "{max(rows.columns[name], default="")}"'
             remedy = f"The summary view counts its values. For the share of one, use {share}."
             raise input_error(where, f"{name} is text, and this needs a number", remedy)
-        return DerivedIndicator(
-            trials.indicators[name], rows.values(name), (trials.indicators[name],)
-        )
+        own = trials.indicators[name]
+        return DerivedIndicator(own, measured_values(own, rows), (own,))
     names = list(dict.fromkeys([*trials.design.names, *trials.design.attributes]))
     term = expression(trials, f"`{text}`" if match_name(text, names) else text, where, names)
     inputs = {name: column(trials, name) for name in term.names}
@@ -135,7 +135,9 @@ def derive(trials: Trials, text: str | None, where: str = option("indicator")) -
         elif down and not up:
             kind = _OPPOSITE.get(source.kind, source.kind)
             indicator = Indicator(text, kind=kind, better=_OPPOSITE.get(source.better))
-    present = (rows.status == OK) | ((rows.status == TIMEOUT) & rising)
+    present = (rows.status == OK) | (
+        (rows.status == TIMEOUT) & (rising and indicator.kind == "time")
+    )
     for source in sources:
         present &= ~np.isnan(inputs[source.name])
     _require_finite(values, present, where, text)
