@@ -14,8 +14,8 @@ def to_document(design: Design) -> Document:
     """What `read_design` reads back as this design. Unused features are left out."""
     apart, document = _read_apart(design), Document()
     for key in all_keys():
-        if key.path in apart:
-            put(document, key.place, as_toml(apart[key.path]) or None)
+        if key.type.apart:
+            put(document, key.place, as_toml(apart.get(key.path)) or None)
         elif (value := key.written(key.get(design))) is not None:
             put(document, key.place, value)
     for key in all_keys():

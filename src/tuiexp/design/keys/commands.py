@@ -15,9 +15,9 @@ from tuiexp.design.keys.types import (
     table_of,
     text,
 )
-from tuiexp.design.model import COMMAND_FACTOR, Command, Design
+from tuiexp.design.model import COMMAND_FACTOR, Design
 from tuiexp.design.model.program import Step
-from tuiexp.design.value_syntax import COMMAND, LEVELS, NUMBER
+from tuiexp.design.value_syntax import COMMAND, LEVELS
 from tuiexp.errors import Problem, input_error
 from tuiexp.text import label
 
@@ -54,10 +54,6 @@ def _rival_commands(design: Design) -> list[str]:
     return [label(level) for factor in factors for level in factor.levels]
 
 
-def _read_grace(entry: Entry) -> float | None:
-    return 0.0 if entry.raw == 0 else number(0, 1e6).read(entry)
-
-
 def _teardown_conflicts(design: Design) -> Iterator[Problem]:
     if design.program.revisions:
         what = "each revision is built in a folder of its own, which is kept for later runs"
@@ -87,15 +83,8 @@ OPTIONS = grouped(
         "An untimed command that runs before each trial. If it fails, so does the trial. Rival "
         "commands can each have their own, in a table by their names.",
         manual="commands.md#several-commands-as-rivals",
-        field="program.command.prepare",
     ),
-    Key(
-        "cleanup",
-        _STEP,
-        "Clean up",
-        "Like `prepare`, but it runs after each trial.",
-        field="program.command.cleanup",
-    ),
+    Key("cleanup", _STEP, "Clean up", "Like `prepare`, but it runs after each trial."),
     Key(
         "teardown",
         command_line(),
@@ -104,7 +93,6 @@ OPTIONS = grouped(
         "placeholders.",
         example="make clean",
         check=_teardown_conflicts,
-        field="program.command.teardown",
         changes_trials=False,
     ),
     Key(
@@ -113,25 +101,20 @@ OPTIONS = grouped(
         "Shell",
         "Run the commands through sh, so that pipes, `&&` and `$VARIABLES` work. A level still "
         "arrives as plain text.",
-        default=False,
         manual="commands.md#through-a-shell",
-        field="program.command.shell",
     ),
     Key(
         "stdin",
         text(),
         "Input file",
         "A file for the command's standard input, or a `{name}`. Without it, the input is empty.",
-        field="program.command.stdin",
     ),
     Key(
         "exit_codes",
         ValueType(_read_exit_codes, LEVELS),
         "Exit codes",
         "The exit codes that mean success.",
-        default=Command.exit_codes,
         example=[0, 10, 20],
-        field="program.command.exit_codes",
         recorded=True,
     ),
     Key(
@@ -142,7 +125,6 @@ OPTIONS = grouped(
         "export a secret in your shell instead.",
         unset="add NAME = value",
         example={"OMP_NUM_THREADS": "{threads}"},
-        field="program.command.environment",
     ),
     Key(
         "patterns",
@@ -153,7 +135,6 @@ OPTIONS = grouped(
         unset="add indicator = pattern",
         example={"nodes": r"nodes: (\d+)"},
         manual="commands.md#patterns",
-        field="program.command.patterns",
         changes_trials=False,
     ),
     Key(
@@ -164,16 +145,13 @@ OPTIONS = grouped(
         "checker fails, the trial counts as wrong.",
         example="./check {file} {output}",
         manual="limits.md#a-checker",
-        field="program.command.verify",
     ),
     Key(
         "keep_output",
         flag(),
         "Keep output",
         "Store what each trial prints. On the Run screen, `o` then shows it.",
-        default=False,
         manual="commands.md#keeping-the-output",
-        field="program.command.keep_output",
         changes_trials=False,
     ),
     Key(
@@ -181,20 +159,16 @@ OPTIONS = grouped(
         flag(),
         "Details",
         "Also measure `user_time`, `system_time` and `exit_code`.",
-        default=False,
         manual="commands.md#indicators",
-        field="program.command.details",
         changes_trials=False,
     ),
     Key(
         "grace",
-        ValueType(_read_grace, NUMBER),
+        number(0, 1e6, or_zero=True),
         "Grace",
         "At a time limit, the seconds between SIGTERM and SIGKILL, in which a solver can print its "
         "best answer. With 0 it is killed at once.",
-        default=Command.grace,
         manual="limits.md#time-and-memory",
-        field="program.command.grace",
     ),
     Key(
         "accept_last_answer",
@@ -202,9 +176,7 @@ OPTIONS = grouped(
         "Last answer",
         "Count a trial as `ok` if it has printed its values by the end of the time limit's grace. "
         "This compares solvers that search until they are stopped.",
-        default=False,
         manual="limits.md#time-and-memory",
-        field="program.command.accept_last_answer",
     ),
     applies=COMMANDS,
 )

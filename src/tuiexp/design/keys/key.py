@@ -11,13 +11,15 @@ from typing import Any, Generic, TypeVar, cast
 from tuiexp.design.document import Document, Place
 from tuiexp.design.keys.scopes import EVERY_DESIGN, Scope
 from tuiexp.design.keys.types import ValueType
-from tuiexp.design.model import Design
+from tuiexp.design.model import Command, Design, ProgramSpec, Trace
 from tuiexp.errors import Problem
 
 T = TypeVar("T")
+_PLAIN = Design(program=ProgramSpec(command=Command()), trace=Trace(""))
+"""A design that has every part, each with its defaults."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Key(Generic[T]):
     """A key of a design file."""
 
@@ -30,6 +32,7 @@ class Key(Generic[T]):
     """For the form and the manual. Code stands in backticks."""
     _: KW_ONLY
     default: T | None = None
+    """A key that has a field takes the field's default."""
     unset: str = ""
     """The default in words, if it is no value. For a list or a table, what to add to it."""
     example: object = None
@@ -42,7 +45,10 @@ class Key(Generic[T]):
     check: Callable[[Design], Iterable[Problem]] | None = None
     """Its conflicts with the rest of a design. It is called only where the key is given."""
     field: str | Callable[[Design], str] = ""
-    """The attribute of `Design` that holds it. Without one, it is kept in `Design.other_keys`."""
+    """The field of `Design` that holds it, if that has another name than the key.
+
+    A key needs no field: its value is then kept in `Design.other_keys`.
+    """
     changes_trials: bool = True
     """Whether it can change what a trial gives. If not, trials are reused whatever its value."""
     recorded: bool = False
@@ -51,6 +57,11 @@ class Key(Generic[T]):
     """For a choice whose default depends on the design: the option that holds now."""
     after_edit: Callable[[Document, Document], None] | None = None
     """Adjusts other keys once the form has changed this one. It gets the old and new document."""
+
+    def __post_init__(self) -> None:
+        if not (self.field or self.type.apart):
+            self.field = _field_named(self.path)
+            self.default = self.get(_PLAIN)
 
     @property
     def place(self) -> Place:
@@ -111,9 +122,18 @@ def as_toml(value: object) -> object:
     return [as_toml(item) for item in value] if isinstance(value, tuple | list) else value
 
 
+def _field_named(path: str) -> str:
+    """The field of `Design`, or of one of its parts, that has a key's name. Empty if none has."""
+    for part in ("", "program.", "program.command.", "limits.", "checks.", "timing."):
+        *above, name = f"{part}{path}".split(".")
+        if name in getattr(reduce(_attribute, above, cast(Any, _PLAIN)), "__dict__", ()):
+            return f"{part}{path}"
+    return ""
+
+
 def _attribute(owner: Any, name: str) -> Any:
     """A part of a design may be None, as its command is where it runs a function."""
-    return None if owner is None else getattr(owner, name)
+    return getattr(owner, name, None)
 
 
 def _replaced(owner: Any, attributes: Sequence[str], value: object) -> Any:

@@ -72,7 +72,6 @@ LIMITS = grouped(
         number(0, 1e9),
         "Timeout",
         "Seconds for one trial. A longer one is ended, and counts as a timeout.",
-        field="limits.timeout",
     ),
     Key(
         "cpu_limit",
@@ -80,7 +79,6 @@ LIMITS = grouped(
         "CPU limit",
         "Seconds of CPU time for one trial, with all its processes. Unlike the timeout, this does "
         "not depend on how busy the machine is.",
-        field="limits.cpu_limit",
     ),
     Key(
         "memory_limit",
@@ -89,7 +87,6 @@ LIMITS = grouped(
         "The memory for one trial, with all its processes. A trial that needs more is ended, and "
         "counts as a memout.",
         example="2 GB",
-        field="limits.memory_limit",
     ),
     manual="limits.md#time-and-memory",
 )
@@ -103,7 +100,6 @@ CHECKING = grouped(
         "For functions, write `result` to check what they return, or the input that they change.",
         manual="limits.md#checking-answers",
         check=_agree_conflicts,
-        field="checks.agree",
     ),
     Key(
         "expected",
@@ -114,7 +110,6 @@ CHECKING = grouped(
         unset="add indicator = attribute",
         example={"answer": "known"},
         manual="limits.md#checking-answers",
-        field="checks.expected",
         changes_trials=False,
     ),
     Key(
@@ -123,7 +118,6 @@ CHECKING = grouped(
         "Optional",
         "The indicators that a trial may leave out without failing.",
         manual="commands.md#values-that-may-be-missing",
-        field="checks.optional",
         changes_trials=False,
     ),
 )

@@ -20,7 +20,7 @@ from tuiexp.design.keys.types import (
     table_of,
 )
 from tuiexp.design.margin import read_margin
-from tuiexp.design.model import Design, Outputs
+from tuiexp.design.model import Design
 from tuiexp.design.score_name import read_score_name
 from tuiexp.design.value_syntax import AMOUNT, COMMAND, POINT, ValueSyntax
 from tuiexp.errors import Problem
@@ -66,7 +66,6 @@ OUTPUTS = grouped(
         "Rivals",
         "The factor whose levels are compared with each other. Merged factors count as one.",
         manual="#roles",
-        field="outputs.compare",
         in_use=lambda design: design.rivals,
     ),
     Key(
@@ -77,7 +76,6 @@ OUTPUTS = grouped(
         "generalise over them.",
         manual="#roles",
         check=_role_conflicts,
-        field="outputs.instances",
         in_use=lambda design: design.roles.instances,
     ),
     Key(
@@ -86,7 +84,6 @@ OUTPUTS = grouped(
         "X axis",
         "The factor along the x axis.",
         manual="#roles",
-        field="outputs.x",
         in_use=lambda design: design.x,
     ),
     Key(
@@ -94,7 +91,6 @@ OUTPUTS = grouped(
         one_of(FACTOR),
         "Series",
         "The factor that tells the curves apart. By default it is the rivals.",
-        field="outputs.series",
         in_use=lambda design: design.series,
     ),
     Key(
@@ -116,7 +112,6 @@ OUTPUTS = grouped(
         unset="as the indicator's name says",
         example={"size": "lower", "nodes": "higher"},
         manual="methods.md#which-way-is-better",
-        field="outputs.better",
     ),
     Key(
         "outputs.score",
@@ -127,7 +122,6 @@ OUTPUTS = grouped(
         unset="par10 under a time limit; otherwise mean",
         example="rank",
         manual="methods.md#the-score",
-        field="outputs.score",
     ),
     Key(
         "outputs.exact",
@@ -136,7 +130,6 @@ OUTPUTS = grouped(
         "The counts that can't vary between the trials of a point. Two trials then decide a "
         "comparison.",
         manual="methods.md#counts-that-repeat",
-        field="outputs.exact",
     ),
     Key(
         "outputs.views",
@@ -144,7 +137,6 @@ OUTPUTS = grouped(
         "Report",
         "The analyses that a report shows. Without any, it shows those that suit the design.",
         manual="analysis.md",
-        field="outputs.views",
     ),
     Key(
         "outputs.formula",
@@ -153,24 +145,9 @@ OUTPUTS = grouped(
         "A formula whose coefficients the growth view fits to the first indicator.",
         example="a * n * log2(n) + b * n",
         manual="growth.md#fitting-a-formula",
-        field="outputs.formula",
     ),
-    Key(
-        "outputs.log_x",
-        flag(),
-        "Log x",
-        "A logarithmic x axis.",
-        unset="if the levels multiply",
-        field="outputs.log_x",
-    ),
-    Key(
-        "outputs.log_y",
-        flag(),
-        "Log y",
-        "A logarithmic y axis.",
-        unset="if the range is wide",
-        field="outputs.log_y",
-    ),
+    Key("outputs.log_x", flag(), "Log x", "A logarithmic x axis.", unset="if the levels multiply"),
+    Key("outputs.log_y", flag(), "Log y", "A logarithmic y axis.", unset="if the range is wide"),
     Key(
         "figures",
         ValueType(
@@ -184,16 +161,8 @@ OUTPUTS = grouped(
         unset="add plot.option = value",
         example={"cactus": {"title": "Solved instances"}},
         manual="reports.md#figures",
-        field="figures",
     ),
-    Key(
-        "outputs.alpha",
-        number(0, 0.5),
-        "Significance",
-        "The accepted risk of a false verdict.",
-        default=Outputs.alpha,
-        field="outputs.alpha",
-    ),
+    Key("outputs.alpha", number(0, 0.5), "Significance", "The accepted risk of a false verdict."),
     Key(
         "outputs.margin",
         ValueType(_read_margin, AMOUNT),
@@ -203,7 +172,6 @@ OUTPUTS = grouped(
         unset="2% for times and rates; otherwise none",
         example="5%",
         manual="methods.md#the-margin",
-        field="outputs.margin",
     ),
     Key(
         "outputs.interval",
@@ -212,7 +180,6 @@ OUTPUTS = grouped(
         "By default a mean's confidence interval allows for skewed trials. `t` is the textbook "
         "interval, which assumes that they are symmetric.",
         unset="allows for skew",
-        field="outputs.interval",
     ),
     changes_trials=False,
 )

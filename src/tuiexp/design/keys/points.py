@@ -91,7 +91,6 @@ POINTS = grouped(
         unset="add a condition",
         example=['algorithm == "bubble" and n > 10000'],
         manual="analysis.md#expressions",
-        field="points.exclude",
     ),
     Key(
         "points.merge",
@@ -101,7 +100,6 @@ POINTS = grouped(
         unset="add a group of factors",
         example=[["n", "m"]],
         check=_plan_conflicts,
-        field="points.merge",
     ),
     Key(
         "points.fraction",
@@ -109,9 +107,7 @@ POINTS = grouped(
         "Fraction",
         "How many times to halve a design of two-level factors: 1 runs half of the points, and 2 a "
         "quarter. Effects that are aliased can't be told apart.",
-        default=0,
         check=_plan_conflicts,
-        field="points.fraction",
     ),
     Key(
         "points.latin",
@@ -119,9 +115,7 @@ POINTS = grouped(
         "Hypercube",
         "The number of points of a Latin hypercube, spread evenly over each factor's levels. "
         "A range such as `0.0..1.0` then needs no step.",
-        default=0,
         check=_plan_conflicts,
-        field="points.latin",
     ),
     Key(
         "points.cross",
@@ -129,9 +123,7 @@ POINTS = grouped(
         "Every instance",
         "Run each point of a fraction or a hypercube on every instance. Otherwise the instances "
         "are spread over the points like any other factor.",
-        default=True,
         applies=_SAMPLED,
-        field="points.cross",
     ),
     Key(
         "points.list",

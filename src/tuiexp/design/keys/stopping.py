@@ -51,7 +51,6 @@ STOPPING = grouped(
         "A `race` ends once it is decided and precise. A `regression` check asks if any rival is "
         "worse than the first. `bisect` finds the commit of a change in a range of revisions.",
         manual="race.md#when-it-stops",
-        field="stop.goal",
         after_edit=follow_strategy,
     ),
     Key(
@@ -60,7 +59,6 @@ STOPPING = grouped(
         "Time budget",
         "Stop the run after this many seconds of trials, once the round is complete. Resuming "
         "grants the time again.",
-        field="stop.seconds",
     ),
     changes_trials=False,
 )

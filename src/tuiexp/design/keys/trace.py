@@ -61,7 +61,6 @@ TRACE = grouped(
         "What the trial reports with each traced value, such as `steps`.",
         unset="the elapsed time",
         applies=_TRACED,
-        field="trace.x",
     ),
     manual="traces.md",
 )

@@ -49,6 +49,8 @@ class ValueType(Generic[T_co]):
     choices: Callable[[Design], Sequence[object]] = lambda _: ()
     limits: str = ""
     """The limits of a number, in words."""
+    apart: bool = False
+    """Whether `read_design` reads it by itself, since the other keys refer to it."""
 
 
 class Names(NamedTuple):
@@ -76,8 +78,7 @@ def choices(noun: str, *words: str) -> Names:
 
 
 def read_apart(syntax: ValueSyntax = TEXT, shape: Shape = "line") -> ValueType[None]:
-    """A value that `read_design` reads first, since the other keys refer to it."""
-    return ValueType(lambda _: None, syntax, shape)
+    return ValueType(lambda _: None, syntax, shape, apart=True)
 
 
 def text() -> ValueType[str]:
@@ -103,12 +104,16 @@ def whole(least: int, most: int = 2**63 - 1) -> ValueType[int]:
     )
 
 
-def number(above: float = -math.inf, below: float = math.inf) -> ValueType[float]:
+def number(
+    above: float = -math.inf, below: float = math.inf, *, or_zero: bool = False
+) -> ValueType[float]:
     """A number strictly between the limits."""
-    limits = f"above {above:g}" + (f" and below {below:g}" if below < 1e9 else "")
-    return ValueType(
-        lambda entry: entry.table.number(entry.name, above, below), NUMBER, limits=limits
-    )
+
+    def read(entry: Entry) -> float | None:
+        return 0.0 if or_zero and entry.raw == 0 else entry.table.number(entry.name, above, below)
+
+    limits = "from 0" if or_zero else f"above {above:g}"
+    return ValueType(read, NUMBER, limits=limits + (f" and below {below:g}" if below < 1e6 else ""))
 
 
 def command_line() -> ValueType[CommandLine]:

@@ -74,7 +74,6 @@ VARIANCE = grouped(
         unset="add name = known mean",
         example={"x": 0.5},
         check=_control_problems,
-        field="variance.controls",
     ),
     Key(
         "variance.antithetic",
@@ -82,7 +81,6 @@ VARIANCE = grouped(
         "Antithetic",
         "The noise parameters that are drawn in mirrored pairs of trials, or `true` for all.",
         check=block_problems,
-        field="variance.antithetic",
     ),
     Key(
         "variance.stratify",
@@ -93,7 +91,6 @@ VARIANCE = grouped(
         unset="add noise = strata",
         example={"x": 10},
         check=block_problems,
-        field="variance.stratify",
     ),
     Key(
         "variance.post_stratify",
@@ -104,7 +101,6 @@ VARIANCE = grouped(
         unset="add noise = strata",
         example={"x": 5},
         check=_stratified_twice,
-        field="variance.post_stratify",
     ),
     Key(
         "variance.importance",
@@ -114,7 +110,6 @@ VARIANCE = grouped(
         "make up for it.",
         unset="add noise = proposal",
         example={"x": "normal(4, 1)"},
-        field="variance.importance",
     ),
     manual="methods.md#variance-reduction",
 )

@@ -9,32 +9,22 @@ from tuiexp.design.indicator import Direction, Indicator
 
 @dataclass(frozen=True)
 class Outputs:
-    """How the results are to be shown and judged. It changes no trial."""
+    """How the results are to be shown and judged. `design.keys.outputs` describes each."""
 
     x: str | None = None
     series: str | None = None
     compare: str | None = None
-    """The factor whose levels are rivals."""
     instances: str | None = None
-    """The factor whose levels are a sample of problems."""
     views: tuple[str, ...] = ()
-    """The analyses a report shows."""
     formula: str | None = None
-    """What the growth view fits to the first indicator."""
     log_x: bool | None = None
     log_y: bool | None = None
     alpha: float = 0.05
-    """The significance level of verdicts."""
     margin: float | str | None = None
-    """A difference too small to matter: in the first indicator's unit, or a percentage."""
     better: Direction | Mapping[str, Direction] | None = None
-    """Which way the first indicator is better, or each of some indicators."""
     score: str | None = None
-    """What ranks the rivals."""
     exact: tuple[str, ...] = ()
-    """The indicators that give one value in every trial of a point."""
     interval: str | None = None
-    """ "t" asks for the textbook interval, in place of the one that allows for skew."""
 
     def with_directions(self, indicators: Sequence[Indicator]) -> list[Indicator]:
         """A design's indicators, in its order, with the directions that `better` gives them."""
