@@ -18,8 +18,10 @@ from tuiexp.harness.words import HOLDS_WORD, WORD_BYTES
 
 STARTED, DONE, DEADLINE = range(3)
 """The slots of `Outcome.progress`."""
-PROGRESS_BYTES = 8 * 8
-"""Its size, which leaves room for `Outcome.nested_progress`."""
+MEMORY_SLOTS = slice(8, 16)
+"""Those of its slots that `total_memory` uses."""
+PROGRESS_BYTES = 8 * MEMORY_SLOTS.stop
+"""Its size, which also leaves room for `Outcome.nested_progress`."""
 NO_DEADLINE = 2**63 - 1
 
 Settings = Mapping[str, Any]

@@ -80,14 +80,21 @@ def resident_size(pid: int) -> int:
 
 def proportional_size(pid: int) -> int:
     """Its resident bytes, with each shared page divided among the processes that share it."""
-    words = proc_file(pid, "smaps_rollup").partition(b"\nPss:")[2].split(None, 1)
+    return _kilobytes(pid, "smaps_rollup", b"\nPss:")
+
+
+def peak_size(pid: int) -> int:
+    return _kilobytes(pid, "status", b"\nVmHWM:")
+
+
+def _kilobytes(pid: int, name: str, heading: bytes) -> int:
+    """The bytes that a line of one of its files gives in kB."""
+    words = proc_file(pid, name).partition(heading)[2].split(None, 1)
     return int(words[0]) * 1024 if words else 0
 
 
-def group_memory(leader: int) -> int:
-    """The resident bytes of a process, of its process group, and of all below any of them."""
-    members = [pid for pid in all_processes() if int(_stat(pid)[_GROUP]) == leader]
-    return sum(map(resident_size, with_descendants([leader, *members])))
+def process_group(leader: int) -> list[int]:
+    return [pid for pid in all_processes() if int(_stat(pid)[_GROUP]) == leader]
 
 
 def _stat(pid: int, name: str = "stat") -> list[bytes]:

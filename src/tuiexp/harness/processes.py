@@ -7,12 +7,13 @@ import os
 import resource
 import signal
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from tuiexp.harness import process_tree
+from tuiexp.harness.termination import end_processes
 
 TAIL_BYTES = 2000
 """How much is kept of what a process writes to standard error."""
@@ -64,7 +65,7 @@ def descendants() -> list[int]:
         os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
     except ChildProcessError:
         return []
-    return _below(os.getpid())
+    return list(process_tree.with_descendants(process_tree.children(os.getpid())))
 
 
 def descendants_cpu_seconds() -> float:
@@ -78,20 +79,17 @@ def descendants_cpu_seconds() -> float:
     return seconds
 
 
-def end_descendants() -> None:
-    """Kill every process below this one, and wait until they have gone."""
-    while found := descendants():
-        _signal(found, signal.SIGKILL)
-        with suppress(ChildProcessError):
-            for _ in found:
-                os.waitpid(-1, os.WNOHANG)
-        time.sleep(0.001)
+def end_descendants(*, but: Collection[int] = (), trackers: bool = True) -> None:
+    """Kill the processes below this one, and wait until they have gone."""
 
+    def children() -> list[int]:
+        return [pid for pid in process_tree.children(os.getpid()) if pid not in but]
 
-def kill_descendants_of(pid: int) -> None:
-    """Stop a process, so that it starts no more, and kill every process below it."""
-    _signal([pid], signal.SIGSTOP)
-    _signal(reversed(_below(pid)), signal.SIGKILL)
+    if set(descendants()).difference(but):
+        end_processes(children, trackers=trackers)
+        for pid in children():
+            with suppress(ChildProcessError):
+                os.waitpid(pid, os.WNOHANG)
 
 
 def reap_orphans() -> None:
@@ -102,16 +100,6 @@ def reap_orphans() -> None:
             ended = list(filter(process_tree.has_ended, children))
             for pid in ended if len(ended) > _MAX_ZOMBIES else ():
                 os.waitpid(pid, os.WNOHANG)
-
-
-def _below(pid: int) -> list[int]:
-    return list(process_tree.with_descendants(process_tree.children(pid)))
-
-
-def _signal(pids: Iterable[int], number: int) -> None:
-    for pid in pids:
-        with suppress(ProcessLookupError, PermissionError):
-            os.kill(pid, number)
 
 
 def thread_count() -> int:

@@ -5,37 +5,45 @@ import signal
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from tuiexp.harness.process_tree import has_ended, proc_file, with_descendants
-from tuiexp.harness.shared_blocks import SharedBlocks
 
-_POLL_SECONDS, _TRACKER_SECONDS, _KILL_SECONDS = 0.002, 1.0, 10.0
+if TYPE_CHECKING:
+    from tuiexp.harness.shared_blocks import SharedBlocks
+
+_POLL_SECONDS, _TRACKER_SECONDS, _KILL_SECONDS = 0.001, 1.0, 10.0
 
 
 def end_processes(
-    roots: Callable[[], Iterable[int]], grace: float = 0, blocks: SharedBlocks | None = None
+    roots: Callable[[], Iterable[int]],
+    grace: float = 0,
+    blocks: "SharedBlocks | None" = None,
+    *,
+    trackers: bool = True,
 ) -> None:
     """End these processes and all below them, and remove the `blocks` that they had made.
 
-    With a `grace` they first get SIGTERM, and so many seconds to exit. Python's resource tracker
-    is killed last, since it frees the shared memory and semaphores of the others once they end.
+    With a `grace` they first get SIGTERM, and so many seconds to exit. Python's resource
+    `trackers` come last, since they free the others' shared memory and semaphores once those end.
     """
     living: list[int] = []
 
-    def remaining(*, trackers: bool = False) -> list[int]:
+    def remaining(*, every: bool = False) -> list[int]:
         # Those that were seen before are kept, since an orphan may be below no root.
         living[:] = [pid for pid in with_descendants([*roots(), *living]) if not has_ended(pid)]
-        return [pid for pid in living if trackers or not _is_tracker(pid)]
+        return [pid for pid in living if every or not _is_tracker(pid)]
 
-    own = blocks.made_by(remaining(trackers=True)) if blocks else []
+    own = blocks.made_by(remaining(every=True)) if blocks else []
     if grace:
         _send(signal.SIGTERM, remaining())
         _wait_while(remaining, grace)
     # Once they are stopped, they start no more.
     _send(signal.SIGSTOP, remaining())
     _wait_while(lambda: _send(signal.SIGKILL, remaining()), _KILL_SECONDS)
-    _wait_while(lambda: remaining(trackers=True), _TRACKER_SECONDS)
-    _wait_while(lambda: _send(signal.SIGKILL, remaining(trackers=True)), _KILL_SECONDS)
+    if trackers:
+        _wait_while(lambda: remaining(every=True), _TRACKER_SECONDS)
+        _wait_while(lambda: _send(signal.SIGKILL, remaining(every=True)), _KILL_SECONDS)
     for block in own:
         block.remove()
 

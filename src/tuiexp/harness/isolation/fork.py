@@ -3,7 +3,6 @@
 import os
 import pickle
 import select
-import signal
 import traceback
 from collections.abc import Callable
 from typing import NoReturn
@@ -13,9 +12,11 @@ from tuiexp.harness.processes import (
     TAIL_BYTES,
     Died,
     adopt_orphans,
+    descendants,
     end_descendants,
-    kill_descendants_of,
 )
+from tuiexp.harness.shared_blocks import SharedBlocks
+from tuiexp.harness.termination import end_processes
 
 _POLL_MS = 50
 _STDERR = 2
@@ -25,27 +26,34 @@ Reply = Callable[[object], NoReturn]
 
 
 def run_in_fork(
-    work: Callable[[Reply], object], watcher: Callable[[int], CallWatch] | None
+    work: Callable[[Reply], object],
+    watcher: Callable[[int], CallWatch] | None,
+    blocks: SharedBlocks | None,
 ) -> object:
     """What `work` returns or replies, or else `Died`, or the `ExceededLimit` that ended it.
 
-    `watcher` makes the watch on the fork's limits. Any process that the work leaves is killed.
+    `watcher` makes the watch on the fork's limits. Any process that the work leaves is killed,
+    and at a limit the `blocks` that it had made are removed.
     """
     (results, their_results), (errors, their_errors) = os.pipe(), os.pipe()
+    earlier = descendants()
     if not (pid := os.fork()):
         _be_child(work, their_results, their_errors)
     os.close(their_results)
     os.close(their_errors)
     try:
-        return _watch(pid, results, errors, watcher and watcher(pid))
+        return _watch(pid, results, errors, watcher and watcher(pid), blocks)
     finally:
         os.close(results)
         os.close(errors)
+        end_descendants(but=earlier)
+        if blocks:
+            blocks.update()
 
 
 def _be_child(work: Callable[[Reply], object], results: int, errors: int) -> NoReturn:
     def reply(value: object) -> NoReturn:
-        end_descendants()
+        end_descendants(trackers=False)  # they wait for this process to end
         with open(results, "wb") as pipe:
             pickle.dump(value, pipe)
         os._exit(0)
@@ -60,7 +68,9 @@ def _be_child(work: Callable[[Reply], object], results: int, errors: int) -> NoR
         os._exit(1)
 
 
-def _watch(pid: int, results: int, errors: int, watch: CallWatch | None) -> object:
+def _watch(
+    pid: int, results: int, errors: int, watch: CallWatch | None, blocks: SharedBlocks | None
+) -> object:
     poll = select.poll()
     poll.register(results, select.POLLIN)
     poll.register(errors, select.POLLIN)
@@ -79,8 +89,7 @@ def _watch(pid: int, results: int, errors: int, watch: CallWatch | None) -> obje
         elif not ready and os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             break
         elif watch and (exceeded := watch.check()):
-            kill_descendants_of(pid)
-            os.kill(pid, signal.SIGKILL)
+            end_processes(lambda: [pid], blocks=blocks)
             os.waitpid(pid, 0)
             return exceeded
     code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

@@ -32,7 +32,7 @@ class InPlaceSession(TrialByTrial):
     def run_trial(self, trial: Batch, outcome: Outcome) -> TrialResult:
         runner, job = self._runner, self._job
         runner.report_to(outcome)
-        meter = memory.ResidentGrowth() if PEAK in runner.columns else None
+        meter = memory.ResidentGrowth(runner.memory) if PEAK in runner.columns else None
         if meter:
             heap.release_free_memory()
         reset_peak_resident_size()

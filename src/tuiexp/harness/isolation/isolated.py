@@ -29,6 +29,7 @@ from tuiexp.harness.job import Job, TrialLimits
 from tuiexp.harness.measured import PEAK
 from tuiexp.harness.processes import Died
 from tuiexp.harness.session import Session
+from tuiexp.harness.shared_blocks import SharedBlocks
 from tuiexp.harness.status import OK
 
 _ATTEMPTS = 3
@@ -79,6 +80,7 @@ class IsolatedSession(TrialByTrial):
         self._preloader = Preloader()
         self._warm_ups: dict[int, _WarmUp] = {}
         self._files: list[io.IOBase] = []
+        self._blocks = SharedBlocks() if job.limits else None
         prefer_fork_safe_threads()
         heap.fix_malloc_thresholds()
         self._prepare_to_fork()
@@ -86,7 +88,7 @@ class IsolatedSession(TrialByTrial):
     def run_trial(self, trial: Batch, outcome: Outcome) -> TrialResult:
         result: TrialResult = self._in_fork(partial(self._measure, trial), self._job.limits)
         if self._runner.lacks(result, PEAK):
-            growth = self._metered(trial, memory.ResidentGrowth())
+            growth = self._metered(trial, memory.ResidentGrowth(self._runner.memory))
             if growth is None:
                 return self._unfinished(
                     "the call failed when it was repeated to measure its memory"
@@ -204,13 +206,13 @@ class IsolatedSession(TrialByTrial):
         while True:
             progress[STARTED] = 0
             with self._state.input_files_rewound():
-                reply = run_in_fork(in_child, watcher)
+                reply = run_in_fork(in_child, watcher, self._blocks)
+            self._runner.memory.end()
             if isinstance(reply, Preload):
                 self._preload(reply)
             elif not isinstance(reply, Died | ExceededLimit):
                 return reply
             else:
-                processes.end_descendants()
                 kills += 1
                 retry = isinstance(reply, Died) and reply.killed_from_outside
                 if not retry or kills == _ATTEMPTS:

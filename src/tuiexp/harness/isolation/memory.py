@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from tuiexp.harness.batch import Meter
 from tuiexp.harness.processes import memory_status, reset_peak_resident_size
+from tuiexp.harness.total_memory import CallMemory
 
 _MAX_TRACED_BYTES = 32_000_000
 """Above this the resident size is exact enough, and tracing would be slow."""
@@ -13,16 +14,24 @@ _RESIDENT_NOISE = 1_000_000
 
 
 class ResidentGrowth(Meter):
-    """How far the resident size rose. It sees every library, but not small amounts."""
+    """How far the resident size rose. It sees every library and process, but not small amounts."""
+
+    def __init__(self, others: CallMemory) -> None:
+        self._others = others
 
     def start(self) -> None:
+        self._total = self._others.total()
+        self._others.begin()
         reset_peak_resident_size()
         self._resident, self._code = memory_status(b"VmRSS", b"RssFile")
 
     def stop(self) -> None:
         highest, code = memory_status(b"VmHWM", b"RssFile")
         # A fork maps the libraries' code again as it runs it.
-        self.reading = max(highest - self._resident - (code - self._code), 0)
+        own = highest - self._resident - (code - self._code)
+        # A child's peak starts at its parent's size.
+        child = self._others.largest_child() - self._resident
+        self.reading = max(own, child, self._others.peak() - self._total, 0)
 
 
 class TracedPeak(Meter):

@@ -12,6 +12,7 @@ from functools import partial
 from tuiexp.harness.batch import (
     DEADLINE,
     DONE,
+    MEMORY_SLOTS,
     NO_DEADLINE,
     PROGRESS_BYTES,
     STARTED,
@@ -26,6 +27,7 @@ from tuiexp.harness.measured import RESIDENT
 from tuiexp.harness.processes import memory_status
 from tuiexp.harness.session import Call, Session
 from tuiexp.harness.status import OK
+from tuiexp.harness.total_memory import CallMemory
 from tuiexp.harness.trace_buffer import Points, TraceBuffer
 
 
@@ -69,6 +71,7 @@ class TrialRunner:
         """Where the session says when a call began. Forks share it with their parent."""
         self.trace = TraceBuffer() if job.trace else None
         """Where the call's trace grows. Forks share this too."""
+        self.memory = CallMemory(self.progress[MEMORY_SLOTS])
         self.columns = {name: column for column, name in enumerate(job.indicators)}
 
     def once(self, trial: Batch) -> TrialResult:
@@ -95,9 +98,12 @@ class TrialRunner:
         """The trial's own call, from which everything but a repeated call's time is taken."""
         if not self.job.keep_state:
             gc.collect()  # the garbage of the warm-up is not this call's to collect
+        self.memory.begin()
         result = self.once(trial)
         if self.lacks(result, RESIDENT):
-            self.fill(result, RESIDENT, *memory_status(b"VmHWM"))
+            peaks = *memory_status(b"VmHWM"), self.memory.peak(), self.memory.largest_child()
+            self.fill(result, RESIDENT, max(peaks))
+        self.memory.end()
         return result
 
     def counts(self, result: TrialResult) -> str:
@@ -123,6 +129,7 @@ class TrialByTrial(Session):
         self._runner = TrialRunner(job, session)
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
+        self._runner.memory = CallMemory(outcome.progress[MEMORY_SLOTS])
         for row in outcome.rows():
             outcome.progress[STARTED] = 0  # the timeout is for calls, not for what lies between
             run = self.warm_up if batch.trial[row] == 0 else self.run_trial

@@ -10,8 +10,10 @@ from typing import Any
 
 from tuiexp.harness import start
 from tuiexp.harness.channel import channel_pair
-from tuiexp.harness.process_tree import group_memory
-from tuiexp.harness.processes import TAIL_BYTES, Died, kill_descendants_of
+from tuiexp.harness.process_tree import process_group, resident_size, with_descendants
+from tuiexp.harness.processes import TAIL_BYTES, Died
+from tuiexp.harness.shared_blocks import SharedBlocks
+from tuiexp.harness.termination import end_processes
 
 Message = tuple[Any, ...]
 
@@ -73,15 +75,15 @@ class WorkerProcess:
 
     def memory(self) -> int:
         """The resident bytes of all its processes."""
-        return group_memory(self.pid)
+        return sum(map(resident_size, with_descendants([self.pid, *process_group(self.pid)])))
 
-    def kill(self) -> None:
-        """End it and every descendant, and wait until it has gone."""
-        if self._process.poll() is None:
-            kill_descendants_of(self._process.pid)
+    def kill(self, blocks: SharedBlocks | None = None) -> None:
+        """End it and every descendant, and remove those of the `blocks` that they have made."""
+        # Once it has died, only their process group leads to its descendants.
+        roots = [self.pid] if self._process.poll() is None else process_group(self.pid)
+        end_processes(lambda: roots, blocks=blocks)
         with suppress(ProcessLookupError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
+            os.killpg(self.pid, signal.SIGKILL)
         self._process.wait()
 
     def close(self, grace: float = 0) -> None:

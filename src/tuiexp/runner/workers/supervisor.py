@@ -17,10 +17,21 @@ from tuiexp.design.model import Design, Point
 from tuiexp.design.status import FAILED, MEMOUT, OK
 from tuiexp.errors import RunError
 from tuiexp.files import memory_file
-from tuiexp.harness.batch import DEADLINE, DONE, STARTED, Outcome, outcome_bytes, outcome_in
+from tuiexp.harness.batch import (
+    DEADLINE,
+    DONE,
+    MEMORY_SLOTS,
+    STARTED,
+    Outcome,
+    outcome_bytes,
+    outcome_in,
+)
 from tuiexp.harness.call_plan import FINDING, FIRST, REPEATED, CallPlan, Finding
 from tuiexp.harness.call_watch import CallWatch
 from tuiexp.harness.job import TrialLimits, UnfitPython
+from tuiexp.harness.measured import PEAK, RESIDENT
+from tuiexp.harness.shared_blocks import SharedBlocks
+from tuiexp.harness.total_memory import CallSampler
 from tuiexp.harness.trace_buffer import Points
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import (
@@ -81,6 +92,7 @@ class Supervisor:
         self._findings: dict[int, Finding] = {}
         self._facts: list[tuple[str, Any]] = []
         self._guard = MemoryGuard()
+        self._blocks = SharedBlocks() if self._limits else None
         self._run_points, self._points = points, list(points)
         self._points_sent = 0
         self._draws = TrialDraws(design, self._points)
@@ -115,6 +127,8 @@ class Supervisor:
         if self._worker:
             self._worker.close(grace=_CLOSING_SECONDS if self._ready else 0)
         os.close(self._memory)
+        if self._blocks:
+            self._blocks.close()
 
     def _warm_up(self, task: Task, trials: int, stopping: ShouldStop) -> None:
         """Run the warm-up trials of the task's points that have had none in this worker.
@@ -237,8 +251,13 @@ class Supervisor:
     ) -> None:
         progress = outcome.progress
         watch = CallWatch(self._limits, worker.pid, lambda: progress[STARTED])
+        memory = None
+        if self._job.isolated and {RESIDENT, PEAK} & {*self._job.indicators}:
+            memory = CallSampler(progress[MEMORY_SLOTS], timed=self._job.timed)
+        if self._blocks:
+            self._blocks.update()
         while True:
-            match worker.receive(min(watch.pause, self._guard.pause)):
+            match worker.receive(min(one.pause for one in (watch, self._guard, memory) if one)):
                 case ("done", needs_new_worker):
                     if needs_new_worker:
                         # Warming up again could need a new worker again, without end.
@@ -264,9 +283,11 @@ class Supervisor:
                     break
             if stopping():
                 break
+            if memory:
+                memory.sample()
             row = progress[DONE]
             if exceeded := self._guard.check(worker.memory) or watch.check():
-                worker.kill()
+                worker.kill(self._blocks)
                 same_call = exceeded.status == MEMOUT or progress[STARTED] == watch.call
                 if same_call and progress[DONE] == row < len(task):
                     exceeded.record(self._job.indicators, outcome, row)
