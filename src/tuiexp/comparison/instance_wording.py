@@ -54,6 +54,10 @@ class InstanceWording(Wording):
     def scores(self, point: int, other: int, *, named: bool = True) -> str:
         """With the numbers of instances solved, where those differ."""
         own, others = self._solved[point], self._solved[other]
+        if self._ranking.shortfall[point] != self._ranking.shortfall[other]:
+            rival = self._name(other) if named else "the other"
+            word = self._score_word(point, other)
+            return f"has the {word} {self._score.title} on the instances that {rival} ran too"
         if self._score.kind == "solved":
             rival = f" for {self._name(other)}" if named else ""
             return f"solves {counted(own, 'instance')} against {others:,}{rival}"
@@ -76,14 +80,17 @@ class InstanceWording(Wording):
         reason, (_, low, high) = str(self._verdicts.reason[pair]), self._verdicts.ratio[:, pair]
         if reason == TOO_FEW and self._table.is_sample:
             return "the rivals share too few instances to rule out chance"
+        if not self._ranking.may_win.any():
+            return f"every rival has unfinished trials, so none can win by the {self._score.title}"
         if reason in (TIE, UNFINISHED):
             return super().undecided(pair)
-        if self._plain and low <= 1 <= high:
-            return self.span(pair)
         a, b = int(self._pairs.a[pair]), int(self._pairs.b[pair])
-        first, second = sorted((a, b), key=self._ranking.rank.__getitem__)
+        dropped = self._ranking.shortfall[a] != self._ranking.shortfall[b]
+        if dropped or (self._plain and low <= 1 <= high):
+            return self.span(pair)
+        first, second = sorted((a, b), key=self._ranking.order.tolist().index)
         if self._ranking.rank[a] == self._ranking.rank[b]:
-            same = f"{self._name(a)} and {self._name(b)} have the same {self._score.title}"
+            same = f"{self._name(first)} and {self._name(second)} have the same {self._score.title}"
             return f"{same}{self._opposing(pair)}"
         why = REASONS[reason] if reason == WITHIN_MARGIN else "chance could explain that"
         return f"{self._name(first)} {self.scores(first, second)}, but {why}{self._opposing(pair)}"
@@ -106,16 +113,13 @@ class InstanceWording(Wording):
         pairs = [comparison.standings[0].pair] if one else slice(None)
         shared, in_ratio = self._pairs.rounds[pairs], self._logs.rounds[pairs]
         parts = [f"over {counts_text(shared, 'instance')}"]
-        if (left_out := (shared - in_ratio)[in_ratio > 0]).any():
-            count = counts_text(left_out, "instance")
-            subject = (
-                f"the ratio is over {in_ratio[0]:,.0f}, and leaves"
-                if len(shared) == 1
-                else "ratios leave"
-            )
-            parts.append(f"{subject} out {count} that neither rival finished")
+        left_out, settled = (shared - in_ratio)[in_ratio > 0], self._verdicts.reason[pairs] == ""
+        if left_out.any() and settled.any():
+            subject = f"the ratio is over {in_ratio[0]:,.0f}, and leaves"
+            count = f"{counts_text(left_out, 'instance')} that neither rival finished"
+            parts.append(f"{subject if len(shared) == 1 else 'ratios leave'} out {count}")
         common = self._table.counted.all(axis=0).sum()
-        if one and 0 < common < shared[0] and not comparison.estimates.rules.drops_rivals:
+        if one and 0 < common < shared[0] and not self._ranking.shortfall.any():
             parts.append(f"scores are over the {common:,} that every rival ran")
         return parts
 

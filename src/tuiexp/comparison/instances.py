@@ -172,7 +172,9 @@ class InstanceTable:
         scored = self.counted & self._common(known, contending & (self.ok.sum(axis=1) > 0))
         cost = row_means(self.costs, scored)
         score = self.score.value(cost, scored.sum(axis=1))
-        return Ranking(self.rivals, self._source.indicator, self._points(), score, cost, left_out)
+        shortfall = (~self.ran).sum(axis=1) * self._source.rules.drops_rivals
+        indicator, points = self._source.indicator, self._points()
+        return Ranking(self.rivals, indicator, points, score, cost, left_out, shortfall)
 
     def _common(self, cells: Flags, rows: Flags) -> Flags:
         """For each row, the columns in which all of these `rows` at its setting have a cell."""

@@ -30,6 +30,8 @@ class Ranking:
     """The score on a scale on which lower is better. NaN comes last."""
     left_out: Floats
     """The share of trials that the score can't count, plus 1 for a rival that answered wrongly."""
+    shortfall: Indexes
+    """Where rivals are dropped, how many benchmarks it missed. Those dropped sooner stand later."""
 
     @property
     def may_win(self) -> Flags:
@@ -39,16 +41,16 @@ class Ranking:
     @cached_property
     def order(self) -> Indexes:
         """The points, setting by setting, with the best first."""
-        return np.lexsort((self.rivals.rival, self.cost, self.left_out, self.rivals.setting))
+        keys = self.rivals.rival, self.cost, self.shortfall, self.left_out, self.rivals.setting
+        return np.lexsort(keys)
 
     @cached_property
     def rank(self) -> Indexes:
         """From 1 at each setting. Equal scores share a rank."""
-        order = self.order
-        setting, left_out, cost = self.rivals.setting[order], self.left_out[order], self.cost[order]
-        same_setting = setting[1:] == setting[:-1]
-        tied = same_setting & (left_out[1:] == left_out[:-1])
-        tied &= equal_but_for_rounding(cost[1:], cost[:-1])
+        order, cost = self.order, self.cost[self.order]
+        same_setting = np.diff(self.rivals.setting[order]) == 0
+        alike = (np.diff(self.left_out[order]) == 0) & (np.diff(self.shortfall[order]) == 0)
+        tied = same_setting & alike & equal_but_for_rounding(cost[1:], cost[:-1])
         rank = np.empty(len(order), np.intp)
         rank[order] = run_starts(tied) - run_starts(same_setting) + 1
         return rank
@@ -77,9 +79,14 @@ class Ranking:
         return np.array(self.may_win[a] & (self.may_win[b] | (self.indicator.better is not None)))
 
     def behind(self, a: Indexes | int, b: Indexes | int) -> Flags:
-        """Whether each a is known to have no better score than its b."""
+        """Whether each a is known to have no better score than its b.
+
+        A rival that was dropped has its score on fewer benchmarks, which may be the easy ones. That
+        counts against an a only if it has unfinished trials, which the other may not have met.
+        """
         own, other = self.cost[a], self.cost[b]
-        return np.array((own > other) | equal_but_for_rounding(own, other))
+        comparable = (self.shortfall[a] == self.shortfall[b]) | ~self.points.complete[a]
+        return np.array(comparable & ((own > other) | equal_but_for_rounding(own, other)))
 
     @property
     def ratios(self) -> Floats:
@@ -101,4 +108,5 @@ def rank_points(
     """The ranking of design points, by their means with any penalty for unfinished trials."""
     means = points.penalised(score.limit, score.penalty)
     left_out = (points.failed + points.uncapped) / np.maximum(points.trials, 1)
-    return Ranking(rivals, indicator, points, means, score.sign * means, left_out)
+    none = np.zeros(len(means), np.intp)
+    return Ranking(rivals, indicator, points, means, score.sign * means, left_out, none)

@@ -1,6 +1,6 @@
 """The score: the one number by which a study ranks its rivals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -58,6 +58,11 @@ class Score:
     def mean(self) -> Mean:
         """The kind of mean that it takes."""
         return self.kind if self.kind in ("harmonic", "geometric") else "arithmetic"
+
+    @property
+    def of_one_point(self) -> "Score":
+        """What it comes to without instances to average over: a mean, with any penalty."""
+        return replace(self, kind="par" if self.penalty > 1 else "arithmetic")
 
     @property
     def highest_first(self) -> bool:

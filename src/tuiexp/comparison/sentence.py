@@ -248,7 +248,8 @@ def failures(comparison: Comparison) -> list[str]:
         share = "every trial" if lost[rival] == trials[rival] else share
         parts.append(f"{rivals.names[rival]} {verb} {share}")
     if len(parts) > 2:
-        return [f"{rivals.listed(np.flatnonzero(lost).tolist())} have unfinished trials"]
+        how = "failed" if (failed == lost).all() else "unfinished"
+        return [f"{rivals.listed(np.flatnonzero(lost).tolist())} have {how} trials"]
     return parts
 
 

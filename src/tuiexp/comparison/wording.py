@@ -81,6 +81,8 @@ class Wording:
         self._comparison, self._indicator = comparison, comparison.estimates.indicator
         self._pairs, self._verdicts = comparison.pairs, comparison.verdicts
         self._ranking, self._score = comparison.ranking, comparison.estimates.rules.score
+        if not comparison.sample:
+            self._score = self._score.of_one_point
         self._name = comparison.rivals.name
         self.lead = lead_word(self._indicator)
         self.best = f"{self.lead.removesuffix('r')}st"
@@ -141,9 +143,7 @@ class Wording:
     def scores(self, point: int, other: int, *, named: bool = True) -> str:
         """Two scores: "has the better PAR10, 10.02 s against 101.7 s for b"."""
         own, others = self._ranking.score[[point, other]].tolist()
-        unit = (
-            self._score.unit(self._indicator) if self._comparison.sample else self._indicator.unit
-        )
+        unit = self._score.unit(self._indicator)
         alike = quantity(own, unit) == quantity(others, unit)
         shown = [quantity(one, unit, abs(own - others) if alike else None) for one in (own, others)]
         text = f"has the {self._score_word(point, other)} {self._score.title}"
@@ -193,7 +193,7 @@ class Wording:
 
     def _score_word(self, point: int, other: int) -> str:
         words = ("better", "worse") if self._indicator.better else ("lower", "higher")
-        return words[bool(self._ranking.behind(point, other))]
+        return words[bool(self._ranking.rank[point] > self._ranking.rank[other])]
 
     def _is_lower(self, pair: int, point: int) -> bool:
         a_lower = self._pairs.difference.mean[pair] < 0

@@ -34,7 +34,7 @@ def answer(trials: Trials, request: Request) -> Answer:
         ranking_table(scores, ranked, base),
         suite_plots(scores, ranked),
         tuple(suite_notes(scores, ranked)),
-        (virtual_best_table(scores),),
+        (virtual_best_table(scores, ranked),),
     )
 
 

@@ -38,25 +38,19 @@ def suite_plots(scores: SuiteScores, ranked: Mapping[str, Any]) -> tuple[Plot, .
 
 def _scores(scores: SuiteScores, ranked: Mapping[str, Any]) -> Plot:
     """A bar for each rival. Where some have no score, it counts the benchmarks that they finish."""
-    name, shown, what = (
-        scores.selection.indicator.name,
-        scores.order[:MAX_CATEGORIES],
-        scores.score_title,
-    )
+    name, what = scores.selection.indicator.name, scores.score_title
     keys: tuple[str, ...] = ("score",)
     y_axis = Axis(what, scores.score_unit)
     if np.isnan(ranked["score"]).any():
         what, keys, y_axis = "benchmarks finished", ("finished",), Axis("finished")
-    elif what == f"{scores.mean_name} mean" and scores.finished.all():
+    elif scores.score_heading == "mean" and scores.finished.all():
         keys, y_axis = ("score", "ci_low", "ci_high"), Axis(name, scores.score_unit)
-    y, *ends = (ranked[key][: len(shown)].tolist() for key in keys)
+    y, *ends = (ranked[key][:MAX_CATEGORIES].tolist() for key in keys)
     low, high = ends or ((), ())
-    x_axis = Axis(
-        scores.rivals.factor, categories=tuple(map(label, scores.rivals.levels_of(shown)))
-    )
-    return Plot(
-        f"{name}: {what}", x_axis, y_axis, (Series("", range(len(y)), y, low, high, "bars"),)
-    )
+    levels = scores.rivals.levels_of(scores.order[:MAX_CATEGORIES])
+    x_axis = Axis(scores.rivals.factor, categories=tuple(map(label, levels)))
+    bars = Series("", range(len(y)), y, low, high, "bars")
+    return Plot(f"{name}: {what}", x_axis, y_axis, (bars,))
 
 
 def _each_benchmark(scores: SuiteScores, along: str) -> Plot:

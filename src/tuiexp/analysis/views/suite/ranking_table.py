@@ -23,6 +23,8 @@ def ranked_fields(scores: SuiteScores, base: int) -> dict[str, Any]:
     mean, name = scores.mean(scores.mean_name), scores.mean_name
     noise = scores.noise(np.arange(count)[:, None], np.ones(1), scores.common)
     half, scaled = noise.half_width(scores.selection.alpha), to_scale(mean, name)
+    if name == "harmonic":  # an interval of the reciprocal that holds 0 has no ends
+        half[half >= -scaled] = np.nan
     ratios = _ratios_over_instances(scores, base) if table.is_sample else _ratios(scores, base)
     speedup, low, high = ratios if scores.score.sign < 0 else 1 / ratios[[0, 2, 1]]
     fields = {
@@ -35,9 +37,7 @@ def ranked_fields(scores: SuiteScores, base: int) -> dict[str, Any]:
         "mean_kind": np.full(count, name),
         "mean": mean,
         "ci_low": from_scale(scaled - half, name),
-        "ci_high": np.where(
-            (name == "harmonic") & (half > -scaled), np.nan, from_scale(scaled + half, name)
-        ),
+        "ci_high": from_scale(scaled + half, name),
         "total": scores.mean("arithmetic") * scores.common.sum(),
         **{f"{kind}_mean": scores.mean(kind) for kind in get_args(Mean)},
         "speedup": speedup,
@@ -76,10 +76,8 @@ def _against_first(scores: SuiteScores) -> dict[str, Any]:
     others = verdicts.a[pairs] + verdicts.b[pairs] - first
     p, advantage, close = np.full(count, np.nan), np.zeros(count), np.zeros(count, bool)
     gaps = scores.score.sign * np.nan_to_num(scores.comparison.pairs.difference.mean[pairs])
-    p[others], advantage[others] = (
-        verdicts.p[pairs],
-        np.where(verdicts.a[pairs] == first, gaps, -gaps),
-    )
+    p[others] = verdicts.p[pairs]
+    advantage[others] = np.where(verdicts.a[pairs] == first, gaps, -gaps)
     close[others] = (verdicts.winner[pairs] < 0) & scores.ranking.may_win[others]
     if not scores.table.is_sample:
         places = scores.places
@@ -105,44 +103,32 @@ def ranking_table(scores: SuiteScores, ranked: Mapping[str, Any], base: int) -> 
 
 
 def _columns(scores: SuiteScores, ranked: Mapping[str, Any], base: int) -> list[Column]:
-    selection, indicator, sampled = (
-        scores.selection,
-        scores.selection.indicator,
-        scores.table.is_sample,
-    )
-    unit, confidence, columns = indicator.unit, f"{selection.confidence} CI", []
-    own_score = scores.score_title != f"{scores.mean_name} mean"
+    selection, indicator = scores.selection, scores.selection.indicator
+    unit, confidence, sampled = indicator.unit, f"{selection.confidence} CI", scores.table.is_sample
+    columns = []
 
     def add(column: Column, key: str, *, highest: bool = scores.score.sign < 0) -> None:
-        columns.append(
-            tables.with_best(column, key, ranked[key], scores.may_be_best, highest=highest)
-        )
+        among = scores.may_be_best
+        columns.append(tables.with_best(column, key, ranked[key], among, highest=highest))
 
-    if scores.shows_losses:
+    if scores.shows_losses or scores.score.kind == "solved":
         add(tables.share("finished", "finished", "benchmarks"), "finished", highest=True)
+    own_score = scores.shows_losses or scores.score_heading != "mean"
     if own_score and scores.score.kind != "solved":
-        score = tables.numbers(scores.score_title, "score", unit=scores.score_unit)
+        score = tables.numbers(scores.score_heading, "score", unit=scores.score_unit)
         add(score, "score", highest=scores.score.highest_first)
-    elif scores.shows_losses and not np.array_equal(ranked["score"], ranked["mean"]):
-        add(
-            tables.numbers("mean" if not own_score else "solved", "score", unit=scores.score_unit),
-            "score",
-            highest=scores.score.highest_first,
-        )
-    mean = tables.estimates("common mean" if scores.shows_losses else "mean", "mean", unit)
-    if sampled or not np.isfinite(ranked["ci_low"]).any():  # no interval stands beside it
-        add(replace(mean, plain=("mean", unit), spare=2 * own_score), "mean")
+    title, noisy = "common mean" if scores.shows_losses else "mean", np.isfinite(ranked["ci_low"])
+    if sampled or not noisy.any():
+        add(tables.numbers(title, "mean", 2 * own_score, unit), "mean")
     else:
-        add(replace(mean, spare=2 * own_score), "mean")
+        add(replace(tables.estimates(title, "mean", unit), spare=2 * own_score), "mean")
         title = "CI of mean" if selection.request.by else confidence  # others may be of speedups
         columns.append(tables.intervals(title, unit, 3, symmetric=True))
     if scores.mean_name == "arithmetic":
         add(tables.numbers("total", "total", 6, unit), "total")
     if "geometric" not in (scores.mean_name, scores.score.kind):
-        add(
-            tables.numbers("geometric", "geometric_mean", 5 if sampled else 2, unit),
-            "geometric_mean",
-        )
+        geometric = tables.numbers("geometric", "geometric_mean", 5 if sampled else 2, unit)
+        add(geometric, "geometric_mean")
     baseline = label(scores.rivals.levels_of(np.array([base]))[0])[:12]
     title = f"{gain_word(scores)} over {baseline}" if indicator.better else f"{baseline} / this"
     columns.append(tables.decimals(title, "speedup", 0 if sampled else 1, "#.3g"))

@@ -98,6 +98,11 @@ class SuiteScores:
         return selection.par_name.upper() if alike else self.score.title
 
     @property
+    def score_heading(self) -> str:
+        """Its heading in a table, which is just "mean" for the one that suits the indicator."""
+        return "mean" if self.score_title == f"{self.mean_name} mean" else self.score_title
+
+    @property
     def score_unit(self) -> str:
         return self.score.unit(self.selection.indicator)
 
@@ -158,21 +163,18 @@ class SuiteScores:
         """The rounds of a cell's design points, such as its seeds, follow one another."""
         selection, table, rows = self.selection, self.table, self.selection.trials.rows
         costs = replace(self.score, kind=self.mean_name).costs(selection.values.values, rows.status)
-        rows = rows.with_columns(
-            {selection.indicator.name: np.where(np.isinf(costs), np.nan, costs)}
-        )
-        observed = observations_of(replace(selection.trials, rows=rows), selection.indicator.name)
+        name = selection.indicator.name
+        costs[np.isinf(costs)] = np.nan
+        trials = replace(selection.trials, rows=rows.with_columns({name: costs}))
+        observed = observations_of(trials, name)
         sizes, count = observed.groups.sizes, table.shape[0] * table.shape[1]
         cell = np.repeat(table.row * table.shape[1] + table.column, sizes)
         rounds = np.repeat(table.repeat, sizes) * observed.rounds.max(initial=0) + observed.rounds
         order, starts = np.argsort(cell, kind="stable"), np.cumsum(np.bincount(cell, None, count))
         groups = Groups(observed.groups.values[order], np.append(0, starts))
-        means = groups.estimate()
-        return (
-            joint_means(groups, rounds[order], means)
-            if selection.paired
-            else JointMeans(means, None)
-        )
+        if not selection.paired:
+            return JointMeans(groups.estimate(), None)
+        return joint_means(groups, rounds[order], groups.estimate())
 
 
 def _with_kind(selection: Selection) -> Selection:

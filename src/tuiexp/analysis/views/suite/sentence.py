@@ -77,7 +77,7 @@ def suite_method(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
     shared, kind = int(scores.shared.sum()), scores.selection.indicator.kind
     over = counted(shared, "benchmark")
     method = f"The score is the {scores.score_title} over {over}."
-    if scores.score_title == f"{scores.mean_name} mean" and scores.finished.all():
+    if scores.score_heading == "mean" and scores.finished.all():
         method = f"The {scores.mean_name} mean, as suits a {kind}, over {over}."
     elif not scores.finished.all():
         method += f" The common mean is over the {scores.common.sum():,} that every rival finished."
@@ -138,7 +138,7 @@ def _geometric_notes(scores: SuiteScores, ranked: Mapping[str, Any]) -> list[str
     order, names = np.argsort(own, kind="stable"), scores.ranked_names
     falls = np.diff(geometric[order]) < -1e-9 * np.abs(geometric[order][1:])
     turns = np.flatnonzero(falls & (np.diff(own[order]) > 0))
-    if not len(turns) or scores.score_title != f"{scores.mean_name} mean":
+    if not len(turns) or scores.score_heading != "mean":
         return []
     ahead, behind = order[turns[0]], order[turns[0] + 1 :]
     favoured = names[behind[geometric[behind].argmin()]]

@@ -8,8 +8,8 @@ import numpy as np
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Series, Table
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.plots import MAX_CATEGORIES, MAX_SERIES
+from tuiexp.analysis.views.suite.ranking_table import ranked_fields
 from tuiexp.analysis.views.suite.scores import SuiteScores
-from tuiexp.comparison.instances import row_means
 from tuiexp.comparison.rivals import level_name
 from tuiexp.design.model import Value
 from tuiexp.design.status import FAILED, MEMOUT, TIMEOUT, WRONG
@@ -24,33 +24,23 @@ def virtual_name(scores: SuiteScores) -> str:
     return "virtual best" if scores.ranking.indicator.better else "virtual lowest"
 
 
-def virtual_best_table(scores: SuiteScores) -> Table:
+def virtual_best_table(scores: SuiteScores, ranked: Mapping[str, Any]) -> Table:
     """The rivals in rank, then the virtual best: what each finishes, alone too, and its score."""
     table, finished, order, sign = scores.table, scores.finished, scores.order, scores.score.sign
     best_values = sign * (sign * table.values[:, scores.common]).min(axis=0, keepdims=True)
     best_costs = np.fmin.reduce(table.costs[:, scores.shared])
     alone = finished & (finished.sum(axis=0) == 1)
-    fields: dict[str, Any] = {
-        "benchmarks": [*table.counted.sum(axis=1)[order], finished.shape[1]],
-        "finished": [
-            *(table.finished & table.counted).sum(axis=1)[order],
-            finished.any(axis=0).sum(),
-        ],
-        "unique": [*alone.sum(axis=1)[order], None],
-        "wins": [*scores.wins[order], None],
-        "par": [
-            *row_means(scores.par, table.counted)[order],
-            scores.par[:, scores.shared].min(axis=0).mean(),
-        ],
-        "mean": [
-            *scores.mean(scores.mean_name)[order],
-            *scores.mean(scores.mean_name, best_values),
-        ],
-        "score": [
-            *scores.ranking.score[order],
-            scores.score.value(best_costs.mean(), len(best_costs)),
-        ],
+    virtual = {
+        "benchmarks": finished.shape[1],
+        "finished": finished.any(axis=0).sum(),
+        "unique": None,
+        "wins": None,
+        "par": scores.par[:, scores.shared].min(axis=0).mean(),
+        "mean": scores.mean(scores.mean_name, best_values)[0],
+        "score": scores.score.value(best_costs.mean(), len(best_costs)),
     }
+    rivals = {**ranked, "unique": alone.sum(axis=1)[order]}
+    fields: dict[str, Any] = {key: [*rivals[key], value] for key, value in virtual.items()}
     for key, status in _LOSSES.items():
         trials = table.sums(scores.selection.with_status(status)) * table.counted
         fields[key] = [*trials.sum(axis=1).astype(int)[order], None]
@@ -59,7 +49,7 @@ def virtual_best_table(scores: SuiteScores) -> Table:
     def marked(column: Column, key: str, *, highest: bool = True) -> Column:
         return tables.with_best(column, key, fields[key][:-1], among[:-1], highest=highest)
 
-    score = tables.numbers(_score_heading(scores), "score", unit=scores.score_unit)
+    score = tables.numbers(scores.score_heading, "score", unit=scores.score_unit)
     columns = (
         tables.words(scores.rivals.factor, heading),
         marked(tables.share("finished", "finished", "benchmarks"), "finished"),
@@ -73,15 +63,11 @@ def virtual_best_table(scores: SuiteScores) -> Table:
     return tables.table(fields, columns, f"With the {names[-1]}", hidden=[tables.MAY_BE_BEST])
 
 
-def _score_heading(scores: SuiteScores) -> str:
-    return "mean" if scores.score_title == f"{scores.mean_name} mean" else scores.score_title
-
-
 def scores_by(
     name: str, scores: SuiteScores, subsets: Mapping[Value, Answer]
 ) -> tuple[Table, Plot]:
     """Each rival's score for each value of an attribute, side by side, and over all of them."""
-    whole, title = virtual_best_table(scores), _score_heading(scores)
+    whole, title = virtual_best_table(scores, ranked_fields(scores, 0)), scores.score_heading
     heading, unit, among = whole.fields[0], scores.score_unit, scores.may_be_best
     names = [row[heading] for row in whole.rows]
     parts = {f"{name}={label(v)}": (label(v), one.more_tables[0]) for v, one in subsets.items()}
