@@ -110,3 +110,11 @@ def test_no_view_fails_or_names_a_factor_where_it_does_not_apply(variant):
                 assert check_design(document, folder).problems == [], (chosen, suggestion.title)
     assert answered > 15
     assert tuiexp.load("one", "two").analyze("compare").sentence
+
+
+def test_a_race_names_each_rival_once(command):
+    rivals = ["echo {level}", "true", "-n", "echo", "-n", "true", "--runs", "2"]
+    settings = ["--set", "level=1,9", "--set", 'when.level=command == "echo"']
+    table = command("race", *rivals, *settings).stdout
+    names = re.findall(r"^ (\S.*?)  ", table, re.MULTILINE)
+    assert sorted(names) == ["echo (level = 1)", "echo (level = 9)", "true"]

@@ -21,7 +21,7 @@ from tuiexp.comparison.rules import score_of
 from tuiexp.comparison.running_stats import checked_names
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS
-from tuiexp.design.model import Design, Value
+from tuiexp.design.model import ABSENT, Design, Value
 from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE, is_history
 from tuiexp.errors import InputError
 from tuiexp.store.folder import Run
@@ -180,12 +180,14 @@ def point_name(run: Run, point: int, rivals: Rivals | None = None) -> str:
     design = run.design
     levels = zip(design.factors, run.points[point], strict=True)
     shown = design.varied or design.factors[:1]
+    if rivals:  # a rival's name has its own parameters
+        shown = [f for f in shown if f.name in (*rivals.merged, *rivals.others)]
     names = [
         rivals.name(point)
         if rivals and factor.name == rivals.factor
         else _level_title(factor.name, v)
         for factor, v in levels
-        if factor in shown
+        if factor in shown and v != ABSENT
     ]
     return ", ".join(names) or design.program.name or ""
 

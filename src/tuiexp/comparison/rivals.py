@@ -23,9 +23,10 @@ def level_name(factor: str, level: Value) -> str:
     return level if isinstance(level, str) else f"{factor} = {label(level)}"
 
 
-def with_parameters(level: Value, factors: Sequence[str], levels: Point) -> Value:
-    """A level, with those of its own parameters if it has any: "tabu (tenure = 5)"."""
-    return f"{label(level)} ({own})" if (own := describe_levels(factors, levels)) else level
+def with_parameters(factor: str, level: Value, parameters: Sequence[str], levels: Point) -> Value:
+    """A factor's level, with those of its own parameters if it has any: "tabu (tenure = 5)"."""
+    own = describe_levels(parameters, levels)
+    return f"{level_name(factor, level)} ({own})" if own else level
 
 
 class Rivals:
@@ -44,7 +45,7 @@ class Rivals:
         keys = layout.levels(self.factors)
         rank = {level: place for place, level in enumerate(layout.factor(factor).levels)}
         distinct = sorted(dict.fromkeys(keys), key=lambda key: rank[key[0]])
-        named = [with_parameters(key[0], own, key[len(merged) :]) for key in distinct]
+        named = [with_parameters(factor, key[0], own, key[len(merged) :]) for key in distinct]
         repeats = Counter(named)
         self.levels: list[Value] = [
             level if repeats[level] == 1 else f"{label(level)} ({label(key[len(merged) - 1])})"

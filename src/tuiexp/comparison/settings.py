@@ -37,7 +37,9 @@ def describe_settings(rivals: Rivals, chosen: Sequence[int], every: Sequence[int
     if len(every) == 1:
         return point_setting(rivals, every[0])
     if len(chosen) == len(every):
-        return f"for every {listing([factor.name for factor in factors])}"
+        # Rivals may meet at only one level of a factor, as a conditional factor's levels do.
+        levels = {f.name: {rivals.layout.level(p, f.name) for p in every} for f in factors}
+        return f"for every {listing([name for name, met in levels.items() if len(met) > 1])}"
     parts, covered = [], every
     for factor in factors:
         column = rivals.layout.names.index(factor.name)

@@ -108,7 +108,7 @@ def describe_plan(design: Design) -> str:
     else:
         kind = "no factors"
     if any(factor.when for factor in design.factors):
-        kind += ", each factor only where it applies"
+        kind += ", with conditions"
     if crossed := _crossed(design):
         kind += f", on every {crossed}"
     kind = strategy_of(design).describe_points(kind)

@@ -103,6 +103,8 @@ def series_names(
     """Each point's levels of the remaining factors, unless those would leave only lone marks."""
     others = selection.others(*taken)
     names = [selection.name(point, others) for point in points]
+    if any(names) and not all(names):  # one of the rivals has no parameter of its own
+        names = [selection.name(point, [*filter(None, taken), *others]) for point in points]
     if any(taken) and len(set(names)) == len(names) > MAX_SERIES:
         few = [n for n in others if len(selection.design.factor(n).levels) <= MAX_SERIES]
         rivals = [name for name in few if name == selection.rivals()]

@@ -168,14 +168,13 @@ class PlotLayout:
         return Axis(self.x, log=geometric(levels) if log is None else log)
 
     def _series_name(self, point: int) -> str:
-        if not self.series:
-            return self.describe(point, self._own)
-        return self.level_name(point, self.series)
+        factor = self.series or (self.x if self._own else None)
+        return self.level_name(point, factor) if factor else ""
 
     def level_name(self, point: int, factor: str) -> str:
         """A point's level of x or the series as a name, with its own parameters."""
-        name = level_name(factor, self.points[point][self._columns[factor]])
-        return str(with_parameters(name, self._own, self.levels(point, self._own)))
+        level, *own = self.levels(point, [factor, *self._own])
+        return level_name(factor, with_parameters(factor, level, self._own, tuple(own)))
 
     @cached_property
     def _slices(self) -> dict[Point, dict[str, list[int]]]:

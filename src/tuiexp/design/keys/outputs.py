@@ -31,6 +31,7 @@ VIEWS = (
     "anytime",
 )
 
+_DIRECTION = choices("direction", "lower", "higher")
 _DIRECTIONS = ValueSyntax(lambda raw: raw if type(raw) is str else POINT.show(raw), POINT.parse)
 """A word, or pairs such as quality = higher."""
 
@@ -42,7 +43,7 @@ def _read_margin(entry: Entry) -> object:
 
 
 def _read_better(entry: Entry) -> object:
-    direction = one_of(choices("direction", "lower", "higher"))
+    direction = one_of(_DIRECTION)
     each = table_of(direction, Names("indicator", lambda design: design.indicators))
     return (each if isinstance(entry.raw, dict) else direction).read(entry)
 
@@ -105,7 +106,7 @@ OUTPUTS = grouped(
     ),
     Key(
         "outputs.better",
-        ValueType(_read_better, _DIRECTIONS),
+        ValueType(_read_better, _DIRECTIONS, "one", choices=_DIRECTION.among),
         "Better",
         "Whether a `lower` or a `higher` value of the first indicator is better, or a table that "
         "says so for each. Where that is not known, no rival is called the best.",

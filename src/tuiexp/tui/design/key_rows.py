@@ -9,7 +9,7 @@ from tuiexp.design.keys.catalogue import all_keys
 from tuiexp.design.keys.key import Key, as_toml
 from tuiexp.design.keys.scopes import Scope
 from tuiexp.design.model import Design
-from tuiexp.design.value_syntax import COMMAND, LEVELS
+from tuiexp.design.value_syntax import COMMAND, LEVELS, NUMBER, TEXT
 from tuiexp.errors import match_name
 from tuiexp.text import label
 from tuiexp.tui.design.patterns import pattern_rows
@@ -137,6 +137,8 @@ def _boxes(key: Key[Any], document: Document, design: Design) -> list[Checkbox]:
     return [
         Checkbox(unset, usual, setting(place, None)),
         *(Checkbox(_word(o), o in chosen, setting(place, o)) for o in others),
+        # Where the choices are not all that can be typed, the last box opens the line.
+        *([] if key.type.syntax in (TEXT, NUMBER) else [Checkbox("other", False, None)]),
     ]
 
 
