@@ -237,7 +237,7 @@ def refuse_inside_a_program() -> None:
     modules = (
         frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe())
     )
-    if any(module.startswith("tuiexp.programs.") for module in modules):
+    if any(module.startswith(("tuiexp.harness.", "tuiexp.programs.")) for module in modules):
         raise RunError(
             "This file starts a run whenever it is imported, and each worker imports it. "
             'Put that call under `if __name__ == "__main__":`.'
