@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tuiexp.harness.answers import ANSWER_BYTES, stored_answer
+from tuiexp.harness.answers import ANSWER_BYTES, Tolerance, stored_answer
 from tuiexp.harness.call_plan import CallPlan
 from tuiexp.harness.measured import CPU, WALL
 from tuiexp.harness.status import FAILED, OK, TIMEOUT
@@ -168,8 +168,8 @@ class Outcome:
             for cell, value in enumerate(self.values[_part(row, self.width)], row * self.width)
         ]
 
-    def answer(self, row: int, text: str) -> None:
-        self.answer_of(row)[:] = stored_answer(text).ljust(ANSWER_BYTES, b"\0")
+    def answer(self, row: int, text: str, tolerance: Tolerance | None = None) -> None:
+        self.answer_of(row)[:] = stored_answer(text, tolerance).ljust(ANSWER_BYTES, b"\0")
 
     def answer_of(self, row: int) -> "memoryview[int]":
         return self.answers[_part(row, ANSWER_BYTES)]

@@ -167,7 +167,7 @@ class PerTrialSession(Session):
             if (value := wanted.value(outputs, name, measured)) is not UNFILLED:
                 wanted.store(outcome, row, column, value)
         if wanted.answer:
-            outcome.answer(row, as_answer(lookup(outputs, wanted.answer)))
+            outcome.answer(row, as_answer(lookup(outputs, wanted.answer)), wanted.tolerance)
 
 
 def _end_users_fork(error: BaseException | None) -> NoReturn:

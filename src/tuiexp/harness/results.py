@@ -8,6 +8,7 @@ from numbers import Integral, Real
 from typing import Any, cast
 
 from tuiexp.errors import match_name
+from tuiexp.harness.answers import Tolerance
 from tuiexp.harness.batch import Outcome
 from tuiexp.harness.counters import COUNTER_NAMES, why_unavailable
 from tuiexp.harness.libraries import is_array, loaded_types
@@ -42,6 +43,7 @@ class Outputs:
     may_be_text: frozenset[str]
     filled_later: frozenset[str] = frozenset()
     """What a session leaves as NaN, for the code that isolates its trials to measure."""
+    tolerance: Tolerance | None = None
 
     def store(self, outcome: Outcome, row: int, column: int, value: Any) -> None:
         """Record an indicator's value: a number or, where that is allowed, a word."""

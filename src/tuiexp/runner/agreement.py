@@ -1,15 +1,22 @@
 """Checking that rivals give the same answer in each round."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tuiexp.comparison.rows import Rows
+from tuiexp.design.keys.limits import TOLERANCE
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import describe_point
 from tuiexp.design.roles import group_points
 from tuiexp.design.status import OK
 from tuiexp.errors import RunError
 from tuiexp.harness.answers import EXACT_ANSWER, indicator_answer, same_answer, shown_answer
+
+_ROUNDING = (
+    " If that is only rounding, set 'tolerance' to the share or the amount by which numbers may "
+    "differ, as in tolerance = 1e-6, or tolerance = { relative = 1e-6, absolute = 1e-12 }."
+)
 
 
 @dataclass
@@ -28,6 +35,7 @@ class Agreement:
         self._design, self._points, self._output = design, points, output
         self._groups = group_points(design, points, design.roles.rivals)
         self._group_of = {point: i for i, group in enumerate(self._groups) for point in group}
+        self._tolerance = TOLERANCE.get(design)
         self._open: dict[tuple[int, int], _OpenRound] = {}
 
     def check(self, rows: Rows) -> None:
@@ -43,7 +51,7 @@ class Agreement:
                 continue
             if seen.point is None:
                 seen.point, seen.answer = point, answer
-            elif not same_answer(seen.answer, answer):
+            elif not same_answer(seen.answer, answer, self._tolerance):
                 first, second = (
                     describe_point(self._design, self._points[p]) for p in (seen.point, point)
                 )
@@ -51,6 +59,7 @@ class Agreement:
                     f"rivals disagree on {self._output} in trial {trial}: {first} gave "
                     f"{shown_answer(seen.answer)}, and {second} gave {shown_answer(answer)}. "
                     "'tuiexp replay' runs either trial again."
+                    + (_ROUNDING if re.search(r"\d\.\d|\de-", seen.answer + answer) else "")
                 )
 
     def forget(self) -> None:

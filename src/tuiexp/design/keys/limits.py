@@ -1,14 +1,25 @@
 """The keys that limit a trial, and those that check its answer."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from tuiexp.design.keys.key import Key, grouped
-from tuiexp.design.keys.types import INDICATOR, Entry, ValueType, number, some_of, table_of, text
+from tuiexp.design.keys.types import (
+    INDICATOR,
+    Entry,
+    ValueType,
+    choices,
+    number,
+    some_of,
+    table_of,
+    text,
+)
 from tuiexp.design.model import Design
 from tuiexp.design.parameters import TRIAL_COLUMNS
 from tuiexp.design.strategy import no_rivals
-from tuiexp.errors import Problem, match_name
+from tuiexp.design.value_syntax import NUMBER, VALUE, ValueSyntax
+from tuiexp.errors import Problem, input_error, match_name
+from tuiexp.harness.answers import Tolerance
 
 _LEAST_MEMORY, _MOST_MEMORY = 16_000_000, 10**18
 _SIZE = re.compile(r"(\d{1,20}(?:\.\d{1,20})?) ?([a-z]{0,3})")
@@ -65,6 +76,36 @@ def _agree_conflicts(design: Design) -> Iterator[Problem]:
         yield Problem("agree", f"'{name}' is another column's name", remedy)
 
 
+def _read_tolerance(entry: Entry) -> Tolerance | None:
+    if not isinstance(entry.raw, Mapping):
+        both = number(0, 1).read(entry)
+        return Tolerance(both, both) if both else None
+    parts = table_of(number(0), choices("tolerance", *Tolerance._fields)).read(entry)
+    if (found := Tolerance(**parts or {})).relative >= 1:
+        raise input_error(entry.where, "a relative tolerance must be below 1", "Write 1% as 0.01.")
+    return found if parts else None
+
+
+def _tolerance_conflicts(design: Design) -> Iterator[Problem]:
+    if not (design.checks.agree or design.checks.expected):
+        yield Problem("tolerance", "no answers are compared", "Add 'agree' or [expected].")
+
+
+TOLERANCE = Key(
+    "tolerance",
+    ValueType(
+        _read_tolerance,
+        ValueSyntax(NUMBER.show, lambda text: (VALUE if "{" in text else NUMBER).parse(text)),
+        write=lambda one: one.relative if one.relative == one.absolute else one._asdict(),
+    ),
+    "Tolerance",
+    "Numbers in answers agree if they differ by at most this share, or by at most this amount. A "
+    "table sets the two apart.",
+    unset="by their type",
+    example={"relative": 1e-6, "absolute": 1e-12},
+    manual="limits.md#rivals-that-must-agree",
+    check=_tolerance_conflicts,
+)
 LIMITS = grouped(
     "Limits",
     Key(
@@ -112,6 +153,7 @@ CHECKING = grouped(
         manual="limits.md#checking-answers",
         changes_trials=False,
     ),
+    TOLERANCE,
     Key(
         "optional",
         some_of(INDICATOR),

@@ -55,7 +55,7 @@ class PrintedValues:
                 raise TrialError(_not_printed(name))
         self.store_values(outcome, row, {**measured, **self._values(printed)})
         if wanted.answer:
-            outcome.answer(row, printed[wanted.answer])
+            outcome.answer(row, printed[wanted.answer], wanted.tolerance)
 
     def last_values(
         self, settings: Mapping[str, Argument], output: Stream, errors: Stream
