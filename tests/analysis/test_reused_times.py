@@ -11,7 +11,7 @@ from support import made_up
 from tuiexp.analysis.live.batch_summary import batch_summary
 from tuiexp.analysis.merge_runs import merge_trials
 from tuiexp.store.folder import Run
-from tuiexp.store.reuse_record import ReuseRecord, Sitting, write_reuse_record
+from tuiexp.store.reuse_record import Origin, ReuseRecord, write_reuse_record
 from tuiexp.store.trials import load_trials
 
 DESIGN = 'program = "code.py:f"\nindicators = ["cpu_time", "steps"]\ntimed = true\ntrials = 30\n'
@@ -77,7 +77,7 @@ def test_a_batch_run_ends_with_the_view_s_verdict_and_note(ask):
     header, *lines = (run.path / "trials.csv").read_text().splitlines()
     lines = [f"{line},{1 if line.startswith('old') else 2}\n" for line in lines]
     (run.path / "trials.csv").write_text("".join([f"{header},sitting\n", *lines]))
-    write_reuse_record(run, ReuseRecord(run.path, "", (Sitting("first", "", 1.0, 1),)))
+    write_reuse_record(run, ReuseRecord(run.path, "", (Origin("first", "", 1.0, 1),)))
     ended, viewed = batch_summary(Run(run.path)), ask("compare", load_trials(run))
     assert ended.sentence == viewed.sentence and "equivalent" in ended.sentence
     assert viewed.notes[0] in ended.notes and "differed by 10.0%" in viewed.notes[0]

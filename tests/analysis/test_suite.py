@@ -107,3 +107,25 @@ def test_a_memout_or_a_wrong_answer_counts_as_the_limit(ask, status, lost, sente
     assert [one.y for one in cactus.series if one.name == "quick"] == [approx(solved)]
     assert found.sentence.startswith(sentence)
     assert (f"quick answered wrongly in {lost} of 20" in found.sentence) == (status == WRONG)
+
+
+def test_the_critical_difference_diagram_joins_rivals_that_no_test_tells_apart(ask):
+    rng, means = np.random.default_rng(1), {"d": 30, "a": 10, "c": 20.01, "b": 20}
+    text = f'indicators = ["cost"]\nfactors = {{ solver = {list(means)}, file = "1..20" }}'
+    found = ask(
+        "suite", made_up(text, lambda solver, file: rng.normal(means[solver], 1, 1)), score="rank"
+    )
+    ranks, plot = [row["score"] for row in found.table.rows], found.plots[0]
+    *bars, marks = plot.series
+    assert (plot.name, marks.x, [bar.x for bar in bars]) == ("ranks", ranks, [ranks[1:3]])
+    assert plot.y.categories[marks.y[0]] == "a" and "Friedman's test (p < 0.001)" in found.method
+
+
+def test_the_seeds_of_a_benchmark_give_its_noise(ask):
+    rng = np.random.default_rng(1)
+    text = """indicators = ["cost"]
+        factors = { solver = ["a", "b"], city = ["x", "y"], seed = "1..20" }"""
+    found = ask("suite", made_up(text, lambda solver, city, seed: rng.normal(10, 1, 1)))
+    row = found.table.rows[0]
+    assert row["benchmarks"] == 2 and row["ci_high"] - row["mean"] == approx(2 / 40**0.5, rel=0.4)
+    assert found.sentence.startswith("Undecided")

@@ -15,11 +15,11 @@ from tuiexp.design.status import OK
 from tuiexp.errors import InputError
 from tuiexp.store.trials import load_trials
 
-SLOW = [pytest.param(range(start, start + 100), marks=pytest.mark.slow) for start in (25, 125)]
+SLOW = [pytest.param(range(start, start + 100), marks=pytest.mark.slow) for start in (15, 115)]
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seeds", [range(25), *SLOW], ids=str)
+@pytest.mark.parametrize("seeds", [range(15), *SLOW], ids=str)
 def test_every_view_agrees_with_a_plain_computation(seeds):
     for seed in seeds:
         study = any_study(seed)

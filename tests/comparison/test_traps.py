@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import solver_traps
 import traps
 
 pytestmark = pytest.mark.slow
@@ -37,3 +38,17 @@ def test_intervals_cover_and_real_gaps_are_found(simulate, runs, arguments, leas
 )
 def test_false_verdicts_are_rare(simulate, runs, arguments, most):
     assert simulate(np.random.default_rng(1), runs, *arguments) <= most
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rivals", [2, 5, 20])
+def test_equal_solvers_seldom_get_a_verdict(rivals):
+    rng = np.random.default_rng(1)
+    assert solver_traps.any_verdict(rng, 200, rivals, 30) <= 0.05
+    assert solver_traps.any_verdict_while_watching(rng, 20, rivals) <= 0.05
+
+
+def test_the_score_finds_a_small_gain_and_a_solver_that_hangs():
+    rng = np.random.default_rng(1)
+    assert solver_traps.small_gain_found(rng, 40) >= 0.9
+    assert solver_traps.steady_solver_named(rng, 10) == 1

@@ -7,7 +7,7 @@ import pytest
 from steered import steered
 
 from tuiexp.comparison.gate import GateResult, gate_result
-from tuiexp.design.status import FAILED
+from tuiexp.design.status import FAILED, TIMEOUT
 from tuiexp.stats.sequences import sequence_factor
 
 DESIGN = """
@@ -78,3 +78,14 @@ def test_the_looks_along_the_way_add_little_to_the_last_tests_errors():
     variances = ((values**2).cumsum(axis=1) - rounds * means**2) / np.maximum(rounds - 1, 1)
     wrong = np.abs(means) > sequence_factor(rounds, 0.05) * np.sqrt(variances.clip(0) / rounds)
     assert wrong.any(axis=1).mean() <= 0.005
+
+
+def test_a_baseline_that_always_times_out_is_not_waited_for():
+    def measure(trial, rival):
+        return np.full(len(trial), 1 if rival == "old" else 0.1), TIMEOUT * (trial > 0) * (
+            rival == "old"
+        )
+
+    text = "timeout = 1" + DESIGN.format(trials=3000, goal="regression", margin="5%")
+    trials, ending = steered(text, measure)
+    assert trials.rows.trial.max() == 6 and ending.startswith("no regression")

@@ -12,7 +12,7 @@ from tuiexp.runner.reuse import preview_reuse, request_reuse
 from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import Run
 from tuiexp.store.kept_output import read_output
-from tuiexp.store.reuse_record import read_sittings
+from tuiexp.store.reuse_record import read_origins
 from tuiexp.store.trials import load_trials
 
 SOLVER = """#!/bin/sh
@@ -138,7 +138,7 @@ def test_a_later_pattern_and_expected_answer_need_no_trial(first):
     assert preview_reuse(inspected(design), first).reused == 4  # the failures
 
 
-def test_times_carry_their_sitting_and_written_files_are_no_inputs():
+def test_times_carry_their_origin_and_written_files_are_no_inputs():
     def design(levels):
         return (
             'command = "touch {n}.out"\nindicators = ["wall_time"]\ntrials = 2\n'
@@ -150,9 +150,9 @@ def test_times_carry_their_sitting_and_written_files_are_no_inputs():
     rows = csv_rows(third.path / "trials.csv")
     assert {(row["n"], row["sitting"]) for row in rows} == {("1", "1"), ("2", "2"), ("3", "3")}
     assert [row["run_order"] for row in rows] == list("123456")
-    assert [sitting.reference_seconds > 0 for sitting in read_sittings(third)] == [True] * 3
+    assert [origin.reference_seconds > 0 for origin in read_origins(third)] == [True] * 3
     assert any("from 3 runs" in note for note in analyze("summary", load_trials(third)).notes)
-    shutil.rmtree(Path("results", read_sittings(third)[1].run))
+    shutil.rmtree(Path("results", read_origins(third)[1].run))
     run_queue([requeue_run(third, 3)], RunOptions())
     assert [row["sitting"] for row in csv_rows(third.path / "trials.csv")[6:]] == ["3"] * 3
 

@@ -1,10 +1,12 @@
 """`stop.best`, on made-up trials."""
 
 import numpy as np
+import pytest
 from steered import counts_by, steered
+from support import inspected
 
 from tuiexp.analysis.views import analyze
-from tuiexp.design.status import FAILED
+from tuiexp.design.status import FAILED, TIMEOUT
 
 HEAD = 'indicators = ["y"]\nseed = 1\ntrials = 3000\nstop.best = true\n'
 ABC = 'factors.rival = ["a", "b", "c"]\n'
@@ -78,3 +80,33 @@ def test_each_setting_has_its_own_race_and_the_cap_ends_a_close_one():
     )
     assert counts_by(trials, "n")[0] == 300 > 80 > counts_by(trials, "n")[1]
     assert "cap on trials" in ending
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_slower_rival_with_the_better_par_is_never_lost(seed):
+    """`a` is faster on nine instances in ten, and the race may meet the tenth kind late."""
+
+    def measure(trial, rival, file):
+        hangs = np.full(len(trial), rival == "a" and file % 10 == 0)
+        seconds = (0.01 + file / 2000) / (1.5 + file % 7 / 100 if rival == "a" else 1)
+        return np.where(hangs, 1, seconds), hangs * TIMEOUT
+
+    text = f"""indicators = ["seconds"]\nseed = {seed}\ntrials = 1\ntimeout = 1\nstop.best = true
+        factors = {{ rival = ["a", "b"], file = "1..40" }}"""
+    trials, _ = steered(text, measure)
+    assert counts_by(trials, "rival")["b"] == 40
+    assert analyze("suite", trials).table.rows[0]["rival"] == "b"
+
+
+@pytest.mark.parametrize(
+    ("keys", "asks"),
+    [
+        ('indicators = ["y"]', True),
+        ('indicators = ["accuracy"]', False),
+        ('indicators = ["y", "z"]\noutputs.better.z = "higher"', True),
+        ('indicators = ["y", "z"]\noutputs.better = { Y = "higher" }', False),
+    ],
+)
+def test_it_asks_which_way_is_better_if_that_is_not_known(keys, asks):
+    found = inspected(f'command = "echo {{rival}}"\nstop.best = true\n{ABC}{keys}')
+    assert [problem.where for problem in found.problems] == ["outputs.better"] * asks

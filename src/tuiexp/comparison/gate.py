@@ -98,6 +98,8 @@ def _doubt(comparison: Comparison, pair: int) -> str:
     (name, base), rival = comparison.pair_names[pair], comparison.pairs.a[pair]
     if not (comparison.ranking.may_win[rival] and comparison.estimates.points.ok[rival]):
         return f"{name} has unfinished trials, so it can't be compared with {base}"
+    if comparison.verdicts.blocked[pair]:
+        return f"the baseline, {base}, has unfinished trials"
     worst, margin = comparison.verdicts.ratio[2, pair], _margin(comparison)
     if np.isnan(comparison.verdicts.high[pair]):
         return f"there are too few trials to compare {name} with {base}"

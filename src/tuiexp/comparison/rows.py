@@ -80,8 +80,8 @@ def optional_columns(design: Design) -> list[str]:
         if design.checks.agree and design.checks.agree not in design.indicators
         else []
     )
-    sitting = [] if SITTING in (*design.names, design.checks.agree) else [SITTING]
-    return [*answer, ORDER, HOST, *sitting]
+    origin = [] if SITTING in (*design.names, design.checks.agree) else [SITTING]
+    return [*answer, ORDER, HOST, *origin]
 
 
 def is_text(design: Design, column: str) -> bool:

@@ -81,7 +81,7 @@ class Recorder:
         result = with_wrong_answers(self._run.design, self._run.points, result)
         rows = result.rows
         if self._takeover and SITTING not in rows.columns:
-            rows = rows.with_columns({SITTING: np.full(len(rows), float(self._takeover.sitting))})
+            rows = rows.with_columns({SITTING: np.full(len(rows), float(self._takeover.origin))})
         if ORDER in self._columns:
             order = np.arange(self.done + 1.0, self.done + 1 + len(rows))
             rows = rows.with_columns({ORDER: order})

@@ -1,4 +1,4 @@
-"""reuse.toml: the run whose trials a run takes over, and the sittings that measured them."""
+"""reuse.toml: the run whose trials a run takes over, and the runs that measured them."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,8 +12,8 @@ REUSE = "reuse.toml"
 
 
 @dataclass(frozen=True)
-class Sitting:
-    """One run's share of the trials in a run that reuses others. Its times are its own."""
+class Origin:
+    """A run that measured some of the trials of one that reuses them. Its times are its own."""
 
     run: str
     """The name of its folder."""
@@ -31,13 +31,13 @@ class ReuseRecord:
     source: Path
     redo: str
     """A condition on the trials that are to be run again; empty for none."""
-    sittings: tuple[Sitting, ...]
+    origins: tuple[Origin, ...]
     """Those of the source, oldest first. The last is the source itself."""
 
 
 def write_reuse_record(run: Run, record: ReuseRecord) -> None:
-    sittings = list(map(asdict, record.sittings))
-    document = {"source": str(record.source), "redo": record.redo, "sittings": sittings}
+    origins = list(map(asdict, record.origins))
+    document = {"source": str(record.source), "redo": record.redo, "sittings": origins}
     replace_file(run.path / REUSE, document_text(document))
 
 
@@ -48,25 +48,25 @@ def read_reuse_record(run: Run) -> ReuseRecord | None:
     top = TomlFields(read_document(run.path / REUSE, limit=None), [])
     listed = top.raw.get("sittings")
     tables = listed if isinstance(listed, list) else []
-    sittings = (_sitting(TomlFields(table, [])) for table in tables if isinstance(table, dict))
-    return ReuseRecord(Path(top.text("source") or ""), top.text("redo") or "", tuple(sittings))
+    origins = (_origin(TomlFields(table, [])) for table in tables if isinstance(table, dict))
+    return ReuseRecord(Path(top.text("source") or ""), top.text("redo") or "", tuple(origins))
 
 
-def own_sitting(run: Run) -> Sitting:
-    """The sitting of the trials that a run has measured itself."""
+def own_origin(run: Run) -> Origin:
+    """The origin of the trials that a run has measured itself."""
     environment = run.environment()
     started, jobs = str(environment.get("started", "")), len(environment.get("cores", ())) or 1
-    return Sitting(run.name, started, run.state().reference_seconds, jobs)
+    return Origin(run.name, started, run.state().reference_seconds, jobs)
 
 
-def read_sittings(run: Run) -> list[Sitting]:
-    """A run's sittings, in the order of the column `sitting`; none if it reuses no run."""
+def read_origins(run: Run) -> list[Origin]:
+    """A run's origins, in the order of the column `sitting`; none if it reuses no run."""
     record = read_reuse_record(run)
-    return [*record.sittings, own_sitting(run)] if record else []
+    return [*record.origins, own_origin(run)] if record else []
 
 
-def _sitting(fields: TomlFields) -> Sitting:
-    return Sitting(
+def _origin(fields: TomlFields) -> Origin:
+    return Origin(
         fields.text("run") or "",
         fields.text("started") or "",
         fields.number("reference_seconds", 0) or 0.0,

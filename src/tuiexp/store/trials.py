@@ -14,7 +14,7 @@ from tuiexp.design.model import Design, Point
 from tuiexp.design.points import describe_point
 from tuiexp.errors import input_error
 from tuiexp.store.folder import TRIALS, Run
-from tuiexp.store.reuse_record import read_sittings
+from tuiexp.store.reuse_record import read_origins
 from tuiexp.store.state import State
 from tuiexp.store.traces import NO_TRACES, Traces, read_traces
 from tuiexp.store.trial_reader import NotOriginalFile, TrialReader
@@ -38,7 +38,7 @@ class Trials:
     """Points with the same number here got the same input in each round. If it is empty, the
     design says whether all points did, or none."""
     reference_seconds: tuple[float, ...] = field(default=(), kw_only=True)
-    """If the rows have the column `sitting`, the machine's speed in each; 0 where unknown."""
+    """If the rows have the column `sitting`, the machine's speed in each run; 0 if unknown."""
     read_traces: Callable[[], Traces] = field(default=lambda: NO_TRACES, kw_only=True)
     """Reads the traces. Their points are indexes into the run's own."""
 
@@ -105,7 +105,7 @@ def load_trials(run: Run) -> Trials:
     if state.status == "failed":
         notes.append(f"The run failed: {state.message}")
     fixed_size = state.fixed_size and len(rows) == state.done
-    sittings = read_sittings(run) if run.design.timing.timed and SITTING in rows.columns else ()
+    origins = read_origins(run) if run.design.timing.timed and SITTING in rows.columns else ()
     return Trials(
         run.design,
         run.points,
@@ -114,6 +114,6 @@ def load_trials(run: Run) -> Trials:
         fixed_size,
         tuple(notes),
         state,
-        reference_seconds=tuple(sitting.reference_seconds for sitting in sittings),
+        reference_seconds=tuple(origin.reference_seconds for origin in origins),
         read_traces=partial(read_traces, run),
     )

@@ -13,7 +13,7 @@ from tuiexp.runner.provenance import file_hashes
 from tuiexp.runner.reuse.redo import redo_table
 from tuiexp.runner.reuse.source import SourceRun
 from tuiexp.store.folder import Run
-from tuiexp.store.reuse_record import ReuseRecord, own_sitting, read_sittings
+from tuiexp.store.reuse_record import ReuseRecord, own_origin, read_origins
 from tuiexp.text import counted, listing
 
 
@@ -55,8 +55,8 @@ def request_reuse(
         raise input_error(option("redo"), f"{redo.strip()} holds at no point", "Loosen it.")
     if design.seed is None:
         design = replace(design, seed=source.design.seed)
-    sittings = tuple(read_sittings(source) or [own_sitting(source)])
-    record = ReuseRecord(source.path.resolve(), redo.strip(), sittings)
+    origins = tuple(read_origins(source) or [own_origin(source)])
+    record = ReuseRecord(source.path.resolve(), redo.strip(), origins)
     return replace(checked, design=design, reuse=record)
 
 

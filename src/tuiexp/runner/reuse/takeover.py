@@ -26,7 +26,7 @@ from tuiexp.runner.workers.task import MAX_ROWS, NO_TASK, Task, TaskResult
 from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import Run, open_run
 from tuiexp.store.kept_output import read_output, read_streams
-from tuiexp.store.reuse_record import ReuseRecord, own_sitting
+from tuiexp.store.reuse_record import ReuseRecord, own_origin
 from tuiexp.store.traces import TracePoints, read_traces
 
 _ROWS_WITH_OUTPUT = 100
@@ -50,10 +50,10 @@ class Takeover:
     ) -> None:
         """The run's environment must have been recorded, with its files as the set-up left them."""
         self._run, self._stopping = run, stopping
-        self.sitting = len(record.sittings) + 1
-        """The number of this run's own sitting."""
-        self.reference_seconds = [sitting.reference_seconds for sitting in record.sittings]
-        """The machine's speed in each earlier sitting."""
+        self.origin = len(record.origins) + 1
+        """The number that marks the trials which this run measures itself."""
+        self.reference_seconds = [origin.reference_seconds for origin in record.origins]
+        """The machine's speed in each earlier run."""
         self.planned = 0
         """The trials per point that the source was planned to have; 0 if it is gone."""
         self._reusable: ReusableTrials | None = None
@@ -99,7 +99,7 @@ class Takeover:
     ) -> TaskResult:
         design, source = self._run.design, self._source
         columns = {name: np.full(len(old), np.nan) for name in design.indicators}
-        columns[SITTING] = np.full(len(old), self.sitting - 1.0)
+        columns[SITTING] = np.full(len(old), self.origin - 1.0)
         dropped = {*source.design.indicators, ORDER} - {*design.indicators, design.checks.agree}
         columns |= {name: cells for name, cells in old.columns.items() if name not in dropped}
         rows = Rows(point, old.trial, old.status.copy(), columns)
@@ -161,7 +161,7 @@ class Takeover:
 
 def _open_source(record: ReuseRecord, program: Program, local: bool) -> SourceRun:
     run = open_run(record.source)
-    if [own_sitting(run).started] != [sitting.started for sitting in record.sittings[-1:]]:
+    if [own_origin(run).started] != [origin.started for origin in record.origins[-1:]]:
         what = "this is no longer the run that was to be reused"
         raise input_error(str(run.path), what, "Start the run again.")
     source = SourceRun(run)

@@ -53,5 +53,7 @@ class RegressionPolicy(RacePolicy):
         if not (checked := self._against_first()):
             return True
         first = checked[0].conclusive
-        both_fail = ~(first.ranking.may_win[first.pairs.a] | first.ranking.may_win[first.pairs.b])
-        return bool(both_fail.any()) or gate_result(*checked) != GateResult.UNDECIDED
+        rival, base, may_win = first.pairs.a, first.pairs.b, first.ranking.may_win
+        compared = first.verdicts.blocked & (first.estimates.points.ok[base] > 0)
+        hopeless = ~may_win[base] & (compared | ~may_win[rival])
+        return bool(hopeless.any()) or gate_result(*checked) != GateResult.UNDECIDED

@@ -28,11 +28,11 @@ def _on_just_these(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
     ranking, names, order = scores.ranking, scores.ranked_names, scores.order
     (first, second, *_), done, count = names, ranked["finished"], int(ranked["benchmarks"][0])
     best, next_best = (quantity(value, scores.score_unit) for value in ranked["score"][:2])
-    if ranking.left_out[order[0]] < ranking.left_out[order[1]]:
-        finishing = f"finishing {done[0]:,} of {counted(count, 'benchmark')}"
-        return f"{first} comes first, {finishing}; {second} finishes {done[1]:,} and can't win"
+    finishing = f"{first} comes first, finishing {done[0]:,} of {counted(count, 'benchmark')}"
     if not ranking.may_win.any():
-        return "Undecided: every rival has unfinished trials, so none can win"
+        return f"Undecided: every rival has unfinished trials, so none can win; {finishing}"
+    if not ranking.may_win[order[1]]:
+        return f"{finishing}; {second} finishes {done[1]:,} and can't win"
     over = f"On just these {count:,} benchmarks" if count > 1 else "On just this benchmark"
     title = scores.score_title
     if title.endswith("mean"):
