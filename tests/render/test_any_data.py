@@ -40,7 +40,7 @@ WORDS = [
     "漢字の名前",
     "e\u0301",
 ]
-KINDS = ["line", "points", "curve", "steps", "bars", "boxes"]
+KINDS = ["line", "points", "curve", "steps", "bars", "boxes", "cells"]
 
 
 def numbers(rng, count):
@@ -71,7 +71,10 @@ def any_plot(rng, words=WORDS):
         bounded = count * (rng.random() < 0.5)
         columns = [numbers(rng, size) for size in (count, count, bounded, bounded)]
         quartiles = list(zip(numbers(rng, bounded), numbers(rng, bounded), strict=True))
-        series.append(Series(rng.choice(words), *columns, rng.choice(KINDS), quartiles))
+        panel = rng.choice(words) if len(y.label) % 2 else ""
+        series.append(
+            Series(rng.choice(words), *columns, rng.choice(KINDS), quartiles, panel=panel)
+        )
     rules = [tuple(numbers(rng, rng.choice([0, 0, 1]))) for _ in "xy"]
     return Plot(rng.choice(words), x, y, tuple(series), *rules)
 

@@ -65,8 +65,9 @@ class Series:
     low: Sequence[float] = ()
     high: Sequence[float] = ()
     """An interval around each y; for boxes, the whiskers' ends."""
-    style: Literal["line", "points", "curve", "steps", "band", "bars", "boxes"] = "line"
-    """ "line" joins its markers; "curve" has none; "band" is steps with a shaded interval."""
+    style: Literal["line", "points", "curve", "steps", "band", "bars", "boxes", "cells"] = "line"
+    """ "line" joins its markers; "curve" has none; "band" is steps with a shaded interval; "cells"
+    are places in a map, whose axes both have categories."""
     quartiles: Sequence[tuple[float, float]] = ()
     """For boxes, whose y is the median."""
     number: int | None = None
@@ -75,6 +76,10 @@ class Series:
     """The number whose colour it takes, if that differs from its marker's."""
     rival: str = ""
     """The rival whose colour it takes, if its name is not that rival's."""
+    panel: str = ""
+    """The title of the panel that it is in, if the plot has several."""
+    symbol: str = ""
+    """A character that stands in place of its marker."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import click
 
 from tuiexp.analysis.declaration import View, ViewOption
 from tuiexp.analysis.views import VIEWS, Request
-from tuiexp.cli.group import print_message
+from tuiexp.cli.group import print_message, print_result
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import as_flag
 from tuiexp.render.capabilities import STYLES, default_style
@@ -154,7 +154,8 @@ def _print_and_save(answer: Answer, given: dict[str, Any]) -> tuple[int, int]:
             print_message(f"Wrote {file}")
     numbers = answer.plots.index(plots[0]) + 1 if plots else 0, int(given["table"] or 1)
     if given["csv"]:
-        sys.stdout.writelines(csv_lines(table))
+        for line in csv_lines(table):
+            print_result(line.removesuffix("\n"))
         for note in answer.notes:
             print_message(f"Note: {note}")
         return numbers

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from tuiexp.cli.group import print_message
+from tuiexp.cli.group import print_message, print_result
 from tuiexp.options import as_flag
 from tuiexp.text import duration, printable
 
@@ -77,7 +77,7 @@ def conclude(runs: Sequence[Run], *, detached: bool) -> None:
     if not detached:
         sys.exit(any(run.state().status != "finished" for run in runs))
     for run in runs:
-        click.echo(run.path)
+        print_result(run.path)
     print_message(f"Running in the background. Watch it: tuiexp {shlex.quote(str(runs[0].path))}")
 
 

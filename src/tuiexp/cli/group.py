@@ -28,6 +28,11 @@ def print_message(message: object) -> None:
         click.echo(printable(line), err=True)
 
 
+def print_result(line: object) -> None:
+    """A line on standard output. A script gets it exactly, and a terminal can't obey any of it."""
+    click.echo(printable(line) if sys.stdout.isatty() else line, color=True)
+
+
 def complete_design(_: click.Context, __: object, incomplete: str) -> list[CompletionItem]:
     """Files, which the shell lists, or else the examples. Bash can't mix the two."""
     import glob

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from tuiexp.cli.group import print_message
+from tuiexp.cli.group import print_message, print_result
 
 _STARTERS = {"function": ".py", "c": ".c"}
 
@@ -42,5 +42,5 @@ def command(kind: str | None, out: Path | None) -> None:
         if (path := out or Path(f"{kind}.toml")).exists():
             raise input_error(str(path), "this exists already", "Choose another name with --out.")
         save_document(path, TEMPLATES[kind].document)
-    click.echo(path)
+    print_result(path)
     print_message(f"Open it in the form: tuiexp {shlex.quote(str(path))}")

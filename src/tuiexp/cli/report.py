@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from tuiexp.cli.group import print_result
+
 
 @click.command("report")
 @click.argument("runs", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="RUN...")
@@ -43,4 +45,4 @@ def command(
     if out == Path("-"):
         click.echo(report_text(opened, requests), nl=False)
     else:
-        click.echo(write_report(opened, out, requests, figures=figures, overwrite=force))
+        print_result(write_report(opened, out, requests, figures=figures, overwrite=force))

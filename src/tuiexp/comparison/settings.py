@@ -46,14 +46,14 @@ def describe_settings(rivals: Rivals, chosen: Sequence[int], every: Sequence[int
         own, present = ({rivals.points[p][column] for p in some} for some in (chosen, every))
         covered = [point for point in covered if rivals.points[point][column] in own]
         if own not in (present, {ABSENT}):
-            parts.append(_levels(factor, own, present))
+            parts.append(levels_in_words(factor, own, present))
     if parts and all(parts) and len(covered) == len(chosen):
         return ", ".join(parts)
     noun = f"values of {factors[0].name}" if len(factors) == 1 else "settings"
     return f"at {len(chosen):,} of {len(every):,} {noun}"
 
 
-def _levels(factor: Factor, own: set[Value], present: set[Value]) -> str:
+def levels_in_words(factor: Factor, own: set[Value], present: set[Value]) -> str:
     """Some of a factor's levels; nothing if that would be a long list."""
     if ABSENT in own:
         return ""

@@ -46,16 +46,19 @@ def wrap_title(figure: Figure, title: Text) -> None:
         title.set_text(textwrap.fill(text, width))
 
 
-def separate_labels(figure: Figure, axes: Axes) -> None:
+def separate_labels(figure: Figure, panels: Sequence[Axes]) -> None:
     """Slant, shrink and at last thin out the tick labels, until no two overlap."""
     figure.draw_without_rendering()
-    for axis, remedies in ((axes.xaxis, _ACROSS), (axes.yaxis, _UPRIGHT)):
+    across: list[Any] = [axes.xaxis for axes in panels]
+    upright: list[Any] = [axes.yaxis for axes in panels]
+    for alike, remedies in ((across, _ACROSS), (upright, _UPRIGHT)):
         for remedy in remedies:
-            if not labels_overlap(axis):
+            if not any(map(labels_overlap, alike)):
                 break
-            axis.set_tick_params(which="both", **remedy)
+            for axis in alike:
+                axis.set_tick_params(which="both", **remedy)
             figure.draw_without_rendering()
-    for axis in (axes.xaxis, axes.yaxis):
+    for axis in (*across, *upright):
         while labels_overlap(axis):
             kept = _shown_labels(axis)[::2]
             axis.set_ticks([place for place, _ in kept], [text.get_text() for _, text in kept])
@@ -83,5 +86,6 @@ def _shown_labels(axis: Any) -> list[tuple[float, Any]]:
     """The place and text of each label that is in view, in order."""
     low, high = sorted(axis.get_view_interval())
     ticks = [*axis.get_major_ticks(), *axis.get_minor_ticks()]
+    ticks = [tick for tick in ticks if tick.label1.get_visible()]
     shown = [t for t in ticks if t.label1.get_text() and low <= t.get_loc() <= high]
     return sorted(((tick.get_loc(), tick.label1) for tick in shown), key=lambda pair: pair[0])

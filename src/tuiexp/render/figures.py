@@ -12,15 +12,19 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.textpath import TextPath
 from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.transforms import Affine2D
 
 from tuiexp.analysis.answer import GREY, Axis, Heatmap, Plot
 from tuiexp.errors import input_error
 from tuiexp.render.figure_labels import separate_labels, short_names, short_text, wrap_title
-from tuiexp.render.plotting.heatmap import shaded_by_log
+from tuiexp.render.plotting.grids import shaded_by_log
 from tuiexp.render.plotting.marks import (
     Marks,
+    by_panel,
     dodged_series,
+    is_map,
     marked_places,
     marks_of,
     spans_the_axis,
@@ -31,7 +35,7 @@ from tuiexp.text import number, printable, scale_for
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
-_MARKERS = "o^sDvPX*<>p"
+_MARKERS = "o^sDvPX*<>ph"
 _HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----")
 _DASHES = ("-", "--", "-.", ":")
 _SETTINGS: dict[Any, Any] = {
@@ -60,7 +64,7 @@ _NARROW_SETTINGS: dict[Any, Any] = {
 }
 _NARROW_INCHES = 3.9
 """A narrower figure is for one column of two, and gets smaller text."""
-_USUAL_SIZE = 6.0, 3.6
+_USUAL_SIZE, _PANEL_INCHES = (6.0, 3.6), 1.6
 _LEGEND_CHARACTERS_PER_INCH = 14
 _MOST_LABELS, _MOST_SERIES = 60, 16
 _DRAWING = threading.RLock()  # the settings are global
@@ -92,18 +96,26 @@ class _PaperFigure(Figure):
 def draw_figure(plot: Plot | Heatmap) -> Figure:
     """A figure of the plot's size, in which no two labels of an axis overlap."""
     with _settings():
-        figure = _PaperFigure(figsize=plot.size or _USUAL_SIZE, layout="constrained")
-        if figure.get_figwidth() < _NARROW_INCHES:
+        panels = [] if isinstance(plot, Heatmap) else [*by_panel(marks_of(plot))]
+        columns = 2 if len(panels) in (2, 4) else min(max(len(panels), 1), 3)
+        rows = max(math.ceil(len(panels) / columns), 1)
+        usual = _USUAL_SIZE[0], max(_USUAL_SIZE[1], 1 + _PANEL_INCHES * rows)
+        figure = _PaperFigure(figsize=plot.size or usual, layout="constrained")
+        if figure.get_figwidth() / columns < _NARROW_INCHES:
             matplotlib.rcParams.update(_NARROW_SETTINGS)  # until `_settings` ends
-        axes = figure.add_subplot()
-        title = axes.set_title(short_text(plot.title, 140), loc="left")
+        grid = [*figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).flat]
+        if len(panels) > 1:
+            title = figure.suptitle(short_text(plot.title, 140), x=0.01, ha="left")
+        else:
+            text = "; ".join(filter(None, (plot.title, *panels)))
+            title = grid[0].set_title(short_text(text, 140), loc="left")
         try:
             if isinstance(plot, Heatmap):
-                _heatmap(figure, axes, plot)
+                _heatmap(figure, grid[0], plot)
             else:
-                _plot(figure, axes, plot)
+                _plot(figure, grid, plot, columns)
             wrap_title(figure, title)
-            separate_labels(figure, axes)
+            separate_labels(figure, [axes for axes in grid if axes.get_visible()])
         except (ValueError, OverflowError) as error:
             what = f"matplotlib can't draw these values ({error})"
             raise input_error(plot.title, what, "Save the plot as .txt.") from None
@@ -162,17 +174,48 @@ class _Units:
             drawn.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
 
 
-def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
+def _plot(figure: Figure, grid: Sequence[Axes], plot: Plot, columns: int) -> None:
     series = [marks for marks in marks_of(plot) if len(marks.x)]
     x = _Units(plot.x, [coordinates(plot.x_rules, plot.x), *(marks.x for marks in series)])
     y = _Units(plot.y, [coordinates(plot.y_rules, plot.y), *(marks.y for marks in series)])
+    panels, legend = by_panel(series) or {"": []}, dict[str, Any]()
+    for place, (name, own) in enumerate(panels.items()):
+        _panel(axes := grid[place], plot, own, (x, y), legend)
+        if len(panels) > 1:
+            axes.set_title(short_text(name, 100 // columns), loc="left")
+    for place, axes in enumerate(grid):
+        axes.set_visible(place < len(panels))
+        x.label_axis(axes.xaxis)
+        y.label_axis(axes.yaxis)
+        axes.tick_params(labelbottom=(lowest := place + columns >= len(panels)))
+        axes.xaxis.label.set_visible(lowest)
+        axes.yaxis.label.set_visible(place % columns == 0)
+    if legend:
+        names = short_names(list(legend)[:_MOST_SERIES], 40)
+        room = int(max(figure.get_figwidth(), _NARROW_INCHES) * _LEGEND_CHARACTERS_PER_INCH)
+        each = sum(sorted(map(len, names))[-3:]) // min(len(names), 3) + 5
+        rows = math.ceil(len(names) / max(room // each, 1))
+        columns = math.ceil(len(names) / rows)
+        figure.legend(
+            list(legend.values())[:_MOST_SERIES], names, loc="outside lower center", ncols=columns
+        )
+
+
+def _panel(
+    axes: Axes,
+    plot: Plot,
+    series: Sequence[Marks],
+    units: tuple[_Units, _Units],
+    legend: dict[str, Any],
+) -> None:
+    """Draw the series, and add each named one to the legend's handles."""
+    x, y = units
     axes.set_xscale("log" if x.log else "linear")
     axes.set_yscale("log" if y.log else "linear")
     axes.grid(axis="y", color="0.92", linewidth=0.6)
     dodged = dodged_series(series)
     places = marked_places(series)
     slot = float(np.median(np.diff(places))) if len(places) > 1 else 1.0
-    legend: dict[str, Any] = {}
     for marks in series:
         share = 0.7 if plot.x.categories else 0.3
         share = 1.0 if marks.style == "bars" and not plot.x.categories else share
@@ -189,17 +232,8 @@ def _plot(figure: Figure, axes: Axes, plot: Plot) -> None:
         axes.set_xlim(-0.5, len(plot.x.categories) - 0.5)
     if spans_the_axis(series):
         axes.set_xlim(*x(series[0].x[[0, -1]]))
-    x.label_axis(axes.xaxis)
-    y.label_axis(axes.yaxis)
-    if legend:
-        names = short_names(list(legend)[:_MOST_SERIES], 40)
-        room = int(max(figure.get_figwidth(), _NARROW_INCHES) * _LEGEND_CHARACTERS_PER_INCH)
-        each = sum(sorted(map(len, names))[-3:]) // min(len(names), 3) + 5
-        rows = math.ceil(len(names) / max(room // each, 1))
-        columns = math.ceil(len(names) / rows)
-        figure.legend(
-            list(legend.values())[:_MOST_SERIES], names, loc="outside lower center", ncols=columns
-        )
+    if is_map(plot):
+        axes.set_ylim(len(plot.y.categories) - 0.5, -0.5)
 
 
 def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) -> Any:
@@ -207,6 +241,8 @@ def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) 
     colour, y = _COLOURS[marks.colour % len(_COLOURS)], units(marks.y)
     if marks.guide:
         return axes.plot(x, y, color="0.6" if marks.number == GREY else colour, linewidth=0.6)[0]
+    if marks.style == "cells":
+        return _cells(axes, marks, colour)
     low, high, lower_quartile, upper_quartile = units(marks.bounds)
     dense = len(x) > 60
     stepped = marks.style in ("steps", "band")
@@ -242,6 +278,17 @@ def _series(axes: Axes, marks: Marks, x: Floats, widths: Floats, units: _Units) 
         markersize=2 if len(x) > 500 else 3 if marks.cloud else None,
         markerfacecolor="none" if overlapping else colour,
         alpha=0.6 if marks.cloud else 1,
+    )[0]
+
+
+def _cells(axes: Axes, marks: Marks, colour: str) -> Any:
+    marker: Any = _MARKERS[marks.number % len(_MARKERS)]
+    if marks.symbol:
+        outline = TextPath((0, 0), marks.symbol)
+        middle = outline.get_extents().get_points().mean(axis=0)
+        marker, colour = outline.transformed(Affine2D().translate(*-middle)), "0.4"
+    return axes.plot(
+        marks.x, marks.y, linestyle="", marker=marker, color=colour, markersize=8, markeredgewidth=0
     )[0]
 
 

@@ -200,11 +200,11 @@ def test_a_variance_is_in_the_square_of_its_means_unit():
     assert [row["variance"] for row in cells(shown(run)[0].table)] == ["0", "0.25 ms^2"]
 
 
-def test_further_factors_are_held_at_the_selected_points_levels():
+def test_further_factors_get_panels_that_the_table_steps_through():
     text = HEAD + 'factors = { rule = ["a", "b"], n = [1, 2, 3], k = [5, 7] }'
     run = recorded(text, lambda rule, n, k: n * k + noise())
     page, plot = shown(run)
-    assert plot.title.endswith("; k = 5")
+    assert [one.panel for one in plot.series] == ["k = 5"] * 2 + ["k = 7"] * 2
     point, _ = page.selections[page.next_held(1, 1)]
     assert run.points[point] == ("b", 1, 7)
     assert named(shown(run, point=point)[1])["b"].y == pytest.approx([7, 14, 21])

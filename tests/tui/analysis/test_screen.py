@@ -50,9 +50,9 @@ async def test_every_view_shows_its_sentence_a_plot_and_a_table():
 async def test_options_are_chosen_refused_with_a_reason_and_unset():
     async with opened(race()) as user:
         await analysing(user)
-        await user.see(COMPARED, "plot 1/2")
+        await user.see(COMPARED, "plot 1/3")
         await user.press("p")
-        await user.see("cost: ratio", "plot 2/2")
+        await user.see("cost: ratio", "plot 2/3")
         await user.press("down", "enter")
         await user.see("where: n == 20", gone="late lower")
         await choose(user, "o", "alpha")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.comparison.estimates import PLAIN_MEAN
 from tuiexp.design.model import ABSENT
+from tuiexp.design.roles import merged_with
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.text import label
@@ -18,7 +19,10 @@ from tuiexp.text import label
 if TYPE_CHECKING:  # it loads polars, which the live screen starts without
     from tuiexp.analysis.compute.selection import Selection
 
-MAX_SERIES = 8
+MAX_SERIES = MAX_PANELS = 12
+"""There are so many markers."""
+_FEW_SERIES = 4
+"""Up to so many combinations of levels share one panel."""
 MAX_MARKS = 250
 """In one series."""
 MAX_CATEGORIES = 40
@@ -80,36 +84,64 @@ def point_plot(
     """A mark for each of `points`, in the series it names. `marks` is y, or y, low and high."""
     x_axis, places = factor_axis(selection, along)
     x = places[points]
-    members: dict[str, list[int]] = {}
+    panels = panel_titles(selection, points, list(zip(names, x.tolist(), strict=True)))
+    members: dict[tuple[str, str], list[int]] = {}
     for index in np.flatnonzero(np.isfinite(x) & np.isfinite(marks[0])).tolist():
-        members.setdefault(names[index], []).append(index)
+        members.setdefault((names[index], panels[index]), []).append(index)
+    distinct = list(dict.fromkeys(name for name, _ in members))
     series = []
-    for name, indexes in list(members.items())[:MAX_SERIES]:
-        chosen = np.array(indexes)[np.argsort(x[indexes])][spread_over(len(indexes))]
-        y, *ends = (values[chosen].tolist() for values in marks)
-        low, high = ends or ((), ())
-        joined = not x_axis.categories and len(set(x[chosen])) == len(chosen)
-        series.append(
-            Series(name, x[chosen].tolist(), y, low, high, "line" if joined else "points")
-        )
-    if len(members) > MAX_SERIES:
-        title += f" ({MAX_SERIES} of {len(members):,} series)"
-    return Plot(title, x_axis, y_axis, tuple(series), y_rules=y_rules)
+    for (name, panel), indexes in members.items():
+        if name in distinct[:MAX_SERIES]:
+            chosen = np.array(indexes)[np.argsort(x[indexes])][spread_over(len(indexes))]
+            y, *ends = (values[chosen].tolist() for values in marks)
+            low, high = ends or ((), ())
+            joined = not x_axis.categories and len(set(x[chosen])) == len(chosen)
+            style: Literal["line", "points"] = "line" if joined else "points"
+            series.append(Series(name, x[chosen].tolist(), y, low, high, style, panel=panel))
+    return Plot(
+        title + series_remark(len(distinct)), x_axis, y_axis, tuple(series), y_rules=y_rules
+    )
+
+
+def series_remark(count: int) -> str:
+    """What a title must add, if only the first MAX_SERIES of so many series are drawn."""
+    return f" ({MAX_SERIES} of {count:,} series)" if count > MAX_SERIES else ""
 
 
 def series_names(
     selection: Selection, points: Sequence[int] | Indexes, *taken: str | None
 ) -> list[str]:
-    """Each point's levels of the remaining factors, unless those would leave only lone marks."""
-    others = selection.others(*taken)
+    """Each point's levels of the remaining factors or, if those are many, its rival alone."""
+    others, rivals = selection.others(*taken), selection.rivals()
     names = [selection.name(point, others) for point in points]
     if any(names) and not all(names):  # one of the rivals has no parameter of its own
         names = [selection.name(point, [*filter(None, taken), *others]) for point in points]
-    if any(taken) and len(set(names)) == len(names) > MAX_SERIES:
-        few = [n for n in others if len(selection.design.factor(n).levels) <= MAX_SERIES]
-        rivals = [name for name in few if name == selection.rivals()]
-        return [selection.name(point, rivals) for point in points]
+    own = merged_with(selection.design, rivals) if rivals in others and rivals else ()
+    if len(set(names)) > (_FEW_SERIES if own else MAX_SERIES) and any(taken):
+        return [selection.name(point, own) for point in points]
     return names
+
+
+def panel_titles(
+    selection: Selection, points: Sequence[int] | Indexes, keys: Sequence[object]
+) -> list[str]:
+    """Each point's panel: its levels of the factors that differ among points with the same key.
+
+    The titles are empty if that would make too many panels.
+    """
+    count = len(set(keys))
+    if count == len(keys):
+        return [""] * len(keys)
+    apart = [
+        name
+        for name in selection.varied
+        if len(set(zip(keys, selection.levels(name, points), strict=True))) > count
+    ]
+    rows = zip(*(selection.levels(name, points) for name in apart), strict=True)
+    titles = [
+        ", ".join(f"{n} = {label(v)}" for n, v in zip(apart, row, strict=True)) for row in rows
+    ]
+    return titles if 0 < len(set(titles)) <= MAX_PANELS else [""] * len(keys)
 
 
 def marked(names: Sequence[str], mean_is: NDArray[np.str_]) -> list[str]:

@@ -2,11 +2,16 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.comparison.rules import margin_of
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.turning_point import find_valley
 from tuiexp.text import listing, number
+
+_LEAST_ARM = 0.1
+"""Among bins, a turn by a smaller share of the range is a detail of the trend."""
 
 
 def turn_phrase(
@@ -30,6 +35,9 @@ def turn_phrase(
         (-1, "rises", "falls", "higher"),
     ):
         if found := find_valley(replace(means, mean=sign * means.mean), selection.alpha, margin):
+            shorter_arm = min(sign * (means.mean[[0, -1]] - means.mean[found.lowest]))
+            if binned and shorter_arm < _LEAST_ARM * np.ptp(means.mean):
+                continue
             word = "best" if indicator.better == way else f"{way[:-1]}st"
             alike = [number(levels[place]) for place in found.as_low if place != found.lowest]
             remark = f"the {word}" + (f"; {listing(alike)} may match it" if alike else "")

@@ -11,6 +11,7 @@ from tuiexp.analysis.answer import Axis, Plot, Table
 from tuiexp.analysis.formatting.appearance import styled_plot
 from tuiexp.analysis.formatting.values import STARRED
 from tuiexp.analysis.formatting.verdicts import verdict_notes
+from tuiexp.analysis.formatting.winner_map import winner_maps
 from tuiexp.analysis.live.differences import Differences
 from tuiexp.analysis.live.headline import Headline, headline_of
 from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
@@ -22,6 +23,7 @@ from tuiexp.comparison.estimates import PLAIN_MEAN
 from tuiexp.comparison.rivals import Rivals, rivals_of
 from tuiexp.comparison.rows import Rows
 from tuiexp.comparison.running_stats import numeric_names
+from tuiexp.comparison.settings import telling_factors
 from tuiexp.design.model import Attribute, Design
 from tuiexp.design.strategy import strategy_of
 from tuiexp.store.folder import SUMMARY, TRIALS, Run
@@ -30,7 +32,7 @@ from tuiexp.store.state import State
 if TYPE_CHECKING:
     from tuiexp.store.traces import TraceReader
 
-KINDS = ("trace", "means", "differences", "variances", "trials", "convergence")
+KINDS = ("trace", "means", "map", "differences", "variances", "trials", "convergence")
 SCANNED = ("trace", "trials", "convergence")
 """The kinds of plot that read trials.csv."""
 _SEARCH_KINDS = ("progress", "parameters")
@@ -105,7 +107,8 @@ class RunMonitor:
         if not self.shows_points:
             return _SEARCH_KINDS
         rivals = self._rivals(self.run, choice.rivals)
-        needs = {"differences": rivals, "trace": self.run.design.trace}
+        mapped = rivals and len(telling_factors(rivals)) > 1
+        needs = {"map": mapped, "differences": rivals, "trace": self.run.design.trace}
         return tuple(kind for kind in KINDS if needs.get(kind, True))
 
     def stamp(self, state: State) -> tuple[object, ...]:
@@ -176,6 +179,10 @@ class RunMonitor:
             return self._trace_plot(reading, layout, choice)
         if (text := reading.text_summary(name)) and isinstance(text.plots[0], Plot):
             return FocusedPlot(text.plots[0])
+        if choice.kind == "map" and (rivals := self._rivals(reading.run, choice.rivals)):
+            comparison = reading.comparison(name, rivals)
+            if maps := comparison and winner_maps(comparison, choice.point):
+                return FocusedPlot(maps[0])
         if choice.kind in SCANNED:
             return self._scanned_plot(reading, choice, wanted)
         if comparison := self._shown_comparison(reading, choice):

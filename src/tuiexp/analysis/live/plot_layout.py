@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tuiexp.analysis.answer import Axis
-from tuiexp.analysis.formatting.plots import geometric
+from tuiexp.analysis.formatting.plots import MAX_PANELS, MAX_SERIES, geometric
 from tuiexp.comparison.rivals import level_name, with_parameters
 from tuiexp.design.attributes import UNKNOWN, with_attributes
 from tuiexp.design.conditions import dependents
@@ -15,9 +15,6 @@ from tuiexp.design.points import describe_levels
 from tuiexp.design.strategy import strategy_of
 from tuiexp.store.folder import Run
 from tuiexp.text import label
-
-MAX_SERIES = 12
-"""More can't be told apart, so they are plotted in pages."""
 
 
 @dataclass(frozen=True)
@@ -137,9 +134,15 @@ class PlotLayout:
         start = names.index(self._series_name(point)) // MAX_SERIES * MAX_SERIES
         return {name: found[name] for name in names[start : start + MAX_SERIES]}
 
-    def caption(self, point: int) -> str:
+    def panels(self, point: int) -> dict[str, int]:
+        """A point of each panel, by its title. Where they would be too many, only this point's."""
+        few = len(self._slices) <= MAX_PANELS
+        firsts = [next(iter(own.values()))[0] for own in self._slices.values()] if few else []
+        return {self.describe(one, self.held): one for one in (*firsts, point)}
+
+    def caption(self, point: int, *, in_panels: bool = False) -> str:
         """What a title must add about the points that are left out."""
-        parts = [self.describe(point, self.held)]
+        parts = [] if in_panels else [self.describe(point, self.held)]
         if (count := len(self._slices[self.levels(point, self.held)])) > MAX_SERIES:
             parts.append(f"{len(self.curves(point))} of {count:,} series")
         return "".join(f"; {part}" for part in parts if part)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.analysis.formatting.values import squared_scale, unresolved
@@ -22,6 +22,7 @@ class FocusedPlot:
     plot: Plot
     focus: tuple[float, float] | None = None
     """The mark of the selected row."""
+    panel: str = ""
 
 
 def y_axis(name: str, unit: str, x: Axis, log: bool | None, values: Iterable[float | None]) -> Axis:
@@ -34,8 +35,25 @@ def y_axis(name: str, unit: str, x: Axis, log: bool | None, values: Iterable[flo
 def means_plot(
     layout: PlotLayout, choice: PlotChoice, indicator: Indicator, summaries: Sequence[PointSummary]
 ) -> FocusedPlot:
+    """With a panel for each level of the factors that are neither along x nor the series."""
+    series = [
+        replace(one, panel=panel)
+        for panel, point in layout.panels(choice.point).items()
+        for one in _mean_series(layout, indicator, _summaries(layout, point, summaries))
+    ]
+    x, means = layout.axis(choice.log_x), [y for one in series for y in one.y if not math.isnan(y)]
+    y = y_axis(indicator.name, indicator.unit, x, choice.log_y, means)
+    title = f"{indicator.name}: mean and 95% CI{layout.caption(choice.point, in_panels=True)}"
+    focus = _focus(layout, choice.point, summaries[choice.point].mean if summaries else None)
+    return FocusedPlot(
+        Plot(title, x, y, tuple(series)), focus, layout.describe(choice.point, layout.held)
+    )
+
+
+def _mean_series(
+    layout: PlotLayout, indicator: Indicator, curves: dict[str, list[PointSummary]]
+) -> list[Series]:
     """A mean that failures, timeouts or the clock have biased is never joined to the plain ones."""
-    curves = _summaries(layout, choice, summaries)
     groups: dict[str, dict[str, list[PointSummary]]] = {name: {} for name in curves}
     for name, found in curves.items():
         for summary in sorted(found, key=lambda s: s.mean_is != PLAIN_MEAN):
@@ -60,18 +78,13 @@ def means_plot(
                 "line" if joined else "points",
             )
         )
-    x = layout.axis(choice.log_x)
-    means = [s.mean for found in curves.values() for s in found]
-    y = y_axis(indicator.name, indicator.unit, x, choice.log_y, means)
-    title = f"{indicator.name}: mean and 95% CI{layout.caption(choice.point)}"
-    selected = summaries[choice.point].mean if summaries else None
-    return FocusedPlot(Plot(title, x, y, tuple(series)), _focus(layout, choice.point, selected))
+    return series
 
 
 def variances_plot(
     layout: PlotLayout, choice: PlotChoice, indicator: Indicator, summaries: Sequence[PointSummary]
 ) -> FocusedPlot:
-    curves = _summaries(layout, choice, summaries)
+    curves = _summaries(layout, choice.point, summaries)
     variances = [s.variance for found in curves.values() for s in found]
     divisor, unit = squared_scale(indicator.unit, max(filter(None, variances), default=0) ** 0.5)
     series = tuple(
@@ -92,10 +105,10 @@ def variances_plot(
 
 
 def _summaries(
-    layout: PlotLayout, choice: PlotChoice, summaries: Sequence[PointSummary]
+    layout: PlotLayout, point: int, summaries: Sequence[PointSummary]
 ) -> dict[str, list[PointSummary]]:
-    curves = layout.curves(choice.point) if summaries else {}
-    return {name: [summaries[point] for point in points] for name, points in curves.items()}
+    curves = layout.curves(point) if summaries else {}
+    return {name: [summaries[one] for one in points] for name, points in curves.items()}
 
 
 def floats(values: Iterable[float | None]) -> list[float]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from tuiexp.analysis.compute.best_so_far import Progress, higher_is_better, with_traces
+from tuiexp.analysis.formatting.plots import MAX_SERIES
 from tuiexp.analysis.formatting.trace_plots import quality_plot, traced_indicator
-from tuiexp.analysis.live.plot_layout import MAX_SERIES, PlotChoice, PlotLayout
+from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
 from tuiexp.analysis.live.plots import FocusedPlot
 from tuiexp.comparison.rows import Rows
 from tuiexp.store.folder import Run

@@ -36,6 +36,8 @@ class Marks:
     """An unnamed curve among named series. It stays in the background."""
     categorical: bool = False
     """Whether x counts categories."""
+    panel: str = ""
+    symbol: str = ""
 
     @property
     def marked(self) -> bool:
@@ -53,7 +55,7 @@ class Marks:
 
 def marks_of(plot: Plot) -> list[Marks]:
     """The marks of each series. One with nothing to draw is left out, but keeps its colour."""
-    found, numbers = [], dict[str, int]()
+    found, numbers = list[Marks](), dict[str, int]()
     number, any_named = GREY, any(series.name for series in plot.series)
     free = itertools.count(
         max((s.number + 1 for s in plot.series if s.number is not None), default=0)
@@ -68,6 +70,8 @@ def marks_of(plot: Plot) -> list[Marks]:
                 numbers[series.name] = next(free)
             number = numbers[series.name]
         marks = _drawable(plot, series, number, guide)
+        if guide and found and found[-1].number == number:
+            marks = replace(marks, colour=found[-1].colour)
         if len(marks.x) or marks.dropped:
             found.append(marks)
     return found
@@ -86,9 +90,23 @@ def _drawable(plot: Plot, series: Series, number: int, guide: bool) -> Marks:
     dropped = int((~kept & ~missing).sum())
     colour = number if series.colour is None else series.colour
     points = x[kept], y[kept], bounds[:, kept]
+    identity = series.name, series.style, number, colour
     return Marks(
-        series.name, series.style, number, colour, *points, dropped, guide, bool(plot.x.categories)
+        *identity, *points, dropped, guide, bool(plot.x.categories), series.panel, series.symbol
     )
+
+
+def by_panel(series: Sequence[Marks]) -> dict[str, list[Marks]]:
+    """The series of each panel, by its title."""
+    panels: dict[str, list[Marks]] = {}
+    for marks in (marks for marks in series if len(marks.x)):
+        panels.setdefault(marks.panel, []).append(marks)
+    return panels
+
+
+def is_map(plot: Plot) -> bool:
+    has_grid = bool(plot.x.categories and plot.y.categories)
+    return has_grid and any(series.style == "cells" for series in plot.series)
 
 
 def marked_places(series: Sequence[Marks]) -> Floats:

@@ -1,6 +1,7 @@
 """A plot as lines of text."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,11 +17,13 @@ from tuiexp.render.plotting.frame import (
     heading,
     with_upright_axis,
 )
-from tuiexp.render.plotting.heatmap import draw_heatmap
+from tuiexp.render.plotting.grids import draw_heatmap, draw_map
 from tuiexp.render.plotting.marks import (
     Marks,
+    by_panel,
     dodged_series,
     fill_of,
+    is_map,
     marked_places,
     marks_of,
     spans_the_axis,
@@ -33,6 +36,7 @@ from tuiexp.stats.estimate import Floats
 
 _FEW_LEVELS = 40
 _MOST_ROWS = 120
+_LEAST_PANEL, _USUAL_PANEL_HEIGHT = (38, 9), 14
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,8 @@ class Window:
     """The x and y of a mark to highlight, which is then the centre."""
     fill: bool = False
     """On a screen: use every line, and show only the categories whose names can be read."""
+    panel: str = ""
+    """The panel that the focus is in. It stays in sight where not all have room."""
 
 
 def draw_plot(
@@ -65,6 +71,10 @@ def draw_plot(
         lines = [rule(plot.title, width, drawing), Text(" Too small to plot.", drawing.muted)]
     elif isinstance(plot, Heatmap):
         lines = draw_heatmap(plot, width, height, drawing)
+    elif is_map(plot):
+        lines = draw_map(
+            plot, _legend(marks_of(plot), Window(), width, drawing), width, height, drawing
+        )
     else:
         lines = _draw(plot, width, height, drawing, window or Window())
     for line in lines:
@@ -74,8 +84,10 @@ def draw_plot(
 
 def height_for(plot: Plot | Heatmap, width: int, usual: int) -> int:
     """On a page that can grow: the lines it takes to name every category down the side."""
-    if isinstance(plot, Heatmap):
+    if isinstance(plot, Heatmap) or is_map(plot):
         rows = len(plot.y.categories)
+    elif (panels := len({series.panel for series in plot.series})) > 1:
+        return 2 + _USUAL_PANEL_HEIGHT * math.ceil(panels / max(width // _LEAST_PANEL[0], 1))
     elif _can_be_sideways(plot, series := marks_of(plot)) and _names_cut(
         plot, len(plot.x.categories), width
     ):
@@ -102,21 +114,88 @@ def _draw(plot: Plot, width: int, height: int, drawing: DrawingStyle, window: Wi
         )
         blank = [Text()] * (height // 2 - 1)
         return [rule(plot.title, width, drawing), *blank, Text(reason.center(width), drawing.muted)]
-    x_span = _x_span(plot, series, window)
+    if len(by_panel(series)) > 1:
+        return _draw_panels(plot, series, legend, (width, height), drawing, window)
+    title = "; ".join(filter(None, (plot.title, series[0].panel)))
+    legend_rows = min(max((height - 4) // 2, 1), 6)
+
+    def top(upright: Axis, remarks: list[Text]) -> list[Text]:
+        return heading(title, upright, [*legend, *remarks], width, legend_rows, drawing)
+
+    return _draw_axes(plot, series, series, top, (width, height), drawing, window)
+
+
+def _draw_panels(
+    plot: Plot,
+    series: Sequence[Marks],
+    legend: list[Text],
+    size: tuple[int, int],
+    drawing: DrawingStyle,
+    window: Window,
+) -> list[Text]:
+    """As many panels as have room, under one title and legend."""
+    (width, height), panels = size, by_panel(series)
+    names = list(panels)
+    columns = min(max(width // _LEAST_PANEL[0], 1), len(names))
+    rows = min(max((height - 2) // _LEAST_PANEL[1], 1), math.ceil(len(names) / columns))
+    start = names.index(window.panel) if window.panel in names else 0
+    shown = names[start - start % (columns * rows) :][: columns * rows]
+    if len(shown) < len(names):
+        legend = [*legend, Text(f"{len(shown)} of {len(names)} panels, up/down", drawing.muted)]
+    columns = math.ceil(min(len(names), columns * rows) / rows)
+    lines = heading(plot.title, plot.y, legend, width, 2, drawing)
+    wide, tall = width // columns, (height - len(lines)) // rows
+
+    def panel(name: str) -> list[Text]:
+        def top(_: Axis, remarks: list[Text]) -> list[Text]:
+            return [rule(name, wide - 1, drawing, *remarks)]
+
+        own = (
+            window
+            if name == window.panel
+            else replace(window, focus=window.focus and (window.focus[0], math.nan))
+        )
+        drawn = _draw_axes(plot, panels[name], series, top, (wide - 1, tall), drawing, own)
+        return [*drawn, *(Text() for _ in range(tall))][:tall]
+
+    for first in range(0, len(shown), columns):
+        for parts in zip(*map(panel, shown[first : first + columns]), strict=True):
+            for part in parts:
+                part.truncate(wide, pad=True)
+            lines.append(Text().join(parts))
+    return lines
+
+
+def _draw_axes(
+    plot: Plot,
+    series: Sequence[Marks],
+    every_series: Sequence[Marks],
+    heading_for: Callable[[Axis, list[Text]], list[Text]],
+    size: tuple[int, int],
+    drawing: DrawingStyle,
+    window: Window,
+) -> list[Text]:
+    """The series, along an x axis that spans `every_series`. Rows are too few to share y too.
+
+    `heading_for` gives the lines above them, from the upright axis and any remarks.
+    """
+    (width, height), remarks = size, []
+    x_span = _x_span(plot, every_series, window)
     sideways = _better_sideways(plot, series, x_span, height - 4)
     if (
         window.fill
         and not sideways
         and (part := _legible_part(plot, series, x_span, window, width, height - 4))
     ):
-        legend.append(Text(f"{_categories(part)} of {_categories(x_span)}, up/down", drawing.muted))
+        remarks.append(
+            Text(f"{_categories(part)} of {_categories(x_span)}, up/down", drawing.muted)
+        )
         x_span, sideways = part, True
     y_span = _y_span(plot, series, x_span)
     if sideways:  # a spare row must not show a neighbour, which would have no name
         series = [marks.within(x_span.low, x_span.high) for marks in series]
     tall, wide = (x_span, y_span) if sideways else (y_span, x_span)
-    legend_rows = min(max((height - 4) // 2, 1), 6)
-    top = heading(plot.title, tall.axis, legend, width, legend_rows, drawing)
+    top = heading_for(tall.axis, remarks)
     dodge_count = max(len(dodged_series(series)), 1)
     margin = 1 if sideways else _margin(series, x_span, dodge_count, width)
     # The axes' sizes depend on each other's labels, and settle in a second pass.
@@ -154,7 +233,7 @@ def _legend(
         if marks.name and (marks.name not in entries or marks.marked):
             name = clipped(marks.name, max(width // 2, 10), drawing)
             entries[marks.name] = Text.assemble(
-                (sample, drawing.colour_of(marks.colour)), " ", name
+                (marks.symbol or sample, drawing.colour_of(marks.colour)), " ", name
             )
     remarks = [f"zoom x{window.zoom}"] if window.zoom > 1 else []
     if dropped := sum(marks.dropped for marks in series):

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
-from tuiexp.text import printable
+from tuiexp.text import label, printable
 from tuiexp.tui.screen import ScreenPart
 from tuiexp.tui.widgets.lines import QuietText, titled_rule
 from tuiexp.tui.widgets.plot import PlotRequest, PlotView
@@ -67,7 +67,7 @@ class AnswerPanels(ScreenPart[PlotScreen]):
         }
 
     def follow_cursor(self) -> None:
-        if self._focus(self.plot_view.plot):
+        if self._focus(self.plot_view.plot) or self._panel(self.plot_view.plot):
             self.screen.call_after_refresh(self.replot)
 
     def _focus(self, plot: Plot | Heatmap | None) -> tuple[float, float] | None:
@@ -79,6 +79,15 @@ class AnswerPanels(ScreenPart[PlotScreen]):
         named = {at for at, name in enumerate(plot.x.categories) if name in words}
         drawn = named & {x for series in plot.series for x in series.x}
         return (max(drawn), math.nan) if drawn else None
+
+    def _panel(self, plot: Plot | Heatmap | None) -> str:
+        """The selected row's panel, which a plot that has room for only some keeps in sight."""
+        rows = self.table_view.table.rows
+        if not (isinstance(plot, Plot) and rows):
+            return ""
+        cells = rows[self.table_view.cursor].items()
+        levels = {f"{name.removeprefix('factor_')} = {label(value)}" for name, value in cells}
+        return next((s.panel for s in plot.series if levels >= {*s.panel.split(", ")}), "")
 
     def show_message(self, words: str) -> None:
         self.answer = None
@@ -109,7 +118,14 @@ class AnswerPanels(ScreenPart[PlotScreen]):
             axis = getattr(plot, name)
             plot = replace(plot, **{name: replace(axis, log=not axis.log)})
         self.plot_view.show(
-            partial(PlotRequest, plot, self.screen.zoom, self._centre, self._focus(plot))
+            partial(
+                PlotRequest,
+                plot,
+                self.screen.zoom,
+                self._centre,
+                self._focus(plot),
+                self._panel(plot),
+            )
         )
 
     def action_next_plot(self, step: int) -> None:

@@ -37,6 +37,7 @@ class PlotRequest:
     zoom: int = 1
     centre: float = 0.5
     focus: tuple[float, float] | None = None
+    panel: str = ""
 
 
 class PlotView(Widget):
@@ -93,7 +94,7 @@ class PlotView(Widget):
 
             if (request := source()) is None:
                 return None
-            window = Window(request.zoom, request.centre, request.focus, fill=True)
+            window = Window(request.zoom, request.centre, request.focus, True, request.panel)
             return request.plot, draw_plot(request.plot, *size, drawing, window)
 
         def drawn(result: tuple[Plot | Heatmap, list[Text]] | None) -> None:

@@ -11,7 +11,7 @@ from tuiexp.analysis.compute.comparisons import comparison_of, has_pairs
 from tuiexp.analysis.compute.samples import Samples, samples_of
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting.notes import size_notes
-from tuiexp.analysis.formatting.plots import MAX_SERIES
+from tuiexp.analysis.formatting.plots import MAX_SERIES, series_remark
 from tuiexp.analysis.formatting.trace_plots import MAX_TRACES, quality_plot, traced_indicator
 from tuiexp.analysis.request import Request
 from tuiexp.comparison.engine import Comparison
@@ -72,7 +72,8 @@ class TracedSamples:
         design, plots = self.selection.design, []
         for place, curves in self.plotted.items():
             progress = {name: self.each[sample] for name, sample in curves.items()}
-            plots.append(quality_plot(design, self.indicator, progress, place))
+            caption = (place + series_remark(len(self.settings[place]))).strip()
+            plots.append(quality_plot(design, self.indicator, progress, caption))
         return plots
 
     def comparison(self, indicator: Indicator, values: Floats) -> Comparison | None:

@@ -16,5 +16,6 @@ VIEW = View(
     needs="a factor with two levels or more",
     applies=lambda design: bool(design.varied),
     after_steering=True,
+    plot_names=("map",),
     finds_regressions=True,
 )

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tuiexp.analysis.answer import Answer, Column, Row, Table
+from tuiexp.analysis.answer import Answer, Column, Plot, Row, Table
 from tuiexp.analysis.compute.comparisons import comparison_of
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
@@ -19,11 +19,13 @@ from tuiexp.analysis.formatting.verdicts import (
     verdict_method,
     verdict_notes,
 )
+from tuiexp.analysis.formatting.winner_map import has_rows, winner_maps
 from tuiexp.analysis.request import Request
 from tuiexp.analysis.views.compare import TEST
 from tuiexp.analysis.views.compare.other_tests import TEST_NAMES, other_test
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.gate import checked_comparisons, doubts, regressions
+from tuiexp.comparison.regions import regions_sentence
 from tuiexp.comparison.running_stats import checked_names
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.comparison.wording import versus
@@ -46,16 +48,25 @@ def answer(trials: Trials, request: Request) -> Answer:
     more_tables = []
     if comparison.conclusive.sample:
         more_tables.append(_instances_table(comparison.conclusive))
+    brief, whole = regions_sentence(comparison), verdict_sentence(comparison)
+    details = [f"In detail: {whole}"] if brief else []
     return Answer(
-        verdict_sentence(comparison),
+        brief or whole,
         _method(comparison, test),
         _table(selection, comparison, test),
-        pair_plots(selection, comparison),
-        tuple(_notes(selection, comparison, test)),
+        _plots(selection, comparison),
+        (*_notes(selection, comparison, test), *details),
         tuple(more_tables),
         lambda: regressions(*checked()),
         lambda: doubts(*checked()),
     )
+
+
+def _plots(selection: Selection, comparison: Comparison) -> tuple[Plot, ...]:
+    """The map comes first where it has rows as well as columns. It needs every pair of rivals."""
+    plots, every_pair = pair_plots(selection, comparison), len(comparison.rivals.names) == 2
+    maps = winner_maps(comparison) if every_pair or comparison.baseline is None else []
+    return (*maps, *plots) if has_rows(comparison) else (*plots, *maps)
 
 
 def _tested(selection: Selection, comparison: Comparison, test: str) -> Comparison:

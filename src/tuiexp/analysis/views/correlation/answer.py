@@ -11,7 +11,13 @@ from tuiexp.analysis.compute.samples import Samples
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import loss_notes
-from tuiexp.analysis.formatting.plots import MAX_MARKS, MAX_SERIES, geometric, value_axis
+from tuiexp.analysis.formatting.plots import (
+    MAX_MARKS,
+    MAX_SERIES,
+    geometric,
+    series_remark,
+    value_axis,
+)
 from tuiexp.analysis.formatting.turns import turn_phrase
 from tuiexp.analysis.request import Request
 from tuiexp.design.status import OK
@@ -176,7 +182,12 @@ def _scatter(
     wide = 0 < (20 if y_axis.log else 200) * least < x[every].max(initial=0)
     log = geometric(x[every]) if other.indicator.name in selection.varied else bool(wide)
     x_axis = Axis(other.indicator.name, other.indicator.unit, log)
-    return Plot(f"{y_axis.label} against {x_axis.label}", x_axis, y_axis, series)
+    return Plot(
+        f"{y_axis.label} against {x_axis.label}{series_remark(len(samples))}",
+        x_axis,
+        y_axis,
+        series,
+    )
 
 
 def _sentence(

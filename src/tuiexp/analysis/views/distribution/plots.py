@@ -7,7 +7,7 @@ import numpy as np
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.analysis.compute.samples import Samples
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.analysis.formatting.plots import MAX_SERIES, spread_over, value_axis
+from tuiexp.analysis.formatting.plots import MAX_SERIES, series_remark, spread_over, value_axis
 from tuiexp.comparison.rivals import level_name
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.normality import normal_scores
@@ -77,7 +77,8 @@ def _ecdf(selection: Selection, samples: Samples, focus: int) -> Plot:
             ends += [ordered[0], ordered[-1]]
     title = "Cumulative distribution" if selection.complete.all() else "Run-time distribution"
     x_axis = value_axis(selection, np.array(ends))
-    return Plot(f"{title} of {x_axis.label}", x_axis, Axis("trials done", "%"), tuple(series))
+    title += f" of {x_axis.label}{series_remark(len(chosen))}"
+    return Plot(title, x_axis, Axis("trials done", "%"), tuple(series))
 
 
 def _boxes(selection: Selection, samples: Samples) -> Plot:

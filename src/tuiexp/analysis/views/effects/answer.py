@@ -156,6 +156,8 @@ def _pair_plots(factorial: Factorial, terms: Sequence[Term]) -> list[Plot | Heat
             for name, means in zip(rows, grid, strict=True)
         )
         title = f"{indicator.name} by {across.name} and {within.name}"
+        if averaged := [name for name in coded if name not in (across.name, within.name)]:
+            title += f", averaged over {listing(averaged)}"
         plots.append(Plot(title, x_axis, value_axis(selection, grid.ravel()), series))
         if len(plots) == 1:
             cells = [[finite(value) for value in row] for row in grid]

@@ -13,8 +13,8 @@ from tuiexp.analysis.compute.samples import Samples
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.formatting.notes import loss_notes, size_notes
-from tuiexp.analysis.formatting.plots import MAX_SERIES, spread_over, value_axis
-from tuiexp.analysis.views.growth.plots import PlottedCurve, fit_plot
+from tuiexp.analysis.formatting.plots import MAX_SERIES, series_remark, spread_over, value_axis
+from tuiexp.analysis.views.growth.plots import PlottedCurve, curve_labels, fit_plot
 from tuiexp.design.expression import Expression
 from tuiexp.design.formula import read_formula
 from tuiexp.errors import input_error, match_name
@@ -195,10 +195,11 @@ def _curve_plots(
         points = np.array([point for point in cell if row_of[point] >= 0], np.intp)
         if len(points) > 1 and len({*fit_of[points]}) == 1 and fit_of[points[0]] in fits:
             points = points[np.argsort(sizes[points])][spread_over(len(points))]
-            name = selection.name(points[0], others)
-            curves.append(PlottedCurve(name, points, sizes[points], partial(predict, points[0])))
+            curves.append(PlottedCurve("", points, sizes[points], partial(predict, points[0])))
     y_axis = value_axis(selection, selection.means.mean)
-    return [fit_plot(selection, along, curves, y_axis)] if curves else []
+    labels, remark = curve_labels(selection, [curve.points[0] for curve in curves], along)
+    curves = [curves[at]._replace(name=name, panel=panel) for at, (name, panel) in labels.items()]
+    return [fit_plot(selection, along, curves, y_axis, remark)] if curves else []
 
 
 def _residual_plots(
@@ -213,9 +214,18 @@ def _residual_plots(
         observed.append(Series(label, predicted, y[rows].tolist(), style="points"))
         predictions += predicted
     ends = [min(predictions), max(predictions)]
+    remark = series_remark(len(fits))
     log = bool(0 < 200 * ends[0] < ends[1])
     x, equal = Axis("predicted", unit, log), Series("", ends, ends, style="curve")
     return (
-        Plot(f"{name}: residuals", x, Axis("residual", unit), tuple(residuals), y_rules=(0.0,)),
-        Plot(f"{name} against its prediction", x, Axis(name, unit, log), (equal, *observed)),
+        Plot(
+            f"{name}: residuals{remark}",
+            x,
+            Axis("residual", unit),
+            tuple(residuals),
+            y_rules=(0.0,),
+        ),
+        Plot(
+            f"{name} against its prediction{remark}", x, Axis(name, unit, log), (equal, *observed)
+        ),
     )

@@ -1,10 +1,11 @@
-"""A heat map as lines of text. Cells show their values where there is room."""
+"""Grids as lines of text: a heat map of values, and a map of markers."""
 
 import math
+from collections.abc import Callable
 
 from rich.text import Text
 
-from tuiexp.analysis.answer import Heatmap
+from tuiexp.analysis.answer import Heatmap, Plot
 from tuiexp.render.plotting.frame import (
     axis_across,
     axis_title,
@@ -12,6 +13,7 @@ from tuiexp.render.plotting.frame import (
     heading,
     with_upright_axis,
 )
+from tuiexp.render.plotting.marks import marks_of
 from tuiexp.render.plotting.scales import SCALED_UNITS, compact
 from tuiexp.render.style import DrawingStyle
 from tuiexp.render.text_fitting import rule
@@ -31,6 +33,7 @@ def shaded_by_log(low: float, high: float) -> bool:
 
 
 def draw_heatmap(heatmap: Heatmap, width: int, height: int, drawing: DrawingStyle) -> list[Text]:
+    """Cells show their values where there is room."""
     known = [v for row in heatmap.cells for v in row if v is not None and math.isfinite(v)]
     if not known or not heatmap.x.categories or not heatmap.y.categories:
         return [rule(heatmap.title, width, drawing), Text(" No values to plot.", drawing.muted)]
@@ -57,16 +60,46 @@ def draw_heatmap(heatmap: Heatmap, width: int, height: int, drawing: DrawingStyl
     unit = "" if heatmap.unit in SCALED_UNITS else printable(heatmap.unit)
     most = " ".join(filter(None, (most, unit, "(log)" if log else "")))
     key = Text.assemble(least, " ", *(patch(step, 2) for step in range(steps)), " ", most)
-    x_name, y_names = axis_title(heatmap.x), heatmap.y.categories
+    return _draw_grid(heatmap, cell, [key], (width, height), (40, 5), drawing)
+
+
+def draw_map(
+    plot: Plot, legend: list[Text], width: int, height: int, drawing: DrawingStyle
+) -> list[Text]:
+    """Each cell shows the marker of the series that has it."""
+    owners = {
+        (y, x): marks for marks in marks_of(plot) for x, y in zip(marks.x, marks.y, strict=True)
+    }
+
+    def cell(row: int, column: int, size: int, labelled: bool) -> tuple[str, str]:
+        if not (labelled and (marks := owners.get((row, column)))):
+            return " " * size, ""
+        marker = marks.symbol or drawing.marker(marks.number)
+        style = drawing.muted if marks.symbol else f"bold {drawing.colour_of(marks.colour)}"
+        return (" " * (size // 2) + marker).ljust(size), style
+
+    return _draw_grid(plot, cell, legend, (width, height), (12, 2), drawing)
+
+
+def _draw_grid(
+    grid: Heatmap | Plot,
+    cell: Callable[[int, int, int, bool], tuple[str, str]],
+    legend: list[Text],
+    size: tuple[int, int],
+    largest_cell: tuple[int, int],
+    drawing: DrawingStyle,
+) -> list[Text]:
+    """`cell` gives a line's text and style from its row, column, width, and if it is central."""
+    (width, height), (widest, tallest) = size, largest_cell
+    x_name, y_names = axis_title(grid.x), grid.y.categories
     gutter = gutter_width(tuple(enumerate(y_names)), x_name, width)
-    columns, wide = _divide_cells(len(heatmap.x.categories), width - gutter - 3, 40)
-    ticks = tuple((i * wide + wide // 2, heatmap.x.categories[c]) for i, c in enumerate(columns))
+    columns, wide = _divide_cells(len(grid.x.categories), width - gutter - 3, widest)
+    ticks = tuple((i * wide + wide // 2, grid.x.categories[c]) for i, c in enumerate(columns))
     bottom = axis_across(ticks, x_name, gutter, len(columns) * wide, drawing)
-    legend = [key]
-    if len(y_names) > height - 2 - len(bottom) or len(columns) < len(heatmap.x.categories):
+    if len(y_names) > height - 2 - len(bottom) or len(columns) < len(grid.x.categories):
         legend.append(Text("some levels skipped", drawing.muted))
-    top = heading(heatmap.title, heatmap.y, legend, width, 2, drawing)
-    rows, tall = _divide_cells(len(y_names), max(height - len(top) - len(bottom), 1), 5)
+    top = heading(grid.title, grid.y, legend, width, 2, drawing)
+    rows, tall = _divide_cells(len(y_names), max(height - len(top) - len(bottom), 1), tallest)
     lines = [
         Text.assemble(*(cell(row, column, wide, part == tall // 2) for column in columns))
         for row in rows
