@@ -10,7 +10,7 @@ from tuiexp.design.document import FACTORS, FIXED, NOISE, PARAMETER_TABLES, Docu
 from tuiexp.design.file import parse_document
 from tuiexp.design.keys.catalogue import RESERVED_NAMES, all_keys, top_level_names
 from tuiexp.design.levels.typed_text import is_decimal, items_of, typed_levels, typed_value
-from tuiexp.design.model import MAKE_INPUT
+from tuiexp.design.model import MAKE_INPUT, PYTHON
 from tuiexp.design.value_syntax import COMMAND, TEXT
 from tuiexp.errors import input_error, match_name
 from tuiexp.options import option
@@ -41,9 +41,9 @@ def with_setting(
         _set_parameter(changed, word, text, tables[0])
     elif not tables and (_section_of(changed, word) or not _is_key(word, is_parameter)):
         _set_parameter(changed, word, text, None)
-    elif not tables and word.lower() == MAKE_INPUT and "," in text:
-        put(changed, (MAKE_INPUT,), None)
-        _set_parameter(changed, MAKE_INPUT, text, FACTORS)
+    elif not tables and word.lower() in (MAKE_INPUT, PYTHON) and "," in text:
+        put(changed, (word.lower(),), None)
+        _set_parameter(changed, word.lower(), text, FACTORS)
     else:
         name = match_name(word, table(changed, *tables)) or word
         put(changed, (*tables, name), _key_value(".".join([*tables, word]).lower(), text))

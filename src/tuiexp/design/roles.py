@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from tuiexp.design.conditions import dependents
-from tuiexp.design.model import Design, Factor, Point, Roles
+from tuiexp.design.model import PYTHON, Design, Factor, Point, Roles
 from tuiexp.design.size_names import is_plainly_a_size
 from tuiexp.design.strategy import strategy_of
 
@@ -37,7 +37,8 @@ def assign_roles(
         rivals = rivals or _first_known(design, *saved.rivals)
         instances = outputs.instances or _first_known(design, saved.instances)
     else:
-        instances = outputs.instances or _default_instances(design, rivals)
+        interpreters = PYTHON if PYTHON in algorithms else None  # their paths are no instances
+        instances = outputs.instances or _default_instances(design, rivals, interpreters)
         rivals = rivals or _default_rivals(design, instances, algorithms)
     merged = rival_factors(design, rivals) if rivals else ()
     instances = None if instances in merged else instances
@@ -54,7 +55,7 @@ def _without_rivals(design: Design, saved: Roles | None) -> Roles:
     untuned = replace(design, factors=tuple(f for f in design.factors if not f.search))
     most = max(untuned.factors, key=lambda factor: len(factor.levels), default=None)
     many = most.name if most and len(most.levels) >= MIN_INSTANCES else None
-    usual = saved.instances if saved else _default_instances(untuned, None) or many
+    usual = saved.instances if saved else _default_instances(untuned) or many
     return Roles(instances=_first_known(untuned, design.outputs.instances, usual))
 
 
@@ -116,8 +117,8 @@ def _first_known(design: Design, *names: str | None) -> str | None:
     return next((name for name in names if name in design.factor_names), None)
 
 
-def _default_instances(design: Design, rivals: str | None) -> str | None:
-    free = [factor for factor in _everywhere(design) if factor.name != rivals]
+def _default_instances(design: Design, *taken: str | None) -> str | None:
+    free = [factor for factor in _everywhere(design) if factor.name not in taken]
     named = [factor for factor in free if _INSTANCE_NAME.fullmatch(factor.name.casefold())]
     files = named or [factor for factor in free if holds_files(factor)]
     return max(files, key=lambda factor: len(factor.levels)).name if files else None

@@ -18,7 +18,7 @@ Repeats = Literal["alike", "less work", "other results", "fail"]
 class Finding:
     """What the warm-up showed about the calls at one design point."""
 
-    changes_state: bool = False
+    seconds: float = 0.0
     repeats: Repeats = "alike"
     """How later calls compare with the first, if its changes are left in place."""
     warmable: bool = True

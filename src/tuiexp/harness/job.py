@@ -13,6 +13,9 @@ from tuiexp.errors import RunError
 if TYPE_CHECKING:
     from tuiexp.harness.session import Session
 
+UNFIT = "unfit"
+"""The kind of the fact that a trial failed as `UnfitPython` says, with the message."""
+
 
 class UnfitPython(RunError):
     """This Python can't run the function, although another might: it lacks a package, say."""
@@ -75,6 +78,8 @@ class Job:
     users_code: bool = False
     """Whether it calls code that may leave state, threads or open files behind."""
     measures_memory: bool = False
+    watches_clocks: bool = False
+    """Whether to report it if the user's code reads a clock."""
     foreground: bool = False
     """Whether the user sees all that is run and printed, as when a trial is replayed."""
 

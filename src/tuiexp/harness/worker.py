@@ -16,6 +16,7 @@ from tuiexp.errors import InputError, RunError, describe_os_error
 from tuiexp.harness import processes
 from tuiexp.harness.batch import Batch, Outcome, Settings, outcome_bytes, outcome_in
 from tuiexp.harness.channel import Channel
+from tuiexp.harness.clock_watch import READS_CLOCK, ClockWatch
 from tuiexp.harness.interpreter import INTERPRETER, InterpreterWatch
 from tuiexp.harness.isolation.choice import isolated, prepare_to_isolate
 from tuiexp.harness.job import Job, UnfitPython
@@ -60,7 +61,8 @@ def _run_job(channel: Channel, memory: int) -> None:
     try:
         job.enter()
         prepare_to_isolate(job)
-        source.run(job, partial(_serve, job, channel, points, shared))
+        clocks = ClockWatch() if job.watches_clocks else None
+        source.run(job, partial(_serve, job, channel, points, shared, clocks))
         if job.users_code:
             _finish_as_python_would()
         # It stays until it is killed, since only a living process's descendants can be found.
@@ -77,7 +79,12 @@ def _run_job(channel: Channel, memory: int) -> None:
 
 
 def _serve(
-    job: Job, channel: Channel, points: list[Settings], shared: Outcome, loaded: Session
+    job: Job,
+    channel: Channel,
+    points: list[Settings],
+    shared: Outcome,
+    clocks: ClockWatch | None,
+    loaded: Session,
 ) -> None:
     """Run batches until the supervisor has no more."""
     loaded.echo, interpreter = job.foreground, InterpreterWatch()
@@ -89,6 +96,8 @@ def _serve(
     with closing(isolated(job, loaded)) as session:
         if job.timed:
             processes.wait_until_idle()
+        if clocks:
+            clocks.was_read()  # while importing, which doesn't count
         report_packages()
         channel.send(("ready", loaded.imported, session.forks_trials))
         while message := channel.receive():
@@ -96,6 +105,9 @@ def _serve(
             points += batch.points  # only the new ones are sent
             session.run(replace(batch, points=points), shared.first(len(batch)))
             report_packages()
+            if clocks and clocks.was_read():
+                shared.report(READS_CLOCK, None)
+                clocks = None
             if job.foreground:
                 processes.flush([sys.stdout, sys.stderr])
             channel.send(("done", session.needs_new_worker))

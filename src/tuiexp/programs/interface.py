@@ -62,6 +62,8 @@ class Program(ABC):
     """Whether a design is given the defaults of the parameters that it leaves out."""
     wants_input: bool = False
     """Whether `make_input` is in use, or could supply an argument that has no value."""
+    pythons: Mapping[Argument, str] = {}
+    """If the Python is a parameter: the path that each of its values stands for."""
 
     def missing_parameter(self, parameter: Parameter, where: str) -> Problem:
         """The problem with a design that gives a required parameter no value."""

@@ -11,6 +11,7 @@ from tuiexp.design.indicator import (
     PEAK_MEMORY,
     infer_indicator,
 )
+from tuiexp.design.keys.filled_in import FILLED_IN
 from tuiexp.design.keys.limits import memory_text
 from tuiexp.design.model import Design
 from tuiexp.harness.counters import COUNTER_NAMES
@@ -20,7 +21,7 @@ from tuiexp.programs.interface import may_record_loops
 
 
 def job_of(design: Design) -> Job:
-    timing = design.timing
+    timing, filled_in = design.timing, FILLED_IN.get(design) or {}
     return Job(
         design.indicators,
         trial_limits(design),
@@ -28,10 +29,13 @@ def job_of(design: Design) -> Job:
         timed=bool(timing.timed),
         warmup=bool(timing.warmup),
         loops=timing.loops,
+        calls=timing.calls,
         keep_state=timing.keep_state,
         pin=timing.pin,
         isolated=not design.program.command,
         users_code=bool(design.function),
+        # It is untimed only because nothing was seen to make it timed.
+        watches_clocks=bool(design.function and not timing.timed and "timed" in filled_in),
     )
 
 

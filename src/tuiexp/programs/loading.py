@@ -59,6 +59,8 @@ def loading_job(design: Design, program: Program) -> Job:
 
         # numba notices an edit to a function's own file, but not to the helpers it calls.
         key = source_hash([*program.sources(), _CLOCKS])[:20]
+        if python := design.program.python:
+            key += hashlib.sha256(os.fsencode(python)).hexdigest()[:8]
         cache = str(writable_folder(user_cache_path("tuiexp"), _ROOM) / "numba" / key)
     memory = [one for one in (MAX_RSS, PEAK_MEMORY) if one in program.indicators]
     return replace(

@@ -11,9 +11,10 @@ from tuiexp.design.formula import read_formula
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 from tuiexp.design.keys.catalogue import MISPLACED, all_keys, top_level_names
 from tuiexp.design.keys.filled_in import with_defaults_noted
+from tuiexp.design.keys.scopes import has
 from tuiexp.design.levels import typed_value
 from tuiexp.design.levels.search_ranges import with_number_type
-from tuiexp.design.model import Argument, Design, Factor
+from tuiexp.design.model import PYTHON, Argument, Design, Factor
 from tuiexp.design.parameters import MAX_NAMES, Vocabulary
 from tuiexp.design.reading import read_design, read_directory
 from tuiexp.design.score_name import penalty_in
@@ -24,6 +25,7 @@ from tuiexp.programs.interface import Parameter, Program
 from tuiexp.programs.lookup import program_of
 from tuiexp.programs.named import named_program
 
+_PYTHON_PLACES = PYTHON, f"factors.{PYTHON}", f"fixed.{PYTHON}"
 _TYPE_WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -34,7 +36,8 @@ def validate_design(
     top = TomlFields(document, [], known=top_level_names())
     program, unfound = None, []
     try:
-        if name := top.text("program"):
+        # Where a function is looked for depends on its Python, which may be a factor.
+        if (name := top.text("program")) and not has(top.raw, *_PYTHON_PLACES):
             program = named_program(name, read_directory(top, folder))
     except InputError as error:
         unfound = list(error.problems)

@@ -11,13 +11,17 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from tuiexp.design.model import Design, Point
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, RunError, describe_os_error
+from tuiexp.harness.job import UnfitPython
 from tuiexp.options import as_flag
 from tuiexp.programs.interface import Program
 from tuiexp.runner.control import RunControl, RunLost
+from tuiexp.runner.function_runs import FunctionRun, StartAgain
 from tuiexp.runner.launch import RunOptions
 from tuiexp.runner.preflight import CheckedDesign, check_design
+from tuiexp.runner.provenance import Provenance, has_trials
 from tuiexp.runner.resources import allow_open_files, free_memory, separate_cores, usable_cores
 from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.store.folder import LOG, Run
@@ -46,8 +50,7 @@ def execute_run(control: RunControl, options: RunOptions) -> None:
     try:
         control.require_ownership()
         (folder / _RESERVE).write_bytes(os.urandom(1 << 16))
-        with ExitStack() as stack:
-            status, message = _run(control, options, stack)
+        status, message = _attempts(control, options)
     except (RunError, InputError) as error:
         if isinstance(error, InputError) and has_backup(folder):
             _release_reserve(control)
@@ -76,7 +79,22 @@ def _release_reserve(control: RunControl) -> None:
     (control.run.path / _RESERVE).unlink(missing_ok=True)
 
 
-def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[Status, str]:
+def _attempts(control: RunControl, options: RunOptions) -> tuple[Status, str]:
+    run = control.run
+    functions = FunctionRun(run, resumed=has_trials(run)) if run.design.function else None
+    while True:
+        try:
+            with ExitStack() as stack:
+                return _run(control, options, stack, functions)
+        except (StartAgain, UnfitPython) as error:
+            assert functions
+            functions.prepare_next_attempt(error)
+            control.update(done=0, reused=0, bytes=0, seconds=0.0)
+
+
+def _run(
+    control: RunControl, options: RunOptions, stack: ExitStack, functions: FunctionRun | None
+) -> tuple[Status, str]:
     run, local = control.run, not options.scheduler
     timing_lock = None
     if run.design.timing.timed and local and options.wait:
@@ -89,6 +107,7 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
     control.update(status="running", message="starting")
     checked = check_design(to_document(run.design), run.path, None, local=local)
     program = checked.require_valid()
+    design, program = functions.with_python(program) if functions else (run.design, program)
     stack.enter_context(program.set_up(run.design, control.stopping))
     if control.stopping():
         return "stopped", control.why_stopped
@@ -98,11 +117,10 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
         separate_cores(jobs, run.design.timing.pin) if run.design.timing.timed and jobs > 1 else []
     )
     # Workers load while this process loads the libraries that it writes with.
-    pool = _pool(run, program, options, cores or [run.design.timing.pin] * jobs)
+    pool = _pool(design, run.points, program, options, cores or [run.design.timing.pin] * jobs)
     stack.callback(pool.close)
     from tuiexp.runner.input_watch import InputWatch
     from tuiexp.runner.loop import RunLoop
-    from tuiexp.runner.provenance import Provenance
     from tuiexp.runner.recorder import Recorder
     from tuiexp.runner.result_guard import ResultGuard
     from tuiexp.runner.shared_writes import SharedWrites
@@ -114,8 +132,12 @@ def _run(control: RunControl, options: RunOptions, stack: ExitStack) -> tuple[St
     provenance = Provenance(run, program, local=local)
     discard_backup(run.path)  # every check has passed
     provenance.note_cores(cores)
-    takeover = None
-    if record := read_reuse_record(run):
+    if functions:
+        functions.follow(control, pool, provenance)
+        if control.stopping():
+            return "stopped", control.why_stopped
+    takeover, record = None, read_reuse_record(run)
+    if record and (not functions or functions.measures_like(Run(record.source))):
         from tuiexp.runner.reuse.takeover import Takeover
 
         takeover = Takeover(run, program, record, control.stopping, local=local)
@@ -158,9 +180,14 @@ def _local_jobs(run: Run, checked: CheckedDesign, options: RunOptions) -> int:
     return allow_open_files(min(jobs, checked.trials), _WORKER_FILES)
 
 
-def _pool(run: Run, program: Program, options: RunOptions, pins: Sequence[int | None]) -> "Pool":
+def _pool(
+    design: Design,
+    points: Sequence[Point],
+    program: Program,
+    options: RunOptions,
+    pins: Sequence[int | None],
+) -> "Pool":
     """Locally it has a worker for each of `pins`: the processor to keep it on, if any."""
-    design, points = run.design, run.points
     if options.scheduler:
         from tuiexp.runner.cluster.pool import ClusterPool
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -12,6 +13,7 @@ from tuiexp.errors import InputError, Problem
 from tuiexp.files import file_stamp, resolve_path
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import file_hash
+from tuiexp.runner.python_record import changed_packages
 from tuiexp.runner.result_versions import program_version
 from tuiexp.store.environment import disk_facts, tool_versions
 from tuiexp.store.folder import DESIGN, ENVIRONMENT, TRIALS, Run
@@ -80,6 +82,7 @@ def changed_conditions(run: Run, design: Design, program: Program, *, local: boo
         what = "this is missing or incomplete"
         return [Problem(str(run.path / ENVIRONMENT), what, "Restore it.")]
     problems = [*_changed_machine(run, recorded, local), *_changed_versions(run, recorded)]
+    problems = problems or list(changed_packages(recorded, str(run.path)))
     if recorded["hashes"]["design"] != design_hash(design):
         what = "this was edited after its trials were run"
         problems.append(Problem(str(run.path / DESIGN), what, "Undo the edit."))
@@ -154,6 +157,16 @@ class Provenance:
             **({} if local else {"hosts": {}}),
         }
         run.write_environment(self._facts)
+
+    @property
+    def facts(self) -> Mapping[str, Any]:
+        return self._facts
+
+    def update(self, entries: Mapping[str, Any]) -> None:
+        """Record further entries."""
+        if any(self._facts.get(key) != value for key, value in entries.items()):
+            self._facts |= deepcopy(dict(entries))
+            self._run.write_environment(self._facts)
 
     def name_of(self, path: Path) -> str:
         return file_name(path, self._run.design)

@@ -11,9 +11,11 @@ from tuiexp.design.status import STATUS_WORDS
 from tuiexp.design.writing import to_document
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
+from tuiexp.programs.function.interpreters import with_python
 from tuiexp.runner.expected_answers import with_wrong_answers
 from tuiexp.runner.preflight import check_design
 from tuiexp.runner.provenance import relocated_design
+from tuiexp.runner.python_record import recorded_python
 from tuiexp.runner.workers.revisions import start_supervisor
 from tuiexp.runner.workers.task import Task
 from tuiexp.store.folder import Run
@@ -60,6 +62,7 @@ def replay(run: Run, point: int, trial: int) -> ReplayResult:
     design = relocated_design(run)
     design = replace(design, timing=replace(design.timing, timed=False, warmup=0))
     program = check_design(to_document(design), run.path, None).require_valid()
+    design = with_python(design, recorded_python(run.environment()))
     task = Task(np.array([point], np.int32), np.array([trial]))
     with (
         program.set_up(design, lambda: False),

@@ -20,7 +20,7 @@ from tuiexp.design.strategy import strategy_of
 from tuiexp.design.toml_fields import TomlFields
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, Problem, input_error
-from tuiexp.files import replace_file
+from tuiexp.files import file_stamp, replace_file
 from tuiexp.options import option
 from tuiexp.store import point_table, state
 from tuiexp.store.attributes import with_attribute_files
@@ -44,6 +44,7 @@ class Run:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._table_bytes = 0
+        self._design_stamp: object = None
 
     @property
     def name(self) -> str:
@@ -51,6 +52,7 @@ class Run:
 
     @cached_property
     def _upgrade(self) -> Upgrade:
+        self._design_stamp = file_stamp(self.path / DESIGN)
         document = read_document(self.path / DESIGN, limit=None)
         try:
             return Upgrade(document)
@@ -101,7 +103,9 @@ class Run:
         return {record.levels: record.fingerprint for record in records}
 
     def current(self) -> "Run":
-        """This run or, if points have been added since it read them, a fresh one that has them."""
+        """This run or, if its runner has changed its design or added points, a fresh one."""
+        if self._design_stamp not in (None, file_stamp(self.path / DESIGN)):
+            return Run(self.path)
         if not strategy_of(self.design).adds_points:
             return self
         return self if self._table_bytes == point_table.table_bytes(self.path) else Run(self.path)
@@ -150,6 +154,7 @@ class Run:
                 self.write_environment(facts)
         _write_design(self.path, design)
         del self._upgrade
+        self._design_stamp = None
         self.design, self._stored_design = design, design.as_designed
 
     def write_indicators(self) -> None:

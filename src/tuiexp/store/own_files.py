@@ -46,6 +46,20 @@ def remove_own_files(folder: Path) -> None:
     remove_empty_subfolders(folder)
 
 
+def remove_results(folder: Path) -> None:
+    """Leave a run's folder as it was before its runner began."""
+    before = (
+        "design.toml",
+        "roles.toml",
+        "indicators.toml",
+        "reuse.toml",
+        "note.txt",
+        "runner.log",
+    )
+    for name in set(split_files(folder)[0]) - {*before, STATE, "lock", "control", ".reserve"}:
+        (folder / name).unlink(missing_ok=True)
+
+
 def remove_empty_subfolders(folder: Path) -> None:
     for name in _FOLDERS:
         with suppress(OSError):

@@ -109,6 +109,8 @@ class _FromFormat2(_Step):
     def measured_differently(self, design: Design) -> str | None:
         if design.indicators[:1] == (MAX_RSS.name,):
             return "its max_rss is that of one process, and now counts all of a trial's"
+        if design.function and design.timing.timed:
+            return "it timed some calls once and others in a loop, and now all are timed alike"
         return None
 
 

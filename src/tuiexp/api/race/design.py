@@ -9,9 +9,10 @@ from tuiexp.api.designs import ReadyDesign, prepare_document
 from tuiexp.api.race.checks import race_problems
 from tuiexp.api.race.messages import about_option
 from tuiexp.api.race.options import Race
-from tuiexp.api.race.rivals import as_template, names_in_race, rival_key
+from tuiexp.api.race.rivals import as_template, names_in_race, python_names, rival_key
 from tuiexp.design.indicator import WALL_TIME
 from tuiexp.design.levels import typed_value
+from tuiexp.design.model import PYTHON
 from tuiexp.design.revisions.reading import read_revisions, revisions_document
 from tuiexp.design.strategy import GOAL_KEY, asked_strategy
 from tuiexp.design.writing import Document
@@ -56,6 +57,8 @@ def race_document(race: Race) -> Document:
     ]
     alone = len(programs) == 1 and not race.command_name
     factors = {**({} if alone else {key: dict(zip(names, programs, strict=True))}), **varied}
+    if len(race.python) > 1:
+        factors[PYTHON] = dict(zip(python_names(race.python), race.python, strict=True))
     listed = [name for name, levels in varied.items() if isinstance(levels, list)]
     goal = BISECT if race.bisect else REGRESSION if race.fail_on_regression else RACE
     suggested = asked_strategy({GOAL_KEY: goal}.get).suggested_values(race.revisions or "")
@@ -69,6 +72,7 @@ def race_document(race: Race) -> Document:
         trials=race.runs or race.max_runs or suggested["trials"],
         revisions=revisions,
         make_input=inputs[0] if len(inputs) == 1 else None,
+        python=race.python[0] if len(race.python) == 1 else None,
         **_command_keys(race, names, parameters),
         warmup=race.warmup,
         timeout=race.timeout,

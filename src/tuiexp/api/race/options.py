@@ -63,6 +63,10 @@ class Race:
         "The input of functions: random, sorted, reversed, few-unique, array, string, or your own "
         "file.py:function.",
     )
+    python: Sequence[str] = _texts(
+        "PATH",
+        "Run functions in this Python, not the project's. Give it several times to compare them.",
+    )
     shell: bool = _option(bool, "", "Run commands through sh, for pipes, ~ and globs.")
     setup: Sequence[str] = _texts(
         "CMD", "Run this once before the trials, or once in each revision.", "-s"

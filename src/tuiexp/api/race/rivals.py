@@ -70,3 +70,12 @@ def as_template(line: str, parameters: Collection[str]) -> str:
         return found[0] if meant and not found[1] else found[0].translate(DOUBLED_BRACES)
 
     return _BRACES.sub(escaped, line)
+
+
+def python_names(paths: Sequence[str]) -> list[str]:
+    """Short names for interpreters: the last part of their paths that tells them apart."""
+    parts = [re.sub(r"/bin/python3?$", "", path).rstrip("/").split("/") for path in paths]
+    for count in range(1, max(map(len, parts)) + 1):
+        if len(set(names := ["/".join(one[-count:]) for one in parts])) == len(paths):
+            return names
+    return distinct(list(paths))

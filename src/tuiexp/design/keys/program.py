@@ -60,6 +60,18 @@ INPUT = Key(
     applies=FUNCTIONS,
     field="program.make_input",
 )
+INTERPRETER = Key(
+    "python",
+    ValueType(_read_function),
+    "Python",
+    "The interpreter that runs the functions: its path, its environment's folder, or a command. "
+    "To compare several, make it a factor.",
+    unset="the project's",
+    example=".venv/bin/python",
+    manual="functions.md#which-python",
+    applies=FUNCTIONS,
+    field="program.python",
+)
 COMMAND = Key(
     "command",
     command_line(),
@@ -86,7 +98,7 @@ REVISIONS = Key(
     "is the working tree. They add the factor `revision`, and the set-up builds each.",
     manual="commits.md",
 )
-PROGRAM = grouped("What is measured", QUESTION, NAME, INPUT, COMMAND, INDICATORS)
+PROGRAM = grouped("What is measured", QUESTION, NAME, INPUT, INTERPRETER, COMMAND, INDICATORS)
 PARAMETERS = grouped(
     "What varies",
     Key(

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tuiexp.design.keys.key import Key, grouped
-from tuiexp.design.keys.types import Entry, flag, table_of, text, whole
+from tuiexp.design.keys.scopes import FUNCTIONS
+from tuiexp.design.keys.types import Entry, choices, flag, one_of, table_of, text, whole
 from tuiexp.design.model import Design
 from tuiexp.errors import Problem, match_name
 
@@ -89,6 +90,17 @@ MEASURING = grouped(
         unset="enough for the clock",
         manual="timing.md#short-calls",
         field="timing.loops",
+    ),
+    Key(
+        "calls",
+        one_of(choices("kind of call", "first", "repeated")),
+        "Timed calls",
+        "Whether a function's time is that of its first call after import, or of a repeated call "
+        "as with `timeit`. Both are recorded.",
+        unset="repeated, unless a rival keeps state",
+        manual="timing.md#first-and-repeated-calls",
+        applies=FUNCTIONS,
+        field="timing.calls",
     ),
     Key(
         "keep_state",

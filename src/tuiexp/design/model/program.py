@@ -19,6 +19,8 @@ PROGRAM_FACTOR = "program"
 """The factor whose levels are functions, in a design without a `program` or a `command`."""
 MAKE_INPUT = "make_input"
 """The key, or the factor, that names what makes a function's input."""
+PYTHON = "python"
+"""The key, or the factor, that names the Python in which functions run."""
 ELAPSED_TIME = "elapsed_time"
 """The name of a trace's x, where the design gives none."""
 
@@ -92,6 +94,8 @@ class ProgramSpec:
     """A built-in or a function."""
     make_input: str | None = None
     """A ready-made input or a function, which supplies the arguments that are not parameters."""
+    python: str | None = None
+    """The interpreter of its functions, as it was written. By default it is the project's."""
     command: Command | None = None
     revisions: tuple[Revision, ...] = ()
     """The git revisions in which the program is run. They are the levels of its first factor."""

@@ -36,6 +36,8 @@ class Timing:
     """Unrecorded trials of each point before its first. Checking a design settles it."""
     loops: int | None = None
     """Calls of a function in each timed trial. By default the number is calibrated."""
+    calls: str | None = None
+    """Whether a function's time is that of its "first" call or a "repeated" one, if that is set."""
     keep_state: bool = False
     """Whether the trials of a function share a process, and so its modules' state."""
     pin: int | None = None

@@ -51,6 +51,8 @@ class Signature:
     """False if it is seen to return nothing."""
     times_itself: bool = False
     """Whether every result is seen to hold a `cpu_time` or `wall_time` of its own."""
+    reads_clock: bool = False
+    """Whether its own body is seen to call a clock. The run observes all other cases."""
     takes_more_values: bool = False
     """Whether it has *arguments, or hides its parameters."""
     values: int | None = None

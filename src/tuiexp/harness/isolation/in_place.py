@@ -53,7 +53,7 @@ class InPlaceSession(TrialByTrial):
         result = self._runner.once(trial)
         if self._job.keep_state:  # a call that only uses what the warm-up left may be looped
             self._state = ModuleState(self._session)
-        elif self._job.timed and self._job.users_code and result.status == OK:
+        if self._job.timed and self._job.users_code and result.status == OK:
             outcome.report(FINDING, (trial.point[0], self._finding(trial, result.call)))
         self._restore()
         return result
@@ -70,12 +70,10 @@ class InPlaceSession(TrialByTrial):
             # Without a second first call to compare, it must be taken to keep state.
             return work() if self._state.restore() else "less work"
 
-        if not self._state.changed():
-            return Finding()
-        if not self._session.most_loops():
-            return Finding(changes_state=True)
+        if not (self._state.changed() and self._session.most_loops()):
+            return Finding(first.wall)
         repeats = compare_later_calls(self._runner, self._state, trial, first, afresh, warm=True)
-        return Finding(changes_state=True, repeats=repeats)
+        return Finding(first.wall, repeats)
 
     def _traced(self, trial: Batch) -> int | None:
         repeatable = not self._state.changed() if self._job.keep_state else self._state.restore()

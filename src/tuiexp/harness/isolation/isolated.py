@@ -122,7 +122,7 @@ class IsolatedSession(TrialByTrial):
             self._warm_ups[trial.point[0]] = _WarmUp(trial, probe.changes_state)
         if self._job.timed and self._job.users_code and result.status == OK:
             finding = Finding(
-                probe.changes_state,
+                call.wall,
                 self._later_calls(trial, probe, warm=warmed),
                 warmable=probe.restorable or call.wall >= _MAX_SECONDS_IN_FORK,
                 very_first_seconds=very_first_seconds(cold.result.call, call),

@@ -3,7 +3,7 @@
 import importlib
 import importlib.util
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from importlib.machinery import ModuleSpec, PathFinder
 from operator import attrgetter
@@ -15,8 +15,10 @@ from tuiexp.files import resolve_path
 from tuiexp.harness.functions.inputs import READY_MADE, SIZE
 from tuiexp.harness.functions.signatures import HIDDEN, FunctionArgument, Signature, signature_of
 from tuiexp.harness.libraries import is_installed
+from tuiexp.options import option
+from tuiexp.programs.function.interpreters import describe_python, import_folders, project_python
 from tuiexp.programs.function.local_imports import local_imports
-from tuiexp.programs.function.source import functions_in, read_signature
+from tuiexp.programs.function.source import InvalidSource, functions_in, read_signature
 
 _READY_MADE_SIGNATURE = Signature(
     "",
@@ -48,46 +50,77 @@ class Definition:
         return not (self.sources or self.module)
 
 
-def find_function(name: str, directory: Path, where: str = "program") -> Definition:
-    """The function that "file.py:function" or "module:function" names."""
+def find_function(
+    name: str, directory: Path, where: str = "program", pythons: Collection[str] = ()
+) -> Definition:
+    """The function that "file.py:function" or "module:function" names.
+
+    `pythons` are to run it; by default the project's does.
+    """
     try:
-        return _found(name, directory)
+        return _found(name, directory, pythons or [project_python(directory)])
     except InputError as error:
         raise InputError(*(replace(one, where=where) for one in error.problems)) from None
 
 
-def find_input_maker(name: str, directory: Path, where: str) -> Definition:
+def find_input_maker(
+    name: str, directory: Path, where: str, pythons: Collection[str] = ()
+) -> Definition:
     """The function that makes a ready-made input, or that `make_input` names."""
     if function_named(name):
-        return find_function(name, directory, where)
+        return find_function(name, directory, where, pythons)
     if known := match_name(name.replace("_", "-"), READY_MADE):
         return Definition(known, known, _READY_MADE_SIGNATURE)
     remedy = f"{suggest(name, READY_MADE)} A function of your own is written file.py:function."
     raise input_error(where, f"unknown input '{name}'", remedy)
 
 
-def _found(name: str, directory: Path) -> Definition:
+def _found(name: str, directory: Path, pythons: Collection[str]) -> Definition:
+    """What tuiexp's own Python can't find or read is left for the others to load."""
+    others = [one for one in pythons if one != sys.executable]
     if not (named := function_named(name)):
         remedy = "Write file.py:function or module:function."
         raise input_error("", f"'{name}' is not a function", remedy)
     file, function = named.file.strip(), named.function.strip()
     path = resolve_path(file, directory)
     if path.suffix == ".py":
-        return _in_file(file, function, path, directory)
+        return _in_file(file, function, path, directory, others)
     if not all(part.isidentifier() for part in file.split(".")):
         raise input_error("", f"'{file}' is not a Python file", "Write file.py:function.")
-    if (spec := _module_spec(file, directory)) is None:
-        remedy = "Install it beside tuiexp or, for a file of your own, write file.py:function."
-        raise input_error("", f"there is no module '{file}'", remedy)
+    folders = [folder for python in others for folder in import_folders(python)]
+    unknown = Definition(f"{file}:{function}", function, HIDDEN, module=file)
+    if (spec := _module_spec(file, directory, folders)) is None:
+        if others and function:
+            return unknown
+        remedy = (
+            f"Activate the environment that has it, or name that with {option('python')}. For a "
+            "file of your own, write file.py:function."
+        )
+        what = f"there is no module '{file}' in {describe_python(sys.executable)}"
+        raise input_error("", what, remedy)
     origin = Path(spec.origin or "")
     if origin.suffix == ".py" and not is_installed(str(origin)):
-        return _in_file(file, function, origin, directory)
-    signature = _in_library(file, function, origin)
-    return Definition(f"{file}:{function}", function, signature, module=file)
+        beside = PathFinder.find_spec(file.partition(".")[0], [str(directory)])
+        if len(pythons) > 1 and not (beside and beside.origin):
+            return unknown  # each Python imports its own version
+        return _in_file(file, function, origin, directory, others)
+    try:
+        return replace(unknown, signature=_in_library(file, function, origin))
+    except InputError:
+        if others and function:
+            return unknown
+        raise
 
 
-def _in_file(file: str, function: str, path: Path, directory: Path) -> Definition:
-    defined = functions_in(path)
+def _in_file(
+    file: str, function: str, path: Path, directory: Path, others: Sequence[str]
+) -> Definition:
+    try:
+        defined = functions_in(path)
+    except InvalidSource:
+        if not (others and function):
+            raise
+        return Definition(f"{file}:{function}", function, HIDDEN, (path,))
     if (signature := read_signature(path, function)) is None:
         function = match_name(function, defined) or function
         signature = read_signature(path, function)
@@ -122,10 +155,10 @@ def _no_function(file: str, function: str, defined: Sequence[str]) -> InputError
     return input_error("", what, f"Write {file}:function. {choice}")
 
 
-def _module_spec(module: str, directory: Path) -> ModuleSpec | None:
-    """Where a module lies: beside the design, or else installed. No package is imported for it."""
+def _module_spec(module: str, directory: Path, folders: Sequence[str]) -> ModuleSpec | None:
+    """Where a module lies: beside the design, in the folders, or with tuiexp. Nothing is run."""
     package, *parts = module.split(".")
-    spec = PathFinder.find_spec(package, [str(directory)])
+    spec = PathFinder.find_spec(package, [str(directory), *folders])
     if package in sys.builtin_module_names or not (spec and spec.origin):
         spec = (package != "__main__" and importlib.util.find_spec(package)) or spec
     for part in parts:

@@ -82,28 +82,3 @@ def _imported(module: ast.Module, file: Path, roots: Sequence[Path]) -> Iterator
 @lru_cache(maxsize=256)
 def _import_statements(module: ast.Module) -> list[ast.Import | ast.ImportFrom]:
     return [node for node in ast.walk(module) if isinstance(node, ast.Import | ast.ImportFrom)]
-
-
-def dotted_names(paths: list[Path]) -> set[str]:
-    """Every module and dotted name in these files: "random", "np.random.rand", "time.time"."""
-    names: set[str] = set()
-    for path in paths:
-        try:
-            names |= _mentioned(parse(path))
-        except InputError:
-            continue
-    return names
-
-
-@lru_cache(maxsize=256)
-def _mentioned(module: ast.Module) -> set[str]:
-    names = set()
-    for node in ast.walk(module):
-        match node:
-            case ast.Attribute(ast.Name() | ast.Attribute()):
-                names.add(ast.unparse(node))
-            case ast.Import(aliases):
-                names |= {alias.name for alias in aliases}
-            case ast.ImportFrom(origin, aliases):
-                names |= {f"{origin}.{alias.name}" for alias in aliases}
-    return names

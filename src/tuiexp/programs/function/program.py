@@ -1,7 +1,8 @@
 """The user's Python or numba functions as a program."""
 
-import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+import shutil
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from tuiexp.design.indicator import (
     Indicator,
     infer_indicator,
 )
-from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, Argument, Design, function_named
+from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, PYTHON, Argument, Design, function_named
 from tuiexp.design.toml_fields import MAX_PROBLEMS
 from tuiexp.errors import InputError, Problem, input_error
 from tuiexp.harness.counters import COUNTER_NAMES, needs_quiet_machine, why_unavailable
@@ -30,16 +31,13 @@ from tuiexp.programs.function.arguments import (
     input_problems,
 )
 from tuiexp.programs.function.definition import Definition, find_function, find_input_maker
-from tuiexp.programs.function.local_imports import dotted_names, name_clash
+from tuiexp.programs.function.interpreters import default_python, find_python
+from tuiexp.programs.function.local_imports import name_clash
 from tuiexp.programs.interface import (
     Parameter,
     Program,
     files_among,
     may_record_loops,
-)
-
-_CLOCKS = re.compile(
-    r"tuiexp\.clocks.*|timeit.*|time\.(time|perf_counter|process_time|thread_time|monotonic)(_ns)?"
 )
 
 
@@ -84,11 +82,13 @@ class FunctionProgram(Program):
         self._outputs = list(dict.fromkeys(name for s in signatures for name in s.outputs))
         self._returns_value = any(signature.returns_value for signature in signatures)
         self._times_itself = all(signature.times_itself for signature in signatures)
-        self.reads_clock = any(map(_CLOCKS.fullmatch, dotted_names(self._sources)))
+        self.reads_clock = any(signature.reads_clock for signature in signatures)
         own = (infer_indicator(name) for name in self._outputs if name not in (*CLOCKED, "trace"))
         self.returned = {name.casefold() for name in self._outputs}
         optional = (
-            one for one in (PEAK_MEMORY, MAX_RSS, *COUNTERS) if one.name not in self.returned
+            one
+            for one in (PEAK_MEMORY, MAX_RSS, *COUNTERS, *CALL_TIMES)
+            if one.name not in self.returned
         )
         self.indicators = (*own, CPU_TIME, WALL_TIME, *optional)
 
@@ -109,6 +109,7 @@ class FunctionProgram(Program):
             for name in self._counters(design)
             if not self._returns_value and (why := why_unavailable(name))
         ]
+        problems += _python_problems(design, self.pythons)
         sharing = self._sharing(design)
         for function in self.functions.values():
             found = (
@@ -209,9 +210,9 @@ class FunctionProgram(Program):
         return self.worker_source(design).open(job_of(design))
 
 
-def function_program(name: str, directory: Path) -> Program:
+def function_program(name: str, directory: Path, pythons: Collection[str] = ()) -> Program:
     """The program that "file.py:function" or "module:function" names, on its own."""
-    return FunctionProgram({name: find_function(name, directory)}, {})
+    return FunctionProgram({name: find_function(name, directory, pythons=pythons)}, {})
 
 
 def functions_of(design: Design) -> Program:
@@ -219,16 +220,26 @@ def functions_of(design: Design) -> Program:
     selectors = [PROGRAM_FACTOR] if design.races_functions else []
     names = design.arguments(PROGRAM_FACTOR) if selectors else [design.program.name or ""]
     where = f"factors.{PROGRAM_FACTOR}" if selectors else "program"
-    functions = _each(find_function, names, design.directory, where)
+    rivals = {one: find_python(str(one), design.directory) for one in design.arguments(PYTHON)}
+    pythons = [*rivals.values()] or [default_python(design)]
+    functions = _each(partial(find_function, pythons=pythons), names, design.directory, where)
     inputs: Sequence[Argument] = [design.program.make_input] if design.program.make_input else []
-    if (levels := design.arguments(MAKE_INPUT)) and not _is_own_parameter(functions, levels):
+    if (levels := design.arguments(MAKE_INPUT)) and not _is_own_parameter(
+        MAKE_INPUT, functions, any(one in READY_MADE or function_named(str(one)) for one in levels)
+    ):
         if inputs:
             raise input_error(
                 MAKE_INPUT, "this is given both as a key and as a parameter", "Keep one of the two."
             )
         inputs, selectors = levels, [*selectors, MAKE_INPUT]
-    makers = _each(find_input_maker, inputs, design.directory, _input_field(design))
-    return FunctionProgram(functions, makers, selectors, _parameter_names(design))
+    find_maker = partial(find_input_maker, pythons=pythons)
+    makers = _each(find_maker, inputs, design.directory, _input_field(design))
+    if rivals and _is_own_parameter(PYTHON, functions | makers, any(map(shutil.which, pythons))):
+        rivals = {}
+    selectors += [PYTHON] if rivals else []
+    program = FunctionProgram(functions, makers, selectors, _parameter_names(design))
+    program.pythons = rivals
+    return program
 
 
 def _each(
@@ -249,13 +260,29 @@ def _each(
     return found
 
 
-def _is_own_parameter(functions: Mapping[Argument, Definition], levels: Sequence[Argument]) -> bool:
-    """Whether a parameter called `make_input` is one that a function takes like any other."""
+def _is_own_parameter(name: str, functions: Mapping[Argument, Definition], fitting: bool) -> bool:
+    """Whether a function takes a parameter that has a key's name like any other.
+
+    `fitting` is whether its values would suit the key.
+    """
     signatures = [definition.signature for definition in functions.values()]
-    if any(MAKE_INPUT in signature.names for signature in signatures):
+    if any(name in signature.names for signature in signatures):
         return True
-    inputs = any(level in READY_MADE or function_named(str(level)) for level in levels)
-    return not inputs and len(signatures) == 1 and signatures[0].takes_more
+    return not fitting and len(signatures) == 1 and signatures[0].takes_more
+
+
+def _python_problems(design: Design, rivals: Mapping[Argument, str]) -> Iterator[Problem]:
+    key, where = design.program.python, PYTHON
+    if rivals:
+        where = f"{'factors' if PYTHON in design.factor_names else 'fixed'}.{PYTHON}"
+    if key and rivals:
+        yield Problem(PYTHON, "this is given both as a key and as a parameter", "Keep one.")
+    for name, path in (rivals or ({key: default_python(design)} if key else {})).items():
+        if not shutil.which(path):
+            remedy = "Give an interpreter's path, an environment's folder, or a command on PATH."
+            yield Problem(
+                where, f"there is no Python '{name}', in {design.directory} or on PATH", remedy
+            )
 
 
 def _input_field(design: Design) -> str:

@@ -9,11 +9,16 @@ from pathlib import Path
 
 from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.model import Value
-from tuiexp.errors import input_error
+from tuiexp.errors import InputError, Problem, input_error
 from tuiexp.harness.functions.signatures import HIDDEN, FunctionArgument, Passing, Signature
 
 MAX_BYTES = 5_000_000
+_CLOCK = re.compile(r"(\w+\.)?(perf_counter|process_time|thread_time|monotonic)(_ns)?|time\.time")
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+class InvalidSource(InputError):
+    """A file that tuiexp's own Python can't parse. A newer Python may."""
 
 
 def parse(path: Path) -> ast.Module:
@@ -31,9 +36,8 @@ def parse(path: Path) -> ast.Module:
             "program", f"{path} can't be read: {error.strerror}", "Check it."
         ) from None
     except (SyntaxError, ValueError, RecursionError) as error:
-        raise input_error(
-            "program", f"{path.name} is not valid Python: {error}", "Fix it."
-        ) from None
+        problem = Problem("program", f"{path.name} is not valid Python: {error}", "Fix it.")
+        raise InvalidSource(problem) from None
 
 
 @lru_cache(maxsize=256)
@@ -96,10 +100,15 @@ def read_signature(path: Path, name: str) -> Signature | None:
         outputs=tuple(dict.fromkeys(name for names in named for name in names)),
         returns_value=bool(returns or function.decorator_list),
         times_itself=bool(named) and not any(map(set(CLOCKED).isdisjoint, named)),
+        reads_clock=any(map(_calls_clock, ast.walk(function))),
         takes_more_values=spec.vararg is not None,
         values=counts.pop() if len(counts) == 1 and not function.decorator_list else None,
         compiled=compiled,
     )
+
+
+def _calls_clock(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and bool(_CLOCK.fullmatch(ast.unparse(node.func)))
 
 
 def _kind(argument: ast.arg, spec: ast.arguments) -> Passing:

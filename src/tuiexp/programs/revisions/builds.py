@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from tuiexp.design.model import Argument, Command, Design, PointPlan
+from tuiexp.design.model import PYTHON, Argument, Command, Design, PointPlan
 from tuiexp.design.points import design_points
 from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE
 from tuiexp.design.revisions.git import repository_root
@@ -16,6 +16,7 @@ from tuiexp.harness.libraries import is_installed
 from tuiexp.programs.command.dependencies import point_lines
 from tuiexp.programs.command.program import CommandProgram
 from tuiexp.programs.command.shell import command_line
+from tuiexp.programs.function.interpreters import default_python, with_python
 from tuiexp.programs.interface import Program, files_among
 from tuiexp.programs.named import program_in_directory
 from tuiexp.programs.revisions.checkout import Checkout, Stopping, build_key, remove_unused
@@ -32,6 +33,8 @@ class UnusableRevision(Exception):
 def without_revisions(design: Design) -> Design:
     """The design of one revision, still in the working tree. It has every other level."""
     plan = design.points
+    if design.function and not design.arguments(PYTHON):  # its path starts at the working tree
+        design = with_python(design, default_python(design))
     # A plan may name the revisions, and then can't be followed without them.
     tied = plan.listed or plan.exclude or any(REVISION_FACTOR in group for group in plan.merge)
     return replace(

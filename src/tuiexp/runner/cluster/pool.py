@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import sys
 import threading
 import time
 import uuid
@@ -19,6 +20,7 @@ from distributed import Client, KilledWorker
 from tuiexp.design.model import Design, Point
 from tuiexp.errors import InputError, RunError
 from tuiexp.options import option
+from tuiexp.programs.function.interpreters import with_python
 from tuiexp.programs.interface import Program
 from tuiexp.runner import machine_info
 from tuiexp.runner.cluster import remote
@@ -56,6 +58,8 @@ class ClusterPool(Pool):
         self.whole_rounds = bool(design.timing.timed)
         self._points = points
         """The run's own list, to which more may be appended between tasks."""
+        if design.program.python == sys.executable:  # each host has a tuiexp of its own
+            design = with_python(design, None)
         self._bundle = pack(design, tuple(points), program)
         self._settings = remote.TrialSettings(options.wait, runner_variables())
         self._client: Any = None

@@ -110,7 +110,7 @@ class _RemoteRun:
     def _whole(self, supervisor: Worker, task: Task) -> TaskResult:
         """Run every round of the task, so that none is split between hosts."""
         parts: list[Rows] = []
-        seconds = 0.0
+        seconds, facts = 0.0, list[tuple[str, Any]]()
         messages: dict[int, str] = {}
         outputs: dict[int, tuple[bytes, bytes]] = {}
         traces: dict[int, NDArray[np.float64]] = {}
@@ -122,6 +122,7 @@ class _RemoteRun:
                     time.sleep(0.1)
                     continue
                 result = supervisor.run(task, self.dropped)
+                facts += result.facts
                 before = sum(map(len, parts))
                 messages |= {before + row: text for row, text in result.messages.items()}
                 outputs |= {before + row: kept for row, kept in result.outputs.items()}
@@ -131,7 +132,9 @@ class _RemoteRun:
         rows = joined(parts)
         hosts = np.full(len(rows), this_host(), object)
         rows = replace(rows, columns={**rows.columns, HOST: hosts})
-        return TaskResult(rows, messages, task, seconds, outputs=outputs, traces=traces)
+        return TaskResult(
+            rows, messages, task, seconds, outputs=outputs, traces=traces, facts=facts
+        )
 
     def _leave_when_dropped(self) -> None:
         while True:

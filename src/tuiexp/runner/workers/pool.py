@@ -5,9 +5,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
+from tuiexp.harness.call_plan import CallPlan
 from tuiexp.runner.workers.task import Task, TaskResult
 
 
@@ -34,6 +36,10 @@ class Pool:
         """On a cluster, the environment of each machine."""
         self.imported: dict[Path, str] = {}
         """The hashes of code that local workers were seen to load."""
+        self.plan: CallPlan | None = None
+        """How functions are timed. It travels with each task."""
+        self.listeners: list[Callable[[TaskResult], None]] = []
+        """Each is shown every result, for the facts that it carries."""
         self.pending = 0
         """Tasks submitted whose results have not been collected."""
         self._tasks: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
@@ -57,7 +63,7 @@ class Pool:
 
     def submit(self, task: Task) -> None:
         self.pending += 1
-        self._tasks.put(task)
+        self._tasks.put(replace(task, plan=self.plan))
 
     def recall(self) -> list[Task]:
         """Take back the tasks that no worker has begun."""
@@ -77,6 +83,8 @@ class Pool:
         if isinstance(result, Exception):
             raise result
         self.pending -= 1
+        for listener in self.listeners:
+            listener(result)
         return result
 
     def close(self) -> list[TaskResult]:

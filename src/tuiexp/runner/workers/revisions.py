@@ -12,10 +12,13 @@ from tuiexp.design.model import Design, Point
 from tuiexp.design.status import FAILED
 from tuiexp.errors import RunError
 from tuiexp.harness.batch import blank_outcome
+from tuiexp.harness.job import UNFIT, UnfitPython
+from tuiexp.options import as_flag
 from tuiexp.programs.interface import Program
 from tuiexp.programs.outcome_columns import answer_column, indicator_columns
 from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.pool import Worker
+from tuiexp.runner.workers.pythons import PythonSupervisors
 from tuiexp.runner.workers.supervisor import ShouldStop, Supervisor
 from tuiexp.runner.workers.task import Task, TaskResult
 
@@ -29,10 +32,15 @@ def start_supervisor(
     *,
     foreground: bool = False,
 ) -> Worker:
-    """A `Supervisor`, or one for each revision of a function."""
-    if design.program.revisions and not design.program.command:
-        return RevisionSupervisors(design, points, imported, environment or os.environ, foreground)
-    return Supervisor(design, points, program, imported, environment, foreground=foreground)
+    """A `Supervisor`, or one for each Python and revision of a function."""
+
+    def start(design: Design) -> Worker:
+        if design.program.revisions and not design.program.command:
+            variables = environment or os.environ
+            return RevisionSupervisors(design, points, imported, variables, foreground)
+        return Supervisor(design, points, program, imported, environment, foreground=foreground)
+
+    return PythonSupervisors(design, points, program, start) if program.pythons else start(design)
 
 
 class RevisionSupervisors:
@@ -89,7 +97,8 @@ class RevisionSupervisors:
         except RunError as error:
             if name in self._working:
                 raise
-            return self._failed(task, self._unusable.setdefault(name, str(error)))
+            failed = self._failed(task, self._unusable.setdefault(name, error.message(as_flag)))
+            return replace(failed, facts=[(UNFIT, str(error))] * isinstance(error, UnfitPython))
         if result.cold:
             self._working.add(name)
             self._builds.require_own_code(self._commits[name], self._loaded[name])

@@ -26,13 +26,17 @@ from tuiexp.harness.batch import (
     outcome_bytes,
     outcome_in,
 )
-from tuiexp.harness.call_plan import FINDING, FIRST, REPEATED, CallPlan, Finding
+from tuiexp.harness.call_plan import FINDING, CallPlan, Finding
 from tuiexp.harness.call_watch import CallWatch
-from tuiexp.harness.job import TrialLimits, UnfitPython
+from tuiexp.harness.interpreter import INTERPRETER
+from tuiexp.harness.job import UNFIT, TrialLimits, UnfitPython
 from tuiexp.harness.measured import PEAK, RESIDENT
 from tuiexp.harness.shared_blocks import SharedBlocks
+from tuiexp.harness.start import TOO_OLD
 from tuiexp.harness.total_memory import CallSampler
 from tuiexp.harness.trace_buffer import Points
+from tuiexp.options import as_flag, option
+from tuiexp.programs.function.interpreters import describe_python
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import (
     edited_during_run,
@@ -51,6 +55,7 @@ from tuiexp.runner.workers.task import MAX_ROWS, NO_TASK, SLICE, Task, TaskResul
 ShouldStop = Callable[[], bool]
 
 _POLL = 0.05
+_MISSING_PACKAGE = "No module named '"
 _CLOSING_SECONDS = 2
 _MAX_VALUES = 4_000_000
 _KILLS = 3
@@ -88,9 +93,10 @@ class Supervisor:
         """Those of the design's limits that are enforced here."""
         if foreground:
             self._job = replace(self._job, foreground=True, isolated=False)
-        self._plan = CallPlan(REPEATED if self._job.warmup or self._job.loops else FIRST)
+        self._plan = CallPlan()
         self._findings: dict[int, Finding] = {}
         self._facts: list[tuple[str, Any]] = []
+        self._python = design.program.python or sys.executable
         self._guard = MemoryGuard()
         self._blocks = SharedBlocks() if self._limits else None
         self._run_points, self._points = points, list(points)
@@ -146,9 +152,14 @@ class Supervisor:
             self._warm[point] = not rest
 
     def _start(self) -> WorkerProcess:
-        self._worker = WorkerProcess(
-            sys.executable, self._memory, self._environment, foreground=self._job.foreground
-        )
+        try:
+            self._worker = WorkerProcess(
+                self._python, self._memory, self._environment, foreground=self._job.foreground
+            )
+        except OSError as error:
+            if error.filename != self._python:
+                raise
+            raise self._unfit(f"it can't be started: {error.strerror}") from None
         settings = list(map(self._design.settings, self._points))
         self._worker.send((self._source, self._job, settings, self._capacity))
         self._points_sent = len(self._points)
@@ -177,14 +188,19 @@ class Supervisor:
                     self._note(kind, value)
                 case ("unfit", message):
                     self._require_same_code([])
-                    raise UnfitPython(message)
+                    raise self._unfit(message)
                 case ("error", message):
                     raise RunError(message)
                 case ("died",):
+                    if (death := worker.death()).code == TOO_OLD:
+                        version = death.errors.decode(errors="replace")
+                        raise self._unfit(
+                            f"it is Python {version}, and CPython 3.10 or later is needed"
+                        )
                     deaths += 1
-                    if deaths == _KILLS or not worker.death().killed_from_outside:
-                        raise RunError(
-                            f"while loading the program, {worker.death().message('the worker')}"
+                    if deaths == _KILLS or not death.killed_from_outside:
+                        raise self._unfit(
+                            f"while loading the program, {death.message('the worker')}"
                         )
                     self._discard()
         return self._worker if self._ready else None
@@ -196,7 +212,20 @@ class Supervisor:
             if self._imported.setdefault(path, digest := file_hash(path)) != digest:
                 raise edited_during_run(str(path))
 
+    def _unfit(self, message: str) -> RunError:
+        """Why the program can't be loaded. For a function, it names the environment."""
+        if not self._design.function:
+            return RunError(message)
+        remedy = f"Choose another with {option('python')}."
+        if _MISSING_PACKAGE in message:
+            remedy = f"Install what is missing there, or choose another with {option('python')}."
+        elif self._python == sys.executable:
+            return UnfitPython(message)
+        return UnfitPython(f"{message}\nThat was in {describe_python(self._python)}. {remedy}")
+
     def _note(self, kind: str, value: Any) -> None:
+        if kind == INTERPRETER:
+            value = self._design.program.python, value
         self._facts.append((kind, value))
         if kind == FINDING:
             self._findings.setdefault(*value)
@@ -238,6 +267,10 @@ class Supervisor:
         reasons = {
             row: why for row, why in messages.items() if row < done and outcome.status[row] != OK
         }
+        for row, why in reasons.items() if self._design.function else ():
+            if _MISSING_PACKAGE in why:  # the function imports it only when it is called
+                reasons[row] = self._unfit(why).message(as_flag)
+                self._note(UNFIT, why)
         seconds = (time.monotonic_ns() - start) / 1e9
         kept = {
             row: np.column_stack(points)

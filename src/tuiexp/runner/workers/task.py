@@ -34,7 +34,8 @@ class Task:
     def __add__(self, other: "Task") -> "Task":
         if not (self and other):
             return self or other
-        return Task(np.append(self.point, other.point), np.append(self.trial, other.trial))
+        point, trial = np.append(self.point, other.point), np.append(self.trial, other.trial)
+        return Task(point, trial, self.plan or other.plan)
 
 
 NO_TASK = Task(np.empty(0, np.int32), np.empty(0, np.int64))
