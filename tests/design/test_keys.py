@@ -97,6 +97,7 @@ def test_each_example_is_read_and_written_back(key):
     ("assignment", "value"),
     [
         ("stop.precision=1%", 0.01),
+        ("timeout=2%", "2%"),
         ("trials=10,000", 10_000),
         ("outputs.margin=2%", "2%"),
         ("outputs.views=growth,summary", ["growth", "summary"]),

@@ -84,7 +84,7 @@ class _KeyReader:
             table = self.tables[above]
             if name not in table.raw or above in skipped:
                 continue
-            if not key.applies.holds(self.top.raw):
+            if table.raw[name] != "" and not key.applies.holds(self.top.raw):
                 table.report(name, f"only {key.applies.noun} can use this", key.applies.remedy)
                 continue
             with table.gathering():

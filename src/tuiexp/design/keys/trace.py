@@ -9,7 +9,7 @@ from tuiexp.design.keys.scopes import Scope, has
 from tuiexp.design.keys.types import Entry, ValueType
 from tuiexp.design.model import Design, Trace
 from tuiexp.design.parameters import check_name
-from tuiexp.errors import InputError, Problem
+from tuiexp.errors import InputError, Problem, input_error
 
 _TRACED = Scope(
     "a trace", lambda document: has(document, "trace.y"), 'Name the traced value, as in y = "cost".'
@@ -17,6 +17,8 @@ _TRACED = Scope(
 
 
 def _read_trace(entry: Entry) -> Trace | None:
+    if entry.raw == "":
+        raise input_error(entry.where, "the traced value has no name", _TRACED.remedy)
     return Trace(name) if (name := read_output_name(entry)) else None
 
 

@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from tuiexp.design.model import CommandLine, Design
 from tuiexp.design.parameters import MAX_NAMES, Vocabulary
 from tuiexp.design.toml_fields import TomlFields
-from tuiexp.design.value_syntax import COMMAND, LEVELS, NUMBER, TEXT, ValueSyntax
+from tuiexp.design.value_syntax import AMOUNT, COMMAND, LEVELS, NUMBER, TEXT, ValueSyntax
 from tuiexp.errors import input_error, require_name
 
 T = TypeVar("T")
@@ -113,7 +113,9 @@ def number(
         return 0.0 if or_zero and entry.raw == 0 else entry.table.number(entry.name, above, below)
 
     limits = "from 0" if or_zero else f"above {above:g}"
-    return ValueType(read, NUMBER, limits=limits + (f" and below {below:g}" if below < 1e6 else ""))
+    limits += f" and below {below:g}" if below < 1e6 else ""
+    # Only a share may be typed as a percentage.
+    return ValueType(read, NUMBER if below <= 1 else AMOUNT, limits=limits)
 
 
 def command_line() -> ValueType[CommandLine]:
