@@ -9,6 +9,8 @@ from tuiexp.design.strategy import strategy_of
 
 def default_views(design: Design) -> tuple[str, ...]:
     """The views the design asks for, or else those that suit it. The first is shown first."""
+    if design.hypotheses and "hypotheses" not in design.outputs.views:
+        return ("hypotheses", *default_views(replace(design, hypotheses=())))
     if design.outputs.views:
         return design.outputs.views
     if (strategy := strategy_of(design)).views:

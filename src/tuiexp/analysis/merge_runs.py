@@ -104,6 +104,7 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         program=replace(first.program, revisions=_revisions(designs)),
         indicators=tuple(indicators),
         paired=False,
+        hypotheses=(),
         timing=replace(first.timing, timed=any(design.timing.timed for design in designs)),
         limits=replace(
             first.limits,

@@ -23,7 +23,7 @@ class Conditions:
 
     def __init__(self, design: Design) -> None:
         self._columns = {name: column for column, name in enumerate(design.factor_names)}
-        self._fixed = {name: _operand(value) for name, value in design.fixed.items()}
+        self._fixed = {name: operand(value) for name, value in design.fixed.items()}
         self._exclusions = [
             _expression(text, "points.exclude", design) for text in design.points.exclude
         ]
@@ -63,7 +63,7 @@ class Conditions:
                 values[name] = self._fixed[name]
             else:
                 level = point[self._columns[name]]
-                values[name] = None if level == ABSENT else _operand(level)
+                values[name] = None if level == ABSENT else operand(level)
         return bool(condition(values))
 
 
@@ -136,5 +136,6 @@ def _expression(text: str, where: str, design: Design, *, any_word: bool = False
     )
 
 
-def _operand(value: Value) -> float | str:
+def operand(value: Value) -> float | str:
+    """A parameter's value as an expression takes it."""
     return value if isinstance(value, str) else float(value)

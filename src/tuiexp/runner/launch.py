@@ -24,6 +24,7 @@ from tuiexp.store.folder import LOG, TRIALS, Run, create_run, emptied_on_failure
 from tuiexp.store.resume_backup import copy_files, save_backup
 from tuiexp.store.reuse_record import write_reuse_record
 from tuiexp.store.state import State, lock_run, recorded_state, write_state
+from tuiexp.store.stated_hypotheses import write_stated
 from tuiexp.store.upgrade import design_hash
 
 
@@ -64,8 +65,14 @@ def queue_new_run(checked: CheckedDesign, out: Path | None = None, stem: str = "
         indicators = list(map(_with_resolution, indicators))
     run = create_run(design, indicators, out, stem)
     with emptied_on_failure(run.path):
+        unseen = design.hypotheses
         if checked.reuse:
             write_reuse_record(run, checked.reuse)
+            earlier = [
+                one for one in Run(checked.reuse.source).design.hypotheses if one.stated_before
+            ]
+            unseen = tuple(one for one in unseen if one in earlier)
+        write_stated(run.path, unseen)
         lock = lock_run(run.path)
         state = State("queued", total=checked.trials, planned=design.trials)
         if design.directory.is_absolute():

@@ -92,13 +92,16 @@ def _is_suite(reading: RunReading) -> bool:
     """Whether the run is of so many instances that a row for each point would bury the result."""
     design = reading.run.design
     instances = design.factor(design.roles.instances).levels if design.roles.instances else ()
-    return default_views(design)[0] == "suite" and len(instances) >= MIN_INSTANCES
+    return (
+        "suite" in default_views(design)[: 1 + bool(design.hypotheses)]
+        and len(instances) >= MIN_INSTANCES
+    )
 
 
 def _own_answer(reading: RunReading) -> Answer | None:
     """That of the design's first view, if the design asks for no comparison."""
     views = reading.run.design.outputs.views
-    if not views or {"compare", "crossover"} & {*views}:
+    if reading.hypotheses or not views or {"compare", "crossover"} & {*views}:
         return None
     return _view_answer(views[0], reading)
 

@@ -8,6 +8,7 @@ from tuiexp.analysis.formatting.verdicts import interval_method, verdict_method
 from tuiexp.analysis.live.reading import RunReading
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import LOWER_BOUND, SURVIVORS
+from tuiexp.comparison.hypotheses.results import summary_sentence
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.comparison.verdicts import TOO_FEW
@@ -33,7 +34,18 @@ class Headline:
 
 
 def headline_of(reading: RunReading, name: str, rivals: Rivals | None) -> Headline:
-    """The verdict on these rivals or, without any, the range of the means."""
+    """The verdicts on the hypotheses or on these rivals, or else the range of the means."""
+    plain = _verdict_or_range(reading, name, rivals)
+    if name != reading.watched or not (results := reading.hypotheses):
+        return plain
+    each = [f"{n}. {one.sentence()}" for n, one in enumerate(results, 1) if len(results) > 1]
+    obstacles = [result.obstacle for result in results if not reading.state.live]
+    cautions = (*each, *filter(None, obstacles), *plain.cautions)
+    undecided = any(result.open for result in results)
+    return Headline(summary_sentence(results), plain.method, cautions, undecided)
+
+
+def _verdict_or_range(reading: RunReading, name: str, rivals: Rivals | None) -> Headline:
     summaries, cautions = reading.summaries(name), tuple(cautions_on(reading, name))
     trace = reading.run.design.trace
     if trace and name == trace.y and (answer := reading.anytime):

@@ -14,8 +14,11 @@ from tuiexp.analysis.formatting.calls import counts_calls
 from tuiexp.analysis.views import Request, analyze
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Estimates, PointEstimates
+from tuiexp.comparison.hypotheses.evidence import Evidence
+from tuiexp.comparison.hypotheses.results import HypothesisResult, judge_hypotheses
+from tuiexp.comparison.layout import layout_of
 from tuiexp.comparison.ranking import Ranking, rank_points
-from tuiexp.comparison.rivals import Rivals
+from tuiexp.comparison.rivals import Rivals, rivals_of
 from tuiexp.comparison.rules import rules_of, score_of
 from tuiexp.comparison.running_stats import follows_pairs, watched_name
 from tuiexp.comparison.score import suited_mean
@@ -101,6 +104,25 @@ class RunReading:
             with suppress(InputError):
                 return analyze("anytime", self.trials)
         return None
+
+    @cached_property
+    def hypotheses(self) -> list[HypothesisResult]:
+        """The results of the design's hypotheses so far."""
+        design, points = self.run.design, self.run.points
+        if not (design.hypotheses and self.has_trials):
+            return []
+        layout, rivals = layout_of(design, points), rivals_of(design, points, design.rivals)
+
+        def evidence_of(name: str) -> Evidence:
+            comparison = self.comparison(name, rivals) if rivals else None
+            indicator, of_rivals = (
+                self.run.indicators[name],
+                comparison.estimates if comparison else None,
+            )
+            found = design, layout, indicator, self.estimates(name), self.state.fixed_size
+            return Evidence(*found, of_rivals)
+
+        return judge_hypotheses(design, points, evidence_of)
 
     def estimates(self, indicator: str) -> PointEstimates:
         """Of every point. There must be trials."""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tuiexp.design.keys import commands, limits, outputs, points, program, stopping, trace, trials
+from tuiexp.design.keys.hypotheses import HYPOTHESES
 from tuiexp.design.keys.key import Key, names_in
 from tuiexp.design.keys.variance import VARIANCE
 from tuiexp.design.strategy import all_strategies
@@ -13,6 +14,7 @@ KEYS: list[Key[Any]] = [
     *commands.OPTIONS,
     *program.PARAMETERS,
     trials.TRIALS,
+    HYPOTHESES,
     *points.POINTS,
     *outputs.OUTPUTS,
     *trials.RANDOMNESS,

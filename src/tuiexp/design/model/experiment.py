@@ -17,6 +17,7 @@ from tuiexp.design.model.factors import (
     Roles,
     Value,
 )
+from tuiexp.design.model.hypothesis import Hypothesis
 from tuiexp.design.model.inference import Outputs, StopRules, VarianceReduction
 from tuiexp.design.model.program import (
     COMMAND_FACTOR,
@@ -53,6 +54,7 @@ class Design:
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     attribute_files: tuple[tuple[str, str], ...] = ()
     """Factors, each with a CSV file of attributes that is still to be read."""
+    hypotheses: tuple[Hypothesis, ...] = ()
     figures: Mapping[str, FigureOptions] = field(default_factory=dict)
     points: PointPlan = field(default_factory=PointPlan)
     outputs: Outputs = field(default_factory=Outputs)

@@ -13,7 +13,7 @@ from tuiexp.analysis.compute.selection import alpha_of, select_trials
 from tuiexp.errors import InputError
 from tuiexp.render.export import plot_bytes, plot_text
 from tuiexp.render.markdown import answer_table, escaped, fenced
-from tuiexp.render.report.findings import Finding, Study
+from tuiexp.render.report.findings import Finding, Study, plot_contents
 from tuiexp.text import counted, listing
 
 _MAX_ROWS = 60
@@ -60,7 +60,7 @@ class Exhibits:
         """The Markdown blocks of a plot or table; none if it has been shown."""
         if isinstance(exhibit, Table):
             return self._table(exhibit, finding, study)
-        if (key := (study.name, _as_text(exhibit))) in self._plots:
+        if (key := (study.name, plot_contents(exhibit))) in self._plots:
             return []
         self._plots.add(key)
         name = f"Figure {len(self._plots)}"
@@ -102,7 +102,7 @@ def _plotted(plot: Plot | Heatmap) -> str:
     else:
         names = list(dict.fromkeys(series.name for series in plot.series if series.name))
         shown = f"It plots {y or 'the values'}" + (f" against {x}" if x else "")
-        shown += f", for {listing(names, 8)}." if len(names) > 1 else "."
+        shown += f", for {listing(names, 8)}." if names else "."
     return f"{plot.title.rstrip('.')}. {shown}" if plot.title else shown
 
 

@@ -99,10 +99,10 @@ def _study(
         if any((view, request) == (one.view, one.request) for one in pinned):
             study.findings += [one for one in pinned if (view, request) == (one.view, one.request)]
         elif found := study.ask(view, request):
-            place = len(study.findings)
+            place = sum(bool(one.answer.plots) for one in study.findings)
             # The summary only repeats the means that the other views have used.
             leads = place == 0 or (place < leading and (view != "summary" or bool(views)))
-            study.findings.append(_leading(found, with_table=place == 0) if leads else found)
+            study.findings.append(_leading(found, study.findings) if leads else found)
     study.findings += [one for one in pinned if all(one is not own for own in study.findings)]
     return study
 
@@ -111,11 +111,22 @@ def _request_of(pin: Pin) -> Request:
     return Request.of(**pin.options)
 
 
-def _leading(finding: Finding, *, with_table: bool) -> Finding:
+def plot_contents(plot: Plot | Heatmap) -> str:
+    """What a plot shows, without the lines that a view has added to it."""
+    return repr((plot.y, plot.cells if isinstance(plot, Heatmap) else plot.series))
+
+
+def _leading(finding: Finding, earlier: Sequence[Finding]) -> Finding:
+    """With its first plot or, if that has been shown, with the next that these views have."""
     answer = finding.answer
-    short = len(answer.table.rows) <= _MAIN_ROWS
-    tables = (answer.table,) if (with_table and short) or not answer.plots else ()
-    return replace(finding, main=(*answer.plots[:1], *tables))
+    shown = [
+        plot_contents(one) for own in earlier for one in own.main if not isinstance(one, Table)
+    ]
+    others = (plot for own in earlier for plot in own.answer.plots)
+    new = [p for p in (*answer.plots[:1], *others, *answer.plots) if plot_contents(p) not in shown]
+    with_table = not answer.plots or (not earlier and len(answer.table.rows) <= _MAIN_ROWS)
+    plots = new[:1] if answer.plots else []
+    return replace(finding, main=(*plots, *([answer.table] if with_table else [])))
 
 
 def _pinned(finding: Finding, pin: Pin) -> Finding:

@@ -54,6 +54,10 @@ def _heading(study: Study, studies: Sequence[Study]) -> str:
     return f"### {escaped(study.name)}" if len(studies) > 1 else ""
 
 
+def _full(sentence: str) -> str:
+    return escaped(f"{sentence.rstrip('.')}.")
+
+
 def _options(request: Request) -> str:
     return " ".join(as_flag(name, label(value)) for name, value in request.given().items())
 
@@ -86,8 +90,13 @@ def _evidence(studies: Sequence[Study], exhibits: Exhibits) -> Iterator[str]:
             for exhibit in finding.main:
                 yield from exhibits.show(exhibit, finding, study)
             yield escaped(finding.note)
-        warnings = dict.fromkeys(note for finding in leading for note in finding.answer.notes)
-        yield from (f"> {escaped(note)}" for note in warnings)
+        notes = dict.fromkeys(note for finding in leading for note in finding.answer.notes)
+        yield from (f"> {escaped(note)}" for note in notes if not _is_advice(note))
+
+
+def _is_advice(note: str) -> bool:
+    """Whether a note only tells the user how to do something, and so is not for the reader."""
+    return note.startswith("To ")
 
 
 def _notes(runs: Sequence[Run]) -> Iterator[str]:
@@ -100,7 +109,7 @@ def _notes(runs: Sequence[Run]) -> Iterator[str]:
 def _methods(studies: Sequence[Study]) -> Iterator[str]:
     findings = (found for study in studies for found in study.findings if found.main)
     methods = dict.fromkeys((found.view, found.answer.method) for found in findings)
-    return (f"**Method of the {view} view.** {escaped(method)}" for view, method in methods)
+    return (f"**Method of the {view} view.** {_full(method)}" for view, method in methods)
 
 
 def _other_results(studies: Sequence[Study], exhibits: Exhibits) -> Iterator[str]:
@@ -110,10 +119,11 @@ def _other_results(studies: Sequence[Study], exhibits: Exhibits) -> Iterator[str
             blocks = [block for one in rest for block in exhibits.show(one, finding, study)]
             if (more := len(answer.plots) - _MAX_PLOTS) > 0:
                 blocks.append(f"`tuiexp analyze --plot all` shows {counted(more, 'more plot')}.")
+            notes = [note for note in answer.notes if _is_advice(note) or not finding.main]
+            blocks += [f"> {escaped(note)}" for note in notes]
             if not finding.main:
-                blocks = [_sentence(finding), *blocks]
-                blocks += [f"> {escaped(note)}" for note in answer.notes]
-                blocks.append(f"**Method.** {escaped(answer.method)}")
+                blocks.insert(0, _sentence(finding))
+                blocks.append(f"**Method.** {_full(answer.method)}")
             if blocks:
                 of_run = f": {escaped(study.name)}" if len(studies) > 1 else ""
                 yield from (f"## {finding.view.title()}{of_run}", *blocks)

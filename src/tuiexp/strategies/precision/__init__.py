@@ -24,7 +24,8 @@ DECIDED = stopping_key(
     "decided",
     flag(),
     "When decided",
-    "Stop a point once its comparisons with every rival are decided, from trial 25 on.",
+    "Stop a point once its comparisons with every rival are decided, from trial 25 on. With "
+    "hypotheses, stop once they are all decided.",
     default=False,
     manual="methods.md#comparisons",
 )
@@ -39,4 +40,4 @@ class Precision(Strategy):
 
     @property
     def needs_rivals(self) -> bool:
-        return DECIDED.of(self.design)
+        return DECIDED.of(self.design) and not self.design.hypotheses

@@ -5,6 +5,7 @@ import numpy as np
 from tuiexp.comparison.contenders import of_design_points, unsettled
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Flags, PointEstimates
+from tuiexp.comparison.hypotheses.results import judge_running
 from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.stats.sequences import SEQUENCE_FROM
 from tuiexp.strategies.policy import Policy
@@ -34,11 +35,20 @@ class PrecisionPolicy(Policy):
         points = self._stats.point_estimates(name)
         if self._share:
             self._stop(self._precise(points, self._share))
-        if self._decided and (
+        if self._decided and self._design.hypotheses:
+            self._stop(~self._needed_by_hypotheses())
+        elif self._decided and (
             found := self._stats.comparison(name, fixed_size=False, points=points)
         ):
             self._stop(~contested(found))
         self._advance(self._least, SEQUENCE_FROM)
+
+    def _needed_by_hypotheses(self) -> Flags:
+        """The points of every hypothesis go on while any is open, since a verdict may lapse."""
+        results, needed = judge_running(self._stats), np.zeros(len(self._stats.points), bool)
+        if any(result.open for result in results):
+            needed[[p for result in results for case in result.cases for p in case.points]] = True
+        return needed
 
     def _precise(self, points: PointEstimates, precision: float) -> Flags:
         means = points.means

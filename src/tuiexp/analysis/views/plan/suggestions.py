@@ -11,8 +11,10 @@ import numpy as np
 
 from tuiexp.analysis.formatting.plots import geometric
 from tuiexp.analysis.merge_runs import MergedTrials
+from tuiexp.analysis.views.plan.confirming import HypothesisTest, test_of_finding, test_of_stated
 from tuiexp.analysis.views.plan.pilot import Pilot
 from tuiexp.comparison.crossings import Crossing, rival_curves
+from tuiexp.design.keys.hypotheses import with_testable_hypotheses
 from tuiexp.design.keys.stopping import without_stopping
 from tuiexp.design.keys.trials import MAX_TRIALS
 from tuiexp.design.model import ABSENT, Design, Factor, PointPlan, Value
@@ -55,20 +57,21 @@ def next_steps(pilot: Pilot) -> list[Suggestion]:
     if isinstance(selection.trials, MergedTrials) or selection.design.program.imported:
         return []
     base, request = _base(pilot), selection.request
-    steps = [_longer, _sharper, _narrower, _larger, _doubled, _leaner, _confirming]
+    steps = [_longer, _deciding, _sharper, _narrower, _larger, _doubled, _leaner, _confirming]
     if request.text("precision") or request.text("difference"):
         steps.insert(0, steps.pop(steps.index(_larger)))
     elif not pilot.comparison:
-        steps.insert(2, steps.pop(steps.index(_doubled)))
+        steps.insert(3, steps.pop(steps.index(_doubled)))
     found = []
     for idea in (idea for step in steps for idea in step(pilot, base)):
         try:
             count = len(design_points(idea.design)) * idea.design.trials
         except InputError:
             continue
+        design = with_testable_hypotheses(idea.design)
         scaled = replace(pilot, seconds=pilot.seconds * idea.slower)
         cost = ", ".join(filter(None, (counted(count, "trial"), scaled.cost(count))))
-        found.append(Suggestion(idea.title, idea.reason, cost, idea.design, idea.finding))
+        found.append(Suggestion(idea.title, idea.reason, cost, design, idea.finding))
     return found
 
 
@@ -291,6 +294,29 @@ def _leaner(pilot: Pilot, base: Design) -> Iterator[_Idea]:
         yield _Idea("Leave out what tells nothing", f"This {listing(dropped)}.", design)
 
 
+def _testing(pilot: Pilot, base: Design, test: HypothesisTest) -> tuple[Design, str]:
+    """The design of a test, and what its number of trials is good for."""
+    trials = min(test.trials, _affordable(pilot, len(pilot.selection.trials.points)))
+    design = _sized(replace(base, hypotheses=test.hypotheses), max(trials, base.trials))
+    if test.trials > design.trials:
+        return design, f" It is a step towards the {test.trials:,.0f} trials that a verdict needs."
+    return design, " Its trials are enough to decide that." if test.trials else ""
+
+
+def _deciding(pilot: Pilot, base: Design) -> Iterator[_Idea]:
+    if test := test_of_stated(pilot):
+        design, size = _testing(pilot, base, test)
+        title = f"Test the hypotheses with {design.trials:,} fresh trials of each point"
+        claims = listing([hypothesis.formula for hypothesis in test.hypotheses])
+        finding = "A hypothesis is undecided, or was stated after the run"
+        yield _Idea(title, f"This expects {claims}.{size}", design, finding=finding)
+
+
 def _confirming(pilot: Pilot, base: Design) -> Iterator[_Idea]:
     reason = "What a pilot suggests is confirmed only by trials that had no part in suggesting it."
-    yield _Idea("Confirm with a fresh seed", reason, base)
+    if test := test_of_finding(pilot):
+        design, size = _testing(pilot, base, test)
+        reason += f" This states the hypothesis, with a fresh seed.{size}"
+        yield _Idea(f"Confirm this: {test.hypotheses[0].formula}", reason, design)
+    else:
+        yield _Idea("Confirm with a fresh seed", reason, base)

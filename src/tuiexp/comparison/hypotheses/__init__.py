@@ -1,0 +1,1 @@
+"""Testing a design's hypotheses on its estimates."""
