@@ -153,7 +153,12 @@ def test_a_hypothesis_is_typed_on_one_line_and_stored_as_a_table():
     line = "a < 0.95 * b for cost where n == 8 # A is 5% cheaper, for #1 reason"
     [table] = to_document(design_of(stating(SIZED, line)))["hypotheses"]
     claim = "A is 5% cheaper, for #1 reason"
-    assert table == dict(claim=claim, expect="a < 0.95 * b", where="n == 8", indicator="cost")
+    assert table == {
+        "claim": claim,
+        "expect": "a < 0.95 * b",
+        "where": "n == 8",
+        "indicator": "cost",
+    }
     assert HYPOTHESES.type.syntax.text(table) == line
 
 

@@ -26,6 +26,7 @@ from tuiexp.store import point_table, state
 from tuiexp.store.attributes import with_attribute_files
 from tuiexp.store.own_files import remove_own_files
 from tuiexp.store.state import STATE, State, read_state
+from tuiexp.store.stated_hypotheses import with_stated
 from tuiexp.store.upgrade import FORMAT, Upgrade
 from tuiexp.text import label
 
@@ -77,6 +78,7 @@ class Run:
         if problems:
             raise self._design_error(problems)
         design = with_attribute_files(design)  # a user may add a file to a run that is over
+        design = with_stated(design, self.path)
         saved = self._upgrade.roles(design, self._saved_roles())
         return replace(design, roles=assign_roles(design, saved=saved))
 

@@ -10,7 +10,7 @@ from tuiexp.store.state import STATE, TRIALS
 _NAMES = (
     *("design.toml", "roles.toml", "indicators.toml", "environment.toml", "reuse.toml"),
     *(TRIALS, "summary.csv", "differences.csv", "failures.csv", "points.csv", "traces.csv"),
-    *("files.csv", "estimates.npz", "note.txt", "pins.toml", "runner.log"),
+    *("files.csv", "estimates.npz", "note.txt", "pins.toml", "hypotheses.toml", "runner.log"),
     *(STATE, "lock", "control", ".reserve", ".before-resuming"),
 )
 _DRAFT = re.compile(r"\.(.+?)(\.\d+)?\.tmp")

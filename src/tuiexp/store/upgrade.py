@@ -80,7 +80,16 @@ def design_hash(design: Design) -> str:
 
 
 def _document_hash(document: Mapping[str, Any]) -> str:
-    ignored = ("format", "outputs", "units", "directory", "attributes", "figures", "filled_in")
+    ignored = (
+        "format",
+        "hypotheses",
+        "outputs",
+        "units",
+        "directory",
+        "attributes",
+        "figures",
+        "filled_in",
+    )
     deciding = {key: value for key, value in document.items() if key not in ignored}
     text = json.dumps({**deciding, "question": "", "trials": 1}, sort_keys=True, default=str)
     return hashlib.sha256(text.encode()).hexdigest()
