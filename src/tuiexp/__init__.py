@@ -1,16 +1,27 @@
 """A terminal workbench for experiments on algorithms.
 
 `tuiexp.race` times rivals against each other, `tuiexp.run` runs a design, and `tuiexp.load` opens
-run folders. Each gives a `Results`.
+run folders. `tuiexp.import_results` reads other tools' files. Each gives a `Results`.
 """
 
 __version__ = "0.3.0"
-__all__ = ["Analysis", "InputError", "RaceResults", "Results", "RunError", "load", "race", "run"]
+__all__ = [
+    "Analysis",
+    "InputError",
+    "RaceResults",
+    "Results",
+    "RunError",
+    "import_results",
+    "load",
+    "race",
+    "run",
+]
 
 _MODULES = {
     "Analysis": "tuiexp.api.analysis",
     **dict.fromkeys(("Results", "load", "run"), "tuiexp.api.results"),
     **dict.fromkeys(("RaceResults", "race"), "tuiexp.api.race.script"),
+    "import_results": "tuiexp.api.importing",
     **dict.fromkeys(("InputError", "RunError"), "tuiexp.errors"),
 }
 

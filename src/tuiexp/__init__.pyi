@@ -1,4 +1,5 @@
 from tuiexp.api.analysis import Analysis as Analysis
+from tuiexp.api.importing import import_results as import_results
 from tuiexp.api.race.script import RaceResults as RaceResults
 from tuiexp.api.race.script import race as race
 from tuiexp.api.results import Results as Results

@@ -14,7 +14,17 @@ Spelling = Callable[[str, str], str]
 # Unicode reserves these two characters for internal use, so no user's text holds them.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
 _MARKED = re.compile(f"{_OPEN}([a-z_]+)=([^{_CLOSE}]*){_CLOSE}")
-_WITHOUT_FIELD = ("at", "force", "indicators", "out", "rivals", "set", "timeout")
+_WITHOUT_FIELD = (
+    "at",
+    "column",
+    "status",
+    "force",
+    "indicators",
+    "out",
+    "rivals",
+    "set",
+    "timeout",
+)
 """Options that have no field in the interface."""
 
 

@@ -1,8 +1,10 @@
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 from support import csv_rows
 
+from tuiexp import import_results
 from tuiexp.cli.group import tuiexp
 
 
@@ -44,3 +46,15 @@ def test_the_limit_and_the_rivals_of_a_wide_table():
     done = invoke("import", "a.csv", "--out", "run", "--rivals", "old,new", "--timeout", "60")
     assert "4 trials (0 failed, 1 timed out)" in done.stderr and "solver: old, new" in done.stderr
     assert "timeout = 60.0" in Path("run/design.toml").read_text()
+
+
+def test_several_files_from_the_command_line_and_from_python():
+    for name, time in (("old", 2), ("new", "-")):
+        Path(f"{name}.csv").write_text(f"k,seconds\n1,1.5\n2,{time}\n")
+    answers = "--column", "k=trial", "--status", "-=failed"
+    done = invoke("import", "old.csv", "new.csv", "--out", "run", *answers)
+    assert "factor     source: old, new" in done.stderr
+    with pytest.warns(UserWarning, match="timed apart"):
+        results = import_results("old.csv", "new.csv", column={"k": "trial"}, status="-=failed")
+    assert csv_rows(results.path / "trials.csv") == csv_rows("run/trials.csv")
+    assert results.trials["status"].to_list() == ["ok", "ok", "ok", "failed"]

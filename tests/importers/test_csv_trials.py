@@ -57,12 +57,12 @@ def test_an_incomplete_grid_is_listed(imported):
     assert trials.rows.columns["x"].tolist() == [2, 1, 3]
 
 
-def test_a_timeout_keeps_its_time_and_a_failure_nothing(imported):
+def test_a_timeout_keeps_its_values_and_a_failure_nothing(imported):
     text = lines("status,seconds,colors", "OK,1.5,4", "Timeout,60,9", "error,0.1,n/a")
     trials = imported(text, "seconds", "colors")
     assert trials.rows.status.tolist() == [0, 2, 1]
     np.testing.assert_array_equal(trials.rows.columns["seconds"], [1.5, 60, np.nan])
-    np.testing.assert_array_equal(trials.rows.columns["colors"], [4, np.nan, np.nan])
+    np.testing.assert_array_equal(trials.rows.columns["colors"], [4, 9, np.nan])
     assert csv_rows("run/summary.csv")[0]["mean_is"] == "survivors only"
 
 
@@ -88,7 +88,12 @@ def test_levels_keep_their_meaning(imported, words, levels):
 
 @pytest.mark.parametrize(
     ("heading", "unit", "kind"),
-    [("time_ms", "ms", "time"), ("Time (s)", "s", "time"), ("ops_per_sec", "", "rate")],
+    [
+        ("time_ms", "ms", "time"),
+        ("Time (s)", "s", "time"),
+        ("ops_per_sec", "", "rate"),
+        ("ElapsedMs", "ms", "time"),
+    ],
 )
 def test_a_heading_gives_unit_and_kind(imported, heading, unit, kind):
     indicator = imported(lines(heading, "1.5")).indicators[heading]

@@ -287,3 +287,45 @@ def test_gzipped_json(imported):
         imported(path)
     path.write_bytes(data)
     assert values(imported(path), (1,)).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("codes", "options", "statuses"),
+    [
+        ((10, 10), {}, [0, 0]),
+        ((10, 20), {}, [0, 0]),
+        ((1, 1), {}, [0, 0]),
+        ((127, 127), {}, [1, 1]),
+        ((2, 0), {}, [1, 0]),
+        ((2, 0), {"status": ["2=ok"]}, [0, 0]),
+        ((124, 0), {}, [2, 0]),
+    ],
+)
+def test_hyperfine_exit_codes(imported, codes, options, statuses):
+    results = [
+        {"command": c, "times": [1.5], "exit_codes": [code]}
+        for c, code in zip("ab", codes, strict=True)
+    ]
+    trials = imported({"results": results}, **options)
+    assert trials.rows.status.tolist() == statuses
+    assert np.isnan(trials.rows.columns["wall_time"]).tolist() == [
+        status == 1 for status in statuses
+    ]
+    assert ("--status" in " ".join(environment()["imported"]["notes"])) == (
+        not options and 124 not in codes
+    )
+
+
+@pytest.mark.parametrize("pattern", ["{sort}-{order}-{n}", "{n}-{order}-{sort}"])
+def test_hyphens_in_pytest_parameters(imported, pattern):
+    entries = [
+        {
+            "name": f"test_sort[{pattern.format(sort=sort, order=order, n=n)}]",
+            "params": {"sort": "UNSERIALIZABLE[<function>]", "order": order, "n": n},
+            "stats": {"data": [1]},
+        }
+        for sort in ("merge", "quick-3")
+        for order in ("random", "nearly-sorted", True)
+        for n in (100, -1)
+    ]
+    assert imported({"benchmarks": entries}).design.factor("sort").levels == ("merge", "quick-3")

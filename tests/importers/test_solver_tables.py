@@ -9,8 +9,8 @@ from support import csv_rows
 
 from tuiexp.analysis.views import Request, analyze
 from tuiexp.errors import InputError
-from tuiexp.importers.import_files import read_file
-from tuiexp.importers.result_file import ImportOptions
+from tuiexp.importers.import_files import read_files
+from tuiexp.importers.options import ImportOptions
 from tuiexp.options import as_flag
 from tuiexp.store.folder import open_run
 
@@ -158,6 +158,7 @@ def test_a_wide_table_keeps_what_describes_its_instances(imported):
     ("text", "options", "indicators"),
     [
         ("instance,a,b\ni1,1.5,2.5\ni2,3.5,1", {}, ("value",)),
+        ("instance,rule,solved,x\ni1,a,1,5\ni1,b,0,6\ni2,a,1,7", {}, ("solved", "x")),
         ("instance,a,b\ni1,1,2\ni2,3,9", {"timeout": 9}, ("time",)),
         ("n,a,b\n10,1,2\n20,3,4", {"rivals": ["A", "b"]}, ("value",)),
         ("instance,wall_time,cpu_time\ni1,TO,2.5\ni2,3.5,1", {}, ("wall_time", "cpu_time")),
@@ -193,7 +194,7 @@ def test_the_results_of_a_wide_table_can_be_named(imported):
 def test_the_limit_is_given_or_said_to_be_assumed(imported, timeout, par2):
     trials = imported(LIMIT, timeout=timeout)
     assert ("assumed to be 20 s" in notes() and "--timeout" in notes()) == (timeout is None)
-    assert read_file(Path("data.csv"), ImportOptions(timeout=timeout)).needs_timeout == (
+    assert read_files([Path("data.csv")], ImportOptions(timeout=timeout)).needs_timeout == (
         timeout is None
     )
     rows = analyze("suite", trials, Request(penalty=2)).table.rows
@@ -223,7 +224,6 @@ def test_aslib(imported, heading, value, described):
     [
         (WIDE.replace("0.75", "-"), {}, "line 5: '-' in 'time' is not a number"),
         ("instance,a,b\ni1,1,2\ni2,3,9", {}, "--indicators a,b or, if .* --rivals a,b"),
-        ("instance,rule,solved,x\ni1,a,1,5\ni1,b,0,6\ni2,a,1,7", {}, "--indicators solved,x"),
         ("solver,time,end\nA,1,ok\nA,2,timeout\nB,3,okk", {}, "line 4: 'okk' in 'end' is not a"),
         ("solver,time,end\nA,1,normal\nA,2,timeout\nB,3,normal", {}, "'normal' in 'end' is not"),
         ("solver,time\nA,1\nA,2\nB,gave up", {}, "TIMEOUT or FAILED"),
@@ -240,3 +240,25 @@ def test_refusals_never_advise_deleting_a_trial(imported, text, options, message
         imported(text, **options)
     said = refusal.value.message(as_flag)
     assert re.search(message, said) and "elete" not in said
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        "performance_measures:\n  - quality\nmaximize:\n  - {}\nscenario_id: a",
+        "maximize: [{}]\r\nperformance_measures: ['quality']\r\n",
+    ],
+)
+@pytest.mark.parametrize(("maximize", "first"), [("true", "good"), ("false", "poor")])
+def test_aslib_says_which_way_is_better(imported, description, maximize, first):
+    rows = [
+        f"d{k},1,{name},{level + k / 100},ok"
+        for k in range(6)
+        for name, level in (("poor", 0.6), ("good", 0.8))
+    ]
+    header = ARFF[: ARFF.index("i1,")].replace("runtime", "quality")
+    Path("runs.arff").write_text(header + "\n".join(rows))
+    Path("description.txt").write_text(description.format(maximize))
+    assert (
+        analyze("suite", imported(Path("runs.arff")), Request()).table.rows[0]["algorithm"] == first
+    )

@@ -19,7 +19,9 @@ _LEVELS_SHOWN = 6
 
 
 @click.command("import", epilog=KNOWN_FORMATS)
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument(
+    "files", nargs=-1, required=True, metavar="FILE...", type=click.Path(path_type=Path)
+)
 @click.option(
     "--out",
     "-o",
@@ -31,7 +33,7 @@ _LEVELS_SHOWN = 6
     "--indicators",
     metavar="A,B",
     multiple=True,
-    help="The columns that hold measurements. The others are factors, except trial and status.",
+    help="The columns that hold measurements. They are usually found without this.",
 )
 @click.option(
     "--timeout",
@@ -43,27 +45,43 @@ _LEVELS_SHOWN = 6
     "--rivals",
     metavar="A,B",
     multiple=True,
-    help="The columns that are solvers, in a table with a column for each. They are usually "
+    help="The solvers, in a table with one or more columns for each. They are usually "
     "found without this.",
 )
+@click.option(
+    "--column",
+    metavar="NAME=ROLE",
+    multiple=True,
+    help="What a column holds: factor, result, trial, status, rival or instance. Or: ignore.",
+)
+@click.option(
+    "--status",
+    metavar="WORD=STATUS",
+    multiple=True,
+    help="What a word or exit code means: ok, failed, timeout, memout, wrong or skipped.",
+)
 def command(
-    file: Path,
+    files: tuple[Path, ...],
     out: Path | None,
     indicators: tuple[str, ...],
     timeout: float | None,
     rivals: tuple[str, ...],
+    column: tuple[str, ...],
+    status: tuple[str, ...],
 ) -> None:
     """Make a run from trials measured elsewhere.
 
     FILE is a table with a row for each trial or a column for each solver, or what a benchmarking
-    tool exported. It may be gzipped.
+    tool exported. It may be gzipped. Several files make the factor 'source'.
     """
-    from tuiexp.importers.import_files import SOURCE, read_file, save_import
-    from tuiexp.importers.result_file import ImportOptions, listed_names
+    from tuiexp.importers.import_files import IMPORTED, read_files, save_import
+    from tuiexp.importers.options import ImportOptions, listed_names
 
-    options = ImportOptions(listed_names(*indicators), timeout, listed_names(*rivals))
-    run = save_import(read_file(file, options), out)
-    source = run.environment()[SOURCE]
+    options = ImportOptions(
+        listed_names(*indicators), timeout, listed_names(*rivals), column, status
+    )
+    run = save_import(read_files(files, options), out)
+    source = run.environment()[IMPORTED]
     print_message("\n".join([*_description(run, source["format"]), *source["notes"]]))
     click.echo(run.path)
 
@@ -85,4 +103,5 @@ def _description(run: Run, format: str) -> Iterator[str]:
     for indicator in run.indicators.values():
         unit = f" in {indicator.unit}" if indicator.unit else ""
         kind = {"count": "", "text": " (text)"}.get(indicator.kind, f" (a {indicator.kind})")
-        yield f"  indicator  {indicator.name}{unit}{kind}"
+        better = f", {indicator.better} is better" if indicator.better and not kind else ""
+        yield f"  indicator  {indicator.name}{unit}{kind}{better}"

@@ -1,19 +1,28 @@
 """What a column's heading says: its unit, and whether it names instances, rivals or a measure."""
 
 import re
+from dataclasses import replace
 
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 
 _BRACKETED_UNIT = re.compile(r"[(\[]\s*([^()\[\]]{1,12}?)\s*[)\]]$")
 _TRAILING_UNIT = re.compile(r"(?:^|[_ ])(ms|us|ns|(?<=time[_ ])s)$", re.IGNORECASE)
+_DIRECTION = re.compile(r"\s*[(\[]?((?P<higher>↑|higher is better)|↓|lower is better)[)\]]?$", re.I)
 _UNITS = {"sec": "s", "secs": "s", "seconds": "s", "µs": "us", "μs": "us", "bytes": "B"}
 _PENALISED = re.compile(r"par[ _-]?([1-9][0-9]?)", re.IGNORECASE)
 _RIVALS = re.compile(
-    r"(solver|algorithm|algo|alg|method|implementation|tool|planner|program|command)( name| id)?"
+    r"(solver|algorithm|algo|alg|method|implementation|impl|tool|planner|program|command"
+    r"|classifier|optimi[sz]er|heuristic)( name| id)?"
+)
+_COUNTERS = re.compile(
+    r"(?:(?P<sure>trial|repetition|rep|repeat|replicate|replication|replica)"
+    r"|(?P<likely>run|execution|attempt|sample|fold|resample)"
+    r"|(?P<perhaps>round|iteration|iter)|(?P<seed>(random |rng )?seed))"
+    r" ?(id|no|nr|num|number|index|idx)?"
 )
 _INSTANCES = re.compile(
-    r"(.* )?(instance|benchmark|problem|file|filename|dataset|graph|input|task|query|testcase)s?"
-    r"( id| name| path)?"
+    r"(.* )?(instance|benchmark|problem|file|data ?set|filename|graph|input|task|query|test ?case)"
+    r"s?( id| name| path)?"
 )
 _QUANTITIES = re.compile(
     # What is measured in a trial,
@@ -26,6 +35,8 @@ _QUANTITIES = re.compile(
     r"|[nmkve]|id|seed|size|length|nodes|vertices|edges|arcs|density|degree|n?var(iable)?s|n?clauses"
     r"|constraints|rows|col(umn)?s|nonzeros|nnz|opt(imum|imal)?|best|known|bks|virtual|vbs|[lu]b"
     r"|lower|upper|bound|year|num(ber)?|of|count|time(out|limit)|limit|cutoff"
+    # Parts of a study are no rivals either.
+    r"|train(ing)?|test|val(id(ation)?)?|mean|avg|median|std|start|end|status|result"
 )
 _SUMMARIES = re.compile(
     r"((grand|shifted|geo(metric)?|arithmetic|number|num|of|instances|time) ?)*"
@@ -34,7 +45,7 @@ _SUMMARIES = re.compile(
 
 
 def words_of(heading: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", heading.casefold())
+    return re.findall(r"[^\W\d_]+", _spaced(heading).casefold())
 
 
 def indicator_named(heading: str) -> Indicator:
@@ -42,9 +53,14 @@ def indicator_named(heading: str) -> Indicator:
     common = {one.name: one for one in MEASURED}
     if found := common.get(heading.casefold().replace(" ", "_")):
         return Indicator(heading, found.unit, found.help, found.kind, found.better)
+    if marked := _DIRECTION.search(heading):
+        plain = indicator_named(heading[: marked.start()])
+        return replace(plain, name=heading, better="higher" if marked["higher"] else "lower")
     if bracketed := _BRACKETED_UNIT.search(heading):
-        return infer_indicator(heading, _UNITS.get(bracketed[1], bracketed[1]))
-    trailing, by_name = _TRAILING_UNIT.search(heading), infer_indicator(heading)
+        unit = _UNITS.get(bracketed[1], bracketed[1])
+        return replace(infer_indicator(heading[: bracketed.start()].strip(), unit), name=heading)
+    trailing = _TRAILING_UNIT.search(_spaced(heading))
+    by_name = replace(infer_indicator(_spaced(heading).replace(" ", "_")), name=heading)
     if trailing and by_name.kind == "time" and "per" not in words_of(heading):
         return infer_indicator(heading, trailing[1].lower())
     if penalty_factor(heading) or heading.casefold() in ("cputime", "walltime", "wallclock"):
@@ -71,6 +87,12 @@ def names_instances(heading: str) -> bool:
     return bool(_INSTANCES.fullmatch(" ".join(words_of(heading))))
 
 
+def counter_kind(heading: str) -> str | None:
+    """How surely the heading says that its column counts repeats: a group's name in `_COUNTERS`."""
+    found = _COUNTERS.fullmatch(" ".join(words_of(heading)))
+    return found and next(kind for kind, word in found.groupdict().items() if word)
+
+
 def names_summary(heading: str) -> bool:
     """Whether a row's heading is that of a total or a mean."""
     return bool(_SUMMARIES.fullmatch(" ".join(words_of(heading))))
@@ -79,4 +101,10 @@ def names_summary(heading: str) -> bool:
 def names_quantity(heading: str) -> bool:
     """Whether it is made only of words such as "wall time" or "clauses", and so names no rival."""
     words = re.findall(r"[^\W_]+", heading.casefold())  # with digits, as s1 and v2 are names
-    return bool(words) and all(map(_QUANTITIES.fullmatch, words))
+    named = bool(words) and all(map(_QUANTITIES.fullmatch, words))
+    return named or (not sounds_measured(heading) and indicator_named(heading).better is not None)
+
+
+def _spaced(heading: str) -> str:
+    """ExecutionTime as two words."""
+    return re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading)

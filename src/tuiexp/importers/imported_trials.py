@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import Rows
-from tuiexp.design.indicator import Indicator
+from tuiexp.comparison.separate_runs import UNMEASURED_SHIFT
 from tuiexp.design.model import (
     MAX_POINTS,
+    Checks,
     Design,
     Factor,
     Limits,
@@ -29,16 +31,15 @@ from tuiexp.errors import InputError
 from tuiexp.importers.factor_columns import FactorColumn, occurrences
 from tuiexp.importers.headings import names_rivals
 from tuiexp.importers.measurements import Codes, Measurements, combinations, too_many_points
-from tuiexp.stats.estimate import Floats
+from tuiexp.options import option
 from tuiexp.store.trials import Trials, in_order
-from tuiexp.text import counted, printable
+from tuiexp.text import listing
 
 
 @dataclass(frozen=True)
 class ImportedTrials:
     """The trials that were read from a file, ready to be saved as a run."""
 
-    format: str
     trials: Trials
     notes: Sequence[str] = ()
     """What the user must know about how the file was read."""
@@ -47,15 +48,16 @@ class ImportedTrials:
     """Why each trial that is not ok ended as it did, by its point and number."""
     needs_timeout: bool = False
     """Whether trials timed out, and their limit could only be assumed."""
+    format: str = "tuiexp"
     file: str = ""
     sha256: str = ""
 
 
-def as_trials(found: Measurements, format: str, file: Path, *, limit_known: bool) -> ImportedTrials:
+def as_trials(found: Measurements, file: str, *, limit_known: bool) -> ImportedTrials:
     point = combinations(list(found.factors.values()), len(found.status))
     sizes = np.bincount(point)
     trial = np.array(occurrences(point.tolist())) if found.trial is None else found.trial
-    columns = {one.name: _kept_values(found, one) for one in found.values}
+    columns = _kept_values(found)
     paired = found.trial is not None and _paired(point, trial, sizes)
     design = replace(_design(found, file, point), paired=paired, trials=int(sizes.max()))
     _, problems = read_design(to_document(design), Path())
@@ -66,14 +68,16 @@ def as_trials(found: Measurements, format: str, file: Path, *, limit_known: bool
     messages = {(point[row], trial[row]): words for row, words in found.messages.items()}
     trials = Trials(design, design_points(design), {one.name: one for one in found.values}, rows)
     needs_timeout = not limit_known and bool((found.status == TIMEOUT).any())
-    return ImportedTrials(format, trials, found.notes, found.environment, messages, needs_timeout)
+    return ImportedTrials(
+        trials, found.notes, found.environment, messages, needs_timeout, file=file
+    )
 
 
-def _design(found: Measurements, file: Path, point: Codes) -> Design:
+def _design(found: Measurements, file: str, point: Codes) -> Design:
     count = int(point.max()) + 1
     if count > MAX_POINTS:
         richest = max(found.factors, key=lambda name: len(found.factors[name].levels))
-        raise too_many_points(str(file), richest)
+        raise too_many_points(file, richest)
     columns = {_stored_name(found, name): column for name, column in found.factors.items()}
     factors = tuple(Factor(name, column.levels) for name, column in columns.items())
     plan = PointPlan()
@@ -83,22 +87,51 @@ def _design(found: Measurements, file: Path, point: Codes) -> Design:
             tuple({name: c.levels[c.codes[row]] for name, c in columns.items()} for row in rows)
         )
     varied = [factor.name for factor in factors if len(factor.levels) > 1]
-    rivals = next(filter(names_rivals, varied), None)
+    rivals = found.rivals if found.rivals in varied else next(filter(names_rivals, varied), None)
     if rivals is None and found.is_suite:
         rivals = _compared_in_suite(columns, count)
     return Design(
-        question=f"What do the trials in {printable(file.name)} show?",
-        program=ProgramSpec(imported=printable(file.name)),
+        question=f"What do the trials in {file} show?",
+        program=ProgramSpec(imported=file),
         indicators=tuple(one.name for one in found.values),
         factors=factors,
         points=plan,
         outputs=Outputs(
-            compare=rivals, instances=found.instances if found.instances in varied else None
+            compare=rivals,
+            instances=found.instances if found.instances in varied else None,
+            margin=_margin(found, rivals),
         ),
+        checks=Checks(optional=_incomplete(found)),
         limits=Limits(timeout=found.timeout),
         timing=Timing(timed=any(one.timed for one in found.values)),
         units={one.name: one.unit for one in found.values if one.unit},
     )
+
+
+def _margin(found: Measurements, rivals: str | None) -> str | None:
+    """Rivals from separate files were timed apart, so the machine's speed may have differed."""
+    if not (found.source and rivals and rivals in found.factors and next(iter(found.values)).timed):
+        return None
+    own, count = found.factors[rivals], len(found.status)
+    if combinations([own, found.factors[found.source]], count).max() + 1 > len(own.levels):
+        return None
+    margin = f"{UNMEASURED_SHIFT.share:.0%}"
+    found.notes.append(
+        f"The files were timed apart, so a difference under {margin} does not count. "
+        f"{option('margin')} changes that in an analysis."
+    )
+    return margin
+
+
+def _incomplete(found: Measurements) -> tuple[str, ...]:
+    """The indicators that some finished trials lack."""
+    numeric = (one for one in found.values if one.kind != "text")
+    names = tuple(
+        one.name for one in numeric if np.isnan(found.values[one][found.status == OK]).any()
+    )
+    if names:
+        found.notes.append(f"Some finished trials have no finite value of {listing(names, 12)}.")
+    return names
 
 
 def _compared_in_suite(factors: Mapping[str, FactorColumn], points: int) -> str | None:
@@ -122,20 +155,12 @@ def _stored_name(found: Measurements, name: str) -> str:
     return stored
 
 
-def _kept_values(found: Measurements, indicator: Indicator) -> Floats:
-    """An indicator's values. A failure has none, and a timeout only its times, as lower bounds."""
-    values = found.values[indicator]
-    if indicator.kind == "text":
-        return values
-    void = is_failure(found.status)
-    if indicator.kind != "time" and any(one.kind == "time" for one in found.values):
-        void = found.status != OK
-    if dropped := int(np.isfinite(values[void]).sum()):
-        found.notes.append(
-            f"Left out, since those trials did not finish: {counted(dropped, 'value')} "
-            f"of {indicator.name}."
-        )
-    return np.where(void, np.nan, values)
+def _kept_values(found: Measurements) -> dict[str, NDArray[Any]]:
+    """Each indicator's values. A trial that failed has none."""
+    failed, columns = is_failure(found.status), {}
+    for one, values in found.values.items():
+        columns[one.name] = values if one.kind == "text" else np.where(failed, np.nan, values)
+    return columns
 
 
 def _paired(point: Codes, trial: Codes, sizes: Codes) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -42,12 +42,20 @@ class JsonNode:
 
     def first_has(self, key: str) -> bool:
         """Whether this is a list whose first entry has this member."""
-        return isinstance(self.value, list) and self.entries()[0].has(key)
+        return isinstance(self.value, list) and replace(self, value=self.value[:1]).entries()[
+            0
+        ].has(key)
 
     def number(self) -> float:
-        if type(self.value) not in (int, float) or not abs(self.value) < 1e300:
+        if not _is_number(self.value):
             raise self._wrong("a finite number")
         return float(self.value)
+
+    def numbers(self) -> list[float]:
+        """A list of numbers. Only a wrong one gets a node, since there may be millions."""
+        if isinstance(self.value, list) and self.value and all(map(_is_number, self.value)):
+            return list(map(float, self.value))
+        return [entry.number() for entry in self.entries()]
 
     def text(self) -> str:
         """The value as one line of text that is safe to show."""
@@ -86,3 +94,7 @@ class JsonNode:
         if self.value is None:
             return self.problem(f"{wanted} is missing here")
         return self.problem(f"{shown(self.value)} is not {wanted}")
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e300

@@ -52,8 +52,12 @@ class Measurements:
     """The file's words for why trials are not ok, by row."""
     notes: list[str] = field(default_factory=list)
     """What the user must know about how the file was read."""
+    rivals: str | None = None
+    """The factor whose levels are rivals, if the reader can tell."""
     instances: str | None = None
     """The factor whose levels are instances, if the reader can tell."""
+    source: str | None = None
+    """The factor whose levels are the files, if there are several."""
     is_suite: bool = False
     """Whether these are named benchmarks. Their names may look like paths, but can be rivals."""
     timeout: float | None = None
@@ -62,7 +66,8 @@ class Measurements:
 
 def too_many_points(where: str, richest: str) -> InputError:
     remedy = (
-        f"If '{richest}' is not a factor, add it to {option('indicators')} or delete that column."
+        f"If '{richest}' is not a factor, give {option('column', f'{richest}=ignore')}. Otherwise "
+        "import fewer of the rivals or instances at a time."
     )
     return input_error(where, f"the factors make over {MAX_POINTS:,} design points", remedy)
 
@@ -75,13 +80,6 @@ def combinations(columns: Sequence[FactorColumn], count: int) -> Codes:
             found, span = np.unique(found, return_inverse=True)[1], count
         found, span = found * len(column.levels) + column.codes, span * len(column.levels)
     return np.unique(found, return_inverse=True)[1]
-
-
-def shared_values(trials: Sequence[Mapping[Indicator, float] | None]) -> dict[Indicator, Floats]:
-    """The indicators that every finished trial has. A trial that failed is None."""
-    finished = [values for values in trials if values is not None]
-    shared = [one for first in finished[:1] for one in first if all(one in v for v in finished)]
-    return {one: np.array([v[one] if v else np.nan for v in trials], float) for one in shared}
 
 
 def chosen_indicators(

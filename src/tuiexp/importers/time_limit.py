@@ -8,7 +8,7 @@ from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.importers.headings import penalty_factor, words_of
 from tuiexp.importers.measurements import SECONDS_IN, Measurements
-from tuiexp.importers.result_file import MAX_SECONDS
+from tuiexp.importers.options import MAX_SECONDS
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.text import counted
@@ -22,6 +22,7 @@ def settle_time_limit(found: Measurements, given: float | None) -> None:
     """Set the limit, and give it to timeouts without a time. Notes say what was assumed."""
     found.timeout = given
     if given is None and not (found.status == TIMEOUT).any():
+        _note_ceiling(found)
         return
     times = [indicator for indicator in found.values if indicator.kind == "time"]
     if not times:
@@ -38,6 +39,22 @@ def settle_time_limit(found: Measurements, given: float | None) -> None:
         limit = given / SECONDS_IN[clock.unit]
         _censor(found, clock, values, limit)
     values[(found.status == TIMEOUT) & np.isnan(values)] = limit
+
+
+def _note_ceiling(found: Measurements) -> None:
+    """Many files hold the limit itself for a trial that timed out, and say no more."""
+    indicator, values = next(iter(found.values.items()))
+    if indicator.kind in ("time", "count") and indicator.better != "higher":
+        distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+        if (
+            len(counts) > 5
+            and counts[-1] > max(2 * counts[len(counts) // 2 : -1].max(), 2)
+            and distinct[-1] >= 10
+        ):
+            found.notes.append(
+                f"{counts[-1]:,} trials have the largest {indicator.name}, {distinct[-1]:.10g}. If "
+                f"that is the time limit, they timed out: give it with {option('timeout')}."
+            )
 
 
 def _in_seconds(found: Measurements, clock: Indicator) -> Indicator:

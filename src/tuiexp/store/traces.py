@@ -4,6 +4,7 @@ A row holds the factors' levels, the trial's number, x and y. A trial's rows are
 order in which it reported them, and are written just before its row of trials.csv.
 """
 
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -170,7 +171,7 @@ def _parsed(run: Run, lines: bytes) -> Traces:
 
 def _resaved_traces(run: Run) -> Traces:
     names = _columns(run.design)
-    table = read_csv_table(run.path / TRACES, names)
+    table = read_csv_table(run.path / TRACES, names, most=math.inf)
     headings = find_headings(table, names)
     if not len(table):
         return NO_TRACES

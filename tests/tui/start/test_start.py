@@ -144,6 +144,19 @@ async def test_importing_asks_for_the_time_limit_of_trials_that_timed_out():
     assert open_run(find_runs()[0].path).design.limits.timeout == 60
 
 
+async def test_importing_several_files_asks_what_a_word_means():
+    for name, time in (("old", 2), ("new", "-")):
+        Path(f"{name}.csv").write_text(f"instance,seconds\na,1.5\nb,{time}\n")
+    async with opened() as user:
+        await user.press("i")
+        await user.enter("old.csv, n*.csv")
+        await user.see("What is '-'?")
+        await user.press("f")
+        await user.see("Imported old.csv and new.csv")
+    run = open_run(find_runs()[0].path)
+    assert (run.design.factor("source").levels, run.state().failed) == (("old", "new"), 1)
+
+
 async def test_importing_asks_whether_unclear_columns_are_rivals():
     Path("t.csv").write_text("p,q,r\n1,5.5,6.1\n2,5.7,6.2\n3,7.1,8.3\n4,7.2,8.4\n")
     async with opened() as user:

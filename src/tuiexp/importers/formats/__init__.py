@@ -1,7 +1,8 @@
 """The formats that can be imported.
 
 Each is a module here with `recognises(file)`, and `read(file, options)`, which returns
-`Measurements`. To add one, write that module and list it in `FORMATS`.
+`Measurements` or, for a table, a `ResultTable`. To add one, write that module and list it in
+`FORMATS`.
 """
 
 from tuiexp.text import listing

@@ -1,21 +1,24 @@
 """ARFF files, such as the algorithm_runs.arff of an ASlib scenario."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
+from tuiexp.design.indicator import Indicator
 from tuiexp.errors import input_error
-from tuiexp.importers.measurements import Measurements
-from tuiexp.importers.result_file import ImportOptions, ResultFile
-from tuiexp.importers.tables.table_trials import read_table
+from tuiexp.importers.headings import indicator_named
+from tuiexp.importers.options import ImportOptions
+from tuiexp.importers.result_file import ResultFile
+from tuiexp.importers.tables.result_table import ResultTable
 from tuiexp.store.spreadsheet_csv.csv_table import MAX_COLUMNS, CsvTable
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _START = re.compile(r"(?:\s*%[^\n]*\n)*\s*@relation\s", re.IGNORECASE)
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*?)\s*,")
-_CUTOFF = re.compile(r"^algorithm_cutoff_time\s*:\s*'?([0-9]+\.?[0-9]*)'?\s*$", re.MULTILINE)
+_DESCRIPTION_CHARACTERS = 1_000_000
 _REMEDY = "Restore the file, or fix this line."
 
 
@@ -24,11 +27,14 @@ def recognises(file: ResultFile) -> bool:
     return by_name or bool(_START.match(file.text[:100_000]))
 
 
-def read(file: ResultFile, options: ImportOptions) -> Measurements:
-    found = read_table(_parsed(file.text, str(file.path)), options)
-    if not options.timeout and (cutoff := _scenario_cutoff(file.path)):
-        found.timeout = cutoff
-        found.notes.append(f"The time limit is {cutoff:,.10g} s, as description.txt says.")
+def read(file: ResultFile, options: ImportOptions) -> ResultTable:
+    found = ResultTable(_parsed(file.text, str(file.path)))
+    description = _description(file.path)
+    found.indicators = _described_indicators(description)
+    cutoff = "".join(_entry(description, "algorithm_cutoff_time"))
+    if not options.timeout and re.fullmatch(r"[0-9]{1,8}\.?[0-9]*", cutoff) and float(cutoff):
+        found.timeout = float(cutoff)
+        found.notes.append(f"The time limit is {found.timeout:,.10g} s, as description.txt says.")
     return found
 
 
@@ -59,13 +65,36 @@ def _parsed(text: str, where: str) -> CsvTable:
     return CsvTable(where, ",", cells, pl.Series(numbers))
 
 
-def _scenario_cutoff(path: Path) -> float | None:
-    """The time limit in the description.txt that lies beside an ASlib scenario's runs."""
+def _description(path: Path) -> str:
+    """The description.txt that lies beside an ASlib scenario's runs; empty if there is none."""
     try:
-        found = _CUTOFF.search(path.with_name("description.txt").read_text("utf-8", "replace"))
+        with path.with_name("description.txt").open(encoding="utf-8-sig", errors="replace") as file:
+            return file.read(_DESCRIPTION_CHARACTERS)
     except OSError:
-        return None
-    return (float(found[1]) or None) if found else None
+        return ""
+
+
+def _entry(description: str, key: str) -> list[str]:
+    """A key's values, which stand on its own line or in a list below it."""
+    found = re.search(rf"^{key} *:(.*(?:\n *- .*)*)", description, re.MULTILINE)
+    words = re.split(r",|\n *- ", found[1]) if found else []
+    return list(filter(None, (word.strip(" \t[]'\"") for word in words)))
+
+
+def _described_indicators(description: str) -> dict[str, Indicator]:
+    names, highs, kinds = (
+        _entry(description, key) for key in ("performance_measures", "maximize", "performance_type")
+    )
+    found = {name: indicator_named(name) for name in names}
+    for name, kind in zip(names, kinds, strict=False):
+        if kind == "runtime":
+            found[name] = replace(found[name], kind="time", unit=found[name].unit or "s")
+    for name, high in zip(names, map(str.lower, highs), strict=False):
+        if high in ("true", "yes", "false", "no"):
+            found[name] = replace(
+                found[name], better="higher" if high in ("true", "yes") else "lower"
+            )
+    return found
 
 
 def _values(line: str, count: int, where: str) -> list[str | None]:

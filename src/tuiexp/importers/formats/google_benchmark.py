@@ -16,9 +16,9 @@ from tuiexp.importers.measurements import (
     Measurements,
     chosen_indicators,
     combinations,
-    shared_values,
 )
-from tuiexp.importers.result_file import ImportOptions, ResultFile
+from tuiexp.importers.options import ImportOptions
+from tuiexp.importers.result_file import ResultFile
 from tuiexp.stats.estimate import Floats
 
 _RATES = {"bytes_per_second": "B/s", "items_per_second": "items/s"}
@@ -124,8 +124,10 @@ def _seconds(runs: Sequence[JsonNode], key: str) -> Floats:
 def _counters(runs: Sequence[JsonNode], notes: list[str]) -> dict[Indicator, Floats]:
     """The counters that every finished repetition has."""
     reported = [None if run["error_occurred"].value else _own_counters(run) for run in runs]
-    counters = shared_values(reported)
-    partial = sorted({one.name for own in reported for one in own or () if one not in counters})
+    finished = [own for own in reported if own is not None]
+    shared = [one for first in finished[:1] for one in first if all(one in own for own in finished)]
+    counters = {one: np.array([own[one] if own else np.nan for own in reported]) for one in shared}
+    partial = sorted({one.name for own in finished for one in own if one not in counters})
     if partial:
         notes.append(f"Left out, since only some benchmarks report them: {', '.join(partial)}.")
     return counters
@@ -133,7 +135,7 @@ def _counters(runs: Sequence[JsonNode], notes: list[str]) -> dict[Indicator, Flo
 
 def _own_counters(run: JsonNode) -> dict[Indicator, float]:
     return {
-        infer_indicator(name, _RATES.get(name, "")): value
+        infer_indicator(name, _RATES.get(name, "")): float(value)
         for name, value in sorted(run.facts().items())
         if type(value) in (int, float) and name not in _NO_COUNTERS
     }

@@ -6,12 +6,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import ORDER
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS, WALL_TIME, Indicator
 from tuiexp.design.model import COMMAND_FACTOR
 from tuiexp.design.status import FAILED, OK
 from tuiexp.errors import input_error, match_name
+from tuiexp.importers.exit_codes import exit_statuses
 from tuiexp.importers.factor_columns import (
     EMPTY,
     as_words,
@@ -26,10 +28,11 @@ from tuiexp.importers.measurements import (
     SECONDS_IN,
     Measurements,
     chosen_indicators,
-    shared_values,
 )
-from tuiexp.importers.result_file import ImportOptions, ResultFile
+from tuiexp.importers.options import NOT_RUN, ImportOptions
+from tuiexp.importers.result_file import ResultFile
 from tuiexp.options import option
+from tuiexp.stats.estimate import Floats
 
 Parameters = Mapping[str, str]
 _COUNTERS = ("instructions", "cache_references", "cache_misses", "branch_misses")
@@ -43,15 +46,15 @@ _METRICS = {
     **{name: Indicator(name, better="lower") for name in _COUNTERS},
 }
 _SCALES = {"s": SECONDS_IN, "B": {"byte": 1.0}}
+_SIGNAL = "signal"
 _NO_MEMORY = "hyperfine 1 records the largest memory of all the runs so far, not that of each run"
 
 
-class _Run(NamedTuple):
-    """One execution of a command."""
+class _Runs(NamedTuple):
+    """The executions of one command."""
 
-    values: Mapping[Indicator, float]
-    failure: str
-    """Empty if it succeeded."""
+    values: Mapping[Indicator, list[float]]
+    exit_codes: list[str]
 
 
 def recognises(file: ResultFile) -> bool:
@@ -73,8 +76,10 @@ def read(file: ResultFile, options: ImportOptions) -> Measurements:
             if not (wanted := without):
                 raise input_error(option("indicators"), _NO_MEMORY, "Measure with hyperfine 2.")
             notes.append(f"{MAX_RSS.name} is left out: {_NO_MEMORY}.")
-    runs = [run for each in by_result for run in each]
-    result_of = np.repeat(np.arange(len(results)), list(map(len, by_result)))
+    codes = [code for runs in by_result for code in runs.exit_codes]
+    meant = exit_statuses(set(codes), str(file.path), options, notes)
+    counts = [len(runs.exit_codes) for runs in by_result]
+    result_of = np.repeat(np.arange(len(results)), counts)
     parameters = list(map(_parameters, results))
     factors = parameter_columns(parameters, result_of)
     commands = _commands(list(map(_name, results)), parameters)
@@ -87,46 +92,44 @@ def read(file: ResultFile, options: ImportOptions) -> Measurements:
         notes.append("The reference command takes no parameters, so its levels are 'none'.")
     if len(results) > 1:
         notes.append(IN_BLOCKS.format(tool="hyperfine", each="command"))
-    values = shared_values([None if run.failure else run.values for run in runs])
+    status = np.array([meant[code] for code in codes], np.uint8)
     return Measurements(
         factors,
-        chosen_indicators(values or {WALL_TIME: np.full(len(runs), np.nan)}, wanted),
-        np.array([FAILED if run.failure else OK for run in runs], np.uint8),
-        extras={ORDER: np.arange(1.0, len(runs) + 1)},
-        messages={row: run.failure for row, run in enumerate(runs) if run.failure},
+        chosen_indicators(_values(by_result, status), wanted),
+        np.where(status == NOT_RUN, FAILED, status),
+        extras={ORDER: np.arange(1.0, len(codes) + 1)},
+        messages={
+            row: "ended by a signal" if codes[row] == _SIGNAL else f"exit status {codes[row]}"
+            for row in np.flatnonzero(status != OK).tolist()
+        },
         notes=notes,
     )
 
 
-def _runs_of_version_1(result: JsonNode) -> list[_Run]:
+def _runs_of_version_1(result: JsonNode) -> _Runs:
     if not result.has("times") and result.has("mean"):
         raise result.only_summaries(
             "runs", "Import the file as hyperfine's --export-json wrote it."
         )
-    times = result["times"].entries()
-    failures = [""] * len(times)  # old versions record no exit codes
+    times = result["times"].numbers()
+    codes = ["0"] * len(times)  # old versions record none
     if result.has("exit_codes"):
-        failures = list(map(_failure, result["exit_codes"].entries()))
-        if len(failures) != len(times):
-            what = f"this has {len(failures)} entries for {len(times)} times"
-            raise result["exit_codes"].problem(what)
-    return [
-        _Run({WALL_TIME: time.number()}, failure)
-        for time, failure in zip(times, failures, strict=True)
-    ]
+        codes = list(map(_exit_code, result["exit_codes"].entries()))
+        if len(codes) != len(times):
+            raise result["exit_codes"].problem(
+                f"this has {len(codes)} entries for {len(times)} times"
+            )
+    return _Runs({WALL_TIME: times}, codes)
 
 
-def _runs_of_version_2(result: JsonNode) -> list[_Run]:
-    runs = []
-    for run in result["measurements"].entries():
-        failure = _failure(run["exit_code"]) if "exit_code" in run.table() else ""
-        values = {
-            indicator: _quantity(run[key], indicator)
-            for key, indicator in _METRICS.items()
-            if not failure and (run.has(key) or indicator == WALL_TIME)
-        }
-        runs.append(_Run(values, failure))
-    return runs
+def _runs_of_version_2(result: JsonNode) -> _Runs:
+    runs = result["measurements"].entries()
+    codes = [_exit_code(run["exit_code"]) if "exit_code" in run.table() else "0" for run in runs]
+    values = {
+        indicator: [_quantity(run[key], indicator) if run.has(key) else np.nan for run in runs]
+        for key, indicator in _METRICS.items()
+    }
+    return _Runs(values, codes)
 
 
 def _quantity(metric: JsonNode, indicator: Indicator) -> float:
@@ -134,10 +137,19 @@ def _quantity(metric: JsonNode, indicator: Indicator) -> float:
     return metric["value"].number() * (metric["unit"].scale(units) if units else 1)
 
 
-def _failure(exit_code: JsonNode) -> str:
-    if exit_code.value is None:
-        return "ended by a signal"
-    return f"exit status {exit_code.text()}" if exit_code.number() else ""
+def _exit_code(code: JsonNode) -> str:
+    return _SIGNAL if code.value is None else f"{code.number():.0f}"
+
+
+def _values(by_result: Sequence[_Runs], status: NDArray[np.uint8]) -> dict[Indicator, Floats]:
+    """The metrics that every successful run has."""
+    values = {
+        one: np.concatenate([runs.values[one] for runs in by_result]) for one in by_result[0].values
+    }
+    known = {one: ~np.isnan(column) for one, column in values.items()}
+    return {
+        one: values[one] for one in values if known[one].any() and known[one][status == OK].all()
+    }
 
 
 def _name(result: JsonNode) -> str:

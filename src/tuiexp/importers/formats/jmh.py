@@ -10,7 +10,8 @@ from tuiexp.design.indicator import WALL_TIME, Indicator
 from tuiexp.importers.factor_columns import benchmark_factors
 from tuiexp.importers.json_node import JsonNode
 from tuiexp.importers.measurements import SECONDS_IN, Measurements, chosen_indicators
-from tuiexp.importers.result_file import ImportOptions, ResultFile
+from tuiexp.importers.options import ImportOptions
+from tuiexp.importers.result_file import ResultFile
 from tuiexp.stats.estimate import Floats
 
 _TIME = replace(WALL_TIME, help="elapsed time of one operation, averaged over a fork")
@@ -71,7 +72,7 @@ def _fork_means(metric: JsonNode) -> Floats:
         means = []
         for fork in metric["rawDataHistogram"].entries():
             bins = [one for iteration in fork.entries() for one in iteration.entries()]
-            pairs = [[part.number() for part in one.entries()] for one in bins]
+            pairs = [one.numbers() for one in bins]
             if {*map(len, pairs)} != {2} or min(count for _, count in pairs) <= 0:
                 raise fork.problem("these are not pairs of a value and its count")
             means.append(fmean([value for value, _ in pairs], [count for _, count in pairs]))
@@ -79,7 +80,7 @@ def _fork_means(metric: JsonNode) -> Floats:
     if not metric["rawData"].value:
         raise metric.only_summaries("forks", "Import the file as JMH's -rf json wrote it.")
     forks = metric["rawData"].entries()
-    return np.array([fmean(value.number() for value in fork.entries()) for fork in forks])
+    return np.array([fmean(fork.numbers()) for fork in forks])
 
 
 def _allocated(entry: JsonNode) -> Floats:

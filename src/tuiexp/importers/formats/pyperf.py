@@ -9,7 +9,8 @@ from tuiexp.design.indicator import WALL_TIME, Indicator
 from tuiexp.importers.factor_columns import column_of
 from tuiexp.importers.json_node import JsonNode
 from tuiexp.importers.measurements import Measurements, chosen_indicators
-from tuiexp.importers.result_file import ImportOptions, ResultFile
+from tuiexp.importers.options import ImportOptions
+from tuiexp.importers.result_file import ResultFile
 
 _INDICATORS = {
     "second": replace(WALL_TIME, help="elapsed time of one loop, averaged over a process"),
@@ -58,4 +59,4 @@ def read(file: ResultFile, options: ImportOptions) -> Measurements:
 
 def _values(run: JsonNode) -> list[float]:
     values = run["samples" if run.has("samples") else "values"]  # their name in old files
-    return [value.number() for value in values.entries()] if values.value else []
+    return values.numbers() if values.value else []

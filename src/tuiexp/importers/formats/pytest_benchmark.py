@@ -1,5 +1,6 @@
 """The JSON of pytest-benchmark. A round is one trial."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,7 +15,8 @@ from tuiexp.importers.measurements import (
     Measurements,
     chosen_indicators,
 )
-from tuiexp.importers.result_file import ImportOptions, ResultFile
+from tuiexp.importers.options import ImportOptions
+from tuiexp.importers.result_file import ResultFile
 
 _TIME = replace(WALL_TIME, help="elapsed time of one call, averaged over a round")
 
@@ -42,7 +44,7 @@ def _times(entry: JsonNode) -> list[float]:
     if not entry["stats"].has("data"):
         remedy = "Run pytest with --benchmark-json=FILE, or add --benchmark-save-data."
         raise entry["stats"].only_summaries("rounds", remedy)
-    return [time.number() for time in entry["stats"]["data"].entries()]
+    return entry["stats"]["data"].numbers()
 
 
 def _split(node: JsonNode) -> tuple[str, str]:
@@ -69,12 +71,23 @@ def _parameters(entry: JsonNode) -> dict[str, str]:
     plain = {name: value for name, value in values.items() if name not in opaque}
     parameters = replace(entry["params"], value=plain).texts()
     if opaque or (case and not values):
-        parts = case.split("-")
-        for text in parameters.values():
-            if text in parts and len(parts) > 1:
-                parts.remove(text)
-        parameters[opaque[0] if len(opaque) == 1 else "case"] = "-".join(parts)
+        parameters[opaque[0] if len(opaque) == 1 else "case"] = _unexplained(case, values)
     return parameters
+
+
+def _unexplained(case: str, values: dict[str, object]) -> str:
+    """pytest's id without the plain values in it. Those may hold the hyphens that join them."""
+    spelled = [
+        re.escape(str(value).encode("unicode_escape").decode()) if _is_plain(value) else None
+        for value in values.values()
+    ]
+    # Neighbours without a plain value are one part, as nothing shows where the first ends.
+    parts = [part for place, part in enumerate(spelled) if part or not place or spelled[place - 1]]
+    if found := re.fullmatch("-".join("(.+)" if part is None else part for part in parts), case):
+        return "-".join(found.groups())
+    for part in sorted(filter(None, spelled), key=len, reverse=True):  # an id that the test chose
+        case = re.sub(f"^{part}-|-{part}(?=-|$)", "", case, count=1)
+    return case
 
 
 def _is_plain(value: object) -> bool:

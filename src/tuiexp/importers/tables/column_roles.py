@@ -1,24 +1,24 @@
-"""Which of a table's columns are indicators or instances, and whether its rows are trials."""
+"""Which of a table's columns are factors and which are results, by their names and values."""
 
 import math
 from collections.abc import Sequence
 
-from tuiexp.errors import InputError, input_error
+import polars as pl
+
+from tuiexp.errors import input_error
 from tuiexp.importers.headings import (
+    indicator_named,
     names_instances,
     names_quantity,
     names_rivals,
     sounds_measured,
-    words_of,
 )
+from tuiexp.importers.options import Unclear
+from tuiexp.importers.tables.result_table import ResultTable
 from tuiexp.options import option
-from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, Mask
-from tuiexp.store.spreadsheet_csv.status_words import is_only_a_status
+from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
+from tuiexp.text import listing
 
-MAX_WORDS = 10
-"""A column with more distinct words than this is a text indicator only if the user says so."""
-_CENTRES = {"mean", "avg", "average", "median"}
-_SPREADS = {"stddev", "stdev", "std", "sd", "variance", "var", "stderr", "sem", "ci", "min", "max"}
 _QUANTITY = r"^\W?[0-9][0-9.,]*\s*\D{0,7}$"
 _PATH = r"/|\.[A-Za-z]\w{0,4}$"
 
@@ -36,159 +36,232 @@ def instance_column(table: CsvTable, names: Sequence[str], *, or_first: bool = F
     return names[0] if or_first and names and not table.numerals(names[0]).mostly else None
 
 
-def summaries_only(where: str, columns: Sequence[str]) -> InputError:
-    return input_error(
-        where,
-        f"this file holds only summaries ({', '.join(columns)}), not single trials",
-        "Import the trials behind them: a run's trials.csv, hyperfine's --export-json, or "
-        "pytest's --benchmark-json. Add a column 'trial' only if each row is one independent run.",
-    )
+class ColumnRoles:
+    """Decides the roles of a table's undecided columns.
 
-
-def is_centre(heading: str) -> bool:
-    return bool({*words_of(heading)} & _CENTRES)
-
-
-def statistics(table: CsvTable) -> list[str]:
-    """The columns that show each row to be a summary of trials; none if it is not."""
-    names = list(table.cells)
-    spreads = [name for name in names if {*words_of(name)} & _SPREADS]
-    centres = [name for name in names if is_centre(name)]
-    if table.find("ci_low") and table.find("ci_high"):
-        return centres + spreads
-    # As a distribution's parameters, a mean and a variance would repeat from row to row.
-    varied = any(2 * table.cells[name].n_unique() > len(table) for name in centres)
-    return list(dict.fromkeys(centres + spreads)) if varied and spreads else []
-
-
-def evident_indicators(table: CsvTable, free: Sequence[str]) -> list[str]:
-    """The measured ones among the `free` columns: those but trial, status, run_order and host."""
-    numeric = [name for name in free if holds_numbers(table, name)]
-    if not numeric:
-        remedy = "Give each trial a row, and each measured value a column of plain numbers."
-        raise input_error(table.where, f"no column holds numbers: {', '.join(free)}", remedy)
-    for rule in (_after_status, _outside_grid, _by_rival_and_instance):
-        if found := rule(table, free, numeric):
-            return found
-    likely = _likely_indicators(table, free, numeric)
-    remedy = f"Name all the measured ones, as in {option('indicators', ','.join(likely))}"
-    if len(unknown := [name for name in likely if not names_quantity(name)]) > 1:
-        remedy += f" or, if each is one rival's results, {option('rivals', ','.join(unknown))}"
-    what = f"it is not clear which of {', '.join(numeric)} were measured and which are factors"
-    raise input_error(table.where, what, remedy)
-
-
-def _keys(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) -> list[str]:
-    """The columns that certainly help to tell rows apart: words, instances, `trial` and `seed`."""
-    keys = [name for name in free if name not in numeric or names_instances(name)]
-    return [*keys, *filter(None, map(table.find, ("trial", "seed")))]
-
-
-def _by_rival_and_instance(
-    table: CsvTable, free: Sequence[str], numeric: Sequence[str]
-) -> list[str]:
-    """In a table of solvers on instances, the numbers that describe neither of the two."""
-    results = _beside_rival_and_instance(table, free, _keys(table, free, numeric))
-    return [name for name in numeric if name in results]
-
-
-def about_single_trials(table: CsvTable, factors: Sequence[str]) -> list[str]:
-    """Those of these columns that are not factors after all, such as a date or an answer.
-
-    They tell no rows apart, and as factors they would split a design point's trials.
+    A factor is set by the experimenter, so its levels recur in a regular pattern and tell the rows
+    apart. A result varies freely.
     """
-    return _varying_within_points(table, factors) or _beside_rival_and_instance(table, factors)
 
+    def __init__(self, found: ResultTable, table: CsvTable) -> None:
+        """In this `table`, columns of numbers have lost their words such as TIMEOUT."""
+        self._table, self._free = table, found.undecided
+        self._given = found.with_role("factor", "rival", "instance")
+        self._factors = [name for name in table.cells if name in (*self._given, *self._free)]
+        self._numeric = [name for name in self._free if holds_numbers(table, name)]
+        self._trial = table.find("trial")
+        rivals = [*found.with_role("rival"), *filter(names_rivals, self._factors)]
+        self.rival = max(rivals, key=lambda name: table.cells[name].n_unique() > 1, default=None)
+        others = [name for name in self._factors if name != self.rival]
+        self.instance = next(iter(found.with_role("instance")), instance_column(table, others))
 
-def _varying_within_points(table: CsvTable, factors: Sequence[str]) -> list[str]:
-    """Columns of words after `trial,status` that vary between the trials of a design point."""
-    words = _results_in_own_order(table, factors)
-    words = [name for name in words if not holds_numbers(table, name)]
-    others = [name for name in factors if name not in words]
-    points = len(table.group_sizes(others))
-    return [name for name in words if len(table.group_sizes([*others, name])) > points]
+    def evident_indicators(self, given: Sequence[str]) -> list[str]:
+        """The columns of numbers that were measured, with the `given` ones. An error may ask."""
+        table, numeric = self._table, self._numeric
+        if not (numeric or given):
+            what = f"no column holds numbers: {', '.join(self._free)}"
+            remedy = "Give each trial a row, and each measured value a column of plain numbers."
+            raise input_error(table.where, what, remedy)
+        rules = (
+            self._after_status,
+            self._outside_grid,
+            self._beside_key,
+            self._unlike_between_rivals,
+        )
+        for rule in rules[2:] if given else rules:
+            if found := [name for name in rule() if name in numeric]:
+                return sorted([*given, *found], key=self._is_minor)
+        if given:
+            return list(given)
+        likely = self._likely_indicators()
+        remedy = f"Name all the measured ones, as in {option('indicators', ','.join(likely))}"
+        if len(unknown := [name for name in likely if not names_quantity(name)]) > 1:
+            remedy += f" or, if each is one rival's results, {option('rivals', ','.join(unknown))}"
+        what = (
+            f"it is not clear which of {listing(numeric, 12)} were measured and which are factors"
+        )
+        raise input_error(table.where, what, remedy)
 
+    def about_single_trials(self, indicators: Sequence[str], *, ask: bool) -> list[str]:
+        """The other columns that are no factors, such as a date or an answer.
 
-def _beside_rival_and_instance(
-    table: CsvTable, names: Sequence[str], keys: Sequence[str] = ()
-) -> list[str]:
-    """In a table of solvers on instances, the columns that are no `keys` and describe neither."""
-    rival, instance = next(filter(names_rivals, names), None), instance_column(table, names)
-    if not (rival and instance):
-        return []
-    keys = [rival, instance, *keys, *filter(None, [table.find("trial")])]
-    if not table.tells_rows_apart(keys):
-        return []
-    return [
-        name
-        for name in names
-        if name not in keys
-        and (sounds_measured(name) or not any(_describes(table, name, key) for key in keys[:2]))
-    ]
+        They tell no rows apart, and as factors they would split a design point's trials. One
+        whose levels are equally common may be a factor in random order: it is one, unless we `ask`.
+        """
+        table = self._table
+        words = [name for name in self._after_status() if name not in self._numeric]
+        if words:
+            factors = [name for name in self._factors if name not in (*words, *indicators)]
+            return [name for name in words if not table.follows(name, factors)]
+        found = [name for name in self._beside_key(indicators) if name not in indicators]
+        even = [name for name in found if self._trial and not self.instance and self._is_even(name)]
+        if ask and even:
+            what = f"'{even[0]}' varies between trials, and each of its values is equally common"
+            raise Unclear(table.where, what, "column", even[0], ("result", "factor"))
+        return [name for name in found if name not in even]
 
-
-def _describes(table: CsvTable, name: str, factor: str) -> bool:
-    """Whether the column has one value for each of the factor's levels."""
-    return len(table.group_sizes([factor, name])) == table.cells[factor].n_unique() < len(table)
-
-
-def _likely_indicators(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) -> list[str]:
-    """A guess for the advice. A measured column that it missed would be taken for a factor."""
-    keys = _keys(table, free, numeric)
-    likely: list[str] = []
-    for name in (name for name in numeric if name not in keys):
-        repeats = 2 * table.cells[name].n_unique() <= len(table)
-        needed = not table.tells_rows_apart(keys) and (repeats or name == numeric[0])
-        if needed and not sounds_measured(name) and (likely or name != numeric[-1]):
-            keys.append(name)
-        else:
-            likely.append(name)
-    return likely or list(numeric[-1:])
-
-
-def _after_status(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) -> list[str]:
-    return [name for name in _results_in_own_order(table, free) if name in numeric]
-
-
-def _results_in_own_order(table: CsvTable, free: Sequence[str]) -> list[str]:
-    """The last part, if the columns are in tuiexp's order: factors, trial, status, indicators."""
-    names, trial, status = list(table.cells), table.find("trial"), table.find("status")
-    if not (trial and status) or names.index(status) != names.index(trial) + 1:
-        return []
-    before = [name for name in names[: names.index(trial)] if name in free]
-    after = [name for name in free if name not in before]
-    words = [name for name in after if not holds_numbers(table, name)]
-    # Where `trial` merely numbers the rows, words after it may well be levels.
-    if words and (table.cells[trial].n_unique() == len(table) or any(map(names_rivals, words))):
-        return []
-    return after if _trial_counts_repeats(table, before) else []
-
-
-def _outside_grid(table: CsvTable, free: Sequence[str], numeric: Sequence[str]) -> list[str]:
-    """The columns that vary freely, if all the others form a balanced full factorial."""
-    if len(numeric) == 1:
-        return list(numeric)
-    cells = table.cells
-    measured = [name for name in numeric if 2 * cells[name].n_unique() > len(table)]
-    factors = [name for name in free if name not in measured]
-    if set(factors) & set(numeric):
-        sizes = table.group_sizes(factors)
-        full = len(sizes) == math.prod(cells[name].n_unique() for name in factors)
-        if not full or sizes.n_unique() > 1 or any(map(sounds_measured, factors)):
+    def _after_status(self) -> list[str]:
+        """The last part, if the columns are in tuiexp's order: factors, trial, status, results."""
+        table, trial = self._table, self._trial
+        names, status = list(table.cells), table.find("status")
+        if not (trial and status) or names.index(status) != names.index(trial) + 1:
             return []
-    # A whole number that differs in every row may as well be a size or a seed.
-    fractional = len(measured) == 1 and table.numerals(measured[0]).marks
-    repeated = len(factors) > 0 and _trial_counts_repeats(table, factors)
-    clear = fractional or repeated or all(map(sounds_measured, measured))
-    return measured if clear else []
+        after = [name for name in names[names.index(trial) :] if name in self._free]
+        words = [name for name in after if name not in self._numeric]
+        # Where `trial` merely numbers the rows, words after it may well be levels.
+        if words and (table.tells_rows_apart([trial]) or any(map(names_rivals, words))):
+            return []
+        return (
+            after if self._counts_repeats_of([n for n in self._factors if n not in after]) else []
+        )
+
+    def _outside_grid(self) -> list[str]:
+        """The columns that vary freely, if all the others form a balanced full factorial."""
+        table, numeric = self._table, self._numeric
+        if len(numeric) == 1:
+            return numeric
+        measured = [name for name in numeric if not self._repeats(name)]
+        factors = [name for name in self._factors if name not in measured]
+        if set(factors) & set(numeric):
+            sizes = table.group_sizes(factors)
+            full = len(sizes) == math.prod(table.cells[name].n_unique() for name in factors)
+            if not full or sizes.n_unique() > 1 or any(map(sounds_measured, factors)):
+                return []
+        # A whole number that differs in every row may as well be a size or a seed.
+        fractional = len(measured) == 1 and table.numerals(measured[0]).marks
+        repeated = len(factors) > 0 and self._counts_repeats_of(factors)
+        clear = fractional or repeated or all(map(_names_result, measured))
+        return measured if clear else []
+
+    def _beside_key(self, indicators: Sequence[str] = ()) -> list[str]:
+        """The columns that are not needed to tell the rows apart, and describe no factor."""
+        if not (key := self._key(indicators)):
+            return []
+        beside = [name for name in self._free if name not in key]
+        named = [] if indicators else list(filter(_names_result, self._numeric))
+        return [name for name in beside if name in named or not self._describes(name, key)]
+
+    def _key(self, indicators: Sequence[str]) -> list[str]:
+        """The fewest columns that tell all the rows apart; none if no regular ones do."""
+        table = self._table
+        known = [
+            *dict.fromkeys(filter(None, (self.rival, self.instance, self._trial, *self._given)))
+        ]
+        recurring = [
+            name
+            for name in (self.instance, self._trial)
+            if name and not table.tells_rows_apart([name])
+        ]
+        if not (recurring or (self.rival and self.instance)):
+            return []
+        spare = [
+            name
+            for name in reversed(self._free)
+            if name not in (*known, *indicators)
+            and (name not in self._numeric or (self._repeats(name) and not sounds_measured(name)))
+        ]
+        if not table.tells_rows_apart([*known, *spare]):
+            return []
+        # A factor has all of its levels wherever the known columns have the same ones.
+        places = len(table.group_sizes(known))
+        crossed = {
+            name: len(table.group_sizes([*known, name])) / places / table.cells[name].n_unique()
+            for name in spare
+        }
+        for name in sorted(spare, key=crossed.__getitem__):
+            if table.tells_rows_apart([*known, *(other for other in spare if other != name)]):
+                spare.remove(name)
+        irregular = any(crossed[name] < 0.5 for name in spare if name in self._numeric)
+        return [] if irregular and not indicators else [*known, *spare]
+
+    def _describes(self, name: str, key: Sequence[str]) -> bool:
+        """Whether the column belongs to factors' levels, as a family does to an instance."""
+        table = self._table
+        factors = [factor for factor in key if factor != self._trial]
+        inputs = [factor for factor in factors if factor != self.rival]
+        if name not in self._numeric and not self.instance and table.follows(name, factors):
+            return True
+        if self._trial and table.follows(name, [self._trial]) and self._comes_in_blocks(name):
+            return True
+        owners = [[factor] for factor in factors] + [inputs]
+        if name in self._numeric:  # if no level has two rows, any number would seem to belong to it
+            owners = [owner for owner in owners if not table.tells_rows_apart(owner)]
+        return any(table.follows(name, owner) for owner in owners)
+
+    def _comes_in_blocks(self, name: str) -> bool:
+        """Whether each value has one stretch of the trial numbers, which then run on."""
+        table = self._table
+        assert self._trial
+        order = table.whole_numbers(self._trial, 0).argsort(kind="stable")
+        stretches = table.cells[name].gather(order).rle().len()
+        return stretches == table.cells[name].n_unique() <= table.cells[self._trial].n_unique() / 2
+
+    def _unlike_between_rivals(self) -> list[str]:
+        """The last columns, if only those before them have the same values for the rivals."""
+        table, numeric = self._table, self._numeric
+        if not self.rival or table.cells[self.rival].n_unique() < 2:
+            return []
+        settings = 0
+        while settings < len(numeric) and self._is_shared(numeric[settings], self.rival):
+            settings += 1
+        results = numeric[settings:]
+        if not results or any(self._is_shared(name, self.rival) for name in results):
+            return []
+        # A whole number before the first sure result may be a setting that only some rivals have.
+        first = results[0]
+        return results if len(results) == 1 or _names_result(first) else []
+
+    def _is_shared(self, name: str, rival: str) -> bool:
+        """Whether most of its values occur with several rivals, and equally often with each."""
+        rows = pl.DataFrame({"value": self._table.cells[name], "rival": self._table.cells[rival]})
+        counts = rows.group_by("value", "rival").len().group_by("value").agg(pl.col("len"))["len"]
+        alike = (counts.list.len() > 1) & (counts.list.n_unique() == 1)
+        return not sounds_measured(name) and 2 * alike.sum() > len(alike)
+
+    def _is_minor(self, name: str) -> bool:
+        """Whether a result is only 0 or 1, or the same for all rivals. It is not the main one."""
+        others = [f for f in self._factors if f != self.rival and f not in self._numeric]
+        others += filter(None, [self._trial])
+        table = self._table
+        return table.cells[name].drop_nulls().is_in(["0", "1"]).all() or (
+            bool(self.rival) and not table.tells_rows_apart(others) and table.follows(name, others)
+        )
+
+    def _likely_indicators(self) -> list[str]:
+        """A guess for the advice. A measured column that it missed would be taken for a factor."""
+        numeric = self._numeric
+        keys = [name for name in self._factors if name not in numeric or names_instances(name)]
+        keys += filter(None, [self._trial])
+        likely: list[str] = []
+        for name in (name for name in numeric if name not in keys):
+            needed = not self._table.tells_rows_apart(keys) and (
+                self._repeats(name) or name == numeric[0]
+            )
+            needed &= self._table.group_sizes([*keys, name]).n_unique() <= 3
+            if needed and not sounds_measured(name) and (likely or name != numeric[-1]):
+                keys.append(name)
+            else:
+                likely.append(name)
+        return likely or numeric[-1:]
+
+    def _counts_repeats_of(self, factors: Sequence[str]) -> bool:
+        """Whether `trial` counts the repeats of these factors' points, and not just the rows."""
+        table, trial = self._table, self._trial
+        if not trial or not table.tells_rows_apart([*factors, trial]):
+            return False
+        return not table.tells_rows_apart([trial]) or len(table.group_sizes(factors)) == 1
+
+    def _repeats(self, name: str) -> bool:
+        return 2 * self._table.cells[name].n_unique() <= len(self._table)
+
+    def _is_even(self, name: str) -> bool:
+        """Whether its values recur, and each is equally common with each rival."""
+        sizes = self._table.group_sizes([name, *filter(None, [self.rival])])
+        return sizes.n_unique() == 1 and sizes[0] > 1 and not self._table.cells[name].has_nulls()
 
 
-def _trial_counts_repeats(table: CsvTable, factors: Sequence[str]) -> bool:
-    """Whether `trial` counts the repeats of these factors' points, and not just the rows."""
-    cells, trial = table.cells, table.find("trial")
-    if not trial or not table.tells_rows_apart([*factors, trial]):
-        return False
-    return cells[trial].n_unique() < len(table) or all(cells[f].n_unique() == 1 for f in factors)
+def _names_result(heading: str) -> bool:
+    return sounds_measured(heading) or indicator_named(heading).better is not None
 
 
 def holds_numbers(table: CsvTable, name: str) -> bool:
@@ -206,14 +279,3 @@ def holds_numbers(table: CsvTable, name: str) -> bool:
 def holds_words(table: CsvTable, name: str) -> bool:
     """Whether an indicator in this column is text, and not numbers that were badly written."""
     return not (sounds_measured(name) or holds_numbers(table, name))
-
-
-def evident_text_indicators(table: CsvTable, names: Sequence[str], finished: Mask) -> list[str]:
-    """Of columns about single trials, those with a few words, which say more than "ok"."""
-    found = []
-    for name in names:
-        cells = table.cells[name].filter(finished)
-        few = cells.n_unique() <= MAX_WORDS and not cells.has_nulls()
-        if few and holds_words(table, name) and not all(map(is_only_a_status, cells.unique())):
-            found.append(name)
-    return found

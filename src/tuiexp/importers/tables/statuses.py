@@ -1,6 +1,5 @@
 """How the trials in a table ended, from status columns and from words in place of numbers."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +8,19 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tuiexp.design.status import FAILED, MEMOUT, OK, TIMEOUT
-from tuiexp.importers.headings import words_of
+from tuiexp.design.toml_fields import shown
+from tuiexp.importers.exit_codes import exit_statuses
+from tuiexp.importers.headings import indicator_named, names_instances, words_of
+from tuiexp.importers.options import NOT_RUN, ImportOptions, Unclear
+from tuiexp.importers.tables.result_table import ResultTable
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
-from tuiexp.store.spreadsheet_csv.status_words import is_only_a_status, status_of
-from tuiexp.store.spreadsheet_csv.trial_columns import require_status_words
+from tuiexp.store.spreadsheet_csv.status_words import NO_VALUE, is_only_a_status, status_of
 
+EMPTY_CELL = "empty"
+"""The word by which the user says what an empty cell means."""
+_NOT_RUN_WORDS = ("not run", "not_run", "skipped")
+_SUCCESSES = {"correct", "valid", "verified", "passed", "converged", "optimal", "feasible"}
+_EXIT_HEADINGS = {"exitcode", "exitstatus", "returncode", "retcode"}
 _MOST_WORDS = 1000
 """A column with more distinct words than this is not searched for statuses."""
 _STATUS_HEADINGS = {"status", "runstatus", "result", "outcome", "verdict", "answer"}
@@ -47,65 +54,145 @@ class Endings:
         )
 
 
-def status_columns(table: CsvTable, names: Sequence[str]) -> dict[str, Endings]:
-    """Those of these columns that say how each trial ended, whatever their headings."""
-    found = {}
-    for name in names:
-        cells = table.cells[name]
-        spellings = cells.drop_nulls().unique(maintain_order=True).head(_MOST_WORDS + 1).to_list()
-        meanings = _flag(table, name, spellings) or _status_words(table, name, spellings)
-        if meanings:
-            found[name] = _endings(cells, meanings)
-    return found
+def status_columns(found: ResultTable, options: ImportOptions) -> dict[str, Endings]:
+    """The columns that say how each trial ended, whatever their headings."""
+    table, endings = found.table, {}
+    candidates = [*found.with_role("status", "result"), *found.undecided]
+    for name in candidates:
+        role, spellings = found.roles.get(name), _spellings(table.cells[name])
+        meanings = {} if role == "result" else _flag(table, name, spellings, role == "status")
+        meanings = {word: options.meanings.get(word.casefold(), m) for word, m in meanings.items()}
+        if role == "status" and _is_exit_code(table, name):
+            meanings = exit_statuses(spellings, table.where, options, found.notes)
+        if meanings := meanings or _status_words(table, name, spellings, role, options):
+            endings[name] = _endings(table.cells[name], meanings, options)
+    _ask_about_successes(found)
+    for name in () if endings else found.undecided:
+        if _is_exit_code(table, name):
+            meanings = exit_statuses(
+                _spellings(table.cells[name]), table.where, options, found.notes
+            )
+            endings[name] = _endings(table.cells[name], meanings, options)
+    return endings
 
 
-def without_status_words(table: CsvTable, name: str) -> tuple[pl.Series, Endings] | None:
-    """A column of numbers with its TIMEOUT and the like taken out, and what those said.
+def without_status_words(
+    table: CsvTable, name: str, options: ImportOptions
+) -> tuple[pl.Series, Endings]:
+    """A column of numbers without its TIMEOUT, NA and the like, and what those cells said.
 
-    `>3600` is a timeout that keeps its number. None if the column has no such cell.
+    `>3600` is a timeout that keeps its number.
     """
-    cells = table.cells[name]
-    spellings = cells.filter(~table.numerals(name).is_number).drop_nulls().unique()
-    if len(spellings) > _MOST_WORDS:
-        return None
-    unfinished = {word: status for word in spellings if (status := status_of(word))}
-    bounds = spellings.filter(spellings.str.contains(rf"{_OVER}[0-9]")).to_list()
-    if not (unfinished or bounds):
-        return None
-    numbers = cells.set(cells.is_in(list(unfinished)).fill_null(False), None).str.replace(_OVER, "")
-    return numbers, _endings(cells, unfinished | dict.fromkeys(bounds, TIMEOUT))
+    cells, meanings = table.cells[name], {}
+    words = cells.filter(
+        ~table.numerals(name).is_number
+        | cells.is_in(list(options.meanings)) & cells.str.starts_with("-")
+    )
+    spellings = _spellings(words)
+    if len(spellings) <= _MOST_WORDS:
+        meanings = {word: status for word in spellings if (status := _meaning(word, options))}
+    blanks = [*meanings, *(word for word in spellings if word.casefold() in NO_VALUE)]
+    numbers = cells.set(cells.is_in(blanks).fill_null(False), None) if blanks else cells
+    if bounds := words.filter(words.str.contains(rf"{_OVER}[0-9]")).unique().to_list():
+        numbers = numbers.str.replace(_OVER, "")
+    return numbers, _endings(
+        cells, meanings | dict.fromkeys(bounds, TIMEOUT), options, numbers=True
+    )
 
 
-def _endings(cells: pl.Series, meanings: dict[str, int]) -> Endings:
+def unclear_word(
+    table: CsvTable, name: str, row: int, what: str, choices: tuple[str, ...], advice: str
+) -> Unclear:
+    """The question of what a cell says about its trial."""
+    word = table.cells[name][row]
+    what = f"{shown(word)} in '{name}' {what}" if word else f"'{name}' is empty"
+    return Unclear(table.place(row), what, "status", word or EMPTY_CELL, choices, advice)
+
+
+def _spellings(cells: pl.Series) -> list[str]:
+    return cells.drop_nulls().unique(maintain_order=True).head(_MOST_WORDS + 1).to_list()
+
+
+def _meaning(word: str, options: ImportOptions) -> int | None:
+    usual = NOT_RUN if word.casefold() in _NOT_RUN_WORDS else status_of(word)
+    return options.meanings.get(word.casefold(), usual)
+
+
+def _endings(
+    cells: pl.Series, meanings: dict[str, int], options: ImportOptions, *, numbers: bool = False
+) -> Endings:
+    said = options.meanings.get(EMPTY_CELL)
+    if said is not None and (numbers or OK in meanings.values()):
+        cells, meanings = cells.fill_null(EMPTY_CELL), {**meanings, EMPTY_CELL: said}
+    if not any(meanings.values()):
+        return Endings.all_ok(len(cells))
     status = cells.replace_strict(meanings, default=OK, return_dtype=pl.UInt8).to_numpy()
     words = np.full(len(cells), "", object)
-    words[status != OK] = cells.filter(pl.Series(status != OK)).to_list()
+    words[status != OK] = cells.filter(status != OK).to_list()
     return Endings(status, words)
 
 
-def _flag(table: CsvTable, name: str, spellings: list[str]) -> dict[str, int]:
-    """The meanings of a yes-or-no column such as `timed_out`."""
+def _ask_about_successes(found: ResultTable) -> None:
+    """A rival must not win by a quick wrong answer, but `found` may be a search's proper result."""
+    table = found.table
+    for name in () if found.wanted else found.undecided:
+        word, spellings = "".join(words_of(name)), _spellings(table.cells[name])
+        doubtful = word in _SUCCESSES or (
+            word == "found" and any(map(names_instances, table.cells))
+        )
+        mixed = len(spellings) > 1 and _flag(table, name, spellings, True)
+        if doubtful and mixed and _is_timed(table) and not _is_crossed(table, name):
+            what = (
+                f"'{name}' may say whether a trial succeeded, and a failure's time must not count"
+            )
+            raise Unclear(table.where, what, "column", name, ("status", "result", "factor"))
+
+
+def _is_timed(table: CsvTable) -> bool:
+    return any(indicator_named(name).timed for name in table.cells)
+
+
+def _is_exit_code(table: CsvTable, name: str) -> bool:
+    named = "".join(words_of(name)) in _EXIT_HEADINGS
+    return named and table.cells[name].str.contains(r"^-?[0-9]{1,10}$").all()
+
+
+def _flag(table: CsvTable, name: str, spellings: list[str], given: bool) -> dict[str, int]:
+    """The meanings of a yes-or-no column such as `timed_out`. The user may have `given` it."""
     statuses = _FLAGS.get("".join(words_of(name)))
+    if given and not statuses and name != table.find("status"):
+        statuses = OK, FAILED
     if not statuses or not all(word.casefold() in (*_YES, *_NO) for word in spellings):
         return {}
-    # A share of 0 and 1 may be the indicator, and a timeout of 1 a setting.
-    digits = {word for word in spellings if word.isdigit()}
-    if digits and (statuses[0] != TIMEOUT or "0" not in digits or table.find("status")):
+    if not given and _is_crossed(table, name):
         return {}
-    return {} if _is_crossed(table, name) else {w: statuses[w.casefold() in _NO] for w in spellings}
+    if not given and (digits := {word for word in spellings if word.isdigit()}):
+        # A timeout of 1 may be a setting. Without a time, a share of 0 and 1 may be the indicator.
+        is_status = "0" in digits if statuses[0] == TIMEOUT else _is_timed(table)
+        if table.find("status") or not is_status:
+            return {}
+    return {word: statuses[word.casefold() in _NO] for word in spellings}
 
 
-def _status_words(table: CsvTable, name: str, spellings: list[str]) -> dict[str, int]:
+def _status_words(
+    table: CsvTable, name: str, spellings: list[str], role: str | None, options: ImportOptions
+) -> dict[str, int]:
     cells = table.cells[name]
-    known = {word: status for word in spellings if (status := status_of(word)) is not None}
-    if name != table.find("status"):
-        if table.numerals(name).is_number.any() or not _are_statuses(name, cells, known):
-            return {}
-        if _is_crossed(table, name):
-            return {}
-    if cells.has_nulls() and (OK in known.values() or name == table.find("status")):
-        table.distinct(name)  # refuses the empty cell
-    require_status_words(table, name, spellings)
+    known = {word: m for word in spellings if (m := _meaning(word, options)) is not None}
+    if role != "status" and (
+        table.numerals(name).is_number.any()
+        or not _are_statuses(name, cells, known)
+        or _is_crossed(table, name)
+    ):
+        return {}
+    unknown = cells.is_not_null() & ~cells.is_in(list(known))
+    if (OK in known.values() or role == "status") and EMPTY_CELL not in options.meanings:
+        unknown |= cells.is_null()
+    for row in unknown.arg_true().head(1):
+        choices = ("failed", "timeout", "ok", "skipped")
+        raise unclear_word(
+            table, name, row, "is not a status", choices, "Write ok, failed or timeout."
+        )
     return known
 
 

@@ -16,6 +16,7 @@ from tuiexp.errors import InputError, input_error, match_name
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.csv_cells import unescape_formula
 from tuiexp.store.spreadsheet_csv.number_formats import COMMA, POINT, NumberCells, other_mark
+from tuiexp.store.spreadsheet_csv.size_limit import MAX_MEMORY, read_bytes, require_room
 from tuiexp.store.spreadsheet_csv.table_detection import TableLocation, find_table, records
 
 MAX_COLUMNS = 1000
@@ -23,15 +24,6 @@ Mask = NDArray[np.bool_]
 _CUSTOMARY_MARK = {";": COMMA}
 _LINE = "line"
 _PLAIN = "Write a plain number."
-
-
-def read_bytes(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise input_error(
-            str(path), f"can't be read: {error.strerror}", "Check the path."
-        ) from None
 
 
 def decoded(data: bytes, where: str) -> str:
@@ -79,6 +71,11 @@ class CsvTable:
         table._numerals = {name: n for name, n in self._numerals.items() if name not in changed}
         return table
 
+    def with_columns(self, sources: Mapping[str, str]) -> "CsvTable":
+        """The table of just these columns, each given by its new heading and its present one."""
+        cells = {new: self.cells[old] for new, old in sources.items()}
+        return CsvTable(self.where, self.separator, cells, self.lines)
+
     def group_sizes(self, names: Sequence[str]) -> pl.Series:
         """How many rows have each combination of these columns' cells."""
         frame = pl.DataFrame({str(place): self.cells[name] for place, name in enumerate(names)})
@@ -87,11 +84,18 @@ class CsvTable:
     def tells_rows_apart(self, names: Sequence[str]) -> bool:
         return len(self.group_sizes(names)) == len(self)
 
+    def follows(self, name: str, others: Sequence[str]) -> bool:
+        """Whether the column has one value wherever those others have the same ones."""
+        return len(self.group_sizes([*others, name])) == len(self.group_sizes(others))
+
     def first_row(self, name: str, text: str) -> int:
         return int((self.cells[name] == text).arg_true()[0])
 
     def problem(self, row: int, what: str, remedy: str) -> InputError:
-        return input_error(f"{self.where}, line {self.lines[int(row)]}", what, remedy)
+        return input_error(self.place(row), what, remedy)
+
+    def place(self, row: int) -> str:
+        return f"{self.where}, line {self.lines[int(row)]}"
 
     def distinct(self, name: str) -> tuple[list[str], NDArray[Any]]:
         """A column's spellings in order of appearance, and each row's index among them."""
@@ -167,14 +171,21 @@ class CsvTable:
         return np.where(lacking, np.nan, values)
 
 
-def read_csv_table(path: Path, expected: Collection[str], where: str = "") -> CsvTable:
+def read_csv_table(
+    path: Path, expected: Collection[str], where: str = "", most: float = MAX_MEMORY
+) -> CsvTable:
     """The table in a file. Messages call the file `where`, if that is given."""
     where = where or str(path)
-    return parse_table(decoded(read_bytes(path), where), where, expected)
+    return parse_table(decoded(read_bytes(path, most), where), where, expected, most)
 
 
-def parse_table(text: str, where: str, expected: Collection[str] = ()) -> CsvTable:
-    """The table in `decoded` text. `expected` names help to find its header."""
+def parse_table(
+    text: str, where: str, expected: Collection[str] = (), most: float = MAX_MEMORY
+) -> CsvTable:
+    """The table in `decoded` text. `expected` names help to find its header.
+
+    It is refused if it would take more than the `most` bytes of memory.
+    """
     # Files joined end to end have a byte-order mark at each seam.
     location = find_table(text.replace("\ufeff", ""), where, expected)
     headings = [unescape_formula(" ".join(cell.split())) for cell in location.header.cells]
@@ -184,6 +195,7 @@ def parse_table(text: str, where: str, expected: Collection[str] = ()) -> CsvTab
         raise input_error(
             where, f"over {MAX_COLUMNS:,} columns", "Give each trial a row of its own."
         )
+    require_room(where, len(headings) * location.body.count("\n"), most)
     # One more column than the header has takes whatever lies beyond it.
     places = [str(place) for place in range(len(headings) + 1)]
     frame = pl.concat(_split(location, places, where))

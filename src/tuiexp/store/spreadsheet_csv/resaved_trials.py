@@ -1,5 +1,6 @@
 """Reading a trials.csv that another program saved again, or naming what is damaged in it."""
 
+import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,8 +16,9 @@ from tuiexp.design.toml_fields import shown
 from tuiexp.errors import input_error
 from tuiexp.store.csv_cells import escape_formula
 from tuiexp.store.folder import DESIGN, TRIALS, Run
-from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, decoded, parse_table, read_bytes
+from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, decoded, parse_table
 from tuiexp.store.spreadsheet_csv.number_formats import readings
+from tuiexp.store.spreadsheet_csv.size_limit import read_bytes
 from tuiexp.store.spreadsheet_csv.trial_columns import (
     check_once,
     measured,
@@ -37,14 +39,14 @@ def resaved_rows(run: Run) -> Rows:
     # An interrupted run's rows are recounted from the file, in which a torn line may look whole.
     state = replace(state, done=recorded_state(run.path).done)
     names = [*design.factor_names, "trial", "status", *needed_columns(design)]
-    data = read_bytes(path)
+    data = read_bytes(path, math.inf)  # a run's own file may be as large as the memory allows
     unended = not data.endswith((b"\n", b"\r"))
     torn = unended and (state.live or state.status == "interrupted")
     if torn:
         data = data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
         if not data:
             raise input_error(f"{path}, line 1", "this is not the header of trials", _RESTORE)
-    table = parse_table(decoded(data, str(path)), str(path), names)
+    table = parse_table(decoded(data, str(path)), str(path), names, math.inf)
     headings = find_headings(table, names, optional_columns(design))
     suspect = not torn and _may_end_in_half_a_line(state, len(table))
     if unended and not torn and 0 < len(table) < state.done:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import accumulate, groupby, islice
 
 from tuiexp.errors import input_error
 from tuiexp.store.spreadsheet_csv.number_formats import is_numeral
@@ -29,6 +29,11 @@ class CsvRecord:
     @property
     def filled(self) -> set[int]:
         return {place for place, cell in enumerate(self.cells) if cell.strip()}
+
+    @property
+    def repeats(self) -> bool:
+        """Whether two of its cells have the same text."""
+        return len({self.cells[place].strip() for place in self.filled}) < len(self.filled)
 
     @property
     def is_words(self) -> bool:
@@ -57,7 +62,7 @@ def find_table(text: str, where: str, expected: Collection[str]) -> TableLocatio
     separator = max(samples, key=lambda mark: _regularity(samples[mark]))
     if not samples[separator]:
         raise input_error(where, "the file holds no table", "Export or restore it again.")
-    header = _header(samples[separator], where, expected)
+    header = _with_second_line(_header(samples[separator], where, expected), samples[separator])
     return TableLocation(
         separator, header, "".join(text.split("\n", header.last_line)[header.last_line :])
     )
@@ -77,6 +82,28 @@ def records(text: str, separator: str) -> Iterator[CsvRecord]:
 
 def _sample(text: str, separator: str) -> list[CsvRecord]:
     return list(islice((r for r in records(text, separator) if r.filled), _SAMPLE_RECORDS))
+
+
+def _with_second_line(header: CsvRecord, sample: list[CsvRecord]) -> CsvRecord:
+    """A header of two lines as one. The upper line names groups of columns, such as solvers."""
+    if not header.repeats:
+        return header
+    place = sample.index(header)
+    for start in range(max(place - 1, 0), min(place + 1, len(sample) - 2)):
+        upper, lower, below = sample[start : start + 3]
+        if not (upper.is_words and lower.is_words and len(upper.filled) > 1 and lower.repeats):
+            continue
+        names = [cell.strip() for cell in upper.cells]
+        groups: Iterator[str] = accumulate(names, lambda last, name: name or last)
+        cells = [
+            f"{group} {cell.strip()}".strip()
+            for group, cell in zip(groups, lower.cells, strict=False)
+        ]
+        if below.filled == {0} and not cells[0]:  # pandas names its first column on a third line
+            cells[0], lower = below.cells[0], below
+        if not (joined := CsvRecord(upper.line, lower.last_line, cells)).repeats:
+            return joined
+    return header
 
 
 def _regularity(sample: list[CsvRecord]) -> int:

@@ -19,15 +19,11 @@ _BLANKS = (*NO_VALUE, "none", "inf", "-")
 def statuses(table: CsvTable, name: str) -> NDArray[np.uint8]:
     """Each row's status, from a column that must hold one in every row."""
     spellings, codes = table.distinct(name)
-    require_status_words(table, name, spellings)
-    found: NDArray[np.uint8] = np.array(list(map(status_of, spellings)), np.uint8)
-    return found.take(codes)
-
-
-def require_status_words(table: CsvTable, name: str, spellings: list[str]) -> None:
     for word in (word for word in spellings if status_of(word) is None):
         what, row = f"{shown(word)} in '{name}' is not a status", table.first_row(name, word)
         raise table.problem(row, what, "Write ok, failed or timeout.")
+    found: NDArray[np.uint8] = np.array(list(map(status_of, spellings)), np.uint8)
+    return found.take(codes)
 
 
 def measured(table: CsvTable, name: str, finished: Mask, remedy: str = _NEEDS_STATUS) -> Floats:

@@ -9,9 +9,8 @@ from textual.widgets import OptionList
 
 from tuiexp.design.document import get
 from tuiexp.design.templates import TEMPLATES
-from tuiexp.importers.formats import KNOWN_FORMATS
 from tuiexp.store.folder import open_run
-from tuiexp.text import counted
+from tuiexp.text import counted, listing
 from tuiexp.tui.bars import KeyLine
 from tuiexp.tui.design.recovery import recoverable
 from tuiexp.tui.screen import BaseScreen
@@ -167,18 +166,18 @@ class StartScreen(BaseScreen):
     @work
     async def action_import(self) -> None:
         from tuiexp.tui.dialogs import TextDialog
-        from tuiexp.tui.start.importing import import_results
-        from tuiexp.tui.start.prompts import ask_path
+        from tuiexp.tui.start.importing import ask_files, import_results
 
-        if not (path := await ask_path(self.app, "Import", KNOWN_FORMATS)):
+        if not (paths := await ask_files(self.app)):
             return
-        self.say(f"Importing {path}")
-        with self.showing_errors("Can't import this file"):
-            if imported := await import_results(self.app, path):
+        names = listing([path.name for path in paths])
+        self.say(f"Importing {names}")
+        with self.showing_errors("Can't import this"):
+            if imported := await import_results(self.app, paths):
                 run, notes = imported
                 self.workbench.open_analyses([run])
                 if notes:
-                    self.app.push_screen(TextDialog(f"Imported {path.name}", "\n".join(notes)))
+                    self.app.push_screen(TextDialog(f"Imported {names}", "\n".join(notes)))
 
     @work
     async def action_choose_cluster(self) -> None:
