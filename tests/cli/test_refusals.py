@@ -46,6 +46,8 @@ def assert_refused(line, message=""):
         "report run --out mine/notes.md",
         "report run --out run/traces.csv --force",
         "analyze summary run --save data.csv",
+        "analyze distribution run --plot all --save mine/plot.txt",
+        "race true false --export-csv data.csv --out mine",
         "analyze summary run --save run/trials.csv --force",
     ],
 )

@@ -158,7 +158,7 @@ def test_a_wide_table_keeps_what_describes_its_instances(imported):
     ("text", "options", "indicators"),
     [
         ("instance,a,b\ni1,1.5,2.5\ni2,3.5,1", {}, ("value",)),
-        ("instance,rule,solved,x\ni1,a,1,5\ni1,b,0,6\ni2,a,1,7", {}, ("solved", "x")),
+        ("instance,rule,solved,x\ni1,a,1,5\ni1,b,0,6\ni2,a,1,7", {}, ("x", "solved")),
         ("instance,a,b\ni1,1,2\ni2,3,9", {"timeout": 9}, ("time",)),
         ("n,a,b\n10,1,2\n20,3,4", {"rivals": ["A", "b"]}, ("value",)),
         ("instance,wall_time,cpu_time\ni1,TO,2.5\ni2,3.5,1", {}, ("wall_time", "cpu_time")),

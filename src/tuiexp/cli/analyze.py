@@ -133,6 +133,7 @@ def _print_and_save(answer: Answer, given: dict[str, Any]) -> tuple[int, int]:
         names_table,
         numbered,
         plot_bytes,
+        require_free,
         save,
         table_bytes,
     )
@@ -148,8 +149,11 @@ def _print_and_save(answer: Answer, given: dict[str, Any]) -> tuple[int, int]:
     elif target:
         if not plots:
             raise input_error("--save", "there is no plot to save", "Choose one with --plot N.")
-        for number, plot in enumerate(plots, 1):
-            file = target.with_stem(f"{target.stem}-{number}") if len(plots) > 1 else target
+        numbered_files = [target.with_stem(f"{target.stem}-{n + 1}") for n in range(len(plots))]
+        files = numbered_files if len(plots) > 1 else [target]
+        for file in files:
+            require_free(file, overwrite=given["force"])
+        for file, plot in zip(files, plots, strict=True):
             save(file, plot_bytes(plot, file, style), overwrite=given["force"])
             print_message(f"Wrote {file}")
     numbers = answer.plots.index(plots[0]) + 1 if plots else 0, int(given["table"] or 1)
