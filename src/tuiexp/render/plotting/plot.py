@@ -84,7 +84,7 @@ def draw_plot(
 
 def height_for(plot: Plot | Heatmap, width: int, usual: int) -> int:
     """On a page that can grow: the lines it takes to name every category down the side."""
-    if isinstance(plot, Heatmap) or is_map(plot):
+    if isinstance(plot, Heatmap) or plot.y.categories:
         rows = len(plot.y.categories)
     elif (panels := len({series.panel for series in plot.series})) > 1:
         return 2 + _USUAL_PANEL_HEIGHT * math.ceil(panels / max(width // _LEAST_PANEL[0], 1))

@@ -5,30 +5,27 @@ import numpy as np
 from tuiexp.analysis.answer import GREY, Axis, Plot, Series
 from tuiexp.analysis.formatting.plots import MAX_CATEGORIES
 from tuiexp.analysis.views.suite.scores import SuiteScores
-from tuiexp.text import counted
+from tuiexp.stats.groups import Indexes
 
 
 def critical_difference_plot(scores: SuiteScores) -> Plot:
-    """A line for each rival, best at the top, and under it the bar of any group that it starts."""
-    order = scores.order[scores.ranking.may_win[scores.order]][:MAX_CATEGORIES]
-    ranks, groups = scores.ranking.score[order].tolist(), dict(undivided_groups(scores, order))
-    names, marks, bars = list[str](), [], []
-    for place, row in enumerate(order.tolist()):
-        marks.append(len(names))
-        names.append(scores.rivals.name(row))
-        if place in groups:
-            bars.append((len(names), [ranks[place], ranks[groups[place]]]))
-            names.append(f"(group of {groups[place] - place + 1})")
-    top = len(names) - 1
-    series = [Series("", ends, [top - line] * 2, style="curve", number=GREY) for line, ends in bars]
-    series.append(Series("", ranks, [top - line for line in marks], style="points"))
-    over = counted(scores.table.count, "instance")
-    title = f"Mean ranks over {over}; no two on a bar are shown to differ"
-    axes = Axis("mean rank"), Axis("", categories=tuple(reversed(names)))
-    return Plot(title, *axes, tuple(series), name="ranks")
+    """A line for each rival, best at the top. A bar runs from the first of a group to its last."""
+    able = scores.order[scores.ranking.may_win[scores.order]]
+    order = able[:MAX_CATEGORIES]
+    ranks, lines = scores.ranking.score[order].tolist(), range(len(order) - 1, -1, -1)
+    bars = (
+        Series("", [ranks[first], ranks[last]], [lines[first]] * 2, style="curve", number=GREY)
+        for first, last in undivided_groups(scores, order)
+    )
+    marks = Series("", ranks, lines, style="points", number=0)
+    title = "Mean ranks; a bar spans rivals not shown to differ"
+    if len(order) < len(able):
+        title += f" (the first {len(order)})"
+    names = tuple(scores.rivals.name(row) for row in order[::-1].tolist())
+    return Plot(title, Axis("mean rank"), Axis("", categories=names), (*bars, marks), name="ranks")
 
 
-def undivided_groups(scores: SuiteScores, order: np.ndarray) -> list[tuple[int, int]]:
+def undivided_groups(scores: SuiteScores, order: Indexes) -> list[tuple[int, int]]:
     """The first and last place of each longest run of rivals in which none has beaten another."""
     verdicts, count = scores.comparison.verdicts, scores.table.shape[0]
     differ = np.zeros((count, count), bool)

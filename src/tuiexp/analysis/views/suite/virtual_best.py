@@ -39,6 +39,8 @@ def virtual_best_table(scores: SuiteScores, ranked: Mapping[str, Any]) -> Table:
         "mean": scores.mean(scores.mean_name, best_values)[0],
         "score": scores.score.value(best_costs.mean(), len(best_costs)),
     }
+    if scores.score.kind == "rank":  # it took no part in the ranking
+        virtual["score"] = None
     rivals = {**ranked, "unique": alone.sum(axis=1)[order]}
     fields: dict[str, Any] = {key: [*rivals[key], value] for key, value in virtual.items()}
     for key, status in _LOSSES.items():
