@@ -8,7 +8,9 @@ from support import TUIEXP
 
 from tuiexp.analysis.views import VIEWS
 
-GENERAL_VIEWS = [view for view in VIEWS if view not in ("anytime", "revisions", "tuning")]
+GENERAL_VIEWS = [
+    view for view in VIEWS if view not in ("anytime", "revisions", "tradeoff", "tuning")
+]
 """The others need traces, git revisions or a search."""
 DESIGN = """program = "list-search"
 indicators = ["list_cost", "request_cost"]

@@ -16,7 +16,12 @@ def invoke(*arguments):
     return CliRunner().invoke(tuiexp, arguments, catch_exceptions=False)
 
 
-NEED_THEIR_OWN_RUN = {"revisions": "revisions =", "tuning": "[tune]", "anytime": "trace"}
+NEED_THEIR_OWN_RUN = {
+    "revisions": "revisions =",
+    "tuning": "[tune]",
+    "anytime": "trace",
+    "tradeoff": "--better moves=",
+}
 
 
 @pytest.mark.parametrize("view", [view for view in VIEWS if view in NEED_THEIR_OWN_RUN])

@@ -39,6 +39,13 @@ async def test_every_view_shows_its_sentence_a_plot_and_a_table():
         views = [view for view in runs.views if not runs.unmet_need(view)]
         assert {"compare", "crossover", "growth", "plan"} < {*views} and "tuning" not in views
         for view in views:
+            if view == "tradeoff":  # nothing says which way `moves` is better
+                await user.see("a lower or a higher moves")
+                await choose(user, "o", "better")
+                await user.enter("lower")
+                await user.see("on the front", "dominated by")
+                await user.press("u", "right")
+                continue
             answer = runs.answer(view, Request())
             await user.see(answer.sentence[:40], answer.table.columns[0].title, "└")
             await user.until(

@@ -26,7 +26,7 @@ __all__ = ["PLOT_NAMES", "VIEWS", "Request", "analyze", "default_views", "design
 
 _NAMES = (
     *("summary", "compare", "crossover", "growth", "effects", "distribution", "correlation"),
-    *("suite", "variance", "plan", "anytime", "revisions", "tuning", "hypotheses"),
+    *("suite", "tradeoff", "variance", "plan", "anytime", "revisions", "tuning", "hypotheses"),
 )
 VIEWS: dict[str, View] = {name: import_module(f"{__name__}.{name}").VIEW for name in _NAMES}
 PLOT_NAMES = tuple(name for view in VIEWS.values() for name in view.plot_names)
