@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tuiexp.cli.group import print_message
+from tuiexp.cli.group import print_message, print_result
 from tuiexp.importers.formats import KNOWN_FORMATS
 from tuiexp.text import counted, label
 
@@ -83,7 +83,7 @@ def command(
     run = save_import(read_files(files, options), out)
     source = run.environment()[IMPORTED]
     print_message("\n".join([*_description(run, source["format"]), *source["notes"]]))
-    click.echo(run.path)
+    print_result(run.path)
 
 
 def _description(run: Run, format: str) -> Iterator[str]:

@@ -13,6 +13,7 @@ from tuiexp.analysis.formatting.plots import (
     MAX_SERIES,
     point_plot,
     series_names,
+    series_remark,
     spread_over,
     value_axis,
 )
@@ -97,7 +98,7 @@ def _profile(scores: SuiteScores) -> list[Plot]:
         series.append(Series(name, x.tolist(), shares.tolist(), style="steps"))
     best = "best" if scores.ranking.indicator.better else "lowest"
     axes = Axis(f"factor from the {best} rival", log=True), Axis("benchmarks", "%")
-    title = f"Benchmarks done within a factor of the {best}"
+    title = f"Benchmarks done within a factor of the {best}{series_remark(len(costs))}"
     return [Plot(title, *axes, tuple(series), y_rules=(100.0,), name="profile")]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Series, Table
 from tuiexp.analysis.formatting import tables
-from tuiexp.analysis.formatting.plots import MAX_CATEGORIES, MAX_SERIES
+from tuiexp.analysis.formatting.plots import MAX_CATEGORIES, MAX_SERIES, series_remark
 from tuiexp.analysis.views.suite.ranking_table import ranked_fields
 from tuiexp.analysis.views.suite.scores import SuiteScores
 from tuiexp.comparison.rivals import level_name
@@ -94,6 +94,8 @@ def scores_by(
     )
     x_axis = Axis(name, categories=tuple(parts[field][0] for field in shown))
     caption = f"{title} of {scores.selection.indicator.name} by {name}"
-    plot = Plot(caption, x_axis, Axis(title, unit, wide), series, name="by")
+    plot = Plot(
+        caption + series_remark(len(names)), x_axis, Axis(title, unit, wide), series, name="by"
+    )
     fields[tables.MAY_BE_BEST] = [*among, False]
     return tables.table(fields, columns, caption, hidden=[tables.MAY_BE_BEST]), plot
