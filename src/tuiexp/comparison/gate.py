@@ -10,9 +10,12 @@ from enum import IntEnum
 import numpy as np
 
 from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.estimates import Flags
 from tuiexp.comparison.instance_wording import wording_of
 from tuiexp.comparison.regression import cleared, more_unfinished, one_sided, worse
 from tuiexp.comparison.settings import point_setting
+from tuiexp.design.indicator import CALL_TIMES, CLOCKED
+from tuiexp.options import option
 from tuiexp.text import listing
 
 _MOST_NAMED = 3
@@ -38,7 +41,7 @@ def checked_comparisons(comparisons: Iterable[Comparison | None]) -> list[Compar
 def gate_result(*comparisons: Comparison) -> GateResult:
     """A check passes only if a loss is excluded for every indicator."""
     for comparison in (one.conclusive for one in comparisons):
-        if worse(comparison).any() or more_unfinished(comparison).any():
+        if _shown_worse(comparison, comparisons).any() or more_unfinished(comparison).any():
             return GateResult.REGRESSION
     passed = all(cleared(one_sided(one)).all() for one in comparisons)
     return GateResult.PASSED if passed else GateResult.UNDECIDED
@@ -50,7 +53,7 @@ def regressions(*comparisons: Comparison) -> list[str]:
     found = []
     for comparison in (one.conclusive for one in comparisons):
         words, rivals = wording_of(comparison), comparison.pairs.a.tolist()
-        for pair in np.flatnonzero(worse(comparison)).tolist():
+        for pair in np.flatnonzero(_shown_worse(comparison, comparisons)).tolist():
             claim = words.claim(pair, rivals[pair])
             found.append(_sentence(claim, comparison, pair, named=len(comparisons) > 1))
     first = comparisons[0].conclusive
@@ -67,12 +70,28 @@ def regressions(*comparisons: Comparison) -> list[str]:
 @np.errstate(all="ignore")
 def doubts(*comparisons: Comparison) -> list[str]:
     """A sentence for each rival, point and indicator whose loss is not excluded, gravest first."""
-    found = []
+    found = conflicts(*comparisons)
     for comparison in map(one_sided, comparisons):
         unsure, worst = np.flatnonzero(~cleared(comparison)), comparison.verdicts.ratio[2]
         for pair in unsure[np.argsort(-np.nan_to_num(worst[unsure]), kind="stable")].tolist():
             doubt = _doubt(comparison, pair)
             found.append(_sentence(doubt, comparison, pair, named=len(comparisons) > 1))
+    return found
+
+
+@np.errstate(all="ignore")
+def conflicts(*comparisons: Comparison) -> list[str]:
+    """A sentence for each rival and point that is slower in only one kind of call."""
+    found, choices = [], f"{option('set', 'calls=first')} or {option('set', 'calls=repeated')}"
+    for comparison in (one.conclusive for one in comparisons):
+        kind, other = ("repeated", "first") if _is_repeated(comparison) else ("first", "repeated")
+        for pair in np.flatnonzero(
+            worse(comparison) & ~_shown_worse(comparison, comparisons)
+        ).tolist():
+            name, base = comparison.pair_names[pair]
+            text = f"{name} is slower than {base} in {kind} calls but not in {other} ones"
+            sentence = _sentence(text, comparison, pair, named=False)
+            found.append(f"{sentence} Say which count, with {choices}.")
     return found
 
 
@@ -92,6 +111,23 @@ def gate_sentence(*comparisons: Comparison) -> str:
     sentence = f"No regression: {subject} not over {_margin(first)} worse than {base}"
     indicators = listing([one.estimates.indicator.name for one in comparisons])
     return f"{sentence} in {indicators}." if len(comparisons) > 1 else f"{sentence}."
+
+
+def _shown_worse(comparison: Comparison, checked: Iterable[Comparison]) -> Flags:
+    """The pairs that are worse, unless the other kind of a function's call excludes a loss.
+
+    Repeated calls are checked beside the clocks' first calls if a rival keeps state.
+    """
+    found = worse(comparison)
+    for other in checked:
+        clocks = {one.estimates.indicator.name for one in (comparison, other)} & {*CLOCKED}
+        if clocks and _is_repeated(comparison) != _is_repeated(other):
+            found &= ~cleared(one_sided(other))
+    return found
+
+
+def _is_repeated(comparison: Comparison) -> bool:
+    return comparison.estimates.indicator.name == CALL_TIMES[1].name
 
 
 def _doubt(comparison: Comparison, pair: int) -> str:

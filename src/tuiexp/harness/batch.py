@@ -1,12 +1,12 @@
 """Trials on their way to a program, and their results on the way back."""
 
 import math
-import time
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from time import monotonic_ns
 from typing import Any
 
 from tuiexp.harness.answers import ANSWER_BYTES, Tolerance, stored_answer
@@ -120,7 +120,7 @@ class Outcome:
 
     def rows(self) -> Iterator[int]:
         """The rows still to run, keeping `progress` for a loop written in Python."""
-        progress, clock = self.progress, time.monotonic_ns
+        progress, clock = self.progress, monotonic_ns
         first, deadline = progress[DONE], progress[DEADLINE]
         for row in range(first, len(self.status)):
             progress[STARTED] = now = clock()

@@ -50,7 +50,7 @@ class CallTiming:
             cold = calls == FIRST and not all(one.warmable for one in self._findings.values())
             self._recorded = {"timed": calls, "cold": cold}
         self._publish()
-        if self._recorded.get("keeping_state") and self._recorded["timed"] == FIRST:
+        if self._findings and self._recorded.get("keeping_state"):
             self._show_repeated_calls()
 
     def note(self, result: TaskResult) -> None:
@@ -93,7 +93,8 @@ class CallTiming:
     def _show_repeated_calls(self) -> None:
         """Unless the design chose its calls, the other time is shown and checked as well."""
         run, name = self._run, CALL_TIMES[1].name
-        if not run.design.timing.calls and name in run.indicators:
+        timed = all(one.repeats != "fail" for one in self._findings.values())
+        if timed and name in run.indicators and not run.design.timing.calls:
             run.indicators[name] = replace(run.indicators[name], automatic=False)
             run.write_indicators()
 

@@ -15,6 +15,8 @@ class CallRecord(NamedTuple):
     notes: tuple[str, ...] = ()
     other_time: str = ""
     """If a rival keeps state: the indicator of the kind of call that `wall_time` is not."""
+    first: bool = False
+    """Whether `wall_time` is that of a first call."""
 
 
 def read_call_record(run: Run) -> CallRecord:
@@ -22,6 +24,7 @@ def read_call_record(run: Run) -> CallRecord:
         return CallRecord()
     recorded = run.environment()
     calls = recorded.get(CALLS, {})
-    other = CALL_TIMES[calls.get("timed") == FIRST].name
-    shown = calls.get("keeping_state") and other in run.indicators
-    return CallRecord(tuple(recorded.get(NOTES, {}).values()), other if shown else "")
+    first = calls.get("timed") == FIRST
+    other = CALL_TIMES[first].name if calls.get("keeping_state") else ""
+    notes = tuple(recorded.get(NOTES, {}).values())
+    return CallRecord(notes, other if other in run.indicators else "", first)

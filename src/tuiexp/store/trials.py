@@ -13,6 +13,7 @@ from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import describe_point
 from tuiexp.errors import input_error
+from tuiexp.store.call_record import CallRecord, read_call_record
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.reuse_record import read_origins
 from tuiexp.store.state import State
@@ -37,6 +38,7 @@ class Trials:
     inputs: tuple[int, ...] = ()
     """Points with the same number here got the same input in each round. If it is empty, the
     design says whether all points did, or none."""
+    calls: CallRecord = field(default=CallRecord(), kw_only=True)
     reference_seconds: tuple[float, ...] = field(default=(), kw_only=True)
     """If the rows have the column `sitting`, the machine's speed in each run; 0 if unknown."""
     read_traces: Callable[[], Traces] = field(default=lambda: NO_TRACES, kw_only=True)
@@ -96,7 +98,8 @@ def load_trials(run: Run) -> Trials:
     if state.done and not len(rows):
         what = f"this is missing or empty, though {state.done:,} trials were run"
         raise input_error(str(run.path / TRIALS), what, "Restore it, or resume the run.")
-    notes = []
+    calls = read_call_record(run)
+    notes = list(calls.notes)
     if len(rows) < state.done:
         notes.append(
             f"{TRIALS} holds {len(rows):,} of the {state.done:,} trials that were run: it was cut "
@@ -114,6 +117,7 @@ def load_trials(run: Run) -> Trials:
         fixed_size,
         tuple(notes),
         state,
+        calls=calls,
         reference_seconds=tuple(origin.reference_seconds for origin in origins),
         read_traces=partial(read_traces, run),
     )

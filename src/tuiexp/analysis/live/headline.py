@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tuiexp.analysis.formatting.calls import call_notes
+from tuiexp.analysis.formatting.calls import call_notes, other_call_notes
 from tuiexp.analysis.formatting.values import UNRESOLVED, mean_cells, shown_ends, unresolved
 from tuiexp.analysis.formatting.verdicts import interval_method, verdict_method
 from tuiexp.analysis.live.reading import RunReading
@@ -12,6 +12,7 @@ from tuiexp.comparison.hypotheses.results import summary_sentence
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.comparison.verdicts import TOO_FEW
+from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.points import describe_point
 from tuiexp.design.strategy import strategy_of
 from tuiexp.stats.sequences import SEQUENCE_FROM
@@ -47,6 +48,7 @@ def headline_of(reading: RunReading, name: str, rivals: Rivals | None) -> Headli
 
 def _verdict_or_range(reading: RunReading, name: str, rivals: Rivals | None) -> Headline:
     summaries, cautions = reading.summaries(name), tuple(cautions_on(reading, name))
+    cautions = (*_measuring_notes(reading, name, rivals), *cautions)
     trace = reading.run.design.trace
     if trace and name == trace.y and (answer := reading.anytime):
         note = "The means leave out trials that timed out. The traces and the verdict keep them."
@@ -72,6 +74,14 @@ def _verdict_or_range(reading: RunReading, name: str, rivals: Rivals | None) -> 
         cautions,
         bool((verdicts.open & ~verdicts.tied).any()) and not strategy_of(design).steers,
     )
+
+
+def _measuring_notes(reading: RunReading, name: str, rivals: Rivals | None) -> list[str]:
+    """How the functions were run and, if a rival keeps state, the verdict on the other calls."""
+    notes, other = list(reading.call_record.notes), reading.call_record.other_time
+    if rivals and other and name in CLOCKED:
+        notes += other_call_notes(reading.comparison(other, rivals))
+    return notes
 
 
 def _waiting(reading: RunReading, comparison: Comparison) -> str:

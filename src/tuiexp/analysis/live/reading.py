@@ -27,6 +27,7 @@ from tuiexp.design.model import Attribute
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import InputError
 from tuiexp.stats.estimate import Floats
+from tuiexp.store.call_record import read_call_record
 from tuiexp.store.folder import Run
 from tuiexp.store.reuse_record import REUSE
 from tuiexp.store.saved_estimates import read_estimates
@@ -69,6 +70,7 @@ class RunReading:
         """It keeps the points that it has now, whatever the runner adds."""
         self.state = state
         run.reread_indicators()
+        self.call_record = read_call_record(run)
         self._saved = read_estimates(run, state)
         self.summaries = cache(self._summaries)
         self.comparison = cache(self._comparison)
@@ -159,7 +161,8 @@ class RunReading:
 
     def calls(self, indicator: str) -> Floats | None:
         """For the time of a function, each point's mean number of calls in a trial."""
-        looped = self.has_trials and counts_calls(self.run.indicators, indicator)
+        looped = self.has_trials and not self.call_record.first
+        looped = looped and counts_calls(self.run.indicators, indicator)
         return self.estimates(LOOPS.name).means.mean if looped else None
 
     def _summaries(self, indicator: str) -> Sequence[PointSummary]:

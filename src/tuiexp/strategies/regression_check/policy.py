@@ -1,7 +1,7 @@
 """When a regression check ends, and what it has shown."""
 
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.gate import GateResult, checked_comparisons, gate_result
+from tuiexp.comparison.gate import GateResult, checked_comparisons, conflicts, gate_result
 from tuiexp.comparison.running_stats import RunningStats, checked_names
 from tuiexp.strategies.race.policy import RacePolicy
 
@@ -56,4 +56,7 @@ class RegressionPolicy(RacePolicy):
         rival, base, may_win = first.pairs.a, first.pairs.b, first.ranking.may_win
         compared = first.verdicts.blocked & (first.estimates.points.ok[base] > 0)
         hopeless = ~may_win[base] & (compared | ~may_win[rival])
-        return bool(hopeless.any()) or gate_result(*checked) != GateResult.UNDECIDED
+        return (
+            bool(hopeless.any() or conflicts(*checked))
+            or gate_result(*checked) != GateResult.UNDECIDED
+        )

@@ -10,6 +10,7 @@ from tuiexp.analysis.answer import Answer, Column, Plot, Row, Table
 from tuiexp.analysis.compute.comparisons import comparison_of
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
+from tuiexp.analysis.formatting.calls import other_call_notes
 from tuiexp.analysis.formatting.notes import MORE_TRIALS, floor_notes, loss_notes, sequence_note
 from tuiexp.analysis.formatting.pair_plots import pair_plots, speedups
 from tuiexp.analysis.formatting.values import STARRED, half_width
@@ -29,6 +30,7 @@ from tuiexp.comparison.regions import regions_sentence
 from tuiexp.comparison.running_stats import checked_names
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.comparison.wording import versus
+from tuiexp.design.indicator import CLOCKED
 from tuiexp.errors import require_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
@@ -67,6 +69,15 @@ def _plots(selection: Selection, comparison: Comparison) -> tuple[Plot, ...]:
     plots, every_pair = pair_plots(selection, comparison), len(comparison.rivals.names) == 2
     maps = winner_maps(comparison) if every_pair or comparison.baseline is None else []
     return (*maps, *plots) if has_rows(comparison) else (*plots, *maps)
+
+
+def _other_calls(selection: Selection) -> list[str]:
+    """Where a rival keeps state, the verdict on the other kind of call."""
+    trials = selection.trials
+    if not (trials.calls.other_time and selection.indicator.name in CLOCKED):
+        return []
+    other = select_trials(trials, replace(selection.request, indicator=trials.calls.other_time))
+    return other_call_notes(comparison_of(other))
 
 
 def _tested(selection: Selection, comparison: Comparison, test: str) -> Comparison:
@@ -229,7 +240,7 @@ def _method(comparison: Comparison, test: str) -> str:
 
 def _notes(selection: Selection, comparison: Comparison, test: str) -> list[str]:
     pairs, verdicts = comparison.pairs, comparison.conclusive.verdicts
-    notes = floor_notes(selection)
+    notes = _other_calls(selection) + floor_notes(selection)
     notes += loss_notes(selection, STARRED)
     notes += filter(None, [comparison.estimates.margin_note])
     notes += verdict_notes(comparison)

@@ -311,7 +311,8 @@ def _notes(selection: Selection, shown: Sequence[Selection]) -> Sequence[str]:
         notes.append("The variance is that of the estimate, per trial, and not the program's own.")
     if not _asks_for_statistic(selection.request):
         notes += [note for one in shown for note in skew_notes(one.indicator, one.means)]
-    if counts_calls(selection.trials.indicators, selection.indicator.name):
+    looped = not selection.trials.calls.first
+    if looped and counts_calls(selection.trials.indicators, selection.indicator.name):
         calls = select_trials(selection.trials, Request(LOOPS.name)).means.mean
         if (calls > 1).any():
             ends = " to ".join(
