@@ -82,11 +82,8 @@ def test_a_true_or_false_factor_stays_one(imported):
 
 def test_trial_numbers_may_run_on_through_a_factor(imported):
     rows = [[a, 10 ** (t // 4 + 1), t, s] for a, t, s in timed("AB", range(12))]
-    assert imported(table("algorithm,n,trial,seconds", rows)).design.factor("n").levels == (
-        10,
-        100,
-        1000,
-    )
+    design = imported(table("algorithm,n,trial,seconds", rows)).design
+    assert (design.factor("n").levels, design.paired) == ((10, 100, 1000), True)
 
 
 @pytest.mark.parametrize(("role", "points"), [(None, 0), ("factor", 4), ("result", 2)])

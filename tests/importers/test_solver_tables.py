@@ -262,3 +262,20 @@ def test_aslib_says_which_way_is_better(imported, description, maximize, first):
     assert (
         analyze("suite", imported(Path("runs.arff")), Request()).table.rows[0]["algorithm"] == first
     )
+
+
+def test_aslib_keeps_the_quality_at_the_cutoff(imported):
+    Path("runs.arff").write_text(ARFF.replace("runtime", "obj"))
+    keys = (
+        "performance_measures: obj",
+        "performance_type: solution_quality",
+        "algorithm_cutoff_time: 9",
+    )
+    Path("description.txt").write_text("\n".join(keys))
+    assert imported(Path("runs.arff")).rows.status.tolist() == [0, 0, 3, 0]
+
+
+def test_an_odd_word_does_not_matter_beside_a_failure(imported):
+    text = "instance,solver,time,status,result\ni,A,1,ok,sat\ni,B,2,ER,unknown\n"
+    text += "j,A,3,crash,\nj,B,4,ok,sat"
+    assert imported(text).rows.status.tolist() == [0, 1, 1, 0]

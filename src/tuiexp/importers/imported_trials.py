@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import Rows
@@ -56,9 +57,8 @@ class ImportedTrials:
 def as_trials(found: Measurements, file: str, *, limit_known: bool) -> ImportedTrials:
     point = combinations(list(found.factors.values()), len(found.status))
     sizes = np.bincount(point)
-    trial = np.array(occurrences(point.tolist())) if found.trial is None else found.trial
     columns = _kept_values(found)
-    paired = found.trial is not None and _paired(point, trial, sizes)
+    trial, paired = _trial_numbers(found, point, sizes)
     design = replace(_design(found, file, point), paired=paired, trials=int(sizes.max()))
     _, problems = read_design(to_document(design), Path())
     if problems:
@@ -161,6 +161,20 @@ def _kept_values(found: Measurements) -> dict[str, NDArray[Any]]:
     for one, values in found.values.items():
         columns[one.name] = values if one.kind == "text" else np.where(failed, np.nan, values)
     return columns
+
+
+def _trial_numbers(found: Measurements, point: Codes, sizes: Codes) -> tuple[Codes, bool]:
+    """Each trial's number, and whether those pair the trials."""
+    if found.trial is None:
+        return np.array(occurrences(point.tolist())), False
+    if (paired := _paired(point, found.trial, sizes)) or not found.rivals:
+        return found.trial, paired
+    # The rivals may share numbers that run on from one setting to the next.
+    others = [column for name, column in found.factors.items() if name != found.rivals]
+    rows = pl.DataFrame({"setting": combinations(others, len(point)), "trial": found.trial})
+    anew = rows.select(pl.col("trial").rank("dense").over("setting")).to_series().to_numpy()
+    shared = not rows.is_unique().any() and _paired(point, anew, sizes)
+    return (anew.astype(np.int64), True) if shared else (found.trial, False)
 
 
 def _paired(point: Codes, trial: Codes, sizes: Codes) -> bool:

@@ -13,6 +13,7 @@ from tuiexp.importers.options import ImportOptions
 from tuiexp.importers.result_file import ResultFile
 from tuiexp.importers.tables.result_table import ResultTable
 from tuiexp.store.spreadsheet_csv.csv_table import MAX_COLUMNS, CsvTable
+from tuiexp.text import counted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _START = re.compile(r"(?:\s*%[^\n]*\n)*\s*@relation\s", re.IGNORECASE)
@@ -32,7 +33,9 @@ def read(file: ResultFile, options: ImportOptions) -> ResultTable:
     description = _description(file.path)
     found.indicators = _described_indicators(description)
     cutoff = "".join(_entry(description, "algorithm_cutoff_time"))
-    if not options.timeout and re.fullmatch(r"[0-9]{1,8}\.?[0-9]*", cutoff) and float(cutoff):
+    if _entry(description, "performance_type")[:1] == ["solution_quality"]:
+        _accept_quality_at_cutoff(found)
+    elif not options.timeout and re.fullmatch(r"[0-9]{1,8}\.?[0-9]*", cutoff) and float(cutoff):
         found.timeout = float(cutoff)
         found.notes.append(f"The time limit is {found.timeout:,.10g} s, as description.txt says.")
     return found
@@ -95,6 +98,17 @@ def _described_indicators(description: str) -> dict[str, Indicator]:
                 found[name], better="higher" if high in ("true", "yes") else "lower"
             )
     return found
+
+
+def _accept_quality_at_cutoff(found: ResultTable) -> None:
+    """Where quality is compared, a run that used all of its time has a result like any other."""
+    cells, quality = found.table.cells, next(iter(found.indicators), "")
+    if "runstatus" in cells and quality in cells:
+        stopped = (cells["runstatus"] == "timeout").fill_null(False) & cells[quality].is_not_null()
+        found.table = found.table.with_cells({"runstatus": cells["runstatus"].set(stopped, "ok")})
+        if stopped.any():
+            runs = counted(int(stopped.sum()), "run")
+            found.notes.append(f"Counted as ok, with their {quality} at the cutoff: {runs}.")
 
 
 def _values(line: str, count: int, where: str) -> list[str | None]:

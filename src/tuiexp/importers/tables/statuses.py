@@ -13,7 +13,7 @@ from tuiexp.importers.exit_codes import exit_statuses
 from tuiexp.importers.headings import indicator_named, names_instances, words_of
 from tuiexp.importers.options import NOT_RUN, ImportOptions, Unclear
 from tuiexp.importers.tables.result_table import ResultTable
-from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
+from tuiexp.store.spreadsheet_csv.csv_table import CsvTable, Mask
 from tuiexp.store.spreadsheet_csv.status_words import NO_VALUE, is_only_a_status, status_of
 
 EMPTY_CELL = "empty"
@@ -57,6 +57,7 @@ class Endings:
 def status_columns(found: ResultTable, options: ImportOptions) -> dict[str, Endings]:
     """The columns that say how each trial ended, whatever their headings."""
     table, endings = found.table, {}
+    unknown: dict[str, Mask] = {}
     candidates = [*found.with_role("status", "result"), *found.undecided]
     for name in candidates:
         role, spellings = found.roles.get(name), _spellings(table.cells[name])
@@ -64,8 +65,15 @@ def status_columns(found: ResultTable, options: ImportOptions) -> dict[str, Endi
         meanings = {word: options.meanings.get(word.casefold(), m) for word, m in meanings.items()}
         if role == "status" and _is_exit_code(table, name):
             meanings = exit_statuses(spellings, table.where, options, found.notes)
-        if meanings := meanings or _status_words(table, name, spellings, role, options):
+        if not meanings and (words := _status_words(table, name, spellings, role, options)):
+            meanings, unknown[name] = words
+        if meanings or name in unknown:
             endings[name] = _endings(table.cells[name], meanings, options)
+    for name, rows in unknown.items():  # a word doesn't matter where another column shows a failure
+        open_rows = np.all([rows, *(one.status == OK for one in endings.values())], axis=0)
+        for row in np.flatnonzero(open_rows)[:1].tolist():
+            choices, advice = ("failed", "timeout", "ok", "skipped"), "Write ok, failed or timeout."
+            raise unclear_word(table, name, row, "is not a status", choices, advice)
     _ask_about_successes(found)
     for name in () if endings else found.undecided:
         if _is_exit_code(table, name):
@@ -176,7 +184,8 @@ def _flag(table: CsvTable, name: str, spellings: list[str], given: bool) -> dict
 
 def _status_words(
     table: CsvTable, name: str, spellings: list[str], role: str | None, options: ImportOptions
-) -> dict[str, int]:
+) -> tuple[dict[str, int], Mask] | None:
+    """The meanings of a status column's words, and the rows that have none. None for any other."""
     cells = table.cells[name]
     known = {word: m for word in spellings if (m := _meaning(word, options)) is not None}
     if role != "status" and (
@@ -184,16 +193,11 @@ def _status_words(
         or not _are_statuses(name, cells, known)
         or _is_crossed(table, name)
     ):
-        return {}
+        return None
     unknown = cells.is_not_null() & ~cells.is_in(list(known))
     if (OK in known.values() or role == "status") and EMPTY_CELL not in options.meanings:
         unknown |= cells.is_null()
-    for row in unknown.arg_true().head(1):
-        choices = ("failed", "timeout", "ok", "skipped")
-        raise unclear_word(
-            table, name, row, "is not a status", choices, "Write ok, failed or timeout."
-        )
-    return known
+    return known, unknown.to_numpy()
 
 
 def _are_statuses(heading: str, cells: pl.Series, known: dict[str, int]) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import HOST, ORDER
 from tuiexp.design.indicator import Indicator
-from tuiexp.design.status import OK
+from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error
 from tuiexp.importers.headings import indicator_named
 from tuiexp.importers.measurements import Measurements, combinations
@@ -60,6 +60,13 @@ def table_trials(found: ResultTable, options: ImportOptions) -> Measurements:
         timeout=found.timeout,
     )
     _number_trials(table, measurements, bool(columns.instance))
+    main = next(iter(values))
+    if main.kind in ("count", "ratio") and np.isfinite(values[main][status == TIMEOUT]).any():
+        word = words[int(np.argmax(status == TIMEOUT))]
+        notes.append(
+            f"The {main.name} of a trial that timed out does not count. If it is that trial's "
+            f"result, give {option('status', f'{word}=ok')}."
+        )
     remarks = {
         "Left out, as they describe single trials": [
             n for n in columns.per_trial if n not in worded
