@@ -67,5 +67,5 @@ def test_the_tutorial_runs_as_written(command):
         output = " ".join(command(*shlex.split(words)).output.split())
         for passage in shown.split("..."):
             assert " ".join(passage.split()) in output
-    low, _, high = crossover(command, shlex.split(steps[-1][0])[2])
+    low, _, high = crossover(command, "steered")
     assert low < CROSSING < high <= low + 10

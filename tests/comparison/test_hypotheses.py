@@ -217,7 +217,7 @@ BORDERLINE = {
 @pytest.mark.parametrize("watched", [False, True])
 def test_each_verdict_is_false_in_at_most_5_percent_of_runs(line, sigma, watched):
     (text, mean), rng = BORDERLINE[line], np.random.default_rng(1)
-    runs, count = (100, 400) if watched else (300, 30)
+    runs, count = (100, 400) if watched else (1000, 30)
 
     def measure(**levels):
         return mean(**levels) * rng.lognormal(-(sigma**2) / 2, sigma, count)
@@ -233,5 +233,4 @@ def test_each_verdict_is_false_in_at_most_5_percent_of_runs(line, sigma, watched
             running.add(trials.rows[(trials.rows.trial > start) & (trials.rows.trial <= end)])
             verdicts.add(judge_running(running)[0].verdict)
         seen += verdicts
-    print(line, sigma, watched, seen.count("supported") / runs, seen.count("refuted") / runs)
     assert max(seen.count("supported"), seen.count("refuted")) <= 0.05 * runs

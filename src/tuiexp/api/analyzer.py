@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tuiexp.analysis.answer import Answer
@@ -79,10 +78,3 @@ class Analyzer:
         from tuiexp.analysis.views.plan.answer import next_designs
 
         return next_designs(self.trials(), request)
-
-    def write_report(
-        self, path: Path | None, views: Mapping[str, Request], *, figures: bool, overwrite: bool
-    ) -> Path:
-        from tuiexp.render.report.writing import write_report
-
-        return write_report(self.runs, path, views, figures=figures, overwrite=overwrite)

@@ -166,10 +166,12 @@ class Results:
         figures: bool = True,
         force: bool = False,
     ) -> Path:
-        """Write a Markdown report, as `tuiexp report` does, and return its path."""
+        """Write a Markdown or HTML report, as `tuiexp report` does, and return its path."""
+        from tuiexp.render.report.writing import write_report
+
         requests = {_view(view): Request() for view in ([views] if type(views) is str else views)}
         path = None if out is None else as_path(out, option("out"))
-        return self._current().write_report(path, requests, figures=figures, overwrite=force)
+        return write_report(self._current().runs, path, requests, figures=figures, overwrite=force)
 
     def resume(
         self,

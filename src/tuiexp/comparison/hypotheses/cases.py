@@ -7,12 +7,13 @@ from typing import Any, Literal
 import numpy as np
 
 from tuiexp.comparison.estimates import PairEstimates
-from tuiexp.stats.estimate import ROUNDING, Estimate
+from tuiexp.stats.estimate import ROUNDING, Estimate, too_skewed
 from tuiexp.stats.power import size_for_power
 from tuiexp.stats.sequences import SEQUENCE_FROM, watched_alpha
 from tuiexp.stats.significance import sign_p
 
 Verdict = Literal["supported", "refuted", "undecided"]
+_SKEW_CAUTION = 10
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Case:
 
 def verdict_on(low: float, high: float, least: float, most: float) -> Verdict:
     """Whether an interval lies inside a range, or outside it. An unknown end decides nothing."""
-    if least < low and high < most:
+    if (least < low or least == -math.inf) and (high < most or most == math.inf):
         return "supported"
     return "refuted" if high <= least or low >= most else "undecided"
 
@@ -75,7 +76,9 @@ class Intervals:
         """The interval of a mean, whose rounding errors are those of a number of size `scale`."""
         level, rounding = self.level(estimate.count), ROUNDING * max(abs(estimate.mean), scale)
         if estimate.proportion or estimate.error > rounding:
-            low, high = estimate.interval(level)
+            # Rare large values may not have shown yet, so a skewed mean gets a stricter level.
+            skewed = not estimate.proportion and too_skewed(estimate, estimate.skewness)
+            low, high = estimate.interval(level / _SKEW_CAUTION if skewed else level)
             return float(low), float(high)
         # A few equal values show no variance, which is far from showing that there is none.
         count = np.array([estimate.count])
