@@ -109,7 +109,21 @@ def test_no_view_fails_or_names_a_factor_where_it_does_not_apply(variant):
                 document, folder = editable_document(runs[0], suggestion.design)
                 assert check_design(document, folder).problems == [], (chosen, suggestion.title)
     assert answered > 15
-    assert tuiexp.load("one", "two").analyze("compare").sentence
+    if variant != "one rival":
+        together = tuiexp.load("one", "two").analyze("compare", factor="method").table
+        assert "tabu (tenure = 10)" in together["a"]
+
+
+@pytest.mark.parametrize("separator", [b";", b"\t", b","])
+def test_the_empty_cells_read_back_from_a_spreadsheet(separator):
+    run = run_design(STUDY, "run")
+    before, file = load_trials(Run(run.path)).rows, Path("run/trials.csv")
+    saved = file.read_bytes().replace(b",", separator).replace(b"\n", b"\r\n")
+    file.write_bytes(b"\xef\xbb\xbf" + saved)
+    assert load_trials(Run(run.path)).rows.point.tolist() == before.point.tolist()
+    file.write_bytes(saved.replace(b"tabu" + separator + b"10", b"tabu" + separator, 1))
+    with pytest.raises(InputError, match="these levels make no design point"):
+        load_trials(Run(run.path))
 
 
 def test_a_race_names_each_rival_once(command):

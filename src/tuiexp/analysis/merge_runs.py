@@ -99,6 +99,13 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
     while run_factor in taken:
         run_factor += "_"
     levels = (tuple(dict.fromkeys(column)) for column in zip(*points, strict=True))
+    conditional = {f.name: f for design in designs for f in design.factors if f.when}
+    joined = (
+        Factor(name, own, when=tied.when, depends_on=tied.depends_on)
+        if (tied := conditional.get(name))
+        else Factor(name, own)
+        for name, own in zip((*factors, run_factor), levels, strict=True)
+    )
     design = replace(
         first,
         program=replace(first.program, revisions=_revisions(designs)),
@@ -111,7 +118,7 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
             timeout=max(filter(None, (d.limits.timeout for d in designs)), default=None),
             cpu_limit=max(filter(None, (d.limits.cpu_limit for d in designs)), default=None),
         ),
-        factors=tuple(map(Factor, (*factors, run_factor), levels)),
+        factors=tuple(joined),
         fixed={n: v for n, v in first.fixed.items() if all(d.fixed.get(n) == v for d in designs)},
         noise=noise,
         trace=first.trace if all(d.trace == first.trace for d in designs) else None,

@@ -38,8 +38,8 @@ MISPLACED = "It is a key of the design: move it above the first [table]."
 
 
 def all_keys() -> list[Key[Any]]:
-    """Every key that a design may have: those listed here, then those of the strategies."""
-    return [*KEYS, *(key for strategy in all_strategies() for key in strategy.keys)]
+    """Every key that a design may have: those listed here, then the strategies', simplest first."""
+    return [*KEYS, *(key for strategy in reversed(all_strategies()) for key in strategy.keys)]
 
 
 def top_level_names() -> list[str]:

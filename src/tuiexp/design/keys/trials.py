@@ -34,9 +34,7 @@ TRIALS = Key(
     "Trials",
     "The trials at each design point, or with a stopping rule the most that one may get. Start "
     "with a small pilot: a run can be extended, and its analysis says how many are needed.",
-    default=Design.trials,
     group="How many trials",
-    field="trials",
     changes_trials=False,
     recorded=True,
 )
@@ -48,7 +46,6 @@ RANDOMNESS = grouped(
         "Seed",
         "The same seed gives the same trials anywhere. A run's copy of the design keeps it.",
         unset="new for each run",
-        field="seed",
     ),
     Key(
         "paired",
@@ -56,8 +53,6 @@ RANDOMNESS = grouped(
         "Paired",
         "Trial k gets the same random input at every point (common random numbers), which "
         "sharpens comparisons.",
-        default=True,
-        field="paired",
         recorded=True,
     ),
 )
@@ -70,7 +65,6 @@ MEASURING = grouped(
         "Timed trials run one at a time, in shuffled order.",
         unset="if a time is measured",
         manual="timing.md",
-        field="timing.timed",
         in_use=lambda design: design.timing.timed,
     ),
     Key(
@@ -80,7 +74,6 @@ MEASURING = grouped(
         "Unrecorded trials of each point before its first. With 0, a trial's process makes no "
         "warm-up call either.",
         unset="1 if timed",
-        field="timing.warmup",
     ),
     Key(
         "loops",
@@ -89,7 +82,6 @@ MEASURING = grouped(
         "How many calls of a function are timed together. The time of one call is recorded.",
         unset="enough for the clock",
         manual="timing.md#short-calls",
-        field="timing.loops",
     ),
     Key(
         "calls",
@@ -100,7 +92,6 @@ MEASURING = grouped(
         unset="repeated, unless a rival keeps state",
         manual="timing.md#first-and-repeated-calls",
         applies=FUNCTIONS,
-        field="timing.calls",
     ),
     Key(
         "keep_state",
@@ -108,17 +99,9 @@ MEASURING = grouped(
         "Keep state",
         "Trials of a function share one process, so its globals and caches carry over. Otherwise "
         "each trial starts afresh.",
-        default=False,
         manual="timing.md#every-trial-starts-afresh",
-        field="timing.keep_state",
     ),
-    Key(
-        "pin",
-        whole(0),
-        "Pin to CPU",
-        "The number of the CPU that trials stay on.",
-        field="timing.pin",
-    ),
+    Key("pin", whole(0), "Pin to CPU", "The number of the CPU that trials stay on."),
     Key(
         "units",
         replace(_UNITS, read=_read_units),
@@ -127,7 +110,6 @@ MEASURING = grouped(
         "that the values are words.",
         unset="add indicator = unit",
         example={"size": "B"},
-        field="units",
         changes_trials=False,
     ),
 )

@@ -97,9 +97,9 @@ class CsvTable:
     def place(self, row: int) -> str:
         return f"{self.where}, line {self.lines[int(row)]}"
 
-    def distinct(self, name: str) -> tuple[list[str], NDArray[Any]]:
+    def distinct(self, name: str, *, may_be_empty: bool = False) -> tuple[list[str], NDArray[Any]]:
         """A column's spellings in order of appearance, and each row's index among them."""
-        cells = self.cells[name]
+        cells = self.cells[name].fill_null("") if may_be_empty else self.cells[name]
         if cells.has_nulls():
             remedy = "Fill it in. Delete the row only if it is not a trial."
             raise self.problem(cells.is_null().arg_true()[0], f"'{name}' is empty", remedy)

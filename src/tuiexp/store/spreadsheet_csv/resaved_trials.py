@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import ORDER, Rows, is_text, needed_columns, no_rows, optional_columns
-from tuiexp.design.model import Value
+from tuiexp.design.model import ABSENT, Value
 from tuiexp.design.status import OK, STATUS_WORDS
 from tuiexp.design.toml_fields import shown
 from tuiexp.errors import input_error
@@ -143,7 +143,7 @@ def _codes(table: CsvTable, heading: str, levels: Sequence[Value]) -> NDArray[np
         for text in (label(level), escape_formula(label(level))):
             for key in set().union(*_spellings(text.strip())):
                 known.setdefault(key, set()).add(code)
-    spellings, rows = table.distinct(heading)
+    spellings, rows = table.distinct(heading, may_be_empty=ABSENT in levels)
     codes = []
     for text in spellings:
         fits = (set().union(*(known.get(key, ()) for key in keys)) for keys in _spellings(text))
