@@ -27,15 +27,17 @@ def default_views(design: Design) -> tuple[str, ...]:
     if not varied:
         return ("summary", "variance" if design.variance.in_use else "distribution")
     named = design.outputs.compare or design.outputs.series
+    many = sum(not factor.when for factor in varied) > 2 and not named
     racing = design.rivals in [factor.name for factor in varied]
+    replicated = design.trials > 1
+    horse_race = racing and replicated and not design.factor(design.rivals or "").numeric
     sizes = sorted(map(float, design.factor(roles.size).levels)) if roles.size else []
     sizes = sizes if len(sizes) > 2 else []
-    replicated = design.trials > 1
     instances = len(design.factor(roles.instances).levels) if roles.instances else 0
     if racing and instances >= MIN_INSTANCES:
         return ("suite", "compare", "summary")
     suited = {
-        "effects": sum(not factor.when for factor in varied) > 2 and not named,
+        "effects": many and not horse_race,
         "suite": racing
         and not replicated
         and (instances or sum(not f.numeric for f in varied) > 1),
@@ -45,4 +47,5 @@ def default_views(design: Design) -> tuple[str, ...]:
         "summary": True,
         "variance": design.variance.in_use,
     }
-    return tuple(view for view, suits in suited.items() if suits)
+    found = [view for view, suits in suited.items() if suits]
+    return (*found, "effects") if many and horse_race else tuple(found)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tuiexp.analysis.answer import Answer, Heatmap, Plot
 from tuiexp.analysis.formatting.appearance import styled_plot
+from tuiexp.analysis.formatting.winner_map import has_rows, winner_maps
 from tuiexp.analysis.live.headline import cautions_on, headline_of
 from tuiexp.analysis.live.plot_layout import PlotLayout, first_choice
 from tuiexp.analysis.live.plots import means_plot
@@ -63,6 +64,9 @@ def _numeric_summary(reading: RunReading, asked: list[str]) -> Answer:
     tables = [replace(summary_table(layout, reading, n, rivals), title=n) for n in asked]
     means = means_plot(layout, choice, run.indicators[first], reading.summaries(first)).plot
     plots: list[Plot | Heatmap] = [styled_plot(means, run.design)]
+    comparison = reading.comparison(first, rivals) if rivals else None
+    if comparison and has_rows(comparison):
+        plots = [styled_plot(plot, run.design) for plot in winner_maps(comparison, 0)]
     if len(run.points) == 1 < len(run.indicators):
         tables, plots = [indicators_table(layout, reading)], []
     if run.design.trace and (traced := _view_answer("anytime", reading)):

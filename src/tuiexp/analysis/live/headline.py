@@ -3,12 +3,19 @@
 from dataclasses import dataclass
 
 from tuiexp.analysis.formatting.calls import call_notes, other_call_notes
-from tuiexp.analysis.formatting.values import UNRESOLVED, mean_cells, shown_ends, unresolved
+from tuiexp.analysis.formatting.values import (
+    UNRESOLVED,
+    mean_cells,
+    shown_ends,
+    two_digits,
+    unresolved,
+)
 from tuiexp.analysis.formatting.verdicts import interval_method, verdict_method
-from tuiexp.analysis.live.reading import RunReading
+from tuiexp.analysis.live.reading import PointSummary, RunReading
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.estimates import LOWER_BOUND, SURVIVORS
+from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN, SURVIVORS
 from tuiexp.comparison.hypotheses.results import summary_sentence
+from tuiexp.comparison.regions import regions_sentence
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.comparison.verdicts import TOO_FEW
@@ -16,8 +23,9 @@ from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.points import describe_point
 from tuiexp.design.strategy import strategy_of
 from tuiexp.stats.sequences import SEQUENCE_FROM
+from tuiexp.store.folder import Run
 from tuiexp.strategies.policy import policy_class
-from tuiexp.text import counted, interval
+from tuiexp.text import counted, interval, number
 
 _FEW_EFFECTIVE = 30
 
@@ -32,6 +40,8 @@ class Headline:
     """What must be known to read the means rightly, the gravest first."""
     undecided: bool
     """Whether more trials might settle some comparison."""
+    details: str = ""
+    """The whole verdict, if the sentence is a short form of it."""
 
 
 def headline_of(reading: RunReading, name: str, rivals: Rivals | None) -> Headline:
@@ -64,7 +74,8 @@ def _verdict_or_range(reading: RunReading, name: str, rivals: Rivals | None) -> 
         )
     verdicts = comparison.conclusive.verdicts
     design, policy = reading.run.design, policy_class(reading.run.design)
-    sentence = _waiting(reading, comparison) or verdict_sentence(comparison)
+    whole = _waiting(reading, comparison) or verdict_sentence(comparison)
+    sentence = (brief := regions_sentence(comparison)) or whole
     if name == reading.watched and comparison.rivals.factor == design.rivals:
         sentence = policy.headline(comparison, sentence, live=reading.state.live)
     cautions += (*filter(None, [comparison.estimates.margin_note]), *policy.cautions(comparison))
@@ -73,6 +84,7 @@ def _verdict_or_range(reading: RunReading, name: str, rivals: Rivals | None) -> 
         f"{method}. Verdicts: {verdict_method(comparison)}.",
         cautions,
         bool((verdicts.open & ~verdicts.tied).any()) and not strategy_of(design).steers,
+        whole if brief else "",
     )
 
 
@@ -111,7 +123,22 @@ def _range(reading: RunReading, name: str) -> str:
         f"{shown(summary.point)} ({describe_point(run.design, run.points[summary.point])})"
         for summary in (known[0], known[-1])
     )
-    return f"Mean {name} goes from {least} to {most}."
+    return f"Mean {name} goes from {least} to {most}{_growth(run, known[0], known[-1])}."
+
+
+def _growth(run: Run, least: PointSummary, most: PointSummary) -> str:
+    """For a lone size: ": 1.7 times as much, for 2 times the n"."""
+    design, size = run.design, run.design.roles.size
+    if [factor.name for factor in design.varied] != [size] or not size:
+        return ""
+    small, large = (
+        float(run.points[s.point][design.factor_names.index(size)]) for s in (least, most)
+    )
+    low, high = least.mean or 0.0, most.mean or 0.0
+    if not (least.mean_is == most.mean_is == PLAIN_MEAN and 0 < small < large and low > 0):
+        return ""
+    ratio = two_digits(high / low, "")
+    return f": {ratio} times as much, for {number(large / small)} times the {size}"
 
 
 def cautions_on(reading: RunReading, name: str) -> list[str]:

@@ -168,7 +168,9 @@ class RunScreen(PlotScreen):
                 choice: PlotChoice = choice, asked: PlotChoice = self._choice
             ) -> PlotRequest | None:
                 found = self._monitor.plot(reading, choice, lambda: self._choice == asked)
-                return PlotRequest(found.plot, self.zoom, 1.0, found.focus) if found else None
+                if not found:
+                    return None
+                return PlotRequest(found.plot, self.zoom, 1.0, found.focus, found.panel)
 
             view.show(picture, scan)
 
@@ -275,7 +277,9 @@ class RunScreen(PlotScreen):
         show_output(self, self._monitor.run, self._choice.point)
 
     def action_text(self) -> None:
-        self.show_whole("Verdict", self._words())
+        details = self._page.headline.details if self._page else ""
+        *words, method = self._words()
+        self.show_whole("Verdict", [*words, (details, ""), method])
 
 
 def _keys_for(page: LivePage) -> object:
