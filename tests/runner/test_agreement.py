@@ -107,6 +107,7 @@ def test_a_run_stops_only_where_rivals_disagree(result, indicator, message):
     [
         ("np.float32(498.72885 + (solver == 'b') * 6e-5)", "", True),
         ("[1e-13 * (solver == 'b'), 0.5] * 40", "", False),
+        ("[1e-13 * (solver == 'b'), 0.5] * 40", "tolerance.absolute = 1e-12", True),
         ("1e-13 * (solver == 'b')", "tolerance = 1e-5", True),
     ],
 )

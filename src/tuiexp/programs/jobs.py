@@ -12,7 +12,7 @@ from tuiexp.design.indicator import (
     infer_indicator,
 )
 from tuiexp.design.keys.filled_in import FILLED_IN
-from tuiexp.design.keys.limits import memory_text
+from tuiexp.design.keys.limits import TOLERANCE, memory_text
 from tuiexp.design.model import Design
 from tuiexp.harness.counters import COUNTER_NAMES
 from tuiexp.harness.job import Job, TraceNames, TrialLimits
@@ -64,6 +64,7 @@ def required_outputs(design: Design, measured: Collection[str]) -> Outputs:
         agree=agree,
         answer=answer,
         optional=design.checks.optional,
+        tolerance=TOLERANCE.get(design),
         declared_text=frozenset(one.name for one in described if one.kind == "text"),
         may_be_text=frozenset(one.name for one in described if not (one.timed or one.unit)),
     )
