@@ -108,7 +108,7 @@ def test_frames_and_answers_are_those_of_the_files_and_the_command_line(monkeypa
         (ECHO | {"fixed": {"x": object()}}, {}, "fixed.x: a design can't hold"),
         (ECHO | {"factors": {"n": {1, 2}}}, {}, "factors.n: a set has no order"),
         (ECHO | {"factors": {"n": range(10**12)}}, {}, "factors.n: this has more than"),
-        ({"program": lambda: 1}, {}, "not defined at the top level of a Python file"),
+        ({"program": lambda items=(n for n in ()): 1}, {}, "can't be sent to the process"),
         (ECHO, {"jobs": 0}, "`jobs`: 0 is not a whole number from 1 to 4,096"),
         (ECHO, {"jobs": "two"}, "`jobs`: 'two' is not a whole number"),
         (ECHO, {"set": {"trials": -1}}, "trials: "),

@@ -1,16 +1,15 @@
 """A script's Python values, turned into what a design file or the command line would give."""
 
-import inspect
 import math
 import os
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 from tuiexp.analysis.declaration import ViewOption
 from tuiexp.analysis.views import VIEWS, Request
+from tuiexp.api.function_objects import function_name
 from tuiexp.errors import input_error, require_name, suggest
 from tuiexp.options import option
 from tuiexp.text import label
@@ -37,24 +36,9 @@ def toml_value(value: object, where: str) -> Any:
             raise input_error(where, f"this has more than {MAX_ITEMS:,} items", "Give fewer.")
         return [toml_value(item, where) for item in items]
     if callable(value):
-        return _function_name(value, where)
+        return function_name(value, where, from_script_file=True)
     remedy = "Give a number, text, a list or a dict. Make other data inside the function."
     raise input_error(where, f"a design can't hold a value of type {type(value).__name__}", remedy)
-
-
-def _function_name(function: Any, where: str) -> str:
-    """A function as "file.py:name". Trials run in other processes, which load it from there."""
-    plain = inspect.unwrap(function)
-    name = getattr(plain, "__qualname__", "")
-    file = getattr(plain, "__globals__", {}).get("__file__")
-    if not (file and name.isidentifier() and Path(file).is_file()):
-        raise input_error(
-            where,
-            f"{name or function!r} is not defined at the top level of a Python file",
-            "Trials run in other processes, which load it from its file. Put it in one; in a "
-            "notebook, %%writefile does that.",
-        )
-    return f"{os.path.abspath(file)}:{name}"
 
 
 def assignments(settings: Mapping[str, object] | Iterable[str] | None) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from tuiexp.design.conditions import dependents
-from tuiexp.design.model import PYTHON, Design, Factor, Point, Roles
+from tuiexp.design.model import CODE, PYTHON, Design, Factor, Point, Roles
 from tuiexp.design.size_names import is_plainly_a_size
 from tuiexp.design.strategy import strategy_of
 
@@ -37,8 +37,10 @@ def assign_roles(
         rivals = rivals or _first_known(design, *saved.rivals)
         instances = outputs.instances or _first_known(design, saved.instances)
     else:
-        interpreters = PYTHON if PYTHON in algorithms else None  # their paths are no instances
-        instances = outputs.instances or _default_instances(design, rivals, interpreters)
+        if design.statements and CODE in (factor.name for factor in _everywhere(design)):
+            rivals = rivals or (None if design.program.revisions else CODE)
+        programs = {PYTHON, CODE}.intersection(algorithms)  # whose levels may look like paths
+        instances = outputs.instances or _default_instances(design, rivals, *programs)
         rivals = rivals or _default_rivals(design, instances, algorithms)
     merged = rival_factors(design, rivals) if rivals else ()
     instances = None if instances in merged else instances

@@ -147,9 +147,14 @@ def time_loop(calls: "Sequence[partial[Any]]", loops: int, single: Reading) -> t
     varying = [i for i, value in enumerate(rows[0]) if any(row[i] is not value for row in rows)]
     each = list(map(itemgetter(*varying), rows)) if varying else itertools.repeat(None, loops)
     targets = ", ".join(variables[index] for index in varying) or "_"
-    loop = _compiled_loop(statement, ", ".join(variables), targets, single.awaited)
+    if hasattr(call.func, "own_loop") and not (single.awaited or single.drained):  # a statement
+        names = _positional_names(call.func)
+        loop = partial(call.func.own_loop(tuple(names[index] for index in varying)), each)
+    else:
+        compiled = _compiled_loop(statement, ", ".join(variables), targets, single.awaited)
+        loop = partial(compiled, call.func, each, _drain, others)
     children = descendants_cpu_seconds()
-    times = loop(call.func, each, _drain, others, *rows[0])
+    times = loop(*rows[0])
     wall, cpu = _event_loop().run_until_complete(times) if single.awaited else times
     children = descendants_cpu_seconds() - children
     return wall / 1e9 / loops, (cpu / 1e9 + children) / loops

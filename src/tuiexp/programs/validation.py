@@ -11,7 +11,7 @@ from tuiexp.design.formula import read_formula
 from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 from tuiexp.design.keys.catalogue import MISPLACED, all_keys, top_level_names
 from tuiexp.design.keys.filled_in import with_defaults_noted
-from tuiexp.design.keys.scopes import has
+from tuiexp.design.keys.scopes import has, races_statements
 from tuiexp.design.levels import typed_value
 from tuiexp.design.levels.search_ranges import with_number_type
 from tuiexp.design.model import PYTHON, Argument, Design, Factor
@@ -43,7 +43,7 @@ def validate_design(
         unfound = list(error.problems)
     words = _vocabulary(program)
     design, problems = read_design(document, folder, words)
-    if unfound:
+    if unfound or (problems and races_statements(top.raw) and not design.statements):
         return design, None, unfound + problems
     try:
         if not program or design.program.command or design.function or design.program.revisions:

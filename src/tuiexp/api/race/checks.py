@@ -53,7 +53,7 @@ def _rivals(race: Race) -> Iterator[Problem]:
 
 
 def _steps(race: Race) -> Iterator[Problem]:
-    for name in ("setup", "cleanup"):
+    for name in ("cleanup",) if race.code else ("setup", "cleanup"):
         if len(set(getattr(race, name))) > 1:
             yield Problem(option(name), "all rivals share this", "Give it once.")
     rivals = len(race.all_rivals)
@@ -66,7 +66,8 @@ def _steps(race: Race) -> Iterator[Problem]:
 def _shell_syntax(race: Race) -> Iterator[Problem]:
     """What only a shell could run, and the variable that only hyperfine sets."""
     rivals = race.all_rivals if rival_key(race) == "command" else ()
-    for line in dict.fromkeys((*rivals, *race.setup, *race.prepare, *race.conclude, *race.cleanup)):
+    setup = () if race.code else race.setup
+    for line in dict.fromkeys((*rivals, *setup, *race.prepare, *race.conclude, *race.cleanup)):
         bare = "" if race.shell else unquoted(line)
         if found := _ONLY_IN_A_SHELL.match(bare) or _OPERATOR.search(bare):
             what = f"{line[found.start() : found.end()].strip()} works only in a shell"

@@ -96,8 +96,10 @@ def _command_keys(race: Race, names: Sequence[str], parameters: Collection[str])
         return templates[0] if templates else None
 
     of_commands = rival_key(race) == "command"
-    keys = {"setup": step(race.setup), "shell": race.shell or None}
-    if race.shell and race.setup and not of_commands:
+    keys = {"setup": step(race.setup[:1]), "shell": race.shell or None}
+    if race.code:
+        keys["setup"] = "\n".join(race.setup) or None
+    elif race.shell and race.setup and not of_commands:
         # A function's design has no key `shell`, and its build takes no parameters.
         keys = {"setup": [SHELL, "-c", race.setup[0].translate(DOUBLED_BRACES)]}
     return keys | {

@@ -19,7 +19,7 @@ _OPTIONS = {
     **{key: key for key in ("warmup", "timeout", "python")},
 }
 """Design keys, each with the option that sets it."""
-_ABOUT_RIVALS = re.compile(r"stop\.goal|(factors\.)?(command|program)")
+_ABOUT_RIVALS = re.compile(r"stop\.goal|(factors\.)?(command|program|code)")
 """Design keys that stand for no option."""
 _GIVE_A_VALUE = "Give it a value or levels"
 _QUOTED_KEY = re.compile(r"'(setup|prepare|cleanup|shell|make_input)'")

@@ -38,7 +38,7 @@ class Race:
     """What to race, and how."""
 
     rivals: Sequence[str]
-    """Command lines, or functions as file.py:function or module:function."""
+    """Command lines, statements, or functions as file.py:function or module:function."""
     bisect: bool = False
     """Whether it searches the revisions for a change, in place of comparing them all."""
     revisions: str | None = _option(
@@ -52,6 +52,9 @@ class Race:
         "",
         "Exit with 0 if no rival is worse than the first, 1 if one is, and 3 if it can't tell.",
         in_bisect=False,
+    )
+    code: bool = _option(
+        bool, "", "The rivals are Python statements, as in timeit. Parameters arrive as variables."
     )
     set: Sequence[str] = _texts(
         "NAME=LEVELS",
@@ -69,7 +72,9 @@ class Race:
     )
     shell: bool = _option(bool, "", "Run commands through sh, for pipes, ~ and globs.")
     setup: Sequence[str] = _texts(
-        "CMD", "Run this once before the trials, or once in each revision.", "-s"
+        "CMD",
+        "Run this once before the trials, or once in each revision. With --code it is Python.",
+        "-s",
     )
     prepare: Sequence[str] = _texts(
         "CMD", "Run this before each trial, untimed. Give it once, or once for each rival.", "-p"

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
 from tuiexp.api.race.options import Race
-from tuiexp.design.model import COMMAND_FACTOR, PROGRAM_FACTOR
+from tuiexp.design.model import CODE, COMMAND_FACTOR, PROGRAM_FACTOR
 from tuiexp.programs.command.quoting import unquoted
 from tuiexp.programs.command.template import DOUBLED_BRACES
 
@@ -22,14 +22,17 @@ def is_function(rival: str) -> bool:
 
 def rival_key(race: Race) -> str:
     """The design key, or factor, that holds a race's rivals."""
+    if race.code:
+        return CODE
     return PROGRAM_FACTOR if all(map(is_function, race.all_rivals)) else COMMAND_FACTOR
 
 
 def names_in_race(race: Race) -> list[str]:
     """A distinct name for each of `all_rivals`: the one that was given, or else a short one."""
     given = [*([] if race.reference is None else [race.reference_name]), *race.command_name]
-    names = zip_longest(given, rival_names(race.all_rivals))
-    return distinct([own or short for own, short in names])
+    rivals = race.all_rivals
+    short = [" ".join(rival.split()) for rival in rivals] if race.code else rival_names(rivals)
+    return distinct([own or usual for own, usual in zip_longest(given, short)])
 
 
 def rival_names(rivals: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """`tuiexp.race`, and the results that it gives."""
 
 import inspect
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Integral, Real
@@ -9,6 +10,7 @@ from typing import Any
 from tuiexp.analysis.answer import Answer
 from tuiexp.api.analyzer import spelled
 from tuiexp.api.arguments import assignments, toml_value
+from tuiexp.api.function_objects import function_name, is_stored, short_name
 from tuiexp.api.race.design import prepare_race
 from tuiexp.api.race.ending import RaceEnding, as_markdown, race_ending, write_exports
 from tuiexp.api.race.messages import race_remarks
@@ -110,7 +112,17 @@ def _race_of(given: Sequence[object], keywords: Mapping[str, object]) -> Race:
         if not (isinstance(rival, str) or callable(rival)):
             what = f"A rival is a {type(rival).__name__}"
             raise input_error("", what, "Give a function itself, without calling it, or text.")
-    return Race([toml_value(rival, "") for rival in rivals], **values)
+    functions = [rival for rival in rivals if callable(rival)]
+    if functions and values.get("code"):
+        raise input_error(option("code"), "a rival is a function", "Give each statement as text.")
+    if functions:  # they belong to this Python and its packages
+        values.setdefault("python", [sys.executable])
+    texts = [_text(rival, "") for rival in rivals]
+    if len(rivals) > 1 and any(map(is_stored, texts)):  # whose file's name would say nothing
+        names = values.get("command_name", [])
+        usual = [rival if isinstance(rival, str) else short_name(rival) for rival in rivals]
+        values["command_name"] = [*names, *usual[len(names) :]]
+    return Race(texts, **values)
 
 
 def _option_value(name: str, declared: RaceOption, value: Any) -> object:
@@ -152,8 +164,9 @@ def _by_parameter(name: str, table: object) -> list[tuple[Any, ...]]:
 
 def _text(value: object, where: str) -> str:
     """Text, a number, a path or a function; or several, as in revisions=["main", "."]."""
-    plain = toml_value(value, where)
-    return ",".join(map(label, plain)) if isinstance(plain, list) else label(plain)
+    if isinstance(value, list | tuple):
+        return ",".join(_text(item, where) for item in value)
+    return function_name(value, where) if callable(value) else label(toml_value(value, where))
 
 
 def _with_keywords(signature: inspect.Signature) -> inspect.Signature:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from tuiexp.design.keys.key import Key, grouped
-from tuiexp.design.keys.scopes import COMMANDS, has, runs_commands
+from tuiexp.design.keys.scopes import COMMANDS, has, runs_commands, runs_statements
 from tuiexp.design.keys.types import (
     Entry,
     Names,
@@ -15,7 +15,7 @@ from tuiexp.design.keys.types import (
     table_of,
     text,
 )
-from tuiexp.design.model import COMMAND_FACTOR, Design
+from tuiexp.design.model import COMMAND_FACTOR, CommandLine, Design
 from tuiexp.design.model.program import Step
 from tuiexp.design.value_syntax import COMMAND, LEVELS
 from tuiexp.errors import Problem, input_error
@@ -23,8 +23,10 @@ from tuiexp.text import label
 
 TITLE = "Options of commands"
 _CAN_BE_SET_UP = COMMANDS._replace(
-    noun="a command or a design with revisions",
-    holds=lambda document: runs_commands(document) or has(document, "revisions"),
+    noun="a command, a statement or a design with revisions",
+    holds=lambda document: (
+        runs_commands(document) or runs_statements(document) or has(document, "revisions")
+    ),
 )
 
 
@@ -40,6 +42,18 @@ def _read_pattern(entry: Entry) -> str | Mapping[str, str] | None:
     if entry.raw and isinstance(entry.raw, Mapping):
         return entry.table.text_table(entry.name)
     return entry.table.text(entry.name)
+
+
+def _read_setup(entry: Entry) -> CommandLine | None:
+    if entry.design.statements:  # a list has a line in each item
+        return "\n".join(entry.table.texts(entry.name))
+    return command_line().read(entry)
+
+
+def _setup_field(design: Design) -> str:
+    if design.program.command:
+        return "program.command.setup"
+    return "program.code_setup" if design.statements else "program.build"
 
 
 def _read_step(entry: Entry) -> Step | None:
@@ -64,15 +78,15 @@ _RIVAL = Names("rival command", _rival_commands, "Give one command, as text.")
 _STEP = ValueType(_read_step, COMMAND)
 SETUP = Key(
     "setup",
-    command_line(),
+    ValueType(_read_setup, COMMAND),
     "Set up",
     "A command that runs before the trials, once for each filling of its placeholders. With git "
-    "revisions, it builds each.",
+    "revisions, it builds each. For statements, it is Python code.",
     example="make",
     manual="commands.md#keys",
     group=TITLE,
     applies=_CAN_BE_SET_UP,
-    field=lambda design: "program.command.setup" if design.program.command else "program.build",
+    field=_setup_field,
 )
 OPTIONS = grouped(
     TITLE,

@@ -6,7 +6,7 @@ from tuiexp.design.keys.filled_in import FILLED_IN
 from tuiexp.design.keys.key import Key, grouped
 from tuiexp.design.keys.scopes import FUNCTIONS
 from tuiexp.design.keys.types import Entry, ValueType, command_line, read_apart, text, texts
-from tuiexp.design.model import COMMAND_FACTOR, Design
+from tuiexp.design.model import CODE, COMMAND_FACTOR, Design
 from tuiexp.design.value_syntax import LEVELS, NUMBER, TEXT, VALUE, ValueSyntax
 from tuiexp.errors import Problem, input_error
 
@@ -22,6 +22,12 @@ def _command_conflicts(design: Design) -> Iterator[Problem]:
     if design.program.name or COMMAND_FACTOR in design.factor_names:
         other = "a program" if design.program.name else "a factor named command"
         yield Problem("command", f"there is also {other}", "Keep one of the two.")
+
+
+def _code_conflicts(design: Design) -> Iterator[Problem]:
+    if not design.statements or CODE in design.factor_names:
+        other = "a factor named code" if design.statements else "another program"
+        yield Problem(CODE, f"there is also {other}", "Keep one of the two.")
 
 
 def _show_revisions(raw: object) -> str:
@@ -83,6 +89,17 @@ COMMAND = Key(
     check=_command_conflicts,
     field="program.command.run",
 )
+STATEMENT = Key(
+    CODE,
+    ValueType(_read_function),
+    "Code",
+    "A Python statement, in place of a program. Parameters arrive as variables, and `setup` is "
+    "Python too. To compare several, make it a factor.",
+    example="sum(range(n))",
+    manual="race-functions.md#statements",
+    check=_code_conflicts,
+    field="program.code",
+)
 INDICATORS = Key(
     "indicators",
     read_apart(LEVELS),
@@ -98,7 +115,9 @@ REVISIONS = Key(
     "is the working tree. They add the factor `revision`, and the set-up builds each.",
     manual="commits.md",
 )
-PROGRAM = grouped("What is measured", QUESTION, NAME, INPUT, INTERPRETER, COMMAND, INDICATORS)
+PROGRAM = grouped(
+    "What is measured", QUESTION, NAME, INPUT, INTERPRETER, COMMAND, STATEMENT, INDICATORS
+)
 PARAMETERS = grouped(
     "What varies",
     Key(

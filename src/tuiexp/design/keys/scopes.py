@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tuiexp.design.document import FACTORS, TUNE, Document, get, table
-from tuiexp.design.model import COMMAND_FACTOR, PROGRAM_FACTOR, function_named
+from tuiexp.design.model import CODE, COMMAND_FACTOR, PROGRAM_FACTOR, function_named
 
 
 class Scope(NamedTuple):
@@ -35,9 +35,22 @@ def races_functions(document: Document) -> bool:
     return has(document, f"{FACTORS}.{PROGRAM_FACTOR}") and not other
 
 
+def races_statements(document: Document) -> bool:
+    """Whether Python statements are the levels of a factor."""
+    other = runs_commands(document) or races_functions(document)
+    return has(document, f"{FACTORS}.{CODE}") and not (
+        other or has(document, "program", "imported")
+    )
+
+
+def runs_statements(document: Document) -> bool:
+    return has(document, CODE) or races_statements(document)
+
+
 def runs_functions(document: Document) -> bool:
     program = get(document, "program")
-    return bool(isinstance(program, str) and function_named(program)) or races_functions(document)
+    named = bool(isinstance(program, str) and function_named(program))
+    return named or races_functions(document) or runs_statements(document)
 
 
 EVERY_DESIGN = Scope("every design", lambda _: True)

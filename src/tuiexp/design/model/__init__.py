@@ -14,6 +14,7 @@ from tuiexp.design.model.factors import (
 )
 from tuiexp.design.model.inference import Outputs, StopRules, VarianceReduction
 from tuiexp.design.model.program import (
+    CODE,
     COMMAND_FACTOR,
     ELAPSED_TIME,
     MAKE_INPUT,
@@ -30,6 +31,7 @@ from tuiexp.design.model.trial import Checks, Limits, Timing
 
 __all__ = [
     "ABSENT",
+    "CODE",
     "COMMAND_FACTOR",
     "ELAPSED_TIME",
     "MAKE_INPUT",

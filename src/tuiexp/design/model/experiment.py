@@ -20,6 +20,7 @@ from tuiexp.design.model.factors import (
 from tuiexp.design.model.hypothesis import Hypothesis
 from tuiexp.design.model.inference import Outputs, StopRules, VarianceReduction
 from tuiexp.design.model.program import (
+    CODE,
     COMMAND_FACTOR,
     PROGRAM_FACTOR,
     FunctionName,
@@ -72,11 +73,25 @@ class Design:
 
     @property
     def function(self) -> FunctionName | None:
-        """The function that it runs, if it runs any. Of rival functions, this is the first."""
+        """The function that it runs, if it runs any. Of rival functions, this is the first.
+
+        A statement counts as a function without a file.
+        """
+        if self.statements:
+            return FunctionName("", self.statements[0])
         if self.races_functions:
             first = str(self.arguments(PROGRAM_FACTOR)[0])
             return function_named(first) or FunctionName(first, "")
         return function_named(self.program.name)
+
+    @property
+    def statements(self) -> tuple[str, ...]:
+        """The Python statements that it runs: that of the key `code`, or the factor's levels."""
+        program = self.program
+        if program.name or program.command or program.imported or self.races_functions:
+            return ()
+        rivals = self.arguments(CODE) if CODE in self.factor_names else ()
+        return (program.code,) if program.code else tuple(map(str, rivals))
 
     @property
     def races_functions(self) -> bool:

@@ -17,6 +17,8 @@ COMMAND_FACTOR = "command"
 """The factor whose levels are whole commands."""
 PROGRAM_FACTOR = "program"
 """The factor whose levels are functions, in a design without a `program` or a `command`."""
+CODE = "code"
+"""The key, or the factor, that holds Python statements, in a design with no other program."""
 MAKE_INPUT = "make_input"
 """The key, or the factor, that names what makes a function's input."""
 PYTHON = "python"
@@ -92,6 +94,10 @@ class ProgramSpec:
 
     name: str | None = None
     """A built-in or a function."""
+    code: str | None = None
+    """A Python statement, in place of a function."""
+    code_setup: str | None = None
+    """The `setup` of statements, which is Python too."""
     make_input: str | None = None
     """A ready-made input or a function, which supplies the arguments that are not parameters."""
     python: str | None = None

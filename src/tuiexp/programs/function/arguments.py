@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, PYTHON
+from tuiexp.design.model import CODE, MAKE_INPUT, PROGRAM_FACTOR, PYTHON
 from tuiexp.errors import Problem
 from tuiexp.harness.functions.signatures import PROVIDED, ParameterSharing
 from tuiexp.options import option
@@ -13,6 +13,7 @@ from tuiexp.programs.interface import Parameter
 _TYPES = {kind.__name__: kind for kind in (bool, int, float, str)}
 _SELECTORS = {
     PROGRAM_FACTOR: Parameter(PROGRAM_FACTOR, "algorithm", str, help="the functions to compare"),
+    CODE: Parameter(CODE, "algorithm", str, help="the statements to compare"),
     PYTHON: Parameter(PYTHON, "algorithm", str, help="the interpreters to compare"),
     MAKE_INPUT: Parameter(MAKE_INPUT, "instance", str, help="what makes the input"),
 }

@@ -47,6 +47,12 @@ def local_imports(path: Path, directory: Path) -> list[Path]:
     return list(found)
 
 
+def imported_by(code: ast.Module, directory: Path) -> Iterator[Path]:
+    """The files in a folder that the imports of some code lead to."""
+    for file in filter(Path.is_file, _imported(code, directory / "code", [directory])):
+        yield from local_imports(file, directory)
+
+
 def name_clash(groups: Sequence[Sequence[Path]]) -> tuple[Path, Path] | None:
     """Two files that would have to be imported under one name, each for another function.
 

@@ -18,7 +18,15 @@ from tuiexp.design.indicator import (
     Indicator,
     infer_indicator,
 )
-from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, PYTHON, Argument, Design, function_named
+from tuiexp.design.model import (
+    CODE,
+    MAKE_INPUT,
+    PROGRAM_FACTOR,
+    PYTHON,
+    Argument,
+    Design,
+    function_named,
+)
 from tuiexp.design.toml_fields import MAX_PROBLEMS
 from tuiexp.errors import InputError, Problem, input_error
 from tuiexp.harness.counters import COUNTER_NAMES, needs_quiet_machine, why_unavailable
@@ -33,6 +41,7 @@ from tuiexp.programs.function.arguments import (
 from tuiexp.programs.function.definition import Definition, find_function, find_input_maker
 from tuiexp.programs.function.interpreters import default_python, find_python
 from tuiexp.programs.function.local_imports import name_clash
+from tuiexp.programs.function.statements import StatementDefinition, find_statement
 from tuiexp.programs.interface import (
     Parameter,
     Program,
@@ -60,14 +69,15 @@ class FunctionProgram(Program):
         """
         self.functions, self.makers, self._selectors = functions, makers, selectors
         self.name = " / ".join(one.name for one in functions.values())
-        self.as_written = bool(makers) or PROGRAM_FACTOR in selectors
+        statements = any(isinstance(one, StatementDefinition) for one in functions.values())
+        self.as_written = bool(makers) or PROGRAM_FACTOR in selectors or statements
         """Whether its functions are taken as they were written, rather than for tuiexp."""
         self.records_defaults = not self.as_written  # each function has defaults of its own
         self._definitions = [*functions.values(), *makers.values()]
         signatures = [one.signature for one in functions.values()]
         self.help = signatures[0].docstring or "A function of your own."
         if len(functions) > 1:
-            self.help = "Functions that are rivals."
+            self.help = f"{'Statements' if statements else 'Functions'} that are rivals."
         self.parameters = declared_parameters(
             list(functions.values()), list(makers.values()), selectors, named
         )
@@ -133,6 +143,8 @@ class FunctionProgram(Program):
         )
         name = f"the input '{needing.name}'" if needing.ready_made else needing.name
         remedy = "Give it a value or levels."
+        if isinstance(needing, StatementDefinition):
+            remedy += " Or define it in the 'setup'."
         if not self.makers and parameter.name == self._likely_input:
             remedy += f" {INPUT_REMEDY}"
         return Problem(where, f"{name} needs '{parameter.name}'", remedy)
@@ -185,7 +197,8 @@ class FunctionProgram(Program):
 
     def point_files(self, design: Design, settings: Mapping[str, Argument]) -> list[Path]:
         code: list[Path] = []
-        for name, choices in ((PROGRAM_FACTOR, self.functions), (MAKE_INPUT, self.makers)):
+        rivals = CODE if design.statements else PROGRAM_FACTOR
+        for name, choices in ((rivals, self.functions), (MAKE_INPUT, self.makers)):
             used = [choices[settings[name]]] if name in self._selectors else choices.values()
             code += (path for definition in used for path in definition.sources)
         inputs = super().point_files(design, settings)
@@ -218,11 +231,17 @@ def function_program(name: str, directory: Path, pythons: Collection[str] = ()) 
 def functions_of(design: Design) -> Program:
     """The program of a design that runs one function or several."""
     selectors = [PROGRAM_FACTOR] if design.races_functions else []
-    names = design.arguments(PROGRAM_FACTOR) if selectors else [design.program.name or ""]
+    names: Sequence[Argument] = (
+        design.arguments(PROGRAM_FACTOR) if selectors else [design.program.name or ""]
+    )
     where = f"factors.{PROGRAM_FACTOR}" if selectors else "program"
     rivals = {one: find_python(str(one), design.directory) for one in design.arguments(PYTHON)}
     pythons = [*rivals.values()] or [default_python(design)]
-    functions = _each(partial(find_function, pythons=pythons), names, design.directory, where)
+    find: Callable[[str, Path, str], Definition] = partial(find_function, pythons=pythons)
+    if design.statements:
+        find, names = partial(find_statement, design), design.statements
+        selectors, where = ([], CODE) if design.program.code else ([CODE], f"factors.{CODE}")
+    functions = _each(find, names, design.directory, where)
     inputs: Sequence[Argument] = [design.program.make_input] if design.program.make_input else []
     if (levels := design.arguments(MAKE_INPUT)) and not _is_own_parameter(
         MAKE_INPUT, functions, any(one in READY_MADE or function_named(str(one)) for one in levels)

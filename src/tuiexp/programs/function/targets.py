@@ -1,15 +1,17 @@
 """Describing a design's functions to the harness, which imports and calls them."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
-from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, Argument, Design
+from tuiexp.design.model import CODE, MAKE_INPUT, PROGRAM_FACTOR, Argument, Design
+from tuiexp.design.points import design_points
 from tuiexp.harness.functions.calling import Choice
 from tuiexp.harness.functions.source import Functions
+from tuiexp.harness.functions.statements import Statement
 from tuiexp.harness.functions.targets import FileFunction, LibraryFunction, ReadyMadeInput, Target
 from tuiexp.harness.results import Outputs
 from tuiexp.programs.function.definition import Definition
 from tuiexp.programs.function.local_imports import module_name, search_path
+from tuiexp.programs.function.statements import StatementDefinition
 from tuiexp.programs.random_streams import digest
 
 
@@ -24,11 +26,11 @@ def functions_source(
     """`given` are the design's parameters that are arguments."""
 
     def choice(factor: str, options: Mapping[Argument, Definition]) -> Choice[Target]:
-        return Choice(factor, {key: _target(one, design.directory) for key, one in options.items()})
+        return Choice(factor, {key: _target(one, design, outputs) for key, one in options.items()})
 
     drawn = {name: design.sampled(name) for name in given if name in design.noise}
     return Functions(
-        choice(PROGRAM_FACTOR, functions),
+        choice(CODE if design.statements else PROGRAM_FACTOR, functions),
         choice(MAKE_INPUT, makers),
         outputs,
         as_written,
@@ -41,8 +43,21 @@ def functions_source(
     )
 
 
-def _target(definition: Definition, directory: Path) -> Target:
-    named = definition.name, definition.signature
+def _target(definition: Definition, design: Design, outputs: Outputs) -> Target:
+    named, directory = (definition.name, definition.signature), design.directory
+    if isinstance(definition, StatementDefinition):
+        names = definition.setup_parameters
+        points = map(design.settings, design_points(design) if names else [])
+        distinct = dict.fromkeys(tuple(point[name] for name in names) for point in points)
+        return Statement(
+            *named,
+            definition.function,
+            design.program.code_setup or "",
+            [dict(zip(names, values, strict=True)) for values in distinct] or [{}],
+            gives_value=bool(outputs.reported or design.trace),
+            folder=str(directory),
+            seed=(design.seed or 0) % 2**32,
+        )
     if definition.ready_made:
         return ReadyMadeInput(*named)
     if definition.module:  # which may be a compiled module of the user's, beside the design

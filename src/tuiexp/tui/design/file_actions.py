@@ -17,7 +17,7 @@ class FileActions(FormPart):
     def allowed(self) -> dict[str, bool]:
         return {
             "save": not self.draft.current.syntax_error,
-            "open_source": bool(self.editing.found.design.function),
+            "open_source": bool((function := self.editing.found.design.function) and function.file),
         }
 
     def follow_file(self) -> None:

@@ -12,7 +12,7 @@ from tuiexp.design.keys.catalogue import all_keys
 from tuiexp.design.keys.key import Key, names_in
 from tuiexp.design.keys.outputs import OUTPUTS
 from tuiexp.design.keys.points import POINTS
-from tuiexp.design.keys.scopes import runs_commands
+from tuiexp.design.keys.scopes import runs_commands, runs_statements
 from tuiexp.design.keys.trials import TRIALS
 from tuiexp.design.model import Design
 from tuiexp.design.points import describe_plan, describe_point, fraction_of
@@ -72,7 +72,8 @@ def outline(
     def rows_in(section: str) -> Iterator[FormRow]:
         return _rows(_keys_in(section), document, found.design)
 
-    add_section(_options_row(document), rows_in(OPTIONS))
+    if not runs_statements(document):  # whose one option stands beside them
+        add_section(_options_row(document), rows_in(OPTIONS))
     entries += [("", row) for row in _parameter_part(document, found)]
     add_section(_points_row(found), rows_in(DESIGN_POINTS))
     add_section(_section_row(SHOWN, _outputs(found.design), _OUTPUTS), rows_in(SHOWN))
@@ -124,7 +125,7 @@ def _program_part(document: Document, found: CheckedDesign) -> Iterator[FormRow]
     yield from rows
     yield replace(last, notes=found.program.remarks(found.design) if found.program else ())
     yield from input_rows(document, found)
-    shown = ("question", "program", "command", "make_input", "indicators")
+    shown = ("question", "program", "command", "code", "make_input", "indicators")
     yield from _further_rows(_MEASURED, shown, document, found.design)
 
 

@@ -17,9 +17,9 @@ from tuiexp.design.document import (
     put,
     table,
 )
-from tuiexp.design.keys.scopes import races_commands, races_functions
+from tuiexp.design.keys.scopes import races_commands, races_functions, races_statements
 from tuiexp.design.levels.arguments import unsplit_options
-from tuiexp.design.model import COMMAND_FACTOR, MAKE_INPUT, PROGRAM_FACTOR, Design, Factor
+from tuiexp.design.model import CODE, COMMAND_FACTOR, MAKE_INPUT, PROGRAM_FACTOR, Design, Factor
 from tuiexp.design.value_syntax import COMMAND, LEVELS, TEXT, VALUE, inline
 from tuiexp.errors import input_error, match_name
 from tuiexp.harness.functions.inputs import SIZE
@@ -46,6 +46,10 @@ _SPLIT_OFFER = "A level is one argument. Press n to pass the words of these as s
 _RACE_HELP = (
     "One of the commands that race. A {name} in it is a parameter. For pipes, turn on Shell "
     "under Options. Press n to give the commands short names."
+)
+_STATEMENT_HELP = (
+    "One of the statements that race. A variable that the set-up doesn't define is a parameter, "
+    "or the input. Press n to give the statements short names."
 )
 _FUNCTION_HELP = (
     "One of the functions that race, as file.py:function or module:function. A name before it, "
@@ -138,6 +142,8 @@ def is_rival_program(document: Document, name: str) -> bool:
     """Whether this factor's levels are whole programs, so that it can only be a factor."""
     if name == PROGRAM_FACTOR:
         return races_functions(document)
+    if name == CODE:
+        return races_statements(document)
     return name == COMMAND_FACTOR and races_commands(document)
 
 
@@ -202,6 +208,8 @@ def _level_rows(document: Document, whole: FormRow, *, racing: bool) -> Iterator
     else:
         syntax, help = (TEXT, _FUNCTION_HELP) if functions else (COMMAND, _RACE_HELP)
         add = "add a function" if functions else "add name = command" if named else "add a command"
+        if name == CODE:
+            syntax, help, add = TEXT, _STATEMENT_HELP, add.replace("command", "statement")
         rows = list((table_rows if named else list_rows)(document, place, name, syntax, help, add))
         if named and functions:
             rows = [replace(row, write=_naming_functions(row)) for row in rows]

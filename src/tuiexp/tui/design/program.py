@@ -1,6 +1,7 @@
 """The rows that say what is run and what is measured, and changing the program."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tuiexp.design.document import (
@@ -15,8 +16,15 @@ from tuiexp.design.document import (
 )
 from tuiexp.design.keys import program as keys
 from tuiexp.design.keys.commands import SETUP
-from tuiexp.design.keys.scopes import COMMANDS, races_commands, races_functions, runs_commands
-from tuiexp.design.model import COMMAND_FACTOR, PROGRAM_FACTOR, function_named
+from tuiexp.design.keys.scopes import (
+    COMMANDS,
+    has,
+    races_commands,
+    races_functions,
+    runs_commands,
+    runs_statements,
+)
+from tuiexp.design.model import CODE, COMMAND_FACTOR, PROGRAM_FACTOR, function_named
 from tuiexp.design.value_syntax import COMMAND, TEXT
 from tuiexp.errors import match_name
 from tuiexp.programs.counters import COUNTER_NAMES
@@ -28,6 +36,10 @@ from tuiexp.tui.design.parameters import assign
 from tuiexp.tui.design.row import Checkbox, FormRow, setting, toggled
 
 ONE_COMMAND, RACE, FUNCTIONS = "a command", "several commands", "several functions"
+STATEMENTS = "Python statements"
+_SETUP_HELP = (
+    "Python that runs once before the statements, untimed, as in: import re; items = [1] * n"
+)
 _OWN_HELP = (
     "Type a key of the dict that a function returns, a name for its bare result, the name in a "
     "name=value line that a command prints, or a counter such as instructions or cache_misses."
@@ -41,6 +53,8 @@ def current_programs(document: Document) -> list[str]:
         return [*map(TEXT.text, [*named] or listed(document, FACTORS, PROGRAM_FACTOR))]
     if name := TEXT.text(get(document, "program")):
         return [name]
+    if runs_statements(document):
+        return [STATEMENTS]
     return [RACE] if races_commands(document) else [ONE_COMMAND] if runs_commands(document) else []
 
 
@@ -73,6 +87,10 @@ def program_rows(document: Document, program: Program | None) -> Iterator[FormRo
         yield row
         if row.text and not name:
             yield _second_command_row()
+    if has(document, CODE):
+        yield key_row(keys.STATEMENT, document)
+    if runs_statements(document):
+        yield replace(key_row(SETUP, document), help=_SETUP_HELP, placeholder="imports and data")
 
 
 def _second_command_row() -> FormRow:
@@ -127,11 +145,11 @@ def set_program(
     start: Path | None = None,
     inputs: Sequence[str] | None = None,
 ) -> None:
-    """Run these functions, a built-in, ONE_COMMAND or RACE, and drop what that can't use.
+    """Run these functions, a built-in, ONE_COMMAND, RACE or STATEMENTS, and drop what is unused.
 
     From now on relative paths begin at `start`, and functions get these `inputs`, if given.
     """
-    before, choice = validate_design(document, folder)[1], chosen[0]
+    (before_design, before, _), choice = validate_design(document, folder), chosen[0]
     put(document, ("imported",), None)
     if start:
         put(document, ("directory",), str(start))
@@ -143,7 +161,13 @@ def set_program(
         assign(document, PROGRAM_FACTOR, None)
     if races_commands(document):
         assign(document, COMMAND_FACTOR, None)
-    put(document, ("program",), None if commands or len(chosen) > 1 else choice)
+    if runs_statements(document):
+        put(document, (CODE,), None)
+        assign(document, CODE, None)
+    statements = choice == STATEMENTS
+    if statements or before_design.statements:
+        put(document, SETUP.place, None)  # Python and a command can't stand for each other
+    put(document, ("program",), None if commands or statements or len(chosen) > 1 else choice)
     put(document, ("command",), "" if choice == ONE_COMMAND else None)
     if not commands:
         drop_keys(document, COMMANDS, SETUP.applies)
@@ -154,11 +178,11 @@ def set_program(
         assign(document, PROGRAM_FACTOR, FACTORS, named)
     if inputs is not None or not function_named(choice):
         set_inputs(document, inputs or ())
-    program = None if commands else validate_design(document, folder)[1]
-    if before and (program or commands):
+    program = None if commands or statements else validate_design(document, folder)[1]
+    if before and (program or commands or statements):
         _drop_unsupported(document, before, program)
-    if choice == RACE:
-        put(document, (FACTORS, COMMAND_FACTOR), [])
+    if choice == RACE or statements:
+        put(document, (FACTORS, CODE if statements else COMMAND_FACTOR), [])
     if not listed(document, "indicators"):
         first = program.indicators[0].name if program and program.indicators else "wall_time"
         as_written = len(chosen) > 1 or chosen_inputs(document)

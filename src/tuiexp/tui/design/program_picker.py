@@ -16,7 +16,7 @@ from tuiexp.programs.builtin.catalogue import MODULES, built_in
 from tuiexp.programs.function.definition import find_function
 from tuiexp.programs.function.source import functions_in, read_signature
 from tuiexp.tui.choices import ChoiceDialog, MenuItem, TickDialog
-from tuiexp.tui.design.program import FUNCTIONS, ONE_COMMAND, RACE
+from tuiexp.tui.design.program import FUNCTIONS, ONE_COMMAND, RACE, STATEMENTS
 from tuiexp.tui.dialogs import InputDialog
 
 STARTER, _OTHER, NO_INPUT = "a starter file", "another function", "none"
@@ -37,6 +37,12 @@ _KINDS = (
         "Python or numba functions, one or several",
         "They come from your files or from installed modules, and are taken as they are written.",
     ),
+    MenuItem(
+        STATEMENTS,
+        "statements",
+        "Python statements, such as sum(range(n))",
+        "They need no file, and are timed as in timeit. Their variables become parameters.",
+    ),
 )
 _OTHER_ITEM = MenuItem(
     _OTHER,
@@ -55,7 +61,7 @@ _STARTER_ITEM = MenuItem(
 async def pick_program(
     app: App[None], folder: Path, current: Sequence[str], *, functions_only: bool
 ) -> list[str] | None:
-    """Several functions, or just one of: a design's `program`, ONE_COMMAND, RACE and STARTER."""
+    """Several functions, or just one of: a design's `program`, a kind of program, and STARTER."""
     nearby = _nearby(folder)
     if not functions_only:
         choices = [*map(_built_in, MODULES), *_KINDS, _STARTER_ITEM, *nearby]

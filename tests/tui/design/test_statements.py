@@ -1,0 +1,27 @@
+"""Racing statements from the form."""
+
+from pathlib import Path
+
+from tuiexp.tui.design.draft import Draft
+from tuiexp.tui.design.form_state import FormState
+from tuiexp.tui.design.program import ONE_COMMAND, STATEMENTS, set_program
+
+
+def test_statements_are_typed_with_their_set_up_and_their_variables_become_rows():
+    form = FormState(Draft.of_document({"command": "make", "setup": "make"}, "", Path()), {})
+    form.apply(lambda document: set_program(document, [STATEMENTS], Path()))
+    for key, text in [
+        (None, "[*items]"),
+        (("setup",), "items = [0] * n"),
+        (("parameter", "n"), "10, 20"),
+    ]:
+        form.go_to(key or next(row.key for row in form.rows if row.needed))
+        form.enter(form.row, text)
+    assert form.draft.document == {
+        "indicators": ["wall_time"],
+        "setup": "items = [0] * n",
+        "factors": {"code": ["[*items]"], "n": [10, 20]},
+    }
+    assert form.found.problems == []
+    form.apply(lambda document: set_program(document, [ONE_COMMAND], Path()))
+    assert form.draft.document == {"command": "", "indicators": ["wall_time"]}
