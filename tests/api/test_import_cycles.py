@@ -1,4 +1,4 @@
-"""The front ends' modules import each other in one direction, type-checking imports included."""
+"""From analysis up, modules import each other in one direction, even for type checking."""
 
 import ast
 from graphlib import TopologicalSorter
@@ -14,11 +14,11 @@ def imported_names(file):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_the_front_ends_have_no_import_cycle():
+def test_analysis_and_the_front_ends_have_no_import_cycle():
     source = ROOT / "src"
     files = {
         ".".join(file.relative_to(source).with_suffix("").parts).removesuffix(".__init__"): file
-        for package in ("api", "cli", "render", "tui")
+        for package in ("analysis", "api", "cli", "render", "tui")
         for file in (source / "tuiexp" / package).rglob("*.py")
     }
     graph = {

@@ -8,7 +8,7 @@ import numpy as np
 
 from tuiexp.analysis.answer import Column, Row, Table
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.analysis.formatting.values import half_width, reach_text
+from tuiexp.analysis.formatting.values import finite_or_none, half_width, reach_text
 from tuiexp.stats.estimate import equal_but_for_rounding
 from tuiexp.store.headings import factor_heading
 from tuiexp.text import MISSING, interval, label, number, quantity
@@ -59,7 +59,7 @@ def _listed(values: Any) -> list[Any]:
             values = np.where(np.isfinite(values), values, np.array(None))
         return list(values.tolist())
     plain = (value.item() if isinstance(value, np.generic) else value for value in values)
-    return [None if isinstance(value, float) and value - value != 0 else value for value in plain]
+    return list(map(finite_or_none, plain))
 
 
 def words(title: str, key: str, spare: int = 0, *, numeric: bool = False) -> Column:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 from tuiexp.analysis.answer import Row
 from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN, PointEstimates
@@ -110,3 +111,8 @@ def variance_text(variance: float | None, unit: str, mean: float | None) -> str:
     divisor, shown = squared_scale(unit, mean or variance**0.5)
     value = variance / divisor
     return f"{number(value) if value < 1e7 else f'{value:.3e}'} {shown}".rstrip()
+
+
+def finite_or_none(value: Any) -> Any:
+    """A cell of a table: None in place of NaN and infinity."""
+    return None if isinstance(value, float) and not math.isfinite(value) else value

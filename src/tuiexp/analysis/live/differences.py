@@ -4,11 +4,10 @@ import numpy as np
 
 from tuiexp.analysis.answer import Axis, Column, Plot, Row, Series, Table
 from tuiexp.analysis.formatting.pair_plots import spans_decades
-from tuiexp.analysis.formatting.values import half_width, variance_text
+from tuiexp.analysis.formatting.values import finite_or_none, half_width, variance_text
 from tuiexp.analysis.formatting.verdicts import verdict_cell
 from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
 from tuiexp.analysis.live.plots import FocusedPlot
-from tuiexp.analysis.live.reading import finite_or_none
 from tuiexp.analysis.live.tables import LazyRows, factor_columns, headings, interval_column
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.verdicts import EQUIVALENT, HIGHER, LOWER, TIE, UNDECIDED, UNFINISHED

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tuiexp.analysis.answer import Answer
 from tuiexp.analysis.formatting.calls import counts_calls
+from tuiexp.analysis.formatting.values import finite_or_none
 from tuiexp.analysis.views import Request, analyze
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Estimates, PointEstimates
@@ -215,8 +215,3 @@ class RunReading:
         from tuiexp.analysis.compute.selection import select_trials
 
         return select_trials(self.trials, Request(indicator))
-
-
-def finite_or_none(value: Any) -> Any:
-    """A cell of a table: None in place of NaN and infinity."""
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -77,8 +77,16 @@ def curve_labels(
     labels = list(zip(names, panel_titles(selection, firsts, names), strict=True))
     if len(set(labels)) == len(labels) and len(set(names)) <= MAX_SERIES:
         return dict(enumerate(labels)), ""
-    whole = [selection.name(first, selection.others(along)) for first in firsts[:MAX_SERIES]]
-    return {place: (name, "") for place, name in enumerate(whole)}, series_remark(len(firsts))
+    # Setting by setting, so that the curves that are drawn include every rival.
+    others = selection.others(along)
+    settings = [
+        selection.name(first, selection.others(along, selection.rivals())) for first in firsts
+    ]
+    rank = {setting: place for place, setting in enumerate(dict.fromkeys(settings))}
+    shown = sorted(range(len(firsts)), key=lambda at: rank[settings[at]])[:MAX_SERIES]
+    return {at: (selection.name(firsts[at], others), "") for at in shown}, series_remark(
+        len(firsts)
+    )
 
 
 def fit_plot(

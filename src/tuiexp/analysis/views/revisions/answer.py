@@ -11,9 +11,8 @@ import numpy as np
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Series, Table
 from tuiexp.analysis.compute.comparisons import estimates_of
 from tuiexp.analysis.compute.selection import Selection, select_trials
-from tuiexp.analysis.formatting.values import mean_cells
+from tuiexp.analysis.formatting.values import finite_or_none, mean_cells
 from tuiexp.analysis.formatting.verdicts import verdict_method
-from tuiexp.analysis.live.reading import finite_or_none
 from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.request import Request
 from tuiexp.comparison.engine import Comparison
