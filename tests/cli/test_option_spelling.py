@@ -12,7 +12,7 @@ from tuiexp.analysis.views import VIEWS
 from tuiexp.cli.group import tuiexp as group
 from tuiexp.errors import RunError, input_error
 from tuiexp.options import as_field, as_flag, as_keyword, option
-from tuiexp.tui.messages import error_text
+from tuiexp.tui.error_text import error_text
 
 MARKERS = re.compile(f"[{option('x')[0]}{option('x')[-1]}]")
 

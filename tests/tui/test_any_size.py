@@ -11,7 +11,7 @@ from recorded import race, troubled
 from support import run_design
 
 from tuiexp.tui.app import Workbench
-from tuiexp.tui.widgets.lines import fit_paragraphs, tab_rule, titled_rule
+from tuiexp.tui.widgets.paragraphs import fit_paragraphs, tab_rule, titled_rule
 
 SIZES = [(120, 12), (1, 1), (20, 5), (200, 4), (13, 50), (119, 19), (160, 48), (40, 10), (80, 24)]
 KEYS = [

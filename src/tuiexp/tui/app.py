@@ -19,7 +19,7 @@ from tuiexp.render.capabilities import STYLES, default_style
 from tuiexp.store.folder import Run
 from tuiexp.text import printable
 from tuiexp.tui.driver import RobustDriver, hang_up
-from tuiexp.tui.messages import error_text
+from tuiexp.tui.error_text import error_text
 from tuiexp.tui.preferences import Preferences
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.theme import FEW_COLOURS, FULL_COLOUR, TALL, WIDE, AsciiFrames

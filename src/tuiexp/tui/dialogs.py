@@ -14,8 +14,8 @@ from textual.widgets import Static
 from tuiexp.errors import InputError
 from tuiexp.text import printable
 from tuiexp.tui.actions import Action
-from tuiexp.tui.bars import KeyLine
-from tuiexp.tui.messages import advice_text
+from tuiexp.tui.error_text import advice_text
+from tuiexp.tui.header_footer import KeyLine
 from tuiexp.tui.rich_text import lines
 from tuiexp.tui.text_input import TextInput
 

@@ -25,7 +25,7 @@ def lines(text: str) -> Content:
     return Content("\n".join(printable(line.expandtabs(4)) for line in text.splitlines()))
 
 
-def listing(toml: str) -> Content:
+def highlighted_toml(toml: str) -> Content:
     """The start of a TOML file, in colour."""
     shown = lines("\n".join(line[:_MAX_LENGTH] for line in toml.split("\n")[:_MAX_LINES]))
     for token in re.finditer(_TOKENS, shown.plain, re.MULTILINE):

@@ -14,7 +14,7 @@ from textual.screen import Screen
 
 from tuiexp.errors import InputError, RunError
 from tuiexp.tui.actions import EVERYWHERE, HELP, QUIT, Action, bindings
-from tuiexp.tui.bars import HeaderLine, KeyLine
+from tuiexp.tui.header_footer import HeaderLine, KeyLine
 from tuiexp.tui.navigator import Navigator, navigator_of
 from tuiexp.tui.rich_text import key_table, lines
 

@@ -10,7 +10,7 @@ from textual.containers import Horizontal, Vertical
 from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
 from tuiexp.text import label, printable
 from tuiexp.tui.screen import ScreenPart
-from tuiexp.tui.widgets.lines import QuietText, titled_rule
+from tuiexp.tui.widgets.paragraphs import QuietText, titled_rule
 from tuiexp.tui.widgets.plot import PlotRequest, PlotView
 from tuiexp.tui.widgets.plot_screen import PlotScreen
 

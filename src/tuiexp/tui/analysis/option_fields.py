@@ -12,9 +12,9 @@ from tuiexp.analysis.views import VIEWS, Request
 from tuiexp.design.model import Design
 from tuiexp.errors import input_error
 from tuiexp.text import label, printable
-from tuiexp.tui.bars import clickable
 from tuiexp.tui.choices import ChoiceDialog, MenuItem
 from tuiexp.tui.dialogs import InputDialog
+from tuiexp.tui.header_footer import clickable
 
 _DEFAULT, _TYPED = "\0default", "\0typed"
 

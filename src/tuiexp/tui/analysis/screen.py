@@ -19,7 +19,7 @@ from tuiexp.tui.analysis.next_steps import ask_for_report, ask_to_pin, offer_nex
 from tuiexp.tui.analysis.option_fields import OptionFields
 from tuiexp.tui.choices import ChoiceDialog, MenuItem
 from tuiexp.tui.widgets.background import Background
-from tuiexp.tui.widgets.lines import (
+from tuiexp.tui.widgets.paragraphs import (
     QuietText,
     StyledText,
     fit_paragraphs,

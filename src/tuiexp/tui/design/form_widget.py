@@ -20,7 +20,7 @@ from textual.widget import Widget
 from tuiexp.options import as_field
 from tuiexp.text import printable
 from tuiexp.tui.design.row import Checkbox, FormRow
-from tuiexp.tui.messages import capitalised
+from tuiexp.tui.error_text import capitalised
 
 if TYPE_CHECKING:
     from tuiexp.tui.design.field import FieldInput

@@ -10,7 +10,7 @@ from tuiexp.tui.design.form_state import FormState
 from tuiexp.tui.design.form_widget import FormWidget
 from tuiexp.tui.design.recovery import Backup
 from tuiexp.tui.design.row import Change, FormRow
-from tuiexp.tui.rich_text import lines, listing
+from tuiexp.tui.rich_text import highlighted_toml, lines
 from tuiexp.tui.screen import BaseScreen, ScreenPart
 
 _LONGEST_PREVIEW = 20_000
@@ -77,7 +77,7 @@ class Panels(ScreenPart[BaseScreen]):
         if self.screen.has_class("-wide") and version is not self._previewed:
             self._previewed = version
             short = len(version.source_text) < _LONGEST_PREVIEW
-            self._preview.update(listing(version.text if short else version.source_text))
+            self._preview.update(highlighted_toml(version.text if short else version.source_text))
 
 
 class FormPart(ScreenPart[BaseScreen]):

@@ -21,7 +21,7 @@ from tuiexp.tui.run.controls import RunControls, has_failures
 from tuiexp.tui.run.reader import TICK, Reader
 from tuiexp.tui.run.status import notices, status_line
 from tuiexp.tui.widgets.background import Background
-from tuiexp.tui.widgets.lines import (
+from tuiexp.tui.widgets.paragraphs import (
     QuietText,
     StyledText,
     fit_paragraphs,

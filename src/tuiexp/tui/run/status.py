@@ -6,7 +6,7 @@ from tuiexp.analysis.live.headline import Headline
 from tuiexp.store.state import State
 from tuiexp.text import counted, duration
 from tuiexp.tui.run_summary import unfinished_counts
-from tuiexp.tui.widgets.lines import StyledText
+from tuiexp.tui.widgets.paragraphs import StyledText
 
 _COLOURS = {
     "running": "$primary",

@@ -7,9 +7,9 @@ from textual.containers import Vertical
 from textual.content import Content
 
 from tuiexp.analysis.answer import Heatmap, Plot
-from tuiexp.tui.rich_text import lines, listing
+from tuiexp.tui.rich_text import highlighted_toml, lines
 from tuiexp.tui.start.items import Item
-from tuiexp.tui.widgets.lines import QuietText, fit_paragraphs
+from tuiexp.tui.widgets.paragraphs import QuietText, fit_paragraphs
 from tuiexp.tui.widgets.plot import PlotRequest, PlotView
 
 _LEAST_PLOT, _ROOMY = 7, 20
@@ -57,4 +57,6 @@ class Preview(Vertical):
         self.plot_view.display = bool(self._plot) and height - most >= _LEAST_PLOT
         self._design.display = not is_run and height > _LEAST_PLOT
         if self._design.display:
-            self._design.show(Content("\n") + listing("\n".join(item.text.split("\n")[:height])))
+            self._design.show(
+                Content("\n") + highlighted_toml("\n".join(item.text.split("\n")[:height]))
+            )

@@ -11,8 +11,8 @@ from tuiexp.design.document import get
 from tuiexp.design.templates import TEMPLATES
 from tuiexp.store.folder import open_run
 from tuiexp.text import counted, listing
-from tuiexp.tui.bars import KeyLine
 from tuiexp.tui.design.recovery import recoverable
+from tuiexp.tui.header_footer import KeyLine
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.start import items, keys
 from tuiexp.tui.start.item_list import ItemList

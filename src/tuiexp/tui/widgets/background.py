@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from textual.message_pump import MessagePump
 
 from tuiexp.errors import InputError, RunError
-from tuiexp.tui.messages import error_text
+from tuiexp.tui.error_text import error_text
 
 T = TypeVar("T")
 _SWITCH_SECONDS = 0.0005

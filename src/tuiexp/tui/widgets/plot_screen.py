@@ -25,7 +25,7 @@ from tuiexp.tui.choices import ChoiceDialog, MenuItem
 from tuiexp.tui.dialogs import ConfirmDialog, InputDialog, TextDialog
 from tuiexp.tui.screen import BaseScreen
 from tuiexp.tui.widgets.background import Background
-from tuiexp.tui.widgets.lines import QuietText, StyledText
+from tuiexp.tui.widgets.paragraphs import QuietText, StyledText
 from tuiexp.tui.widgets.plot import PlotView
 from tuiexp.tui.widgets.table import TableView
 

@@ -1,4 +1,4 @@
-"""Lines of text that are sent to the terminal only when they change."""
+"""Paragraphs and rules that are fitted to the screen, and a widget that shows them."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from tuiexp.text import counted, printable
-from tuiexp.tui.bars import clickable
+from tuiexp.tui.header_footer import clickable
 
 StyledText = tuple[str, str]
 """Text, and its style."""
