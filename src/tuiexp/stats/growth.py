@@ -225,7 +225,9 @@ def _agrees_with_slope(
     model = found.model
     if model.has_rate or model.law in (LOGARITHMIC, UNNAMED) or model.terms[0] == "n^-1":
         return np.ones(len(low), bool)
-    leading = TERMS[model.terms[0]](sizes)  # n log n is 0 at n = 1
+    leading = TERMS[model.terms[0]](sizes)  # n log n is not positive up to n = 1
+    if np.count_nonzero(leading > 0) < 2:
+        return np.zeros(len(low), bool)
     own = np.log(leading[leading > 0]) @ slope_weights(sizes[leading > 0])
     if len(model.terms) == 1:
         allowance = ROUNDING if model.law == CONSTANT else NEAR
