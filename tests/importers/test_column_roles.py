@@ -151,6 +151,12 @@ def test_a_trial_without_a_value_was_not_run(imported, word, said, layout, timed
     assert trials.rows.status.tolist() == ([0, 2, 0, 0] if timed_out else [0, 0, 0])
 
 
+def test_a_setting_that_one_rival_lacks(imported):
+    rows = timed(("greedy,", "tabu,short", "tabu,long"), (1, 2))
+    points = imported(table("algorithm,tenure,trial,seconds", rows)).points
+    assert points == [("greedy", "(empty)"), ("tabu", "short"), ("tabu", "long")]
+
+
 def test_a_column_gives_the_time_limit(imported):
     design = imported("instance,solver,time,time_limit\ni,A,1.5,60\ni,B,TO,60").design
     assert (design.limits.timeout, design.indicators) == (60, ("time",))

@@ -45,6 +45,12 @@ def test_columns_that_share_a_solvers_name_belong_to_it(imported, header, option
     )
 
 
+def test_only_one_solver_may_have_a_status(imported):
+    trials = imported("instance,a_time,a_new_time,a_new_status\ni,1.5,0.1,crash\nj,2.5,3.5,ok")
+    assert trials.design.factor("solver").levels == ("a", "a_new")
+    assert trials.rows.status.tolist() == [0, 1, 0, 0]
+
+
 def test_parts_of_a_study_are_no_rivals(imported):
     text = "dataset,train_time,train_loss,test_time,test_loss\na,1.5,0.1,0.5,0.2\nb,2.5,0.3,0.7,0.4"
     assert imported(text).design.factor_names == ("dataset",)

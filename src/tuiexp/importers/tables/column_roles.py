@@ -12,6 +12,7 @@ from tuiexp.importers.headings import (
     names_quantity,
     names_rivals,
     sounds_measured,
+    words_of,
 )
 from tuiexp.importers.options import Unclear
 from tuiexp.importers.tables.result_table import ResultTable
@@ -75,7 +76,8 @@ class ColumnRoles:
             return list(given)
         likely = self._likely_indicators()
         remedy = f"Name all the measured ones, as in {option('indicators', ','.join(likely))}"
-        if len(unknown := [name for name in likely if not names_quantity(name)]) > 1:
+        unknown = [name for name in likely if not names_quantity(name)]
+        if len(unknown) > 1 and not self.rival:
             remedy += f" or, if each is one rival's results, {option('rivals', ','.join(unknown))}"
         what = (
             f"it is not clear which of {listing(numeric, 12)} were measured and which are factors"
@@ -168,11 +170,16 @@ class ColumnRoles:
             name: len(table.group_sizes([*known, name])) / places / table.cells[name].n_unique()
             for name in spare
         }
-        for name in sorted(spare, key=crossed.__getitem__):
+        irregular = [name for name in spare if crossed[name] < 0.5]
+        regular = sorted(
+            set(spare) - set(irregular), key=lambda name: (crossed[name], spare.index(name))
+        )
+        # Those least like a factor go first. People put what they set before what they noted.
+        for name in (*sorted(irregular, key=lambda name: name not in self._numeric), *regular):
             if table.tells_rows_apart([*known, *(other for other in spare if other != name)]):
                 spare.remove(name)
-        irregular = any(crossed[name] < 0.5 for name in spare if name in self._numeric)
-        return [] if irregular and not indicators else [*known, *spare]
+        unclear = {*spare} & {*irregular} & {*self._numeric}
+        return [] if unclear and not indicators else [*known, *spare]
 
     def _describes(self, name: str, key: Sequence[str]) -> bool:
         """Whether the column belongs to factors' levels, as a family does to an instance."""
@@ -181,6 +188,8 @@ class ColumnRoles:
         inputs = [factor for factor in factors if factor != self.rival]
         if name not in self._numeric and not self.instance and table.follows(name, factors):
             return True
+        if {*words_of(name)} & {"version", "year"}:
+            return table.follows(name, factors)
         if self._trial and table.follows(name, [self._trial]) and self._comes_in_blocks(name):
             return True
         owners = [[factor] for factor in factors] + [inputs]

@@ -131,7 +131,10 @@ def _stack(found: ResultTable, heading: str, groups: Groups, options: ImportOpti
 
 
 def _joined(table: CsvTable, result: str, groups: Sequence[Mapping[str, str]]) -> pl.Series:
-    nothing = pl.Series([None] * len(table), dtype=pl.String)
+    """One result's cells, group after group. A group without a status has always finished."""
+    nothing = pl.Series(
+        ["ok" if result.casefold() == "status" else None] * len(table), dtype=pl.String
+    )
     return pl.concat([table.cells[own[result]] if result in own else nothing for own in groups])
 
 

@@ -55,21 +55,28 @@ def _shared_names(headings: Sequence[str], rivals: Sequence[str] = ()) -> Groups
             if len(columns) < 2 or not (rivals or _names_measure(result)):
                 continue
             groups = _grid(by_result, list(columns))
-            several = rivals or all(len(own) > 1 for own in groups.values())
+            shared = set.intersection(*map(set, groups.values()))
+            several = rivals or len(shared) > 1 or any(map(_has_status, groups.values()))
             if several and sum(map(len, groups.values())) > sum(map(len, best.values())):
                 best = groups
     return best
 
 
 def _grid(by_result: dict[str, dict[str, str]], rivals: list[str]) -> Groups:
-    """The results that at least two of these rivals have. A time comes first, as the main one."""
+    """All the results of these rivals. A time comes first, as the main one."""
+    # The longest name that fits owns a column, so cplex_tuned_time is no result of cplex.
+    owner = {
+        columns[rival]: rival
+        for rival in sorted(rivals, key=len)
+        for columns in by_result.values()
+        if rival in columns
+    }
     groups: Groups = {rival: {} for rival in rivals}
     for result in sorted(by_result, key=lambda result: not sounds_measured(result)):
-        columns = {
-            rival: by_result[result][rival] for rival in rivals if rival in by_result[result]
-        }
-        for rival, heading in columns.items() if len(columns) > 1 else ():
-            groups[rival][f"time_{result}" if re.fullmatch("[mun]?s", result) else result] = heading
+        name = f"time_{result}" if re.fullmatch("[mun]?s", result) else result
+        for rival, heading in by_result[result].items():
+            if owner.get(heading) == rival:
+                groups[rival][name] = heading
     return groups
 
 
@@ -82,7 +89,7 @@ def _chosen_groups(table: CsvTable, free: Sequence[str], options: ImportOptions)
     named = list(dict.fromkeys(table.find(word) or word for word in options.rivals))
     for rivals in (named, _rival_names(named)[0]):
         groups = _shared_names(free, rivals)
-        if len(groups) == len(named) and (rivals is named or len(groups[rivals[0]]) > 1):
+        if len(groups) == len(named) and (rivals is named or max(map(len, groups.values())) > 1):
             return groups
     owners = {
         rival: own for rival, own in _shared_names(free).items() if {*named} & {*own.values()}

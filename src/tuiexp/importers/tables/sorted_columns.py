@@ -96,6 +96,9 @@ def _take_time_limit(found: ResultTable, options: ImportOptions) -> None:
         if stem in _LIMIT_HEADINGS and table.numerals(name).is_number.all():
             found.roles[name] = "factor"
             limits = np.unique(table.numbers(name))
+            if len(limits) > 1:
+                remedy = f"Compare the trials of one limit at a time, with {option('by', name)}."
+                found.notes.append(f"The trials ran with different values of '{name}'. {remedy}")
             if (
                 len(limits) == 1
                 and stem != "cutoff"

@@ -11,6 +11,7 @@ from tuiexp.comparison.rows import HOST, ORDER
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error
+from tuiexp.importers.factor_columns import EMPTY
 from tuiexp.importers.headings import indicator_named
 from tuiexp.importers.measurements import Measurements, combinations
 from tuiexp.importers.options import NOT_RUN, ImportOptions
@@ -39,6 +40,7 @@ def table_trials(found: ResultTable, options: ImportOptions) -> Measurements:
     columns, notes = sort_columns(found, options), found.notes
     ran = _rows_that_ran(found, columns)
     table, numbers = found.table.filtered(ran), columns.numbers.filtered(ran)
+    table = _with_empty_levels(table, columns)
     status, words = columns.endings.status[ran], columns.endings.words[ran]
     finished = status == OK
 
@@ -95,6 +97,20 @@ def _rows_that_ran(found: ResultTable, columns: SortedColumns) -> Mask:
             note += f" If they timed out, give {option('status', f'{word}=timeout')}."
         found.notes.append(note)
     return ran
+
+
+def _with_empty_levels(table: CsvTable, columns: SortedColumns) -> CsvTable:
+    """An empty cell is a level where it belongs to a rival or an instance. Others are refused."""
+    owners = [name for name in (columns.rival, columns.instance) if name]
+    for name in (name for name in columns.factors if table.cells[name].has_nulls()):
+        empty = table.with_cells({name: table.cells[name].is_null().cast(pl.String)})
+        others = [
+            other for other in table.cells if other in (*columns.factors, "trial") and other != name
+        ]
+        spare = columns.instance and table.tells_rows_apart(others)
+        if name not in owners and (spare or any(empty.follows(name, [one]) for one in owners)):
+            table = table.with_cells({name: table.cells[name].fill_null(EMPTY)})
+    return table
 
 
 def _numeric_values(
