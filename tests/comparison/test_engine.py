@@ -145,7 +145,7 @@ def test_the_score_rank_takes_wilcoxons_test_with_holms_adjustment():
         (noisy(1, 6), [1, 5] * 3, GateResult.UNDECIDED),
         ([2, 2], [5, 5], GateResult.UNDECIDED),
         ([INF] * 6, noisy(1, 6), GateResult.PASSED),
-        ([NAN] * 6, noisy(1, 6), GateResult.PASSED),
+        ([NAN] * 6, noisy(1, 6), GateResult.UNDECIDED),
         ([INF] * 6, [INF] * 6, GateResult.UNDECIDED),
         ([NAN] * 6, [NAN] * 6, GateResult.UNDECIDED),
         ([NAN, *noisy(1, 29)], noisy(3, seed=1), GateResult.UNDECIDED),

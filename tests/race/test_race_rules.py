@@ -67,7 +67,7 @@ def test_the_gate_cant_tell_from_too_few_noisy_rounds():
 
 def test_a_rival_that_fails_never_passes():
     assert gate(0.5, 0.01, 1, failing="new") == GateResult.REGRESSION
-    assert gate(0.5, 0.01, 1, failing="old") == GateResult.PASSED
+    assert gate(0.5, 0.01, 1, failing="old") == GateResult.UNDECIDED
 
 
 def test_the_looks_along_the_way_add_little_to_the_last_tests_errors():

@@ -169,3 +169,34 @@ def test_bad_revisions_are_refused(revisions, said):
     design = f'command = "true"\nindicators = ["wall_time"]\nrevisions = {revisions}'
     (problem,) = inspected(design).problems
     assert said in str(problem)
+
+
+@pytest.mark.parametrize(
+    ("rival", "setup", "status"),
+    [
+        ("sh job.sh", "true", 0),
+        ("sh job.sh", "sh job.sh", 3),
+        ("job.py:f", "true", 0),
+    ],
+)
+def test_a_repaired_failure_passes_the_check_unless_the_baseline_could_not_run(
+    rival, setup, status
+):
+    broken = {"job.sh": "exit 1", "job.py": "def f():\n    1 / 0", "top.py": "1 / 0\ndef f(): ..."}
+    commit("Broken", broken)
+    commit("Repaired", {"job.sh": "true", "job.py": "def f(): ...", "top.py": "def f(): ..."})
+    options = "--revisions", "HEAD~1,HEAD", "--setup", setup, "--runs", "6", "--fail-on-regression"
+    assert invoke("race", rival, *options).exit_code == status
+
+
+def test_the_revisions_of_two_runs_are_shown_together():
+    for number in "123":
+        commit(f"Change {number}", {"job.sh": f"echo steps={number}"})
+    for name, revisions in (("../a", "HEAD~2,HEAD~1"), ("../b", "HEAD~1,HEAD")):
+        invoke("race", "sh job.sh", "--revisions", revisions, *COUNT, "--out", name)
+    shown = invoke("analyze", "revisions", "../a", "../b", "--csv").stdout
+    assert [line.split(",")[0] for line in shown.splitlines()[1:]] == [
+        "HEAD~2",
+        *["HEAD~1"] * 2,
+        "HEAD",
+    ]

@@ -22,8 +22,9 @@ from tuiexp.comparison.running_stats import checked_names
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS
 from tuiexp.design.model import ABSENT, Design, Value
-from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE, is_history
+from tuiexp.design.revisions import REVISION_FACTOR, UNUSABLE, WORKING_TREE, is_history
 from tuiexp.errors import InputError
+from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import Run
 from tuiexp.text import MISSING, interval, label
 
@@ -78,7 +79,9 @@ def _against_baseline(
     """The answer for a comparison of each rival with the first."""
     run = reading.run
     names = checked_names(run.indicators) if gate else run.design.indicators[:1]
-    if not (each := checked_comparisons(reading.comparison(name, rivals) for name in names)):
+    ran = not any(failure.lines[0].startswith(UNUSABLE) for failure in read_failures(run))
+    comparisons = (reading.comparison(name, rivals) for name in names)
+    if not (each := checked_comparisons(comparisons, baseline_ran=ran)):
         return RaceResult(answer)  # a text indicator
     sentence = gate_sentence(*each) if gate else verdict_sentence(each[0])
     changes, others = change_table(each)

@@ -15,6 +15,7 @@ from tuiexp.comparison.estimates import Flags, PairEstimates
 from tuiexp.design.margin import Margin
 from tuiexp.design.model import Design
 from tuiexp.stats.estimate import (
+    ROUNDING,
     Estimate,
     Floats,
     either,
@@ -104,17 +105,21 @@ class PairAccumulator:
     ) -> None:
         """Add the `valid` rounds of these pairs, from the tables of their a and of their b."""
         a, b = first[0], second[0]
-        gaps = np.where(equal_but_for_rounding(a, b), 0.0, a - b)
+        gaps = a - b
+        gaps[np.abs(gaps) < ROUNDING * np.abs(b)] = 0
         if self._paired[pairs].any():
             self._gaps.add(pairs, [gaps, *first[1:], *second[1:]], valid)
             for moments, values in zip(self._sides, (a, b), strict=True):
                 moments.add(pairs, [values], valid)
         margin = self._margin.at(np.minimum(np.abs(a), np.abs(b))) if self._margin else 0.0
-        outcomes = True, gaps < 0, gaps > 0, gaps < -margin, gaps > margin
-        counts = [np.count_nonzero(valid & outcome, axis=1) for outcome in outcomes]
+        outcomes = valid, valid & (gaps < 0), valid & (gaps > 0)
+        counts = [np.count_nonzero(rounds, axis=1) for rounds in outcomes]
+        won = (valid & (gaps < -margin), valid & (gaps > margin)) if self._margin else ()
+        counts += [np.count_nonzero(rounds, axis=1) for rounds in won] or counts[1:]
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            logs = np.log(np.where(b > 0, a / b, np.nan))
-            self._sums[pairs] += np.transpose([*counts, logs.sum(axis=1, where=valid)])
+            logs = np.log(a / b)
+            logs[b <= 0] = np.nan
+            self._sums[pairs] += np.transpose([*counts, np.where(valid, logs, 0).sum(axis=1)])
 
     def estimates(self, means: Estimate) -> PairEstimates:
         """`means` are the points' own, from which those that are not paired are compared."""

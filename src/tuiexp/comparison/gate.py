@@ -29,12 +29,19 @@ class GateResult(IntEnum):
     UNDECIDED = 3
 
 
-def checked_comparisons(comparisons: Iterable[Comparison | None]) -> list[Comparison]:
+def checked_comparisons(
+    comparisons: Iterable[Comparison | None], *, baseline_ran: bool = False
+) -> list[Comparison]:
     """The indicators' comparisons with a baseline, which by default is the first rival.
 
-    A further indicator that no trial has given, as an optional one, is left out.
+    A further indicator that no trial has given, as an optional one, is left out. If the
+    `baseline_ran`, a rival that works where it always fails has repaired it, and passes.
     """
-    found = [replace(one, baseline=one.baseline or 0) for one in comparisons if one]
+    found = []
+    for one in filter(None, comparisons):
+        rules = replace(one.estimates.rules, baseline_ran=baseline_ran)
+        estimates = replace(one.estimates, rules=rules)
+        found.append(replace(one, estimates=estimates, baseline=one.baseline or 0))
     return found[:1] + [one for one in found[1:] if one.estimates.points.means.count.any()]
 
 

@@ -43,14 +43,18 @@ class Layout:
 
     def levels(self, factors: Sequence[str]) -> list[Point]:
         """Each point's levels of these factors."""
-        columns = [self.names.index(name) for name in factors]
-        return [tuple([point[column] for column in columns]) for point in self.points]
+        columns = [self._columns[self.names.index(name)] for name in factors]
+        return list(zip(*columns, strict=True)) if columns else [()] * len(self.points)
+
+    @cached_property
+    def _columns(self) -> list[tuple[Value, ...]]:
+        return list(zip(*self.points, strict=True))
 
     def numbered_by(self, factors: Sequence[str]) -> Indexes:
         """A number for each point, which it shares with those that have its levels of `factors`."""
-        numbers: dict[Point, int] = {}
-        found = [numbers.setdefault(levels, len(numbers)) for levels in self.levels(factors)]
-        return np.array(found, np.intp)
+        levels = self.levels(factors)
+        numbers = {own: number for number, own in enumerate(dict.fromkeys(levels))}
+        return np.fromiter(map(numbers.__getitem__, levels), np.intp)
 
     def determined_by(self, factor: str) -> list[str]:
         """The factors whose level follows from this one's, as a family does from an instance."""

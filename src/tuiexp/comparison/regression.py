@@ -35,7 +35,10 @@ def cleared(comparison: Comparison) -> Flags:
         verdicts.not_lower | (better == "lower")
     )
     ahead = (verdicts.winner == rival) & (better is not None)
-    repaired = (points.ok[base] == 0) & (points.trials[base] > 0) & points.complete[rival]
+    crashed = (points.failed > points.memouts + points.wrong)[base]
+    never_works = (points.ok[base] == 0) & (points.trials[base] > 0)
+    repaired = never_works & points.complete[rival]
+    repaired &= ~crashed | comparison.estimates.rules.baseline_ran
     # Timeouts on both sides would make any two rivals look alike.
     finished = comparison.ranking.may_win[rival] & (points.ok[rival] > 0)
     gains = ahead | repaired | _finishes_more(comparison)

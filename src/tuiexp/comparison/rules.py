@@ -37,6 +37,8 @@ class Rules:
     """Whether the trials have the weights of importance sampling."""
     drops_rivals: bool = False
     """Whether a rival that is beaten gets no more trials."""
+    baseline_ran: bool = False
+    """Whether a baseline's failures are known to be its own, and not those of a broken build."""
 
 
 def needs_every_pair(rivals: Rivals, *, drops_rivals: bool) -> bool:

@@ -256,7 +256,8 @@ def failures(comparison: Comparison) -> list[str]:
 def _evidence(comparison: Comparison, conclusive: Comparison) -> list[str]:
     """What was compared, and how much of it there is."""
     estimates, basis = comparison.estimates, conclusive.verdicts.basis
-    counts = comparison.pairs.difference.count * estimates.rules.block
+    observed = estimates.points.capped if conclusive.sample else comparison.pairs.difference
+    counts = observed.count * estimates.rules.block
     rounds = counts_text(counts[counts > 0] if counts.any() else counts, "round")
     parts = [f"{estimates.indicator.name} by {comparison.rivals.factor}, {rounds}"]
     parts += wording_of(conclusive).evidence()

@@ -43,14 +43,15 @@ class RegressionPolicy(RacePolicy):
             GateResult.UNDECIDED: "a regression was neither shown nor excluded",
         }[gate_result(*checked)]
 
-    def _against_first(self) -> list[Comparison]:
+    def _against_first(self, *, baseline_ran: bool = False) -> list[Comparison]:
         """A comparison for each indicator that is checked."""
         names = checked_names(self._stats.indicators)
         each = (self._stats.comparison(name, fixed_size=False) for name in names)
-        return checked_comparisons(each)
+        return checked_comparisons(each, baseline_ran=baseline_ran)
 
     def _answered(self) -> bool:
-        if not (checked := self._against_first()):
+        # More rounds would not help a baseline that always fails, whatever the cause.
+        if not (checked := self._against_first(baseline_ran=True)):
             return True
         first = checked[0].conclusive
         rival, base, may_win = first.pairs.a, first.pairs.b, first.ranking.may_win
