@@ -1,9 +1,11 @@
 """What an analysis gives back. Its text is plain, never markup, and may hold users' words."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
+
+from tuiexp.options import Spelling, spell_options
 
 Row = Mapping[str, Any]
 """Numbers, text, or None where there is no value. Never NaN."""
@@ -134,6 +136,12 @@ class Answer:
     find_regressions: Callable[[], Sequence[str]] = tuple
     find_doubts: Callable[[], Sequence[str]] = tuple
     """For comparisons: a sentence for each rival and point whose loss is not excluded."""
+
+    def spelled(self, spelling: Spelling) -> Self:
+        """The answer with the options that it mentions named as a front end names them."""
+        texts = (self.sentence, self.method, *self.notes)
+        sentence, method, *notes = (spell_options(text, spelling) for text in texts)
+        return replace(self, sentence=sentence, method=method, notes=tuple(notes))
 
     @cached_property
     def regressions(self) -> Sequence[str]:

@@ -15,8 +15,8 @@ from tuiexp.analysis.request import Request
 from tuiexp.analysis.subsets import answers_by, joined_answer, subset_name
 from tuiexp.design.figures import FIGURE_KEYS, FigureOptions
 from tuiexp.design.strategy import strategy_of
-from tuiexp.errors import InputError, input_error
-from tuiexp.options import Spelling, option, spell_options
+from tuiexp.errors import InputError, input_error, require_name
+from tuiexp.options import Spelling, option
 from tuiexp.store.trials import Trials
 
 
@@ -31,15 +31,19 @@ def view_answer(
             f"instances. Go by the {strategy.views[0]} view."
         )
         trials = replace(trials, notes=(*trials.notes, note))
+    given = request.given()
+    for one in (one for one in view.options if one.choices and one.name in given):
+        given[one.name] = require_name(
+            str(given[one.name]), one.choices, option(one.name), "choice"
+        )
+    request = Request.of(**given)
     # What the trials can't give is NaN inside a view, and None in its answer.
     with np.errstate(all="ignore"):
         answer = _module_answer(view, module, trials, request)
     figure = FigureOptions(*map(request.text, FIGURE_KEYS))
     return replace(
-        answer,
-        plots=finished_plots(view.name, answer.plots, trials.design, figure),
-        notes=tuple(spell_options(note, spelling) for note in answer.notes),
-    )
+        answer, plots=finished_plots(view.name, answer.plots, trials.design, figure)
+    ).spelled(spelling)
 
 
 def _module_answer(view: View, module: ModuleType, trials: Trials, request: Request) -> Answer:

@@ -4,28 +4,17 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tuiexp.analysis.answer import Answer
 from tuiexp.analysis.views import VIEWS, Request, analyze, default_views
 from tuiexp.design.model import Design
-from tuiexp.options import Spelling, spell_options
+from tuiexp.options import Spelling
 from tuiexp.store.folder import Run
 
 if TYPE_CHECKING:
     from tuiexp.analysis.views.plan.suggestions import Suggestion
     from tuiexp.store.trials import Trials
-
-
-def spelled(answer: Answer, spelling: Spelling) -> Answer:
-    """The answer with the options that it mentions named as a front end names them."""
-    return replace(
-        answer,
-        sentence=spell_options(answer.sentence, spelling),
-        method=spell_options(answer.method, spelling),
-        notes=tuple(spell_options(note, spelling) for note in answer.notes),
-    )
 
 
 class Analyzer:
@@ -69,8 +58,7 @@ class Analyzer:
 
     def answer(self, view: str, request: Request) -> Answer:
         if (view, request) not in self._answers:
-            answer = analyze(view, self.trials(), request, self._spelling)
-            self._answers[view, request] = spelled(answer, self._spelling)
+            self._answers[view, request] = analyze(view, self.trials(), request, self._spelling)
         return self._answers[view, request]
 
     def next_designs(self, request: Request) -> list[Suggestion]:

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from tuiexp.cli.group import print_message, print_result
-from tuiexp.options import as_flag
 from tuiexp.text import duration, printable
 
 if TYPE_CHECKING:
@@ -133,13 +132,12 @@ class ProgressPrinter:
     def close(self, run: Run, state: State) -> None:
         if state.done > state.failed:
             from tuiexp.analysis.live.batch_summary import batch_summary
-            from tuiexp.api.analyzer import spelled
             from tuiexp.errors import InputError
             from tuiexp.render.terminal import print_answer
 
             # The run's own message names a damaged file, and a reader may have left the pipe.
             with suppress(InputError, OSError):
-                print_answer(spelled(batch_summary(run), as_flag))
+                print_answer(batch_summary(run))
         folder = shlex.quote(str(run.path))
         took = duration(state.seconds)
         print_message(f"{state.status}: {progress_text(state)} in {took}, saved in {folder}")

@@ -118,10 +118,9 @@ def _bar_character() -> str:
 
 def _print_result(answer: Answer, *, unbroken: bool = False) -> None:
     """Print an answer. If `unbroken`, its sentence stays one line, for scripts to read."""
-    from tuiexp.api.analyzer import spelled
     from tuiexp.render.terminal import print_answer
 
-    answer = spelled(answer, as_flag)
+    answer = answer.spelled(as_flag)
     with suppress(BrokenPipeError):  # the exit status must still tell
         print_answer(replace(answer, sentence="") if unbroken else answer, whole="open the run")
         if unbroken:

@@ -339,11 +339,7 @@ def select_trials(trials: Trials, request: Request) -> Selection:
     derived = transformed(derive(chosen, request.indicator), request.transform)
     indicator = derived.indicator
     if request.better:
-        lower = (
-            require_name(request.better, ("lower", "higher"), option("better"), "direction")
-            == "lower"
-        )
-        indicator = replace(indicator, better="lower" if lower else "higher")
+        indicator = replace(indicator, better="lower" if request.better == "lower" else "higher")
     if isinstance(trials, MergedTrials):
         streams = trials.streams(derived.sources)[kept]
     elif trials.inputs:

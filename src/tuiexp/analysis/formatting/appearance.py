@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from tuiexp.analysis.answer import Axis, Heatmap, Plot, Series
 from tuiexp.comparison.rivals import level_name
-from tuiexp.design.figures import EVERY_PLOT, LOG_AXES, FigureOptions, size_in_inches
+from tuiexp.design.figures import EVERY_PLOT, FigureOptions, size_in_inches
 from tuiexp.design.model import Design
-from tuiexp.errors import require_name
 from tuiexp.options import option
 from tuiexp.text import label
 
@@ -97,11 +96,11 @@ def _by_category(series: Series, numbers: Sequence[int | None]) -> tuple[Series,
 
 
 def _with_options(plot: Plot | Heatmap, options: FigureOptions) -> Plot | Heatmap:
-    log = options.log and require_name(options.log, LOG_AXES, option("log"), "choice")
-
     def axis(own: Axis, letter: str, name: str | None) -> Axis:
         own = own if name is None else replace(own, label=name)
-        return replace(own, log=letter in log) if log and not own.categories else own
+        return (
+            replace(own, log=letter in options.log) if options.log and not own.categories else own
+        )
 
     title = plot.title if options.title is None else options.title
     return replace(

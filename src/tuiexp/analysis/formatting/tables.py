@@ -1,6 +1,6 @@
 """Building an answer's tables from columns of numbers."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,20 +13,16 @@ from tuiexp.stats.estimate import equal_but_for_rounding
 from tuiexp.store.headings import factor_heading
 from tuiexp.text import MISSING, interval, label, number, quantity
 
-MAY_BE_BEST = "\0may be best"
-"""A hidden field. No factor has this name."""
+HIDDEN = "\0"
+"""No factor's name starts with this."""
+MAY_BE_BEST = f"{HIDDEN}may be best"
 
 
-def table(
-    fields: Mapping[str, Any],
-    columns: Iterable[Column],
-    title: str = "",
-    hidden: Collection[str] = (),
-) -> Table:
-    """Each field is a list or an array. `hidden` ones are for display, and stay out of CSV."""
+def table(fields: Mapping[str, Any], columns: Iterable[Column], title: str = "") -> Table:
+    """Each field is a list or an array. One whose name starts with HIDDEN stays out of CSV."""
     lists = map(_listed, fields.values())
     rows = [dict(zip(fields, values, strict=True)) for values in zip(*lists, strict=True)]
-    return Table(tuple(name for name in fields if name not in hidden), rows, tuple(columns), title)
+    return Table(tuple(n for n in fields if not n.startswith(HIDDEN)), rows, tuple(columns), title)
 
 
 def table_by_levels(

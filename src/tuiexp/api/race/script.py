@@ -8,7 +8,6 @@ from numbers import Integral, Real
 from typing import Any
 
 from tuiexp.analysis.answer import Answer
-from tuiexp.api.analyzer import spelled
 from tuiexp.api.arguments import assignments, toml_value
 from tuiexp.api.function_objects import function_name, is_stored, short_name
 from tuiexp.api.race.design import prepare_race
@@ -92,7 +91,7 @@ class RaceResults(Results):
             OutputPrinter()(run, run.state())
         self._ending = ending = race_ending(self._race, run)
         warn(write_exports(self._race, run, ending))
-        self._answer = ending.answer and spelled(ending.answer, as_keyword)
+        self._answer = ending.answer and ending.answer.spelled(as_keyword)
         self.exit_status = ending.status
         self.sentence = self._answer.sentence if self._answer else ""
         self._read([Run(self.path)])

@@ -2,7 +2,7 @@
 
 from tuiexp.analysis.declaration import BASELINE, BETTER, MARGIN, OF_RIVALS, SCORE, View, ViewOption
 
-TEST = ViewOption(
+_TEST = ViewOption(
     "test",
     "choice",
     "Paired t or Welch (the default), permutation, Wilcoxon or Mann-Whitney, Kolmogorov-Smirnov.",
@@ -12,7 +12,7 @@ TEST = ViewOption(
 VIEW = View(
     "compare",
     "Which rival is ahead, and by how much.",
-    (*OF_RIVALS, BASELINE, TEST, SCORE, MARGIN, BETTER),
+    (*OF_RIVALS, BASELINE, _TEST, SCORE, MARGIN, BETTER),
     needs="a factor with two levels or more",
     applies=lambda design: bool(design.varied),
     after_steering=True,

@@ -22,7 +22,6 @@ from tuiexp.analysis.formatting.verdicts import (
 )
 from tuiexp.analysis.formatting.winner_map import has_rows, winner_maps
 from tuiexp.analysis.request import Request
-from tuiexp.analysis.views.compare import TEST
 from tuiexp.analysis.views.compare.other_tests import TEST_NAMES, other_test
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.gate import checked_comparisons, doubts, regressions
@@ -31,20 +30,19 @@ from tuiexp.comparison.running_stats import checked_names
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.comparison.wording import versus
 from tuiexp.design.indicator import CLOCKED
-from tuiexp.errors import require_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.headings import factor_heading
 from tuiexp.store.trials import Trials
 from tuiexp.text import MISSING, counted, listing, number
 
-_PAIR = ""
-"""The key under which a row keeps the number of its pair. No factor has this name."""
+_PAIR = f"{tables.HIDDEN}pair"
+"""The key under which a row keeps the number of its pair."""
 
 
 def answer(trials: Trials, request: Request) -> Answer:
     selection = select_trials(trials, request)
-    test = require_name(request.text("test") or "t", TEST.choices, option("test"), "test")
+    test = request.text("test") or "t"
     comparison = _tested(selection, comparison_of(selection), test)
     checked = cache(partial(_checked, trials, request, test))
     more_tables = []
@@ -135,8 +133,7 @@ def _table(selection: Selection, comparison: Comparison, test: str) -> Table:
         "verdict_on": verdicts.basis,
         _PAIR: np.arange(len(pairs.a)),
     }
-    table = tables.table_by_levels(selection, pairs.a, rivals.others, fields, _columns(comparison))
-    return replace(table, fields=table.fields[:-1])
+    return tables.table_by_levels(selection, pairs.a, rivals.others, fields, _columns(comparison))
 
 
 def _columns(comparison: Comparison) -> list[Column]:
@@ -227,7 +224,7 @@ def _instances_table(over: Comparison) -> Table:
         _verdict_column(over),
     ]
     fields = {**levels, **fields, _PAIR: np.arange(len(pairs.a))}
-    return tables.table(fields, columns, "Over the instances", hidden=(_PAIR,))
+    return tables.table(fields, columns, "Over the instances")
 
 
 def _method(comparison: Comparison, test: str) -> str:

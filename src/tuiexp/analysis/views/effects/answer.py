@@ -33,6 +33,7 @@ from tuiexp.text import counted, interval, label, listing, quantity
 MAX_RANKED = 10
 MAX_SHOWN_LEVELS = 16
 _MAX_PAIRS = 3
+_NAME, _ALIASES = f"{tables.HIDDEN}name", f"{tables.HIDDEN}aliases"
 
 
 def answer(trials: Trials, request: Request) -> Answer:
@@ -60,15 +61,15 @@ def answer(trials: Trials, request: Request) -> Answer:
         "sum_of_squares": found.squares[order] * selection.design.variance.block,
         "share": found.share[order],
         "aliases": [_aliases(term, factorial.code) for term in terms],
-        "name": [factorial.name(term.factors) for term in terms],
-        "alias_names": [_aliases(term, factorial.name) for term in terms],
+        _NAME: [factorial.name(term.factors) for term in terms],
+        _ALIASES: [_aliases(term, factorial.name) for term in terms],
     }
     return Answer(
         _sentence(factorial, terms, fields),
         f"{method}. A factor matters at alpha {selection.alpha:g}, with p Holm-adjusted over "
         f"{counted(len(terms), 'term')}. An effect is the mean at the high level minus that at the "
         "low one or, with more levels, the range of the means",
-        tables.table(fields, _columns(selection, fields), hidden=("name", "alias_names")),
+        tables.table(fields, _columns(selection, fields)),
         (_ranked(selection, fields), *_pair_plots(factorial, terms)),
         tuple(_notes(factorial, fields, exact=found.exact)),
     )
@@ -92,7 +93,7 @@ def _columns(selection: Selection, fields: Mapping[str, Any]) -> list[Column]:
         return interval(row["ci_low"] if known else None, row["ci_high"], unit, sign=True)
 
     return [
-        tables.words("factors", "name"),
+        tables.words("factors", _NAME),
         Column("effect", effect),
         *([Column(f"{selection.confidence} CI", ends, spare=2)] if 1 in fields["df"] else []),
         tables.decimals("share", "share", form=".1%"),
@@ -101,12 +102,12 @@ def _columns(selection: Selection, fields: Mapping[str, Any]) -> list[Column]:
         tables.p_values("p alone", "p", 5),
         tables.p_values("p", "p_holm", 1),
         Column("matters", lambda row: "yes" if row["significant"] else "not shown", False),
-        *([tables.words("aliases", "alias_names")] if aliased else []),
+        *([tables.words("aliases", _ALIASES)] if aliased else []),
     ]
 
 
 def _ranked(selection: Selection, fields: Mapping[str, Any]) -> Plot:
-    names, shares = tuple(fields["name"][:MAX_RANKED]), 100 * fields["share"][:MAX_RANKED]
+    names, shares = tuple(fields[_NAME][:MAX_RANKED]), 100 * fields["share"][:MAX_RANKED]
     series = []
     for name, wanted in (("matters", True), ("not shown to matter", False)):
         if len(places := np.flatnonzero(fields["significant"][:MAX_RANKED] == wanted)):
@@ -176,7 +177,7 @@ def _slices(factor: CodedFactor, most: int) -> tuple[Indexes, list[str]]:
 
 
 def _sentence(factorial: Factorial, terms: Sequence[Term], fields: Mapping[str, Any]) -> str:
-    selection, names, shares = factorial.selection, fields["name"], fields["share"]
+    selection, names, shares = factorial.selection, fields[_NAME], fields["share"]
 
     def named(index: int, form: str) -> str:
         aliased = any(len(factors) <= 2 for _, factors in terms[index].aliases)
@@ -220,7 +221,7 @@ def _notes(factorial: Factorial, fields: Mapping[str, Any], *, exact: bool) -> l
     interactions = (
         name
         for name, term, matters in zip(
-            *(fields[key] for key in ("name", "term", "significant")), strict=True
+            *(fields[key] for key in (_NAME, "term", "significant")), strict=True
         )
         if matters and name != term
     )

@@ -31,7 +31,7 @@ _FIELDS = (
     *("model", "exponent", "ci_low", "ci_high", "levels", "cv_error", "alike"),
     *("last_exponent", "formula"),
 )
-_RANKED, _HIDDEN = 3, "\0hidden"
+_RANKED, _HIDDEN = 3, f"{tables.HIDDEN}law is hidden"
 
 
 def answer(trials: Trials, request: Request) -> Answer:
@@ -117,10 +117,9 @@ def _laws(selection: Selection, curves: Curves, size: float | None) -> Table:
         )
     firsts = [curve.first for curve in curves.each]
     fields[_HIDDEN] = [curve.hidden for curve in curves.each]
-    table = tables.table_by_levels(
+    return tables.table_by_levels(
         selection, firsts, selection.others(curves.along), fields, columns
     )
-    return replace(table, fields=table.fields[:-1])
 
 
 def _record(curve: Curve, along: str) -> dict[str, Any]:

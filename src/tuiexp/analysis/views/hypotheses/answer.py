@@ -69,8 +69,9 @@ def judge_trials(trials: Trials, alpha: float | None = None) -> list[HypothesisR
 def results_table(results: Sequence[HypothesisResult]) -> Table:
     """A row for each hypothesis, with the estimate at its least favourable setting."""
     cases = [result.worst for result in results]
+    number = f"{tables.HIDDEN}number"
     fields = {
-        "number": range(1, len(results) + 1),
+        number: range(1, len(results) + 1),
         "claim": [result.hypothesis.claim or result.hypothesis.formula for result in results],
         "estimate": [case.estimate for case in cases],
         "ci_low": [case.low for case in cases],
@@ -89,7 +90,7 @@ def results_table(results: Sequence[HypothesisResult]) -> Table:
         return quantity(row["estimate"], row["unit"], half)
 
     columns = [
-        *([tables.numbers("", "number")] if len(results) > 1 else []),
+        *([tables.numbers("", number)] if len(results) > 1 else []),
         tables.words("hypothesis", "claim"),
         tables.words("verdict", "verdict"),
         tables.words("quantity", "quantity", spare=2),
@@ -100,7 +101,7 @@ def results_table(results: Sequence[HypothesisResult]) -> Table:
         *([tables.words("worst at", "setting", spare=3)] if any(fields["setting"]) else []),
         tables.words("stated", "stated", spare=0 if "after" in fields["stated"] else 4),
     ]
-    return tables.table(fields, columns, "Hypotheses", hidden=["number"])
+    return tables.table(fields, columns, "Hypotheses")
 
 
 def result_notes(results: Sequence[HypothesisResult]) -> Iterator[str]:

@@ -36,7 +36,7 @@ _VERSUS = ViewOption(
     "The rival that the scatter plot sets against the baseline.",
     "the best other rival",
 )
-KIND = ViewOption(
+_KIND = ViewOption(
     "kind",
     "choice",
     "What the indicator is, which decides the mean.",
@@ -52,7 +52,7 @@ VIEW = View(
         _VERSUS,
         SCORE,
         PENALTY,
-        KIND,
+        _KIND,
         MARGIN,
         BETTER,
     ),

@@ -98,8 +98,7 @@ def ranking_table(scores: SuiteScores, ranked: Mapping[str, Any], base: int) -> 
     points = scores.points[scores.order, scores.shared.argmax()]
     columns = _columns(scores, ranked, base)
     fields = {**ranked, tables.MAY_BE_BEST: scores.may_be_best}
-    table = tables.table_by_levels(scores.selection, points, scores.rivals.factors, fields, columns)
-    return replace(table, fields=table.fields[:-1])
+    return tables.table_by_levels(scores.selection, points, scores.rivals.factors, fields, columns)
 
 
 def _columns(scores: SuiteScores, ranked: Mapping[str, Any], base: int) -> list[Column]:

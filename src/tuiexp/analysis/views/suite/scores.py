@@ -9,13 +9,12 @@ import numpy as np
 from tuiexp.analysis.compute.comparisons import estimates_of, require_rivals
 from tuiexp.analysis.compute.observations import observations_of
 from tuiexp.analysis.compute.selection import Selection
-from tuiexp.analysis.views.suite import KIND
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import Flags, PairEstimates
 from tuiexp.comparison.instances import InstanceTable, instance_factors
 from tuiexp.comparison.score import Mean, from_scale, suited_mean, to_scale
 from tuiexp.design.indicator import Kind
-from tuiexp.errors import input_error, require_name
+from tuiexp.errors import input_error
 from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Groups, Indexes
@@ -182,7 +181,7 @@ def _with_kind(selection: Selection) -> Selection:
     indicator, word = selection.indicator, selection.request.text("kind")
     if not word:
         return selection
-    kind = cast(Kind, require_name(word, KIND.choices, option("kind"), "kind"))
+    kind = cast(Kind, word)
     if kind in ("time", "rate") and not selection.request.better:
         indicator = replace(indicator, better="higher" if kind == "rate" else "lower")
     return replace(selection, indicator=replace(indicator, kind=kind))

@@ -62,7 +62,7 @@ def virtual_best_table(scores: SuiteScores, ranked: Mapping[str, Any]) -> Table:
     )
     names = [*scores.rivals.levels_of(order), virtual_name(scores)]
     fields = {heading: names, **fields, tables.MAY_BE_BEST: among}
-    return tables.table(fields, columns, f"With the {names[-1]}", hidden=[tables.MAY_BE_BEST])
+    return tables.table(fields, columns, f"With the {names[-1]}")
 
 
 def scores_by(
@@ -98,4 +98,4 @@ def scores_by(
         caption + series_remark(len(names)), x_axis, Axis(title, unit, wide), series, name="by"
     )
     fields[tables.MAY_BE_BEST] = [*among, False]
-    return tables.table(fields, columns, caption, hidden=[tables.MAY_BE_BEST]), plot
+    return tables.table(fields, columns, caption), plot

@@ -46,7 +46,7 @@ from tuiexp.store.trials import Trials
 from tuiexp.text import counted, interval
 
 Indicators = Mapping[str, Indicator]
-_BEST, _RATIO, _POINT = "", "\0ratio", "\0point"
+_BEST, _RATIO, _POINT = (f"{tables.HIDDEN}{name}" for name in ("best", "ratio", "point"))
 """Hidden fields: whether a row is the best, its ratio to that, and its point."""
 
 
@@ -85,7 +85,6 @@ def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | Non
     if _asks_for_statistic(request):
         fields |= statistic.fields()
         columns = _statistic_columns(selection, statistic)
-    own_fields = len(fields)
     points = list(range(len(selection.trials.points))) * len(selections)
     fields[_POINT] = np.array(points)
     rivals = _rivals(selection)
@@ -99,13 +98,12 @@ def _numeric_summary(trials: Trials, request: Request, names: Sequence[str | Non
         columns.append(Column(title, lambda row: best_ratio_text(row[_RATIO]), spare=3, extra=True))
     for title, status in (("memouts", MEMOUT), ("wrong", WRONG)):
         if (counts := selection.with_status(status)).any():
-            fields[key := f"\0{title}"] = np.tile(counts, len(selections))
+            fields[key := tables.HIDDEN + title] = np.tile(counts, len(selections))
             columns.append(tables.numbers(title, key))
     leading = [tables.words("indicator", "indicator")] if len(selections) > 1 else []
     main = tables.table_by_levels(
         selection, points, selection.others(), fields, (*leading, *columns)
     )
-    main = replace(main, fields=main.fields[: len(selection.others()) + own_fields])
     return Answer(
         _sentence(selection, statistic),
         _method(selection, statistic),

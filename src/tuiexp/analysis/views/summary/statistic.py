@@ -11,7 +11,6 @@ import numpy as np
 from tuiexp.analysis.compute.samples import worst_if_unfinished
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.verdicts import interval_method
-from tuiexp.analysis.views.summary import RESAMPLING
 from tuiexp.design.indicator import Indicator
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
@@ -90,7 +89,6 @@ def chosen_statistic(selection: Selection, fields: Mapping[str, Floats]) -> Stat
     request, indicator, alpha = selection.request, selection.indicator, selection.alpha
     name, share = _statistic_name(request.text("statistic") or "mean")
     how = request.text("resampling")
-    how = how and require_name(how, RESAMPLING.choices, option("resampling"), "method")
     none = np.full(len(selection.complete), np.nan)
     if name == "mean":
         means = selection.means
