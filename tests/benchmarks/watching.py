@@ -137,7 +137,7 @@ def many_points():
                     watcher.during(0.1)
                 watcher.answer("\x1b[H", "row 1 of")
                 for _ in range(3):
-                    delays.append(watcher.answer("v", "variances"))
+                    delays.append(watcher.answer("p", "variances"))
                     watcher.during(0.5)
                 for _ in range(3):
                     delays.append(watcher.answer("V", "variances"))

@@ -41,7 +41,7 @@ async def test_every_view_shows_its_sentence_a_plot_and_a_table():
         for view in views:
             if view == "tradeoff":  # nothing says which way `moves` is better
                 await user.see("a lower or a higher moves")
-                await choose(user, "o", "better")
+                await choose(user, "O", "better")
                 await user.enter("lower")
                 await user.see("on the front", "dominated by")
                 await user.press("u", "right")
@@ -62,7 +62,7 @@ async def test_options_are_chosen_refused_with_a_reason_and_unset():
         await user.see("cost: ratio", "plot 2/3")
         await user.press("down", "enter")
         await user.see("where: n == 20", gone="late lower")
-        await choose(user, "o", "alpha")
+        await choose(user, "O", "alpha")
         await user.enter("5")
         await user.see("not a significance level", "u to reset them")
         await user.press("u")
@@ -202,7 +202,7 @@ async def test_attributes_are_offered_and_a_title_stays_with_its_view():
     async with opened(run) as user:
         await analysing(user)
         await choose(user, "b", "band")
-        await choose(user, "o", "title")
+        await choose(user, "O", "title")
         await user.enter("My title")
         await user.see("by: band, title: My title", "low", "high")
         await user.press("right")

@@ -16,7 +16,7 @@ async def test_keys_go_through_the_plots_indicators_and_axes():
         await user.see("FINISHED", "240 trials", MEANS, "lower than early from n = 30")
         await user.see("early 10 30 10.00 1 1.0 [9.63, 10.37]")
         for title in ("cost: early - late", "cost: variance", "every trial", "95% CI so far"):
-            await user.press("v")
+            await user.press("p")
             await user.see(title)
         await user.click("means")
         await user.see(MEANS)
@@ -87,7 +87,7 @@ async def test_an_imported_run_offers_no_controls():
     text = 'imported = "a.csv"\nindicators = ["cost"]\ntrials = 30'
     async with opened(recorded(text, lambda: 5 + noise())) as user:
         await user.see("IMPORTED", "Mean cost: 5.00, 95% CI [4.61, 5.37], from 30 trials.")
-        await user.see("v Plot", gone="More trials")
+        await user.see("p Plot", gone="More trials")
 
 
 async def test_a_damaged_run_names_the_cause_and_is_left_as_it_is():

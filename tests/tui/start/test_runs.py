@@ -39,7 +39,7 @@ async def test_a_run_is_noted_renamed_deleted_and_brought_back():
         await user.press("0", "N")
         await user.enter("noisy [b]machine")
         await user.see('"noisy [b]machine"')
-        await user.press("R")
+        await user.press("M")
         await user.enter("other")
         await user.see("results/other exists already")
         await user.press("ctrl+shift+a")
@@ -64,7 +64,7 @@ async def test_a_live_run_is_neither_renamed_nor_deleted():
     lock = lock_run(run.path)
     write_state(run.path, replace(run.state(), status="running", done=60))
     async with opened() as user:
-        for key in "RD":
+        for key in "MD":
             await user.press(key)
             await user.see("this run is running", "Stop it first")
             await user.press("escape")

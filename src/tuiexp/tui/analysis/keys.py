@@ -5,7 +5,7 @@ from tuiexp.tui.widgets.plot_screen import COLUMNS, EXPAND, EXPORT, LOG_X, LOG_Y
 
 GUIDE = (
     "Each view answers one kind of question with a sentence, plots and tables. Its options start "
-    "from what the design suggests, and o changes them."
+    "from what the design suggests, and O changes them."
 )
 OPTION_KEYS = {"indicator": "i", "factor": "f", "along": "a", "by": "b", "where": "/"}
 """The options that have a key of their own."""
@@ -14,15 +14,15 @@ ACTIONS = (
     Action("v", "views", "View", "Choose a view from the list"),
     Action("right,tab", "next_view(1)", "Next view", "Show the next view", footer=False),
     Action("left,shift+tab", "next_view(-1)", "Previous view", "Show the previous view", False),
-    Action("o", "options", "Options", "Change an option of this view"),
+    Action("O", "options", "Options", "Change an option of this view"),
     Action("r", "reload", "Reload", "Read the trials that have come in since"),
     Action("p", "next_plot(1)", "Plot", "Show the next plot"),
     Action("P", "next_plot(-1)", "Previous plot", "Show the previous plot", footer=False),
-    Action("t", "next_table", "Table", "Show the next table"),
+    Action("T", "next_table", "Table", "Show the next table"),
     Action("R", "report", "Report", "Write a report, with this view in it"),
     Action("K", "pin", "Pin", "Keep this view for the report, with a note"),
     Action("n", "next_design", "Next design", "Choose what to run next, and open it in the form"),
-    Action("m", "notes", "Notes", "Show the whole answer, with its method and notes"),
+    Action("t", "notes", "Text", "Show the whole answer, with its method and notes"),
     Action("enter", "narrow", "Only this row", "Use only this row's levels, or undo that"),
     EXPORT,
     Action("i", "option('indicator')", "Indicator", "Choose the indicator, or an expression"),

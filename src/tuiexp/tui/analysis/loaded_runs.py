@@ -13,10 +13,10 @@ from tuiexp.tui.analysis.keys import OPTION_KEYS
 
 
 def as_key(name: str, value: str) -> str:
-    """An option's field, and the key that leads to it: "transform = log (press o)"."""
+    """An option's field, and the key that leads to it: "transform = log (press O)"."""
     field = as_field(name, value)
     known = any(one.name == name for view in VIEWS.values() for one in view.options)
-    return f"{field} (press {OPTION_KEYS.get(name, 'o')})" if known else field
+    return f"{field} (press {OPTION_KEYS.get(name, 'O')})" if known else field
 
 
 class LoadedRuns(Analyzer):

@@ -67,7 +67,7 @@ class OptionFields:
 
     def panel(self, view: str, width: int) -> Content:
         """The fields that have a value, for a wide screen. Each can be clicked."""
-        rows = [Content.assemble(("Options  ", "bold"), ("o", "bold $accent"))]
+        rows = [Content.assemble(("Options  ", "bold"), ("O", "bold $accent"))]
         for option in VIEWS[view].options:
             typed = self.typed(view, option)
             if typed or option not in FIGURE_OPTIONS:

@@ -111,9 +111,8 @@ class AnalysisScreen(PlotScreen):
             return
         self._answered = asked
         if isinstance(answer, str):
-            if self._fields.summary(self._view):
-                answer += "\nPress o to change the options, or u to reset them."
-            self._panels.show_message(answer)
+            reset = ", or u to reset them" if self._fields.summary(self._view) else ""
+            self._panels.show_message(f"{answer}\nPress O to change the options{reset}.")
         else:
             self._panels.show_answer(answer)
         self._defaults.submit(
@@ -136,7 +135,7 @@ class AnalysisScreen(PlotScreen):
         self._tabs.show(tab_rule(self._views, view, "view", "", self.size.width))
         sentence = (answer.sentence, "bold") if answer else (VIEWS[view].question, "$muted")
         self._sentence.show(
-            fit_paragraphs([sentence], width - 2, 2 if short else 4 if wide else 3, "m")
+            fit_paragraphs([sentence], width - 2, 2 if short else 4 if wide else 3, "t")
         )
         self._panels.show_position(width)
         self.arrange_text(aside=wide)
@@ -146,7 +145,7 @@ class AnalysisScreen(PlotScreen):
             panel = self._fields.panel(view, _SIDE_WIDTH - 3)
             room = self.size.height - 5 - panel.plain.count("\n")
             parts = [(source.design.question, "$primary"), *notes, *method]
-            words = fit_paragraphs(parts, _SIDE_WIDTH - 3, room, "m", apart=True)
+            words = fit_paragraphs(parts, _SIDE_WIDTH - 3, room, "t", apart=True)
             self.aside.show(panel + "\n\n" + words)
         else:
             self.remarks.show(self._remarks(notes, method, width - 2, short=short))
@@ -157,8 +156,8 @@ class AnalysisScreen(PlotScreen):
         """The options that are set, then as many whole notes as fit or, without any, the method."""
         chosen = (self._fields.summary(self._view), "$accent")
         if short or not notes:
-            return fit_paragraphs([chosen, *notes, *method], width, 1 if short else 2, "m")
-        parts = fit_paragraphs([chosen], width, 1, "o"), whole_paragraphs(notes, width, _NOTE_LINES)
+            return fit_paragraphs([chosen, *notes, *method], width, 1 if short else 2, "t")
+        parts = fit_paragraphs([chosen], width, 1, "O"), whole_paragraphs(notes, width, _NOTE_LINES)
         return Content("\n").join(filter(None, parts))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -18,8 +18,8 @@ ACTIONS = (
     Action("a", "save(True)", "Save as", "Save under another name", footer=False),
     Action("down,j", "move(1)", "Down", "Next row", footer=False),
     Action("up,k", "move(-1)", "Up", "Previous row", footer=False),
-    Action("right,l", "sideways(1)", "Right", "Next box, or open a section", footer=False),
-    Action("left,h", "sideways(-1)", "Left", "Previous box, or close a section", footer=False),
+    Action("right", "sideways(1)", "Right", "Next box, or open a section", footer=False),
+    Action("left", "sideways(-1)", "Left", "Previous box, or close a section", footer=False),
 )
 WHILE_TYPING = (
     [

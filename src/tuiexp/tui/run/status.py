@@ -57,7 +57,7 @@ def notices(state: State, headline: Headline | None, *, imported: bool) -> list[
     elif state.status != "finished" and not imported:
         advice = "The trials so far are kept. Press r to resume."
     elif unfinished_counts(state):
-        advice = "Some trials did not finish. Press f to see why, or R to replay one."
+        advice = "Some trials did not finish. Press f to see why, or A to replay one."
     elif headline and headline.undecided and not imported:
         advice = "To settle what is undecided, m adds trials and n offers a next design."
     else:

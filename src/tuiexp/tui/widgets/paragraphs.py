@@ -65,7 +65,7 @@ def fit_paragraphs(
 
 
 def whole_paragraphs(notes: Sequence[StyledText], width: int, most: int) -> Content:
-    """As many whole notes as fit in so many lines, and then how many more the key m shows."""
+    """As many whole notes as fit in so many lines, and then how many more the key t shows."""
     lines: list[StyledText] = []
     shown = 0
     for text, style in notes:
@@ -75,11 +75,11 @@ def whole_paragraphs(notes: Sequence[StyledText], width: int, most: int) -> Cont
         lines += [(line, style) for line in own]
         shown += 1
     if not shown:
-        return fit_paragraphs(notes, width, most, "m")
+        return fit_paragraphs(notes, width, most, "t")
     whole = Content("\n").join(Content.styled(text, style) for text, style in lines)
     if shown == len(notes):
         return whole
-    more = f"Press m for {counted(len(notes) - shown, 'more note')}."
+    more = f"Press t for {counted(len(notes) - shown, 'more note')}."
     gap = " " if cell_len(lines[-1][0]) + len(more) < width else "\n"
     return whole + Content.styled(gap + more, "$muted")
 
