@@ -13,6 +13,7 @@ from tuiexp.harness.batch import blank_outcome
 from tuiexp.programs.lookup import program_of
 from tuiexp.programs.outcome_columns import batch_of, indicator_columns
 from tuiexp.runner.workers.draws import TrialDraws
+from tuiexp.store.state import State
 from tuiexp.store.trials import Trials, in_order
 from tuiexp.strategies.policy import policy_class
 
@@ -56,7 +57,14 @@ def steered_by(design, run):
             break
         policy.next_stage()
     rows = in_order(joined(parts), len(stats.points))
-    trials = Trials(design.with_points(stats.points), stats.points, indicators, rows, False)
+    trials = Trials(
+        design.with_points(stats.points),
+        stats.points,
+        indicators,
+        rows,
+        False,
+        state=State("finished"),
+    )
     return trials, policy.ending
 
 

@@ -46,12 +46,15 @@ def test_the_gain_is_confirmed_on_instances_and_seeds_that_the_search_never_saw(
     late = rows.trial > rows.trial.max() - 10
     assert len(set(file[late])) == 10 and set(file[late]).isdisjoint(file[~late])
     assert late.sum() == 200 and (~late).sum() <= 400
-    logs = [
-        np.log([rows.columns["y"][late & (file == f) & (x == own)].mean() for f in set(file[late])])
-        for own in (first["x"], 0.9)
-    ]
-    low, high = stats.ttest_rel(*logs).confidence_interval()
-    assert (first["ci_low"], first["ci_high"]) == pytest.approx((1 - np.exp(high), 1 - np.exp(low)))
+    own, other = (
+        np.array(
+            [rows.columns["y"][late & (file == f) & (x == x0)].mean() for f in set(file[late])]
+        )
+        for x0 in (first["x"], 0.9)
+    )
+    assert first["gain"] == pytest.approx(1 - own.mean() / other.mean())
+    for end in ("ci_low", "ci_high"):  # Fieller's ends are the ratios that a t test just rejects
+        assert stats.ttest_rel(own, (1 - first[end]) * other).pvalue == pytest.approx(0.05)
 
     running = next_designs(trials, Request())[0].design
     assert not running.tuned and running.fixed == {"x": first["x"], "idle": first["idle"]}
@@ -70,7 +73,7 @@ def test_what_does_not_finish_counts_against_a_configuration(status):
         return np.full(len(trial), x + 1), np.full(len(trial), status * (x < 0.5))
 
     answer = analyze("tuning", steered(HEAD + XY, measure)[0])
-    assert 0.5 <= answer.table.rows[0]["x"] < 0.6 and "ranked last" in answer.notes[0]
+    assert 0.5 <= answer.table.rows[0]["x"] < 0.6 and "narrower range" in answer.notes[0]
     nothing, ending = steered(HEAD + XY, lambda trial, x, idle: measure(trial, 0, idle))
     with pytest.raises(InputError, match=ending.removesuffix(" finished")):
         analyze("tuning", nothing)
@@ -101,3 +104,46 @@ def test_a_function_that_ignores_its_parameters_gains_nothing():
     assert sum(analyze("tuning", run).table.rows[0]["verdict"] == "better" for run in runs) <= 1
     same, _ = steered(text, lambda trial, **_: trial * 0 + 7)
     assert analyze("tuning", same).sentence.startswith("No gain is confirmed")
+
+
+def test_a_parameter_is_shown_only_where_it_applies():
+    rng, names = np.random.default_rng(1), ("method", "tenure", "cooling")
+    text = f"""{HEAD.replace("400", "1000")}factors.instance = "1..40"
+    tune = {{ method = ["tabu", "anneal"], tenure = "1..100", cooling = "0.1..0.99" }}
+    fixed = {{ method = "tabu", tenure = 10, cooling = 0.6 }}
+    when = {{ tenure = 'method == "tabu"', cooling = 'method == "anneal"' }}"""
+
+    def measure(trial, instance, method, tenure, cooling):
+        assert "" in (tenure, cooling)
+        own = 5 + (tenure - 40) ** 2 / 200 if method == "tabu" else 300 * (cooling - 0.9) ** 2
+        return 100 + instance + own + rng.normal(0, 0.3, len(trial))
+
+    trials, _ = steered(text, measure)
+    answer = analyze("tuning", trials)
+    method, tenure, cooling = map(answer.table.rows[0].get, names)
+    assert (method, tenure) == ("anneal", None) and abs(cooling - 0.9) < 0.02
+    assert "tenure" not in answer.sentence and len(answer.plots) == 3
+    rows = {row["parameter"]: row for row in answer.more_tables[0].rows}
+    assert [*rows] == ["method", "cooling"] and rows["method"]["mattered"] == "yes"
+    assert rows["method"]["effect"] == pytest.approx(5 / 120, abs=0.015)
+    assert next_designs(trials, Request())[0].design.fixed["cooling"] == cooling
+
+
+@pytest.mark.parametrize("more", ["", 'factors.file = "1..80"'])
+@pytest.mark.parametrize("score", ["par2", "geomean", "solved", "rank"])
+def test_the_search_and_its_gain_follow_the_score(score, more):
+    """Beyond x = 0.5 a trial is twice as quick, but many time out. Only ranks prefer that."""
+    rng = np.random.default_rng(1)
+    text = f"""indicators = ["run_seconds"]\nseed = 1\nbudget = 600\ntimeout = 10
+    tune.x = "0.0..1.0"\noutputs.score = "{score}"\n{more}"""
+    risky = score == "rank"
+
+    def measure(trial, x, file=None):
+        hard = (file or trial) % 10 >= (9 if risky else 4)
+        lost = np.full(len(trial), x > 0.5) & hard
+        return np.where(lost, 10, rng.lognormal(-0.7 * (x > 0.5), 0.05, len(trial))), TIMEOUT * lost
+
+    trials, _ = steered(f"{text}\nfixed.x = {0.4 if risky else 0.6}", measure)
+    first = analyze("tuning", trials).table.rows[0]
+    assert (first["x"] > 0.5) == risky and first["verdict"] == "better"
+    assert (first["gain"] is None) == (score in ("solved", "rank"))

@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 from support import design_of, inspected
 
+from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
 from tuiexp.design.writing import to_document
+from tuiexp.errors import InputError
 from tuiexp.strategies.tuning.plan import TuningPlan
-from tuiexp.strategies.tuning.space import Dimension, baseline
+from tuiexp.strategies.tuning.space import Dimension
 
 HEAD = 'indicators = ["y"]\nseed = 1\n'
 
@@ -57,9 +59,9 @@ def test_errors_say_where_and_what(text, where, what):
 def test_the_baseline_is_the_fixed_value_or_else_the_default():
     Path("code.py").write_text("def f(a, b=0.5, c=3):\n    return a")
     text = f'{HEAD}program = "code.py:f"\ntune = {{ a = "1..9", b = "0..1", c = "1..9" }}\n'
-    assert baseline(inspected(text).design) is None
+    assert TuningPlan(inspected(text).design).space.baseline is None
     checked = inspected(text + 'fixed = { a = 20, c = 4 }\noutputs.better = "lower"')
-    assert checked.problems == [] and baseline(checked.design) == (20, 0.5, 4)
+    assert checked.problems == [] and TuningPlan(checked.design).space.baseline == (20, 0.5, 4)
     assert Dimension(checked.design.factor("b")).value(0.25) == 0.25
 
 
@@ -68,9 +70,23 @@ def test_the_baseline_is_the_fixed_value_or_else_the_default():
 def test_the_plan_keeps_to_the_budget_and_holds_out_a_quarter(budget, instances):
     text = f'{HEAD}budget = {budget}\ntune.p = "1..9"\nfactors.file = "1..{instances}"'
     plan = TuningPlan(design_of(text))
-    assert 0.85 * budget < plan.generations * (plan.population + 1) <= budget
-    assert 2 * len(plan.confirming) * plan.confirming_rounds <= budget / 2
+    confirming, rounds = plan.confirmation(plan.generations)
+    assert 0.85 * budget < plan.search_rounds * plan.size <= budget
+    assert 2 * len(confirming) * rounds <= budget / 2
     assert len(plan.training) == instances - max(instances // 4, 1)
-    searched = {plan.problem(generation + 1) for generation in range(plan.generations)}
-    assert searched.isdisjoint(plan.confirming)
-    assert len(searched) == min(plan.generations, len(plan.training))
+    searched = {one for number in range(plan.generations) for one in plan.problems(number + 1)}
+    assert searched.isdisjoint(confirming)
+    assert len(searched) == min(plan.generations * plan.groups, len(plan.training))
+
+
+@pytest.mark.parametrize(
+    ("exclude", "first"),
+    [('"x < 0.99"', (1.0,)), ('"x >= 0"', None), ('"x > 0.3 and n == 2", "x <= 0.3"', None)],
+)
+def test_a_space_with_nothing_left_is_refused(exclude, first):
+    text = f'{HEAD}tune.x = "0.0..1.0"\nfactors.n = [1, 2]\npoints.exclude = [{exclude}]'
+    if first:
+        assert TuningPlan(design_of(text)).space.reference == pytest.approx(first, abs=0.01)
+    else:
+        with pytest.raises(InputError, match="leave no configuration"):
+            design_points(design_of(text))

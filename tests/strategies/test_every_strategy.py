@@ -31,7 +31,7 @@ def trial(rng, rule="a", n=50, file=1, x=0.9):
     own = rng.normal(0, 0.5, 3)["abc".index(rule)]
     return OFFSET + file + {"a": 0, "b": (n - 33.3) / 10, "c": 9}[rule] + 50 * (x - 0.3) ** 2 + own
 """
-HEAD = 'program = "code.py:trial"\nindicators = ["y"]\nseed = 1\n'
+HEAD = 'program = "code.py:trial"\nindicators = ["y"]\nseed = 1\noutputs.better = "lower"\n'
 RULES = 'trials = 5000\nfactors.rule = ["a", "b", "c"]\n'
 DESIGNS = {
     "FixedSize": ('trials = 60\nfactors.rule = ["a", "b"]', "a is lower"),

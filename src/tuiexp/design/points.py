@@ -20,18 +20,18 @@ def design_points(design: Design) -> list[Point]:
     Points that a run adds are not among them.
     """
     design = design.as_designed
-    conditions, start = Conditions(design), strategy_of(design).starting_levels
-    others = tuple(factor for factor in design.factors if factor.name not in start)
+    conditions = Conditions(design)
+    others = tuple(factor for factor in design.factors if not factor.search)
     points = _combinations(replace(design, factors=others), conditions)
     if design.points.listed and len(points) < len(design.points.listed):
         raise input_error("points.list", "a point is listed twice", "List each point once.")
     if design.points.exclude:
-        open_levels = (ABSENT,) * len(start)
+        open_levels = (ABSENT,) * (len(design.factors) - len(others))
         points = [point for point in points if not conditions.excludes((*point, *open_levels))]
     if not points:
         remedy = "Loosen or remove one."
         raise input_error("points.exclude", "the exclusions leave no point", remedy)
-    return [conditions.applied((*point, *start.values())) for point in points] if start else points
+    return strategy_of(design).first_points(points)
 
 
 def _combinations(design: Design, conditions: Conditions) -> list[Point]:

@@ -12,13 +12,15 @@ if TYPE_CHECKING:
 
 __all__ = ["FAILED", "MEMOUT", "OK", "TIMEOUT", "WRONG"]
 
-STATUS_WORDS = ("ok", "failed", "timeout", "memout", "wrong")
+CAPPED = 5
+"""A search ended the trial early, because it was too slow to matter."""
+STATUS_WORDS = ("ok", "failed", "timeout", "memout", "wrong", "capped")
 """By code."""
 FAILURE_STATUSES = (FAILED, MEMOUT, WRONG)
-"""The ways to end without a value that counts. A timeout's times do count, as lower bounds."""
+"""The ways to end without a value that counts. Other unfinished times count as lower bounds."""
 
 
 def is_failure(status: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """Which trials have one of the `FAILURE_STATUSES`."""
-    failures: NDArray[np.bool_] = (status != OK) & (status != TIMEOUT)
+    failures: NDArray[np.bool_] = (status != OK) & (status != TIMEOUT) & (status != CAPPED)
     return failures

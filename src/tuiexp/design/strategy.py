@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from tuiexp.design.document import TUNE
 from tuiexp.design.keys.key import Key
-from tuiexp.design.model import Design, Value
+from tuiexp.design.model import Design, Point
 from tuiexp.design.revisions import RevisionUse, is_history
 from tuiexp.errors import Problem
 
@@ -80,10 +80,9 @@ class Strategy:
         """Whether the question is at which commits something changed, not which rival is best."""
         return is_history(self.design.program.revisions)
 
-    @property
-    def starting_levels(self) -> Mapping[str, Value]:
-        """The factors whose levels it chooses itself, each with its level at the first points."""
-        return {}
+    def first_points(self, problems: list[Point]) -> list[Point]:
+        """The points that a run starts with, given their levels of all but searched factors."""
+        return problems
 
     def problems(self) -> Iterator[Problem]:
         """Its conflicts with the rest of the design."""

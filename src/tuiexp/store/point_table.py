@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tuiexp.design.levels.search_ranges import baseline_level
 from tuiexp.design.model import ABSENT, Design, Point, Value
 from tuiexp.design.strategy import strategy_of
 from tuiexp.files import replace_file
@@ -102,10 +103,10 @@ class _OpenLevels(dict[str, Value]):
 def _spellings(design: Design) -> list[dict[str, Value]]:
     """For each factor, its levels by their spelling in the table."""
     strategy = strategy_of(design)
-    starts = strategy.starting_levels
     spellings: list[dict[str, Value]] = []
     for factor in design.factors:
-        levels = (*factor.levels, starts.get(factor.name, factor.levels[0]), ABSENT)
+        baseline = baseline_level(factor, design.fixed)  # which may be none of the choices
+        levels = (*factor.levels, ABSENT if baseline is None else baseline, ABSENT)
         known = {label(level): level for level in levels}
         spellings.append(_OpenLevels(known) if strategy.adds_points and factor.numeric else known)
     return spellings

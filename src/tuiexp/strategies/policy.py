@@ -43,11 +43,17 @@ class Policy:
 
     min_rounds = 0
     """A time budget may not end the run before this round."""
+    concluding_share = 0.0
+    """The share of a time budget that it needs to bring the run to a conclusion."""
 
     def __init__(self, stats: RunningStats) -> None:
         self._stats, self._design = stats, stats.design
         self.active = np.arange(len(stats.points), dtype=np.int32)
         """The points of this stage. The run ends when there are none."""
+        self.caps: dict[int, float] = {}
+        """For points of this stage, the seconds of the watched time at which a trial is ended."""
+        self.concluding_from = 0
+        """The round at which only `concluding_share` was left; 0 until then."""
         self.start = 0
         self.checkpoint = int(np.iinfo(np.int64).max)
 

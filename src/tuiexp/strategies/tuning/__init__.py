@@ -1,18 +1,18 @@
 """Tuning: a search for the best configuration, and a confirmation of its gain."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from tuiexp.design.document import TUNE
-from tuiexp.design.model import Value
+from tuiexp.design.model import Point
 from tuiexp.design.strategy import Strategy
 from tuiexp.errors import Problem
-from tuiexp.strategies.tuning.keys import BUDGET, KEYS
-from tuiexp.strategies.tuning.space import reference
+from tuiexp.strategies.tuning.keys import KEYS, MAX_BUDGET, budget_of
+from tuiexp.strategies.tuning.space import Space
 from tuiexp.text import counted, listing
 
 
 class Tuning(Strategy):
-    """The table [tune], with `budget` and `holdout`."""
+    """The table [tune], with `budget`, `holdout` and `capping`."""
 
     policy = f"{__name__}.policy:TuningPolicy"
     keys, asked_by = KEYS, (TUNE,)
@@ -20,10 +20,9 @@ class Tuning(Strategy):
     steers = adds_points = needs_direction = True
     repeats_points = extendable = False
 
-    @property
-    def starting_levels(self) -> Mapping[str, Value]:
-        names = [factor.name for factor in self.design.tuned]
-        return dict(zip(names, reference(self.design), strict=True))
+    def first_points(self, problems: list[Point]) -> list[Point]:
+        space = Space(self.design, problems)
+        return [space.point(problem, space.reference) for problem in problems]
 
     def problems(self) -> Iterator[Problem]:
         design, command = self.design, self.design.program.command
@@ -36,11 +35,14 @@ class Tuning(Strategy):
                 yield Problem("setup", what, "Use prepare in place of setup.")
 
     def most_trials(self, points: int) -> int:
-        return BUDGET.of(self.design) * 3 // 2  # the confirmation may cost half the budget more
+        # The confirmation may cost half the budget more.
+        return (budget_of(self.design) or MAX_BUDGET) * 3 // 2
 
     def describe_points(self, plan: str) -> str:
         return f"tuning {listing([factor.name for factor in self.design.tuned])}"
 
     def describe_trials(self, points: int) -> str:
+        if not (budget := budget_of(self.design)):
+            return f"as many trials as fit in about {self.design.stop.seconds:g} s"
         most = counted(self.most_trials(points), "trial")
-        return f"up to {most}: {BUDGET.of(self.design):,} for the search, and the rest to confirm"
+        return f"up to {most}: {budget:,} for the search, and the rest to confirm"

@@ -3,21 +3,25 @@
 from tuiexp.design.keys.key import Key, grouped
 from tuiexp.design.keys.scopes import TUNING
 from tuiexp.design.keys.trials import TRIALS
-from tuiexp.design.keys.types import number, whole
+from tuiexp.design.keys.types import flag, number, whole
+from tuiexp.design.model import Design
 
 MIN_BUDGET, MAX_BUDGET = 20, 50_000
+_USUAL_BUDGET = 1000
 
 
 BUDGET: Key[int]
 HOLDOUT: Key[float]
-BUDGET, HOLDOUT = KEYS = grouped(
+CAPPING: Key[bool]
+BUDGET, HOLDOUT, CAPPING = KEYS = grouped(
     TRIALS.group,
     Key(
         "budget",
         whole(MIN_BUDGET, MAX_BUDGET),
         "Budget",
         "The trials that the search may spend. Confirming its result adds up to half as many.",
-        default=1000,
+        unset="1,000, or no limit under a time budget",
+        example=1000,
     ),
     Key(
         "holdout",
@@ -26,8 +30,20 @@ BUDGET, HOLDOUT = KEYS = grouped(
         "The share of the instances that is kept from the search, to confirm its result on.",
         default=0.25,
     ),
+    Key(
+        "capping",
+        flag(),
+        "Capping",
+        "When tuning for time, end a trial of the search once it is far behind the leader's.",
+        default=True,
+    ),
     manual="tuning-reference.md",
     applies=TUNING,
     changes_trials=False,
     recorded=True,
 )
+
+
+def budget_of(design: Design) -> int | None:
+    """The trials that the search may spend. None if only `stop.seconds` limits it."""
+    return BUDGET.get(design) or (None if design.stop.seconds else _USUAL_BUDGET)

@@ -8,38 +8,63 @@ from cmaes import CatCMAwM
 
 from tuiexp.design.model import Design, Point, Value
 from tuiexp.programs.random_streams import digest
-from tuiexp.strategies.tuning.space import Dimension
+from tuiexp.strategies.tuning.space import Dimension, Space
 
-_SPREAD = 0.25
+_SPREAD = 0.14
 """The first generation's standard deviation, as a share of each range."""
+_BASELINE_CHOICE = 0.5
+"""At first the baseline's choice gets this chance, and all choices share the rest."""
 _MOST_STEPS = 20
 """A parameter with more values than this is searched as a real one, and rounded."""
+_REDRAWS = 30
 
 
 class Optimiser:
     """Draws generations of configurations, and learns from their ranks."""
 
-    def __init__(self, design: Design, population: int) -> None:
-        self._dimensions = every = [Dimension(factor) for factor in design.tuned]
+    def __init__(self, design: Design, space: Space, population: int) -> None:
+        self._space, every = space, space.dimensions
         self._categorical = [one for one in every if one.categorical]
         self._stepped = [one for one in every if not one.categorical and one.count <= _MOST_STEPS]
         self._real = [one for one in every if not one.categorical and one.count > _MOST_STEPS]
-        ordered = len(self._real) + len(self._stepped)
+        first = space.start if space.allows(space.applied(space.start)) else space.reference
+        start = dict(zip(every, first, strict=True))
+        mean = np.array([one.nearest_position(start[one]) for one in (*self._real, *self._stepped)])
+        chances = np.zeros((len(self._categorical), max(len(one.choices) for one in every)))
+        for row, one in zip(chances, self._categorical, strict=True):
+            # A choice that brings parameters of its own can't be judged before those are tuned.
+            favoured = space.baseline and start[one] in one.choices and not one.has_dependents
+            share = _BASELINE_CHOICE if favoured else 0
+            row[: len(one.choices)] = [
+                (1 - share) / one.count + share * (choice == start[one]) for choice in one.choices
+            ]
+        counts = [len(one.choices) for one in self._categorical]
         self._search = CatCMAwM(
             x_space=[[0.0, 1.0]] * len(self._real) or None,
             z_space=[list(map(one.position, one.values)) for one in self._stepped] or None,
-            c_space=[len(one.choices) for one in self._categorical] or None,
+            c_space=counts or None,
             population_size=population,
-            mean=np.full(ordered, 0.5),
-            cov=_SPREAD**2 * np.eye(ordered),
+            mean=mean,
+            cov=np.diag([_spread(one) ** 2 for one in (*self._real, *self._stepped)]),
+            cat_param=chances[:, : max(counts, default=0)],
             seed=int(digest(design.seed, "tuning")) % 2**32,
         )
         self._solutions: list[Any] = []
 
     def ask(self) -> list[Point]:
-        """The next generation. It may hold a configuration more than once."""
-        self._solutions = [self._search.ask() for _ in range(self._search.population_size)]
-        return list(map(self._configuration, self._solutions))
+        """The next generation. It may hold a configuration more than once.
+
+        An excluded one is drawn again. Where nearly all are excluded, some remain among these.
+        """
+        self._solutions, drawn = [], []
+        for _ in range(self._search.population_size):
+            for _ in range(_REDRAWS):
+                configuration = self._configuration(solution := self._search.ask())
+                if self._space.allows(configuration):
+                    break
+            self._solutions.append(solution)
+            drawn.append(configuration)
+        return drawn
 
     def tell(self, ranks: Sequence[float]) -> None:
         """The ranks of the last generation, in its order. If all are equal, they say nothing."""
@@ -48,10 +73,15 @@ class Optimiser:
                 self._search.tell(list(zip(self._solutions, ranks, strict=True)))
 
     def _configuration(self, solution: Any) -> Point:
-        values: dict[str, Value] = {}
+        values: dict[Dimension, Value] = {}
         for dimensions, positions in ((self._real, solution.x), (self._stepped, solution.z)):
             for place, dimension in enumerate(dimensions):
-                values[dimension.name] = dimension.value(float(positions[place]))
+                values[dimension] = dimension.value(float(positions[place]))
         for place, dimension in enumerate(self._categorical):
-            values[dimension.name] = dimension.choices[int(solution.c[place].argmax())]
-        return tuple(values[dimension.name] for dimension in self._dimensions)
+            values[dimension] = dimension.choices[int(solution.c[place].argmax())]
+        return self._space.applied(tuple(values[one] for one in self._space.dimensions))
+
+
+def _spread(dimension: Dimension) -> float:
+    """A parameter with few values needs more, or the first generations would never change it."""
+    return max(_SPREAD, 0.7 / dimension.count)

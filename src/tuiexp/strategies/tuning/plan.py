@@ -1,4 +1,4 @@
-"""How a tuning run spends its budget: generations on some instances, a confirmation on the rest."""
+"""How a tuning run spends its budget: on generations, on finalists, and on a confirmation."""
 
 import math
 from collections.abc import Sequence
@@ -6,45 +6,71 @@ from collections.abc import Sequence
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import design_points
 from tuiexp.strategies.shuffling import T, shuffled
-from tuiexp.strategies.tuning.keys import BUDGET, HOLDOUT
+from tuiexp.strategies.tuning.keys import HOLDOUT, MAX_BUDGET, budget_of
+from tuiexp.strategies.tuning.space import Space
 
-_LEAST_POPULATION = 5
-_LEAST_ROUNDS = 2
+_LEAST_GENERATION, _OPEN_ENDED_GENERATION = 6, 28
+_GROUP = 7
+"""About so many configurations of a generation run on each of its problems."""
+_FINALISTS_SHARE, _MOST_FINAL_ROUNDS = 0.1, 3
+_LEAST_CONFIRMING_ROUNDS = 2
 
 
 class TuningPlan:
-    """What is settled before the first trial. Generation g is round g of the run.
+    """What is settled before the first trial.
 
-    A problem is a combination of levels of the factors that are not tuned. A design point is a
-    problem followed by a configuration.
+    Generation g is round g of the run. The finalists have the search's last rounds, and all later
+    rounds are the confirmation.
     """
 
     def __init__(self, design: Design) -> None:
-        self._seed, self.budget = design.seed, BUDGET.of(design)
+        self._seed, budget = design.seed, budget_of(design)
+        self.budget = budget or MAX_BUDGET
         self.width = len(design.factors) - len(design.tuned)
         """How many of a point's first levels are its problem."""
         problems = [point[: self.width] for point in design_points(design)]
+        self.space = Space(design, problems)
         # Large generations average out noise, and a search needs ten or so to get anywhere.
         size = min(round(1.5 * math.sqrt(self.budget)), self.budget // 10)
-        self.population = max(size - 1, _LEAST_POPULATION)
-        """The configurations that a generation draws. The reference runs beside them."""
-        self.generations = self.budget // (self.population + 1)
+        self.size = max(size, _LEAST_GENERATION) if budget else _OPEN_ENDED_GENERATION
+        """The trials of a generation."""
+        self.search_rounds = self.budget // self.size
+        self.final_rounds = min(max(self.search_rounds // 8, 1), _MOST_FINAL_ROUNDS)
+        self.generations = self.search_rounds - self.final_rounds
         held_out = self._held_out(design, problems)
         self.holds_out = bool(held_out)
         self.training = [problem for problem in problems if problem not in held_out]
-        pairs = self.budget // 4
-        shuffled = self._shuffled([p for p in problems if p in held_out] or problems, "confirm")
-        self.confirming = shuffled[: pairs // _LEAST_ROUNDS]
-        """The problems of the confirmation, whose two configurations get half the budget."""
-        self.confirming_rounds = pairs // len(self.confirming)
+        self._testing = self._shuffled(
+            [p for p in problems if p in held_out] or problems, "confirm"
+        )
+        self.groups = min(max(self.size // _GROUP, 1), len(self.training))
+        """The number of problems in a generation."""
         self._passes: dict[int, list[Point]] = {}
 
-    def problem(self, generation: int) -> Point:
-        """That of a generation, from 1. Every problem has its turn before any has another."""
-        done, place = divmod(generation - 1, len(self.training))
-        if done not in self._passes:
-            self._passes[done] = self._shuffled(self.training, done)
-        return self._passes[done][place]
+    def problems(self, generation: int) -> list[Point]:
+        """Those of a generation, from 1. Every problem has its turn before any has another."""
+        return self._in_turn((generation - 1) * self.groups, self.groups)
+
+    def final_problems(self, generations: int, finalists: int) -> list[Point]:
+        """The problems on which so many finalists run, after so many generations."""
+        in_a_round = min(_FINALISTS_SHARE * generations / self.final_rounds * 1.1, 1) * self.size
+        return self._in_turn(generations * self.groups, max(int(in_a_round / finalists), 1))
+
+    def confirmation(self, generations: int) -> tuple[list[Point], int]:
+        """Its problems and its number of rounds. It gets half as many trials as the search had."""
+        spent = self.budget if generations == self.generations else generations * self.size
+        pairs = max(spent // 4, _LEAST_CONFIRMING_ROUNDS)
+        problems = self._testing[: pairs // _LEAST_CONFIRMING_ROUNDS]
+        return problems, pairs // len(problems)
+
+    def _in_turn(self, first: int, count: int) -> list[Point]:
+        problems = []
+        for turn in range(first, first + count):
+            done, place = divmod(turn, len(self.training))
+            if done not in self._passes:
+                self._passes[done] = self._shuffled(self.training, done)
+            problems.append(self._passes[done][place])
+        return list(dict.fromkeys(problems))
 
     def _held_out(self, design: Design, problems: Sequence[Point]) -> set[Point]:
         if not (design.roles.instances and HOLDOUT.of(design)):

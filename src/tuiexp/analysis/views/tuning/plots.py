@@ -3,8 +3,7 @@
 import numpy as np
 
 from tuiexp.analysis.answer import Axis, Plot, Series
-from tuiexp.analysis.views.tuning.search import Search
-from tuiexp.strategies.tuning.space import baseline
+from tuiexp.analysis.views.tuning.run import TuningRun
 from tuiexp.text import label
 
 _GENERATION = Axis("generation")
@@ -12,10 +11,10 @@ _SMOOTHED = 5
 _MOST_CHOICES = 12
 
 
-def progress_plot(search: Search) -> Plot:
+def progress_plot(run: TuningRun) -> Plot:
     """Against the reference in the same round, since each generation has another instance."""
-    indicator, progress = search.indicator, search.progress
-    against = "the baseline" if baseline(search.design) else "the starting configuration"
+    indicator, progress = run.indicator, run.progress
+    against = "the baseline" if run.space.baseline else "the starting configuration"
     x = [float(generation) for generation in range(1, len(progress) + 1)]
     reach = _SMOOTHED // 2
     windows = (progress[max(at - reach, 0) : at + reach + 1] for at in range(len(progress)))
@@ -24,19 +23,20 @@ def progress_plot(search: Search) -> Plot:
     return Plot(
         f"{indicator.name}: each generation's median against {against}",
         _GENERATION,
-        Axis("ratio") if search.relative else Axis("difference", indicator.unit),
+        Axis("ratio") if run.ratios else Axis("difference", indicator.unit),
         (
             Series("generation", x, progress.tolist(), style="points"),
             Series(f"median of {_SMOOTHED}", x, smooth, style="curve"),
         ),
-        y_rules=(float(search.relative),),
+        y_rules=(float(run.ratios),),
     )
 
 
-def parameter_plot(search: Search, place: int) -> Plot:
+def parameter_plot(run: TuningRun, place: int) -> Plot:
     """The values that each generation drew of one parameter."""
-    dimension = search.dimensions[place]
-    drawn = {g: own[:, place] for g, own in enumerate(search.positions, 1) if len(own)}
+    dimension = run.space.dimensions[place]
+    present = (own[~np.isnan(own[:, place]), place] for own in run.positions)
+    drawn = {generation: own for generation, own in enumerate(present, 1) if len(own)}
     x = list(map(float, drawn))
     if dimension.categorical:
         shares = [

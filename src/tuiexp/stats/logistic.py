@@ -1,0 +1,23 @@
+"""Logistic regression."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from tuiexp.stats.estimate import Floats
+
+_STEPS = 15
+
+
+def logistic_ridge(terms: Floats, outcomes: NDArray[np.bool_], penalty: float = 0.01) -> Floats:
+    """The coefficients that maximise the log likelihood less `penalty` / 2 times their squares.
+
+    The penalty keeps them finite where the outcomes can be separated. The method is Newton's.
+    """
+    coefficients, ridge = np.zeros(terms.shape[1]), penalty * np.eye(terms.shape[1])
+    for _ in range(_STEPS):
+        chance = expit(terms @ coefficients)
+        gradient = terms.T @ (outcomes - chance) - penalty * coefficients
+        curvature = (terms.T * (chance * (1 - chance))) @ terms + ridge
+        coefficients = coefficients + np.linalg.solve(curvature, gradient)
+    return coefficients
