@@ -128,5 +128,4 @@ def test_figure_options_are_checked_and_stored():
     design = design_of(START + 'figures.Cactus = { title = "", size = "8.5 x 6 cm", log = "Y" }')
     stored = to_document(design)["figures"]
     assert stored == {"cactus": {"title": "", "size": "8.5 x 6 cm", "log": "y"}}
-    assert "Did you mean 'cactus'" in problem_of(START + 'figures.catcus.title = "a"')
     assert "from 1.5 to 30 inches" in problem_of(START + 'figures.suite-2.size = "800x600"')

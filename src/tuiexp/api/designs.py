@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from tuiexp.analysis.views import design_problems
 from tuiexp.api.run_names import design_name, program_name
 from tuiexp.design.file import find_design, read_document
 from tuiexp.design.model import MAKE_INPUT
@@ -35,6 +36,12 @@ class ReadyDesign(NamedTuple):
         return self.checked.require_valid().remarks(self.checked.design)
 
 
+def check_document(document: Document, folder: Path, out: Path, *, local: bool) -> CheckedDesign:
+    """Check a design as the runner does, and also the names of its views and plots."""
+    checked = check_design(document, folder, out, local=local)
+    return replace(checked, problems=[*checked.problems, *design_problems(checked.design)])
+
+
 def prepare_document(
     document: Document,
     folder: Path,
@@ -51,7 +58,7 @@ def prepare_document(
     document = Upgrade(document).document()  # what is set below is in today's format
     for assignment in settings:
         document = with_setting(document, assignment, partial(_takes_parameter, document, folder))
-    checked = check_design(document, folder, out or RESULTS, local=local)
+    checked = check_document(document, folder, out or RESULTS, local=local)
     checked.require_valid()
     return ReadyDesign(checked, name or program_name(document), out)
 

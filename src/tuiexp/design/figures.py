@@ -7,7 +7,6 @@ from tuiexp.errors import input_error
 
 LOG_AXES = ("x", "y", "xy", "none")
 EVERY_PLOT = "all"
-NAMED_PLOTS = ("cactus", "scatter", "profile", "by")
 _INCHES = {"": 1.0, "in": 1.0, "cm": 1 / 2.54, "mm": 1 / 25.4, "pt": 1 / 72.27}
 _LENGTH = r"\s*(\d+\.?\d*|\.\d+)\s*(in|cm|mm|pt|)\s*"
 _SIZE = re.compile(f"{_LENGTH}[x\u00d7]{_LENGTH}")
@@ -29,12 +28,6 @@ class FigureOptions:
 
 
 FIGURE_KEYS = tuple(field.name for field in fields(FigureOptions))
-
-
-def split_plot_name(key: str) -> tuple[str, str]:
-    """A key of [figures] as a name and a plot's number, if it has one: "suite-2"."""
-    name, number = re.findall(r"(?s)^(.*?)(?:-([1-9]\d*))?$", key)[0]
-    return name, number
 
 
 def size_in_inches(text: str, where: str) -> tuple[float, float]:

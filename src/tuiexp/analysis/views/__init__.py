@@ -6,6 +6,7 @@ A small one can be a single module with both.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING
 from tuiexp.analysis.declaration import View
 from tuiexp.analysis.default_views import default_views
 from tuiexp.analysis.request import Request
-from tuiexp.design.figures import EVERY_PLOT, split_plot_name
+from tuiexp.design.figures import EVERY_PLOT
 from tuiexp.design.model import Design
 from tuiexp.errors import Problem, require_name, suggest
 from tuiexp.options import Spelling, as_keyword
@@ -22,14 +23,13 @@ if TYPE_CHECKING:
     from tuiexp.analysis.answer import Answer
     from tuiexp.store.trials import Trials
 
-__all__ = ["PLOT_NAMES", "VIEWS", "Request", "analyze", "default_views", "design_problems"]
+__all__ = ["VIEWS", "Request", "analyze", "default_views", "design_problems"]
 
 _NAMES = (
     *("summary", "compare", "crossover", "growth", "effects", "distribution", "correlation"),
     *("suite", "tradeoff", "variance", "plan", "anytime", "revisions", "tuning", "hypotheses"),
 )
 VIEWS: dict[str, View] = {name: import_module(f"{__name__}.{name}").VIEW for name in _NAMES}
-PLOT_NAMES = tuple(name for view in VIEWS.values() for name in view.plot_names)
 
 
 def design_problems(design: Design) -> Iterator[Problem]:
@@ -37,9 +37,10 @@ def design_problems(design: Design) -> Iterator[Problem]:
     for name in design.outputs.views:
         if name not in VIEWS:
             yield Problem("outputs.views", f"unknown view '{name}'", suggest(name, VIEWS))
+    plots = [name for view in VIEWS.values() for name in view.plot_names]
     for key in design.figures:
-        name, number = split_plot_name(key)
-        if name not in (known := [*VIEWS] if number else [EVERY_PLOT, *PLOT_NAMES, *VIEWS]):
+        name = re.sub(r"-[1-9]\d*$", "", key)  # a view's plot may go by its number
+        if name not in (known := [EVERY_PLOT, *plots, *VIEWS] if name == key else [*VIEWS]):
             yield Problem(f"figures.{key}", f"unknown plot '{name}'", suggest(name, known))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tuiexp.design.figure_tables import read_figures
-from tuiexp.design.figures import EVERY_PLOT, FIGURE_KEYS, NAMED_PLOTS
+from tuiexp.design.figures import EVERY_PLOT, FIGURE_KEYS
 from tuiexp.design.keys.key import Key, grouped
 from tuiexp.design.keys.types import (
     FACTOR,
@@ -22,18 +22,17 @@ from tuiexp.design.keys.types import (
 from tuiexp.design.margin import read_margin
 from tuiexp.design.model import Design
 from tuiexp.design.score_name import read_score_name
-from tuiexp.design.value_syntax import AMOUNT, COMMAND, POINT, ValueSyntax
+from tuiexp.design.value_syntax import AMOUNT, COMMAND, LEVELS, POINT, ValueSyntax
 from tuiexp.errors import Problem
-
-VIEWS = (
-    *("summary", "compare", "crossover", "growth", "effects"),
-    *("distribution", "correlation", "suite", "variance", "plan", "revisions", "tuning"),
-    "anytime",
-)
 
 _DIRECTION = choices("direction", "lower", "higher")
 _DIRECTIONS = ValueSyntax(lambda raw: raw if type(raw) is str else POINT.show(raw), POINT.parse)
 """A word, or pairs such as quality = higher."""
+
+
+def _read_views(entry: Entry) -> tuple[str, ...]:
+    """Any words. The views are declared in a higher layer, which checks their names."""
+    return tuple(dict.fromkeys(word.strip().casefold() for word in entry.table.texts(entry.name)))
 
 
 def _read_margin(entry: Entry) -> object:
@@ -134,7 +133,7 @@ OUTPUTS = grouped(
     ),
     Key(
         "outputs.views",
-        some_of(choices("view", *VIEWS)),
+        ValueType(_read_views, LEVELS, "some"),
         "Report",
         "The analyses that a report shows. Without any, it shows those that suit the design.",
         manual="analysis.md",
@@ -152,13 +151,13 @@ OUTPUTS = grouped(
     Key(
         "figures",
         ValueType(
-            lambda entry: read_figures(entry.table, VIEWS),
+            lambda entry: read_figures(entry.table),
             shape="tables",
             write=lambda figures: {name: options.given() for name, options in figures.items()},
         ),
         "Figures",
         f"How a plot looks. Set {', '.join(FIGURE_KEYS)}. A plot is {EVERY_PLOT}, a view, "
-        f"{', '.join(NAMED_PLOTS)}.",
+        "or a plot's name, such as cactus.",
         unset="add plot.option = value",
         example={"cactus": {"title": "Solved instances"}},
         manual="reports.md#figures",

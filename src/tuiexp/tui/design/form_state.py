@@ -3,10 +3,11 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
+from tuiexp.api.designs import check_document
 from tuiexp.design.document import Document, get
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import Problem
-from tuiexp.runner.preflight import CheckedDesign, check_design
+from tuiexp.runner.preflight import CheckedDesign
 from tuiexp.store.folder import RESULTS
 from tuiexp.text import counted, size
 from tuiexp.tui.design.draft import Draft, DraftVersion
@@ -42,7 +43,7 @@ class FormState:
 
     def inspect(self, version: DraftVersion) -> CheckedDesign:
         """Check a version. This changes nothing in the form, so a thread can run it."""
-        found = check_design(version.document, self.draft.folder, RESULTS, local=self.local)
+        found = check_document(version.document, self.draft.folder, RESULTS, local=self.local)
         problems = [version.syntax_error] if version.syntax_error else found.problems
         return replace(found, problems=[*problems, *settings_problems(self.run_settings)])
 

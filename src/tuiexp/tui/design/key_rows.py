@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from tuiexp.analysis.views import VIEWS
 from tuiexp.design.document import Document, get, listed, put
 from tuiexp.design.keys.catalogue import all_keys
 from tuiexp.design.keys.key import Key, as_toml
@@ -112,7 +113,8 @@ def _followed_by(
 def _boxes(key: Key[Any], document: Document, design: Design) -> list[Checkbox]:
     """The row's boxes. There are none for a value that they can't show: it is then typed."""
     place, unset = key.place, _default_words(key)
-    options, given = list(key.type.choices(design)), listed(document, *place)
+    options: list[object] = [*(VIEWS if key.path == "outputs.views" else key.type.choices(design))]
+    given = listed(document, *place)
     if key.type.shape == "some" and given in ([True], [False]):
         given = options if given[0] else []
     words = [option for option in options if isinstance(option, str)]
