@@ -1,38 +1,75 @@
 """Short calls beside timeit, and what isolating each trial costs."""
 
-import runpy
+import json
+import re
 import statistics
-import timeit
+import subprocess
+import sys
 from pathlib import Path
 
-from figures import Figure, cost_of, run_cost
+from figures import Figure, cost_of, python_with, run_cost
 from overhead import marginal, ours
 from support import ROOT, TUIEXP, csv_rows
 
 CALLS = """
+import bisect, collections, heapq, json, math, random, re, zlib
+
 TABLE, KEYS = dict.fromkeys(range(1000)), list(range(1000))
 WORDS = [str(i * 7919 % 1000) for i in range(1000)]
+TEXT = " ".join(WORDS)
+DATA, PATTERN, DOCUMENT = TEXT.encode(), re.compile(r"9\\\\d9 1"), json.dumps(KEYS[:100])
+HEAP, SORTED, STEP = list(range(20_000)), list(range(20_000)), [0]
+QUEUE, COUNTS = collections.deque(range(100)), collections.Counter()
 
-def nothing():
-    pass
+def nothing(): pass
+def in_dict(k=50): return k in TABLE
+def in_short_list(k=10): return k in KEYS
+def in_list(k=100): return k in KEYS
+def joined(): return ",".join(WORDS)
+def squares(): return [k * k for k in KEYS]
+def in_order(): return sorted(WORDS)
+def formatted(): return f"{STEP[0]:>10,} {math.pi:.3f}"
+def searched(): return PATTERN.search(TEXT)
+def parsed(): return json.loads(DOCUMENT)
+def checksum(): return zlib.crc32(DATA)
+def compressed(): return zlib.compress(DATA)
+def factorial(): return math.factorial(5000)
+def drawn(): return random.random()
+def rotated(): QUEUE.append(QUEUE.popleft())
+def counted(): COUNTS["key"] += 1
 
-def in_dict(k=50):
-    return k in TABLE
+def heap():
+    STEP[0] += 7919
+    heapq.heappush(HEAP, STEP[0] % 20_000)
+    heapq.heappop(HEAP)
 
-def in_short_list(k=10):
-    return k in KEYS
+def insort():
+    bisect.insort(SORTED, 5000)
+    del SORTED[5000]
+"""
+LIBRARY_CALLS = """
+import numpy as np, orjson, pandas as pd
 
-def in_list(k=100):
-    return k in KEYS
+rng = np.random.default_rng(0)
+FRAME = pd.DataFrame({"key": rng.integers(0, 100, 20_000), "value": rng.random(20_000)})
+VALUES, RECORD = rng.random(1000), {str(k): [k, k / 2] for k in range(100)}
 
-def joined():
-    return ",".join(WORDS)
+def groupby(): return FRAME.groupby("key")["value"].sum()
+def bincount(): return np.bincount(FRAME["key"].to_numpy(), FRAME["value"].to_numpy())
+def filtered(): return FRAME[FRAME["key"] < 10]
+def total(): return VALUES.sum()
+def dumped(): return orjson.dumps(RECORD)
+"""
+TIMEIT = """
+import importlib, json, sys, timeit
 
-def squares():
-    return [k * k for k in KEYS]
+def seconds(function):
+    timer = timeit.Timer(function)
+    loops = max(int(0.002 / (timer.timeit(10) / 10)), 2)
+    return [seconds / loops for seconds in timer.repeat(20, loops)]
 
-def in_order():
-    return sorted(WORDS)
+module = importlib.import_module(sys.argv[1])
+print(json.dumps({name: seconds(getattr(module, name)) for name in sys.argv[2:]}))
 """
 COUNTING_COMPILATIONS = """
 import numba
@@ -61,33 +98,35 @@ TURNS = 5
 """The two take turns, so that a change in the machine's speed meets both."""
 
 
-def timeit_seconds(function):
-    timer = timeit.Timer(function)
-    loops = max(int(0.002 / (timer.timeit(100) / 100)), 1)
-    return [seconds / loops for seconds in timer.repeat(25, loops)]
+def beside_timeit(module, source, python):
+    """Each function of the source, by the medians of tuiexp's and of timeit's times."""
+    Path(f"{module}.py").write_text(source)
+    names = re.findall(r"^def (\w+)", source, re.MULTILINE)
+    rivals = "\n".join(f'{name} = "{module}.py:{name}"' for name in names)
+    design = f'indicators = ["wall_time"]\ntrials = 10\npython = "{python}"\n[factors.program]\n'
+    measured, reference = ({name: [] for name in names} for _ in range(2))
+    for _ in range(TURNS):
+        run_cost(design + rivals)
+        for row in csv_rows("run/trials.csv"):
+            measured[row["program"]].append(float(row["wall_time"]))
+        printed = subprocess.check_output([python, "-c", TIMEIT, module, *names])
+        for name, times in json.loads(printed).items():
+            reference[name] += times
+    for name in names:
+        mine, theirs = (statistics.median(times[name]) * 1e9 for times in (measured, reference))
+        apart, allowed = 100 * abs(mine / theirs - 1), round(max(10, 100 * 10 / theirs))
+        detail = f"{mine:,.0f} ns; {theirs:,.0f} ns"
+        yield Figure(f"`{name}`, against timeit", apart, "% apart", at_most=allowed, detail=detail)
 
 
 def short_calls():
-    for name, function in runpy.run_path("short.py").items():
-        if not callable(function):
-            continue
-        measured, reference = [], []
-        for _ in range(TURNS):
-            run_cost(TIMED.format(f"short.py:{name}"))
-            measured += [float(row["wall_time"]) for row in csv_rows("run/trials.csv")]
-            reference += timeit_seconds(function)
-        mine, theirs = (statistics.median(times) * 1e9 for times in (measured, reference))
-        allowed = max(10, 100 * 10 / theirs)
-        detail = f"{mine:,.0f} ns; {theirs:,.0f} ns"
-        apart = 100 * abs(mine / theirs - 1)
-        yield Figure(
-            f"`{name}`, against timeit", apart, "% apart", at_most=round(allowed), detail=detail
-        )
+    yield from beside_timeit("short", CALLS, sys.executable)
+    yield from beside_timeit("libraries", LIBRARY_CALLS, python_with("calls", "pandas", "orjson"))
 
 
 def isolation_costs():
     Path("compiling.py").write_text(COUNTING_COMPILATIONS)
-    for file, loaded in (("short.py", "NumPy"), ("compiling.py", "numba")):
+    for file, loaded in (("short.py", "no library"), ("compiling.py", "numba")):
         design = TIMED.format(f"{file}:nothing") + "loops = 1\n"
         isolated, _ = marginal(ours(design), 500)
         shared, _ = marginal(ours(f"{design}keep_state = true"), 500)
@@ -102,7 +141,6 @@ def isolation_costs():
 
 
 def measure():
-    Path("short.py").write_text(CALLS)
     yield from short_calls()
     yield from isolation_costs()
     starter = cost_of(*TUIEXP, "run", ROOT / "designs/starter.toml", "--out", "starter")

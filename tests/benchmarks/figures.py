@@ -3,10 +3,12 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from platformdirs import user_cache_path
 from support import TUIEXP
 
 
@@ -43,6 +45,15 @@ def cost_of(*command, **options):
     assert process.returncode == 0, f"{command} exited with {process.returncode}"
     wall = time.perf_counter() - start
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+
+
+def python_with(name, *packages):
+    """The Python of an environment in the cache folder that has these packages."""
+    python = user_cache_path("tuiexp") / f"benchmark-{name}/bin/python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
+    cost_of(python, "-m", "pip", "install", *packages)
+    return python
 
 
 def run_cost(design, *options):

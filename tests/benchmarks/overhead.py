@@ -4,11 +4,9 @@ import json
 import os
 import statistics
 import subprocess
-import sys
 from pathlib import Path
 
-from figures import Figure, cost_of, run_cost
-from platformdirs import user_cache_path
+from figures import Figure, cost_of, python_with, run_cost
 from support import csv_rows
 
 PEERS = ("simoptlib==1.2.4", "algbench==2.4.1")
@@ -26,10 +24,7 @@ COMMAND = 'indicators = ["wall_time"]\ncommand = "{}"\n'
 
 def peer_costs(**variables):
     """The peers pin their own numpy, so they get an environment of their own."""
-    python = user_cache_path("tuiexp") / "benchmark-peers/bin/python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
-    cost_of(python, "-m", "pip", "install", *PEERS)
+    python = python_with("peers", *PEERS)
     command = [python, Path(__file__).with_name("peers.py")]
     done = subprocess.run(command, capture_output=True, check=True, env=os.environ | variables)
     return json.loads(done.stdout.lstrip(b"."))
@@ -67,7 +62,7 @@ def functions():
             f"{work}, against SimOpt with its optional Rust generator",
             rust / cpu,
             "times less",
-            at_least=1,
+            at_least=2,
             detail=f"{detail}; {rust * 1e6:.1f} us",
         )
 

@@ -1,7 +1,8 @@
-"""`tuiexp race` beside hyperfine, each with its defaults, on commands of 10 and 20 ms."""
+"""`tuiexp race` beside timeit and hyperfine, each with its defaults."""
 
 import json
 import shutil
+import sys
 from pathlib import Path
 from statistics import median
 
@@ -11,6 +12,13 @@ from support import TUIEXP
 import tuiexp
 
 COMMANDS = "sleep 0.01", "sleep 0.02"
+FUNCTIONS = """
+def listed():
+    return sum([k * k for k in range(30)])
+
+def generated():
+    return sum(k * k for k in range(30))
+"""
 REPEATS = 7
 
 
@@ -27,7 +35,24 @@ def theirs():
     return cost.wall, slow["mean"] / fast["mean"]
 
 
+def against_timeit():
+    Path("short.py").write_text(FUNCTIONS)
+
+    def turn():
+        shutil.rmtree("run", ignore_errors=True)
+        own = cost_of(*TUIEXP, "race", "short.py:listed", "short.py:generated", "--out", "run")
+        timeit = sys.executable, "-m", "timeit", "-s", "import short"
+        others = (cost_of(*timeit, f"short.{name}()") for name in ("listed", "generated"))
+        return own.wall, sum(cost.wall for cost in others)
+
+    own, other = map(median, zip(*(turn() for _ in range(REPEATS)), strict=True))
+    detail = f"{own:.2f} s and {other:.2f} s, medians of {REPEATS}"
+    work = "racing two microsecond functions"
+    yield Figure(work, own / other, "of the time of two timeit commands", None, 0.25, detail)
+
+
 def measure():
+    yield from against_timeit()
     if not shutil.which("hyperfine"):
         return
     ours()  # so that the libraries are in the page cache

@@ -77,6 +77,8 @@ class Job:
     """Whether its trials are kept apart here. A command's are separate processes anyway."""
     users_code: bool = False
     """Whether it calls code that may leave state, threads or open files behind."""
+    exact: bool = False
+    """Whether the design says that its counts are not random."""
     measures_memory: bool = False
     watches_clocks: bool = False
     """Whether to report it if the user's code reads a clock."""

@@ -30,6 +30,7 @@ def job_of(design: Design) -> Job:
         warmup=bool(timing.warmup),
         loops=timing.loops,
         calls=timing.calls,
+        exact=bool(design.outputs.exact),
         keep_state=timing.keep_state,
         pin=timing.pin,
         isolated=not design.program.command,

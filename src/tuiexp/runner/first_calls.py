@@ -121,12 +121,11 @@ class CallTiming:
         if not cached:
             return ""
         point = max(cached, key=lambda one: cached[one].very_first_seconds / cached[one].seconds)
-        seconds = quantity(took := cached[point].very_first_seconds, "s", took / 3)
+        took = cached[point].very_first_seconds
         return (
-            f"The very first call of {self._names([point])[0]} took {seconds}, about "
-            f"{float(f'{took / cached[point].seconds:.1g}'):,.0f} times as long as the next. A "
-            "library's cache or set-up does that work only once, and the times here leave it "
-            f"out. To time that call, use {as_flag('warmup', '0')}."
+            f"The very first call of {self._names([point])[0]} took {quantity(took, 's', took)}, "
+            "far longer than the timed ones. A library's cache or set-up does that work only "
+            f"once. To time that call, use {as_flag('warmup', '0')}."
         )
 
     def _names(self, points: Iterable[int]) -> list[str]:

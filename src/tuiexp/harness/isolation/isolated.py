@@ -20,11 +20,17 @@ from tuiexp.harness.exceeded import ExceededLimit
 from tuiexp.harness.isolation import heap, memory
 from tuiexp.harness.isolation.fork import Reply, run_in_fork
 from tuiexp.harness.isolation.fork_safety import prefer_fork_safe_threads
-from tuiexp.harness.isolation.later_calls import compare_later_calls, very_first_seconds
+from tuiexp.harness.isolation.later_calls import (
+    LONGEST_TRACED,
+    compare_later_calls,
+    library_saves_lines,
+    library_saves_time,
+)
 from tuiexp.harness.isolation.module_state import ModuleState
 from tuiexp.harness.isolation.preloading import Preload, Preloader
 from tuiexp.harness.isolation.repeated_calls import finding_of, record_times, repeated_call
 from tuiexp.harness.isolation.trial import TrialByTrial, TrialResult
+from tuiexp.harness.isolation.unseeded import UnseededWatch
 from tuiexp.harness.job import Job, TrialLimits
 from tuiexp.harness.measured import PEAK
 from tuiexp.harness.processes import Died
@@ -81,12 +87,17 @@ class IsolatedSession(TrialByTrial):
         self._warm_ups: dict[int, _WarmUp] = {}
         self._files: list[io.IOBase] = []
         self._blocks = SharedBlocks() if job.limits else None
+        self._unseeded = UnseededWatch(
+            self._runner, partial(self._in_fork, limits=replace(job.limits, timeout=_HANG_SECONDS))
+        )
         prefer_fork_safe_threads()
         heap.fix_malloc_thresholds()
         self._prepare_to_fork()
 
     def run_trial(self, trial: Batch, outcome: Outcome) -> TrialResult:
         result: TrialResult = self._in_fork(partial(self._measure, trial), self._job.limits)
+        if self._job.users_code and not self._job.exact:
+            self._unseeded.check(trial, result)
         if self._runner.lacks(result, PEAK):
             growth = self._metered(trial, memory.ResidentGrowth(self._runner.memory))
             if growth is None:
@@ -108,8 +119,12 @@ class IsolatedSession(TrialByTrial):
         probe: _Probe | TrialResult = self._in_fork(partial(self._probe, trial), self._job.limits)
         if isinstance(probe, TrialResult):
             return probe
-        cold = probe
-        if cold.harmless(_MAX_SECONDS_IN_TEMPLATE) and not (warmed or cold.has_threads):
+        cold, finds = probe.result.call, self._job.timed and self._job.users_code
+        cached = False
+        if probe.harmless(_MAX_SECONDS_IN_TEMPLATE) and not (warmed or probe.has_threads):
+            if finds and cold.wall < LONGEST_TRACED:
+                count = partial(library_saves_lines, self._runner, self._state, trial)
+                cached = self._in_fork(count, TrialLimits(_HANG_SECONDS)) is True
             self._run_here(trial, outcome)
             warmed, probe = True, self._in_fork(partial(self._probe, trial), self._job.limits)
         if isinstance(probe, TrialResult):
@@ -120,12 +135,13 @@ class IsolatedSession(TrialByTrial):
         needed = call.wall < worthwhile or probe.has_threads or not warmed
         if needed and probe.harmless(_MAX_SECONDS_IN_FORK):
             self._warm_ups[trial.point[0]] = _WarmUp(trial, probe.changes_state)
-        if self._job.timed and self._job.users_code and result.status == OK:
+        if finds and result.status == OK:
+            cached = cached or library_saves_time(cold, call)
             finding = Finding(
                 call.wall,
                 self._later_calls(trial, probe, warm=warmed),
                 warmable=probe.restorable or call.wall >= _MAX_SECONDS_IN_FORK,
-                very_first_seconds=very_first_seconds(cold.result.call, call),
+                very_first_seconds=cold.wall if cached else 0.0,
             )
             outcome.report(FINDING, (trial.point[0], finding))
         return result

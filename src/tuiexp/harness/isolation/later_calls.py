@@ -24,12 +24,12 @@ from tuiexp.harness.status import OK
 _HARNESS = os.path.dirname(os.path.dirname(__file__))
 _FEWER_LINES, _LESS_TIME = 0.75, 0.5
 """A later call does clearly less work if it needs under this share of the first call's."""
-_LONGEST_TRACED = 0.005
+LONGEST_TRACED = 0.005
 """Counting lines makes a call about 20 times slower. A longer one is judged by its time alone."""
 _FEWEST_PAIRS, _MOST_PAIRS, _PAIRS_SECONDS = 3, 9, 0.1
 _CLOCK_NOISE, _COLD_START, _COLD_PAGE = 3e-7, 2e-4, 5e-6
-_LIBRARY_FACTOR = 20
-"""A library's cache or set-up is reported if the very first call took this many times as long."""
+_LIBRARY_FACTOR, _FEW_LINES = 20, 200
+"""A library's cache or set-up is reported if the very first call did this many times the work."""
 
 Afresh = Callable[[Callable[[], Repeats]], Repeats]
 """Does some work from the state after import, and gives "fail" if that crashes or hangs."""
@@ -45,7 +45,7 @@ def compare_later_calls(
     warm: bool,
 ) -> Repeats:
     """How later calls compare with the `first`. `warm` is whether the libraries are warm."""
-    short = first.wall < _LONGEST_TRACED
+    short = first.wall < LONGEST_TRACED
     if short:
         # A cold library does work of its own on first use.
         files = None if warm else set(map(file_of, runner.session.own_modules()))
@@ -54,10 +54,20 @@ def compare_later_calls(
     return afresh(partial(_by_time, runner, state, trial, _FEWEST_PAIRS if short else 1))
 
 
-def very_first_seconds(cold: Call, warm: Call) -> float:
-    """The time of the call that found the libraries cold, if they then did far more work."""
-    work = min(cold.wall, cold.cpu) - _cold_seconds(cold)
-    return cold.wall if work > _LIBRARY_FACTOR * warm.wall else 0.0
+def library_saves_lines(runner: TrialRunner, state: ModuleState, trial: Batch) -> bool:
+    """In a fork with cold libraries: whether a call from the same state then needs far fewer."""
+    counted = replace(trial, meter=(counter := _LineCounter(None)))
+    runner.once(counted)
+    lines = counter.reading
+    state.restore()
+    return (
+        runner.once(counted).status == OK and lines > _LIBRARY_FACTOR * counter.reading + _FEW_LINES
+    )
+
+
+def library_saves_time(cold: Call, warm: Call) -> bool:
+    """Whether the call that found the libraries cold took far longer than cold pages explain."""
+    return min(cold.wall, cold.cpu) - _cold_seconds(cold) > _LIBRARY_FACTOR * warm.wall
 
 
 class _LineCounter(Meter):
@@ -93,7 +103,7 @@ def _by_lines(runner: TrialRunner, trial: Batch, files: Collection[str] | None) 
             return "fail"
         if (later := runner.once(counted)).status != OK:
             return "fail"
-        if runner.counts(later) != runner.counts(first):
+        if repr(runner.counts(later)) != repr(runner.counts(first)):
             return "other results"
         if counter.reading < _FEWER_LINES * lines:
             return "less work"
@@ -118,7 +128,7 @@ def _by_time(runner: TrialRunner, state: ModuleState, trial: Batch, fewest: int)
         return "less work" if after.wall < _LESS_TIME * before.wall - _CLOCK_NOISE else "alike"
     # One pair may have waited for a processor, which the CPU time leaves out.
     less_cpu = after.cpu < _LESS_TIME * (before.cpu - _cold_seconds(before))
-    less_waiting = after.wall < _LESS_TIME**3 * (before.wall - _LONGEST_TRACED)
+    less_waiting = after.wall < _LESS_TIME**3 * (before.wall - LONGEST_TRACED)
     return "less work" if less_cpu or less_waiting else "alike"
 
 

@@ -39,9 +39,11 @@ class RemoteSession(TrialByTrial):
         try:
             self._channel.send(replace(trial, points=trial.points[self._points_sent :]))
             self._points_sent = len(trial.points)
-            result: TrialResult = self._channel.receive()
+            result: TrialResult | RunError = self._channel.receive()
         except (EOFError, ConnectionError):
             raise RunError("the process that isolates trials was ended. Resume the run.") from None
+        if isinstance(result, RunError):
+            raise result
         return result
 
     def close(self) -> None:
@@ -59,6 +61,8 @@ def _serve(channel: Channel, job: Job, session: Session, state: ModuleState) -> 
                 points += trial.points
                 channel.send(isolated.run_trial(replace(trial, points=points), unused))
                 trial = channel.receive()
+    except RunError as error:
+        channel.send(error)
     except BaseException:
         traceback.print_exc()
     finally:

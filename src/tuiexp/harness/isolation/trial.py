@@ -106,9 +106,9 @@ class TrialRunner:
         self.memory.end()
         return result
 
-    def counts(self, result: TrialResult) -> str:
-        """The indicators that the function reported itself, as text to compare."""
-        return repr([result.cells[self.columns[name]] for name in self.session.counts])
+    def counts(self, result: TrialResult) -> list[Cell]:
+        """The indicators that the function reported itself."""
+        return [result.cells[self.columns[name]] for name in self.session.counts]
 
     def fill(self, result: TrialResult, name: str, value: float) -> None:
         """Record a measurement, unless the program has reported its own under that name."""
