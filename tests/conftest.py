@@ -7,7 +7,10 @@ import pytest
 
 # The tests start hundreds of processes, and each would compile the package anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# In each of them, idle BLAS threads would spin for a tenth of a second after every use.
+# Functions would run in the active environment, which need not be the one that runs the tests.
+for name in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+    os.environ.pop(name, None)
+# In each process, idle BLAS threads would spin for a tenth of a second after every use.
 os.environ["OPENBLAS_THREAD_TIMEOUT"] = "4"
 # A shell's background job ignores Ctrl-C, and so would every process that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
