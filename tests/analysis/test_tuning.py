@@ -139,8 +139,8 @@ def test_the_search_and_its_gain_follow_the_score(score, more):
     risky = score == "rank"
 
     def measure(trial, x, file=None):
-        hard = (file or trial) % 10 >= (9 if risky else 4)
-        lost = np.full(len(trial), x > 0.5) & hard
+        chance = np.full(len(trial), file % 20 / 20) if file else rng.random(len(trial))
+        lost = (x > 0.5) & (chance < (0.05 if risky else 0.6))
         return np.where(lost, 10, rng.lognormal(-0.7 * (x > 0.5), 0.05, len(trial))), TIMEOUT * lost
 
     trials, _ = steered(f"{text}\nfixed.x = {0.4 if risky else 0.6}", measure)

@@ -68,7 +68,7 @@ def parameters_of(problem):
 
 
 def peer(problem, *command):
-    """A peer's recommendation. It prints `@ INSTANCE SEED VALUES` for each trial that it wants."""
+    """A peer's recommendation. It asks for each trial with `@ INSTANCE SEED BOUND VALUES`."""
     parameters, spent = parameters_of(problem), 0
     types = {"c": str, "i": lambda word: int(float(word)), "r": float}
 
@@ -83,9 +83,10 @@ def peer(problem, *command):
                 case ["@", "best", *values]:
                     assert spent <= BUDGET
                     return configuration(values)
-                case ["@", instance, seed, *values]:
-                    spent += 1
-                    cost = problem.cost(int(instance), int(seed), **configuration(values))
+                case ["@", instance, seed, bound, *values]:
+                    limit = {} if bound == "NA" else {"bound": float(bound)}
+                    spent += not limit
+                    cost = problem.cost(int(instance), int(seed), **limit, **configuration(values))
                     print(
                         float(cost) if np.isfinite(cost) else "Inf", file=process.stdin, flush=True
                     )

@@ -44,7 +44,7 @@ def objective(trial):
             trial.study.stop()
             raise optuna.TrialPruned
         spent += 1
-        print("@", instance, seed * 1000 + instance, *values, flush=True)
+        print("@", instance, seed * 1000 + instance, "NA", *values, flush=True)
         costs.append(float(input()))
         if math.isinf(costs[-1]):
             return math.inf  # a crash, which the sampler is to learn from

@@ -14,7 +14,7 @@ from tuiexp.strategies.tuning.space import Space
 
 _MODEL_TRIALS = 4
 """The model's prediction for a configuration counts for as much as so many trials of it."""
-_OVERRULING_ALPHA = 0.05
+_FEWEST_TO_OVERRULE = 8
 
 
 def finalists(model: Model, space: Space) -> list[Point]:
@@ -50,7 +50,8 @@ def winner(costs: Floats, worked: Flags) -> int:
     for other in others:
         both = np.isfinite(costs[[chosen, other]]).all(axis=0)
         gaps = estimate_mean(costs[other, both] - costs[chosen, both])
-        if gaps.count > 1 and gaps.mean + gaps.half_width(_OVERRULING_ALPHA) < 0:
+        enough = gaps.count >= _FEWEST_TO_OVERRULE or gaps.variance == 0
+        if enough and gaps.mean + gaps.half_width() < 0:
             chosen = other
     return int(chosen)
 
