@@ -69,6 +69,7 @@ OPTIONS = {
     "factor": ("alg", "n", "family"),
     "along": ("alg", "n", "k", "family", "other"),
     "by": ("alg", "n", "family", "k"),
+    "score": ("par2", "mean", "geomean", "solved", "rank"),
     "versus": ("a", "b"),
     "title": ("$x",),
     "x_label": ("x",),

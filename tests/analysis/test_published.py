@@ -76,9 +76,7 @@ def test_the_solver_table(ask, reference, imported):
         (row,) = (row for row in rows if row["solver"] == "Gurobi")
         assert (row[finished], row["par"]) == (210, approx(3007.93, abs=0.005))
     sentence = ask("suite", trials).sentence
-    assert (
-        "Gurobi solves 3 more instances, 210 against 207; Gurobi has the better PAR10" in sentence
-    )
+    assert "Gurobi has the better PAR10, 3,008 s against 3,938 s for CPLEX, with 210" in sentence
 
 
 def test_the_virtual_best_solver_of_mip_2016(ask, reference, imported):

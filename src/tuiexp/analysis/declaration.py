@@ -148,9 +148,10 @@ BETTER = ViewOption(
 )
 SCORE = ViewOption(
     "score",
-    "text",
-    f"What ranks the rivals: {', '.join(SCORE_NAMES)}. By default par10 under a time limit.",
+    "choice",
+    "What ranks the rivals. By default par10 under a time limit, and otherwise the mean.",
     lambda selection: selection.score_name or ("par10" if selection.score.limit else "mean"),
+    SCORE_NAMES,
 )
 PENALTY = ViewOption(
     "penalty",

@@ -126,11 +126,11 @@ class InstanceJudge:
         gaps = table.by_instance(gaps, ~np.isnan(gaps))
         smaller = np.minimum(np.abs(first), np.abs(second))
         sizes = table.by_instance(smaller, np.isfinite(smaller))
-        differ, p = [p < self._alpha for p in friedman_tests(table)], np.ones(len(gaps))
+        alike, p = np.array(friedman_tests(table)) >= self._alpha, np.ones(len(gaps))
         for pair, lead in enumerate(self._table.score.sign * np.sign(pairs.difference.mean)):
             excess = lead * gaps[pair] - margin.at(np.nan_to_num(sizes[pair]))
             excess = excess[(gaps[pair] != 0) & ~np.isnan(excess)]
-            if lead and len(excess) and differ[table.rivals.setting[pairs.a[pair]]]:
+            if lead and len(excess) and not alike[table.rivals.setting[pairs.a[pair]]]:
                 found = signed_rank(excess)
                 p[pair] = found.p if found.direction > 0 else 1.0
         return p
@@ -151,13 +151,16 @@ class InstanceJudge:
 
 
 def friedman_tests(table: InstanceTable) -> list[float]:
-    """For each setting, the p that no rival's mean rank differs; 0 if the pairs' tests suffice."""
+    """For each setting, the p that no rival's mean rank differs.
+
+    It is NaN where the pairs' tests must do alone: for two rivals, or where rivals were dropped.
+    """
     found = []
     for rows in table.rivals.members:
-        ranks = table.by_instance(table.costs[rows], table.ran[rows].all(axis=0) & table.ran[rows])
-        ranks = ranks[:, ~np.isnan(ranks[0])]
-        applies = len(rows) > 2 and ranks.size and table.counted[rows].sum(axis=1).std() == 0
-        found.append(friedman_p(ranks) if applies else 0.0)
+        common = np.broadcast_to(table.ran[rows].all(axis=0), table.ran[rows].shape)
+        ranks = table.by_instance(table.ranks[rows], common)
+        applies = len(rows) > 2 and common.any() and not table.ranking.shortfall.any()
+        found.append(friedman_p(ranks[:, ~np.isnan(ranks[0])]) if applies else np.nan)
     return found
 
 

@@ -28,7 +28,7 @@ class InstanceWording(Wording):
         unfinished = self._score.limit and not self._ranking.points.complete.all()
         self._plain = not (unfinished or self._score.kind in ("solved", "rank"))
         """Whether the score is a plain mean of the indicator."""
-        if not self._plain and self._indicator.better:
+        if not self._plain and self._directed:
             self.lead, self.best = "better", "best"
 
     def factors(self, pairs: Sequence[int]) -> list[float]:

@@ -83,6 +83,8 @@ class Wording:
         self._ranking, self._score = comparison.ranking, comparison.estimates.rules.score
         if not comparison.sample:
             self._score = self._score.of_one_point
+        self._directed = bool(self._indicator.better) or self._score.kind == "solved"
+        """Whether it is known which score is the better one."""
         self._name = comparison.rivals.name
         self.lead = lead_word(self._indicator)
         self.best = f"{self.lead.removesuffix('r')}st"
@@ -192,7 +194,7 @@ class Wording:
         return f"{versus(a, b)} is within {ends}"
 
     def _score_word(self, point: int, other: int) -> str:
-        words = ("better", "worse") if self._indicator.better else ("lower", "higher")
+        words = ("better", "worse") if self._directed else ("lower", "higher")
         return words[bool(self._ranking.rank[point] > self._ranking.rank[other])]
 
     def _is_lower(self, pair: int, point: int) -> bool:

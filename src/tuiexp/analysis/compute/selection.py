@@ -96,7 +96,7 @@ class Selection:
     def suited_means(self) -> Floats | None:
         """Each point's harmonic or geometric mean, if that suits the indicator and its values."""
         mean, name, rows = suited_mean(self.indicator), self.indicator.name, self.trials.rows
-        if mean == "arithmetic" or (rows.columns[name] <= 0).any():
+        if mean == "arithmetic" or (rows.columns[name] <= 0).any() or (self.means.mean <= 0).any():
             return None
         rows = rows.with_columns({name: to_scale(rows.columns[name], mean)})
         means = observations_of(replace(self.trials, rows=rows), name).means.mean

@@ -27,6 +27,8 @@ from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate
 from tuiexp.text import counted
 
+MORE_INSTANCES = "More instances may settle it, and so may more trials."
+
 
 def verdict_cell(comparison: Comparison, pair: int, names: tuple[str, str]) -> str:
     """A pair's verdict in a few words, which name the better rival or the reason for none."""
@@ -114,9 +116,9 @@ def score_method(over: Comparison) -> str:
     assert over.sample
     score = over.sample.score
     if score.kind == "rank":
-        p = max(friedman_tests(over.sample))
-        friedman = f"Friedman's test (p {'< 0.001' if p < 0.001 else f'= {p:.2g}'}) and "
-        return f"{friedman * (len(over.rivals.names) > 2)}Wilcoxon's signed-rank test"
+        p, pairs = np.fmax.reduce(friedman_tests(over.sample)), "Wilcoxon's signed-rank test"
+        shown = "< 0.001" if p < 0.001 else f"= {p:.2g}"
+        return pairs if np.isnan(p) else f"Friedman's test (p {shown}) and {pairs}"
     if score.kind == "geometric":
         return "a t test on the logs of the ratios"
     if np.isnan(over.verdicts.ratio[0]).all():

@@ -15,6 +15,7 @@ from tuiexp.analysis.formatting.notes import MORE_TRIALS, floor_notes, loss_note
 from tuiexp.analysis.formatting.pair_plots import pair_plots, speedups
 from tuiexp.analysis.formatting.values import STARRED, half_width
 from tuiexp.analysis.formatting.verdicts import (
+    MORE_INSTANCES,
     direction_notes,
     verdict_cell,
     verdict_method,
@@ -270,7 +271,7 @@ def _notes(selection: Selection, comparison: Comparison, test: str) -> list[str]
 def _next_step(comparison: Comparison) -> str:
     """What could settle the undecided comparisons."""
     if comparison.conclusive.sample:
-        return "More instances may settle it, and so may more trials."
+        return MORE_INSTANCES
     if comparison.pairs.difference.count.max() < 2:
         return "Run more trials of each point, or rank over benchmarks with the suite view."
     return MORE_TRIALS

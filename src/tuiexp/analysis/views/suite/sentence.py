@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuiexp.analysis.formatting.notes import MORE_TRIALS, floor_notes, loss_notes, size_notes
-from tuiexp.analysis.formatting.verdicts import direction_notes, score_method
+from tuiexp.analysis.formatting.verdicts import MORE_INSTANCES, direction_notes, score_method
 from tuiexp.analysis.views.suite.ranking_table import gain_word
 from tuiexp.analysis.views.suite.scores import SuiteScores
 from tuiexp.comparison.sentence import failures, verdict_sentence
@@ -82,13 +82,11 @@ def suite_method(scores: SuiteScores, ranked: Mapping[str, Any]) -> str:
     elif not scores.finished.all():
         method += f" The common mean is over the {scores.common.sum():,} that every rival finished."
     if scores.table.is_sample:
-        capped = ", with unfinished trials at the time limit"
-        return (
-            f"{method} The {gain_word(scores)} is the geometric mean of the benchmarks' ratios"
-            f"{capped * bool(scores.score.limit and not scores.finished.all())}. The verdict, and "
-            "the Holm-adjusted p against the first row, come from "
-            f"{score_method(scores.comparison)}"
-        )
+        method += f" The {gain_word(scores)} is the geometric mean of the benchmarks' ratios"
+        if scores.score.limit and not scores.finished.all():
+            method += ", with unfinished trials at the time limit"
+        subject = "The verdict, and the Holm-adjusted p against the first row,"
+        return f"{method}. {subject} come from {score_method(scores.comparison)}"
     if np.isfinite(ranked["ci_low"]).any():
         method += " Intervals cover only the trials' noise."
     return f"{method} p is from a Holm-adjusted sign test against the first row"
@@ -101,18 +99,13 @@ def suite_notes(scores: SuiteScores, ranked: Mapping[str, Any]) -> list[str]:
     notes += _geometric_notes(scores, ranked)
     notes += direction_notes(selection.indicator, "no rival is the best, and the lowest is first")
     if skipped := int((~scores.shared & scores.table.ran.any(axis=0)).sum()):
-        lead = (
-            "Left out of the plots"
-            if scores.table.counted.sum() > scores.finished.size
-            else "Left out"
-        )
+        lead = "Left out of the plots" if scores.ranking.shortfall.any() else "Left out"
         notes.append(f"{lead}: {counted(skipped, 'benchmark')} that some rival never ran.")
+    undecided = scores.comparison.standings[0].kind == UNDECIDED
     if scores.table.is_sample:
-        if scores.comparison.standings[0].kind == UNDECIDED:
-            notes.append("More instances may settle it, and so may more trials.")
-        return notes
-    if ranked["within_noise"][1] and scores.finished.all() and selection.means.variance.any():
-        notes += [MORE_TRIALS] * (scores.comparison.standings[0].kind == UNDECIDED)
+        return [*notes, MORE_INSTANCES] if undecided else notes
+    if undecided and ranked["within_noise"][1] and selection.means.variance.any():
+        notes.append(MORE_TRIALS)
     notes.append(
         "The ranking concerns just these benchmarks. A claim about others like them needs "
         f"{MIN_INSTANCES} or more instances, and there are {scores.table.count}."
