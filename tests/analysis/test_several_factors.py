@@ -5,6 +5,7 @@ import textwrap
 import numpy as np
 import pytest
 from recorded import recorded
+from support import made_up
 
 from tuiexp.analysis.live.batch_summary import batch_summary
 from tuiexp.analysis.live.monitor import RunMonitor
@@ -106,3 +107,14 @@ def test_figures_have_the_panels_and_the_map(ask, run):
     assert [axes.get_title("left") for axes in figure.axes] == [f"keys = {k}" for k in CLUSTERING]
     (axes,) = draw_figure(ask("compare", trials).plots[0]).axes
     assert sum(len(line.get_xdata()) for line in axes.lines) == 54
+
+
+def test_a_rivals_own_parameter_names_its_series_and_not_a_panel(ask):
+    text = """
+    indicators = ["cost"]
+    factors = { method = ["tabu", "greedy"], tenure = [1, 5], n = [1, 2, 4], kind = ["a", "b"] }
+    when.tenure = 'method == "tabu"'
+    """
+    plot = ask("summary", made_up(text, lambda n, **_: n + np.arange(3.0))).plots[0]
+    assert {one.panel for one in plot.series} == {"kind = a", "kind = b"}
+    assert len({one.name for one in plot.series}) == 3

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from tuiexp.analysis.answer import Axis, Plot, Series
 from tuiexp.comparison.estimates import PLAIN_MEAN
+from tuiexp.design.conditions import dependents
 from tuiexp.design.model import ABSENT
+from tuiexp.design.points import describe_levels
 from tuiexp.design.roles import merged_with
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
@@ -117,6 +119,7 @@ def series_names(
     if any(names) and not all(names):  # one of the rivals has no parameter of its own
         names = [selection.name(point, [*filter(None, taken), *others]) for point in points]
     own = merged_with(selection.design, rivals) if rivals in others and rivals else ()
+    own = (*own, *dependents(selection.design.factors, own))
     if len(set(names)) > (_FEW_SERIES if own else MAX_SERIES) and any(taken):
         return [selection.name(point, own) for point in points]
     return names
@@ -138,9 +141,7 @@ def panel_titles(
         if len(set(zip(keys, selection.levels(name, points), strict=True))) > count
     ]
     rows = zip(*(selection.levels(name, points) for name in apart), strict=True)
-    titles = [
-        ", ".join(f"{n} = {label(v)}" for n, v in zip(apart, row, strict=True)) for row in rows
-    ]
+    titles = [describe_levels(apart, row) for row in rows]
     return titles if 0 < len(set(titles)) <= MAX_PANELS else [""] * len(keys)
 
 

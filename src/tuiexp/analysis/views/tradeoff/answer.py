@@ -26,6 +26,7 @@ from tuiexp.analysis.views.tradeoff.plots import front_plot
 from tuiexp.comparison.rivals import Rivals, level_name
 from tuiexp.comparison.verdicts import TOO_FEW
 from tuiexp.design.model import Factor
+from tuiexp.design.size_names import names_a_size
 from tuiexp.errors import input_error, match_name, require_name
 from tuiexp.options import option
 from tuiexp.store.headings import factor_heading
@@ -199,13 +200,11 @@ def _notes(x: Measure, y: Measure, front: Front) -> list[str]:
     if not selection.trials.fixed_size:
         notes.append(sequence_note(selection))
     if others := [factor.name for factor in rivals.layout.varied if factor.name in rivals.others]:
-        combined = option(
-            "factor",
-            ",".join([*(selection.request.factor or rivals.factor).split(", "), others[0]]),
-        )
-        notes.append(
-            f"Each {listing(others)} has its own front. If its levels compete too, use {combined}."
-        )
+        note = f"Each {listing(others)} has its own front."
+        if setting := next((name for name in others if not names_a_size(name)), None):
+            combined = option("factor", f"{rivals.factor.replace(', ', ',')},{setting}")
+            note += f" If the levels of {setting} compete too, use {combined}."
+        notes.append(note)
     if len(rivals.members) > MAX_PANELS:
         notes.append(
             f"Only the first {MAX_PANELS} settings are plotted. Choose with {option('where')}."
