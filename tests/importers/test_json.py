@@ -97,7 +97,8 @@ def test_units_errors_and_counters(imported):
         *benchmarks("d", skipped=True),
     ]
     trials = imported({"benchmarks": entries})
-    assert trials.design.indicators == ("wall_time", "cpu_time", "swaps")
+    assert trials.design.indicators == ("wall_time", "cpu_time", "rare", "swaps")
+    assert trials.design.checks.optional == ("rare",)
     np.testing.assert_array_equal(trials.rows.columns["wall_time"], [2e-3, 2e-6, np.nan])
     assert trials.rows.status.tolist() == [0, 0, 1]
     assert "c failed: no input" in environment()["imported"]["notes"]

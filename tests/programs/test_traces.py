@@ -167,7 +167,7 @@ def test_tracing_changes_no_colouring_and_each_point_is_what_a_shorter_search_fi
 @pytest.mark.parametrize(
     ("program", "trace", "message"),
     [
-        ("coloring", 'x = "steps"', "trace.y: the traced value has no name"),
+        ("coloring", 'x = "steps"', "Name the traced value"),
         ("coloring", 'y = "colours"', "Did you mean 'colors'?"),
         ("coloring", 'y = "colors"\nx = "colors"', "both x and y"),
         ("coloring", 'y = "colors"\nx = "n"', "'n' is used twice"),
@@ -182,7 +182,7 @@ def test_check_names_what_is_wrong(program, trace, message):
 @pytest.mark.parametrize("seed", range(6))
 def test_thinning_keeps_the_best_value_and_nearly_when_each_target_was_reached(seed):
     rng = np.random.default_rng(seed)
-    x = np.arange(seed % 2, 40_000.0)
+    x = np.arange(seed % 2, 100_000.0)
     y = np.cumsum(rng.normal((-1, 0, 1)[seed % 3], 1, len(x)))
     buffer = TraceBuffer()
     for point in zip(x.tolist(), y.tolist(), strict=True):
@@ -193,9 +193,15 @@ def test_thinning_keeps_the_best_value_and_nearly_when_each_target_was_reached(s
         for sign in (1, -1):
             best, kept_best = (np.maximum.accumulate(sign * v) for v in (y, kept[:, 1]))
             late = kept[np.searchsorted(kept_best, best), 0] / (x[np.searchsorted(best, best)] + 1)
-            assert late.max() < 1.05
+            assert late.max() < 1.003
+
+
+def test_every_improvement_of_a_long_search_is_kept():
+    y = (np.arange(30_000) % 2 * 0.25 - np.arange(30_000) // 2).tolist()
+    kept = thinned(Points(list(map(float, range(30_000))), y))
+    assert {*kept.x} >= {*range(0, 30_000, 2)} and len(kept.x) < 15_005
 
 
 def test_thinning_is_bounded_when_x_stands_still():
-    kept = np.column_stack(thinned(Points([0.0] * 5000, (-np.arange(5000.0)).tolist())))
-    assert kept.tolist() == [[0, 0], [0, -4999]]
+    kept = np.column_stack(thinned(Points([0.0] * 50_000, (-np.arange(50_000.0)).tolist())))
+    assert kept.tolist() == [[0, 0], [0, -49_999]]

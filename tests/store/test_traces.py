@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support import run_design
@@ -6,6 +7,7 @@ from support import run_design
 from tuiexp.errors import InputError
 from tuiexp.runner.launch import RunOptions, requeue_run
 from tuiexp.runner.queue import run_queue
+from tuiexp.store import traces as traces_file
 from tuiexp.store.folder import Run
 from tuiexp.store.traces import TraceReader, read_traces
 
@@ -75,3 +77,14 @@ def test_damage_is_reported_with_its_line(run, files):
     (run.path / "traces.csv").write_bytes(files["traces.csv"].replace(b"2.25", b"oops", 1))
     with pytest.raises(InputError, match=r"traces\.csv, line 7.*oops"):
         read_traces(run)
+
+
+def test_a_run_stops_early_if_its_traces_will_not_fit(monkeypatch):
+    monkeypatch.setattr(traces_file, "_FIRST_DISK_CHECK", 100)
+    monkeypatch.setattr(
+        traces_file, "shutil", SimpleNamespace(disk_usage=lambda _: SimpleNamespace(free=10_000))
+    )
+    run = run_design(DESIGN.replace("trials = 3", "trials = 5000"))
+    state = run.state()
+    assert state.status == "failed" and "the remaining traces need about" in state.message
+    assert len(read_traces(run)) == 2 * state.done < 2000

@@ -22,7 +22,8 @@ def command(source: str, settings: tuple[str, ...]) -> None:
     points = counted(len(found.points), "design point")
     click.echo(f"{points} ({describe_plan(found.design)})")
     click.echo(strategy_of(found.design).describe_trials(len(found.points)))
-    click.echo(f"about {size(found.disk)} of results")
+    traces = ", and the traces" if found.design.trace else ""
+    click.echo(f"about {size(found.disk)} of results{traces}")
     if fraction := fraction_of(found.design):
         for terms in fraction.aliases(found.design.factor_names):
             click.echo(printable(f"aliased: {' = '.join(terms)}"))

@@ -6,7 +6,14 @@ import numpy as np
 
 from tuiexp.comparison.estimates import Flags, PairEstimates
 from tuiexp.stats.estimate import ROUNDING, Floats
-from tuiexp.stats.sequences import sequence_factor, sequence_p, sequential_sign_p
+from tuiexp.stats.sequences import (
+    LAST_LOOK_FROM,
+    SEQUENCE_FROM,
+    sequence_factor,
+    sequence_p,
+    sequential_sign_p,
+    watched_alpha,
+)
 from tuiexp.stats.significance import holm, sign_p
 
 _STEADY = 1e-9
@@ -17,14 +24,26 @@ class LeadTest:
     """Tests a family of pairs so that the chance of any false verdict is at most alpha.
 
     At a fixed size these are t tests with Holm's adjustment. Otherwise they are confidence
-    sequences, each at its share of alpha.
+    sequences, each at its share of alpha. A short run that was extended may end before those
+    start. At that `last_look` it gets t tests that are strict enough to follow earlier looks.
     """
 
     def __init__(
-        self, pairs: PairEstimates, margin: Any, alpha: float, family: int, *, fixed_size: bool
+        self,
+        pairs: PairEstimates,
+        margin: Any,
+        alpha: float,
+        family: int,
+        *,
+        fixed_size: bool,
+        last_look: int = 0,
     ) -> None:
         self.gaps, self.margin = pairs.difference, margin
         self._alpha, self._family, self._fixed = alpha, max(family, 1), fixed_size
+        self._look = last_look
+        self._at_last_look = (self.gaps.count == last_look) & (
+            LAST_LOOK_FROM <= last_look < SEQUENCE_FROM
+        )
         rounding = np.fmax(_STEADY * np.abs(self.gaps.mean), ROUNDING * np.abs(pairs.first.mean))
         self.constant: Flags = self.gaps.error <= rounding
         """Whether the difference is the same in every observation."""
@@ -41,7 +60,16 @@ class LeadTest:
         if self._fixed:
             p = 2 * stdtr(gaps.df, -excess / gaps.error)
         else:
-            p = sequence_p(excess / gaps.error, gaps.count, self._alpha / self._family)
+            alpha = self._alpha / self._family
+            p = sequence_p(excess / gaps.error, gaps.count, alpha)
+            if self._at_last_look.any():
+                strict = (
+                    2
+                    * stdtr(gaps.df, -excess / gaps.error)
+                    * alpha
+                    / watched_alpha(alpha, self._look)
+                )
+                p = np.where(self._at_last_look, strict, p)
         # A difference that never varies has no t statistic, and is left to the sign test.
         unanimous = np.where(excess > 0, self.sign_p(gaps.count, gaps.count), 1.0)
         return np.where(self.constant, unanimous, p)
@@ -65,4 +93,8 @@ class LeadTest:
     def _half_width(self, alpha: float) -> Floats:
         if self._fixed:
             return np.array(self.gaps.half_width(alpha))
-        return np.array(self.gaps.error * sequence_factor(self.gaps.count, alpha))
+        sequence = np.array(self.gaps.error * sequence_factor(self.gaps.count, alpha))
+        if not self._at_last_look.any():
+            return sequence
+        strict = self.gaps.half_width(watched_alpha(alpha, self._look))
+        return np.where(self._at_last_look, strict, sequence)

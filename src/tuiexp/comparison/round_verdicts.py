@@ -48,7 +48,14 @@ class PairJudge:
         self._estimates, self._ranking, self._pairs, self._alpha = estimates, ranking, pairs, alpha
         self._gaps, self._points = pairs.difference, estimates.points
         margin = estimates.margin.at(pairs.smaller)
-        self._test = LeadTest(pairs, margin, alpha, family, fixed_size=estimates.fixed_size)
+        self._test = LeadTest(
+            pairs,
+            margin,
+            alpha,
+            family,
+            fixed_size=estimates.fixed_size,
+            last_look=estimates.rules.last_look,
+        )
         self._constant = self._test.constant
         means = self._points.capped
         bad_tail = np.maximum(estimates.rules.score.sign * means.skewness, 0)

@@ -33,6 +33,8 @@ class Rules:
     limit_name: str = "timeout"
     block: int = 1
     """How many consecutive trials make one observation."""
+    last_look: int = 0
+    """The observations of a point that has had all of its trials."""
     weighted: bool = False
     """Whether the trials have the weights of importance sampling."""
     drops_rivals: bool = False
@@ -54,6 +56,7 @@ def rules_of(design: Design, indicator: Indicator, timed_out_at: Floats | None =
         exact=indicator.name in design.outputs.exact,
         limit_name="CPU limit" if design.limits.cpu_limit else "timeout",
         block=design.variance.block,
+        last_look=design.trials // design.variance.block,
         weighted=bool(design.variance.importance),
         drops_rivals=strategy_of(design).compares_every_pair,
     )

@@ -9,9 +9,11 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, compress, count
 from typing import Any, NamedTuple
 
-MAX_POINTS = 1000
+WHOLE_POINTS = 1000
+"""A trace of up to this many points is stored whole."""
+MAX_POINTS = 20_000
 """The most points that are stored of one trial's trace."""
-_CAPACITY = 8 * MAX_POINTS
+_CAPACITY = 2 * MAX_POINTS
 _COUNT_BYTES = 8
 BUFFER_BYTES = _COUNT_BYTES + 2 * _CAPACITY * 16
 
@@ -68,13 +70,13 @@ class TraceBuffer:
 
 
 def thinned(points: Points) -> Points:
-    """At most `MAX_POINTS` of a trace: the last, and those that show its best value so far.
+    """Of a long trace, the last point and those that show its best value so far.
 
-    Those are the new lows and the new highs, since either may be better. If there are too many,
-    the ones that stay are evenly spaced in log x.
+    Those are the new lows and the new highs, since either may be better. If there are over
+    `MAX_POINTS`, the ones that stay are evenly spaced in log x.
     """
     x, y = points
-    if len(x) <= MAX_POINTS:
+    if len(x) <= WHOLE_POINTS:
         return points
     few, many = sorted((_records(y, min), _records(y, max)), key=len)
     few = _spaced(few, x, MAX_POINTS // 2)

@@ -8,6 +8,8 @@ from tuiexp.stats.estimate import Floats
 
 SEQUENCE_FROM = 25
 """The confidence sequence for a mean needs this many observations."""
+LAST_LOOK_FROM = 10
+"""From this many, a run that has all of its rounds gets a t test at the `watched_alpha`."""
 _BETS = 0.9 / 2.0 ** np.arange(8)
 
 

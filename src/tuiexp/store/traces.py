@@ -6,6 +6,7 @@ order in which it reported them, and are written just before its row of trials.c
 
 import math
 import os
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,8 @@ from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import Rows
 from tuiexp.design.model import Design
+from tuiexp.design.strategy import strategy_of
+from tuiexp.errors import RunError
 from tuiexp.files import replace_file
 from tuiexp.store.csv_cells import csv_line, escape_formula
 from tuiexp.store.csv_encoding import csv_bytes, joined_cells, number_cells
@@ -24,8 +27,10 @@ from tuiexp.store.line_file import LineFile
 from tuiexp.store.spreadsheet_csv.csv_table import read_csv_table
 from tuiexp.store.spreadsheet_csv.resaved_trials import find_headings, points_of_rows
 from tuiexp.store.trial_reader import NotOriginalFile, PointFinder, TrialReader, level_codes
-from tuiexp.text import label
+from tuiexp.text import label, size
 
+_FIRST_DISK_CHECK = 1_000_000
+"""The size of traces.csv from which its final size is predicted."""
 TracePoints = NDArray[np.float64]
 """One trial's trace: a row for each point, with the columns x and y."""
 
@@ -121,12 +126,14 @@ class TraceWriter:
         kept = header.encode() + self._lines(_of_recorded_trials(run, read_traces(run)))
         replace_file(path, kept)
         self._file = LineFile(path, header, len(kept))
+        self._next_check = _FIRST_DISK_CHECK
 
     def append(self, rows: Rows, traces: Mapping[int, TracePoints]) -> None:
         """Add the traces of some of these trials, which are given by row."""
         if present := [row for row in sorted(traces) if row < len(rows)]:
             each = np.repeat(present, [len(traces[row]) for row in present])
             x, y = np.concatenate([traces[row] for row in present]).T
+            self._require_room(int(rows.trial.max()))
             self._file.append(self._lines(Traces(rows.point[each], rows.trial[each], x, y)))
 
     def sync(self) -> None:
@@ -134,6 +141,19 @@ class TraceWriter:
 
     def close(self) -> None:
         self._file.close()
+
+    def _require_room(self, rounds: int) -> None:
+        """Stop the run early if its traces will not fit. Only its trials show how long they are."""
+        design, written = self._run.design, self._file.size
+        if written < self._next_check or rounds < 2 or strategy_of(design).stops_early:
+            return
+        self._next_check = 2 * written
+        needed = written * (design.trials - rounds) / rounds
+        if needed > (free := shutil.disk_usage(self._run.path).free):
+            raise RunError(
+                f"the remaining traces need about {size(needed)} of disk, and {size(free)} is "
+                "free. Make room and resume, or run fewer trials."
+            )
 
     def _lines(self, traces: Traces) -> bytes:
         if added := self._run.points[len(self._levels) :]:

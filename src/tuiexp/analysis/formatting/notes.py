@@ -8,7 +8,7 @@ from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.formatting.values import UNRESOLVED, shown_ends, unresolved
 from tuiexp.design.indicator import Indicator
 from tuiexp.stats.estimate import Estimate, too_skewed
-from tuiexp.stats.sequences import SEQUENCE_FROM
+from tuiexp.stats.sequences import LAST_LOOK_FROM, SEQUENCE_FROM
 from tuiexp.text import counted, interval
 
 MORE_TRIALS = "The plan view says how many trials would settle it."
@@ -56,6 +56,9 @@ def too_few(selection: Selection) -> str:
 
 def sequence_note(selection: Selection) -> str:
     why = "is still going" if selection.trials.state.live else "did not end at its planned size"
+    rounds = selection.design.trials // selection.design.variance.block
+    if selection.trials.state.status == "finished" and LAST_LOOK_FROM <= rounds < SEQUENCE_FROM:
+        return f"The run {why}, so verdicts use a stricter test, which allows for earlier looks."
     return (
         f"The run {why}, so verdicts use a confidence sequence. That is safe at any stopping "
         f"point but wider, and needs {SEQUENCE_FROM} rounds for a verdict on the means."

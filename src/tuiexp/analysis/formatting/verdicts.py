@@ -25,6 +25,7 @@ from tuiexp.design.model import Design
 from tuiexp.design.roles import MIN_INSTANCES
 from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate
+from tuiexp.stats.sequences import LAST_LOOK_FROM, SEQUENCE_FROM
 from tuiexp.text import counted
 
 MORE_INSTANCES = "More instances may settle it, and so may more trials."
@@ -102,6 +103,8 @@ def verdict_method(comparison: Comparison, test: str = "") -> str:
     else:
         kind = "paired differences" if pairs.paired.all() else "differences of means"
         method = f"Confidence sequence on {kind} at {alpha}, safe to watch"
+        if LAST_LOOK_FROM <= estimates.rules.last_look < SEQUENCE_FROM:
+            method += ", with Robbins's boundary at the last round"
     if estimates.margin:
         method += f", with a margin of {estimates.margin.describe(estimates.indicator.unit)}"
     if (comparison.verdicts.basis == ON_ROUNDS).any():

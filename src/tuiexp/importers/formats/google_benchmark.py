@@ -26,6 +26,7 @@ _NO_COUNTERS = (
     *("family_index", "per_family_instance_index", "repetitions", "repetition_index"),
     *("threads", "iterations", "real_time", "cpu_time"),
 )
+_MOST_COUNTERS = 100
 _OLD_AGGREGATE = re.compile(r"_(mean|median|stddev|cv|BigO|RMS)$")
 _SETTING = re.compile(
     r"(min_time|min_warmup_time|iterations|repeats):.*|(real|manual|process)_time"
@@ -52,7 +53,7 @@ def read(file: ResultFile, options: ImportOptions) -> Measurements:
     values = {
         replace(WALL_TIME, help="elapsed time of one iteration"): _seconds(runs, "real_time"),
         replace(CPU_TIME, help="processor time of one iteration"): _seconds(runs, "cpu_time"),
-        **_counters(runs, notes),
+        **_counters(runs),
     }
     wanted = [WALL_TIME.name if word == "real_time" else word for word in options.indicators]
     factors = _factors(_distinct_names(runs))
@@ -121,16 +122,11 @@ def _seconds(runs: Sequence[JsonNode], key: str) -> Floats:
     return seconds
 
 
-def _counters(runs: Sequence[JsonNode], notes: list[str]) -> dict[Indicator, Floats]:
-    """The counters that every finished repetition has."""
-    reported = [None if run["error_occurred"].value else _own_counters(run) for run in runs]
-    finished = [own for own in reported if own is not None]
-    shared = [one for first in finished[:1] for one in first if all(one in own for own in finished)]
-    counters = {one: np.array([own[one] if own else np.nan for own in reported]) for one in shared}
-    partial = sorted({one.name for own in finished for one in own if one not in counters})
-    if partial:
-        notes.append(f"Left out, since only some benchmarks report them: {', '.join(partial)}.")
-    return counters
+def _counters(runs: Sequence[JsonNode]) -> dict[Indicator, Floats]:
+    """The counters that any repetition reports. They are NaN in the others."""
+    reported = list(map(_own_counters, runs))
+    counters = list(dict.fromkeys(one for own in reported for one in own))[:_MOST_COUNTERS]
+    return {one: np.array([own.get(one, np.nan) for own in reported]) for one in counters}
 
 
 def _own_counters(run: JsonNode) -> dict[Indicator, float]:

@@ -97,6 +97,11 @@ class TracedSamples:
                 f"{lost:,} of {counted(len(self.whole), 'trial')} failed or reported nothing. "
                 "They rank as the worst, and reach no target."
             )
+        rows = self.selection.trials.rows
+        if lost and self.selection.design.function and (rows.status == TIMEOUT).any():
+            notes.append(
+                "A function keeps its trace through a timeout only if it yields the values."
+            )
         if sum(map(len, self.plotted.values())) < sum(map(len, self.settings.values())):
             notes.append(f"Only the first rows are plotted. Choose others with {option('where')}.")
         if max(map(len, self.each)) > MAX_TRACES:

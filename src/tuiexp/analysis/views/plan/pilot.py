@@ -162,4 +162,6 @@ def pilot_of(selection: Selection) -> Pilot:
     done = max(state.done, 1)
     brief = state.pace and state.seconds < _BRIEF
     seconds = max(state.pace, _WRITING) if brief else state.seconds / done
-    return Pilot(selection, comparison, precision, power, seconds, state.bytes / done)
+    # A row of traces.csv is about as long as one of trials.csv.
+    rows = 1 + len(selection.trials.read_traces()) / done
+    return Pilot(selection, comparison, precision, power, seconds, rows * state.bytes / done)
