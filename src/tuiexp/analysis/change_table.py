@@ -9,7 +9,9 @@ from tuiexp.analysis.answer import Column, Row, Table
 from tuiexp.analysis.formatting.values import mean_cells
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.regression import cleared, one_sided, worse
+from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.verdicts import EQUIVALENT, HIGHER, LOWER
+from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE
 from tuiexp.text import MISSING, label
 
 _MOST_UNFOLDED = 8
@@ -51,15 +53,23 @@ def _rows(comparison: Comparison, *, named: bool) -> Iterator[Row]:
         yield {
             **({"indicator": estimates.indicator.name} if named else {}),
             **{f"{name} ": label(rivals.layout.level(a, name)) for name in others},
-            **({f"{rivals.factor} ": rivals.name(a)} if several else {}),
-            f" {rivals.name(b)}": mean(b),
-            "rival" if several else f" {rivals.name(a)}": mean(a),
+            **({f"{rivals.factor} ": _short_name(rivals, a)} if several else {}),
+            f" {_short_name(rivals, b)}": mean(b),
+            "rival" if several else f" {_short_name(rivals, a)}": mean(a),
             _CHANGE: f"{change:+,.{digits}f}%" if np.isfinite(change) else MISSING,
             f"{100 * (1 - comparison.alpha):g}% CI": ends if np.isfinite(high - low) else MISSING,
             _VERDICT: words[pair],
             _SIZE: (not is_worse[pair], -abs(change) if np.isfinite(change) else -np.inf),
             _UNCHANGED: words[pair].startswith(("within", "equal", "not ")),
         }
+
+
+def _short_name(rivals: Rivals, point: int) -> str:
+    """A revision goes without its commit's subject, which the verdict has."""
+    if rivals.factor != REVISION_FACTOR:
+        return rivals.name(point)
+    level = rivals.levels[rivals.rival[point]]
+    return "this tree" if level == WORKING_TREE else label(level)
 
 
 def _verdict_words(comparison: Comparison) -> list[str]:

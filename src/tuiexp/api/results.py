@@ -158,6 +158,13 @@ class Results:
         name = analyzer.views[0] if view is None else _view(view)
         return Analysis(analyzer.answer(name, view_request(name, options)))
 
+    def profile(self, where: str | None = None) -> Analysis:
+        """Where the rivals' time differs, by function. It runs extra trials, and saves nothing."""
+        from tuiexp.api.profiling import profile
+
+        refuse_inside_a_program()
+        return Analysis(profile(self._only_run(), where).spelled(as_keyword))
+
     def report(
         self,
         out: StrPath | None = None,

@@ -104,6 +104,8 @@ def run_race(
         _print_result(ending.answer, unbroken=race.bisect)
     if not race.bisect:
         _print_ending(run)
+    if run.design.function and race.fail_on_regression and ending.status == 1:
+        print_message(f"To see where it is slower: tuiexp profile {shlex.quote(str(run.path))}")
     if warning := write_exports(race, run, ending):
         print_message(warning)
     return ending.status

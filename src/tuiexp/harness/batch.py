@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from time import monotonic_ns
 from typing import Any
 
@@ -39,6 +40,10 @@ class Meter(ABC):
 
     @abstractmethod
     def stop(self) -> None: ...
+
+    def around(self, call: "partial[Any]") -> "partial[Any]":
+        """What to call in place of a Python call."""
+        return call
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from typing import Literal
 FIRST, REPEATED = "first", "repeated"
 FINDING = "finding"
 """The kind of the fact that holds a point's number and its `Finding`."""
+PROFILE = "profile"
+"""That of the fact that holds what each function cost in a profiled call."""
 Repeats = Literal["alike", "less work", "other results", "fail"]
 
 
@@ -40,3 +42,5 @@ class CallPlan:
     cold: bool = False
     """Whether no trial's process is warmed up, because those of some point can't be."""
     findings: Mapping[int, Finding] = field(default_factory=dict)
+    profile: bool = False
+    """Whether the call is profiled. Its times then mean nothing."""

@@ -149,7 +149,9 @@ class PerTrialSession(Session):
         self._compiling.reset()
         self._stopwatch.prepare()
         with batch.metered():
-            result, reading = self._stopwatch.time(call)
+            result, reading = self._stopwatch.time(
+                batch.meter.around(call) if batch.meter else call
+            )
         self._end_if_forked()
         outputs = self._tracer.outputs(result) if self._tracer else self._outputs(result)
         self._times_itself = self._wanted.has_own_time(outputs)

@@ -8,6 +8,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from tuiexp.harness.batch import (
     DEADLINE,
@@ -21,6 +22,7 @@ from tuiexp.harness.batch import (
     Outcome,
     blank_outcome,
 )
+from tuiexp.harness.call_plan import PROFILE, REPEATED
 from tuiexp.harness.isolation.module_state import ModuleState
 from tuiexp.harness.job import Job
 from tuiexp.harness.measured import RESIDENT
@@ -29,6 +31,9 @@ from tuiexp.harness.session import Call, Session
 from tuiexp.harness.status import OK
 from tuiexp.harness.total_memory import CallMemory
 from tuiexp.harness.trace_buffer import Points, TraceBuffer
+
+if TYPE_CHECKING:
+    from tuiexp.harness.profiler import FunctionCost
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class TrialResult:
     message: str
     call: Call
     trace: Points | None = None
+    profile: "list[FunctionCost] | None" = None
 
     def store(self, outcome: Outcome, row: int) -> None:
         outcome.put_row(row, self.cells)
@@ -49,6 +55,8 @@ class TrialResult:
             outcome.explain(row, self.message)
         if self.trace is not None:
             outcome.keep_trace(row, self.trace)
+        if self.profile:
+            outcome.report(PROFILE, self.profile)
 
     def matches(self, other: "TrialResult") -> bool:
         # Compared as text, NaN equals NaN.
@@ -98,6 +106,8 @@ class TrialRunner:
         """The trial's own call, from which everything but a repeated call's time is taken."""
         if not self.job.keep_state:
             gc.collect()  # the garbage of the warm-up is not this call's to collect
+        if trial.plan.profile:
+            return self._profiled_call(trial)
         self.memory.begin()
         result = self.once(trial)
         if self.lacks(result, RESIDENT):
@@ -105,6 +115,14 @@ class TrialRunner:
             self.fill(result, RESIDENT, max(peaks))
         self.memory.end()
         return result
+
+    def _profiled_call(self, trial: Batch) -> TrialResult:
+        from tuiexp.harness.profiler import Profiler
+
+        if trial.plan.calls == REPEATED:
+            self.once(trial)
+        profiler = Profiler()
+        return replace(self.once(replace(trial, meter=profiler)), profile=profiler.costs())
 
     def counts(self, result: TrialResult) -> list[Cell]:
         """The indicators that the function reported itself."""

@@ -1,5 +1,6 @@
 """Controlling a run from its screen: pausing, stopping, resuming, and adding trials."""
 
+import shlex
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -41,6 +42,7 @@ class RunControls(ScreenPart[PlotScreen]):
             "resume": resumable and state.status != "finished",
             "more_trials": resumable and strategy_of(design).extendable,
             "cluster": resumable,
+            "profile": resumable and bool(design.function) and state.done > state.failed,
             "failures": has_failures(state),
             "replay": bool(unfinished_counts(state)) and not design.program.imported,
         }
@@ -62,6 +64,14 @@ class RunControls(ScreenPart[PlotScreen]):
         from tuiexp.tui.run.replay import offer_replay
 
         offer_replay(self.screen, Run(self.run.path))
+
+    def action_profile(self) -> None:
+        from tuiexp.tui.run.replay import CommandDialog
+
+        command = shlex.join(["tuiexp", "profile", str(self.run.path)])
+        self.screen.app.push_screen(
+            CommandDialog("Where the time goes", command, "For other options")
+        )
 
     def action_pause(self) -> None:
         self._send("pause")

@@ -15,6 +15,7 @@ ACTIONS = (
     Action("r", "resume", "Resume", "Resume a run that has not finished"),
     Action("f", "failures", "Failures", "Show why trials failed"),
     Action("A", "replay", "Replay", "Run a failed trial again, and show all that it prints"),
+    Action("W", "profile", "Profile", "Show where the rivals' time differs, by function"),
     Action("S", "output", "Output", "Show what the selected point's trials printed"),
     Action("enter", "analyse", "Analyse", "Open the analyses of this run"),
     Action("n", "next_design", "Next design", "Choose what to run next, and open it in the form"),

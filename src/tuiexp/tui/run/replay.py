@@ -37,7 +37,8 @@ def offer_replay(screen: BaseScreen, run: Run) -> None:
     def replay(failure: Failure | None) -> None:
         if failure:
             title = f"Replay of {_trial_name(run, failure)}"
-            screen.app.push_screen(ReplayDialog(title, replay_command(run, failure)))
+            command = replay_command(run, failure)
+            screen.app.push_screen(CommandDialog(title, command, "To use a debugger"))
 
     Background(screen).submit(partial(_choices, run), choose, screen.say)
 
@@ -57,17 +58,18 @@ def _trial_name(run: Run, failure: Failure) -> str:
     return f"{name} of {describe_point(run.design, run.points[failure.point])}"
 
 
-class ReplayDialog(PrintoutDialog):
-    """What a `tuiexp replay` command prints, as it goes. Closing the dialog ends the command."""
+class CommandDialog(PrintoutDialog):
+    """What a command of tuiexp that saves nothing prints, as it goes. Closing this ends it."""
 
-    def __init__(self, title: str, command: str) -> None:
+    def __init__(self, title: str, command: str, purpose: str) -> None:
+        """`purpose` says why one might run the command in a terminal instead."""
         super().__init__(title, "Running...")
-        self._command = command
+        self._command, self._purpose = command, purpose
 
     def on_mount(self) -> None:
-        self.run_worker(self._replay())
+        self.run_worker(self._run_command())
 
-    async def _replay(self) -> None:
+    async def _run_command(self) -> None:
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-u", "-P", "-m", *shlex.split(self._command)),
             stdin=subprocess.DEVNULL,
@@ -86,7 +88,7 @@ class ReplayDialog(PrintoutDialog):
             if process.returncode is None:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGINT)
-        self._show(printed, f"Nothing was saved. To use a debugger, run: {self._command}")
+        self._show(printed, f"Nothing was saved. {self._purpose}, run: {self._command}")
 
     def _show(self, printed: bytes, last: str) -> None:
         text = lines(printed.decode(errors="replace"))
