@@ -13,7 +13,7 @@ from terminal import GATED, Terminal, has_ended, needs_tmux, open_gate
 
 from tuiexp.store.folder import find_runs
 
-pytestmark = [pytest.mark.slow, [needs_tmux, pytest.mark.usefixtures("gated")]]
+pytestmark = [pytest.mark.slow, needs_tmux, pytest.mark.usefixtures("gated")]
 FORM = ("Question", "Indicators", "2 points, 6 trials", "r Run")
 
 
