@@ -228,3 +228,64 @@ class HeavyTailed(Noisy):
 
     def _risk(self, greed):
         return 0.005 + 0.2 * greed**3
+
+
+class Nested(Noisy):
+    """Conditions two deep, a forbidden pair of choices, and costs with kinks on log scales.
+
+    It and `Unstable` were written after the search's settings had been fixed.
+    """
+
+    TUNE: ClassVar = {
+        "presolve": ["off", "light", "full"],
+        "branch": ["first", "random", "activity"],
+        "probing": ["no", "yes"],
+        "depth": "1..1000 log",
+        "decay": "0.5..1.0",
+        "restart": "10..100000 log",
+    }
+    BASELINE: ClassVar = dict(zip(TUNE, ("light", "first", "no", 10, 0.75, 1000), strict=True))
+    WHEN: ClassVar = {
+        "probing": 'presolve == "full"',
+        "depth": 'probing == "yes"',
+        "decay": 'branch == "activity"',
+    }
+    EXCLUDE = ('presolve == "off" and branch == "activity"',)
+
+    def typical(self, presolve, branch, restart, probing=None, depth=None, decay=None):
+        best = self._best
+        if presolve == "off" and branch == "activity":
+            return np.nan
+        cost = 1 + 0.3 * abs(np.log10(restart) - 1 - 4 * best["a"])
+        if probing == "yes":
+            cost *= 1 + 0.35 * abs(np.log10(depth) - 3 * best["b"])
+        else:
+            cost *= {"off": 1.6, "light": 1.25, "full": 1.35}[presolve]
+        if branch == "activity":
+            return cost * (1 + 2 * abs(decay - 0.5 - best["c"] / 2))
+        return cost * {"first": 1.3, "random": 1.5}[branch]
+
+
+class Unstable(Noisy):
+    """A slanted valley with Pareto noise. Far out, a growing share of the trials crash."""
+
+    TUNE: ClassVar = dict.fromkeys("abcde", "0.0..1.0")
+    BASELINE: ClassVar = dict.fromkeys("abcde", 0.15)
+    heavy_tailed = True
+
+    def typical(self, **values):
+        a, b, c, d, _ = (values[name] - self._best[name] for name in "abcde")
+        valley = 2 * abs(a - b) + 0.5 * abs(a + b) ** 1.5
+        return 1 + valley + (1 - np.exp(-10 * c**2)) + np.expm1(3 * d) - 3 * d
+
+    def cost(self, instance, seed, **configuration):
+        if self._rng.random() < self._risk(**configuration):
+            return np.nan
+        noise = 1 + self._rng.pareto(2.2)
+        return self._hardness[instance - 1] * self.typical(**configuration) * noise
+
+    def mean_cost(self, configuration):
+        return np.inf if self._risk(**configuration) > 0 else self.typical(**configuration)
+
+    def _risk(self, c, e, **_):
+        return max(2 * (c - self._best["c"] - 0.1), 0) + max(e - 0.8, 0)

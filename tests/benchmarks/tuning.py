@@ -18,7 +18,17 @@ from figures import Figure
 from platformdirs import user_cache_path
 from steered import steered
 from support import ROOT, design_of
-from tuning_problems import Bowl, Mixed, Problem
+from tuning_problems import (
+    Bowl,
+    Conditional,
+    Crashing,
+    Forbidden,
+    HeavyTailed,
+    Mixed,
+    Nested,
+    Problem,
+    Unstable,
+)
 
 from tuiexp.analysis.views import analyze
 
@@ -51,6 +61,20 @@ class Annealing(Problem):
     def least_cost(cls):
         """That of the better of two searches with ten times the budget."""
         return min(cls(0).mean_cost(by_tuiexp(cls(0), seed, 10 * BUDGET)) for seed in (101, 102))
+
+
+PROBLEMS = {
+    "five real parameters": (Bowl, 0.5),
+    "mixed parameters": (Mixed, 0.5),
+    "annealing": (Annealing, 1),
+    "conditions": (Conditional, 0.5),
+    "forbidden regions": (Forbidden, 0.5),
+    "crashes": (Crashing, 0.5),
+    "heavy tails": (HeavyTailed, 0.5),
+    "nested conditions, written later": (Nested, 0.5),
+    "sporadic crashes, written later": (Unstable, 0.5),
+}
+"""Each with the most that tuiexp's excess may be, as a share of the better peer's."""
 
 
 def parameters_of(problem):
@@ -104,10 +128,9 @@ def irace_space(problem):
         when = f" | {in_r(problem.WHEN[name])}" if name in problem.WHEN else ""
         return f'{name} "" {kind}{",log" if log else ""} ({ends}){when}'
 
-    start = {
-        name: value if eval(problem.WHEN.get(name, "True"), dict(problem.BASELINE)) else "NA"
-        for name, value in problem.BASELINE.items()
-    }
+    start = dict(problem.BASELINE)
+    for name, condition in problem.WHEN.items():
+        start[name] = start[name] if eval(condition, dict(start)) else "NA"
     return (
         "\n".join(line(*parameter) for parameter in parameters_of(problem)),
         "\n".join(map(in_r, problem.EXCLUDE)),
@@ -167,11 +190,10 @@ def false_gains():
 
 
 def measure():
-    problems = {"five real parameters": Bowl, "mixed parameters": Mixed, "annealing": Annealing}
-    for name, kind in problems.items():
+    for name, (kind, most) in PROBLEMS.items():
         ours, irace, optuna = (median_excess(kind, by) for by in (by_tuiexp, by_irace, by_optuna))
         detail = f"median excess cost: tuiexp {ours:.2f}%, irace {irace:.2f}%, Optuna {optuna:.2f}%"
-        yield Figure(f"Tuning, {name}: excess", ours / irace, "x irace's", None, 0.5, detail)
-        yield Figure(f"Tuning, {name}: excess", ours / optuna, "x Optuna's", None, 1, detail)
+        share = ours / min(irace, optuna)
+        yield Figure(f"Tuning, {name}: excess", share, "x the better peer's", None, most, detail)
     detail = f"{NULL_RUNS} runs, with 1 to 100 instances"
     yield Figure("Tuning that can't help: a gain is claimed", false_gains(), "%", None, 5, detail)

@@ -21,10 +21,13 @@ from tuning_problems import Problem
 
 from tuiexp.analysis.views import analyze
 from tuiexp.analysis.views.tuning.run import TuningRun
+from tuiexp.design.status import OK
 from tuiexp.store.trials import load_trials
 
 VARIABLES, CLAUSES, TESTS = 175, 746, range(101, 201)
 LIMIT, IRACE_SECONDS, BUDGET, SEEDS = 1, 60, 400, range(1, 6)
+OVERRUN = 0.02
+"""The most by which tuiexp lets a trial pass a limit on CPU time, which it samples."""
 COMMAND = (
     "minisat -verb=0 {luby} -var-decay={var_decay} -cla-decay={cla_decay} -rnd-freq={rnd_freq} "
     "-rinc={rinc} -rfirst={rfirst} -phase-saving={phase} -ccmin-mode={ccmin} {instance}.cnf"
@@ -95,7 +98,10 @@ def by_tuiexp(seed, budget=BUDGET):
     head = f"command = {json.dumps(COMMAND)}\nexit_codes = [10, 20]\ncpu_limit = {LIMIT}\n"
     trials = load_trials(run_design(head + text, wait=False))
     first, run = analyze("tuning", trials).table.rows[0], TuningRun(trials)
-    seconds = [rows.columns["cpu_time"].sum() for rows in (run.searching, run.confirming)]
+    seconds = [
+        rows.columns["cpu_time"].sum() + OVERRUN * (rows.status != OK).sum()
+        for rows in (run.searching, run.confirming)
+    ]
     return {name: first[name] for name in MiniSat.TUNE}, *seconds
 
 
