@@ -3,12 +3,17 @@
 import errno
 import os
 import shutil
+import time
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 WHOLE_BYTES = 4 << 20
 """Kept output that is longer than this has been cut."""
 _CUT = b"\n[tuiexp did not keep the middle of this output]\n"
+_FILE_CLOCK = 5
+"""CLOCK_REALTIME_COARSE, which gives files their times."""
+_WORTH_REMEMBERING = 1 << 20
 
 
 def resolve_path(name: str, folder: Path) -> Path:
@@ -23,6 +28,28 @@ def file_stamp(path: Path) -> tuple[int, ...] | None:
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def file_time() -> int:
+    """The time that a file would get if it were changed now, in nanoseconds."""
+    return time.clock_gettime_ns(_FILE_CLOCK)
+
+
+def file_hash(path: Path) -> str:
+    """The SHA-256 of a file's contents. That of a large one is remembered until it changes."""
+    is_large = (stamp := file_stamp(path)) and stamp[1] > _WORTH_REMEMBERING
+    return _remembered_hash(path, stamp) if is_large else _remembered_hash.__wrapped__(path, stamp)
+
+
+@lru_cache(maxsize=10_000)
+def _remembered_hash(path: Path, _stamp: object) -> str:
+    import hashlib
+
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        return f"unreadable: {error.strerror}"
 
 
 def compressed_ends(data: bytes) -> bytes:

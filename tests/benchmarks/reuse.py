@@ -9,7 +9,7 @@ from figures import Figure
 from support import inspected
 
 from tuiexp.comparison.rows import Rows
-from tuiexp.programs.loading import file_hash
+from tuiexp.files import file_hash
 from tuiexp.runner.fingerprints import point_records
 from tuiexp.runner.launch import queue_new_run
 from tuiexp.runner.provenance import Provenance, program_files

@@ -9,8 +9,7 @@ from tuiexp.design.overrides import with_setting
 from tuiexp.harness.functions.inputs import MAKERS
 from tuiexp.programs.lookup import program_of
 from tuiexp.runner.cluster.bundle import pack, require_same, unpack
-from tuiexp.runner.fingerprints import fingerprints
-from tuiexp.runner.provenance import file_hashes
+from tuiexp.runner.reuse import preview_reuse
 from tuiexp.store.failures import read_failures
 
 SORTS = """
@@ -189,16 +188,12 @@ def test_several_inputs_that_are_set_become_a_factor():
     assert with_setting({}, "make_input=array") == {"make_input": "array"}
 
 
-def test_editing_one_rival_changes_only_its_own_fingerprint():
-    def current():
-        checked = inspected(race(["sorts.py:wrong", "other.py:f", "builtins:sorted"]))
-        hashes = file_hashes(checked.design, checked.program)
-        return np.array(fingerprints(checked.design, checked.program, checked.points, hashes))
-
+def test_editing_one_rival_repeats_only_its_own_trials():
     Path("other.py").write_text("def f(x): pass")
-    before = current()
+    first = run_design(design := race(["sorts.py:wrong", "other.py:f", "builtins:sorted"]))
     Path("other.py").write_text("def f(x): return x")
-    assert (before == current()).tolist() == [True, False, True]
+    preview = preview_reuse(inspected(design), first)
+    assert (preview.reused, preview.changes) == (2 * preview.to_run, ("other.py",))
 
 
 def test_rivals_and_their_input_travel_to_a_machine_that_lacks_them(tmp_path):

@@ -5,11 +5,12 @@ import fcntl
 import json
 import os
 import shutil
+import threading
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from support import csv_rows, inspected, run_design, sorted_lines
+from support import csv_rows, inspected, run_design, sorted_lines, wait_for
 
 from tuiexp.errors import InputError
 from tuiexp.runner import execute
@@ -18,6 +19,7 @@ from tuiexp.runner.queue import run_queue
 from tuiexp.store import state as state_file
 from tuiexp.store import trial_writer
 from tuiexp.store.failures import read_failures
+from tuiexp.store.file_record import FileRecord, read_file_record
 from tuiexp.store.folder import Run
 
 ENDLESS = 'indicators = ["v"]\ntrials = 100_000\n'
@@ -71,9 +73,13 @@ def test_a_change_from_outside_stops_the_run_and_no_later_trial_is_kept(design, 
 
 
 def test_a_program_rebuilt_during_the_very_first_trial_is_not_mixed_with_the_old_one():
-    write_program("new", 100)
-    write_program("prog", "1; mv new prog")
+    write_program("prog", "1; [ -e started ] || { touch started; sleep 0.5; }")
+    rebuild = threading.Thread(
+        target=lambda: wait_for(Path("started").exists) and write_program("prog", 100)
+    )
+    rebuild.start()
     run = run_design('command = "nice ./prog"\nindicators = ["v"]\ntrials = 3', out="r")
+    rebuild.join()
     assert run.state().status == resume(4).status == "finished"
     assert values() == {"100"}
 
@@ -90,7 +96,7 @@ def test_files_that_trials_write_early_or_late_are_no_change_from_outside():
     )
     assert run.state().status == resume(8).status == "finished"
     assert [row["v"] for row in csv_rows("r/trials.csv")] == list("12345678")
-    assert set(run.environment()["changed_during_run"]) == {"input", "late", "log"}
+    assert FileRecord(read_file_record(run.path)).outputs == {"input", "late", "log"}
 
 
 def test_the_output_of_a_trial_that_was_cut_short_does_not_block_resuming():

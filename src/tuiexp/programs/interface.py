@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,6 +64,8 @@ class Program(ABC):
     """Whether `make_input` is in use, or could supply an argument that has no value."""
     pythons: Mapping[Argument, str] = {}
     """If the Python is a parameter: the path that each of its values stands for."""
+    overwritten: Collection[str] = ()
+    """The files that one level's set-up has made, and another's has replaced."""
 
     def missing_parameter(self, parameter: Parameter, where: str) -> Problem:
         """The problem with a design that gives a required parameter no value."""
@@ -97,14 +99,11 @@ class Program(ABC):
         return 0
 
     def files(self, design: Design) -> list[Path]:
-        """The user's code and input files that results depend on. Resuming checks their hashes."""
+        """The user's code and input files, as far as they are known before any trial has run."""
         return []
 
     def point_files(self, design: Design, settings: Mapping[str, Argument]) -> list[Path]:
-        """Those of `files` that a trial with these settings is known to use.
-
-        A file that no point claims counts for every point.
-        """
+        """The files and folders that the design names for a point with these settings."""
         return files_among(settings.values(), design.directory)
 
     def uses_directory(self, design: Design) -> bool:

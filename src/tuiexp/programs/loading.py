@@ -9,7 +9,7 @@ from pathlib import Path
 from tuiexp.design.indicator import MAX_RSS, PEAK_MEMORY
 from tuiexp.design.model import Design
 from tuiexp.errors import RunError
-from tuiexp.files import writable_folder
+from tuiexp.files import file_hash, writable_folder
 from tuiexp.harness.job import Job
 from tuiexp.harness.session import Session
 from tuiexp.programs.interface import Program
@@ -19,14 +19,6 @@ _CLOCKS = Path(__file__).parent.parent / "harness/compiled/intrinsics.py"
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS")
 _ROOM = 20_000_000
 """Free bytes that compiled code may need."""
-
-
-def file_hash(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        return f"unreadable: {error.strerror}"
 
 
 def source_hash(sources: Iterable[Path]) -> str:

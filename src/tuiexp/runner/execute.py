@@ -7,11 +7,9 @@ import time
 import traceback
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
-from tuiexp.design.model import Design, Point
+from tuiexp.design.model import Design
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, RunError, describe_os_error
 from tuiexp.harness.job import UnfitPython
@@ -35,7 +33,7 @@ if TYPE_CHECKING:
 _RESERVE = ".reserve"
 """A file deleted when the disk is full, to make room for saying so."""
 _WORKER_BYTES = 200_000_000
-_WORKER_FILES = 8
+_WORKER_FILES = 16
 """The open files that each worker costs the runner, with room for restarting some."""
 
 
@@ -117,13 +115,11 @@ def _run(
         separate_cores(jobs, run.design.timing.pin) if run.design.timing.timed and jobs > 1 else []
     )
     # Workers load while this process loads the libraries that it writes with.
-    pool = _pool(design, run.points, program, options, cores or [run.design.timing.pin] * jobs)
+    pool = _pool(run, design, program, options, cores or [run.design.timing.pin] * jobs)
     stack.callback(pool.close)
-    from tuiexp.runner.input_watch import InputWatch
+    from tuiexp.runner.dependencies.record_writer import RecordWriter
     from tuiexp.runner.loop import RunLoop
     from tuiexp.runner.recorder import Recorder
-    from tuiexp.runner.result_guard import ResultGuard
-    from tuiexp.runner.shared_writes import SharedWrites
 
     # On loading, polars takes over SIGINT, and would raise KeyboardInterrupt in mid-write.
     if threading.current_thread() is threading.main_thread():
@@ -132,6 +128,8 @@ def _run(
     provenance = Provenance(run, program, local=local)
     discard_backup(run.path)  # every check has passed
     provenance.note_cores(cores)
+    files = RecordWriter(run, provenance.record)
+    pool.learn(files.record.rows())
     if functions:
         functions.follow(control, pool, provenance)
         if control.stopping():
@@ -140,20 +138,13 @@ def _run(
     if record and (not functions or functions.measures_like(Run(record.source))):
         from tuiexp.runner.reuse.takeover import Takeover
 
-        takeover = Takeover(run, program, record, control.stopping, local=local)
-    recorder = Recorder(run, program, takeover, hosts=not local)
+        takeover = Takeover(run, program, record, files, control.stopping, local=local)
+    recorder = Recorder(run, takeover, hosts=not local)
     stack.callback(recorder.writer.close)
     recorder.take_over()
-    inputs, writes = InputWatch(run, program, provenance), None
-    inputs.note_earlier_trials(recorder.completed.begun_points())
-    if (
-        jobs > 1
-        and not (options.jobs or cores)
-        and (run.design.program.command or run.design.function)
-    ):
-        writes = stack.enter_context(closing(SharedWrites(run.design.directory)))
-    guard = ResultGuard(control, pool, inputs, writes)
-    loop = RunLoop(control, program, pool, recorder, provenance, guard, local=local)
+    if takeover:
+        pool.learn(files.record.rows())
+    loop = RunLoop(control, program, pool, recorder, provenance, files, local=local)
     try:
         ended = loop.run(timing_lock)
     except (RunError, OSError):
@@ -164,7 +155,7 @@ def _run(
         raise
     loop.finish(pool.close(), ended=ended)
     recorder.abort_if_all_failed(ended=ended)
-    return ("finished", loop.ending or guard.note) if ended else ("stopped", control.why_stopped)
+    return ("finished", loop.ending or pool.remark) if ended else ("stopped", control.why_stopped)
 
 
 def _local_jobs(run: Run, checked: CheckedDesign, options: RunOptions) -> int:
@@ -181,8 +172,8 @@ def _local_jobs(run: Run, checked: CheckedDesign, options: RunOptions) -> int:
 
 
 def _pool(
+    run: Run,
     design: Design,
-    points: Sequence[Point],
     program: Program,
     options: RunOptions,
     pins: Sequence[int | None],
@@ -191,17 +182,11 @@ def _pool(
     if options.scheduler:
         from tuiexp.runner.cluster.pool import ClusterPool
 
-        return ClusterPool(design, points, program, options)
-    from tuiexp.runner.workers.pool import Pool, Worker
-    from tuiexp.runner.workers.revisions import start_supervisor
+        return ClusterPool(design, run.points, program, options)
+    from tuiexp.runner.workers.local_pool import LocalPool
 
-    pool, starting = Pool(), threading.Lock()
-
-    def start_worker(pin: int | None) -> Worker:
-        with starting:  # one at a time, since starting takes more open files for a moment
-            pinned = replace(design, timing=replace(design.timing, pin=pin))
-            return start_supervisor(pinned, points, program, pool.imported)
-
-    for pin in pins:
-        pool.add(partial(start_worker, pin))
-    return pool
+    is_users = bool(design.program.command or design.function)
+    chosen = options.jobs or design.timing.timed
+    return LocalPool(
+        run, design, program, pins, may_go_alone=is_users and len(pins) > 1 and not chosen
+    )

@@ -8,11 +8,11 @@ from tuiexp.design.status import OK
 from tuiexp.design.strategy import strategy_of
 from tuiexp.programs.interface import Program
 from tuiexp.runner.control import RunControl
+from tuiexp.runner.dependencies.record_writer import RecordWriter
 from tuiexp.runner.pace import Pace, sampled_pace
 from tuiexp.runner.provenance import Provenance
 from tuiexp.runner.recorder import Recorder
 from tuiexp.runner.reference_workload import ReferenceWorkload, pooled_reference
-from tuiexp.runner.result_guard import ResultGuard
 from tuiexp.runner.schedule import Schedule
 from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.runner.workers.pool import Pool
@@ -35,12 +35,12 @@ class RunLoop:
         pool: Pool,
         recorder: Recorder,
         provenance: Provenance,
-        guard: ResultGuard,
+        files: RecordWriter,
         *,
         local: bool,
     ) -> None:
         self._control, self._pool, self._recorder = control, pool, recorder
-        self._provenance, self._guard = provenance, guard
+        self._provenance, self._files, self._recorded = provenance, files, 0
         self._design = design = control.run.design
         self._schedule = Schedule(design, recorder.completed)
         self._schedule.start_stage(recorder.policy.start)
@@ -83,7 +83,7 @@ class RunLoop:
                 self._sample_pace()
                 return True
             else:
-                message = pool.note or self._guard.note
+                message = pool.note or pool.remark
                 control.update(status="running", message=message, workers=pool.workers)
             busy = pool.pending and pool.workers
             result = pool.collect(_TICK)
@@ -91,10 +91,8 @@ class RunLoop:
             if busy:
                 # Loading and compiling come before the first result, and are no part of the pace.
                 self._seconds += last - since if self._rows else result.seconds if result else 0
-            if result and self._guard.allows(result):
+            if result:
                 self._accept(result)
-            elif result:
-                self._schedule.give_back(self._guard.discard(result))
             if last >= self._next_publication:
                 self._publish()
         return False
@@ -102,7 +100,8 @@ class RunLoop:
     def finish(self, results: list[TaskResult], *, ended: bool) -> None:
         """Keep the results that came as the pool closed, and write the last summary."""
         self._control.require_ownership()
-        for result in filter(self._guard.allows_last, results):
+        for result in results:
+            self._record_files()
             self._recorder.add(_before_any_failure(result))
         if self._reference and self._rows:
             self._reference.finish(self._seconds)
@@ -150,7 +149,7 @@ class RunLoop:
         workers = max(pool.workers, 1)
         # A spare task per worker hides the time spent here. A timed run does one thing at a time.
         most_pending = workers if self._design.timing.timed else 2 * workers
-        if (probing := self._guard.probing()) or self._guard.note:
+        if pool.remark:
             workers = most_pending = 1
         if self._reference and self._rows and not pool.pending:
             self._reference.sample_if_due(self._seconds)
@@ -158,7 +157,7 @@ class RunLoop:
             policy = recorder.policy
             limit = self._limit
             share = recorder.stage_left(limit) // (2 * workers) if workers > 1 else MAX_ROWS
-            size = 1 if probing else max(min(self._size, share), self._size // 16, 1)
+            size = max(min(self._size, share), self._size // 16, 1)
             if task := self._schedule.take(
                 size, policy.active, limit, whole_rounds=self._whole_rounds
             ):
@@ -184,8 +183,14 @@ class RunLoop:
             self._rows += rows
             self._pace.add(result, self._pool.workers)
         self._control.require_ownership()
+        self._record_files()
         self._recorder.add(result)
         self._recorder.abort_if_all_failed()
+
+    def _record_files(self) -> None:
+        news = self._pool.dependencies[self._recorded :]
+        self._files.add(news)
+        self._recorded += len(news)
 
     @property
     def _has_time(self) -> bool:
@@ -214,7 +219,6 @@ class RunLoop:
         )
         recorder.publish(fixed_size=fixed_size, reference_seconds=reference)
         self._provenance.note_hosts(dict(self._pool.hosts))
-        self._guard.save()
         left = recorder.policy.trials_left()
         if self._last_round is not None:
             left = recorder.stage_left(self._limit)

@@ -5,36 +5,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from datetime import datetime
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Any
 
 from tuiexp.design.model import Design
+from tuiexp.design.toml_fields import MAX_PROBLEMS
 from tuiexp.errors import InputError, Problem
-from tuiexp.files import file_stamp, resolve_path
+from tuiexp.files import resolve_path
 from tuiexp.programs.interface import Program
-from tuiexp.programs.loading import file_hash
+from tuiexp.runner.dependencies.changes import Changes, stored_dependencies, stored_record
 from tuiexp.runner.python_record import changed_packages
-from tuiexp.runner.result_versions import program_version
+from tuiexp.runner.result_versions import BUILT_IN_VERSIONS
 from tuiexp.store.environment import disk_facts, tool_versions
+from tuiexp.store.file_record import ALL_POINTS, FileRecord, points_in
 from tuiexp.store.folder import DESIGN, ENVIRONMENT, TRIALS, Run
+from tuiexp.store.state import this_host
 from tuiexp.store.upgrade import MEASURED_DIFFERENTLY, design_hash
 
-OUTPUTS = "changed_during_run"
 _ANEW = f"Or run the folder's {DESIGN} as a new run."
-
-
-def program_files(design: Design, program: Program) -> list[Path]:
-    return [design.directory / path for path in program.files(design)]
-
-
-def file_hashes(design: Design, program: Program) -> dict[str, str]:
-    """The hash of each file that the results depend on, by its name in environment.toml."""
-    return {file_name(path, design): file_hash(path) for path in program_files(design, program)}
-
-
-def file_name(path: Path, design: Design) -> str:
-    """A file's name in environment.toml: its path from the design's directory, if it is there."""
-    return str(path).removeprefix(os.path.join(design.directory, ""))
 
 
 def has_trials(run: Run) -> bool:
@@ -50,7 +40,8 @@ def relocated_design(run: Run) -> Design:
     design, relative = run.design, run.state().directory
     if not relative or (here := resolve_path(relative, run.path)) == design.directory:
         return design
-    files = [here / name for name in run.environment().get("files", {}) if not os.path.isabs(name)]
+    used = (one for one in stored_dependencies(run) if one.kind == "contents" and one.certain)
+    files = [here / one.name for one in used if not os.path.isabs(one.name)]
     came = all(map(os.path.exists, files)) if files else not os.path.isdir(design.directory)
     return replace(design, directory=here) if came else design
 
@@ -65,9 +56,9 @@ def check_unchanged(
     if not has_trials(run):
         return
     problems = changed_conditions(run, design, program, local=local)
-    builds = design.program.revisions or (design.program.command and design.program.command.setup)
+    builds = design.program.build or (design.program.command and design.program.command.setup)
     if "hashes" in (recorded := run.environment()) and (set_up or not builds):
-        problems += _changed_files(design, program, recorded)
+        problems += _changed_files(run, design, program, recorded)
     if problems:
         raise InputError(*(replace(p, remedy=f"{p.remedy} {_ANEW}") for p in problems))
 
@@ -89,18 +80,30 @@ def changed_conditions(run: Run, design: Design, program: Program, *, local: boo
     return problems
 
 
-def _changed_files(design: Design, program: Program, recorded: Mapping[str, Any]) -> list[Problem]:
-    files = recorded.get("files", {})
-    if changed := [name for name in files if file_hash(design.directory / name) != files[name]]:
-        what = "this has changed since the run began"
-        return [Problem(name, what, "Restore it to resume.") for name in changed]
-    if design.program.command:
-        # The same words may now lead to another program, as when PATH has changed.
-        same = set(map(file_hash, program.sources())) <= set(files.values())
-    else:
-        same = recorded["hashes"].get("program") == program_version(program)
-    what = "its code has changed since the run began"
-    return [] if same else [Problem(program.name, what, "Go back to that version to resume.")]
+def _changed_files(
+    run: Run, design: Design, program: Program, recorded: Mapping[str, Any]
+) -> list[Problem]:
+    if BUILT_IN_VERSIONS.get(program.name) not in (None, recorded["hashes"].get("program")):
+        what = "its code has changed since the run began"
+        return [Problem(program.name, what, "Go back to that version to resume.")]
+    changes = Changes(run, stored_record(run, design), design, program)
+    moved = recorded.get("machine", {}).get("host") != this_host()
+    names = [
+        name
+        for one, name in changes.found
+        # Another machine has its programs and packages in other places.
+        if one.certain and not (moved and os.path.isabs(name) and not os.path.exists(name))
+    ]
+    if design.program.command and not names:
+        bits = reduce(or_, (one.points for one in changes.record if one.points != ALL_POINTS), 0)
+        begun = (run.points[point] for point in points_in(bits) if point < len(run.points))
+        new = {name for point in begun for name in changes.newly_named(point)}
+        names = [name for name in sorted(new) if os.access(design.directory / name, os.X_OK)]
+    what = "this has changed since the run began"
+    return [
+        Problem(name, what, "Restore it to resume.")
+        for name in [*dict.fromkeys(names)][:MAX_PROBLEMS]
+    ]
 
 
 def _changed_machine(run: Run, recorded: Mapping[str, Any], local: bool) -> Iterator[Problem]:
@@ -133,12 +136,11 @@ class Provenance:
         from tuiexp.runner import machine_info
 
         self._run, design = run, run.design
-        self.stamps = {path: file_stamp(path) for path in program_files(design, program)}
-        """Each file's stamp, from before it was hashed."""
-        self._unsaved = False
         check_unchanged(run, design, program, local=local, set_up=True)
+        self.record = FileRecord()
+        """What the trials that the run has already depend on."""
         if has_trials(run):
-            self._facts = {"files": {}, **run.environment()}
+            self._facts, self.record = run.environment(), stored_record(run, design)
             return
         directory = design.directory if program.uses_directory(design) else Path()
         git, tools = (
@@ -152,8 +154,10 @@ class Provenance:
             **({"tools": tools} if tools else {}),
             "disk": disk_facts(directory),
             **({"git": git} if git else {}),
-            "hashes": {"design": design_hash(design), "program": program_version(program)},
-            "files": {self.name_of(path): file_hash(path) for path in self.stamps},
+            "hashes": {
+                "design": design_hash(design),
+                "program": BUILT_IN_VERSIONS.get(program.name, ""),
+            },
             **({} if local else {"hosts": {}}),
         }
         run.write_environment(self._facts)
@@ -168,14 +172,6 @@ class Provenance:
             self._facts |= deepcopy(dict(entries))
             self._run.write_environment(self._facts)
 
-    def name_of(self, path: Path) -> str:
-        return file_name(path, self._run.design)
-
-    def hash_of(self, path: Path) -> str | None:
-        """The recorded hash of an input; None for any other file."""
-        digest: str | None = self._facts["files"].get(self.name_of(path))
-        return digest
-
     def note_hosts(self, hosts: Mapping[str, Any]) -> None:
         if hosts.keys() - self._facts.get("hosts", {}).keys():
             self._facts["hosts"] = {**hosts, **self._facts.get("hosts", {})}
@@ -186,24 +182,3 @@ class Provenance:
         if len(cores) > len(self._facts.get("cores", ())):
             self._facts["cores"] = list(cores)
             self._run.write_environment(self._facts)
-
-    def note_input(self, path: Path, digest: str) -> None:
-        """Record a file that resuming is to check."""
-        name = self.name_of(path)
-        self._facts["files"][name] = digest
-        if name in self._facts.get(OUTPUTS, ()):
-            self._facts[OUTPUTS].remove(name)
-        self._unsaved = True
-
-    def note_output(self, path: Path) -> None:
-        """Record a file that the trials write, which resuming is not to check."""
-        self._facts["files"].pop(name := self.name_of(path), None)
-        if name not in self._facts.setdefault(OUTPUTS, []):
-            self._facts[OUTPUTS].append(name)
-        self._unsaved = True
-
-    def save(self) -> None:
-        """Write what has been noted since the last call."""
-        if self._unsaved:
-            self._run.write_environment(self._facts)
-            self._unsaved = False

@@ -11,7 +11,6 @@ from tuiexp.design.points import describe_point, design_points
 from tuiexp.design.status import FAILURE_STATUSES, is_failure
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import RunError, input_error
-from tuiexp.programs.interface import Program
 from tuiexp.runner.agreement import Agreement
 from tuiexp.runner.expected_answers import with_wrong_answers
 from tuiexp.runner.fingerprints import point_records
@@ -40,11 +39,9 @@ _OTHER_DECISIONS = (
 class Recorder:
     """Stores each result, and passes it on to the running statistics and the policy."""
 
-    def __init__(
-        self, run: Run, program: Program, takeover: "Takeover | None" = None, *, hosts: bool
-    ) -> None:
+    def __init__(self, run: Run, takeover: "Takeover | None" = None, *, hosts: bool) -> None:
         """With `hosts`, a timed run records where each trial ran."""
-        self._run, self._program, design = run, program, run.design.as_designed
+        self._run, design = run, run.design.as_designed
         self._strategy = strategy_of(design)
         adds_points = self._strategy.adds_points
         # The policy adds the later points again, as it goes through the trials on disk.
@@ -61,7 +58,7 @@ class Recorder:
         self._points_checked = 0
         has_table = has_trials(run) and read_points(run.path, design) and not adds_points
         if not has_table:
-            write_points(run.path, design, point_records(run, program))
+            write_points(run.path, design, point_records(run))
         self.policy = policy_class(self.stats.design)(self.stats)
         self.stats.expect(self.policy.active)
         self._begin_stage()
@@ -160,7 +157,7 @@ class Recorder:
         if added := chosen[len(run.points) :]:
             part = copy.copy(run)
             part.points = [*self._first_points, *added]
-            records = point_records(part, self._program)[-len(added) :]
+            records = point_records(part)[-len(added) :]
             append_points(run.path, len(run.points), records)
             run.points += added
             self.completed.make_room(len(run.points))

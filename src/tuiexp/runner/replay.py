@@ -66,7 +66,7 @@ def replay(run: Run, point: int, trial: int) -> ReplayResult:
     task = Task(np.array([point], np.int32), np.array([trial]))
     with (
         program.set_up(design, lambda: False),
-        closing(start_supervisor(design, run.points, program, {}, foreground=True)) as worker,
+        closing(start_supervisor(design, run.points, program, foreground=True)) as worker,
     ):
         while (result := worker.run(task, lambda: False)).rest:
             pass  # its worker was killed from outside

@@ -1,7 +1,4 @@
-"""What identifies a program's results: a declared version for a built-in, else its source code."""
-
-from tuiexp.programs.interface import Program
-from tuiexp.programs.loading import source_hash
+"""The versions of the built-in programs' results."""
 
 BUILT_IN_VERSIONS = {
     "list-search": "a492976920d83d10540cf0e349898f6e1e91001454fd0244ed01194b82694a2e",
@@ -19,8 +16,3 @@ BUILT_IN_VERSIONS = {
 
 Its older runs then refuse to resume. The first versions are the source hashes that format 1 stored.
 """
-
-
-def program_version(program: Program) -> str:
-    """Text that is the same for as long as the program gives the same results."""
-    return BUILT_IN_VERSIONS.get(program.name) or source_hash(program.sources())

@@ -32,10 +32,6 @@ class CompletedTrials:
     def make_room(self, points: int) -> None:
         self.through = np.pad(self.through, (0, points - len(self.through)))
 
-    def begun_points(self) -> NDArray[np.int32]:
-        """The points that have any trial."""
-        return np.append(np.flatnonzero(self.through), self._beyond.point).astype(np.int32)
-
     def lacking(self, task: Task) -> Task:
         """The task without the trials that are there already."""
         if task and task.trial[0] <= self.through.max():

@@ -8,6 +8,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from tuiexp.design.document import listed, table
@@ -28,6 +29,7 @@ from tuiexp.design.roles import assign_roles, holds_files, names_rivals
 from tuiexp.design.toml_fields import TomlFields
 from tuiexp.design.writing import Document, to_document
 from tuiexp.errors import InputError, input_error
+from tuiexp.store.file_record import Dependency
 
 FORMAT = 3
 MEASURED_DIFFERENTLY = "measured_differently"
@@ -72,6 +74,22 @@ class Upgrade:
             facts = {**facts, "hashes": {**hashes, "design": design_hash(design)}}
         changes = filter(None, (step.measured_differently(design) for step in self._steps))
         return {MEASURED_DIFFERENTLY: change, **facts} if (change := next(changes, "")) else facts
+
+
+def unobserved_dependencies(design: Design, facts: Mapping[str, Any]) -> list[Dependency]:
+    """What is known of the files of a run without a files.csv.
+
+    Formats 1 and 2 hashed those that the design seemed to name, without saying for which points.
+    Any other file that is newer than the run may have been used, and may have changed.
+    """
+    found = [Dependency(name, "output") for name in facts.get("changed_during_run", ())]
+    found += [Dependency(name, "contents", one, 0) for name, one in facts.get("files", {}).items()]
+    if design.program.command or design.function:
+        started = facts.get("started")
+        since = int(started.timestamp() + 1) * 10**9 if isinstance(started, datetime) else 1
+        found.append(Dependency(".", "unwatched", str(since), certain=False))
+        found.append(Dependency(".", "untraced", certain=False))
+    return found + [Dependency(one.commit, "build") for one in design.program.revisions]
 
 
 def design_hash(design: Design) -> str:

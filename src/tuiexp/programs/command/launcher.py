@@ -4,11 +4,14 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 from tuiexp.design.model import Argument, Command, CommandLine, Design
 from tuiexp.errors import InputError, RunError
 from tuiexp.harness.processes import describe_exit
 from tuiexp.harness.results import TrialError
+from tuiexp.programs.command.named_files import NamedFiles
+from tuiexp.programs.command.set_up_products import SetUpProducts
 from tuiexp.programs.command.shell import command_line, goes_through_shell
 from tuiexp.programs.command.spawn_client import CommandResult, Request, SpawnClient
 from tuiexp.programs.command.template import fill, measured_command, placeholders
@@ -90,14 +93,24 @@ class Launcher:
 @contextmanager
 def around_run(
     design: Design, command: Command, points: Sequence[Settings], stopping: Callable[[], bool]
-) -> Iterator[None]:
-    """Run the set-up, and afterwards the teardown. Until then, what it leaves goes on running."""
+) -> Iterator[set[str]]:
+    """Run the set-up, and afterwards the teardown. Until then, what it leaves goes on running.
+
+    It gives the files that the set-up of one level made, and that of another then replaced.
+    """
+    overwritten: set[str] = set()
+
+    def named(settings: Settings) -> list[Path]:
+        return NamedFiles(command, design.directory).of_point(settings)
 
     def run_each(name: str, template: CommandLine | None, stopping: Callable[[], bool]) -> bool:
         """Run each distinct filling of a template. False if that was given up."""
         if not template:
             return True
         distinct = {tuple(command_line(template, own, command.shell)): own for own in points}
+        products = None
+        if template is command.setup and len(distinct) > 1:
+            products = SetUpProducts(design.directory, named(points[0]), overwritten)
         for line, settings in distinct.items():
             try:
                 ended = launcher.client.run(launcher.request(template, settings), stopping)
@@ -108,13 +121,15 @@ def around_run(
                 in_shell = goes_through_shell(template, command.shell)
                 shown = fill(str(template), settings) if in_shell else shlex.join(line)
                 raise RunError(f"the {name}, {shown}, failed: {error}") from None
+            if products:
+                products.note_set_up(named(settings))
         return True
 
     with closing(Launcher(design, command)) as launcher:
         ready = run_each("set-up", command.setup, stopping)
         teardown = command.teardown if ready else None
         try:
-            yield
+            yield overwritten
         except Exception:
             with suppress(RunError):  # the first failure is the one to report
                 run_each("teardown", teardown, lambda: False)

@@ -24,10 +24,10 @@ from tuiexp.design.points import design_points
 from tuiexp.errors import InputError, Problem, RunError, input_error
 from tuiexp.harness.counters import needs_quiet_machine, why_unavailable
 from tuiexp.harness.session import Session
-from tuiexp.programs.command.dependencies import Dependencies
+from tuiexp.programs.command.named_files import NamedFiles, with_mentioned
 from tuiexp.programs.command.patterns import counter_names, pattern_problems
 from tuiexp.programs.command.shell import goes_through_shell, parse_line, simple_commands
-from tuiexp.programs.command.started_programs import StartedPrograms
+from tuiexp.programs.command.started_programs import missing_programs
 from tuiexp.programs.command.template import (
     ESCAPING,
     OUTPUT_FILE,
@@ -70,7 +70,7 @@ class CommandProgram(Program):
         counters = [counter for counter in COUNTERS if counter.name not in command.patterns]
         self.indicators = (*command.measured, *counters, *map(infer_indicator, command.patterns))
         self.reads_clock = needs_quiet_machine(counter_names(design, command))
-        self._dependencies = Dependencies(command, design.directory)
+        self._named = NamedFiles(command, design.directory)
 
     def _templates(self) -> Iterator[tuple[str, CommandLine]]:
         command = self._command
@@ -118,7 +118,7 @@ class CommandProgram(Program):
                 problems.append(Problem(f"environment.{name}", what, "Rename it."))
         problems += pattern_problems(design, self._command)
         problems += self._ineffective_parameters(design)
-        return problems or ([] if self._command.setup else list(self._started.missing()))
+        return problems or ([] if self._command.setup else list(self._missing()))
 
     def _ineffective_parameters(self, design: Design) -> Iterator[Problem]:
         """Parameters that would seem to take effect, and would not."""
@@ -176,24 +176,15 @@ class CommandProgram(Program):
             return [self._design.settings(point) for point in design_points(self._design)]
         return []
 
-    @cached_property
-    def _started(self) -> StartedPrograms:
-        return StartedPrograms(self._command, self._design.directory, self._settings)
-
-    def sources(self) -> list[Path]:
-        """The programs and scripts that it starts directly, unless `prepare` could build them."""
-        found = self._started.paths()
-        if self._command.prepare:
-            return sorted(path for path in found if not path.is_relative_to(self._design.directory))
-        return sorted(found)
+    def _missing(self) -> Iterator[Problem]:
+        return missing_programs(self._command, self._design.directory, self._settings)
 
     def files(self, design: Design) -> list[Path]:
-        # A set-up may have made files since the disk was last looked at.
-        self._dependencies = Dependencies(self._command, design.directory)
-        return sorted(set(self.sources()).union(*map(self._dependencies.of_point, self._settings)))
+        named = (path for settings in self._settings for path in self._named.of_point(settings))
+        return sorted(with_mentioned(named, design.directory))
 
     def point_files(self, design: Design, settings: Mapping[str, Argument]) -> list[Path]:
-        return list(self._dependencies.of_point(settings))
+        return self._named.of_point(settings)
 
     @contextmanager
     def set_up(self, design: Design, stopping: Callable[[], bool]) -> Iterator[None]:
@@ -202,8 +193,10 @@ class CommandProgram(Program):
             return
         from tuiexp.programs.command.launcher import around_run
 
-        with around_run(design, self._command, self._settings, stopping):
-            if not stopping() and (missing := next(self._started.missing(), None)):
+        with around_run(design, self._command, self._settings, stopping) as overwritten:
+            # The set-up may have made files since the disk was last looked at.
+            self.overwritten, self._named = overwritten, NamedFiles(self._command, design.directory)
+            if not stopping() and (missing := next(self._missing(), None)):
                 raise RunError(f"{missing.what}. {missing.remedy}")
             yield
 

@@ -1,5 +1,6 @@
 """A command's trials: prepare, run and measure, read the output, verify it, clean up."""
 
+import os
 from collections.abc import Mapping
 from contextlib import closing, suppress
 
@@ -16,6 +17,7 @@ from tuiexp.harness.session import Session
 from tuiexp.harness.total_memory import MemorySampler
 from tuiexp.harness.trace_buffer import thinned
 from tuiexp.harness.trial_keys import whole_seed
+from tuiexp.programs.command import trace_marks
 from tuiexp.programs.command.launcher import Launcher, Settings
 from tuiexp.programs.command.output_indicators import PrintedValues
 from tuiexp.programs.command.output_trace import printed_trace, timed_lines
@@ -32,6 +34,7 @@ _LAST_ANSWER = "Its last values are in trials.csv. To compare them, set accept_l
 _REJECTING_CODES = range(1, 126)
 """A checker's other exit codes are those of a program that crashed or could not be started."""
 _LONGEST_SERIES = 64
+_TRACED = bool(os.environ.pop(trace_marks.TRACED, None))
 
 
 class CommandSession(Session):
@@ -51,7 +54,7 @@ class CommandSession(Session):
         # The checker has a server of its own, so that its output doesn't replace the trial's.
         self._checker = Launcher(design, command) if command.verify else None
         around = command.prepare or command.cleanup or self._counted or self._limited
-        self._in_series = not (around or self._reads_output)
+        self._in_series = not (around or self._reads_output or _TRACED)
         """Whether nothing happens between trials, so that the server can run several in a row."""
         self._series_length = 1
         self._varies = not placeholders.isdisjoint([*PROVIDED, *design.noise])
@@ -65,6 +68,7 @@ class CommandSession(Session):
             except TrialError as error:
                 outcome.fail(row, str(error))
                 done = 1
+            _mark(trace_marks.END)
             outcome.progress[DONE] = row + done
 
     def close(self) -> None:
@@ -77,9 +81,12 @@ class CommandSession(Session):
         One is not done if its end may have been seen late, unless it is being run `again`.
         """
         self._launcher.echo = self.echo
+        _mark(batch.point[first], trace_marks.AROUND)
         self._untimed("prepare", batch, first)
         try:
+            _mark(trace_marks.MEASURED)
             results, counts = self._measure(batch, first)
+            _mark(trace_marks.AROUND)
             last = results[-1]
             if last.suspended and (self._design.timing.timed or last.timed_out):
                 results = results[:-1] or results[:again]
@@ -226,6 +233,11 @@ class CommandSession(Session):
                 raise
             return str(error)
         return ""
+
+
+def _mark(*steps: int | str) -> None:
+    for step in steps if _TRACED else ():
+        trace_marks.mark(step)
 
 
 def _settings(batch: Batch, row: int) -> Settings:

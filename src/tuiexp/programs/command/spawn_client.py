@@ -25,7 +25,7 @@ from tuiexp.harness.termination import end_processes
 from tuiexp.harness.total_memory import FIRST_SAMPLE_SECONDS, MemorySampler
 from tuiexp.programs.command import spawn_server
 from tuiexp.programs.command.captured_output import CapturedOutput
-from tuiexp.programs.command.dependencies import executable
+from tuiexp.programs.command.named_files import executable
 
 if TYPE_CHECKING:
     from tuiexp.harness.limits import LimitWatch

@@ -11,7 +11,7 @@ from tuiexp.design.revisions import REVISION_FACTOR
 from tuiexp.design.revisions.git import repository_root
 from tuiexp.errors import Problem
 from tuiexp.harness.session import Session
-from tuiexp.programs.command.dependencies import point_lines, script_of
+from tuiexp.programs.command.named_files import point_lines
 from tuiexp.programs.interface import Parameter, Program
 from tuiexp.programs.named import program_in_directory
 from tuiexp.programs.revisions.builds import Builds, UnusableRevision, without_revisions
@@ -94,7 +94,7 @@ def _same_in_all(design: Design, program: Program) -> Iterator[Problem]:
             for one in templates
             for line in point_lines(one if isinstance(one, tuple) else str(one), {}, command.shell)
         ]
-        started = {word for line in lines for word in (*line[:1], script_of(line)) if word}
+        started = {word for line in lines for word in line[:2]}
         yield from _absolute_paths(started, design.directory)
     elif not design.function:
         remedy = "Give a command or a function of your own, or remove this."

@@ -13,7 +13,7 @@ from tuiexp.design.revisions.git import repository_root
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import InputError, RunError
 from tuiexp.harness.libraries import is_installed
-from tuiexp.programs.command.dependencies import point_lines
+from tuiexp.programs.command.named_files import point_lines
 from tuiexp.programs.command.program import CommandProgram
 from tuiexp.programs.command.shell import command_line
 from tuiexp.programs.function.interpreters import default_python, with_python
@@ -165,7 +165,7 @@ class Builds:
         program, directory = program_in_directory(self._plain), self._design.directory
         words = [word for part in self._setup_words for word in (part, *part.split())]
         named = [*program.files(self._plain), *files_among(words, directory)]
-        code = {Path(os.path.normpath(path)) for path in program.sources()}
+        code = {Path(os.path.normpath(path)) for path in named if os.access(path, os.X_OK)}
         paths = {Path(os.path.normpath(directory / path)) for path in named}
         return sorted(
             path

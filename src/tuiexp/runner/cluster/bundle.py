@@ -7,11 +7,12 @@ from pathlib import Path
 
 from tuiexp.design.model import MAKE_INPUT, PROGRAM_FACTOR, Argument, Design, Point, function_named
 from tuiexp.errors import InputError, RunError
-from tuiexp.files import resolve_path
+from tuiexp.files import file_hash, resolve_path
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import source_hash
 from tuiexp.programs.lookup import program_of
-from tuiexp.runner.provenance import file_hashes
+from tuiexp.runner.dependencies.states import ABSENT, FileStates
+from tuiexp.store.file_record import ON_DISK, Dependency, FileRecord, checkout_file
 from tuiexp.text import label
 
 MAX_BYTES = 32_000_000
@@ -30,11 +31,11 @@ class Bundle:
 
 
 def pack(design: Design, points: Sequence[Point], program: Program) -> Bundle:
-    """Bundle a design, its code first. A file that doesn't fit must be on the workers already."""
+    """Bundle a design, code and small files first. What doesn't fit must be on the workers."""
     files = [design.directory / path for path in program.files(design)]
     code = set(program.sources())
     contents, room = {}, MAX_BYTES
-    for path in sorted(files, key=lambda path: path not in code):
+    for path in sorted(files, key=lambda path: (path not in code, path.stat().st_size)):
         status = path.stat()
         belongs = path.is_relative_to(design.directory) or (
             not design.program.command and path in code
@@ -42,7 +43,7 @@ def pack(design: Design, points: Sequence[Point], program: Program) -> Bundle:
         if belongs and status.st_size <= room:
             contents[Path(os.path.normpath(path))] = path.read_bytes(), status.st_mode
             room -= status.st_size
-    hashes = file_hashes(design, program)
+    hashes = _hashes(design, program)
     return Bundle(design, points, source_hash(code), hashes, contents)
 
 
@@ -92,8 +93,35 @@ def _with_functions(design: Design, moved: Callable[[Argument], str]) -> Design:
 
 def missing_files(bundle: Bundle, design: Design) -> list[str]:
     """The runner's files of which this machine has no identical copy."""
-    here = set(file_hashes(design, program_of(design)).values())
+    here = set(_hashes(design, program_of(design)).values())
     return [name for name, digest in bundle.hashes.items() if digest not in here]
+
+
+def _hashes(design: Design, program: Program) -> dict[str, str]:
+    paths = (design.directory / path for path in program.files(design))
+    return {str(path).removeprefix(f"{design.directory}/"): file_hash(path) for path in paths}
+
+
+def as_here(seen: Dependency, design: Design, host: str) -> Dependency:
+    """A dependency that a worker's machine has seen, as the runner can check it later.
+
+    Raises RunError if the design's folder has another version of that file here.
+    """
+    if seen.kind not in ON_DISK or checkout_file(seen.name):
+        return seen
+    states = FileStates(design.directory, FileRecord())
+    if not states.difference(seen):
+        return seen
+    if os.path.isabs(seen.name) or seen.kind != "contents":  # each machine may have its own
+        own = states.fingerprint(states.path(seen.name), seen.kind)
+        known = seen.kind != "contents" or own != ABSENT
+        return replace(seen, fingerprint=own) if known else replace(seen, certain=False)
+    if seen.certain and os.path.exists(states.path(seen.name)):
+        raise RunError(
+            f"{seen.name} on {host} is not the same as here, or has changed during the run. No "
+            "trial that used it was kept. Put the same file on every worker, then resume."
+        )
+    return replace(seen, certain=False)
 
 
 def require_same(bundle: Bundle, design: Design, host: str) -> None:

@@ -24,11 +24,12 @@ from tuiexp.programs.function.interpreters import with_python
 from tuiexp.programs.interface import Program
 from tuiexp.runner import machine_info
 from tuiexp.runner.cluster import remote
-from tuiexp.runner.cluster.bundle import pack
+from tuiexp.runner.cluster.bundle import as_here, pack
 from tuiexp.runner.cluster.variables import runner_variables
 from tuiexp.runner.launch import RunOptions
 from tuiexp.runner.workers.pool import Pool, WorkerLost
 from tuiexp.runner.workers.task import Task, TaskResult
+from tuiexp.store.file_record import Dependency
 
 PATIENCE = 15.0
 """Seconds that the scheduler may take to answer."""
@@ -44,6 +45,8 @@ class _Admission:
     """The task that keeps the run loaded on that worker."""
     points: int
     """How many of the run's points that worker is known to have."""
+    dependencies: int = 0
+    """How many of the dependencies that it has seen have arrived here."""
 
 
 class ClusterPool(Pool):
@@ -68,12 +71,17 @@ class ClusterPool(Pool):
         """The scheduler's workers, with their numbers of threads."""
         self._admitted: dict[str, _Admission] = {}
         self._host_of: dict[str, str] = {}
+        self._earlier: list[Dependency] | None = None
+        self._merging = threading.Lock()
         for duty in (self._poll_workers, self._admit_workers):
             threading.Thread(target=self._reporting, args=(duty,), daemon=True).start()
 
     @property
     def note(self) -> str:
         return "" if self.workers else f"waiting for workers to join {self._address}"
+
+    def learn(self, earlier: list[Dependency]) -> None:
+        self._earlier = earlier
 
     def collect(self, seconds: float) -> TaskResult | None:
         # A frozen scheduler refuses nothing, so any call to it may wait for ever.
@@ -108,7 +116,7 @@ class ClusterPool(Pool):
     def _admit_workers(self) -> None:
         """Admit new workers one at a time, since a set-up may build in a folder that they share."""
         for worker, threads in self._alive.items():
-            if worker not in self._admitted:
+            if worker not in self._admitted and self._earlier is not None:
                 with suppress(WorkerLost):
                     self._admit(worker, threads)
 
@@ -125,6 +133,8 @@ class ClusterPool(Pool):
         name = uuid.uuid4().hex
         joining = self._submit(worker, remote.join, name, self._bundle, self._settings)
         self._outcome(joining, worker)
+        outputs = [one for one in self._earlier or () if one.kind == "output"]
+        self._outcome(self._submit(worker, remote.learn, name, outputs), worker)
         self._admitted[worker] = admission = _Admission(name, joining, len(self._bundle.points))
         self.hosts[host] = facts
         for slot in range(1 if self._design.timing.timed else min(threads, room)):
@@ -133,11 +143,11 @@ class ClusterPool(Pool):
     def _run(self, worker: str, admission: _Admission, slot: int, task: Task) -> TaskResult:
         if self._admitted.get(worker) is not admission:
             raise WorkerLost  # another of its threads has noticed already
-        known = admission.points
+        known, seen = admission.points, admission.dependencies
         added = self._points[known:]
-        future = self._submit(worker, remote.run, admission.name, slot, task, known, added)
+        future = self._submit(worker, remote.run, admission.name, slot, task, known, added, seen)
         try:
-            result: TaskResult = self._outcome(future, worker)
+            outcome: tuple[TaskResult, list[Dependency]] = self._outcome(future, worker)
         except WorkerLost:
             if self._admitted.get(worker) is admission:
                 self._admitted.pop(worker, None)
@@ -146,6 +156,12 @@ class ClusterPool(Pool):
                 self._client.cancel([future, admission.future])
             raise
         admission.points = known + len(added)
+        result, news = outcome
+        with self._merging:
+            unseen = news[admission.dependencies - seen :]
+            host = self._host_of[worker]
+            self.dependencies += [as_here(one, self._design, host) for one in unseen]
+            admission.dependencies += len(unseen)
         return result
 
     def _submit(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:

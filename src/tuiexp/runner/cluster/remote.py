@@ -14,18 +14,18 @@ from distributed import get_worker
 from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import HOST, Rows, joined
-from tuiexp.design.model import Point
-from tuiexp.files import file_stamp
-from tuiexp.programs.loading import file_hash
+from tuiexp.design.model import Design, Point
 from tuiexp.programs.lookup import program_of
 from tuiexp.runner import machine_info
 from tuiexp.runner.cluster.bundle import Bundle, require_same, unpack
 from tuiexp.runner.cluster.variables import trial_environment
-from tuiexp.runner.input_watch import changed_during_run
+from tuiexp.runner.dependencies.observed_worker import ObservedWorker
+from tuiexp.runner.dependencies.observer import Observer
 from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.runner.workers.pool import Worker, WorkerLost
 from tuiexp.runner.workers.revisions import start_supervisor
 from tuiexp.runner.workers.task import Task, TaskResult
+from tuiexp.store.file_record import Dependency
 from tuiexp.store.state import this_host
 
 _runs: dict[str, "_RemoteRun"] = {}
@@ -52,16 +52,15 @@ class _RemoteRun:
         self._name, self._points, self._settings = name, list(bundle.points), settings
         self._stack, self._busy = ExitStack(), 0
         self._lock = threading.Lock()
-        self._imported: dict[Path, str] = {}
         self._supervisors: dict[int, Worker] = {}
         try:
             scratch = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="tuiexp-"))
             self._design = unpack(bundle, Path(scratch))
-            self._stack.enter_context(program_of(self._design).set_up(self._design, self.dropped))
-            require_same(bundle, self._design, this_host())
             self._program = program_of(self._design)
-            sources = self._program.sources() if self._design.program.command else []
-            self._programs = {path: (file_stamp(path), file_hash(path)) for path in sources}
+            self._stack.enter_context(self._program.set_up(self._design, self.dropped))
+            require_same(bundle, self._design, this_host())
+            self.observer = Observer(self._design, self._points, self._program)
+            self._stack.callback(self.observer.close)
         except BaseException:
             self._stack.close()
             raise
@@ -82,30 +81,19 @@ class _RemoteRun:
                 raise WorkerLost
             self._busy += 1
             if slot not in self._supervisors:
-                supervisor = start_supervisor(
-                    self._design,
-                    self._points,
-                    self._program,
-                    self._imported,
-                    environment=trial_environment(self._settings.variables),
-                )
+                supervisor = ObservedWorker(self._design, self.observer, self._start)
                 self._supervisors[slot] = self._stack.enter_context(closing(supervisor))
         try:
             if self._design.timing.timed:
-                result = self._whole(self._supervisors[slot], task)
-            else:
-                result = self._supervisors[slot].run(task, self.dropped)
-            self._require_same_programs()
-            return result
+                return self._whole(self._supervisors[slot], task)
+            return self._supervisors[slot].run(task, self.dropped)
         finally:
             with self._lock:
                 self._busy -= 1
 
-    def _require_same_programs(self) -> None:
-        """The runner watches its own files, which this host's programs need not be."""
-        for path, (stamp, digest) in self._programs.items():
-            if file_stamp(path) != stamp and file_hash(path) != digest:
-                raise changed_during_run(f"{path} on {this_host()}")
+    def _start(self, design: Design, tracer: Sequence[str]) -> Worker:
+        environment = trial_environment(self._settings.variables)
+        return start_supervisor(design, self._points, self._program, environment, tracer=tracer)
 
     def _whole(self, supervisor: Worker, task: Task) -> TaskResult:
         """Run every round of the task, so that none is split between hosts."""
@@ -155,8 +143,19 @@ def join(name: str, bundle: Bundle, settings: TrialSettings) -> None:
     _runs[name] = _RemoteRun(name, bundle, settings)
 
 
-def run(name: str, slot: int, task: Task, first: int, added: Sequence[Point]) -> TaskResult:
+def learn(name: str, earlier: Sequence[Dependency]) -> None:
+    _run_named(name).observer.learn(earlier)
+
+
+def run(
+    name: str, slot: int, task: Task, first: int, added: Sequence[Point], known: int
+) -> tuple[TaskResult, list[Dependency]]:
+    """A task's result, and the dependencies that this worker has seen beyond the `known` first."""
+    (own := _run_named(name)).add_points(first, added)
+    return own.run(slot, task), own.observer.news[known:]
+
+
+def _run_named(name: str) -> _RemoteRun:
     if name not in _runs:
         raise WorkerLost
-    _runs[name].add_points(first, added)
-    return _runs[name].run(slot, task)
+    return _runs[name]

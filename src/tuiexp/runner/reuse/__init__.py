@@ -9,7 +9,6 @@ from tuiexp.comparison.rows import SITTING
 from tuiexp.errors import input_error
 from tuiexp.options import option
 from tuiexp.runner.preflight import CheckedDesign
-from tuiexp.runner.provenance import file_hashes
 from tuiexp.runner.reuse.redo import redo_table
 from tuiexp.runner.reuse.source import SourceRun
 from tuiexp.store.folder import Run
@@ -28,6 +27,8 @@ class ReusePreview:
     """The keys and files that differ from the earlier run's."""
     before_set_up: bool
     """Whether a set-up is still to run, which may change more files."""
+    traced: bool = True
+    """Whether the earlier run knows the files that its trials used, wherever those lie."""
 
     @property
     def sentence(self) -> str:
@@ -39,7 +40,13 @@ class ReusePreview:
         text = self.sentence
         if self.before_set_up and self.reused:
             text += ", and more if the set-up changes a program"
-        return f"{text}. Changed: {listing(self.changes)}." if self.changes else f"{text}."
+        text = f"{text}. Changed: {listing(self.changes)}." if self.changes else f"{text}."
+        if self.reused and not self.traced:
+            text += (
+                " The earlier run did not see which files its trials used outside the design's "
+                "folder. If one of those has changed, run its trials again."
+            )
+        return text
 
 
 def request_reuse(
@@ -73,9 +80,11 @@ def preview_request(checked: CheckedDesign) -> ReusePreview:
 
     program, design, record = checked.require_valid(), checked.design, checked.reuse
     assert record
-    source, hashes = SourceRun(Run(record.source)), file_hashes(design, program)
-    reusable = ReusableTrials(source, design, program, hashes, record.redo)
+    source = SourceRun(Run(record.source))
+    reusable = ReusableTrials(source, design, program, record.redo)
     reusable.match(checked.points)
     count = min(int((reusable.trial <= design.trials).sum()), checked.trials)
     set_up = bool(design.program.command and design.program.command.setup)
-    return ReusePreview(count, checked.trials - count, source.changes(design, hashes), set_up)
+    changes = (*source.changed_keys(design), *reusable.changed_files)
+    traced = not reusable.files.record.get(".", "untraced")
+    return ReusePreview(count, checked.trials - count, changes, set_up, traced)

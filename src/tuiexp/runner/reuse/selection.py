@@ -1,6 +1,9 @@
 """Which trials of an earlier run a design can take over, and which need their output read again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +20,7 @@ from tuiexp.runner.fingerprints import fingerprints
 from tuiexp.runner.reuse.redo import redo_table
 from tuiexp.runner.reuse.source import SourceRun
 from tuiexp.runner.text_values import has_value
+from tuiexp.store.file_record import ALL_POINTS, Dependency, checkout_file, point_bits, points_in
 from tuiexp.store.kept_output import is_kept_whole
 
 _MEASURED = {indicator.name for indicator in MEASURED}
@@ -36,22 +40,18 @@ class _Reading(NamedTuple):
 class ReusableTrials:
     """The rows of the source that a design takes over. Each array has an entry for each."""
 
-    def __init__(
-        self,
-        source: SourceRun,
-        design: Design,
-        program: Program,
-        hashes: Mapping[str, str],
-        redo: str,
-    ) -> None:
-        """`hashes` are those of the design's files as they are now."""
-        self._source, self._design, self._program, self._redo = source, design, program, redo
-        self._hashes = source.inputs_among(hashes, design.directory)
+    def __init__(self, source: SourceRun, design: Design, program: Program, redo: str) -> None:
+        self._source, self._design, self._redo = source, design, redo
+        self.files = source.file_changes(design, program)
+        self.changed_files = dict.fromkeys(name for _, name in self.files.found)
+        stale = reduce(or_, (one.points for one, _ in self.files.found), 0)
         self._unmatched: dict[str, list[int]] = {}
         """The source's points by their fingerprints. Each is given out once."""
-        if not source.changed_modules(design, hashes):
-            for point, fingerprint in enumerate(source.point_fingerprints()):
+        for point, fingerprint in enumerate(fingerprints(source.design, source.run.points)):
+            if not stale >> point & 1:
                 self._unmatched.setdefault(fingerprint, []).append(point)
+        self._places: dict[int, int] = {}
+        """The design's point for each of the source's that it takes."""
         self._patterns = [
             Patterns(d, d.program.command or Command()) for d in (source.design, design)
         ]
@@ -73,14 +73,18 @@ class ReusableTrials:
         if len(points) == first:
             return
         self._matched, old_points = len(points), source.run.points
-        found = fingerprints(design, self._program, points, self._hashes)
+        found = fingerprints(design, points)
         place = np.full(len(old_points), -1, np.int32)
         readings = [_Reading(True, False, False)] * len(old_points)
         for new in range(first, len(points)):
             if alike := self._unmatched.get(found[new]):
+                if unknown := self._unknown_files(points[new], alike):
+                    self.changed_files |= dict.fromkeys(unknown)
+                    continue
                 # Two named levels may stand for the same thing, and each keeps its own trials.
                 old = next((one for one in alike if old_points[one] == points[new]), alike[0])
                 alike.remove(old)
+                self._places[old] = new
                 place[old], readings[old] = new, self._reading(old_points[old], points[new])
         rows, point = source.rows, place[source.rows.point]
         unmeasured, unread, relaxed = np.array(readings, bool)[rows.point].T
@@ -96,6 +100,24 @@ class ReusableTrials:
         self.row = np.append(self.row, np.flatnonzero(~again))
         self.point = np.append(self.point, point[~again])
         self.unread = np.append(self.unread, unread[~again])
+
+    def dependencies(self) -> Iterator[Dependency]:
+        """Those of the trials that have been matched, by the design's own points."""
+        record, places = self.files.record, self._places
+        yield from (Dependency(name, "output") for name in sorted(record.outputs))
+        for one in (one for one in record if not checkout_file(one.name)):
+            if one.points == ALL_POINTS:
+                yield one
+            elif own := [places[point] for point in points_in(one.points) if point in places]:
+                yield replace(one, points=point_bits(own))
+
+    def _unknown_files(self, point: Point, alike: Sequence[int]) -> list[str]:
+        """The files that a point names, and that its earlier trials didn't have."""
+        return self.files.newly_named(point) if not self._begun.isdisjoint(alike) else []
+
+    @cached_property
+    def _begun(self) -> set[int]:
+        return set(np.unique(self._source.rows.point).tolist())
 
     def _reading(self, old_point: Point, new_point: Point) -> _Reading:
         old, new = self._source.design, self._design

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Mapping
-from datetime import datetime
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tuiexp.design.model import Design
 from tuiexp.errors import InputError, Problem, input_error
 from tuiexp.options import option
 from tuiexp.programs.interface import Program
-from tuiexp.programs.loading import file_hash
-from tuiexp.programs.lookup import program_of
-from tuiexp.runner.fingerprints import fingerprints, shared_keys
-from tuiexp.runner.provenance import OUTPUTS, changed_conditions, has_trials, relocated_design
+from tuiexp.runner.dependencies.changes import Changes, stored_record
+from tuiexp.runner.fingerprints import shared_keys
+from tuiexp.runner.provenance import changed_conditions, has_trials, relocated_design
 from tuiexp.runner.result_versions import BUILT_IN_VERSIONS
+from tuiexp.store.file_record import Dependency, FileRecord
 from tuiexp.store.folder import TRIALS, Run
 
 if TYPE_CHECKING:
@@ -32,7 +28,6 @@ class SourceRun:
     def __init__(self, run: Run) -> None:
         self.run, self.design = run, run.design
         self._environment = run.environment()
-        self._hashes: dict[str, str] = self._environment.get("files", {})
 
     def require_usable(self, program: Program, *, local: bool) -> None:
         """Raise InputError if no trial of it could belong with those that `program` gives here."""
@@ -63,39 +58,17 @@ class SourceRun:
             what = "this is damaged, or was saved again by another program"
             raise input_error(str(self.run.path / TRIALS), what, "Restore it.") from None
 
-    def point_fingerprints(self) -> list[str]:
-        """Those in its table, unless the run itself showed what its inputs are only later."""
-        run, command = self.run, self.design.program.command
-        known_at_start = not (self._environment.get(OUTPUTS) or (command and command.prepare))
-        if known_at_start and run.fingerprints:
-            return [run.fingerprints.get(point, "") for point in run.points]
-        design = relocated_design(run)
-        # A file that has gone can be claimed by no point, and would count against them all.
-        present = {n: h for n, h in self._hashes.items() if os.path.exists(design.directory / n)}
+    def file_changes(self, design: Design, program: Program) -> Changes:
+        """Its dependencies, held against the files that a design would use now."""
+        own = relocated_design(self.run)
         try:
-            return fingerprints(design, program_of(design), run.points, present)
-        except InputError:  # its program has gone
-            return [""] * len(run.points)
+            record = stored_record(self.run, own)
+        except InputError:  # its program has gone, and so can't say which point used which file
+            record = FileRecord([Dependency(".", "unwatched", "1")])
+        return Changes(self.run, record, design, program)
 
-    def inputs_among(self, hashes: Mapping[str, str], directory: Path) -> dict[str, str]:
-        """The hashes without those of the files that this run wrote, which are no inputs."""
-        outputs = set(self._environment.get(OUTPUTS, ()))
-        if isinstance(started := self._environment.get("started"), datetime):
-            ended = self.run.state().updated
-            for name in hashes.keys() - self._hashes.keys():
-                path = directory / name
-                if path.exists() and started.timestamp() <= path.stat().st_mtime <= ended:
-                    outputs.add(name)
-        return {name: digest for name, digest in hashes.items() if name not in outputs}
-
-    def changed_modules(self, design: Design, hashes: Mapping[str, str]) -> list[str]:
-        """The changed ones among the modules that only loading its functions revealed."""
-        others = () if design.program.command else self._hashes.keys() - hashes.keys()
-        modules = sorted(name for name in others if name.endswith(".py"))
-        return [n for n in modules if file_hash(design.directory / n) != self._hashes[n]]
-
-    def changes(self, design: Design, hashes: Mapping[str, str]) -> tuple[str, ...]:
-        """The keys, fixed parameters and files in which a design differs from this run."""
+    def changed_keys(self, design: Design) -> list[str]:
+        """The keys and fixed parameters in which a design differs from this run."""
         found = []
         for old, new in (
             (shared_keys(self.design), shared_keys(design)),
@@ -103,5 +76,4 @@ class SourceRun:
         ):
             keys = (key for key in {**old, **new} if old.get(key) != new.get(key))
             found += [k for k in keys if k not in (*design.factor_names, *self.design.factor_names)]
-        found += [name for name in hashes if self._hashes.get(name, hashes[name]) != hashes[name]]
-        return (*found, *self.changed_modules(design, hashes))
+        return found

@@ -19,6 +19,7 @@ from tuiexp.programs.command.output_indicators import PrintedValues
 from tuiexp.programs.command.patterns import counter_names
 from tuiexp.programs.interface import Program
 from tuiexp.programs.outcome_columns import answer_column, indicator_columns
+from tuiexp.runner.dependencies.record_writer import RecordWriter
 from tuiexp.runner.provenance import has_trials
 from tuiexp.runner.reuse.selection import ReusableTrials
 from tuiexp.runner.reuse.source import SourceRun
@@ -44,11 +45,13 @@ class Takeover:
         run: Run,
         program: Program,
         record: ReuseRecord,
+        files: RecordWriter,
         stopping: Callable[[], bool],
         *,
         local: bool,
     ) -> None:
-        """The run's environment must have been recorded, with its files as the set-up left them."""
+        """Files are compared as the set-up has left them."""
+        self._files, self._recorded = files, 0
         self._run, self._stopping = run, stopping
         self.origin = len(record.origins) + 1
         """The number that marks the trials which this run measures itself."""
@@ -60,8 +63,7 @@ class Takeover:
         try:
             self._source = _open_source(record, program, local)
             self.planned = self._source.run.state().planned
-            hashes = run.environment().get("files", {})
-            self._reusable = ReusableTrials(self._source, run.design, program, hashes, record.redo)
+            self._reusable = ReusableTrials(self._source, run.design, program, record.redo)
         except InputError:
             if not has_trials(run):  # a run that has begun can go on alone
                 raise
@@ -78,6 +80,10 @@ class Takeover:
         """The reused trials of these points and numbers, of those that the run is `lacking`."""
         if not (self.has_trials(self._run.points) and (reusable := self._reusable)):
             return
+        if self._recorded < len(reusable.row):
+            self._recorded, known = len(reusable.row), self._files.record
+            news = reusable.dependencies()  # but an output would cancel an input of its name
+            self._files.add(one for one in news if one.kind != "output" or not known.get(one.name))
         point, trial = reusable.point, reusable.trial
         chosen = np.flatnonzero((trial > after) & (trial <= through) & np.isin(point, active))
         chosen = chosen[np.argsort(trial[chosen], kind="stable")]

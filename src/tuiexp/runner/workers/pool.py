@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Protocol
 
 from tuiexp.harness.call_plan import CallPlan
 from tuiexp.runner.workers.task import Task, TaskResult
+from tuiexp.store.file_record import Dependency
 
 
 class Worker(Protocol):
@@ -34,8 +34,8 @@ class Pool:
     def __init__(self) -> None:
         self.hosts: dict[str, object] = {}
         """On a cluster, the environment of each machine."""
-        self.imported: dict[Path, str] = {}
-        """The hashes of code that local workers were seen to load."""
+        self.dependencies: list[Dependency] = []
+        """What the trials depend on. An entry is here before any result that has it."""
         self.plan: CallPlan | None = None
         """How functions are timed. It travels with each task."""
         self.listeners: list[Callable[[TaskResult], None]] = []
@@ -55,6 +55,14 @@ class Pool:
     def note(self) -> str:
         """Why nothing is running, if nothing is."""
         return ""
+
+    @property
+    def remark(self) -> str:
+        """Why trials run one at a time, if that was not asked for."""
+        return ""
+
+    def learn(self, earlier: list[Dependency]) -> None:
+        """Take in the dependencies of the trials that the run has already."""
 
     def add(self, make: Callable[[], Worker]) -> None:
         thread = threading.Thread(target=self._serve, args=(make,), daemon=True)

@@ -2,15 +2,17 @@
 
 import os
 import select
+import shutil
 import signal
 import subprocess
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from tuiexp.harness import start
 from tuiexp.harness.channel import channel_pair
-from tuiexp.harness.process_tree import process_group, resident_size, with_descendants
+from tuiexp.harness.process_tree import children, process_group, resident_size, with_descendants
 from tuiexp.harness.processes import TAIL_BYTES, Died
 from tuiexp.harness.shared_blocks import SharedBlocks
 from tuiexp.harness.termination import end_processes
@@ -22,26 +24,41 @@ class WorkerProcess:
     """A running worker, and the pipes to it."""
 
     def __init__(
-        self, python: str, memory: int, environment: dict[str, str], *, foreground: bool = False
+        self,
+        python: str,
+        memory: int,
+        environment: dict[str, str],
+        *,
+        foreground: bool = False,
+        tracer: Sequence[str] = (),
     ) -> None:
-        """In the `foreground` it shares this process's terminal."""
+        """In the `foreground` it shares this process's terminal.
+
+        `tracer` starts the command line of a process that is to run the worker as its child.
+        """
         self._channel, theirs = channel_pair()
         lifeline, self._lifeline = os.pipe()
         self._errors, errors = os.pipe()
         inherited = (theirs.descriptor, lifeline, memory)
+        told, tells = os.pipe()
+        tracer = tracer if shutil.which(python) else ()  # so that the error is about the Python
+        before = [*tracer, str(tells)] if tracer else []
         unseen = None if foreground else subprocess.DEVNULL
         self._process = subprocess.Popen(
-            [python, start.__file__, *map(str, inherited)],
+            [*before, python, start.__file__, *map(str, inherited)],
             stdin=unseen,
             stdout=unseen,
             stderr=None if foreground else errors,
-            pass_fds=inherited,
+            pass_fds=(*inherited, tells) if tracer else inherited,
             env=environment,
             start_new_session=not foreground,
         )
         theirs.close()
         os.close(lifeline)
         os.close(errors)
+        os.close(tells)
+        self.pid = int(os.read(told, 32) or self._process.pid) if tracer else self._process.pid
+        os.close(told)
         self._poll = select.poll()
         self._poll.register(self._channel.descriptor, select.POLLIN)
         if not foreground:
@@ -69,10 +86,6 @@ class WorkerProcess:
             return ("died",)
         return message
 
-    @property
-    def pid(self) -> int:
-        return self._process.pid
-
     def memory(self) -> int:
         """The resident bytes of all its processes."""
         return sum(map(resident_size, with_descendants([self.pid, *process_group(self.pid)])))
@@ -81,6 +94,8 @@ class WorkerProcess:
         """End it and every descendant, and remove those of the `blocks` that they have made."""
         # Once it has died, only their process group leads to its descendants.
         roots = [self.pid] if self._process.poll() is None else process_group(self.pid)
+        if self.pid != self._process.pid:  # a tracer has adopted them, and ends by itself
+            roots += children(self._process.pid)
         end_processes(lambda: roots, blocks=blocks)
         with suppress(ProcessLookupError):
             os.killpg(self.pid, signal.SIGKILL)

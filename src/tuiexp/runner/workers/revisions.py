@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -27,18 +26,20 @@ def start_supervisor(
     design: Design,
     points: Sequence[Point],
     program: Program,
-    imported: dict[Path, str],
     environment: Mapping[str, str] | None = None,
     *,
     foreground: bool = False,
+    tracer: Sequence[str] = (),
 ) -> Worker:
     """A `Supervisor`, or one for each Python and revision of a function."""
 
     def start(design: Design) -> Worker:
         if design.program.revisions and not design.program.command:
             variables = environment or os.environ
-            return RevisionSupervisors(design, points, imported, variables, foreground)
-        return Supervisor(design, points, program, imported, environment, foreground=foreground)
+            return RevisionSupervisors(design, points, variables, foreground, tracer)
+        return Supervisor(
+            design, points, program, environment, foreground=foreground, tracer=tracer
+        )
 
     return PythonSupervisors(design, points, program, start) if program.pythons else start(design)
 
@@ -50,19 +51,17 @@ class RevisionSupervisors:
         self,
         design: Design,
         points: Sequence[Point],
-        imported: dict[Path, str],
         environment: Mapping[str, str],
         foreground: bool,
+        tracer: Sequence[str],
     ) -> None:
         from tuiexp.programs.revisions.builds import Builds
 
-        self._design, self._points, self._imported = design, points, imported
+        self._design, self._points, self._tracer = design, points, tracer
         self._environment, self._builds = environment, Builds(design)
         self._foreground = foreground
         self._commits = {revision.name: revision.commit for revision in design.program.revisions}
         self._supervisors: dict[str, Supervisor] = {}
-        self._loaded: dict[str, dict[Path, str]] = {}
-        """The hashes of the code that each revision was seen to load."""
         self._working: set[str] = set()
         """The revisions that could be imported. An error of theirs is one of the whole run."""
         self._unusable: dict[str, str] = {}
@@ -101,17 +100,14 @@ class RevisionSupervisors:
             return replace(failed, facts=[(UNFIT, str(error))] * isinstance(error, UnfitPython))
         if result.cold:
             self._working.add(name)
-            self._builds.require_own_code(self._commits[name], self._loaded[name])
-            self._imported.update(self._loaded[name])
         return result
 
     def _start(self, name: str) -> Supervisor:
         design, program = self._builds.at(commit := self._commits[name])
         environment = {**self._environment, **self._builds.variables(commit)}
         levels = [point[1:] for point in self._points]
-        self._loaded[name] = {}
         self._supervisors[name] = Supervisor(
-            design, levels, program, self._loaded[name], environment, foreground=self._foreground
+            design, levels, program, environment, foreground=self._foreground, tracer=self._tracer
         )
         return self._supervisors[name]
 

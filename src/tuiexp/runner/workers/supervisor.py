@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -40,7 +39,6 @@ from tuiexp.programs.function.interpreters import describe_python
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import (
     edited_during_run,
-    file_hash,
     loading_job,
     process_environment,
     source_hash,
@@ -50,7 +48,7 @@ from tuiexp.programs.outcome_columns import answer_column, batch_of, indicator_c
 from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.memory_guard import MemoryGuard
 from tuiexp.runner.workers.process import WorkerProcess
-from tuiexp.runner.workers.task import MAX_ROWS, NO_TASK, SLICE, Task, TaskResult
+from tuiexp.runner.workers.task import IMPORTED, MAX_ROWS, NO_TASK, SLICE, Task, TaskResult
 
 ShouldStop = Callable[[], bool]
 
@@ -72,18 +70,16 @@ class Supervisor:
         design: Design,
         points: Sequence[Point],
         program: Program,
-        imported: dict[Path, str],
         environment: Mapping[str, str] | None = None,
         *,
         foreground: bool = False,
+        tracer: Sequence[str] = (),
     ) -> None:
-        """`imported` gathers the hashes of the code that only loading the program reveals.
-
-        `environment` is what the worker inherits; by default, that of this process.
+        """`environment` is what the worker inherits; by default, that of this process.
         `points` is the run's own list, to which more may be appended between tasks.
         In the `foreground`, trials share this process's terminal, and are not isolated.
         """
-        self._imported = imported
+        self._tracer = tracer
         self._environment = process_environment(design, environment)
         self._design, self._program = design, program
         self._sources = source_hash(program.sources())
@@ -124,7 +120,7 @@ class Supervisor:
         cold = not self._ready
         if self._design.timing.warmup:
             self._warm_up(task, self._design.timing.warmup, stopping)
-        only_warming = len(task) and not task.trial.any()
+        only_warming = self._design.timing.warmup and len(task) and not task.trial.any()
         result = self._attempt(NO_TASK if only_warming else task, stopping)
         facts, self._facts = self._facts, []
         return replace(result, facts=facts, cold=cold)
@@ -154,7 +150,11 @@ class Supervisor:
     def _start(self) -> WorkerProcess:
         try:
             self._worker = WorkerProcess(
-                self._python, self._memory, self._environment, foreground=self._job.foreground
+                self._python,
+                self._memory,
+                self._environment,
+                foreground=self._job.foreground,
+                tracer=self._tracer,
             )
         except OSError as error:
             if error.filename != self._python:
@@ -182,12 +182,13 @@ class Supervisor:
                 case ("ready", imported, forks_trials):
                     if forks_trials:  # it limits each fork, without the memory that it holds itself
                         self._limits = replace(self._limits, memory_limit=None)
-                    self._require_same_code(imported)
+                    self._require_same_code()
+                    self._note(IMPORTED, imported)
                     self._ready = True
                 case ("fact", kind, value):
                     self._note(kind, value)
                 case ("unfit", message):
-                    self._require_same_code([])
+                    self._require_same_code()
                     raise self._unfit(message)
                 case ("error", message):
                     raise RunError(message)
@@ -205,12 +206,9 @@ class Supervisor:
                     self._discard()
         return self._worker if self._ready else None
 
-    def _require_same_code(self, imported: Sequence[str]) -> None:
+    def _require_same_code(self) -> None:
         if source_hash(self._program.sources()) != self._sources:
             raise edited_during_run(self._program.name)
-        for path in map(Path, imported):
-            if self._imported.setdefault(path, digest := file_hash(path)) != digest:
-                raise edited_during_run(str(path))
 
     def _unfit(self, message: str) -> RunError:
         """Why the program can't be loaded. For a function, it names the environment."""

@@ -66,7 +66,6 @@ def _worth_offering(ready: ReadyDesign, source: Run, local: bool) -> "ReusePrevi
 
 def _is_repeat(checked: CheckedDesign, source: Run) -> bool:
     """Whether `source` ran just this design, with the same files, to its end."""
-    from tuiexp.runner.provenance import file_hashes
     from tuiexp.runner.reuse.source import SourceRun
 
     design, former = replace(checked.design, seed=source.design.seed), source.design.as_designed
@@ -74,5 +73,5 @@ def _is_repeat(checked: CheckedDesign, source: Run) -> bool:
         source.state().status == "finished"
         and to_document(FILLED_IN.set(design, None)) == to_document(FILLED_IN.set(former, None))
         and [one.levels for one in design.factors] == [one.levels for one in former.factors]
-        and not SourceRun(source).changes(design, file_hashes(design, checked.require_valid()))
+        and not SourceRun(source).file_changes(design, checked.require_valid()).found
     )

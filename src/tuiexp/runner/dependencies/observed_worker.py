@@ -1,0 +1,193 @@
+"""A worker whose trials are observed. It has a traced process and an ordinary one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiexp.design.model import Design
+from tuiexp.design.status import TIMEOUT, is_failure
+from tuiexp.design.strategy import strategy_of
+from tuiexp.files import file_time
+from tuiexp.runner.dependencies.attempts import Attempt
+from tuiexp.runner.dependencies.call_log import CallLog
+from tuiexp.runner.dependencies.observer import Observer
+from tuiexp.runner.dependencies.side_by_side import CHECKED_TOGETHER, same_results
+from tuiexp.runner.workers.pool import Worker
+from tuiexp.runner.workers.task import IMPORTED, Task, TaskResult
+
+Stopping = Callable[[], bool]
+StartWorker = Callable[[Design, Sequence[str]], Worker]
+"""Starts a worker for a design, with a launcher's words before its command line."""
+_AGREEING_REPEATS = 3
+"""Results count as repeatable if this many runs alone agree."""
+
+
+class ObservedWorker:
+    """Gives only trials that ran on unchanged files. No recorded time is of a traced trial."""
+
+    def __init__(self, design: Design, observer: Observer, start: StartWorker) -> None:
+        self._design, self._observer, self._start = design, observer, start
+        self._log = CallLog(marked=observer.is_command)
+        self._workers: dict[bool, Worker] = {}
+        """By whether they are traced."""
+        self._started: dict[bool, int] = {}
+        """The file time at which each was started, until its first task."""
+        self._generation = observer.generation
+        self._traced_kinds: set[object] = set()
+        self._warm: set[int] = set()
+        self._kinds: dict[int, object] = {}
+        timing = design.timing
+        self._traces_warm_ups = bool(timing.timed) and (
+            not observer.traces_one_point or strategy_of(design).adds_points
+        )
+        if observer.can_trace and (self._traces_warm_ups or not timing.timed):
+            self._worker(traced=True)
+            observer.can_trace = self._log.read().complete
+        if timing.timed or not observer.can_trace:
+            self._worker(traced=False)
+
+    def run(self, task: Task, stopping: Stopping) -> TaskResult:
+        side_by_side = self._observer.side_by_side
+        rest = task[:0]
+        if most := CHECKED_TOGETHER if side_by_side.checking else self._observer.most_trials():
+            task, rest = task[:most], task[most:]
+        if self._traces_warm_ups:
+            self._trace_warm_ups(task, stopping)
+        result, overlapped = self._observed(task, stopping)
+        if overlapped and side_by_side.wants_check(result):
+            result = self._checked_alone(result, task, stopping)
+        return replace(result, rest=result.rest + rest)
+
+    def close(self) -> None:
+        self._close_workers()
+        self._log.close()
+
+    def _trace_warm_ups(self, task: Task, stopping: Stopping) -> None:
+        """Run one unrecorded trial under the tracer, for each new kind of point."""
+        traced = False
+        for point in dict.fromkeys(task.point.tolist()):
+            if self._observer.can_trace and (kind := self._kind(point)) not in self._traced_kinds:
+                # For a function, the number 0 would only ask for warm-ups, which it has none of.
+                number = 0 if self._observer.is_command else 1
+                warm_up = Task(np.array([point], np.int32), np.array([number]), task.plan)
+                while warm_up and not stopping():
+                    warm_up = self._observed(warm_up, stopping, warm_up=True)[0].rest
+                self._traced_kinds.add(kind)
+                traced = True
+        points = range(len(self._observer.points))
+        # A server that `prepare` has started would end with the worker.
+        may_close = not (command := self._design.program.command) or not command.prepare
+        if (
+            traced
+            and may_close
+            and all(self._kind(point) in self._traced_kinds for point in points)
+        ):
+            self._close_workers(True)
+
+    def _kind(self, point: int) -> object:
+        """A command is traced at each point, and a function for each choice of code."""
+        observer = self._observer
+        if observer.is_command:
+            return None if observer.traces_one_point else point
+        if point not in self._kinds:
+            levels, folder = observer.points[point], self._design.directory
+            words = (level for level in levels if isinstance(level, str))
+            named = observer.named(point)
+            self._kinds[point] = tuple(word for word in words if str(folder / word) not in named)
+        return self._kinds[point]
+
+    def _observed(
+        self, task: Task, stopping: Stopping, *, warm_up: bool = False, alone: bool = False
+    ) -> tuple[TaskResult, bool]:
+        """Repeat a task until it may be kept. Also gives whether it ran beside another."""
+        observer, timed = self._observer, self._design.timing.timed
+        suspects: set[str] = set()
+        facts: list[tuple[str, Any]] = []
+        may_trace, repeats = True, alone
+        while True:
+            wanted = warm_up or (not timed and observer.wants_tracing(_points(task.point)))
+            with observer.side_by_side.turn(alone=alone):
+                traced = wanted and may_trace and observer.can_trace
+                result, attempt = self._attempt(task, stopping, suspects, traced=traced)
+                attempt.must_be_plain, attempt.repeats = not may_trace, repeats
+                kept = observer.end(attempt)
+            result = replace(result, facts=(facts := [*facts, *result.facts]))  # each is told once
+            interrupted = attempt.trace.interrupted and TIMEOUT not in result.rows.status
+            if kept and interrupted and not warm_up:
+                may_trace = False
+            elif kept:
+                return result, attempt.overlapped
+            if stopping():
+                return _nothing(result, task), False
+            suspects, repeats = suspects | attempt.new_suspects, True
+
+    def _attempt(
+        self, task: Task, stopping: Stopping, suspects: set[str], *, traced: bool
+    ) -> tuple[TaskResult, Attempt]:
+        observer = self._observer
+        if self._generation != observer.generation:
+            self._generation = observer.generation
+            self._close_workers()
+        worker = self._worker(traced=traced)
+        loaded = self._started.pop(traced, 0) * (not observer.is_command)
+        log = self._log if traced else None
+        attempt = observer.begin(_points(task.point), log, loaded, suspects)
+        result = worker.run(task, stopping)
+        rows = result.rows
+        attempt.generation, attempt.seconds = self._generation, result.seconds
+        attempt.loads = bool(loaded)
+        # The trial that was cut short may have used files too.
+        attempt.points = frozenset(_points(rows.point) or task.point[:1].tolist())
+        attempt.imported = [
+            path for kind, paths in result.facts if kind == IMPORTED for path in paths
+        ]
+        if self._design.timing.warmup and not traced:  # it has warmed all of the task's points up
+            attempt.points |= (cold := _points(task.point) - self._warm)
+            self._warm |= cold
+        for row in np.flatnonzero(is_failure(rows.status)).tolist():
+            attempt.failures[rows.point.item(row)] = result.messages.get(row, "")
+        return result, attempt
+
+    def _checked_alone(self, result: TaskResult, task: Task, stopping: Stopping) -> TaskResult:
+        """The result, unless its trials give other results each time that they run alone."""
+        side_by_side, done = self._observer.side_by_side, task[: len(result.rows)]
+        alone = self._observed(done, stopping, alone=True)[0]
+        if stopping():
+            return _nothing(result, task)
+        if same_results(result, alone):
+            return result
+        for _ in range(_AGREEING_REPEATS - 1):
+            if not same_results(alone, self._observed(done, stopping, alone=True)[0]):
+                side_by_side.stop_checking()  # they vary by themselves
+                return result
+        side_by_side.reason = side_by_side.reason or "they give other results side by side"
+        return replace(alone, rest=alone.rest + result.rest, facts=result.facts)
+
+    def _worker(self, *, traced: bool) -> Worker:
+        if traced not in self._workers:
+            design, warm_ups = self._design, self._design.timing.warmup or 0
+            if self._traces_warm_ups and traced:
+                warm_ups = 0
+            elif self._traces_warm_ups and self._observer.is_command and self._observer.can_trace:
+                warm_ups = max(warm_ups - 1, 0)  # the traced trial was the first
+            design = replace(design, timing=replace(design.timing, warmup=warm_ups))
+            self._started[traced] = file_time()
+            self._workers[traced] = self._start(design, self._log.launcher if traced else ())
+        return self._workers[traced]
+
+    def _close_workers(self, *which: bool) -> None:
+        for traced in which or tuple(self._workers):
+            if worker := self._workers.pop(traced, None):
+                worker.close()
+        self._log.clear()
+
+
+def _points(rows: NDArray[np.int32]) -> set[int]:
+    return set(np.flatnonzero(np.bincount(rows)).tolist())
+
+
+def _nothing(result: TaskResult, task: Task) -> TaskResult:
+    return TaskResult(result.rows[:0], {}, task, result.seconds, facts=result.facts)

@@ -1,0 +1,56 @@
+"""A pool of observed workers on this machine."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from tuiexp.design.model import Design
+from tuiexp.programs.interface import Program
+from tuiexp.runner.dependencies.observed_worker import ObservedWorker
+from tuiexp.runner.dependencies.observer import Observer
+from tuiexp.runner.workers.pool import Pool, Worker
+from tuiexp.runner.workers.revisions import start_supervisor
+from tuiexp.runner.workers.task import TaskResult
+from tuiexp.store.file_record import Dependency
+from tuiexp.store.folder import Run
+
+
+class LocalPool(Pool):
+    """It has a worker for each of `pins`: the processor to keep it on, if any."""
+
+    def __init__(
+        self,
+        run: Run,
+        design: Design,
+        program: Program,
+        pins: Sequence[int | None],
+        *,
+        may_go_alone: bool,
+    ) -> None:
+        """If it `may_go_alone`, trials that disturb each other are run one at a time."""
+        super().__init__()
+        starting = threading.Lock()
+        self._observer = Observer(design, run.points, program, run.path, shared=may_go_alone)
+        self.dependencies = self._observer.news
+
+        def start(own: Design, tracer: Sequence[str]) -> Worker:
+            with starting:  # one at a time, since starting takes more open files for a moment
+                return start_supervisor(own, run.points, program, tracer=tracer)
+
+        for pin in pins:
+            pinned = replace(design, timing=replace(design.timing, pin=pin))
+            self.add(partial(ObservedWorker, pinned, self._observer, start))
+
+    @property
+    def remark(self) -> str:
+        reason = self._observer.side_by_side.reason
+        return reason and f"the trials run one at a time, because {reason}"
+
+    def learn(self, earlier: list[Dependency]) -> None:
+        self._observer.learn(earlier)
+
+    def close(self) -> list[TaskResult]:
+        results = super().close()
+        self._observer.close()
+        return results
