@@ -281,12 +281,12 @@ def trial(case):
 """
 
 
-def test_compiling_and_importing_happen_once_and_threaded_code_survives():
+def test_compiling_and_importing_happen_once_in_a_worker_and_threaded_code_survives():
     Path("slow_import.py").write_text("import time\ntime.sleep(0.3)")
     found = run(COMPILING, ["value", "wall_time"], ["numba", "blas"], "timeout = 20", trials=3)
     assert (found["numba"]["value"], found["blas"]["value"]) == ([4950] * 3, [200] * 3)
     assert max(found["numba"]["wall_time"]) < 0.3
-    assert Path("compilations").read_text() == "x"
+    assert Path("compilations").read_text() == "xx"  # once more in the traced worker
 
 
 def test_a_compiled_function_is_looped_in_compiled_code():

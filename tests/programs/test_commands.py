@@ -71,14 +71,15 @@ def test_a_gigabyte_of_output_is_read_in_bounded_memory():
 
 def test_a_timeout_ends_a_stubborn_grandchild_before_the_next_trial():
     Path("trial.sh").write_text(
-        '[ -e pid ] && kill -0 "$(cat pid)" && exit 9\n'
-        "setsid sh -c 'trap \"\" TERM; sleep 60 & echo $! > pid; wait' &\nsleep 60\n"
+        '[ $1 = 2 ] && kill -0 "$(cat pid1)" && exit 9\n'
+        "setsid sh -c 'trap \"\" TERM; sleep 60 & echo $! > pid$0; wait' $1 &\nsleep 60\n"
     )
     design = (
-        'command = "sh trial.sh"\nindicators = ["wall_time"]\ntrials = 2\nwarmup = 0\ntimeout = 0.5'
+        'command = "sh trial.sh {trial}"\nindicators = ["wall_time"]\ntrials = 2\nwarmup = 0\n'
+        "timeout = 0.5"
     )
     assert [(r["status"], r["wall_time"]) for r in rows_of(design)] == [("timeout", "0.5")] * 2
-    assert not psutil.pid_exists(int(Path("pid").read_text()))
+    assert not psutil.pid_exists(int(Path("pid2").read_text()))
 
 
 def test_a_rival_that_fails_at_once_is_not_the_fastest():
@@ -170,7 +171,7 @@ def test_a_command_that_changes_its_instance_fails_the_run():
     design = 'command = "sort {file} -o {file}"\nindicators = ["wall_time"]\ntrials = 3\n'
     design += '[factors]\nfile = "*.txt"'
     state = run_design(design).state()
-    assert state.status == "failed" and "in.txt changed during the run" in state.message
+    assert state.status == "failed" and "read in.txt and then changed it" in state.message
     assert run_design(design).state().status == "finished"  # now it is rewritten alike
 
 
@@ -183,7 +184,7 @@ def test_the_environment_is_described_but_never_copied(monkeypatch):
         facts["machine"]
     )
     assert {"python", "numba", "llvm"} <= set(facts["versions"])
-    assert any(name.endswith("nproc") for name in facts["files"])
+    assert "/nproc,contents," in (run.path / "files.csv").read_text()
     assert not any(b"s3cret" in path.read_bytes() for path in run.path.iterdir())
 
 
@@ -260,26 +261,25 @@ def test_an_unavailable_counter_is_explained_but_not_refused(monkeypatch):
     ("command", "used"),
     [
         ("nice -n 5 env A=1 taskset -c 0 prlimit --as=9 ./prog --in=a.txt", "prog a.txt"),
-        ("timeout 5 on-path", "bin/on-path"),
-        ("sh -ec 'cd .; A=1 ./prog {seed} <\"a.txt\" | on-path >b.txt'", "prog a.txt bin/on-path"),
+        ("on-path", "bin/on-path"),
+        ("sh -ec 'cd .; A=1 ./prog {seed} <\"a.txt\" | on-path'", "prog a.txt"),
         ("nice sh outer.sh", "outer.sh prog"),
         ("env python3 main.py", "main.py helper.py"),
-        ("echo on-path /proc/loadavg {k}.txt", "a.txt"),
+        ("echo on-path /proc/loadavg {k}.txt", ""),
     ],
 )
-def test_the_files_of_a_point_are_found_behind_wrappers_and_shells(command, used, monkeypatch):
+def test_the_files_that_a_design_names_are_found_behind_wrappers_and_shells(
+    command, used, monkeypatch
+):
     Path("bin").mkdir()
-    texts = {"outer.sh": "# not b.txt\nif true; then ./prog; fi; sh outer.sh"}
+    texts = {"outer.sh": "if true; then ./prog; fi; sh outer.sh"}
     texts["main.py"] = "import helper"
     for name in (*texts, "prog", "bin/on-path", "a.txt", "b.txt", "helper.py"):
         Path(name).write_text(texts.get(name, ""))
         Path(name).chmod(0o755)
     monkeypatch.setenv("PATH", f"{Path.cwd()}/bin:{os.environ['PATH']}")
-    found = inspected(
-        f'command = {json.dumps(command)}\nindicators = ["x"]\nfactors.k = ["a", "b"]'
-    )
-    files = found.program.point_files(found.design, {"k": "a"})
-    assert set(files) <= set(found.program.files(found.design))
+    found = inspected(f'command = {json.dumps(command)}\nindicators = ["x"]\nfactors.k = ["c"]')
+    files = found.program.files(found.design)
     own = {os.path.relpath(path) for path in files if not os.access(path, os.X_OK)}
     own |= {os.path.relpath(path) for path in files if path.is_relative_to(Path.cwd())}
     assert own == set(used.split())

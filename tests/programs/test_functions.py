@@ -14,6 +14,7 @@ from tuiexp.programs.function.starter import write_starter
 from tuiexp.runner.launch import requeue_run
 from tuiexp.runner.provenance import relocated_design
 from tuiexp.store.failures import read_failures
+from tuiexp.store.file_record import read_file_record
 from tuiexp.store.folder import Run
 
 TROUBLE = """
@@ -248,7 +249,7 @@ def test_a_module_of_a_package_imports_as_in_its_project():
         Path(name).write_text(text)
     run = run_design(design("f", rest="trials = 1").replace("code.py", "pack/code.py"))
     assert csv_rows(run.path / "trials.csv")[0]["value"] == "321"
-    assert set(run.environment()["files"]) == set(files)
+    assert {one.name for one in read_file_record(run.path) if one.kind == "contents"} == set(files)
 
 
 def test_a_bare_decorator_a_dataclass_and_a_child_process():

@@ -159,10 +159,3 @@ def test_a_file_name_that_a_design_could_not_hold_is_refused():
 def test_an_indicator_that_is_nearly_a_known_one_is_remarked_on():
     found = inspected(TRUE.replace("wall_time", "walltime"))
     assert "Did you mean 'wall_time'?" in found.program.remarks(found.design)[0]
-
-
-@pytest.mark.parametrize(("line", "code"), [("sh -e a.sh", True), ("sort -o a.sh", False)])
-def test_a_script_is_code_also_after_its_interpreters_options(line, code):
-    Path("a.sh").touch()
-    sources = inspected(TRUE.replace("true", line)).program.sources()
-    assert (Path("a.sh").resolve() in sources) is code

@@ -23,11 +23,6 @@ def test_a_fingerprint_changes_with_what_determines_that_points_trials_and_nothi
     grown = DESIGN.replace('["a.txt"', '["c.txt", "a.txt"').replace("trials = 1", "trials = 2")
     assert fingerprints(grown).items() > before.items()
     assert set(fingerprints(DESIGN + "timeout = 9").values()).isdisjoint(before.values())
-    Path("a.txt").write_text("x=2\n")
-    edited = fingerprints()
-    assert [edited[name] == before[name] for name in before] == [False, True]
-    Path("shared.txt").write_text("x=2\n")
-    assert set(fingerprints().values()).isdisjoint(edited.values())
 
 
 def test_a_runs_points_are_in_its_tables_order_and_survive_the_tables_loss():

@@ -58,6 +58,17 @@ def test_a_trial_that_rewrites_its_input_stops_the_run(program, timed):
     assert "read numbers and then changed it" in state.message
 
 
+@pytest.mark.parametrize("timed", [False, True])
+def test_a_file_that_is_only_touched_stays_an_input(timed):
+    write({"table": "v=1"})
+    run = run_design(
+        design := study(shell("touch table; sort -o copy table; cat copy"), timed=timed)
+    )
+    assert preview(design, run).reused == 4
+    write({"table": "v=2"})
+    assert preview(design, run).reused == 0
+
+
 def test_so_it_does_without_the_tracer(untraceable):
     write({"numbers": "9\n1\n"})
     state = run_design(study(SORTING)).state()

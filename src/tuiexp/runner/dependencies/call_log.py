@@ -14,7 +14,7 @@ _START = (
     "import sys; sys.path.append(sys.argv.pop(1)); "
     "from tuiexp.runner.dependencies.tracer import main; main()"
 )
-_WRITES = (tracer.REPLACE, tracer.UPDATE, tracer.APPEND, tracer.MAKE_FOLDER)
+_WRITES = (tracer.REPLACE, tracer.UPDATE, tracer.OVERWRITE, tracer.APPEND, tracer.MAKE_FOLDER)
 
 
 @dataclass
@@ -32,6 +32,8 @@ class Uses:
     """Those of the written files whose former contents it read."""
     prepared: set[str] = field(default_factory=set)
     """Those of the written files that a step around the measured command wrote."""
+    former: dict[str, str] = field(default_factory=dict)
+    """The hashes that some of the written files had before."""
     _made: set[str] = field(default_factory=set)
     _measured_reads: set[str] = field(default_factory=set)
 
@@ -50,7 +52,7 @@ class Uses:
             self.prepared.add(path)
         if path in self._measured_reads:
             self.rewritten.add(path)
-        if letter == tracer.REPLACE:
+        if letter in (tracer.REPLACE, tracer.OVERWRITE):
             self.replaced.add(path)
         if letter in (tracer.REPLACE, tracer.MAKE_FOLDER):
             self._made.add(path)
@@ -111,6 +113,9 @@ class CallLog:
                     trace.trials.append(uses := Uses(int(step)))
                 case tracer.MARK, step:
                     measured = step == trace_marks.MEASURED
+                case tracer.FORMER, text if uses:
+                    digest, slash, path = text.partition("/")
+                    uses.former[_normal(slash + path)] = digest
                 case letter, path if uses:
                     uses.add(letter, _normal(path), measured=measured)
         return trace
@@ -125,4 +130,5 @@ class CallLog:
 def _normal(path: str) -> str:
     """The path without `..`. Links stay in it, so that pointing one elsewhere is a change."""
     before, dots, after = f"{path}/".rpartition("/../")
-    return os.path.normpath(f"{os.path.realpath(before + dots)}/{after}" if dots else path)
+    path = f"{os.path.realpath(before + dots)}/{after}" if dots else path
+    return os.path.normpath("/" + path.lstrip("/"))

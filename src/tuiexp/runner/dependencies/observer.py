@@ -274,6 +274,8 @@ class Observer:
         """Whether a file with its old contents may have had others while the trials ran."""
         if one.kind != "contents" or not one.certain or self._known.is_output(path):
             return False
+        if path in self._traced.rewritten_alike:
+            return False
         used = one.points & point_bits(attempt.points)
         return bool(used) and attempt.saw_change(path) and path not in attempt.suspects
 

@@ -4,7 +4,7 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
-from tuiexp.files import file_stamp
+from tuiexp.files import file_hash, file_stamp
 from tuiexp.runner.dependencies import tracer
 from tuiexp.runner.dependencies.attempts import Attempt, changed_during_run, rewritten_input
 from tuiexp.runner.dependencies.call_log import Uses
@@ -20,6 +20,8 @@ class TracedEvidence:
 
     def __init__(self, known: KnownFiles, files: UserFiles, *, command: bool) -> None:
         self._known, self._files, self._command = known, files, command
+        self.rewritten_alike: set[str] = set()
+        """The inputs that trials touch or open for writing, and leave as they were."""
         self._unsettled: dict[str, object] = {}
         """The stamp of each new input that changed while a trial was using it."""
 
@@ -28,7 +30,10 @@ class TracedEvidence:
         changed: set[str] = set()
         for uses in attempt.trace.trials:
             for path in sorted(filter(self._files.is_own, uses.written)):
-                if attempt.saw_change(path):  # a database is opened for writing, only to be read
+                former = uses.former.get(path) if path in uses.opened else None
+                if former and former == file_hash(Path(path)):
+                    self.rewritten_alike.add(path)
+                elif attempt.saw_change(path):
                     changed.add(path)
                     self._note_output(path, uses)
         return changed
@@ -40,7 +45,8 @@ class TracedEvidence:
             has_gone = kind == "contents" and not os.path.exists(path)
             if not (has_gone or os.path.isfile(path)) or self._known.get(path, kind):
                 continue
-            if attempt.saw_change(path) and not self._known.is_output(path):
+            ours = self._known.is_output(path) or path in self.rewritten_alike
+            if attempt.saw_change(path) and not ours:
                 self._suspect(path, attempt)
         return found
 

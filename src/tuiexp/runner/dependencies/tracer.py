@@ -19,14 +19,17 @@ from tuiexp.runner.dependencies.seccomp import Call, Listener, install_filter
 
 READ, RUN, LOOK, LIST, SEARCH = "rxlds"
 """A search is Python's listing of a folder, to find a module."""
-REPLACE, UPDATE, APPEND, MAKE_FOLDER = "wuam"
-"""An update opens a file for both reading and writing."""
+REPLACE, UPDATE, OVERWRITE, APPEND, MAKE_FOLDER = "wuoam"
+"""To update is to open for reading and writing, and to overwrite is to open for writing alone."""
+FORMER = "f"
+"""Its record has a file's hash before its path. It is logged before an input may be changed."""
 MARK, CALLS, INTERRUPTED, UNTRACEABLE = "#+!?"
 CALLS_PER_RECORD = 100
 MODULE_SUFFIXES = (".py", ".so")
 _NO_FILES = ("/proc/", "/sys/", "/dev/")
 _NO_FOLLOW, _SUBREAPER = 0x100, 36
 _GRACE_SECONDS = 2
+_MOST_HASHED_BYTES = 256 << 20
 
 
 class CallLogger:
@@ -35,6 +38,7 @@ class CallLogger:
     def __init__(self, log: int) -> None:
         self._log = log
         self._logged: set[str] = set()
+        self._former: dict[str, str] = {}
         self._next_number: int | None = None
         self._marking_thread = 0
         self._calls = 0
@@ -45,7 +49,7 @@ class CallLogger:
 
     def note(self, call: Call) -> None:
         if not os.fstat(self._log).st_size:  # its reader has emptied it for a new task
-            self._logged.clear()
+            self._forget()
         first, self._calls = not self._calls, self._calls + 1
         if self._next_number not in (None, call.number):
             self.write(INTERRUPTED)
@@ -57,17 +61,34 @@ class CallLogger:
         for path in () if first else call.paths:  # the first call starts the worker itself
             if path.startswith(trace_marks.MARK):
                 self._marking_thread = call.thread
-                self._logged.clear()
+                self._forget()
                 self.write(MARK, path.removeprefix(trace_marks.MARK))
             elif call.thread == self._marking_thread:
                 pass  # it only starts the trials' processes
-            elif not path.startswith(_NO_FILES) or path.startswith("/dev/shm/"):
-                self.write(self._use(call, path), path)
+            elif path.startswith("/dev/shm/") or not (path[0] != "/" or path.startswith(_NO_FILES)):
+                self._note_contents(letter := self._use(call, path), path)
+                self.write(letter, path)
 
     def write(self, letter: str, path: str = "") -> None:
         if (record := f"{letter}{path}\0") not in self._logged:
             self._logged.add(record)
             os.write(self._log, os.fsencode(record))
+
+    def _note_contents(self, letter: str, path: str) -> None:
+        """Tell a file that is changed from one that is only touched, or rewritten as it was."""
+        was_read = any(f"{one}{path}\0" in self._logged for one in (READ, RUN))
+        if letter in (UPDATE, OVERWRITE) or (letter == REPLACE and was_read):
+            if path not in self._former and (digest := _hash(path)):
+                self._former[path] = digest
+                self.write(FORMER, digest + path)
+        elif letter in (READ, RUN) and not was_read:
+            overwriting = f"{OVERWRITE}{path}\0" in self._logged
+            if overwriting and _hash(path) != self._former.get(path):
+                self.write(REPLACE, path)
+
+    def _forget(self) -> None:
+        self._logged.clear()
+        self._former.clear()
 
     def _use(self, call: Call, path: str) -> str:
         last, times = self._looks.pop(call.thread, ("", 0))
@@ -108,6 +129,21 @@ class CallLogger:
         return found
 
 
+def _hash(path: str) -> str:
+    """Empty for a file that is too large to hold a trial up for."""
+    from pathlib import Path
+
+    from tuiexp.files import file_hash
+
+    with suppress(OSError):
+        if (
+            os.path.getsize(path) < _MOST_HASHED_BYTES
+            and (digest := file_hash(Path(path))).isalnum()
+        ):
+            return digest
+    return ""
+
+
 def _kind_of_open(flags: int) -> str:
     if flags & (os.O_PATH | os.O_EXCL):
         return LOOK
@@ -115,7 +151,7 @@ def _kind_of_open(flags: int) -> str:
         return REPLACE
     if flags & os.O_APPEND:
         return APPEND
-    return REPLACE if flags & os.O_WRONLY else UPDATE if flags & os.O_RDWR else READ
+    return OVERWRITE if flags & os.O_WRONLY else UPDATE if flags & os.O_RDWR else READ
 
 
 def _may_hold_modules(folder: str) -> bool:

@@ -144,6 +144,9 @@ class WatchedEvidence:
         """A file was read and then written, as by a trial that spoils it, or by an editor."""
         if not (likely or (not traced and attempt.seconds < _SHORT_SECONDS)):
             return
+        known = self._known.get(path)
+        if known and known.certain:  # its contents tell whether it has changed
+            return
         if not attempt.saw_change(path) or self._files.is_hidden(path):
             return
         if path not in attempt.suspects:
