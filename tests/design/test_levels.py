@@ -5,15 +5,9 @@ from pathlib import Path
 import pytest
 from support import design_of
 
-from tuiexp.design.levels import (
-    as_typed,
-    file_patterns,
-    level_remarks,
-    read_factor,
-    typed_levels,
-    typed_value,
-)
 from tuiexp.design.levels.arguments import unsplit_options, with_options_split
+from tuiexp.design.levels.reading import file_patterns, level_remarks, read_factor
+from tuiexp.design.levels.typed_text import as_typed, typed_levels, typed_value
 from tuiexp.errors import InputError
 from tuiexp.store.folder import open_run
 from tuiexp.store.trials import load_trials

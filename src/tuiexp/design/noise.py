@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tuiexp.design.distributions import FORMS, Distribution
-from tuiexp.design.levels import typed_value
 from tuiexp.design.levels.file_patterns import matching_files
-from tuiexp.design.levels.typed_text import MAX_LINE, Item, items_of
+from tuiexp.design.levels.typed_text import MAX_LINE, Item, items_of, typed_value
 from tuiexp.design.model import Value
 from tuiexp.design.toml_fields import scalar, shown
 from tuiexp.errors import input_error, require_name

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.document import table
-from tuiexp.design.levels import read_factor
+from tuiexp.design.levels.reading import read_factor
 from tuiexp.design.levels.search_ranges import read_tuned
 from tuiexp.design.model import (
     MAX_POINTS,

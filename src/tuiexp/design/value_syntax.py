@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from tuiexp.design.levels import as_typed, typed_levels, typed_value
+from tuiexp.design.levels.typed_text import as_typed, typed_levels, typed_value
 from tuiexp.text import label
 
 _MAX_TYPED = 1000

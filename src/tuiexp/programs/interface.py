@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from tuiexp.design.indicator import CLOCKED, LOOPS, MAX_RSS, Indicator
-from tuiexp.design.levels import level_remarks
+from tuiexp.design.levels.reading import level_remarks
 from tuiexp.design.model import Argument, Design, Value
 from tuiexp.errors import Problem
 

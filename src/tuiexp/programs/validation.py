@@ -12,8 +12,8 @@ from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
 from tuiexp.design.keys.catalogue import MISPLACED, all_keys, top_level_names
 from tuiexp.design.keys.filled_in import with_defaults_noted
 from tuiexp.design.keys.scopes import has, races_statements
-from tuiexp.design.levels import typed_value
 from tuiexp.design.levels.search_ranges import with_number_type
+from tuiexp.design.levels.typed_text import typed_value
 from tuiexp.design.model import PYTHON, Argument, Design, Factor
 from tuiexp.design.parameters import MAX_NAMES, Vocabulary
 from tuiexp.design.reading import read_design, read_directory

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tuiexp.design.levels import overlong_levels
+from tuiexp.design.levels.reading import overlong_levels
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import design_points
 from tuiexp.design.strategy import strategy_of

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from tuiexp.api.race.options import Race
 from tuiexp.api.race.rivals import is_function, rival_key
 from tuiexp.design.keys.trials import MAX_TRIALS
-from tuiexp.design.levels import typed_value
+from tuiexp.design.levels.typed_text import typed_value
 from tuiexp.errors import Problem
 from tuiexp.options import option
 from tuiexp.programs.command.quoting import unquoted

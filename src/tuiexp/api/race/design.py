@@ -11,7 +11,7 @@ from tuiexp.api.race.messages import about_option
 from tuiexp.api.race.options import Race
 from tuiexp.api.race.rivals import as_template, names_in_race, python_names, rival_key
 from tuiexp.design.indicator import WALL_TIME
-from tuiexp.design.levels import typed_value
+from tuiexp.design.levels.typed_text import typed_value
 from tuiexp.design.model import PYTHON
 from tuiexp.design.revisions.reading import read_revisions, revisions_document
 from tuiexp.design.strategy import GOAL_KEY, asked_strategy

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from tuiexp.design.levels import read_factor
 from tuiexp.design.levels.ranges import range_ends
+from tuiexp.design.levels.reading import read_factor
 from tuiexp.design.model import Factor, Value
 from tuiexp.errors import InputError, input_error
 
