@@ -177,6 +177,7 @@ def test_bad_revisions_are_refused(revisions, said):
         ("sh job.sh", "true", 0),
         ("sh job.sh", "sh job.sh", 3),
         ("job.py:f", "true", 0),
+        ("top.py:f", "true", 3),
     ],
 )
 def test_a_repaired_failure_passes_the_check_unless_the_baseline_could_not_run(

@@ -26,6 +26,7 @@ from tuiexp.design.levels.typed_text import (
 from tuiexp.design.model import COMMAND_FACTOR, Design, Factor, Roles, Value
 from tuiexp.design.noise import read_distribution
 from tuiexp.design.roles import assign_roles, holds_files, names_rivals
+from tuiexp.design.strategy import strategy_of
 from tuiexp.design.toml_fields import TomlFields
 from tuiexp.design.writing import Document, to_document
 from tuiexp.errors import InputError, input_error
@@ -138,6 +139,11 @@ class _FromFormat2(_Step):
             return "its max_rss is that of one process, and now counts all of a trial's"
         if design.function and design.timing.timed:
             return "it timed some calls once and others in a loop, and now all are timed alike"
+        if strategy_of(design).needs_direction and not design.outputs.better:
+            name = design.indicators[0]
+            first = infer_indicator(name, design.units.get(name, ""))
+            if first.better == "higher" and first.kind == "count":
+                return f"it sought the lowest {name}, and higher is now taken as better"
         return None
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tuiexp.design.model import PYTHON, Argument, Command, Design, PointPlan
 from tuiexp.design.points import design_points
-from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE
+from tuiexp.design.revisions import REVISION_FACTOR, UNUSABLE, WORKING_TREE
 from tuiexp.design.revisions.git import repository_root
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import InputError, RunError
@@ -95,12 +95,12 @@ class Builds:
         if error := checkout.error:
             # Without the folder's name, revisions that fail alike are reported together.
             error = error.replace(f"at {checkout.folder}", f"at its copy of {self.root}", 1)
-            raise UnusableRevision(f"this revision doesn't build: {error}")
+            raise UnusableRevision(f"{UNUSABLE} doesn't build: {error}")
         design = self._moved(self._plain, commit)
         try:
             program = program_in_directory(design)
         except InputError as problem:
-            raise UnusableRevision(str(problem)) from None
+            raise UnusableRevision(f"{UNUSABLE} can't be run: {problem}") from None
         if not design.program.command:
             self.require_own_code(commit, program.sources())
         if not program.records_defaults:

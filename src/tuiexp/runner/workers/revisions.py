@@ -8,6 +8,7 @@ import numpy as np
 
 from tuiexp.comparison.rows import Rows
 from tuiexp.design.model import Design, Point
+from tuiexp.design.revisions import UNUSABLE
 from tuiexp.design.status import FAILED
 from tuiexp.errors import RunError
 from tuiexp.harness.batch import blank_outcome
@@ -96,7 +97,8 @@ class RevisionSupervisors:
         except RunError as error:
             if name in self._working:
                 raise
-            failed = self._failed(task, self._unusable.setdefault(name, error.message(as_flag)))
+            message = f"{UNUSABLE} can't be run: {error.message(as_flag)}"
+            failed = self._failed(task, self._unusable.setdefault(name, message))
             return replace(failed, facts=[(UNFIT, str(error))] * isinstance(error, UnfitPython))
         if result.cold:
             self._working.add(name)
