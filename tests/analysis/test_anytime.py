@@ -12,7 +12,8 @@ from tuiexp.analysis.live.batch_summary import batch_summary
 from tuiexp.analysis.live.monitor import RunMonitor
 from tuiexp.analysis.live.plot_layout import first_choice
 from tuiexp.analysis.merge_runs import merge_trials
-from tuiexp.analysis.views import default_views
+from tuiexp.analysis.views import Request, analyze, default_views
+from tuiexp.design.model import Attribute
 from tuiexp.design.status import FAILED, OK, TIMEOUT, WRONG
 from tuiexp.errors import InputError
 from tuiexp.render.export import plot_text
@@ -140,3 +141,41 @@ def test_a_search_that_runs_until_its_timeout_ends_with_its_final_values(ask):
     assert found.sentence.startswith(
         "Undecided: a - b is -16 in every round, but there are too few"
     )
+
+
+def on_instances(sign=1, more=""):
+    """b ends 10% off the best on eleven small instances, and a 1% off it on a huge one."""
+    design = f'{DESIGN}factors = {{ rule = ["a", "b"], file = "1..12" }}\n{more}'
+    trials = made_up(design, lambda rule, file: np.ones(1))
+    rows = []
+    for point, (rule, file) in enumerate(trials.points):
+        best, off = (1e6, 0.01 * (rule == "a")) if file == 12 else (file, 0.1 * (rule == "b"))
+        rows += [(point, 1, 1, best * (1 + sign / 2)), (point, 1, 9, best * (1 + sign * off))]
+    point, trial, x, y = np.array(rows, float).T
+    traces = Traces(point.astype(np.int32), trial.astype(np.int64), x, y)
+    return replace(trials, read_traces=lambda: traces)
+
+
+@pytest.mark.parametrize(("sign", "better"), [(1, "lower"), (-1, "higher")])
+def test_one_large_instance_does_not_decide_the_answer(sign, better):
+    answer = analyze("anytime", on_instances(sign), Request.of(better=better))
+    assert [row["median"] for row in answer.table.rows] == pytest.approx([0, 10])
+    assert answer.sentence.startswith("a ") and "for its instance" in answer.notes[0]
+    raw = analyze("anytime", on_instances(sign), Request.of(better=better, best="none"))
+    assert raw.table.rows[0]["median"] == 6.5 and not raw.sentence.startswith("a is")
+    within = analyze(
+        "anytime", on_instances(sign), Request.of(better=better, best="found", target=5)
+    )
+    assert [row["successes"] for row in within.table.rows] == [12, 1]
+
+
+def test_a_known_best_counts_unless_a_better_one_was_found():
+    trials = on_instances()
+    known = Attribute(
+        "file", {str(file): file * (0.5 if file < 9 else 3e6) for file in range(1, 12)}
+    )
+    trials = replace(trials, design=replace(trials.design, attributes={"optimum": known}))
+    first, _ = analyze("anytime", trials, Request.of(best="optimum")).table.rows
+    assert (first["median"], first["best"]) == pytest.approx((100, 0))
+    with pytest.raises(InputError, match="optimum"):
+        analyze("anytime", trials, Request.of(best="optimun"))

@@ -14,6 +14,7 @@ from tuiexp.analysis.formatting.notes import size_notes
 from tuiexp.analysis.formatting.plots import MAX_SERIES, series_remark
 from tuiexp.analysis.formatting.trace_plots import MAX_TRACES, quality_plot, traced_indicator
 from tuiexp.analysis.request import Request
+from tuiexp.analysis.views.anytime.gaps import FOUND, NONE, as_gaps, default_best
 from tuiexp.comparison.engine import Comparison
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import OK, TIMEOUT
@@ -33,8 +34,10 @@ class TracedSamples:
     samples: Samples
     whole: Progress
     """Of all the selected trials."""
-    guessed: bool
-    """Whether the better direction was taken from the traces."""
+    guessed: str | None
+    """The better direction, if it was taken from the traces."""
+    gap_note: str
+    """What the values are, if they are gaps to each instance's best."""
 
     @property
     def selection(self) -> Selection:
@@ -85,12 +88,12 @@ class TracedSamples:
         return comparison_of(selection)
 
     def notes(self) -> list[str]:
-        notes = []
+        notes = [self.gap_note] if self.gap_note else []
         if self.guessed:
-            word = "Higher" if self.whole.higher else "Lower"
+            trace = self.selection.design.trace
             notes.append(
-                f"{word} {self.indicator.name} was taken as better, since most traces go that way. "
-                f"If it is not, say so with {option('better')}."
+                f"{self.guessed.capitalize()} {trace and trace.y} was taken as better, since most "
+                f"traces go that way. If it is not, say so with {option('better')}."
             )
         if lost := int(np.isinf(self.whole.final_costs).sum()):
             notes.append(
@@ -106,7 +109,7 @@ class TracedSamples:
             notes.append(f"Only the first rows are plotted. Choose others with {option('where')}.")
         if max(map(len, self.each)) > MAX_TRACES:
             notes.append(f"A curve of quality rests on up to {MAX_TRACES:,} of its trials.")
-        if self.samples.mixed:
+        if self.samples.mixed and not self.gap_note:
             notes.append("Each row pools several design points, whose values must be comparable.")
         return notes + size_notes(self.selection)
 
@@ -116,6 +119,18 @@ def traced_samples(trials: Trials, request: Request) -> TracedSamples:
     indicator = traced_indicator(trials.design, trials.indicators)
     guessed = not (indicator.better or request.better)
     better = "higher" if higher_is_better(indicator, trials.rows) else "lower"
+    higher = (request.better or better) == "higher"
+    usual = NONE if request.number("target") is not None else default_best(trials, higher)
+    note = ""
+    if (best := request.text("best") or usual) != NONE:
+        trials = as_gaps(trials, higher, best)
+        source = "that any trial found" if best == FOUND else f"that is known ({best}) or was found"
+        note = (
+            f"A gap is how far {indicator.name} is from the best {source} for its instance. "
+            f"For the values themselves, give {option('best', NONE)}."
+        )
+        indicator = Indicator(f"{indicator.name} gap", "%", better="lower")
+        request = replace(request, better="lower", factor=request.factor or trials.design.rivals)
     # The values are filled in where they are needed, once the direction is settled.
     blank = replace(
         trials,
@@ -133,7 +148,7 @@ def traced_samples(trials: Trials, request: Request) -> TracedSamples:
     samples = samples_of(selection)
     if not samples.factors and trials.design.rivals:  # however few their trials, rivals stay apart
         samples = Samples(selection, [trials.design.rivals])
-    return TracedSamples(samples, whole, guessed)
+    return TracedSamples(samples, whole, better if guessed else None, note)
 
 
 def _with_indicator(trials: Trials, indicator: Indicator, values: Floats) -> Trials:
