@@ -11,7 +11,7 @@ from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.regression import cleared, one_sided, worse
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.verdicts import EQUIVALENT, HIGHER, LOWER
-from tuiexp.design.revisions import REVISION_FACTOR, WORKING_TREE
+from tuiexp.design.revisions.revision import REVISION_FACTOR, WORKING_TREE
 from tuiexp.text import MISSING, label
 
 _MOST_UNFOLDED = 8

@@ -12,7 +12,7 @@ from tuiexp.comparison.rows import SITTING, Rows, joined, needed_columns
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.keys.limits import memory_text
 from tuiexp.design.model import Attribute, Design, Factor, Point, PointPlan, Value
-from tuiexp.design.revisions import Revision
+from tuiexp.design.revisions.revision import Revision
 from tuiexp.design.roles import assign_roles, merged_with
 from tuiexp.errors import input_error
 from tuiexp.stats.groups import Indexes

@@ -22,7 +22,7 @@ from tuiexp.comparison.running_stats import checked_names
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS
 from tuiexp.design.model import ABSENT, Design, Value
-from tuiexp.design.revisions import REVISION_FACTOR, UNUSABLE, WORKING_TREE, is_history
+from tuiexp.design.revisions.revision import REVISION_FACTOR, UNUSABLE, WORKING_TREE, is_history
 from tuiexp.errors import InputError
 from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import Run

@@ -10,7 +10,7 @@ from tuiexp.comparison.layout import Layout, layout_of
 from tuiexp.design.conditions import dependents
 from tuiexp.design.model import Design, Point, Value
 from tuiexp.design.points import describe_levels
-from tuiexp.design.revisions import REVISION_FACTOR
+from tuiexp.design.revisions.revision import REVISION_FACTOR
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.text import label, listing
 

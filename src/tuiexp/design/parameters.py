@@ -14,8 +14,8 @@ from tuiexp.design.model import (
     Value,
 )
 from tuiexp.design.noise import read_distribution
-from tuiexp.design.revisions import REVISION_FACTOR, Revision, RevisionUse
 from tuiexp.design.revisions.reading import read_revisions
+from tuiexp.design.revisions.revision import REVISION_FACTOR, Revision, RevisionUse
 from tuiexp.design.toml_fields import TomlFields, scalar
 from tuiexp.errors import input_error, match_name
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from tuiexp.design.document import TUNE
 from tuiexp.design.keys.key import Key
 from tuiexp.design.model import Design, Point
-from tuiexp.design.revisions import RevisionUse, is_history
+from tuiexp.design.revisions.revision import RevisionUse, is_history
 from tuiexp.errors import Problem
 
 GOAL_KEY = "stop.goal"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tuiexp.design.indicator import DETAILS, MEASURED, Indicator
-from tuiexp.design.revisions import Revision
+from tuiexp.design.revisions.revision import Revision
 
 CommandLine = str | tuple[str, ...]
 """A command with placeholders: one line to split into arguments, or the arguments."""

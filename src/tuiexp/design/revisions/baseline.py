@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tuiexp.design.revisions import WORKING_TREE, Revision
 from tuiexp.design.revisions.git import GitError, git
 from tuiexp.design.revisions.history import merge_base
+from tuiexp.design.revisions.revision import WORKING_TREE, Revision
 from tuiexp.design.revisions.working_tree import is_clean
 from tuiexp.errors import input_error
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from tuiexp.design.revisions import MAX_REVISIONS, WORKING_TREE, Revision
 from tuiexp.design.revisions.git import GitError, git
+from tuiexp.design.revisions.revision import MAX_REVISIONS, WORKING_TREE, Revision
 from tuiexp.errors import input_error, suggest
 
 _KEY = "revisions"

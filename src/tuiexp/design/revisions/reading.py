@@ -10,7 +10,6 @@ from pathlib import Path
 from re import fullmatch
 
 from tuiexp.design.model import Factor
-from tuiexp.design.revisions import MAX_REVISIONS, REVISION_FACTOR, Revision, RevisionUse
 from tuiexp.design.revisions.baseline import with_fair_baseline
 from tuiexp.design.revisions.git import repository_root
 from tuiexp.design.revisions.history import (
@@ -19,6 +18,7 @@ from tuiexp.design.revisions.history import (
     revision_named,
     with_merged_commits,
 )
+from tuiexp.design.revisions.revision import MAX_REVISIONS, REVISION_FACTOR, Revision, RevisionUse
 from tuiexp.errors import input_error
 
 _KEY = "revisions"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import COMMAND_FACTOR, Argument, Design
-from tuiexp.design.revisions import REVISION_FACTOR
 from tuiexp.design.revisions.git import repository_root
+from tuiexp.design.revisions.revision import REVISION_FACTOR
 from tuiexp.errors import Problem
 from tuiexp.harness.session import Session
 from tuiexp.programs.command.named_files import point_lines

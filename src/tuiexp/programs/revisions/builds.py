@@ -8,8 +8,8 @@ from pathlib import Path
 
 from tuiexp.design.model import PYTHON, Argument, Command, Design, PointPlan
 from tuiexp.design.points import design_points
-from tuiexp.design.revisions import REVISION_FACTOR, UNUSABLE, WORKING_TREE
 from tuiexp.design.revisions.git import repository_root
+from tuiexp.design.revisions.revision import REVISION_FACTOR, UNUSABLE, WORKING_TREE
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import InputError, RunError
 from tuiexp.harness.libraries import is_installed

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from tuiexp.design.revisions import WORKING_TREE, Revision
 from tuiexp.design.revisions.git import GitError
+from tuiexp.design.revisions.revision import WORKING_TREE, Revision
 from tuiexp.errors import RunError
 from tuiexp.files import replace_file, writable_folder
 from tuiexp.programs.revisions.export import copy_files, export_commit, working_files

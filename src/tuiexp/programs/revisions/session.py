@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tuiexp.design.model import Argument
-from tuiexp.design.revisions import REVISION_FACTOR
+from tuiexp.design.revisions.revision import REVISION_FACTOR
 from tuiexp.harness.batch import DONE, Batch, Outcome
 from tuiexp.harness.session import Session
 from tuiexp.programs.loading import load

@@ -8,7 +8,7 @@ import numpy as np
 
 from tuiexp.comparison.rows import Rows
 from tuiexp.design.model import Design, Point
-from tuiexp.design.revisions import UNUSABLE
+from tuiexp.design.revisions.revision import UNUSABLE
 from tuiexp.design.status import FAILED
 from tuiexp.errors import RunError
 from tuiexp.harness.batch import blank_outcome

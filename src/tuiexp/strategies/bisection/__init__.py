@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from tuiexp.design.revisions import REVISION_FACTOR
+from tuiexp.design.revisions.revision import REVISION_FACTOR
 from tuiexp.design.strategy import GOAL_KEY, Strategy
 from tuiexp.errors import Problem
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tuiexp.design.revisions import Revision
+from tuiexp.design.revisions.revision import Revision
 
 
 def main_line(revisions: Sequence[Revision]) -> list[int]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from tuiexp.comparison.contenders import unsettled
 from tuiexp.comparison.running_stats import RunningStats
-from tuiexp.design.revisions import is_history
+from tuiexp.design.revisions.revision import is_history
 from tuiexp.stats.sequences import SEQUENCE_FROM
 from tuiexp.strategies.policy import Policy
 from tuiexp.strategies.precision import LEAST_TRIALS, PRECISION

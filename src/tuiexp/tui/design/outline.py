@@ -16,7 +16,7 @@ from tuiexp.design.keys.scopes import runs_commands, runs_statements
 from tuiexp.design.keys.trials import TRIALS
 from tuiexp.design.model import Design
 from tuiexp.design.points import describe_plan, describe_point, fraction_of
-from tuiexp.design.revisions import REVISION_FACTOR
+from tuiexp.design.revisions.revision import REVISION_FACTOR
 from tuiexp.design.strategy import strategy_of
 from tuiexp.design.value_syntax import VALUE
 from tuiexp.errors import InputError, Problem, match_name

@@ -21,7 +21,7 @@ from tuiexp.comparison.layout import layout_of
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.settings import point_setting
 from tuiexp.comparison.wording import Wording
-from tuiexp.design.revisions import REVISION_FACTOR, Revision, short_subject
+from tuiexp.design.revisions.revision import REVISION_FACTOR, Revision, short_subject
 from tuiexp.errors import input_error
 from tuiexp.store.trials import Trials
 from tuiexp.strategies.policy import policy_class
