@@ -7,7 +7,7 @@ import pytest
 from tuiexp.harness.isolation.module_state import ModuleState
 
 SOURCE = """
-import collections, dataclasses, enum, functools, logging, pathlib, random, re, sys, threading
+import collections, dataclasses, enum, functools, io, logging, pathlib, random, re, sys, threading
 from random import shuffle
 import numpy as np
 
@@ -44,6 +44,8 @@ def fib(n):
     return n if n < 2 else fib(n - 1) + fib(n - 2)
 
 STATS, SLIM, tick = Stats(), Slim(), counter()
+FULL, STREAM = Slim(), io.StringIO("text")
+FULL.value = 1
 """
 RESTORABLE = [
     *("NUMBER = 1.0", "NEW = 1", "del NUMBER", "NESTED['a'][0].reverse()", "MEMBERS.add(3)"),
@@ -51,6 +53,7 @@ RESTORABLE = [
     *("COUNTS['a'] += 1", "BYTES[0] = 1", "GRID[2, 1] = -0.0", "OBJECTS[0].append(2)"),
     *("RANDOM.random()", "RNG.random()", "LEGACY.normal()", "STATS.steps += 1", "STATS.add()"),
     *("Stats.registry[1] = 1", "Stats.extra = 1", "tick()", "tick.calls = 1", "fib(10)"),
+    *("SLIM.value = []", "FULL.value = 2"),
 ]
 HARMLESS = [
     *("LOG.debug('x')", "with LOCK: PATTERN.match('a')", "str(HERE / 'a')", "shuffle([1, 2])"),
@@ -98,5 +101,5 @@ def test_using_libraries_and_reading_data_change_nothing(module):
 
 def test_a_change_that_cannot_be_undone_is_reported(module):
     state = snapshot(module)
-    module.SLIM.value = 1
+    module.STREAM.read()
     assert state.changed() and not state.restore()

@@ -44,6 +44,8 @@ _CACHED = type(functools.cache(len))
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _RESTORABLE_INSTANCES = 100
 """Asking for an instance's `__dict__` slows access to its attributes, so most are only watched."""
+_RESTORABLE_SLOTTED = 20_000
+"""Reading slots one by one is slow, so the instances of a more numerous class are only watched."""
 _MOVED_BYTES = 2_000_000
 _BYTES_PER_OBJECT = 200
 """Saving this much of an array takes about as long as saving one object."""
@@ -54,6 +56,7 @@ _CONTAINERS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, list[Any]], No
     "set": (iter, parts.refill_set),
     "cell": (get_referents, parts.refill_cell),
     "class": (parts.attributes, parts.refill_class),
+    "slots": (parts.slot_values, parts.refill_slots),
     "instance": (get_referents, None),
 }
 """For each kind of container, how to list its contents and how to put them back."""
@@ -155,6 +158,9 @@ class ModuleState:
                 attributes = [vars(one) for one in things] if kind.__dictoffset__ else []
                 return [*self._contents(name, things), *attributes]
         if _is_transparent(kind):
+            slotted = parts.slots_of(kind) and not kind.__dictoffset__
+            if slotted and len(things) <= _RESTORABLE_SLOTTED:
+                return [kind, *self._contents("slots", things)]
             self._instances += len(things)
             if kind.__dictoffset__ and self._instances <= _RESTORABLE_INSTANCES:
                 if any(map(_wraps_unreadable, things)):

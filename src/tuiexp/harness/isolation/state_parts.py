@@ -8,14 +8,18 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import chain, islice
 from operator import is_
+from types import MemberDescriptorType
 from typing import Any
 
 from tuiexp.harness.libraries import is_array, loaded_types
 
 _MAX_COPIED_BYTES = 64_000_000
 """A larger array is remembered by a checksum, so a change to it is seen but can't be undone."""
+_EMPTY = object()
+"""Stands for a slot that has no value."""
 
 
 class Part(ABC):
@@ -94,6 +98,28 @@ def refill_class(kind: type, saved: list[Any]) -> None:
     for name, value in pairs.items():
         if name not in vars(kind) or vars(kind)[name] is not value:
             setattr(kind, name, value)
+
+
+@cache
+def slots_of(kind: type) -> list[Any]:
+    """The descriptors of the `__slots__` of a class and its bases."""
+    members = (vars(base).values() for base in kind.__mro__ if "__slots__" in vars(base))
+    return [one for one in chain.from_iterable(members) if type(one) is MemberDescriptorType]
+
+
+def slot_values(instance: Any) -> Iterable[Any]:
+    for slot in slots_of(type(instance)):
+        try:
+            yield slot.__get__(instance)
+        except AttributeError:
+            yield _EMPTY
+
+
+def refill_slots(instance: Any, saved: list[Any]) -> None:
+    for slot, value in zip(slots_of(type(instance)), saved, strict=True):
+        slot.__set__(instance, value)
+        if value is _EMPTY:
+            slot.__delete__(instance)
 
 
 def refill_sequence(sequence: Any, saved: list[Any]) -> None:
