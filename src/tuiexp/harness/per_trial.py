@@ -1,5 +1,6 @@
 """A session that calls a Python function for each trial."""
 
+import importlib
 import os
 import sys
 import time
@@ -23,7 +24,12 @@ from tuiexp.harness.tracing import FunctionTracer
 
 Trial = Callable[[Settings, Any], Any]
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
-_OWN_FRAMES = (f"{_PACKAGE}/harness", f"{_PACKAGE}/programs", "<")
+_OWN_FRAMES = (
+    f"{_PACKAGE}/harness",
+    f"{_PACKAGE}/programs",
+    "<",
+    os.path.dirname(importlib.__file__),
+)
 _NOTHING_MEASURED: Mapping[str, float] = {}
 _pid = cache(os.getpid)  # a system call would be a large part of a trivial trial's cost
 os.register_at_fork(after_in_child=_pid.cache_clear)

@@ -77,7 +77,9 @@ def as_template(line: str, parameters: Collection[str]) -> str:
 
 def python_names(paths: Sequence[str]) -> list[str]:
     """Short names for interpreters: the last part of their paths that tells them apart."""
-    parts = [re.sub(r"/bin/python3?$", "", path).rstrip("/").split("/") for path in paths]
+    parts = [
+        re.sub(r"(/\.venv)?(/bin/python3?)?$", "", path).rstrip("/").split("/") for path in paths
+    ]
     for count in range(1, max(map(len, parts)) + 1):
         if len(set(names := ["/".join(one[-count:]) for one in parts])) == len(paths):
             return names

@@ -100,11 +100,13 @@ def refill_class(kind: type, saved: list[Any]) -> None:
             setattr(kind, name, value)
 
 
-@cache
-def slots_of(kind: type) -> list[Any]:
+def _slots_of(kind: type) -> list[Any]:
     """The descriptors of the `__slots__` of a class and its bases."""
     members = (vars(base).values() for base in kind.__mro__ if "__slots__" in vars(base))
     return [one for one in chain.from_iterable(members) if type(one) is MemberDescriptorType]
+
+
+slots_of: Callable[[type], list[Any]] = cache(_slots_of)
 
 
 def slot_values(instance: Any) -> Iterable[Any]:

@@ -159,7 +159,7 @@ class Supervisor:
         except OSError as error:
             if error.filename != self._python:
                 raise
-            raise self._unfit(f"it can't be started: {error.strerror}") from None
+            raise self._unfit(f"Python can't be started: {error.strerror}") from None
         settings = list(map(self._design.settings, self._points))
         self._worker.send((self._source, self._job, settings, self._capacity))
         self._points_sent = len(self._points)
@@ -196,7 +196,7 @@ class Supervisor:
                     if (death := worker.death()).code == TOO_OLD:
                         version = death.errors.decode(errors="replace")
                         raise self._unfit(
-                            f"it is Python {version}, and CPython 3.10 or later is needed"
+                            f"Python {version} is too old: CPython 3.10 or later is needed."
                         )
                     deaths += 1
                     if deaths == _KILLS or not death.killed_from_outside:
