@@ -123,3 +123,8 @@ def test_a_function_that_holds_what_cannot_be_copied_is_refused():
     with pytest.raises(tuiexp.InputError, match=r"lambda can't be sent.*lock"):
         tuiexp.race(lambda: lock.locked())
     assert not Path("results").exists()
+
+
+def test_a_parameter_that_a_lambda_lacks_is_named_before_any_trial():
+    with pytest.raises(tuiexp.InputError, match="needs 'items'"):
+        tuiexp.race(lambda items, scale=2: items)

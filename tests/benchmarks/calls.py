@@ -5,6 +5,7 @@ import re
 import statistics
 import subprocess
 import sys
+import timeit
 from pathlib import Path
 
 from figures import Figure, cost_of, python_with, run_cost
@@ -93,6 +94,11 @@ def kernel(n):
 def nothing(n=1):
     kernel(n)
 """
+SETUP = "import heapq, math; x = 2.0; items = list(range(100)); table = dict.fromkeys(items)"
+STATEMENTS = [
+    *("pass", "x * x", "table[50]", "math.sqrt(x)", "sum(items)", "[n + 1 for n in items]"),
+    "heapq.heappush(items, 0); heapq.heappop(items)",
+]
 TIMED = 'program = "{}"\nindicators = ["wall_time"]\n'
 TURNS = 5
 """The two take turns, so that a change in the machine's speed meets both."""
@@ -112,14 +118,33 @@ def beside_timeit(module, source, python):
         printed = subprocess.check_output([python, "-c", TIMEIT, module, *names])
         for name, times in json.loads(printed).items():
             reference[name] += times
-    for name in names:
+    yield from compared(measured, reference)
+
+
+def compared(measured, reference):
+    for name in measured:
         mine, theirs = (statistics.median(times[name]) * 1e9 for times in (measured, reference))
         apart, allowed = 100 * abs(mine / theirs - 1), round(max(10, 100 * 10 / theirs))
         detail = f"{mine:,.0f} ns; {theirs:,.0f} ns"
         yield Figure(f"`{name}`, against timeit", apart, "% apart", at_most=allowed, detail=detail)
 
 
+def statements():
+    design = f'indicators = ["wall_time"]\ntrials = 10\nsetup = "{SETUP}"\n'
+    measured, reference = ({code: [] for code in STATEMENTS} for _ in range(2))
+    for _ in range(TURNS):
+        run_cost(f"{design}factors.code = {json.dumps(STATEMENTS)}")
+        for row in csv_rows("run/trials.csv"):
+            measured[row["code"]].append(float(row["wall_time"]))
+        for code in STATEMENTS:
+            timer = timeit.Timer(code, SETUP)
+            loops = max(int(0.002 / (timer.timeit(1000) / 1000)), 2)
+            reference[code] += [seconds / loops for seconds in timer.repeat(20, loops)]
+    yield from compared(measured, reference)
+
+
 def short_calls():
+    yield from statements()
     yield from beside_timeit("short", CALLS, sys.executable)
     yield from beside_timeit("libraries", LIBRARY_CALLS, python_with("calls", "pandas", "orjson"))
 

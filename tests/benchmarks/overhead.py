@@ -4,6 +4,7 @@ import json
 import os
 import statistics
 import subprocess
+import sys
 from pathlib import Path
 
 from figures import Figure, cost_of, python_with, run_cost
@@ -18,6 +19,17 @@ def python(rng):
 
 compiled = njit(cache=True)(python)
 """
+FORKS = """
+import os
+for _ in range(os.cpu_count() or 1):
+    if not os.fork():
+        data = b"x" * 50_000_000
+        sum(range(10_000_000))
+        os._exit(0)
+for _ in range(os.cpu_count() or 1):
+    os.wait()
+"""
+"""It keeps every core busy, so that sampling it could only take time away from it."""
 HYPERFINE = ("hyperfine", "-N", "--output=pipe")
 COMMAND = 'indicators = ["wall_time"]\ncommand = "{}"\n'
 
@@ -68,19 +80,39 @@ def functions():
 
 
 def commands():
-    wall, _ = marginal(ours(COMMAND.format("true")), 5000)
-    theirs, _ = marginal(lambda runs: cost_of(*HYPERFINE, "--runs", runs, "true"), 5000)
+    def hyperfine(runs):
+        return cost_of(*HYPERFINE, "--runs", runs, "true")
+
+    # They take turns, so that a change in the machine's speed meets both.
+    turns = [
+        [
+            (cost(3300).wall - cost(300).wall) / 3000
+            for cost in (ours(COMMAND.format("true")), hyperfine)
+        ]
+        for _ in range(5)
+    ]
+    wall, theirs = map(statistics.median, zip(*turns, strict=True))
     detail = f"{wall * 1e6:.0f} us a run; {theirs * 1e6:.0f} us"
     work = "a trivial command, against `hyperfine -N --output=pipe`"
-    yield Figure(work, wall / theirs, "times its cost", at_most=1.1, detail=detail)
+    yield Figure(work, wall / theirs, "times its cost", at_most=1.05, detail=detail)
 
-    ours(COMMAND.format("sleep 0.05"))(60)
-    mean = float(csv_rows("run/summary.csv")[0]["mean"])
-    cost_of(*HYPERFINE, "-w", 1, "--runs", 60, "--export-json", "their.json", "sleep 0.05")
-    theirs = json.loads(Path("their.json").read_text())["results"][0]["mean"]
-    detail = f"{mean * 1e3:.2f} ms; {theirs * 1e3:.2f} ms"
-    work = "the mean of a 50 ms command, against hyperfine's"
-    yield Figure(work, 100 * abs(mean / theirs - 1), "% apart", at_most=2, detail=detail)
+    yield mean_beside_hyperfine("a 50 ms command", "sleep 0.05", 60)
+    Path("forks.py").write_text(FORKS)
+    forks = f"{sys.executable} -S forks.py"
+    yield mean_beside_hyperfine("a command whose processes' memory is sampled", forks, 8)
+
+
+def mean_beside_hyperfine(work, command, runs):
+    mine, theirs = [], []
+    for _ in range(3):
+        ours(COMMAND.format(command))(runs)
+        mine += [float(row["wall_time"]) for row in csv_rows("run/trials.csv")]
+        cost_of(*HYPERFINE, "-w", 1, "--runs", runs, "--export-json", "their.json", command)
+        theirs += json.loads(Path("their.json").read_text())["results"][0]["times"]
+    mine, theirs = statistics.mean(mine), statistics.mean(theirs)
+    detail = f"{mine * 1e3:.2f} ms; {theirs * 1e3:.2f} ms"
+    apart = 100 * abs(mine / theirs - 1)
+    return Figure(f"the mean of {work}, against hyperfine's", apart, "% apart", None, 2, detail)
 
 
 def measure():

@@ -25,8 +25,14 @@ import sys
 if sys.version_info[:2] != {version!r}:
     raise ImportError("it holds compiled code for Python %d.%d" % {version!r})
 sys.path += {folders!r}
-with open(__file__.removesuffix(".py") + ".pickle", "rb") as stored:
-    {name} = pickle.load(stored)
+
+
+def load_stored(_=None):
+    with open(__file__.removesuffix(".py") + ".pickle", "rb") as stored:
+        return pickle.load(stored)
+
+
+{definition}
 '''
 
 
@@ -61,6 +67,20 @@ def short_name(function: Any) -> str:
     return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
 
 
+def _definition(function: Any, name: str) -> str:
+    """Code that gives the stored function its name, and shows its parameters if they are known."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (ValueError, TypeError, NameError):
+        return f"{name} = load_stored()"
+    # A default is no literal, so that the design leaves it to the function.
+    plain = [
+        one.replace(annotation=one.empty, default=one.empty if one.default is one.empty else ...)
+        for one in parameters
+    ]
+    return f"@load_stored\ndef {name}{inspect.Signature(plain)}: ..."
+
+
 def _stored(function: Any, where: str) -> str:
     """Store the function with all that it refers to, under a name that its contents decide."""
     import cloudpickle
@@ -72,8 +92,9 @@ def _stored(function: Any, where: str) -> str:
         remedy = "Make that object inside the function, or define both in a module of their own."
         raise input_error(where, what, remedy) from None
     name = re.sub(r"\W|^(?=\d)", "_", short_name(function)).replace("lambda", "function")
+    definition = _definition(function, name)
     folders = [os.path.abspath(folder) for folder in sys.path if not is_installed(folder)]
-    loader = _LOADER.format(folders=folders, name=name, version=sys.version_info[:2])
+    loader = _LOADER.format(folders=folders, definition=definition, version=sys.version_info[:2])
     digest = hashlib.sha256(data + loader.encode()).hexdigest()[:12]
     file = Path(_FOLDER, f"{name}_{digest}.py")
     if not file.exists():

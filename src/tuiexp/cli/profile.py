@@ -1,5 +1,6 @@
 """tuiexp profile"""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import click
 from tuiexp.cli.group import print_message, print_result
 from tuiexp.options import as_flag
 
-_MOST_ROWS = 15
+_FEWEST_ROWS, _MOST_ROWS, _OTHER_LINES = 5, 30, 12
 
 
 @click.command("profile")
@@ -33,5 +34,6 @@ def command(run: Path, where: str | None, csv: bool) -> None:
         for note in answer.notes:
             print_message(f"Note: {note}")
     else:
-        table = replace(answer.table, rows=answer.table.rows[:_MOST_ROWS])
-        print_answer(replace(answer, table=table))
+        room = min(max(shutil.get_terminal_size().lines - _OTHER_LINES, _FEWEST_ROWS), _MOST_ROWS)
+        table = replace(answer.table, rows=answer.table.rows[:room])
+        print_answer(replace(answer, table=table), fitted=True)

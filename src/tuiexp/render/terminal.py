@@ -25,9 +25,15 @@ def print_answer(
     *,
     style: str | None = None,
     whole: str = "--csv gives them all",
+    fitted: bool = False,
 ) -> None:
-    """Print an answer, by default with its first plot. `whole` says where to find cut rows."""
-    text = answer_text(answer, plots, style=style, whole=whole, terminal=sys.stdout.isatty())
+    """Print an answer, by default with its first plot. `whole` says where to find cut rows.
+
+    A file or a pipe gets every column of a table, unless that is `fitted` to the width too.
+    """
+    text = answer_text(
+        answer, plots, style=style, whole=whole, fitted=fitted, terminal=sys.stdout.isatty()
+    )
     encoding = sys.stdout.encoding or "utf-8"
     sys.stdout.write(text.encode(encoding, "replace").decode(encoding))
     sys.stdout.flush()
@@ -39,6 +45,7 @@ def answer_text(
     *,
     style: str | None = None,
     whole: str = "open the run",
+    fitted: bool = False,
     terminal: bool = False,
 ) -> str:
     """What `print_answer` prints."""
@@ -47,7 +54,7 @@ def answer_text(
     width, height = min(size.columns, _WIDEST_PLOT), min(max(size.lines - 6, 10), 20)
     lines: list[Text] = []
     for table in (answer.table, *answer.more_tables):
-        room = size.columns if terminal else None  # a file or a pipe gets every column
+        room = size.columns if terminal or fitted else None
         lines += [*_table_lines(table, room, width, drawing, whole), Text()] if table.rows else []
     for plot in answer.plots[:1] if plots is None else plots:
         lines += [*draw_plot(plot, width, height_for(plot, width, height), drawing), Text()]

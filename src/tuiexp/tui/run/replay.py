@@ -70,12 +70,14 @@ class CommandDialog(PrintoutDialog):
         self.run_worker(self._run_command())
 
     async def _run_command(self) -> None:
+        width, height = self.app.size
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-u", "-P", "-m", *shlex.split(self._command)),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            env=os.environ | {"COLUMNS": str(width - 2), "LINES": str(height - 2)},
         )
         printed = b""
         try:
