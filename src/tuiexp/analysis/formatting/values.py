@@ -1,13 +1,13 @@
 """Means, intervals and variances in words."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from tuiexp.analysis.answer import Row
+from tuiexp.analysis.answer import Column, Row
 from tuiexp.comparison.estimates import LOWER_BOUND, PLAIN_MEAN, PointEstimates
 from tuiexp.design.indicator import Indicator
-from tuiexp.text import MISSING, number, quantity, scale_for
+from tuiexp.text import MISSING, interval, number, quantity, scale_for
 
 STARRED = "A difference marked * counts timeouts at their limit, or leaves trials out."
 UNRESOLVED = "Some times are under the clock's resolution. Time a longer sequence of operations."
@@ -48,6 +48,31 @@ def mean_cells(
         return next((words for count, words in endings if count == failed), "failed")
 
     return cell
+
+
+def spread_columns(indicators: Mapping[str, Indicator], confidence: str) -> list[Column]:
+    """A mean's interval, variance and sd, for rows that have the fields of summary.csv."""
+
+    def ends(row: Row) -> tuple[float | None, float | None, str]:
+        indicator = indicators[row["indicator"]]
+        return *shown_ends(indicator, row["mean"], row["ci_low"], row["ci_high"]), indicator.unit
+
+    def briefly(row: Row) -> str:
+        return reach_text(*ends(row), row["mean"])
+
+    def variance(row: Row) -> str:
+        indicator = indicators[row["indicator"]]
+        known = None if unresolved(indicator, row["mean"]) else row["variance"]
+        return variance_text(known, indicator.unit, row["mean"])
+
+    def sd(row: Row) -> str:
+        return sd_text(indicators[row["indicator"]], row["variance"], row["mean"])
+
+    return [
+        Column(f"{confidence} CI", lambda row: interval(*ends(row)), brief=briefly),
+        Column("variance", variance, spare=1),
+        Column("sd", sd, spare=6, extra=True),
+    ]
 
 
 def shown_ends(

@@ -4,16 +4,16 @@ import numpy as np
 
 from tuiexp.analysis.answer import Axis, Column, Plot, Row, Series, Table
 from tuiexp.analysis.formatting.pair_plots import spans_decades
-from tuiexp.analysis.formatting.values import finite_or_none, half_width, variance_text
+from tuiexp.analysis.formatting.values import finite_or_none, half_width, reach_text, variance_text
 from tuiexp.analysis.formatting.verdicts import verdict_cell
 from tuiexp.analysis.live.plot_layout import PlotChoice, PlotLayout
 from tuiexp.analysis.live.plots import FocusedPlot
-from tuiexp.analysis.live.tables import LazyRows, factor_columns, headings, interval_column
+from tuiexp.analysis.live.tables import LazyRows, factor_columns, headings
 from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.verdicts import EQUIVALENT, HIGHER, LOWER, TIE, UNDECIDED, UNFINISHED
 from tuiexp.comparison.wording import lead_word
 from tuiexp.store.summary_columns import DIFFERENCE_COLUMNS, difference_columns
-from tuiexp.text import label, quantity
+from tuiexp.text import interval, label, quantity
 
 _LONG_NAME = 20
 _PAIR = ""
@@ -78,7 +78,12 @@ class Differences:
             Column(
                 "variance", lambda r: variance_text(r["variance"], unit, r["difference"]), spare=3
             ),
-            interval_column(self._title, unit, ends, sign=True),
+            Column(
+                self._title,
+                lambda row: interval(*ends(row), unit, sign=True),
+                spare=1,
+                brief=lambda row: reach_text(*ends(row), unit),
+            ),
             Column("verdict", verdict, numeric=False),
         ]
         fields = (*keys.values(), *DIFFERENCE_COLUMNS)

@@ -9,11 +9,7 @@ from tuiexp.analysis.formatting.values import (
     best_ratio_text,
     best_ratio_title,
     mean_cells,
-    reach_text,
-    sd_text,
-    shown_ends,
-    unresolved,
-    variance_text,
+    spread_columns,
 )
 from tuiexp.analysis.live.plot_layout import PlotLayout
 from tuiexp.analysis.live.reading import RunReading
@@ -24,12 +20,11 @@ from tuiexp.design.strategy import strategy_of
 from tuiexp.store.headings import factor_heading
 from tuiexp.store.summary_columns import SUMMARY_COLUMNS
 from tuiexp.strategies.policy import policy_class
-from tuiexp.text import interval, label, number
+from tuiexp.text import label, number
 
 T = TypeVar("T")
 _POINT = ""
 """The key under which a row keeps the number of its point. No factor has this name."""
-Ends = tuple[float | None, float | None]
 
 
 class LazyRows(Sequence[Row]):
@@ -58,13 +53,7 @@ def summary_table(
         levels = dict(zip(keys.values(), layout.points[point], strict=True))
         return asdict(summaries[point]) | {"indicator": indicator.name, _POINT: point} | levels
 
-    def variance(row: Row) -> str:
-        known = None if unresolved(indicator, row["mean"]) else row["variance"]
-        return variance_text(known, indicator.unit, row["mean"])
-
-    def ends(row: Row) -> Ends:
-        return shown_ends(indicator, row["mean"], row["ci_low"], row["ci_high"])
-
+    ends, variance, sd = spread_columns(reading.run.indicators, "95%")
     columns = [*factor_columns(layout, keys), _count("trials")]
     if (still_in := _still_in(reading, rivals)) is not None:
         columns.append(Column("race", lambda row: "in" if still_in[row[_POINT]] else "out", False))
@@ -80,11 +69,9 @@ def summary_table(
         columns.append(Column("effective", lambda row: number(round(row["effective_trials"] or 0))))
     columns += [
         Column("mean", lambda row: mean(row[_POINT])),
-        Column("variance", variance, spare=3),
-        Column(
-            "sd", lambda row: sd_text(indicator, row["variance"], row["mean"]), spare=6, extra=True
-        ),
-        interval_column("95% CI", indicator.unit, ends),
+        replace(variance, spare=3),
+        sd,
+        replace(ends, spare=1),
     ]
     if rivals and summaries:
         ratios = reading.ranking(name, rivals).ratios
@@ -151,14 +138,3 @@ def factor_columns(layout: PlotLayout, keys: dict[str, str]) -> list[Column]:
 
 def _count(key: str) -> Column:
     return Column(key, lambda row: f"{row[key]:,}")
-
-
-def interval_column(
-    title: str, unit: str, ends: Callable[[Row], Ends], *, sign: bool = False
-) -> Column:
-    return Column(
-        title,
-        lambda row: interval(*ends(row), unit, sign=sign),
-        spare=1,
-        brief=lambda row: reach_text(*ends(row), unit, row.get("mean")),
-    )

@@ -27,10 +27,7 @@ from tuiexp.analysis.formatting.values import (
     half_width,
     mean_cells,
     mean_text,
-    reach_text,
-    sd_text,
-    shown_ends,
-    variance_text,
+    spread_columns,
 )
 from tuiexp.analysis.request import Request
 from tuiexp.analysis.views.summary.statistic import Statistic, chosen_statistic, descriptives
@@ -164,39 +161,13 @@ def _mean_columns(
     cells = {
         one.indicator.name: mean_cells(one.indicator, one.estimates, one.alpha) for one in shown
     }
-
-    def mean(row: Row) -> str:
-        return cells[row["indicator"]](row[_POINT])
-
-    def ends(row: Row) -> tuple[float | None, float | None]:
-        return shown_ends(indicators[row["indicator"]], row["mean"], row["ci_low"], row["ci_high"])
-
-    def in_full(row: Row) -> str:
-        return interval(*ends(row), unit_of(row))
-
-    def briefly(row: Row) -> str:
-        return reach_text(*ends(row), unit_of(row), row["mean"])
-
-    def unit_of(row: Row) -> str:
-        return indicators[row["indicator"]].unit
-
+    mean = Column("mean", lambda row: cells[row["indicator"]](row[_POINT]))
+    ends, *spread = spread_columns(indicators, selection.confidence)
     if selection.design.variance.importance:
         last = tables.decimals("effective trials", "effective_trials", 1, ",.0f")
     else:
         last = _value("median", "median", indicators, 2)
-    return [
-        _trials_column(selection),
-        Column("mean", mean),
-        Column(f"{selection.confidence} CI", in_full, brief=briefly),
-        last,
-        Column("variance", lambda r: variance_text(r["variance"], unit_of(r), r["mean"]), spare=1),
-        Column(
-            "sd",
-            lambda r: sd_text(indicators[r["indicator"]], r["variance"], r["mean"]),
-            spare=4,
-            extra=True,
-        ),
-    ]
+    return [_trials_column(selection), mean, ends, last, *spread]
 
 
 def _statistic_columns(selection: Selection, statistic: Statistic) -> list[Column]:
