@@ -9,6 +9,7 @@ import time
 from tuiexp.harness import process_tree
 from tuiexp.harness.exceeded import ExceededLimit, exceeded_limit, timeout
 from tuiexp.harness.job import TrialLimits
+from tuiexp.harness.total_memory import memory_near
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.01, 0.25
 FASTEST_GROWTH = 4e9
@@ -41,7 +42,7 @@ class LimitWatch:
         limits, began = self._limits, time.thread_time()
         processes, now = self._processes(), time.monotonic()
         cpu = max(sum(map(process_tree.cpu_seconds, processes)), self._cpu)
-        memory = _memory(processes, limits.memory_limit) if limits.memory_limit else 0
+        memory = memory_near(self._roots(), limits.memory_limit) if limits.memory_limit else 0
         if limits.cpu_limit:
             # A much longer gap means that this process was suspended, and saw nothing.
             step = min(now - self._sampled, 4 * max(self.pause, _LONGEST_PAUSE))
@@ -75,14 +76,8 @@ class LimitWatch:
 
     def _processes(self) -> list[int]:
         """Parents come first, so that a child that is reaped meanwhile never counts twice."""
+        return list(process_tree.with_descendants(self._roots()))
+
+    def _roots(self) -> list[int]:
         tops = [self._root] if self._with_root else process_tree.children(self._root)
-        return list(process_tree.with_descendants(pid for pid in tops if pid not in self._spared))
-
-
-def _memory(processes: list[int], limit: int) -> int:
-    """Their resident bytes. Where it decides the matter, a page that they share counts once."""
-    resident = list(map(process_tree.resident_size, processes))
-    if len(resident) > 1 and max(resident) <= limit < sum(resident):
-        shares = zip(map(process_tree.proportional_size, processes), resident, strict=True)
-        return sum(share or whole for share, whole in shares)  # another user's can't be read
-    return sum(resident)
+        return [pid for pid in tops if pid not in self._spared]

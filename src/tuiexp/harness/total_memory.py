@@ -139,6 +139,15 @@ class CallSampler:
         self._due = time.monotonic() + pause
 
 
+def memory_near(roots: Iterable[int], limit: int) -> int:
+    """The processes' resident bytes. Their pages are walked only if the limit depends on it."""
+    resident = {pid: one.anonymous + one.mapped for pid, one in _sizes(roots).items()}
+    if max(resident.values(), default=0) <= limit < sum(resident.values()):
+        # Another user's pages can't be walked.
+        return sum(proportional_size(pid) or whole for pid, whole in resident.items())
+    return sum(resident.values())
+
+
 def _largest_child() -> int:
     return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from piloted import opened
+
 from tuiexp.tui.design.draft import Draft
 from tuiexp.tui.design.form_state import FormState
 from tuiexp.tui.design.program import ONE_COMMAND, STATEMENTS, set_program
@@ -25,3 +27,14 @@ def test_statements_are_typed_with_their_set_up_and_their_variables_become_rows(
     assert form.found.problems == []
     form.apply(lambda document: set_program(document, [ONE_COMMAND], Path()))
     assert form.draft.document == {"command": "", "indicators": ["wall_time"]}
+
+
+async def test_the_form_asks_for_the_set_up_then_the_statements_then_their_variables():
+    async with opened() as user:
+        await user.press("n", "escape", "down", "enter")
+        await user.see("list-search")
+        await user.press(*"stateme", "enter")
+        for text in ("items = [0] * n", "[*items]", "items[:]", "", "10, 20"):
+            await user.enter(text)
+        await user.see("code (rivals)", "n (size)")
+        assert user.document["factors"] == {"code": ["[*items]", "items[:]"], "n": [10, 20]}

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from tuiexp.design.model import CODE
 from tuiexp.errors import InputError
 from tuiexp.text import printable
 from tuiexp.tui.design.panels import FormPart, Panels
@@ -25,7 +26,8 @@ class LineEditor(FormPart):
             field.value = printable(row.text)
         field.placeholder = printable(row.placeholder.removeprefix("+ ")) if not row.boxes else ""
         if row.invites_more and not row.needed:
-            field.placeholder = "another command, or just enter to go on"
+            noun = "statement" if row.parameter == CODE else "command"
+            field.placeholder = f"another {noun}, or just enter to go on"
         field.display = True
         field.select_all()
         field.select_on_focus = not first
@@ -86,7 +88,9 @@ class LineEditor(FormPart):
         waiting = next((later for later in editing.rows[place + 1 :] if later.needed), None)
         inviting = next((one for one in editing.rows if one.invites_more), None)
         is_first_command = row.key == ("command",) and row.needed
-        if waiting and not (wrong or (blank and row.needed)):
+        # A statement typed where a variable's value is asked for would be taken for that value.
+        more_statements = row.invites_more and row.parameter == CODE and not blank
+        if waiting and not (wrong or more_statements or (blank and row.needed)):
             editing.go_to(waiting.key)
             self.ask_for_value()
         elif inviting and not blank and (row.invites_more or (is_first_command and not wrong)):

@@ -10,7 +10,7 @@ from tuiexp.tui.design.line_editor import LineEditor
 from tuiexp.tui.design.panels import FormPart, Panels
 from tuiexp.tui.design.parameter_changes import next_mode, toggle_names, toggle_tuning
 from tuiexp.tui.design.parameters import can_split, is_rival_program
-from tuiexp.tui.design.program import current_programs, set_program
+from tuiexp.tui.design.program import STATEMENTS, current_programs, set_program
 from tuiexp.tui.design.tuning import is_tuned
 
 
@@ -60,6 +60,8 @@ class ProgramActions(FormPart):
         editing.apply(lambda d: set_program(d, chosen, self.draft.folder, start, inputs))
         self._former_modes.clear()
         waiting = next((row for row in editing.rows if row.needed), None)
+        if chosen == [STATEMENTS]:  # their set-up comes first, though it may stay empty
+            waiting = next(row for row in editing.rows if row.key == ("setup",))
         editing.go_to(waiting.key if waiting else ("indicators",))
         self.panels.changed()
         if waiting:
