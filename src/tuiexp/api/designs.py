@@ -29,6 +29,8 @@ class ReadyDesign(NamedTuple):
     """What a new folder under results/ is named after."""
     out: Path | None = None
     """The run's folder, if the user chose one."""
+    follows: Path | None = None
+    """The run that it repeats, if it is a run's own design."""
 
     @property
     def remarks(self) -> Sequence[str]:
@@ -72,13 +74,15 @@ def prepare_file(
     name = "" if name == Path(DESIGN).stem else name  # which says nothing: the program names it
     path = path / DESIGN if is_run(path) else path
     document = read_document(path)
-    if path.name == DESIGN and is_run(path.parent) and "directory" in document:
+    repeats_run = path.name == DESIGN and is_run(path.parent)
+    if repeats_run and "directory" in document:
         from tuiexp.runner.provenance import relocated_design
 
         with suppress(InputError):  # checking the design lists its problems
             document["directory"] = str(relocated_design(Run(path.parent)).directory)
     try:
-        return prepare_document(document, path.parent, name, settings, out, local=local)
+        ready = prepare_document(document, path.parent, name, settings, out, local=local)
+        return ready._replace(follows=path.parent if repeats_run else None)
     except InputError as error:
         raise InputError(*(_in_file(problem, source) for problem in error.problems)) from None
 

@@ -31,6 +31,8 @@ from tuiexp.store.folder import Run, open_run
 if TYPE_CHECKING:
     import polars as pl
 
+    from tuiexp.api.reproducing import Reproduction
+
 StrPath = str | os.PathLike[str]
 _PACKAGE = str(Path(__file__).parent.parent) + os.sep
 
@@ -179,6 +181,20 @@ class Results:
         requests = {_view(view): Request() for view in ([views] if type(views) is str else views)}
         path = None if out is None else as_path(out, option("out"))
         return write_report(self._current().runs, path, requests, figures=figures, overwrite=force)
+
+    def diff(self, later: Results) -> str:
+        """How a later run differs from this one, as `tuiexp diff` prints it."""
+        from tuiexp.analysis.run_differences import RunDifferences
+
+        return "\n".join(RunDifferences(self._only_run(), later._only_run()).text())
+
+    def reproduce(self, out: StrPath | None = None) -> Reproduction:
+        """Run the stored design and code again. Its `outcome` says whether the results hold."""
+        from tuiexp.api.reproducing import reproduce
+
+        refuse_inside_a_program()
+        path = None if out is None else as_path(out, option("out"))
+        return reproduce(self._only_run(), path, run_options())
 
     def resume(
         self,

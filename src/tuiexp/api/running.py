@@ -1,5 +1,6 @@
 """Starting, resuming and stopping runs."""
 
+import glob
 import math
 import os
 import time
@@ -7,8 +8,11 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from numbers import Real
+from pathlib import Path
 
 from tuiexp.api.designs import ReadyDesign
+from tuiexp.api.run_names import design_name
+from tuiexp.design.keys.program import FOLLOWS
 from tuiexp.design.keys.trials import MAX_TRIALS
 from tuiexp.design.model import Design
 from tuiexp.errors import RunError, input_error
@@ -16,7 +20,8 @@ from tuiexp.options import option
 from tuiexp.runner import launch
 from tuiexp.runner.launch import LockedRun, RunOptions
 from tuiexp.runner.resources import separate_cores
-from tuiexp.store.folder import Run
+from tuiexp.store.folder import RESULTS, Run, is_run
+from tuiexp.store.origin import write_origin
 from tuiexp.store.own_files import remove_own_files
 from tuiexp.store.state import State, send_request, write_state
 from tuiexp.text import counted
@@ -57,10 +62,24 @@ def start_runs(
     with ExitStack() as undo:
         for design in designs:
             existed = bool(design.out and design.out.exists())
-            queue.append(launch.queue_new_run(design.checked, design.out, design.name))
+            earlier, checked = _earlier_run(design), design.checked
+            checked = replace(checked, design=FOLLOWS.set(checked.design, None))
+            queue.append(launch.queue_new_run(checked, design.out, design.name))
             undo.callback(_discard, queue[-1], existed)
+            if earlier:
+                write_origin(queue[-1].run.path, earlier)
         undo.pop_all()
     return _execute(queue, options, watcher)
+
+
+def _earlier_run(design: ReadyDesign) -> Path | None:
+    """The run that a new one follows from: one that it repeats or reuses, or its design's last."""
+    checked, named = design.checked, FOLLOWS.get(design.checked.design)
+    numbered = () if design.out else RESULTS.glob(f"{glob.escape(design.name)}*")
+    same = [path for path in numbered if is_run(path) and design_name(Run(path)) == design.name]
+    last = max(same, key=lambda path: (len(path.name), path.name), default=None)
+    found = (design.follows, checked.reuse and checked.reuse.source, last, named and Path(named))
+    return next((path for path in found if isinstance(path, Path) and is_run(path)), None)
 
 
 def _discard(locked: LockedRun, existed: bool) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from tuiexp.design.document import Document, put
 from tuiexp.design.file import EXAMPLES
 from tuiexp.design.keys.filled_in import drop_defaults
+from tuiexp.design.keys.program import FOLLOWS
 from tuiexp.design.model import Design
 from tuiexp.design.writing import to_document
 from tuiexp.runner.preflight import check_design
@@ -26,6 +27,7 @@ def editable_document(run: Run, design: Design | None = None) -> tuple[Document,
     first, *others = design.indicators
     automatic = [name for name, indicator in run.indicators.items() if indicator.automatic]
     asked = (first, *(name for name in others if name not in automatic))
+    design = FOLLOWS.set(design, os.path.relpath(run.path))
     document = to_document(replace(design, indicators=asked, directory=Path()))
     drop_defaults(document)
     folder = relocated_design(run).directory

@@ -16,7 +16,19 @@ from tuiexp.text import printable
 MODULES = {
     **{name: name for name in ("race", "bisect")},
     **{name: name for name in ("new", "check", "run", "resume", "status", "stop", "replay")},
-    **{name: name for name in ("analyze", "profile", "report", "plan", "programs", "completion")},
+    **{
+        name: name
+        for name in (
+            "analyze",
+            "profile",
+            "report",
+            "plan",
+            "diff",
+            "reproduce",
+            "programs",
+            "completion",
+        )
+    },
     "import": "importing",
 }
 """Each subcommand, and the module of this package whose `command` it is."""

@@ -59,6 +59,8 @@ COUNTERS = (
     Indicator("cache_misses", "", "misses in the last level of cache"),
     Indicator("branch_misses", "", "mispredicted branches"),
 )
+VARYING = (MAX_RSS, PEAK_MEMORY, LOOPS, *COUNTERS)
+"""What differs from one run to the next, as times do, although it is no time."""
 MEASURED = (WALL_TIME, CPU_TIME, MAX_RSS, OUTPUT_BYTES)
 """What tuiexp itself can measure of a command."""
 EXIT_CODE = Indicator("exit_code", "", "the command's exit status")

@@ -15,12 +15,13 @@ from tuiexp.design.toml_fields import MAX_PROBLEMS
 from tuiexp.errors import InputError, Problem
 from tuiexp.files import resolve_path
 from tuiexp.programs.interface import Program
-from tuiexp.runner.dependencies.changes import Changes, stored_dependencies, stored_record
+from tuiexp.runner.dependencies.changes import Changes, stored_record
 from tuiexp.runner.python_record import changed_packages
 from tuiexp.runner.result_versions import BUILT_IN_VERSIONS
 from tuiexp.store.environment import disk_facts, tool_versions
 from tuiexp.store.file_record import ALL_POINTS, FileRecord, points_in
 from tuiexp.store.folder import DESIGN, ENVIRONMENT, TRIALS, Run
+from tuiexp.store.run_files import stored_dependencies
 from tuiexp.store.state import this_host
 from tuiexp.store.upgrade import MEASURED_DIFFERENTLY, design_hash
 

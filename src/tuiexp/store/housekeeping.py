@@ -12,6 +12,7 @@ from typing import NamedTuple
 from tuiexp.errors import input_error
 from tuiexp.files import replace_file
 from tuiexp.store.folder import DESIGN, RESULTS, ROLES, TRIALS, Run, is_run
+from tuiexp.store.origin import follow_rename
 from tuiexp.store.own_files import remove_empty_subfolders, split_files
 from tuiexp.store.state import STATE, read_state
 
@@ -90,6 +91,7 @@ def rename_run(run: Run, name: str) -> Run:
     path = renamed_path(run, name)
     with _changing(run.path):
         run.path.rename(path)
+        follow_rename(run.path, path)
     return Run(path)
 
 

@@ -5,12 +5,15 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from tuiexp.store.code_copy import CODE, CODE_LIST, kept_code
+from tuiexp.store.origin import ORIGIN
 from tuiexp.store.state import STATE, TRIALS
 
 _NAMES = (
     *("design.toml", "roles.toml", "indicators.toml", "environment.toml", "reuse.toml"),
     *(TRIALS, "summary.csv", "differences.csv", "failures.csv", "points.csv", "traces.csv"),
     *("files.csv", "estimates.npz", "note.txt", "pins.toml", "hypotheses.toml", "runner.log"),
+    *(CODE_LIST, ORIGIN),
     *(STATE, "lock", "control", ".reserve", ".before-resuming"),
 )
 _DRAFT = re.compile(r"\.(.+?)(\.\d+)?\.tmp")
@@ -35,6 +38,13 @@ def split_files(folder: Path) -> tuple[list[str], list[str]]:
         elif name in _FOLDERS and not path.is_symlink():
             for inner in sorted(os.listdir(path)):
                 (own if _FOLDERS[name].fullmatch(inner) else others).append(f"{name}/{inner}")
+        elif name == CODE and (folder / CODE_LIST).exists() and not path.is_symlink():
+            copies = set(kept_code(folder).values())
+            for file in sorted(
+                one for one in path.rglob("*") if one.is_symlink() or not one.is_dir()
+            ):
+                place = file.relative_to(folder)
+                (own if folder.resolve() / place in copies else others).append(str(place))
         else:
             others.append(f"{name}/")
     return own, others
@@ -48,19 +58,14 @@ def remove_own_files(folder: Path) -> None:
 
 def remove_results(folder: Path) -> None:
     """Leave a run's folder as it was before its runner began."""
-    before = (
-        "design.toml",
-        "roles.toml",
-        "indicators.toml",
-        "reuse.toml",
-        "note.txt",
-        "runner.log",
-    )
-    for name in set(split_files(folder)[0]) - {*before, STATE, "lock", "control", ".reserve"}:
+    before = ("design.toml", "roles.toml", "indicators.toml", "reuse.toml", "hypotheses.toml")
+    kept = {*before, ORIGIN, "note.txt", "runner.log", STATE, "lock", "control", ".reserve"}
+    for name in set(split_files(folder)[0]) - kept:
         (folder / name).unlink(missing_ok=True)
 
 
 def remove_empty_subfolders(folder: Path) -> None:
-    for name in _FOLDERS:
+    inside_code = [Path(above) for above, _, _ in os.walk(folder / CODE, topdown=False)]
+    for path in (*(folder / name for name in _FOLDERS), *inside_code):
         with suppress(OSError):
-            (folder / name).rmdir()
+            os.rmdir(path)

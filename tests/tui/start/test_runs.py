@@ -1,6 +1,8 @@
 """Runs on the start screen: their answers, and noting, renaming, deleting and finding them."""
 
+import asyncio
 import os
+import shutil
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +13,7 @@ from recorded import race, troubled
 
 from tuiexp.store.folder import find_runs
 from tuiexp.store.housekeeping import read_note
+from tuiexp.store.origin import write_origin
 from tuiexp.store.state import lock_run, write_state
 from tuiexp.tui.run_summary import age, parting_lines, run_answer
 
@@ -86,3 +89,29 @@ def test_quitting_leaves_the_verdict_and_the_way_back():
 )
 def test_ages(seconds, words):
     assert age(time.time() - seconds) == words
+
+
+async def test_runs_that_follow_each_other_stand_together_and_show_their_differences():
+    for days, name in enumerate(("later", "other", "pilot")):
+        race(f"results/{name}")
+        os.utime(f"results/{name}/design.toml", (1e9 - days, 1e9 - days))
+    design = Path("results/pilot/design.toml")
+    design.write_text(design.read_text().replace("Which rule", "What rule"))
+    os.utime(design, (1, 1))
+    write_origin(Path("results/later"), Path("results/pilot"))
+    async with opened() as user:
+        screen = await user.see("changed question")
+        assert screen.index("later") < screen.index("pilot") < screen.index("other")
+        await user.press("C")
+        await user.see("From pilot to later", '"What rule is cheaper?" -> "Which rule')
+
+
+async def test_only_the_answers_in_sight_are_read():
+    race("results/run-0")
+    for number in range(1, 60):
+        shutil.copytree("results/run-0", f"results/run-{number}")
+    async with opened() as user:
+        previews = user.app.screen._lists.run_items.previews
+        await user.until(lambda: len(previews) >= 24, 30)
+        await asyncio.sleep(0.3)
+        assert len(previews) == 24

@@ -39,6 +39,7 @@ async def test_it_lists_designs_and_no_other_toml_and_examples_are_one_key_away(
 @pytest.mark.parametrize("name", TEMPLATES)
 async def test_a_template_opens_ready_to_run(name):
     async with opened() as user:
+        await user.click("more examples")
         await user.click(TEMPLATES[name].asks)
         await user.see(TEMPLATES[name].document["question"], "on disk")
 
@@ -80,7 +81,7 @@ async def test_a_run_whose_runner_has_gone_turns_to_interrupted():
         os.close(claimed.lock)
         await user.see("Interrupted: 1 of 2 trials", gone="running")
         shutil.rmtree(claimed.run.path)
-        await user.see("Examples", "mtf-vs-transpose", gone="Runs")
+        await user.see("Ways to begin", "mtf-vs-transpose", gone="Runs")
 
 
 async def test_the_chosen_cluster_gets_the_runs_and_is_not_saved_in_the_design(monkeypatch):

@@ -165,8 +165,18 @@ CODE_VERSIONS = grouped(
     ),
     changes_trials=False,
 )
+FOLLOWS = Key(
+    "follows",
+    text(),
+    "Follows",
+    "The run that this design was made from, as a path from where you run it. The start screen "
+    "lists their runs together.",
+    manual="reproducing.md#runs-that-follow-each-other",
+    changes_trials=False,
+)
 FILE = grouped(
     "File",
+    FOLLOWS,
     Key(
         "directory",
         read_apart(),

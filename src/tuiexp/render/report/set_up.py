@@ -15,10 +15,13 @@ from tuiexp.design.strategy import strategy_of
 from tuiexp.design.writing import to_document
 from tuiexp.render import markdown
 from tuiexp.render.markdown import escaped, fenced
+from tuiexp.store.code_copy import kept_code
 from tuiexp.store.folder import Run
+from tuiexp.store.origin import read_origin
+from tuiexp.store.run_files import input_fingerprints, lacks_code
 from tuiexp.text import counted, duration, label, listing, size
 
-_MAX_LISTED, _MAX_FACTS = 8, 120
+_MAX_LISTED, _MAX_FACTS, _MAX_CODE_BYTES = 8, 120, 100_000
 
 
 def status_line(run: Run) -> str:
@@ -62,6 +65,27 @@ def recipe(run: Run) -> list[str]:
         f"Save the design of {escaped(run.name)} in a file{beside}, and give it to `tuiexp run`:",
         fenced(document_text(to_document(portable)), "toml"),
     ]
+
+
+def code_listings(runs: Sequence[Run]) -> Iterator[str]:
+    """The source files that the runs hold, each version once, and their inputs' fingerprints."""
+    shown: set[tuple[str, bytes]] = set()
+    room = _MAX_CODE_BYTES
+    for run in runs:
+        code, of_run = kept_code(run.path), f", in {run.name}" if len(runs) > 1 else ""
+        for name, copy in code.items():
+            if (key := (name, data := copy.read_bytes())) not in shown:
+                shown.add(key)
+                yield f"### {escaped(name + of_run)}"
+                if len(data) > room:
+                    yield "It is too long to show here. The run's folder has it under `code/`."
+                else:
+                    room -= len(data)
+                    yield fenced(data.decode(errors="replace").expandtabs(4))
+        others = [(n, one[:16]) for n, one in input_fingerprints(run).items() if n not in code]
+        if others:
+            yield f"### Other files{escaped(of_run)}"
+            yield markdown.table(("File", "Start of its SHA-256"), others[:_MAX_FACTS])
 
 
 def _side_by_side(runs: Sequence[Run], found: Sequence[Mapping[str, str]]) -> str:
@@ -147,8 +171,14 @@ def _main_facts(run: Run) -> Iterator[tuple[str, str]]:
         yield "Tools", _some(tools)
     if commit := (git := facts.get("git", {})).get("commit"):
         yield "Git commit", str(commit)[:12] + (", with changes" if git.get("modified") else "")
-    if files := facts.get("files"):
-        yield "Inputs and code", _some([Path(name).name for name in files])
+    code = kept_code(run.path)
+    inputs = [name for name in input_fingerprints(run) if name not in code]
+    if inputs := [Path(name).name for name in inputs if not name.endswith(".dist-info/RECORD")]:
+        yield "Inputs", _some(inputs)
+    if code or lacks_code(run):
+        yield "Code", _some([Path(name).name for name in code]) or "this run holds no code"
+    if origin := read_origin(run.path):
+        yield "Follows from", origin.name
 
 
 def _flattened(table: Mapping[str, Any], lead: str = "") -> Iterator[tuple[str, str]]:

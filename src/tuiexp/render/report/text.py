@@ -45,6 +45,7 @@ def report_text(
         set_up.environment_table(runs),
         "## Reproducing it",
         *(block for run in runs for block in set_up.recipe(run)),
+        *(["## Code and inputs", *code] if (code := [*set_up.code_listings(runs)]) else []),
         f"Written by tuiexp {__version__}.",
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

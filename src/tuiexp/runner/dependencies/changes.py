@@ -20,16 +20,9 @@ from tuiexp.store.file_record import (
     FileRecord,
     checkout_file,
     point_bits,
-    read_file_record,
 )
 from tuiexp.store.folder import Run
-from tuiexp.store.upgrade import unobserved_dependencies
-
-
-def stored_dependencies(run: Run) -> list[Dependency]:
-    """The rows of a run's files.csv or, without that, as much as is known of its files."""
-    rows = read_file_record(run.path)
-    return unobserved_dependencies(run.design, run.environment()) if rows is None else rows
+from tuiexp.store.run_files import stored_dependencies
 
 
 def stored_record(run: Run, design: Design) -> FileRecord:

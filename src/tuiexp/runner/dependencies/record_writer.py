@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tuiexp.files import replace_file
 from tuiexp.runner.dependencies.attempts import changed_during_run
+from tuiexp.store.code_copy import CodeCopy
 from tuiexp.store.file_record import (
     FILES,
     Dependency,
@@ -14,6 +15,7 @@ from tuiexp.store.file_record import (
     file_record_text,
 )
 from tuiexp.store.folder import Run
+from tuiexp.store.run_files import files_read
 
 _SPARE_ROWS = 200
 
@@ -24,11 +26,14 @@ class RecordWriter:
     def __init__(self, run: Run, record: FileRecord) -> None:
         """`record` is that of the trials which the run has already."""
         self._run, self.record = run, record
+        self._code = CodeCopy(run.path, run.design)
+        self._code.add(files_read(record))
         self._rewrite()
 
     def add(self, dependencies: Iterable[Dependency]) -> None:
         """Raises RunError if trials have used two versions of one file."""
         if news := [one for one in map(self._checked, dependencies) if self.record.add(one)]:
+            self._code.add(files_read(news))
             self._room -= len(news)
             if self._room > 0:
                 append_file_record(self._run.path, news)

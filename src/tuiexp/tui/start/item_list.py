@@ -43,13 +43,17 @@ class _Line(Visual):
         item, order = self._item, self._order
         mark = Content.styled(f"{'+' if order > 9 else order or ' '} ", "bold $accent")
         names = min(self._names, max(width // 3, 12))
-        line = mark + Content(_shortened(printable(item.name), names)).truncate(names, pad=True)
+        name = _shortened(_name(item), names)
+        line = mark + Content(name).truncate(names, pad=True)
         colour = _TAG_COLOURS.get(item.tag, "dim not bold")
         if self._tags:
             line += Content.styled(f"  {item.tag:<{self._tags}}", colour)
         if item.done is not None:
             filled = int(item.done * _BAR)
             line += Content.assemble("  ", ("━" * filled, colour), ("·" * (_BAR - filled), "dim"))
+        if item.change:
+            change = Content.styled(f"  {printable(item.change)}:", "$secondary not bold")
+            line += change.truncate((width - line.cell_length) // 2, ellipsis=True)
         room = max(width - line.cell_length - 1, 0)
         note = Content.styled(item.note and f'  "{printable(item.note)}"', "$accent not bold")
         note = note.truncate(room // 2, ellipsis=True)
@@ -58,6 +62,10 @@ class _Line(Visual):
         line += summary.truncate(room - note.cell_length, ellipsis=True, pad=True) + note
         line = line.truncate(width)
         return line.render_strips(width, height, style, options)
+
+
+def _name(item: Item) -> str:
+    return f"  {printable(item.name)}" if item.has_later else printable(item.name)
 
 
 def _shortened(name: str, width: int) -> str:
@@ -98,6 +106,12 @@ class ItemList(Menu):
         """The marked items or, without any, the highlighted one."""
         by_target = {item.target: item for item in self.items}
         return [by_target[target] for target in self.marked] or [*filter(None, [self.item])]
+
+    @property
+    def in_sight(self) -> list[str]:
+        """The targets of the items that are in sight."""
+        top = int(self.scroll_y)
+        return [item.target for item in self.items[top : top + self.app.size.height]]
 
     def set_items(self, items: Sequence[Item]) -> None:
         if items != self.items:
@@ -146,7 +160,7 @@ class ItemList(Menu):
         if not self.items:
             self.clear_options()
             return
-        names = min(max(cell_len(printable(item.name)) for item in self.items), _NAME)
+        names = min(max(cell_len(item.name) + 2 * item.has_later for item in self.items), _NAME)
         tags = max(len(item.tag) for item in self.items)
         scrolled = self.scroll_y
         orders = {target: order for order, target in enumerate(self.marked, 1)}

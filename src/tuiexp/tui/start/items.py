@@ -26,9 +26,9 @@ _DESIGN_KEY = re.compile(r"^\s*((question|program|indicators)\s*=|\[factors\])",
 class Item(NamedTuple):
     """One line of the start screen."""
 
-    kind: Literal["starter", "template", "unsaved", "design", "example", "run"]
+    kind: Literal["action", "template", "unsaved", "design", "example", "run"]
     target: str
-    """A path, or the name of a template."""
+    """A path, the name of a template, or an action of the screen."""
     name: str
     summary: str = ""
     """A design's question, or a run's answer."""
@@ -41,6 +41,10 @@ class Item(NamedTuple):
     """Its design, as TOML."""
     note: str = ""
     """The user's note on a run."""
+    change: str = ""
+    """For a run that followed from another, what changed."""
+    has_later: bool = False
+    """Whether it stands under a later run of the same line of work."""
 
 
 def designs() -> list[Item]:
@@ -62,11 +66,31 @@ def designs() -> list[Item]:
     return [*unsaved, *filter(None, map(design_item, own))]
 
 
+def ways_to_begin() -> list[Item]:
+    """What a folder without work offers."""
+    headline = design_item(EXAMPLES / f"{_HEADLINE}.toml", example=True)
+    ways = [
+        _STARTER,
+        _action(
+            "race('function')", "your functions", "Study or race the functions in this folder."
+        ),
+        _action("race('command')", "your commands", "Find out which command is the fastest."),
+    ]
+    more = _action("examples", "more examples", "List every example and template.")
+    return [*ways, *filter(None, [headline]), more]
+
+
+def _action(action: str, name: str, summary: str) -> Item:
+    return Item("action", action, name, summary, details=summary)
+
+
+_STARTER = _action("starter", "starter file", "Write a working file to put your algorithms in.")
+
+
 def examples() -> list[Item]:
     """The headline study, the starter file, a template for each kind of question, and the rest."""
     files = sorted(EXAMPLES.glob("*.toml"), key=lambda path: (path.stem != _HEADLINE, path.stem))
     studies = [*filter(None, (design_item(path, example=True) for path in files))]
-    starter = "Write a working Python file to put your algorithms in."
     templates = [
         Item(
             "template",
@@ -79,7 +103,7 @@ def examples() -> list[Item]:
     ]
     return [
         *studies[:1],
-        Item("starter", "starter", "starter file", starter, details=starter),
+        _STARTER,
         *templates,
         *studies[1:],
     ]

@@ -19,6 +19,8 @@ ACTIONS = (
     Action("r", "run", "Run", "Run the design, or the marked ones one after another"),
     Action("a", "analyse", "Analyse", "Analyse the run, or the marked ones together"),
     Action("slash", "find", "Find", "Find a run or design by name, answer, command or level"),
+    Action("C", "differences", "Changes", "Show what differs between two marked runs"),
+    Action("X", "reproduce", "Reproduce", "Run its stored code again, and compare", False),
     Action("N", "note", "Note", "Write a note on the run"),
     Action("M,f2", "rename", "Rename", "Rename the run"),
     Action("D,delete", "delete", "Delete", "Delete the run, or the marked ones"),

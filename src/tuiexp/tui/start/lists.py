@@ -31,7 +31,7 @@ class Lists(Container):
     def __init__(self) -> None:
         super().__init__()
         self.runs, self.designs = ItemList("Runs"), ItemList("Designs")
-        self.run_items, self.preview = RunItems(self, self.refresh_runs), Preview()
+        self.run_items, self.preview = RunItems(self, self._show_runs), Preview()
         self._with_examples = False
         self._selected_kind = ""
 
@@ -40,17 +40,26 @@ class Lists(Container):
         yield self.preview
 
     def on_mount(self) -> None:
+        self.run_items.find()
         self.runs.set_items(self.run_items.items())
         self.refresh_designs()
         if live := [item for item in self.runs.items if item.done is not None]:
             self.runs.go_to(live[0].target)
-        self.timer = self.set_interval(1, self.refresh_runs)
+        self.timer = self.set_interval(1, self._poll)
 
     @property
     def focused_list(self) -> ItemList:
         return self.runs if self.is_attached and self.screen.focused is self.runs else self.designs
 
     def refresh_runs(self) -> None:
+        self.run_items.find()
+        self._show_runs()
+
+    def _poll(self) -> None:
+        self.run_items.update(self.runs.in_sight)
+        self._show_runs()
+
+    def _show_runs(self) -> None:
         had_runs = bool(self.runs.items)
         self.runs.set_items(self.run_items.items())
         if had_runs != bool(self.runs.items):
@@ -58,9 +67,12 @@ class Lists(Container):
         self._arrange()
 
     def refresh_designs(self) -> None:
-        """List the designs, and the examples if they are asked for or there is nothing else."""
+        """List the designs and, if asked, the examples. Without any work, list ways to begin."""
         own = items.designs()
-        if self._with_examples or not (own or self.runs.items):
+        if not (self._with_examples or own or self.runs.items):
+            self.designs.title = "Ways to begin"
+            self.designs.set_items(items.ways_to_begin())
+        elif self._with_examples:
             self.designs.title = "Designs and examples" if own else "Examples"
             self.designs.set_items([*own, *items.examples()])
         else:
@@ -111,7 +123,7 @@ class Lists(Container):
         preview = self.run_items.previews.get(item.target)
         self.preview.show(item, preview.plot if preview else None)
         if self.screen.is_current:
-            self.run_items.read_next(item.target)
+            self.run_items.read_next(item.target, self.runs.in_sight)
         if item.kind != self._selected_kind:
             self._selected_kind = item.kind
             self.screen.refresh_bindings()

@@ -9,7 +9,7 @@ from textual.widgets import OptionList
 
 from tuiexp.design.document import get
 from tuiexp.design.templates import TEMPLATES
-from tuiexp.store.folder import open_run
+from tuiexp.store.folder import DESIGN, open_run
 from tuiexp.text import counted, listing
 from tuiexp.tui.design.recovery import recoverable
 from tuiexp.tui.header_footer import KeyLine
@@ -19,6 +19,7 @@ from tuiexp.tui.start.item_list import ItemList
 from tuiexp.tui.start.items import Item
 from tuiexp.tui.start.lists import Lists
 from tuiexp.tui.start.run_actions import RunActions
+from tuiexp.tui.start.run_history import RunHistory
 
 
 class StartScreen(BaseScreen):
@@ -33,6 +34,7 @@ class StartScreen(BaseScreen):
         super().__init__()
         self._lists = Lists()
         RunActions(self, self._lists)
+        RunHistory(self, self._lists)
         self._been_away = False
         self._last_watched: Path | None = None
 
@@ -84,8 +86,8 @@ class StartScreen(BaseScreen):
             self._open(self._lists.focused_list.item)
 
     def _open(self, item: Item) -> None:
-        if item.kind == "starter":
-            self.action_starter()
+        if item.kind == "action":
+            self.call_next(self.run_action, item.target)
         elif item.kind == "template":
             self.workbench.open_document(TEMPLATES[item.target].document, item.target)
         elif item.kind == "unsaved":
@@ -147,11 +149,14 @@ class StartScreen(BaseScreen):
         from tuiexp.tui.choices import ChoiceDialog, MenuItem
 
         choices = []
+        self._lists.run_items.read_all = True
         for item in dict.fromkeys(
             [*self._lists.runs.items, *self._lists.designs.items, *items.examples()]
         ):
             preview = self._lists.run_items.previews.get(item.target)
-            words = "\n".join([item.note, item.text, preview.levels if preview else ""])
+            design = items.design_item(Path(item.target, DESIGN)) if item.kind == "run" else item
+            text = design.text if design else ""
+            words = "\n".join([item.note, text, preview.levels if preview else ""])
             choices.append(MenuItem(item, item.name, item.summary, item.details, words))
         if found := await self.app.push_screen_wait(ChoiceDialog("Find", choices)):
             self._open(found)
