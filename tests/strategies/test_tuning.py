@@ -79,3 +79,14 @@ def test_what_is_usually_quicker_and_sometimes_far_slower_is_no_gain(seed):
 
     text = 'tune.greed = "0.0..1.0"\nfixed.greed = 0.0\nfactors.instance = "1..400"'
     assert tuned(text, cost, seed)[1].table.rows[0]["verdict"] != "better"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("more", ["", 'tune.idle = "1..9"', 'tune.idle = "0.0..1.0"'])
+def test_a_long_search_outlives_its_convergence(more):
+    def measure(trial, x, idle=None):
+        return trial * 0 + 1 + (x - 0.3) ** 2
+
+    text = f'indicators = ["cost"]\nseed = 1\nbudget = 12000\ntune.x = "0.0..1.0"\n{more}'
+    trials, _ = steered(text, measure)
+    assert analyze("tuning", trials).table.rows[0]["x"] == pytest.approx(0.3, abs=0.002)

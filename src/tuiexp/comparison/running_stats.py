@@ -26,7 +26,7 @@ from tuiexp.comparison.variance_reduction import effective_trials, variables
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.margin import Margin
 from tuiexp.design.model import Design, Point
-from tuiexp.design.status import FAILURE_STATUSES, MEMOUT, OK, STATUS_WORDS, TIMEOUT, WRONG
+from tuiexp.design.status import CAPPED, FAILURE_STATUSES, MEMOUT, OK, STATUS_WORDS, TIMEOUT, WRONG
 from tuiexp.design.strategy import strategy_of
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Indexes
@@ -172,7 +172,7 @@ class RunningStats:
             capped=series.capped.estimate() if series.capped else means,
             ok=self.statuses[:, OK].copy(),
             failed=self.statuses[:, FAILURE_STATUSES].sum(axis=1),
-            timeouts=self.statuses[:, TIMEOUT].copy(),
+            timeouts=self.statuses[:, TIMEOUT] + self.statuses[:, CAPPED],
             memouts=self.statuses[:, MEMOUT].copy(),
             wrong=self.statuses[:, WRONG].copy(),
             unrecorded=series.unrecorded.copy(),

@@ -61,6 +61,8 @@ class Batch:
     """This row's draw of each noise parameter."""
     plan: CallPlan = field(default_factory=CallPlan)
     meter: Meter | None = None
+    caps: Mapping[int, float] = field(default_factory=dict)
+    """For some points, the seconds after which a trial is ended, before its usual time limit."""
 
     def __len__(self) -> int:
         return len(self.point)

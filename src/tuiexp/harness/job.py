@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from tuiexp.errors import RunError
+from tuiexp.harness.measured import CPU, WALL
 
 if TYPE_CHECKING:
     from tuiexp.harness.session import Session
@@ -33,6 +34,18 @@ class TrialLimits:
 
     def __bool__(self) -> bool:
         return bool(self.timeout or self.cpu_limit or self.memory_limit)
+
+    @property
+    def sampled(self) -> bool:
+        """Whether the trial's processes must be sampled while it runs."""
+        return bool(self.cpu_limit or self.memory_limit)
+
+    def capped(self, seconds: float | None, indicators: Sequence[str]) -> TrialLimits:
+        """With this limit, if there is one, on whichever time comes first among the indicators."""
+        if seconds is None:
+            return self
+        on_cpu = next(name for name in indicators if name in (WALL, CPU)) == CPU
+        return replace(self, cpu_limit=seconds) if on_cpu else replace(self, timeout=seconds)
 
 
 @dataclass(frozen=True)

@@ -143,7 +143,7 @@ class RunLoop:
         """Keep every worker busy. False when nothing is running and nothing is left to run."""
         pool, recorder = self._pool, self._recorder
         budget, block = self._design.stop.seconds, self._design.variance.block
-        if budget and self._seconds >= budget and self._last_round is None:
+        if budget and self._spent >= budget and self._last_round is None:
             begun = -(-self._schedule.begun // block) * block
             self._last_round = max(begun, recorder.policy.min_rounds)
         workers = max(pool.workers, 1)
@@ -161,15 +161,31 @@ class RunLoop:
             if task := self._schedule.take(
                 size, policy.active, limit, whole_rounds=self._whole_rounds
             ):
-                pool.submit(task)
+                pool.submit(replace(task, caps=policy.caps))
             elif pool.pending:
                 break
             elif limit == policy.checkpoint and len(policy.active) and self._has_time:
+                self._tell_if_time_is_short()
                 recorder.next_stage()
                 self._schedule.start_stage(policy.start)
             else:
                 return False
         return True
+
+    @property
+    def _spent(self) -> float:
+        """Of the time budget. Resuming grants it again, unless the policy has divided it up."""
+        return self._seconds + (
+            self._seconds_before if self._recorder.policy.concluding_share else 0
+        )
+
+    def _tell_if_time_is_short(self) -> None:
+        """Tell a policy that needs time to conclude. It is stored first, for resuming to repeat."""
+        policy, budget = self._recorder.policy, self._design.stop.seconds
+        share = policy.concluding_share
+        if budget and share and not policy.concluding_from and self._spent >= (1 - share) * budget:
+            self._control.update(concluding_from=policy.checkpoint)
+            policy.concluding_from = policy.checkpoint
 
     def _accept(self, result: TaskResult) -> None:
         if (result.rows.status != OK).any() and self._control.stopping():
@@ -227,7 +243,7 @@ class RunLoop:
         seconds, rows = self._seconds - self._first[0], self._rows - self._first[1]
         seconds_left = left * seconds / rows if rows else -1.0
         if budget := self._design.stop.seconds:
-            seconds_left = min(seconds_left, max(budget - self._seconds, 0))
+            seconds_left = min(seconds_left, max(budget - self._spent, 0))
         self._control.update(
             done=recorder.done,
             reused=self._reused_before + recorder.reused,

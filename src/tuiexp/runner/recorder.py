@@ -1,6 +1,7 @@
 """The runner's side of a run folder: what it holds already, and each result that joins it."""
 
 import copy
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from tuiexp.comparison.rows import HOST, ORDER, SITTING, Rows, needed_columns, optional_columns
 from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.design.points import describe_point, design_points
-from tuiexp.design.status import FAILURE_STATUSES, is_failure
+from tuiexp.design.status import CAPPED, FAILURE_STATUSES, TIMEOUT, is_failure
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import RunError, input_error
 from tuiexp.runner.agreement import Agreement
@@ -20,6 +21,7 @@ from tuiexp.runner.text_values import TextValues
 from tuiexp.runner.workers.task import Task, TaskResult
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.store.point_table import POINTS, append_points, read_points, write_points
+from tuiexp.store.state import recorded_state
 from tuiexp.store.summary import SummaryWriter
 from tuiexp.store.trial_reader import UNRESUMABLE, NotOriginalFile, TrialReader
 from tuiexp.store.trial_writer import TrialWriter
@@ -60,6 +62,7 @@ class Recorder:
         if not has_table:
             write_points(run.path, design, point_records(run))
         self.policy = policy_class(self.stats.design)(self.stats)
+        self.policy.concluding_from = recorded_state(run.path).concluding_from
         self.stats.expect(self.policy.active)
         self._begin_stage()
         reader = self._replay()
@@ -74,7 +77,7 @@ class Recorder:
         """Store a result's trials."""
         if not len(result.rows):
             return
-        result = self._text_values.with_one_type(result)
+        result = self._with_capped(self._text_values.with_one_type(result))
         result = with_wrong_answers(self._run.design, self._run.points, result)
         rows = result.rows
         if self._takeover and SITTING not in rows.columns:
@@ -133,6 +136,17 @@ class Recorder:
         earlier = self._takeover.reference_seconds if self._takeover else []
         speeds = [*earlier, reference_seconds]
         self._summary.write(self._run, fixed_size=fixed_size, reference_seconds=speeds)
+
+    def _with_capped(self, result: TaskResult) -> TaskResult:
+        """The result with the status CAPPED for each trial that its cap ended, and no message."""
+        rows, caps = result.rows, self.policy.caps
+        if not caps:
+            return result
+        own = np.array([caps.get(point, np.inf) for point in rows.point.tolist()])
+        capped = (rows.status == TIMEOUT) & (rows.columns[self.stats.watched] >= own)
+        messages = {row: text for row, text in result.messages.items() if not capped[row]}
+        status = np.where(capped, np.uint8(CAPPED), rows.status)
+        return replace(result, rows=replace(rows, status=status), messages=messages)
 
     def _decide(self) -> None:
         self.policy.next_stage()

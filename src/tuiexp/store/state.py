@@ -53,6 +53,8 @@ class State:
     """Trials per point when the run began, or the first of the runs whose trials it reuses."""
     fixed_size: bool = False
     """Whether it ended at that size, so that fixed-size tests are valid."""
+    concluding_from: int = 0
+    """As in `Policy`. It is the one cause of a decision that the trials don't show."""
     seconds: float = 0.0
     """Time spent running trials, over all its starts."""
     pace: float = 0.0

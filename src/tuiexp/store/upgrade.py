@@ -135,6 +135,8 @@ class _FromFormat2(_Step):
         return {"filled_in": _likely_defaults(document), **document}
 
     def measured_differently(self, design: Design) -> str | None:
+        if design.tuned:
+            return "its search followed the ranks of the trials, and now follows their score"
         if design.indicators[:1] == (MAX_RSS.name,):
             return "its max_rss is that of one process, and now counts all of a trial's"
         if design.function and design.timing.timed:

@@ -21,7 +21,7 @@ from tuiexp.comparison.variance_reduction import effective_trials
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import ABSENT, Design, Value
 from tuiexp.design.score_name import par_name, penalty_in, read_score_name
-from tuiexp.design.status import MEMOUT, TIMEOUT, WRONG, is_failure
+from tuiexp.design.status import CAPPED, MEMOUT, TIMEOUT, WRONG, is_failure
 from tuiexp.errors import input_error, match_name, require_name
 from tuiexp.options import option
 from tuiexp.stats.estimate import Estimate, Floats
@@ -66,7 +66,7 @@ class Selection:
     @cached_property
     def estimates(self) -> PointEstimates:
         rows, count, name = self.trials.rows, len(self.trials.points), self.indicator.name
-        ran_out = np.flatnonzero(rows.status == TIMEOUT)
+        ran_out = np.flatnonzero((rows.status == TIMEOUT) | (rows.status == CAPPED))
 
         def timeouts_without_value(trials: Trials) -> Indexes:
             lacking = ran_out[np.isnan(trials.rows.columns[name][ran_out])]

@@ -95,7 +95,7 @@ class IsolatedSession(TrialByTrial):
         self._prepare_to_fork()
 
     def run_trial(self, trial: Batch, outcome: Outcome) -> TrialResult:
-        result: TrialResult = self._in_fork(partial(self._measure, trial), self._job.limits)
+        result: TrialResult = self._in_fork(partial(self._measure, trial), self._limits(trial))
         if self._job.users_code and not self._job.exact:
             self._unseeded.check(trial, result)
         if self._runner.lacks(result, PEAK):
@@ -111,12 +111,14 @@ class IsolatedSession(TrialByTrial):
     def warm_up(self, trial: Batch, outcome: Outcome) -> TrialResult:
         """Warm the libraries here, if that leaves nothing behind, and plan the forks' warm-up."""
         # A built-in is known to leave nothing. With a limit, a fork is cheaper to lose.
-        warmed = not (self._job.users_code or self._job.limits)
+        warmed = not (self._job.users_code or self._limits(trial))
         if warmed:
             result = self._run_here(trial, outcome)
             if result.status != OK:
                 return result
-        probe: _Probe | TrialResult = self._in_fork(partial(self._probe, trial), self._job.limits)
+        probe: _Probe | TrialResult = self._in_fork(
+            partial(self._probe, trial), self._limits(trial)
+        )
         if isinstance(probe, TrialResult):
             return probe
         cold, finds = probe.result.call, self._job.timed and self._job.users_code
@@ -126,7 +128,7 @@ class IsolatedSession(TrialByTrial):
                 count = partial(library_saves_lines, self._runner, self._state, trial)
                 cached = self._in_fork(count, TrialLimits(_HANG_SECONDS)) is True
             self._run_here(trial, outcome)
-            warmed, probe = True, self._in_fork(partial(self._probe, trial), self._job.limits)
+            warmed, probe = True, self._in_fork(partial(self._probe, trial), self._limits(trial))
         if isinstance(probe, TrialResult):
             return probe
         result, call = probe.result, probe.result.call
@@ -145,6 +147,9 @@ class IsolatedSession(TrialByTrial):
             )
             outcome.report(FINDING, (trial.point[0], finding))
         return result
+
+    def _limits(self, trial: Batch) -> TrialLimits:
+        return self._job.limits.capped(trial.caps.get(trial.point[0]), self._job.indicators)
 
     def _later_calls(self, trial: Batch, probe: _Probe, *, warm: bool) -> Repeats:
         if not (probe.changes_state and probe.repeatable_call) or self._job.loops == 1:

@@ -45,10 +45,9 @@ class Launcher:
 
     def measured(self, settings: Settings, capture: bool) -> Request:
         """The request for a trial's own command."""
-        limits, stdin = self._design.limits, fill(self._command.stdin or "", settings)
+        stdin = fill(self._command.stdin or "", settings)
         request = self.request(measured_command(self._command, settings), settings, stdin)
-        timeout = 0 if limits.cpu_limit else limits.timeout or 0  # `LimitWatch` then enforces it
-        return request._replace(stdin=stdin, capture=capture, timeout=timeout, measured=True)
+        return request._replace(stdin=stdin, capture=capture, measured=True)
 
     def request(self, template: CommandLine, settings: Settings, stdin: str = "") -> Request:
         try:

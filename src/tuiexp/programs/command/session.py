@@ -11,6 +11,7 @@ from tuiexp.files import compressed_ends
 from tuiexp.harness.batch import DONE, Batch, Outcome
 from tuiexp.harness.counters import Counters, available_counters
 from tuiexp.harness.exceeded import ExceededLimit, exceeded_limit, timeout
+from tuiexp.harness.job import TrialLimits
 from tuiexp.harness.limits import LimitWatch
 from tuiexp.harness.results import TrialError
 from tuiexp.harness.session import Session
@@ -46,14 +47,13 @@ class CommandSession(Session):
         self._measured = [one.name for one in command.measured if one.name in design.indicators]
         self._counted = available_counters(counter_names(design, command))
         self._limits = trial_limits(design)
-        self._limited = bool(design.limits.memory_limit or design.limits.cpu_limit)
         searched = bool(self._printed.names or command.verify or design.trace)
         self._reads_output = searched or command.keep_output
         self._launcher = Launcher(design, command, whole_output=searched, measures=True)
         self._client = self._launcher.client
         # The checker has a server of its own, so that its output doesn't replace the trial's.
         self._checker = Launcher(design, command) if command.verify else None
-        around = command.prepare or command.cleanup or self._counted or self._limited
+        around = command.prepare or command.cleanup or self._counted or self._limits.sampled
         self._in_series = not (around or self._reads_output or _TRACED)
         """Whether nothing happens between trials, so that the server can run several in a row."""
         self._series_length = 1
@@ -109,13 +109,13 @@ class CommandSession(Session):
     def _measure(self, batch: Batch, first: int) -> tuple[list[CommandResult], dict[str, float]]:
         """How the trials' own commands ended, and the counters' events."""
         design, client = self._design, self._client
-        series = [self._request(batch, first)]
+        series, length = [self._request(batch, first)], 1 if batch.caps else self._series_length
         with suppress(TrialError):  # that trial fails when its turn comes
-            for row in range(first + 1, min(first + self._series_length, len(batch))):
+            for row in range(first + 1, min(first + length, len(batch))):
                 series.append(self._request(batch, row))
         limits = memory = None
-        if self._limited:
-            limits = LimitWatch(self._limits, client.pid, with_root=False)
+        if (own := self._limits_at(batch, first)).sampled:
+            limits = LimitWatch(own, client.pid, with_root=False)
         if MAX_RSS.name in design.indicators:
             memory = MemorySampler(client.trial_roots, timed=bool(design.timing.timed))
         if self._counted:
@@ -134,7 +134,13 @@ class CommandSession(Session):
         if self._varies or self.echo or point not in self._requests:
             capture = self.echo or self._reads_output
             self._requests[point] = self._launcher.measured(_settings(batch, row), capture)
-        return self._requests[point]
+        limits = self._limits_at(batch, row)  # under a CPU limit, `LimitWatch` enforces the timeout
+        return self._requests[point]._replace(
+            timeout=0 if limits.cpu_limit else limits.timeout or 0
+        )
+
+    def _limits_at(self, batch: Batch, row: int) -> TrialLimits:
+        return self._limits.capped(batch.caps.get(batch.point[row]), self._design.indicators)
 
     def _record(
         self,
@@ -150,7 +156,7 @@ class CommandSession(Session):
         if self._command.keep_output and recorded:
             output, errors = (compressed_ends(stream.ends()) for stream in streams)
             outcome.keep(row, (output, errors))
-        if exceeded := self._exceeded(ended):
+        if exceeded := _exceeded(ended, self._limits_at(batch, row)):
             exceeded.record(self._design.indicators, outcome, row)
             if exceeded.status == TIMEOUT and self._reads_output:
                 self._record_last_answer(ended, exceeded, settings, row, outcome)
@@ -164,16 +170,6 @@ class CommandSession(Session):
         if recorded and (rejection := self._rejection(settings)):
             outcome.status[row] = WRONG
             outcome.explain(row, rejection)
-
-    def _exceeded(self, ended: CommandResult) -> ExceededLimit | None:
-        """The limit that the trial passed, also if that was between two samples."""
-        design, used = self._design, (ended.wall_time, ended.cpu_time, ended.max_rss)
-        exceeded = ended.exceeded or (
-            exceeded_limit(self._limits, *used) if self._limited else None
-        )
-        if not exceeded and design.limits.timeout and ended.timed_out:
-            return timeout(design.limits.timeout, ended.cpu_time)
-        return exceeded
 
     def _record_last_answer(
         self,
@@ -238,6 +234,15 @@ class CommandSession(Session):
 def _mark(*steps: int | str) -> None:
     for step in steps if _TRACED else ():
         trace_marks.mark(step)
+
+
+def _exceeded(ended: CommandResult, limits: TrialLimits) -> ExceededLimit | None:
+    """The limit that the trial passed, also if that was between two samples."""
+    used = ended.wall_time, ended.cpu_time, ended.max_rss
+    exceeded = ended.exceeded or exceeded_limit(limits, *used)
+    if not exceeded and limits.timeout and ended.timed_out:
+        return timeout(limits.timeout, ended.cpu_time)
+    return exceeded
 
 
 def _settings(batch: Batch, row: int) -> Settings:

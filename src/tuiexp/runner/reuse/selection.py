@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tuiexp.design.indicator import MEASURED
 from tuiexp.design.model import Command, Design, Point
-from tuiexp.design.status import FAILED, OK, WRONG
+from tuiexp.design.status import CAPPED, FAILED, OK, WRONG
 from tuiexp.harness.counters import COUNTER_NAMES
 from tuiexp.programs.command.patterns import Patterns
 from tuiexp.programs.interface import Program
@@ -94,6 +94,7 @@ class ReusableTrials:
             unread |= ~has_value(rows.columns[name])
         unread &= (rows.status == OK) | (rows.status == WRONG)
         again = relaxed & ((rows.status == FAILED) | (rows.status == WRONG))
+        again |= rows.status == CAPPED
         again |= unmeasured | redo_table(design, points, self._redo)[point, rows.status]
         for row in np.flatnonzero(unread & ~again):
             again[row] = not is_kept_whole(source.run, int(rows.point[row]), int(rows.trial[row]))

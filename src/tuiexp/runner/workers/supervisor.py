@@ -90,6 +90,7 @@ class Supervisor:
         if foreground:
             self._job = replace(self._job, foreground=True, isolated=False)
         self._plan = CallPlan()
+        self._caps: Mapping[int, float] = {}
         self._findings: dict[int, Finding] = {}
         self._facts: list[tuple[str, Any]] = []
         self._python = design.program.python or sys.executable
@@ -116,7 +117,7 @@ class Supervisor:
             self._points += added
             self._draws.add_points(added)
             self._warm, self._slow = np.pad([self._warm, self._slow], [(0, 0), (0, len(added))])
-        self._plan = task.plan or self._plan
+        self._plan, self._caps = task.plan or self._plan, task.caps
         cold = not self._ready
         if self._design.timing.warmup:
             self._warm_up(task, self._design.timing.warmup, stopping)
@@ -258,7 +259,7 @@ class Supervisor:
             added, self._points_sent = self._points[self._points_sent :], len(self._points)
             settings = list(map(self._design.settings, added))
             batch = batch_of(settings, task.point, task.trial, keys, self._draws.arguments(noise))
-            worker.send(replace(batch, plan=self._plan_for(task)))
+            worker.send(replace(batch, plan=self._plan_for(task), caps=self._caps))
             self._watch(worker, task, outcome, stopping)
         done = outcome.progress[DONE]
         rows = self._rows(task[:done], outcome, noise)

@@ -26,6 +26,8 @@ class Task:
     """0 asks only that the point be loaded and warmed up."""
     plan: CallPlan | None = None
     """How functions are timed, once the run has settled that."""
+    caps: Mapping[int, float] = field(default_factory=dict)
+    """As in `Policy`."""
 
     def __len__(self) -> int:
         return len(self.point)

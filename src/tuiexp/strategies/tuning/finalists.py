@@ -33,7 +33,7 @@ def finalists(model: Model, space: Space) -> list[Point]:
     luckiest = np.where(last, model.predicted + model.residuals, np.inf).argmin()
     found = [
         _centre(history, rows[: math.ceil(math.sqrt(len(worked)))], space),
-        *(_completed(history.configurations[row], space) for row in (rows[0], luckiest)),
+        *(space.applied(space.filled(history.configurations[row])) for row in (rows[0], luckiest)),
         space.baseline,
     ]
     return [one for one in dict.fromkeys(found) if one and space.allows(one)]
@@ -80,10 +80,4 @@ def _centre(history: History, best: Indexes, space: Space) -> Point:
         else:
             position = np.average(np.nan_to_num(own), weights=present)
         chosen[place] = dimension.value(float(position))
-    return _completed(tuple(chosen), space)
-
-
-def _completed(configuration: Point, space: Space) -> Point:
-    """The configuration with a value wherever a parameter applies, and none elsewhere."""
-    values = zip(configuration, space.start, strict=True)
-    return space.applied(tuple(start if own == ABSENT else own for own, start in values))
+    return space.applied(space.filled(tuple(chosen)))

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from cmaes import CatCMAwM
 
-from tuiexp.design.model import Design, Point, Value
-from tuiexp.programs.random_streams import digest
+from tuiexp.design.model import Point, Value
 from tuiexp.strategies.tuning.space import Dimension, Space
 
 _SPREAD = 0.14
@@ -17,17 +16,18 @@ _BASELINE_CHOICE = 0.5
 _MOST_STEPS = 20
 """A parameter with more values than this is searched as a real one, and rounded."""
 _REDRAWS = 30
+_CONVERGED = 0.002
 
 
 class Optimiser:
     """Draws generations of configurations, and learns from their ranks."""
 
-    def __init__(self, design: Design, space: Space, population: int) -> None:
+    def __init__(self, space: Space, population: int, first: Point, seed: int) -> None:
+        """Its first generation is drawn around the configuration `first`."""
         self._space, every = space, space.dimensions
         self._categorical = [one for one in every if one.categorical]
         self._stepped = [one for one in every if not one.categorical and one.count <= _MOST_STEPS]
         self._real = [one for one in every if not one.categorical and one.count > _MOST_STEPS]
-        first = space.start if space.allows(space.applied(space.start)) else space.reference
         start = dict(zip(every, first, strict=True))
         mean = np.array([one.nearest_position(start[one]) for one in (*self._real, *self._stepped)])
         chances = np.zeros((len(self._categorical), max(len(one.choices) for one in every)))
@@ -47,9 +47,16 @@ class Optimiser:
             mean=mean,
             cov=np.diag([_spread(one) ** 2 for one in (*self._real, *self._stepped)]),
             cat_param=chances[:, : max(counts, default=0)],
-            seed=int(digest(design.seed, "tuning")) % 2**32,
+            seed=seed % 2**32,
         )
         self._solutions: list[Any] = []
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether its real values have converged, or its arithmetic is about to break down."""
+        if self._real and np.ptp([one.x for one in self._solutions], axis=0).max() < _CONVERGED:
+            return True
+        return bool((self._real or self._stepped) and self._search.should_stop())
 
     def ask(self) -> list[Point]:
         """The next generation. It may hold a configuration more than once.

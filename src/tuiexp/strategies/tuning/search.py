@@ -7,6 +7,7 @@ import numpy as np
 
 from tuiexp.comparison.score import Score
 from tuiexp.design.model import Design, Point
+from tuiexp.programs.random_streams import digest
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.ranks import column_ranks
 from tuiexp.stats.within_groups import centred
@@ -27,10 +28,11 @@ class Search:
 
     def __init__(self, design: Design, plan: TuningPlan, score: Score, population: int) -> None:
         self._plan, self._space, self._score = plan, plan.space, score
-        self._optimiser = Optimiser(design, plan.space, population)
+        self._seed, self._population = design.seed, population
         self.rounds: list[Round] = []
         self.finalists = [plan.space.reference]
         """The best configurations so far, the likeliest first."""
+        self._optimiser = self._new_optimiser()
         self._drawn: list[tuple[Point, Point]] = []
 
     def draw(self, problems: Sequence[Point]) -> list[Point]:
@@ -55,11 +57,19 @@ class Search:
         last = costs[worked].max(initial=0) + 1
         costs[~worked] = last + self._distances(model, positions[~worked])
         self._optimiser.tell(column_ranks(costs[:, None])[:, 0].tolist())
+        if self._optimiser.exhausted:
+            self._optimiser = self._new_optimiser()
 
     def has_worked(self, configuration: Point) -> bool:
         return any(
             configuration in compress(own.configurations, own.finished) for own in self.rounds
         )
+
+    def _new_optimiser(self) -> Optimiser:
+        """One that starts at the best configuration so far."""
+        purpose = f"tuning {len(self.rounds)}" if self.rounds else "tuning"
+        first, seed = self._space.filled(self.finalists[0]), int(digest(self._seed, purpose))
+        return Optimiser(self._space, self._population, first, seed)
 
     def _within_choices(self, costs: Floats, positions: Floats) -> Floats:
         """The costs less the mean of each choice on which other parameters depend."""

@@ -127,6 +127,10 @@ class Space:
     def positions(self, configuration: Point) -> list[float]:
         return [d.position(value) for d, value in zip(self.dimensions, configuration, strict=True)]
 
+    def filled(self, configuration: Point) -> Point:
+        """The configuration with its starting value for each parameter that is absent."""
+        return merged([configuration, self.start])
+
     def applied(self, configuration: Point) -> Point:
         """The configuration with `ABSENT` for each parameter that applies on no problem."""
         return merged([self.point(one, configuration)[len(one) :] for one in self._problems])
