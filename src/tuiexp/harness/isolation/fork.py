@@ -87,7 +87,8 @@ def _watch(
                 break
         # A process that the work forked may hold the pipe open after a crash.
         elif not ready and os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-            break
+            if not poll.poll(0):  # it may have replied since the last poll
+                break
         elif watch and (exceeded := watch.check()):
             end_processes(lambda: [pid], blocks=blocks)
             os.waitpid(pid, 0)
