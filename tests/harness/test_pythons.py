@@ -15,6 +15,7 @@ import tuiexp
 from tuiexp.errors import InputError
 from tuiexp.runner.launch import RunOptions, requeue_run
 from tuiexp.runner.queue import run_queue
+from tuiexp.store.folder import Run
 
 
 def environment(folder, **versions):
@@ -74,6 +75,12 @@ def test_trials_of_another_python_are_not_reused():
     environment(".venv", tomli_w=1)
     second = tuiexp.run(design, reuse=first.path, jobs=1)
     assert second.trials["v"].to_list() == [1, 1]
+
+
+def test_a_function_object_runs_in_the_python_that_holds_it():
+    environment(".venv")
+    found = tuiexp.run({"program": os.getpid, "indicators": ["v"], "trials": 1}, jobs=1)
+    assert Run(found.path).environment()["python"]["executable"] == sys.executable
 
 
 def test_a_function_needs_neither_numpy_nor_anything_else_of_tuiexps():

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from numbers import Real
@@ -10,6 +11,9 @@ from typing import Any
 from tuiexp.analysis.declaration import ViewOption
 from tuiexp.analysis.views import VIEWS, Request
 from tuiexp.api.function_objects import function_name
+from tuiexp.design.document import FACTORS, FIXED, Document, table
+from tuiexp.design.keys.scopes import has
+from tuiexp.design.model import PROGRAM_FACTOR, PYTHON
 from tuiexp.errors import input_error, require_name, suggest
 from tuiexp.options import option
 from tuiexp.text import label
@@ -39,6 +43,17 @@ def toml_value(value: object, where: str) -> Any:
         return function_name(value, where, from_script_file=True)
     remedy = "Give a number, text, a list or a dict. Make other data inside the function."
     raise input_error(where, f"a design can't hold a value of type {type(value).__name__}", remedy)
+
+
+def script_document(design: Mapping[str, Any]) -> Document:
+    """A script's design as a document. Function objects belong to the script's own Python."""
+    document: Document = toml_value(design, "")
+    rivals = design.get(PROGRAM_FACTOR) or table(dict(design), FACTORS).get(PROGRAM_FACTOR)
+    rivals = list(rivals.values()) if isinstance(rivals, Mapping) else rivals
+    objects = any(map(callable, rivals if isinstance(rivals, list | tuple) else [rivals]))
+    if objects and not has(document, PYTHON, f"{FACTORS}.{PYTHON}", f"{FIXED}.{PYTHON}"):
+        document[PYTHON] = sys.executable
+    return document
 
 
 def assignments(settings: Mapping[str, object] | Iterable[str] | None) -> list[str]:

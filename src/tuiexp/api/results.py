@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from tuiexp.analysis.views import VIEWS, Request
 from tuiexp.api.analysis import Analysis
 from tuiexp.api.analyzer import Analyzer
-from tuiexp.api.arguments import assignments, toml_value, view_request
+from tuiexp.api.arguments import assignments, script_document, view_request
 from tuiexp.api.designs import prepare_document, prepare_files, with_reuse
 from tuiexp.api.running import (
     crowding_warning,
@@ -61,7 +61,7 @@ def run(
     options, settings = run_options(jobs, scheduler, wait), assignments(set)
     folder, local = None if out is None else as_path(out, option("out")), not options.scheduler
     if isinstance(design, Mapping):
-        ready = prepare_document(toml_value(design, ""), Path(), "", settings, folder, local=local)
+        ready = prepare_document(script_document(design), Path(), "", settings, folder, local=local)
     else:
         [ready] = prepare_files([str(as_path(design, "design"))], settings, folder, local=local)
     earlier = reuse.paths[0] if isinstance(reuse, Results) else reuse
