@@ -75,6 +75,22 @@ def test_a_true_or_false_result_is_no_factor(imported, words, kind):
     assert trials.indicators["found"].kind == kind and trials.design.indicators[0] == "seconds"
 
 
+@pytest.mark.parametrize(("misses", "asks"), [((3, 4), False), ((0, 2), False), ((3, 3), True)])
+def test_a_true_or_false_result_without_trial_numbers(imported, misses, asks):
+    rows = [[a, k >= misses["AB".index(a)], s] for a, k, s in timed("AB", range(10))]
+    if asks:
+        with pytest.raises(Unclear, match="may be a result"):
+            imported(table("algorithm,found,seconds", rows))
+    else:
+        assert imported(table("algorithm,found,seconds", rows)).points == [("A",), ("B",)]
+
+
+def test_a_seed_beside_the_trials_number_is_no_result(imported):
+    rows = [[a, k, 1000 + 7 * row, s] for row, (a, k, s) in enumerate(timed("AB", (1, 2, 3)))]
+    design = imported(table("solver,run,seed,time", rows)).design
+    assert (design.factor_names, design.indicators) == (("solver",), ("time",))
+
+
 def test_a_true_or_false_factor_stays_one(imported):
     text = table("algorithm,cached,trial,seconds", timed("AB", ("true", "false"), (1, 2, 3)))
     assert imported(text).design.factor_names == ("algorithm", "cached")

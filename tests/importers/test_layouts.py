@@ -51,6 +51,19 @@ def test_only_one_solver_may_have_a_status(imported):
     assert trials.rows.status.tolist() == [0, 1, 0, 0]
 
 
+@pytest.mark.parametrize(
+    ("result", "cells", "options"),
+    [
+        ("solved", ("true", "false"), {}),
+        ("exit_code", (0, 1), {}),
+        ("correct", ("yes", "no"), {"column": ["correct=status"]}),
+    ],
+)
+def test_other_kinds_of_status_for_each_solver(imported, result, cells, options):
+    text = "instance,a_time,a_{0},b_time,b_{0}\ni,1.5,{1},0.1,{2}\nj,2.5,{1},NA,NA"
+    assert imported(text.format(result, *cells), **options).rows.status.tolist() == [0, 1, 0]
+
+
 def test_parts_of_a_study_are_no_rivals(imported):
     text = "dataset,train_time,train_loss,test_time,test_loss\na,1.5,0.1,0.5,0.2\nb,2.5,0.3,0.7,0.4"
     assert imported(text).design.factor_names == ("dataset",)

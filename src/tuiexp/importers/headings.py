@@ -89,7 +89,7 @@ def names_instances(heading: str) -> bool:
 
 def counter_kind(heading: str) -> str | None:
     """How surely the heading says that its column counts repeats: a group's name in `_COUNTERS`."""
-    found = _COUNTERS.fullmatch(" ".join(words_of(heading)))
+    found = _COUNTERS.fullmatch("run" if heading == "#" else " ".join(words_of(heading)))
     return found and next(kind for kind, word in found.groupdict().items() if word)
 
 

@@ -89,11 +89,11 @@ def _as_one(
             )
         return others[0] if len(others) == 1 else joined_measurements(others, names)
     headings = [name for part in tables for name in part.table.cells]
-    for name in options.roles:
-        if not any(part.table.find(name) for part in tables):
-            require_name(name, headings, option("column"), "column")
+    absent = [name for name in options.roles if not any(part.table.find(name) for part in tables)]
     for table in tables:
         as_row_per_trial(table, options, alone=len(tables) == 1)
+    for name in absent:  # it may name a result that each rival has a column for
+        require_name(name, {*headings, *tables[0].table.cells}, option("column"), "column")
     found = tables[0] if len(tables) == 1 else stacked_tables(tables, names)
     return replace(
         table_trials(found, options),

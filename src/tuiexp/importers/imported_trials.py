@@ -118,7 +118,7 @@ def _margin(found: Measurements, rivals: str | None) -> str | None:
     margin = f"{UNMEASURED_SHIFT.share:.0%}"
     found.notes.append(
         f"The files were timed apart, so a difference under {margin} does not count. "
-        f"{option('margin')} changes that in an analysis."
+        f"An analysis can change that with {option('margin')}."
     )
     return margin
 

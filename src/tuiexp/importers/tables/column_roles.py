@@ -7,6 +7,7 @@ import polars as pl
 
 from tuiexp.errors import input_error
 from tuiexp.importers.headings import (
+    counter_kind,
     indicator_named,
     names_instances,
     names_quantity,
@@ -16,6 +17,7 @@ from tuiexp.importers.headings import (
 )
 from tuiexp.importers.options import Unclear
 from tuiexp.importers.tables.result_table import ResultTable
+from tuiexp.importers.tables.statuses import is_yes_or_no
 from tuiexp.options import option
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 from tuiexp.text import listing
@@ -49,7 +51,8 @@ class ColumnRoles:
         self._table, self._free = table, found.undecided
         self._given = found.with_role("factor", "rival", "instance")
         self._factors = [name for name in table.cells if name in (*self._given, *self._free)]
-        self._numeric = [name for name in self._free if holds_numbers(table, name)]
+        measurable = (name for name in self._free if counter_kind(name) != "seed")
+        self._numeric = [name for name in measurable if holds_numbers(table, name)]
         self._trial = table.find("trial")
         rivals = [*found.with_role("rival"), *filter(names_rivals, self._factors)]
         self.rival = max(rivals, key=lambda name: table.cells[name].n_unique() > 1, default=None)
@@ -91,16 +94,38 @@ class ColumnRoles:
         whose levels are equally common may be a factor in random order: it is one, unless we `ask`.
         """
         table = self._table
-        words = [name for name in self._after_status() if name not in self._numeric]
-        if words:
-            factors = [name for name in self._factors if name not in (*words, *indicators)]
-            return [name for name in words if not table.follows(name, factors)]
+        if after := self._after_status():
+            factors = [name for name in self._factors if name not in (*after, *indicators)]
+            others = (name for name in after if name not in indicators)
+            return [name for name in others if not table.follows(name, factors)]
+        if not self._key(indicators):
+            return self._splitting_unevenly(indicators, ask=ask)
         found = [name for name in self._beside_key(indicators) if name not in indicators]
         even = [name for name in found if self._trial and not self.instance and self._is_even(name)]
         if ask and even:
             what = f"'{even[0]}' varies between trials, and each of its values is equally common"
             raise Unclear(table.where, what, "column", even[0], ("result", "factor"))
         return [name for name in found if name not in even]
+
+    def _splitting_unevenly(self, indicators: Sequence[str], *, ask: bool) -> list[str]:
+        """A yes-or-no column that splits points of equally many rows into unequal parts."""
+        table, factors = self._table, [name for name in self._factors if name not in indicators]
+        for name in (
+            name for name in factors if name in self._free and is_yes_or_no(table.cells[name])
+        ):
+            others = [other for other in factors if other != name]
+            points, parts = table.group_sizes(others), table.group_sizes(factors)
+            if points.n_unique() == 1 and parts.n_unique() > 1 and not table.follows(name, others):
+                if (
+                    table.group_sizes([name]).n_unique() == 1
+                    or parts.n_unique() > 2
+                    or len(parts) < 2 * len(points)
+                ):
+                    return [name]  # the parts differ from point to point, so nobody chose them
+                if ask:
+                    what = f"'{name}' is unevenly true and false, so it may be a result"
+                    raise Unclear(table.where, what, "column", name, ("result", "factor"))
+        return []
 
     def _after_status(self) -> list[str]:
         """The last part, if the columns are in tuiexp's order: factors, trial, status, results."""
@@ -228,12 +253,18 @@ class ColumnRoles:
         return not sounds_measured(name) and 2 * alike.sum() > len(alike)
 
     def _is_minor(self, name: str) -> bool:
-        """Whether a result is only 0 or 1, or the same for all rivals. It is not the main one."""
+        """Whether a result can't be the main one, as when it is the same for all rivals."""
         others = [f for f in self._factors if f != self.rival and f not in self._numeric]
         others += filter(None, [self._trial])
         table = self._table
-        return table.cells[name].drop_nulls().is_in(["0", "1"]).all() or (
-            bool(self.rival) and not table.tells_rows_apart(others) and table.follows(name, others)
+        return (
+            is_yes_or_no(table.cells[name])
+            or bool(counter_kind(name))
+            or (
+                bool(self.rival)
+                and not table.tells_rows_apart(others)
+                and table.follows(name, others)
+            )
         )
 
     def _likely_indicators(self) -> list[str]:

@@ -27,7 +27,7 @@ from tuiexp.options import option
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 from tuiexp.store.spreadsheet_csv.size_limit import require_room
 from tuiexp.store.spreadsheet_csv.status_words import NO_VALUE
-from tuiexp.text import listing
+from tuiexp.text import counted, listing
 
 _NAME_HEADINGS = {"metric", "indicator", "measure", "measurement"}
 _MOST_INDICATORS = 100
@@ -115,19 +115,23 @@ def _stack(found: ResultTable, heading: str, groups: Groups, options: ImportOpti
     for name in results:
         cells[name] = _joined(table, name, list(groups.values())).gather(group * len(table) + rows)
     found.table = CsvTable(table.where, table.separator, cells, table.lines.gather(rows))
-    found.roles |= {name: "status" if name.casefold() == "status" else "result" for name in results}
+    for name in results:
+        found.roles.setdefault(name, "status" if name.casefold() == "status" else "result")
     found.has_all_results = True
     result_of = {old: new for columns in groups.values() for new, old in columns.items()}
     wanted = (result_of.get(table.find(word) or word, word) for word in found.wanted)
     found.wanted = list(dict.fromkeys(wanted))
-    if len(results) > 1:  # a rival that was not run has no status either
-        lacking = [
-            cells[name].str.to_lowercase().is_in(NO_VALUE).fill_null(True) for name in results
-        ]
-        blank = reduce(and_, lacking)
-        marked = {name: cells[name].set(blank, "not run") for name in results}
-        found.table = found.table.with_cells({} if EMPTY_CELL in options.meanings else marked)
+    if len(results) > 1 and not options.meanings.keys() & {*NO_VALUE, EMPTY_CELL}:
+        _drop_blank_rows(found, results)  # a rival that was not run has no status either
     return results
+
+
+def _drop_blank_rows(found: ResultTable, results: Sequence[str]) -> None:
+    cells = (found.table.cells[name].str.to_lowercase() for name in results)
+    blank = reduce(and_, (column.is_in(NO_VALUE).fill_null(True) for column in cells))
+    found.table = found.table.filtered(~blank)
+    if blank.any():
+        found.notes.append(f"Left out, as not run: {counted(int(blank.sum()), 'trial')}.")
 
 
 def _joined(table: CsvTable, result: str, groups: Sequence[Mapping[str, str]]) -> pl.Series:

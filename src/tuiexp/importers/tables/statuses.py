@@ -59,9 +59,12 @@ def status_columns(found: ResultTable, options: ImportOptions) -> dict[str, Endi
     table, endings = found.table, {}
     unknown: dict[str, Mask] = {}
     candidates = [*found.with_role("status", "result"), *found.undecided]
+    said = {*found.wanted, *map(table.find, options.roles)}
+    unsaid = [name for name in (*found.with_role("result"), *found.undecided) if name not in said]
     for name in candidates:
         role, spellings = found.roles.get(name), _spellings(table.cells[name])
-        meanings = {} if role == "result" else _flag(table, name, spellings, role == "status")
+        may_be_flag = role == "status" or name in unsaid
+        meanings = _flag(table, name, spellings, role == "status") if may_be_flag else {}
         meanings = {word: options.meanings.get(word.casefold(), m) for word, m in meanings.items()}
         if role == "status" and _is_exit_code(table, name):
             meanings = exit_statuses(spellings, table.where, options, found.notes)
@@ -74,8 +77,8 @@ def status_columns(found: ResultTable, options: ImportOptions) -> dict[str, Endi
         for row in np.flatnonzero(open_rows)[:1].tolist():
             choices, advice = ("failed", "timeout", "ok", "skipped"), "Write ok, failed or timeout."
             raise unclear_word(table, name, row, "is not a status", choices, advice)
-    _ask_about_successes(found)
-    for name in () if endings else found.undecided:
+    _ask_about_successes(table, [] if found.wanted else unsaid)
+    for name in () if endings else unsaid:
         if _is_exit_code(table, name):
             meanings = exit_statuses(
                 _spellings(table.cells[name]), table.where, options, found.notes
@@ -117,6 +120,10 @@ def unclear_word(
     return Unclear(table.place(row), what, "status", word or EMPTY_CELL, choices, advice)
 
 
+def is_yes_or_no(cells: pl.Series) -> bool:
+    return all(word.casefold() in (*_YES, *_NO) for word in _spellings(cells))
+
+
 def _spellings(cells: pl.Series) -> list[str]:
     return cells.drop_nulls().unique(maintain_order=True).head(_MOST_WORDS + 1).to_list()
 
@@ -140,10 +147,9 @@ def _endings(
     return Endings(status, words)
 
 
-def _ask_about_successes(found: ResultTable) -> None:
+def _ask_about_successes(table: CsvTable, names: list[str]) -> None:
     """A rival must not win by a quick wrong answer, but `found` may be a search's proper result."""
-    table = found.table
-    for name in () if found.wanted else found.undecided:
+    for name in names:
         word, spellings = "".join(words_of(name)), _spellings(table.cells[name])
         doubtful = word in _SUCCESSES or (
             word == "found" and any(map(names_instances, table.cells))
@@ -170,7 +176,7 @@ def _flag(table: CsvTable, name: str, spellings: list[str], given: bool) -> dict
     statuses = _FLAGS.get("".join(words_of(name)))
     if given and not statuses and name != table.find("status"):
         statuses = OK, FAILED
-    if not statuses or not all(word.casefold() in (*_YES, *_NO) for word in spellings):
+    if not statuses or not is_yes_or_no(table.cells[name]):
         return {}
     if not given and _is_crossed(table, name):
         return {}

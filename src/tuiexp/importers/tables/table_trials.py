@@ -12,7 +12,7 @@ from tuiexp.design.indicator import Indicator
 from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error
 from tuiexp.importers.factor_columns import EMPTY
-from tuiexp.importers.headings import indicator_named
+from tuiexp.importers.headings import indicator_named, names_quantity
 from tuiexp.importers.measurements import Measurements, combinations
 from tuiexp.importers.options import NOT_RUN, ImportOptions
 from tuiexp.importers.tables.column_roles import holds_words
@@ -69,6 +69,9 @@ def table_trials(found: ResultTable, options: ImportOptions) -> Measurements:
             f"The {main.name} of a trial that timed out does not count. If it is that trial's "
             f"result, give {option('status', f'{word}=ok')}."
         )
+    times = [one.name for one in values if one.kind == "time" and not names_quantity(one.name)]
+    if columns.instance and not columns.rival and len(times) > 1:
+        notes.append(f"If those times are rivals', give {option('rivals', ','.join(times))}.")
     remarks = {
         "Left out, as they describe single trials": [
             n for n in columns.per_trial if n not in worded

@@ -51,6 +51,7 @@ class CsvTable:
         """`cells` is no DataFrame, since polars would take a heading such as * for a pattern."""
         self.where, self.separator, self.cells, self.lines = where, separator, cells, lines
         self._numerals: dict[str, NumberCells] = {}
+        self._group_sizes: dict[frozenset[str], pl.Series] = {}
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -61,12 +62,15 @@ class CsvTable:
         return match_name(name, self.cells) or (alike[0] if len(alike) == 1 else None)
 
     def filtered(self, rows: Mask | pl.Series) -> "CsvTable":
-        kept = pl.Series(rows)
+        if (kept := pl.Series(rows)).all():
+            return self
         cells = {name: column.filter(kept) for name, column in self.cells.items()}
         return CsvTable(self.where, self.separator, cells, self.lines.filter(kept))
 
     def with_cells(self, changed: Mapping[str, pl.Series]) -> "CsvTable":
         """The table with some columns replaced."""
+        if not changed:
+            return self
         table = CsvTable(self.where, self.separator, {**self.cells, **changed}, self.lines)
         table._numerals = {name: n for name, n in self._numerals.items() if name not in changed}
         return table
@@ -78,8 +82,12 @@ class CsvTable:
 
     def group_sizes(self, names: Sequence[str]) -> pl.Series:
         """How many rows have each combination of these columns' cells."""
-        frame = pl.DataFrame({str(place): self.cells[name] for place, name in enumerate(names)})
-        return frame.group_by(frame.columns).len()["len"] if names else pl.Series([len(self)])
+        if not names:
+            return pl.Series([len(self)])
+        if (key := frozenset(names)) not in self._group_sizes:
+            frame = pl.DataFrame({str(place): self.cells[name] for place, name in enumerate(key)})
+            self._group_sizes[key] = frame.group_by(frame.columns).len()["len"]
+        return self._group_sizes[key]
 
     def tells_rows_apart(self, names: Sequence[str]) -> bool:
         return len(self.group_sizes(names)) == len(self)

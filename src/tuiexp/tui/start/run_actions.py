@@ -72,8 +72,9 @@ class RunActions(ScreenPart[BaseScreen]):
         staying = [
             f"{run.path.name}/{name}" for run in runs for name in housekeeping.files_that_stay(run)
         ]
-        trials = counted(sum(run.state().done for run in runs), "trial")
-        question = f"Delete {listing([run.path.name for run in runs], 8)}, with {trials}?\n"
+        done = sum(run.state().done for run in runs)  # it is 0 also where the state is lost
+        trials = f", with {counted(done, 'trial')}" if done else ""
+        question = f"Delete {listing([run.path.name for run in runs], 8)}{trials}?\n"
         if staying:
             question += f"Only the run's own files go. These stay: {listing(staying, 6)}.\n"
         question += "Until you quit, u undoes this."
