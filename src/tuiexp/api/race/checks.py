@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
 
 from tuiexp.api.race.options import Race
 from tuiexp.api.race.rivals import is_function, rival_key
@@ -13,6 +14,8 @@ from tuiexp.errors import Problem
 from tuiexp.options import option
 from tuiexp.programs.command.quoting import unquoted
 from tuiexp.programs.command.template import USE_A_SHELL
+from tuiexp.store.folder import is_run
+from tuiexp.store.own_files import is_own_name
 
 _OPERATOR = re.compile(r"\|\|?|&&?|>>?|<|;|`|\$\(")
 _ONLY_IN_A_SHELL = re.compile(r"\s*(cd|source|export|for|while|if|\.|\w+=\S*)\s")
@@ -111,9 +114,12 @@ def _outputs(race: Race) -> Iterator[Problem]:
     places = [os.path.realpath(file) for file in race.exports.values()]
     for (name, file), place in zip(race.exports.items(), places, strict=True):
         folder = os.path.dirname(place)
+        in_new_run = race.out and folder == os.path.realpath(race.out)
         if places.count(place) > 1:
             yield Problem(option(name), f"another export also goes to {file}", "Name another file.")
-        elif str(file) == "-" or (race.out and folder == os.path.realpath(race.out)):
+        elif is_own_name(os.path.basename(place)) and (in_new_run or is_run(Path(folder))):
+            yield Problem(option(name), f"{file} is part of a run", "Name another file.")
+        elif str(file) == "-" or in_new_run:
             continue
         elif file.is_dir() or not os.access(file if file.exists() else folder, os.W_OK):
             remedy = "Name a file in a folder that exists, and that you may write to."
