@@ -40,17 +40,14 @@ def profile(*words):
     return CliRunner().invoke(command, ["profile", *words], catch_exceptions=False)
 
 
-def test_the_profilers_overhead_does_not_make_many_small_calls_look_slow():
-    def costs(heavy):
-        return [
-            FunctionCost("m", "tiny", "", 0.01 + 100_000 * 3e-7, 100_000, 100_000, ""),
-            FunctionCost("m", "heavy", "", heavy, 1, 1, ""),
-        ]
+def test_noise_in_the_totals_is_not_blamed_on_the_largest_function():
+    def costs(small):
+        return [FunctionCost("m", n, "", s, 1, "") for n, s in (("large", 0.9), ("small", small))]
 
-    answer = profile_answer(["a", "b"], [[0.03], [0.05]], [[costs(0.02)], [costs(0.04)]])
-    found = [(row["function"], row["a"], row["b"]) for row in answer.table.rows]
-    assert [name for name, *_ in found] == ["heavy", "tiny"]
-    assert np.allclose([row[1:] for row in found], [(0.02, 0.04), (0.01, 0.01)], rtol=0.02)
+    answer = profile_answer(["a", "b"], [[0.5], [0.55]], [[costs(0.10)], [costs(0.12)]])
+    small, large = answer.table.rows
+    assert (small["function"], large["a"]) == ("small", large["b"])
+    assert np.isclose(small["a"] + small["b"] + 2 * large["a"], 1.05)
 
 
 @pytest.mark.slow
@@ -60,14 +57,14 @@ def test_the_largest_difference_comes_first_and_nothing_is_saved():
         'indicators = ["wall_time"]\ntrials = 3\nfactors.n = [10, 500_000]\n'
         'factors.program = { old = "work.py:old", new = "work.py:new" }'
     )
-    before = {path: path.read_bytes() for path in run.path.iterdir()}
+    before = {path: path.read_bytes() for path in run.path.glob("*.*")}
     result = profile(str(run.path), "--csv")
     first, *_ = rows = list(csv.DictReader(result.stdout.splitlines()))
     assert list(first) == ["function", "location", "old", "new"]
     assert (first["function"], first["location"], first["old"]) == ("checksum", "work.py:10", "0.0")
     assert float(first["new"]) > 0.7 * sum(float(row["new"]) for row in rows)
     assert "n = 500000" in result.stderr
-    assert before == {path: path.read_bytes() for path in run.path.iterdir()}
+    assert before == {path: path.read_bytes() for path in run.path.glob("*.*")}
 
 
 @pytest.mark.slow
@@ -80,6 +77,14 @@ def test_a_librarys_time_is_traced_to_the_users_function_also_in_an_untimed_run(
     answer = tuiexp.load(run.path).profile(where="code != '1'")
     assert "(copy.py:" in answer.sentence and "called from copying (work.py:19)" in answer.sentence
     assert answer.table.columns[2:] == ["len(work.copying(1))", "len([])"]
+
+
+@pytest.mark.slow
+def test_the_profilers_overhead_does_not_make_many_small_calls_look_slow():
+    code = "def many():\n    for x in range(10_000): tiny(x)\ndef both(): many(), checksum(100_000)"
+    Path("work.py").write_text(WORK + code)
+    run = run_design('program = "work.py:both"\nindicators = ["wall_time"]\ntrials = 1')
+    assert "largest part is in checksum" in tuiexp.load(run.path).profile().sentence
 
 
 def test_a_run_of_commands_is_told_what_to_use():

@@ -11,7 +11,7 @@ import numpy as np
 from tuiexp.analysis.answer import Answer, Column, Row, Table
 from tuiexp.analysis.compute.where import apply_where
 from tuiexp.analysis.formatting.values import two_digits
-from tuiexp.design.indicator import WALL_TIME
+from tuiexp.design.revisions.revision import is_history
 from tuiexp.design.roles import group_points
 from tuiexp.design.status import OK
 from tuiexp.errors import input_error
@@ -24,15 +24,13 @@ Function = tuple[str, str]
 """Its module and its name."""
 Profiles = Sequence[Sequence[FunctionCost]]
 """Those of one rival's trials."""
-_QUANTILE = 0.25
+_QUANTILE = 0.1
 """Other work on the machine only ever adds time, so a low quantile is steadier than the median."""
-_ALIKE = 1.4
+_ALIKE = 1.15
 """The profiler slows rivals alike if their slowdowns are within this factor."""
 _MOST_RIVALS = 4
 _DIFFERENCE, _CALLS, _CALLER = "\0difference", "\0calls", "\0caller"
 """Fields of a row that no rival's name can be taken for."""
-_MOST_OVERHEAD = 1e-6
-"""The seconds that the profiler adds to a call, at most."""
 _NEGLIGIBLE = 0.001
 """A function whose share of every rival's time is below this has no row."""
 
@@ -54,18 +52,18 @@ def points_to_profile(trials: Trials, where: str | None) -> tuple[list[int], int
     Of many rivals it gives the two extremes, and of many revisions the largest step.
     """
     design, kept = trials.design, set(apply_where(trials, where)[1].tolist())
-    measure = WALL_TIME.name if WALL_TIME.name in design.indicators else design.indicators[0]
+    measure = next((n for n, one in trials.indicators.items() if one.timed), design.indicators[0])
     size = {}
     for point in kept:
         rows = trials.at(point)
         if len(values := rows.columns[measure][rows.status == OK]):
-            mean = abs(np.nanmean(values)) if values.dtype != object else 1.0
-            size[point] = float(np.log(mean)) if mean > 0 else 0.0
+            typical = abs(np.nanmedian(values)) if values.dtype != object else 1.0
+            size[point] = float(np.log(typical)) if typical > 0 else 0.0
     every = group_points(design, trials.points, design.roles.rivals)
     if not (groups := [own for group in every if (own := [p for p in group if p in size])]):
         raise input_error("", "No trial has finished there", "There is nothing to profile.")
     chosen = max(groups, key=lambda own: (np.ptp([size[p] for p in own]), size[own[0]]))
-    if len(chosen) > _MOST_RIVALS and design.program.revisions:
+    if len(chosen) > 2 and is_history(design.program.revisions):
         chosen = list(max(pairwise(chosen), key=lambda pair: abs(size[pair[0]] - size[pair[1]])))
     elif len(chosen) > _MOST_RIVALS:
         chosen = [min(chosen, key=size.__getitem__), max(chosen, key=size.__getitem__)]
@@ -114,40 +112,29 @@ def profile_answer(
 def _rivals(
     names: Sequence[str], seconds: Sequence[Sequence[float]], profiles: Sequence[Profiles]
 ) -> list[_Rival]:
-    totals = np.array([np.quantile(own, _QUANTILE) for own in seconds])
-    functions, tables = zip(*map(_typical_costs, names, totals, profiles), strict=True)
-    slowdowns = [table[0].sum() for table in tables] / totals
-    if slowdowns.max() < _ALIKE * slowdowns.min():
-        # Fitted apart, the noise in their totals would show as a difference in every function.
-        together = _without_overhead(np.hstack(tables), totals.sum())
-        times = np.split(together, np.cumsum(list(map(len, functions)))[:-1])
-    else:
-        times = list(map(_without_overhead, tables, totals))
-    return [
-        _Rival(name, *(dict(zip(keys, v.tolist(), strict=True)) for v in (own, table[2])))
-        for name, keys, own, table in zip(names, functions, times, tables, strict=True)
-    ]
+    """Each rival's typical profile, scaled to add up to its time without the profiler."""
+    totals = [float(np.quantile(own, _QUANTILE)) for own in seconds]
+    rivals = list(map(_typical_profile, names, profiles))
+    scales = [total / rival.total for total, rival in zip(totals, rivals, strict=True)]
+    if max(scales) < _ALIKE * min(scales):
+        # Scaled apart, the noise in their totals would show as a difference in every function.
+        scales = [sum(totals) / sum(rival.total for rival in rivals)] * len(rivals)
+    for rival, scale in zip(rivals, scales, strict=True):
+        rival.seconds = {function: own * scale for function, own in rival.seconds.items()}
+    return rivals
 
 
-def _typical_costs(name: str, total: float, profiles: Profiles) -> tuple[list[Function], Floats]:
-    """A rival's functions, and a row each of their seconds, their events and their calls."""
-    samples: dict[Function, Floats] = defaultdict(lambda: np.zeros((len(profiles), 3)))
+def _typical_profile(name: str, profiles: Profiles) -> _Rival:
+    samples: dict[Function, Floats] = defaultdict(lambda: np.zeros((len(profiles), 2)))
     for trial, costs in enumerate(profiles):
         for cost in costs:
-            samples[cost.module, cost.name][trial] += cost.seconds, cost.events, cost.calls
-    if not samples:  # a compiled loop has no profile
-        return [("", f"{name} (compiled code)")], np.array([[total], [0], [1]])
-    return list(samples), np.quantile(list(samples.values()), _QUANTILE, axis=1).T
-
-
-def _without_overhead(costs: Floats, total: float) -> Floats:
-    """Times that add up to `total`. Left alone, a function that is called often would look slow."""
-    profiled, events, _ = costs
-    overheads = np.linspace(0, _MOST_OVERHEAD, 501)
-    sums = np.array([np.maximum(profiled - one * events, 0).sum() for one in overheads])
-    overhead = overheads[max(int(np.count_nonzero(sums >= total)) - 1, 0)]
-    own: Floats = np.maximum(profiled - overhead * events, 0)
-    return own * (total / own.sum()) if own.any() else np.full(len(own), total / len(own))
+            samples[cost.module, cost.name][trial] += cost.seconds, cost.calls
+    rival = _Rival(name, {}, {})
+    for function, sample in samples.items():
+        rival.seconds[function], rival.calls[function] = np.quantile(sample, _QUANTILE, 0).tolist()
+    if not rival.total:  # a compiled loop has no profile
+        rival.seconds = {("", f"{name} (compiled code)"): 1.0}
+    return rival
 
 
 def _time(seconds: float) -> str:
