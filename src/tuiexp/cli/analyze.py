@@ -13,7 +13,7 @@ from tuiexp.analysis.declaration import View, ViewOption
 from tuiexp.analysis.views import VIEWS, Request
 from tuiexp.cli.group import print_message, print_result
 from tuiexp.errors import input_error, require_name
-from tuiexp.options import as_flag
+from tuiexp.options import as_flag, spell_options
 from tuiexp.render.capabilities import STYLES, default_style
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def _view_command(view: View) -> click.Command:
 
             add_pin(runs[0], Pin(view.name, request.given(), *shown, note=given["pin"]))
         if given.get("fail_on_regression"):
-            _check_for_regressions(answer)
+            _check_for_regressions(answer, runs)
 
     if view.finds_regressions:
         help_text = "Exit with 0 if no rival is worse than the baseline, 1 if one is, 3 if unsure."
@@ -112,11 +112,18 @@ def _view_command(view: View) -> click.Command:
     return view_command
 
 
-def _check_for_regressions(answer: Answer) -> None:
+def _check_for_regressions(answer: Answer, runs: tuple[Path, ...]) -> None:
     """Exit with the check's status, unless it has passed."""
+    from tuiexp.api.race.revision_checks import revision_doubt
     from tuiexp.comparison.gate import GateResult
+    from tuiexp.store.folder import Run, is_run
 
     found = answer.regressions or answer.find_doubts()
+    result = GateResult.REGRESSION if answer.regression else GateResult.PASSED
+    for run in map(Run, filter(is_run, runs)) if answer.regression or not found else ():
+        if doubt := revision_doubt(run, result):
+            print_message(f"Could not tell: {spell_options(doubt, as_flag)}")
+            sys.exit(int(GateResult.UNDECIDED))
     for sentence in found[:_MAX_REGRESSIONS]:
         print_message(f"{'Regression' if answer.regression else 'Could not tell'}: {sentence}")
     if (more := len(found) - _MAX_REGRESSIONS) > 0:

@@ -15,11 +15,10 @@ from tuiexp.cli.batch import ProgressPrinter, conclude, warn_of_crowding
 from tuiexp.cli.group import print_message
 from tuiexp.design.strategy import strategy_of
 from tuiexp.options import as_flag
-from tuiexp.text import counted, duration, printable
+from tuiexp.text import counted, duration, listing, printable
 
 if TYPE_CHECKING:
     from tuiexp.analysis.answer import Answer
-    from tuiexp.programs.revisions.builds import Builds
     from tuiexp.store.folder import Run
     from tuiexp.store.state import State
 
@@ -35,7 +34,6 @@ class RaceProgress(ProgressPrinter):
         from tuiexp.api.race.shown_output import OutputPrinter
 
         super().__init__()
-        self._builds: Builds | None = None
         self._print_output = OutputPrinter() if show_output else None
 
     def __call__(self, run: Run, state: State) -> None:
@@ -54,9 +52,7 @@ class RaceProgress(ProgressPrinter):
         return max(super().share(run, state), min(state.seconds / budget, 1) if budget else 0)
 
     def line(self, run: Run, state: State) -> str:
-        if state.status == "running" and state.message == "starting":
-            return self._building(run) if run.design.program.revisions else state.message
-        if state.status == "queued":
+        if state.status == "queued" or state.message.startswith(("starting", "building")):
             return state.message
         parts = [f"{counted(state.done, 'trial')} in {duration(state.seconds)}"]
         if state.failed:
@@ -65,16 +61,6 @@ class RaceProgress(ProgressPrinter):
 
     def close(self, run: Run, state: State) -> None:
         pass  # the command prints the result
-
-    def _building(self, run: Run) -> str:
-        from tuiexp.programs.revisions.builds import Builds
-
-        revisions = run.design.program.revisions
-        self._builds = self._builds or Builds(run.design)
-        built = sum(self._builds.is_built(revision.commit) for revision in revisions)
-        if built == len(revisions) or strategy_of(run.design).skips_points:
-            return "starting"
-        return f"building revision {built + 1:,} of {len(revisions):,}"
 
 
 def run_race(
@@ -95,7 +81,12 @@ def run_race(
         conclude([run], detached=True)
         return 0
     from tuiexp.api.race.ending import race_ending, write_exports
+    from tuiexp.api.race.revision_checks import second_check
 
+    if second := second_check(race, run):
+        changed = listing(second.benchmark_file)
+        print_message(f"{changed} may be the benchmark, so its newest version is timed too.")
+        start_runs([prepare_race(second, local=not scheduler)], options, RaceProgress(False))
     _print_failures(run)
     ending = race_ending(race, run, _bar_character())
     if race.bisect:  # its answer comes last, for scripts to read

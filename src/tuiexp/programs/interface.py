@@ -67,6 +67,9 @@ class Program(ABC):
     overwritten: Collection[str] = ()
     """The files that one level's set-up has made, and another's has replaced."""
 
+    report: Callable[[str], object] = staticmethod(lambda progress: None)
+    """It is told how far a long set-up has come."""
+
     def missing_parameter(self, parameter: Parameter, where: str) -> Problem:
         """The problem with a design that gives a required parameter no value."""
         return Problem(where, f"{self.name} needs '{parameter.name}'", "Give it a value or levels.")

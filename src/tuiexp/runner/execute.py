@@ -106,6 +106,7 @@ def _run(
     checked = check_design(to_document(run.design), run.path, None, local=local)
     program = checked.require_valid()
     design, program = functions.with_python(program) if functions else (run.design, program)
+    program.report = lambda progress: control.update(message=progress)
     stack.enter_context(program.set_up(run.design, control.stopping))
     if control.stopping():
         return "stopped", control.why_stopped

@@ -22,6 +22,7 @@ Kind = Literal[
     "listing",
     "modules",
     "build",
+    "ambiguous",
     "supplied",
     "unwatched",
     "untraced",

@@ -71,6 +71,8 @@ def race_document(race: Race) -> Document:
         indicators=[WALL_TIME.name],
         trials=race.runs or race.max_runs or suggested["trials"],
         revisions=revisions,
+        benchmark_files=list(race.benchmark_file) or None,
+        tested_files=list(race.tested_file) or None,
         make_input=inputs[0] if len(inputs) == 1 else None,
         python=race.python[0] if len(race.python) == 1 else None,
         **_command_keys(race, names, parameters),

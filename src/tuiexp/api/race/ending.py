@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tuiexp.analysis.answer import Answer, Table
 from tuiexp.analysis.race_result import point_name, race_result
 from tuiexp.api.race.options import Race
+from tuiexp.api.race.revision_checks import revision_doubt, revision_notes
 from tuiexp.api.running import keep_as_fixed_design
 from tuiexp.comparison.gate import GateResult
 from tuiexp.design.indicator import EXIT_CODE
@@ -54,6 +55,9 @@ def _comparison_ending(race: Race, run: Run, bar: str) -> RaceEnding:
     )
     if race.fail_on_regression and check is None:
         check = GateResult.UNDECIDED
+    answer = replace(answer, notes=(*answer.notes, *revision_notes(run)))
+    if check is not None and (doubt := revision_doubt(run, check)):
+        answer, check = replace(answer, sentence=f"Could not tell: {doubt}"), GateResult.UNDECIDED
     if not (race.ignore_failure and EXIT_CODE.name in run.design.indicators):
         return RaceEnding(answer, int(check or 0), changes)
     from tuiexp.analysis.exit_codes import exit_code_sentence, exit_codes, rivals_exit_alike

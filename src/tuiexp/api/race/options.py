@@ -56,6 +56,12 @@ class Race:
     code: bool = _option(
         bool, "", "The rivals are Python statements, as in timeit. Parameters arrive as variables."
     )
+    benchmark_file: Sequence[str] = _texts(
+        "FILE", "Give every revision the newest version of this file or folder."
+    )
+    tested_file: Sequence[str] = _texts(
+        "FILE", "Say that this file, which a rival names, is code under test and no benchmark."
+    )
     set: Sequence[str] = _texts(
         "NAME=LEVELS",
         "Give a parameter a value or levels, or set a key of the design: 'n=64..4096 x2'.",

@@ -14,12 +14,14 @@ from tuiexp.api.race.design import prepare_race
 from tuiexp.api.race.ending import RaceEnding, as_markdown, race_ending, write_exports
 from tuiexp.api.race.messages import race_remarks
 from tuiexp.api.race.options import OPTIONS, Race, RaceOption
+from tuiexp.api.race.revision_checks import second_check
 from tuiexp.api.race.shown_output import OutputPrinter
 from tuiexp.api.results import Results, as_path, refuse_inside_a_program, warn
 from tuiexp.api.running import crowding_warning, run_options, start_runs
 from tuiexp.errors import RunError, input_error, suggest
 from tuiexp.options import as_keyword, option
 from tuiexp.render.terminal import answer_text
+from tuiexp.runner.launch import RunOptions
 from tuiexp.store.folder import Run
 from tuiexp.text import label
 
@@ -47,16 +49,16 @@ def race(
     ready = prepare_race(described, local=not scheduler, detach=detach)
     for remark in (*race_remarks(ready), crowding_warning([ready.checked.design], where)):
         warn(remark)
-    results = RaceResults(described, start_runs([ready], where)[0])
+    results = RaceResults(described, start_runs([ready], where)[0], where)
     return results if detach else results.wait()
 
 
 class RaceResults(Results):
     """The results of a race. Printing them shows its table and its verdict."""
 
-    def __init__(self, described: Race, run: Run) -> None:
+    def __init__(self, described: Race, run: Run, where: RunOptions) -> None:
         super().__init__([run])
-        self._race = described
+        self._race, self._where = described, where
         self._ending = RaceEnding(None, 1)
         self._answer: Answer | None = None
         self.sentence = ""
@@ -72,6 +74,9 @@ class RaceResults(Results):
             with suppress(OSError):  # an export of an earlier race must not pass for this one's
                 self._conclude()
             raise
+        if second := second_check(self._race, Run(self.path)):
+            with suppress(RunError):  # the verdict then says that the file may be either
+                Results(start_runs([prepare_race(second)], self._where)).wait()
         self._conclude()
         return self
 

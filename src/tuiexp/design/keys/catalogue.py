@@ -5,6 +5,7 @@ from typing import Any
 from tuiexp.design.keys import commands, limits, outputs, points, program, stopping, trace, trials
 from tuiexp.design.keys.hypotheses import HYPOTHESES
 from tuiexp.design.keys.key import Key, names_in
+from tuiexp.design.keys.revisions import BENCHMARK
 from tuiexp.design.keys.variance import VARIANCE
 from tuiexp.design.strategy import all_strategies
 
@@ -22,6 +23,7 @@ KEYS: list[Key[Any]] = [
     *limits.LIMITS,
     *limits.CHECKING,
     *program.CODE_VERSIONS,
+    *BENCHMARK,
     *trace.TRACE,
     *trials.MEASURING,
     *VARIANCE,

@@ -28,6 +28,12 @@ class GitError(Exception):
 
 def git(directory: Path, *arguments: str, variables: Mapping[str, str] | None = None) -> str:
     """What a git command prints, without the last line's end."""
+    return os.fsdecode(git_bytes(directory, *arguments, variables=variables)).removesuffix("\n")
+
+
+def git_bytes(
+    directory: Path, *arguments: str, variables: Mapping[str, str] | None = None
+) -> bytes:
     own = {name: text for name, text in os.environ.items() if name not in REPOSITORY_VARIABLES}
     try:
         done = subprocess.run(
@@ -40,7 +46,7 @@ def git(directory: Path, *arguments: str, variables: Mapping[str, str] | None = 
         raise input_error("revisions", "git is not installed", "Install it.") from None
     if done.returncode:
         raise GitError(done.stderr.decode(errors="replace").strip())
-    return os.fsdecode(done.stdout).removesuffix("\n")
+    return done.stdout
 
 
 def listed_names(directory: Path, command: str, *arguments: str) -> list[str]:

@@ -141,6 +141,8 @@ class SpawnServer:
         _signal.signal(_signal.SIGCHLD, lambda *_: None)
         _signal.signal(_signal.SIGCONT, lambda *_: setattr(self, "suspended", True))
         _signal.signal(_signal.SIGUSR1, lambda *_: setattr(self, "cancelled", True))
+        for number in (_signal.SIGCHLD, _signal.SIGCONT, _signal.SIGUSR1):
+            _signal.siginterrupt(number, False)  # under the tracer, even `open` can be interrupted
         self.poll = select.poll()
         for descriptor in (0, self.woken, *(capture.source for capture in self.captures)):
             self.poll.register(descriptor, select.POLLIN)

@@ -1,24 +1,32 @@
 """A command or a function in several git revisions, as one program."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
-from functools import cache, cached_property
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tuiexp.design.indicator import Indicator
+from tuiexp.design.keys.revisions import BENCHMARK_FILES, TESTED_FILES
 from tuiexp.design.model import COMMAND_FACTOR, Argument, Design
 from tuiexp.design.revisions.git import repository_root
-from tuiexp.design.revisions.revision import REVISION_FACTOR
 from tuiexp.errors import Problem
+from tuiexp.harness.job import Source
 from tuiexp.harness.session import Session
 from tuiexp.programs.command.named_files import point_lines
 from tuiexp.programs.interface import Parameter, Program
 from tuiexp.programs.named import program_in_directory
-from tuiexp.programs.revisions.builds import Builds, UnusableRevision, without_revisions
+from tuiexp.programs.revisions.recipe import without_revisions
+
+if TYPE_CHECKING:
+    from tuiexp.programs.revisions.builds import Builds
 
 
 class RevisionsProgram(Program):
     """The working tree's program declares it, and each revision's own runs its trials."""
+
+    builds: "Builds"
+    """They exist while it is set up."""
 
     def __init__(self, design: Design) -> None:
         self._design = design
@@ -26,11 +34,6 @@ class RevisionsProgram(Program):
         vars(self).update({name: getattr(declared, name) for name in Program.__annotations__})
         # A default may be just what a revision changed, so it doesn't become a fixed parameter.
         self.records_defaults = False
-        self._at = cache(self._built_program)
-
-    @cached_property
-    def builds(self) -> Builds:
-        return Builds(self._design)
 
     def missing_parameter(self, parameter: Parameter, where: str) -> Problem:
         return self._declared.missing_parameter(parameter, where)
@@ -43,46 +46,31 @@ class RevisionsProgram(Program):
 
     def check(self, design: Design) -> list[Problem]:
         problems = self._declared.check(without_revisions(design))
-        return [*problems, *_same_in_all(design, self._declared)]
+        return [*problems, *_same_in_all(design, self._declared), *_missing_files(design)]
 
     def remarks(self, design: Design) -> list[str]:
         return self._declared.remarks(without_revisions(design))
 
-    def files(self, design: Design) -> list[Path]:
-        self._at.cache_clear()  # a set-up may have built more of them
-        commits = dict.fromkeys(revision.commit for revision in design.program.revisions)
-        built = filter(None, map(self._at, commits))
-        return sorted({own.directory / path for own, p in built for path in p.files(own)})
-
     def point_files(self, design: Design, settings: Mapping[str, Argument]) -> list[Path]:
-        if not (found := self._at(str(settings[REVISION_FACTOR]))):
-            return []
-        own, program = found
-        others = self.builds.own_settings(settings)
-        paths = [
-            *program.point_files(own, others),
-            *(() if own.program.command else program.sources()),
-        ]
-        return [own.directory / path for path in paths]
+        return []  # each revision has its own, and the tracer sees those that lie elsewhere
 
     def uses_directory(self, design: Design) -> bool:
         return True
 
-    def set_up(
-        self, design: Design, stopping: Callable[[], bool]
-    ) -> AbstractContextManager[object]:
-        self.builds.set_up(stopping)
-        return nullcontext()
+    @contextmanager
+    def set_up(self, design: Design, stopping: Callable[[], bool]) -> Iterator[None]:
+        from tuiexp.programs.revisions.builds import built_revisions
+
+        with built_revisions(self._design, stopping, self.report) as self.builds:
+            yield
+
+    def worker_source(self, design: Design) -> Source:
+        from tuiexp.programs.revisions.session import RevisionsSource
+
+        return RevisionsSource(self.builds.area)
 
     def open(self, design: Design) -> Session:
-        from tuiexp.programs.revisions.session import RevisionsSession
-
-        return RevisionsSession(self.builds)
-
-    def _built_program(self, commit: str) -> tuple[Design, Program] | None:
-        with suppress(UnusableRevision):
-            return self.builds.at(commit) if self.builds.is_built(commit) else None
-        return None
+        raise NotImplementedError("each revision is opened by itself")
 
 
 def _same_in_all(design: Design, program: Program) -> Iterator[Problem]:
@@ -94,7 +82,7 @@ def _same_in_all(design: Design, program: Program) -> Iterator[Problem]:
             for one in templates
             for line in point_lines(one if isinstance(one, tuple) else str(one), {}, command.shell)
         ]
-        started = {word for line in lines for word in line[:2]}
+        started = {word for line in lines for word in line[:1]}
         yield from _absolute_paths(started, design.directory)
     elif not design.function:
         remedy = "Give a command or a function of your own, or remove this."
@@ -102,6 +90,15 @@ def _same_in_all(design: Design, program: Program) -> Iterator[Problem]:
     elif not (program.sources() or design.program.build):
         what = f"{program.name} is installed, so it is the same in every revision"
         yield Problem("revisions", what, "Name the file in the repository: file.py:function.")
+
+
+def _missing_files(design: Design) -> Iterator[Problem]:
+    for key in (BENCHMARK_FILES, TESTED_FILES):
+        for name in key.of(design):
+            path = Path(os.path.normpath(design.directory / name))
+            if not (path.exists() and repository_root(design.directory) in path.parents):
+                what = f"the repository has no file '{name}'"
+                yield Problem(key.path, what, f"Paths start at {design.directory}.")
 
 
 def _absolute_paths(names: Iterable[str], directory: Path) -> Iterator[Problem]:

@@ -1,108 +1,120 @@
 """A design's revisions, each as a design of its own that runs in its own folder."""
 
 import os
-from collections.abc import Iterable, Mapping
+import pickle
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
-from tuiexp.design.model import PYTHON, Argument, Command, Design, PointPlan
-from tuiexp.design.points import design_points
-from tuiexp.design.revisions.git import repository_root
-from tuiexp.design.revisions.revision import REVISION_FACTOR, UNUSABLE, WORKING_TREE
+from tuiexp.design.model import Command, Design
+from tuiexp.design.revisions.git import REPOSITORY_VARIABLES, GitError
+from tuiexp.design.revisions.revision import UNUSABLE, WORKING_TREE
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import InputError, RunError
-from tuiexp.harness.libraries import is_installed
-from tuiexp.programs.command.named_files import point_lines
-from tuiexp.programs.command.program import CommandProgram
-from tuiexp.programs.command.shell import command_line
-from tuiexp.programs.function.interpreters import default_python, with_python
-from tuiexp.programs.interface import Program, files_among
+from tuiexp.files import file_hash, file_time
+from tuiexp.programs.command.launcher import around_run
+from tuiexp.programs.command.named_files import NamedFiles
+from tuiexp.programs.command.started_programs import missing_programs
+from tuiexp.programs.interface import Program
 from tuiexp.programs.named import program_in_directory
-from tuiexp.programs.revisions.checkout import Checkout, Stopping, build_key, remove_unused
-from tuiexp.programs.revisions.export import is_compiled, untracked
-from tuiexp.programs.revisions.functions import RelativeNames
+from tuiexp.programs.revisions import export
+from tuiexp.programs.revisions.checkout import BuildRecord, Checkout, build_area, short_digest
+from tuiexp.programs.revisions.python_environment import site_of
+from tuiexp.programs.revisions.recipe import Recipe
+from tuiexp.programs.revisions.relocation import Relocation
 
-_PYTHON_PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg")
+_NEW = "the benchmark is new, and can't be run in this revision"
+Stopping = Callable[[], bool]
 
 
 class UnusableRevision(Exception):
     """A revision can't be built or loaded, so its trials fail with this message."""
 
 
-def without_revisions(design: Design) -> Design:
-    """The design of one revision, still in the working tree. It has every other level."""
-    plan = design.points
-    if design.function and not design.arguments(PYTHON):  # its path starts at the working tree
-        design = with_python(design, default_python(design))
-    # A plan may name the revisions, and then can't be followed without them.
-    tied = plan.listed or plan.exclude or any(REVISION_FACTOR in group for group in plan.merge)
-    return replace(
-        design,
-        program=replace(design.program, revisions=(), build=None),
-        factors=design.factors[1:],
-        points=PointPlan() if tied else plan,
-    )
+@contextmanager
+def built_revisions(
+    design: Design, stopping: Stopping, report: Callable[[str], object]
+) -> Iterator["Builds"]:
+    """The builds, for as long as a run lasts. One that skips commits builds each when needed."""
+    recipe = Recipe(design)
+    # A set-up or a trial that runs git must not reach the repository of a hook that runs tuiexp.
+    hidden = {name: os.environ.pop(name) for name in REPOSITORY_VARIABLES if name in os.environ}
+    try:
+        with build_area(short_digest([str(recipe.root), recipe.key])) as area:
+            builds = Builds(design, recipe, area)
+            commits = [revision.commit for revision in design.program.revisions]
+            if strategy_of(design).skips_points:  # the working tree may be edited meanwhile
+                commits = [commit for commit in commits if commit == WORKING_TREE]
+            for number, commit in enumerate(commits, 1):
+                report(f"building revision {number:,} of {len(commits):,}")
+                builds.build(commit, stopping)
+            report("starting")
+            try:
+                yield builds
+            finally:
+                builds.tear_down()
+    finally:
+        os.environ.update(hidden)
 
 
 class Builds:
     """Exports and builds a design's revisions. Each is known by its commit."""
 
-    def __init__(self, design: Design) -> None:
-        self._design, self.root = design, repository_root(design.directory)
-        self._names = RelativeNames(design, self.root)
-        self._plain = self._names.in_design(without_revisions(design))
-        self._command = design.program.command or Command(run=("true",), setup=design.program.build)
-        settings = list(map(self._plain.settings, design_points(self._plain)))
-        setup, shell = self._command.setup or (), self._command.shell
-        lines = (line for one in settings for line in point_lines(setup, one, shell))
-        self._setup_words = {word for line in lines for word in line}
-        # A line for the shell counts whole, with its redirections and its operators.
-        setups = sorted({tuple(command_line(setup, one, shell)) for one in settings})
-        place = str(design.directory.relative_to(self.root))
-        key = build_key([place, setups, dict(self._command.environment)])
-        self._checkouts = {r.commit: Checkout(r, self.root, key) for r in design.program.revisions}
+    def __init__(self, design: Design, recipe: Recipe, area: Path) -> None:
+        self.recipe, self.area = recipe, area
+        self._revisions = {revision.commit: revision for revision in design.program.revisions}
+        self.by_name = {revision.name: revision for revision in design.program.revisions}
+        self.checkouts: dict[str, Checkout] = {}
+        """Those whose build has ended, well or not."""
+        self.fingerprints: dict[str, str] = {}
+        self.supplied: dict[str, dict[str, str]] = {}
+        """For each revision, the files that it was given after its build, with fingerprints."""
+        self._lock = threading.Lock()
 
-    def set_up(self, stopping: Stopping) -> None:
-        """Build what isn't built yet. A run that skips commits builds each as it comes to it."""
-        remove_unused()
-        for commit, checkout in self._checkouts.items():
-            checkout.forget_if_stale(self._shared)
-            if commit == WORKING_TREE or not strategy_of(self._design).skips_points:
-                self.build(commit, stopping)
+    def build(self, commit: str, stopping: Stopping) -> None:
+        """Export a revision and run the set-up in it, unless an earlier run has done that."""
+        recipe = self.recipe
+        with self._lock:
+            if commit in self.checkouts or stopping():
+                return
+            checkout, fingerprint = Checkout(self.area, commit), recipe.fingerprint(commit)
+            python = recipe.python and [recipe.python.executable, recipe.python.installed]
+            sources = short_digest([fingerprint, os.environ.get("PATH"), python])
+            if not checkout.restore(sources):
+                record = self._built(commit, checkout, fingerprint, stopping)
+                if stopping():
+                    return
+                checkout.finish(replace(record, sources=sources))
+            self.fingerprints[commit], self.supplied[commit] = fingerprint, {}
+            self.checkouts[commit] = checkout
+            self.supply(commit, recipe.for_trials)
+            if recipe.design.program.command:
+                checkout.launch.write_bytes(pickle.dumps(self._launch(commit)))
 
-    def build(self, commit: str, stopping: Stopping = lambda: False) -> None:
-        """Export a revision and run the set-up in it, unless that has been done."""
+    def build_named(self, names: Iterable[object], stopping: Stopping) -> None:
+        """Build the revisions of these levels."""
+        for name in names:
+            self.build(self.by_name[str(name)].commit, stopping)
 
-        def setup() -> None:
-            program = replace(self._plain.program, command=self._command)
-            design = self._moved(replace(self._plain, program=program), commit)
-            design.directory.mkdir(parents=True, exist_ok=True)
-            with CommandProgram(design, design.program.command or self._command).set_up(
-                design, stopping
-            ):
-                pass
+    def supply(self, commit: str, names: Iterable[str]) -> bool:
+        """Give a revision the newest one's version of those files that it lacks. False if none."""
+        folder, newest = self.checkouts[commit].folder, self.recipe.newest
+        lacking = [name for name in names if not os.path.lexists(folder / name)]
+        for name in lacking:
+            self.supplied[commit][name] = newest.fingerprint(name)
+            newest.copy(name, folder / name)
+        return bool(lacking)
 
-        if not (checkout := self._checkouts[commit]).built:
-            checkout.build(self._shared, setup, stopping)
-
-    def is_built(self, commit: str) -> bool:
-        return self._checkouts[commit].built
-
-    def at(self, commit: str) -> tuple[Design, Program]:
-        """The design and the program of a built revision. Raises UnusableRevision."""
-        checkout = self._checkouts[commit]
-        if error := checkout.error:
-            # Without the folder's name, revisions that fail alike are reported together.
-            error = error.replace(f"at {checkout.folder}", f"at its copy of {self.root}", 1)
-            raise UnusableRevision(f"{UNUSABLE} doesn't build: {error}")
-        design = self._moved(self._plain, commit)
+    def at(self, commit: str, python: str | None) -> tuple[Design, Program]:
+        """The design and the program of a function's built revision. Raises UnusableRevision."""
+        design = self._design_in(commit, python)
         try:
             program = program_in_directory(design)
         except InputError as problem:
-            raise UnusableRevision(f"{UNUSABLE} can't be run: {problem}") from None
-        if not design.program.command:
-            self.require_own_code(commit, program.sources())
+            raise UnusableRevision(f"{_NEW}: {problem}") from None
         if not program.records_defaults:
             return design, program
         # Each revision's function keeps its own defaults.
@@ -110,69 +122,127 @@ class Builds:
         defaults = {one.name: one.default for one in unset if one.default is not None}
         return replace(design, fixed={**design.fixed, **defaults}), program
 
-    def own_settings(self, settings: Mapping[str, Argument]) -> dict[str, Argument]:
-        """A point's settings, as the program of its revision takes them."""
-        others = {name: value for name, value in settings.items() if name != REVISION_FACTOR}
-        return self._names.in_settings(others)
+    def load_failure(self, commit: str, error: str) -> str:
+        """The message for a revision whose function can't be imported.
 
-    def require_own_code(self, commit: str, files: Iterable[Path]) -> None:
-        """Raise RunError if a revision would run code of the working tree."""
-        folder = self._checkouts[commit].folder
-        for file in files:
-            outside = file.is_relative_to(self.root) and not file.is_relative_to(folder)
-            if outside and not is_installed(str(file)):
-                raise RunError(
-                    f"every revision would run {file} of the working tree. Put the folder that "
-                    "holds its package on PYTHONPATH, so that each revision can use its own."
-                )
-
-    def python_path(self, commit: str) -> list[str]:
-        """Where Python must look first, so that an editable install leads to this revision."""
-        folder, paths = self._checkouts[commit].folder, []
-        for entry in filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)):
-            path = Path(os.path.realpath(self._design.directory / entry))
-            own = path.is_relative_to(self.root)
-            paths.append(folder / path.relative_to(self.root) if own else path)
-        if any((self.root / name).exists() for name in _PYTHON_PROJECTS):
-            paths += [folder / "src", folder]
-        return list(map(str, paths))
+        If it was given that function's file, it only lacks something that the benchmark needs.
+        """
+        given = [*self.supplied[commit], *self.recipe.benchmark]
+        names = map(Path, filter(None, map(self.recipe.name_of, self.recipe.named)))
+        is_new = any(name.is_relative_to(one) for name in names for one in given)
+        return f"{_NEW}: {error}" if is_new else f"{UNUSABLE} can't be run: {error}"
 
     def variables(self, commit: str) -> dict[str, str]:
         """The environment variables that would otherwise lead back to the working tree."""
-        found = {"PWD": str(self._directory(commit))}  # as in a Makefile's $(PWD)
-        if paths := self.python_path(commit):
-            found["PYTHONPATH"] = os.pathsep.join(paths)
-        return found
+        checkout = self.checkouts[commit]
+        return self._relocation(checkout).variables(self._import_folders(checkout))
 
-    def _directory(self, commit: str) -> Path:
-        return self._checkouts[commit].folder / self._design.directory.relative_to(self.root)
+    def tear_down(self) -> None:
+        for checkout in self.checkouts.values() if self.recipe.command.teardown else ():
+            if not checkout.record.error:
+                self._run_once(checkout, replace(self.recipe.command, setup=None), lambda: False)
 
-    def _moved(self, design: Design, commit: str) -> Design:
-        if command := design.program.command:
-            own = {
-                name: _without_placeholders(text) for name, text in self.variables(commit).items()
-            }
-            command = replace(command, environment={**own, **command.environment})
-        program = replace(design.program, command=command)
-        return replace(design, directory=self._directory(commit), program=program)
+    def _built(
+        self, commit: str, checkout: Checkout, fingerprint: str, stopping: Stopping
+    ) -> BuildRecord:
+        checkout.clear()
+        try:
+            self._export(commit, checkout, fingerprint)
+        except GitError as error:
+            return BuildRecord(error=f"it can't be exported: {error}")
+        began = file_time()
+        try:
+            overwritten = self._run_once(
+                checkout, replace(self.recipe.command, teardown=None), stopping
+            )
+        except RunError as error:
+            return BuildRecord(error=str(error))
+        outside = {str(path): file_hash(path) for path in self._named_elsewhere()}
+        return BuildRecord("", "", began, time.time_ns(), sorted(overwritten), outside)
 
-    @cached_property
-    def _shared(self) -> list[Path]:
-        """The untracked files that the design names, such as a new benchmark or its input.
-
-        They belong to no revision, so each gets a copy. A program that git ignores was built.
-        """
-        program, directory = program_in_directory(self._plain), self._design.directory
-        words = [word for part in self._setup_words for word in (part, *part.split())]
-        named = [*program.files(self._plain), *files_among(words, directory)]
-        code = {Path(os.path.normpath(path)) for path in named if os.access(path, os.X_OK)}
-        paths = {Path(os.path.normpath(directory / path)) for path in named}
-        return sorted(
-            path
-            for path, ignored in untracked(self.root, paths).items()
-            if not (is_compiled(path) or (ignored and path in code))
+    def _named_elsewhere(self) -> set[Path]:
+        """The files outside the repository that the command names, as the set-up has left them."""
+        recipe = self.recipe
+        named = NamedFiles(recipe.command, recipe.directory)
+        paths = (
+            path for one in recipe.settings if recipe.command.setup for path in named.of_point(one)
         )
+        return {path for path in paths if path.is_file() and not recipe.name_of(path)}
 
+    def _export(self, commit: str, checkout: Checkout, fingerprint: str) -> None:
+        recipe, root, folder = self.recipe, self.recipe.root, checkout.folder
+        if commit == WORKING_TREE:
+            export.copy_files(root, (root / name for name in recipe.newest.working), folder)
+            if recipe.fingerprint(commit, folder) != fingerprint:
+                raise RunError("the working tree changed while it was being copied. Try again.")
+        else:
+            export.export_commit(root, commit, folder)
+        export.redirect_links(root, folder)
+        export.make_repository(root, self._revisions[commit].newest_commit, folder)
+        recipe.newest.replace(recipe.benchmark, folder)
+        recipe.functions.update_makers(folder, recipe.newest)
+        for name in recipe.for_set_up:
+            if not os.path.lexists(folder / name):
+                recipe.newest.copy(name, folder / name)
+        if python := recipe.python:
+            python.make_environment(checkout.environment, self._relocation(checkout).text)
+            if inside := recipe.name_of(python.prefix):  # so that .venv/bin/python is its own too
+                with suppress(OSError):
+                    (folder / inside).symlink_to(checkout.environment)
+        self._relocation(checkout).directory.mkdir(parents=True, exist_ok=True)
 
-def _without_placeholders(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")
+    def _run_once(self, checkout: Checkout, command: Command, stopping: Stopping) -> set[str]:
+        """Run a set-up or a teardown in a checkout. Gives the files that levels wrote in turn."""
+        if not (command.setup or command.teardown):
+            return set()
+        relocation = self._relocation(checkout)
+        design = replace(self.recipe.design, directory=relocation.directory)
+        moved = relocation.command(command, [])
+        with around_run(design, moved, self.recipe.settings, stopping) as overwritten:
+            return overwritten
+
+    def _launch(self, commit: str) -> tuple[Design, Relocation] | str:
+        try:
+            design = self._design_in(commit, None)
+        except UnusableRevision as error:
+            return str(error)
+        assert design.program.command
+        relocation = self._relocation(checkout := self.checkouts[commit])
+        settings = list(map(relocation.settings, self.recipe.settings))
+        for missing in missing_programs(design.program.command, design.directory, settings):
+            return self._without_folder(f"{missing.what}. {missing.remedy}", checkout)
+        return design, relocation
+
+    def _design_in(self, commit: str, python: str | None) -> Design:
+        """A function runs in the revision's own environment, if that lies over its `python`."""
+        checkout, recipe = self.checkouts[commit], self.recipe
+        if error := checkout.record.error:
+            raise UnusableRevision(
+                f"{UNUSABLE} doesn't build: {self._without_folder(error, checkout)}"
+            )
+        relocation, program = self._relocation(checkout), recipe.design.program
+        if program.command:
+            command = relocation.command(program.command, self._import_folders(checkout))
+            program = replace(program, command=command)
+        elif python in (None, program.python) and site_of(checkout.environment):
+            program = replace(program, python=str(checkout.environment / "bin/python"))
+        else:
+            program = replace(program, python=python)
+        return replace(recipe.design, directory=relocation.directory, program=program)
+
+    def _without_folder(self, text: str, checkout: Checkout) -> str:
+        """So that revisions which fail alike are reported together."""
+        return text.replace(f"at {checkout.folder}", f"at its copy of {self.recipe.root}", 1)
+
+    def _relocation(self, checkout: Checkout) -> Relocation:
+        return Relocation(self.recipe.root, self.recipe.directory, checkout, self.recipe.python)
+
+    def _import_folders(self, checkout: Checkout) -> list[str]:
+        """None of those that hold a package which the set-up has installed, perhaps compiled."""
+        site, recipe = site_of(checkout.environment), self.recipe
+        installed = {
+            folder for name, folder in recipe.packages.items() if site and (site / name).exists()
+        }
+        if site and not recipe.packages and any(site.glob("*.dist-info")):
+            return []
+        return [folder for folder in recipe.import_folders if folder not in installed]

@@ -1,30 +1,27 @@
-"""A revision's own folder in the cache, where it is exported and built once."""
+"""The folders in the cache where revisions are exported and built."""
 
 import hashlib
+import itertools
 import json
 import os
-import re
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
 from fcntl import LOCK_EX, LOCK_NB, flock
+from functools import cached_property
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from tuiexp.design.revisions.git import GitError
-from tuiexp.design.revisions.revision import WORKING_TREE, Revision
-from tuiexp.errors import RunError
+from tuiexp.design.revisions.revision import WORKING_TREE
 from tuiexp.files import replace_file, writable_folder
-from tuiexp.programs.revisions.export import copy_files, export_commit, working_files
 
-Stopping = Callable[[], bool]
-
-_BUILD_VARIABLES = re.compile(r"PATH|CC|CXX|FC|LD|[A-Z_]*FLAGS")
-_VARIABLE = re.compile(r"\$[{(]*(\w+)")
-_COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "gfortran", "rustc", "go", "javac")
 _KEPT_SECONDS = 30 * 86_400
+_RECORD, _FILES = "built.json", "files"
+_WORKING_TREE_NAME = "the-working-tree"
+"""All checkouts have names of one length, since a path's length can shift a program's memory."""
 
 
 def cache_folder() -> Path:
@@ -32,119 +29,104 @@ def cache_folder() -> Path:
     return writable_folder(user_cache_path("tuiexp") / "revisions").resolve()
 
 
-def build_key(recipe: object) -> str:
-    """A hash of how revisions are built: this recipe, the compilers, and the variables of both."""
-    named = set(_VARIABLE.findall(json.dumps(recipe)))
-    variables = {
-        name: value
-        for name, value in os.environ.items()
-        if name in named or _BUILD_VARIABLES.fullmatch(name)
-    }
-    compilers = map(Path, filter(None, map(shutil.which, _COMPILERS)))
-    return _digest([recipe, variables, _stamps(compilers)])
+def short_digest(parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def remove_unused() -> None:
-    """Delete the revisions that no run has used for a month."""
-    for record in cache_folder().glob("*-*/built.json"):
-        with suppress(OSError):
+def checkout_name(commit: str) -> str:
+    return _WORKING_TREE_NAME if commit == WORKING_TREE else commit[:16]
+
+
+@contextmanager
+def build_area(key: str) -> Iterator[Path]:
+    """A folder for the checkouts that are built in one way. No other run uses it meanwhile."""
+    _remove_unused()
+    for number in itertools.count(1):
+        (area := cache_folder() / f"{key}.{number}").mkdir(exist_ok=True)
+        with (area / "lock").open("a") as lock:
+            try:
+                flock(lock, LOCK_EX | LOCK_NB)
+            except BlockingIOError:
+                continue
+            yield area
+            return
+
+
+def _remove_unused() -> None:
+    """Delete the checkouts that no run has used for a month, also those that lie in no area."""
+    for record in (*cache_folder().glob(f"*/*/{_RECORD}"), *cache_folder().glob(f"*/{_RECORD}")):
+        with suppress(OSError), (record.parent.parent / "lock").open("a") as lock:
             if time.time() - record.stat().st_mtime > _KEPT_SECONDS:
+                flock(lock, LOCK_EX | LOCK_NB)
                 record.unlink()
                 shutil.rmtree(record.parent)
 
 
+@dataclass(frozen=True)
+class BuildRecord:
+    """How a checkout's build ended."""
+
+    sources: str = ""
+    """A hash of all that it was built from."""
+    error: str = ""
+    began: int = 0
+    ended: int = 0
+    """The file times between which its set-up ran."""
+    overwritten: list[str] = field(default_factory=list)
+    """The files that one level's set-up made, and another's then replaced."""
+    outside: dict[str, str] = field(default_factory=dict)
+    """The hashes, just after the set-up, of the files that the design names elsewhere."""
+    stamps: dict[str, list[int]] = field(default_factory=dict)
+
+
 class Checkout:
-    """One revision's files in the cache, and the record of how its build ended."""
+    """One revision's files, its Python environment, and the record of its build."""
 
-    def __init__(self, revision: Revision, root: Path, key: str) -> None:
-        """`root` is the top of the working tree, and `key` stands for the way of building."""
-        self.revision, self._root = revision, root
-        # All have names of one length, since the length of a path can shift a program's memory.
-        name = _digest(str(root)) if revision.commit == WORKING_TREE else revision.commit[:16]
-        self._home = cache_folder() / f"{name}-{key}"
-        self.folder = self._home / "files"
-        self._record = self._home / "built.json"
+    def __init__(self, area: Path, commit: str) -> None:
+        self.home = area / checkout_name(commit)
+        self.folder, self.environment = self.home / _FILES, self.home / "environment"
+        self.launch = self.home / "launch.pickle"
+        """Tells the workers of the run under way how a command is run here, or why it can't be."""
 
-    @property
-    def built(self) -> bool:
-        """Whether a build has ended, well or not."""
-        return self._record.exists()
+    @cached_property
+    def record(self) -> BuildRecord:
+        with suppress(OSError, ValueError, TypeError):
+            return BuildRecord(**json.loads((self.home / _RECORD).read_bytes()))
+        return BuildRecord()
 
-    @property
-    def error(self) -> str:
-        """Why it doesn't build; empty if it does."""
-        return self._read().get("error", "")
+    def restore(self, sources: str) -> bool:
+        """Remove what earlier runs have added. False if it must be built again instead."""
+        built = self.record.stamps
+        if self.record.error or self.record.sources != sources:
+            return False
+        now = self._stamps()
+        if any(now.get(name) != stamp for name, stamp in built.items()):
+            return False
+        for name in sorted(now.keys() - built.keys(), reverse=True):
+            (os.remove if now[name] else shutil.rmtree)(self.folder / name)
+        (self.home / _RECORD).touch()
+        return True
 
-    def forget_if_stale(self, shared: Sequence[Path]) -> None:
-        """Have it built again if that failed, or if what it took from the working tree changed."""
-        record = self._read()
-        if record.get("error") or record.get("copied") != self._copied(shared):
-            self._record.unlink(missing_ok=True)
-        else:
-            self._record.touch()
+    def clear(self) -> None:
+        (self.home / _RECORD).unlink(missing_ok=True)
+        if self.home.exists():
+            shutil.rmtree(self.home)
+        self.folder.mkdir(parents=True)
 
-    def build(self, shared: Sequence[Path], setup: Callable[[], None], stopping: Stopping) -> None:
-        """Export it with the `shared` files and call `setup`, unless that has been done."""
-        with self._locked(stopping):
-            if self.built or stopping():
-                return
-            record = {"copied": self._copied(shared), "error": ""}
-            self._export(shared)
-            try:
-                setup()
-            except RunError as error:
-                record["error"] = str(error)
-            if not stopping():
-                replace_file(self._record, json.dumps(record))
+    def finish(self, record: BuildRecord) -> None:
+        self.record = replace(record, stamps=self._stamps())
+        replace_file(self.home / _RECORD, json.dumps(asdict(self.record)))
 
-    def _export(self, shared: Sequence[Path]) -> None:
-        if self.folder.exists():
-            shutil.rmtree(self.folder)
-        self.folder.mkdir()
-        try:
-            if self.revision.commit == WORKING_TREE:
-                copy_files(self._root, self._working_files(), self.folder, follow_links=False)
-            else:
-                export_commit(self._root, self.revision.commit, self.folder)
-        except GitError as error:
-            raise RunError(f"{self.revision.title} can't be exported: {error}") from None
-        copy_files(self._root, shared, self.folder, follow_links=True)
-
-    def _copied(self, shared: Sequence[Path]) -> str:
-        own = self._working_files() if self.revision.commit == WORKING_TREE else []
-        return _digest(_stamps([*own, *shared]))
-
-    def _working_files(self) -> list[Path]:
-        """In CI the cache often lies inside the repository, and must not be copied into itself."""
-        cache = user_cache_path("tuiexp").resolve()
-        return [path for path in working_files(self._root) if not path.is_relative_to(cache)]
-
-    def _read(self) -> dict[str, str]:
-        with suppress(OSError, ValueError):
-            return dict(json.loads(self._record.read_bytes()))
-        return {}
-
-    @contextmanager
-    def _locked(self, stopping: Stopping) -> Iterator[None]:
-        """Keep other runs from building it at the same time."""
-        self._home.mkdir(exist_ok=True)
-        with (self._home / "lock").open("a") as lock:
-            while not stopping():
-                with suppress(BlockingIOError):
-                    flock(lock, LOCK_EX | LOCK_NB)
-                    break
-                time.sleep(0.1)
-            yield
-
-
-def _stamps(paths: Iterable[Path]) -> dict[str, tuple[int, ...]]:
-    stamps: dict[str, tuple[int, ...]] = {}
-    for path in paths:
-        with suppress(OSError):
-            status = path.stat()
-            stamps[str(path)] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    return stamps
-
-
-def _digest(parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+    def _stamps(self) -> dict[str, list[int]]:
+        """Each file's size and time, and an empty list for each folder."""
+        stamps: dict[str, list[int]] = {}
+        for above, folders, files in os.walk(self.folder):
+            folders[:] = (name for name in folders if name not in (".git", "__pycache__"))
+            prefix = os.path.relpath(above, self.folder)
+            for name in (*folders, *files):
+                status = os.lstat(path := os.path.join(above, name))
+                is_folder = name in folders and not os.path.islink(path)
+                stamps[f"{prefix}/{name}"] = (
+                    [] if is_folder else [status.st_size, status.st_mtime_ns]
+                )
+        return stamps

@@ -3,16 +3,13 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
-from tuiexp.design.revisions.git import GitError, git
+from tuiexp.design.revisions.git import GitError, git, listed_names
 
 _SUBMODULE = "160000 "
-_COMPILED_STARTS = (b"\x7fELF", b"!<arch>")
-_COMPILED_SUFFIXES = (".class", ".jar", ".pyc", ".wasm")
 
 
 def export_commit(root: Path, commit: str, folder: Path) -> None:
@@ -24,59 +21,64 @@ def export_commit(root: Path, commit: str, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         own_index = {"GIT_INDEX_FILE": f"{scratch}/index"}
         git(root, "read-tree", "--no-recurse-submodules", commit, variables=own_index)
-        git(root, "checkout-index", "--all", f"--prefix={folder}/", variables=own_index)
-    for entry in git(root, "ls-tree", "-r", "-z", commit).split("\0"):
+        # With the empty folder as the working tree, the commit's own .gitattributes apply.
+        git(root, f"--work-tree={folder}", "checkout-index", "--all", variables=own_index)
+    for entry in listed_names(root, "ls-tree", "-r", commit):
         facts, _, name = entry.partition("\t")
         if facts.startswith(_SUBMODULE) and (root / name / ".git").exists():
-            export_commit(root / name, facts.split()[2], folder / name)
+            _export_submodule(root / name, facts.split()[2], folder / name)
 
 
-def working_files(root: Path) -> Iterator[Path]:
-    """The tracked files, and the untracked ones but for what is ignored, compiled or a result."""
-    in_run = cache(lambda folder: (folder / "design.toml").exists() and _has_state(folder))
-    new = (root / name for name in _listed(root, "--others", "--exclude-standard"))
-    kept = (path for path in new if not (any(map(in_run, path.parents)) or is_compiled(path)))
-    for path in (*(root / name for name in _listed(root, "--cached")), *kept):
-        if path.is_symlink() or path.is_file():
-            yield path
-        elif (path / ".git").exists():
-            yield from working_files(path)
+def _export_submodule(submodule: Path, commit: str, folder: Path) -> None:
+    try:
+        git(submodule, "cat-file", "-e", commit)
+    except GitError:
+        name = os.path.relpath(submodule)
+        raise GitError(
+            f"the submodule {name} lacks its commit {commit[:12]}. Fetch that with: "
+            f"git -C {name} fetch origin {commit}"
+        ) from None
+    export_commit(submodule, commit, folder)
 
 
-def untracked(root: Path, paths: Iterable[Path]) -> dict[Path, bool]:
-    """Those of these files that git doesn't track, each with whether it ignores it."""
-    found = {}
+def copy_files(root: Path, paths: Iterable[Path], folder: Path) -> None:
+    """Copy files and links of the working tree to their places in an export."""
     for path in paths:
-        name = f":(literal){path.name}"
-        with suppress(GitError):
-            if path.is_relative_to(root) and not _listed(path.parent, "--cached", "--", name):
-                shown = _listed(path.parent, "--others", "--exclude-standard", "--", name)
-                found[path] = not shown
-    return found
+        (copy := folder / path.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileNotFoundError):
+            shutil.copy2(path, copy, follow_symlinks=False)
 
 
-def is_compiled(path: Path) -> bool:
-    """Whether a file is the product of a build, which each revision must make for itself."""
-    if path.suffix in _COMPILED_SUFFIXES:
-        return True
-    if not os.path.isfile(path):
-        return False
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(8).startswith(_COMPILED_STARTS)
-    return False
+def redirect_links(root: Path, folder: Path) -> None:
+    """Make each link lead where it would in the working tree, but never into the working tree."""
+    for above, folders, files in os.walk(folder):
+        for link in filter(Path.is_symlink, (Path(above, name) for name in (*folders, *files))):
+            beside = root / Path(above).relative_to(folder)
+            target = Path(os.path.normpath(beside / os.readlink(link)))
+            if not target.is_relative_to(root):
+                target = target.resolve()
+            if target.is_relative_to(root):
+                is_folder, target = target.is_dir(), folder / target.relative_to(root)
+                if is_folder and not os.path.lexists(target):
+                    target.mkdir(parents=True)
+            if Path(os.path.normpath(link.parent / os.readlink(link))) != target:
+                link.unlink()
+                link.symlink_to(target)
 
 
-def copy_files(root: Path, paths: Iterable[Path], folder: Path, *, follow_links: bool) -> None:
-    """Copy files of the working tree to their places in an export, unless it has them."""
-    for path in paths:
-        if not os.path.lexists(copy := folder / path.relative_to(root)):
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(path, copy, follow_symlinks=follow_links)
+def make_repository(root: Path, commit: str, folder: Path) -> None:
+    """Make an export a repository of its own, so that a build can ask git for its version.
 
-
-def _has_state(folder: Path) -> bool:
-    return (folder / "state.toml").exists()
-
-
-def _listed(directory: Path, *options: str) -> list[str]:
-    return [name for name in git(directory, "ls-files", "-z", *options).split("\0") if name]
+    It borrows the objects and has a copy of the tags. Whatever a build writes stays in it.
+    """
+    questions = ("--show-object-format", "--git-path", "objects", "--git-path", "shallow")
+    hashes, objects, shallow = git(root, "rev-parse", *questions).split("\n")
+    git(folder, "init", "--quiet", "--template=", f"--object-format={hashes}")
+    own = folder / ".git"
+    (own / "objects/info/alternates").write_bytes(os.fsencode(f"{root / objects}\n"))
+    tags = git(root, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    (own / "packed-refs").write_bytes(os.fsencode(f"{tags}\n" if tags else ""))
+    (own / "HEAD").write_text(f"{commit}\n")
+    if (root / shallow).exists():
+        shutil.copy(root / shallow, own)
+    git(folder, "read-tree", "--no-recurse-submodules", commit)

@@ -1,13 +1,17 @@
 """Which of a stored run's dependencies have changed, for resuming it or reusing its trials."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tuiexp.design.model import Design, Point
 from tuiexp.design.points import design_points
+from tuiexp.design.revisions.git import GitError
+from tuiexp.design.revisions.revision import WORKING_TREE
 from tuiexp.files import file_hash
 from tuiexp.programs.interface import Program
 from tuiexp.programs.lookup import program_of
@@ -23,6 +27,9 @@ from tuiexp.store.file_record import (
 )
 from tuiexp.store.folder import Run
 from tuiexp.store.run_files import stored_dependencies
+
+if TYPE_CHECKING:
+    from tuiexp.programs.revisions.recipe import Recipe
 
 
 def stored_record(run: Run, design: Design) -> FileRecord:
@@ -75,12 +82,30 @@ class Changes:
     def _hashes(self) -> set[str]:
         return {one.fingerprint for one in self.record if one.kind == "contents"}
 
+    @cached_property
+    def _recipe(self) -> "Recipe":
+        from tuiexp.programs.revisions.recipe import Recipe
+
+        return Recipe(self._design)
+
     def _difference(self, one: Dependency) -> str | None:
         if one.kind in ON_DISK:
             return self._on_disk(one)
         if one.kind == "unwatched":
             return next(self._unseen_changes(one), None)
-        return "the way of building revisions" if one.kind == "build" else None
+        if one.kind in ("untraced", "ambiguous") or not self._design.program.revisions:
+            return None
+        try:
+            if one.kind == "supplied":
+                return (
+                    one.name
+                    if self._recipe.newest.fingerprint(one.name) != one.fingerprint
+                    else None
+                )
+            same = self._recipe.fingerprint(one.name) == one.fingerprint
+        except (GitError, OSError):
+            same = False
+        return None if same else next(self._edited_sources(one), "the way of building revisions")
 
     def _on_disk(self, one: Dependency) -> str | None:
         if not os.path.isabs(one.name):
@@ -115,6 +140,23 @@ class Changes:
                     and not _is_design(path)
                 ):
                     yield name
+
+    def _edited_sources(self, build: Dependency) -> Iterator[str]:
+        recipe, started = self._recipe, self._run.environment().get("started")
+        since = int(started.timestamp() * 1e9) if isinstance(started, datetime) else 0
+        names: Sequence[str] = [*recipe.for_set_up, *recipe.benchmark]
+        if build.name == WORKING_TREE:
+            names = [*names, *recipe.newest.working]
+        times = {
+            name: os.lstat(recipe.root / name).st_ctime_ns
+            for name in names
+            if os.path.lexists(recipe.root / name)
+        }
+        yield from sorted(
+            (name for name in times if times[name] > since), key=times.__getitem__, reverse=True
+        )
+        if build.name == WORKING_TREE:
+            yield "the working tree"
 
 
 def _is_design(path: Path) -> bool:

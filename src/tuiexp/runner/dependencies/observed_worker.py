@@ -51,6 +51,9 @@ class ObservedWorker:
 
     def run(self, task: Task, stopping: Stopping) -> TaskResult:
         side_by_side = self._observer.side_by_side
+        if own_code := self._observer.own_code:  # now, so that its folder can be watched
+            names = (own_code.revision(point).name for point in _points(task.point))
+            own_code.builds.build_named(names, stopping)
         rest = task[:0]
         if most := CHECKED_TOGETHER if side_by_side.checking else self._observer.most_trials():
             task, rest = task[:most], task[most:]

@@ -10,6 +10,7 @@ from tuiexp.design.model import Design, Point
 from tuiexp.files import file_time
 from tuiexp.programs.command.set_up_products import overwritten_by_set_up
 from tuiexp.programs.interface import Program
+from tuiexp.programs.revisions import RevisionsProgram
 from tuiexp.runner.dependencies.attempts import Attempt, changed_during_run
 from tuiexp.runner.dependencies.call_log import CallLog, Uses
 from tuiexp.runner.dependencies.inotify import FolderWatch
@@ -52,6 +53,11 @@ class Observer:
         self._watch = FolderWatch()
         self._traced = TracedEvidence(self._known, self._files, command=self.is_command)
         self._watched = WatchedEvidence(design, self._known, self._files, self._watch)
+        self.own_code = None
+        if isinstance(program, RevisionsProgram):
+            from tuiexp.runner.dependencies.own_code import OwnCodeCheck
+
+            self.own_code = OwnCodeCheck(design, points, program.builds, self._files)
         self.side_by_side = SideBySide(self._files, self._known, enabled=shared)
         self.can_trace = self._is_users = bool(self.is_command or design.function)
         self.generation = 0
@@ -144,6 +150,9 @@ class Observer:
         disturbed = self.side_by_side.is_disturbed(attempt, under_way, can_trace=self.can_trace)
         news, written = len(self.news), self._traced.note_outputs(attempt)
         inputs = self._traced.inputs(attempt, written)
+        if self.own_code and self.own_code.supply_missing(attempt):
+            self.generation += 1
+            return False
         if attempt.new_suspects and not self.is_command:
             self.generation += 1
         if attempt.new_suspects or disturbed:
@@ -155,6 +164,10 @@ class Observer:
         if not self._note_watched(attempt, being_written):
             return False
         self._check_unchanged(attempt, written, being_written)
+        if self.own_code:
+            self.own_code.check(attempt)
+            for dependency in self.own_code.dependencies(attempt.points):
+                self._known.note(dependency)
         for path in self._program.overwritten:
             if (used := self._known.get(path)) and used.certain:
                 raise overwritten_by_set_up(used.name)
@@ -201,7 +214,7 @@ class Observer:
     def traces_one_point(self) -> bool:
         """Whether one traced trial stands for all, since a timed command has no warm-ups."""
         timing = self.design.timing
-        return bool(self.is_command and timing.timed and not (timing.warmup))
+        return bool(self.is_command and timing.timed and not (timing.warmup or self.own_code))
 
     @property
     def _has_traced(self) -> bool:
@@ -294,6 +307,8 @@ class Observer:
 
     def _watch_folders(self, points: set[int]) -> None:
         folders = [] if self._begun else [str(self.design.directory)]
+        if self.own_code:
+            folders = [] if self.can_trace else self.own_code.folders(points)
         named = {path for point in points for path in self.named(point)}
         if not (self.can_trace or self._begun):  # what scripts mention is then the only hint
             named |= {

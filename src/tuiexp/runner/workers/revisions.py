@@ -1,14 +1,14 @@
 """A worker for each revision of a function, since one process can import only one of them."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tuiexp.comparison.rows import Rows
 from tuiexp.design.model import Design, Point
-from tuiexp.design.revisions.revision import UNUSABLE
 from tuiexp.design.status import FAILED
 from tuiexp.errors import RunError
 from tuiexp.harness.batch import blank_outcome
@@ -16,11 +16,15 @@ from tuiexp.harness.job import UNFIT, UnfitPython
 from tuiexp.options import as_flag
 from tuiexp.programs.interface import Program
 from tuiexp.programs.outcome_columns import answer_column, indicator_columns
+from tuiexp.programs.revisions import RevisionsProgram
 from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.pool import Worker
 from tuiexp.runner.workers.pythons import PythonSupervisors
 from tuiexp.runner.workers.supervisor import ShouldStop, Supervisor
 from tuiexp.runner.workers.task import Task, TaskResult
+
+if TYPE_CHECKING:
+    from tuiexp.programs.revisions.builds import Builds
 
 
 def start_supervisor(
@@ -34,15 +38,36 @@ def start_supervisor(
 ) -> Worker:
     """A `Supervisor`, or one for each Python and revision of a function."""
 
+    def supervise(
+        design: Design, points: Sequence[Point], program: Program, variables: Mapping[str, str]
+    ) -> Supervisor:
+        own = {**(environment or os.environ), **variables}
+        return Supervisor(design, points, program, own, foreground=foreground, tracer=tracer)
+
     def start(design: Design) -> Worker:
-        if design.program.revisions and not design.program.command:
-            variables = environment or os.environ
-            return RevisionSupervisors(design, points, variables, foreground, tracer)
-        return Supervisor(
-            design, points, program, environment, foreground=foreground, tracer=tracer
-        )
+        if isinstance(program, RevisionsProgram) and design.function:
+            return RevisionSupervisors(design, points, program.builds, supervise)
+        supervisor = supervise(design, points, program, {})
+        if isinstance(program, RevisionsProgram):
+            return BuildingSupervisor(points, program.builds, supervisor)
+        return supervisor
 
     return PythonSupervisors(design, points, program, start) if program.pythons else start(design)
+
+
+class BuildingSupervisor:
+    """A command's supervisor, which has each revision built before its first trial."""
+
+    def __init__(self, points: Sequence[Point], builds: "Builds", supervisor: Supervisor) -> None:
+        self._points, self._builds, self._supervisor = points, builds, supervisor
+
+    def run(self, task: Task, stopping: ShouldStop) -> TaskResult:
+        names = {self._points[point][0] for point in task.point.tolist()}
+        self._builds.build_named(names, stopping)
+        return self._supervisor.run(task, stopping)
+
+    def close(self) -> None:
+        self._supervisor.close()
 
 
 class RevisionSupervisors:
@@ -52,15 +77,11 @@ class RevisionSupervisors:
         self,
         design: Design,
         points: Sequence[Point],
-        environment: Mapping[str, str],
-        foreground: bool,
-        tracer: Sequence[str],
+        builds: "Builds",
+        supervise: Callable[[Design, Sequence[Point], Program, Mapping[str, str]], Supervisor],
     ) -> None:
-        from tuiexp.programs.revisions.builds import Builds
-
-        self._design, self._points, self._tracer = design, points, tracer
-        self._environment, self._builds = environment, Builds(design)
-        self._foreground = foreground
+        self._design, self._points = design, points
+        self._builds, self._supervise = builds, supervise
         self._commits = {revision.name: revision.commit for revision in design.program.revisions}
         self._supervisors: dict[str, Supervisor] = {}
         self._working: set[str] = set()
@@ -97,7 +118,7 @@ class RevisionSupervisors:
         except RunError as error:
             if name in self._working:
                 raise
-            message = f"{UNUSABLE} can't be run: {error.message(as_flag)}"
+            message = self._builds.load_failure(self._commits[name], error.message(as_flag))
             failed = self._failed(task, self._unusable.setdefault(name, message))
             return replace(failed, facts=[(UNFIT, str(error))] * isinstance(error, UnfitPython))
         if result.cold:
@@ -105,12 +126,11 @@ class RevisionSupervisors:
         return result
 
     def _start(self, name: str) -> Supervisor:
-        design, program = self._builds.at(commit := self._commits[name])
-        environment = {**self._environment, **self._builds.variables(commit)}
-        levels = [point[1:] for point in self._points]
-        self._supervisors[name] = Supervisor(
-            design, levels, program, environment, foreground=self._foreground, tracer=self._tracer
-        )
+        commit = self._commits[name]
+        design, program = self._builds.at(commit, self._design.program.python)
+        design = replace(design, timing=self._design.timing, other_keys=self._design.other_keys)
+        levels, variables = [one[1:] for one in self._points], self._builds.variables(commit)
+        self._supervisors[name] = self._supervise(design, levels, program, variables)
         return self._supervisors[name]
 
     def _failed(self, task: Task, message: str) -> TaskResult:
