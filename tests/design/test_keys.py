@@ -24,7 +24,8 @@ indicators = ["answer", "size", "nodes"]
 trials = 40
 noise.x = "normal(0.5, 1)"
 [factors]
-n = [10, 20]
+algorithm = ["old", "new"]
+n = [10, 2000]
 m = [500, 600]
 """
 
@@ -87,6 +88,10 @@ def test_no_key_is_declared_twice_and_none_has_gone():
 )
 def test_each_example_is_read_and_written_back(key):
     document = tomllib.loads(ROOMY)
+    if key.path == "points.list":
+        del document["factors"]["algorithm"]
+    if key.group == "What is measured":
+        del document["command"]
     put(document, key.place, key.example)
     design, problems = read_design(document, Path())
     assert [problem for problem in problems if not problem.what.startswith("only")] == []

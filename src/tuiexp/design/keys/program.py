@@ -43,8 +43,6 @@ QUESTION = Key(
     text(),
     "Question",
     "What you want to find out, in your own words. It heads the analyses and the report.",
-    default="",
-    field="question",
     changes_trials=False,
 )
 NAME = Key(
@@ -64,7 +62,6 @@ INPUT = Key(
     "is the same for every rival. It can also be a factor.",
     manual="functions.md#inputs",
     applies=FUNCTIONS,
-    field="program.make_input",
 )
 INTERPRETER = Key(
     "python",
@@ -76,7 +73,6 @@ INTERPRETER = Key(
     example=".venv/bin/python",
     manual="functions.md#which-python",
     applies=FUNCTIONS,
-    field="program.python",
 )
 COMMAND = Key(
     "command",
@@ -161,7 +157,6 @@ CODE_VERSIONS = grouped(
         "Commands that print the versions of tools. The run records the first line of each.",
         unset="add a command",
         example=["cc --version"],
-        field="program.versions",
     ),
     changes_trials=False,
 )
@@ -191,7 +186,6 @@ FILE = grouped(
         "Imported",
         "In place of a program: the file that an imported run came from.",
         manual="import.md",
-        field="program.imported",
     ),
     Key(
         "format",
