@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from tuiexp.analysis.views import design_problems
 from tuiexp.api.run_names import design_name, program_name
+from tuiexp.design.document import Document
 from tuiexp.design.file import find_design, read_document
 from tuiexp.design.model import MAKE_INPUT
 from tuiexp.design.overrides import with_setting
-from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, input_error, match_name
 from tuiexp.options import option, spell_options
 from tuiexp.programs.validation import validate_design

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from itertools import takewhile
 
-from tuiexp.design.writing import Document
+from tuiexp.design.document import Document
 from tuiexp.errors import match_name
 from tuiexp.store.folder import Run
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from tuiexp.design.writing import Document
+from tuiexp.design.document import Document
 
 
 class DesignTemplate(NamedTuple):

@@ -1,8 +1,7 @@
 """From typed values back to a design's TOML document."""
 
 from tuiexp.design.attributes import attributes_document
-from tuiexp.design.document import Document as Document
-from tuiexp.design.document import put
+from tuiexp.design.document import Document, put
 from tuiexp.design.keys.catalogue import all_keys
 from tuiexp.design.keys.key import as_toml
 from tuiexp.design.levels.search_ranges import tuned_entry

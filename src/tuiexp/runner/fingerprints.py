@@ -9,10 +9,11 @@ import json
 from collections.abc import Sequence
 
 from tuiexp.design.attributes import attribute_values
+from tuiexp.design.document import Document
 from tuiexp.design.keys.catalogue import all_keys
 from tuiexp.design.keys.key import names_in
 from tuiexp.design.model import Design, Point
-from tuiexp.design.writing import Document, to_document
+from tuiexp.design.writing import to_document
 from tuiexp.runner.result_versions import BUILT_IN_VERSIONS
 from tuiexp.store.folder import Run
 from tuiexp.store.point_table import PointRecord

@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from tuiexp.design.document import listed, table
+from tuiexp.design.document import Document, listed, table
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS, PEAK_MEMORY, WALL_TIME, infer_indicator
 from tuiexp.design.keys.catalogue import top_level_names
 from tuiexp.design.levels.ranges import starts_with_suffix
@@ -28,7 +28,7 @@ from tuiexp.design.noise import read_distribution
 from tuiexp.design.roles import assign_roles, holds_files, names_rivals
 from tuiexp.design.strategy import strategy_of
 from tuiexp.design.toml_fields import TomlFields
-from tuiexp.design.writing import Document, to_document
+from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, input_error
 from tuiexp.store.file_record import Dependency
 

@@ -13,7 +13,7 @@ from textual.app import App
 from textual.filter import LineFilter
 from textual.widget import Widget
 
-from tuiexp.design.writing import Document
+from tuiexp.design.document import Document
 from tuiexp.errors import InputError, RunError
 from tuiexp.render.capabilities import STYLES, default_style
 from tuiexp.store.folder import Run

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 if TYPE_CHECKING:
     from textual.dom import DOMNode
 
-    from tuiexp.design.writing import Document
+    from tuiexp.design.document import Document
     from tuiexp.errors import InputError, RunError
     from tuiexp.store.folder import Run
     from tuiexp.store.housekeeping import DeletedRun

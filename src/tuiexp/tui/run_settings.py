@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from tuiexp.design.writing import Document
+from tuiexp.design.document import Document
 from tuiexp.errors import InputError, Problem
 from tuiexp.store.folder import Run
 

@@ -10,12 +10,12 @@ from tuiexp.api.race.checks import race_problems
 from tuiexp.api.race.messages import about_option
 from tuiexp.api.race.options import Race
 from tuiexp.api.race.rivals import as_template, names_in_race, python_names, rival_key
+from tuiexp.design.document import Document
 from tuiexp.design.indicator import WALL_TIME
 from tuiexp.design.levels.typed_text import typed_value
 from tuiexp.design.model import PYTHON
 from tuiexp.design.revisions.reading import read_revisions, revisions_document
 from tuiexp.design.strategy import GOAL_KEY, asked_strategy
-from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, input_error
 from tuiexp.options import option
 from tuiexp.programs.command.shell import SHELL

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tuiexp.api.run_names import design_name, program_name
 from tuiexp.api.saved_designs import DIRECTORY, editable_document, move_document
-from tuiexp.design.document import get
+from tuiexp.design.document import Document, get
 from tuiexp.design.file import (
     EXAMPLES,
     document_text,
@@ -18,7 +18,6 @@ from tuiexp.design.file import (
     save_document,
 )
 from tuiexp.design.keys.catalogue import top_level_names
-from tuiexp.design.writing import Document
 from tuiexp.errors import InputError, Problem, input_error
 from tuiexp.store.folder import DESIGN, Run, is_run, open_run
 from tuiexp.tui.design.conditions import drop_unused_conditions

@@ -9,10 +9,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from tuiexp.design.document import get, listed, table
+from tuiexp.design.document import Document, get, listed, table
 from tuiexp.design.file import EXAMPLES, parse_document, read_text
 from tuiexp.design.templates import TEMPLATES
-from tuiexp.design.writing import Document
 from tuiexp.errors import InputError
 from tuiexp.store.folder import RESULTS, is_run
 from tuiexp.text import listing

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from textual.app import App
 
-from tuiexp.design.document import get, put
-from tuiexp.design.writing import Document
+from tuiexp.design.document import Document, get, put
 from tuiexp.errors import input_error
 from tuiexp.tui.dialogs import InputDialog
 
