@@ -102,6 +102,7 @@ def test_a_call_that_cannot_be_repeated_is_timed_once(name):
     assert {row["program"] for row in rows if not row["repeated_call_time"]} == {name}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "name", "column"),
     [
@@ -116,6 +117,7 @@ def test_the_design_can_choose_the_call(keys, name, column):
     assert ("First calls: " in notes(run)) == (name == "wrapped")
 
 
+@pytest.mark.slow
 def test_a_resumed_run_times_the_calls_that_it_began_with():
     run, _ = race("pure", "wrapped", trials=1)
     run_queue([requeue_run(run, 3)], RunOptions())

@@ -41,16 +41,23 @@ DRAWING = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", DRAWING.values(), ids=DRAWING)
 def test_each_trial_gets_its_own_numbers_whether_it_is_isolated_or_not(code):
     shared = values(run(code))
     assert len(set(shared)) == 4 and values(run(code, "timed = true")) == shared
 
 
+@pytest.mark.slow
 def test_a_stream_that_is_first_drawn_from_late_is_seeded_all_the_same():
     code = "import random\ndef f(trial):\n    return random.random() if trial % 700 == 0 else 0"
     first, second = (run(code, trials=3000, jobs=jobs) for jobs in (1, 2))
     assert len(set(values(first))) == 5 and sorted_lines(first.path) == sorted_lines(second.path)
+
+
+def test_a_neighbour_with_the_name_of_a_standard_module_leaves_rng_working():
+    Path("secrets.py").write_text("")
+    assert len(set(values(run("def f(rng):\n    return rng.random()")))) == 4
 
 
 BY_HAND = """
@@ -83,6 +90,7 @@ def test_other_state_starts_afresh_in_every_trial(code):
     assert values(run(code, trials=20)) == ["1"] * 20
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "timed"),
     [

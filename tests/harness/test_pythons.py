@@ -42,6 +42,7 @@ def values(finished):
     return [row["v"] for row in csv_rows(finished.path / "trials.csv")]
 
 
+@pytest.mark.slow
 def test_the_key_comes_first_then_the_active_environment_then_the_one_beside(monkeypatch):
     assert values(run()) == ["0", "0"]
     environment(".venv", tomli_w=1)
@@ -69,6 +70,7 @@ def test_a_run_records_its_python_and_keeps_it(monkeypatch):
         requeue_run(finished, 4)
 
 
+@pytest.mark.slow
 def test_trials_of_another_python_are_not_reused():
     design = {"program": "code.py:f", "indicators": ["v"], "trials": 2}
     first = run()
@@ -94,6 +96,7 @@ def test_a_function_needs_neither_numpy_nor_anything_else_of_tuiexps():
     assert [int(value) + 1 for value in bare] == list(map(int, own))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [
@@ -111,6 +114,7 @@ def test_tuiexps_own_python_steps_in_and_says_so(code, keys):
     assert "ran in tuiexp's own Python" in note and ".venv" in note
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "keys", "missing"),
     [("import only_here, click", "", "click"), ("import click", 'python = ".venv"', "click")],

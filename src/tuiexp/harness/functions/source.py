@@ -3,6 +3,7 @@
 import importlib
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from tuiexp.harness.functions.inputs import ARRAY
 from tuiexp.harness.functions.own_modules import OwnModules, fresh_compiled_code
 from tuiexp.harness.functions.seeding import Seeder
 from tuiexp.harness.functions.session import FunctionSession, PartlyCompiledSession
-from tuiexp.harness.functions.targets import FileFunction, Target
+from tuiexp.harness.functions.targets import FileFunction, ReadyMadeInput, Target
 from tuiexp.harness.job import Job, Source, UnfitPython
 from tuiexp.harness.libraries import is_installed
 from tuiexp.harness.results import Outputs
@@ -41,6 +42,11 @@ class Functions(Source):
         functions, makers = [*self.rivals.options.values()], [*self.makers.options.values()]
         targets = [*functions, *makers]
         own = OwnModules(one.file for one in targets if isinstance(one, FileFunction))
+        users = (one for one in targets if not isinstance(one, ReadyMadeInput))
+        if any("rng" in one.signature.names for one in users):
+            # Later, a file of the user's such as queue.py could hide a module that NumPy needs.
+            with suppress(ImportError):
+                importlib.import_module("tuiexp.harness.generators")
         with fresh_compiled_code(own):
             loaded = [target.load() for target in targets]
         found = callees(functions, makers, loaded, [*self.levels, *self.noise])
