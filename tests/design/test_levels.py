@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 from support import design_of
 
+from tuiexp.design.levels import file_patterns
 from tuiexp.design.levels.arguments import unsplit_options, with_options_split
-from tuiexp.design.levels.reading import file_patterns, level_remarks, read_factor
+from tuiexp.design.levels.reading import level_remarks, read_factor
 from tuiexp.design.levels.typed_text import as_typed, typed_levels, typed_value
 from tuiexp.errors import InputError
 from tuiexp.store.folder import open_run
