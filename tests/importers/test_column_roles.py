@@ -96,6 +96,14 @@ def test_a_true_or_false_factor_stays_one(imported):
     assert imported(text).design.factor_names == ("algorithm", "cached")
 
 
+def test_each_size_may_have_a_number_of_its_own(imported):
+    rows = [[a, 100 * k, k, s] for a, k, s in timed("AB", range(1, 6))]
+    assert imported(table("algorithm,size,run,time", rows)).design.factor_names == (
+        "algorithm",
+        "size",
+    )
+
+
 def test_trial_numbers_may_run_on_through_a_factor(imported):
     rows = [[a, 10 ** (t // 4 + 1), t, s] for a, t, s in timed("AB", range(12))]
     design = imported(table("algorithm,n,trial,seconds", rows)).design

@@ -8,35 +8,24 @@ import polars as pl
 from tuiexp.errors import input_error
 from tuiexp.importers.headings import (
     counter_kind,
-    indicator_named,
     names_instances,
     names_quantity,
     names_rivals,
     sounds_measured,
-    words_of,
 )
 from tuiexp.importers.options import Unclear
+from tuiexp.importers.tables.column_contents import (
+    holds_numbers,
+    instance_column,
+    names_result,
+    recurs,
+)
 from tuiexp.importers.tables.result_table import ResultTable
+from tuiexp.importers.tables.row_key import RowKey
 from tuiexp.importers.tables.statuses import is_yes_or_no
 from tuiexp.options import option
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 from tuiexp.text import listing
-
-_QUANTITY = r"^\W?[0-9][0-9.,]*\s*\D{0,7}$"
-_PATH = r"/|\.[A-Za-z]\w{0,4}$"
-
-
-def instance_column(table: CsvTable, names: Sequence[str], *, or_first: bool = False) -> str | None:
-    """The one of these columns that names instances, by its heading or as paths.
-
-    With `or_first`, the first column is taken for it otherwise, if it holds words.
-    """
-    names = [name for name in names if not names_rivals(name) and table.cells[name].count()]
-    found = [name for name in names if names_instances(name)]
-    found = found or [name for name in names if table.cells[name].str.contains(_PATH).all()]
-    if found:
-        return max(found, key=lambda name: table.cells[name].n_unique())
-    return names[0] if or_first and names and not table.numerals(names[0]).mostly else None
 
 
 class ColumnRoles:
@@ -52,16 +41,19 @@ class ColumnRoles:
         self._given = found.with_role("factor", "rival", "instance")
         self._factors = [name for name in table.cells if name in (*self._given, *self._free)]
         measurable = (name for name in self._free if counter_kind(name) != "seed")
-        self._numeric = [name for name in measurable if holds_numbers(table, name)]
+        self.numeric = [name for name in measurable if holds_numbers(table, name)]
         self._trial = table.find("trial")
         rivals = [*found.with_role("rival"), *filter(names_rivals, self._factors)]
         self.rival = max(rivals, key=lambda name: table.cells[name].n_unique() > 1, default=None)
         others = [name for name in self._factors if name != self.rival]
         self.instance = next(iter(found.with_role("instance")), instance_column(table, others))
+        self._row_key = RowKey(
+            table, self.rival, self.instance, self._trial, self._given, self.numeric
+        )
 
     def evident_indicators(self, given: Sequence[str]) -> list[str]:
         """The columns of numbers that were measured, with the `given` ones. An error may ask."""
-        table, numeric = self._table, self._numeric
+        table, numeric = self._table, self.numeric
         if not (numeric or given):
             what = f"no column holds numbers: {', '.join(self._free)}"
             remedy = "Give each trial a row, and each measured value a column of plain numbers."
@@ -110,21 +102,20 @@ class ColumnRoles:
     def _splitting_unevenly(self, indicators: Sequence[str], *, ask: bool) -> list[str]:
         """A yes-or-no column that splits points of equally many rows into unequal parts."""
         table, factors = self._table, [name for name in self._factors if name not in indicators]
-        for name in (
-            name for name in factors if name in self._free and is_yes_or_no(table.cells[name])
-        ):
+        for name in factors:
+            if name not in self._free or not is_yes_or_no(table.cells[name]):
+                continue
             others = [other for other in factors if other != name]
             points, parts = table.group_sizes(others), table.group_sizes(factors)
-            if points.n_unique() == 1 and parts.n_unique() > 1 and not table.follows(name, others):
-                if (
-                    table.group_sizes([name]).n_unique() == 1
-                    or parts.n_unique() > 2
-                    or len(parts) < 2 * len(points)
-                ):
-                    return [name]  # the parts differ from point to point, so nobody chose them
-                if ask:
-                    what = f"'{name}' is unevenly true and false, so it may be a result"
-                    raise Unclear(table.where, what, "column", name, ("result", "factor"))
+            if points.n_unique() > 1 or parts.n_unique() == 1 or table.follows(name, others):
+                continue
+            # Had somebody chosen its values, every point would be split alike.
+            split_alike = parts.n_unique() == 2 and len(parts) == 2 * len(points)
+            if not split_alike or table.group_sizes([name]).n_unique() == 1:
+                return [name]
+            if ask:
+                what = f"'{name}' is unevenly true and false, so it may be a result"
+                raise Unclear(table.where, what, "column", name, ("result", "factor"))
         return []
 
     def _after_status(self) -> list[str]:
@@ -134,7 +125,7 @@ class ColumnRoles:
         if not (trial and status) or names.index(status) != names.index(trial) + 1:
             return []
         after = [name for name in names[names.index(trial) :] if name in self._free]
-        words = [name for name in after if name not in self._numeric]
+        words = [name for name in after if name not in self.numeric]
         # Where `trial` merely numbers the rows, words after it may well be levels.
         if words and (table.tells_rows_apart([trial]) or any(map(names_rivals, words))):
             return []
@@ -144,10 +135,10 @@ class ColumnRoles:
 
     def _outside_grid(self) -> list[str]:
         """The columns that vary freely, if all the others form a balanced full factorial."""
-        table, numeric = self._table, self._numeric
+        table, numeric = self._table, self.numeric
         if len(numeric) == 1:
             return numeric
-        measured = [name for name in numeric if not self._repeats(name)]
+        measured = [name for name in numeric if not recurs(self._table, name)]
         factors = [name for name in self._factors if name not in measured]
         if set(factors) & set(numeric):
             sizes = table.group_sizes(factors)
@@ -157,7 +148,7 @@ class ColumnRoles:
         # A whole number that differs in every row may as well be a size or a seed.
         fractional = len(measured) == 1 and table.numerals(measured[0]).marks
         repeated = len(factors) > 0 and self._counts_repeats_of(factors)
-        clear = fractional or repeated or all(map(_names_result, measured))
+        clear = fractional or repeated or all(map(names_result, measured))
         return measured if clear else []
 
     def _beside_key(self, indicators: Sequence[str] = ()) -> list[str]:
@@ -165,74 +156,20 @@ class ColumnRoles:
         if not (key := self._key(indicators)):
             return []
         beside = [name for name in self._free if name not in key]
-        named = [] if indicators else list(filter(_names_result, self._numeric))
-        return [name for name in beside if name in named or not self._describes(name, key)]
+        named = [] if indicators else list(filter(names_result, self.numeric))
+        return [
+            name
+            for name in beside
+            if name in named or not self._row_key.describes_a_factor(name, key)
+        ]
 
     def _key(self, indicators: Sequence[str]) -> list[str]:
-        """The fewest columns that tell all the rows apart; none if no regular ones do."""
-        table = self._table
-        known = [
-            *dict.fromkeys(filter(None, (self.rival, self.instance, self._trial, *self._given)))
-        ]
-        recurring = [
-            name
-            for name in (self.instance, self._trial)
-            if name and not table.tells_rows_apart([name])
-        ]
-        if not (recurring or (self.rival and self.instance)):
-            return []
-        spare = [
-            name
-            for name in reversed(self._free)
-            if name not in (*known, *indicators)
-            and (name not in self._numeric or (self._repeats(name) and not sounds_measured(name)))
-        ]
-        if not table.tells_rows_apart([*known, *spare]):
-            return []
-        # A factor has all of its levels wherever the known columns have the same ones.
-        places = len(table.group_sizes(known))
-        crossed = {
-            name: len(table.group_sizes([*known, name])) / places / table.cells[name].n_unique()
-            for name in spare
-        }
-        irregular = [name for name in spare if crossed[name] < 0.5]
-        regular = sorted(
-            set(spare) - set(irregular), key=lambda name: (crossed[name], spare.index(name))
-        )
-        # Those least like a factor go first. People put what they set before what they noted.
-        for name in (*sorted(irregular, key=lambda name: name not in self._numeric), *regular):
-            if table.tells_rows_apart([*known, *(other for other in spare if other != name)]):
-                spare.remove(name)
-        unclear = {*spare} & {*irregular} & {*self._numeric}
-        return [] if unclear and not indicators else [*known, *spare]
-
-    def _describes(self, name: str, key: Sequence[str]) -> bool:
-        """Whether the column belongs to factors' levels, as a family does to an instance."""
-        table = self._table
-        factors = [factor for factor in key if factor != self._trial]
-        inputs = [factor for factor in factors if factor != self.rival]
-        if name not in self._numeric and not self.instance and table.follows(name, factors):
-            return True
-        if {*words_of(name)} & {"version", "year"}:
-            return table.follows(name, factors)
-        if self._trial and table.follows(name, [self._trial]) and self._comes_in_blocks(name):
-            return True
-        owners = [[factor] for factor in factors] + [inputs]
-        if name in self._numeric:  # if no level has two rows, any number would seem to belong to it
-            owners = [owner for owner in owners if not table.tells_rows_apart(owner)]
-        return any(table.follows(name, owner) for owner in owners)
-
-    def _comes_in_blocks(self, name: str) -> bool:
-        """Whether each value has one stretch of the trial numbers, which then run on."""
-        table = self._table
-        assert self._trial
-        order = table.whole_numbers(self._trial, 0).argsort(kind="stable")
-        stretches = table.cells[name].gather(order).rle().len()
-        return stretches == table.cells[name].n_unique() <= table.cells[self._trial].n_unique() / 2
+        candidates = [name for name in self._free if name not in indicators]
+        return self._row_key.find(candidates, any_numbers=bool(indicators))
 
     def _unlike_between_rivals(self) -> list[str]:
         """The last columns, if only those before them have the same values for the rivals."""
-        table, numeric = self._table, self._numeric
+        table, numeric = self._table, self.numeric
         if not self.rival or table.cells[self.rival].n_unique() < 2:
             return []
         settings = 0
@@ -243,7 +180,7 @@ class ColumnRoles:
             return []
         # A whole number before the first sure result may be a setting that only some rivals have.
         first = results[0]
-        return results if len(results) == 1 or _names_result(first) else []
+        return results if len(results) == 1 or names_result(first) else []
 
     def _is_shared(self, name: str, rival: str) -> bool:
         """Whether most of its values occur with several rivals, and equally often with each."""
@@ -254,7 +191,7 @@ class ColumnRoles:
 
     def _is_minor(self, name: str) -> bool:
         """Whether a result can't be the main one, as when it is the same for all rivals."""
-        others = [f for f in self._factors if f != self.rival and f not in self._numeric]
+        others = [f for f in self._factors if f != self.rival and f not in self.numeric]
         others += filter(None, [self._trial])
         table = self._table
         return (
@@ -269,13 +206,13 @@ class ColumnRoles:
 
     def _likely_indicators(self) -> list[str]:
         """A guess for the advice. A measured column that it missed would be taken for a factor."""
-        numeric = self._numeric
+        numeric = self.numeric
         keys = [name for name in self._factors if name not in numeric or names_instances(name)]
         keys += filter(None, [self._trial])
         likely: list[str] = []
         for name in (name for name in numeric if name not in keys):
             needed = not self._table.tells_rows_apart(keys) and (
-                self._repeats(name) or name == numeric[0]
+                recurs(self._table, name) or name == numeric[0]
             )
             needed &= self._table.group_sizes([*keys, name]).n_unique() <= 3
             if needed and not sounds_measured(name) and (likely or name != numeric[-1]):
@@ -291,31 +228,7 @@ class ColumnRoles:
             return False
         return not table.tells_rows_apart([trial]) or len(table.group_sizes(factors)) == 1
 
-    def _repeats(self, name: str) -> bool:
-        return 2 * self._table.cells[name].n_unique() <= len(self._table)
-
     def _is_even(self, name: str) -> bool:
         """Whether its values recur, and each is equally common with each rival."""
         sizes = self._table.group_sizes([name, *filter(None, [self.rival])])
         return sizes.n_unique() == 1 and sizes[0] > 1 and not self._table.cells[name].has_nulls()
-
-
-def _names_result(heading: str) -> bool:
-    return sounds_measured(heading) or indicator_named(heading).better is not None
-
-
-def holds_numbers(table: CsvTable, name: str) -> bool:
-    """Whether the column is meant to hold numbers, even if some are badly written."""
-    column = table.numerals(name)
-    if not table.cells[name].count():
-        return True  # it held only words such as TIMEOUT
-    if column.mostly or (sounds_measured(name) and column.is_number.any()):
-        return True
-    # Were "1.5 ms" taken for a level, a size beside it would pass for the indicator.
-    cells = table.cells[name]
-    return 2 * cells.n_unique() > len(table) and cells.str.contains(_QUANTITY).all()
-
-
-def holds_words(table: CsvTable, name: str) -> bool:
-    """Whether an indicator in this column is text, and not numbers that were badly written."""
-    return not (sounds_measured(name) or holds_numbers(table, name))

@@ -13,7 +13,7 @@ from tuiexp.errors import input_error
 from tuiexp.importers.factor_columns import EMPTY
 from tuiexp.importers.headings import counter_kind, words_of
 from tuiexp.importers.options import ImportOptions
-from tuiexp.importers.tables.column_roles import instance_column
+from tuiexp.importers.tables.column_contents import instance_column
 from tuiexp.importers.tables.result_table import ResultTable
 from tuiexp.importers.tables.rival_columns import Groups, rival_columns
 from tuiexp.importers.tables.statuses import EMPTY_CELL

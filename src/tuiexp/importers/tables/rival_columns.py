@@ -7,7 +7,7 @@ from tuiexp.design.status import OK, TIMEOUT
 from tuiexp.errors import input_error, require_name
 from tuiexp.importers.headings import names_quantity, names_rivals, sounds_measured
 from tuiexp.importers.options import ImportOptions
-from tuiexp.importers.tables.column_roles import instance_column
+from tuiexp.importers.tables.column_contents import instance_column
 from tuiexp.importers.tables.result_table import ResultTable
 from tuiexp.importers.tables.statuses import status_columns, without_status_words
 from tuiexp.options import option

@@ -9,7 +9,8 @@ from tuiexp.comparison.rows import HOST, ORDER
 from tuiexp.errors import require_name
 from tuiexp.importers.headings import sounds_measured, words_of
 from tuiexp.importers.options import MAX_SECONDS, ImportOptions
-from tuiexp.importers.tables.column_roles import ColumnRoles, holds_words
+from tuiexp.importers.tables.column_contents import holds_words
+from tuiexp.importers.tables.column_roles import ColumnRoles
 from tuiexp.importers.tables.result_table import ResultTable
 from tuiexp.importers.tables.statuses import (
     Endings,
@@ -59,6 +60,9 @@ def sort_columns(found: ResultTable, options: ImportOptions) -> SortedColumns:
     if not (found.wanted or found.has_all_results):
         numeric = roles.evident_indicators(numeric)
     per_trial = roles.about_single_trials(numeric, ask=not found.wanted)
+    if not found.wanted:
+        numeric += [name for name in per_trial if name in roles.numeric]
+        per_trial = [name for name in per_trial if name not in numeric]
     factors = {*found.with_role("factor", "rival", "instance"), *found.undecided}
     factors -= {*numeric, *per_trial}
     endings = [*statuses.values(), *(in_cells[name] for name in numeric)]

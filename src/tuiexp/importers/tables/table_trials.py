@@ -15,7 +15,7 @@ from tuiexp.importers.factor_columns import EMPTY
 from tuiexp.importers.headings import indicator_named, names_quantity
 from tuiexp.importers.measurements import Measurements, combinations
 from tuiexp.importers.options import NOT_RUN, ImportOptions
-from tuiexp.importers.tables.column_roles import holds_words
+from tuiexp.importers.tables.column_contents import holds_words
 from tuiexp.importers.tables.result_table import ResultTable
 from tuiexp.importers.tables.sorted_columns import SortedColumns, sort_columns
 from tuiexp.importers.tables.statuses import (
