@@ -8,6 +8,8 @@ from tuiexp.harness.libraries import file_of
 
 INTERPRETER = "interpreter"
 """The kind of the fact that holds an `Interpreter`."""
+_AT_START = {name for name, module in sys.modules.items() if file_of(module)}
+"""What an environment loads by itself, through `.pth` files, is no part of the trials."""
 
 
 class Interpreter(NamedTuple):
@@ -22,7 +24,7 @@ class InterpreterWatch:
     """Notices the packages that are loaded, other than the standard library."""
 
     def __init__(self) -> None:
-        self._seen = {*sys.stdlib_module_names, "tuiexp", "__main__", "__mp_main__"}
+        self._seen = {*sys.stdlib_module_names, *_AT_START, "__mp_main__"}
         self._module_count = 0
 
     def news(self) -> Interpreter | None:
