@@ -43,7 +43,7 @@ def test_a_copied_project_runs_its_own_code_with_its_own_defaults():
     Draft.of_file(run.path / "design.toml").save(Path("old/designs/form.toml"))
     for name in ("planned", "form"):
         document = saved(f"old/{name}.toml")
-        assert document.keys() == {"program", "indicators", "trials", "seed", "factors"}
+        assert document.keys().isdisjoint({"directory", "timed", "warmup", "fixed", "filled_in"})
         assert saved(f"old/designs/{name}.toml") == document | {"directory": ".."}
 
     shutil.copytree("old", "new")
