@@ -286,7 +286,7 @@ async def test_markup_and_escape_codes_stay_text():
 async def test_a_digit_begins_a_value_and_the_palette_keeps_every_screen():
     async with opened(f"{SEARCH}trials = 5") as user:
         await user.go_to("Trials")
-        await user.press(*"230", "enter")
+        await user.press("escape", *"230", "enter")
         assert user.document["trials"] == 230
         await user.press("0", "colon")
         await user.see("Go to the design", "Go to the analysis")
