@@ -147,3 +147,23 @@ def test_the_search_and_its_gain_follow_the_score(score, more):
     first = analyze("tuning", trials).table.rows[0]
     assert (first["x"] > 0.5) == risky and first["verdict"] == "better"
     assert (first["gain"] is None) == (score in ("solved", "rank"))
+
+
+@pytest.mark.slow
+def test_a_sharp_optimum_is_placed_well_and_an_unread_parameter_is_not_credited():
+    rng = np.random.default_rng(1)
+    text = """indicators = ["cost"]\nfactors.instance = "1..40"
+    tune = { method = ["tabu", "anneal"], tenure = "1..100", cooling = "0.1..0.99" }
+    fixed = { method = "tabu", tenure = 10, cooling = 0.6 }"""
+
+    def measure(trial, instance, method, tenure, cooling):
+        own = 5 + (tenure - 40) ** 2 / 200 if method == "tabu" else 300 * (cooling - 0.9) ** 2
+        return 100 + instance + own + rng.normal(0, 0.3, len(trial))
+
+    runs = (steered(f"seed = {seed}\n{text}", measure)[0] for seed in range(8))
+    method, tenure, cooling = zip(
+        *(analyze("tuning", run).more_tables[0].rows for run in runs), strict=True
+    )
+    assert {(row["recommended"], row["mattered"]) for row in method} == {("anneal", "yes")}
+    assert np.median([abs(row["recommended"] - 0.9) for row in cooling]) < 0.012
+    assert sum(row["mattered"] == "yes" for row in tenure) <= 2

@@ -18,14 +18,18 @@ def group_sums(values: Floats, group: Indexes) -> Floats:
     return sums
 
 
-def centred(values: Floats, group: Indexes) -> Floats:
-    """The values less the means of their groups."""
-    return np.array(values - (group_sums(values, group)[group].T / np.bincount(group)[group]).T)
+def centred(values: Floats, group: Indexes, weights: Floats | None = None) -> Floats:
+    """The values less the weighted means of their groups."""
+    weights = np.ones(len(group)) if weights is None else weights
+    sums = group_sums((values.T * weights).T, group)[group]
+    return np.array(values - (sums.T / np.bincount(group, weights)[group]).T)
 
 
-def ridge(terms: Floats, y: Floats, group: Indexes) -> Floats:
+def ridge(terms: Floats, y: Floats, group: Indexes, weights: Floats | None = None) -> Floats:
     """The coefficients of a ridge regression, whose penalty maximises the marginal likelihood."""
-    terms, y = centred(terms, group), centred(y, group)
+    terms, y = centred(terms, group, weights), centred(y, group, weights)
+    if weights is not None:
+        terms, y = terms * np.sqrt(weights)[:, None], y * np.sqrt(weights)
     eigenvalues, vectors = np.linalg.eigh(terms.T @ terms)
     eigenvalues, projected = eigenvalues.clip(min=0), vectors.T @ terms.T @ y
     penalties, df = _PENALTIES[:, None], len(y) - len(np.unique(group))
@@ -47,8 +51,13 @@ def shrunken_effects(blocks: Sequence[Floats], y: Floats, group: Indexes) -> Flo
     influences = group_sums(terms * y[:, None], group) @ inverse
     shrunken = []
     for own in np.split(influences, np.cumsum([b.shape[1] for b in blocks])[:-1], axis=1):
-        coefficients, variance = own.sum(axis=0), own.T @ own
-        wald = coefficients @ np.linalg.pinv(variance, _NEGLIGIBLE, hermitian=True) @ coefficients
-        df = np.linalg.matrix_rank(variance, _NEGLIGIBLE * variance.max(), hermitian=True)
+        coefficients = own.sum(axis=0)
+        wald, df = wald_statistic(coefficients, own.T @ own)
         shrunken.append(coefficients * (1 - df / wald if wald > df else 0))
     return np.concatenate(shrunken)
+
+
+def wald_statistic(coefficients: Floats, covariance: Floats) -> tuple[float, int]:
+    """That against coefficients of zero, and its degrees of freedom."""
+    inverse = np.linalg.pinv(covariance, _NEGLIGIBLE, hermitian=True)
+    return float(coefficients @ inverse @ coefficients), round(np.trace(inverse @ covariance))

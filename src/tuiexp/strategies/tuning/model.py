@@ -13,6 +13,7 @@ from scipy.special import expit
 
 from tuiexp.comparison.score import Score
 from tuiexp.stats.estimate import Floats
+from tuiexp.stats.groups import Indexes
 from tuiexp.stats.logistic import logistic_ridge
 from tuiexp.stats.within_groups import centred, ridge, shrunken_effects
 from tuiexp.strategies.tuning.history import History, Round
@@ -25,6 +26,8 @@ _MOST_PAIRED = 12
 _TOLERATED_RISK, _RISK_WEIGHT = 0.15, 10
 _FREE_CONSTANT = 10.0
 """So large a column that the penalty hardly holds its coefficient back."""
+_REFITS, _HALF_WEIGHT = 2, 4
+"""A trial has half its weight where it is predicted so many median errors behind the best."""
 _MOST_TRIALS, _FEWEST_ROUNDS = 3000, 20
 
 
@@ -38,7 +41,9 @@ class Model:
         terms, known, usable = self._surface_terms(), history.known, self._usable
         self.predicted = np.zeros(len(seen))
         if usable.any():
-            self.predicted = terms @ ridge(terms[usable], seen[usable], history.group[usable])
+            self.predicted = terms @ _fit_near_the_best(
+                terms[usable], seen[usable], history.group[usable]
+            )
         self.residuals = np.full(len(seen), np.inf)
         """Infinite for a trial that failed."""
         self.residuals[known] = centred((seen - self.predicted)[known], history.group[known])
@@ -84,6 +89,21 @@ class Model:
         if len(numbers) <= _MOST_PAIRED:
             terms += [size["pair"] * x * y for x, y in combinations(numbers, 2)]
         return np.column_stack([np.zeros(len(self._usable)), *terms])
+
+
+def _fit_near_the_best(terms: Floats, costs: Floats, group: Indexes) -> Floats:
+    """The coefficients of a fit that gives less weight to regions that are clearly worse.
+
+    No polynomial fits everywhere, and its errors far from the best must not move the best.
+    """
+    coefficients = ridge(terms, costs, group)
+    for _ in range(_REFITS):
+        predicted = terms @ coefficients
+        if not (noise := np.median(np.abs(centred(costs - predicted, group)))):
+            break
+        behind = (predicted - np.quantile(predicted, 0.25)).clip(min=0) / noise
+        coefficients = ridge(terms, costs, group, 1 / (1 + (behind / _HALF_WEIGHT) ** 2))
+    return coefficients
 
 
 def own_terms(dimension: Dimension, positions: Floats) -> Floats:

@@ -83,6 +83,8 @@ def _sentence(run: TuningRun, recommended: Point, confirmation: Confirmation | N
         size = (
             f" That is a gain of {gain:.1%} in the {run.score.title}." if np.isfinite(gain) else ""
         )
+        if low <= 0:
+            size += f" Its size is uncertain: between {low:+z.1%} and {high:+z.1%}."
         return f"Recommended: {values}. {found}{size}"
     advice = "Keep the baseline" if confirmation.verdict == WORSE else "No gain is confirmed"
     return f"{advice}: the search ended at {values}. {found}"

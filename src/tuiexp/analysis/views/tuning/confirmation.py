@@ -12,7 +12,7 @@ from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.instances import InstanceTable
 from tuiexp.comparison.rows import Rows
 from tuiexp.comparison.score import Score
-from tuiexp.comparison.verdicts import EQUIVALENT
+from tuiexp.comparison.verdicts import EQUIVALENT, ON_ROUNDS
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import Factor, Point, PointPlan, Roles
 from tuiexp.design.status import FAILED, OK
@@ -37,6 +37,12 @@ class Confirmation:
     def verdict(self) -> str:
         """BETTER, WORSE, or the engine's word for a pair that nobody wins."""
         verdicts = self.conclusive.verdicts
+        if (
+            verdicts.winner[0] == verdicts.a[0]
+            and verdicts.basis[0] == ON_ROUNDS
+            and self.gain[1] <= 0
+        ):
+            return "undecided"  # winning most rounds is no gain in the score
         if verdicts.winner[0] >= 0:
             return BETTER if verdicts.winner[0] == verdicts.a[0] else WORSE
         return EQUIVALENT if verdicts.verdict[0] == EQUIVALENT or verdicts.tied[0] else "undecided"

@@ -8,12 +8,12 @@ from scipy.special import fdtrc
 
 from tuiexp.design.model import Point
 from tuiexp.stats.estimate import Floats
-from tuiexp.stats.within_groups import centred
+from tuiexp.stats.within_groups import centred, wald_statistic
 from tuiexp.strategies.tuning.history import History
 from tuiexp.strategies.tuning.model import own_terms
 from tuiexp.strategies.tuning.space import Space
 
-_INTERACTION_ALPHA = 0.01
+_INTERACTION_ALPHA = 0.1
 _TRIALS_FOR_A_TERM = 10
 Term = tuple[int, int | None]
 """A parameter's columns: everywhere, or only where a category differs from the recommendation."""
@@ -80,8 +80,16 @@ class _Fit:
         widths = [columns.shape[1] for columns in self._columns.values()]
         self._owner = np.repeat(np.arange(len(terms)), widths)
         matrix = centred(np.hstack(list(self._columns.values())), regression.group)
-        self._products, self._moments = matrix.T @ matrix, matrix.T @ regression.y
-        self._coefficients, self._explained, self._rank = self._solve(self._owner >= 0)
+        y, groups = regression.y, len(np.unique(regression.group))
+        inverse = np.linalg.pinv(matrix.T @ matrix, 1e-11, hermitian=True)
+        self._coefficients = inverse @ matrix.T @ y
+        leverage = ((matrix @ inverse) * matrix).sum(axis=1)
+        self._df = len(y) - groups - round(leverage.sum())
+        # MacKinnon and White's HC3, since the curves fit some trials far worse than others.
+        room = 1 - leverage - 1 / np.bincount(regression.group)[regression.group]
+        errors = np.maximum(np.abs(y - matrix @ self._coefficients), 1e-6 * y.std())
+        influences = (matrix @ inverse) * (errors / room.clip(min=0.01))[:, None]
+        self._covariance = influences.T @ influences
 
     def curve(self, term: Term) -> Floats:
         """The term's part in each trial's fitted value."""
@@ -89,19 +97,10 @@ class _Fit:
         return np.array(self._columns[term] @ own)
 
     def p(self, terms: list[Term]) -> float:
-        """Of the F test that these terms have no effect."""
-        y, kept = self.regression.y, ~np.isin(self._owner, list(map(self.terms.index, terms)))
-        _, explained, rank = self._solve(kept)
-        df = len(y) - len(np.unique(self.regression.group)) - self._rank
-        lost, used = max(self._explained - explained, 0), self._rank - rank
-        unexplained = max(y @ y - self._explained, 1e-9 * (y @ y))
-        return float(fdtrc(used, df, lost * df / np.float64(used * unexplained)))
-
-    def _solve(self, kept: np.ndarray) -> tuple[Floats, float, int]:
-        """With only these columns: the coefficients, the explained squares, and the rank."""
-        products, moments = self._products[np.ix_(kept, kept)], self._moments[kept]
-        coefficients, _, rank, _ = np.linalg.lstsq(products, moments, rcond=1e-11)
-        return coefficients.astype(float), float(coefficients @ moments), int(rank)
+        """Of Wald's test that these terms have no effect."""
+        own = np.isin(self._owner, list(map(self.terms.index, terms)))
+        wald, df = wald_statistic(self._coefficients[own], self._covariance[np.ix_(own, own)])
+        return float(fdtrc(df, self._df, wald / df)) if df else np.nan
 
 
 def _of_category(fit: _Fit, category: int) -> Importance:
