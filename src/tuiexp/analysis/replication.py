@@ -156,7 +156,9 @@ def _verdicts(old: Comparison, new: Comparison) -> list[Check]:
         decided = winner >= 0 or old.verdicts.verdict[pair] == EQUIVALENT
         same = new_winner == (a if winner == sides[0] else b if winner >= 0 else -1)
         reversed_ = winner >= 0 and new_winner >= 0 and not same
-        outcome: Outcome = "unknown" if decided and not same else "holds"
+        # A narrow lead may miss its verdict by chance, although its ratio is known to be the same.
+        precise = after[2] <= after[1] * (1 + TOLERANCE)
+        outcome: Outcome = "unknown" if decided and not (same or precise) else "holds"
         outcome = "differs" if reversed_ or not _agree(before, after) else outcome
         setting = [f"{n} = {label(rivals.layout.level(sides[0], n))}" for n in rivals.others]
         ratio = " / ".join(map(rivals.name, sides)) + (
