@@ -1,4 +1,4 @@
-"""From analysis up, modules import each other in one direction, even for type checking."""
+"""Modules import each other in one direction, also inside functions and for type checking."""
 
 import ast
 from graphlib import TopologicalSorter
@@ -14,12 +14,11 @@ def imported_names(file):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_analysis_and_the_front_ends_have_no_import_cycle():
+def test_no_modules_import_each_other_in_a_cycle():
     source = ROOT / "src"
     files = {
         ".".join(file.relative_to(source).with_suffix("").parts).removesuffix(".__init__"): file
-        for package in ("analysis", "api", "cli", "render", "tui")
-        for file in (source / "tuiexp" / package).rglob("*.py")
+        for file in (source / "tuiexp").rglob("*.py")
     }
     graph = {
         module: {n if n in files else n.rpartition(".")[0] for n in imported_names(file)}
