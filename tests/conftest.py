@@ -36,3 +36,13 @@ def reference():
     if not (folder := os.environ.get("TUIEXP_REFERENCE_DATA")):
         pytest.skip("TUIEXP_REFERENCE_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture
+def untraceable(monkeypatch):
+    """A system without seccomp's notifications, such as an old kernel or some containers."""
+    from tuiexp.runner.dependencies import call_log
+
+    refusing = "from tuiexp.runner.dependencies import seccomp; seccomp._MACHINES.clear(); "
+    start = call_log._START.replace("from tuiexp", f"{refusing}from tuiexp", 1)
+    monkeypatch.setattr(call_log, "_START", start)

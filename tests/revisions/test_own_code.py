@@ -92,6 +92,14 @@ def test_a_script_that_reaches_into_the_working_tree_is_refused():
     assert status == 3 and "job.sh, which is in the working tree" in said
 
 
+def test_without_the_tracer_the_same_is_seen(untraceable):
+    commit("fast", {"job.sh": "echo steps=1", "bench.sh": f". {Path('job.sh').resolve()}"})
+    commit("slow", {"job.sh": "echo steps=3"})
+    assert check("sh job.sh")[::2] == (1, ["1", "3"])
+    assert "which is in the working tree" in check("sh bench.sh")[1]
+    assert "opened no file of that revision's own" in check("echo steps=1")[1]
+
+
 def test_a_program_from_elsewhere_is_refused():
     commit("one"), commit("two", {"file": ""})
     status, said, _ = check("echo steps=1")

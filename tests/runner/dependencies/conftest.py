@@ -1,7 +1,5 @@
 import pytest
 
-from tuiexp.runner.dependencies import call_log
-
 
 @pytest.fixture
 def project(tmp_path, monkeypatch, private_home):
@@ -9,11 +7,3 @@ def project(tmp_path, monkeypatch, private_home):
     (folder := tmp_path / "project").mkdir()
     monkeypatch.chdir(folder)
     return folder
-
-
-@pytest.fixture
-def untraceable(monkeypatch):
-    """A system without seccomp's notifications, such as an old kernel or some containers."""
-    refusing = "from tuiexp.runner.dependencies import seccomp; seccomp._MACHINES.clear(); "
-    start = call_log._START.replace("from tuiexp", f"{refusing}from tuiexp", 1)
-    monkeypatch.setattr(call_log, "_START", start)

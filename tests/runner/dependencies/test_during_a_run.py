@@ -1,6 +1,7 @@
 """Trials that spoil their input or disturb each other, and programs that open files meanwhile."""
 
 import os
+import shutil
 import sys
 import threading
 import time
@@ -93,7 +94,10 @@ def test_outputs_in_a_listed_folder_are_no_change(timed):
     assert resumed(run, 5).status == "finished"
 
 
-def test_a_scratch_file_elsewhere_makes_trials_run_one_at_a_time(two_workers):
+@pytest.mark.parametrize("traced", [True, False])
+def test_a_scratch_file_elsewhere_makes_trials_run_one_at_a_time(two_workers, traced, request):
+    if not traced:
+        request.getfixturevalue("untraceable")
     script = "echo $1 > ../scratch; sleep 0.02; echo v=$(cat ../scratch)"
     run = run_design(study(shell(script), trials=6, levels=(1, 2, 3)), jobs=None)
     assert [row[3] for row in results(run)] == [row[0] for row in results(run)]
@@ -184,6 +188,15 @@ def test_a_program_that_needs_privileges_is_not_traced(monkeypatch):
     assert not tracer._needs_privileges("sudo", os.stat("sudo"))
     os.chmod("sudo", 0o4755)
     assert tracer._needs_privileges("sudo", os.stat("sudo"))
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="there is no strace")
+def test_a_debugger_works_under_the_tracer():
+    write({"table": "v=1"})
+    run = run_design(design := study(shell("strace -f -o /dev/null sh -c 'cat $(echo table)'")))
+    assert {row[2:] for row in results(run)} == {("ok", "1")}
+    write({"table": "v=2"})
+    assert preview(design, run).reused == 0
 
 
 def test_the_record_is_on_the_disk_before_the_trials_that_need_it(monkeypatch):

@@ -149,6 +149,14 @@ def test_an_installed_package_is_known_by_its_list_of_files(monkeypatch):
     assert preview(design, first).reused == 0
 
 
+def test_without_warm_ups_the_files_in_and_beside_the_project_are_still_seen():
+    write({"../data/1": "v=1", "../data/2": "v=2"})
+    design = study(shell("cat ../data/$1"), timed=True, keys="warmup = 0", trials=1)
+    first = run_design(design)
+    write({"../data/2": "v=3"})
+    assert preview(design, first).reused == 1
+
+
 def test_a_run_without_a_record_distrusts_every_newer_file():
     write({"table": "v=1"})
     first = run_design(design := study(shell("cat $(echo tab)le")))

@@ -34,13 +34,13 @@ class FolderWatch:
         self.unwatched: set[str] = set()
         """The trees of which some part can't be watched."""
 
-    def watch_tree(self, top: str) -> None:
+    def watch_tree(self, top: str, *, needed: bool = True) -> None:
         """Watch a folder and those under it, nearest first, and any that are made there later."""
         folders = deque([] if top in self._in_trees else [top])
         while folders:
             self._in_trees.add(folder := folders.popleft())
             if not self.watch(folder):
-                self.unwatched.add(top)
+                self.unwatched |= {top} if needed else set()
                 return
             folders.extend(filter(lambda inner: inner not in self._in_trees, subfolders(folder)))
 

@@ -314,11 +314,18 @@ class Observer:
             named |= {
                 str(self.design.directory / path) for path in self._program.files(self.design)
             }
+        # Without a trace of each point, the folders beside the design's are the likeliest others.
+        around = not (self._begun or self.own_code) and (
+            self.traces_one_point or not self.can_trace
+        )
         self._begun |= points
         own = sorted(filter(self._files.is_own, named))
         for folder in (*folders, *filter(os.path.isdir, own)):
             self._watch.watch_tree(folder)
         self._watched.expect(list(filter(os.path.isfile, own)), ())
+        above = self.design.directory.parent
+        if around and len(above.parts) > 2 and above != Path.home():
+            self._watch.watch_tree(str(above), needed=False)
 
     def _share_events(self) -> None:
         """Give the new events to every attempt under way, but for those of fingerprinting."""
