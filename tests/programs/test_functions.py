@@ -52,12 +52,17 @@ compiled = njit(plain)
 def cached():
     return scale(1)
 
+from numba import types
+abort = types.ExternalFunction("abort", types.void())
+
 @njit(cache=True)
 def stuck(trial, how):
     total = 1.0
     while trial == 2 and how == 1 and total > 0:
         total += 1e-30
-    return {"Steps": trial, "value": np.zeros(1)[(trial == 2 and how == 2) * 2**40] + total}
+    if trial == 2 and how == 2:
+        abort()
+    return {"Steps": trial, "value": total}
 """
 
 

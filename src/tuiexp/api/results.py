@@ -225,7 +225,9 @@ class Results:
             raise input_error(str(run.path), state.refusal)
         why = f"To see why: tuiexp status {shlex.quote(str(run.path))}"
         if state.status != "finished":
-            reason = f": {state.message.rstrip('.')}" if state.message else ""
+            from tuiexp.analysis.live.failures import brief_message
+
+            reason = f": {brief_message(state.message).rstrip('.')}" if state.message else ""
             what = "failed" if state.status == "failed" else f"was {state.status}"
             kept = f"tuiexp.load({str(run.path)!r}) opens the {state.done:,} trials that were kept."
             raise RunError(f"The run {what}{reason}.\n{kept}")

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 _LOG_SECONDS = 10.0
 _BAR = 20
+_SHORT_MESSAGE = 60
+"""A longer message would be cut off beside the bar, so it is printed once on a line of its own."""
 
 
 def running_options(function: F) -> F:
@@ -88,7 +90,7 @@ class ProgressPrinter:
 
     def __init__(self) -> None:
         self._run: Run | None = None
-        self._shown, self._status, self._at = "", "", 0.0
+        self._shown, self._status, self._message, self._at = "", "", "", 0.0
 
     def __call__(self, run: Run, state: State) -> None:
         with suppress(OSError):  # a closed terminal or pipe must not end the run
@@ -98,6 +100,10 @@ class ProgressPrinter:
             if not state.live:
                 self._redraw("")
                 self.close(run, state)
+            elif state.message != self._message and len(state.message) > _SHORT_MESSAGE:
+                self._redraw("")
+                self._message, self._at = state.message, time.monotonic()
+                print_message(self.line(run, state))
             elif sys.stderr.isatty():
                 filled = int(_BAR * self.share(run, state))
                 self._redraw(f"[{'#' * filled:.<{_BAR}}] {self.line(run, state)}")
@@ -130,6 +136,9 @@ class ProgressPrinter:
             self._shown = text
 
     def close(self, run: Run, state: State) -> None:
+        from tuiexp.analysis.live.failures import brief_message, first_mistake
+        from tuiexp.harness.tracebacks import WHOLE_MESSAGE
+
         if state.done > state.failed:
             from tuiexp.analysis.live.batch_summary import batch_summary
             from tuiexp.errors import InputError
@@ -141,9 +150,12 @@ class ProgressPrinter:
         folder = shlex.quote(str(run.path))
         took = duration(state.seconds)
         print_message(f"{state.status}: {progress_text(state)} in {took}, saved in {folder}")
-        if state.message:
-            print_message(state.message)
+        mistake = first_mistake(run, state)
+        for message in filter(None, dict.fromkeys([state.message, mistake])):
+            print_message(brief_message(message))
         if state.failed or state.timeouts:
             print_message(f"Why trials failed or timed out: tuiexp status {folder}")
+        elif WHOLE_MESSAGE in mistake:
+            print_message(f"For the whole message: tuiexp status {folder}")
         if state.status == "stopped":
             print_message(f"To go on: tuiexp resume {folder}")

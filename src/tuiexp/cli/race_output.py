@@ -122,6 +122,7 @@ def _print_result(answer: Answer, *, unbroken: bool = False) -> None:
 
 def _print_ending(run: Run) -> None:
     """Say how the run ended, its size, and where it is."""
+    from tuiexp.analysis.live.failures import brief_message
     from tuiexp.api.race.ending import has_values
 
     state, folder = run.state(), shlex.quote(str(run.path))
@@ -130,7 +131,7 @@ def _print_ending(run: Run) -> None:
     elif state.failed and not has_values(run):
         print_message("Every trial failed.")
     elif state.status != "finished":
-        print_message(f"The run failed: {state.message}")
+        print_message(f"The run failed: {brief_message(state.message)}")
     if has_values(run):
         rounds, rest = divmod(state.done, len(run.points))
         whole = not rest and not strategy_of(run.design).steers
@@ -142,6 +143,7 @@ def _print_ending(run: Run) -> None:
 
 def _print_failures(run: Run) -> None:
     """Print each cause of failure once, with the rivals that it befell."""
+    from tuiexp.analysis.live.failures import brief_message
     from tuiexp.analysis.race_result import point_name
     from tuiexp.store.failures import read_failures
     from tuiexp.text import listing
@@ -152,6 +154,7 @@ def _print_failures(run: Run) -> None:
         places[point_name(run, failure.point)] = None
     for cause, (details, places) in list(causes.items())[:_MOST_CAUSES]:
         place = f"{listing(list(places))}: " if run.design.factors else ""
+        cause, *details = brief_message("\n".join([cause, *details])).split("\n")
         print_message("\n  ".join([f"{place}{cause}", *details[-_MOST_DETAILS:]]))
     if len(causes) > _MOST_CAUSES:
         print_message(f"For the other failures: tuiexp status {shlex.quote(str(run.path))}")

@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 
 UNFIT = "unfit"
 """The kind of the fact that a trial failed as `UnfitPython` says, with the message."""
+COMPILED = "compiled"
+"""The kind of the fact that the user's code uses numba."""
+CHECK_BOUNDS = {"NUMBA_BOUNDSCHECK": "1", "TUIEXP_CHECKED_TRIAL": "1"}
+"""The environment of a worker whose trials are checked rather than measured."""
+
+
+def checks_bounds() -> bool:
+    return CHECK_BOUNDS.items() <= os.environ.items()
 
 
 class UnfitPython(RunError):

@@ -1,10 +1,8 @@
 """A session that calls a Python function for each trial."""
 
-import importlib
 import os
 import sys
 import time
-import traceback
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Any, NoReturn
@@ -17,19 +15,13 @@ from tuiexp.harness.exceeded import ExceededLimit, exceeded_limit, memout
 from tuiexp.harness.job import Job
 from tuiexp.harness.measured import CLOCKS, CPU, WALL
 from tuiexp.harness.processes import memory_status
-from tuiexp.harness.results import EXACT_LIMIT, UNFILLED, Outputs, TrialError, lookup
+from tuiexp.harness.results import EXACT_LIMIT, UNFILLED, Outputs, lookup
 from tuiexp.harness.session import Call, Session
 from tuiexp.harness.stopwatch import Reading, Stopwatch, finish, is_lazy
+from tuiexp.harness.tracebacks import describe_exception
 from tuiexp.harness.tracing import FunctionTracer
 
 Trial = Callable[[Settings, Any], Any]
-_PACKAGE = os.path.dirname(os.path.dirname(__file__))
-_OWN_FRAMES = (
-    f"{_PACKAGE}/harness",
-    f"{_PACKAGE}/programs",
-    "<",
-    os.path.dirname(importlib.__file__),
-)
 _NOTHING_MEASURED: Mapping[str, float] = {}
 _pid = cache(os.getpid)  # a system call would be a large part of a trivial trial's cost
 os.register_at_fork(after_in_child=_pid.cache_clear)
@@ -192,17 +184,3 @@ def record_exception(job: Job, error: BaseException, outcome: Outcome, row: int)
         memout(job.limits).record(job.indicators, outcome, row)
     else:
         outcome.fail(row, describe_exception(error))
-
-
-def describe_exception(error: BaseException) -> str:
-    """The exception on one line, then the frames of the user's code that led to it, each once."""
-    if isinstance(error, TrialError):
-        return str(error)
-    frames = [
-        f"{frame.filename}:{frame.lineno} in {frame.name}: {frame.line}"
-        for frame in traceback.extract_tb(error.__traceback__, limit=-8)
-        if not frame.filename.startswith(_OWN_FRAMES)
-    ]
-    return "\n".join(
-        [f"{type(error).__name__}: {error}".removesuffix(": "), *dict.fromkeys(frames)]
-    )

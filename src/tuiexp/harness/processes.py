@@ -14,8 +14,9 @@ from typing import Any
 
 from tuiexp.harness import process_tree
 from tuiexp.harness.termination import end_processes
+from tuiexp.harness.tracebacks import describe_crash
 
-TAIL_BYTES = 2000
+TAIL_BYTES = 8000
 """How much is kept of what a process writes to standard error."""
 _OUTSIDE_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
@@ -42,7 +43,7 @@ class Died:
         return -self.code in _OUTSIDE_SIGNALS
 
     def message(self, subject: str) -> str:
-        details = self.errors.decode(errors="replace").partition("Extension modules:")[0]
+        details = describe_crash(self.errors.decode(errors="replace"))
         return f"{subject} {describe_exit(self.code)}\n{details}".strip()
 
 

@@ -1,5 +1,6 @@
 """The interface of a program that has been loaded in a worker."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from types import ModuleType
@@ -54,6 +55,13 @@ class Session(ABC):
     def own_modules(self) -> list[ModuleType]:
         """The user's modules that are loaded, whose state a trial may change."""
         return []
+
+    def uses_numba(self) -> bool:
+        """Whether the user's modules hold numba, or anything that it has made."""
+        if (numba := sys.modules.get("numba")) is None:
+            return False
+        held = [value for module in self.own_modules() for value in vars(module).values()]
+        return any(one is numba or f"{type(one).__module__}".startswith("numba.") for one in held)
 
     def reseeded(self) -> Sequence[object]:
         """The generators that it seeds for each trial, so that they hold no state."""

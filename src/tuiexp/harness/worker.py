@@ -19,7 +19,8 @@ from tuiexp.harness.channel import Channel
 from tuiexp.harness.clock_watch import READS_CLOCK, ClockWatch
 from tuiexp.harness.interpreter import INTERPRETER, InterpreterWatch
 from tuiexp.harness.isolation.choice import isolated, prepare_to_isolate
-from tuiexp.harness.job import Job, UnfitPython
+from tuiexp.harness.job import COMPILED, Job, UnfitPython, checks_bounds
+from tuiexp.harness.libraries import after_import
 from tuiexp.harness.session import Session
 
 
@@ -61,6 +62,8 @@ def _run_job(channel: Channel, memory: int) -> None:
     try:
         job.enter()
         prepare_to_isolate(job)
+        if checks_bounds():
+            after_import("numba", _note_compiled_failures)
         clocks = ClockWatch() if job.watches_clocks else None
         source.run(job, partial(_serve, job, channel, points, shared, clocks))
         if job.users_code:
@@ -99,6 +102,8 @@ def _serve(
         if clocks:
             clocks.was_read()  # while importing, which doesn't count
         report_packages()
+        if job.users_code and loaded.uses_numba():
+            shared.report(COMPILED, None)
         channel.send(("ready", loaded.imported, session.forks_trials))
         while message := channel.receive():
             batch: Batch = message
@@ -113,6 +118,14 @@ def _serve(
             channel.send(("done", session.needs_new_worker))
             if job.users_code:
                 processes.reap_orphans()
+
+
+def _note_compiled_failures() -> None:
+    # With a version of numba that this doesn't fit, bounds are checked but no line is named.
+    with suppress(ImportError, AttributeError):
+        from tuiexp.harness.compiled.bounds import note_failures
+
+        note_failures()
 
 
 def _finish_as_python_would() -> None:

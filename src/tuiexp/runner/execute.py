@@ -15,6 +15,7 @@ from tuiexp.errors import InputError, RunError, describe_os_error
 from tuiexp.harness.job import UnfitPython
 from tuiexp.options import as_flag
 from tuiexp.programs.interface import Program
+from tuiexp.runner.checked_trials import CompiledCodeCheck, FailedCheck
 from tuiexp.runner.control import RunControl, RunLost
 from tuiexp.runner.function_runs import FunctionRun, StartAgain
 from tuiexp.runner.launch import RunOptions
@@ -23,6 +24,7 @@ from tuiexp.runner.provenance import Provenance, has_trials
 from tuiexp.runner.resources import allow_open_files, free_memory, separate_cores, usable_cores
 from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.store.folder import LOG, Run
+from tuiexp.store.own_files import remove_results
 from tuiexp.store.resume_backup import discard_backup, has_backup
 from tuiexp.store.reuse_record import read_reuse_record
 from tuiexp.store.state import State, Status
@@ -79,7 +81,8 @@ def _release_reserve(control: RunControl) -> None:
 
 def _attempts(control: RunControl, options: RunOptions) -> tuple[Status, str]:
     run = control.run
-    functions = FunctionRun(run, resumed=has_trials(run)) if run.design.function else None
+    resumed = has_trials(run)
+    functions = FunctionRun(run, resumed=resumed) if run.design.function else None
     while True:
         try:
             with ExitStack() as stack:
@@ -88,6 +91,11 @@ def _attempts(control: RunControl, options: RunOptions) -> tuple[Status, str]:
             assert functions
             functions.prepare_next_attempt(error)
             control.update(done=0, reused=0, bytes=0, seconds=0.0)
+        except FailedCheck:
+            if not resumed:  # or resuming and reuse would pass its wrong results on unchecked
+                remove_results(run.path)
+                control.update(done=0, reused=0, bytes=0, seconds=0.0, failed=0, timeouts=0)
+            raise
 
 
 def _run(
@@ -131,7 +139,9 @@ def _run(
     provenance.note_cores(cores)
     files = RecordWriter(run, provenance.record)
     pool.learn(files.record.rows())
+    code_check = stack.enter_context(closing(CompiledCodeCheck(control, design, program)))
     if functions:
+        pool.listeners += [code_check.note] * local
         functions.follow(control, pool, provenance)
         if control.stopping():
             return "stopped", control.why_stopped
@@ -155,6 +165,7 @@ def _run(
             loop.finish([], ended=False)
         raise
     loop.finish(pool.close(), ended=ended)
+    code_check.finish()
     recorder.abort_if_all_failed(ended=ended)
     return ("finished", loop.ending or pool.remark) if ended else ("stopped", control.why_stopped)
 

@@ -85,6 +85,8 @@ class RunLoop:
             else:
                 message = pool.note or pool.remark
                 control.update(status="running", message=message, workers=pool.workers)
+                if pool.note:
+                    control.update(seconds_left=-1.0)
             busy = pool.pending and pool.workers
             result = pool.collect(_TICK)
             last, since = time.monotonic(), last
@@ -241,7 +243,7 @@ class RunLoop:
         elif ended:
             left = 0
         seconds, rows = self._seconds - self._first[0], self._rows - self._first[1]
-        seconds_left = left * seconds / rows if rows else -1.0
+        seconds_left = left * seconds / rows if rows and not self._pool.note else -1.0
         if budget := self._design.stop.seconds:
             seconds_left = min(seconds_left, max(budget - self._spent, 0))
         self._control.update(

@@ -4,19 +4,17 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from tuiexp.design.points import describe_point
 from tuiexp.design.status import STATUS_WORDS
 from tuiexp.design.writing import to_document
 from tuiexp.errors import input_error, require_name
 from tuiexp.options import option
 from tuiexp.programs.function.interpreters import with_python
+from tuiexp.runner.checked_trials import checking_worker
 from tuiexp.runner.expected_answers import with_wrong_answers
 from tuiexp.runner.preflight import check_design
 from tuiexp.runner.provenance import relocated_design
 from tuiexp.runner.python_record import recorded_python
-from tuiexp.runner.workers.revisions import start_supervisor
 from tuiexp.runner.workers.task import Task
 from tuiexp.store.folder import Run
 from tuiexp.text import label
@@ -63,10 +61,10 @@ def replay(run: Run, point: int, trial: int) -> ReplayResult:
     design = replace(design, timing=replace(design.timing, timed=False, warmup=0))
     program = check_design(to_document(design), run.path, None).require_valid()
     design = with_python(design, recorded_python(run.environment()))
-    task = Task(np.array([point], np.int32), np.array([trial]))
+    task = Task.of(point, trial)
     with (
         program.set_up(design, lambda: False),
-        closing(start_supervisor(design, run.points, program, foreground=True)) as worker,
+        closing(checking_worker(design, run.points, program, foreground=True)) as worker,
     ):
         while (result := worker.run(task, lambda: False)).rest:
             pass  # its worker was killed from outside

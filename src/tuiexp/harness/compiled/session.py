@@ -28,11 +28,12 @@ from tuiexp.harness.compiled.loop_source import loop_source, storing_code
 from tuiexp.harness.functions.calling import Callee
 from tuiexp.harness.functions.seeding import Seeder
 from tuiexp.harness.generators import seed_words, state_of
-from tuiexp.harness.job import Job
+from tuiexp.harness.job import Job, checks_bounds
 from tuiexp.harness.per_trial import record_exception
 from tuiexp.harness.results import Outputs, TrialError
 from tuiexp.harness.session import MAX_CALIBRATED_LOOPS, Call, Session
 from tuiexp.harness.status import OK
+from tuiexp.harness.tracebacks import CANT_COMPILE, describe_exception
 
 Values = Mapping[str, Sequence[Any]]
 
@@ -42,7 +43,7 @@ def compiled_session(
 ) -> Session | None:
     """A session with a compiled loop; None if levels mix types, or results aren't numbers."""
     levels, noise = ({n: v for n, v in one.items() if n in callee.names} for one in (levels, noise))
-    if not all(map(_of_one_type, [*levels.values(), *noise.values()])):
+    if checks_bounds() or not all(map(_of_one_type, [*levels.values(), *noise.values()])):
         return None
     session = _CompiledSession(job, callee, wanted, seeder, {**levels, **noise}, list(noise))
     return session if session.compile() else None
@@ -86,8 +87,10 @@ class _CompiledSession(Session):
             result = self._function.typingctx.resolve_function_type(
                 numba.typeof(self._function), (), typed
             )
-        except (NumbaError, TypeError, NotImplementedError) as error:
-            raise RunError(f"numba can't compile {self._function.__name__}: {error}") from None
+        except NumbaError as error:
+            raise RunError(describe_exception(error)) from None
+        except (TypeError, NotImplementedError) as error:
+            raise RunError(f"{CANT_COMPILE} {self._function.__name__}: {error}") from None
         if result is None or (storing := storing_code(self._wanted, result.return_type)) is None:
             return False
         for name, kind in zip(
@@ -112,6 +115,9 @@ class _CompiledSession(Session):
     def run(self, batch: Batch, outcome: Outcome) -> None:
         self._progress = outcome.progress
         self._seeder.run_seeded(outcome, partial(self._run_seeded, batch, outcome))
+
+    def uses_numba(self) -> bool:
+        return True
 
     def last_call(self) -> Call | None:
         return Call(self._times.item(0), self._times.item(1)) if self._job.timed else None

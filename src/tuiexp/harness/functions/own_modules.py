@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from types import ModuleType
 
+from tuiexp.harness.job import checks_bounds
 from tuiexp.harness.libraries import FAMILIAR, file_of, is_installed
 
 
@@ -45,7 +46,9 @@ def fresh_compiled_code(own: OwnModules) -> Iterator[None]:
     The cache's folder is named after the files that the source shows to be imported. Others, as
     those found through `sys.path` or an editable install, are listed in a note in that folder.
     """
-    cache = os.environ["NUMBA_CACHE_DIR"]
+    # numba's cache doesn't tell checked code from unchecked.
+    checked = os.environ.get("NUMBA_BOUNDSCHECK", "") + "-noted" * checks_bounds()
+    cache = os.environ["NUMBA_CACHE_DIR"] + checked
     note, folder, search = f"{cache}/imports", os.urandom(16).hex(), list(sys.path)
     with suppress(OSError, EOFError, pickle.PickleError), open(note, "rb") as file:
         former, searched, stamps = pickle.load(file)

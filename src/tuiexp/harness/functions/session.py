@@ -11,10 +11,11 @@ from tuiexp.harness.batch import STARTED, Batch, Outcome
 from tuiexp.harness.functions.calling import NO_INPUT, Callee, Choice, Input
 from tuiexp.harness.functions.seeding import Seeder
 from tuiexp.harness.job import Job
-from tuiexp.harness.per_trial import PerTrialSession, describe_exception
+from tuiexp.harness.per_trial import PerTrialSession
 from tuiexp.harness.results import Outputs, TrialError
 from tuiexp.harness.session import MAX_CALIBRATED_LOOPS, Call, Session
 from tuiexp.harness.stopwatch import time_loop
+from tuiexp.harness.tracebacks import describe_exception
 from tuiexp.harness.trial_keys import mix
 
 _MAX_COPIES = 200

@@ -15,7 +15,7 @@ from tuiexp.errors import RunError
 from tuiexp.harness.functions.targets import Target
 from tuiexp.harness.job import UnfitPython
 from tuiexp.harness.libraries import after_import
-from tuiexp.harness.per_trial import describe_exception
+from tuiexp.harness.tracebacks import describe_exception
 
 FILE = "<statement>"
 _CALL = """

@@ -15,7 +15,7 @@ from tuiexp.harness.functions.inputs import MAKERS
 from tuiexp.harness.functions.signatures import Signature
 from tuiexp.harness.job import UnfitPython
 from tuiexp.harness.libraries import file_of
-from tuiexp.harness.per_trial import describe_exception
+from tuiexp.harness.tracebacks import describe_exception
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from tuiexp.design.model import Design
+from tuiexp.design.points import describe_point
 from tuiexp.programs.interface import Program
 from tuiexp.runner.dependencies.observed_worker import ObservedWorker
 from tuiexp.runner.dependencies.observer import Observer
@@ -30,6 +31,7 @@ class LocalPool(Pool):
     ) -> None:
         """If it `may_go_alone`, trials that disturb each other are run one at a time."""
         super().__init__()
+        self._run = run
         starting = threading.Lock()
         self._observer = Observer(design, run.points, program, run.path, shared=may_go_alone)
         self.dependencies = self._observer.news
@@ -41,6 +43,17 @@ class LocalPool(Pool):
         for pin in pins:
             pinned = replace(design, timing=replace(design.timing, pin=pin))
             self.add(partial(ObservedWorker, pinned, self._observer, start))
+
+    @property
+    def note(self) -> str:
+        design = self._run.design
+        if design.limits.timeout or not (overdue := self.long_trials.overdue()):
+            return ""
+        point, number = overdue
+        trial = f"trial {number}" if number else "the warm-up"
+        trial += f" at {describe_point(design, self._run.points[point])}" * bool(design.factors)
+        long = "far longer than the others" if self.long_trials.any_finished else "for a long time"
+        return f"{trial} has run {long}. If it will never end, stop the run and set a timeout"
 
     @property
     def remark(self) -> str:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from tuiexp.harness.call_plan import CallPlan
+from tuiexp.runner.workers.long_trials import POOLS_TRIALS, LongTrials
 from tuiexp.runner.workers.task import Task, TaskResult
 from tuiexp.store.file_record import Dependency
 
@@ -38,8 +39,9 @@ class Pool:
         """What the trials depend on. An entry is here before any result that has it."""
         self.plan: CallPlan | None = None
         """How functions are timed. It travels with each task."""
-        self.listeners: list[Callable[[TaskResult], None]] = []
-        """Each is shown every result, for the facts that it carries."""
+        self.listeners: list[Callable[[TaskResult], TaskResult | None]] = []
+        """Each is shown every result, for the facts that it carries, and may give a fuller one."""
+        self.long_trials = LongTrials()
         self.pending = 0
         """Tasks submitted whose results have not been collected."""
         self._tasks: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
@@ -53,7 +55,7 @@ class Pool:
 
     @property
     def note(self) -> str:
-        """Why nothing is running, if nothing is."""
+        """Why the run is not advancing, if it isn't."""
         return ""
 
     @property
@@ -92,7 +94,7 @@ class Pool:
             raise result
         self.pending -= 1
         for listener in self.listeners:
-            listener(result)
+            result = listener(result) or result
         return result
 
     def close(self) -> list[TaskResult]:
@@ -109,6 +111,7 @@ class Pool:
 
     def _serve(self, make: Callable[[], Worker]) -> None:
         task = None
+        POOLS_TRIALS.set(self.long_trials)
         try:
             with closing(make()) as worker:
                 while not self._closing.is_set() and (task := self._tasks.get()):

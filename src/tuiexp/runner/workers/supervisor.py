@@ -46,6 +46,7 @@ from tuiexp.programs.loading import (
 from tuiexp.programs.lookup import DesignSource
 from tuiexp.programs.outcome_columns import answer_column, batch_of, indicator_columns
 from tuiexp.runner.workers.draws import TrialDraws
+from tuiexp.runner.workers.long_trials import report_trial
 from tuiexp.runner.workers.memory_guard import MemoryGuard
 from tuiexp.runner.workers.process import WorkerProcess
 from tuiexp.runner.workers.task import IMPORTED, MAX_ROWS, NO_TASK, SLICE, Task, TaskResult
@@ -108,7 +109,7 @@ class Supervisor:
         self._warm, self._slow = np.zeros((2, len(self._points)), bool)
         self._kills: dict[tuple[int, int], int] = {}
         self._worker: WorkerProcess | None = None
-        self._ready = False
+        self._ready = self._forks_trials = False
         self._start()
 
     def run(self, task: Task, stopping: ShouldStop) -> TaskResult:
@@ -185,7 +186,7 @@ class Supervisor:
                         self._limits = replace(self._limits, memory_limit=None)
                     self._require_same_code()
                     self._note(IMPORTED, imported)
-                    self._ready = True
+                    self._ready, self._forks_trials = True, forks_trials
                 case ("fact", kind, value):
                     self._note(kind, value)
                 case ("unfit", message):
@@ -261,6 +262,7 @@ class Supervisor:
             batch = batch_of(settings, task.point, task.trial, keys, self._draws.arguments(noise))
             worker.send(replace(batch, plan=self._plan_for(task), caps=self._caps))
             self._watch(worker, task, outcome, stopping)
+            report_trial(None)
         done = outcome.progress[DONE]
         rows = self._rows(task[:done], outcome, noise)
         reasons = {
@@ -288,6 +290,7 @@ class Supervisor:
             memory = CallSampler(progress[MEMORY_SLOTS], timed=self._job.timed)
         if self._blocks:
             self._blocks.update()
+        row, since = -1, 0.0
         while True:
             match worker.receive(min(one.pause for one in (watch, self._guard, memory) if one)):
                 case ("done", needs_new_worker):
@@ -317,7 +320,11 @@ class Supervisor:
                 break
             if memory:
                 memory.sample()
-            row = progress[DONE]
+            # Outside a fork, it shows when the time goes on compiling or on making the input.
+            if row != progress[DONE] or not (progress[STARTED] or self._forks_trials):
+                row, since = progress[DONE], time.monotonic()
+            if row < len(task):
+                report_trial((task.point.item(row), task.trial.item(row)), time.monotonic() - since)
             if exceeded := self._guard.check(worker.memory) or watch.check():
                 worker.kill(self._blocks)
                 same_call = exceeded.status == MEMOUT or progress[STARTED] == watch.call

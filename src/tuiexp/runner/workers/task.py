@@ -29,6 +29,11 @@ class Task:
     caps: Mapping[int, float] = field(default_factory=dict)
     """As in `Policy`."""
 
+    @classmethod
+    def of(cls, point: int, trial: int, plan: CallPlan | None = None) -> "Task":
+        """The task of one trial."""
+        return cls(np.array([point], np.int32), np.array([trial], np.int64), plan)
+
     def __len__(self) -> int:
         return len(self.point)
 
