@@ -65,6 +65,10 @@ VALUES = (
     lambda rng, size, x: 5 + np.sin(np.arange(size)) * rng.choice([-1, 1]),
 )
 OPTIONS = {
+    "expect": (
+        *("a < b", "b > 0.5 * a", "a == b", "y < 3", "a > 0 where n > 1"),
+        *("exponent(y) in 0..2", "crossover(a, b) in 1..20"),
+    ),
     "indicator": ("other", "y / (n + 2)", "1 / y", "u", "n"),
     "factor": ("alg", "n", "family"),
     "along": ("alg", "n", "k", "family", "other"),
@@ -168,6 +172,8 @@ def test_an_answer_or_a_reason(view):
         chosen = {name: one_of(rng, OPTIONS[name]) for name in names if rng.random() < 0.2}
         if view == "anytime" and case % 2:
             chosen["target"] = one_of(rng, OPTIONS["target"])
+        if view == "hypotheses":
+            chosen["expect"] = one_of(rng, OPTIONS["expect"])
         for request in (Request(), Request.of(**chosen)):
             try:
                 check(analyze(view, trials, request), draw=case % 40 == 0)

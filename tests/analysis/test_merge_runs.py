@@ -33,7 +33,8 @@ def test_a_regression_sets_the_exit_status(runs, command):
 
 
 @pytest.mark.parametrize(
-    "view", [v for v in VIEWS if v not in ("tuning", "revisions", "anytime", "tradeoff")]
+    "view",
+    [v for v in VIEWS if v not in ("tuning", "revisions", "anytime", "tradeoff", "hypotheses")],
 )
 def test_every_view_opens_them_and_shows_how_their_environments_differ(runs, command, view):
     for name, kernel in (("before", "6.1"), ("after", "6.8")):

@@ -20,6 +20,7 @@ NEED_THEIR_OWN_RUN = {
     "revisions": "revisions =",
     "tuning": "[tune]",
     "anytime": "trace",
+    "hypotheses": "[[hypotheses]]",
     "tradeoff": "--better moves=",
 }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -67,7 +68,8 @@ def difference_plot(selection: Selection, comparison: Comparison, along: str | N
     title = f"{selection.indicator.name}: difference and {selection.confidence} {kind}"
     verdicts, axis = comparison.verdicts, Axis("difference", selection.indicator.unit)
     marks = np.array([comparison.pairs.difference.mean, verdicts.low, verdicts.high])
-    return pair_plot(selection, comparison, title, axis, marks, 0.0, "-", along, -marks[[0, 2, 1]])
+    plot = pair_plot(selection, comparison, title, axis, marks, 0.0, "-", along, -marks[[0, 2, 1]])
+    return plot if kind == "CI" else replace(plot, spread=f"{selection.confidence} {kind}s")
 
 
 def speedups(comparison: Comparison) -> Floats:

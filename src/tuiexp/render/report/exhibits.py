@@ -90,14 +90,13 @@ def _as_text(plot: Plot | Heatmap) -> str:
 
 
 def _axis_name(axis: Axis) -> str:
-    details = [axis.unit, "log scale" if axis.log else ""]
-    return f"{axis.label} ({', '.join(filter(None, details))})" if any(details) else axis.label
+    return f"{axis.label} on a log scale" if axis.log else axis.label
 
 
 def _plotted(plot: Plot | Heatmap) -> str:
     """What a figure plots, in sentences."""
     x, y = _axis_name(plot.x), _axis_name(plot.y)
-    if isinstance(plot, Heatmap):
+    if isinstance(plot, Heatmap) or any(series.style == "cells" for series in plot.series):
         shown = f"It has a cell for each {listing([name for name in (x, y) if name])}."
     else:
         names = list(dict.fromkeys(series.name for series in plot.series if series.name))

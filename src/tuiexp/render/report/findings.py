@@ -82,7 +82,7 @@ def in_order_of_time(runs: Sequence[Run]) -> list[Run]:
 def _repeats(first: Run, other: Run) -> bool:
     """Whether two runs are one experiment made twice, as before and after a change."""
     same_size = first.design.trials == other.design.trials
-    return same_size and set(first.points) == set(other.points)
+    return same_size and not other.design.hypotheses and set(first.points) == set(other.points)
 
 
 def _study(
@@ -100,8 +100,7 @@ def _study(
             study.findings += [one for one in pinned if (view, request) == (one.view, one.request)]
         elif found := study.ask(view, request):
             place = sum(bool(one.answer.plots) for one in study.findings)
-            # The summary only repeats the means that the other views have used.
-            leads = place == 0 or (place < leading and (view != "summary" or bool(views)))
+            leads = place < leading
             study.findings.append(_leading(found, study.findings) if leads else found)
     study.findings += [one for one in pinned if all(one is not own for own in study.findings)]
     return study

@@ -23,7 +23,7 @@ table { border-collapse: collapse; border-block: 1.5px solid; margin: 0.4em 0 1e
         font-size: 0.8em; font-variant-numeric: tabular-nums; }
 th { border-bottom: 1px solid; text-align: left; }
 th, td { padding: 0.12em 0.6em; vertical-align: top; }
-td:not([style]) + td:not([style]) { overflow-wrap: anywhere; }
+td[style] { white-space: nowrap; }
 tr { break-inside: avoid; }
 pre { font-size: 0.75em; line-height: 1.2; white-space: pre-wrap; background: #f5f5f5;
       padding: 0.6em; }

@@ -50,8 +50,10 @@ def set_up_table(runs: Sequence[Run]) -> str:
 
 
 def environment_table(runs: Sequence[Run]) -> str:
-    """Everything that the runs' environment.toml files hold."""
-    found = [dict(_flattened(run.environment())) for run in runs]
+    """The facts in the runs' environment.toml files."""
+    listed = ("hashes", "files")  # which stand with the code, or only serve resuming
+    facts = ({k: v for k, v in run.environment().items() if k not in listed} for run in runs)
+    found = [dict(_flattened(own)) for own in facts]
     return _side_by_side(runs, found) if any(found) else "None was recorded."
 
 

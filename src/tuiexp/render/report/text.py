@@ -97,7 +97,7 @@ def _evidence(studies: Sequence[Study], exhibits: Exhibits) -> Iterator[str]:
 
 def _is_advice(note: str) -> bool:
     """Whether a note only tells the user how to do something, and so is not for the reader."""
-    return note.startswith("To ")
+    return note.startswith(("To ", "The plan view "))
 
 
 def _notes(runs: Sequence[Run]) -> Iterator[str]:

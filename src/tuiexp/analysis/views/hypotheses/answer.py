@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from tuiexp.analysis.answer import Answer, Column, Row, Table
+from tuiexp.analysis.answer import Answer, Column, Heatmap, Plot, Row, Table
 from tuiexp.analysis.compute.comparisons import estimates_of
 from tuiexp.analysis.compute.selection import alpha_of, select_trials
 from tuiexp.analysis.formatting import tables
 from tuiexp.analysis.merge_runs import MergedTrials
 from tuiexp.analysis.request import Request
+from tuiexp.analysis.views.summary.answer import answer as summary_answer
 from tuiexp.comparison.hypotheses.evidence import Evidence
 from tuiexp.comparison.hypotheses.results import (
     HypothesisResult,
@@ -20,6 +21,7 @@ from tuiexp.comparison.layout import layout_of
 from tuiexp.comparison.rivals import rivals_of
 from tuiexp.design.hypotheses import FORMS, Subject
 from tuiexp.design.keys.hypotheses import typed_hypothesis
+from tuiexp.design.model.hypothesis import Hypothesis
 from tuiexp.errors import input_error
 from tuiexp.options import option
 from tuiexp.store.trials import Trials
@@ -46,9 +48,14 @@ def answer(trials: Trials, request: Request) -> Answer:
         f"{kind} at alpha {alpha:g}{shared}. A hypothesis is supported if its interval lies inside "
         "the expected range at every setting, and refuted if it lies outside at any",
         results_table(results),
-        (),
+        _means_plot(trials, design.hypotheses[0]),
         tuple(result_notes(results)),
     )
+
+
+def _means_plot(trials: Trials, hypothesis: Hypothesis) -> tuple[Plot | Heatmap, ...]:
+    """The summary view's plot of the indicator that a hypothesis is about."""
+    return summary_answer(trials, Request(hypothesis.indicator or None)).plots[:1]
 
 
 def judge_trials(trials: Trials, alpha: float | None = None) -> list[HypothesisResult]:
