@@ -17,9 +17,9 @@ from tuiexp.design.keys.trials import MAX_TRIALS
 from tuiexp.design.model import Design
 from tuiexp.errors import RunError, input_error
 from tuiexp.options import option
+from tuiexp.resources import separate_cores
 from tuiexp.runner import launch
 from tuiexp.runner.launch import LockedRun, RunOptions
-from tuiexp.runner.resources import separate_cores
 from tuiexp.store.folder import RESULTS, Run, is_run
 from tuiexp.store.origin import write_origin
 from tuiexp.store.own_files import remove_own_files

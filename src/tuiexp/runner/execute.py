@@ -15,13 +15,13 @@ from tuiexp.errors import InputError, RunError, describe_os_error
 from tuiexp.harness.job import UnfitPython
 from tuiexp.options import as_flag
 from tuiexp.programs.interface import Program
+from tuiexp.resources import allow_open_files, free_memory, separate_cores, usable_cores
 from tuiexp.runner.checked_trials import CompiledCodeCheck, FailedCheck
 from tuiexp.runner.control import RunControl, RunLost
 from tuiexp.runner.function_runs import FunctionRun, StartAgain
 from tuiexp.runner.launch import RunOptions
 from tuiexp.runner.preflight import CheckedDesign, check_design
 from tuiexp.runner.provenance import Provenance, has_trials
-from tuiexp.runner.resources import allow_open_files, free_memory, separate_cores, usable_cores
 from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.store.folder import LOG, Run
 from tuiexp.store.own_files import remove_results

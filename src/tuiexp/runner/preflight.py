@@ -15,7 +15,7 @@ from tuiexp.design.toml_fields import MAX_PROBLEMS
 from tuiexp.errors import InputError, Problem, match_name, suggest
 from tuiexp.programs.interface import Program
 from tuiexp.programs.validation import validate_design
-from tuiexp.runner.resources import free_memory
+from tuiexp.resources import free_memory
 from tuiexp.store.attributes import with_attribute_files
 from tuiexp.store.reuse_record import ReuseRecord
 from tuiexp.store.upgrade import Upgrade

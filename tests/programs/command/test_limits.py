@@ -8,9 +8,9 @@ import psutil
 import pytest
 from support import csv_rows, design_of, inspected, run_design
 
+from tuiexp import resources
 from tuiexp.design.writing import to_document
 from tuiexp.harness import limits, process_tree
-from tuiexp.runner import resources
 
 PYTHON = f"{sys.executable} -I -S"
 BUSY = "while :; do :; done"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from tuiexp.design.status import MEMOUT
 from tuiexp.harness.exceeded import ExceededLimit
 from tuiexp.harness.limits import FASTEST_GROWTH
-from tuiexp.runner.resources import free_memory
+from tuiexp.resources import free_memory
 from tuiexp.text import size
 
 _RESERVE = 500_000_000

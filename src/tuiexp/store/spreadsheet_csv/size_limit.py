@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 
 from tuiexp.errors import input_error
+from tuiexp.resources import free_memory
 from tuiexp.text import size
 
 MAX_MEMORY = 4e9
@@ -71,10 +72,8 @@ def _require_memory(where: str, needed: float, most: float) -> None:
 
 
 def _usable_memory() -> float:
-    import psutil
-
     addresses = resource.getrlimit(resource.RLIMIT_AS)[0]
     return min(
-        float(psutil.virtual_memory().available),
+        free_memory(),
         math.inf if addresses == resource.RLIM_INFINITY else addresses,
     )

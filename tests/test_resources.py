@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from support import TUIEXP, csv_rows
 
-from tuiexp.runner import resources
+from tuiexp import resources
 
 GB = 10**9
 VERSION_2 = {
