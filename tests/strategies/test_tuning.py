@@ -5,7 +5,9 @@ import pytest
 from steered import steered
 from tuning_problems import Conditional, Crashing, Forbidden, HeavyTailed
 
-from tuiexp.analysis.views import analyze
+from tuiexp.analysis.views import Request, analyze
+from tuiexp.analysis.views.plan.answer import next_designs
+from tuiexp.design.points import design_points
 from tuiexp.design.status import FAILED, OK
 
 HEAD = 'indicators = ["cost"]\nseed = {}\nbudget = 300\n'
@@ -90,3 +92,54 @@ def test_a_long_search_outlives_its_convergence(more):
     text = f'indicators = ["cost"]\nseed = 1\nbudget = 12000\ntune.x = "0.0..1.0"\n{more}'
     trials, _ = steered(text, measure)
     assert analyze("tuning", trials).table.rows[0]["x"] == pytest.approx(0.3, abs=0.002)
+
+
+RANGES = {
+    '"0.0..1.0"': (0.5, 7.0),
+    '"1..3"': (1, 9),
+    '"1..100000 log"': (10,),
+    "[1, 2, 8]": (2, 3),
+    "[true, false]": ("true",),
+    '["u", "v", "w"]': ('"v"', '"other"'),
+    "{ small = 1, large = 100 }": (1,),
+}
+
+
+def random_design(rng):
+    """Up to four parameters of any kind, with baselines in or out of range, and conditions."""
+    lines = ['tune.mode = ["a", "b"]', 'fixed.mode = "a"'][: rng.integers(1, 3)]
+    for name in "pqr"[: rng.integers(4)]:
+        written = rng.choice([*RANGES])
+        lines.append(f"tune.{name} = {written}")
+        if rng.random() < 0.8:
+            lines.append(f"fixed.{name} = {rng.choice(RANGES[written])}")
+        if rng.random() < 0.4:
+            condition = rng.choice(['mode == "a"', 'mode == "b"', "n > 1"])
+            lines.append(f"when.{name} = '{condition}'")
+    lines.append(f"factors.n = {rng.choice(['[2]', '[1, 2]'])}")
+    lines.append(rng.choice(["", 'factors.file = "1..3"', 'factors.file = "1..50"']))
+    if excluded := rng.choice(["", "", "a", "b"]):
+        lines.append(f"points.exclude = ['mode == \"{excluded}\" and n == 2']")
+    lines.append(f'outputs.better = "{rng.choice(["lower", "higher"])}"')
+    lines.append(f'outputs.score = "{rng.choice(["mean", "mean", "geomean", "rank", "solved"])}"')
+    head = f'indicators = ["y"]\nseed = 1\nbudget = {rng.choice([20, 60, 150])}'
+    return "\n".join([head, *lines]), excluded
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_space_ends_with_an_allowed_recommendation_that_has_worked(seed):
+    rng = np.random.default_rng(seed)
+    text, excluded = random_design(rng)
+    shift, step, failing = rng.choice([-9, 0, 9]), rng.choice([1e-6, 1, 99]), rng.choice([0, 0.3])
+
+    def measure(trial, mode, **others):
+        assert mode != excluded
+        values = np.round(rng.normal(shift + (mode == "a"), 1, len(trial)) / step) * step
+        return values, FAILED * (rng.random(len(trial)) < failing)
+
+    trials, _ = steered(text, measure)
+    answer = analyze("tuning", trials)
+    first, column = answer.table.rows[0], trials.design.factor_names.index("mode")
+    worked = {trials.points[point][column] for point in trials.rows.point[trials.rows.status == OK]}
+    assert first["mode"] in worked and first["trials"] and "nan" not in answer.sentence
+    assert design_points(next_designs(trials, Request())[0].design)

@@ -67,7 +67,7 @@ class TuningRun:
         others = np.unique(self.confirming.point[~self.of_configuration(self.space.baseline)])
         if len(others):
             return merged([self.trials.points[point][self.plan.width :] for point in others])
-        if len(self.confirming) and not self.trials.state.live:
+        if len(self.confirming) and self.trials.state.status == "finished":
             return self.space.baseline
         model = recent_model(self.rounds, self.score, self.space) if self.rounds else None
         return next(iter(finalists(model, self.space)), None) if model else None
