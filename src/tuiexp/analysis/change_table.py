@@ -8,9 +8,11 @@ import numpy as np
 from tuiexp.analysis.answer import Column, Row, Table
 from tuiexp.analysis.formatting.values import mean_cells
 from tuiexp.comparison.engine import Comparison
+from tuiexp.comparison.estimates import Flags
 from tuiexp.comparison.regression import cleared, one_sided, worse
 from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.verdicts import EQUIVALENT, HIGHER, LOWER
+from tuiexp.design.model import BENCHMARK_FACTOR
 from tuiexp.design.revisions.revision import REVISION_FACTOR, WORKING_TREE
 from tuiexp.text import MISSING, label
 
@@ -38,6 +40,14 @@ def change_table(comparisons: Sequence[Comparison]) -> tuple[Table, str]:
     count = f"{len(unchanged):,} others" if shown else f"All {len(unchanged):,}"
     kinds = " or ".join(dict.fromkeys(row[_VERDICT] for row in unchanged))
     return Table((), shown, columns), f"{count} are {kinds}."
+
+
+def is_new(comparison: Comparison) -> Flags:
+    """For each pair, whether it is at a benchmark that the rival can run and the baseline can't."""
+    points, rival, base = comparison.estimates.points, comparison.pairs.a, comparison.pairs.b
+    never_ran = (points.failed[base] == points.trials[base]) & (points.trials[base] > 0)
+    of_suite = BENCHMARK_FACTOR in comparison.rivals.others
+    return np.array(never_ran & points.complete[rival] & of_suite)
 
 
 def _rows(comparison: Comparison, *, named: bool) -> Iterator[Row]:
@@ -81,6 +91,7 @@ def _verdict_words(comparison: Comparison) -> list[str]:
     words = {
         higher: verdicts.verdict == HIGHER,
         lower: verdicts.verdict == LOWER,
+        "new": is_new(comparison),
         "unfinished": ~comparison.complete,
         "equal": verdicts.tied,
         f"within {margin}": verdicts.verdict == EQUIVALENT,

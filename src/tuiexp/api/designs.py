@@ -11,8 +11,9 @@ from tuiexp.analysis.views import design_problems
 from tuiexp.api.run_names import design_name, program_name
 from tuiexp.design.document import Document
 from tuiexp.design.file import find_design, read_document
-from tuiexp.design.model import MAKE_INPUT
+from tuiexp.design.model import BENCHMARK_FACTOR, MAKE_INPUT
 from tuiexp.design.overrides import with_setting
+from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, Problem, input_error, match_name
 from tuiexp.options import option, spell_options
 from tuiexp.programs.validation import validate_design
@@ -62,7 +63,20 @@ def prepare_document(
         document = with_setting(document, assignment, partial(_takes_parameter, document, folder))
     checked = check_document(document, folder, out or RESULTS, local=local)
     checked.require_valid()
-    return ReadyDesign(checked, name or program_name(document), out)
+    return with_benchmarks(ReadyDesign(checked, name or program_name(document), out), local=local)
+
+
+def with_benchmarks(ready: ReadyDesign, *, local: bool) -> ReadyDesign:
+    """If the design names a suite but not its benchmarks, load the suite to find them."""
+    design = ready.checked.design
+    if not design.program.benchmarks or design.arguments(BENCHMARK_FACTOR):
+        return ready
+    from tuiexp.runner.suite_listing import listed_design
+
+    document = to_document(listed_design(ready.checked))
+    checked = check_document(document, design.directory, ready.out or RESULTS, local=local)
+    checked.require_valid()
+    return ready._replace(checked=replace(checked, reuse=ready.checked.reuse))
 
 
 def prepare_file(

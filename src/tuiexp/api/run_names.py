@@ -20,7 +20,7 @@ _LONGEST, _MOST_RIVALS = 24, 3
 def program_name(document: Document) -> str:
     """A design's name: that of its program, or of its rivals, as in "quick-vs-merge"."""
     factors = _entry(document, "factors")
-    keys = ("program", "command", "code")
+    keys = ("program", "command", "code", "benchmarks")
     rivals = next(
         filter(None, (_entry(place, key) for place in (document, factors) for key in keys)), ""
     )

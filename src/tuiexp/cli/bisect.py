@@ -13,9 +13,9 @@ from tuiexp.errors import input_error
 
 @click.command("bisect", cls=RaceCommand)
 @click.argument("revisions", metavar="GOOD..BAD")
-@click.argument("rival")
+@click.argument("rival", required=False)
 @race_options(bisect=True)
-def command(revisions: str, rival: str, **options: Any) -> None:
+def command(revisions: str, rival: str | None, **options: Any) -> None:
     """Find the commit at which performance changed.
 
     RIVAL is the command or function to time. The last line printed starts with the commit's hash.
@@ -24,7 +24,9 @@ def command(revisions: str, rival: str, **options: Any) -> None:
 
     \b
     tuiexp bisect v1.0..HEAD ./bench --setup make
+    tuiexp bisect v1.0..HEAD --benchmarks benchmarks -k test_parse
     """
     if ".." not in revisions:
         raise input_error(revisions, "this is not a range", "Write GOOD..BAD, as in v1.0..HEAD.")
-    sys.exit(run_race(rivals=[rival], bisect=True, revisions=revisions, **options))
+    rivals = [] if rival is None else [rival]
+    sys.exit(run_race(rivals=rivals, bisect=True, revisions=revisions, **options))

@@ -11,7 +11,7 @@ from tuiexp.cli.race_output import run_race
 
 
 @click.command("race", cls=RaceCommand)
-@click.argument("rivals", nargs=-1, required=True, metavar="RIVAL...")
+@click.argument("rivals", nargs=-1, metavar="RIVAL...")
 @race_options()
 def command(**options: Any) -> None:
     """Time commands, functions or commits against each other.
@@ -25,5 +25,6 @@ def command(**options: Any) -> None:
     tuiexp race s.py:merge builtins:sorted --make-input random --set n=1000
     tuiexp race --code -s 'x = [1] * 99' '[*x]' 'x.copy()'
     tuiexp race ./bench --revisions main,. --setup make --fail-on-regression
+    tuiexp race --benchmarks benchmarks -k parse --revisions main,.
     """
     sys.exit(run_race(**options))

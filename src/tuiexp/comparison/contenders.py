@@ -34,6 +34,13 @@ def of_design_points(conclusive: Comparison, flags: Flags) -> Flags:
     return flags[conclusive.sample.row] if conclusive.sample else flags
 
 
+def in_pairs(conclusive: Comparison, pairs: Flags) -> Flags:
+    """For each design point, whether it is in one of these pairs of a conclusive comparison."""
+    found = np.zeros(len(conclusive.estimates.points.trials), bool)
+    found[conclusive.pairs.a[pairs]] = found[conclusive.pairs.b[pairs]] = True
+    return of_design_points(conclusive, found)
+
+
 def still_in(comparison: Comparison) -> Flags:
     """For each design point, whether its rival is unbeaten there, or over the instances."""
     return of_design_points(comparison.conclusive, unbeaten(comparison.conclusive))

@@ -54,6 +54,14 @@ def gate_result(*comparisons: Comparison) -> GateResult:
     return GateResult.PASSED if passed else GateResult.UNDECIDED
 
 
+def undecided(*comparisons: Comparison) -> Flags:
+    """For each pair, whether a loss is neither shown in any indicator nor excluded in all."""
+    shown = [_shown_worse(one.conclusive, comparisons) for one in comparisons]
+    shown.append(more_unfinished(comparisons[0].conclusive))
+    excluded = [cleared(one_sided(one)) for one in comparisons]
+    return np.array(~np.any(shown, axis=0) & ~np.all(excluded, axis=0))
+
+
 @np.errstate(all="ignore")
 def regressions(*comparisons: Comparison) -> list[str]:
     """A sentence for each rival, point and indicator that is worse than the baseline."""

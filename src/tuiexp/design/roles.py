@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from tuiexp.design.conditions import dependents
-from tuiexp.design.model import CODE, PYTHON, Design, Factor, Point, Roles
+from tuiexp.design.model import BENCHMARK_FACTOR, CODE, PYTHON, Design, Factor, Point, Roles
 from tuiexp.design.size_names import is_plainly_a_size
 from tuiexp.design.strategy import strategy_of
 
@@ -111,8 +111,12 @@ def holds_files(factor: Factor) -> bool:
 
 
 def _everywhere(design: Design) -> list[Factor]:
-    """The varied factors that may take a role by default: those that apply at every point."""
-    return [factor for factor in design.varied if not factor.when]
+    """The varied factors that may take a role by default: those that apply at every point.
+
+    A suite's benchmarks are judged one by one, and are no rivals of each other.
+    """
+    apart = [BENCHMARK_FACTOR] if design.program.benchmarks else []
+    return [factor for factor in design.varied if not (factor.when or factor.name in apart)]
 
 
 def _first_known(design: Design, *names: str | None) -> str | None:

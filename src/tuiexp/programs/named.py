@@ -26,6 +26,10 @@ def program_in_directory(design: Design) -> Program:
         from tuiexp.programs.command.program import CommandProgram
 
         return CommandProgram(design, design.program.command)
+    if design.program.benchmarks:
+        from tuiexp.programs.suite import SuiteProgram
+
+        return SuiteProgram(design)
     if design.function:
         from tuiexp.programs.function.program import functions_of
 

@@ -33,7 +33,12 @@ def race_problems(race: Race, *, detach: bool) -> list[Problem]:
 
 def _rivals(race: Race) -> Iterator[Problem]:
     rivals, of_commands = race.all_rivals, rival_key(race) == "command"
-    if not race.rivals or not all(rival.strip() for rival in rivals):
+    if race.benchmarks and (rivals or race.code):
+        yield Problem(option("benchmarks"), "a suite takes the place of rivals", "Remove them.")
+    elif not (race.rivals or race.benchmarks):
+        remedy = f"Give command lines, file.py:function, or {option('benchmarks', 'PATH')}."
+        yield Problem("", "There is no RIVAL", remedy)
+    elif not all(rival.strip() for rival in rivals):
         yield Problem("", "A rival is empty", "Give a command line, or file.py:function.")
     elif of_commands and any(map(is_function, rivals)):
         remedy = "A command's time includes starting a process, so race them separately."

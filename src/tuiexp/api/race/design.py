@@ -1,5 +1,6 @@
 """From a race's rivals and options to an ordinary design."""
 
+import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -56,7 +57,8 @@ def race_document(race: Race) -> Document:
         for rival in race.all_rivals
     ]
     alone = len(programs) == 1 and not race.command_name
-    factors = {**({} if alone else {key: dict(zip(names, programs, strict=True))}), **varied}
+    rivals = {} if alone or race.benchmarks else {key: dict(zip(names, programs, strict=True))}
+    factors = {**rivals, **varied}
     if len(race.python) > 1:
         factors[PYTHON] = dict(zip(python_names(race.python), race.python, strict=True))
     listed = [name for name, levels in varied.items() if isinstance(levels, list)]
@@ -71,6 +73,8 @@ def race_document(race: Race) -> Document:
         indicators=[WALL_TIME.name],
         trials=race.runs or race.max_runs or suggested["trials"],
         revisions=revisions,
+        benchmarks=[os.path.relpath(path or ".") for path in race.benchmarks] or None,
+        benchmark_pattern=race.benchmark_pattern,
         benchmark_files=list(race.benchmark_file) or None,
         tested_files=list(race.tested_file) or None,
         make_input=inputs[0] if len(inputs) == 1 else None,

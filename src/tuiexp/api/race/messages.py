@@ -16,7 +16,7 @@ _OPTIONS = {
     "cleanup": "conclude",
     "teardown": "cleanup",
     **{key: key for key in ("revisions", "setup", "prepare", "shell", "make_input")},
-    **{key: key for key in ("warmup", "timeout", "python")},
+    **{key: key for key in ("warmup", "timeout", "python", "benchmarks", "benchmark_pattern")},
 }
 """Design keys, each with the option that sets it."""
 _ABOUT_RIVALS = re.compile(r"stop\.goal|(factors\.)?(command|program|code)")

@@ -56,6 +56,12 @@ class Race:
     code: bool = _option(
         bool, "", "The rivals are Python statements, as in timeit. Parameters arrive as variables."
     )
+    benchmarks: Sequence[str] = _texts(
+        "PATH", "Run this pytest-benchmark or asv suite, a folder or a file, in place of rivals."
+    )
+    benchmark_pattern: str | None = _option(
+        str, "PATTERN", "Run only the benchmarks whose names match: 'parse and not large'.", "-k"
+    )
     benchmark_file: Sequence[str] = _texts(
         "FILE", "Give every revision the newest version of this file or folder."
     )

@@ -6,11 +6,13 @@ from tuiexp.design.keys import commands, limits, outputs, points, program, stopp
 from tuiexp.design.keys.hypotheses import HYPOTHESES
 from tuiexp.design.keys.key import Key, names_in
 from tuiexp.design.keys.revisions import BENCHMARK
+from tuiexp.design.keys.suite import LEFT_OUT, SUITE
 from tuiexp.design.keys.variance import VARIANCE
 from tuiexp.design.strategy import all_strategies
 
 KEYS: list[Key[Any]] = [
     *program.PROGRAM,
+    *SUITE,
     commands.SETUP,
     *commands.OPTIONS,
     *program.PARAMETERS,
@@ -28,6 +30,7 @@ KEYS: list[Key[Any]] = [
     *trials.MEASURING,
     *VARIANCE,
     *program.FILE,
+    LEFT_OUT,
 ]
 RESERVED_NAMES = (
     *("format", "question", "program", "command", "indicators", "trials", "seed", "paired"),

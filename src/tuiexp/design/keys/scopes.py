@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tuiexp.design.document import FACTORS, TUNE, Document, get, table
-from tuiexp.design.model import CODE, COMMAND_FACTOR, PROGRAM_FACTOR, function_named
+from tuiexp.design.model import BENCHMARKS, CODE, COMMAND_FACTOR, PROGRAM_FACTOR, function_named
 
 
 class Scope(NamedTuple):
@@ -50,7 +50,9 @@ def runs_statements(document: Document) -> bool:
 def runs_functions(document: Document) -> bool:
     program = get(document, "program")
     named = bool(isinstance(program, str) and function_named(program))
-    return named or races_functions(document) or runs_statements(document)
+    return (
+        named or races_functions(document) or runs_statements(document) or has(document, BENCHMARKS)
+    )
 
 
 EVERY_DESIGN = Scope("every design", lambda _: True)

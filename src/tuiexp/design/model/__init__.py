@@ -14,6 +14,8 @@ from tuiexp.design.model.factors import (
 )
 from tuiexp.design.model.inference import Outputs, StopRules, VarianceReduction
 from tuiexp.design.model.program import (
+    BENCHMARK_FACTOR,
+    BENCHMARKS,
     CODE,
     COMMAND_FACTOR,
     ELAPSED_TIME,
@@ -31,6 +33,8 @@ from tuiexp.design.model.trial import Checks, Limits, Timing
 
 __all__ = [
     "ABSENT",
+    "BENCHMARKS",
+    "BENCHMARK_FACTOR",
     "CODE",
     "COMMAND_FACTOR",
     "ELAPSED_TIME",

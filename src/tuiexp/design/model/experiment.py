@@ -75,8 +75,10 @@ class Design:
     def function(self) -> FunctionName | None:
         """The function that it runs, if it runs any. Of rival functions, this is the first.
 
-        A statement counts as a function without a file.
+        A statement counts as a function without a file, and so does a suite.
         """
+        if self.program.benchmarks:
+            return FunctionName("", self.program.benchmarks[0])
         if self.statements:
             return FunctionName("", self.statements[0])
         if self.races_functions:

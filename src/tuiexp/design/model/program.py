@@ -19,6 +19,8 @@ PROGRAM_FACTOR = "program"
 """The factor whose levels are functions, in a design without a `program` or a `command`."""
 CODE = "code"
 """The key, or the factor, that holds Python statements, in a design with no other program."""
+BENCHMARKS, BENCHMARK_FACTOR = "benchmarks", "benchmark"
+"""The key that names an existing suite, and the factor whose levels are its benchmarks."""
 MAKE_INPUT = "make_input"
 """The key, or the factor, that names what makes a function's input."""
 PYTHON = "python"
@@ -98,6 +100,8 @@ class ProgramSpec:
     """A Python statement, in place of a function."""
     code_setup: str | None = None
     """The `setup` of statements, which is Python too."""
+    benchmarks: tuple[str, ...] = ()
+    """The folders or files of a pytest-benchmark or asv suite, in place of a function."""
     make_input: str | None = None
     """A ready-made input or a function, which supplies the arguments that are not parameters."""
     python: str | None = None

@@ -24,7 +24,7 @@ def prepare_to_isolate(job: Job) -> None:
 
 def isolated(job: Job, session: Session) -> Session:
     """A session that runs the loaded one's trials, and keeps them from affecting each other."""
-    if not job.isolated:
+    if not job.isolated or session.forks_trials:
         return session
     if job.timed or job.measures_memory:
         state = ModuleState(session)

@@ -119,7 +119,7 @@ class FunctionProgram(Program):
             for name in self._counters(design)
             if not self._returns_value and (why := why_unavailable(name))
         ]
-        problems += _python_problems(design, self.pythons)
+        problems += python_problems(design, self.pythons)
         sharing = self._sharing(design)
         for function in self.functions.values():
             found = (
@@ -290,7 +290,7 @@ def _is_own_parameter(name: str, functions: Mapping[Argument, Definition], fitti
     return not fitting and len(signatures) == 1 and signatures[0].takes_more
 
 
-def _python_problems(design: Design, rivals: Mapping[Argument, str]) -> Iterator[Problem]:
+def python_problems(design: Design, rivals: Mapping[Argument, str]) -> Iterator[Problem]:
     key, where = design.program.python, PYTHON
     if rivals:
         where = f"{'factors' if PYTHON in design.factor_names else 'fixed'}.{PYTHON}"

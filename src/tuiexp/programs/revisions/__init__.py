@@ -87,7 +87,7 @@ def _same_in_all(design: Design, program: Program) -> Iterator[Problem]:
     elif not design.function:
         remedy = "Give a command or a function of your own, or remove this."
         yield Problem("revisions", "a built-in program is the same in every revision", remedy)
-    elif not (program.sources() or design.program.build):
+    elif not (program.sources() or design.program.build or design.program.benchmarks):
         what = f"{program.name} is installed, so it is the same in every revision"
         yield Problem("revisions", what, "Name the file in the repository: file.py:function.")
 

@@ -29,6 +29,7 @@ from tuiexp.programs.revisions.python_environment import (
     own_packages,
     project_python,
 )
+from tuiexp.programs.suite import suite_files, suite_paths
 
 _BUILD_VARIABLES = re.compile(r"CC|CXX|FC|LD|[A-Z_]*FLAGS")
 _VARIABLE = re.compile(r"\$[{(]*(\w+)")
@@ -92,7 +93,9 @@ class Recipe:
             *BENCHMARK_FILES.of(self.design),
             *self.functions.maker_files,
         )
-        return sorted(set(filter(None, map(self.name_of, named))))
+        suites = filter(None, map(self.name_of, suite_paths(self.design)))
+        of_suites = (name for path in suites for name in suite_files(path, self.newest.names))
+        return sorted({*filter(None, map(self.name_of, named)), *of_suites})
 
     @cached_property
     def for_set_up(self) -> list[str]:

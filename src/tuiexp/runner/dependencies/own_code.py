@@ -199,6 +199,8 @@ class OwnCodeCheck:
         if not path.is_relative_to(checkout.folder):
             return _package_of(str(path))[:1].isalpha() and path.suffix != ".pth"
         name = path.relative_to(checkout.folder)
+        if recipe.design.program.benchmarks and not (is_source(name.name) or name.suffix == ".so"):
+            return False  # pytest reads the project's configuration
         given = [
             *recipe.benchmark,
             ".git",

@@ -17,7 +17,7 @@ from tuiexp.store.file_record import Kind, checkout_file
 
 _SYSTEM = re.compile(
     r"/(usr(?!/local/|/src/)|lib\w*|s?bin|etc|run|snap|var/(cache|run)|proc|sys|dev(?!/shm/))/"
-    r"|/(var/)?tmp/$|.*/(hsperfdata_\w+|lib/python3[\d.t]*(zip)?)/"
+    r"|/(var/)?tmp/$|.*/(hsperfdata_\w+|tuiexp-scratch-\w+|lib/python3[\d.t]*(zip)?)/"
 )
 _PACKAGES = re.compile(r"(.*/(?:site|dist)-packages)/([^/]+)")
 _BYTECODE = re.compile(r"__pycache__/([^/.]+)\.[^/]*\.pyc$")

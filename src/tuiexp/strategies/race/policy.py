@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from tuiexp.comparison.contenders import unsettled
+from tuiexp.comparison.contenders import in_pairs, unsettled
+from tuiexp.comparison.estimates import Flags
 from tuiexp.comparison.running_stats import RunningStats
 from tuiexp.design.revisions.revision import is_history
+from tuiexp.design.roles import group_points
 from tuiexp.stats.sequences import SEQUENCE_FROM
 from tuiexp.strategies.policy import Policy
 from tuiexp.strategies.precision import LEAST_TRIALS, PRECISION
@@ -40,16 +42,19 @@ class RacePolicy(Policy):
         return self._history or len(self.active) > 0
 
     def decide(self) -> None:
-        if self._answered():
-            self._stop(np.ones(len(self._stats.points), bool))
+        if not (unanswered := self._unanswered()).any():
+            self._stop(~unanswered)
+        elif self._design.program.benchmarks:  # each has only the rounds that it needs
+            groups = group_points(self._design, self._stats.points, self._design.roles.rivals)
+            self._choose(np.concatenate([one for one in groups if unanswered[one].any()]))
         self._advance()
 
-    def _answered(self) -> bool:
+    def _unanswered(self) -> Flags:
+        """For each point, whether it needs more rounds."""
         means = self._stats.point_estimates(self._stats.watched).capped
         wanted = PRECISION.get(self._design) or (_HISTORY_WITHIN if self._history else _WITHIN)
-        if not means.is_within(wanted)[means.count > 1].all():
-            return False
-        if self._history or not (comparison := self._stats.watched_comparison()):
-            return True
-        conclusive = comparison.conclusive
-        return not (unsettled(conclusive) & ~conclusive.verdicts.tied).any()
+        found = np.array(~means.is_within(wanted) & (means.count > 1))
+        if not self._history and (comparison := self._stats.watched_comparison()):
+            conclusive = comparison.conclusive
+            found |= in_pairs(conclusive, unsettled(conclusive) & ~conclusive.verdicts.tied)
+        return found

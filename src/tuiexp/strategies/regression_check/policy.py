@@ -1,12 +1,24 @@
 """When a regression check ends, and what it has shown."""
 
+import numpy as np
+
+from tuiexp.comparison.contenders import in_pairs
 from tuiexp.comparison.engine import Comparison
-from tuiexp.comparison.gate import GateResult, checked_comparisons, conflicts, gate_result
+from tuiexp.comparison.estimates import Flags
+from tuiexp.comparison.gate import (
+    GateResult,
+    checked_comparisons,
+    conflicts,
+    gate_result,
+    undecided,
+)
 from tuiexp.comparison.running_stats import RunningStats, checked_names
 from tuiexp.strategies.race.policy import RacePolicy
 
 _EARLY_LOOK = 6
 """The rounds after which a baseline that has finished none is not waited for."""
+_AFTER_REGRESSION = 2
+"""Once one benchmark is shown to be worse, the others get this many times its rounds in all."""
 
 
 class RegressionPolicy(RacePolicy):
@@ -14,12 +26,14 @@ class RegressionPolicy(RacePolicy):
 
     def __init__(self, stats: RunningStats) -> None:
         super().__init__(stats)
-        self._first_look = self.checkpoint
+        self._first_look, self._last_look = self.checkpoint, 0
         if self._design.has_limits:  # a baseline that hangs takes its whole limit in each round
             self.checkpoint = self._design.variance.block * max(_EARLY_LOOK, self.min_rounds)
 
     def decide(self) -> None:
-        if self.start >= self._first_look or (self._baseline_hangs() and self._answered()):
+        if self.start >= self._first_look or (
+            self._baseline_hangs() and not self._unanswered().any()
+        ):
             super().decide()
         else:
             self.checkpoint = self._first_look
@@ -49,15 +63,20 @@ class RegressionPolicy(RacePolicy):
         each = (self._stats.comparison(name, fixed_size=False) for name in names)
         return checked_comparisons(each, baseline_ran=baseline_ran)
 
-    def _answered(self) -> bool:
+    def _unanswered(self) -> Flags:
+        nothing = np.zeros(len(self._stats.points), bool)
         # More rounds would not help a baseline that always fails, whatever the cause.
-        if not (checked := self._against_first(baseline_ran=True)):
-            return True
+        if not (checked := self._against_first(baseline_ran=True)) or conflicts(*checked):
+            return nothing
         first = checked[0].conclusive
         rival, base, may_win = first.pairs.a, first.pairs.b, first.ranking.may_win
         compared = first.verdicts.blocked & (first.estimates.points.ok[base] > 0)
         hopeless = ~may_win[base] & (compared | ~may_win[rival])
-        return (
-            bool(hopeless.any() or conflicts(*checked))
-            or gate_result(*checked) != GateResult.UNDECIDED
-        )
+        result = gate_result(*checked)
+        if not self._design.program.benchmarks:
+            return ~nothing if result == GateResult.UNDECIDED and not hopeless.any() else nothing
+        if result == GateResult.REGRESSION:
+            self._last_look = self._last_look or _AFTER_REGRESSION * self.start
+            if self.start >= self._last_look:
+                return nothing
+        return in_pairs(first, undecided(*checked) & ~hopeless)

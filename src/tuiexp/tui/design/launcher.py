@@ -1,6 +1,8 @@
 """Running the design in the form."""
 
-from tuiexp.api.designs import ReadyDesign
+import asyncio
+
+from tuiexp.api.designs import ReadyDesign, with_benchmarks
 from tuiexp.store.folder import Run
 from tuiexp.tui.design.file_actions import FileActions
 from tuiexp.tui.design.panels import FormPart, Panels
@@ -29,11 +31,24 @@ class Launcher(FormPart):
             self.screen.say("The design can't run until this is fixed.")
             return
         ready = ReadyDesign(self.editing.found, self.draft.name)
-        if source := earlier_run(self.draft):
+        if ready.checked.design.program.benchmarks:
+            self._starting = True
+            self.screen.run_worker(self._start_suite(ready))
+        elif source := earlier_run(self.draft):
             self._starting = True
             self.screen.run_worker(self._start_reusing(ready, source))
         else:
             self._start(ready)
+
+    async def _start_suite(self, ready: ReadyDesign) -> None:
+        self.screen.say("Looking for the suite's benchmarks...")
+        with self.screen.showing_errors("Can't run this suite"):
+            ready = await asyncio.to_thread(with_benchmarks, ready, local=self.editing.local)
+            if source := earlier_run(self.draft):
+                await self._start_reusing(ready, source)
+            else:
+                self._start(ready)
+        self._starting = False
 
     async def _start_reusing(self, ready: ReadyDesign, source: Run) -> None:
         slow = self.screen.set_timer(_DELAY_SECONDS, self._say_looking)

@@ -14,7 +14,7 @@ from tuiexp.design.keys.outputs import OUTPUTS
 from tuiexp.design.keys.points import POINTS
 from tuiexp.design.keys.scopes import runs_commands, runs_statements
 from tuiexp.design.keys.trials import TRIALS
-from tuiexp.design.model import Design
+from tuiexp.design.model import BENCHMARKS, Design
 from tuiexp.design.points import describe_plan, describe_point, fraction_of
 from tuiexp.design.revisions.revision import REVISION_FACTOR
 from tuiexp.design.strategy import strategy_of
@@ -125,7 +125,7 @@ def _program_part(document: Document, found: CheckedDesign) -> Iterator[FormRow]
     yield from rows
     yield replace(last, notes=found.program.remarks(found.design) if found.program else ())
     yield from input_rows(document, found)
-    shown = ("question", "program", "command", "code", "make_input", "indicators")
+    shown = ("question", "program", "command", "code", "make_input", "indicators", BENCHMARKS)
     yield from _further_rows(_MEASURED, shown, document, found.design)
 
 

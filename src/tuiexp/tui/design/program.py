@@ -24,19 +24,28 @@ from tuiexp.design.keys.scopes import (
     runs_commands,
     runs_statements,
 )
-from tuiexp.design.model import CODE, COMMAND_FACTOR, PROGRAM_FACTOR, function_named
+from tuiexp.design.keys.suite import PATHS, SUITES
+from tuiexp.design.model import (
+    BENCHMARK_FACTOR,
+    BENCHMARKS,
+    CODE,
+    COMMAND_FACTOR,
+    PROGRAM_FACTOR,
+    Design,
+    function_named,
+)
 from tuiexp.design.value_syntax import COMMAND, TEXT
 from tuiexp.errors import match_name
 from tuiexp.programs.counters import COUNTER_NAMES
 from tuiexp.programs.interface import Program
 from tuiexp.programs.validation import validate_design
 from tuiexp.tui.design.inputs import chosen_inputs, set_inputs
-from tuiexp.tui.design.key_rows import drop_keys, key_help, key_row
+from tuiexp.tui.design.key_rows import drop_keys, key_help, key_row, key_rows
 from tuiexp.tui.design.parameters import assign
 from tuiexp.tui.design.row import Checkbox, FormRow, setting, toggled
 
 ONE_COMMAND, RACE, FUNCTIONS = "a command", "several commands", "several functions"
-STATEMENTS = "Python statements"
+STATEMENTS, SUITE = "Python statements", "a benchmark suite"
 _SETUP_HELP = (
     "Python that runs once before the statements, untimed, as in: import re; items = [1] * n"
 )
@@ -55,6 +64,8 @@ def current_programs(document: Document) -> list[str]:
         return [name]
     if runs_statements(document):
         return [STATEMENTS]
+    if has(document, BENCHMARKS):
+        return [SUITE]
     return [RACE] if races_commands(document) else [ONE_COMMAND] if runs_commands(document) else []
 
 
@@ -87,6 +98,9 @@ def program_rows(document: Document, program: Program | None) -> Iterator[FormRo
         yield row
         if row.text and not name:
             yield _second_command_row()
+    if has(document, BENCHMARKS):
+        *paths, more = key_rows(PATHS, document, Design())
+        yield from (*paths, replace(more, needed=not listed(document, BENCHMARKS)))
     if has(document, CODE):
         yield key_row(keys.STATEMENT, document)
     if runs_statements(document):
@@ -145,7 +159,7 @@ def set_program(
     start: Path | None = None,
     inputs: Sequence[str] | None = None,
 ) -> None:
-    """Run these functions, a built-in, ONE_COMMAND, RACE or STATEMENTS, and drop what is unused.
+    """Run these functions, a built-in or another kind of program, and drop what is unused.
 
     From now on relative paths begin at `start`, and functions get these `inputs`, if given.
     """
@@ -164,10 +178,18 @@ def set_program(
     if runs_statements(document):
         put(document, (CODE,), None)
         assign(document, CODE, None)
+    if has(document, BENCHMARKS):
+        put(document, PATHS.place, None)
+        assign(document, BENCHMARK_FACTOR, None)
+        drop_keys(document, SUITES)
+    if choice == SUITE:
+        is_there = (before_design.directory / BENCHMARKS).is_dir()
+        put(document, PATHS.place, [BENCHMARKS] if is_there else [])
     statements = choice == STATEMENTS
+    unnamed = commands or statements or choice == SUITE
     if statements or before_design.statements:
         put(document, SETUP.place, None)  # Python and a command can't stand for each other
-    put(document, ("program",), None if commands or statements or len(chosen) > 1 else choice)
+    put(document, ("program",), None if unnamed or len(chosen) > 1 else choice)
     put(document, ("command",), "" if choice == ONE_COMMAND else None)
     if not commands:
         drop_keys(document, COMMANDS, SETUP.applies)
@@ -178,8 +200,8 @@ def set_program(
         assign(document, PROGRAM_FACTOR, FACTORS, named)
     if inputs is not None or not function_named(choice):
         set_inputs(document, inputs or ())
-    program = None if commands or statements else validate_design(document, folder)[1]
-    if before and (program or commands or statements):
+    program = None if unnamed else validate_design(document, folder)[1]
+    if before and (program or unnamed):
         _drop_unsupported(document, before, program)
     if choice == RACE or statements:
         put(document, (FACTORS, CODE if statements else COMMAND_FACTOR), [])

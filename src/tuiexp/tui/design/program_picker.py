@@ -16,7 +16,7 @@ from tuiexp.programs.builtin.catalogue import MODULES, built_in
 from tuiexp.programs.function.definition import find_function
 from tuiexp.programs.function.source import functions_in, read_signature
 from tuiexp.tui.choices import ChoiceDialog, MenuItem, TickDialog
-from tuiexp.tui.design.program import FUNCTIONS, ONE_COMMAND, RACE, STATEMENTS
+from tuiexp.tui.design.program import FUNCTIONS, ONE_COMMAND, RACE, STATEMENTS, SUITE
 from tuiexp.tui.dialogs import InputDialog
 
 STARTER, _OTHER, NO_INPUT = "a starter file", "another function", "none"
@@ -42,6 +42,12 @@ _KINDS = (
         "statements",
         "Python statements, such as sum(range(n))",
         "They need no file, and are timed as in timeit. Their variables become parameters.",
+    ),
+    MenuItem(
+        SUITE,
+        "suite",
+        "An existing pytest-benchmark or asv suite",
+        "It runs unchanged, with its fixtures and parameters. Add revisions to compare commits.",
     ),
 )
 _OTHER_ITEM = MenuItem(

@@ -1,0 +1,1 @@
+"""Running the benchmarks of a pytest-benchmark or asv suite. `source` says how."""

@@ -1,0 +1,209 @@
+"""A suite as the source of a job.
+
+The worker imports the suite. For each benchmark it forks a process that runs the set-up, and then
+stays inside it, so that no benchmark sees another's fixtures. Trials are forked from there.
+"""
+
+import os
+import random
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from tuiexp.harness.batch import DONE, Batch, Outcome
+from tuiexp.harness.channel import Channel, channel_pair
+from tuiexp.harness.isolation.choice import isolated
+from tuiexp.harness.isolation.fork import run_in_fork
+from tuiexp.harness.job import Job, Source, UnfitPython
+from tuiexp.harness.libraries import after_import
+from tuiexp.harness.per_trial import describe_exception
+from tuiexp.harness.processes import Died
+from tuiexp.harness.results import Outputs
+from tuiexp.harness.session import Session
+from tuiexp.harness.suites.benchmark import Benchmark, BenchmarkSession, Skipped, Suite
+from tuiexp.harness.suites.names import full_name, selected, short_names
+
+LISTING = "listing"
+"""The kind of the fact that holds a `Listing`. A trial that names no benchmark reports it."""
+_MOST_KEPT, _RESERVE = 400, 0.25
+"""Benchmarks stay set up unless there are this many, or under this share of the memory is free."""
+
+
+class Listing(NamedTuple):
+    """What a suite holds, by short names."""
+
+    every: list[str]
+    chosen: list[str]
+    """Those that the pattern selects, and that are not skipped."""
+    left_out: dict[str, str]
+    errors: list[str]
+
+
+@dataclass(frozen=True)
+class SuiteSource(Source):
+    """The files and folders of one suite."""
+
+    paths: Sequence[str]
+    is_asv: bool
+    factor: str
+    pattern: str
+    outputs: Outputs
+
+    def open(self, job: Job) -> Session:
+        raise NotImplementedError("a suite's session exists only inside `run`")
+
+    def run(self, job: Job, serve: Callable[[Session], None]) -> None:
+        def use(suite: Suite) -> None:
+            if suite.errors and not suite.names:
+                raise UnfitPython(suite.errors[0])
+            serve(SuiteSession(job, self, suite))
+
+        try:
+            if not self.is_asv:
+                from tuiexp.harness.suites.pytest_suite import run_pytest
+        except ImportError as error:
+            raise UnfitPython(f"pytest can't be imported: {error}") from None
+        sys.dont_write_bytecode = True  # its cache misses an edit made within the same second
+        sys.path.append(os.getcwd())
+        _seed()
+        # By its name, the runner knows that no file in this folder is an input.
+        with TemporaryDirectory(prefix="tuiexp-scratch-", ignore_cleanup_errors=True) as scratch:
+            os.environ["TMPDIR"] = tempfile.tempdir = scratch
+            if self.is_asv:
+                from tuiexp.harness.suites.asv_suite import AsvSuite
+
+                use(AsvSuite(self.paths, scratch))
+            else:
+                run_pytest(self.paths, use)
+
+
+class SuiteSession(Session):
+    """Hands each trial to the process in which its benchmark is set up."""
+
+    forks_trials = True
+
+    def __init__(self, job: Job, source: SuiteSource, suite: Suite) -> None:
+        self._job, self._source, self._suite = job, source, suite
+        self._kept: dict[str, tuple[int, Channel]] = {}
+        """For each benchmark that is set up, its process and the channel to that."""
+        self._failed: dict[str, str] = {}
+        self._checked: set[str] = set()
+
+    def run(self, batch: Batch, outcome: Outcome) -> None:
+        """Run only the first trial. Every process has inherited the memory for that row."""
+        self._outcome = outcome.first(1)
+        if (name := batch.settings(0).get(self._source.factor)) is None:
+            outcome.report(LISTING, self._listing())
+        elif error := self._failed.get(name) or self._run_trial(name, batch[:1]):
+            outcome.fail(0, error)
+        outcome.progress[DONE] = 1
+
+    def close(self) -> None:
+        while self._kept:
+            self._tear_down(next(iter(self._kept)))
+
+    def _listing(self) -> Listing:
+        suite = self._suite
+        short = short_names([*suite.names, *suite.left_out])
+        chosen, left_out = [], {}
+        for name in selected(self._source.pattern, list(short)):
+            ended = suite.left_out.get(name) or _in_fork(partial(suite.run, name, lambda _: None))
+            if name in suite.left_out or isinstance(ended, Skipped):
+                left_out[short[name]] = str(ended)
+            else:
+                chosen.append(short[name])
+        return Listing(list(short.values()), chosen, left_out, suite.errors)
+
+    def _run_trial(self, name: str, batch: Batch) -> str:
+        """Gives why the trial could not be run, or nothing."""
+        if name not in self._kept and (error := self._set_up(name, check=not batch.trial[0])):
+            return self._failed.setdefault(name, error)
+        channel = self._kept[name][1]
+        try:
+            channel.send(replace(batch, points=()))
+            is_spent = channel.receive()
+        except (EOFError, ConnectionError):
+            return self._tear_down(name).message("the benchmark's process")
+        if is_spent:
+            self._tear_down(name)
+        return ""
+
+    def _set_up(self, short: str, *, check: bool) -> str:
+        suite = self._suite
+        if not (name := full_name(short, suite.names)):
+            return "\n".join([f"the suite has no single benchmark '{short}'", *suite.errors])
+        if check and name not in self._checked and (error := _in_fork(partial(suite.check, name))):
+            return str(error)
+        self._checked.add(name)
+        if self._kept and (len(self._kept) >= _MOST_KEPT or _free_memory_share() < _RESERVE):
+            self._tear_down(next(reversed(self._kept)))
+        ours, theirs = channel_pair()
+        if not (pid := os.fork()):
+            try:
+                ours.close()
+                if error := _attempt(partial(suite.run, name, partial(self._serve, theirs))):
+                    theirs.send(str(error))
+            finally:
+                os._exit(0)
+        theirs.close()
+        self._kept[short] = pid, ours
+        try:
+            if message := ours.receive():
+                self._tear_down(short)
+            return str(message)
+        except EOFError:
+            return self._tear_down(short).message("the benchmark's set-up")
+
+    def _serve(self, channel: Channel, benchmark: Benchmark) -> None:
+        """In the benchmark's process: run trials until there are no more."""
+        job = replace(self._job, warmup=False, loops=1) if benchmark.once else self._job
+        with closing(isolated(job, BenchmarkSession(job, benchmark, self._source.outputs))) as own:
+            channel.send("")
+            while batch := channel.receive():
+                if batch.trial[0] or not benchmark.once:
+                    own.run(batch, self._outcome)
+                channel.send(own.needs_new_worker or (benchmark.once and not own.forks_trials))
+
+    def _tear_down(self, name: str) -> Died:
+        pid, channel = self._kept.pop(name)
+        with suppress(ConnectionError):
+            channel.send(None)
+        status = 0
+        with suppress(ChildProcessError):
+            status = os.waitpid(pid, 0)[1]
+        channel.close()
+        return Died(os.waitstatus_to_exitcode(status), b"")
+
+
+def _attempt(work: Callable[[], None]) -> Skipped | str:
+    """What kept the work from its end, if anything."""
+    try:
+        _seed()
+        work()
+    except Skipped as skipped:
+        return skipped
+    except BaseException as error:  # pytest's failures are no ordinary exceptions
+        return describe_exception(error)
+    return ""
+
+
+def _in_fork(work: Callable[[], None]) -> Any:
+    ended = run_in_fork(lambda _: _attempt(work), None, None)
+    return ended.message("the benchmark's process") if isinstance(ended, Died) else ended
+
+
+def _seed() -> None:
+    """Every process, and so every revision, must make the same data."""
+    random.seed(0)
+    after_import("numpy.random", lambda: sys.modules["numpy.random"].seed(0))
+
+
+def _free_memory_share() -> float:
+    with open("/proc/meminfo") as file:
+        sizes = {line.split()[0]: int(line.split()[1]) for line in file}
+    return sizes["MemAvailable:"] / sizes["MemTotal:"]
