@@ -76,8 +76,9 @@ class Optimiser:
     def tell(self, ranks: Sequence[float]) -> None:
         """The ranks of the last generation, in its order. If all are equal, they say nothing."""
         if min(ranks) < max(ranks):
+            distinct = np.argsort(np.argsort(ranks, kind="stable"))  # it can't take many ties
             with np.errstate(all="ignore"):
-                self._search.tell(list(zip(self._solutions, ranks, strict=True)))
+                self._search.tell(list(zip(self._solutions, distinct.tolist(), strict=True)))
 
     def _configuration(self, solution: Any) -> Point:
         values: dict[Dimension, Value] = {}
