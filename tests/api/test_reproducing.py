@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from tuiexp.store.code_copy import kept_code
 from tuiexp.store.folder import open_run
 from tuiexp.store.housekeeping import delete_run, empty_trash, rename_run
 from tuiexp.store.origin import read_origin
+from tuiexp.store.state import State
 
 MODEL = """
 from lib.scale import FACTOR
@@ -125,3 +127,27 @@ def test_times_hold_if_their_verdicts_and_ratios_do(a, b, sd, outcome):
 
     checks = compare_runs(timed({"a": 1, "b": 2}, 0.02), timed({"a": a, "b": b}, sd), set())
     assert overall(checks) == outcome
+
+
+@pytest.mark.parametrize(
+    ("name", "health", "outcome"),
+    [
+        ("wall_time", {"cpu_waiting": 0.5}, "unknown"),
+        ("cpu_time", {"speed_drift": 0.3}, "unknown"),
+        ("cpu_time", {"cpu_waiting": 0.5}, "differs"),
+        ("wall_time", {"cpu_waiting": 0.02, "speed_drift": 0.05}, "differs"),
+        ("steps", {"cpu_waiting": 0.5, "speed_drift": 0.3}, "differs"),
+    ],
+)
+def test_times_from_a_disturbed_machine_refute_nothing(name, health, outcome):
+    noise = np.random.default_rng(1).lognormal(0, 0.02, 10)
+    text = f'indicators = ["{name}"]\nfactors.rule = ["a", "b"]'
+    quiet = made_up(text, lambda rule: noise * (1 + (rule == "a")))
+    disturbed = replace(
+        made_up(text, lambda rule: noise * (1 + (rule == "b"))), state=State(**health)
+    )
+    for runs in ((quiet, disturbed), (disturbed, quiet)):
+        checks = compare_runs(*runs, set())
+        assert overall(checks) == outcome
+        assert ("run again" in checks[-1].sentence) == (outcome == "unknown")
+    assert overall(compare_runs(disturbed, disturbed, set())) == "holds"

@@ -3,10 +3,14 @@ from pathlib import Path
 import pytest
 from support import run_design
 
+from tuiexp.analysis.live.batch_summary import batch_summary
+from tuiexp.analysis.race_result import race_result
+from tuiexp.analysis.views import analyze
 from tuiexp.runner import reference_workload
 from tuiexp.runner.launch import RunOptions, requeue_run
 from tuiexp.runner.queue import run_queue
 from tuiexp.runner.reference_workload import ReferenceWorkload, pooled_reference
+from tuiexp.store.trials import load_trials
 
 
 def test_it_follows_a_lasting_slowdown_ignores_a_spike_and_stays_cheap(monkeypatch):
@@ -24,6 +28,45 @@ def test_it_follows_a_lasting_slowdown_ignores_a_spike_and_stays_cheap(monkeypat
         workload.sample_if_due(step / 4)
     assert workload.typical_seconds == pytest.approx(0.0015, rel=0.03)
     assert now < 0.04 * 20
+
+
+@pytest.mark.parametrize(
+    ("cpu", "waiting", "cpu_waiting", "speed_drift"),
+    [
+        (lambda step: 1, lambda step: 50 * (step == 9), 0, 0),
+        (lambda step: 1, lambda step: 3, 0.75, 0),
+        (lambda step: 1.5 if step > 50 else 1, lambda step: 0, 0, 0.5),
+    ],
+)
+def test_it_tells_waiting_from_drift_and_from_one_stall(
+    monkeypatch, cpu, waiting, cpu_waiting, speed_drift
+):
+    clocks = {"thread_time": 0.0, "monotonic": 0.0}
+
+    def compress(_):
+        clocks["thread_time"] += cpu(step) / 1000
+        clocks["monotonic"] += (cpu(step) + waiting(step)) / 1000
+
+    monkeypatch.setattr(reference_workload.zlib, "compress", compress)
+    for name in clocks:
+        monkeypatch.setattr(reference_workload.time, name, lambda name=name: clocks[name])
+    workload = ReferenceWorkload(lambda: clocks["monotonic"], None)
+    for step in range(1, 81):
+        workload.sample_if_due(step)
+    found = workload.cpu_waiting, workload.speed_drift
+    assert found == pytest.approx((cpu_waiting, speed_drift), abs=1e-6)
+
+
+def test_a_disturbed_run_says_so_wherever_its_times_are_shown(monkeypatch):
+    monkeypatch.setattr(ReferenceWorkload, "cpu_waiting", 0.5)
+    run = run_design('command = "true"\nindicators = ["wall_time"]\ntrials = 3')
+    for answer in (
+        batch_summary(run),
+        race_result(run).answer,
+        analyze("summary", load_trials(run)),
+    ):
+        [note] = [note for note in answer.notes if "waited for a CPU" in note]
+        assert len(note) <= 78
 
 
 def test_the_parts_of_a_resumed_run_count_by_their_duration():

@@ -16,6 +16,7 @@ from tuiexp.design.points import describe_point
 from tuiexp.design.status import MEMOUT, OK, STATUS_WORDS, TIMEOUT
 from tuiexp.stats.estimate import Floats, equal_but_for_rounding
 from tuiexp.stats.groups import Indexes
+from tuiexp.store.health import health_warning
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted, label, number
 
@@ -48,10 +49,25 @@ def compare_runs(old: Trials, new: Trials, measured: set[str]) -> list[Check]:
         if indicator.automatic or name not in new.indicators:
             continue
         if indicator.timed or name in measured:
-            checks += _ratios(*(select_trials(trials, Request(name)) for trials in (old, new)))
+            ratios = _ratios(*(select_trials(trials, Request(name)) for trials in (old, new)))
+            checks += _unless_disturbed(ratios, old, new, indicator)
         else:
             checks.append(_counts(old, new, first, second, indicator))
     return checks
+
+
+def _unless_disturbed(
+    checks: list[Check], old: Trials, new: Trials, indicator: Indicator
+) -> list[Check]:
+    """Times that differ refute nothing if the machine disturbed either run."""
+    warnings = [
+        Check("unknown", f"The {which} run's {indicator.name} is in doubt. {warning}")
+        for which, trials in (("stored", old), ("new", new))
+        if (warning := health_warning(trials.state, indicator))
+    ]
+    if not warnings or overall(checks) == "holds":
+        return checks
+    return [*(Check("unknown", check.sentence) for check in checks), *warnings]
 
 
 def _same_trials(old: Trials, new: Trials) -> tuple[Indexes, Indexes]:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from typing import Any
 
 from tuiexp.design.indicator import CPU_TIME
 from tuiexp.design.status import OK
@@ -52,7 +53,7 @@ class RunLoop:
         """Where the run ends, once its time budget is spent."""
         self._seconds, self._seconds_before = 0.0, control.state.seconds
         """Spent on trials since this start, and before it."""
-        self._reference, self._reference_before = None, control.state.reference_seconds
+        self._reference, self._before = None, control.state
         if design.timing.timed and local:
             times = [name for name, found in control.run.indicators.items() if found.timed]
             clock = time.thread_time if times[:1] == [CPU_TIME.name] else time.monotonic
@@ -223,6 +224,13 @@ class RunLoop:
         limit = min(policy.cap, policy.checkpoint)
         return limit if self._last_round is None else min(limit, self._last_round)
 
+    def _health(self) -> dict[str, Any]:
+        """The state's fields on the machine's health. A resumed run keeps its worse part's."""
+        return {
+            name: max(getattr(self._before, name), getattr(self._reference, name, 0.0))
+            for name in ("cpu_waiting", "speed_drift")
+        }
+
     def _publish(
         self, *, fixed_size: bool = False, final: bool = False, ended: bool = False
     ) -> None:
@@ -233,7 +241,7 @@ class RunLoop:
         recorder.writer.require_same_file()
         own = self._reference.typical_seconds if self._reference else 0.0
         reference = pooled_reference(
-            self._reference_before, self._seconds_before, own, self._seconds
+            self._before.reference_seconds, self._seconds_before, own, self._seconds
         )
         recorder.publish(fixed_size=fixed_size, reference_seconds=reference)
         self._provenance.note_hosts(dict(self._pool.hosts))
@@ -258,6 +266,7 @@ class RunLoop:
             bytes=recorder.writer.size,
             fixed_size=fixed_size,
             reference_seconds=reference,
+            **self._health(),
         )
         cost = time.thread_time() - start if self._published >= 0 else 0
         now = time.monotonic()

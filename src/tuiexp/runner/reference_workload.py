@@ -31,6 +31,8 @@ class ReferenceWorkload:
         self._times: list[float] = []
         self._spans: list[float] = []
         """The seconds of trials that each sample stands for."""
+        self._processor_times: list[float] = []
+        self._waiting_times: list[float] = []
         self._sampled_at = 0.0
 
     def sample_if_due(self, seconds: float) -> None:
@@ -59,16 +61,36 @@ class ReferenceWorkload:
         kept = np.argsort(self._times)[tenth : len(self._times) - tenth]
         return float(np.average(np.take(self._times, kept), weights=np.take(self._spans, kept)))
 
+    @property
+    def cpu_waiting(self) -> float:
+        """As in `State`. The longest tenth of the waits is left out, so that one stall is too."""
+        kept = np.argsort(self._waiting_times)[: len(self._times) * 9 // 10]
+        if len(kept) < _FEWEST_SAMPLES // 2:
+            return 0.0
+        waiting = np.take(self._waiting_times, kept).sum()
+        return float(waiting / (waiting + np.take(self._processor_times, kept).sum() or 1))
+
+    @property
+    def speed_drift(self) -> float:
+        """As in `State`, from the median of each third of the samples."""
+        if len(self._times) < 2 * _FEWEST_SAMPLES:
+            return 0.0
+        thirds = [np.median(third) for third in np.array_split(self._processor_times, 3)]
+        return float(max(thirds) / min(thirds) - 1) if min(thirds) else 0.0
+
     def _sample(self, span: float) -> None:
         calls = int(_SHARE * span / self._times[-1]) if self._times else 0
         calls = min(max(calls, _FEWEST_CALLS), _MOST_CALLS)
         with _pinned(self._pin):
             zlib.compress(self._text)  # the trials have emptied the caches
-            start = self._clock()
+            start, wall, cpu = self._clock(), time.monotonic(), time.thread_time()
             for _ in range(calls):
                 zlib.compress(self._text)
             seconds = max(self._clock() - start, time.get_clock_info("monotonic").resolution)
+            cpu, wall = time.thread_time() - cpu, time.monotonic() - wall
         self._times.append(seconds / calls)
+        self._processor_times.append(cpu / calls)
+        self._waiting_times.append(max(wall - cpu, 0) / calls)
         self._spans.append(span)
 
 

@@ -71,6 +71,10 @@ class State:
     updated: float = 0.0
     reference_seconds: float = 0.0
     """The machine's speed in a timed run: the typical time of a fixed workload; 0 if unknown."""
+    cpu_waiting: float = 0.0
+    """The share of that workload's elapsed time in which other work had the processor."""
+    speed_drift: float = 0.0
+    """How much more processor time it took in the slowest third of the run than in the fastest."""
 
     @property
     def live(self) -> bool:

@@ -15,6 +15,7 @@ from tuiexp.design.points import describe_point
 from tuiexp.errors import input_error
 from tuiexp.store.call_record import CallRecord, read_call_record
 from tuiexp.store.folder import TRIALS, Run
+from tuiexp.store.health import health_warning
 from tuiexp.store.reuse_record import read_origins
 from tuiexp.store.state import State
 from tuiexp.store.traces import NO_TRACES, Traces, read_traces
@@ -99,7 +100,8 @@ def load_trials(run: Run) -> Trials:
         what = f"this is missing or empty, though {state.done:,} trials were run"
         raise input_error(str(run.path / TRIALS), what, "Restore it, or resume the run.")
     calls = read_call_record(run)
-    notes = list(calls.notes)
+    notes = [*filter(None, [health_warning(state, run.indicators[run.design.indicators[0]])])]
+    notes += calls.notes
     if len(rows) < state.done:
         notes.append(
             f"{TRIALS} holds {len(rows):,} of the {state.done:,} trials that were run: it was cut "

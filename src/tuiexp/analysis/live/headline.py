@@ -1,6 +1,6 @@
 """A reading in words: the verdict or the range of the means, its method, and cautions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tuiexp.analysis.formatting.calls import call_notes, other_call_notes
 from tuiexp.analysis.formatting.values import (
@@ -24,6 +24,7 @@ from tuiexp.design.points import describe_point
 from tuiexp.design.strategy import strategy_of
 from tuiexp.stats.sequences import SEQUENCE_FROM
 from tuiexp.store.folder import Run
+from tuiexp.store.health import health_warning
 from tuiexp.strategies.policy import policy_class
 from tuiexp.text import counted, interval, number
 
@@ -46,7 +47,12 @@ class Headline:
 
 def headline_of(reading: RunReading, name: str, rivals: Rivals | None) -> Headline:
     """The verdicts on the hypotheses or on these rivals, or else the range of the means."""
-    plain = _verdict_or_range(reading, name, rivals)
+    headline = _with_hypotheses(reading, name, _verdict_or_range(reading, name, rivals))
+    warning = health_warning(reading.state, reading.run.indicators[name])
+    return replace(headline, cautions=(warning, *headline.cautions)) if warning else headline
+
+
+def _with_hypotheses(reading: RunReading, name: str, plain: Headline) -> Headline:
     if name != reading.watched or not (results := reading.hypotheses):
         return plain
     each = [f"{n}. {one.sentence()}" for n, one in enumerate(results, 1) if len(results) > 1]
