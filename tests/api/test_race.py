@@ -80,6 +80,7 @@ print(sorted(set(results.trials.select("program", "y").rows())))
 
 
 @pytest.mark.parametrize("way", ["file", "text"])
+@pytest.mark.slow
 def test_functions_of_an_unguarded_script_or_a_notebook_race_with_their_present_values(way):
     Path("script.py").write_text(SCRIPT)
     words = ["script.py"] if way == "file" else ["-c", SCRIPT]

@@ -65,6 +65,7 @@ def test_each_rival_has_its_own_steps_and_the_clean_up_comes_last():
     assert triples == [("p1", "one", "after")] * 2 + [("p2", "two", "after")] * 2
 
 
+@pytest.mark.slow
 def test_show_output_prints_each_trials_once():
     result = race("echo out{trial}", "sh -c 'echo err{trial} >&2'", "--show-output", "-r", "3")
     assert [result.stdout.count(f"out{trial}\n") for trial in (1, 2, 3)] == [1, 1, 1]
@@ -77,6 +78,7 @@ def test_an_ignored_failure_is_part_of_the_result():
     assert "broken exited with 2 in all 10 trials, and working with 0." in result.stdout
 
 
+@pytest.mark.slow
 def test_a_rival_that_is_fast_because_it_fails_does_not_pass_the_check():
     result = race("--ignore-failure=1", "sleep 0.05", "false", "-r", "10", "--fail-on-regression")
     assert result.exit_code == 3 and "false exited with 1 in all 10" in result.stdout
@@ -109,6 +111,7 @@ def test_the_exports_hold_the_runs_times_and_can_be_imported():
 
 
 @pytest.mark.skipif(not shutil.which("hyperfine"), reason="hyperfine is not installed")
+@pytest.mark.slow
 def test_the_exports_have_hyperfines_fields_in_its_order():
     def words(name):
         exports = "--export-json", f"{name}.json", "--export-csv", f"{name}.csv"
@@ -130,6 +133,20 @@ def test_the_markdown_is_the_table_and_the_sentence_with_names_as_text():
     _, _, first, second = table.splitlines()
     assert first.startswith("| true") and second.startswith(r"| a\|\<b>")
     assert "faster than" in sentence and "#" not in table
+
+
+@pytest.mark.slow
+def test_against_a_baseline_the_markdown_has_the_changes_and_counts_the_rest():
+    new = "awk 'BEGIN { print \"cost=\" ({n} == 3 ? 6 : {n} == 8 ? 2 : {n}) }'"
+    result = race(
+        *("echo cost={n}", new, "-n", "main", "-n", "new", "-P", "n", "1", "10", "-r", "10"),
+        *("--set", "indicators=cost", "--fail-on-regression", "--export-markdown", "-"),
+    )
+    table, sentence, *_ = result.stdout.split("\n\n")
+    rows = [[cell.strip() for cell in line.split("|")[1:5]] for line in table.splitlines()]
+    assert rows[0] == ["n", "main", "new", "change"]
+    assert rows[2:] == [["3", "3", "6", "+100%"], ["8", "8", "2", "-75.0%"]]
+    assert result.exit_code == 1 and "8 others are equal." in sentence
 
 
 def test_an_earlier_export_is_replaced_even_if_every_trial_fails():

@@ -28,6 +28,7 @@ def test_the_peak_of_several_processes(trials, name, indicators):
     assert megabytes < found["max_rss"] / MEGABYTES < megabytes + 25
 
 
+@pytest.mark.slow
 def test_a_pipeline_counts_both_its_programs(trials):
     Path("work.py").write_text(f"import time; {HOLD}")
     python = f"{sys.executable} -S work.py"

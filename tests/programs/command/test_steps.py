@@ -33,6 +33,7 @@ def test_a_step_that_could_not_run_is_refused(keys, said):
     assert said in problem.remedy
 
 
+@pytest.mark.slow
 def test_the_teardown_runs_once_for_each_filling_and_may_remove_the_program():
     run = run_design(
         """

@@ -30,6 +30,7 @@ def test_the_answer_that_is_printed_on_sigterm_is_kept(trials):
 
 
 @pytest.mark.parametrize(("accepted", "status", "mean"), [(0, "timeout", ""), (1, "ok", "42")])
+@pytest.mark.slow
 def test_a_last_answer_counts_only_if_the_design_accepts_it(accepted, status, mean):
     Path("solver.sh").write_text(SOLVER)
     run = run_design(
@@ -40,6 +41,7 @@ def test_a_last_answer_counts_only_if_the_design_accepts_it(accepted, status, me
     assert (row["status"], row["cost"], summary["mean"]) == (status, "42", mean)
 
 
+@pytest.mark.slow
 def test_a_solver_behind_a_wrapper_gets_its_grace_under_a_cpu_limit(trials):
     Path("inner.sh").write_text("trap 'sleep 0.2; echo cost=42; exit' TERM; while :; do :; done")
     assert timed_out(trials, "setsid sh inner.sh; true", "cpu_limit = 0.1\ngrace = 9")["cost"] == 42

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from piloted import opened
 
 from tuiexp.tui.design.draft import Draft
@@ -29,6 +30,7 @@ def test_statements_are_typed_with_their_set_up_and_their_variables_become_rows(
     assert form.draft.document == {"command": "", "indicators": ["wall_time"]}
 
 
+@pytest.mark.slow
 async def test_the_form_asks_for_the_set_up_then_the_statements_then_their_variables():
     async with opened() as user:
         await user.press("n", "escape", "down", "enter")
@@ -38,3 +40,7 @@ async def test_the_form_asks_for_the_set_up_then_the_statements_then_their_varia
             await user.enter(text)
         await user.see("code (rivals)", "n (size)")
         assert user.document["factors"] == {"code": ["[*items]", "items[:]"], "n": [10, 20]}
+        await user.press("r")
+        await user.see("FINISHED")
+        await user.press("W")
+        await user.see("Where the time goes", "The largest difference is in", "Nothing was saved")
