@@ -2,13 +2,13 @@
 
 import os
 import sys
-import time
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import partial
+from time import monotonic_ns
 from typing import Any, NoReturn
 
 from tuiexp.harness.answers import as_answer
-from tuiexp.harness.batch import DONE, STARTED, Batch, Outcome, Settings
+from tuiexp.harness.batch import DEADLINE, DONE, STARTED, Batch, Outcome, Settings
 from tuiexp.harness.compile_watch import CompileWatch
 from tuiexp.harness.counters import available_counters
 from tuiexp.harness.exceeded import ExceededLimit, exceeded_limit, memout
@@ -23,8 +23,9 @@ from tuiexp.harness.tracing import FunctionTracer
 
 Trial = Callable[[Settings, Any], Any]
 _NOTHING_MEASURED: Mapping[str, float] = {}
-_pid = cache(os.getpid)  # a system call would be a large part of a trivial trial's cost
-os.register_at_fork(after_in_child=_pid.cache_clear)
+_pids = [os.getpid()]
+"""It ends with this process's. A system call would be a large part of a trivial trial's cost."""
+os.register_at_fork(after_in_child=lambda: _pids.append(os.getpid()))
 
 
 class PerTrialSession(Session):
@@ -61,7 +62,7 @@ class PerTrialSession(Session):
         return lambda row: trial(batch.settings(row), generator(row))
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
-        self._reading, self._pid, progress = None, _pid(), outcome.progress
+        self._reading, self._pid, progress = None, _pids[-1], outcome.progress
         if self._tracer and outcome.trace:
             self._tracer.buffer = outcome.trace
         run_rows: Callable[[Outcome], None] = partial(self._measure_rows, batch)
@@ -88,16 +89,23 @@ class PerTrialSession(Session):
         wanted, pid, values = self._wanted, self._pid, outcome.values
         one_number = len(wanted.indicators) == len(wanted.reported) == 1 and not wanted.agree
         numbers, lowest = (float, int) if one_number else (), -EXACT_LIMIT
-        for row in outcome.rows():
+        progress, clock, deadline = outcome.progress, monotonic_ns, outcome.progress[DEADLINE]
+        # This is `outcome.rows()` written out, since a generator would be felt in a trivial trial.
+        for row in range(progress[DONE], len(outcome.status)):
+            progress[STARTED] = now = clock()
+            if now > deadline and row:
+                break
             result = call(row)
-            if _pid() != pid:
+            if _pids[-1] != pid:
                 _end_users_fork(None)
             if type(result) in numbers and lowest <= result <= EXACT_LIMIT:
                 values[row] = result
-                continue
-            if type(result) is not dict and is_lazy(result):
-                result, _ = finish(result, keep_items=self._keep_items)
-            self._store(self._outputs(result), _NOTHING_MEASURED, row, outcome)
+            else:
+                if type(result) is not dict and is_lazy(result):
+                    result, _ = finish(result, keep_items=self._keep_items)
+                self._store(self._outputs(result), _NOTHING_MEASURED, row, outcome)
+            progress[DONE] = row + 1
+        progress[STARTED] = 0
 
     def _outputs(self, result: Any) -> Mapping[str, Any]:
         """What a call's result reports, by name."""
@@ -113,7 +121,7 @@ class PerTrialSession(Session):
                 and job.timed
                 and (self._times_itself or job.keep_state)
             ):
-                outcome.progress[STARTED] = time.monotonic_ns()
+                outcome.progress[STARTED] = monotonic_ns()
                 outputs, reading = self._timed_call(batch, row)
             self._reading = reading
             wall, cpu = self._less_compiling(reading)
@@ -156,7 +164,7 @@ class PerTrialSession(Session):
         return outputs, reading
 
     def _end_if_forked(self, error: BaseException | None = None) -> None:
-        if _pid() != self._pid:
+        if _pids[-1] != self._pid:
             _end_users_fork(error)
 
     def _store(

@@ -60,7 +60,7 @@ class Seeder:
     def run_seeded(self, outcome: Outcome, run: Callable[[], None]) -> None:
         """Call `run`, which runs the outcome's remaining rows and calls `seed` for each.
 
-        If they draw from a stream that was thought to be unused, they are run again.
+        If they draw from a stream that seemed unused, or import a new one, they are run again.
         """
         first = outcome.progress[DONE]
         if (rows := len(outcome.status) - first) <= _FEW_ROWS or self._keep_state:
@@ -72,8 +72,10 @@ class Seeder:
         while True:
             self.active = self._used
             idle = [(one, one.state()) for one in self._streams if one not in self._used]
+            known = len(self._streams)
             run()
-            if not (missed := [one for one, state in idle if one.state() != state]):
+            missed = [one for one, state in idle if one.state() != state] + self._streams[known:]
+            if not missed:
                 return
             self._used += missed
             outcome.clear(first)
@@ -96,8 +98,6 @@ class Seeder:
     def _add(self, stream: Stream) -> None:
         """A stream may appear in the middle of a trial, if the function imports its library."""
         self._streams.append(stream)
-        if self.active is self._used:
-            self._used.append(stream)
         if self._key:
             stream.seed(self._key)
 

@@ -81,18 +81,23 @@ class FunctionSession(PerTrialSession):
             from tuiexp.harness.generators import row_generators
 
             generator = row_generators(keys)
-        varying = bool(batch.noise or {*provided} - {"rng"})
 
         def call(row: int) -> Any:
-            function, arguments = at_point[point[row]]
-            if varying:
-                callee = self._rivals.at(batch.points[point[row]])
-                arguments = callee.arguments(batch, row, keys[row])
-            if seeder.active:
-                seeder.seed(keys[row])
-            return function(rng=generator(row), **arguments) if generator else function(**arguments)
+            arguments = self._rivals.at(batch.points[point[row]]).arguments(batch, row, keys[row])
+            if generator:
+                arguments["rng"] = generator(row)
+            seeder.seed(keys[row])
+            return at_point[point[row]][0](**arguments)
 
-        return call
+        def plain_call(row: int) -> Any:
+            function, arguments = at_point[point[row]]
+            if not generator:
+                return function(**arguments)
+            if arguments:
+                return function(rng=generator(row), **arguments)
+            return function(rng=generator(row))  # unpacking nothing costs a tenth of such a trial
+
+        return call if batch.noise or {*provided} - {"rng"} or seeder.active else plain_call
 
     def most_loops(self) -> int:
         if self._times_itself or self._job.trace:
