@@ -38,6 +38,8 @@ def test_a_check_of_a_commit_against_itself_is_refused(behind, text):
     Path("results/run").mkdir(parents=True)
     for name in ("design.toml", "state.toml"):
         Path("results/run", name).touch()
+    Path(".venv").mkdir()
+    Path(".venv/pyvenv.cfg").touch()
     assert len(subjects(text)) == 2
     with pytest.raises(InputError, match="would test nothing"):
         subjects(text, "check")

@@ -1,4 +1,4 @@
-"""The files of a working tree, as git sees them. Runs and tuiexp's cache are no part of it."""
+"""The files of a working tree, as git sees them."""
 
 import os
 from collections.abc import Iterator
@@ -23,19 +23,20 @@ def working_files(root: Path) -> Iterator[Path]:
 
 
 def new_files(root: Path) -> Iterator[Path]:
-    """The untracked files, but for those that git ignores and those that were compiled."""
+    """The untracked files, but for what is ignored or compiled, runs, and Python's environments."""
     from platformdirs import user_cache_path
 
     # In CI the cache often lies inside the repository.
     own_cache = user_cache_path("tuiexp").resolve()
 
     @cache
-    def is_ours(folder: Path) -> bool:
+    def is_apart(folder: Path) -> bool:
+        is_environment = (folder / "pyvenv.cfg").exists()
         is_run = all((folder / name).exists() for name in ("design.toml", "state.toml"))
-        return is_run or folder == own_cache
+        return is_run or folder == own_cache or (folder != root and is_environment)
 
     for name in listed_names(root, "ls-files", "--others", "--exclude-standard"):
-        if not (any(map(is_ours, (path := root / name).parents)) or is_compiled(path)):
+        if not (any(map(is_apart, (path := root / name).parents)) or is_compiled(path)):
             yield path
 
 

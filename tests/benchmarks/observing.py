@@ -1,0 +1,46 @@
+"""The share of a run's time that goes into observing its files, where trials do nothing."""
+
+import time
+from pathlib import Path
+from unittest.mock import patch
+
+from figures import Figure
+from overhead import CODE, COMMAND
+from support import run_design
+
+from tuiexp.runner.dependencies.observed_worker import ObservedWorker
+from tuiexp.runner.workers.supervisor import Supervisor
+
+
+def observing_share(design):
+    """The time in observed workers that is not spent on the recorded trials, after the first task."""
+    spent = {"observed": [], "trials": []}
+
+    def timed(run, name):
+        def timed_run(self, task, stopping):
+            start = time.perf_counter()
+            result = run(self, task, stopping)
+            spent[name].append((start, time.perf_counter() - start))
+            return result
+
+        return timed_run
+
+    with (
+        patch.object(ObservedWorker, "run", timed(ObservedWorker.run, "observed")),
+        patch.object(Supervisor, "run", timed(Supervisor.run, "trials")),
+    ):
+        assert run_design(design).state().status == "finished"
+    steady = spent["observed"][1][0]
+    whole, trials = (sum(took for start, took in one if start >= steady) for one in spent.values())
+    return 100 * (whole - trials) / whole
+
+
+def measure():
+    Path("trivial.py").write_text(CODE)
+    function = 'program = "trivial.py:{}"\nindicators = ["y"]\ntrials = {}'
+    for work, design in (
+        ("a trivial compiled trial", function.format("compiled", 10_000_000)),
+        ("a trivial Python trial", function.format("python", 500_000)),
+        ("a trivial timed command", COMMAND.format("true") + "trials = 4000"),
+    ):
+        yield Figure(f"observing the files of {work}", observing_share(design), "%", at_most=2)
