@@ -13,7 +13,7 @@ from tuiexp.runner.workers.supervisor import Supervisor
 
 
 def observing_share(design):
-    """The time in observed workers that is not spent on the recorded trials, after the first task."""
+    """The share of an observed worker's time that is outside its trials, after the first task."""
     spent = {"observed": [], "trials": []}
 
     def timed(run, name):

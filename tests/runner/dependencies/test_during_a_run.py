@@ -13,7 +13,7 @@ from observed import FUNCTION, preview, results, resumed, shell, study, write
 from support import run_design
 
 from tuiexp.runner import execute
-from tuiexp.runner.dependencies import inotify, observer, tracer
+from tuiexp.runner.dependencies import call_log, inotify, observer
 from tuiexp.store.file_record import read_file_record
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -182,12 +182,28 @@ def test_a_server_that_prepare_leaves_running_keeps_working():
     assert {row[2:] for row in results(run)} == {("ok", "1")}
 
 
-def test_a_program_that_needs_privileges_is_not_traced(monkeypatch):
-    write({"sudo": "#!"})
-    monkeypatch.setattr(os, "geteuid", lambda: 1000)
-    assert not tracer._needs_privileges("sudo", os.stat("sudo"))
+def test_a_program_that_needs_privileges_runs_without_the_tracer(monkeypatch):
+    start = f"import os; os.geteuid = lambda: 1000; {call_log._START}"
+    monkeypatch.setattr(call_log, "_START", start)
+    write({"sudo": "#!/bin/sh\necho v=$(grep ^Seccomp_f /proc/$$/status | cut -f2)"})
+    design = study('command = "./sudo {n}"')
+    traced = {row[3] for row in results(run_design(design))}
     os.chmod("sudo", 0o4755)
-    assert tracer._needs_privileges("sudo", os.stat("sudo"))
+    assert {int(row[3]) + 1 for row in results(run_design(design))} == set(map(int, traced))
+
+
+def test_a_trial_in_which_a_signal_may_have_failed_a_call_is_repeated_untraced():
+    code = """
+import os, signal
+def f(n):
+    signal.signal(signal.SIGALRM, lambda *_: None)
+    signal.setitimer(signal.ITIMER_REAL, 0.0002, 0.0002)
+    missed = sum(not os.path.exists("code.py") for _ in range(3000))
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    return missed
+"""
+    write({"code.py": code})
+    assert {row[3] for row in results(run_design(study(FUNCTION)))} == {"0"}
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="there is no strace")
