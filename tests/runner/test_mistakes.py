@@ -23,7 +23,7 @@ ONE_TOO_FAR = """
 @njit(cache=True)
 def trial(n):
     counts = np.ones(n)
-    return counts[n] if n >= {size} else 1.0
+    return counts[n] > 0 if n >= {size} else False
 """
 
 
@@ -68,9 +68,7 @@ def test_an_index_out_of_bounds_stops_the_run_and_leaves_no_result_to_reuse():
 
 @pytest.mark.slow
 def test_replay_checks_bounds_although_unchecked_code_is_in_the_cache():
-    Path("f.py").write_text(
-        HEADER + ONE_TOO_FAR.format(size=100).replace("counts[n]", "0 * counts[n]")
-    )
+    Path("f.py").write_text(HEADER + ONE_TOO_FAR.format(size=100))
     run = run_design(DESIGN, jobs=1)
     replayed = tuiexp("replay", run.path, "--at", "n=100")
     assert replayed.returncode == 1 and "index 100 is out of bounds" in replayed.stderr

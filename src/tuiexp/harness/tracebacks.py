@@ -16,7 +16,7 @@ from tuiexp.harness.results import TrialError
 
 CANT_COMPILE = "numba can't compile"
 """How the message starts if the compiler refused the code."""
-UNCHECKED = "numba doesn't check indices unless NUMBA_BOUNDSCHECK=1 is set, as it was here."
+UNCHECKED = "numba doesn't check indices unless NUMBA_BOUNDSCHECK=1 is set. tuiexp set it here."
 """The second line of the message, if compiled code has used an index that is out of bounds."""
 WHOLE_MESSAGE = "numba's whole message:"
 """The line after which the details are shown only on request."""

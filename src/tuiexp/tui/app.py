@@ -145,6 +145,17 @@ class Workbench(App[None]):
         self.watched = run
         self._show(RUN, RunScreen(run))
 
+    def run_again(self, run: Run) -> None:
+        """Start a run's design afresh, from the form that it came from if that is still open."""
+        from tuiexp.tui.design.draft import Draft
+
+        if self._form and self._form.draft.last_run == run.path:
+            self._show(DESIGN)
+        else:
+            self.open_draft(Draft.of_run(run))
+        if self._form and self._form.draft.last_run == run.path:  # or it asks about unsaved edits
+            self._form.call_later(self._form.run_action, "run")
+
     def open_analyses(self, runs: Sequence[Run]) -> None:
         from tuiexp.tui.analysis.screen import AnalysisScreen
 

@@ -61,7 +61,7 @@ class FileActions(FormPart):
 
     async def action_open_source(self) -> None:
         """Open the function's file in the editor. An example is saved first, with its code."""
-        from tuiexp.tui.design.saving import edit_file
+        from tuiexp.tui.editor import edit_file
 
         if self.draft.among_examples and not await self.action_save():
             return

@@ -12,6 +12,7 @@ from tuiexp.errors import input_error
 from tuiexp.render.export import free_path
 from tuiexp.tui.design.draft import Draft, DraftVersion, check_target
 from tuiexp.tui.dialogs import ConfirmDialog, InputDialog
+from tuiexp.tui.editor import edit_file
 
 
 async def save(app: App[None], draft: Draft, *, rename: bool = False) -> bool:
@@ -44,19 +45,6 @@ def _target(typed: str) -> Path:
         path = path.with_name(f"{path.name}.toml")
     check_target(path)
     return path
-
-
-def edit_file(app: App[None], path: Path) -> None:
-    import click
-
-    failure = None
-    with app.suspend():
-        try:
-            click.edit(filename=str(path.absolute()))
-        except click.ClickException as error:
-            failure = error.message
-    if failure:
-        raise input_error("$EDITOR", failure, "Check that it names an installed editor.")
 
 
 def edit_design(app: App[None], draft: Draft) -> None:

@@ -19,6 +19,8 @@ ACTIONS = (
     Action("S", "output", "Output", "Show what the selected point's trials printed"),
     Action("enter", "analyse", "Analyse", "Open the analyses of this run"),
     Action("n", "next_design", "Next design", "Choose what to run next, and open it in the form"),
+    Action("r", "run_again", "Run again", "Run the design afresh, with its code as it is now"),
+    Action("o", "open_source", "Code", "Open the function's file in $EDITOR, where it failed"),
     Action("p,right,tab", "next_kind(1)", "Plot", "Show the next kind of plot; also right or tab"),
     Action("P,left,shift+tab", "next_kind(-1)", "Previous plot", "Show the previous one", False),
     Action("d", "differences", "Differences", "Switch between means and differences", False),

@@ -18,6 +18,7 @@ from tuiexp.tui.analysis.loaded_runs import LoadedRuns
 from tuiexp.tui.analysis.next_steps import offer_next_design
 from tuiexp.tui.run import keys
 from tuiexp.tui.run.controls import RunControls, has_failures
+from tuiexp.tui.run.mistakes import Mistakes
 from tuiexp.tui.run.reader import TICK, Reader
 from tuiexp.tui.run.status import notices, status_line
 from tuiexp.tui.widgets.background import Background
@@ -63,6 +64,7 @@ class RunScreen(PlotScreen):
         self._beside = PlotView("beside")
         self.reader = Reader(self, self._monitor, self._on_state, self._on_reading, self._refused)
         self._controls = RunControls(self, run, self.reader.hurry)
+        self._mistakes = Mistakes(self, run)
         views = self.plot_view, self._beside
         self.reader.showing_cost = lambda: (
             self._pages.cost + sum(view.background.cost for view in views if not view.subject)
@@ -99,6 +101,7 @@ class RunScreen(PlotScreen):
 
     def _on_state(self, state: State) -> None:
         before, self._controls.state = self.state, state
+        self._mistakes.follow(state)
         elsewhere = state.live and state.host not in ("", this_host())
         self.sub_title = self.run.name + (f" on {state.host}" if elsewhere else "")
         if (before.status, has_failures(before)) != (state.status, has_failures(state)):
@@ -202,10 +205,11 @@ class RunScreen(PlotScreen):
 
     def _words(self) -> list[StyledText]:
         headline = self._page.headline if self._page else None
+        imported = bool(self.run.design.program.imported)
         return [
             (self.run.design.question, "$primary"),
             (headline.sentence if headline else "", "bold"),
-            *notices(self.state, headline, imported=bool(self.run.design.program.imported)),
+            *notices(self.state, headline, self._mistakes.brief, imported=imported),
             method_paragraph(headline.method if headline else ""),
         ]
 

@@ -43,10 +43,13 @@ def status_line(state: State, width: int, style: str, *, imported: bool) -> Cont
     return badge + bar + counts
 
 
-def notices(state: State, headline: Headline | None, *, imported: bool) -> list[StyledText]:
+def notices(
+    state: State, headline: Headline | None, mistake: str, *, imported: bool
+) -> list[StyledText]:
     """The most pressing first. The last is advice on what to do next."""
-    found = []
-    if state.message and (message := " ".join(state.message.split())) != "starting":
+    found = [(mistake.partition("\n")[0], "$error")] if mistake else []
+    told = mistake and state.status == "failed"
+    if state.message and not told and (message := " ".join(state.message.split())) != "starting":
         style = {"failed": "$error", "finished": ""}.get(state.status, "$warning")
         found.append((f"{message[0].upper()}{message[1:].rstrip('.')}.", style))
     found += [(caution, "$warning") for caution in (headline.cautions if headline else ())]
@@ -54,6 +57,8 @@ def notices(state: State, headline: Headline | None, *, imported: bool) -> list[
         advice = "Press space to go on."
     elif state.live:
         advice = "The run goes on, and is saved, if you quit or disconnect."
+    elif mistake:
+        advice = "Press o to edit that line, r to run again, or f for the whole message."
     elif state.status != "finished" and not imported:
         advice = "The trials so far are kept. Press r to resume."
     elif unfinished_counts(state):
