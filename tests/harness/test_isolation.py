@@ -286,7 +286,7 @@ def test_compiling_and_importing_happen_once_in_a_worker_and_threaded_code_survi
     found = run(COMPILING, ["value", "wall_time"], ["numba", "blas"], "timeout = 20", trials=3)
     assert (found["numba"]["value"], found["blas"]["value"]) == ([4950] * 3, [200] * 3)
     assert max(found["numba"]["wall_time"]) < 0.3
-    assert Path("compilations").read_text() == "xx"  # once more in the traced worker
+    assert Path("compilations").read_text() == "xxx"  # also traced, and with bounds checked
 
 
 def test_a_compiled_function_is_looped_in_compiled_code():

@@ -151,8 +151,10 @@ class ProgressPrinter:
         took = duration(state.seconds)
         print_message(f"{state.status}: {progress_text(state)} in {took}, saved in {folder}")
         mistake = first_mistake(run, state)
-        for message in filter(None, dict.fromkeys([state.message, mistake])):
-            print_message(brief_message(message))
+        if state.message and state.message != mistake:
+            print_message(state.message.partition("\n")[0] if mistake else state.message)
+        if mistake:
+            print_message(brief_message(mistake))
         if state.failed or state.timeouts:
             print_message(f"Why trials failed or timed out: tuiexp status {folder}")
         elif WHOLE_MESSAGE in mistake:

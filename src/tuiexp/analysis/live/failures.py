@@ -23,7 +23,8 @@ _MOST_DETAILS = 8
 
 def first_mistake(run: Run, state: State) -> str:
     """The first message of the run or of a trial that names a line of the user's code, if any."""
-    if state.status == "failed" and users_frame(state.message):
+    all_failed = 0 < state.done == state.failed  # the run's message then only quotes a trial's
+    if state.status == "failed" and not all_failed and users_frame(state.message):
         return state.message
     run = run.current() if state.failed else run
     for failure in read_failures(run) if state.failed else ():

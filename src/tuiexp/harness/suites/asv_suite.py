@@ -18,8 +18,8 @@ from importlib.machinery import PathFinder
 from types import ModuleType
 from typing import Any
 
-from tuiexp.harness.per_trial import describe_exception
 from tuiexp.harness.suites.benchmark import Benchmark, Skipped, Suite
+from tuiexp.harness.tracebacks import describe_exception
 
 _TIMED = re.compile(r"Time[A-Z_].|time_.")
 _NOT_TIMED = re.compile(r"(Mem|PeakMem|Track|Timeraw)[A-Z_].|(mem|peakmem|track|timeraw)_.")

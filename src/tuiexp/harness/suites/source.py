@@ -21,12 +21,12 @@ from tuiexp.harness.isolation.choice import isolated
 from tuiexp.harness.isolation.fork import run_in_fork
 from tuiexp.harness.job import Job, Source, UnfitPython
 from tuiexp.harness.libraries import after_import
-from tuiexp.harness.per_trial import describe_exception
 from tuiexp.harness.processes import Died
 from tuiexp.harness.results import Outputs
 from tuiexp.harness.session import Session
 from tuiexp.harness.suites.benchmark import Benchmark, BenchmarkSession, Skipped, Suite
 from tuiexp.harness.suites.names import full_name, selected, short_names
+from tuiexp.harness.tracebacks import describe_exception
 
 LISTING = "listing"
 """The kind of the fact that holds a `Listing`. A trial that names no benchmark reports it."""
