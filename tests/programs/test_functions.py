@@ -240,6 +240,20 @@ def test_a_helper_found_through_sys_path_is_neither_stale_nor_resumed_into_old_r
         requeue_run(runs[0], 2)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("signature", ["", "'int64()', "])
+def test_cached_code_follows_a_constant_from_a_data_file(signature):
+    Path("code.py").write_text(
+        "import numba\nVALUE = int(open('value.txt').read())\n"
+        f"@numba.njit({signature}cache=True)\ndef g():\n    return VALUE\n"
+        f"@numba.njit({signature}cache=True)\ndef f():\n    return g()\n"
+    )
+    for value in ("1", "5"):
+        Path("value.txt").write_text(value)
+        run = run_design(design("f", rest="trials = 1"))
+        assert csv_rows(run.path / "trials.csv")[0]["value"] == value
+
+
 def test_a_module_of_a_package_imports_as_in_its_project():
     files = {
         "pack/__init__.py": "",
