@@ -15,12 +15,14 @@ __all__ = [
     "load",
     "race",
     "run",
+    "try_design",
 ]
 
 _MODULES = {
     "Analysis": "tuiexp.api.analysis",
     **dict.fromkeys(("Results", "load", "run"), "tuiexp.api.results"),
     **dict.fromkeys(("RaceResults", "race"), "tuiexp.api.race.script"),
+    "try_design": "tuiexp.api.trying",
     "import_results": "tuiexp.api.importing",
     **dict.fromkeys(("InputError", "RunError"), "tuiexp.errors"),
 }

@@ -15,7 +15,9 @@ from tuiexp.text import printable
 
 MODULES = {
     **{name: name for name in ("race", "bisect")},
-    **{name: name for name in ("new", "check", "run", "resume", "status", "stop", "replay")},
+    **{name: name for name in ("new", "check")},
+    "try": "trying",
+    **{name: name for name in ("run", "resume", "status", "stop", "replay")},
     **{
         name: name
         for name in (

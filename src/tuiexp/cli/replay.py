@@ -3,12 +3,16 @@
 import math
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from tuiexp.cli.group import print_message
 from tuiexp.errors import input_error
 from tuiexp.text import printable
+
+if TYPE_CHECKING:
+    from tuiexp.runner.replay import ReplayResult
 
 _LAST_TRIAL = 2**62
 
@@ -34,12 +38,16 @@ def command(run: Path, trial: int, at: tuple[str, ...]) -> None:
         raise input_error("--trial", f"there is no trial {trial}", "Trials are numbered from 1.")
     opened = open_run(run)
     replayed = replay(opened, find_point(opened, at), trial)
+    print_trial(replayed, replayed.message)
+    sys.exit(replayed.status != "ok")
+
+
+def print_trial(replayed: "ReplayResult", message: str) -> None:
     click.echo(f"status={replayed.status}")
     for name, value in replayed.values.items():
         if not math.isnan(value):
             click.echo(printable(f"{name}={value!r}".removesuffix(".0")))
     for name, word in replayed.words.items():
         click.echo(printable(f"{name}={word}"))
-    if replayed.message:
-        print_message(replayed.message)
-    sys.exit(replayed.status != "ok")
+    if message:
+        print_message(message)

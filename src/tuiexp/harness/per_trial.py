@@ -1,6 +1,7 @@
 """A session that calls a Python function for each trial."""
 
 import os
+import reprlib
 import sys
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -14,7 +15,7 @@ from tuiexp.harness.counters import available_counters
 from tuiexp.harness.exceeded import ExceededLimit, exceeded_limit, memout
 from tuiexp.harness.job import Job
 from tuiexp.harness.measured import CLOCKS, CPU, WALL
-from tuiexp.harness.processes import memory_status
+from tuiexp.harness.processes import flush, memory_status
 from tuiexp.harness.results import EXACT_LIMIT, UNFILLED, Outputs, lookup
 from tuiexp.harness.session import Call, Session
 from tuiexp.harness.stopwatch import Reading, Stopwatch, finish, is_lazy
@@ -66,7 +67,7 @@ class PerTrialSession(Session):
         if self._tracer and outcome.trace:
             self._tracer.buffer = outcome.trace
         run_rows: Callable[[Outcome], None] = partial(self._measure_rows, batch)
-        if not (self._measuring or batch.meter):
+        if not (self._measuring or batch.meter or self.echo):
             run_rows = partial(self._count_rows, self.untimed_calls(batch))
         with self._compiling.watching(outcome):
             while True:
@@ -159,6 +160,9 @@ class PerTrialSession(Session):
                 batch.meter.around(call) if batch.meter else call
             )
         self._end_if_forked()
+        if self.echo and self._job.users_code:
+            flush([sys.stdout])
+            print("returned", reprlib.repr(result), file=sys.stderr)
         outputs = self._tracer.outputs(result) if self._tracer else self._outputs(result)
         self._times_itself = self._wanted.has_own_time(outputs)
         return outputs, reading

@@ -63,7 +63,7 @@ class RunLoop:
         """The seconds and rows of the first result, which may have had to compile."""
         self._pace = Pace()
         self._may_sample_pace = local and not (
-            design.timing.timed or design.program.command or design.function
+            design.timing.timed or design.program.command or design.timing.keep_state
         )
         self._published, self._next_publication, self._next_sync = -1, 0.0, time.monotonic() + _SYNC
 
@@ -128,9 +128,13 @@ class RunLoop:
 
     def _sample_pace(self) -> None:
         """Measure the pace for the planner, if the run itself was too short to."""
-        if self._may_sample_pace and self._pace.is_rough:
-            points = len(self._recorder.stats.points)
-            self._pace = sampled_pace(self._pool, points) or self._pace
+        trials = self._recorder.stats.trials
+        # A function that writes files has effects beyond its results.
+        repeatable = self._may_sample_pace and not self._files.record.outputs and trials.min()
+        if repeatable and self._pace.is_rough:
+            self._publish()
+            sampled = sampled_pace(self._pool, range(len(trials)), int(trials.min()))
+            self._pace = sampled or self._pace
 
     def _pause(self, timing_lock: TimingLock | None) -> None:
         for task in reversed(self._pool.recall()):
