@@ -215,12 +215,19 @@ class Selection:
 
     def name(self, point: int, factors: Sequence[str] | None = None) -> str:
         """A point by its levels of those factors that vary: "mtf, m = 101"."""
-        parts = []
-        for factor, level in zip(self.design.factors, self.trials.points[point], strict=True):
-            wanted = factors is None or factor.name in factors
-            if wanted and len(factor.levels) > 1 and level != ABSENT:
-                parts.append(level_name(factor.name, level))
-        return ", ".join(parts)
+        return self.names([point], factors)[0]
+
+    def names(
+        self, points: Sequence[int] | Indexes, factors: Sequence[str] | None = None
+    ) -> list[str]:
+        """The `name` of each point. A factor that doesn't apply is left out."""
+        columns = [
+            [level_name(factor, level) for level in self.levels(factor, points)]
+            for factor in self.varied
+            if factors is None or factor in factors
+        ]
+        names = [", ".join(filter(None, parts)) for parts in zip(*columns, strict=True)]
+        return names or [""] * len(points)
 
     def rivals(self) -> str | None:
         """The factor whose levels are compared: as asked, or else as the design suggests."""

@@ -115,13 +115,13 @@ def series_names(
 ) -> list[str]:
     """Each point's levels of the remaining factors or, if those are many, its rival alone."""
     others, rivals = selection.others(*taken), selection.rivals()
-    names = [selection.name(point, others) for point in points]
+    names = selection.names(points, others)
     if any(names) and not all(names):  # one of the rivals has no parameter of its own
-        names = [selection.name(point, [*filter(None, taken), *others]) for point in points]
+        names = selection.names(points, [*filter(None, taken), *others])
     own = merged_with(selection.design, rivals) if rivals in others and rivals else ()
     own = (*own, *dependents(selection.design.factors, own))
     if len(set(names)) > (_FEW_SERIES if own else MAX_SERIES) and any(taken):
-        return [selection.name(point, own) for point in points]
+        return selection.names(points, own)
     return names
 
 

@@ -243,7 +243,7 @@ def _notes(selection: Selection, comparison: Comparison, test: str) -> list[str]
     notes += filter(None, [comparison.estimates.margin_note])
     notes += verdict_notes(comparison)
     if len(alone := np.setdiff1d(np.arange(len(selection.trials.points)), [pairs.a, pairs.b])):
-        names = listing([selection.name(point) for point in alone[:3]], 3)
+        names = listing(selection.names(alone[:3]), 3)
         notes.append(
             f"Left out, with no rival at the same levels: {counted(len(alone), 'point')}, "
             f"{'such as' if len(alone) > 3 else 'at'} {names}."

@@ -50,10 +50,9 @@ def _fields(selection: Selection, gain: Gain) -> dict[str, Any]:
     count = len(gain.points)
     ratio = gain.without / np.where(gain.kept <= _ROUNDING * gain.without, 0, gain.kept)
     clear = np.abs(np.log(ratio)) > -ndtri(selection.alpha / count / 2) * gain.error
-    what = [selection.name(point) for point in gain.points]
+    what = selection.names(gain.points)
     if gain.pairs:
-        others = selection.others(*gain.rival_factors)
-        cells = (selection.name(point, others) for point in gain.points)
+        cells = selection.names(gain.points, selection.others(*gain.rival_factors))
         sides = zip(gain.pairs, cells, strict=True)
         what = [", ".join(filter(None, (versus(*pair), cell))) for pair, cell in sides]
     return {
