@@ -15,7 +15,7 @@ from tuiexp.design.model import Attribute, Design, Factor, Point, PointPlan, Val
 from tuiexp.design.revisions.revision import Revision
 from tuiexp.design.roles import assign_roles, merged_with
 from tuiexp.errors import input_error
-from tuiexp.stats.groups import Indexes
+from tuiexp.stats.groups import Indexes, group_numbers
 from tuiexp.store.folder import Run
 from tuiexp.store.state import State
 from tuiexp.store.traces import NO_TRACES, Traces
@@ -59,7 +59,7 @@ class MergedTrials(Trials):
             found.timed or (self.design.timing.timed and not found.help) for found in indicators
         )
         runs = [point[-1] if timed else None for point in self.points]
-        return np.array(_numbered(list(zip(self.inputs, runs, strict=True))))
+        return group_numbers(list(zip(self.inputs, runs, strict=True)))
 
 
 def origin_column(trials: Trials) -> str:
@@ -136,6 +136,7 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
     design = replace(design, roles=assign_roles(design))
     notes = [f"{name}: {note}" for name, trials in runs.items() for note in trials.notes]
     notes += _differences("designs", list(runs), [_settings(d, factors) for d in designs])
+    inputs = [key for name, trials in runs.items() for key in _inputs(name, trials)]
     return MergedTrials(
         design,
         points,
@@ -144,7 +145,7 @@ def merge_trials(runs: Mapping[str, Trials]) -> MergedTrials:
         all(trials.fixed_size for trials in runs.values()),
         tuple(notes),
         State("running" if any(trials.state.live for trials in runs.values()) else "finished"),
-        tuple(_numbered([key for name, trials in runs.items() for key in _inputs(name, trials)])),
+        tuple(group_numbers(inputs).tolist()),
         limits_differ=len(
             {(d.limits.timeout, d.limits.cpu_limit) for d in designs} - {(None, None)}
         )
@@ -229,11 +230,6 @@ def _inputs(run: str, trials: Trials) -> Iterator[object]:
     source = (design.seed, frozenset(design.noise.items())) if seeded else run
     for point in trials.points:
         yield source, None if design.paired else (design.factor_names, point)
-
-
-def _numbered(keys: Sequence[object]) -> list[int]:
-    numbers: dict[object, int] = {}
-    return [numbers.setdefault(key, len(numbers)) for key in keys]
 
 
 def _rows(runs: Sequence[Trials], columns: Sequence[str]) -> Rows:

@@ -4,11 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
-
 from tuiexp.design.model import Design, Factor, Point, Value
 from tuiexp.design.roles import merged_with
-from tuiexp.stats.groups import Indexes
+from tuiexp.stats.groups import Indexes, group_numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +50,7 @@ class Layout:
 
     def numbered_by(self, factors: Sequence[str]) -> Indexes:
         """A number for each point, which it shares with those that have its levels of `factors`."""
-        levels = self.levels(factors)
-        numbers = {own: number for number, own in enumerate(dict.fromkeys(levels))}
-        return np.fromiter(map(numbers.__getitem__, levels), np.intp)
+        return group_numbers(self.levels(factors))
 
     def determined_by(self, factor: str) -> list[str]:
         """The factors whose level follows from this one's, as a family does from an instance."""

@@ -1,6 +1,6 @@
 """Many samples in one array, so that ten thousand cost little more than one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,12 @@ from numpy.typing import NDArray
 from tuiexp.stats.estimate import Estimate, Floats
 
 Indexes = NDArray[np.intp]
+
+
+def group_numbers(keys: Sequence[Hashable]) -> Indexes:
+    """A number for each key, which equal keys share. They count from 0, in order of appearance."""
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    return np.fromiter(map(numbers.__getitem__, keys), np.intp)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from tuiexp.comparison.score import DEFAULT_PENALTY, Score, from_scale, suited_m
 from tuiexp.comparison.variance_reduction import effective_trials
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import ABSENT, Design, Value
+from tuiexp.design.roles import group_points
 from tuiexp.design.score_name import par_name, penalty_in, read_score_name
 from tuiexp.design.status import CAPPED, MEMOUT, TIMEOUT, WRONG, is_failure
 from tuiexp.errors import input_error, match_name, require_name
@@ -202,11 +203,7 @@ class Selection:
 
     def cells(self, factors: Sequence[str]) -> list[list[int]]:
         """The points, in groups that share their levels of these factors."""
-        places = [self.design.factor_names.index(name) for name in factors]
-        found: dict[tuple[Value, ...], list[int]] = {}
-        for index, point in enumerate(self.trials.points):
-            found.setdefault(tuple(point[place] for place in places), []).append(index)
-        return list(found.values())
+        return group_points(self.design, self.trials.points, self.others(*factors))
 
     def pool(self) -> list[str]:
         """The factor that the request pools or separates trials by, if it names one."""

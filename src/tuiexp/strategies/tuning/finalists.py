@@ -7,7 +7,7 @@ import numpy as np
 from tuiexp.comparison.estimates import Flags
 from tuiexp.design.model import ABSENT, Point, Value
 from tuiexp.stats.estimate import Floats, estimate_mean
-from tuiexp.stats.groups import Indexes
+from tuiexp.stats.groups import Indexes, group_numbers
 from tuiexp.strategies.tuning.history import History
 from tuiexp.strategies.tuning.model import Model
 from tuiexp.strategies.tuning.space import Space
@@ -58,8 +58,7 @@ def winner(costs: Floats, worked: Flags) -> int:
 
 def _estimates(model: Model) -> Floats:
     """The predictions, moved towards the results of a configuration that has run repeatedly."""
-    numbers, known = dict[Point, int](), model.history.known
-    same = np.array([numbers.setdefault(one, len(numbers)) for one in model.history.configurations])
+    same, known = group_numbers(model.history.configurations), model.history.known
     trials = np.bincount(same, known).clip(min=1)
     means = np.bincount(same, np.where(known, model.residuals, 0)) / trials
     return np.array(model.predicted + (means * (trials - 1) / (trials - 1 + _MODEL_TRIALS))[same])

@@ -59,10 +59,10 @@ class TracedSamples:
         own = [name for name in factors if name == selection.rivals()]
         others = [name for name in factors if name not in own]
         found: dict[str, dict[str, int]] = {}
-        for sample, point in enumerate(self.samples.first):
+        settings, names = (selection.names(self.samples.first, some) for some in (others, own))
+        for sample, setting in enumerate(settings):
             if len(self.each[sample]):
-                curves = found.setdefault(selection.name(point, others), {})
-                curves[selection.name(point, own)] = sample
+                found.setdefault(setting, {})[names[sample]] = sample
         return found
 
     @property

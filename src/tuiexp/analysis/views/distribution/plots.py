@@ -65,8 +65,8 @@ def _ecdf(selection: Selection, samples: Samples, focus: int) -> Plot:
     chosen = list(range(count))
     if count > MAX_SERIES and rivals in samples.factors:
         others = [name for name in samples.factors if name != rivals]
-        cell = selection.name(samples.first[focus], others)
-        chosen = [i for i in chosen if selection.name(samples.first[i], others) == cell]
+        cells = selection.names(samples.first, others)
+        chosen = [i for i in chosen if cells[i] == cells[focus]]
     trials, series, ends = samples.total(selection.values.sizes), [], []
     for sample in chosen[:MAX_SERIES]:
         if len(ordered := np.sort(samples.finished[sample])):

@@ -18,7 +18,7 @@ from tuiexp.analysis.formatting.plots import (
 )
 from tuiexp.analysis.views.growth.curves import Curves
 from tuiexp.stats.estimate import Floats
-from tuiexp.stats.groups import Indexes
+from tuiexp.stats.groups import Indexes, group_numbers
 from tuiexp.text import number
 
 _CURVE_STEPS = 100
@@ -79,14 +79,10 @@ def curve_labels(
         return dict(enumerate(labels)), ""
     # Setting by setting, so that the curves that are drawn include every rival.
     others = selection.others(along)
-    settings = [
-        selection.name(first, selection.others(along, selection.rivals())) for first in firsts
-    ]
-    rank = {setting: place for place, setting in enumerate(dict.fromkeys(settings))}
-    shown = sorted(range(len(firsts)), key=lambda at: rank[settings[at]])[:MAX_SERIES]
-    return {at: (selection.name(firsts[at], others), "") for at in shown}, series_remark(
-        len(firsts)
-    )
+    settings = group_numbers(selection.names(firsts, selection.others(along, selection.rivals())))
+    shown = np.argsort(settings, kind="stable")[:MAX_SERIES].tolist()
+    drawn = {at: (selection.name(firsts[at], others), "") for at in shown}
+    return drawn, series_remark(len(firsts))
 
 
 def fit_plot(

@@ -66,7 +66,7 @@ def prediction_sentence(selection: Selection, curves: Curves, size: float) -> st
         ]
         sentence = f"At {at}, {name} should be {listing(parts)}, if {law} that far."
     if withheld:
-        names = listing([selection.name(curve.first, others) for curve in withheld], 3)
+        names = listing(selection.names([curve.first for curve in withheld], others), 3)
         sentence += f" There is no prediction for {names}, {why}."
     return sentence
 
