@@ -33,6 +33,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def confidence_level(alpha: float) -> str:
+    """The confidence that goes with a significance level: "95%" for 0.05."""
+    return f"{100 * (1 - alpha):g}%"
+
+
 def listing(items: Sequence[str], most: int = 4) -> str:
     """A list in words: "a, b and c", or "a, b, c and 5 more"."""
     if len(items) > most:

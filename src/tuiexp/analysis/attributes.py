@@ -73,7 +73,7 @@ def _size_attribute(design: Design) -> str | None:
     counts = {
         name: len(set(attribute.values.values()))
         for name, attribute in design.attributes.items()
-        if all(type(value) in (int, float) for value in attribute.values.values())
+        if attribute.numeric
     }
     return max(counts, key=counts.__getitem__, default=None)
 

@@ -14,7 +14,7 @@ from tuiexp.comparison.rivals import Rivals
 from tuiexp.comparison.verdicts import EQUIVALENT, HIGHER, LOWER
 from tuiexp.design.model import BENCHMARK_FACTOR
 from tuiexp.design.revisions.revision import REVISION_FACTOR, WORKING_TREE
-from tuiexp.text import MISSING, label
+from tuiexp.text import MISSING, confidence_level, label
 
 _MOST_UNFOLDED = 8
 """With more rows than this, those without a change are only counted."""
@@ -53,7 +53,6 @@ def is_new(comparison: Comparison) -> Flags:
 def _rows(comparison: Comparison, *, named: bool) -> Iterator[Row]:
     rivals, verdicts, estimates = comparison.rivals, comparison.verdicts, comparison.estimates
     mean, several = mean_cells(estimates.indicator, estimates.points), len(rivals.names) > 2
-    others = [factor.name for factor in rivals.layout.varied if factor.name in rivals.others]
     is_worse, words = worse(comparison), _verdict_words(comparison)
     for pair, (a, b) in enumerate(zip(verdicts.a.tolist(), verdicts.b.tolist(), strict=True)):
         change, low, high = (100 * (verdicts.ratio[:, pair] - 1)).tolist()
@@ -62,12 +61,14 @@ def _rows(comparison: Comparison, *, named: bool) -> Iterator[Row]:
         # Names of the user's get a space, so that none can be taken for another column.
         yield {
             **({"indicator": estimates.indicator.name} if named else {}),
-            **{f"{name} ": label(rivals.layout.level(a, name)) for name in others},
+            **{f"{name} ": label(rivals.layout.level(a, name)) for name in rivals.varied_others},
             **({f"{rivals.factor} ": _short_name(rivals, a)} if several else {}),
             f" {_short_name(rivals, b)}": mean(b),
             "rival" if several else f" {_short_name(rivals, a)}": mean(a),
             _CHANGE: f"{change:+,.{digits}f}%" if np.isfinite(change) else MISSING,
-            f"{100 * (1 - comparison.alpha):g}% CI": ends if np.isfinite(high - low) else MISSING,
+            f"{confidence_level(comparison.alpha)} CI": ends
+            if np.isfinite(high - low)
+            else MISSING,
             _VERDICT: words[pair],
             _SIZE: (not is_worse[pair], -abs(change) if np.isfinite(change) else -np.inf),
             _UNCHANGED: words[pair].startswith(("within", "equal", "not ")),

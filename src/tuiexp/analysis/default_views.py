@@ -33,14 +33,13 @@ def default_views(design: Design) -> tuple[str, ...]:
     horse_race = racing and replicated and not design.factor(design.rivals or "").numeric
     sizes = sorted(map(float, design.factor(roles.size).levels)) if roles.size else []
     sizes = sizes if len(sizes) > 2 else []
-    instances = len(design.factor(roles.instances).levels) if roles.instances else 0
-    if racing and instances >= MIN_INSTANCES:
+    if racing and len(design.instance_levels) >= MIN_INSTANCES:
         return ("suite", "compare", "summary")
     suited = {
         "effects": many and not horse_race,
         "suite": racing
         and not replicated
-        and (instances or sum(not f.numeric for f in varied) > 1),
+        and (design.instance_levels or sum(not f.numeric for f in varied) > 1),
         "compare": racing and replicated,
         "growth": bool(sizes) and sizes[0] > 0 and (not racing or sizes[-1] > 1.9 * sizes[-2]),
         "crossover": racing and replicated and bool(sizes),

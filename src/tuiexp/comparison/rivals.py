@@ -42,6 +42,8 @@ class Rivals:
         own = tuple(dependents(layout.factors, merged))
         self.factors = (*merged, *own)
         self.others = [name for name in layout.names if name not in self.factors]
+        self.varied_others = [one.name for one in layout.varied if one.name in self.others]
+        """Those factors of a setting that have several levels."""
         keys = layout.levels(self.factors)
         rank = {level: place for place, level in enumerate(layout.factor(factor).levels)}
         distinct = sorted(dict.fromkeys(keys), key=lambda key: rank[key[0]])

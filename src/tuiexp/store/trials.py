@@ -50,6 +50,10 @@ class Trials:
         """Point p has the rows from starts[p] up to starts[p + 1]."""
         return np.searchsorted(self.rows.point, np.arange(len(self.points) + 1, dtype=np.int32))
 
+    def require_rows(self) -> None:
+        if not len(self.rows):
+            raise input_error("", "this run has no trials yet", "Wait for it, or resume it.")
+
     def at(self, point: int) -> Rows:
         return self.rows[self.starts[point] : self.starts[point + 1]]
 

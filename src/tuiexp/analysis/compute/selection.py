@@ -20,6 +20,7 @@ from tuiexp.comparison.score import DEFAULT_PENALTY, Score, from_scale, suited_m
 from tuiexp.comparison.variance_reduction import effective_trials
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.model import ABSENT, Design, Value
+from tuiexp.design.model.factors import is_number
 from tuiexp.design.roles import group_points
 from tuiexp.design.score_name import par_name, penalty_in, read_score_name
 from tuiexp.design.status import CAPPED, MEMOUT, TIMEOUT, WRONG, is_failure
@@ -29,7 +30,7 @@ from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Groups, Indexes
 from tuiexp.stats.joint_means import JointMeans, joint_means
 from tuiexp.store.trials import Trials
-from tuiexp.text import counted
+from tuiexp.text import confidence_level, counted
 
 
 @dataclass(frozen=True)
@@ -188,15 +189,15 @@ class Selection:
 
     @property
     def confidence(self) -> str:
-        return f"{100 * (1 - self.alpha):.6g}%"
+        return confidence_level(self.alpha)
 
     def levels(self, factor: str, points: Iterable[int] | None = None) -> list[Value]:
         place, known = self.design.factor_names.index(factor), self.trials.points
         return [p[place] for p in (known if points is None else map(known.__getitem__, points))]
 
     def numbers(self, factor: str) -> Floats:
-        """Each point's level of a numeric factor, or NaN where it doesn't apply."""
-        return np.array([np.nan if v == ABSENT else v for v in self.levels(factor)], float)
+        """Each point's level of a factor, or NaN where that is a word or it doesn't apply."""
+        return np.array([v if is_number(v) else np.nan for v in self.levels(factor)], float)
 
     def others(self, *factors: str | None) -> list[str]:
         return [name for name in self.design.factor_names if name not in factors]

@@ -20,8 +20,7 @@ def apply_where(trials: Trials, where: str | None) -> tuple[Trials, Indexes]:
 
     It may name factors, attributes, fixed parameters and text indicators.
     """
-    if not len(trials.rows):
-        raise input_error("", "this run has no trials yet", "Wait for it, or resume it.")
+    trials.require_rows()
     design = trials.design
     if not (where and where.strip()):
         return trials, np.arange(len(trials.points))

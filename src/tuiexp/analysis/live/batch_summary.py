@@ -95,10 +95,9 @@ def _numeric_summary(reading: RunReading, asked: list[str]) -> Answer:
 def _is_suite(reading: RunReading) -> bool:
     """Whether the run is of so many instances that a row for each point would bury the result."""
     design = reading.run.design
-    instances = design.factor(design.roles.instances).levels if design.roles.instances else ()
     return (
         "suite" in default_views(design)[: 1 + bool(design.hypotheses)]
-        and len(instances) >= MIN_INSTANCES
+        and len(design.instance_levels) >= MIN_INSTANCES
     )
 
 

@@ -13,7 +13,7 @@ from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.verdicts import EQUIVALENT, HIGHER, LOWER, TIE, UNDECIDED, UNFINISHED
 from tuiexp.comparison.wording import lead_word
 from tuiexp.store.summary_columns import DIFFERENCE_COLUMNS, difference_columns
-from tuiexp.text import interval, label, quantity
+from tuiexp.text import confidence_level, interval, label, quantity
 
 _LONG_NAME = 20
 _PAIR = ""
@@ -35,7 +35,7 @@ class Differences:
         self._low = np.where(begun, comparison.verdicts.low, self._columns["ci_low"])
         self._high = np.where(begun, comparison.verdicts.high, self._columns["ci_high"])
         kind = "CI" if comparison.estimates.fixed_size else "sequence"
-        self._title = f"{100 * (1 - comparison.alpha):g}% {kind}" if begun.any() else "95% CI"
+        self._title = f"{confidence_level(comparison.alpha)} {kind}" if begun.any() else "95% CI"
         # One plot holds one pair of rivals along x or, with no other factor, all the pairs.
         self._plots: dict[object, list[int]] = {}
         for pair in sorted(range(len(self._a)), key=lambda pair: layout.row_of[self._a[pair]]):

@@ -133,7 +133,7 @@ class RunMonitor:
         """Differences are between the rivals, so some other factor goes along x."""
         if choice.kind != "differences" or not (rivals := self._rivals(run, choice.rivals)):
             return self._layout(run, choice.x, choice.series)
-        varied = [factor.name for factor in run.design.varied if factor.name in rivals.others]
+        varied = [*rivals.varied_others]
         varied += [n for n, one in self.design.attributes.items() if one.factor in varied]
         free = (name for name in (choice.x, choice.series, *varied) if name in varied)
         return self._layout(run, next(free, None), rivals.factor)

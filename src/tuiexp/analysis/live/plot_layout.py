@@ -158,7 +158,7 @@ class PlotLayout:
     @cached_property
     def numeric(self) -> bool:
         if attribute := self.design.attributes.get(self.x or ""):
-            return all(type(value) in (int, float) for value in attribute.values.values())
+            return attribute.numeric
         return bool(self.x and self.design.factor(self.x).numeric_where_present)
 
     def axis(self, log: bool | None) -> Axis:

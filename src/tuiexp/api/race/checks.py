@@ -10,6 +10,7 @@ from tuiexp.api.race.options import Race
 from tuiexp.api.race.rivals import is_function, rival_key
 from tuiexp.design.keys.trials import MAX_TRIALS
 from tuiexp.design.levels.typed_text import typed_value
+from tuiexp.design.model.factors import is_number
 from tuiexp.errors import Problem
 from tuiexp.options import option
 from tuiexp.programs.command.quoting import unquoted
@@ -90,7 +91,7 @@ def _parameters(race: Race) -> Iterator[Problem]:
         what = f"this is the step of {scan}, which is not given"
         yield Problem(option("parameter_step_size"), what, "Add that, or remove this.")
     for word in (*(end for _, *ends in race.parameter_scan for end in ends), step or "1"):
-        if type(typed_value(word)) not in (int, float):
+        if not is_number(typed_value(word)):
             remedy = f"For a list of words, use {option('parameter_list')}."
             yield Problem(scan, f"'{word}' is not a number", remedy)
     names = [str(given[0]) for given in (*race.parameter_list, *race.parameter_scan)]

@@ -15,6 +15,7 @@ from tuiexp.design.document import Document
 from tuiexp.design.indicator import WALL_TIME
 from tuiexp.design.levels.typed_text import typed_value
 from tuiexp.design.model import PYTHON
+from tuiexp.design.model.factors import is_number
 from tuiexp.design.revisions.reading import read_revisions, revisions_document
 from tuiexp.design.strategy import GOAL_KEY, asked_strategy
 from tuiexp.errors import InputError, input_error
@@ -138,7 +139,7 @@ def _listed(text: str) -> object:
     if "" in words:
         return {word or "none": word or [] for word in words}
     values = list(map(typed_value, words))
-    numbers = all(type(value) in (int, float) for value in values)
+    numbers = all(map(is_number, values))
     return values if numbers and list(map(str, values)) == words else words
 
 

@@ -68,7 +68,7 @@ class Names(NamedTuple):
         return require_name(word, known, entry.where, self.noun)
 
 
-INDICATOR = Names("indicator", lambda d: [n for n in d.indicators if n not in d.automatic])
+INDICATOR = Names("indicator", lambda design: design.asked_indicators)
 FACTOR = Names("factor", lambda design: [f.name for f in design.factors if not f.search])
 
 

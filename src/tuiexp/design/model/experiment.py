@@ -126,6 +126,11 @@ class Design:
         return [*self.indicators, *self.noise, *self.factor_names, *self.fixed]
 
     @property
+    def asked_indicators(self) -> tuple[str, ...]:
+        """Its indicators without the automatic ones."""
+        return tuple(name for name in self.indicators if name not in self.automatic)
+
+    @property
     def words(self) -> list[str]:
         """The values of its parameters that are text, which an expression may quote."""
         values = [level for factor in self.factors for level in factor.levels]
@@ -187,6 +192,11 @@ class Design:
     def has_rivals(self) -> bool:
         """Whether there are two or more."""
         return bool(self.rivals and len(self.factor(self.rivals).levels) > 1)
+
+    @property
+    def instance_levels(self) -> tuple[Value, ...]:
+        """The instances, if a factor has that role."""
+        return self.factor(self.roles.instances).levels if self.roles.instances else ()
 
     @property
     def x(self) -> str | None:

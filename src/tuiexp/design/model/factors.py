@@ -17,6 +17,11 @@ ABSENT = ""
 """A conditional factor's level where it doesn't apply. No other level is empty."""
 
 
+def is_number(value: object) -> bool:
+    """Whether a level is a number. True and false are not."""
+    return type(value) in (int, float)
+
+
 @dataclass(frozen=True)
 class Factor:
     """A parameter that is varied on purpose, with its levels."""
@@ -48,19 +53,19 @@ class Factor:
         if len(every := tuple(dict.fromkeys((*self.levels, *levels)))) == len(self.levels):
             return self
         present = [level for level in every if level != ABSENT]
-        if all(type(level) in (int, float) for level in present):
+        if all(map(is_number, present)):
             present.sort(key=float)
         ordered = (*present, ABSENT) if ABSENT in every else tuple(present)
         return replace(self, levels=ordered, designed=self.designed or self.levels)
 
     @property
     def numeric(self) -> bool:
-        return all(type(level) in (int, float) for level in self.levels)
+        return all(map(is_number, self.levels))
 
     @property
     def numeric_where_present(self) -> bool:
         present = [level for level in self.levels if level != ABSENT]
-        return bool(present) and all(type(level) in (int, float) for level in present)
+        return bool(present) and all(map(is_number, present))
 
     def argument(self, level: Value) -> Argument:
         """What the program receives at this level.
@@ -83,6 +88,10 @@ class Attribute:
     """By the level's label. A level may have none."""
     pattern: str = ""
     """The pattern that took them from the levels' paths, if one did."""
+
+    @property
+    def numeric(self) -> bool:
+        return all(map(is_number, self.values.values()))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from tuiexp.errors import InputError
 from tuiexp.render.export import plot_bytes, plot_text
 from tuiexp.render.markdown import answer_table, escaped, fenced
 from tuiexp.render.report.findings import Finding, Study, plot_contents
-from tuiexp.text import counted, listing
+from tuiexp.text import confidence_level, counted, listing
 
 _MAX_ROWS = 60
 _TEXT_SIZE = 88, 20
@@ -125,5 +125,5 @@ def _bars(plot: Plot | Heatmap, finding: Finding, study: Study) -> str:
     if isinstance(plot, Heatmap) or not (styles := {s.style for s in plot.series if len(s.low)}):
         return ""
     marks = "Bands" if "band" in styles else "Whiskers" if "boxes" in styles else "Error bars"
-    confidence = 100 * (1 - alpha_of(study.trials, finding.request))
-    return f"{marks} show {plot.spread or f'{confidence:g}% confidence intervals'}."
+    confidence = confidence_level(alpha_of(study.trials, finding.request))
+    return f"{marks} show {plot.spread or f'{confidence} confidence intervals'}."

@@ -100,8 +100,7 @@ class BestRivalPolicy(Policy):
 
 def _instance_turns(stats: RunningStats) -> Indexes:
     """For each point, when its instance is first run. All are 0 if there are too few instances."""
-    design = stats.design
-    levels = design.factor(design.roles.instances).levels if design.roles.instances else ()
+    design, levels = stats.design, stats.design.instance_levels
     if not design.roles.instances or len(levels) < MIN_INSTANCES:
         return np.zeros(len(stats.points), np.intp)
     turns = {level: turn for turn, level in enumerate(shuffled(levels, f"{design.seed} race"))}

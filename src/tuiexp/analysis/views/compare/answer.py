@@ -35,7 +35,7 @@ from tuiexp.options import option
 from tuiexp.stats.estimate import Floats
 from tuiexp.store.headings import factor_heading
 from tuiexp.store.trials import Trials
-from tuiexp.text import MISSING, counted, listing, number
+from tuiexp.text import MISSING, confidence_level, counted, listing, number
 
 _PAIR = f"{tables.HIDDEN}pair"
 """The key under which a row keeps the number of its pair."""
@@ -159,7 +159,7 @@ def _columns(comparison: Comparison) -> list[Column]:
         )
     if indicator.timed and len(first[0]) <= 10:
         heading = f"speedup of {first[0]}"
-    confidence = f"{100 * (1 - comparison.alpha):.6g}% CI"
+    confidence = f"{confidence_level(comparison.alpha)} CI"
     columns += [
         tables.numbers("trials", "trials", 3),
         Column(title, difference),
@@ -210,7 +210,7 @@ def _instances_table(over: Comparison) -> Table:
     }
     levels, columns = {}, []
     unit = over.estimates.rules.score.unit(over.estimates.indicator)
-    for name in (factor.name for factor in rivals.layout.varied if factor.name in rivals.others):
+    for name in rivals.varied_others:
         heading = factor_heading(name, fields)
         levels[heading] = [rivals.layout.level(point, name) for point in pairs.a]
         columns.append(tables.words(name, heading))

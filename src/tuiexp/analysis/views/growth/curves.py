@@ -14,6 +14,7 @@ from tuiexp.analysis.views.growth.prediction import (
     asked_size,
     predictions,
 )
+from tuiexp.design.model.factors import is_number
 from tuiexp.design.size_names import names_a_size
 from tuiexp.errors import input_error, match_name
 from tuiexp.options import option
@@ -77,7 +78,7 @@ class Curves:
 def fit_curves(selection: Selection) -> Curves:
     """Split the points into curves, and fit each that has enough of them."""
     along, mean = size_factor(selection), selection.means.mean
-    sizes = _numbers(selection, along)
+    sizes = selection.numbers(along)
     usable = (
         selection.estimates.complete
         & (sizes > 0)
@@ -101,16 +102,12 @@ def fit_curves(selection: Selection) -> Curves:
     return Curves(along, sizes, usable, curves)
 
 
-def _is_number(level: object) -> bool:
-    return type(level) in (int, float)
-
-
 def size_candidates(selection: Selection) -> list[str]:
     """The factors with enough numeric levels to be the size.
 
     They may have words among their numbers, as where one benchmark of a suite takes no size.
     """
-    enough = [f for f in selection.design.varied if sum(map(_is_number, f.levels)) >= LEAST_LEVELS]
+    enough = [f for f in selection.design.varied if sum(map(is_number, f.levels)) >= LEAST_LEVELS]
     return [factor.name for factor in [f for f in enough if f.numeric] or enough]
 
 
@@ -118,7 +115,7 @@ def size_factor(selection: Selection) -> str:
     """The size: as asked, or else one named like a size, or else the one that adds most cost."""
     design, candidates = selection.design, size_candidates(selection)
     if word := selection.request.along:
-        varied = [f.name for f in design.varied if sum(map(_is_number, f.levels)) >= LEAST_LEVELS]
+        varied = [f.name for f in design.varied if sum(map(is_number, f.levels)) >= LEAST_LEVELS]
         return match_name(word, varied) or selection.size()
     if design.outputs.x in candidates:
         return design.outputs.x
@@ -128,16 +125,12 @@ def size_factor(selection: Selection) -> str:
 
 def _rise(selection: Selection, factor: str) -> float:
     """How far the log of the mean rises from the factor's least level to its greatest."""
-    levels, logs = _numbers(selection, factor), np.log(selection.means.mean)
+    levels, logs = selection.numbers(factor), np.log(selection.means.mean)
     known = np.isfinite(levels + logs)
     if not known.any():
         return -np.inf
     levels, logs = levels[known], logs[known]
     return float(logs[levels == levels.max()].mean() - logs[levels == levels.min()].mean())
-
-
-def _numbers(selection: Selection, factor: str) -> Floats:
-    return np.array([v if _is_number(v) else np.nan for v in selection.levels(factor)], float)
 
 
 def _refuse(selection: Selection, along: str, usable: NDArray[np.bool_]) -> None:

@@ -6,8 +6,7 @@ from tuiexp.design.model import Design
 
 def measured_numbers(design: Design) -> list[str]:
     """The indicators that the design asks for, but for those that are text."""
-    asked = (name for name in design.indicators if name not in design.automatic)
-    return [name for name in asked if design.units.get(name) != "text"]
+    return [name for name in design.asked_indicators if design.units.get(name) != "text"]
 
 
 def second_indicator(design: Design, first: str) -> str | None:

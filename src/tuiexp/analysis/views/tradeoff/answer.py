@@ -113,7 +113,7 @@ def _with_combined_rivals(trials: Trials, request: Request) -> tuple[Trials, Req
 
 
 def _setting(rivals: Rivals, point: int) -> str:
-    varied = (factor.name for factor in rivals.layout.varied if factor.name in rivals.others)
+    varied = rivals.varied_others
     return ", ".join(level_name(name, rivals.layout.level(point, name)) for name in varied)
 
 
@@ -127,7 +127,7 @@ def _table(x: Measure, y: Measure, front: Front) -> Table:
     fields["dominated_by"] = ["; ".join(map(rivals.name, front.dominated_by[p])) for p in order]
     levels = {factor_heading(rivals.factor, fields): rivals.levels_of(x.comparison.ranking.order)}
     columns = [tables.words(rivals.factor, next(iter(levels)))]
-    for factor in (factor for factor in rivals.layout.varied if factor.name in rivals.others):
+    for factor in map(rivals.layout.factor, rivals.varied_others):
         heading = factor_heading(factor.name, fields)
         levels[heading] = [rivals.layout.level(point, factor.name) for point in order]
         columns.insert(-1, tables.words(factor.name, heading, numeric=factor.numeric))
@@ -199,7 +199,7 @@ def _notes(x: Measure, y: Measure, front: Front) -> list[str]:
                 notes.append(f"If {name} can't vary, say so with outputs.exact in the design.")
     if not selection.trials.fixed_size:
         notes.append(sequence_note(selection))
-    if others := [factor.name for factor in rivals.layout.varied if factor.name in rivals.others]:
+    if others := rivals.varied_others:
         note = f"Each {listing(others)} has its own front."
         if setting := next((name for name in others if not names_a_size(name)), None):
             combined = option("factor", f"{rivals.factor.replace(', ', ',')},{setting}")

@@ -22,7 +22,7 @@ from tuiexp.design.status import CAPPED, OK
 from tuiexp.store.trials import Trials
 from tuiexp.strategies.tuning.keys import budget_of
 from tuiexp.strategies.tuning.space import Dimension
-from tuiexp.text import MISSING, counted, label, listing
+from tuiexp.text import MISSING, confidence_level, counted, label, listing
 
 _FIELDS = (
     "configuration",
@@ -137,7 +137,7 @@ def _configurations(
         columns.append(tables.numbers("unfinished", key["unfinished"]))
     if confirmation:
         columns.append(tables.decimals("gain", key["gain"], form="z.1%"))
-        columns.append(Column(f"{100 * (1 - alpha):g}% CI", ends))
+        columns.append(Column(f"{confidence_level(alpha)} CI", ends))
     return tables.table(tables.from_records(records, (*names, *key.values())), columns)
 
 

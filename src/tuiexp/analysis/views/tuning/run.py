@@ -110,8 +110,7 @@ def tuning_run(trials: Trials) -> tuple[TuningRun, Point]:
     if not trials.design.tuned:
         remedy = "Give the parameters to search under [tune], and open that run alone."
         raise input_error("", "this is not a tuning run", remedy)
-    if not len(trials.rows):
-        raise input_error("", "this run has no trials yet", "Wait for it, or resume it.")
+    trials.require_rows()
     if not numeric_names(trials.indicators):
         raise input_error("indicators", "text can't be tuned for", "Measure a number.")
     run = TuningRun(trials)
