@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tuiexp.comparison.rows import SITTING, Rows, joined, needed_columns
+from tuiexp.design.document import leaves
 from tuiexp.design.indicator import Indicator
 from tuiexp.design.keys.limits import memory_text
 from tuiexp.design.model import Attribute, Design, Factor, Point, PointPlan, Value
@@ -77,7 +78,7 @@ def load_merged(runs: Sequence[Run]) -> Trials:
     if len(set(names)) < len(names):
         names = [str(run.path) for run in runs]
     together = merge_trials(dict(zip(names, map(load_trials, runs), strict=True)))
-    facts = [dict(_flat(run.environment())) for run in runs]
+    facts = [dict(_lasting_facts(run.environment())) for run in runs]
     return replace(together, notes=(*together.notes, *_differences("environments", names, facts)))
 
 
@@ -267,12 +268,11 @@ def _settings(design: Design, factors: Sequence[str]) -> dict[str, Value]:
     return {name: label(value) for name, value in settings.items() if value is not None}
 
 
-def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Value]]:
-    for key, value in table.items():
-        if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{key}.")
-        elif not set(key.split("_")) & set(_MOMENTARY) and prefix + key != "hashes.design":
-            yield prefix + key, re.sub(r"^([0-9a-f]{8})[0-9a-f]{24,}$", r"\1", label(value))[:80]
+def _lasting_facts(environment: Mapping[str, Any]) -> Iterator[tuple[str, Value]]:
+    """The entries of environment.toml that two runs may share, with hashes cut short."""
+    for keys, value in leaves(environment):
+        if set(keys[-1].split("_")).isdisjoint(_MOMENTARY) and keys != ("hashes", "design"):
+            yield ".".join(keys), re.sub(r"^([0-9a-f]{8})[0-9a-f]{24,}$", r"\1", label(value))[:80]
 
 
 def _differences(

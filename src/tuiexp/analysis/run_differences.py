@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from tuiexp.design.document import leaves
 from tuiexp.design.value_syntax import inline
 from tuiexp.design.writing import to_document
 from tuiexp.store.code_copy import kept_code
@@ -104,15 +105,9 @@ def _changes(
     }
 
 
-def _entries(
-    table: Mapping[str, Any], ignored: tuple[str, ...], above: str = ""
-) -> Iterator[tuple[str, object]]:
-    for key, value in table.items():
-        if (name := f"{above}{key}") in ignored:
-            continue
-        if isinstance(value, Mapping):
-            yield from _entries(value, ignored, f"{name}.")
-        else:
+def _entries(table: Mapping[str, Any], ignored: tuple[str, ...]) -> Iterator[tuple[str, object]]:
+    for keys, value in leaves(table):
+        if keys[0] not in ignored and (name := ".".join(keys)) not in ignored:
             yield name, value
 
 

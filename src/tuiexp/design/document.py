@@ -1,5 +1,6 @@
 """A design's TOML document as it was written: keys may be in any letter case, and hold any type."""
 
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from tuiexp.errors import match_name
@@ -50,6 +51,15 @@ def put(document: Document, place: Place, value: object) -> None:
             put(document, above, {})
         parent = table(document, *above)
         parent[_spelled(step, parent, above)] = value
+
+
+def leaves(document: Mapping[str, Any], *above: str) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Every value that is not a table, with the keys that lead to it."""
+    for key, value in document.items():
+        if isinstance(value, Mapping):
+            yield from leaves(value, *above, key)
+        else:
+            yield (*above, key), value
 
 
 def _spelled(name: str, keys: Document, above: Place) -> str:

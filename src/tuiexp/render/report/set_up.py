@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tuiexp.design.document import leaves
 from tuiexp.design.file import document_text
 from tuiexp.design.keys.filled_in import FILLED_IN
 from tuiexp.design.keys.limits import memory_text
@@ -53,7 +54,7 @@ def environment_table(runs: Sequence[Run]) -> str:
     """The facts in the runs' environment.toml files."""
     listed = ("hashes", "files")  # which stand with the code, or only serve resuming
     facts = ({k: v for k, v in run.environment().items() if k not in listed} for run in runs)
-    found = [dict(_flattened(own)) for own in facts]
+    found = [dict(_facts_in_words(own)) for own in facts]
     return _side_by_side(runs, found) if any(found) else "None was recorded."
 
 
@@ -163,13 +164,13 @@ def _design_facts(run: Run) -> Iterator[tuple[str, str]]:
 
 def _main_facts(run: Run) -> Iterator[tuple[str, str]]:
     facts = run.environment()
-    machine = dict(_flattened(facts.get("machine", {})))
+    machine = dict(_facts_in_words(facts.get("machine", {})))
     parts = {"cpu": "{}", "cores": "{} cores", "memory": "{}", "system": "{}"}
     if said := [form.format(machine[key]) for key, form in parts.items() if key in machine]:
         yield "Machine", ", ".join(said)
-    if versions := [f"{name} {version}" for name, version in _flattened(facts.get("versions", {}))]:
+    if versions := list(map(" ".join, _facts_in_words(facts.get("versions", {})))):
         yield "Versions", _some(versions)
-    if tools := [version for _, version in _flattened(facts.get("tools", {}))]:
+    if tools := [version for _, version in _facts_in_words(facts.get("tools", {}))]:
         yield "Tools", _some(tools)
     if commit := (git := facts.get("git", {})).get("commit"):
         yield "Git commit", str(commit)[:12] + (", with changes" if git.get("modified") else "")
@@ -183,11 +184,10 @@ def _main_facts(run: Run) -> Iterator[tuple[str, str]]:
         yield "Follows from", origin.name
 
 
-def _flattened(table: Mapping[str, Any], lead: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in table.items():
-        if isinstance(value, Mapping):
-            yield from _flattened(value, f"{lead}{key} " if lead or key != "machine" else "")
-        elif key.endswith("_bytes") and isinstance(value, int):
-            yield lead + key.removesuffix("_bytes"), size(value)
+def _facts_in_words(table: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for keys, value in leaves(table):
+        name = " ".join(keys).removeprefix("machine ")
+        if name.endswith("_bytes") and isinstance(value, int):
+            yield name.removesuffix("_bytes"), size(value)
         else:
-            yield lead + key, ", ".join(map(label, value if isinstance(value, list) else [value]))
+            yield name, ", ".join(map(label, value if isinstance(value, list) else [value]))
