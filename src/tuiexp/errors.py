@@ -68,6 +68,11 @@ def input_error(where: str, what: str, remedy: str = "") -> InputError:
     return InputError(Problem(where, what, remedy))
 
 
+def file_error(path: object, action: str, error: OSError, remedy: str) -> InputError:
+    """The InputError for a file that can't be "read", "written" or the like."""
+    return input_error(str(path), f"can't be {action}: {error.strerror}", remedy)
+
+
 def describe_os_error(error: OSError, place: object = "") -> str:
     """What the system refused, and where: at `place`, unless it names a file."""
     return f"{error.filename or place}: {error.strerror or error}".removeprefix(": ")

@@ -29,7 +29,7 @@ def free_memory() -> int:
     for group in _groups("memory"):
         for limit_file, usage_file, cache_names in _MEMORY_FILES:
             if limit := _numbers(group / limit_file):
-                words = _read(group / "memory.stat").split()
+                words = read_system_file(group / "memory.stat").split()
                 parts = dict(zip(words[::2], words[1::2], strict=False))
                 cache = sum(int(parts.get(name, 0)) for name in cache_names)
                 used = max(sum(_numbers(group / usage_file)) - cache, 0)
@@ -58,7 +58,9 @@ def separate_cores(count: int, first: int | None = None) -> list[int]:
     threads: Counter[str] = Counter()
     rank = {}
     for cpu in allowed:
-        core = _read(PROCESSORS / f"cpu{cpu}/topology/thread_siblings_list") or f"cpu{cpu}"
+        core = (
+            read_system_file(PROCESSORS / f"cpu{cpu}/topology/thread_siblings_list") or f"cpu{cpu}"
+        )
         rank[cpu] = threads[core]
         threads[core] += 1
     return sorted(allowed, key=rank.__getitem__)[:count]
@@ -75,7 +77,7 @@ def allow_open_files(workers: int, each: int) -> int:
 
 def _groups(controller: str) -> Iterator[Path]:
     """The folders of this process's cgroup and those above it. A container sees only the top."""
-    for line in _read(MEMBERSHIP).splitlines():
+    for line in read_system_file(MEMBERSHIP).splitlines():
         _, controllers, path = line.split(":", 2)
         if not controllers or controller in controllers.split(","):
             root = CGROUPS / controller if controllers else CGROUPS
@@ -85,11 +87,12 @@ def _groups(controller: str) -> Iterator[Path]:
 
 def _numbers(path: Path) -> list[int]:
     """A file's whole numbers. "max" and -1, which mean no limit, are left out."""
-    return [int(word) for word in _read(path).split() if word.isdecimal()]
+    return [int(word) for word in read_system_file(path).split() if word.isdecimal()]
 
 
-def _read(path: Path) -> str:
+def read_system_file(path: Path) -> str:
+    """The text of a file under /proc or /sys; empty where the system doesn't offer it."""
     try:
-        return path.read_text()
+        return path.read_text(errors="replace").strip()
     except OSError:
         return ""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tuiexp.design.document import Document
-from tuiexp.errors import InputError, Problem, input_error
+from tuiexp.errors import InputError, Problem, file_error, input_error
 from tuiexp.files import replace_file
 
 MAX_BYTES = 1_000_000
@@ -23,9 +23,7 @@ def read_text(path: Path, limit: int | None = MAX_BYTES) -> str:
             raise input_error(str(path), "a design is at most 1 MB", remedy)
         return data.decode("utf-8-sig")
     except OSError as error:
-        raise input_error(
-            str(path), f"can't be read: {error.strerror}", "Check the path."
-        ) from None
+        raise file_error(path, "read", error, "Check the path.") from None
     except UnicodeDecodeError:
         raise input_error(str(path), "this is not UTF-8 text", "Save it as UTF-8.") from None
 
@@ -88,7 +86,7 @@ def save_document(path: Path, document: Mapping[str, Any], original: str = "") -
         replace_file(path, document_text(document, original))
     except OSError as error:
         remedy = "Choose a place you can write to."
-        raise input_error(str(path), f"can't be saved: {error.strerror}", remedy) from None
+        raise file_error(path, "saved", error, remedy) from None
 
 
 def _update(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from tuiexp.analysis.answer import Heatmap, Plot, Table
-from tuiexp.errors import input_error
+from tuiexp.errors import file_error, input_error
 from tuiexp.files import replace_file
 from tuiexp.options import option
 from tuiexp.render.latex import latex_table
@@ -139,7 +139,7 @@ def writing(path: Path) -> Iterator[None]:
             remedy = f"Choose another name, or replace it with {option('force')}."
             raise input_error(str(path), "this exists already", remedy) from None
         remedy = "Choose a place that you can write to."
-        raise input_error(str(path), f"can't be written: {error.strerror}", remedy) from None
+        raise file_error(path, "written", error, remedy) from None
 
 
 def free_path(path: Path) -> Path:

@@ -12,6 +12,7 @@ from typing import Any
 import psutil
 
 from tuiexp import __version__
+from tuiexp.resources import read_system_file
 from tuiexp.store.state import this_host
 
 _CPU = Path("/sys/devices/system/cpu/cpu0")
@@ -25,10 +26,10 @@ def identity() -> dict[str, str]:
 
 def machine() -> dict[str, Any]:
     """The hardware and the system, as environment.toml describes them."""
-    caches = {
-        f"L{_read(index / 'level')} {_read(index / 'type').lower()}": _read(index / "size")
-        for index in sorted(_CPU.glob("cache/index*"))
-    }
+    caches = {}
+    for index in sorted(_CPU.glob("cache/index*")):
+        level, kind, size = (read_system_file(index / name) for name in ("level", "type", "size"))
+        caches[f"L{level} {kind.lower()}"] = size
     speed = psutil.cpu_freq()
     return {
         **identity(),
@@ -36,7 +37,7 @@ def machine() -> dict[str, Any]:
         "cores": psutil.cpu_count(logical=False) or 0,
         "threads": os.cpu_count() or 0,
         "memory_bytes": psutil.virtual_memory().total,
-        "governor": _read(_CPU / "cpufreq/scaling_governor") or "unknown",
+        "governor": read_system_file(_CPU / "cpufreq/scaling_governor") or "unknown",
         "load": [round(load, 2) for load in os.getloadavg()],
         "system": f"{_distribution()}, kernel {platform.release()}, {platform.machine()}",
         "caches": caches,
@@ -77,15 +78,8 @@ def git_state(directory: Path) -> dict[str, Any]:
     return {}
 
 
-def _read(path: Path) -> str:
-    try:
-        return path.read_text(errors="replace").strip()
-    except OSError:
-        return ""
-
-
 def _cpu_fact(name: str) -> str:
-    lines = _read(Path("/proc/cpuinfo")).splitlines()
+    lines = read_system_file(Path("/proc/cpuinfo")).splitlines()
     return next((line.partition(":")[2].strip() for line in lines if line.startswith(name)), "")
 
 

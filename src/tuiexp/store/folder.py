@@ -19,7 +19,7 @@ from tuiexp.design.roles import assign_roles
 from tuiexp.design.strategy import strategy_of
 from tuiexp.design.toml_fields import TomlFields
 from tuiexp.design.writing import to_document
-from tuiexp.errors import InputError, Problem, input_error
+from tuiexp.errors import InputError, Problem, file_error, input_error
 from tuiexp.files import file_stamp, replace_file
 from tuiexp.options import option
 from tuiexp.store import point_table, state
@@ -231,9 +231,7 @@ def create_run(
             run.write_indicators()
     except OSError as error:
         remedy = f"Choose a folder that you can write to, with {option('out')}."
-        raise input_error(
-            str(out or RESULTS), f"can't be written: {error.strerror}", remedy
-        ) from None
+        raise file_error(out or RESULTS, "written", error, remedy) from None
     return Run(run.path)
 
 

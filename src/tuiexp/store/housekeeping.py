@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from tuiexp.errors import input_error
+from tuiexp.errors import file_error, input_error
 from tuiexp.files import replace_file
 from tuiexp.store.folder import DESIGN, RESULTS, ROLES, TRIALS, Run, is_run
 from tuiexp.store.origin import follow_rename
@@ -192,4 +192,4 @@ def _changing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         remedy = "Check that the folder is still there, and that you may write to it."
-        raise input_error(str(path), f"can't be changed: {error.strerror}", remedy) from None
+        raise file_error(path, "changed", error, remedy) from None

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from tuiexp.design.file import document_text, read_document
-from tuiexp.errors import input_error
+from tuiexp.errors import file_error, input_error
 from tuiexp.files import replace_file
 
 PINS = "pins.toml"
@@ -50,8 +50,9 @@ def _write(folder: Path, pins: Sequence[Pin]) -> None:
         else:
             (folder / PINS).unlink(missing_ok=True)
     except OSError as error:
-        what = f"can't be written: {error.strerror}"
-        raise input_error(str(folder / PINS), what, "Copy the run to a folder of yours.") from None
+        raise file_error(
+            folder / PINS, "written", error, "Copy the run to a folder of yours."
+        ) from None
 
 
 def _is_valid(entry: object) -> bool:

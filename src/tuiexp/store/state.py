@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from tuiexp.design.status import FAILURE_STATUSES, MEMOUT, STATUS_WORDS, TIMEOUT, WRONG
-from tuiexp.errors import input_error
+from tuiexp.errors import file_error, input_error
 from tuiexp.files import replace_file
 
 Status = Literal["queued", "running", "paused", "stopped", "interrupted", "failed", "finished"]
@@ -179,7 +179,7 @@ def lock_run(folder: Path) -> int:
             raise
     except OSError as error:
         remedy = "Copy the run to a folder that you can write to."
-        raise input_error(str(folder), f"can't be written: {error.strerror}", remedy) from None
+        raise file_error(folder, "written", error, remedy) from None
     return descriptor
 
 
@@ -247,7 +247,7 @@ def send_request(folder: Path, request: ControlRequest) -> None:
         replace_file(folder / CONTROL, request, durable=False)
     except OSError as error:
         remedy = "Only someone who can write to the folder can control its run."
-        raise input_error(str(folder), f"can't be written: {error.strerror}", remedy) from None
+        raise file_error(folder, "written", error, remedy) from None
 
 
 def read_request(folder: Path) -> str:

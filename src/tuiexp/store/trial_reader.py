@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tuiexp.comparison.rows import Rows, is_text, needed_columns, no_rows, optional_columns
 from tuiexp.design.model import ABSENT, Factor
 from tuiexp.design.status import OK, STATUS_WORDS
-from tuiexp.errors import input_error
+from tuiexp.errors import file_error
 from tuiexp.store.csv_cells import cell, csv_line, escape_formula, unescape_formula
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.text import label
@@ -88,8 +88,7 @@ class TrialReader:
         except FileNotFoundError:
             return
         except OSError as error:
-            what = f"can't be read: {error.strerror}"
-            raise input_error(str(self._path), what, "Check its permissions.") from None
+            raise file_error(self._path, "read", error, "Check its permissions.") from None
         leading = [*design.factor_names, "trial", "status", *self.columns]
         if not header.endswith(b"\n") and csv_line(leading).encode().startswith(header):
             return

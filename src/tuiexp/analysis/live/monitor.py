@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -26,6 +25,7 @@ from tuiexp.comparison.running_stats import numeric_names
 from tuiexp.comparison.settings import telling_factors
 from tuiexp.design.model import Attribute, Design
 from tuiexp.design.strategy import strategy_of
+from tuiexp.files import file_stamp
 from tuiexp.store.folder import SUMMARY, TRIALS, Run
 from tuiexp.store.state import State
 
@@ -113,12 +113,8 @@ class RunMonitor:
 
     def stamp(self, state: State) -> tuple[object, ...]:
         """A value that changes whenever another reading would differ."""
-        found: list[object] = [state.live, state.fixed_size]
-        for name in (SUMMARY,) if state.live else (SUMMARY, TRIALS):
-            with suppress(OSError):
-                status = (self.run.path / name).stat()
-                found.append((status.st_mtime_ns, status.st_size))
-        return tuple(found)
+        names = (SUMMARY,) if state.live else (SUMMARY, TRIALS)
+        return state.live, state.fixed_size, *(file_stamp(self.run.path / name) for name in names)
 
     def read(self) -> tuple[RunReading, object]:
         """A fresh reading, and its stamp."""

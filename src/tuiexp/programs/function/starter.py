@@ -4,7 +4,7 @@ import itertools
 from pathlib import Path
 
 from tuiexp.design.file import EXAMPLES
-from tuiexp.errors import input_error
+from tuiexp.errors import file_error
 
 _EXAMPLES = {".py": EXAMPLES / "starter", ".c": EXAMPLES / "starter-c" / "starter-c"}
 """The C files are no example to run in place, since building would write beside them."""
@@ -28,5 +28,5 @@ def write_starter(folder: Path, suffix: str = ".py") -> Path:
                 file.write(text.replace(f"{example}.", f"{stem}."))
     except OSError as error:
         remedy = "Choose a folder that you can write to."
-        raise input_error(str(folder), f"can't be written: {error.strerror}", remedy) from None
+        raise file_error(folder, "written", error, remedy) from None
     return folder / f"{stem}.toml"

@@ -7,7 +7,7 @@ import resource
 import zlib
 from pathlib import Path
 
-from tuiexp.errors import input_error
+from tuiexp.errors import file_error, input_error
 from tuiexp.resources import free_memory
 from tuiexp.text import size
 
@@ -30,8 +30,7 @@ def read_bytes(path: Path, most: float = MAX_MEMORY) -> bytes:
             _require_memory(str(path), path.stat().st_size * _PER_BYTE, most)
             return _read_within(file, str(path), most)
     except OSError as error:
-        what = f"can't be read: {error.strerror}"
-        raise input_error(str(path), what, "Check the path.") from None
+        raise file_error(path, "read", error, "Check the path.") from None
 
 
 def unpacked(data: bytes, where: str) -> bytes:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tuiexp.design.toml_fields import shown
-from tuiexp.errors import input_error
+from tuiexp.errors import file_error, input_error
 
 MAX_VERTICES = 10**7
 _HEADER = "A header is 'p edge VERTICES EDGES', above the first edge."
@@ -37,9 +37,7 @@ def read_dimacs(path: Path, *, whole: bool = True) -> tuple[int, "array[int]"]:
             n = _header(path, lines)
             return n, _edges(path, lines if whole else (), n)
     except OSError as error:
-        raise input_error(
-            str(path), f"can't be read: {error.strerror}", "Check the file."
-        ) from None
+        raise file_error(path, "read", error, "Check the file.") from None
 
 
 def graph_size(path: Path, *, whole: bool) -> tuple[int, float]:
