@@ -27,7 +27,7 @@ class TwoSampleResult(NamedTuple):
     """Positive where the test finds a above b."""
 
 
-def permutation(a: Floats, b: Floats, paired: bool, resamples: int = RESAMPLES) -> TwoSampleResult:
+def permutation(a: Floats, b: Floats, paired: bool) -> TwoSampleResult:
     """The permutation test of the means. It swaps within pairs, and pools independent samples."""
     gap = a.mean() - b.mean()
     if len(a) + len(b) > MAX_PERMUTED * (1 + paired):
@@ -40,7 +40,7 @@ def permutation(a: Floats, b: Floats, paired: bool, resamples: int = RESAMPLES) 
         (a, b),
         lambda x, y, axis: x.mean(axis=axis) - y.mean(axis=axis),
         permutation_type="samples" if paired else "independent",
-        n_resamples=resamples,
+        n_resamples=RESAMPLES,
         batch=2000,
         rng=np.random.default_rng(0),
     )

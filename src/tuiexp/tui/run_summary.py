@@ -12,9 +12,9 @@ from tuiexp.text import counted, duration, printable
 _MINUTE, _HOUR, _DAY = 60, 3600, 86_400
 
 
-def age(moment: float, now: float | None = None) -> str:
+def age(moment: float) -> str:
     """How long ago a moment was: "just now", "5 min ago", "3 days ago", or its date."""
-    seconds = (time.time() if now is None else now) - moment
+    seconds = time.time() - moment
     if not 0 < moment < float("inf"):
         return ""
     if seconds < _MINUTE:
