@@ -21,7 +21,7 @@ from tuiexp.programs.validation import indicators_of
 from tuiexp.runner.preflight import CheckedDesign, check_design, disk_problems, row_bytes
 from tuiexp.runner.provenance import check_unchanged, relocated_design
 from tuiexp.store.folder import LOG, TRIALS, Run, create_run, emptied_on_failure
-from tuiexp.store.resume_backup import copy_files, save_backup
+from tuiexp.store.resume_backup import save_backup, take_backup
 from tuiexp.store.reuse_record import write_reuse_record
 from tuiexp.store.state import State, lock_run, recorded_state, write_state
 from tuiexp.store.stated_hypotheses import write_stated
@@ -98,7 +98,7 @@ def requeue_run(
     _require_as_written(run, state)
     if problems := disk_problems((checked.trials - state.done) * row_bytes(design), run.path):
         raise InputError(*problems)
-    backup = copy_files(run.path)
+    backup = take_backup(run.path)
     lock = lock_run(run.path)
     try:
         save_backup(run.path, backup)

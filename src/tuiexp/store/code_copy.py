@@ -41,7 +41,7 @@ _MAX_SEARCHED = 10_000
 def kept_code(folder: Path) -> dict[str, Path]:
     """A run's copies, by the names that its trials used. A link may lead anywhere, and is none."""
     root = folder.resolve() / CODE
-    copies = {name: root / _place(name) for name in _listed(folder) if _is_plain(name)}
+    copies = {name: root / _place(name) for name in _listed(folder) if _is_safe_name(name)}
     return {
         name: copy for name, copy in copies.items() if copy.resolve() == copy and copy.is_file()
     }
@@ -85,7 +85,7 @@ class CodeCopy:
         installed = {"site-packages", "dist-packages", "node_modules"} & {*path.parts}
         system = os.path.isabs(name) and name.startswith(("/usr/", "/bin/", "/etc/", "/opt/"))
         real = os.path.relpath(os.path.realpath(path), os.path.realpath(self._directory))
-        if name in self._data or installed or system or not _is_plain(name) or _is_hidden(real):
+        if name in self._data or installed or system or not _is_safe_name(name) or _is_hidden(real):
             return None
         try:
             if not path.is_file() or path.stat().st_size > min(MAX_FILE_BYTES, self._room):
@@ -93,7 +93,7 @@ class CodeCopy:
             data = path.read_bytes()
         except OSError:
             return None
-        named = path.suffix.lower() in _INTERPRETED or _is_compiled(path.name)
+        named = path.suffix.lower() in _INTERPRETED or _is_build_source(path.name)
         return data if named or data.startswith(b"#!") else None
 
     def _build_sources(self) -> Iterator[str]:
@@ -101,7 +101,7 @@ class CodeCopy:
         for above, folders, files in islice(os.walk(self._directory), _MAX_SEARCHED):
             others = {CODE_LIST, "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"} & {*folders, *files}
             folders[:] = [] if others else sorted(name for name in folders if name[0] != ".")
-            for name in () if others else filter(_is_compiled, sorted(files)):
+            for name in () if others else filter(_is_build_source, sorted(files)):
                 yield os.path.relpath(os.path.join(above, name), self._directory)
 
 
@@ -116,7 +116,7 @@ def _place(name: str) -> str:
     return f"{_OUTSIDE}{name}" if os.path.isabs(name) else name
 
 
-def _is_plain(name: str) -> bool:
+def _is_safe_name(name: str) -> bool:
     """Whether a name stays inside the copy, and can be listed."""
     return is_utf8(name) and "\0" not in name and os.pardir not in PurePosixPath(name).parts
 
@@ -125,5 +125,5 @@ def _is_hidden(relative: str) -> bool:
     return any(part[0] == "." and part != os.pardir for part in PurePosixPath(relative).parts)
 
 
-def _is_compiled(name: str) -> bool:
+def _is_build_source(name: str) -> bool:
     return name in _BUILD_FILES or Path(name).suffix.lower() in _COMPILED

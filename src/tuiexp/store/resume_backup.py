@@ -21,7 +21,7 @@ Backup = dict[str, str | None]
 """Each file's content, or None if it was not there."""
 
 
-def copy_files(folder: Path) -> Backup:
+def take_backup(folder: Path) -> Backup:
     paths = (folder / name for name in _NAMES)
     return {p.name: p.read_bytes().decode(_BYTES_AS_TEXT) if p.exists() else None for p in paths}
 

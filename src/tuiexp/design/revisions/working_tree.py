@@ -36,7 +36,7 @@ def new_files(root: Path) -> Iterator[Path]:
         return is_run or folder == own_cache or (folder != root and is_environment)
 
     for name in listed_names(root, "ls-files", "--others", "--exclude-standard"):
-        if not (any(map(is_apart, (path := root / name).parents)) or is_compiled(path)):
+        if not (any(map(is_apart, (path := root / name).parents)) or is_build_product(path)):
             yield path
 
 
@@ -46,7 +46,7 @@ def is_clean(root: Path) -> bool:
     return not (edited or any(new_files(root)))
 
 
-def is_compiled(path: Path) -> bool:
+def is_build_product(path: Path) -> bool:
     """Whether a file is the product of a build, which each revision must make for itself."""
     if path.suffix in _COMPILED_SUFFIXES:
         return True

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tuiexp.design.revisions.git import GitError, git, git_bytes, listed_names
 from tuiexp.design.revisions.revision import WORKING_TREE, Revision
-from tuiexp.design.revisions.working_tree import is_compiled, working_files
+from tuiexp.design.revisions.working_tree import is_build_product, working_files
 
 _CODE_SUFFIXES = {
     *(".py", ".sh", ".bash", ".pl", ".rb", ".js", ".mjs", ".cjs", ".ts", ".jl", ".r", ".lua"),
@@ -85,7 +85,7 @@ class NewestFiles:
             with suppress(OSError, SyntaxError, ValueError):
                 nodes = ast.walk(ast.parse(path.read_bytes()))
                 return any(isinstance(node, _STATEMENTS_THAT_WORK) for node in nodes)
-        return is_source(name) or os.access(path, os.X_OK) or is_compiled(path)
+        return is_source(name) or os.access(path, os.X_OK) or is_build_product(path)
 
     def has(self, name: str) -> bool:
         if name in self._committed:
