@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
 from tuiexp.analysis.merge_runs import load_merged
@@ -10,6 +11,7 @@ from tuiexp.analysis.views import Request, analyze, default_views
 from tuiexp.errors import InputError
 from tuiexp.options import as_flag
 from tuiexp.store.folder import Run
+from tuiexp.store.origin import read_origin
 from tuiexp.store.pins import Pin, read_pins
 from tuiexp.store.trials import Trials
 
@@ -72,11 +74,14 @@ def studies_of(runs: Sequence[Run], views: Mapping[str, Request]) -> list[Study]
 
 def in_order_of_time(runs: Sequence[Run]) -> list[Run]:
     """The runs as they were started or, if that is not known of all, as they are given."""
-    started = [run.environment().get("started") for run in runs]
-    try:
-        return [run for _, _, run in sorted(zip(started, range(len(runs)), runs, strict=True))]
-    except TypeError:
+    if not all(isinstance(run.environment().get("started"), datetime) for run in runs):
         return list(runs)
+    # The start is known only to the second, and a run may follow another sooner than that.
+    paths = [run.path for run in runs]
+    return sorted(
+        runs,
+        key=lambda run: (run.environment()["started"].timestamp(), read_origin(run.path) in paths),
+    )
 
 
 def _repeats(first: Run, other: Run) -> bool:
