@@ -88,14 +88,13 @@ class LineEditor(FormPart):
         waiting = next((later for later in editing.rows[place + 1 :] if later.needed), None)
         inviting = next((one for one in editing.rows if one.invites_more), None)
         is_first_command = row.key == ("command",) and row.needed
-        # A statement typed where a variable's value is asked for would be taken for that value.
-        more_statements = row.invites_more and row.parameter == CODE and not blank
-        if waiting and not (wrong or more_statements or (blank and row.needed)):
-            editing.go_to(waiting.key)
-            self.ask_for_value()
-        elif inviting and not blank and (row.invites_more or (is_first_command and not wrong)):
+        # Further rivals come first, or one would be typed as the value of the last one's parameter.
+        if inviting and not blank and (row.invites_more or (is_first_command and not wrong)):
             editing.go_to(inviting.key)
             self.start()
+        elif waiting and not (wrong or (blank and row.needed)):
+            editing.go_to(waiting.key)
+            self.ask_for_value()
         elif not (wrong or row.adds) and editing.row.key == row.key:
             editing.move(1)
         self.panels.redraw()

@@ -59,7 +59,7 @@ _OTHER_ITEM = MenuItem(
 _STARTER_ITEM = MenuItem(
     STARTER,
     "starter",
-    "Write a Python file to put your own algorithms in",
+    "Write a numba function to put your own algorithms in",
     "A working file and its design are written to this folder. No file is replaced.",
 )
 
@@ -70,7 +70,7 @@ async def pick_program(
     """Several functions, or just one of: a design's `program`, a kind of program, and STARTER."""
     nearby = _nearby(folder)
     if not functions_only:
-        choices = [*map(_built_in, MODULES), *_KINDS, _STARTER_ITEM, *nearby]
+        choices = [*nearby, *_KINDS, _STARTER_ITEM, *map(_built_in, MODULES)]
         shown = FUNCTIONS if len(current) > 1 else next(iter(current), None)
         choice = await app.push_screen_wait(ChoiceDialog("Program", choices, shown))
         if choice != FUNCTIONS:
