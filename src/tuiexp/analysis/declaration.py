@@ -69,9 +69,10 @@ class View:
         return "" if self.applies(design) else self.needs
 
 
-def count_sizes(design: Design) -> int:
-    """How many factors and attributes might serve as a size."""
-    return sum(factor.numeric for factor in design.varied) + len(design.attributes)
+def count_sizes(design: Design, levels: int = 2) -> int:
+    """How many factors and attributes might serve as a size with at least so many levels."""
+    sizes = (factor.numeric and len(factor.levels) >= levels for factor in design.varied)
+    return sum(sizes) + len(design.attributes)
 
 
 def _baseline(selection: Selection) -> str:

@@ -18,7 +18,7 @@ def _other_value(selection: "Selection") -> str:
 
 def _has_two_numbers(design: Design) -> bool:
     asked = len(design.indicators) - len(design.automatic)
-    return asked + len(design.noise) + count_sizes(design) > 1
+    return asked + len(design.noise) + count_sizes(design) > 1 and not design.variance.importance
 
 
 _AGAINST = ViewOption(
@@ -28,7 +28,7 @@ VIEW = View(
     "correlation",
     "Whether two values move together.",
     (*COMMON, _AGAINST, POOL, replace(ALONG, default="none"), ALPHA),
-    needs="a second indicator, or a numeric factor",
+    needs="a second indicator, or a numeric factor, and no importance sampling",
     applies=_has_two_numbers,
     along="quantity",
 )

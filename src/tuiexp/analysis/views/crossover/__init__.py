@@ -2,16 +2,7 @@
 
 from dataclasses import replace
 
-from tuiexp.analysis.declaration import (
-    ALONG,
-    ALPHA,
-    BASELINE,
-    BETTER,
-    COMMON,
-    FACTOR,
-    View,
-    count_sizes,
-)
+from tuiexp.analysis.declaration import ALONG, ALPHA, BASELINE, BETTER, COMMON, FACTOR, View
 
 _SIZE = replace(ALONG, default=lambda selection: selection.size(selection.rivals()))
 VIEW = View(
@@ -19,7 +10,7 @@ VIEW = View(
     "Where one rival overtakes another.",
     (*COMMON, FACTOR, _SIZE, ALPHA, BASELINE, BETTER),
     needs="rivals, and a numeric factor with several levels",
-    applies=lambda design: count_sizes(design) > 0 and len(design.varied) > 1,
+    applies=lambda design: bool(design.attributes or design.roles.size) and len(design.varied) > 1,
     after_steering=True,
     along="size",
 )

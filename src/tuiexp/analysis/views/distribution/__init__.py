@@ -8,4 +8,6 @@ VIEW = View(
     "distribution",
     "The shape of the trials, and any oddity.",
     (*COMMON, replace(POOL, default=pooled_factors), replace(ALONG, default="none"), PENALTY),
+    needs="trials without importance sampling",
+    applies=lambda design: not design.variance.importance,
 )

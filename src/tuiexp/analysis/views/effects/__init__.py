@@ -8,6 +8,6 @@ VIEW = View(
     "effects",
     "Which factors matter, alone and together.",
     (*COMMON, FACTOR, replace(ALONG, default="none", replaces_instances=True), ALPHA),
-    needs="a factor with two levels or more",
-    applies=lambda design: bool(design.varied),
+    needs="two factors or more",
+    applies=lambda design: len(design.varied) > 1,
 )

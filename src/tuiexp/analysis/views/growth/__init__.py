@@ -30,8 +30,8 @@ VIEW = View(
     "growth",
     "How the cost grows with a size.",
     (*COMMON, replace(ALONG, default=_size), ALPHA, _PREDICT, _FORMULA, _SEPARATE_FITS),
-    needs="a numeric factor with several levels",
-    applies=lambda design: bool(count_sizes(design) or design.outputs.formula),
+    needs="a numeric factor with three levels or more",
+    applies=lambda design: bool(count_sizes(design, 3) or design.outputs.formula),
     along="size",
     formula=lambda design, request: request.text("formula") or design.outputs.formula,
 )

@@ -9,6 +9,8 @@ VIEW = View(
     "variance",
     "What each variance reduction gains.",
     (*COMMON, FACTOR, ALONG, _OTHER_ESTIMATE),
-    needs="paired rivals, or variance reduction",
-    applies=lambda design: design.variance.in_use or (design.paired and bool(design.varied)),
+    needs="several trials of paired rivals, or variance reduction",
+    applies=lambda design: (
+        design.variance.in_use or (design.paired and bool(design.varied) and design.trials > 1)
+    ),
 )
