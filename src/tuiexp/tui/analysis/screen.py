@@ -22,6 +22,7 @@ from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.paragraphs import (
     QuietText,
     StyledText,
+    fit_headline,
     fit_paragraphs,
     method_paragraph,
     tab_rule,
@@ -133,10 +134,8 @@ class AnalysisScreen(PlotScreen):
         width = self.size.width - _SIDE_WIDTH if wide else self.size.width
         self.sub_title = source.caption
         self._tabs.show(tab_rule(self._views, view, "view", "", self.size.width))
-        sentence = (answer.sentence, "bold") if answer else (VIEWS[view].question, "$muted")
-        self._sentence.show(
-            fit_paragraphs([sentence], width - 2, 2 if short else 4 if wide else 3, "t")
-        )
+        question = Content.styled(VIEWS[view].question, "$muted")
+        self._sentence.show(fit_headline(answer.sentence, width - 2) if answer else question)
         self._panels.show_position(width)
         self.arrange_text(aside=wide)
         notes = [(note, "$warning") for note in answer.notes] if answer else []

@@ -25,6 +25,7 @@ from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.paragraphs import (
     QuietText,
     StyledText,
+    fit_headline,
     fit_paragraphs,
     method_paragraph,
     tab_rule,
@@ -194,7 +195,7 @@ class RunScreen(PlotScreen):
         lines = 2 if self.has_class("-short") else 3
         # Advice gives way to a long verdict. A warning doesn't.
         pressing = {"$error": 2, "$warning": 1}.get(notes[0][1], 0)
-        shown = fit_paragraphs([verdict], width - 2, lines - pressing, "t")
+        shown = fit_headline(verdict[0], width - 2, lines - pressing)
         left = lines - len(shown.plain.splitlines())
         notice = (
             fit_paragraphs(notes[: max(len(notes) - 1, 1)], width - 2, left, "t")

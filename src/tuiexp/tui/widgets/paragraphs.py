@@ -13,6 +13,9 @@ from tuiexp.tui.header_footer import clickable
 StyledText = tuple[str, str]
 """Text, and its style."""
 _NO_BREAK = "\ue000"
+_HEADLINE_LINES, _MORE = 2, f" (t:{_NO_BREAK}more)"
+_FAILURE = re.compile(r"failed|not finish|wrongly|have unfinished|timed out")
+"""A clause that speaks against a rival is the last to be left out."""
 
 
 class QuietText(Widget):
@@ -62,6 +65,27 @@ def fit_paragraphs(
         more = f" ... (press {key})" if key else " ..."
         lines.append(("".join(wrapped(text, width - len(more))[:1]) + more, style))
     return Content("\n").join(Content.styled(text, style) for text, style in lines)
+
+
+def fit_headline(sentence: str, width: int, room: int = _HEADLINE_LINES) -> Content:
+    """An answer in two lines. A longer one loses its brackets, and then its last clauses."""
+
+    def count_lines(text: str) -> int:
+        return len(wrapped(text, width))
+
+    if count_lines(sentence) > _HEADLINE_LINES:
+        bare = re.sub(r" \([^()]*\)\.$", ".", sentence)
+        if count_lines(bare + _MORE) > _HEADLINE_LINES:
+            bare = re.sub(r" \([^()]* [^()]*\)", "", bare)
+        first, *clauses = re.split(r"(?=[;.] )", bare.removesuffix("."))
+        spare = sorted(clauses, key=lambda clause: not _FAILURE.search(clause))
+        while (
+            count_lines(short := f"{first}{''.join(clauses)}.{_MORE}") > _HEADLINE_LINES and spare
+        ):
+            clauses.remove(spare.pop())
+        # What is left may be a mere preamble, which says less than the whole does when cut.
+        sentence = short if count_lines(short) == _HEADLINE_LINES else bare
+    return fit_paragraphs([(sentence, "bold")], width, min(room, _HEADLINE_LINES), "t")
 
 
 def whole_paragraphs(notes: Sequence[StyledText], width: int, most: int) -> Content:
