@@ -139,7 +139,7 @@ def test_it_hands_the_terminal_to_an_editor_and_restores_it_when_terminated():
     )
     with Terminal("gated.toml", env={"VISUAL": f"{sys.executable} editor.py"}) as terminal:
         terminal.wait(*FORM)
-        terminal.press("e")
+        terminal.press("E")
         terminal.wait("editing:")
         terminal.type("size = []\r")
         terminal.wait("1 problem")

@@ -7,6 +7,7 @@ from textual.binding import Binding
 
 _KEY_NAMES = {
     "question_mark": "?",
+    "exclamation_mark": "!",
     "colon": ":",
     "slash": "/",
     "plus": "+",

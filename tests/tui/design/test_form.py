@@ -22,8 +22,8 @@ async def test_the_headline_study_is_built_from_nothing():
     async with opened() as user:
         await user.press("n")
         await user.enter("Who wins?")
-        await user.see(*MODULES)
-        await user.press("enter")
+        await user.see(*[*MODULES][:5])
+        await user.enter("list-search")
         await user.see("[x] list_cost", "skew")
         await user.press("down", "right", "space", "down", "down", "enter")
         await user.see("a whole number from 1")
@@ -74,14 +74,14 @@ async def test_search_finds_a_field_by_its_key_in_the_file():
 async def test_one_key_tunes_a_parameter_and_its_fixed_value_is_the_baseline():
     async with opened('command = "echo {n}"\nindicators = ["wall_time"]\nfixed.n = 50') as user:
         await user.see("Trials", gone="Budget")
-        await user.press(*["down"] * 6, "t")
+        await user.press(*["down"] * 6, "B")
         await user.see("5..500 log")
         await user.enter("10..99")
         await user.fill("Budget", "200")
         await user.see("10..99 tuned", "baseline 50", "up to 300 trials", gone="Trials")
         assert user.document["tune"] == {"n": "10..99"}
         await user.go_to("n")
-        await user.press("escape", "t")
+        await user.press("escape", "B")
         await user.see("n 50 fixed", "Trials")
         assert user.document == {
             "command": "echo {n}",
@@ -123,10 +123,10 @@ async def test_roles_are_shown_on_the_rows_and_as_the_values_in_use_under_output
 async def test_a_level_of_several_options_is_offered_as_several_arguments():
     design = 'command = "echo {flags}"\nindicators = ["wall_time"]\n'
     async with opened(design + 'factors.flags = ["-O2", "-O3 -march=native"]') as user:
-        await user.see("Press n to pass the words")
+        await user.see("Press M to pass the words")
         await user.go_to("flags")
-        await user.press("escape", "n")
-        await user.see("2 levels", gone="Press n to pass the words")
+        await user.press("escape", "M")
+        await user.see("2 levels", gone="Press M to pass the words")
         assert ["-O3", "-march=native"] in user.document["factors"]["flags"].values()
 
 
@@ -201,7 +201,7 @@ async def test_a_function_is_described_and_none_of_it_runs():
         '    return {"steps": 1}\n'
     )
     async with opened() as user:
-        await user.press("f")
+        await user.press("F")
         await user.see("mine.py:trial", "trial(rng, size, depth=7)", "Walk a tree.")
         await user.press("enter")
         await user.see("How many leaves")
@@ -215,7 +215,7 @@ async def test_a_command_asks_for_its_placeholders_and_takes_its_settings():
         Path(f"{name}.txt").write_text(name)
     async with opened() as user:
         await user.press("c")
-        for text in ("gzip -{level} -c {file}", "1, 6, 9", "*.txt"):
+        for text in ("gzip -{level} -c {file}", "", "1, 6, 9", "*.txt"):
             await user.enter(text)
         await user.see("6 points", "comparing level")
         await user.fill("Exit codes", "0, 10")

@@ -45,7 +45,7 @@ def tick(form, key, label):
 async def test_three_sort_functions_give_a_growth_plot_in_eight_keys_and_the_sizes():
     Path("sorts.py").write_text(SORTS)
     async with opened() as user:
-        await user.press("f")
+        await user.press("F")
         await user.see("[ ] sorts.py:selection")
         await user.press("space", "space", "space", "enter")
         await user.see("What is their input?")
@@ -73,7 +73,7 @@ async def test_three_sort_functions_give_a_growth_plot_in_eight_keys_and_the_siz
 async def test_a_function_of_a_module_joins_the_ticked_ones():
     Path("sorts.py").write_text(SORTS)
     async with opened() as user:
-        await user.press("f")
+        await user.press("F")
         await user.see("Functions to race")
         await user.press("space")
         await user.enter("another")
@@ -123,6 +123,15 @@ async def test_commands_are_typed_one_after_another():
         await user.press("enter")
         await user.see("command (rivals)", "3 points", "r Run")
         assert user.document["factors"] == {"command": ["echo a", "echo b", "echo c"]}
+
+
+async def test_a_second_command_is_never_the_value_of_the_first_ones_placeholder():
+    async with opened() as user:
+        await user.press("c")
+        for text in ("echo {n}", "seq {n}", "", "1, 2"):
+            await user.enter(text)
+        await user.see("4 points")
+        assert user.document["factors"] == {"command": ["echo {n}", "seq {n}"], "n": [1, 2]}
 
 
 def test_a_pattern_is_for_every_rival_or_for_one():

@@ -74,7 +74,7 @@ async def test_saving_over_another_file_or_a_changed_one_asks_first():
     Path("other.toml").write_text("# precious")
     async with opened(COMMENTED) as user:
         await user.fill("Trials", "400")
-        await user.press("a")
+        await user.press("S")
         await user.enter("other")
         await user.see("other.toml exists already")
         STUDY.write_text("# newer")
@@ -88,7 +88,7 @@ async def test_saving_over_another_file_or_a_changed_one_asks_first():
 async def test_a_design_saved_elsewhere_still_finds_its_function():
     Path("mine.py").write_text("def trial(): return 1")
     async with opened('program = "mine.py:trial"\nindicators = ["one"]\n') as user:
-        await user.press("a")
+        await user.press("S")
         await user.enter("deep/down.toml")
         await user.see("Saved deep/down.toml", "1 point")
     assert tomllib.loads(Path("deep/down.toml").read_text())["directory"] == ".."
@@ -110,11 +110,11 @@ async def test_the_editor_changes_a_saved_file_and_an_unsaved_copy(editor):
     name.write_text(COMMENTED)
     async with opened(name) as user:
         editor("25", "30")
-        await user.press("e")
+        await user.press("E")
         await user.see("60 trials", gone="edited")
         await user.fill("Question", "Mine?")
         editor("[5, 9]", "[5, 9, 13]")
-        await user.press("e")
+        await user.press("E")
         await user.see("Mine?", "90 trials", "edited")
     assert name.read_text() == COMMENTED.replace("25", "30")
     assert not Path("oops").exists()
@@ -123,5 +123,5 @@ async def test_the_editor_changes_a_saved_file_and_an_unsaved_copy(editor):
 async def test_a_missing_editor_is_named(monkeypatch):
     monkeypatch.setenv("VISUAL", "no-such-editor")
     async with opened(COMMENTED) as user:
-        await user.press("e")
+        await user.press("E")
         await user.see("Can't edit the file", "no-such-editor")

@@ -46,8 +46,8 @@ async def test_the_plot_follows_the_selected_row_among_ten_thousand_points():
 
 async def test_failures_are_counted_and_their_message_is_one_key_away():
     async with opened(troubled()) as user:
-        await user.see("13 failed", "2 timed out", "(survivors)", ">= 2.", "f Failures")
-        await user.press("f")
+        await user.see("13 failed", "2 timed out", "(survivors)", ">= 2.", "! Failures")
+        await user.press("!")
         await user.see(f"13 x failed: {HOSTILE_SHOWN}", "replay run --trial 1 --at rival=flaky")
         await user.press("escape", "t")
         await user.see("leaves out unfinished", "a lower bound", "Holm-adjusted")

@@ -18,7 +18,7 @@ async def test_a_failed_trial_is_replayed_with_the_program_as_it_is_now():
     async with opened(run_design(FAILING)) as user:
         await user.see("2 failed")
         Path("check.sh").write_text('echo "now [b]fixed for $1"')
-        await user.press("f")
+        await user.press("!")
         await user.see("r Replay a trial")
         await user.press("r")
         await user.enter("trial 2 of")
@@ -28,8 +28,8 @@ async def test_a_failed_trial_is_replayed_with_the_program_as_it_is_now():
 async def test_one_key_shows_what_the_selected_points_trials_printed():
     Path("check.sh").write_text('echo "[b]size $1"; echo worried >&2; test "$1" = 1')
     async with opened(run_design(f"keep_output = true{FAILING}")) as user:
-        await user.see("S Output")
-        await user.press("down", "S")
+        await user.see("U Output")
+        await user.press("down", "U")
         await user.see(
             "Output of n = 2", "Trial 1, failed", "[b]size 2", "standard error --- worried"
         )

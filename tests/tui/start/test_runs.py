@@ -102,7 +102,7 @@ async def test_runs_that_follow_each_other_stand_together_and_show_their_differe
     async with opened() as user:
         screen = await user.see("changed question")
         assert screen.index("later") < screen.index("pilot") < screen.index("other")
-        await user.press("C")
+        await user.press("d")
         await user.see("From pilot to later", '"What rule is cheaper?" -> "Which rule')
 
 

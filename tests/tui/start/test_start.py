@@ -95,7 +95,7 @@ async def test_the_chosen_cluster_gets_the_runs_and_is_not_saved_in_the_design(m
     monkeypatch.setattr("tuiexp.runner.launch.run_in_background", detach)
     write_designs(mine=QUICK.format("true"))
     async with opened() as user:
-        await user.press("d")
+        await user.press("C")
         await user.enter("tcp://cluster.invalid:8786")
         await user.see("runs go to tcp://cluster.invalid:8786")
         await user.press("enter")
@@ -111,14 +111,14 @@ async def test_marked_runs_open_together():
         Path("t.csv").write_text("trial,cost\n" + "".join(f"{k},{base + k}\n" for k in (1, 2, 3)))
         import_file(Path("t.csv"), Path("results", name), ["cost"])
     async with opened() as user:
-        await user.press("space", "space", "a")
+        await user.press("space", "space", "A")
         await user.see("before", "after", "compare", gone="Race commands")
 
 
 async def test_importing_asks_which_columns_were_measured():
     Path("t.csv").write_text("p,q\n1,5\n1,5\n2,7\n2,7\n")
     async with opened() as user:
-        await user.press("i")
+        await user.press("I")
         await user.enter("t.csv")
         await user.see("Name the measured columns")
         await user.enter("q")
@@ -133,7 +133,7 @@ async def test_importing_asks_for_the_time_limit_of_trials_that_timed_out():
         "instance,fast,slow\na.cnf,1.5,TIMEOUT\nb.cnf,2.5,40.5\nc.cnf,3.5,7.5\n"
     )
     async with opened() as user:
-        await user.press("i")
+        await user.press("I")
         await user.enter("t.csv")
         await user.see("some trials timed out", "The time limit in seconds")
         await user.enter("soon")
@@ -149,7 +149,7 @@ async def test_importing_several_files_asks_what_a_word_means():
     for name, time in (("old", 2), ("new", "-")):
         Path(f"{name}.csv").write_text(f"instance,seconds\na,1.5\nb,{time}\n")
     async with opened() as user:
-        await user.press("i")
+        await user.press("I")
         await user.enter("old.csv, n*.csv")
         await user.see("What is '-'?")
         await user.press("f")
@@ -161,7 +161,7 @@ async def test_importing_several_files_asks_what_a_word_means():
 async def test_importing_asks_whether_unclear_columns_are_rivals():
     Path("t.csv").write_text("p,q,r\n1,5.5,6.1\n2,5.7,6.2\n3,7.1,8.3\n4,7.2,8.4\n")
     async with opened() as user:
-        await user.press("i")
+        await user.press("I")
         await user.enter("t.csv")
         await user.see("different measures, or different rivals")
         await user.press("r")

@@ -164,7 +164,7 @@ OPTIONS = grouped(
         "keep_output",
         flag(),
         "Keep output",
-        "Store what each trial prints. On the Run screen, `S` then shows it.",
+        "Store what each trial prints. On the Run screen, `U` then shows it.",
         manual="commands.md#keeping-the-output",
         changes_trials=False,
     ),

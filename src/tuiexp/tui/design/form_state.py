@@ -156,7 +156,7 @@ def _text_rows(text: str, syntax_error: Problem, key: Hashable) -> tuple[list[Fo
     """A row for each line of a file that isn't TOML, and the key that the cursor goes to."""
     lines = text.split("\n")
     invalid = (syntax_error.line or len(lines)) - 1
-    help = "This file is not TOML yet. Fix it here, or press e to open it in your editor."
+    help = "This file is not TOML yet. Fix it here, or press E to open it in your editor."
     rows = [
         FormRow(
             number,

@@ -249,7 +249,7 @@ def _unknown_key_rows(document: Document) -> Iterator[FormRow]:
             inner = names_in(name, keys)
             places += [(name, one) for one in table(document, name) if not match_name(one, inner)]
     for place in places:
-        help = "The form has no field for this. Press x to remove it, or e to fix the file."
+        help = "The form has no field for this. Press D to remove it, or E to fix the file."
         row = text_row(document, place, ".".join(map(str, place)), VALUE, help)
         yield replace(row, key=("unknown", *place))
 

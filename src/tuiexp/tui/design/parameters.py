@@ -42,14 +42,14 @@ _ROLE_HELP = {
     "instances": "Its levels are instances: a sample of problems, which verdicts generalise over.",
     "size": "It is the size, along which costs grow and rivals may cross over.",
 }
-_SPLIT_OFFER = "A level is one argument. Press n to pass the words of these as several."
+_SPLIT_OFFER = "A level is one argument. Press M to pass the words of these as several."
 _RACE_HELP = (
     "One of the commands that race. A {name} in it is a parameter. For pipes, turn on Shell "
-    "under Options. Press n to give the commands short names."
+    "under Options. Press M to give the commands short names."
 )
 _STATEMENT_HELP = (
     "One of the statements that race. A variable that the set-up doesn't define is a parameter, "
-    "or the input. Press n to give the statements short names."
+    "or the input. Press M to give the statements short names."
 )
 _FUNCTION_HELP = (
     "One of the functions that race, as file.py:function or module:function. A name before it, "

@@ -14,7 +14,7 @@ from tuiexp.tui.design.row import FormRow, text_row
 
 _RANGE_HELP = (
     "Where to search: 10..1000 for whole numbers, 0.0..1.0 for real ones, 0.001..10 log for a "
-    "wide range, or choices with commas between. Press t to stop tuning it."
+    "wide range, or choices with commas between. Press B to stop tuning it."
 )
 _BASELINE_HELP = (
     "The value that the recommendation is compared with. Without a baseline for every tuned "

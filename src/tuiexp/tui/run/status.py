@@ -58,11 +58,11 @@ def notices(
     elif state.live:
         advice = "The run goes on, and is saved, if you quit or disconnect."
     elif mistake:
-        advice = "Press o to edit that line, r to run again, or f for the whole message."
+        advice = "Press o to edit that line, r to run again, or ! for the whole message."
     elif state.status != "finished" and not imported:
         advice = "The trials so far are kept. Press r to resume."
     elif unfinished_counts(state):
-        advice = "Some trials did not finish. Press f to see why, or A to replay one."
+        advice = "Some trials did not finish. Press ! to see why, or X to replay one."
     elif headline and headline.undecided and not imported:
         advice = "To settle what is undecided, m adds trials and n offers a next design."
     else:
