@@ -46,6 +46,7 @@ def test_close_levels_and_many_trials_give_a_narrow_interval(ask):
     assert row["ci_low"] < CROSSING < row["ci_high"] < row["ci_low"] + 12
 
 
+@pytest.mark.slow
 def test_the_planner_alone_leads_from_the_first_attempt_to_the_crossover(command, monkeypatch):
     monkeypatch.setattr(suggestions, "PATIENCE", 1e9)  # so that a busy machine changes no design
     command("run", "first-attempt", "--out", "run0", "--jobs", 1)
@@ -58,6 +59,7 @@ def test_the_planner_alone_leads_from_the_first_attempt_to_the_crossover(command
     assert estimate - 5 <= low < CROSSING < high <= estimate + 5
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_as_written(command):
     """Each line shown under a command, other than "...", is in its output."""
     text = (ROOT / "docs/tutorial.md").read_text()

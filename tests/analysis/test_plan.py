@@ -27,6 +27,7 @@ def suggested(trials, start, **options):
 
 
 @pytest.mark.parametrize("paired", [True, False])
+@pytest.mark.slow
 def test_designs_sized_for_80_percent_power_reach_it(paired):
     rng, test, wins = np.random.default_rng(1), stats.ttest_rel if paired else stats.ttest_ind, 0
     for _ in range(500):

@@ -47,6 +47,7 @@ def simulated(design, seed, count):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.slow
 def test_intervals_cover_the_true_mean_with_less_variance(ask, name):
     design, (true, natural), count = design_of(example(name)), EXAMPLES[name], 400
     means = [

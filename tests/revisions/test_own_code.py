@@ -56,6 +56,7 @@ def check(rival, *options, revisions="HEAD~1,HEAD"):
 
 
 @pytest.mark.parametrize("editable", ["path", "finder", "copy", "variable"])
+@pytest.mark.slow
 def test_an_installed_project_leads_to_each_revision(site, editable):
     commit("fast", {"lib/shop/__init__.py": shop(1), "bench.py": SCRIPT, "pyproject.toml": ""})
     commit("slow", {"lib/shop/__init__.py": shop(3)})
@@ -178,6 +179,7 @@ def test_a_new_benchmark_runs_on_the_baseline_or_is_listed_as_new():
     assert check("other.py:bench")[::2] == (0, ["", "10"])
 
 
+@pytest.mark.slow
 def test_a_file_that_may_be_the_benchmark_is_checked_both_ways():
     commit("one", {"shop.py": shop(1), "bench.py": BENCH})
     commit("slower code, less work", {"shop.py": shop(3), "bench.py": BENCH.replace("10", "2")})

@@ -125,6 +125,7 @@ def test_a_program_built_in_the_working_tree_stands_for_no_revision():
     assert (result.exit_code, "of the working tree" in result.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_bisect_builds_only_what_it_needs_and_ends_with_the_hash():
     hashes = [commit(f"Change {k}", building(100 if k < 9 else 150)) for k in range(12)]
     result = invoke("bisect", "HEAD~11..HEAD", "./bench", *BUILD, *COUNT, "--out", "../run")

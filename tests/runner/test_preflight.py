@@ -108,6 +108,7 @@ def test_a_formula_is_checked_before_the_run():
     assert (problem.where, problem.remedy) == ("outputs.formula", "Did you mean 'moves'?")
 
 
+@pytest.mark.slow
 def test_no_document_crashes_the_check():
     chance = random.Random(2)
     oddities = [0, -1, 1.5, 1e308, 10**30, True, "", "m", "~x", "\0", "a:b", [], [[]], [{}], {}]

@@ -38,6 +38,7 @@ SMALLER = {
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.slow
 def test_an_example_runs_and_its_views_answer(name):
     document = read_document(FOLDER / f"{name}.toml")
     whole = check_design(document, FOLDER, local=False)

@@ -1,7 +1,9 @@
 """Controlling a real run from a real terminal."""
 
+import os
 from pathlib import Path
 
+import pytest
 from support import csv_rows, tuiexp
 from terminal import Terminal, needs_tmux
 
@@ -9,7 +11,7 @@ CODE = """
 import os, time
 
 def trial(rng, rule):
-    if not os.path.exists(os.path.join(os.path.dirname(__file__), "hurry")):
+    if "SLOWLY" in os.environ:
         time.sleep(0.01)
     return rng.random() + (rule == "dear")
 """
@@ -22,10 +24,13 @@ factors = { rule = ["cheap", "dear"] }
 
 
 @needs_tmux
+@pytest.mark.slow
 def test_pause_stop_resume_and_more_trials_lose_and_repeat_nothing():
     Path("code.py").write_text(CODE)
     Path("design.toml").write_text(DESIGN)
-    assert tuiexp("run", "design.toml", "--out", "run", "--jobs", 1, "--detach").returncode == 0
+    slowly = {**os.environ, "SLOWLY": "1"}  # until the interface resumes it
+    done = tuiexp("run", "design.toml", "--out", "run", "--jobs", 1, "--detach", env=slowly)
+    assert done.returncode == 0
     try:
         with Terminal("./run") as terminal:
             terminal.wait("RUNNING", "/40,000 trials", " left", "cheap was lower than dear")
@@ -37,7 +42,6 @@ def test_pause_stop_resume_and_more_trials_lose_and_repeat_nothing():
             terminal.wait("RUNNING", "space Pause")
             terminal.press("x")
             terminal.wait("STOPPED", "r Resume")
-            Path("hurry").touch()
             terminal.press("r")
             terminal.wait("FINISHED", "40,000 trials")
             terminal.press("m")
