@@ -1,12 +1,12 @@
 """Reading files of any known format, and saving their trials as a run."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from tuiexp.errors import input_error, require_name
+from tuiexp.files import file_hash
 from tuiexp.importers.formats import FORMATS, KNOWN_FORMATS
 from tuiexp.importers.imported_trials import ImportedTrials, as_trials
 from tuiexp.importers.measurements import Measurements
@@ -32,10 +32,7 @@ def read_files(paths: Sequence[Path], options: ImportOptions) -> ImportedTrials:
     """The trials in one file, or in several with the factor `source`. Nothing is written."""
     title = printable(listing([path.name for path in paths]))
     if own := read_run_folder(paths, options):
-        with paths[0].open("rb") as stream:
-            return replace(
-                own, file=title, sha256=hashlib.file_digest(stream, "sha256").hexdigest()
-            )
+        return replace(own, file=title, sha256=file_hash(paths[0]))
     names = source_names(paths)
     formats, parts, hashes = zip(*(_read(path, options) for path in paths), strict=True)
     found = _as_one(parts, names, options)

@@ -39,8 +39,7 @@ def holds_numbers(table: CsvTable, name: str) -> bool:
     if column.mostly or (sounds_measured(name) and column.is_number.any()):
         return True
     # Were "1.5 ms" taken for a level, a size beside it would pass for the indicator.
-    cells = table.cells[name]
-    return 2 * cells.n_unique() > len(table) and cells.str.contains(_QUANTITY).all()
+    return not recurs(table, name) and table.cells[name].str.contains(_QUANTITY).all()
 
 
 def holds_words(table: CsvTable, name: str) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from tuiexp.errors import InputError, input_error
 from tuiexp.importers.headings import names_summary, words_of
+from tuiexp.importers.tables.column_contents import recurs
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 
 _CENTRES = {"mean", "avg", "average", "median"}
@@ -37,7 +38,7 @@ def summary_columns(table: CsvTable) -> list[str]:
     if table.find("ci_low") and table.find("ci_high"):
         return centres + spreads
     # As a distribution's parameters, a mean and a variance would repeat from row to row.
-    varied = any(2 * table.cells[name].n_unique() > len(table) for name in centres)
+    varied = any(not recurs(table, name) for name in centres)
     return list(dict.fromkeys(centres + spreads)) if varied and spreads else []
 
 

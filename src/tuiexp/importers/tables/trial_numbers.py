@@ -5,6 +5,7 @@ import polars as pl
 
 from tuiexp.importers.headings import counter_kind, sounds_measured
 from tuiexp.importers.options import Unclear
+from tuiexp.importers.tables.column_contents import recurs
 from tuiexp.importers.tables.result_table import ResultTable
 from tuiexp.store.spreadsheet_csv.csv_table import CsvTable
 
@@ -55,8 +56,7 @@ def _counts_repeats(found: ResultTable, name: str) -> bool:
 
 
 def _may_be_a_factor(table: CsvTable, name: str) -> bool:
-    repeats = 2 * table.cells[name].n_unique() <= len(table)
-    return not table.numerals(name).mostly or (repeats and not sounds_measured(name))
+    return not table.numerals(name).mostly or (recurs(table, name) and not sounds_measured(name))
 
 
 def _numbers(table: CsvTable, name: str) -> pl.Series:
