@@ -10,6 +10,7 @@ from tuiexp.analysis.compute.pooling import determined_by, pooled_by
 from tuiexp.analysis.compute.where import narrowed
 from tuiexp.analysis.declaration import View
 from tuiexp.analysis.request import Request
+from tuiexp.comparison.running_stats import numeric_names
 from tuiexp.design.attributes import UNKNOWN, with_attributes
 from tuiexp.design.model import Attribute, Design, Value
 from tuiexp.design.status import OK
@@ -25,8 +26,7 @@ def with_reported_attributes(view: View, trials: Trials, request: Request) -> Tr
     if view.along != "quantity":
         words["along"] = request.along
     used = {match_name(word or "", trials.indicators): name for name, word in words.items()}
-    numeric = (name for name, indicator in trials.indicators.items() if indicator.kind != "text")
-    used |= dict.fromkeys(_mentioned(request.where, numeric), "where")
+    used |= dict.fromkeys(_mentioned(request.where, numeric_names(trials.indicators)), "where")
     found = {name: _reported(trials, name, option(used[name])) for name in used if name}
     design = replace(trials.design, attributes={**trials.design.attributes, **found})
     return replace(trials, design=design) if found else trials

@@ -16,6 +16,7 @@ from tuiexp.design.points import describe_point
 from tuiexp.design.status import MEMOUT, OK, STATUS_WORDS, TIMEOUT
 from tuiexp.stats.estimate import Floats, equal_but_for_rounding
 from tuiexp.stats.groups import Indexes
+from tuiexp.stats.ratios import inverted
 from tuiexp.store.health import health_warning
 from tuiexp.store.trials import Trials
 from tuiexp.text import counted, label, number
@@ -167,7 +168,7 @@ def _verdicts(old: Comparison, new: Comparison) -> list[Check]:
         if (other := now.get((a, b), now.get((b, a)))) is None:
             continue
         before, after = old.verdicts.ratio[:, pair], new.verdicts.ratio[:, other]
-        after = after if (a, b) in now else 1 / after[[0, 2, 1]]
+        after = after if (a, b) in now else inverted(after)
         winner, new_winner = old.verdicts.winner[pair], new.verdicts.winner[other]
         decided = winner >= 0 or old.verdicts.verdict[pair] == EQUIVALENT
         same = new_winner == (a if winner == sides[0] else b if winner >= 0 else -1)

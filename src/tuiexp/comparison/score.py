@@ -104,7 +104,7 @@ def choose_score(indicator: Indicator, limit: float | None, name: str | None = N
     `limit` is in the indicator's unit. Without one, PAR is the mean.
     """
     sign = -1 if indicator.better == "higher" else 1
-    if indicator.kind != "time" or indicator.better == "higher":
+    if not indicator.takes_penalty:
         limit = None
     penalty = penalty_in(name or "") or DEFAULT_PENALTY
     if name == "solved":

@@ -35,6 +35,11 @@ class Indicator:
     def timed(self) -> bool:
         return self.kind in ("time", "rate")
 
+    @property
+    def takes_penalty(self) -> bool:
+        """Whether it is a time, which PAR can charge for unfinished trials."""
+        return self.kind == "time" and self.better != "higher"
+
     def show(self, value: float | None, error: float | None = None) -> str:
         """A measured value or mean, with its unit and the digits that `error` supports."""
         if value is not None and 0 <= value < self.resolution:

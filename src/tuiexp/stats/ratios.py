@@ -7,6 +7,11 @@ import numpy as np
 from tuiexp.stats.estimate import Estimate, Floats
 
 
+def inverted(ratios: Floats) -> Floats:
+    """b / a from a / b. Both have three rows: the ratio, and the low and high ends."""
+    return 1 / ratios[[0, 2, 1]]
+
+
 def fieller(a: Estimate, b: Estimate, difference: Estimate, reach: Any) -> Floats:
     """a / b, and the ends of its interval. All are NaN unless both means are positive.
 

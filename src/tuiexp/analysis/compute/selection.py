@@ -107,7 +107,7 @@ class Selection:
     @property
     def takes_penalty(self) -> bool:
         """Whether the indicator is a time, which PAR can charge for unfinished trials."""
-        return self.indicator.kind == "time" and self.indicator.better != "higher"
+        return self.indicator.takes_penalty
 
     @cached_property
     def score_name(self) -> str | None:

@@ -14,6 +14,7 @@ from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.estimates import PLAIN_MEAN
 from tuiexp.comparison.wording import versus
 from tuiexp.stats.estimate import Floats
+from tuiexp.stats.ratios import inverted
 
 if TYPE_CHECKING:  # it loads polars, which the live screen starts without
     from tuiexp.analysis.compute.selection import Selection
@@ -77,7 +78,7 @@ def speedups(comparison: Comparison) -> Floats:
     ratio = comparison.verdicts.ratio
     if comparison.estimates.indicator.better == "higher":
         return ratio
-    inverse = 1 / ratio[[0, 2, 1]]
+    inverse = inverted(ratio)
     inverse[1:, ~(ratio[1] > 0)] = np.nan
     return np.array(inverse)
 
@@ -89,7 +90,7 @@ def ratio_plot(selection: Selection, comparison: Comparison, along: str | None =
         stem, sign, marks = "speedup", "over", speedups(comparison)
     title = f"{selection.indicator.name}: {stem} and {selection.confidence} CI"
     wide = np.fmax.reduce(marks[0], initial=1) > 10 * np.fmin.reduce(marks[0], initial=1)
-    axis, turned = Axis(stem, log=bool(wide)), 1 / marks[[0, 2, 1]]
+    axis, turned = Axis(stem, log=bool(wide)), inverted(marks)
     return pair_plot(selection, comparison, title, axis, marks, 1.0, sign, along, turned)
 
 

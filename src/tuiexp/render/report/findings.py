@@ -97,7 +97,9 @@ def _study(
     study = Study(name, trials)
     requests = views or dict.fromkeys(default_views(trials.design), Request())
     pinned = [
-        _pinned(found, pin) for pin in pins if (found := study.ask(pin.view, _request_of(pin)))
+        _pinned(found, pin)
+        for pin in pins
+        if (found := study.ask(pin.view, Request.of(**pin.options)))
     ]
     leading = 1 if pinned else leading
     for view, request in requests.items():
@@ -109,10 +111,6 @@ def _study(
             study.findings.append(_leading(found, study.findings) if leads else found)
     study.findings += [one for one in pinned if all(one is not own for own in study.findings)]
     return study
-
-
-def _request_of(pin: Pin) -> Request:
-    return Request.of(**pin.options)
 
 
 def plot_contents(plot: Plot | Heatmap) -> str:

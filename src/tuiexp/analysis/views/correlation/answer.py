@@ -20,6 +20,7 @@ from tuiexp.analysis.formatting.plots import (
 )
 from tuiexp.analysis.formatting.turns import turn_phrase
 from tuiexp.analysis.request import Request
+from tuiexp.comparison.running_stats import numeric_names
 from tuiexp.design.status import OK
 from tuiexp.errors import input_error, match_name
 from tuiexp.options import option
@@ -146,7 +147,7 @@ def other_value(selection: Selection) -> DerivedIndicator:
         selection.refuse("along", f"{option('against')} names the other value")
     if text := against or request.along:
         return derive(selection.trials, text, option("against" if against else "along"))
-    names = [name for name, one in selection.trials.indicators.items() if one.kind != "text"]
+    names = numeric_names(selection.trials.indicators)
     names += [name for name, drawn in design.noise.items() if drawn.numeric]
     sizes = [name for name in selection.varied if design.factor(name).numeric]
     names += sorted(sizes, key=lambda name: name != design.x)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tuiexp.analysis.compute.selection import Selection
 from tuiexp.analysis.views.growth.prediction import (
-    HIDDEN,
+    LAW_UNCLEAR,
     TOO_FEW,
     Prediction,
     asked_size,
@@ -168,4 +168,4 @@ def _fit(selection: Selection, every_size: Floats, batch: list[Curve]) -> None:
         larger = [curve.unfinished[every_size[curve.unfinished] > sizes[-1]] for curve in batch]
         found = predictions(selection, every_size, points, larger, fits, size)
         for curve, prediction in zip(batch, found, strict=True):
-            curve.prediction = Prediction(withheld=HIDDEN) if curve.hidden else prediction
+            curve.prediction = Prediction(withheld=LAW_UNCLEAR) if curve.hidden else prediction

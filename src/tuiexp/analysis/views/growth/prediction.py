@@ -15,7 +15,7 @@ from tuiexp.stats.growth_prediction import LEAST_SIZES, predict_costs
 WIDEST = 10
 """A prediction is withheld if the ends of its interval differ by more than this factor."""
 TOO_WIDE = f"the interval would span more than a factor of {WIDEST}"
-HIDDEN = "the cost changes too little over these sizes to show its law"
+LAW_UNCLEAR = "the cost changes too little over these sizes to show its law"
 TOO_FEW = f"testing a law needs {LEAST_SIZES} or more sizes"
 
 

@@ -13,6 +13,7 @@ from tuiexp.comparison.instances import row_means
 from tuiexp.comparison.score import Mean, from_scale, to_scale
 from tuiexp.comparison.verdicts import TOO_FEW
 from tuiexp.stats.estimate import Floats
+from tuiexp.stats.ratios import inverted
 from tuiexp.stats.significance import holm, sign_p
 from tuiexp.text import label
 
@@ -26,7 +27,7 @@ def ranked_fields(scores: SuiteScores, base: int) -> dict[str, Any]:
     if name == "harmonic":  # an interval of the reciprocal that holds 0 has no ends
         half[half >= -scaled] = np.nan
     ratios = _ratios_over_instances(scores, base) if table.is_sample else _ratios(scores, base)
-    speedup, low, high = ratios if scores.score.sign < 0 else 1 / ratios[[0, 2, 1]]
+    speedup, low, high = ratios if scores.score.sign < 0 else inverted(ratios)
     fields = {
         "rank": ranking.rank if ranking.indicator.better else np.full(count, None),
         "score": ranking.score,
