@@ -65,7 +65,7 @@ class Signature:
         return [argument.name for argument in self.arguments]
 
 
-HIDDEN = Signature("", (), takes_more=True, outputs=(), takes_more_values=True)
+UNKNOWN_SIGNATURE = Signature("", (), takes_more=True, outputs=(), takes_more_values=True)
 """The signature of a function that is imported or computed, and so can't be read."""
 
 
@@ -81,7 +81,7 @@ def signature_of(function: Any) -> Signature:
         plain = getattr(function, "py_func", function)
         parameters = inspect.signature(plain, **options).parameters.values()
     except (ValueError, TypeError):  # as for many that are written in C
-        return HIDDEN
+        return UNKNOWN_SIGNATURE
     kinds = {parameter.kind for parameter in parameters}
     return Signature(
         (inspect.getdoc(function) or "").partition("\n\n")[0],

@@ -28,7 +28,7 @@ from tuiexp.programs.function.local_imports import local_imports
 Settings = Mapping[str, Argument]
 Line = tuple[str, ...]
 
-VARYING = "\0"
+PER_TRIAL_VALUE = "\0"
 """Stands for a value that differs between trials. No file's name can contain it."""
 _WORD = re.compile(r"[^\s'\"`;:&|()<>=,]+")
 _MOST_SCRIPT_BYTES = 100_000
@@ -39,12 +39,12 @@ class _PerTrial(dict[str, Argument]):
     """A point's settings, with a marker for each placeholder that only a trial can fill."""
 
     def __missing__(self, name: str) -> str:
-        return VARYING
+        return PER_TRIAL_VALUE
 
 
 def executable(name: str, directory: Path, environment: Mapping[str, str]) -> str | None:
     """The path of the program that a command's first word names, if there is one."""
-    if VARYING in name:
+    if PER_TRIAL_VALUE in name:
         return None
     path = environment.get("PATH", os.environ.get("PATH"))
     return shutil.which(str(directory / name) if "/" in name else name, path=path)

@@ -8,7 +8,7 @@ from pathlib import Path
 from tuiexp.design.model import Command, CommandLine
 from tuiexp.errors import Problem
 from tuiexp.programs.command.named_files import (
-    VARYING,
+    PER_TRIAL_VALUE,
     Settings,
     executable,
     point_lines,
@@ -38,12 +38,12 @@ def missing_programs(
             for name in _fillings(word, own)
         }
         for name in sorted(names):
-            if name and VARYING not in name and not executable(name, directory, {}):
+            if name and PER_TRIAL_VALUE not in name and not executable(name, directory, {}):
                 remedy = _remedy(name, command, directory)
                 yield Problem(where, f"there is no program '{name}'", remedy)
     stdin = command.stdin
     for name in sorted({point_text(stdin, settings) for settings in everywhere if stdin}):
-        if VARYING not in name and not os.path.exists(directory / name):
+        if PER_TRIAL_VALUE not in name and not os.path.exists(directory / name):
             yield Problem("stdin", f"there is no file '{name}'", f"Paths start at {directory}.")
 
 

@@ -13,7 +13,12 @@ from tuiexp.design.model import function_named
 from tuiexp.errors import InputError, input_error, match_name, suggest
 from tuiexp.files import resolve_path
 from tuiexp.harness.functions.inputs import READY_MADE, SIZE
-from tuiexp.harness.functions.signatures import HIDDEN, FunctionArgument, Signature, signature_of
+from tuiexp.harness.functions.signatures import (
+    UNKNOWN_SIGNATURE,
+    FunctionArgument,
+    Signature,
+    signature_of,
+)
 from tuiexp.harness.libraries import is_installed
 from tuiexp.options import option
 from tuiexp.programs.function.interpreters import describe_python, import_folders, project_python
@@ -88,7 +93,7 @@ def _found(name: str, directory: Path, pythons: Collection[str]) -> Definition:
     if not all(part.isidentifier() for part in file.split(".")):
         raise input_error("", f"'{file}' is not a Python file", "Write file.py:function.")
     folders = [folder for python in others for folder in import_folders(python)]
-    unknown = Definition(f"{file}:{function}", function, HIDDEN, module=file)
+    unknown = Definition(f"{file}:{function}", function, UNKNOWN_SIGNATURE, module=file)
     if (spec := _module_spec(file, directory, folders)) is None:
         if others and function:
             return unknown
@@ -120,7 +125,7 @@ def _in_file(
     except InvalidSource:
         if not (others and function):
             raise
-        return Definition(f"{file}:{function}", function, HIDDEN, (path,))
+        return Definition(f"{file}:{function}", function, UNKNOWN_SIGNATURE, (path,))
     if (signature := read_signature(path, function)) is None:
         function = match_name(function, defined) or function
         signature = read_signature(path, function)
@@ -146,7 +151,7 @@ def _in_library(module: str, function: str, origin: Path) -> Signature:
         raise _no_function(module, function, functions_in(origin) if in_python else [])
     # A library may define its names in ways that its source doesn't show.
     signature = read_signature(origin, function) if in_python else None
-    return replace(signature, outputs=(), times_itself=False) if signature else HIDDEN
+    return replace(signature, outputs=(), times_itself=False) if signature else UNKNOWN_SIGNATURE
 
 
 def _no_function(file: str, function: str, defined: Sequence[str]) -> InputError:

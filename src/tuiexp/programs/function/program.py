@@ -31,7 +31,7 @@ from tuiexp.design.toml_fields import MAX_PROBLEMS
 from tuiexp.errors import InputError, Problem, input_error
 from tuiexp.harness.counters import COUNTER_NAMES, needs_quiet_machine, why_unavailable
 from tuiexp.harness.functions.inputs import LISTS, READY_MADE
-from tuiexp.harness.functions.signatures import HIDDEN, INPUT_REMEDY, ParameterSharing
+from tuiexp.harness.functions.signatures import INPUT_REMEDY, UNKNOWN_SIGNATURE, ParameterSharing
 from tuiexp.harness.job import Source
 from tuiexp.harness.session import Session
 from tuiexp.programs.function.arguments import (
@@ -84,7 +84,7 @@ class FunctionProgram(Program):
         self.any_parameters = any(one.signature.takes_more for one in self._definitions)
         sharing = ParameterSharing([*named], (), ())
         self.wants_input = bool(makers) or any(
-            s == HIDDEN or sharing.waiting(s) for s in signatures
+            s == UNKNOWN_SIGNATURE or sharing.waiting(s) for s in signatures
         )
         lacking = (one for one in self.parameters if one.required and one.name not in named)
         self._likely_input = next((one.name for one in lacking if one.type in (None, str)), None)

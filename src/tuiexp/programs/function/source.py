@@ -10,7 +10,12 @@ from pathlib import Path
 from tuiexp.design.indicator import CLOCKED
 from tuiexp.design.model import Value
 from tuiexp.errors import InputError, Problem, input_error
-from tuiexp.harness.functions.signatures import HIDDEN, FunctionArgument, Passing, Signature
+from tuiexp.harness.functions.signatures import (
+    UNKNOWN_SIGNATURE,
+    FunctionArgument,
+    Passing,
+    Signature,
+)
 
 MAX_BYTES = 5_000_000
 _CLOCK = re.compile(r"(\w+\.)?(perf_counter|process_time|thread_time|monotonic)(_ns)?|time\.time")
@@ -68,13 +73,13 @@ def read_signature(path: Path, name: str) -> Signature | None:
             case ast.Name(bound, ast.Store()) | ast.alias(bound, None) | ast.alias(_, bound) if (
                 bound in (name, "*")
             ):
-                return HIDDEN
+                return UNKNOWN_SIGNATURE
             case ast.ClassDef(bound) if bound == name:
-                return HIDDEN
+                return UNKNOWN_SIGNATURE
     if function is None:
         return None
     if dot:
-        return HIDDEN
+        return UNKNOWN_SIGNATURE
     docstring, spec = ast.get_docstring(function) or "", function.args
     positional = [*spec.posonlyargs, *spec.args]
     defaults = [*[None] * (len(positional) - len(spec.defaults)), *spec.defaults, *spec.kw_defaults]

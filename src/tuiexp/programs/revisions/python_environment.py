@@ -85,7 +85,7 @@ class ProjectPython:
                     yield path
 
 
-def project_python(python: str, directory: Path) -> ProjectPython | None:
+def inspect_python(python: str, directory: Path) -> ProjectPython | None:
     """None if that Python can't be asked."""
     variables = {name: text for name, text in os.environ.items() if name != "PYTHONPATH"}
     with suppress(OSError, ValueError, subprocess.SubprocessError):

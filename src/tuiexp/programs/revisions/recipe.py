@@ -26,8 +26,8 @@ from tuiexp.programs.revisions.newest_files import NewestFiles
 from tuiexp.programs.revisions.python_environment import (
     PROJECT_FILES,
     ProjectPython,
+    inspect_python,
     own_packages,
-    project_python,
 )
 from tuiexp.programs.suite import suite_files, suite_paths
 
@@ -141,13 +141,13 @@ class Recipe:
             return None
         if self.design.function:
             python = self.design.program.python
-            return project_python(python, self.directory) if python else None
+            return inspect_python(python, self.directory) if python else None
         templates = {measured_command(self.command, one): one for one in self.settings}
         lines = (point_lines(one, own, self.command.shell) for one, own in templates.items())
         words = [word for some in lines for line in some for word in line]
         choices = (*filter(_PYTHON.fullmatch, words), "python", "python3")
         found = next(filter(None, (executable(one, self.directory, {}) for one in choices)), None)
-        return project_python(found, self.directory) if found else None
+        return inspect_python(found, self.directory) if found else None
 
     @cached_property
     def packages(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ from tuiexp.files import file_hash, resolve_path
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import source_hash
 from tuiexp.programs.lookup import program_of
-from tuiexp.runner.dependencies.states import ABSENT, FileStates
+from tuiexp.runner.dependencies.states import NO_FILE, FileStates
 from tuiexp.store.file_record import ON_DISK, Dependency, FileRecord, checkout_file
 from tuiexp.text import label
 
@@ -114,7 +114,7 @@ def as_here(seen: Dependency, design: Design, host: str) -> Dependency:
         return seen
     if os.path.isabs(seen.name) or seen.kind != "contents":  # each machine may have its own
         own = states.fingerprint(states.path(seen.name), seen.kind)
-        known = seen.kind != "contents" or own != ABSENT
+        known = seen.kind != "contents" or own != NO_FILE
         return replace(seen, fingerprint=own) if known else replace(seen, certain=False)
     if seen.certain and os.path.exists(states.path(seen.name)):
         raise RunError(

@@ -14,7 +14,7 @@ from tuiexp.runner.dependencies.tracer import MODULE_SUFFIXES
 from tuiexp.store.file_record import Dependency, FileRecord, Kind
 from tuiexp.store.state import STATE
 
-ABSENT = "absent"
+NO_FILE = "absent"
 _MOST_HASHED_FOR_STATUS = 1 << 20
 
 
@@ -36,7 +36,7 @@ class FileStates:
 
     def fingerprint(self, path: str, kind: Kind) -> str:
         if not os.path.exists(path):
-            return ABSENT
+            return NO_FILE
         if kind == "listing":
             return self.listing_fingerprint(path, self.entries(path))
         if kind == "modules":

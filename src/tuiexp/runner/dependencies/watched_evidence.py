@@ -38,8 +38,8 @@ class WatchedEvidence:
         """Whether the trials of one point may use different files."""
         self.seen_to_vary = False
         self._has_steps = bool(command and (command.prepare or command.cleanup))
-        self._input_likes: set[tuple[str, str]] = set()
-        self._output_likes: set[tuple[str, str]] = set()
+        self._input_patterns: set[tuple[str, str]] = set()
+        self._output_patterns: set[tuple[str, str]] = set()
         """The folders and suffixes of the files that traced trials used, and that they wrote."""
         self._of_others: set[str] = set()
         """Files that were not opened in some attempt whose trials they seemed to belong to."""
@@ -48,11 +48,13 @@ class WatchedEvidence:
 
     def expect(self, inputs: Collection[str], outputs: Collection[str]) -> None:
         """Watch the folders of these files, since later trials may use others like them."""
-        for paths, likes in ((inputs, self._input_likes), (outputs, self._output_likes)):
+        for paths, patterns in ((inputs, self._input_patterns), (outputs, self._output_patterns)):
             for path in paths:
-                if (like := _like(path)) not in likes and self._files.is_own(path):
-                    likes.add(like)
-                    self._watch.watch(like[0])
+                if (pattern := _folder_and_suffix(path)) not in patterns and self._files.is_own(
+                    path
+                ):
+                    patterns.add(pattern)
+                    self._watch.watch(pattern[0])
 
     def unexplained(self, attempt: Attempt, is_explained: Callable[[str], bool]) -> set[str]:
         """The files that were read, and that no trial of the attempt is known to read."""
@@ -73,14 +75,18 @@ class WatchedEvidence:
             points = ALL_POINTS
         for path in sorted(self.new_outputs(attempt)):
             earlier = known.get(path) or known.get(path, "status")
-            likely = path in named or _like(path) in self._output_likes
+            likely = path in named or _folder_and_suffix(path) in self._output_patterns
             if path in attempt.read:
                 self._note_rewrite(path, attempt, likely=path in named, traced=traced)
             elif likely and not (earlier and earlier.certain) and os.path.lexists(path):
                 known.add_output(path)
         for path in sorted(reads):
             if path not in attempt.written and os.path.isfile(path):
-                alike = self.varies and not attempt.log and _like(path) in self._input_likes
+                alike = (
+                    self.varies
+                    and not attempt.log
+                    and _folder_and_suffix(path) in self._input_patterns
+                )
                 self.seen_to_vary |= alike
                 loaded = attempt.loads and not traced
                 known.add_input(path, "contents", points, certain=alike or loaded)
@@ -163,10 +169,10 @@ class WatchedEvidence:
 
     def _is_near(self, path: str) -> bool:
         """Whether it is in the project, or like a file that the trials use elsewhere."""
-        if self._watch.covers(path) or _like(path) in self._output_likes:
+        if self._watch.covers(path) or _folder_and_suffix(path) in self._output_patterns:
             return True
-        return self.varies and _like(path) in self._input_likes
+        return self.varies and _folder_and_suffix(path) in self._input_patterns
 
 
-def _like(path: str) -> tuple[str, str]:
+def _folder_and_suffix(path: str) -> tuple[str, str]:
     return os.path.dirname(path), os.path.splitext(path)[1]
