@@ -9,6 +9,7 @@ import numpy as np
 from tuiexp.comparison.rows import Rows
 from tuiexp.design.indicator import EXIT_CODE, MAX_RSS, WALL_TIME
 from tuiexp.design.model import CODE, COMMAND_FACTOR, PROGRAM_FACTOR, Design, Point
+from tuiexp.design.model.program import BENCHMARK_FACTOR
 from tuiexp.design.status import OK
 from tuiexp.programs.command.template import BRACES, fill, measured_command
 from tuiexp.store.csv_cells import csv_line
@@ -27,14 +28,11 @@ def unfinished_points(trials: Trials) -> list[int]:
 def results(trials: Trials, given_names: Collection[str | None]) -> Iterator[Result]:
     """An entry for each point. As in hyperfine, a rival goes by its line unless it was named."""
     design, left_out = trials.design, unfinished_points(trials)
-    rivals = (
-        COMMAND_FACTOR if design.program.command else CODE if design.statements else PROGRAM_FACTOR
-    )
     for index, point in enumerate(trials.points):
         if index in left_out or not len(rows := trials.at(index)):
             continue
         levels = dict(zip(design.factor_names, map(label, point), strict=True))
-        name = levels.pop(rivals, "")
+        name = levels.pop(_program_factor(design), "")
         result = {"command": name if name in given_names else _line(design, point), **_times(rows)}
         yield result | ({"parameters": dict(sorted(levels.items()))} if levels else {})
 
@@ -52,11 +50,20 @@ def as_csv(found: Sequence[Result]) -> str:
     return "".join(map(csv_line, lines))
 
 
+def _program_factor(design: Design) -> str:
+    """The factor whose levels say what is run, if the design has it."""
+    if design.program.benchmarks:
+        return BENCHMARK_FACTOR
+    if design.program.command:
+        return COMMAND_FACTOR
+    return CODE if design.statements else PROGRAM_FACTOR
+
+
 def _line(design: Design, point: Point) -> str:
     """What a point runs, with the values of its parameters."""
     settings = design.settings(point)
     if not (command := design.program.command):
-        rival = settings.get(CODE if design.statements else PROGRAM_FACTOR)
+        rival = settings.get(_program_factor(design))
         return str(design.program.name or design.program.code or rival)
     template = measured_command(command, settings)
     texts = {name: fill(f"{{{name}}}", settings) for name in settings if "{" not in name}
