@@ -18,7 +18,7 @@ from tuiexp.errors import InputError, Problem, input_error, match_name
 from tuiexp.options import option, spell_options
 from tuiexp.programs.validation import validate_design
 from tuiexp.runner.preflight import CheckedDesign, check_design
-from tuiexp.store.folder import DESIGN, RESULTS, Run, is_run, require_unused
+from tuiexp.store.folder import DESIGN, RESULTS, Run, is_run, is_runs_design, require_unused
 from tuiexp.store.upgrade import Upgrade
 
 
@@ -88,7 +88,7 @@ def prepare_file(
     name = "" if name == Path(DESIGN).stem else name  # which says nothing: the program names it
     path = path / DESIGN if is_run(path) else path
     document = read_document(path)
-    repeats_run = path.name == DESIGN and is_run(path.parent)
+    repeats_run = is_runs_design(path)
     if repeats_run and "directory" in document:
         from tuiexp.runner.provenance import relocated_design
 

@@ -198,6 +198,11 @@ def is_run(path: Path) -> bool:
     return (path / DESIGN).is_file() and ((path / STATE).exists() or (path / TRIALS).exists())
 
 
+def is_runs_design(file: Path) -> bool:
+    """Whether a file is the design that a run folder holds."""
+    return file.name == DESIGN and is_run(file.parent)
+
+
 def open_run(path: Path) -> Run:
     if not is_run(path):
         what = "there is no such folder"

@@ -19,7 +19,7 @@ from tuiexp.design.file import (
 )
 from tuiexp.design.keys.catalogue import top_level_names
 from tuiexp.errors import InputError, Problem, input_error
-from tuiexp.store.folder import DESIGN, Run, is_run, open_run
+from tuiexp.store.folder import Run, is_runs_design, open_run
 from tuiexp.tui.design.conditions import drop_unused_conditions
 from tuiexp.tui.design.row import Change
 
@@ -97,7 +97,7 @@ class Draft:
     @classmethod
     def of_file(cls, path: Path) -> "Draft":
         """Open a file. An example's paths start here, unless it comes with files of its own."""
-        if _is_runs_design(path):
+        if is_runs_design(path):
             with suppress(InputError):  # the form shows what is wrong with it
                 return cls.of_run(open_run(path.parent))
         text = read_text(path)
@@ -204,8 +204,4 @@ def check_target(path: Path) -> None:
 def _protected_kind(path: Path) -> str:
     if path.resolve().parent == EXAMPLES.resolve():
         return "an example"
-    return "a run's design" if _is_runs_design(path) else ""
-
-
-def _is_runs_design(path: Path) -> bool:
-    return path.name == DESIGN and is_run(path.parent)
+    return "a run's design" if is_runs_design(path) else ""
