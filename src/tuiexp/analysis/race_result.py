@@ -1,7 +1,7 @@
 """What `tuiexp race` prints as it ends: a compact table, perhaps a plot, and the verdict."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tuiexp.analysis.answer import Answer, Column, Row, Table
-from tuiexp.analysis.change_table import change_table
+from tuiexp.analysis.change_table import change_table, is_new
 from tuiexp.analysis.formatting.values import mean_cells, sd_text, shown_ends, two_digits
 from tuiexp.analysis.live.headline import headline_of
 from tuiexp.analysis.live.reading import RunReading
 from tuiexp.analysis.views import analyze
+from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.gate import GateResult, checked_comparisons, gate_result, gate_sentence
 from tuiexp.comparison.ranking import ratios_of_means
 from tuiexp.comparison.rivals import Rivals, level_name, rivals_of
@@ -21,15 +22,16 @@ from tuiexp.comparison.rules import score_of
 from tuiexp.comparison.running_stats import checked_names
 from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS
-from tuiexp.design.model import ABSENT, Design, Value
+from tuiexp.design.keys.suite import LEFT_OUT
+from tuiexp.design.model import ABSENT, BENCHMARK_FACTOR, Design, Value
 from tuiexp.design.revisions.revision import REVISION_FACTOR, UNUSABLE, WORKING_TREE, is_history
 from tuiexp.errors import InputError
 from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import Run
-from tuiexp.text import MISSING, interval, label
+from tuiexp.text import MISSING, interval, label, listing
 
 _BAR_CELLS = 10
-_MOST_COLUMNS, _MOST_REGRESSIONS = 6, 3
+_MOST_COLUMNS, _MOST_NAMED = 6, 3
 _FEWEST_SIZES, _NARROWEST_SPAN = 3, 8
 _TITLES = {CPU_TIME.name: "cpu", MAX_RSS.name: "memory"}
 
@@ -56,7 +58,8 @@ def race_result(
     headline = headline_of(reading, name, rivals)
     ranked = design.rivals not in (None, REVISION_FACTOR) and not (gate or baseline)
     table = _table(reading, name, rivals, bar, ranked=ranked)
-    result = RaceResult(Answer(headline.sentence, "", table, (), headline.cautions))
+    notes = (*headline.cautions, *_left_out_notes(design))
+    result = RaceResult(Answer(headline.sentence, "", table, (), notes))
     if rivals and not ranked:
         result = _against_baseline(reading, rivals, result.answer, gate=gate)
     answer = result.answer
@@ -87,7 +90,20 @@ def _against_baseline(
     changes, others = change_table(each)
     table = changes if len(rivals.members) > 1 or len(each) > 1 else answer.table
     answer = replace(answer, table=table, sentence=f"{sentence} {others}".strip())
+    answer = replace(answer, notes=(*answer.notes, *_new_notes(each[0])))
     return RaceResult(answer, gate_result(*each) if gate else None, changes)
+
+
+def _left_out_notes(design: Design) -> Iterator[str]:
+    if left_out := [f"{name} ({why})" for name, why in (LEFT_OUT.get(design) or {}).items()]:
+        yield f"The suite has benchmarks that were not run: {listing(left_out, _MOST_NAMED)}."
+
+
+def _new_notes(comparison: Comparison) -> Iterator[str]:
+    level, points = comparison.rivals.layout.level, comparison.pairs.a[is_new(comparison)]
+    if new := list(dict.fromkeys(label(level(point, BENCHMARK_FACTOR)) for point in points)):
+        verb, they = ("is", "it") if len(new) == 1 else ("are", "them")
+        yield f"{listing(new, _MOST_NAMED)} {verb} new: the baseline can't run {they}."
 
 
 def _shows_growth(design: Design) -> bool:

@@ -15,8 +15,9 @@ from tuiexp.comparison.instance_wording import wording_of
 from tuiexp.comparison.regression import cleared, more_unfinished, one_sided, worse
 from tuiexp.comparison.settings import point_setting
 from tuiexp.design.indicator import CALL_TIMES, CLOCKED
+from tuiexp.design.model import BENCHMARK_FACTOR
 from tuiexp.options import option
-from tuiexp.text import listing
+from tuiexp.text import label, listing
 
 _MOST_NAMED = 3
 
@@ -69,8 +70,9 @@ def regressions(*comparisons: Comparison) -> list[str]:
     for comparison in (one.conclusive for one in comparisons):
         words, rivals = wording_of(comparison), comparison.pairs.a.tolist()
         for pair in np.flatnonzero(_shown_worse(comparison, comparisons)).tolist():
-            claim = words.claim(pair, rivals[pair])
-            found.append(_sentence(claim, comparison, pair, named=len(comparisons) > 1))
+            subject = _benchmark(comparison, pair)
+            claim, named = words.claim(pair, rivals[pair], subject), len(comparisons) > 1
+            found.append(_sentence(claim, comparison, pair, named=named, placed=not subject))
     first = comparisons[0].conclusive
     points, name = first.estimates.points, first.rivals.name
     lost = points.trials - points.ok
@@ -164,8 +166,18 @@ def _margin(comparison: Comparison) -> str:
     return comparison.estimates.margin.describe(comparison.estimates.indicator.unit)
 
 
-def _sentence(text: str, comparison: Comparison, pair: int, *, named: bool) -> str:
-    """The text with its pair's setting and, if it is to be `named`, the indicator."""
-    setting = point_setting(comparison.rivals, comparison.pairs.a[pair])
+def _benchmark(comparison: Comparison, pair: int) -> str:
+    """The pair's benchmark, if nothing else tells it from the other pairs."""
+    rivals = comparison.rivals
+    if len(rivals.names) > 2 or [*rivals.others] != [BENCHMARK_FACTOR] or comparison.sample:
+        return ""
+    return label(rivals.layout.level(comparison.pairs.a[pair], BENCHMARK_FACTOR))
+
+
+def _sentence(
+    text: str, comparison: Comparison, pair: int, *, named: bool, placed: bool = True
+) -> str:
+    """The text with its pair's setting if it is `placed`, and the indicator if that is `named`."""
+    setting = point_setting(comparison.rivals, comparison.pairs.a[pair]) if placed else ""
     indicator = f"in {comparison.estimates.indicator.name}, " if named else ""
     return f"{indicator}{text} {setting}".rstrip() + "."

@@ -1,0 +1,253 @@
+"""Existing pytest-benchmark and asv suites. Their slowdowns are sleeps, which load can't hide."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from git_repository import commit
+from observed import write
+from support import csv_rows
+
+from tuiexp import race
+from tuiexp.cli.group import tuiexp
+from tuiexp.errors import InputError
+from tuiexp.harness.suites.names import full_name, selected, short_names
+from tuiexp.programs.suite import suite_files
+
+NAMES = [
+    "b/test_a.py::test_parse[1.5-a/b]",
+    "b/test_a.py::test_parse[large]",
+    "b/test_a.py::test_load",
+    "b/test_b.py::test_load",
+    "b/test_b.py::TestX::test_reload",
+    "text.Wrap.time_wrap(10, 'a.b')",
+    "text.Fold.time_wrap",
+]
+PYTEST = """
+import itertools, os, pytest
+
+@pytest.fixture(params=[1, 2], ids=["small", "large"])
+def size(request, monkeypatch, tmp_path):
+    assert "SIZE" not in os.environ
+    monkeypatch.setenv("SIZE", str(request.param))
+    (tmp_path / "size").write_text(str(request.param))
+    yield tmp_path / "size"
+    with open("torn-down", "a") as log:
+        log.write(".")
+
+def test_fixtures(benchmark, size):
+    def work():
+        assert size.read_text() == os.environ["SIZE"]
+        return itertools.count()
+    assert next(benchmark(work)) == 0
+
+def test_set_up(benchmark):
+    benchmark.pedantic(list.pop, setup=lambda: (([1],), {}), rounds=5)
+
+def test_once(benchmark):
+    benchmark.pedantic([1].pop)
+
+def test_wrong(benchmark):
+    assert benchmark(int) == 1, "a wrong result"
+
+def test_skipped(benchmark):
+    pytest.skip("there is no GPU")
+
+def test_ordinary():
+    assert False
+"""
+ASV = """
+from .data import ITEMS
+
+def setup(*_):
+    global READY
+    READY = True
+
+class Sizes:
+    params = [1, 2], ["a", None]
+    def setup(self, size, word):
+        if word is None and size == 2:
+            raise NotImplementedError
+        self.size = size
+    def time_read(self, size, word):
+        assert READY and self.size == size
+    def peakmem_read(self, size, word): pass
+
+class Changes:
+    def setup(self):
+        self.items = list(ITEMS)
+    def time_pop(self):
+        self.items.pop()
+
+class Cached:
+    def setup_cache(self):
+        open("file", "w").write("7")
+        return 7
+    def time_file(self, cached):
+        assert int(open("file").read()) == cached
+"""
+SHOP = "import time\ndef parse(): time.sleep({})\ndef render(): time.sleep(0.002)\n"
+SUITE = """
+import shop
+def test_parse(benchmark): benchmark(shop.parse)
+def test_render(benchmark): benchmark(shop.render)
+"""
+FIRST = {"shop.py": SHOP.format(0.002), "benchmarks/test_shop.py": SUITE}
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch, private_home):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")
+
+
+def command(*words):
+    shutil.rmtree("../run", ignore_errors=True)
+    result = CliRunner().invoke(tuiexp, (*words, "-o", "../run"), catch_exceptions=False)
+    return result.exit_code, " ".join(result.output.split())
+
+
+def check(*options, path="benchmarks"):
+    words = "--revisions", "HEAD~1,HEAD", "--fail-on-regression", "--margin", "100%"
+    return command("race", "--benchmarks", path, *words, *options)
+
+
+def statuses():
+    return {(row["benchmark"], row["status"]) for row in csv_rows("../run/trials.csv")}
+
+
+def test_a_short_name_leads_back_to_its_benchmark():
+    short = short_names(NAMES)
+    assert list(short.values()) == [
+        "test_parse[1.5-a/b]",
+        "test_parse[large]",
+        "test_a.py::test_load",
+        "test_b.py::test_load",
+        "test_reload",
+        "Wrap.time_wrap(10, 'a.b')",
+        "Fold.time_wrap",
+    ]
+    assert [full_name(name, NAMES) for name in short.values()] == NAMES
+    assert full_name("test_load", NAMES) is None
+
+
+@pytest.mark.parametrize(
+    ("pattern", "chosen"),
+    [
+        ("parse[large]", [1]),
+        ("time_wrap(10, 'a.b')", [5]),
+        ("load and not (test_a or testx)", [3]),
+        ("Fold|reload$", [4, 6]),
+        ("nothing", []),
+    ],
+)
+def test_a_pattern_selects(pattern, chosen):
+    assert selected(pattern, NAMES) == [NAMES[index] for index in chosen]
+
+
+@pytest.mark.parametrize(
+    ("path", "taken"),
+    [
+        ("benchmarks", {"benchmarks"}),
+        ("benchmarks/test_a.py", {"benchmarks"}),
+        ("shop", {"shop/tests"}),
+        ("speed", {"speed"}),
+        (".", {"benchmarks", "shop/tests"}),
+    ],
+)
+def test_the_code_under_test_is_no_part_of_the_suite(path, taken):
+    files = "conftest.py shop/core.py shop/tests/a.py benchmarks/test_a.py speed/sort.py"
+    assert suite_files(path, files.split()) == {*taken, "conftest.py"}
+
+
+@pytest.mark.slow
+def test_a_pytest_suite_runs_unchanged():
+    write({"benchmarks/test_all.py": PYTEST})
+    write({"pytest.ini": "[pytest]\naddopts = --benchmark-skip -n 2 -m unit\n"})
+    _, said = command("race", "--benchmarks", "benchmarks", "--runs", "2")
+    working = "test_fixtures[small]", "test_fixtures[large]", "test_set_up", "test_once"
+    assert statuses() == {*((name, "ok") for name in working), ("test_wrong", "failed")}
+    assert "a wrong result" in said
+    assert "test_skipped (there is no GPU)" in said
+    assert len(Path("torn-down").read_text()) == 2 * 4  # to list, to trace, to check and to time
+
+
+@pytest.mark.slow
+def test_an_asv_suite_runs_unchanged():
+    write({"asv.conf.json": '{\n// "benchmark_dir": "other",\n"benchmark_dir": "speed"}'})
+    for name, text in {"__init__": "", "data": "ITEMS = [1]", "cases": ASV}.items():
+        write({f"speed/{name}.py": text})
+    results = race(benchmarks=".", runs=2, out="../run")
+    read = "time_read(1, 'a')", "time_read(1, None)", "time_read(2, 'a')"
+    assert statuses() == {(name, "ok") for name in (*read, "time_pop", "time_file")}
+    assert "peakmem_read" in results.markdown()
+
+
+@pytest.mark.slow
+def test_bad_suites_are_refused():
+    write({"benchmarks/test_shop.py": "def test_parse(benchmark): benchmark(int)"})
+    with pytest.raises(InputError, match="The suite has test_parse"):
+        race(benchmarks="benchmarks", benchmark_pattern="render")
+    with pytest.raises(InputError, match="not a valid expression"):
+        race(benchmarks="benchmarks", benchmark_pattern="a and")
+    write({"benchmarks/test_broken.py": "import absent"})
+    with pytest.raises(InputError, match=r"test_broken.py can't be imported.*absent"):
+        race(benchmarks="benchmarks")
+
+
+@pytest.mark.slow
+def test_a_check_runs_the_newest_suite_and_names_what_is_slower_or_new():
+    hiding = SUITE.replace("(shop.parse)", "(lambda: [shop.parse() for _ in range(15)])")
+    commit("fast", {**FIRST, "benchmarks/test_shop.py": hiding})
+    new = f"{SUITE}def test_added(benchmark): benchmark(shop.added)\n"
+    commit("slow", {"shop.py": f"{SHOP.format(0.03)}added = int\n", "benchmarks/test_shop.py": new})
+    status, said = check("--export-markdown", "../table.md", path=".")
+    assert status == 1
+    assert "Regression: test_parse is" in said
+    table = Path("../table.md").read_text().replace("\\", "")
+    cells = [[cell.strip() for cell in line.split("|")] for line in table.splitlines()]
+    verdicts = {row[1]: row[-2] for row in cells if len(row) > 1}
+    assert (verdicts["test_parse"], verdicts["test_added"]) == ("slower", "new")
+    profile = CliRunner().invoke(tuiexp, ["profile", "../run", "--csv"]).stdout
+    assert "shop.py:2" in profile.splitlines()[1]
+    assert check("-k", "not parse")[0] == 0
+
+
+@pytest.mark.slow
+def test_only_the_noisy_benchmark_gets_more_rounds():
+    noisy = "import random, time\ndef parse(): time.sleep(random.choice([0.001, 0.03]))\n"
+    commit("noisy", {**FIRST, "shop.py": f"{noisy}def render(): time.sleep(0.02)\n"})
+    options = "--max-runs", "40", "--seconds", "60", "--set", "stop.precision=0.3", "--set", "seed=1"
+    command("race", "--benchmarks", "benchmarks", *options)
+    names = [row["benchmark"] for row in csv_rows("../run/trials.csv")]
+    assert names.count("test_render") < names.count("test_parse")
+
+
+@pytest.mark.slow
+def test_a_suite_that_runs_none_of_a_revisions_code_does_not_pass():
+    files = {"benchmarks/shop.py": FIRST["shop.py"], "benchmarks/test_shop.py": SUITE}
+    commit("fast", {**files, "pytest.ini": ""})
+    commit("slow", {"benchmarks/shop.py": SHOP.format(0.03)})
+    status, said = check()
+    assert status == 3
+    assert "no file of that revision's own" in said
+
+
+@pytest.mark.slow
+def test_a_range_and_a_bisection_find_the_commit():
+    commit("first", FIRST)
+    commit("notes")
+    slow = commit("slow", {"shop.py": SHOP.format(0.03)})
+    commit("more notes")
+    words = "HEAD~3..HEAD", "--benchmarks", "benchmarks"
+    with pytest.raises(InputError, match="test_parse and test_render"):
+        race(revisions=words[0], benchmarks=words[2], set={"stop.goal": "bisect"})
+    status, said = command("bisect", *words, "-k", "parse")
+    assert status == 0
+    assert slow in said
+    _, said = command("race", "--revisions", *words, "--runs", "10")
+    assert f"{slow[:7]} 'slow' is" in said
+    assert "test_parse" in said
