@@ -3,10 +3,12 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from git_repository import commit
 from observed import write
+from steered import counts_by, steered
 from support import csv_rows
 
 from tuiexp import race
@@ -94,6 +96,14 @@ def test_parse(benchmark): benchmark(shop.parse)
 def test_render(benchmark): benchmark(shop.render)
 """
 FIRST = {"shop.py": SHOP.format(0.002), "benchmarks/test_shop.py": SUITE}
+SIMULATED = f"""
+benchmarks = ["."]
+indicators = ["wall_time"]
+trials = 2000
+factors = {{ version = ["old", "new"], benchmark = {[f"b{n}" for n in range(20)]} }}
+stop.goal = "regression"
+outputs.margin = "5%"
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -163,6 +173,34 @@ def test_the_code_under_test_is_no_part_of_the_suite(path, taken):
     assert suite_files(path, files.split()) == {*taken, "conftest.py"}
 
 
+def simulated_check(seed, slowdown):
+    """Of 20 benchmarks, b0 is slower by this much and b1 is noisy. Gives the rounds and the end."""
+    rng = np.random.default_rng(seed)
+
+    def measure(trial, version, benchmark):
+        slower = slowdown * ((version, benchmark) == ("new", "b0"))
+        return (1 + slower) * rng.lognormal(0, 0.15 if benchmark == "b1" else 0.02, len(trial))
+
+    trials, ending = steered(SIMULATED, measure)
+    return counts_by(trials, "benchmark"), ending
+
+
+def test_only_a_noisy_benchmark_gets_many_rounds():
+    rounds, ending = simulated_check(1, 0)
+    assert ending.startswith("no regression")
+    assert rounds.pop("b1") > 2 * max(rounds.values())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("slowdown", "wrong", "most"),
+    [(0, "a regression", 0), (0.052, "no regression", 3), (0.1, "no regression", 0)],
+)
+def test_a_check_of_many_benchmarks_is_rarely_wrong(slowdown, wrong, most):
+    endings = [simulated_check(seed, slowdown)[1] for seed in range(40)]
+    assert sum(ending.startswith(wrong) for ending in endings) <= most
+
+
 @pytest.mark.slow
 def test_a_pytest_suite_runs_unchanged():
     write({"benchmarks/test_all.py": PYTEST})
@@ -214,16 +252,6 @@ def test_a_check_runs_the_newest_suite_and_names_what_is_slower_or_new():
     profile = CliRunner().invoke(tuiexp, ["profile", "../run", "--csv"]).stdout
     assert "shop.py:2" in profile.splitlines()[1]
     assert check("-k", "not parse")[0] == 0
-
-
-@pytest.mark.slow
-def test_only_the_noisy_benchmark_gets_more_rounds():
-    noisy = "import random, time\ndef parse(): time.sleep(random.choice([0.001, 0.03]))\n"
-    commit("noisy", {**FIRST, "shop.py": f"{noisy}def render(): time.sleep(0.02)\n"})
-    options = "--max-runs", "40", "--seconds", "60", "--set", "stop.precision=0.3", "--set", "seed=1"
-    command("race", "--benchmarks", "benchmarks", *options)
-    names = [row["benchmark"] for row in csv_rows("../run/trials.csv")]
-    assert names.count("test_render") < names.count("test_parse")
 
 
 @pytest.mark.slow

@@ -30,6 +30,8 @@ class Comparison:
     """Whether to compare all pairs, however many rivals there are."""
     sample: InstanceTable | None = None
     """The instances that it is over, if its points are the rows of their table."""
+    singly: bool = False
+    """Whether each pair has all of alpha. That is right for a claim which needs every pair."""
 
     @property
     def rivals(self) -> Rivals:
@@ -76,6 +78,8 @@ class Comparison:
     @property
     def family(self) -> int:
         """How many tests share alpha. A leader is chosen by the data, so every pair counts."""
+        if self.singly:
+            return 1
         return self.rivals.pair_count if self.against_leaders else len(self.pairs.a)
 
     @cached_property

@@ -26,6 +26,7 @@ class LeadTest:
     At a fixed size these are t tests with Holm's adjustment. Otherwise they are confidence
     sequences, each at its share of alpha. A short run that was extended may end before those
     start. At that `last_look` it gets t tests that are strict enough to follow earlier looks.
+    With `every_look`, those t tests take the place of the sequences altogether.
     """
 
     def __init__(
@@ -37,13 +38,13 @@ class LeadTest:
         *,
         fixed_size: bool,
         last_look: int = 0,
+        every_look: bool = False,
     ) -> None:
         self.gaps, self.margin = pairs.difference, margin
         self._alpha, self._family, self._fixed = alpha, max(family, 1), fixed_size
-        self._look = last_look
-        self._at_last_look = (self.gaps.count == last_look) & (
-            LAST_LOOK_FROM <= last_look < SEQUENCE_FROM
-        )
+        count = self.gaps.count
+        at_last_look = (count == last_look) & (last_look < SEQUENCE_FROM)
+        self._strict = (at_last_look | every_look) & (count >= LAST_LOOK_FROM)
         rounding = np.fmax(_STEADY * np.abs(self.gaps.mean), ROUNDING * np.abs(pairs.first.mean))
         self.constant: Flags = self.gaps.error <= rounding
         """Whether the difference is the same in every observation."""
@@ -62,14 +63,9 @@ class LeadTest:
         else:
             alpha = self._alpha / self._family
             p = sequence_p(excess / gaps.error, gaps.count, alpha)
-            if self._at_last_look.any():
-                strict = (
-                    2
-                    * stdtr(gaps.df, -excess / gaps.error)
-                    * alpha
-                    / watched_alpha(alpha, self._look)
-                )
-                p = np.where(self._at_last_look, strict, p)
+            if self._strict.any():
+                penalty = alpha / watched_alpha(alpha, gaps.count)
+                p = np.where(self._strict, 2 * stdtr(gaps.df, -excess / gaps.error) * penalty, p)
         # A difference that never varies has no t statistic, and is left to the sign test.
         unanimous = np.where(excess > 0, self.sign_p(gaps.count, gaps.count), 1.0)
         return np.where(self.constant, unanimous, p)
@@ -94,7 +90,10 @@ class LeadTest:
         if self._fixed:
             return np.array(self.gaps.half_width(alpha))
         sequence = np.array(self.gaps.error * sequence_factor(self.gaps.count, alpha))
-        if not self._at_last_look.any():
+        if not self._strict.any():
             return sequence
-        strict = self.gaps.half_width(watched_alpha(alpha, self._look))
-        return np.where(self._at_last_look, strict, sequence)
+        from scipy.special import stdtrit
+
+        gaps = self.gaps
+        strict = -stdtrit(gaps.df, watched_alpha(alpha, gaps.count) / 2) * gaps.error
+        return np.where(self._strict, strict, sequence)

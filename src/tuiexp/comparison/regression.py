@@ -14,8 +14,12 @@ from tuiexp.stats.groups import Indexes
 
 
 def one_sided(comparison: Comparison) -> Comparison:
-    """The conclusive comparison at twice alpha, so that each end of an interval is at alpha."""
-    return replace(comparison, alpha=2 * comparison.alpha).conclusive
+    """The conclusive comparison at twice alpha, so that each end of an interval is at alpha.
+
+    A suite passes only if all its benchmarks do, so their number can't make a false pass likelier.
+    """
+    singly = comparison.estimates.rules.of_suite and not comparison.estimates.fixed_size
+    return replace(comparison, alpha=2 * comparison.alpha, singly=singly).conclusive
 
 
 def worse(comparison: Comparison) -> Flags:

@@ -20,7 +20,7 @@ from tuiexp.comparison.verdicts import (
 from tuiexp.stats.estimate import Floats, too_skewed
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.ratios import fieller
-from tuiexp.stats.sequences import SEQUENCE_FROM
+from tuiexp.stats.sequences import LAST_LOOK_FROM, SEQUENCE_FROM
 
 _FAR_APART = 5
 """A gap of so many of the better rival's standard deviations is not explained by its skew."""
@@ -55,6 +55,7 @@ class PairJudge:
             family,
             fixed_size=estimates.fixed_size,
             last_look=estimates.rules.last_look,
+            every_look=estimates.rules.of_suite,
         )
         self._constant = self._test.constant
         means = self._points.capped
@@ -142,6 +143,7 @@ class PairJudge:
             return np.zeros(len(pairs.a), bool)  # their observations are not rounds
         skewed = self._bad_tail_unknown
         early = (self._gaps.count < SEQUENCE_FROM) & (not self._estimates.fixed_size)
+        early &= (self._gaps.count < LAST_LOOK_FROM) | (not rules.of_suite)
         return np.array(skewed[pairs.a] | skewed[pairs.b] | early | self._constant)
 
     def _ratio(self, half: Floats) -> Floats:

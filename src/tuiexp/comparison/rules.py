@@ -35,6 +35,8 @@ class Rules:
     """How many consecutive trials make one observation."""
     last_look: int = 0
     """The observations of a point that has had all of its trials."""
+    of_suite: bool = False
+    """Whether each setting is a benchmark that stops by itself, and so is judged early."""
     weighted: bool = False
     """Whether the trials have the weights of importance sampling."""
     drops_rivals: bool = False
@@ -57,6 +59,7 @@ def rules_of(design: Design, indicator: Indicator, timed_out_at: Floats | None =
         limit_name="CPU limit" if design.limits.cpu_limit else "timeout",
         block=design.variance.block,
         last_look=design.trials // design.variance.block,
+        of_suite=bool(design.program.benchmarks),
         weighted=bool(design.variance.importance),
         drops_rivals=strategy_of(design).compares_every_pair,
     )

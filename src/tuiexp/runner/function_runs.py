@@ -43,7 +43,7 @@ class FunctionRun:
         recorded = run.environment()
         self._project = recorded_python(recorded) if resumed else default_python(run.design)
         self._python, self._why_own = self._project, ""
-        chosen = resumed or run.design.program.python
+        chosen = resumed or run.design.program.python or run.design.program.benchmarks
         self._untried = [] if chosen or self._project == sys.executable else [sys.executable]
         """The Pythons to try next. If tuiexp's fails too, the project's reports its own error."""
         self._untried += [self._project] * len(self._untried)

@@ -45,16 +45,16 @@ def sequential_sign_p(wins: Floats, count: Floats) -> Floats:
     return np.array(np.minimum(2 * np.exp(-np.maximum(wealth, 0)), 1))
 
 
-def watched_alpha(alpha: float, rounds: float) -> float:
+def watched_alpha(alpha: float, rounds: Any) -> Any:
     """The level for a test that is repeated after each round, so that all together keep `alpha`.
 
     It is the two-sided tail beyond Robbins's normal-mixture boundary.
     """
     from scipy.special import ndtr
 
-    rounds = max(rounds, 1)
+    rounds = np.maximum(rounds, 1)
     boundary = np.sqrt((1 + 1 / rounds) * (np.log(rounds + 1) - 2 * np.log(alpha)))
-    return float(2 * ndtr(-boundary))
+    return 2 * ndtr(-boundary)
 
 
 def _tuning(alpha: Any) -> Any:

@@ -103,7 +103,9 @@ def verdict_method(comparison: Comparison, test: str = "") -> str:
     else:
         kind = "paired differences" if pairs.paired.all() else "differences of means"
         method = f"Confidence sequence on {kind} at {alpha}, safe to watch"
-        if LAST_LOOK_FROM <= estimates.rules.last_look < SEQUENCE_FROM:
+        if estimates.rules.of_suite:
+            method = f"t tests on {kind} with Robbins's boundary at {alpha}, safe to watch"
+        elif LAST_LOOK_FROM <= estimates.rules.last_look < SEQUENCE_FROM:
             method += ", with Robbins's boundary at the last round"
     if estimates.margin:
         method += f", with a margin of {estimates.margin.describe(estimates.indicator.unit)}"

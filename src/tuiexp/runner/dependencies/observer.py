@@ -11,6 +11,7 @@ from tuiexp.files import file_time
 from tuiexp.programs.command.set_up_products import overwritten_by_set_up
 from tuiexp.programs.interface import Program
 from tuiexp.programs.revisions import RevisionsProgram
+from tuiexp.programs.suite import suite_paths
 from tuiexp.runner.dependencies.attempts import Attempt, changed_during_run
 from tuiexp.runner.dependencies.call_log import CallLog, Uses
 from tuiexp.runner.dependencies.inotify import FolderWatch
@@ -48,7 +49,10 @@ class Observer:
         self.is_command = bool(design.program.command)
         self._known = KnownFiles(design.directory)
         self._files = UserFiles(
-            design.directory, run_folder, () if self.is_command else _CHECKED_PACKAGES
+            design.directory,
+            run_folder,
+            () if self.is_command else _CHECKED_PACKAGES,
+            suite_paths(design),
         )
         self._watch = FolderWatch()
         self._traced = TracedEvidence(self._known, self._files, command=self.is_command)

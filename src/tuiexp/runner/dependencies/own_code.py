@@ -128,6 +128,8 @@ class OwnCodeCheck:
             if not (real := Path(os.path.realpath(path))).is_relative_to(folder):
                 continue
             name, absent = str(real.relative_to(folder)), not os.path.exists(path)
+            if name.startswith(".git/"):
+                continue
             if letter == tracer.SEARCH:
                 for module in (os.path.normpath(f"{name}/{word}") for word in words):
                     if not (os.path.exists(folder / module) or newest.has(module)):

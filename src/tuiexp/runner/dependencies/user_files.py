@@ -36,12 +36,19 @@ class UserFiles:
     """Tells the user's files from those of the system, of Python, of caches and of tuiexp."""
 
     def __init__(
-        self, directory: Path, run_folder: Path | None, checked_packages: Sequence[str]
+        self,
+        directory: Path,
+        run_folder: Path | None,
+        checked_packages: Sequence[str],
+        suites: Sequence[Path] = (),
     ) -> None:
         """All in the design's `directory` is the user's, wherever that lies.
 
-        The versions of the `checked_packages` are compared elsewhere.
+        The versions of the `checked_packages` are compared elsewhere. On its way to the `suites`,
+        pytest looks at every entry of every folder, and that makes none of them an input.
         """
+        self._passed = {str(folder) for suite in suites for folder in suite.parents}
+        self._scanned = {*self._passed, *map(str, suites)}
         self._own = os.path.join(directory, "")
         others = [user_cache_dir(), os.environ.get("NUMBA_CACHE_DIR")]
         if not directory.is_relative_to(sys.base_prefix) and sys.base_prefix != "/usr/local":
@@ -73,6 +80,8 @@ class UserFiles:
         if kind == "status" and not path.startswith(self._own) and os.path.isdir(path):
             return None
         folder = os.path.dirname(path) if kind == "status" else path
+        if folder in {"status": self._scanned, "listing": self._passed}.get(kind, ()):
+            return None
         return None if kind != "contents" and self.is_hidden(folder) else (path, kind)
 
     def is_own(self, path: str) -> bool:

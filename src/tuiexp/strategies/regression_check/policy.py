@@ -13,6 +13,7 @@ from tuiexp.comparison.gate import (
     undecided,
 )
 from tuiexp.comparison.running_stats import RunningStats, checked_names
+from tuiexp.stats.sequences import LAST_LOOK_FROM
 from tuiexp.strategies.race.policy import RacePolicy
 
 _EARLY_LOOK = 6
@@ -26,7 +27,9 @@ class RegressionPolicy(RacePolicy):
 
     def __init__(self, stats: RunningStats) -> None:
         super().__init__(stats)
-        self._first_look, self._last_look = self.checkpoint, 0
+        if self._design.program.benchmarks:
+            self.checkpoint = self._design.variance.block * max(LAST_LOOK_FROM, self.min_rounds)
+        self._first_look, self._final_look = self.checkpoint, 0
         if self._design.has_limits:  # a baseline that hangs takes its whole limit in each round
             self.checkpoint = self._design.variance.block * max(_EARLY_LOOK, self.min_rounds)
 
@@ -76,7 +79,7 @@ class RegressionPolicy(RacePolicy):
         if not self._design.program.benchmarks:
             return ~nothing if result == GateResult.UNDECIDED and not hopeless.any() else nothing
         if result == GateResult.REGRESSION:
-            self._last_look = self._last_look or _AFTER_REGRESSION * self.start
-            if self.start >= self._last_look:
+            self._final_look = self._final_look or _AFTER_REGRESSION * self.start
+            if self.start >= self._final_look:
                 return nothing
         return in_pairs(first, undecided(*checked) & ~hopeless)
