@@ -32,6 +32,8 @@ class Session(ABC):
     """The indicators that the function reports itself."""
     forks_trials: bool = False
     """Whether each trial runs in a fork, which the session ends if it passes a limit."""
+    may_time_first_calls: bool = True
+    """Whether the warm-up is to find out if its first call differs from later ones."""
     longest_looped: float = float("inf")
     """The seconds of a call in a loop, beyond which a single call gives the truer time."""
     needs_new_worker: bool = False

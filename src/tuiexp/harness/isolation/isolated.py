@@ -122,7 +122,7 @@ class IsolatedSession(TrialByTrial):
         if isinstance(probe, TrialResult):
             return probe
         cold, finds = probe.result.call, self._job.timed and self._job.users_code
-        cached = False
+        cached, finds = False, finds and self._session.may_time_first_calls
         if probe.harmless(_MAX_SECONDS_IN_TEMPLATE) and not (warmed or probe.has_threads):
             if finds and cold.wall < LONGEST_TRACED:
                 count = partial(library_saves_lines, self._runner, self._state, trial)

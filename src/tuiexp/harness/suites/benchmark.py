@@ -4,8 +4,8 @@ import random
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -53,7 +53,12 @@ class Suite(ABC):
 
 
 class BenchmarkSession(PerTrialSession):
-    """Times one benchmark. As in its own tool, a result that is lazy is left as it is."""
+    """Times one benchmark. As in its own tool, a result that is lazy is left as it is.
+
+    One wait for the processor can outweigh a hundred trials, so those waits are taken off.
+    """
+
+    may_time_first_calls = False
 
     def __init__(self, job: Job, benchmark: Benchmark, wanted: Outputs) -> None:
         super().__init__(job, print, wanted)
@@ -76,6 +81,7 @@ class BenchmarkSession(PerTrialSession):
             function(*arguments, **keywords)
 
         without_result.__name__ = getattr(function, "__name__", "the call")
+        self._waited = _seconds_waited()
         return partial(without_result)
 
     def most_loops(self) -> int:
@@ -84,8 +90,10 @@ class BenchmarkSession(PerTrialSession):
     def time_loop(self, trial: Batch, loops: int) -> Call | None:
         assert self._reading and self._benchmark.call
         self._progress[STARTED] = time.monotonic_ns()
+        self._waited = _seconds_waited()
         try:
-            return Call(*time_loop([self._benchmark.call], loops, self._reading), loops=loops)
+            wall, cpu = time_loop([self._benchmark.call], loops, self._reading)
+            return Call(self._without_waits(wall, cpu, loops), cpu, loops=loops)
         except (Exception, SystemExit) as error:
             self._end_if_forked(error)
             return None
@@ -94,13 +102,26 @@ class BenchmarkSession(PerTrialSession):
 
     def _timed_call(self, batch: Batch, row: int) -> Any:
         try:
-            return super()._timed_call(batch, row)
+            outputs, read = super()._timed_call(batch, row)
+            wall = self._without_waits(read.wall_seconds, read.cpu_seconds, 1)
+            return outputs, replace(read, wall_seconds=wall)
         finally:
             with self._without_time_limit():
                 self._tear_down.close()
+
+    def _without_waits(self, wall: float, cpu: float, calls: int) -> float:
+        """It may have waited for its own threads or children, so their CPU time is the least."""
+        return max(wall - (_seconds_waited() - self._waited) / calls, min(wall, cpu))
 
     @contextmanager
     def _without_time_limit(self) -> Iterator[None]:
         self._progress[STARTED] = 0
         yield
         self._progress[STARTED] = time.monotonic_ns()
+
+
+def _seconds_waited() -> float:
+    """For how long this thread has been ready to run and has not run; 0 if Linux doesn't say."""
+    with suppress(OSError), open("/proc/thread-self/schedstat", "rb", buffering=0) as file:
+        return int(file.read(100).split()[1]) / 1e9
+    return 0.0
