@@ -258,6 +258,8 @@ class RunLoop:
         seconds_left = left * seconds / rows if rows and not self._pool.note else -1.0
         if budget := self._design.stop.seconds:
             seconds_left = min(seconds_left, max(budget - self._spent, 0))
+            if recorder.policy.concluding_share and seconds > 0:  # the time may be its only limit
+                left = min(left, round(seconds_left * rows / seconds))
         self._control.update(
             done=recorder.done,
             reused=self._reused_before + recorder.reused,
