@@ -41,12 +41,9 @@ class Layout:
 
     def levels(self, factors: Sequence[str]) -> list[Point]:
         """Each point's levels of these factors."""
-        columns = [self._columns[self.names.index(name)] for name in factors]
+        places = map(self.names.index, factors)
+        columns = [[point[place] for point in self.points] for place in places]
         return list(zip(*columns, strict=True)) if columns else [()] * len(self.points)
-
-    @cached_property
-    def _columns(self) -> list[tuple[Value, ...]]:
-        return list(zip(*self.points, strict=True))
 
     def numbered_by(self, factors: Sequence[str]) -> Indexes:
         """A number for each point, which it shares with those that have its levels of `factors`."""

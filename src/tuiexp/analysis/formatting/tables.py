@@ -51,7 +51,7 @@ def from_records(records: Sequence[Mapping[str, Any]], names: Iterable[str]) -> 
 
 def _listed(values: Any) -> list[Any]:
     if isinstance(values, np.ndarray):
-        if values.dtype.kind == "f":
+        if values.dtype.kind == "f" and not np.isfinite(values).all():
             values = np.where(np.isfinite(values), values, np.array(None))
         return list(values.tolist())
     plain = (value.item() if isinstance(value, np.generic) else value for value in values)
