@@ -50,14 +50,14 @@ def measure():
     stopwatches = {
         "bare": lambda: first_frame([sys.executable, "bare.py"], b"painted"),
         "form": lambda: first_frame([*TUIEXP, "mtf-vs-transpose"], b"full factorial"),
-        "start": lambda: first_frame(TUIEXP, b"mtf-vs-transpose"),
+        "start": lambda: first_frame(TUIEXP, b"Ways to begin"),
         "help": lambda: cost_of(*TUIEXP, "--help").wall,
     }
     rounds = [{name: watch() for name, watch in stopwatches.items()} for _ in range(ROUNDS)]
     best = {name: min(times[name] for times in rounds) for name in stopwatches}
     for name, work, limit in (
-        ("form", "first frame of the headline form", 1.5),
-        ("start", "first frame of the start screen", 1.5),
+        ("form", "first frame of the headline form", 1.25),
+        ("start", "first frame of the start screen", 1.25),
         ("help", "`tuiexp --help`", 1),
     ):
         yield Figure(

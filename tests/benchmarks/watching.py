@@ -36,12 +36,12 @@ factors = { rule = "1..4", n = "1..2500" }
 class Watcher:
     """The interface on a bare pseudo-terminal, whose bytes can be counted and timed."""
 
-    def __init__(self, target):
+    def __init__(self, *target):
         self._end, screen = pty.openpty()
         termios.tcsetwinsize(screen, (24, 80))
         settings = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "COLUMNS": "80", "LINES": "24"}
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), screen)
-        self._process = psutil.Popen([*TUIEXP, str(target)], env=os.environ | settings, **streams)
+        self._process = psutil.Popen([*TUIEXP, *target], env=os.environ | settings, **streams)
         os.close(screen)
 
     def __enter__(self):
@@ -83,7 +83,7 @@ def stop(run):
 
 def key_figure(work, delays):
     detail = f"the slowest of {len(delays)}; median {1000 * statistics.median(delays):.0f} ms"
-    return Figure(work, 1000 * max(delays), "ms", at_most=100, detail=detail)
+    return Figure(work, 1000 * max(delays), "ms", at_most=50, detail=detail)
 
 
 def costs(watcher, work, seconds=10):
@@ -140,7 +140,7 @@ def many_points():
                     delays.append(watcher.answer("p", "variances"))
                     watcher.during(0.5)
                 for _ in range(3):
-                    delays.append(watcher.answer("V", "variances"))
+                    delays.append(watcher.answer("P", "variances"))
                     watcher.during(0.5)
                 watcher.answer(DOWN + "\x1b[H", "row 1 of")
     finally:

@@ -12,7 +12,6 @@ from tuiexp.design.keys.program import FOLLOWS
 from tuiexp.design.model import Design
 from tuiexp.design.writing import to_document
 from tuiexp.runner.preflight import check_design
-from tuiexp.runner.provenance import relocated_design
 from tuiexp.store.folder import Run, is_run
 
 DIRECTORY = ("directory",)
@@ -23,6 +22,8 @@ def editable_document(run: Run, design: Design | None = None) -> tuple[Document,
 
     Returns the document, and the folder at which its paths start.
     """
+    from tuiexp.runner.provenance import relocated_design  # it would delay the form's first frame
+
     design = design or run.design
     first, *others = design.indicators
     automatic = [name for name, indicator in run.indicators.items() if indicator.automatic]

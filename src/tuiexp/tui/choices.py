@@ -1,8 +1,8 @@
 """The dialogs that offer a list: to choose one of it, or to tick several."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, Generic, TypeVar
 
 from rich.cells import cell_len
@@ -14,7 +14,7 @@ from textual.widgets import Static
 from tuiexp.text import printable
 from tuiexp.tui.actions import Action
 from tuiexp.tui.dialogs import Dialog
-from tuiexp.tui.menu import Menu
+from tuiexp.tui.menu import Menu, MenuLine
 from tuiexp.tui.rich_text import lines
 from tuiexp.tui.text_input import TextInput
 from tuiexp.tui.theme import TALL
@@ -34,12 +34,14 @@ class MenuItem(Generic[T]):
     """Shown beside the label."""
     details: str = ""
     """Shown under the list while this choice is highlighted."""
-    keywords: str = ""
-    """Not shown, but typing finds them too."""
+    keywords: str | Callable[[], str] = ""
+    """Not shown, but typing finds them too. A function is called when they are first needed."""
 
     @cached_property
     def searched(self) -> str:
-        return f"{self.label} {self.note} {self.keywords}".casefold()
+        """All that typing finds, with each keyword on a line of its own."""
+        keywords = self.keywords() if callable(self.keywords) else self.keywords
+        return f"{self.label} {self.note}\n{keywords}\n".casefold()
 
 
 class _WordInput(TextInput):
@@ -101,14 +103,15 @@ class ListDialog(Dialog[R], Generic[T, R]):
         widths = sorted(cell_len(printable(c.label)) for c in self._choices if c.note) or [0]
         # A few long labels must not push every note out of sight.
         width = widths[-1 if widths[-1] <= _LABEL else len(widths) // 2]
-        self._list.set_options(
-            Content.assemble(
-                self._mark(choice),
-                f" {printable(choice.label)}{' ' * (width - cell_len(printable(choice.label)))}  ",
-                (printable(choice.note), "dim not bold"),
+
+        def line(choice: MenuItem[T], _: int) -> Content:
+            label = printable(choice.label)
+            label = f" {label}{' ' * (width - cell_len(label))}  "
+            return Content.assemble(
+                self._mark(choice), label, (printable(choice.note), "dim not bold")
             )
-            for choice in self._shown
-        )
+
+        self._list.set_options(MenuLine(partial(line, choice)) for choice in self._shown)
         self._list.highlighted = highlighted if self._shown else None
         self._describe()
 
@@ -212,7 +215,7 @@ def _distance(choice: MenuItem[T], typed: str) -> tuple[bool, ...]:
         return ()
     return (
         label != typed,
-        typed not in choice.keywords.casefold().split("\n"),
+        f"\n{typed}\n" not in choice.searched,
         not label.startswith(typed),
         typed not in label,
         typed not in choice.note.casefold(),

@@ -1,7 +1,31 @@
 """A list with a cursor that shows in any terminal."""
 
+from collections.abc import Callable
+
+from textual.content import Content
+from textual.css.styles import RulesMap
+from textual.strip import Strip
 from textual.style import Style
+from textual.visual import RenderOptions, Visual
 from textual.widgets import OptionList
+
+
+class MenuLine(Visual):
+    """An option's line. It is laid out only when it comes into view, at the width it has then."""
+
+    def __init__(self, at_width: Callable[[int], Content]) -> None:
+        self._at_width = at_width
+
+    def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
+        return container_width
+
+    def get_height(self, rules: RulesMap, width: int) -> int:
+        return 1
+
+    def render_strips(
+        self, width: int, height: int | None, style: Style, options: RenderOptions
+    ) -> list[Strip]:
+        return self._at_width(width).render_strips(width, height, style, options)
 
 
 class Menu(OptionList):

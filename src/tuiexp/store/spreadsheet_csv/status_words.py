@@ -19,27 +19,24 @@ _OUT_OF_MEMORY = r"mem(ory)? ?(out|limit( exceeded| reached)?)|out of memory|m ?
 _WRONG = r"incorrect|wrong( answer)?"
 _NO_ANSWER = r"(starexec )?unknown|other|not applicable"
 _PATTERNS = {
-    status: re.compile(pattern)
-    for status, pattern in (
-        (OK, f"{_FINISHED}|{_ANSWERS}"),
-        (TIMEOUT, _TIMED_OUT),
-        (MEMOUT, _OUT_OF_MEMORY),
-        (WRONG, _WRONG),
-        (FAILED, f"{_FAILED}|{_NO_ANSWER}"),
-    )
+    OK: f"{_FINISHED}|{_ANSWERS}",
+    TIMEOUT: _TIMED_OUT,
+    MEMOUT: _OUT_OF_MEMORY,
+    WRONG: _WRONG,
+    FAILED: f"{_FAILED}|{_NO_ANSWER}",
 }
-_AMBIGUOUS = re.compile(f"{_ANSWERS}|{_NO_ANSWER}")
+_AMBIGUOUS = f"{_ANSWERS}|{_NO_ANSWER}"
 
 
 def status_of(word: str) -> int | None:
     """The status that a cell stands for, such as TIMEOUT, T/O or "timeout (wallclock)"."""
     plain = _plain(word)
-    return next((status for status, pattern in _PATTERNS.items() if pattern.fullmatch(plain)), None)
+    return next((status for status, words in _PATTERNS.items() if re.fullmatch(words, plain)), None)
 
 
 def is_only_a_status(word: str) -> bool:
     """Whether the word can't also describe an instance, as "unsat" or "unknown" can."""
-    return status_of(word) is not None and not _AMBIGUOUS.fullmatch(_plain(word))
+    return status_of(word) is not None and not re.fullmatch(_AMBIGUOUS, _plain(word))
 
 
 def _plain(word: str) -> str:

@@ -1,18 +1,15 @@
 """One of the start screen's lists. Its items can be marked."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from rich.cells import cell_len, set_cell_size
 from textual.binding import Binding
 from textual.content import Content
-from textual.css.styles import RulesMap
-from textual.strip import Strip
-from textual.style import Style
-from textual.visual import RenderOptions, Visual
 
 from tuiexp.text import printable
-from tuiexp.tui.menu import Menu
+from tuiexp.tui.menu import Menu, MenuLine
 from tuiexp.tui.start.items import Item
 
 _TAG_COLOURS = {
@@ -25,43 +22,28 @@ _TAG_COLOURS = {
 _BAR, _NAME = 16, 36
 
 
-class _Line(Visual):
-    """An item's line. It is laid out only when it comes into view, at the width it has then."""
-
-    def __init__(self, item: Item, order: int, names: int, tags: int) -> None:
-        self._item, self._order, self._names, self._tags = item, order, names, tags
-
-    def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
-        return container_width
-
-    def get_height(self, rules: RulesMap, width: int) -> int:
-        return 1
-
-    def render_strips(
-        self, width: int, height: int | None, style: Style, options: RenderOptions
-    ) -> list[Strip]:
-        item, order = self._item, self._order
-        mark = Content.styled(f"{'+' if order > 9 else order or ' '} ", "bold $accent")
-        names = min(self._names, max(width // 3, 12))
-        name = _shortened(_name(item), names)
-        line = mark + Content(name).truncate(names, pad=True)
-        colour = _TAG_COLOURS.get(item.tag, "dim not bold")
-        if self._tags:
-            line += Content.styled(f"  {item.tag:<{self._tags}}", colour)
-        if item.done is not None:
-            filled = int(item.done * _BAR)
-            line += Content.assemble("  ", ("━" * filled, colour), ("·" * (_BAR - filled), "dim"))
-        if item.change:
-            change = Content.styled(f"  {printable(item.change)}:", "$secondary not bold")
-            line += change.truncate((width - line.cell_length) // 2, ellipsis=True)
-        room = max(width - line.cell_length - 1, 0)
-        note = Content.styled(item.note and f'  "{printable(item.note)}"', "$accent not bold")
-        note = note.truncate(room // 2, ellipsis=True)
-        style_of_summary = "not bold" if item.kind == "run" else "dim not bold"
-        summary = Content.styled(f"  {printable(item.summary[:300])}", style_of_summary)
-        line += summary.truncate(room - note.cell_length, ellipsis=True, pad=True) + note
-        line = line.truncate(width)
-        return line.render_strips(width, height, style, options)
+def _line(item: Item, order: int, names: int, tags: int, width: int) -> Content:
+    """An item's line. `names` and `tags` are the widths of those columns."""
+    mark = Content.styled(f"{'+' if order > 9 else order or ' '} ", "bold $accent")
+    names = min(names, max(width // 3, 12))
+    name = _shortened(_name(item), names)
+    line = mark + Content(name).truncate(names, pad=True)
+    colour = _TAG_COLOURS.get(item.tag, "dim not bold")
+    if tags:
+        line += Content.styled(f"  {item.tag:<{tags}}", colour)
+    if item.done is not None:
+        filled = int(item.done * _BAR)
+        line += Content.assemble("  ", ("━" * filled, colour), ("·" * (_BAR - filled), "dim"))
+    if item.change:
+        change = Content.styled(f"  {printable(item.change)}:", "$secondary not bold")
+        line += change.truncate((width - line.cell_length) // 2, ellipsis=True)
+    room = max(width - line.cell_length - 1, 0)
+    note = Content.styled(item.note and f'  "{printable(item.note)}"', "$accent not bold")
+    note = note.truncate(room // 2, ellipsis=True)
+    style_of_summary = "not bold" if item.kind == "run" else "dim not bold"
+    summary = Content.styled(f"  {printable(item.summary[:300])}", style_of_summary)
+    line += summary.truncate(room - note.cell_length, ellipsis=True, pad=True) + note
+    return line.truncate(width)
 
 
 def _name(item: Item) -> str:
@@ -164,5 +146,7 @@ class ItemList(Menu):
         tags = max(len(item.tag) for item in self.items)
         scrolled = self.scroll_y
         orders = {target: order for order, target in enumerate(self.marked, 1)}
-        self.set_options(_Line(i, orders.get(i.target, 0), names, tags) for i in self.items)
+        self.set_options(
+            MenuLine(partial(_line, i, orders.get(i.target, 0), names, tags)) for i in self.items
+        )
         self.scroll_y, self.highlighted = scrolled, highlighted

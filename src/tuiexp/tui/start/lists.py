@@ -45,7 +45,7 @@ class Lists(Container):
         self.refresh_designs()
         if live := [item for item in self.runs.items if item.done is not None]:
             self.runs.go_to(live[0].target)
-        self.timer = self.set_interval(1, self._poll)
+        self.timer = self.set_interval(1, self.poll)
 
     @property
     def focused_list(self) -> ItemList:
@@ -55,7 +55,7 @@ class Lists(Container):
         self.run_items.find()
         self._show_runs()
 
-    def _poll(self) -> None:
+    def poll(self) -> None:
         self.run_items.update(self.runs.in_sight)
         self._show_runs()
 

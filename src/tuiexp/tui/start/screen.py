@@ -1,6 +1,8 @@
 """The start screen: go back to a run, open a design, or begin one."""
 
 import os
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from textual import work
@@ -46,16 +48,17 @@ class StartScreen(BaseScreen):
 
     def on_screen_resume(self) -> None:
         self._update_title()
+        self._lists.timer.resume()
         if self._been_away:
-            self._lists.refresh_runs()
+            self._lists.poll()
             self._lists.refresh_designs()
-            self._lists.timer.resume()
             if (watched := self.workbench.watched) and watched.path != self._last_watched:
                 self._last_watched = watched.path
                 self._lists.runs.go_to(str(watched.path))
 
     def on_screen_suspend(self) -> None:
-        self._been_away = True
+        # A dialog suspends the screen too, and must not cost a search for all the runs.
+        self._been_away = self not in self.app.screen_stack
         self._lists.timer.pause()
 
     def _update_title(self) -> None:
@@ -148,16 +151,19 @@ class StartScreen(BaseScreen):
     async def action_find(self) -> None:
         from tuiexp.tui.choices import ChoiceDialog, MenuItem
 
-        choices = []
+        def keywords(item: Item) -> str:
+            preview, text = self._lists.run_items.previews.get(item.target), item.text
+            if item.kind == "run":
+                with suppress(OSError), open(f"{item.target}/{DESIGN}", "rb") as file:
+                    text = file.read().decode(errors="replace")
+            return "\n".join([item.note, text, preview.levels if preview else ""])
+
         self._lists.run_items.read_all = True
-        for item in dict.fromkeys(
-            [*self._lists.runs.items, *self._lists.designs.items, *items.examples()]
-        ):
-            preview = self._lists.run_items.previews.get(item.target)
-            design = items.design_item(Path(item.target, DESIGN)) if item.kind == "run" else item
-            text = design.text if design else ""
-            words = "\n".join([item.note, text, preview.levels if preview else ""])
-            choices.append(MenuItem(item, item.name, item.summary, item.details, words))
+        every = [*self._lists.runs.items, *self._lists.designs.items, *items.examples()]
+        choices = [
+            MenuItem(item, item.name, item.summary, item.details, partial(keywords, item))
+            for item in dict.fromkeys(every)
+        ]
         if found := await self.app.push_screen_wait(ChoiceDialog("Find", choices)):
             self._open(found)
 
