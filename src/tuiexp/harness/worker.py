@@ -21,6 +21,7 @@ from tuiexp.harness.interpreter import INTERPRETER, InterpreterWatch
 from tuiexp.harness.isolation.choice import isolated, prepare_to_isolate
 from tuiexp.harness.job import COMPILED, Job, UnfitPython, checks_bounds
 from tuiexp.harness.libraries import after_import
+from tuiexp.harness.ready_numba import LOAD_NUMBA, ReadyNumba
 from tuiexp.harness.session import Session
 
 
@@ -50,7 +51,10 @@ def _die_with_supervisor(lifeline: int) -> None:
 
 
 def _run_job(channel: Channel, memory: int) -> None:
-    source, job, points, rows = channel.receive()
+    if checks_bounds():
+        after_import("numba", _note_compiled_failures)
+    ready = ReadyNumba() if (message := channel.receive()) == LOAD_NUMBA else None
+    source, job, points, rows = channel.receive() if ready else message
     width = len(job.indicators)
     shared = replace(
         outcome_in(mmap.mmap(memory, outcome_bytes(rows, width)), rows, width),
@@ -62,10 +66,10 @@ def _run_job(channel: Channel, memory: int) -> None:
     try:
         job.enter()
         prepare_to_isolate(job)
-        if checks_bounds():
-            after_import("numba", _note_compiled_failures)
+        if ready:
+            ready.check_job(job, getattr(source, "known_files", ()))
         clocks = ClockWatch() if job.watches_clocks else None
-        source.run(job, partial(_serve, job, channel, points, shared, clocks))
+        source.run(job, partial(_serve, job, channel, points, shared, clocks, ready))
         if job.users_code:
             _finish_as_python_would()
         # It stays until it is killed, since only a living process's descendants can be found.
@@ -87,9 +91,12 @@ def _serve(
     points: list[Settings],
     shared: Outcome,
     clocks: ClockWatch | None,
+    ready: ReadyNumba | None,
     loaded: Session,
 ) -> None:
     """Run batches until the supervisor has no more."""
+    if ready:
+        ready.check_loaded(loaded)
     loaded.echo, interpreter = job.foreground, InterpreterWatch()
 
     def report_packages() -> None:

@@ -47,9 +47,8 @@ def checking_worker(
     design: Design, points: Sequence[Point], program: Program, *, foreground: bool = False
 ) -> Worker:
     """A worker that checks the indices of the user's compiled code, and says where it fails."""
-    design = replace(design, timing=replace(design.timing, timed=False, warmup=0))
     environment = {**os.environ, **(CHECK_BOUNDS if design.function else {})}
-    return start_supervisor(design, points, program, environment, foreground=foreground)
+    return start_supervisor(design.untimed, points, program, environment, foreground=foreground)
 
 
 class CompiledCodeCheck:

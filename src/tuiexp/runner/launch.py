@@ -2,11 +2,9 @@
 
 import os
 import secrets
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,6 +16,7 @@ from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, input_error
 from tuiexp.options import option
 from tuiexp.programs.validation import indicators_of
+from tuiexp.runner.background import BackgroundRunner
 from tuiexp.runner.preflight import CheckedDesign, check_design, disk_problems, row_bytes
 from tuiexp.runner.provenance import check_unchanged, relocated_design
 from tuiexp.store.folder import LOG, TRIALS, Run, create_run, emptied_on_failure
@@ -38,6 +37,8 @@ class RunOptions:
     """The address of a Dask scheduler."""
     wait: bool = True
     """Whether a timed run waits for this user's other timed runs on this machine."""
+    ready: BackgroundRunner | None = None
+    """A runner that was started early for this design, to be used if it goes to the background."""
 
     def __post_init__(self) -> None:
         if self.scheduler and not find_spec("distributed"):
@@ -139,21 +140,14 @@ def replace_design(run: Run, design: Design) -> None:
 
 def run_in_background(queue: Sequence[LockedRun], options: RunOptions | None = None) -> None:
     """Hand the runs, in order, to a process that outlives this one and its terminal."""
-    import json
-
-    runs = [(str(locked.run.path.resolve()), locked.lock) for locked in queue]
-    request = json.dumps({"runs": runs, "options": asdict(options or RunOptions())})
+    options = options or RunOptions()
+    folders, sent = [str(one.run.path.resolve()) for one in queue], {**vars(options), "ready": None}
     with (queue[0].run.path / LOG).open("ab") as log:
-        # The first process forks and ends at once, so that no zombie is left with the caller.
-        subprocess.run(
-            [sys.executable, "-P", "-m", "tuiexp.runner", request],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            pass_fds=[locked.lock for locked in queue],
-            start_new_session=True,
-            check=True,
-        )
+        files = [log.fileno(), *(locked.lock for locked in queue)]
+        try:
+            (options.ready or BackgroundRunner()).hand_over(folders, sent, files)
+        except ConnectionError:  # the one that was waiting has been killed
+            BackgroundRunner().hand_over(folders, sent, files)
     for locked in queue:
         os.close(locked.lock)
 

@@ -70,8 +70,7 @@ def find_point(run: Run, assignments: Sequence[str]) -> int:
 
 def replay(run: Run, point: int, trial: int) -> ReplayResult:
     """Run a trial with the program as it is now, so that a fix can be tried on a failure."""
-    design = relocated_design(run)
-    design = replace(design, timing=replace(design.timing, timed=False, warmup=0))
+    design = relocated_design(run).untimed
     program = check_design(to_document(design), run.path, None).require_valid()
     design = with_python(design, recorded_python(run.environment()))
     with (

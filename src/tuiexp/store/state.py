@@ -28,6 +28,10 @@ SILENCE = 60.0
 """A runner on another host that has not written its state for this many seconds is gone."""
 NOT_RESUMED = "not resumed: "
 """How the message starts after a runner in the background has refused to go on with the run."""
+_BRIEF = 3.0
+"""A run whose trials took fewer seconds than this spent much of its time starting."""
+_WRITING = 5e-7
+"""About the seconds that saving a trial takes, however quick the trial is."""
 _TOKEN_BYTES = 32
 _OTHER_FILE_SYSTEM = "Keep the run's folder on another file system, such as your home or /tmp."
 
@@ -79,6 +83,13 @@ class State:
     @property
     def live(self) -> bool:
         return self.status in LIVE
+
+    @property
+    def seconds_per_trial(self) -> float:
+        """What a trial would take in a longer run with as many workers."""
+        if 0 < self.pace * self.done < _BRIEF:
+            return max(self.pace, _WRITING)
+        return self.seconds / max(self.done, 1)
 
     @property
     def refusal(self) -> str:

@@ -14,6 +14,7 @@ from tuiexp.store.folder import Run
 
 if TYPE_CHECKING:
     from tuiexp.api.designs import ReadyDesign
+    from tuiexp.runner.background import BackgroundRunner
     from tuiexp.runner.launch import RunOptions
 
 
@@ -34,7 +35,11 @@ def settings_problems(run_settings: Document) -> list[Problem]:
     return problems
 
 
-def start_in_background(designs: Sequence["ReadyDesign"], run_settings: Document) -> list[Run]:
+def start_in_background(
+    designs: Sequence["ReadyDesign"],
+    run_settings: Document,
+    ready: "BackgroundRunner | None" = None,
+) -> list[Run]:
     from tuiexp.api.running import start_runs
 
-    return start_runs(designs, options_of(run_settings))
+    return start_runs(designs, replace(options_of(run_settings), ready=ready))

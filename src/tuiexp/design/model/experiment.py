@@ -111,6 +111,11 @@ class Design:
         """The design without the levels that a run added."""
         return replace(self, factors=tuple(factor.as_designed for factor in self.factors))
 
+    @property
+    def untimed(self) -> "Design":
+        """The design with neither warm-ups nor isolation, for trials that are only looked at."""
+        return replace(self, timing=replace(self.timing, timed=False, warmup=0))
+
     def with_points(self, points: Sequence[Point]) -> "Design":
         """The design with any new levels of these points, which its run has added."""
         columns = zip(self.factors, zip(*points, strict=True), strict=True)

@@ -10,6 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +24,14 @@ from tuiexp.errors import RunError
 from tuiexp.files import replace_file
 from tuiexp.harness.answers import as_answer
 from tuiexp.harness.batch import DEADLINE, DONE, NO_DEADLINE, STARTED, Batch, Outcome, blank_outcome
+from tuiexp.harness.clocks import keep
 from tuiexp.harness.compiled import intrinsics
 from tuiexp.harness.compiled.loop_source import loop_source, storing_code
 from tuiexp.harness.functions.calling import Callee
 from tuiexp.harness.functions.seeding import Seeder
 from tuiexp.harness.generators import seed_words, state_of
-from tuiexp.harness.job import Job, checks_bounds
+from tuiexp.harness.job import COMPILED, Job, checks_bounds
+from tuiexp.harness.measured import CLOCKS
 from tuiexp.harness.per_trial import record_exception
 from tuiexp.harness.results import Outputs, TrialError
 from tuiexp.harness.session import MAX_CALIBRATED_LOOPS, Call, Session
@@ -36,6 +39,17 @@ from tuiexp.harness.status import OK
 from tuiexp.harness.tracebacks import CANT_COMPILE, describe_exception
 
 Values = Mapping[str, Sequence[Any]]
+_INTERPRETED_ROWS = 2000
+"""Python runs the loop for this many trials, in a fraction of the time that compiling it takes."""
+_helperlib = import_module("numba._helperlib")
+_IN_PYTHON = {
+    "nanoseconds": time.clock_gettime_ns,
+    "keep": keep,
+    "numpy_state": _helperlib.rnd_get_np_state_ptr,
+    "random_state": _helperlib.rnd_get_py_state_ptr,
+    "seed_state": lambda state, seed: _helperlib.rnd_seed(state, int(seed)),
+}
+"""What stands in for the intrinsics then."""
 
 
 def compiled_session(
@@ -76,6 +90,8 @@ class _CompiledSession(Session):
         self._rng = np.random.Generator(np.random.SFC64())
         self._state = state_of(self._rng)
         self._loop: Any = None
+        self._interpreted: Any = None
+        self._interpreted_rows = 0
         self._answer_type: type = np.float64
         self._times_itself, self._times = False, np.zeros(2)
 
@@ -99,16 +115,16 @@ class _CompiledSession(Session):
             decimals = isinstance(typed.get(name), types.Float) and isinstance(kind, types.Integer)
             if decimals and (name in self._noise or any(value % 1 for value in self._values[name])):
                 raise RunError(f"the function's signature would cut '{name}' to a whole number.")
-        self._loop = self._compiled(
-            loop_source(
-                self._kinds,
-                self._noise,
-                self._provided,
-                self._job.indicators,
-                storing,
-                timed=self._job.timed,
-            )
+        job = self._job
+        source = loop_source(
+            self._kinds, self._noise, self._provided, job.indicators, storing, timed=job.timed
         )
+        self._loop = self._compiled(source)
+        measures = job.timed or job.limits or job.measures_memory or {*CLOCKS} & {*job.indicators}
+        kind = result.return_type  # reading a typed dict from Python would compile more
+        parts = kind.types if isinstance(kind, types.BaseNamedTuple) else [kind]
+        if not measures and all(isinstance(one, types.Number | types.Boolean) for one in parts):
+            self._interpreted = self._defined(source, "<loop>", _IN_PYTHON)
         self._times_itself, self._answer_type = storing.times_itself, storing.answer_type
         return True
 
@@ -161,7 +177,12 @@ class _CompiledSession(Session):
             *(seed_words(keys), self._state, self._rng, masks, loops, *self._levels),
             *(np.asarray(batch.noise[name], self._kinds[name]) for name in self._noise),
         )
-        if not self._loop.signatures:
+        self._interpreted_rows += len(batch) - progress[DONE]
+        loop = self._loop
+        if self._interpreted and self._interpreted_rows <= _INTERPRETED_ROWS:
+            loop = self._interpreted
+        elif not loop.signatures:
+            outcome.report(COMPILED, None)
             start = time.monotonic_ns()
             self._loop.compile(tuple(map(numba.typeof, arguments)))
             progress[DEADLINE] = min(progress[DEADLINE] + time.monotonic_ns() - start, NO_DEADLINE)
@@ -169,7 +190,7 @@ class _CompiledSession(Session):
             first = progress[DONE]
             try:
                 with batch.metered():
-                    self._loop(*arguments)
+                    loop(*arguments)
                 break
             except Exception as error:
                 record_exception(self._job, error, outcome, progress[DONE])
@@ -185,13 +206,6 @@ class _CompiledSession(Session):
 
     def _compiled(self, source: str) -> Any:
         """The loop as a numba function, which is cached if the user's function is."""
-        namespace = {
-            **vars(intrinsics),
-            "np": np,
-            "function": self._function,
-            "TrialError": TrialError,
-            "__name__": __name__,
-        }
         file = "<loop>"
         if folder := self._function.stats.cache_path:
             # numba caches only what comes from a file, and goes by that file's name and age.
@@ -199,5 +213,9 @@ class _CompiledSession(Session):
             file = f"{folder}/loop_{self._function.__module__}_{key.hexdigest()[:20]}.py"
             if not Path(file).exists():
                 replace_file(Path(file), source)
-        exec(compile(source, file, "exec"), namespace)
-        return numba.njit(namespace["loop"], cache=bool(folder))
+        return numba.njit(self._defined(source, file, {}), cache=bool(folder))
+
+    def _defined(self, source: str, file: str, replaced: Mapping[str, Any]) -> Any:
+        own = {"np": np, "function": self._function, "TrialError": TrialError, "__name__": __name__}
+        exec(compile(source, file, "exec"), namespace := {**vars(intrinsics), **own, **replaced})
+        return namespace["loop"]

@@ -57,6 +57,8 @@ def fresh_compiled_code(own: OwnModules) -> Iterator[None]:
         if (searched, stamps) == (search, _stamps(stamps)):
             folder, former_constants = former, digest
     os.environ["NUMBA_CACHE_DIR"] = f"{cache}/{folder}"
+    if numba := sys.modules.get("numba"):
+        numba.config.reload_config()
     yield
     if "numba" in sys.modules:
         from pathlib import Path

@@ -16,6 +16,7 @@ from tuiexp.runner.dependencies.call_log import CallLog
 from tuiexp.runner.dependencies.observer import Observer
 from tuiexp.runner.dependencies.side_by_side import CHECKED_TOGETHER, same_results
 from tuiexp.runner.workers.pool import Worker
+from tuiexp.runner.workers.spares import take_log
 from tuiexp.runner.workers.task import IMPORTED, Task, TaskResult
 
 Stopping = Callable[[], bool]
@@ -30,7 +31,7 @@ class ObservedWorker:
 
     def __init__(self, design: Design, observer: Observer, start: StartWorker) -> None:
         self._design, self._observer, self._start = design, observer, start
-        self._log = CallLog(marked=observer.is_command)
+        self._log = take_log() or CallLog(marked=observer.is_command)
         self._workers: dict[bool, Worker] = {}
         """By whether they are traced."""
         self._started: dict[bool, int] = {}

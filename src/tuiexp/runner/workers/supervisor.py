@@ -28,7 +28,7 @@ from tuiexp.harness.batch import (
 from tuiexp.harness.call_plan import FINDING, CallPlan, Finding
 from tuiexp.harness.call_watch import CallWatch
 from tuiexp.harness.interpreter import INTERPRETER
-from tuiexp.harness.job import UNFIT, TrialLimits, UnfitPython
+from tuiexp.harness.job import COMPILED, UNFIT, TrialLimits, UnfitPython
 from tuiexp.harness.measured import PEAK, RESIDENT
 from tuiexp.harness.shared_blocks import SharedBlocks
 from tuiexp.harness.start import TOO_OLD
@@ -49,6 +49,7 @@ from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.long_trials import report_trial
 from tuiexp.runner.workers.memory_guard import MemoryGuard
 from tuiexp.runner.workers.process import WorkerProcess
+from tuiexp.runner.workers.spares import take_spare
 from tuiexp.runner.workers.task import IMPORTED, MAX_ROWS, NO_TASK, SLICE, Task, TaskResult
 
 ShouldStop = Callable[[], bool]
@@ -103,14 +104,16 @@ class Supervisor:
         width = len(design.indicators)
         self._capacity = min(MAX_ROWS, _MAX_VALUES // width)
         # The results lie in memory that outlives the worker's crash. Unused pages cost nothing.
-        self._memory, size = memory_file("tuiexp-results"), outcome_bytes(self._capacity, width)
+        spare = take_spare(self._python, self._environment, list(tracer))
+        self._memory = spare.memory if spare else memory_file("tuiexp-results")
+        size = outcome_bytes(self._capacity, width)
         os.ftruncate(self._memory, size)
         self._shared = outcome_in(mmap.mmap(self._memory, size), self._capacity, width)
         self._warm, self._slow = np.zeros((2, len(self._points)), bool)
         self._kills: dict[tuple[int, int], int] = {}
         self._worker: WorkerProcess | None = None
         self._ready = self._forks_trials = False
-        self._start()
+        self._start(spare.process if spare else None)
 
     def run(self, task: Task, stopping: ShouldStop) -> TaskResult:
         """As many of the task's first trials as fit in a time slice; perhaps none."""
@@ -125,6 +128,7 @@ class Supervisor:
         only_warming = self._design.timing.warmup and len(task) and not task.trial.any()
         result = self._attempt(NO_TASK if only_warming else task, stopping)
         facts, self._facts = self._facts, []
+        cold = cold or any(kind == COMPILED for kind, _ in facts)
         return replace(result, facts=facts, cold=cold)
 
     def close(self) -> None:
@@ -149,9 +153,9 @@ class Supervisor:
                 rest = NO_TASK if failed else result.rest
             self._warm[point] = not rest
 
-    def _start(self) -> WorkerProcess:
+    def _start(self, started: WorkerProcess | None = None) -> WorkerProcess:
         try:
-            self._worker = WorkerProcess(
+            self._worker = started or WorkerProcess(
                 self._python,
                 self._memory,
                 self._environment,

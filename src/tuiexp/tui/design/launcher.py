@@ -7,6 +7,7 @@ from tuiexp.store.folder import Run
 from tuiexp.tui.design.file_actions import FileActions
 from tuiexp.tui.design.panels import FormPart, Panels
 from tuiexp.tui.design.reuse import earlier_run, offer_reuse
+from tuiexp.tui.design.standby import Standby
 from tuiexp.tui.run_settings import start_in_background
 
 _DELAY_SECONDS = 1.0
@@ -15,20 +16,16 @@ _DELAY_SECONDS = 1.0
 class Launcher(FormPart):
     """Starts a run of a valid design, after offering the trials of an earlier run."""
 
-    def __init__(self, panels: Panels, files: FileActions) -> None:
+    def __init__(self, panels: Panels, files: FileActions, standby: Standby) -> None:
         super().__init__(panels)
-        self._files = files
+        self._files, self._standby = files, standby
         self._starting = False
 
     def action_run(self) -> None:
         if self._starting:
             return
         self._files.follow_file()
-        self.editing.update()
-        if self.editing.go_to_problem():
-            self.panels.run_tried = True
-            self.panels.redraw()
-            self.screen.say("The design can't run until this is fixed.")
+        if not self.panels.require_valid():
             return
         ready = ReadyDesign(self.editing.found, self.draft.name)
         if ready.checked.design.program.benchmarks:
@@ -66,7 +63,7 @@ class Launcher(FormPart):
 
     def _start(self, ready: ReadyDesign) -> None:
         with self.screen.showing_errors("Can't run this design"):
-            (run,) = start_in_background([ready], self.editing.run_settings)
+            (run,) = start_in_background([ready], self.editing.run_settings, self._standby.take())
             self.draft.record_run(run)
             self.panels.changed()
             self.screen.workbench.open_run(run)

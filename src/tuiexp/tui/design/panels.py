@@ -46,6 +46,15 @@ class Panels(ScreenPart[BaseScreen]):
             self.editing.go_to(go_to)
         self.changed()
 
+    def require_valid(self) -> bool:
+        """Check the design again before it is run. If it has a problem, go there and say so."""
+        self.editing.update()
+        if invalid := self.editing.go_to_problem():
+            self.run_tried = True
+            self.redraw()
+            self.screen.say("The design can't run until this is fixed.")
+        return not invalid
+
     def recheck(self) -> None:
         self.editing.update()
         self.changed()

@@ -18,6 +18,7 @@ from tuiexp.tui.design.panels import Panels
 from tuiexp.tui.design.program_actions import ProgramActions
 from tuiexp.tui.design.recovery import Backup, edits_of
 from tuiexp.tui.design.row_actions import RowActions
+from tuiexp.tui.design.standby import Standby
 from tuiexp.tui.screen import BaseScreen
 
 
@@ -58,7 +59,8 @@ class DesignScreen(BaseScreen):
         self._editor, self._files = LineEditor(panels), FileActions(panels)
         self._rows = RowActions(panels, self._editor)
         ProgramActions(panels, self._editor)
-        Launcher(panels, self._files)
+        self._standby = Standby(panels)
+        Launcher(panels, self._files, self._standby)
 
     def body(self) -> ComposeResult:
         yield from self._panels.compose()
@@ -95,6 +97,8 @@ class DesignScreen(BaseScreen):
         elif self.editing.go_to_problem() and self.editing.row.needed and not self.draft.path:
             self._editor.ask_for_value()
         self._panels.redraw()
+        if not self.app.is_headless:
+            self.run_worker(self._standby.keep_ready())
 
     def on_screen_resume(self) -> None:
         self._files.follow_file()

@@ -61,7 +61,7 @@ def _trial_name(run: Run, failure: Failure) -> str:
 class CommandDialog(PrintoutDialog):
     """What a command of tuiexp that saves nothing prints, as it goes. Closing this ends it."""
 
-    def __init__(self, title: str, command: str, purpose: str) -> None:
+    def __init__(self, title: str, command: str, purpose: str = "") -> None:
         """`purpose` says why one might run the command in a terminal instead."""
         super().__init__(title, "Running...")
         self._command, self._purpose = command, purpose
@@ -90,7 +90,8 @@ class CommandDialog(PrintoutDialog):
             if process.returncode is None:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGINT)
-        self._show(printed, f"Nothing was saved. {self._purpose}, run: {self._command}")
+        advice = f" {self._purpose}, run: {self._command}" if self._purpose else ""
+        self._show(printed, f"Nothing was saved.{advice}")
 
     def _show(self, printed: bytes, last: str) -> None:
         text = lines(printed.decode(errors="replace"))

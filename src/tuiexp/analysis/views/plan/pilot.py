@@ -22,10 +22,6 @@ from tuiexp.text import duration, size
 
 EASY, HARD = "too easy", "too hard"
 _IDLE_SHARE, _IDLE_CHANGE = 0.01, 0.025
-_BRIEF = 3.0
-"""A pilot of fewer seconds than this spent much of them starting."""
-_WRITING = 5e-7
-"""About the seconds that saving a trial takes, however quick the trial is."""
 
 
 @dataclass(frozen=True)
@@ -160,8 +156,7 @@ def pilot_of(selection: Selection) -> Pilot:
     ):
         comparison = along_curves(comparison_of(selection))
     done = max(state.done, 1)
-    brief = state.pace and state.seconds < _BRIEF
-    seconds = max(state.pace, _WRITING) if brief else state.seconds / done
+    seconds = state.seconds_per_trial
     # A row of traces.csv is about as long as one of trials.csv.
     rows = 1 + len(selection.trials.read_traces()) / done
     return Pilot(selection, comparison, precision, power, seconds, rows * state.bytes / done)
