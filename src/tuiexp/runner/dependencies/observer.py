@@ -227,7 +227,7 @@ class Observer:
     def _count_traced(self, attempt: Attempt, *, quiet: bool) -> None:
         marked = [uses.point for uses in attempt.trace.trials if uses.point is not None]
         self._traced_trials.update(marked or attempt.points)
-        self._calls += attempt.trace.calls
+        self._calls += 0 if attempt.loads else attempt.trace.calls  # it would load again untraced
         self._traced_seconds += attempt.seconds
         self._quiet_tasks = self._quiet_tasks + 1 if quiet else 0
 
