@@ -5,6 +5,7 @@ from dataclasses import replace
 from tuiexp.analysis.answer import Answer
 from tuiexp.analysis.profile import points_to_profile, profile_answer
 from tuiexp.api.race.rivals import distinct
+from tuiexp.design.revisions.revision import WORKING_TREE
 from tuiexp.errors import input_error
 from tuiexp.options import option
 from tuiexp.runner.profiling import profile_points
@@ -21,7 +22,7 @@ def profile(run: Run, where: str | None = None) -> Answer:
     design, run = trials.design, run.current()
     levels = [dict(zip(design.factor_names, trials.points[p], strict=True)) for p in points]
     names = [", ".join(label(own[name]) for name in design.roles.rivals) for own in levels]
-    names = [{".": "working tree", "": "seconds"}.get(name, name) for name in names]
+    names = [{WORKING_TREE: "working tree", "": "seconds"}.get(name, name) for name in names]
     found = profile_points(run, points)
     answer = profile_answer(
         distinct(["function", "location", *names])[2:],

@@ -68,6 +68,7 @@ VARYING = (MAX_RSS, PEAK_MEMORY, LOOPS, *COUNTERS)
 """What differs from one run to the next, as times do, although it is no time."""
 MEASURED = (WALL_TIME, CPU_TIME, MAX_RSS, OUTPUT_BYTES)
 """What tuiexp itself can measure of a command."""
+MEASURED_BY_NAME = {indicator.name: indicator for indicator in MEASURED}
 EXIT_CODE = Indicator("exit_code", "", "the command's exit status")
 DETAILS = (
     Indicator("user_time", "s", "processor time in user mode", "time", "lower"),

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
+from tuiexp.design.indicator import MEASURED_BY_NAME, Indicator, infer_indicator
 
 _BRACKETED_UNIT = re.compile(r"[(\[]\s*([^()\[\]]{1,12}?)\s*[)\]]$")
 _TRAILING_UNIT = re.compile(r"(?:^|[_ ])(ms|us|ns|(?<=time[_ ])s)$", re.IGNORECASE)
@@ -50,8 +50,7 @@ def words_of(heading: str) -> list[str]:
 
 def indicator_named(heading: str) -> Indicator:
     """A column's indicator. Values stay in the heading's unit, as in time_ms or "time (ms)"."""
-    common = {one.name: one for one in MEASURED}
-    if found := common.get(heading.casefold().replace(" ", "_")):
+    if found := MEASURED_BY_NAME.get(heading.casefold().replace(" ", "_")):
         return Indicator(heading, found.unit, found.help, found.kind, found.better)
     if marked := _DIRECTION.search(heading):
         plain = indicator_named(heading[: marked.start()])

@@ -8,7 +8,7 @@ from typing import Any
 
 from tuiexp.design.distributions import Distribution
 from tuiexp.design.formula import read_formula
-from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
+from tuiexp.design.indicator import MEASURED_BY_NAME, Indicator, infer_indicator
 from tuiexp.design.keys.catalogue import MISPLACED, all_keys, top_level_names
 from tuiexp.design.keys.filled_in import with_defaults_noted
 from tuiexp.design.keys.scopes import has, races_statements
@@ -46,7 +46,7 @@ def validate_design(
     if unfound or (problems and races_statements(top.raw) and not design.statements):
         return design, None, unfound + problems
     try:
-        if not program or design.program.command or design.function or design.program.revisions:
+        if not program or design.runs_users_code or design.program.revisions:
             program = program_of(design)
         # Only the design as a whole names its rival functions, and what makes their input.
         if design.function and (fuller := _vocabulary(program)) != words:
@@ -55,7 +55,7 @@ def validate_design(
     except InputError as error:
         return design, None, _joined(problems, list(error.problems))
     found = _unknown_names(design, program)
-    if (design.program.command or design.function) and not is_utf8(str(design.directory)):
+    if design.runs_users_code and not is_utf8(str(design.directory)):
         found.append(Problem("directory", f"{design.directory} is not UTF-8 text", "Rename it."))
     design = _with_parameters(design, program, found)
     if design.outputs.formula and not (problems or found):
@@ -91,7 +91,7 @@ def indicators_of(design: Design, program: Program) -> list[Indicator]:
     if program.any_indicators:
         # What is known of a user's own indicator is a guess from its name, and a unit beats that.
         guessed = {name for name, one in declared.items() if one == infer_indicator(name)}
-        own = (guessed | design.units.keys()) - {indicator.name for indicator in MEASURED}
+        own = (guessed | design.units.keys()) - MEASURED_BY_NAME.keys()
         declared = {name: one for name, one in declared.items() if name not in own}
     described = (
         declared.get(name) or infer_indicator(name, design.units.get(name, ""))
@@ -126,7 +126,7 @@ def describe_accepted(parameter: Parameter) -> str:
 
 def _vocabulary(program: Program | None) -> Vocabulary:
     if program is None:
-        return Vocabulary({}, [indicator.name for indicator in MEASURED], [])
+        return Vocabulary({}, list(MEASURED_BY_NAME), [])
     return Vocabulary(
         {parameter.name: parameter.choices for parameter in program.parameters},
         [indicator.name for indicator in program.indicators],

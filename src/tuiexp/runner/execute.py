@@ -197,8 +197,6 @@ def _pool(
         return ClusterPool(design, run.points, program, options)
     from tuiexp.runner.workers.local_pool import LocalPool
 
-    is_users = bool(design.program.command or design.function)
     chosen = options.jobs or design.timing.timed
-    return LocalPool(
-        run, design, program, pins, may_go_alone=is_users and len(pins) > 1 and not chosen
-    )
+    may_go_alone = design.runs_users_code and len(pins) > 1 and not chosen
+    return LocalPool(run, design, program, pins, may_go_alone=may_go_alone)

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from tuiexp.design.indicator import CALL_TIMES
 from tuiexp.design.points import describe_point
+from tuiexp.design.revisions.revision import WORKING_TREE
 from tuiexp.design.strategy import strategy_of
 from tuiexp.harness.call_plan import FINDING, FIRST, REPEATED, CallPlan, Finding
 from tuiexp.options import as_flag
@@ -74,7 +73,7 @@ class CallTiming:
                 return False
             control.update(message=pool.note or "starting")
             if waiting and spent < _MOST_CALL_SECONDS and pool.pending < max(pool.workers, 1):
-                pool.submit(Task(np.array([waiting.pop()], np.int32), np.zeros(1, np.int64)))
+                pool.submit(Task.of(waiting.pop(), 0))
             elif result := pool.collect(_TICK):
                 seconds = [value[1].seconds for kind, value in result.facts if kind == FINDING]
                 last, since = time.monotonic(), last
@@ -134,7 +133,7 @@ class CallTiming:
         if design.rivals and design.has_rivals:
             column = design.factor_names.index(design.rivals)
             names = (label(one[column]) for one in levels)
-            return ["the working tree" if name == "." else name for name in names]
+            return ["the working tree" if name == WORKING_TREE else name for name in names]
         function = design.program.name or "the function"
         return [
             f"{function} at {describe_point(design, one)}" if one else function for one in levels

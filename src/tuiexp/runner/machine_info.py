@@ -13,10 +13,10 @@ import psutil
 
 from tuiexp import __version__
 from tuiexp.resources import read_system_file
+from tuiexp.runner.result_versions import RECORDED_PACKAGES
 from tuiexp.store.state import this_host
 
 _CPU = Path("/sys/devices/system/cpu/cpu0")
-_PACKAGES = ("numpy", "numba", "llvmlite", "scipy")
 
 
 def identity() -> dict[str, str]:
@@ -46,7 +46,7 @@ def machine() -> dict[str, Any]:
 
 def versions() -> dict[str, str]:
     found = {"tuiexp": __version__, "python": platform.python_version()}
-    return found | {name: metadata.version(name) for name in _PACKAGES}
+    return found | {name: metadata.version(name) for name in RECORDED_PACKAGES}
 
 
 def different_versions(theirs: Mapping[str, str]) -> Iterator[tuple[str, str | None, str]]:

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from tuiexp.design.indicator import WALL_TIME
 from tuiexp.design.model import Design, Limits
 from tuiexp.design.points import describe_point
@@ -70,7 +68,7 @@ def _with_longer_limits(design: Design) -> Design:
 
 
 def _run_trial(run: Run, worker: Worker, point: int, trial: int, plan: CallPlan) -> TaskResult:
-    task = Task(np.array([point], np.int32), np.array([trial]), plan)
+    task = Task.of(point, trial, plan)
     while (result := worker.run(task, lambda: False)).rest:
         pass  # its worker was killed from outside
     if result.rows.status[0] != OK:

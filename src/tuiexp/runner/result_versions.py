@@ -1,4 +1,7 @@
-"""The versions of the built-in programs' results."""
+"""The versions on which results depend: those of some packages, and of the built-in programs."""
+
+RECORDED_PACKAGES = ("numpy", "numba", "llvmlite", "scipy")
+"""environment.toml has their versions, so a function's use of their files is not observed."""
 
 BUILT_IN_VERSIONS = {
     "list-search": "a492976920d83d10540cf0e349898f6e1e91001454fd0244ed01194b82694a2e",

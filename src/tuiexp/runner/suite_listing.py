@@ -3,8 +3,6 @@
 from contextlib import closing
 from dataclasses import replace
 
-import numpy as np
-
 from tuiexp.design.keys.suite import LEFT_OUT, PATTERN
 from tuiexp.design.model import BENCHMARK_FACTOR as FACTOR
 from tuiexp.design.model import BENCHMARKS, Design, Factor
@@ -47,8 +45,7 @@ def listed_design(checked: CheckedDesign) -> Design:
         names = [pattern]
     at = len(design.factors) - len(design.tuned)
     factors = (*design.factors[:at], Factor(FACTOR, tuple(names)), *design.factors[at:])
-    asked = tuple(name for name in design.indicators if name not in design.automatic)
-    design = replace(design, factors=factors, indicators=asked, automatic=())
+    design = replace(design, factors=factors, indicators=design.asked_indicators, automatic=())
     return LEFT_OUT.set(design, found.left_out or None)
 
 
@@ -59,7 +56,7 @@ def _listing(checked: CheckedDesign) -> Listing:
     if not checked.require_valid().pythons:
         design = with_python(design, default_python(design))
     design = replace(design, seed=0, timing=replace(design.timing, warmup=0))
-    program, task = program_of(design), Task(np.zeros(1, np.int32), np.ones(1, np.int64))
+    program, task = program_of(design), Task.of(0, 1)
     try:
         with (
             program.set_up(design, lambda: False),

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tuiexp.design.file import document_text, read_document
-from tuiexp.design.indicator import MEASURED, Indicator, infer_indicator
+from tuiexp.design.indicator import MEASURED_BY_NAME, Indicator, infer_indicator
 from tuiexp.design.model import Design, Point, Roles
 from tuiexp.design.points import design_points
 from tuiexp.design.reading import read_design
@@ -120,7 +120,6 @@ class Run:
     @cached_property
     def indicators(self) -> dict[str, Indicator]:
         stored = self._table(INDICATORS)
-        common = {indicator.name: indicator for indicator in MEASURED}
         kinds: dict[str, type] = {field.name: str for field in fields(Indicator)[1:]}
         kinds |= {"resolution": float, "automatic": bool}
         found = {}
@@ -129,7 +128,7 @@ class Run:
                 usable = [key for key in table if type(table[key]) is kinds.get(key)]
                 found[name] = Indicator(name, **{key: table[key] for key in usable})
             else:
-                found[name] = common.get(name) or infer_indicator(
+                found[name] = MEASURED_BY_NAME.get(name) or infer_indicator(
                     name, self.design.units.get(name, "")
                 )
         return dict(zip(found, self.design.outputs.with_directions([*found.values()]), strict=True))

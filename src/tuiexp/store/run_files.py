@@ -28,6 +28,5 @@ def input_fingerprints(run: Run) -> dict[str, str]:
 
 def lacks_code(run: Run) -> bool:
     """Whether its trials ran files of the user's, in a release that kept no copy of them."""
-    program = run.design.program
-    runs_files = (program.command or run.design.function) and not program.revisions
-    return bool(runs_files) and not (run.path / FILES).exists()
+    runs_files = run.design.runs_users_code and not run.design.program.revisions
+    return runs_files and not (run.path / FILES).exists()

@@ -85,7 +85,7 @@ def unobserved_dependencies(design: Design, facts: Mapping[str, Any]) -> list[De
     """
     found = [Dependency(name, "output") for name in facts.get("changed_during_run", ())]
     found += [Dependency(name, "contents", one, 0) for name, one in facts.get("files", {}).items()]
-    if design.program.command or design.function:
+    if design.runs_users_code:
         started = facts.get("started")
         since = int(started.timestamp() + 1) * 10**9 if isinstance(started, datetime) else 1
         found.append(Dependency(".", "unwatched", str(since), certain=False))

@@ -87,6 +87,11 @@ class Design:
         return function_named(self.program.name)
 
     @property
+    def runs_users_code(self) -> bool:
+        """Whether it runs a command or a function, and so no built-in program."""
+        return bool(self.program.command or self.function)
+
+    @property
     def statements(self) -> tuple[str, ...]:
         """The Python statements that it runs: that of the key `code`, or the factor's levels."""
         program = self.program

@@ -223,9 +223,9 @@ class FunctionProgram(Program):
         return self.worker_source(design).open(job_of(design))
 
 
-def function_program(name: str, directory: Path, pythons: Collection[str] = ()) -> Program:
+def function_program(name: str, directory: Path) -> Program:
     """The program that "file.py:function" or "module:function" names, on its own."""
-    return FunctionProgram({name: find_function(name, directory, pythons=pythons)}, {})
+    return FunctionProgram({name: find_function(name, directory)}, {})
 
 
 def functions_of(design: Design) -> Program:

@@ -76,7 +76,7 @@ class ObservedWorker:
             if self._observer.can_trace and (kind := self._kind(point)) not in self._traced_kinds:
                 # For a function, the number 0 would only ask for warm-ups, which it has none of.
                 number = 0 if self._observer.is_command else 1
-                warm_up = Task(np.array([point], np.int32), np.array([number]), task.plan)
+                warm_up = Task.of(point, number, task.plan)
                 while warm_up and not stopping():
                     warm_up = self._observed(warm_up, stopping, warm_up=True)[0].rest
                 self._traced_kinds.add(kind)

@@ -20,10 +20,9 @@ from tuiexp.runner.dependencies.side_by_side import SideBySide
 from tuiexp.runner.dependencies.traced_evidence import Input, TracedEvidence
 from tuiexp.runner.dependencies.user_files import UserFiles, source_of
 from tuiexp.runner.dependencies.watched_evidence import WatchedEvidence
+from tuiexp.runner.result_versions import RECORDED_PACKAGES
 from tuiexp.store.file_record import ALL_POINTS, Dependency, point_bits
 
-_CHECKED_PACKAGES = ("numpy", "numba", "llvmlite", "scipy")
-"""For a function, environment.toml has their versions."""
 _CALL_SECONDS = 20e-6
 """About what the tracer adds to one system call."""
 _FREE_CALLS, _MOST_TIME_SHARE = 5000, 0.01
@@ -51,7 +50,7 @@ class Observer:
         self._files = UserFiles(
             design.directory,
             run_folder,
-            () if self.is_command else _CHECKED_PACKAGES,
+            () if self.is_command else RECORDED_PACKAGES,
             suite_paths(design),
         )
         self._watch = FolderWatch()
@@ -63,7 +62,7 @@ class Observer:
 
             self.own_code = OwnCodeCheck(design, points, program.builds, self._files)
         self.side_by_side = SideBySide(self._files, self._known, enabled=shared)
-        self.can_trace = self._is_users = bool(self.is_command or design.function)
+        self.can_trace = self._users_code = design.runs_users_code
         self.generation = 0
         """It rises when workers must load the program again."""
         self._lock = threading.RLock()
@@ -97,7 +96,7 @@ class Observer:
 
     def most_trials(self) -> int | None:
         """The first timed trials go one by one, to show whether a point's files vary by trial."""
-        unknown = self._is_users and self._watched.varies and len(self.points) > 1
+        unknown = self._users_code and self._watched.varies and len(self.points) > 1
         return 1 if unknown and self.design.timing.timed and self._ended < _SINGLE_TRIALS else None
 
     def named(self, point: int) -> list[str]:
@@ -116,7 +115,7 @@ class Observer:
     ) -> Attempt:
         """Start to gather evidence. `since` is when a new worker was started, or else 0."""
         with self._lock:
-            if self._is_users and not points <= self._begun:
+            if self._users_code and not points <= self._begun:
                 self._watch_folders(points - self._begun)
             self._share_events()
             attempt = Attempt(log, since or file_time(), self.generation, frozenset(suspects))
@@ -131,7 +130,7 @@ class Observer:
             self._share_events()
             self._attempts.remove(attempt)
             self._ended += 1
-            attempt.untraceable = self._is_users and not self.can_trace
+            attempt.untraceable = self._users_code and not self.can_trace
             if attempt.log:
                 attempt.trace = attempt.log.read()
                 attempt.log.clear()
@@ -191,7 +190,7 @@ class Observer:
             for path in self.named(point):
                 unwritten = path not in attempt.written or known.get(path)
                 if os.path.isfile(path) and unwritten and not known.is_output(path):
-                    certain = not self._is_users or os.access(path, os.X_OK)
+                    certain = not self._users_code or os.access(path, os.X_OK)
                     known.add_input(path, "contents", 1 << point, certain=certain)
         for path in filter(known.get, self._naming.keys() & read):
             known.add_input(path, "contents", 0, certain=True)
@@ -234,7 +233,7 @@ class Observer:
     def _note_watched(self, attempt: Attempt, being_written: set[str]) -> bool:
         """False if the attempt is to be repeated, either traced or with fewer folders watched."""
         watched, timed = self._watched, self.design.timing.timed
-        if not self._is_users:
+        if not self._users_code:
             return True
         traced = self._has_traced
         seen = self._naming.keys() & {

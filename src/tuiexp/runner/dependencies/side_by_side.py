@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from tuiexp.design.indicator import MEASURED
+from tuiexp.design.indicator import MEASURED_BY_NAME
 from tuiexp.runner.dependencies.attempts import Attempt
 from tuiexp.runner.dependencies.call_log import Trace
 from tuiexp.runner.dependencies.known_files import KnownFiles
@@ -15,7 +15,6 @@ from tuiexp.runner.workers.task import TaskResult
 
 CHECKED_TOGETHER = 4
 _CHECKED_TRIALS, _CHECKING_SECONDS, _LONGEST_CHECKED_SECONDS = 12, 1.0, 30.0
-_MEASURED = {indicator.name for indicator in MEASURED}
 
 
 class SideBySide:
@@ -102,5 +101,5 @@ def same_results(first: TaskResult, second: TaskResult) -> bool:
     return np.array_equal(one.status, other.status) and all(
         list(map(repr, cells.tolist())) == list(map(repr, other.columns[name].tolist()))
         for name, cells in one.columns.items()
-        if name not in _MEASURED
+        if name not in MEASURED_BY_NAME
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.design.indicator import MEASURED
+from tuiexp.design.indicator import MEASURED_BY_NAME
 from tuiexp.design.model import Command, Design, Point
 from tuiexp.design.status import CAPPED, FAILED, OK, WRONG
 from tuiexp.harness.counters import COUNTER_NAMES
@@ -22,8 +22,6 @@ from tuiexp.runner.reuse.source import SourceRun
 from tuiexp.runner.text_values import has_value
 from tuiexp.store.file_record import ALL_POINTS, Dependency, checkout_file, point_bits, points_in
 from tuiexp.store.kept_output import is_kept_whole
-
-_MEASURED = {indicator.name for indicator in MEASURED}
 
 
 class _Reading(NamedTuple):
@@ -144,9 +142,9 @@ def _compare_readings(
 
     before, now = outputs(old, old_patterns), outputs(new, new_patterns)
     unmeasured = any(
-        name in _MEASURED or (name in COUNTER_NAMES and pattern is None)
+        name in MEASURED_BY_NAME or (name in COUNTER_NAMES and pattern is None)
         for name, pattern in now - before
     )
-    dropped = {name for name, _ in before - now} - _MEASURED
+    dropped = {name for name, _ in before - now} - MEASURED_BY_NAME.keys()
     now_optional = ({*new.checks.optional} & {*old.indicators}) - {*old.checks.optional}
     return _Reading(unmeasured, bool(now - before), bool(dropped or now_optional))

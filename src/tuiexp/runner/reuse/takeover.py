@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiexp.comparison.rows import ORDER, SITTING, Rows
-from tuiexp.design.indicator import MEASURED
+from tuiexp.design.indicator import MEASURED_BY_NAME
 from tuiexp.design.model import Point
 from tuiexp.design.status import OK
 from tuiexp.errors import InputError, RunError, input_error
@@ -134,7 +134,7 @@ class Takeover:
         """The rows with the values that these trials printed, by the design's patterns."""
         design, source = self._run.design, self._source.run
         assert design.program.command
-        names = {*(one.name for one in MEASURED), *counter_names(design, design.program.command)}
+        names = {*MEASURED_BY_NAME, *counter_names(design, design.program.command)}
         measured = [name for name in design.indicators if name in names]
         outcome = blank_outcome(len(rows), len(design.indicators), messages.__setitem__)
         outcome.status[:] = rows.status.tobytes()
