@@ -139,7 +139,7 @@ class ProgressPrinter:
         from tuiexp.analysis.live.failures import brief_message, first_mistake
         from tuiexp.harness.tracebacks import WHOLE_MESSAGE
 
-        if state.done > state.failed:
+        if state.has_values:
             from tuiexp.analysis.live.batch_summary import batch_summary
             from tuiexp.errors import InputError
             from tuiexp.render.terminal import print_answer

@@ -123,16 +123,15 @@ def _print_result(answer: Answer, *, unbroken: bool = False) -> None:
 def _print_ending(run: Run) -> None:
     """Say how the run ended, its size, and where it is."""
     from tuiexp.analysis.live.failures import brief_message
-    from tuiexp.api.race.ending import has_values
 
     state, folder = run.state(), shlex.quote(str(run.path))
     if state.status == "stopped":
         print_message(f"The run was stopped. To go on: tuiexp resume {folder}")
-    elif state.failed and not has_values(run):
+    elif state.failed and not run.state().has_values:
         print_message("Every trial failed.")
     elif state.status != "finished":
         print_message(f"The run failed: {brief_message(state.message)}")
-    if has_values(run):
+    if run.state().has_values:
         rounds, rest = divmod(state.done, len(run.points))
         whole = not rest and not strategy_of(run.design).steers
         size = counted(rounds, "round") if whole else counted(state.done, "trial")

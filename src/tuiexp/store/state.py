@@ -92,6 +92,11 @@ class State:
         return self.seconds / max(self.done, 1)
 
     @property
+    def has_values(self) -> bool:
+        """Whether any trial did not fail."""
+        return self.done > self.failed
+
+    @property
     def refusal(self) -> str:
         """The message, if it says why the last attempt to resume was refused."""
         return self.message if self.message.startswith(NOT_RESUMED) else ""

@@ -31,18 +31,12 @@ class RaceEnding(NamedTuple):
     """What takes the place of the answer's table in Markdown, if anything."""
 
 
-def has_values(run: Run) -> bool:
-    """Whether any trial did not fail."""
-    state = run.state()
-    return state.done > state.failed
-
-
 def race_ending(race: Race, run: Run, bar: str = "#") -> RaceEnding:
     """Judge a run that has ended. `bar` is the character that bars are drawn with."""
     keep_as_fixed_design(run)
     finished = run.state().status == "finished"
     unfinished = int(GateResult.UNDECIDED) if race.fail_on_regression else 1
-    if not has_values(run):
+    if not run.state().has_values:
         return RaceEnding(None, unfinished)
     ending = _bisection_ending(run) if race.bisect else _comparison_ending(race, run, bar)
     return ending if finished else ending._replace(status=unfinished)

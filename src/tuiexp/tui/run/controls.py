@@ -42,7 +42,7 @@ class RunControls(ScreenPart[PlotScreen]):
             "resume": resumable and state.status != "finished",
             "more_trials": resumable and strategy_of(design).extendable,
             "cluster": resumable,
-            "profile": resumable and bool(design.function) and state.done > state.failed,
+            "profile": resumable and bool(design.function) and state.has_values,
             "failures": has_failures(state),
             "replay": bool(unfinished_counts(state)) and not design.program.imported,
         }
