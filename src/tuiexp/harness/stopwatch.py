@@ -75,7 +75,7 @@ class Stopwatch:
     def _read(self, call: "partial[Any]") -> tuple[Any, Reading]:
         function, arguments, keywords = call.func, call.args, call.keywords
         wall_clock, cpu_clock = time.monotonic_ns, time.process_time_ns
-        faults = _page_faults()
+        faults = page_faults()
         if self._counters:
             self._counters.start()
         # The wall clock is the cheaper to read, so it goes inside the other.
@@ -90,7 +90,7 @@ class Stopwatch:
             result, drained = finish(result, keep_items=self._keep_items)
             wall, cpu = wall + wall_clock() - more_wall, cpu + cpu_clock() - more_cpu
         counts = self._counters.stop() if self._counters else {}
-        faults = _page_faults() - faults
+        faults = page_faults() - faults
         return result, Reading(wall / 1e9, cpu / 1e9, faults, counts, awaited, drained)
 
 
@@ -191,5 +191,5 @@ def _event_loop_of(pid: int) -> "AbstractEventLoop":
     return loop
 
 
-def _page_faults() -> int:
+def page_faults() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_minflt

@@ -8,6 +8,7 @@ from tuiexp.harness.isolation.trial import TrialResult, TrialRunner
 from tuiexp.harness.measured import CPU, FIRST_CALL, LOOP_COUNT, REPEATED_CALL, WALL
 from tuiexp.harness.session import Call
 from tuiexp.harness.status import OK
+from tuiexp.harness.stopwatch import page_faults
 
 LOOP_SECONDS = 0.002
 """A short call is repeated until the calls together take about this long.
@@ -18,6 +19,8 @@ _SHORT = LOOP_SECONDS / 2
 _MOST_GROWTH = 30
 """An untimed loop has at most this many times the calls of the one before it."""
 _MOST_SINGLE_CALLS = 25
+_MOST_LOOPS, _FEW_FAULTS = 4, 15
+"""So many page faults add about 2% to a loop."""
 
 
 def finding_of(trial: Batch) -> Finding:
@@ -84,8 +87,21 @@ def _in_loop(runner: TrialRunner, trial: Batch, call: Call, most: int) -> Call |
         loops = min(fitting(pilot), _MOST_GROWTH * pilot.loops)
         pilot = runner.session.time_loop(trial, loops)
         if pilot and (loops == most or loops * pilot.wall >= _SHORT):
-            return runner.session.time_loop(trial, fitting(pilot))
+            return _steady_loop(runner, trial, fitting(pilot))
     return None
+
+
+def _steady_loop(runner: TrialRunner, trial: Batch, loops: int) -> Call | None:
+    """A loop in which the fork no longer copies its parent's pages, or else the last of a few.
+
+    Python rewrites a function's bytecode after several calls, so a library goes on touching pages.
+    """
+    for _ in range(_MOST_LOOPS):
+        before = page_faults()
+        looped = runner.session.time_loop(trial, loops)
+        if not looped or page_faults() - before <= _FEW_FAULTS:
+            break
+    return looped
 
 
 def _one_by_one(runner: TrialRunner, trial: Batch) -> Call | None:
