@@ -14,6 +14,19 @@ _CUT = b"\n[tuiexp did not keep the middle of this output]\n"
 _FILE_CLOCK = 5
 """CLOCK_REALTIME_COARSE, which gives files their times."""
 _WORTH_REMEMBERING = 1 << 20
+SCRIPT_SUFFIXES = (
+    *(".py", ".sh", ".bash", ".awk", ".pl", ".rb", ".js", ".mjs", ".cjs", ".ts", ".jl", ".r"),
+    *(".lua", ".php"),
+)
+COMPILED_SUFFIXES = (
+    *(".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".hh", ".cu", ".pyx", ".pxd", ".f", ".f90"),
+    *(".rs", ".go", ".java", ".zig", ".hs", ".ml"),
+)
+
+
+def is_source(name: str) -> bool:
+    """Whether a file's ending names a programming language."""
+    return os.path.splitext(name)[1].lower() in (*SCRIPT_SUFFIXES, *COMPILED_SUFFIXES)
 
 
 def resolve_path(name: str, folder: Path) -> Path:

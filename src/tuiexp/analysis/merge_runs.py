@@ -17,6 +17,7 @@ from tuiexp.design.revisions.revision import Revision
 from tuiexp.design.roles import assign_roles, merged_with
 from tuiexp.errors import input_error
 from tuiexp.stats.groups import Indexes, group_numbers
+from tuiexp.store.environment import is_incidental
 from tuiexp.store.folder import Run
 from tuiexp.store.state import State
 from tuiexp.store.traces import NO_TRACES, Traces
@@ -24,8 +25,6 @@ from tuiexp.store.trials import Trials, load_trials
 from tuiexp.text import label
 
 MAX_DIFFERENCES = 12
-_MOMENTARY = ("started", "date", "time", "load", "free", "available", "pid")
-"""Words in the names of facts that differ between any two runs."""
 _ORIGIN = "\0origin"
 """The column that numbers the origins of the trials of all the runs. No indicator has this name."""
 
@@ -271,7 +270,7 @@ def _settings(design: Design, factors: Sequence[str]) -> dict[str, Value]:
 def _lasting_facts(environment: Mapping[str, Any]) -> Iterator[tuple[str, Value]]:
     """The entries of environment.toml that two runs may share, with hashes cut short."""
     for keys, value in leaves(environment):
-        if set(keys[-1].split("_")).isdisjoint(_MOMENTARY) and keys != ("hashes", "design"):
+        if not is_incidental(keys):
             yield ".".join(keys), re.sub(r"^([0-9a-f]{8})[0-9a-f]{24,}$", r"\1", label(value))[:80]
 
 

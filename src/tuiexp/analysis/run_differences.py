@@ -1,7 +1,7 @@
 """What differs between two runs: their designs, code, inputs, environments and answers."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,12 @@ from tuiexp.design.document import leaves
 from tuiexp.design.value_syntax import inline
 from tuiexp.design.writing import to_document
 from tuiexp.store.code_copy import kept_code
+from tuiexp.store.environment import is_incidental
 from tuiexp.store.folder import Run
 from tuiexp.store.run_files import input_fingerprints, lacks_code
 from tuiexp.text import counted, listing
 
 _MAX_VALUE, _MAX_LISTED, _MAX_DIFF_LINES = 70, 20, 400
-_INCIDENTAL = ("started", "hashes", "files", "changed_during_run", "machine.load", "machine.mhz")
-"""The entries of environment.toml that differ between any two runs, or are told as code."""
 
 
 class RunDifferences:
@@ -28,7 +27,7 @@ class RunDifferences:
     @cached_property
     def _design_changes(self) -> dict[str, str]:
         old, new = (to_document(run.design.as_designed) for run in (self._old, self._new))
-        return _changes(old, new, ignored=("directory", "filled_in"))
+        return _changes(old, new, lambda keys: keys[0] in ("directory", "filled_in"))
 
     @cached_property
     def _file_changes(self) -> dict[str, str]:
@@ -76,7 +75,10 @@ class RunDifferences:
             yield f"and {counted(more, 'more file')}"
 
     def _environment(self) -> list[str]:
-        changes = _changes(self._old.environment(), self._new.environment(), _INCIDENTAL)
+        def ignored(keys: Sequence[str]) -> bool:
+            return is_incidental(keys) or keys[0] in ("hashes", "files")  # told with the code
+
+        changes = _changes(self._old.environment(), self._new.environment(), ignored)
         return [f"{name}: {change}" for name, change in changes.items()]
 
 
@@ -94,21 +96,18 @@ def _edits(old: Path, new: Path, old_title: str, new_title: str) -> list[str]:
 
 
 def _changes(
-    old: Mapping[str, Any], new: Mapping[str, Any], ignored: tuple[str, ...]
+    old: Mapping[str, Any], new: Mapping[str, Any], ignored: Callable[[Sequence[str]], bool]
 ) -> dict[str, str]:
     """The entries of two TOML documents that differ, by their dotted names."""
-    before, after = (dict(_entries(document, ignored)) for document in (old, new))
+    before, after = (
+        {".".join(keys): value for keys, value in leaves(document) if not ignored(keys)}
+        for document in (old, new)
+    )
     return {
         name: f"{_shown(before.get(name))} -> {_shown(after.get(name))}"
         for name in {**before, **after}
         if before.get(name) != after.get(name)
     }
-
-
-def _entries(table: Mapping[str, Any], ignored: tuple[str, ...]) -> Iterator[tuple[str, object]]:
-    for keys, value in leaves(table):
-        if keys[0] not in ignored and (name := ".".join(keys)) not in ignored:
-            yield name, value
 
 
 def _shown(value: object) -> str:

@@ -10,30 +10,13 @@ from tuiexp.design.file import document_text, read_document
 from tuiexp.design.model import Design
 from tuiexp.design.toml_fields import TomlFields, is_utf8
 from tuiexp.errors import InputError
-from tuiexp.files import replace_file
+from tuiexp.files import COMPILED_SUFFIXES, is_source, replace_file
+from tuiexp.harness.libraries import is_installed
 
 CODE, CODE_LIST = "code", "code.toml"
 MAX_FILE_BYTES, MAX_BYTES = 1_000_000, 10_000_000
 _OUTSIDE = "outside"
 """The subfolder for files that lie outside the design's folder, which keep their whole paths."""
-_INTERPRETED = {
-    ".py",
-    ".sh",
-    ".bash",
-    ".awk",
-    ".js",
-    ".mjs",
-    ".ts",
-    ".rb",
-    ".pl",
-    ".lua",
-    ".jl",
-    ".r",
-}
-_COMPILED = {
-    *(".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".hh", ".cu", ".pyx", ".pxd", ".f", ".f90"),
-    *(".rs", ".go", ".java", ".zig", ".hs", ".ml", ".mk", ".cmake"),
-}
 _BUILD_FILES = {"Makefile", "makefile", "CMakeLists.txt", "Cargo.toml", "go.mod", "meson.build"}
 _MAX_SEARCHED = 10_000
 
@@ -82,7 +65,7 @@ class CodeCopy:
     def _source(self, name: str) -> bytes | None:
         """The contents of a file that is the user's source code, and that there is room for."""
         path = self._directory / name
-        installed = {"site-packages", "dist-packages", "node_modules"} & {*path.parts}
+        installed = "node_modules" in path.parts or is_installed(str(path))
         system = os.path.isabs(name) and name.startswith(("/usr/", "/bin/", "/etc/", "/opt/"))
         real = os.path.relpath(os.path.realpath(path), os.path.realpath(self._directory))
         if name in self._data or installed or system or not _is_safe_name(name) or _is_hidden(real):
@@ -93,7 +76,7 @@ class CodeCopy:
             data = path.read_bytes()
         except OSError:
             return None
-        named = path.suffix.lower() in _INTERPRETED or _is_build_source(path.name)
+        named = is_source(name) or _is_build_source(path.name)
         return data if named or data.startswith(b"#!") else None
 
     def _build_sources(self) -> Iterator[str]:
@@ -126,4 +109,8 @@ def _is_hidden(relative: str) -> bool:
 
 
 def _is_build_source(name: str) -> bool:
-    return name in _BUILD_FILES or Path(name).suffix.lower() in _COMPILED
+    return name in _BUILD_FILES or Path(name).suffix.lower() in (
+        *COMPILED_SUFFIXES,
+        ".mk",
+        ".cmake",
+    )

@@ -1,4 +1,4 @@
-"""The parts of environment.toml that describe a run's tools and its disk."""
+"""The facts in environment.toml: those of a run's tools and disk, and which are incidental."""
 
 import os
 import shlex
@@ -9,6 +9,15 @@ from pathlib import Path
 
 _SECONDS = 10
 _LONGEST_LINE = 300
+_MOMENTARY = ("started", "date", "time", "load", "free", "available", "pid", "mhz")
+
+
+def is_incidental(keys: Sequence[str]) -> bool:
+    """Whether the fact at this place in environment.toml differs between any two runs."""
+    return not set(keys[-1].split("_")).isdisjoint(_MOMENTARY) or tuple(keys) == (
+        "hashes",
+        "design",
+    )
 
 
 def tool_versions(commands: Sequence[str], directory: Path) -> dict[str, str]:

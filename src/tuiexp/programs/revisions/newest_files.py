@@ -11,11 +11,8 @@ from pathlib import Path
 from tuiexp.design.revisions.git import GitError, git, git_bytes, listed_names
 from tuiexp.design.revisions.revision import WORKING_TREE, Revision
 from tuiexp.design.revisions.working_tree import is_build_product, working_files
+from tuiexp.files import is_source
 
-_CODE_SUFFIXES = {
-    *(".py", ".sh", ".bash", ".pl", ".rb", ".js", ".mjs", ".cjs", ".ts", ".jl", ".r", ".lua"),
-    *(".php", ".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".f90", ".go", ".rs", ".java", ".dll"),
-}
 _STATEMENTS_THAT_WORK = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.For, ast.While)
 _EXECUTABLE_MODE = "100755"
 
@@ -23,10 +20,6 @@ _EXECUTABLE_MODE = "100755"
 def newest_of(revisions: Collection[Revision]) -> Revision:
     """The working tree if it is among them, and otherwise the last."""
     return max(reversed([*revisions]), key=lambda revision: revision.commit == WORKING_TREE)
-
-
-def is_source(name: str) -> bool:
-    return os.path.splitext(name)[1].lower() in _CODE_SUFFIXES
 
 
 class NewestFiles:
@@ -85,7 +78,12 @@ class NewestFiles:
             with suppress(OSError, SyntaxError, ValueError):
                 nodes = ast.walk(ast.parse(path.read_bytes()))
                 return any(isinstance(node, _STATEMENTS_THAT_WORK) for node in nodes)
-        return is_source(name) or os.access(path, os.X_OK) or is_build_product(path)
+        return (
+            is_source(name)
+            or path.suffix == ".dll"
+            or os.access(path, os.X_OK)
+            or is_build_product(path)
+        )
 
     def has(self, name: str) -> bool:
         if name in self._committed:

@@ -10,12 +10,11 @@ from pathlib import Path
 from tuiexp.design.model import Design, Point
 from tuiexp.design.revisions.revision import Revision
 from tuiexp.errors import RunError
-from tuiexp.files import file_hash
+from tuiexp.files import file_hash, is_source
 from tuiexp.options import option
 from tuiexp.programs.command.set_up_products import overwritten_by_set_up
 from tuiexp.programs.revisions.builds import Builds
 from tuiexp.programs.revisions.extensions import missing_extension
-from tuiexp.programs.revisions.newest_files import is_source
 from tuiexp.runner.dependencies import tracer
 from tuiexp.runner.dependencies.attempts import Attempt
 from tuiexp.runner.dependencies.call_log import Uses
