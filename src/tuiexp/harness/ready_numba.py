@@ -10,7 +10,6 @@ import signal
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
 from tuiexp.harness.job import Job
 from tuiexp.harness.session import Session
@@ -25,7 +24,9 @@ class ReadyNumba:
     def __init__(self) -> None:
         self._libraries, self._variables = _library_stamps(), _variables()
         with suppress(Exception):  # the job will report whatever is wrong with numba
-            _warm_compiler()
+            from tuiexp.harness.compiled.warming import warm_compiler
+
+            warm_compiler()
         gc.collect()
         gc.freeze()
 
@@ -40,24 +41,6 @@ class ReadyNumba:
     def check_loaded(self, session: Session) -> None:
         """The code may have set a variable that a library reads as it is loaded."""
         _end_unless(session.uses_numba() and self._variables == _variables())
-
-
-def _warm_compiler() -> None:
-    import numba
-    import numpy as np
-
-    import tuiexp.harness.compiled.session
-    import tuiexp.harness.functions.source  # noqa: F401
-
-    def typical(rng: Any, n: int, word: str) -> Any:
-        counts, values = np.zeros(n, np.int64), np.zeros(n)
-        for index in range(n):
-            counts[rng.integers(0, n)] += word == "a"
-            values[index] = min(rng.random(), 0.5)
-        return counts.sum() / values.max()
-
-    arguments = np.random.Generator(np.random.SFC64(0)), 1, ""
-    numba.njit(typical).compile(tuple(map(numba.typeof, arguments)))
 
 
 def _library_stamps() -> list[int]:

@@ -6,7 +6,7 @@ from tuiexp.harness.isolation.in_place import InPlaceSession
 from tuiexp.harness.isolation.isolated import IsolatedSession
 from tuiexp.harness.isolation.module_state import ModuleState
 from tuiexp.harness.isolation.remote import RemoteSession
-from tuiexp.harness.job import Job
+from tuiexp.harness.job import Job, checks_bounds
 from tuiexp.harness.processes import adopt_orphans
 from tuiexp.harness.session import Session
 
@@ -24,7 +24,7 @@ def prepare_to_isolate(job: Job) -> None:
 
 def isolated(job: Job, session: Session) -> Session:
     """A session that runs the loaded one's trials, and keeps them from affecting each other."""
-    if not job.isolated or session.forks_trials:
+    if checks_bounds() or not job.isolated or session.forks_trials:
         return session
     if job.timed or job.measures_memory:
         state = ModuleState(session)

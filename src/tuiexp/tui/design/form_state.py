@@ -13,6 +13,7 @@ from tuiexp.text import counted, size
 from tuiexp.tui.design.draft import Draft, DraftVersion
 from tuiexp.tui.design.outline import SECTIONS, may_stop_early, outline, section_of
 from tuiexp.tui.design.row import Change, Checkbox, FormRow
+from tuiexp.tui.design.time_estimate import KnownPace
 from tuiexp.tui.run_settings import settings_problems
 
 _LINES_AROUND = 100
@@ -26,6 +27,7 @@ class FormState:
         self.opened: set[str] = set()
         self.rows: list[FormRow] = []
         self.cursor = self.box = 0
+        self.pace: KnownPace | None = None
         self.update()
 
     @property
@@ -40,6 +42,10 @@ class FormState:
     def local(self) -> bool:
         """Whether the trials are to run on this machine."""
         return not get(self.run_settings, "run", "scheduler")
+
+    @property
+    def jobs(self) -> int | None:
+        return jobs if isinstance(jobs := get(self.run_settings, "run", "jobs"), int) else None
 
     def inspect(self, version: DraftVersion) -> CheckedDesign:
         """Check a version. This changes nothing in the form, so a thread can run it."""
@@ -149,6 +155,8 @@ class FormState:
         counts = f"{cap}{counted(found.trials, 'trial')}"
         if strategy_of(found.design).repeats_points:
             counts = f"{counted(len(found.points), 'point')}, {counts}"
+        if self.pace and self.local and (time := self.pace.estimate(found, self.jobs)):
+            counts += f", {time}"
         return f"{counts}, {size(found.disk)} on disk"
 
 

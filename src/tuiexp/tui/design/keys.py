@@ -5,6 +5,7 @@ from tuiexp.tui.actions import Action
 ACTIONS = (
     Action("enter,space", "press", "Edit", "Edit a row, tick a box or open a section"),
     Action("r", "run", "Run", "Run the design, saved or not"),
+    Action("Y", "try", "Try", "Run one checked trial of each rival, and estimate the time"),
     Action("s,ctrl+s", "save", "Save", "Save the design; its comments are kept"),
     Action("f", "next_mode", "Vary", "Make a parameter a factor, noise or fixed"),
     Action("B", "tune", "Tune", "Search for a parameter's best value, or stop doing so"),

@@ -19,6 +19,7 @@ from tuiexp.tui.design.program_actions import ProgramActions
 from tuiexp.tui.design.recovery import Backup, edits_of
 from tuiexp.tui.design.row_actions import RowActions
 from tuiexp.tui.design.standby import Standby
+from tuiexp.tui.design.trying import Trying
 from tuiexp.tui.screen import BaseScreen
 
 
@@ -59,7 +60,7 @@ class DesignScreen(BaseScreen):
         self._editor, self._files = LineEditor(panels), FileActions(panels)
         self._rows = RowActions(panels, self._editor)
         ProgramActions(panels, self._editor)
-        self._standby = Standby(panels)
+        self._standby, self._trying = Standby(panels), Trying(panels)
         Launcher(panels, self._files, self._standby)
 
     def body(self) -> ComposeResult:
@@ -102,6 +103,7 @@ class DesignScreen(BaseScreen):
 
     def on_screen_resume(self) -> None:
         self._files.follow_file()
+        self.call_after_refresh(self.run_worker, self._trying.read_earlier_run)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._panels.show_file)

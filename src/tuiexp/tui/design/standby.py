@@ -6,7 +6,6 @@ from importlib import import_module
 from subprocess import SubprocessError
 from typing import TYPE_CHECKING
 
-from tuiexp.design.document import get
 from tuiexp.errors import InputError
 from tuiexp.store.state import read_state
 from tuiexp.tui.design.panels import FormPart
@@ -65,8 +64,7 @@ class Standby(FormPart):
     def _spares(self) -> "list[SpareWorker]":
         from tuiexp.runner.background import spare_workers
 
-        jobs = get(self.editing.run_settings, "run", "jobs")
-        return spare_workers(self.editing.found, jobs if isinstance(jobs, int) else None)
+        return spare_workers(self.editing.found, self.editing.jobs)
 
     def _is_quiet(self) -> bool:
         """Whether neither the form's last run nor any timed run is under way."""
