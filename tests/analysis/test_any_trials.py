@@ -65,6 +65,7 @@ VALUES = (
     lambda rng, size, x: 5 + np.sin(np.arange(size)) * rng.choice([-1, 1]),
 )
 OPTIONS = {
+    "best": ("found", "k", "nothing"),
     "expect": (
         *("a < b", "b > 0.5 * a", "a == b", "y < 3", "a > 0 where n > 1"),
         *("exponent(y) in 0..2", "crossover(a, b) in 1..20"),
