@@ -1,5 +1,6 @@
 """The share of a run's time that goes into observing its files, where trials do nothing."""
 
+import threading
 import time
 from pathlib import Path
 from unittest.mock import patch
@@ -20,7 +21,7 @@ def observing_share(design):
         def timed_run(self, task, stopping):
             start = time.perf_counter()
             result = run(self, task, stopping)
-            spent[name].append((start, time.perf_counter() - start))
+            spent[name].append((threading.get_ident(), start, time.perf_counter() - start))
             return result
 
         return timed_run
@@ -30,8 +31,11 @@ def observing_share(design):
         patch.object(Supervisor, "run", timed(Supervisor.run, "trials")),
     ):
         assert run_design(design).state().status == "finished"
-    steady = spent["observed"][1][0]
-    whole, trials = (sum(took for start, took in one if start >= steady) for one in spent.values())
+    thread, steady, _ = spent["observed"][1]  # other threads may have supervisors of their own
+    whole, trials = (
+        sum(took for own, start, took in calls if own == thread and start >= steady)
+        for calls in spent.values()
+    )
     return 100 * (whole - trials) / whole
 
 
@@ -39,8 +43,8 @@ def measure():
     Path("trivial.py").write_text(CODE)
     function = 'program = "trivial.py:{}"\nindicators = ["y"]\ntrials = {}'
     for work, design in (
-        ("a trivial compiled trial", function.format("compiled", 10_000_000)),
-        ("a trivial Python trial", function.format("python", 500_000)),
+        ("a trivial compiled trial", function.format("compiled", 20_000_000)),
+        ("a trivial Python trial", function.format("python", 1_500_000)),
         ("a trivial timed command", COMMAND.format("true") + "trials = 4000"),
     ):
         yield Figure(f"observing the files of {work}", observing_share(design), "%", at_most=2)

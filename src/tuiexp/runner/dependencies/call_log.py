@@ -94,9 +94,12 @@ class CallLog:
         """The start of a command line. `tracer.main` says what must follow."""
         self.launcher.append(f"/proc/{os.getpid()}/fd/{self._file}")
 
-    def read(self) -> Trace:
+    def read(self, *, clear: bool = False) -> Trace:
         """What has been logged since the log was cleared."""
-        text = os.fsdecode(os.pread(self._file, os.fstat(self._file).st_size, 0))
+        size = os.fstat(self._file).st_size
+        text = os.fsdecode(os.pread(self._file, size, 0)) if size else ""
+        if clear and size:
+            self.clear()
         trace, measured = Trace([] if self._marked else [Uses()]), True
         uses = trace.trials[0] if trace.trials else None
         for record in text.split("\0")[:-1]:

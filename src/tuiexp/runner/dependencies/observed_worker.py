@@ -53,7 +53,7 @@ class ObservedWorker:
     def run(self, task: Task, stopping: Stopping) -> TaskResult:
         side_by_side = self._observer.side_by_side
         if own_code := self._observer.own_code:  # now, so that its folder can be watched
-            names = (own_code.revision(point).name for point in _points(task.point))
+            names = (own_code.revision(point).name for point in self._points(task.point))
             own_code.builds.build_named(names, stopping)
         rest = task[:0]
         if most := CHECKED_TOGETHER if side_by_side.checking else self._observer.most_trials():
@@ -108,14 +108,14 @@ class ObservedWorker:
     ) -> tuple[TaskResult, bool]:
         """Repeat a task until it may be kept. Also gives whether it ran beside another."""
         observer, timed = self._observer, self._design.timing.timed
-        suspects: set[str] = set()
+        suspects, points = set[str](), self._points(task.point)
         facts: list[tuple[str, Any]] = []
         may_trace, repeats = True, alone
         while True:
-            wanted = warm_up or (not timed and observer.wants_tracing(_points(task.point)))
+            wanted = warm_up or (not timed and observer.wants_tracing(points))
             with observer.side_by_side.turn(alone=alone):
                 traced = wanted and may_trace and observer.can_trace
-                result, attempt = self._attempt(task, stopping, suspects, traced=traced)
+                result, attempt = self._attempt(task, points, stopping, suspects, traced=traced)
                 attempt.must_be_plain, attempt.repeats = not may_trace, repeats
                 kept = observer.end(attempt)
             result = replace(result, facts=(facts := [*facts, *result.facts]))  # each is told once
@@ -129,7 +129,7 @@ class ObservedWorker:
             suspects, repeats = suspects | attempt.new_suspects, True
 
     def _attempt(
-        self, task: Task, stopping: Stopping, suspects: set[str], *, traced: bool
+        self, task: Task, points: set[int], stopping: Stopping, suspects: set[str], *, traced: bool
     ) -> tuple[TaskResult, Attempt]:
         observer = self._observer
         if self._generation != observer.generation:
@@ -138,22 +138,30 @@ class ObservedWorker:
         worker = self._worker(traced=traced)
         loaded = self._started.pop(traced, 0) * (not observer.is_command)
         log = self._log if traced else None
-        attempt = observer.begin(_points(task.point), log, loaded, suspects)
+        attempt = observer.begin(points, log, loaded, suspects)
         result = worker.run(task, stopping)
         rows = result.rows
         attempt.generation, attempt.seconds = self._generation, result.seconds
         attempt.loads = bool(loaded)
+        ran = points if len(rows) == len(task) else self._points(rows.point)
         # The trial that was cut short may have used files too.
-        attempt.points = frozenset(_points(rows.point) or task.point[:1].tolist())
+        attempt.points = frozenset(ran or task.point[:1].tolist())
         attempt.imported = [
             path for kind, paths in result.facts if kind == IMPORTED for path in paths
         ]
         if self._design.timing.warmup and not traced:  # it has warmed all of the task's points up
-            attempt.points |= (cold := _points(task.point) - self._warm)
+            attempt.points |= (cold := points - self._warm)
             self._warm |= cold
-        for row in np.flatnonzero(is_failure(rows.status)).tolist():
+        for row in np.flatnonzero(is_failure(rows.status)).tolist() if result.messages else ():
             attempt.failures[rows.point.item(row)] = result.messages.get(row, "")
         return result, attempt
+
+    def _points(self, rows: NDArray[np.int32]) -> set[int]:
+        """The distinct ones. A long task has every point in its first rounds, as a rule."""
+        count = len(self._observer.points)
+        if len(first := set(rows[: 2 * count].tolist())) == count or len(rows) <= 2 * count:
+            return first
+        return set(np.flatnonzero(np.bincount(rows)).tolist())
 
     def _checked_alone(self, result: TaskResult, task: Task, stopping: Stopping) -> TaskResult:
         """The result, unless its trials give other results each time that they run alone."""
@@ -187,10 +195,6 @@ class ObservedWorker:
             if worker := self._workers.pop(traced, None):
                 worker.close()
         self._log.clear()
-
-
-def _points(rows: NDArray[np.int32]) -> set[int]:
-    return set(np.flatnonzero(np.bincount(rows)).tolist())
 
 
 def _nothing(result: TaskResult, task: Task) -> TaskResult:

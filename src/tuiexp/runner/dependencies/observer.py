@@ -132,12 +132,12 @@ class Observer:
             self._ended += 1
             attempt.untraceable = self._users_code and not self.can_trace
             if attempt.log:
-                attempt.trace = attempt.log.read()
-                attempt.log.clear()
+                attempt.trace = attempt.log.read(clear=True)
             try:
                 return self._judge(attempt) and not attempt.new_suspects
             finally:
-                self._share_events()
+                if self._known.touched:
+                    self._share_events()
 
     def close(self) -> None:
         with self._lock:
