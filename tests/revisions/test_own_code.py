@@ -77,6 +77,7 @@ def test_an_installed_project_leads_to_each_revision(site, editable):
     assert check(f"{prefix}python bench.py")[::2] == (1, ["10", "30"])
 
 
+@pytest.mark.slow
 def test_a_set_up_installs_into_the_revisions_own_environment(site):
     install = "import shutil, site; shutil.copy('code/shop.py', site.getsitepackages()[0])"
     commit("fast", {"code/shop.py": shop(1), "install.py": install, "bench.py": BENCH})
@@ -93,6 +94,7 @@ def test_a_script_that_reaches_into_the_working_tree_is_refused():
     assert status == 3 and "job.sh, which is in the working tree" in said
 
 
+@pytest.mark.slow
 def test_without_the_tracer_the_same_is_seen(untraceable):
     commit("fast", {"job.sh": "echo steps=1", "bench.sh": f". {Path('job.sh').resolve()}"})
     commit("slow", {"job.sh": "echo steps=3"})
@@ -101,12 +103,14 @@ def test_without_the_tracer_the_same_is_seen(untraceable):
     assert "opened no file of that revision's own" in check("echo steps=1")[1]
 
 
+@pytest.mark.slow
 def test_a_program_from_elsewhere_is_refused():
     commit("one"), commit("two", {"file": ""})
     status, said, _ = check("echo steps=1")
     assert status == 3 and "opened no file of that revision's own" in said
 
 
+@pytest.mark.slow
 def test_a_build_folder_that_revisions_share_is_refused_but_a_shared_input_is_not(tmp_path):
     commit("fast", {"job.in": "echo steps=1", "run.sh": f". {tmp_path}/job"})
     commit("slow", {"job.in": "echo steps=3"})
@@ -127,6 +131,7 @@ def test_a_link_into_the_working_tree_leads_into_the_copy():
     assert Path("release/job").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_set_ups_of_several_levels_must_not_write_one_file():
     commit("one", {"build.sh": 'echo "echo steps=$1" > job.sh'})
     commit("two", {"README": ""})
@@ -134,6 +139,7 @@ def test_set_ups_of_several_levels_must_not_write_one_file():
     assert status == 3 and "each write job.sh" in said
 
 
+@pytest.mark.slow
 def test_generated_constants_are_given_to_every_revision_but_generated_code_is_not():
     files = {"shop/__init__.py": "from shop._made import COST\n" + shop("COST"), "bench.py": BENCH}
     commit("one", {**files, ".gitignore": "_made.py"})
@@ -145,6 +151,7 @@ def test_generated_constants_are_given_to_every_revision_but_generated_code_is_n
     assert status == 3 and "shop/_made.py, which git ignores" in said
 
 
+@pytest.mark.slow
 def test_ignored_data_is_given_to_every_revision():
     commit("one", {".gitignore": "data", "bench.sh": "echo steps=$(cat data/* | wc -l)"})
     commit("two", {"README": ""})
@@ -170,6 +177,7 @@ def test_an_extension_is_built_for_each_revision_or_the_check_is_refused():
     assert check("bench.py:bench", "--setup", build)[::2] == (1, ["10", "30"])
 
 
+@pytest.mark.slow
 def test_a_new_benchmark_runs_on_the_baseline_or_is_listed_as_new():
     commit("one", {"shop.py": shop(1)})
     commit("two", {"bench.py": "import sizes\n" + BENCH, "sizes.py": ""})
@@ -191,12 +199,14 @@ def test_a_file_that_may_be_the_benchmark_is_checked_both_ways():
     assert check("bench.py:bench", "--tested-file", "bench.py")[::2] == (0, ["10", "6"])
 
 
+@pytest.mark.slow
 def test_a_file_that_changed_alone_is_the_code_under_test():
     commit("one", {"shop.py": shop(1), "bench.py": BENCH})
     commit("two", {"bench.py": BENCH.replace("10", "20"), "test_shop.py": ""})
     assert check("bench.py:bench")[::2] == (1, ["10", "20"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["inputs.py", "code.py"])
 def test_the_maker_of_the_input_is_the_newest(file):
     def files(cost, size):
@@ -211,12 +221,14 @@ def test_the_maker_of_the_input_is_the_newest(file):
     assert check("code.py:work", "--make-input", f"{file}:make")[::2] == (1, ["2", "6"])
 
 
+@pytest.mark.slow
 def test_a_baseline_that_does_not_build_never_passes():
     commit("broken", {"build.sh": "exit 1", "job.sh": "echo steps=1"})
     commit("fixed", {"build.sh": ""})
     assert check("sh job.sh", "--setup", "sh build.sh")[0] == 3
 
 
+@pytest.mark.slow
 def test_a_set_up_has_a_repository_of_its_own_also_under_a_hook(monkeypatch):
     commit(
         "one",
@@ -241,12 +253,14 @@ def test_runs_at_the_same_time_have_folders_of_their_own():
         assert later == first
 
 
+@pytest.mark.slow
 def test_what_a_trial_left_in_a_cached_copy_is_gone_in_the_next_run():
     commit("one", {"job.sh": "echo steps=$(ls | wc -l); touch left-$1"})
     commit("two", {"job.sh": "echo steps=$(ls | wc -l); touch left-$1 #"})
     assert check("sh job.sh a", "-r", "1")[2] == check("sh job.sh b", "-r", "1")[2]
 
 
+@pytest.mark.slow
 def test_a_run_of_the_working_tree_does_not_resume_after_an_edit():
     commit("one", {"job.sh": "cat cost", "cost": "steps=1"})
     write({"cost": "steps=3"})
@@ -258,6 +272,7 @@ def test_a_run_of_the_working_tree_does_not_resume_after_an_edit():
     assert refusal.exit_code == 2 and "cost: this has changed" in refusal.output
 
 
+@pytest.mark.slow
 def test_a_repeated_bisection_is_reused_unless_its_untracked_benchmark_has_changed():
     for k in range(6):
         commit(f"Commit {k}", {"costs": f"a={1 + (k >= 2)} b={1 + (k >= 4)} # {k}"})

@@ -59,6 +59,7 @@ def test_a_trial_that_rewrites_its_input_stops_the_run(program, timed):
     assert "read numbers and then changed it" in state.message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("timed", [False, True])
 def test_a_file_that_is_only_touched_stays_an_input(timed):
     write({"table": "v=1"})
@@ -70,12 +71,14 @@ def test_a_file_that_is_only_touched_stays_an_input(timed):
     assert preview(design, run).reused == 0
 
 
+@pytest.mark.slow
 def test_so_it_does_without_the_tracer(untraceable):
     write({"numbers": "9\n1\n"})
     state = run_design(study(SORTING)).state()
     assert state.done == 0 and "read numbers and then changed it" in state.message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("timed", [False, True])
 def test_with_prepare_it_may_and_the_original_is_the_input(timed):
     write({"original": "9\n1\n"})
@@ -86,6 +89,7 @@ def test_with_prepare_it_may_and_the_original_is_the_input(timed):
     assert preview(design, run).reused == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("timed", [False, True])
 def test_outputs_in_a_listed_folder_are_no_change(timed):
     script = "ls > /dev/null; echo >> log; echo v=1 > $1-$2.out; cat $1-$2.out"
@@ -94,6 +98,7 @@ def test_outputs_in_a_listed_folder_are_no_change(timed):
     assert resumed(run, 5).status == "finished"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("traced", [True, False])
 def test_a_scratch_file_elsewhere_makes_trials_run_one_at_a_time(two_workers, traced, request):
     if not traced:
@@ -104,6 +109,7 @@ def test_a_scratch_file_elsewhere_makes_trials_run_one_at_a_time(two_workers, tr
     assert run.state().done == 18 and "they write to" in run.state().message
 
 
+@pytest.mark.slow
 def test_so_does_anything_else_that_changes_their_results(two_workers):
     write({"lock": ""})
     script = "flock -n lock sleep 0.2 && echo v=1 || echo v=0"
@@ -112,11 +118,13 @@ def test_so_does_anything_else_that_changes_their_results(two_workers):
     assert "other results side by side" in run.state().message
 
 
+@pytest.mark.slow
 def test_trials_that_vary_by_themselves_stay_side_by_side(two_workers):
     run = run_design(study(shell("sleep 0.02; echo v=$$"), trials=6), jobs=None)
     assert run.state().done == 12 and "at a time" not in run.state().message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("timed", [False, True])
 def test_an_editor_neither_stops_a_run_nor_its_resumption(timed):
     write({"notes.txt": ""})
@@ -125,6 +133,7 @@ def test_an_editor_neither_stops_a_run_nor_its_resumption(timed):
     assert run.state().status == resumed(run, 9).status == "finished"
 
 
+@pytest.mark.slow
 def test_an_edit_that_is_undone_within_a_trial_leaves_no_trace_in_its_results():
     write({"table": "v=1"})
     script = "[ $2 = 2 ] && touch ../waiting && sleep 0.3; cat table; [ $2 != 2 ] || sleep 0.3"
@@ -140,6 +149,7 @@ def test_an_edit_that_is_undone_within_a_trial_leaves_no_trace_in_its_results():
     assert [row[3] for row in results(run)] == ["1", "1"]
 
 
+@pytest.mark.slow
 def test_untimed_trials_are_traced_only_while_that_tells_something(monkeypatch):
     monkeypatch.setattr(observer, "_FREE_CALLS", 0)
     monkeypatch.setattr(observer, "_MOST_TIME_SHARE", 0)
@@ -154,6 +164,7 @@ def test_untimed_trials_are_traced_only_while_that_tells_something(monkeypatch):
     assert preview(design, run).reused == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "program", [FUNCTION, shell("echo v=$(grep ^Seccomp_f /proc/$$/status | cut -f2)")]
 )
@@ -164,6 +175,7 @@ def test_no_timed_trial_runs_under_the_tracer(program):
     assert {row[3] for row in results(run_design(study(program, timed=True)))} == {own}
 
 
+@pytest.mark.slow
 def test_a_tree_too_large_to_watch_makes_any_newer_file_in_it_count(monkeypatch, untraceable):
     monkeypatch.setattr(inotify, "MAX_FOLDERS", 1)
     write({"deep/table": "v=1"})
@@ -173,6 +185,7 @@ def test_a_tree_too_large_to_watch_makes_any_newer_file_in_it_count(monkeypatch,
     assert preview(design, first).reused == 0
 
 
+@pytest.mark.slow
 def test_a_server_that_prepare_leaves_running_keeps_working():
     write({"table": "v=1"})
     server = "while :; do cat table > answer; done"
@@ -182,6 +195,7 @@ def test_a_server_that_prepare_leaves_running_keeps_working():
     assert {row[2:] for row in results(run)} == {("ok", "1")}
 
 
+@pytest.mark.slow
 def test_a_program_that_needs_privileges_runs_without_the_tracer(monkeypatch):
     start = f"import os; os.geteuid = lambda: 1000; {call_log._START}"
     monkeypatch.setattr(call_log, "_START", start)
@@ -192,6 +206,7 @@ def test_a_program_that_needs_privileges_runs_without_the_tracer(monkeypatch):
     assert {int(row[3]) + 1 for row in results(run_design(design))} == set(map(int, traced))
 
 
+@pytest.mark.slow
 def test_a_trial_in_which_a_signal_may_have_failed_a_call_is_repeated_untraced():
     code = """
 import os, signal
@@ -206,6 +221,7 @@ def f(n):
     assert {row[3] for row in results(run_design(study(FUNCTION)))} == {"0"}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("strace"), reason="there is no strace")
 def test_a_debugger_works_under_the_tracer():
     write({"table": "v=1"})

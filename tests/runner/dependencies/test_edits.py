@@ -105,6 +105,7 @@ def test_only_the_points_that_used_a_file_depend_on_it(timed):
     assert preview(design, first).details == "5 trials can be reused, 5 to run. Changed: 2.txt."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("timed", [False, True])
 def test_a_file_that_only_a_later_trial_opens_counts_too(timed):
     write({f"../data/{trial}.txt": "v=1" for trial in range(6)})
@@ -115,6 +116,7 @@ def test_a_file_that_only_a_later_trial_opens_counts_too(timed):
         resumed(first, 5)
 
 
+@pytest.mark.slow
 def test_a_copied_project_is_compared_with_its_own_neighbours(monkeypatch, tmp_path):
     write({"../data/table": "v=1"})
     first = run_design(design := study(shell("cd ..; cat data/table")))
@@ -126,6 +128,7 @@ def test_a_copied_project_is_compared_with_its_own_neighbours(monkeypatch, tmp_p
     assert preview(design, first).reused == 0
 
 
+@pytest.mark.slow
 def test_a_word_that_now_leads_to_another_program_is_a_change(monkeypatch, tmp_path):
     write({"../a/tool": "#!/bin/sh\necho v=1", "../b/tool": "#!/bin/sh\necho v=2"})
     path = os.environ["PATH"]
@@ -137,6 +140,7 @@ def test_a_word_that_now_leads_to_another_program_is_a_change(monkeypatch, tmp_p
         resumed(first, 3)
 
 
+@pytest.mark.slow
 def test_an_installed_package_is_known_by_its_list_of_files(monkeypatch):
     site = "../site-packages"
     write({f"{site}/kit/__init__.py": "", f"{site}/kit-1.dist-info/RECORD": "kit/__init__.py,a,1"})
@@ -149,6 +153,7 @@ def test_an_installed_package_is_known_by_its_list_of_files(monkeypatch):
     assert preview(design, first).reused == 0
 
 
+@pytest.mark.slow
 def test_without_warm_ups_the_files_in_and_beside_the_project_are_still_seen():
     write({"../data/1": "v=1", "../data/2": "v=2"})
     design = study(shell("cat ../data/$1"), timed=True, keys="warmup = 0", trials=1)
@@ -170,6 +175,7 @@ def test_a_run_without_a_record_distrusts_every_newer_file():
     assert {row[3] for row in results(first)} == {"1"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", [FUNCTION, shell("cat $(echo data)/table")])
 def test_without_the_tracer_the_files_of_the_project_are_still_seen(untraceable, program):
     write({"data/table": "v=1", "code.py": "def f(n): return int(open('data/table').read()[2:])"})
