@@ -23,6 +23,13 @@ def test_a_long_headline_keeps_whole_clauses_and_its_failures(sentence, shown):
     assert " ".join(lines) == shown and len(lines) == 2
 
 
+def test_every_winner_is_named_before_the_size_of_any_lead():
+    wins = [f"{name} is the lowest from n = 256, for keys = {name}" for name in ("few", "sorted")]
+    whole = "; ".join(f"{win}, 8.2 to 1,300 times lower than the next" for win in wins)
+    shown = fit_headline(f"{whole} {EVIDENCE}.", 78).plain
+    assert shown.replace("\n", " ") == f"{'; '.join(wins)}. (t: more)"
+
+
 def test_a_preamble_never_stands_for_the_answer():
     lines = fit_headline(f"Both are in. {WINS}, {LOSES}, and {OPEN} or so.", 78).plain.splitlines()
     assert lines[0].startswith("Both are in. quick is") and lines[1].endswith("... (press t)")

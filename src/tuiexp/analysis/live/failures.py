@@ -24,14 +24,15 @@ _MOST_DETAILS = 8
 def first_mistake(run: Run, state: State) -> str:
     """The first message of the run or of a trial that names a line of the user's code, if any."""
     all_failed = 0 < state.done == state.failed  # the run's message then only quotes a trial's
-    if state.status == "failed" and not all_failed and users_frame(state.message):
-        return state.message
+    own = state.message if state.status == "failed" and users_frame(state.message) else ""
+    if own and not all_failed:
+        return own
     run = run.current() if state.failed else run
     for failure in read_failures(run) if state.failed else ():
         if users_frame(message := "\n".join(failure.lines)):
             levels = describe_levels(run.design.factor_names, run.points[failure.point])
             return with_levels(message, levels)
-    return ""
+    return own
 
 
 def brief_message(message: str) -> str:

@@ -139,7 +139,8 @@ def indicator_row(document: Document, program: Program | None) -> FormRow:
     chosen = [match_name(word, declared) or word for word in given]
     boxes = []
     usual = [name for name in declared if not (program.any_indicators and name in COUNTER_NAMES)]
-    for name in dict.fromkeys([*usual, *chosen]):
+    own = [name for name in chosen if name not in declared]
+    for name in dict.fromkeys([*own, *usual, *chosen]):
         about = declared[name].help if name in declared else ""
         change = setting(place, toggled(chosen, name))
         boxes.append(Checkbox(name, name in chosen, change, about and f"{name}: {about}.\n{help}"))

@@ -17,8 +17,8 @@ from tuiexp.tui.screen import ScreenPart
 from tuiexp.tui.widgets.background import Background
 from tuiexp.tui.widgets.plot_screen import PlotScreen
 
-_OFFERS = {"o": "Edit this line", "r": "Run again", "f": "Whole message"}
-_ACTIONS = {"o": "open_source", "r": "run_again", "f": "failures"}
+_OFFERS = {"o": "Edit this line", "r": "Run again", "t": "Whole message"}
+_ACTIONS = {"o": "open_source", "r": "run_again", "t": "failures"}
 
 
 class Mistakes(ScreenPart[PlotScreen]):

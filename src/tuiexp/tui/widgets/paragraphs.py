@@ -14,6 +14,8 @@ StyledText = tuple[str, str]
 """Text, and its style."""
 _NO_BREAK = "\ue000"
 _HEADLINE_LINES, _MORE = 2, f" (t:{_NO_BREAK}more)"
+_LEAD = re.compile(r", (?:(?!, )[^;])+ than the next(?=[,;.])")
+"""By how much a winner leads. With several winners, where each wins matters more."""
 _FAILURE = re.compile(r"failed|not finish|wrongly|have unfinished|timed out")
 """A clause that speaks against a rival is the last to be left out."""
 
@@ -68,7 +70,7 @@ def fit_paragraphs(
 
 
 def fit_headline(sentence: str, width: int, room: int = _HEADLINE_LINES) -> Content:
-    """An answer in two lines. A longer one loses its brackets, and then its last clauses."""
+    """An answer in two lines. A longer one loses its details, and then its last clauses."""
 
     def count_lines(text: str) -> int:
         return len(wrapped(text, width))
@@ -77,6 +79,8 @@ def fit_headline(sentence: str, width: int, room: int = _HEADLINE_LINES) -> Cont
         bare = re.sub(r" \([^()]*\)\.$", ".", sentence)
         if count_lines(bare + _MORE) > _HEADLINE_LINES:
             bare = re.sub(r" \([^()]* [^()]*\)", "", bare)
+        if count_lines(bare + _MORE) > _HEADLINE_LINES and len(_LEAD.findall(bare)) > 1:
+            bare = _LEAD.sub("", bare)
         first, *clauses = re.split(r"(?=[;.] )", bare.removesuffix("."))
         spare = sorted(clauses, key=lambda clause: not _FAILURE.search(clause))
         while (
