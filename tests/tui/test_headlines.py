@@ -25,7 +25,8 @@ def test_a_long_headline_keeps_whole_clauses_and_its_failures(sentence, shown):
 
 def test_every_winner_is_named_before_the_size_of_any_lead():
     wins = [f"{name} is the lowest from n = 256, for keys = {name}" for name in ("few", "sorted")]
-    whole = "; ".join(f"{win}, 8.2 to 1,300 times lower than the next" for win in wins)
+    lead = "8.2 to 1,300 times lower than the next"
+    whole = f"{wins[0]}, {lead}, but 5.6 times higher than b at n = 4, k = 1; {wins[1]}, {lead}"
     shown = fit_headline(f"{whole} {EVIDENCE}.", 78).plain
     assert shown.replace("\n", " ") == f"{'; '.join(wins)}. (t: more)"
 

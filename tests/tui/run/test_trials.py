@@ -19,8 +19,8 @@ async def test_a_failed_trial_is_replayed_with_the_program_as_it_is_now():
         await user.see("2 failed")
         Path("check.sh").write_text('echo "now [b]fixed for $1"')
         await user.press("!")
-        await user.see("r Replay a trial")
-        await user.press("r")
+        await user.see("X Replay a trial")
+        await user.press("X")
         await user.enter("trial 2 of")
         await user.see("Replay of trial 2 of n = 2", "now [b]fixed for 2", "status=ok", "debugger")
 

@@ -52,7 +52,7 @@ class RunControls(ScreenPart[PlotScreen]):
 
         def show(lines: list[str]) -> None:
             text = "\n".join([*lead, *lines]).strip() or "No messages were recorded."
-            offers = {"r": "Replay a trial"} if self.allowed()["replay"] else {}
+            offers = {"X": "Replay a trial"} if self.allowed()["replay"] else {}
             dialog = TextDialog("Failures and timeouts", text, offers)
             self.screen.app.push_screen(dialog, lambda key: self.action_replay() if key else None)
 

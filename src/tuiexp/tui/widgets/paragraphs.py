@@ -14,8 +14,8 @@ StyledText = tuple[str, str]
 """Text, and its style."""
 _NO_BREAK = "\ue000"
 _HEADLINE_LINES, _MORE = 2, f" (t:{_NO_BREAK}more)"
-_LEAD = re.compile(r", (?:(?!, )[^;])+ than the next(?=[,;.])")
-"""By how much a winner leads. With several winners, where each wins matters more."""
+_LEAD = re.compile(r", (?:(?!, )[^;])+ than the next(?:, but [^;]*[^;.])?(?=[;.])")
+"""By how much a winner leads, or trails elsewhere. Of several, where each wins matters more."""
 _FAILURE = re.compile(r"failed|not finish|wrongly|have unfinished|timed out")
 """A clause that speaks against a rival is the last to be left out."""
 
