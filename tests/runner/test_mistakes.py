@@ -67,6 +67,15 @@ def test_an_index_out_of_bounds_stops_the_run_and_leaves_no_result_to_reuse():
 
 
 @pytest.mark.slow
+def test_a_parallel_loop_is_checked_too():
+    loop = "    for i in prange(n):\n        a[i + 1] = i\n    return a.sum()"
+    _, told = mistake_in(
+        f"@njit(parallel=True)\ndef trial(n):\n    a = np.zeros(n + 9)[:n]\n{loop}"
+    )
+    assert told.startswith("f.py:7, in trial: IndexError: index 10 is out of bounds")
+
+
+@pytest.mark.slow
 def test_replay_checks_bounds_although_unchecked_code_is_in_the_cache():
     Path("f.py").write_text(HEADER + ONE_TOO_FAR.format(size=100))
     run = run_design(DESIGN, jobs=1)

@@ -11,6 +11,7 @@ from typing import Any
 from llvmlite import binding, ir
 from numba.core import cgutils
 from numba.core.callconv import CPUCallConv
+from numba.core.cpu_options import ParallelOptions
 from numba.core.lowering import Lower
 
 from tuiexp.harness.tracebacks import CompiledTraceback, Frame
@@ -48,6 +49,9 @@ def note_failures() -> None:
             raise_unnoted(context.call_conv, builder, IndexError, ("index is out of bounds",))
 
     Lower.lower_inst, cgutils.do_boundscheck = lower, check_bounds
+    # An exception in a parallel loop is lost, so `prange` is made to run as `range`.
+    set_options = ParallelOptions.__init__
+    ParallelOptions.__init__ = lambda self, _: set_options(self, False)
     for name, kind in (
         ("return_user_exc", _RAISES),
         ("return_dynamic_user_exc", _RAISES),
