@@ -225,8 +225,11 @@ def test_an_asv_suite_runs_unchanged():
 
 
 @pytest.mark.slow
-def test_bad_suites_are_refused():
-    write({"benchmarks/test_shop.py": "def test_parse(benchmark): benchmark(int)"})
+def test_a_marked_test_is_timed_and_bad_suites_are_refused():
+    marked = "import pytest\n@pytest.mark.benchmark\ndef test_parse(tmp_path): pass"
+    write({"benchmarks/test_shop.py": marked})
+    command("race", "--benchmarks", "benchmarks", "--runs", "1")
+    assert statuses() == {("test_parse", "ok")}
     with pytest.raises(InputError, match="The suite has test_parse"):
         race(benchmarks="benchmarks", benchmark_pattern="render")
     with pytest.raises(InputError, match="not a valid expression"):

@@ -1,5 +1,6 @@
 """A pytest-benchmark suite. pytest collects it and makes its fixtures, and `benchmark` is ours."""
 
+import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +18,7 @@ from tuiexp.harness.suites.benchmark import Benchmark, Skipped, Suite
 
 _OPTIONS = (
     *("--capture=no", "--assert=plain", "--tb=line", "--quiet", "--continue-on-collection-errors"),
-    *("-pno:cacheprovider", "-pno:pytest_cov", "-pno:cov", "-pno:codspeed"),
+    *("-pno:cacheprovider", "-pno:pytest_cov", "-pno:cov", "-pno:codspeed", "-ofilterwarnings="),
 )
 _FIXTURES = {"benchmark", "benchmark_weave"}
 
@@ -32,7 +33,8 @@ def run_pytest(paths: Sequence[str], use: Callable[[Suite], None]) -> None:
     if not suite.was_used:
         lines = [line.strip() for line in errors.getvalue().splitlines() if line.strip()]
         causes = [line[1:].strip() for line in lines if line.startswith("E ")] or lines[-1:]
-        raise UnfitPython(f"pytest can't load the suite: {' '.join([*lines[:1], *causes])}")
+        said = " ".join(dict.fromkeys([*lines[:1], *causes]))
+        raise UnfitPython(f"pytest can't load the suite: {said}")
 
 
 class _Used(BaseException):
@@ -139,13 +141,17 @@ class PytestSuite(Suite):
         if isinstance(self._error, _Used):
             call.excinfo = None
 
+    def pytest_runtest_call(self, item: pytest.Function) -> None:
+        """A test that is only marked as a benchmark is timed whole, as CodSpeed does."""
+        if _FIXTURES.isdisjoint(item.fixturenames) and not inspect.iscoroutinefunction(item.obj):
+            item.obj = partial(self._fixture_methods()["__call__"], None, item.obj)
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        for item in session.items:
-            if _FIXTURES & {*getattr(item, "fixturenames", ())}:
-                self._items[f"{os.path.relpath(item.path)}::{item.nodeid.partition('::')[2]}"] = (
-                    item
-                )
+        tests = [item for item in session.items if isinstance(item, pytest.Function)]
+        found = [item for item in tests if _FIXTURES & {*item.fixturenames}]
+        for item in found or (one for one in tests if one.get_closest_marker("benchmark")):
+            self._items[f"{os.path.relpath(item.path)}::{item.nodeid.partition('::')[2]}"] = item
         self.names, self.was_used = list(self._items), True
         try:
             with redirect_stderr(self._stderr):
