@@ -11,6 +11,7 @@ from tuiexp.design.model import Design
 from tuiexp.design.status import TIMEOUT, is_failure
 from tuiexp.design.strategy import strategy_of
 from tuiexp.files import file_time
+from tuiexp.harness.call_plan import CallPlan, Finding
 from tuiexp.runner.dependencies.attempts import Attempt
 from tuiexp.runner.dependencies.call_log import CallLog
 from tuiexp.runner.dependencies.observer import Observer
@@ -76,7 +77,9 @@ class ObservedWorker:
             if self._observer.can_trace and (kind := self._kind(point)) not in self._traced_kinds:
                 # For a function, the number 0 would only ask for warm-ups, which it has none of.
                 number = 0 if self._observer.is_command else 1
-                warm_up = Task.of(point, number, task.plan)
+                # It is not known yet whether the call can be repeated, and it might hang.
+                once = CallPlan(findings={point: Finding(repeats="fail")})
+                warm_up = Task.of(point, number, once)
                 while warm_up and not stopping():
                     warm_up = self._observed(warm_up, stopping, warm_up=True)[0].rest
                 self._traced_kinds.add(kind)
