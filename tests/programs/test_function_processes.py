@@ -70,7 +70,7 @@ def test_a_trial_that_is_ended_leaves_no_shared_memory(indicator, way):
     try:
         run_design(
             f'program = "work.py:trial"\nindicators = ["{indicator}"]\ntrials = 2\nwarmup = 0\n'
-            f'timeout = 1\nfixed = {{ name = "{block.name}", way = "{way}" }}'
+            f'loops = 1\ntimeout = 1\nfixed = {{ name = "{block.name}", way = "{way}" }}'
         )
         assert Path("made").read_text() == "xx" and not block.exists()
     finally:

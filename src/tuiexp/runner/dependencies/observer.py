@@ -215,9 +215,10 @@ class Observer:
 
     @property
     def traces_one_point(self) -> bool:
-        """Whether one traced trial stands for all, since a timed command has no warm-ups."""
+        """Whether one traced trial stands for all, since the design forbids unrecorded calls."""
         timing = self.design.timing
-        return bool(self.is_command and timing.timed and not (timing.warmup or self.own_code))
+        single_call = self.is_command or timing.loops == 1
+        return bool(single_call and timing.timed and not (timing.warmup or self.own_code))
 
     @property
     def _has_traced(self) -> bool:
