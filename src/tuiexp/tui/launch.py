@@ -23,6 +23,10 @@ def run_interface(target: Path | None, *, mouse: bool) -> int:
         remedy = "Use 'tuiexp run DESIGN' to run a design, and 'tuiexp status' to follow it."
         raise input_error("", "The interface needs a terminal", remedy)
 
+    from textual import constants
+
+    # A key may wait for two frames. Setting TEXTUAL_FPS instead would reach the trials too.
+    constants.MAX_FPS = 240  # type: ignore[misc]
     from tuiexp.tui.app import Workbench
 
     app = Workbench(run or target)
