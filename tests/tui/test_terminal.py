@@ -28,7 +28,7 @@ def test_a_design_built_in_the_form_runs():
     with Terminal() as terminal:
         terminal.wait("Race commands")
         # All in one burst, as over a slow link: the letters must not be taken for commands.
-        terminal.type("cecho size={n} quirks\r1..3\r\r4\r")
+        terminal.type("cecho size={n} quirks\r\r1..3\r4\r")
         terminal.wait("3 points, 12 trials")
         terminal.click("+ other")
         terminal.type("size\r")

@@ -71,8 +71,10 @@ class MemorySampler:
         if self._spent + cost <= self._share * (time.monotonic() - self._start):
             proportional = sum(map(proportional_size, sizes))
             # If a process came or went meanwhile, the shares of a page don't add up to one.
-            if _sizes(self._roots()).keys() == sizes.keys():
-                self._walked = set(sizes), proportional - anonymous
+            if (after := _sizes(self._roots())).keys() == sizes.keys():
+                # What they gained during the walk must not count again in the later samples.
+                most = sum(max(sizes[pid].anonymous, after[pid].anonymous) for pid in sizes)
+                self._walked = set(sizes), proportional - most
         walked, difference = self._walked
         # Anonymous memory that is gained without a fork is never shared.
         exact = anonymous + difference if walked == sizes.keys() else 0

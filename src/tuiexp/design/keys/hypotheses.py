@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tuiexp.design.hypotheses import FORMS, Subject, read_expectation
 from tuiexp.design.keys.key import Key
-from tuiexp.design.keys.trials import TRIALS
+from tuiexp.design.keys.outputs import OUTPUTS
 from tuiexp.design.keys.types import Entry, ValueType
 from tuiexp.design.model import Design
 from tuiexp.design.model.hypothesis import Hypothesis
@@ -109,7 +109,7 @@ HYPOTHESES: Key[tuple[Hypothesis, ...]] = Key(
     unset="add what you expect",
     example=[{"expect": "new < 0.95 * old", "where": "n > 1000"}],
     manual="hypotheses.md",
-    group=TRIALS.group,
+    group=OUTPUTS[0].group,
     check=_problems,
     field="hypotheses",
     changes_trials=False,

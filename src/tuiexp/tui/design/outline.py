@@ -21,7 +21,7 @@ from tuiexp.design.strategy import strategy_of
 from tuiexp.design.value_syntax import VALUE
 from tuiexp.errors import InputError, Problem, match_name
 from tuiexp.runner.preflight import CheckedDesign
-from tuiexp.text import counted
+from tuiexp.text import counted, listing
 from tuiexp.tui.design.conditions import with_condition_rows
 from tuiexp.tui.design.inputs import input_rows
 from tuiexp.tui.design.key_rows import key_row, key_rows, key_summary
@@ -49,7 +49,7 @@ _POINTS = (
     "some, vary a factor for one rival only, merge factors, or take a fraction, a Latin hypercube "
     "or a list."
 )
-_OUTPUTS = "What is plotted, compared and reported. Keys change the plot during a run, too."
+_OUTPUTS = "Your hypotheses, and what is plotted, compared and reported."
 _MORE = (
     "Seed and pairing, stopping rules, limits, checks, git revisions, traces, jobs or a cluster, "
     "timing, and variance reduction. None of them is needed."
@@ -232,6 +232,8 @@ def _outputs(design: Design) -> str:
         plot += f", by {design.series}"
     if design.rivals not in (None, design.x):
         plot += f", comparing {design.rivals}"
+    if design.hypotheses:
+        plot = f"{listing([one.formula for one in design.hypotheses], 2)}; {plot}"
     views = design.outputs.views
     return f"{plot}; {counted(len(views), 'view')}" if views else plot
 
