@@ -68,7 +68,11 @@ def make_project():
     os.chdir("project")
     files = {"shop.py": CODE % None, "benchmarks/test_shop.py": PYTEST, "conftest.py": ""}
     files |= {"asv_benchmarks/__init__.py": "", "asv_benchmarks/bench.py": ASV}
-    files |= {"asv.conf.json": json.dumps({**ASV_CONFIG, "branches": ["main"]})}
+    files |= {
+        "asv.conf.json": json.dumps(
+            {**ASV_CONFIG, "branches": ["main"], "environment_type": "existing"}
+        )
+    }
     commit("Begin", {**files, ".gitignore": "results\nout.json\n__pycache__\n.asv*\n"})
 
 
