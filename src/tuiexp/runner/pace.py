@@ -68,7 +68,7 @@ def sampled_pace(pool: Pool, points: Sequence[int], rounds: int) -> Pace | None:
     rows, loads = _FIRST_SAMPLE, 0
     while loads <= _MOST_LOADS:
         trial, place = np.divmod(np.arange(max(rows // len(points), 1) * len(points)), len(points))
-        pool.submit(Task(np.array(points, np.int32)[place], trial % rounds + 1))
+        pool.submit(Task(np.array(points, np.int32)[place], trial % rounds + 1, recorded=False))
         result = None
         while not result:  # a task left in the pool would be recorded when that closes
             result = pool.collect(_LOADING)

@@ -57,7 +57,8 @@ class ObservedWorker:
             names = (own_code.revision(point).name for point in self._points(task.point))
             own_code.builds.build_named(names, stopping)
         rest = task[:0]
-        if most := CHECKED_TOGETHER if side_by_side.checking else self._observer.most_trials():
+        checking = side_by_side.checking and task.recorded
+        if most := CHECKED_TOGETHER if checking else self._observer.most_trials():
             task, rest = task[:most], task[most:]
         if self._traces_warm_ups:
             self._trace_warm_ups(task, stopping)

@@ -28,6 +28,8 @@ class Task:
     """How functions are timed, once the run has settled that."""
     caps: Mapping[int, float] = field(default_factory=dict)
     """As in `Policy`."""
+    recorded: bool = True
+    """False if only its pace is wanted, so that its results need no checking."""
 
     @classmethod
     def of(cls, point: int, trial: int, plan: CallPlan | None = None) -> "Task":
