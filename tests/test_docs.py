@@ -63,6 +63,7 @@ def test_every_option_of_a_view_is_documented():
 
 
 @pytest.mark.parametrize("page", ["designs", "functions", "commands", "limits"])
+@pytest.mark.slow
 def test_the_manuals_designs_run(page):
     Path("corpus").mkdir()
     Path("corpus/a b.txt").write_text("one two\n")

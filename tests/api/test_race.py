@@ -43,7 +43,7 @@ def test_a_race_of_named_commands_gives_its_verdict_its_trials_and_its_exports()
 @pytest.mark.parametrize(
     ("rivals", "options", "said"),
     [
-        ([], {}, "empty"),
+        ([], {}, "There is no RIVAL"),
         ([[1, 2, 3]], {}, "without calling it"),
         (["true"], {"rums": 3}, "Did you mean 'runs'"),
         (["true"], {"runs": "3"}, "`runs`: '3' is not a whole number"),

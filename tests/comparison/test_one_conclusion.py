@@ -55,6 +55,7 @@ def live_sentence(run):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seeds", [range(40), range(40, 80)], ids=str)
+@pytest.mark.slow
 def test_any_race_has_one_conclusion(seeds):
     for seed in seeds:
         run = any_race(seed)

@@ -15,6 +15,7 @@ ANSWERS = {
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
+@pytest.mark.slow
 def test_a_template_runs_and_its_first_view_answers_its_question(name):
     document = TEMPLATES[name].document
     run = run_design(document_text({**document, "seed": 1}))

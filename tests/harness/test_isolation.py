@@ -204,6 +204,7 @@ def trial(case):
 
 
 @pytest.mark.parametrize("top", ["", "keep_state = true"])
+@pytest.mark.slow
 def test_all_of_the_work_is_timed(top):
     found = run(WORK, ["wall_time"], ["map", "coroutine", "stream", "thread", "kept"], top)
     assert all(min(one["wall_time"]) > 0.019 for one in found.values())
@@ -281,6 +282,7 @@ def trial(case):
 """
 
 
+@pytest.mark.slow
 def test_compiling_and_importing_happen_once_in_a_worker_and_threaded_code_survives():
     Path("slow_import.py").write_text("import time\ntime.sleep(0.3)")
     found = run(COMPILING, ["value", "wall_time"], ["numba", "blas"], "timeout = 20", trials=3)
@@ -289,6 +291,7 @@ def test_compiling_and_importing_happen_once_in_a_worker_and_threaded_code_survi
     assert Path("compilations").read_text() == "xxx"  # also traced, and with bounds checked
 
 
+@pytest.mark.slow
 def test_a_compiled_function_is_looped_in_compiled_code():
     code = "import numba\n@numba.njit\ndef trial(rng, case):\n    return rng.random()"
     found = run(code, ["draw", "cpu_time"], [1])["1"]

@@ -123,6 +123,7 @@ def test_each_kind_of_trouble_costs_only_its_own_trial():
     assert replayed.returncode == 1 and "code.py:8 in f" in replayed.stderr
 
 
+@pytest.mark.slow
 def test_the_compiled_loop_gives_what_python_gives():
     write_compiled()
     rest = """trials = 50
@@ -225,6 +226,7 @@ def test_the_keys_of_a_table_are_the_choices_of_its_parameter(body, choices):
     assert function_program("race.py:trial", Path()).parameters[0].choices == choices
 
 
+@pytest.mark.slow
 def test_a_helper_found_through_sys_path_is_neither_stale_nor_resumed_into_old_results():
     Path("elsewhere").mkdir()
     Path("code.py").write_text(

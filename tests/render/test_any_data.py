@@ -94,6 +94,7 @@ def check(seed):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("start", range(0, 600, 200))
+@pytest.mark.slow
 def test_any_plot_fits_its_box_in_printable_characters(start):
     for seed in range(start, start + 200):
         check(seed)

@@ -181,6 +181,7 @@ def test_bad_revisions_are_refused(revisions, said):
         ("top.py:f", "true", 3),
     ],
 )
+@pytest.mark.slow
 def test_a_repaired_failure_passes_the_check_unless_the_baseline_could_not_run(
     rival, setup, status
 ):

@@ -65,6 +65,7 @@ def check(seed):
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.slow
 def test_any_run_can_be_shown():
     for seed in range(40):
         check(seed)

@@ -170,6 +170,7 @@ def test_pairing_and_list_cost_cut_the_variance_of_the_difference(cost, paired, 
     assert np.diff(ran[cost]).var() == pytest.approx(variance, rel=0.05)
 
 
+@pytest.mark.slow
 def test_intervals_cover_95_percent_over_many_seeds():
     runs = [
         run("list-search", ["list_cost"], 40, {"seed": seed}, m=101)["list_cost"][:, 0]

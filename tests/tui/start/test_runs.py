@@ -106,6 +106,7 @@ async def test_runs_that_follow_each_other_stand_together_and_show_their_differe
         await user.see("From pilot to later", '"What rule is cheaper?" -> "Which rule')
 
 
+@pytest.mark.slow
 async def test_only_the_answers_in_sight_are_read():
     race("results/run-0")
     for number in range(1, 60):
