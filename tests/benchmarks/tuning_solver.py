@@ -25,7 +25,7 @@ from tuiexp.design.status import OK
 from tuiexp.store.trials import load_trials
 
 VARIABLES, CLAUSES, TESTS = 175, 746, range(101, 201)
-LIMIT, IRACE_SECONDS, BUDGET, SEEDS = 1, 60, 400, range(1, 6)
+LIMIT, IRACE_SECONDS, BUDGET, SEEDS = 1, 60, 720, range(1, 6)
 OVERRUN = 0.02
 """The most by which tuiexp lets a trial pass a limit on CPU time, which it samples."""
 COMMAND = (
