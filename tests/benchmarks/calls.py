@@ -126,8 +126,6 @@ def compared(measured, reference):
         mine, theirs = (statistics.median(times[name]) * 1e9 for times in (measured, reference))
         apart, allowed = 100 * abs(mine / theirs - 1), round(max(10, 100 * 10 / theirs))
         detail = f"{mine:,.0f} ns; {theirs:,.0f} ns"
-        if name == "compressed":  # timeit's process may map zlib's buffers anew in each call
-            allowed = None
         yield Figure(f"`{name}`, against timeit", apart, "% apart", at_most=allowed, detail=detail)
 
 
