@@ -22,6 +22,7 @@ from tuiexp.store.housekeeping import (
     restore_run,
     write_note,
 )
+from tuiexp.store.own_files import remove_results
 from tuiexp.store.state import lock_run, write_state
 
 
@@ -144,3 +145,12 @@ def test_every_file_of_a_run_is_known_as_its_own():
     with pytest.warns(UserWarning, match="failed"):
         tuiexp.run("d.toml", "b", reuse=tuiexp.run("d.toml", "a"))
     assert files_that_stay(Run(Path("a"))) == files_that_stay(Run(Path("b"))) == []
+
+
+def test_starting_a_run_again_keeps_what_its_user_wrote():
+    written = {"note.txt", "pins.toml", "hypotheses.toml", "origin.toml"}
+    Path("run").mkdir()
+    for name in (*written, "trials.csv"):
+        Path("run", name).touch()
+    remove_results(Path("run"))
+    assert {path.name for path in Path("run").iterdir()} == written

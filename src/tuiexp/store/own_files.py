@@ -59,7 +59,17 @@ def remove_own_files(folder: Path) -> None:
 def remove_results(folder: Path) -> None:
     """Leave a run's folder as it was before its runner began."""
     before = ("design.toml", "roles.toml", "indicators.toml", "reuse.toml", "hypotheses.toml")
-    kept = {*before, ORIGIN, "note.txt", "runner.log", STATE, "lock", "control", ".reserve"}
+    kept = {
+        *before,
+        ORIGIN,
+        "note.txt",
+        "pins.toml",
+        "runner.log",
+        STATE,
+        "lock",
+        "control",
+        ".reserve",
+    }
     for name in set(split_files(folder)[0]) - kept:
         (folder / name).unlink(missing_ok=True)
 
