@@ -62,6 +62,7 @@ class _Probe:
     has_threads: bool
     repeatable_call: bool
     """Whether the session ever repeats a call."""
+    written_arrays: set[int]
 
     def harmless(self, seconds: float) -> bool:
         """Whether the trial can be run again harmlessly, in less than this time."""
@@ -85,6 +86,9 @@ class IsolatedSession(TrialByTrial):
         super().__init__(job, session, state)
         self._preloader = Preloader()
         self._warm_ups: dict[int, _WarmUp] = {}
+        self._probed: set[int] = set()
+        """The points whose writes to arrays are known. Their `id`s are in `_written_arrays`."""
+        self._written_arrays: set[int] = set()
         self._files: list[io.IOBase] = []
         self._blocks = SharedBlocks() if job.limits else None
         self._unseeded = UnseededWatch(
@@ -132,6 +136,8 @@ class IsolatedSession(TrialByTrial):
         if isinstance(probe, TrialResult):
             return probe
         result, call = probe.result, probe.result.call
+        self._written_arrays |= probe.written_arrays
+        self._probed.add(trial.point[0])
         faults = _TYPICAL_PAGE_FAULTS if call.page_faults is None else call.page_faults
         worthwhile = max(_ALWAYS_WARMED_SECONDS, faults * _PAGE_FAULT_SECONDS / _TOLERATED_SHARE)
         needed = call.wall < worthwhile or probe.has_threads or not warmed
@@ -167,8 +173,8 @@ class IsolatedSession(TrialByTrial):
 
     def _measure(self, trial: Batch) -> TrialResult | Preload:
         padding, runner = heap.random_padding(), self._runner
-        if self._job.timed:
-            self._state.move_arrays()
+        if self._job.timed and trial.point[0] in self._probed:
+            self._state.arrays.move(self._written_arrays)
         warm_up = self._warm_ups.get(trial.point[0])
         skipped = bool(warm_up and trial.plan.cold)
         if warm_up and not skipped:
@@ -200,8 +206,9 @@ class IsolatedSession(TrialByTrial):
             return request
         changes_state, has_threads = self._state.changed(), processes.thread_count() > 1
         repeatable_call = result.status == OK and self._session.most_loops() > 0
+        written = self._state.arrays.written() if changes_state else set()
         restorable = not processes.descendants() and (not changes_state or self._state.restore())
-        return _Probe(result, restorable, changes_state, has_threads, repeatable_call)
+        return _Probe(result, restorable, changes_state, has_threads, repeatable_call, written)
 
     def _run_here(self, trial: Batch, outcome: Outcome) -> TrialResult:
         """Run a trial in the template, and undo its changes to the user's modules."""
@@ -244,6 +251,7 @@ class IsolatedSession(TrialByTrial):
         self._session.reseeded()  # which finds the new modules' generators
         if self._state.lacks_modules():
             with self._state.input_files_rewound():
+                self._state.discard()
                 self._state = ModuleState(self._session)
         self._prepare_to_fork()
 

@@ -10,7 +10,7 @@ import math
 import os
 import sys
 import types
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from gc import get_referents
@@ -18,6 +18,7 @@ from itertools import compress
 from typing import Any
 
 from tuiexp.harness.isolation import state_parts as parts
+from tuiexp.harness.isolation.array_layout import ArrayLayout
 from tuiexp.harness.libraries import is_array, loaded_types
 from tuiexp.harness.session import Session
 
@@ -46,7 +47,6 @@ _RESTORABLE_INSTANCES = 100
 """Asking for an instance's `__dict__` slows access to its attributes, so most are only watched."""
 _RESTORABLE_SLOTTED = 20_000
 """Reading slots one by one is slow, so the instances of a more numerous class are only watched."""
-_MOVED_BYTES = 2_000_000
 _BYTES_PER_OBJECT = 200
 """Saving this much of an array takes about as long as saving one object."""
 
@@ -73,8 +73,12 @@ class ModuleState:
         self._parts: list[parts.Part] = []
         self._offsets: dict[int, int] = {}
         self._instances = 0
+        self._array_references: Counter[int] = Counter()
+        """By `id`, how often the user's objects and this snapshot's containers hold each array."""
         if self._modules:
             self._walk(session.reseeded())
+        arrays = [part for part in self._parts if isinstance(part, parts.Array)]
+        self.arrays = ArrayLayout(arrays, self._array_references)
 
     def changed(self) -> bool:
         """Whether anything differs from the snapshot, or may."""
@@ -96,12 +100,10 @@ class ModuleState:
                 part.restore()
         return not any(part.changed() for part in changed)
 
-    def move_arrays(self) -> None:
-        """Rewrite small arrays. In a fork that gives them new physical pages, and so new luck."""
-        arrays = [part for part in self._parts if isinstance(part, parts.Array)]
-        if sum(array.size for array in arrays) <= _MOVED_BYTES:
-            for array in arrays:
-                array.restore()
+    def discard(self) -> None:
+        """Let go of the user's objects, without waiting for the garbage collector."""
+        for part in self._parts:
+            vars(part).clear()
 
     @contextmanager
     def input_files_rewound(self) -> Iterator[None]:
@@ -124,6 +126,7 @@ class ModuleState:
                 break
             mutable = {kind for kind in set(map(type, level)) if not _is_constant(kind)}
             wanted = list(compress(level, map(mutable.__contains__, map(type, level))))
+            self._count_arrays(wanted)
             found = dict(zip(map(id, wanted), wanted, strict=True))
             by_type = defaultdict(list)
             for address, thing in found.items():
@@ -171,7 +174,13 @@ class ModuleState:
 
     def _contents(self, name: str, things: list[Any]) -> list[Any]:
         self._parts.append(part := parts.Containers(things, *_CONTAINERS[name]))
+        self._count_arrays(part.items)
         return part.items
+
+    def _count_arrays(self, things: list[Any]) -> None:
+        if kinds := set(loaded_types("numpy", "ndarray")):
+            arrays = compress(things, map(kinds.__contains__, map(type, things)))
+            self._array_references.update(map(id, arrays))
 
     def _save_opaque(self, thing: Any) -> list[Any]:
         if is_array(thing):

@@ -145,24 +145,24 @@ class Array(Part):
     """The elements of a writable NumPy array."""
 
     def __init__(self, array: Any) -> None:
-        self._array = sys.modules["numpy"].asarray(array)
-        self._copy = self._array.copy("K") if array.nbytes <= _MAX_COPIED_BYTES else None
+        self.array = sys.modules["numpy"].asarray(array)
+        self._copy = self.array.copy("K") if array.nbytes <= _MAX_COPIED_BYTES else None
         self._checksum, self.restorable = self._current(), self._copy is not None
 
     def _current(self) -> int:
-        flat = self._array.ravel("K")
+        flat = self.array.ravel("K")
         return zlib.crc32(flat.tobytes() if flat.dtype.hasobject else flat.view("uint8").data)
 
     @property
     def size(self) -> int:
-        return int(self._array.nbytes)
+        return int(self.array.nbytes)
 
     def changed(self) -> bool:
         return self._current() != self._checksum
 
     def restore(self) -> None:
         if self._copy is not None:
-            self._array[...] = self._copy
+            self.array[...] = self._copy
 
 
 class Value(Part):
