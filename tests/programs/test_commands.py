@@ -183,7 +183,7 @@ def test_the_environment_is_described_but_never_copied(monkeypatch):
     assert {"cpu", "mhz", "caches", "memory_bytes", "system", "governor", "load"} <= set(
         facts["machine"]
     )
-    assert {"python", "numba", "llvm"} <= set(facts["versions"])
+    assert {"python", "numba", "llvmlite"} <= set(facts["versions"])
     assert "/nproc,contents," in (run.path / "files.csv").read_text()
     assert not any(b"s3cret" in path.read_bytes() for path in run.path.iterdir())
 

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tuiexp.analysis.views import design_problems
 from tuiexp.api.run_names import design_name, program_name
 from tuiexp.design.document import Document
 from tuiexp.design.file import find_design, read_document
@@ -42,6 +41,10 @@ class ReadyDesign(NamedTuple):
 def check_document(document: Document, folder: Path, out: Path, *, local: bool) -> CheckedDesign:
     """Check a design as the runner does, and also the names of its views and plots."""
     checked = check_design(document, folder, out, local=local)
+    if not (checked.design.outputs.views or checked.design.figures):
+        return checked
+    from tuiexp.analysis.views import design_problems
+
     return replace(checked, problems=[*checked.problems, *design_problems(checked.design)])
 
 

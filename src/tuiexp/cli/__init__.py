@@ -1,5 +1,6 @@
 """The `tuiexp` command. Subcommands import what they need only when they run."""
 
+import gc
 import os
 import sys
 
@@ -19,6 +20,9 @@ def main() -> None:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, interrupt)
         _open_standard_streams()
+        from tuiexp.start_up import defer_collection
+
+        defer_collection()
         from tuiexp.cli.group import tuiexp
 
         tuiexp(prog_name="tuiexp")
@@ -27,6 +31,8 @@ def main() -> None:
         if not interrupted:
             raise
         sys.exit("Aborted!")  # as click ends an interrupted command
+    finally:
+        gc.freeze()  # or Python would look through every object as it exits
 
 
 def _open_standard_streams() -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiexp import special
 from tuiexp.comparison.estimates import Flags, PairEstimates
 from tuiexp.stats.estimate import ROUNDING, Floats
 from tuiexp.stats.sequences import (
@@ -54,18 +55,18 @@ class LeadTest:
 
     def p(self, margin: Any) -> Floats:
         """The two-sided p that the difference is no larger than this margin."""
-        from scipy.special import stdtr  # slow to load, and not needed to start a run
-
         gaps = self.gaps
         excess = np.maximum(np.abs(gaps.mean) - margin, 0)
         if self._fixed:
-            p = 2 * stdtr(gaps.df, -excess / gaps.error)
+            p = 2 * special.stdtr(gaps.df, -excess / gaps.error)
         else:
             alpha = self._alpha / self._family
             p = sequence_p(excess / gaps.error, gaps.count, alpha)
             if self._strict.any():
                 penalty = alpha / watched_alpha(alpha, gaps.count)
-                p = np.where(self._strict, 2 * stdtr(gaps.df, -excess / gaps.error) * penalty, p)
+                p = np.where(
+                    self._strict, 2 * special.stdtr(gaps.df, -excess / gaps.error) * penalty, p
+                )
         # A difference that never varies has no t statistic, and is left to the sign test.
         unanimous = np.where(excess > 0, self.sign_p(gaps.count, gaps.count), 1.0)
         return np.where(self.constant, unanimous, p)
@@ -92,8 +93,6 @@ class LeadTest:
         sequence = np.array(self.gaps.error * sequence_factor(self.gaps.count, alpha))
         if not self._strict.any():
             return sequence
-        from scipy.special import stdtrit
-
         gaps = self.gaps
-        strict = -stdtrit(gaps.df, watched_alpha(alpha, gaps.count) / 2) * gaps.error
+        strict = -special.stdtrit(gaps.df, watched_alpha(alpha, gaps.count) / 2) * gaps.error
         return np.where(self._strict, strict, sequence)

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp import special
 from tuiexp.design.distributions import Distribution
 
 Floats = NDArray[np.float64]
@@ -31,9 +32,7 @@ def quantile(distribution: Distribution, uniform: Floats) -> Floats:
         return first + (second - first) * uniform
     if distribution.kind == "integer":
         return np.minimum(first + np.floor((second - first + 1) * uniform), second)
-    from scipy.special import ndtri
-
-    normal: Floats = first + second * ndtri(uniform)
+    normal: Floats = first + second * special.ndtri(uniform)
     return np.exp(normal) if distribution.kind == "lognormal" else normal
 
 

@@ -1,6 +1,7 @@
 """Finding the program that a design runs."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from tuiexp.design.model import Design
 from tuiexp.errors import input_error
@@ -8,6 +9,9 @@ from tuiexp.harness.job import Job, Source
 from tuiexp.harness.session import Session
 from tuiexp.programs.interface import Program
 from tuiexp.programs.named import program_in_directory
+
+if TYPE_CHECKING:
+    from tuiexp.programs.revisions.builds import Builds
 
 
 def program_of(design: Design) -> Program:
@@ -21,6 +25,15 @@ def program_of(design: Design) -> Program:
 
         return RevisionsProgram(design)
     return program_in_directory(design)
+
+
+def builds_of(design: Design, program: Program) -> "Builds | None":
+    """The builds of the program's revisions, if it has any."""
+    if not design.program.revisions:
+        return None
+    from tuiexp.programs.revisions import RevisionsProgram
+
+    return program.builds if isinstance(program, RevisionsProgram) else None
 
 
 @dataclass(frozen=True)

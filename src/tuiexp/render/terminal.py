@@ -9,7 +9,6 @@ from rich.text import Text
 
 from tuiexp.analysis.answer import Answer, Heatmap, Plot, Table
 from tuiexp.render.capabilities import colour_wanted, default_style
-from tuiexp.render.plotting.plot import draw_plot, height_for
 from tuiexp.render.style import DrawingStyle
 from tuiexp.render.table import fit_columns, natural_widths
 from tuiexp.render.text_fitting import rule
@@ -57,6 +56,8 @@ def answer_text(
         room = size.columns if terminal or fitted else None
         lines += [*_table_lines(table, room, width, drawing, whole), Text()] if table.rows else []
     for plot in answer.plots[:1] if plots is None else plots:
+        from tuiexp.render.plotting.plot import draw_plot, height_for
+
         lines += [*draw_plot(plot, width, height_for(plot, width, height), drawing), Text()]
     # The answer comes last, where it stays in sight.
     method = answer.method and f"{answer.method.rstrip('.')}."

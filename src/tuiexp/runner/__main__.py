@@ -6,15 +6,16 @@ import sys
 if os.fork():
     os._exit(0)
 
-import gc
 import socket
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from tuiexp import special
 from tuiexp.errors import InputError
 from tuiexp.harness.channel import Channel
+from tuiexp.start_up import defer_collection
 
 _LOADED_EARLY = ("queue", "loop", "first_calls", "workers.local_pool")
 
@@ -26,11 +27,11 @@ def _get_ready(spares: list[Any]) -> None:
         for spare in spares:
             start_spare(*spare)
     variables = dict(os.environ)
-    for name in (*(f"tuiexp.runner.{name}" for name in _LOADED_EARLY), "scipy.special"):
-        import_module(name)
+    for name in _LOADED_EARLY:
+        import_module(f"tuiexp.runner.{name}")
+    special.load()
     os.environ.clear()  # polars sets some, which workers must not inherit
     os.environ.update(variables)
-    gc.freeze()
 
 
 def _run(folders: list[str], options: dict[str, Any], log: int, *locks: int) -> None:
@@ -47,6 +48,7 @@ def _run(folders: list[str], options: dict[str, Any], log: int, *locks: int) -> 
         run_queue(queue, RunOptions(**options))
 
 
+defer_collection()
 with socket.socket(fileno=int(sys.argv[1])) as link:
     link.set_inheritable(False)
     channel = Channel(link.fileno())

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import TYPE_CHECKING
 
+from tuiexp import special
 from tuiexp.design.model import Design
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, RunError, describe_os_error
@@ -23,6 +24,7 @@ from tuiexp.runner.launch import RunOptions
 from tuiexp.runner.preflight import CheckedDesign, check_design
 from tuiexp.runner.provenance import Provenance, has_trials
 from tuiexp.runner.timing_lock import TimingLock
+from tuiexp.start_up import resume_collection
 from tuiexp.store.folder import LOG, Run
 from tuiexp.store.own_files import remove_results
 from tuiexp.store.resume_backup import discard_backup, has_backup
@@ -123,6 +125,7 @@ def _run(
     cores = (
         separate_cores(jobs, run.design.timing.pin) if run.design.timing.timed and jobs > 1 else []
     )
+    special.load()
     # Workers load while this process loads the libraries that it writes with.
     pool = _pool(run, design, program, options, cores or [run.design.timing.pin] * jobs)
     stack.callback(pool.close)
@@ -155,6 +158,7 @@ def _run(
     recorder.take_over()
     if takeover:
         pool.learn(files.record.rows())
+    resume_collection()
     loop = RunLoop(control, program, pool, recorder, provenance, files, local=local)
     try:
         ended = loop.run(timing_lock)

@@ -277,7 +277,8 @@ class RunLoop:
         cost = time.thread_time() - start if self._published >= 0 else 0
         now = time.monotonic()
         # The first summaries come sooner, so that the plot appears at once.
-        self._next_publication = now + max(min(_PUBLISH, self._seconds), cost / _PUBLISHING_SHARE)
+        gap = min(_PUBLISH, 3 * self._seconds)
+        self._next_publication = now + max(gap, cost / _PUBLISHING_SHARE)
         self._published = recorder.done
         if now >= self._next_sync:
             recorder.writer.sync()

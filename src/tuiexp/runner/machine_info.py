@@ -57,12 +57,6 @@ def different_versions(theirs: Mapping[str, str]) -> Iterator[tuple[str, str | N
             yield name, theirs.get(name), ours
 
 
-def llvm_version() -> str:
-    from llvmlite.binding import llvm_version_info
-
-    return ".".join(map(str, llvm_version_info))
-
-
 def git_state(directory: Path) -> dict[str, Any]:
     """The commit of the repository that holds the directory, if any. Remotes may hold secrets."""
     command = ["git", "-c", "core.fsmonitor=", "--no-optional-locks", "status", "--porcelain=2"]

@@ -151,7 +151,7 @@ class Provenance:
         self._facts = {
             "started": datetime.now().astimezone().replace(microsecond=0),
             "machine": machine_info.machine(),
-            "versions": machine_info.versions() | {"llvm": machine_info.llvm_version()},
+            "versions": machine_info.versions(),
             **({"tools": tools} if tools else {}),
             "disk": disk_facts(directory),
             **({"git": git} if git else {}),

@@ -8,6 +8,7 @@ from math import comb, prod
 
 import numpy as np
 
+from tuiexp import special
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Indexes
 
@@ -216,13 +217,11 @@ class Decomposition:
 
     def _tested(self, variance: Floats, term_df: Floats, error_df: Floats) -> Anova:
         """The F test of each term against its error variance."""
-        from scipy.special import fdtrc
-
         rounding_error = 1e-22 * self.total / self._counts.sum()
         variance = np.where(variance < rounding_error, 0, variance)
         f = self.squares / self._df / variance
         p_without_error = np.where(self.squares == 0, 1.0, 0.0)
-        p = np.where(variance == 0, p_without_error, fdtrc(term_df, error_df, f))
+        p = np.where(variance == 0, p_without_error, special.fdtrc(term_df, error_df, f))
         sizes, unit_variances = np.transpose([self._effect(term) for term in self._model.terms])
         sizes = np.where(self.squares > 0, sizes, 0)
         effect = Estimate(np.ones(len(f)), sizes, variance * unit_variances, error_df)
@@ -240,13 +239,11 @@ class Decomposition:
 
 def pooled_variance(samples: Estimate) -> tuple[float, float]:
     """The samples' pooled variance, and the p of Bartlett's test (1937) that they share it."""
-    from scipy.special import chdtrc
-
     df, others = samples.df, len(samples.df) - 1
     pooled = samples.variance @ df / df.sum()
     correction = 1 + ((1 / df).sum() - 1 / df.sum()) / np.float64(3 * others)
     statistic = df @ np.log(pooled / samples.variance) / correction
-    return pooled, chdtrc(others, statistic)
+    return pooled, special.chdtrc(others, statistic)
 
 
 def _lenth_null_distribution(count: int) -> Floats:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
-from scipy.special import stdtr, stdtrit
 
+from tuiexp import special
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
 
@@ -54,8 +54,8 @@ def correlations(x: Floats, y: Floats, units: Indexes, alpha: float) -> list[Cor
     found = []
     for r, p, (inflation, df), variance, lost, largest in cases:
         error = np.sqrt(inflation * variance / (count - lost)) if count > lost else np.nan
-        z, half = np.arctanh(np.clip(r, -largest, largest)), -error * stdtrit(df, alpha / 2)
-        p = p if inflation == 1 else max(p, 2 * stdtr(df, -abs(z) / error))
+        z, half = np.arctanh(np.clip(r, -largest, largest)), -error * special.stdtrit(df, alpha / 2)
+        p = p if inflation == 1 else max(p, 2 * special.stdtr(df, -abs(z) / error))
         low, high = np.minimum(np.tanh(z - half), r), np.maximum(np.tanh(z + half), r)
         found.append(Correlation(r, low, high, p))
     return found

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuiexp import special
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Groups
 from tuiexp.stats.moment_statistics import power_sums, skewness
@@ -46,10 +47,8 @@ def diagnose(samples: Groups, alpha: float) -> Diagnostics:
 
     `alpha` is shared among the samples and the tests, by Bonferroni's rule.
     """
-    from scipy.special import ndtri
-
-    z = -ndtri(alpha / max(len(samples), 1) / _TESTS / 2)
-    extreme_z = -ndtri(alpha / max(len(samples.values), 1) / 2)
+    z = -special.ndtri(alpha / max(len(samples), 1) / _TESTS / 2)
+    extreme_z = -special.ndtri(alpha / max(len(samples.values), 1) / 2)
     found = samples.map(lambda rows: _examine(rows, z, extreme_z), len(Diagnostics._fields))
     return Diagnostics(*found)
 

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp import special
+
 Floats = NDArray[np.float64]
 ROUNDING = 1e-12
 """A difference under this share of a value may come from the arithmetic alone."""
@@ -57,10 +59,8 @@ class Estimate:
         return Estimate(count, mean, variance, df, skewness, self.proportion)
 
     def _t(self, alpha: float) -> Any:
-        from scipy.special import stdtrit  # slow to load, and not needed to start a run
-
         df, place = np.unique(np.where(self.df > 0, self.df, np.nan), return_inverse=True)
-        return stdtrit(df, 1 - alpha / 2)[place].reshape(np.shape(self.df))
+        return special.stdtrit(df, 1 - alpha / 2)[place].reshape(np.shape(self.df))
 
 
 def _willink(r: Any, a: Any) -> Any:
@@ -71,11 +71,9 @@ def _willink(r: Any, a: Any) -> Any:
 
 def clopper_pearson(successes: Any, count: Any, alpha: float) -> tuple[Any, Any]:
     """The exact interval of a proportion. One observation gives none, as for any other mean."""
-    from scipy.special import betaincinv
-
     misses = count - successes
-    low = np.where(successes > 0, betaincinv(successes, misses + 1, alpha / 2), 0.0)
-    high = np.where(misses > 0, betaincinv(successes + 1, misses, 1 - alpha / 2), 1.0)
+    low = np.where(successes > 0, special.betaincinv(successes, misses + 1, alpha / 2), 0.0)
+    high = np.where(misses > 0, special.betaincinv(successes + 1, misses, 1 - alpha / 2), 1.0)
     return np.where(count > 1, low, np.nan), np.where(count > 1, high, np.nan)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp import special
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.growth_models import (
     CONSTANT,
@@ -166,12 +167,12 @@ def _judge(
     slopes: Floats,
     rising: NDArray[np.bool_],
 ) -> Fits:
-    from scipy.special import fdtri
-
     distinct_df, df_of = np.unique(noise.df, return_inverse=True)
     close, shows_law = [], []
     for found in regressions:
-        critical = fdtri(len(sizes) - found.model.unknowns, distinct_df, 1 - FIT_LEVEL)[df_of]
+        critical = special.fdtri(len(sizes) - found.model.unknowns, distinct_df, 1 - FIT_LEVEL)[
+            df_of
+        ]
         close.append(found.mean_square <= noise.variance * critical)
         stands_out = _stands_out(found, sizes, CLEAR * np.sqrt(noise.variance), close[0])
         named = found.model.law != UNNAMED

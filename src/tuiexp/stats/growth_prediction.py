@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp import special
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.growth import CLEAR, COUNT_TOLERANCE, FIT_LEVEL, TIME_TOLERANCE, Fits, Noise
 from tuiexp.stats.growth_models import POWER, UNNAMED, Regression, regress
@@ -87,10 +88,8 @@ def _interval(
     The relative error has three parts: that of the coefficients, that of one more mean, and a
     drift from the law for each doubling beyond the measured sizes.
     """
-    from scipy.special import stdtrit
-
     doublings = np.abs(np.log2(targets / np.clip(targets, sizes[0], sizes[-1])))
     variance = noise.variance[:, None] * (found.prediction_error(targets) ** 2 + 1)
     variance += (np.where(found.exact, COUNT_TOLERANCE, TIME_TOLERANCE)[:, None] * doublings) ** 2
-    t = stdtrit(noise.df, 1 - alpha / 2)[:, None]
+    t = special.stdtrit(noise.df, 1 - alpha / 2)[:, None]
     return found.predict(targets), np.exp(t * np.sqrt(variance))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tuiexp import special
 from tuiexp.stats.estimate import Estimate, Floats
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.joint_means import JointMeans
@@ -20,8 +21,6 @@ def log_log_slope(sizes: Floats, points: Indexes, joint: JointMeans) -> Estimate
 
     Its error is that of the means, or that of the line's residuals where the line bends.
     """
-    from scipy.special import fdtri
-
     means, residual_df = joint.estimate.mean[points], len(sizes) - 2
     x = np.log(sizes) - np.log(sizes).mean()
     y = np.log(means / means[:, :1])
@@ -30,7 +29,7 @@ def log_log_slope(sizes: Floats, points: Indexes, joint: JointMeans) -> Estimate
     residuals = y - y.mean(axis=1, keepdims=True) - slope[:, None] * x
     from_residuals = (residuals**2).sum(axis=1) / residual_df / (x @ x)
     sampling = joint.contrast(points, weights / means)
-    critical = fdtri(residual_df, sampling.df, 1 - _BEND_LEVEL)
+    critical = special.fdtri(residual_df, sampling.df, 1 - _BEND_LEVEL)
     straight = from_residuals <= sampling.error**2 * critical
     variance = np.where(straight, sampling.error**2, from_residuals)
     return Estimate(

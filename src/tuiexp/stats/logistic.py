@@ -2,8 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
+from tuiexp import special
 from tuiexp.stats.estimate import Floats
 
 _STEPS, _PENALTY = 15, 0.01
@@ -16,7 +16,7 @@ def logistic_ridge(terms: Floats, outcomes: NDArray[np.bool_]) -> Floats:
     """
     coefficients, ridge = np.zeros(terms.shape[1]), _PENALTY * np.eye(terms.shape[1])
     for _ in range(_STEPS):
-        chance = expit(terms @ coefficients)
+        chance = special.expit(terms @ coefficients)
         gradient = terms.T @ (outcomes - chance) - _PENALTY * coefficients
         curvature = (terms.T * (chance * (1 - chance))) @ terms + ridge
         coefficients = coefficients + np.linalg.solve(curvature, gradient)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tuiexp import special
 from tuiexp.stats.estimate import Floats
 
 MAX_VALUES = 5000
@@ -10,9 +11,7 @@ MAX_VALUES = 5000
 
 def normal_scores(count: int) -> Floats:
     """About the expected values of a sorted normal sample."""
-    from scipy.special import ndtri
-
-    scores: Floats = ndtri((np.arange(1, count + 1) - 0.375) / (count + 0.25))
+    scores: Floats = special.ndtri((np.arange(1, count + 1) - 0.375) / (count + 0.25))
     return scores
 
 

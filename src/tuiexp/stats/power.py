@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiexp import special
 from tuiexp.stats.estimate import Estimate, Floats
 
 LEAST = 3
@@ -11,9 +12,7 @@ LEAST = 3
 
 def size_for_precision(pilot: Estimate, half_width: Any, alpha: float) -> Floats:
     """For a t interval of this half-width, if the pilot's variance holds."""
-    from scipy.special import ndtri
-
-    z = -ndtri(alpha / 2)
+    z = -special.ndtri(alpha / 2)
     return _rounded(pilot.variance * (z / half_width) ** 2 + (z**2 + 1) / 2)
 
 
@@ -23,12 +22,10 @@ def size_for_power(pilot: Estimate, difference: Any, alpha: float, power: float)
     The pilot's variance may be too low by chance. The noncentral t quantile allows for that, so
     that the power is reached on average over pilots.
     """
-    from scipy.special import nctdtrit, ndtri
-
-    z = -ndtri(alpha / 2)
+    z = -special.ndtri(alpha / 2)
     df = np.where(pilot.df >= 1, np.minimum(np.floor(pilot.df), 300), np.nan)
     distinct, place = np.unique(df, return_inverse=True)
-    reach = nctdtrit(distinct, z, power)[place]
+    reach = special.nctdtrit(distinct, z, power)[place]
     return _rounded(pilot.variance * (reach / difference) ** 2 + z**2 / 2)
 
 

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from tuiexp import special
 from tuiexp.stats.estimate import Floats
 
 
@@ -30,9 +31,9 @@ def _rank(count: int, share: float, alpha: float) -> int:
     """The highest rank whose value is above the quantile with a chance of alpha / 2 at most."""
     from bisect import bisect_right
 
-    from scipy.special import betainc
-
-    return bisect_right(range(count), alpha / 2, key=lambda k: betainc(count - k, k + 1, 1 - share))
+    return bisect_right(
+        range(count), alpha / 2, key=lambda k: special.betainc(count - k, k + 1, 1 - share)
+    )
 
 
 def mode(ordered: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from tuiexp import special
 from tuiexp.stats.estimate import Floats, equal_but_for_rounding
 from tuiexp.stats.groups import Indexes
 
@@ -36,11 +37,9 @@ def friedman_p(ranks: Floats) -> float:
 
     `ranks` has a row for each rival and a column for each instance.
     """
-    from scipy.special import chdtrc  # slow to load, and not needed to start a run
-
     rivals = len(ranks)
     centred = ranks - (rivals + 1) / 2
     if not centred.any():
         return 1.0
     statistic = (rivals - 1) * (centred.sum(axis=1) ** 2).sum() / (centred**2).sum()
-    return float(chdtrc(rivals - 1, statistic))
+    return float(special.chdtrc(rivals - 1, statistic))

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiexp import special
 from tuiexp.stats.estimate import Floats
 
 SEQUENCE_FROM = 25
@@ -50,11 +51,9 @@ def watched_alpha(alpha: float, rounds: Any) -> Any:
 
     It is the two-sided tail beyond Robbins's normal-mixture boundary.
     """
-    from scipy.special import ndtr
-
     rounds = np.maximum(rounds, 1)
     boundary = np.sqrt((1 + 1 / rounds) * (np.log(rounds + 1) - 2 * np.log(alpha)))
-    return 2 * ndtr(-boundary)
+    return 2 * special.ndtr(-boundary)
 
 
 def _tuning(alpha: Any) -> Any:

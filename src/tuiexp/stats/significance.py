@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tuiexp import special
 from tuiexp.stats.estimate import Floats
 
 
@@ -18,7 +19,5 @@ def holm(p: Floats, family: int | None = None) -> Floats:
 
 def sign_p(wins: Floats, count: Floats) -> Floats:
     """Twice the chance of so many wins or more among `count` tosses of a fair coin."""
-    from scipy.special import betainc
-
-    tail = np.where(wins > 0, betainc(np.maximum(wins, 1), count - wins + 1, 0.5), 1.0)
+    tail = np.where(wins > 0, special.betainc(np.maximum(wins, 1), count - wins + 1, 0.5), 1.0)
     return np.array(np.minimum(2 * tail, 1))

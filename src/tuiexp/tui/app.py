@@ -1,7 +1,6 @@
 """The app, which moves between the screens. Each is imported when it is first shown."""
 
 import asyncio
-import gc
 import os
 import signal
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ from textual.widget import Widget
 from tuiexp.design.document import Document
 from tuiexp.errors import InputError, RunError
 from tuiexp.render.capabilities import STYLES, default_style
+from tuiexp.start_up import resume_collection
 from tuiexp.store.folder import Run
 from tuiexp.text import printable
 from tuiexp.tui.driver import RobustDriver, hang_up
@@ -83,9 +83,7 @@ class Workbench(App[None]):
             self.action_start()
 
     def on_ready(self) -> None:
-        if not gc.isenabled():
-            self.call_after_refresh(gc.freeze)
-            self.call_after_refresh(gc.enable)
+        self.call_after_refresh(resume_collection)
 
     def open_design(self, path: Path) -> None:
         from tuiexp.tui.design.draft import Draft

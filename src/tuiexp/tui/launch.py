@@ -1,6 +1,5 @@
 """Starting the interface."""
 
-import gc
 import os
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from tuiexp.errors import input_error
 
 def run_interface(target: Path | None, *, mouse: bool) -> int:
     """Open the start screen, a design file or a run folder. Returns the exit status."""
-    gc.disable()  # starting makes many objects and hardly any garbage; the app turns it on
     from tuiexp.design.file import read_text
     from tuiexp.store.folder import open_run
 

@@ -28,11 +28,12 @@ class TimedLines:
 
 
 def timed_lines(
-    stream: CapturedOutput, totals: NDArray[Any], seconds: NDArray[Any]
+    stream: CapturedOutput, totals: Sequence[int], nanoseconds: Sequence[int]
 ) -> Iterator[TimedLines]:
-    """A stream's lines, in pieces. `totals` are the bytes that had arrived by the `seconds`."""
+    """A stream's lines, in pieces. `totals` are the bytes that had arrived by the `nanoseconds`."""
     if not stream.complete:
         raise stream.too_long("for a trace")
+    seconds = np.divide(nanoseconds, 1e9)
     for start, data in stream.pieces():
         ends = start + np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
         arrivals = np.searchsorted(totals, ends, side="right")

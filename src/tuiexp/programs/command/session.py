@@ -21,7 +21,6 @@ from tuiexp.harness.trial_keys import whole_seed
 from tuiexp.programs.command import trace_marks
 from tuiexp.programs.command.launcher import Launcher, Settings
 from tuiexp.programs.command.output_indicators import PrintedValues
-from tuiexp.programs.command.output_trace import printed_trace, timed_lines
 from tuiexp.programs.command.patterns import counter_names
 from tuiexp.programs.command.spawn_client import CommandResult, Request
 from tuiexp.programs.command.template import OUTPUT_FILE, PROVIDED, step_command
@@ -202,6 +201,9 @@ class CommandSession(Session):
         """Keep the trial's trace, if the design has one, and give its last point by name."""
         if not (trace := trace_names(self._design)):
             return {}
+        # numpy is slow to load, and its threads are busy for a while afterwards.
+        from tuiexp.programs.command.output_trace import printed_trace, timed_lines
+
         streams = self._client.output, self._client.errors
         timed = (timed_lines(one, *self._client.arrivals(one)) for one in streams)
         points = printed_trace(trace, self._printed.patterns.at(settings), timed)

@@ -6,13 +6,11 @@ import signal
 import subprocess
 import sys
 import time
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from tuiexp.design.status import MEMOUT
 from tuiexp.errors import RunError
@@ -160,11 +158,11 @@ class SpawnClient:
         """The measured command, and those of its descendants that have lost their parents."""
         return [pid for pid in children(self.pid) if pid not in self._spared]
 
-    def arrivals(self, stream: CapturedOutput) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-        """The bytes of a stream that the last command had written, after so many seconds."""
+    def arrivals(self, stream: CapturedOutput) -> tuple[Sequence[int], Sequence[int]]:
+        """The bytes of a stream that the last command had written, after so many nanoseconds."""
         [file] = self._arrivals
-        records = np.frombuffer(os.pread(file, os.fstat(file).st_size, 0), "<i8").reshape(-1, 3)
-        return records[:, 1 if stream is self.output else 2], records[:, 0] / 1e9
+        records = array("q", os.pread(file, os.fstat(file).st_size, 0))
+        return records[1 if stream is self.output else 2 :: 3], records[::3]
 
     def close(self) -> None:
         os.close(self._requests)

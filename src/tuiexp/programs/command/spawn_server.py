@@ -118,7 +118,7 @@ class Arrivals:
         elapsed = time.monotonic_ns() - self.start
         if elapsed > self.until:
             self.count, self.until = self.count + 1, elapsed * _ARRIVAL_STEP
-        record = b"".join(number.to_bytes(8, "little") for number in (elapsed, *totals))
+        record = b"".join(number.to_bytes(8, sys.byteorder) for number in (elapsed, *totals))
         os.pwrite(self.file, record, (self.count - 1) * len(record))
 
 

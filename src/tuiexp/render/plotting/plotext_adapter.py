@@ -6,10 +6,12 @@ is given only finite points inside the canvas, and no more of them than the canv
 
 import threading
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from tuiexp.start_up import import_core
 from tuiexp.stats.estimate import Floats
 
 _FIGURE = threading.Lock()  # plotext has one figure, for the whole process
@@ -20,11 +22,10 @@ _DOTS = 2, 4
 Stroke = list[tuple[float, float]]
 
 
+@cache
 def load() -> Any:
-    """plotext takes a fifth of a second to import, which a caller may spend ahead of time."""
-    import plotext
-
-    return plotext
+    """plotext is slow to import, most of all its help. A caller may do that ahead of time."""
+    return import_core("plotext", "_kernel.api")
 
 
 def line_cells(x: Floats, y: Floats, width: int, height: int, marker: str) -> list[str]:

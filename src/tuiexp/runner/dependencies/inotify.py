@@ -3,6 +3,7 @@
 import ctypes
 import os
 import struct
+import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -92,7 +93,8 @@ class FolderWatch:
 
     def close(self) -> None:
         if self._descriptor >= 0:
-            os.close(self._descriptor)
+            # The kernel takes about 10 ms over this.
+            threading.Thread(target=os.close, args=(self._descriptor,)).start()
         self._descriptor = -1
 
     def _raw_events(self) -> Iterator[tuple[int, int, str]]:

@@ -10,8 +10,7 @@ from tuiexp.design.model import Design, Point
 from tuiexp.files import file_time
 from tuiexp.programs.command.set_up_products import overwritten_by_set_up
 from tuiexp.programs.interface import Program
-from tuiexp.programs.revisions import RevisionsProgram
-from tuiexp.programs.suite import suite_paths
+from tuiexp.programs.lookup import builds_of
 from tuiexp.runner.dependencies.attempts import Attempt, changed_during_run
 from tuiexp.runner.dependencies.call_log import CallLog, Uses
 from tuiexp.runner.dependencies.inotify import FolderWatch
@@ -47,20 +46,21 @@ class Observer:
         self.design, self.points, self._program = design, points, program
         self.is_command = bool(design.program.command)
         self._known = KnownFiles(design.directory)
-        self._files = UserFiles(
-            design.directory,
-            run_folder,
-            () if self.is_command else RECORDED_PACKAGES,
-            suite_paths(design),
-        )
+        suite: Sequence[Path] = ()
+        if design.program.benchmarks:
+            from tuiexp.programs.suite import suite_paths
+
+            suite = suite_paths(design)
+        packages = () if self.is_command else RECORDED_PACKAGES
+        self._files = UserFiles(design.directory, run_folder, packages, suite)
         self._watch = FolderWatch()
         self._traced = TracedEvidence(self._known, self._files, command=self.is_command)
         self._watched = WatchedEvidence(design, self._known, self._files, self._watch)
         self.own_code = None
-        if isinstance(program, RevisionsProgram):
+        if builds := builds_of(design, program):
             from tuiexp.runner.dependencies.own_code import OwnCodeCheck
 
-            self.own_code = OwnCodeCheck(design, points, program.builds, self._files)
+            self.own_code = OwnCodeCheck(design, points, builds, self._files)
         self.side_by_side = SideBySide(self._files, self._known, enabled=shared)
         self.can_trace = self._users_code = design.runs_users_code
         self.generation = 0

@@ -15,8 +15,8 @@ from tuiexp.harness.batch import blank_outcome
 from tuiexp.harness.job import UNFIT, UnfitPython
 from tuiexp.options import as_flag
 from tuiexp.programs.interface import Program
+from tuiexp.programs.lookup import builds_of
 from tuiexp.programs.outcome_columns import answer_column, indicator_columns
-from tuiexp.programs.revisions import RevisionsProgram
 from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.pool import Worker
 from tuiexp.runner.workers.pythons import PythonSupervisors
@@ -44,12 +44,14 @@ def start_supervisor(
         own = {**(environment or os.environ), **variables}
         return Supervisor(design, points, program, own, foreground=foreground, tracer=tracer)
 
+    builds = builds_of(design, program)
+
     def start(design: Design) -> Worker:
-        if isinstance(program, RevisionsProgram) and design.function:
-            return RevisionSupervisors(design, points, program.builds, supervise)
+        if builds and design.function:
+            return RevisionSupervisors(design, points, builds, supervise)
         supervisor = supervise(design, points, program, {})
-        if isinstance(program, RevisionsProgram):
-            return BuildingSupervisor(points, program.builds, supervisor)
+        if builds:
+            return BuildingSupervisor(points, builds, supervisor)
         return supervisor
 
     return PythonSupervisors(design, points, program, start) if program.pythons else start(design)

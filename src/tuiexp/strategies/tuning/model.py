@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-from scipy.special import expit
 
+from tuiexp import special
 from tuiexp.comparison.score import Score
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
@@ -61,7 +61,7 @@ class Model:
         if history.known[telling].all():
             return np.zeros(len(terms))
         terms = np.column_stack([terms, np.full(len(terms), _FREE_CONSTANT)])
-        risk = expit(terms @ logistic_ridge(terms[telling], ~history.known[telling]))
+        risk = special.expit(terms @ logistic_ridge(terms[telling], ~history.known[telling]))
         return np.array((risk - np.quantile(risk, 0.1) - _TOLERATED_RISK).clip(min=0))
 
     def _missed_by_logs(self) -> Floats:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy.special import fdtrc
 
+from tuiexp import special
 from tuiexp.design.model import Point
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.within_groups import centred, wald_statistic
@@ -100,7 +100,7 @@ class _Fit:
         """Of Wald's test that these terms have no effect."""
         own = np.isin(self._owner, list(map(self.terms.index, terms)))
         wald, df = wald_statistic(self._coefficients[own], self._covariance[np.ix_(own, own)])
-        return float(fdtrc(df, self._df, wald / df)) if df else np.nan
+        return float(special.fdtrc(df, self._df, wald / df)) if df else np.nan
 
 
 def _of_category(fit: _Fit, category: int) -> Importance:

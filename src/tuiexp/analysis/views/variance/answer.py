@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tuiexp import special
 from tuiexp.analysis.answer import Answer, Axis, Column, Plot, Row, Series, Table
 from tuiexp.analysis.compute.selection import Selection, select_trials
 from tuiexp.analysis.formatting import tables
@@ -45,11 +46,9 @@ def answer(trials: Trials, request: Request) -> Answer:
 
 
 def _fields(selection: Selection, gain: Gain) -> dict[str, Any]:
-    from scipy.special import ndtri
-
     count = len(gain.points)
     ratio = gain.without / np.where(gain.kept <= _ROUNDING * gain.without, 0, gain.kept)
-    clear = np.abs(np.log(ratio)) > -ndtri(selection.alpha / count / 2) * gain.error
+    clear = np.abs(np.log(ratio)) > -special.ndtri(selection.alpha / count / 2) * gain.error
     what = selection.names(gain.points)
     if gain.pairs:
         cells = selection.names(gain.points, selection.others(*gain.rival_factors))
