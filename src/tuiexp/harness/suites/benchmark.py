@@ -4,8 +4,8 @@ import random
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from tuiexp.harness.per_trial import PerTrialSession
 from tuiexp.harness.results import Outputs
 from tuiexp.harness.session import MAX_CALIBRATED_LOOPS, Call
 from tuiexp.harness.stopwatch import time_loop
+from tuiexp.harness.suites.disturbance import DisturbanceWatch
 
 SetUp = Callable[[], AbstractContextManager["partial[Any]"]]
 
@@ -53,16 +54,15 @@ class Suite(ABC):
 
 
 class BenchmarkSession(PerTrialSession):
-    """Times one benchmark. As in its own tool, a result that is lazy is left as it is.
-
-    One wait for the processor can outweigh a hundred trials, so those waits are taken off.
-    """
+    """Times one benchmark. As in its own tool, a result that is lazy is left as it is."""
 
     may_time_first_calls = False
 
-    def __init__(self, job: Job, benchmark: Benchmark, wanted: Outputs) -> None:
+    def __init__(
+        self, job: Job, benchmark: Benchmark, wanted: Outputs, watch: DisturbanceWatch
+    ) -> None:
         super().__init__(job, print, wanted)
-        self._benchmark, self._tear_down = benchmark, ExitStack()
+        self._benchmark, self._watch, self._tear_down = benchmark, watch, ExitStack()
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
         self._progress = outcome.progress
@@ -81,7 +81,7 @@ class BenchmarkSession(PerTrialSession):
             function(*arguments, **keywords)
 
         without_result.__name__ = getattr(function, "__name__", "the call")
-        self._waited = _seconds_waited()
+        self._start = self._watch.start()
         return partial(without_result)
 
     def most_loops(self) -> int:
@@ -90,10 +90,11 @@ class BenchmarkSession(PerTrialSession):
     def time_loop(self, trial: Batch, loops: int) -> Call | None:
         assert self._reading and self._benchmark.call
         self._progress[STARTED] = time.monotonic_ns()
-        self._waited = _seconds_waited()
+        start = self._watch.start()
         try:
             wall, cpu = time_loop([self._benchmark.call], loops, self._reading)
-            return Call(self._without_waits(wall, cpu, loops), cpu, loops=loops)
+            self._watch.end(start, wall * loops, cpu * loops)
+            return Call(wall, cpu, loops=loops)
         except (Exception, SystemExit) as error:
             self._end_if_forked(error)
             return None
@@ -103,25 +104,15 @@ class BenchmarkSession(PerTrialSession):
     def _timed_call(self, batch: Batch, row: int) -> Any:
         try:
             outputs, read = super()._timed_call(batch, row)
-            wall = self._without_waits(read.wall_seconds, read.cpu_seconds, 1)
-            return outputs, replace(read, wall_seconds=wall)
+            if not batch.meter:
+                self._watch.end(self._start, read.wall_seconds, read.cpu_seconds)
+            return outputs, read
         finally:
             with self._without_time_limit():
                 self._tear_down.close()
-
-    def _without_waits(self, wall: float, cpu: float, calls: int) -> float:
-        """It may have waited for its own threads or children, so their CPU time is the least."""
-        return max(wall - (_seconds_waited() - self._waited) / calls, min(wall, cpu))
 
     @contextmanager
     def _without_time_limit(self) -> Iterator[None]:
         self._progress[STARTED] = 0
         yield
         self._progress[STARTED] = time.monotonic_ns()
-
-
-def _seconds_waited() -> float:
-    """For how long this thread has been ready to run and has not run; 0 if Linux doesn't say."""
-    with suppress(OSError), open("/proc/thread-self/schedstat", "rb", buffering=0) as file:
-        return int(file.read(100).split()[1]) / 1e9
-    return 0.0

@@ -4,6 +4,7 @@ The worker imports the suite. For each benchmark it forks a process that runs th
 stays inside it, so that no benchmark sees another's fixtures. Trials are forked from there.
 """
 
+import gc
 import os
 import random
 import sys
@@ -24,7 +25,9 @@ from tuiexp.harness.libraries import after_import
 from tuiexp.harness.processes import Died
 from tuiexp.harness.results import Outputs
 from tuiexp.harness.session import Session
+from tuiexp.harness.status import OK
 from tuiexp.harness.suites.benchmark import Benchmark, BenchmarkSession, Skipped, Suite
+from tuiexp.harness.suites.disturbance import DisturbanceWatch
 from tuiexp.harness.suites.names import full_name, selected, short_names
 from tuiexp.harness.tracebacks import describe_exception
 
@@ -61,6 +64,9 @@ class SuiteSource(Source):
         def use(suite: Suite) -> None:
             if suite.errors and not suite.names:
                 raise UnfitPython(suite.errors[0])
+            if "numba" not in sys.modules:  # whose functions are found among the unfrozen objects
+                gc.collect()
+                gc.freeze()  # or each benchmark's process would copy all pages, to collect them
             serve(SuiteSession(job, self, suite))
 
         try:
@@ -93,6 +99,7 @@ class SuiteSession(Session):
         """For each benchmark that is set up, its process and the channel to that."""
         self._failed: dict[str, str] = {}
         self._checked: set[str] = set()
+        self._watch = DisturbanceWatch()
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
         """Run only the first trial. Every process has inherited the memory for that row."""
@@ -131,6 +138,10 @@ class SuiteSession(Session):
             return self._tear_down(name).message("the benchmark's process")
         if is_spent:
             self._tear_down(name)
+        is_recorded = self._job.warmup and batch.trial[0] and not batch.plan.profile
+        if self._watch.wants_repeat() and is_recorded and self._outcome.status[0] == OK:
+            self._outcome.clear()
+            return self._run_trial(name, batch)
         return ""
 
     def _set_up(self, short: str, *, check: bool) -> str:
@@ -162,7 +173,8 @@ class SuiteSession(Session):
     def _serve(self, channel: Channel, benchmark: Benchmark) -> None:
         """In the benchmark's process: run trials until there are no more."""
         job = replace(self._job, warmup=False, loops=1) if benchmark.once else self._job
-        with closing(isolated(job, BenchmarkSession(job, benchmark, self._source.outputs))) as own:
+        session = BenchmarkSession(job, benchmark, self._source.outputs, self._watch)
+        with closing(isolated(job, session)) as own:
             channel.send("")
             while batch := channel.receive():
                 if batch.trial[0] or not benchmark.once:
