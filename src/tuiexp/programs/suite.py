@@ -40,6 +40,8 @@ class SuiteProgram(Program):
     help = "An existing pytest-benchmark or asv suite."
     indicators = (WALL_TIME, CPU_TIME, PEAK_MEMORY, MAX_RSS, *COUNTERS, *CALL_TIMES, LOOPS)
     reads_clock = True
+    is_copy = False
+    """Whether it lies in a revision's copy of the project."""
 
     def __init__(self, design: Design) -> None:
         self.name = ", ".join(design.program.benchmarks)
@@ -83,6 +85,7 @@ class SuiteProgram(Program):
             BENCHMARK_FACTOR,
             PATTERN.get(design) or "",
             function_outputs(design, as_written=True),
+            self.is_copy,
         )
 
     def open(self, design: Design) -> Session:

@@ -14,10 +14,11 @@ from tuiexp.api.race.rivals import as_template, names_in_race, python_names, riv
 from tuiexp.design.document import Document
 from tuiexp.design.indicator import WALL_TIME
 from tuiexp.design.levels.typed_text import typed_value
-from tuiexp.design.model import PYTHON
+from tuiexp.design.model import BENCHMARK_FACTOR, PYTHON
 from tuiexp.design.model.factors import is_number
 from tuiexp.design.revisions.reading import read_revisions, revisions_document
 from tuiexp.design.strategy import GOAL_KEY, asked_strategy
+from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, input_error
 from tuiexp.options import option
 from tuiexp.programs.command.shell import SHELL
@@ -25,7 +26,7 @@ from tuiexp.programs.command.template import DOUBLED_BRACES, PROVIDED
 from tuiexp.store.folder import require_unused
 from tuiexp.strategies.bisection import BISECT
 from tuiexp.strategies.race import RACE
-from tuiexp.strategies.regression_check import REGRESSION
+from tuiexp.strategies.regression_check import REGRESSION, SECONDS, SECONDS_PER_BENCHMARK
 
 
 def prepare_race(race: Race, *, local: bool = True, detach: bool = False) -> ReadyDesign:
@@ -36,6 +37,7 @@ def prepare_race(race: Race, *, local: bool = True, detach: bool = False) -> Rea
         if race.out:
             require_unused(race.out)
         ready = prepare_document(race_document(race), Path(), "", race.set, race.out, local=local)
+        ready = _with_time_for_suite(race, ready, local=local)
     except InputError as error:
         raise InputError(*dict.fromkeys(map(about_option, error.problems))) from None
     design = ready.checked.design
@@ -46,6 +48,19 @@ def prepare_race(race: Race, *, local: bool = True, detach: bool = False) -> Rea
         what = f"hyperfine's formats hold {WALL_TIME.name}, which this race doesn't measure"
         raise input_error(option(_exports_times(race)), what, "Add it to the indicators.")
     return ready._replace(name=f"bisect-{ready.name}") if race.bisect else ready
+
+
+def _with_time_for_suite(race: Race, ready: ReadyDesign, *, local: bool) -> ReadyDesign:
+    """Unless a time was given, a check of a large suite gets one that grows with the suite."""
+    design = ready.checked.design
+    seconds = SECONDS_PER_BENCHMARK * len(design.arguments(BENCHMARK_FACTOR))
+    is_given = race.seconds is not None or any("seconds" in one for one in race.set)
+    if is_given or race.runs or seconds <= SECONDS:
+        return ready
+    if not (race.fail_on_regression and design.program.benchmarks):
+        return ready
+    settings = [f"stop.seconds={seconds}"]
+    return prepare_document(to_document(design), Path(), ready.name, settings, race.out, local=local)
 
 
 def race_document(race: Race) -> Document:

@@ -56,6 +56,8 @@ class SuiteSource(Source):
     factor: str
     pattern: str
     outputs: Outputs
+    is_copy: bool = False
+    """Whether the project's files are a revision's copy, which nobody edits."""
 
     def open(self, job: Job) -> Session:
         raise NotImplementedError("a suite's session exists only inside `run`")
@@ -74,7 +76,8 @@ class SuiteSource(Source):
                 from tuiexp.harness.suites.pytest_suite import run_pytest
         except ImportError as error:
             raise UnfitPython(f"pytest can't be imported: {error}") from None
-        sys.dont_write_bytecode = True  # its cache misses an edit made within the same second
+        if not self.is_copy:  # the cache of bytecode misses an edit made within the same second
+            sys.dont_write_bytecode = True
         sys.path.append(os.getcwd())
         _seed()
         # By its name, the runner knows that no file in this folder is an input.
@@ -176,7 +179,12 @@ class SuiteSession(Session):
         session = BenchmarkSession(job, benchmark, self._source.outputs, self._watch)
         with closing(isolated(job, session)) as own:
             channel.send("")
+            is_cold = job.warmup
             while batch := channel.receive():
+                if is_cold and batch.trial[0]:  # the warm-up was that of an earlier process
+                    own.run(replace(batch, trial=[0]), self._outcome)
+                    self._outcome.clear()
+                is_cold = False
                 if batch.trial[0] or not benchmark.once:
                     own.run(batch, self._outcome)
                 channel.send(own.needs_new_worker or (benchmark.once and not own.forks_trials))

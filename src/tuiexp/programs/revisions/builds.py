@@ -25,6 +25,7 @@ from tuiexp.programs.revisions.checkout import BuildRecord, Checkout, build_area
 from tuiexp.programs.revisions.python_environment import site_of
 from tuiexp.programs.revisions.recipe import Recipe
 from tuiexp.programs.revisions.relocation import Relocation
+from tuiexp.programs.suite import SuiteProgram
 
 _NEW = "the benchmark is new, and can't be run in this revision"
 Stopping = Callable[[], bool]
@@ -115,6 +116,8 @@ class Builds:
             program = program_in_directory(design)
         except InputError as problem:
             raise UnusableRevision(f"{_NEW}: {problem}") from None
+        if isinstance(program, SuiteProgram):
+            program.is_copy = True
         if not program.records_defaults:
             return design, program
         # Each revision's function keeps its own defaults.
@@ -127,6 +130,8 @@ class Builds:
 
         If it was given that function's file, it only lacks something that the benchmark needs.
         """
+        if python := self.recipe.python:  # which is where a missing package must be installed
+            error = error.replace(f"{self.checkouts[commit].environment}. ", f"{python.prefix}. ")
         given = [*self.supplied[commit], *self.recipe.benchmark]
         names = map(Path, filter(None, map(self.recipe.name_of, self.recipe.named)))
         is_new = any(name.is_relative_to(one) for name in names for one in given)

@@ -1,6 +1,7 @@
 """The files that revisions are given: the benchmark, and whatever an older revision lacks."""
 
 import ast
+import hashlib
 import os
 import shutil
 from collections.abc import Collection, Iterator
@@ -8,7 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from tuiexp.design.revisions.git import GitError, git, git_bytes, listed_names
+from tuiexp.design.revisions.git import git_bytes, listed_names
 from tuiexp.design.revisions.revision import WORKING_TREE, Revision
 from tuiexp.design.revisions.working_tree import is_build_product, working_files
 from tuiexp.files import is_source
@@ -29,14 +30,14 @@ class NewestFiles:
         self._root, self._commit = root, newest_of(revisions).commit
 
     @cached_property
-    def _committed(self) -> dict[str, str]:
-        """The mode of each ordinary file of the newest revision, if that is a commit."""
+    def _committed(self) -> dict[str, list[str]]:
+        """The mode, type and hash of each ordinary file of the newest revision, if a commit."""
         if self._commit == WORKING_TREE:
             return {}
         entries = (
             one.split("\t", 1) for one in listed_names(self._root, "ls-tree", "-r", self._commit)
         )
-        return {name: facts[:6] for facts, name in entries if facts.startswith("100")}
+        return {name: facts.split() for facts, name in entries if facts.startswith("100")}
 
     @cached_property
     def working(self) -> set[str]:
@@ -104,10 +105,11 @@ class NewestFiles:
 
     def fingerprint(self, name: str) -> str:
         """The name that git gives the file's contents."""
-        with suppress(GitError):
-            if name in self._committed:
-                return git(self._root, "rev-parse", f"{self._commit}:{name}")
-            return git(self._root, "hash-object", "--", name)
+        if name in self._committed:
+            return self._committed[name][2]
+        with suppress(OSError):
+            data = self.read(name)
+            return hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()
         return "absent"
 
     def read(self, name: str) -> bytes:
@@ -126,9 +128,9 @@ class NewestFiles:
     def copy(self, name: str, target: Path) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         target.unlink(missing_ok=True)
-        if mode := self._committed.get(name):
+        if entry := self._committed.get(name):
             target.write_bytes(self.read(name))
-            target.chmod(0o755 if mode == _EXECUTABLE_MODE else 0o644)
+            target.chmod(0o755 if entry[0] == _EXECUTABLE_MODE else 0o644)
         else:
             shutil.copy(self._root / name, target)
         # Python's bytecode cache misses a replacement within the same second.

@@ -8,6 +8,8 @@ from tuiexp.strategies.race import Race
 
 REGRESSION = "regression"
 SECONDS, MARGIN = 120, "5%"
+SECONDS_PER_BENCHMARK = 2
+"""What pytest-benchmark allows for two revisions."""
 
 
 class RegressionCheck(Strategy):
