@@ -21,7 +21,7 @@ from tuiexp.runner.workers.draws import TrialDraws
 from tuiexp.runner.workers.pool import Worker
 from tuiexp.runner.workers.pythons import PythonSupervisors
 from tuiexp.runner.workers.supervisor import ShouldStop, Supervisor
-from tuiexp.runner.workers.task import Task, TaskResult
+from tuiexp.runner.workers.task import SLICE, Task, TaskResult
 
 if TYPE_CHECKING:
     from tuiexp.programs.revisions.builds import Builds
@@ -92,6 +92,18 @@ class RevisionSupervisors:
         """Why a revision can't be built or imported."""
 
     def run(self, task: Task, stopping: ShouldStop) -> TaskResult:
+        """As many of the task's first trials as fit in a time slice."""
+        result = last = self._run_first(task, stopping)
+        while len(last.rows) and last.rest and result.seconds < SLICE and not last.cold:
+            last = self._run_first(last.rest, stopping)
+            result = result.followed_by(last)
+        return result
+
+    def close(self) -> None:
+        for supervisor in self._supervisors.values():
+            supervisor.close()
+
+    def _run_first(self, task: Task, stopping: ShouldStop) -> TaskResult:
         """The task's first trials, as far as they are of one revision."""
         name, count = str(self._points[task.point[0]][0]), 1
         while count < len(task) and self._points[task.point[count]][0] == name:
@@ -101,10 +113,6 @@ class RevisionSupervisors:
             return replace(self._failed(task[:0], ""), rest=task)
         result = self._run_revision(name, task[:count], stopping)
         return replace(result, rest=result.rest + task[count:])
-
-    def close(self) -> None:
-        for supervisor in self._supervisors.values():
-            supervisor.close()
 
     def _run_revision(self, name: str, task: Task, stopping: ShouldStop) -> TaskResult:
         from tuiexp.programs.revisions.builds import UnusableRevision

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiexp.comparison.rows import Rows
+from tuiexp.comparison.rows import Rows, joined
 from tuiexp.harness.call_plan import CallPlan
 
 MAX_ROWS = 1 << 17
@@ -70,3 +70,20 @@ class TaskResult:
     """By row, the points of a trial's trace: an array with the columns x and y."""
     facts: Sequence[tuple[str, Any]] = ()
     """What the worker learnt about the run as a whole, each with its kind."""
+
+    def followed_by(self, later: "TaskResult") -> "TaskResult":
+        """With the result of its `rest`."""
+
+        def both(own: Mapping[int, Any], other: Mapping[int, Any]) -> dict[int, Any]:
+            return {**own, **{len(self.rows) + row: value for row, value in other.items()}}
+
+        return TaskResult(
+            joined([self.rows, later.rows]),
+            both(self.messages, later.messages),
+            later.rest,
+            self.seconds + later.seconds,
+            self.cold or later.cold,
+            both(self.outputs, later.outputs),
+            both(self.traces, later.traces),
+            [*self.facts, *later.facts],
+        )
