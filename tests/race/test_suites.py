@@ -1,6 +1,7 @@
 """Existing pytest-benchmark and asv suites. Their slowdowns are sleeps, which load can't hide."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,8 @@ from steered import counts_by, steered
 from support import csv_rows
 
 from tuiexp import race
+from tuiexp.api.race.design import prepare_race
+from tuiexp.api.race.options import Race
 from tuiexp.cli.group import tuiexp
 from tuiexp.errors import InputError
 from tuiexp.harness.suites.names import full_name, selected, short_names
@@ -88,6 +91,13 @@ class Cached:
         return 7
     def time_file(self, cached):
         assert int(open("file").read()) == cached
+"""
+SLOWER_WHEN_WARM = """
+import pytest, time
+calls = []
+@pytest.mark.parametrize("size", [1, 2])
+def test_sleep(benchmark, size):
+    benchmark(lambda: (time.sleep(0.02 if calls else 0.002), calls.append(1)))
 """
 SHOP = "import time\ndef parse(): time.sleep({})\ndef render(): time.sleep(0.002)\n"
 SUITE = """
@@ -211,6 +221,25 @@ def test_a_pytest_suite_runs_unchanged():
     assert "a wrong result" in said
     assert "test_skipped (there is no GPU)" in said
     assert len(Path("torn-down").read_text()) == 2 * 4  # to list, to trace, to check and to time
+
+
+@pytest.mark.slow
+def test_a_benchmark_that_is_set_up_again_is_warmed_up_again():
+    conftest = "from tuiexp.harness.suites import source\nsource._MOST_KEPT = 1"
+    write({"benchmarks/conftest.py": conftest, "benchmarks/test_all.py": SLOWER_WHEN_WARM})
+    command("race", "--benchmarks", "benchmarks", "--runs", "3")
+    times = [float(row["wall_time"]) for row in csv_rows("../run/trials.csv")]
+    assert len(times) == 6 and min(times) > 0.019
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("given", "seconds"), [({}, 200), ({"seconds": 120}, 120)])
+def test_a_check_of_a_large_suite_gets_more_time(given, seconds):
+    many = "params = range(100)\ndef time_parse(size): pass"
+    commit("first", {"benchmarks/cases.py": many})
+    commit("second")
+    check = Race((), revisions="HEAD~1,HEAD", benchmarks=["benchmarks"], fail_on_regression=True)
+    assert prepare_race(replace(check, **given)).checked.design.stop.seconds == seconds
 
 
 @pytest.mark.slow

@@ -60,7 +60,9 @@ def _with_time_for_suite(race: Race, ready: ReadyDesign, *, local: bool) -> Read
     if not (race.fail_on_regression and design.program.benchmarks):
         return ready
     settings = [f"stop.seconds={seconds}"]
-    return prepare_document(to_document(design), Path(), ready.name, settings, race.out, local=local)
+    return prepare_document(
+        to_document(design), Path(), ready.name, settings, race.out, local=local
+    )
 
 
 def race_document(race: Race) -> Document:
