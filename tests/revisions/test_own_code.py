@@ -21,6 +21,14 @@ from tuiexp.programs.revisions.checkout import build_area
 
 BENCH = "import shop\ndef bench(): return {'steps': shop.work(10)}\n"
 SCRIPT = "import shop; print(f'steps={shop.work(10)}')"
+SAVED_CHECK = """
+program = "bench.py:bench"
+revisions = ["HEAD~1", "HEAD"]
+indicators = ["steps"]
+trials = 1000
+stop.goal = "regression"
+outputs.better = "lower"
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -197,6 +205,40 @@ def test_a_file_that_may_be_the_benchmark_is_checked_both_ways():
     assert analysis.exit_code == 3
     assert check("bench.py:bench", "--benchmark-file", "bench.py")[::2] == (1, ["2", "6"])
     assert check("bench.py:bench", "--tested-file", "bench.py")[::2] == (0, ["10", "6"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("key", "status", "verdict"),
+    [
+        ("", 3, "Could not tell: bench.py has changed"),
+        ("benchmark_files = ['bench.py']", 1, "Regression:"),
+        ("tested_files = ['bench.py']", 0, "No regression:"),
+    ],
+)
+def test_a_saved_check_has_the_status_of_a_check(key, status, verdict):
+    commit("one", {"shop.py": shop(1), "bench.py": BENCH})
+    commit("slower code, less work", {"shop.py": shop(3), "bench.py": BENCH.replace("10", "2")})
+    write({"check.toml": f"{key}\n{SAVED_CHECK}"})
+    for words in (("run", "check.toml", "-j1", "-o", "../run"), ("resume", "../run")):
+        result = CliRunner().invoke(tuiexp, words, catch_exceptions=False)
+        said = " ".join(result.output.split())
+        assert (result.exit_code, verdict in said) == (status, True)
+
+
+@pytest.mark.slow
+def test_a_bisection_tells_of_a_file_that_may_be_the_benchmark():
+    commit("one", {"shop.py": shop(1), "bench.py": BENCH})
+    commit("slower code, less work", {"shop.py": shop(2), "bench.py": BENCH.replace("10", "5")})
+    words = "bisect", "HEAD~1..HEAD", "bench.py:bench", "--set", "indicators=steps", "-j1"
+    assert "--benchmark-file bench.py" in " ".join(CliRunner().invoke(tuiexp, words).output.split())
+
+
+@pytest.mark.slow
+def test_a_missing_package_is_to_be_installed_in_the_projects_environment(site):
+    commit("one", {"shop.py": "import absent", "bench.py": BENCH})
+    commit("two")
+    assert f"the environment {site.parents[2]}. Install" in check("bench.py:bench")[1]
 
 
 @pytest.mark.slow

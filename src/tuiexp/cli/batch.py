@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from tuiexp.cli.group import print_message, print_result
+from tuiexp.options import as_flag, spell_options
 from tuiexp.text import duration, printable
 
 if TYPE_CHECKING:
@@ -74,12 +75,29 @@ def warn_of_crowding(designs: Sequence[Design], options: RunOptions) -> None:
 
 
 def conclude(runs: Sequence[Run], *, detached: bool) -> None:
-    """Name the runs that are in the background, or else exit with status 1 unless all finished."""
+    """Name the runs that are in the background, or else exit with the gravest status."""
     if not detached:
-        sys.exit(any(run.state().status != "finished" for run in runs))
+        statuses = set(map(_exit_status, runs))
+        sys.exit(1 if 1 in statuses else max(statuses))
     for run in runs:
         print_result(run.path)
     print_message(f"Running in the background. Watch it: tuiexp {shlex.quote(str(runs[0].path))}")
+
+
+def _exit_status(run: Run) -> int:
+    """A regression check gives its verdict and its status, as it does in a race."""
+    if run.state().status != "finished":
+        return 1
+    from tuiexp.strategies.regression_check import REGRESSION
+
+    if run.design.stop.goal != REGRESSION:
+        return 0
+    from tuiexp.api.race.ending import check_ending
+
+    answer, status, _ = check_ending(run)
+    if answer:
+        print_message(spell_options(answer.sentence, as_flag))
+    return status
 
 
 class ProgressPrinter:

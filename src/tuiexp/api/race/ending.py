@@ -42,6 +42,13 @@ def race_ending(race: Race, run: Run, bar: str = "#") -> RaceEnding:
     return ending if finished else ending._replace(status=unfinished)
 
 
+def check_ending(run: Run) -> RaceEnding:
+    """Judge a finished run whose design is a regression check."""
+    if not run.state().has_values:
+        return RaceEnding(None, int(GateResult.UNDECIDED))
+    return _comparison_ending(Race((), fail_on_regression=True, ignore_failure=True), run, "#")
+
+
 def _comparison_ending(race: Race, run: Run, bar: str) -> RaceEnding:
     baseline = race.reference is not None
     answer, check, changes = race_result(
@@ -49,7 +56,7 @@ def _comparison_ending(race: Race, run: Run, bar: str) -> RaceEnding:
     )
     if race.fail_on_regression and check is None:
         check = GateResult.UNDECIDED
-    answer = replace(answer, notes=(*answer.notes, *revision_notes(run)))
+    answer = replace(answer, notes=(*answer.notes, *revision_notes(run, checked=check is not None)))
     if check is not None and (doubt := revision_doubt(run, check)):
         answer, check = replace(answer, sentence=f"Could not tell: {doubt}"), GateResult.UNDECIDED
     if not (race.ignore_failure and EXIT_CODE.name in run.design.indicators):
@@ -74,7 +81,9 @@ def _bisection_ending(run: Run) -> RaceEnding:
 
     analyzer = Analyzer([run], as_flag)
     found = BisectionPolicy.finding(analyzer.trials()).points
-    return RaceEnding(analyzer.answer("revisions", Request()), 0 if found else _NOT_FOUND)
+    answer = analyzer.answer("revisions", Request())
+    answer = replace(answer, notes=(*answer.notes, *revision_notes(run, checked=False)))
+    return RaceEnding(answer, 0 if found else _NOT_FOUND)
 
 
 def as_markdown(run: Run, ending: RaceEnding) -> str:

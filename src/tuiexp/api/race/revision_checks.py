@@ -1,5 +1,6 @@
 """What a regression check of git revisions needs for its status, beyond the trials' values."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from tuiexp.analysis.race_result import race_result
@@ -48,22 +49,30 @@ def revision_doubt(run: Run, result: GateResult) -> str:
     return _conflict(run, result)
 
 
-def revision_notes(run: Run) -> list[str]:
-    """What the reader must know about the files that the revisions ran."""
-    if not (new := _names(run, "supplied")):
-        return []
-    verb = "is" if len(new) == 1 else "are"
-    return [f"{listing(new, 3)} {verb} new or not tracked, and the same in every revision."]
+def revision_notes(run: Run, *, checked: bool) -> Iterator[str]:
+    """What the reader must know about the revisions' files. A check has `revision_doubt` too."""
+    if new := _names(run, "supplied"):
+        verb = "is" if len(new) == 1 else "are"
+        yield f"{listing(new, 3)} {verb} new or not tracked, and the same in every revision."
+    if not checked and (files := _names(run, "ambiguous")):
+        changed, advice = _ambiguity(files)
+        yield f"{changed}, and each revision ran its own version. {advice}"
+
+
+def _ambiguity(files: list[str]) -> tuple[str, str]:
+    """What is unclear about these files, and how to settle it."""
+    return (
+        f"{listing(files, 3)} has changed, along with other code that the trials run",
+        f"If it is the benchmark, add {option('benchmark_file', files[0])}. If it is code under "
+        f"test, add {option('tested_file', files[0])}. A design has the keys benchmark_files and "
+        "tested_files.",
+    )
 
 
 def _conflict(run: Run, result: GateResult) -> str:
     if not (files := _names(run, "ambiguous")):
         return ""
-    changed = f"{listing(files, 3)} has changed, along with other code that the trials run"
-    advice = (
-        f"If it is the benchmark, add {option('benchmark_file', files[0])}. If it is code under "
-        f"test, add {option('tested_file', files[0])}."
-    )
+    changed, advice = _ambiguity(files)
     second = Run(path) if is_run(path := run.path / SECOND_RUN) else None
     if not second or second.state().status != "finished":
         return f"{changed}. {advice}" if result == GateResult.PASSED else ""
