@@ -15,7 +15,7 @@ from tuiexp.harness.trial_keys import DISCARDED
 
 _LOOP = """
 def loop(progress, values, answers, times, point, trials, keys, words, state, rng, masks, loops,
-         {columns}):
+         function, {columns}):
     for row in range(progress[{DONE}], len(point)):
         now = nanoseconds(MONOTONIC)
         if now > progress[{DEADLINE}] and row:
@@ -26,9 +26,8 @@ def loop(progress, values, answers, times, point, trials, keys, words, state, rn
             seed_state(random_state(), (keys[row] >> np.uint64(32)) ^ masks[1])
         {seeding}
         {loading}
-        keep(progress)
         {start}
-        result = keep(function({arguments}))
+        result = {call}
         {repeating}
         {stop}
         {storing}
@@ -117,20 +116,23 @@ def loop_source(
     *,
     timed: bool,
 ) -> str:
-    """The loop's source. Only checked names reach it, as literals: levels arrive in arrays."""
-    loading, arguments = [], [f"{name}={_PROVIDED[name]}" for name in provided]
+    """The loop's source. Only checked names reach it, as literals: levels arrive in arrays.
+
+    The function is given what is `provided`, and then the parameters in `kinds`.
+    """
+    loading, arguments = [], [_PROVIDED[name] for name in provided]
     for index, (name, kind) in enumerate(kinds.items()):
         value = f"column{index}[{'row' if name in noise else 'point[row]'}]"
         loading.append(f"given{index} = {f'str({value})' if kind.kind == 'U' else value}")
-        arguments.append(f"{name}=keep(given{index})")
+        arguments.append(f"given{index}")
+    call = f"call(function, ({''.join(f'{argument}, ' for argument in arguments)}))"
     seeding = [_RESEED] if "rng" in provided else []
     repeating = []
     if timed and not storing.times_itself:
         # Every call gets the same random numbers.
         rewind = f"{_REWIND}; " if "rng" in provided else ""
         seeding.append("seeded = state[0], state[1], state[2], state[3], state[4]")
-        call = f"function({', '.join(arguments)})"
-        repeating = [f"for _ in range(loops - 1): {rewind}result = keep({call})"]
+        repeating = [f"for _ in range(loops - 1): {rewind}result = {call}"]
     clocks = [name for name in CLOCKS if timed or name in indicators]
     clock = {CPU: "nanoseconds(PROCESS)", WALL: "nanoseconds(MONOTONIC)"}
     parts = {
@@ -148,6 +150,6 @@ def loop_source(
         STARTED=STARTED,
         DEADLINE=DEADLINE,
         columns=", ".join(f"column{index}" for index in range(len(kinds))),
-        arguments=", ".join(arguments),
+        call=call,
         **{name: "\n        ".join(lines) for name, lines in parts.items()},
     )

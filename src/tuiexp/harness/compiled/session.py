@@ -1,16 +1,10 @@
-"""A compiled loop over the trials of a numba function.
+"""A compiled loop over the trials of a numba function."""
 
-The loop has the function's code and global values built in, and those may come from anywhere. So
-it is cached only if the user caches the function.
-"""
-
-import hashlib
 import inspect
-import time
+from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -21,35 +15,21 @@ from numba.core.errors import NumbaError
 from numpy.typing import NDArray
 
 from tuiexp.errors import RunError
-from tuiexp.files import replace_file
 from tuiexp.harness.answers import as_answer
-from tuiexp.harness.batch import DEADLINE, DONE, NO_DEADLINE, STARTED, Batch, Outcome, blank_outcome
-from tuiexp.harness.clocks import keep
-from tuiexp.harness.compiled import intrinsics
+from tuiexp.harness.batch import DONE, STARTED, Batch, Outcome, blank_outcome
+from tuiexp.harness.compiled.loop_cache import CompiledFunction, compiled_loop
 from tuiexp.harness.compiled.loop_source import loop_source, storing_code
 from tuiexp.harness.functions.calling import Callee
 from tuiexp.harness.functions.seeding import Seeder
 from tuiexp.harness.generators import seed_words, state_of
-from tuiexp.harness.job import COMPILED, Job, checks_bounds
-from tuiexp.harness.measured import CLOCKS
+from tuiexp.harness.job import Job, checks_bounds
 from tuiexp.harness.per_trial import record_exception
-from tuiexp.harness.results import Outputs, TrialError
+from tuiexp.harness.results import Outputs
 from tuiexp.harness.session import MAX_CALIBRATED_LOOPS, Call, Session
 from tuiexp.harness.status import OK
 from tuiexp.harness.tracebacks import CANT_COMPILE, describe_exception
 
 Values = Mapping[str, Sequence[Any]]
-_INTERPRETED_ROWS = 2000
-"""Python runs the loop for this many trials, in a fraction of the time that compiling it takes."""
-_helperlib = import_module("numba._helperlib")
-_IN_PYTHON = {
-    "nanoseconds": time.clock_gettime_ns,
-    "keep": keep,
-    "numpy_state": _helperlib.rnd_get_np_state_ptr,
-    "random_state": _helperlib.rnd_get_py_state_ptr,
-    "seed_state": lambda state, seed: _helperlib.rnd_seed(state, int(seed)),
-}
-"""What stands in for the intrinsics then."""
 
 
 def compiled_session(
@@ -90,9 +70,9 @@ class _CompiledSession(Session):
         self._rng = np.random.Generator(np.random.SFC64())
         self._state = state_of(self._rng)
         self._loop: Any = None
-        self._interpreted: Any = None
-        self._interpreted_rows = 0
+        self._address = 0
         self._answer_type: type = np.float64
+        self._answers: NDArray[Any] = np.zeros(0)
         self._times_itself, self._times = False, np.zeros(2)
 
     def compile(self) -> bool:
@@ -119,13 +99,14 @@ class _CompiledSession(Session):
         source = loop_source(
             self._kinds, self._noise, self._provided, job.indicators, storing, timed=job.timed
         )
-        self._loop = self._compiled(source)
-        measures = job.timed or job.limits or job.measures_memory or {*CLOCKS} & {*job.indicators}
-        kind = result.return_type  # reading a typed dict from Python would compile more
-        parts = kind.types if isinstance(kind, types.BaseNamedTuple) else [kind]
-        if not measures and all(isinstance(one, types.Number | types.Boolean) for one in parts):
-            self._interpreted = self._defined(source, "<loop>", _IN_PYTHON)
         self._times_itself, self._answer_type = storing.times_itself, storing.answer_type
+        function = CompiledFunction(self._function, result.args, [*self._provided, *self._kinds])
+        self._address = function.address
+        no_trials = Batch([], array("i"), array("q"), array("Q"), dict.fromkeys(self._noise, ()))
+        example = self._arguments(no_trials, blank_outcome(1, len(job.indicators)), 1)
+        self._loop = compiled_loop(
+            source, function, example, Path(job.compiled_cache).parent / "loops"
+        )
         return True
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
@@ -161,36 +142,30 @@ class _CompiledSession(Session):
             if outcome.progress[DONE] == row or self.needs_new_worker:
                 return
 
-    def _run_rows(self, batch: Batch, outcome: Outcome, loops: int = 1) -> None:
+    def _arguments(self, batch: Batch, outcome: Outcome, loops: int) -> tuple[Any, ...]:
         if not self._levels or len(self._levels[0]) < len(batch.points):
             self._levels = [
                 np.array([settings[name] for settings in batch.points], kind)
                 for name, kind in self._kinds.items()
                 if name not in self._noise
             ]
-        progress, keys = outcome.progress, np.asarray(batch.key, np.uint64)
-        answers: NDArray[Any] = np.zeros(len(batch), self._answer_type)
+        keys = np.asarray(batch.key, np.uint64)
+        self._answers = np.zeros(len(batch), self._answer_type)
         masks = np.array(self._seeder.compiled_masks if self._seeder.active else (), np.uint64)
-        arguments = (
-            *(np.asarray(progress), np.asarray(outcome.values).reshape(-1, outcome.width)),
-            *(answers, self._times, np.asarray(batch.point), np.asarray(batch.trial), keys),
-            *(seed_words(keys), self._state, self._rng, masks, loops, *self._levels),
+        return (
+            *(np.asarray(outcome.progress), np.asarray(outcome.values).reshape(-1, outcome.width)),
+            *(self._answers, self._times, np.asarray(batch.point), np.asarray(batch.trial), keys),
+            *(seed_words(keys), self._state, self._rng, masks, loops, self._address, *self._levels),
             *(np.asarray(batch.noise[name], self._kinds[name]) for name in self._noise),
         )
-        self._interpreted_rows += len(batch) - progress[DONE]
-        loop = self._loop
-        if self._interpreted and self._interpreted_rows <= _INTERPRETED_ROWS:
-            loop = self._interpreted
-        elif not loop.signatures:
-            outcome.report(COMPILED, None)
-            start = time.monotonic_ns()
-            self._loop.compile(tuple(map(numba.typeof, arguments)))
-            progress[DEADLINE] = min(progress[DEADLINE] + time.monotonic_ns() - start, NO_DEADLINE)
+
+    def _run_rows(self, batch: Batch, outcome: Outcome, loops: int = 1) -> None:
+        progress, arguments = outcome.progress, self._arguments(batch, outcome, loops)
         while True:
             first = progress[DONE]
             try:
                 with batch.metered():
-                    loop(*arguments)
+                    self._loop(*arguments)
                 break
             except Exception as error:
                 record_exception(self._job, error, outcome, progress[DONE])
@@ -202,20 +177,4 @@ class _CompiledSession(Session):
                 progress[STARTED] = 0
                 for row in range(first, progress[DONE]) if self._wanted.answer else ():
                     if outcome.status[row] == OK:
-                        outcome.answer(row, as_answer(answers[row]))
-
-    def _compiled(self, source: str) -> Any:
-        """The loop as a numba function, which is cached if the user's function is."""
-        file = "<loop>"
-        if folder := self._function.stats.cache_path:
-            # numba caches only what comes from a file, and goes by that file's name and age.
-            key = hashlib.sha256(f"{self._function.py_func.__qualname__}{source}".encode())
-            file = f"{folder}/loop_{self._function.__module__}_{key.hexdigest()[:20]}.py"
-            if not Path(file).exists():
-                replace_file(Path(file), source)
-        return numba.njit(self._defined(source, file, {}), cache=bool(folder))
-
-    def _defined(self, source: str, file: str, replaced: Mapping[str, Any]) -> Any:
-        own = {"np": np, "function": self._function, "TrialError": TrialError, "__name__": __name__}
-        exec(compile(source, file, "exec"), namespace := {**vars(intrinsics), **own, **replaced})
-        return namespace["loop"]
+                        outcome.answer(row, as_answer(self._answers[row]))
