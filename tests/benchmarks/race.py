@@ -60,7 +60,7 @@ def measure():
     seconds, ratios, decided, their_seconds, their_ratios = zip(*pairs, strict=True)
     own, other = median(seconds), median(their_seconds)
     detail = f"{own:.2f} s and {other:.2f} s, medians of {REPEATS}"
-    yield Figure("racing 10 and 20 ms", own / other, "of hyperfine's time", None, 0.5, detail)
+    yield Figure("racing 10 and 20 ms", own / other, "of hyperfine's time", None, 0.2, detail)
     own, other = median(ratios), median(their_ratios)
     detail = f"ratios of {own:.3f} and {other:.3f}"
     yield Figure("its ratio, off hyperfine's", 100 * abs(own / other - 1), "%", None, 5, detail)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from tuiexp import special
 from tuiexp.design.model import Design
+from tuiexp.design.strategy import strategy_of
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, RunError, describe_os_error
 from tuiexp.harness.job import UnfitPython
@@ -39,6 +40,8 @@ _RESERVE = ".reserve"
 _WORKER_BYTES = 200_000_000
 _WORKER_FILES = 16
 """The open files that each worker costs the runner, with room for restarting some."""
+_FEW = 4
+"""Of more points, each is warmed up just before its first trial."""
 
 
 def execute_run(control: RunControl, options: RunOptions) -> None:
@@ -130,25 +133,29 @@ def _run(
     pool = _pool(run, design, program, options, cores or [run.design.timing.pin] * jobs)
     stack.callback(pool.close)
     from tuiexp.runner.dependencies.record_writer import RecordWriter
-    from tuiexp.runner.loop import RunLoop
-    from tuiexp.runner.recorder import Recorder
 
-    # On loading, polars takes over SIGINT, and would raise KeyboardInterrupt in mid-write.
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
     control.require_ownership()
     provenance = Provenance(run, program, local=local)
     discard_backup(run.path)  # every check has passed
     provenance.note_cores(cores)
     files = RecordWriter(run, provenance.record)
     pool.learn(files.record.rows())
+    record = read_reuse_record(run)
+    if design.program.command and local and not (record or has_trials(run)):
+        _begin_warm_up(run, pool)
+    from tuiexp.runner.loop import RunLoop
+    from tuiexp.runner.recorder import Recorder
+
+    # On loading, polars takes over SIGINT, and would raise KeyboardInterrupt in mid-write.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
     code_check = stack.enter_context(closing(CompiledCodeCheck(control, design, program)))
     if functions:
         pool.listeners += [code_check.note] * local
         functions.follow(control, pool, provenance)
         if control.stopping():
             return "stopped", control.why_stopped
-    takeover, record = None, read_reuse_record(run)
+    takeover = None
     if record and (not functions or functions.measures_like(Run(record.source))):
         from tuiexp.runner.reuse.takeover import Takeover
 
@@ -172,6 +179,16 @@ def _run(
     code_check.finish()
     recorder.abort_if_all_failed(ended=ended)
     return ("finished", loop.ending or pool.remark) if ended else ("stopped", control.why_stopped)
+
+
+def _begin_warm_up(run: Run, pool: "Pool") -> None:
+    """Have a few timed commands warmed up now, since a warm-up needs no quiet machine."""
+    from tuiexp.runner.workers.task import Task
+
+    timing, count = run.design.timing, len(run.points)
+    if timing.timed and timing.warmup and count <= _FEW and not strategy_of(run.design).steers:
+        for point in range(count):
+            pool.submit(Task.of(point, 0))
 
 
 def _local_jobs(run: Run, checked: CheckedDesign, options: RunOptions) -> int:

@@ -138,7 +138,7 @@ class RunLoop:
 
     def _pause(self, timing_lock: TimingLock | None) -> None:
         for task in reversed(self._pool.recall()):
-            self._schedule.give_back(task)
+            self._schedule.give_back(task[task.trial > 0])  # a warm-up comes by itself
         if self._pool.pending:
             self._control.update(message="pausing after the trials under way")
             return

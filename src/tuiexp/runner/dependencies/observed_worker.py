@@ -62,6 +62,8 @@ class ObservedWorker:
             task, rest = task[:most], task[most:]
         if self._traces_warm_ups:
             self._trace_warm_ups(task, stopping)
+        if self._observer.is_command and not task.trial.any():  # any other warm-ups come later
+            task, rest = task[:0], rest[:0]
         result, overlapped = self._observed(task, stopping)
         if overlapped and side_by_side.wants_check(result):
             result = self._checked_alone(result, task, stopping)
