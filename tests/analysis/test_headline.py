@@ -1,14 +1,12 @@
 """The list-search study, really run. Its curves cross at m = 468.4."""
 
 import csv
-import re
-import shlex
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from pytest import approx
-from support import ROOT, run_design
+from support import run_design
 
 from tuiexp.analysis.views.plan import suggestions
 from tuiexp.store.trials import load_trials
@@ -57,17 +55,3 @@ def test_the_planner_alone_leads_from_the_first_attempt_to_the_crossover(command
         if estimate - 5 <= low and high <= estimate + 5:
             break
     assert estimate - 5 <= low < CROSSING < high <= estimate + 5
-
-
-@pytest.mark.slow
-def test_the_tutorial_runs_as_written(command):
-    """Each line shown under a command, other than "...", is in its output."""
-    text = (ROOT / "docs/tutorial.md").read_text()
-    steps = re.findall(r"^    \$ tuiexp (.*)\n((?:    (?!\$).*\n)*)", text, re.MULTILINE)
-    assert len(steps) > 10
-    for words, shown in steps:
-        output = " ".join(command(*shlex.split(words)).output.split())
-        for passage in shown.split("..."):
-            assert " ".join(passage.split()) in output
-    low, _, high = crossover(command, "steered")
-    assert low < CROSSING < high <= low + 10

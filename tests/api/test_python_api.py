@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from support import ROOT, csv_rows, wait_for
+from support import csv_rows, wait_for
 from support import tuiexp as command
 
 import tuiexp
@@ -38,20 +38,6 @@ def python(*arguments):
 def test_importing_the_package_loads_nothing_else():
     code = "import sys, tuiexp; print(*(m for m in sys.modules if 'tuiexp.' in m or m == 'numpy'))"
     assert python("-c", code).stdout.strip() == ""
-
-
-@pytest.mark.slow
-def test_the_manuals_examples_run():
-    page, printed = (ROOT / "docs/python.md").read_text(), ""
-    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page, re.DOTALL)):
-        Path(f"example{number}.py").write_text(code)
-        done = python(f"example{number}.py")
-        assert (done.returncode, done.stderr) == (0, "")
-        printed += done.stdout
-    assert Path("crossover.pdf").read_bytes().startswith(b"%PDF")
-    assert len(csv_rows("results/dice/trials.csv")) == 8 * 200
-    assert len(csv_rows("results/pilot/trials.csv")) == 22 * 1000
-    assert f"# {printed.splitlines()[-1]}\n" in page
 
 
 def test_frames_and_answers_are_those_of_the_files_and_the_command_line(monkeypatch):

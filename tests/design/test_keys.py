@@ -2,8 +2,8 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from design import key_tables
 from design.toy_key import NICENESS
+from manual import tables
 from support import design_of, inspected
 
 from tuiexp.api.designs import prepare_document
@@ -69,12 +69,7 @@ def test_a_toy_key_is_in_the_form_and_the_manual(toy):
     assert [problem.where for problem in form.row.problems] == ["niceness"]
     form.enter(form.row, "7")
     assert NICENESS.of(form.found.design) == 7
-    assert "| `niceness` | `10` | How politely" in key_tables.current_text(key_tables.PAGES[0])
-
-
-@pytest.mark.parametrize("page", key_tables.PAGES, ids=lambda page: page.name)
-def test_the_manuals_tables_are_current(page):
-    assert page.read_text() == key_tables.current_text(page), "Run tests/design/key_tables.py."
+    assert "| `niceness` | `10` | How politely" in tables.design_keys()
 
 
 def test_no_key_is_declared_twice_and_none_has_gone():

@@ -1,9 +1,8 @@
-import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ROOT, csv_rows, inspected, run_design
+from support import csv_rows, inspected, run_design
 
 from tuiexp.design.overrides import with_setting
 from tuiexp.harness.functions.inputs import MAKERS
@@ -206,15 +205,3 @@ def test_rivals_and_their_input_travel_to_a_machine_that_lacks_them(tmp_path):
     require_same(bundle, design, "there")
     sources = program_of(design).sources()
     assert len(sources) == 2 and all(path.is_relative_to(tmp_path / "scratch") for path in sources)
-
-
-@pytest.mark.parametrize(
-    ("page", "file"), [("race-functions", "sorts.py"), ("traces", "search.py")]
-)
-def test_the_manuals_examples_run(page, file):
-    text = (ROOT / f"docs/{page}.md").read_text()
-    Path(file).write_text(re.findall(r"```python\n(.*?)```", text, re.DOTALL)[0])
-    first, *others = re.findall(r"```toml\n(.*?)```", text, re.DOTALL)
-    for design in (first, *others):
-        rows = trials_of(re.sub(r"trials = \d+", "trials = 1", design))
-        assert {row["status"] for row in rows} == {"ok"}

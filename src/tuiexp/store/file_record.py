@@ -28,7 +28,7 @@ Kind = Literal[
     "untraced",
     "output",
 ]
-"""What mattered about a path. docs/run-folder.md describes each kind and its fingerprint."""
+"""What mattered about a path. docs/dependencies.md describes each kind."""
 ON_DISK: tuple[Kind, ...] = ("contents", "status", "listing", "modules")
 """The kinds whose fingerprint is the state of the path itself."""
 _CHECKOUT_FILE = re.compile(r".*/revisions/[0-9a-f]{16}\.\d+/([^/]+)/(?:files/)?(.*)", re.DOTALL)

@@ -5,14 +5,9 @@ import tracemalloc
 import pytest
 from click.testing import CliRunner
 from programs.builtin.harness import checked, run
-from programs.builtin.page import PAGE, page
 
 from tuiexp.cli.programs import command
 from tuiexp.programs.builtin.catalogue import MODULES, built_in
-
-
-def test_the_docs_page_follows_the_declarations():
-    assert PAGE.read_text() == page(), "Run: python tests/programs/builtin/page.py"
 
 
 @pytest.mark.parametrize("name", MODULES)

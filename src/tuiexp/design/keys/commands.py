@@ -83,7 +83,7 @@ SETUP = Key(
     "A command that runs before the trials, once for each filling of its placeholders. With git "
     "revisions, it builds each. For statements, it is Python code.",
     example="make",
-    manual="commands.md#keys",
+    manual="commands.md#set-up-and-clean-up",
     group=TITLE,
     applies=_CAN_BE_SET_UP,
     field=_setup_field,
@@ -158,7 +158,7 @@ OPTIONS = grouped(
         "An untimed checker, where `{output}` is a file with what the trial printed. If the "
         "checker fails, the trial counts as wrong.",
         example="./check {file} {output}",
-        manual="limits.md#a-checker",
+        manual="designs.md#checking-answers",
     ),
     Key(
         "keep_output",
@@ -182,7 +182,7 @@ OPTIONS = grouped(
         "Grace",
         "At a time limit, the seconds between SIGTERM and SIGKILL, in which a solver can print its "
         "best answer. With 0 it is killed at once.",
-        manual="limits.md#time-and-memory",
+        manual="designs.md#limits",
     ),
     Key(
         "accept_last_answer",
@@ -190,7 +190,7 @@ OPTIONS = grouped(
         "Last answer",
         "Count a trial as `ok` if it has printed its values by the end of the time limit's grace. "
         "This compares solvers that search until they are stopped.",
-        manual="limits.md#time-and-memory",
+        manual="designs.md#limits",
     ),
     applies=COMMANDS,
 )

@@ -103,7 +103,7 @@ TOLERANCE = Key(
     "table sets the two apart.",
     unset="by their type",
     example={"relative": 1e-6, "absolute": 1e-12},
-    manual="limits.md#rivals-that-must-agree",
+    manual="designs.md#checking-answers",
     check=_tolerance_conflicts,
 )
 LIMITS = grouped(
@@ -129,7 +129,7 @@ LIMITS = grouped(
         "counts as a memout.",
         example="2 GB",
     ),
-    manual="limits.md#time-and-memory",
+    manual="designs.md#limits",
 )
 CHECKING = grouped(
     "Checking",
@@ -139,7 +139,7 @@ CHECKING = grouped(
         "Agree on",
         "An output that rivals must agree on in each round, so that a fast wrong answer fails. "
         "For functions, write `result` to check what they return, or the input that they change.",
-        manual="limits.md#checking-answers",
+        manual="designs.md#checking-answers",
         check=_agree_conflicts,
     ),
     Key(
@@ -150,7 +150,7 @@ CHECKING = grouped(
         "wrong.",
         unset="add indicator = attribute",
         example={"answer": "known"},
-        manual="limits.md#checking-answers",
+        manual="designs.md#checking-answers",
         changes_trials=False,
     ),
     TOLERANCE,
@@ -159,7 +159,7 @@ CHECKING = grouped(
         some_of(INDICATOR),
         "Optional",
         "The indicators that a trial may leave out without failing.",
-        manual="commands.md#values-that-may-be-missing",
+        manual="commands.md#indicators",
         changes_trials=False,
     ),
 )

@@ -65,7 +65,7 @@ OUTPUTS = grouped(
         one_of(FACTOR),
         "Rivals",
         "The factor whose levels are compared with each other. Merged factors count as one.",
-        manual="#roles",
+        manual="designs.md#roles",
         in_use=lambda design: design.rivals,
     ),
     Key(
@@ -74,7 +74,7 @@ OUTPUTS = grouped(
         "Instances",
         "The factor whose levels are a sample of problems, such as input files. Verdicts "
         "generalise over them.",
-        manual="#roles",
+        manual="designs.md#roles",
         check=_role_conflicts,
         in_use=lambda design: design.roles.instances,
     ),
@@ -83,7 +83,7 @@ OUTPUTS = grouped(
         one_of(FACTOR),
         "X axis",
         "The factor along the x axis.",
-        manual="#roles",
+        manual="designs.md#roles",
         in_use=lambda design: design.x,
     ),
     Key(
@@ -101,7 +101,7 @@ OUTPUTS = grouped(
         "family, or along n.",
         unset="add factor = pattern or CSV file",
         example={"file": "inst/{family}/r{n}_*.cnf"},
-        manual="attributes.md",
+        manual="designs.md#attributes",
     ),
     Key(
         "outputs.better",
@@ -144,7 +144,7 @@ OUTPUTS = grouped(
         "Formula",
         "A formula whose coefficients the growth view fits to the first indicator.",
         example="a * n * log2(n) + b * n",
-        manual="growth.md#fitting-a-formula",
+        manual="analysis.md#growth",
     ),
     Key("outputs.log_x", flag(), "Log x", "A logarithmic x axis.", unset="if the levels multiply"),
     Key("outputs.log_y", flag(), "Log y", "A logarithmic y axis.", unset="if the range is wide"),
@@ -160,7 +160,7 @@ OUTPUTS = grouped(
         "or a plot's name, such as cactus.",
         unset="add plot.option = value",
         example={"cactus": {"title": "Solved instances"}},
-        manual="reports.md#figures",
+        manual="analysis.md#figures",
     ),
     Key("outputs.alpha", number(0, 0.5), "Significance", "The accepted risk of a false verdict."),
     Key(

@@ -78,7 +78,7 @@ CONDITIONS = Key(
     "not varied, and its cells are empty.",
     unset="add parameter = condition",
     example={"tenure": 'method == "tabu"'},
-    manual="#conditional-parameters",
+    manual="designs.md#conditional-parameters",
 )
 POINTS = grouped(
     "Design points",

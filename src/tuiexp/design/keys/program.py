@@ -123,7 +123,7 @@ PARAMETERS = grouped(
         "The parameters that vary, each with a list, a range or a file pattern. With no factor, "
         "there is one design point.",
         example={"n": "64..4096 x2"},
-        manual="levels.md",
+        manual="designs.md#levels",
     ),
     Key(
         "fixed",
@@ -136,14 +136,14 @@ PARAMETERS = grouped(
         read_apart(TEXT, "table"),
         "Noise",
         "The parameters that are drawn at random for each trial.",
-        manual="#noise-parameters",
+        manual="designs.md#noise-parameters",
     ),
     Key(
         "tune",
         read_apart(LEVELS, "table"),
         "Tuned",
         "The parameters whose best values are searched for.",
-        manual="tuning-reference.md#what-to-search",
+        manual="tuning.md#say-what-to-search",
     ),
     changes_trials=False,  # a point's own settings are part of its fingerprint
 )
@@ -166,7 +166,7 @@ FOLLOWS = Key(
     "Follows",
     "The run that this design was made from, as a path from where you run it. The start screen "
     "lists their runs together.",
-    manual="reproducing.md#runs-that-follow-each-other",
+    manual="write-up.md#5-let-others-reproduce-it",
     changes_trials=False,
 )
 FILE = grouped(
@@ -193,7 +193,7 @@ FILE = grouped(
         "Format",
         "The version of the design format. A run's copy has it.",
         unset="the newest",
-        manual="run-folder.md",
+        manual="runs.md#the-run-folder",
     ),
     FILLED_IN,
 )

@@ -64,5 +64,5 @@ TRACE = grouped(
         unset="the elapsed time",
         applies=_TRACED,
     ),
-    manual="traces.md",
+    manual="designs.md#traces",
 )

@@ -14,7 +14,7 @@ BEST = stopping_key(
     "Drop each rival once it is beaten, so that the trials go to the close ones. The number of "
     "trials is then a cap, which should be generous.",
     default=False,
-    manual="steering.md#picking-the-best",
+    manual="designs.md#picking-the-best",
     after_edit=follow_strategy,
 )
 

@@ -15,7 +15,7 @@ CROSSOVER = stopping_key(
     "Add levels where two rivals cross, until the place is known to within this share. The number "
     "of trials is then a cap, which should be generous.",
     example=0.01,
-    manual="steering.md#narrowing-a-crossover",
+    manual="designs.md#narrowing-a-crossover",
     after_edit=follow_strategy,
 )
 _KEY = CROSSOVER.path

@@ -37,7 +37,7 @@ BUDGET, HOLDOUT, CAPPING = KEYS = grouped(
         "When tuning for time, end a trial of the search once it is far behind the leader's.",
         default=True,
     ),
-    manual="tuning-reference.md",
+    manual="tuning.md",
     applies=TUNING,
     changes_trials=False,
     recorded=True,

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from support import ROOT, csv_rows
+from manual.pages import DOCS, blocks, commands
+from support import csv_rows
 
 from tuiexp.cli.group import tuiexp
 
-PAGE = (ROOT / "docs/solver-study.md").read_text()
+PAGE = (DOCS / "solver-study.md").read_text()
 SOLVER = """#!/bin/sh
 echo "$0" >> "{log}"
 read answer < "$1"
@@ -28,13 +29,13 @@ pytestmark = pytest.mark.slow
 
 
 def block(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[0]
+    return next(one.text for one in blocks(PAGE) if one.language == language)
 
 
 def follow(heading):
     """Run the commands in a section of the page, and return what they print."""
     section = PAGE.partition(f"## {heading}\n")[2].partition("\n## ")[0]
-    lines = re.findall(r"^    tuiexp (.*)", section, re.MULTILINE)
+    lines = [line.removeprefix("tuiexp ") for one in blocks(section) for line, _ in commands(one)]
     assert lines
     return "".join(map(command, lines))
 
