@@ -33,10 +33,9 @@ def run_when_ready(code):
     return locked.run
 
 
-def test_its_trials_are_those_of_an_ordinary_run_with_a_compiled_loop():
+def test_its_trials_are_those_of_an_ordinary_run():
     early = sorted_lines(run_when_ready(RANDOM).path)
-    ordinary = run_design(DESIGN.replace("trials = 50", "trials = 50\ntimeout = 60"))
-    assert early == sorted_lines(ordinary.path)  # with a timeout, Python never runs the loop
+    assert early == sorted_lines(run_design(DESIGN).path)
 
 
 @pytest.mark.parametrize(

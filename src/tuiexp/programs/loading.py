@@ -12,6 +12,7 @@ from tuiexp.errors import RunError
 from tuiexp.files import file_hash, writable_folder
 from tuiexp.harness.job import Job
 from tuiexp.harness.session import Session
+from tuiexp.programs.import_statements import imported_names
 from tuiexp.programs.interface import Program
 from tuiexp.programs.jobs import job_of
 
@@ -27,6 +28,13 @@ def source_hash(sources: Iterable[Path]) -> str:
 
 def edited_during_run(name: str) -> RunError:
     return RunError(f"{name} was edited during the run. Undo the edit, or start a new run.")
+
+
+def expects_numba(design: Design, program: Program) -> bool:
+    """Whether the source suggests that every worker will load numba. That only saves time."""
+    if not design.function or program.pythons or design.program.revisions:
+        return False
+    return any("numba" in imported_names(file) for file in program.sources())
 
 
 def process_environment(

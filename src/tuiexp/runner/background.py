@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from tuiexp.harness.channel import Channel
 from tuiexp.harness.job import CHECK_BOUNDS
 from tuiexp.programs.function.interpreters import default_python
-from tuiexp.programs.import_statements import imported_names
-from tuiexp.programs.loading import process_environment
+from tuiexp.programs.loading import expects_numba, process_environment
 from tuiexp.resources import usable_cores
 from tuiexp.runner.preflight import CheckedDesign
 
@@ -53,10 +52,8 @@ class BackgroundRunner:
 
 def spare_workers(checked: CheckedDesign, jobs: int | None) -> list[SpareWorker]:
     """The first workers that a run of this design will start, if its source imports numba."""
-    design, program = checked.design, checked.program
-    if not (program and design.function) or program.pythons or design.program.revisions:
-        return []
-    if not any("numba" in imported_names(file) for file in program.sources()):
+    design = checked.design
+    if not (checked.program and expects_numba(design, checked.program)):
         return []
     python, environment = default_python(design), _own(process_environment(design))
     traced = [True, False] if design.timing.timed else [True] * (jobs or usable_cores())

@@ -84,14 +84,14 @@ class CompiledCodeCheck:
         if self._timed:
             self.finish()  # so that no timed trial runs beside it
         elif state.done >= 2 * len(self._points) or state.seconds > _FIRST_SECONDS:
-            self._begin()
+            self.begin()
             self._collect(0)
         return replace(result, messages=messages)
 
     def finish(self) -> None:
         """Wait until each rival has been checked, or the run is stopped. Raises FailedCheck."""
         if self._compiled:
-            self._begin()
+            self.begin()
         while self._pool.pending and not self._control.stopping():
             self._control.update(message="checking bounds", seconds_left=-1.0)
             self._collect(_TICK)
@@ -99,8 +99,9 @@ class CompiledCodeCheck:
     def close(self) -> None:
         self._pool.close()
 
-    def _begin(self) -> None:
-        if not self._begun:
+    def begin(self) -> None:
+        """Start the checked trials. Their results count once the code is known to be compiled."""
+        if self._enabled and not self._begun:
             self._begun = True
             self._pool.add(lambda: checking_worker(self._design, self._points, self._program))
             for point in smallest_points(self._design, self._points):

@@ -16,6 +16,8 @@ from tuiexp.runner.workers.task import TaskResult
 from tuiexp.store.file_record import Dependency
 from tuiexp.store.folder import Run
 
+_LATE_SECONDS = 2.0
+
 
 class LocalPool(Pool):
     """It has a worker for each of `pins`: the processor to keep it on, if any."""
@@ -28,8 +30,12 @@ class LocalPool(Pool):
         pins: Sequence[int | None],
         *,
         may_go_alone: bool,
+        last_starts_late: bool = False,
     ) -> None:
-        """If it `may_go_alone`, trials that disturb each other are run one at a time."""
+        """If it `may_go_alone`, trials that disturb each other are run one at a time.
+
+        `last_starts_late` leaves a core to other work at first. A short run then never needs it.
+        """
         super().__init__()
         self._run = run
         starting = threading.Lock()
@@ -40,9 +46,10 @@ class LocalPool(Pool):
             with starting:  # one at a time, since starting takes more open files for a moment
                 return start_supervisor(own, run.points, program, tracer=tracer)
 
-        for pin in pins:
+        for number, pin in enumerate(pins, 1):
             pinned = replace(design, timing=replace(design.timing, pin=pin))
-            self.add(partial(ObservedWorker, pinned, self._observer, start))
+            delay = _LATE_SECONDS if last_starts_late and number == len(pins) else 0
+            self.add(partial(ObservedWorker, pinned, self._observer, start), delay)
 
     @property
     def note(self) -> str:

@@ -66,8 +66,9 @@ class Pool:
     def learn(self, earlier: list[Dependency]) -> None:
         """Take in the dependencies of the trials that the run has already."""
 
-    def add(self, make: Callable[[], Worker]) -> None:
-        thread = threading.Thread(target=self._serve, args=(make,), daemon=True)
+    def add(self, make: Callable[[], Worker], delay: float = 0) -> None:
+        """Start a worker after `delay` seconds, unless the pool has closed by then."""
+        thread = threading.Thread(target=self._serve, args=(make, delay), daemon=True)
         self._threads.append(thread)
         thread.start()
 
@@ -109,7 +110,9 @@ class Pool:
         left = [self._results.get() for _ in range(self._results.qsize())]
         return [result for result in left if isinstance(result, TaskResult)]
 
-    def _serve(self, make: Callable[[], Worker]) -> None:
+    def _serve(self, make: Callable[[], Worker], delay: float) -> None:
+        if delay and self._closing.wait(delay):
+            return
         task = None
         POOLS_TRIALS.set(self.long_trials)
         try:
