@@ -17,6 +17,7 @@ from tuiexp.errors import InputError, RunError, describe_os_error
 from tuiexp.harness.job import UnfitPython
 from tuiexp.options import as_flag
 from tuiexp.programs.interface import Program
+from tuiexp.programs.loading import expects_numba
 from tuiexp.resources import allow_open_files, free_memory, separate_cores, usable_cores
 from tuiexp.runner.checked_trials import CompiledCodeCheck, FailedCheck
 from tuiexp.runner.control import RunControl, RunLost
@@ -130,8 +131,17 @@ def _run(
     )
     special.load()
     # Workers load while this process loads the libraries that it writes with.
-    pool = _pool(run, design, program, options, cores or [run.design.timing.pin] * jobs)
+    record = read_reuse_record(run)
+    all_new = local and not (record or has_trials(run))
+    # Checking takes as long as loading, so it starts at once where it can have a core.
+    spare_core = design.timing.timed or (jobs > 1 and not options.jobs)
+    checks_first = all_new and spare_core and expects_numba(design, program)
+    pins = cores or [run.design.timing.pin] * jobs
+    pool = _pool(run, design, program, options, pins, checks_first=checks_first)
     stack.callback(pool.close)
+    code_check = stack.enter_context(closing(CompiledCodeCheck(control, design, program)))
+    if checks_first:
+        code_check.begin()
     from tuiexp.runner.dependencies.record_writer import RecordWriter
 
     control.require_ownership()
@@ -140,8 +150,7 @@ def _run(
     provenance.note_cores(cores)
     files = RecordWriter(run, provenance.record)
     pool.learn(files.record.rows())
-    record = read_reuse_record(run)
-    if design.program.command and local and not (record or has_trials(run)):
+    if design.program.command and all_new:
         _begin_warm_up(run, pool)
     from tuiexp.runner.loop import RunLoop
     from tuiexp.runner.recorder import Recorder
@@ -149,7 +158,6 @@ def _run(
     # On loading, polars takes over SIGINT, and would raise KeyboardInterrupt in mid-write.
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
-    code_check = stack.enter_context(closing(CompiledCodeCheck(control, design, program)))
     if functions:
         pool.listeners += [code_check.note] * local
         functions.follow(control, pool, provenance)
@@ -210,6 +218,8 @@ def _pool(
     program: Program,
     options: RunOptions,
     pins: Sequence[int | None],
+    *,
+    checks_first: bool,
 ) -> "Pool":
     """Locally it has a worker for each of `pins`: the processor to keep it on, if any."""
     if options.scheduler:
@@ -220,4 +230,5 @@ def _pool(
 
     chosen = options.jobs or design.timing.timed
     may_go_alone = design.runs_users_code and len(pins) > 1 and not chosen
-    return LocalPool(run, design, program, pins, may_go_alone=may_go_alone)
+    late = checks_first and not design.timing.timed
+    return LocalPool(run, design, program, pins, may_go_alone=may_go_alone, last_starts_late=late)
