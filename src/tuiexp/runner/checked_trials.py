@@ -86,6 +86,9 @@ class CompiledCodeCheck:
         elif state.done >= 2 * len(self._points) or state.seconds > _FIRST_SECONDS:
             self.begin()
             self._collect(0)
+        if self._begun and not (self._pool.pending or self._causes):
+            self._pool.close()  # a later failure is rare, and starts another worker
+            self._pool = Pool()
         return replace(result, messages=messages)
 
     def finish(self) -> None:
@@ -103,9 +106,13 @@ class CompiledCodeCheck:
         """Start the checked trials. Their results count once the code is known to be compiled."""
         if self._enabled and not self._begun:
             self._begun = True
-            self._pool.add(lambda: checking_worker(self._design, self._points, self._program))
             for point in smallest_points(self._design, self._points):
-                self._pool.submit(Task.of(point, 1))
+                self._submit(point, 1)
+
+    def _submit(self, point: int, trial: int) -> None:
+        if not self._pool.workers:
+            self._pool.add(lambda: checking_worker(self._design, self._points, self._program))
+        self._pool.submit(Task.of(point, trial))
 
     def _collect(self, seconds: float) -> None:
         while result := self._pool.collect(seconds):
@@ -119,7 +126,7 @@ class CompiledCodeCheck:
             return message
         self._causes.add(cause)
         self.finish()
-        self._pool.submit(Task.of(point, trial))
+        self._submit(point, trial)
         while not (result := self._pool.collect(_TICK)):
             if self._control.stopping():
                 return message

@@ -136,7 +136,7 @@ def _run(
     # Checking takes as long as loading, so it starts at once where it can have a core.
     spare_core = design.timing.timed or (jobs > 1 and not options.jobs)
     checks_first = all_new and spare_core and expects_numba(design, program)
-    pins = cores or [run.design.timing.pin] * jobs
+    pins: Sequence[int | None] = cores or [run.design.timing.pin] * jobs
     pool = _pool(run, design, program, options, pins, checks_first=checks_first)
     stack.callback(pool.close)
     code_check = stack.enter_context(closing(CompiledCodeCheck(control, design, program)))

@@ -53,6 +53,8 @@ class ObservedWorker:
 
     def run(self, task: Task, stopping: Stopping) -> TaskResult:
         side_by_side = self._observer.side_by_side
+        if task:
+            side_by_side.workers.add(self)
         if own_code := self._observer.own_code:  # now, so that its folder can be watched
             names = (own_code.revision(point).name for point in self._points(task.point))
             own_code.builds.build_named(names, stopping)

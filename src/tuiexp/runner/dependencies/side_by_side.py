@@ -24,6 +24,8 @@ class SideBySide:
         self._files, self._known, self._enabled = files, known, enabled
         self.reason = ""
         """Why the trials run one at a time for the rest of the run, if they do."""
+        self.workers: set[object] = set()
+        """Those that have been given trials."""
         self._replaced: set[str] = set()
         self._trials_to_check, self._seconds_to_check = _CHECKED_TRIALS, _CHECKING_SECONDS
         self._turns = threading.Condition()
@@ -34,7 +36,7 @@ class SideBySide:
     def checking(self) -> bool:
         """Whether trials that ran beside others are still to be repeated alone."""
         left = self._trials_to_check > 0 and self._seconds_to_check > 0
-        return self._enabled and left and not self.reason
+        return self._enabled and left and len(self.workers) > 1 and not self.reason
 
     def wants_check(self, result: TaskResult) -> bool:
         """Whether to repeat these trials, which ran beside others. If so, they are counted."""

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from tuiexp.harness.call_plan import CallPlan
 from tuiexp.runner.workers.long_trials import POOLS_TRIALS, LongTrials
-from tuiexp.runner.workers.task import Task, TaskResult
+from tuiexp.runner.workers.task import NO_TASK, Task, TaskResult
 from tuiexp.store.file_record import Dependency
 
 
@@ -117,6 +117,8 @@ class Pool:
         POOLS_TRIALS.set(self.long_trials)
         try:
             with closing(make()) as worker:
+                if delay:  # it loads first, or the others might have to wait for its task
+                    worker.run(NO_TASK, self._closing.is_set)
                 while not self._closing.is_set() and (task := self._tasks.get()):
                     self._results.put(worker.run(task, self._closing.is_set))
         except WorkerLost:
