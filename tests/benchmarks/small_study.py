@@ -15,6 +15,13 @@ def trial(rng, n):
         bins[rng.integers(0, n)] += 1
     return bins.max()
 """,
+    "a random walk": """
+def trial(rng, n):
+    place = 0
+    for _ in range(n):
+        place += 1 if rng.random() < 0.5 else -1
+    return abs(place)
+""",
     "insertion sort": """
 def trial(rng, n):
     keys, comparisons = rng.random(n), 0
