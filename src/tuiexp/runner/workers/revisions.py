@@ -48,7 +48,7 @@ def start_supervisor(
 
     def start(design: Design) -> Worker:
         if builds and design.function:
-            return RevisionSupervisors(design, points, builds, supervise)
+            return RevisionSupervisors(design, points, builds, supervise, traced=bool(tracer))
         supervisor = supervise(design, points, program, {})
         if builds:
             return BuildingSupervisor(points, builds, supervisor)
@@ -81,8 +81,12 @@ class RevisionSupervisors:
         points: Sequence[Point],
         builds: "Builds",
         supervise: Callable[[Design, Sequence[Point], Program, Mapping[str, str]], Supervisor],
+        *,
+        traced: bool,
     ) -> None:
         self._design, self._points = design, points
+        self._slice = 0 if traced else SLICE
+        """A trace doesn't tell which revision opened a file, so it must hold only one's trials."""
         self._builds, self._supervise = builds, supervise
         self._commits = {revision.name: revision.commit for revision in design.program.revisions}
         self._supervisors: dict[str, Supervisor] = {}
@@ -94,7 +98,7 @@ class RevisionSupervisors:
     def run(self, task: Task, stopping: ShouldStop) -> TaskResult:
         """As many of the task's first trials as fit in a time slice."""
         result = last = self._run_first(task, stopping)
-        while len(last.rows) and last.rest and result.seconds < SLICE and not last.cold:
+        while len(last.rows) and last.rest and result.seconds < self._slice and not last.cold:
             last = self._run_first(last.rest, stopping)
             result = result.followed_by(last)
         return result
