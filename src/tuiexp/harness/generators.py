@@ -16,6 +16,8 @@ from tuiexp.harness.trial_keys import DISCARDED, GOLDEN, mix
 
 _MANY_KEYS = 100
 """From this many on, seeding all of them in NumPy is quicker than a new Generator for each."""
+_KEYS_IN_CACHE = 8192
+"""Arrays of this many stay in the processor's cache, and come from `malloc` without page faults."""
 
 
 def seed_words(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
@@ -32,15 +34,16 @@ def row_generators(keys: "array[int]") -> Callable[[int], np.random.Generator]:
     if len(keys) < _MANY_KEYS:
         return lambda row: new_generator(keys[row])
     # The states are bytes because slicing an array would be a large part of a trivial trial's cost.
-    states = _seeded_states(seed_words(np.asarray(keys, np.uint64))).view("V40").ravel().tolist()
+    states = _seeded_states(np.asarray(keys, np.uint64)).view("V40").ravel().tolist()
     reused = _reusable()
+    state, own_references = reused.state, reused.own_references
 
     def reseeded(row: int) -> np.random.Generator:
         references = getrefcount(reused.rng) + getrefcount(reused.bits) + getrefcount(reused.seed)
-        if references != reused.own_references:  # an earlier trial has kept it, or a part of it
+        if references != own_references:  # an earlier trial has kept it, or a part of it
             return new_generator(keys[row])
         reused.seed.key, reused.seed.parent = keys[row], None
-        reused.state[:] = states[row]
+        state[:] = states[row]
         return reused.rng
 
     return reseeded
@@ -52,13 +55,18 @@ def state_of(rng: np.random.Generator) -> NDArray[np.uint64]:
     return np.ctypeslib.as_array((ctypes.c_uint64 * 5).from_address(address))
 
 
-def _seeded_states(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """For each row of seed words, SFC64's state after seeding with them."""
-    a, b, c = words.T
-    for counter in range(1, DISCARDED + 1):
-        output = a + b + np.uint64(counter)
-        a, b, c = b ^ (b >> 11), c + (c << 3), ((c << 24) | (c >> 40)) + output
-    return np.column_stack([a, b, c, np.full_like(a, DISCARDED + 1), np.zeros_like(a)])
+def _seeded_states(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """For each key, SFC64's state after seeding with its words."""
+    states = np.zeros((len(keys), 5), np.uint64)
+    states[:, 3] = DISCARDED + 1
+    for first in range(0, len(keys), _KEYS_IN_CACHE):
+        rows = slice(first, first + _KEYS_IN_CACHE)
+        a, b, c = np.ascontiguousarray(seed_words(keys[rows]).T)
+        for counter in range(1, DISCARDED + 1):
+            output = a + b + np.uint64(counter)
+            a, b, c = b ^ (b >> 11), c + (c << 3), ((c << 24) | (c >> 40)) + output
+        states[rows, 0], states[rows, 1], states[rows, 2] = a, b, c
+    return states
 
 
 class _Mixed(ISpawnableSeedSequence):
