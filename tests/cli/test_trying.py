@@ -39,6 +39,12 @@ def test_each_rival_is_tried_once_at_the_smallest_size_and_nothing_is_saved():
     assert set(os.listdir()) == before
 
 
+def test_any_mapping_is_shown_with_its_entries():
+    proxy = "from types import MappingProxyType\n" + CODE.replace("{", "MappingProxyType({")
+    Path("f.py").write_text(proxy.replace("}", "})"))
+    assert "returned {'cost': 20}" in command("try", "d.toml").stderr
+
+
 def test_a_failure_is_told_at_its_line_and_the_other_rivals_are_still_tried():
     tried = command("try", "d.toml", "--set", "rule=broken,a")
     assert tried.returncode == 1 and "cost=10" in tried.stdout

@@ -162,7 +162,7 @@ class PerTrialSession(Session):
         self._end_if_forked()
         if self.echo and self._job.users_code:
             flush([sys.stdout])
-            print("returned", reprlib.repr(result), file=sys.stderr)
+            print("returned", _abridged(result), file=sys.stderr)
         outputs = self._tracer.outputs(result) if self._tracer else self._outputs(result)
         self._times_itself = self._wanted.has_own_time(outputs)
         return outputs, reading
@@ -196,3 +196,10 @@ def record_exception(job: Job, error: BaseException, outcome: Outcome, row: int)
         memout(job.limits).record(job.indicators, outcome, row)
     else:
         outcome.fail(row, describe_exception(error))
+
+
+def _abridged(result: object) -> str:
+    """A result as a short text. numba's dicts would show their type in place of their entries."""
+    short = reprlib.Repr()
+    short.maxdict, short.maxother = 10, 200
+    return short.repr(dict(result) if isinstance(result, Mapping) else result)

@@ -50,6 +50,8 @@ class Program(ABC):
     """Whether it also takes parameters that it doesn't declare."""
     any_indicators: bool = False
     """Whether it may report indicators that it doesn't declare."""
+    may_return_bare_value: bool = False
+    """Whether its result may be one value without a name, which any indicator's name then takes."""
     traced: tuple[str, ...] = ()
     """For a program without `any_indicators`, those that it can report as a trace's x or y."""
     reads_clock: bool = False

@@ -91,6 +91,7 @@ class FunctionProgram(Program):
         self._sources = list(dict.fromkeys(p for one in self._definitions for p in one.sources))
         self._outputs = list(dict.fromkeys(name for s in signatures for name in s.outputs))
         self._returns_value = any(signature.returns_value for signature in signatures)
+        self.may_return_bare_value = self._returns_value and not (self._outputs or self.as_written)
         self._times_itself = all(signature.times_itself for signature in signatures)
         self.reads_clock = any(signature.reads_clock for signature in signatures)
         own = (infer_indicator(name) for name in self._outputs if name not in (*CLOCKED, "trace"))
@@ -175,8 +176,8 @@ class FunctionProgram(Program):
     def _may_be_bare(self, design: Design) -> bool:
         """Whether its result may be a bare number, with only a counter to be stored as."""
         known = {indicator.name for indicator in (*self.indicators, LOOPS)}
-        unnamed = self._returns_value and not (self._outputs or self.as_written)
-        return unnamed and known.issuperset(design.indicators) and len(self._counters(design)) == 1
+        only_counter = known.issuperset(design.indicators) and len(self._counters(design)) == 1
+        return self.may_return_bare_value and only_counter
 
     def _sharing(self, design: Design) -> ParameterSharing:
         declared = {name for one in self._definitions for name in one.signature.names}

@@ -49,6 +49,7 @@ STATEMENTS, SUITE = "Python statements", "a benchmark suite"
 _SETUP_HELP = (
     "Python that runs once before the statements, untimed, as in: import re; items = [1] * n"
 )
+_RESULT, _RESULT_HELP = "result", "the number that the function returns"
 _OWN_HELP = (
     "Type a key of the dict that a function returns, a name for its bare result, the name in a "
     "name=value line that a command prints, or a counter such as instructions or cache_misses."
@@ -140,8 +141,11 @@ def indicator_row(document: Document, program: Program | None) -> FormRow:
     boxes = []
     usual = [name for name in declared if not (program.any_indicators and name in COUNTER_NAMES)]
     own = [name for name in chosen if name not in declared]
+    helps = {name: indicator.help for name, indicator in declared.items()}
+    if program.may_return_bare_value and own in ([], [_RESULT]):
+        own, helps[_RESULT] = [_RESULT], _RESULT_HELP
     for name in dict.fromkeys([*own, *usual, *chosen]):
-        about = declared[name].help if name in declared else ""
+        about = helps.get(name, "")
         change = setting(place, toggled(chosen, name))
         boxes.append(Checkbox(name, name in chosen, change, about and f"{name}: {about}.\n{help}"))
     if program.any_indicators:
