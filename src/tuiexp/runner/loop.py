@@ -24,6 +24,9 @@ _TICK = 0.1
 _PUBLISH, _SYNC = 0.5, 5.0
 _PUBLISHING_SHARE = 0.05
 """A design with many points is summarised less often, to keep that under this share of the time."""
+_TIMED_PUBLISH = 1.0
+"""Timed trials wait while a summary is written."""
+_TASK_SECONDS = 0.95 * SLICE
 
 
 class RunLoop:
@@ -199,7 +202,7 @@ class RunLoop:
             result = _before_any_failure(result)
         self._schedule.give_back(result.rest)
         if rows := len(result.rows):
-            fitting = int(rows * SLICE / 2 / max(result.seconds, 1e-6))
+            fitting = int(rows * _TASK_SECONDS / max(result.seconds, 1e-6))
             self._size = max(min(fitting, 32 * max(rows, self._size), MAX_ROWS), 1)
             if not self._rows and result.cold:
                 self._first = self._seconds, rows
@@ -277,7 +280,7 @@ class RunLoop:
         cost = time.thread_time() - start if self._published >= 0 else 0
         now = time.monotonic()
         # The first summaries come sooner, so that the plot appears at once.
-        gap = min(_PUBLISH, 3 * self._seconds)
+        gap = min(_TIMED_PUBLISH if self._reference else _PUBLISH, 3 * self._seconds)
         self._next_publication = now + max(gap, cost / _PUBLISHING_SHARE)
         self._published = recorder.done
         if now >= self._next_sync:

@@ -125,7 +125,7 @@ class CommandSession(Session):
         if self.echo:
             self._launcher.show_output()
         elif self._in_series:
-            self._series_length = min(2 * len(results), _LONGEST_SERIES)
+            self._series_length = min(len(results) + 2, _LONGEST_SERIES)
         return results, counts
 
     def _request(self, batch: Batch, row: int) -> Request:
@@ -133,10 +133,10 @@ class CommandSession(Session):
         if self._varies or self.echo or point not in self._requests:
             capture = self.echo or self._reads_output
             self._requests[point] = self._launcher.measured(_settings(batch, row), capture)
-        limits = self._limits_at(batch, row)  # under a CPU limit, `LimitWatch` enforces the timeout
-        return self._requests[point]._replace(
-            timeout=0 if limits.cpu_limit else limits.timeout or 0
-        )
+        request, limits = self._requests[point], self._limits_at(batch, row)
+        if limits.cpu_limit or not limits.timeout:  # under that, `LimitWatch` enforces the timeout
+            return request
+        return request._replace(timeout=limits.timeout)
 
     def _limits_at(self, batch: Batch, row: int) -> TrialLimits:
         return self._limits.capped(batch.caps.get(batch.point[row]), self._design.indicators)

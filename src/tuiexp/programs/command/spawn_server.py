@@ -25,8 +25,13 @@ _EXIT_CPU_SECONDS, _EXIT_CPU_RATIO = 0.01, 2
 """They did the real work if they then used over this much CPU, and this many times the rest."""
 _ARRIVAL_STEP = 1.001
 """Output counts as having arrived together until the elapsed time has grown by this factor."""
-_DUP2 = os.POSIX_SPAWN_DUP2
 _DEFAULT_SIGNALS = (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGHUP, _signal.SIGINT)
+_AWAITED_SIGNALS = (_signal.SIGCHLD, _signal.SIGCONT, _signal.SIGUSR1)
+_SET_GROUP, _SET_DEFAULT_SIGNALS, _SET_SIGNAL_MASK = 2, 4, 8
+_STRUCTURE_BYTES = 1024
+"""More than any of the C library's structures that are used here."""
+_SIGNAL_RECORD_BYTES, _NUMBER_AT = 128, 0 if sys.byteorder == "little" else 3
+_libc = ctypes.CDLL(None)
 
 
 def place_in_file(position: int, room: int) -> int:
@@ -122,6 +127,61 @@ class Arrivals:
         os.pwrite(self.file, record, (self.count - 1) * len(record))
 
 
+def signal_set(*numbers: int) -> object:
+    signals = ctypes.create_string_buffer(_STRUCTURE_BYTES)
+    for number in numbers:
+        _libc.sigaddset(signals, number)
+    return signals
+
+
+def c_strings(strings: list[bytes]) -> object:
+    if b"\0" in b"".join(strings):
+        raise ValueError("embedded null byte")
+    return (ctypes.c_char_p * (len(strings) + 1))(*strings)
+
+
+class Spawner:
+    """Starts commands, each in a process group of its own.
+
+    `os.posix_spawn` converts the whole environment in each call, which would count as the
+    command's time.
+    """
+
+    def __init__(self, streams: tuple[int, int, int]) -> None:
+        """`streams` become each command's standard input, output and error."""
+        self.actions = ctypes.create_string_buffer(_STRUCTURE_BYTES)
+        _libc.posix_spawn_file_actions_init(self.actions)
+        for number, stream in enumerate(streams):
+            _libc.posix_spawn_file_actions_adddup2(self.actions, stream, number)
+        self.attributes = attributes = ctypes.create_string_buffer(_STRUCTURE_BYTES)
+        _libc.posix_spawnattr_init(attributes)
+        _libc.posix_spawnattr_setsigdefault(attributes, signal_set(*_DEFAULT_SIGNALS))
+        _libc.posix_spawnattr_setsigmask(attributes, signal_set())
+        flags = _SET_GROUP | _SET_DEFAULT_SIGNALS | _SET_SIGNAL_MASK
+        _libc.posix_spawnattr_setflags(attributes, flags)
+        self.child = (ctypes.c_int * 1)()
+        self.command: object = None
+        self.call: tuple[object, ...] = ()
+        self.variables: object = None
+        self.environment: object = None
+
+    def start(
+        self, path: str, arguments: list[str], variables: dict[bytes, bytes]
+    ) -> tuple[int, int]:
+        """The command's process, and the time at which it was started."""
+        if (path, arguments, variables) != self.command:
+            if variables != self.variables:
+                settings = [b"=".join(one) for one in (os.environb | variables).items()]
+                self.environment, self.variables = c_strings(settings), variables
+            words = c_strings(list(map(os.fsencode, arguments)))
+            self.call = os.fsencode(path), self.actions, self.attributes, words, self.environment
+            self.command = path, arguments, variables
+        start = time.monotonic_ns()
+        if error := _libc.posix_spawn(self.child, *self.call):
+            raise OSError(error, os.strerror(error), path)
+        return self.child[0], start
+
+
 class SpawnServer:
     """Runs one command at a time, and accounts for every process that it starts."""
 
@@ -130,19 +190,18 @@ class SpawnServer:
         self.captures = (LineCapture if arrivals else Capture)(*output), Capture(*errors)
         self.arrivals = Arrivals(arrivals) if arrivals else None
         self.null = os.open(os.devnull, os.O_RDWR)
-        self.inherited = dict(os.environb)
+        self.input = os.dup(self.null)
+        self.spawner = Spawner((self.input, self.captures[0].sink, self.captures[1].sink))
         self.spared: set[int] = set()
         """Processes that an unmeasured command left, such as a server that the set-up started."""
-        self.user, self.system, self.memory, self.suspended = 0.0, 0.0, 0, False
+        self.user, self.system, self.memory, self.suspended = 0, 0, 0, False
+        """The times are in microseconds."""
         self.cancelled = False
         """Whether the client has asked, with SIGUSR1, to end the command as if it had timed out."""
-        self.woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
-        _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-        _signal.signal(_signal.SIGCHLD, lambda *_: None)
-        _signal.signal(_signal.SIGCONT, lambda *_: setattr(self, "suspended", True))
-        _signal.signal(_signal.SIGUSR1, lambda *_: setattr(self, "cancelled", True))
-        for number in (_signal.SIGCHLD, _signal.SIGCONT, _signal.SIGUSR1):
-            _signal.siginterrupt(number, False)  # under the tracer, even `open` can be interrupted
+        _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)  # if ignored, children leave no status
+        _signal.pthread_sigmask(_signal.SIG_BLOCK, _AWAITED_SIGNALS)
+        self.woken = _libc.signalfd(-1, signal_set(*_AWAITED_SIGNALS), os.O_CLOEXEC)
+        self.woken_at = 0
         self.poll = select.poll()
         for descriptor in (0, self.woken, *(capture.source for capture in self.captures)):
             self.poll.register(descriptor, select.POLLIN)
@@ -153,6 +212,7 @@ class SpawnServer:
         Gives an error or an empty text, the fields of each CommandResult, and who is spared.
         """
         results = []
+        self.drain_until_woken(0)  # the signals so far were not about these commands
         for request in requests:
             try:
                 results.append(result := self.run(*request))
@@ -179,24 +239,16 @@ class SpawnServer:
         output.kept = capture
         if self.spared:
             self.reap()
-        self.user, self.system, self.memory, self.suspended = 0.0, 0.0, 0, False
+        self.user, self.system, self.memory, self.suspended = 0, 0, 0, False
         self.cancelled = False
-        environment = self.inherited | variables if variables else self.inherited
-        source = os.open(stdin, os.O_RDONLY) if stdin else self.null
-        actions = [(_DUP2, source, 0), (_DUP2, output.sink, 1), (_DUP2, errors.sink, 2)]
+        if stdin:
+            os.dup2(source := os.open(stdin, os.O_RDONLY), self.input, inheritable=False)
+            os.close(source)
         try:
-            start = time.monotonic_ns()
-            child = os.posix_spawn(
-                path,
-                arguments,
-                environment,
-                file_actions=actions,
-                setpgroup=0,
-                setsigdef=_DEFAULT_SIGNALS,
-            )
+            child, start = self.spawner.start(path, arguments, variables)
         finally:
             if stdin:
-                os.close(source)
+                os.dup2(self.null, self.input, inheritable=False)
         if self.arrivals:
             self.arrivals.restart(start)
         deadline = start + timeout * 1e9 if timeout else float("inf")
@@ -216,17 +268,16 @@ class SpawnServer:
                 break
         self.note_arrival()
         ending = code, end >= deadline, left_running, self.suspended
-        cpu = round(self.user + self.system, 6), round(self.user, 6), round(self.system, 6)
+        cpu = (self.user + self.system) / 1e6, self.user / 1e6, self.system / 1e6
         return *ending, (end - start) / 1e9, *cpu, self.memory, output.total, errors.total
 
     def wait(self, child: int, deadline: float) -> tuple[int, int]:
         """The child's exit code, and the time at which it ended or reached a limit."""
         while True:
             ready = self.drain_until_woken(max(deadline - time.monotonic_ns(), 0) / 1e6)
-            now = time.monotonic_ns()
-            if (code := self.collect(child, os.WNOHANG)) is not None:
-                # It may have ended just after the clock was read, with the wake-up still to come.
-                return code, now if self.woken in ready else time.monotonic_ns()
+            now = self.woken_at
+            if self.woken in ready and (code := self.collect(child, os.WNOHANG)) is not None:
+                return code, now
             if 0 in ready:
                 raise SystemExit  # the client has gone
             if now >= deadline or self.cancelled:
@@ -247,8 +298,13 @@ class SpawnServer:
     def drain_until_woken(self, milliseconds: float) -> dict[int, int]:
         """Wait for a signal, output or the client's end, and give the descriptors that had any."""
         ready = dict(self.poll.poll(min(milliseconds, 1e9)))
+        self.woken_at = time.monotonic_ns()
         if self.woken in ready:
-            os.read(self.woken, 4096)
+            numbers = os.read(self.woken, 3 * _SIGNAL_RECORD_BYTES)[
+                _NUMBER_AT::_SIGNAL_RECORD_BYTES
+            ]
+            self.suspended |= _signal.SIGCONT in numbers
+            self.cancelled |= _signal.SIGUSR1 in numbers
             return ready
         for capture in self.captures:
             if capture.source in ready:
@@ -263,13 +319,14 @@ class SpawnServer:
     def wait_for_helpers(self) -> bool:
         """Whether all that the command left merely exits with it, as a pool's helpers do."""
         start, left = time.monotonic(), self.children() - self.spared
-        before = self.user + self.system + sum(map(cpu_seconds, left))
+        before = (self.user + self.system) / 1e6 + sum(map(cpu_seconds, left))
         while left := self.children() - self.spared:
             waited = time.monotonic() - start
             if waited > _BUSY_SECONDS or (waited > _IDLE_SECONDS and not any(map(is_busy, left))):
                 return False
             self.drain_until_woken(20)
-        return self.user + self.system - before <= max(_EXIT_CPU_SECONDS, _EXIT_CPU_RATIO * before)
+        after = (self.user + self.system) / 1e6
+        return after - before <= max(_EXIT_CPU_SECONDS, _EXIT_CPU_RATIO * before)
 
     def kill_the_rest(self) -> None:
         """Kill every child that is not spared. Their own children are then adopted, and follow."""
@@ -287,8 +344,8 @@ class SpawnServer:
         if ended in self.spared:
             self.spared.remove(ended)
         else:
-            self.user += usage.ru_utime
-            self.system += usage.ru_stime
+            self.user += int(usage.ru_utime * 1e6 + 0.5)
+            self.system += int(usage.ru_stime * 1e6 + 0.5)
             self.memory = max(self.memory, usage.ru_maxrss * 1024)
         return os.waitstatus_to_exitcode(status)
 
@@ -333,7 +390,7 @@ def cpu_seconds(process: int) -> float:
 
 
 def main() -> None:
-    ctypes.CDLL(None).prctl(_SUBREAPER, 1, 0, 0, 0)
+    _libc.prctl(_SUBREAPER, 1, 0, 0, 0)
     numbers = list(map(int, sys.argv[1:]))
     server = SpawnServer(numbers[:3], numbers[3:6], *numbers[6:])
     # A batch system signals every process. This one outlives the rest, to clear up after them.
