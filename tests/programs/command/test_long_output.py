@@ -69,7 +69,7 @@ def test_pieces_give_what_the_whole_output_gives_or_else_an_error(captured):
 
 def test_a_trace_keeps_the_points_and_times_of_every_piece(captured):
     lines = [f"cost={1000 - n}\n".encode() for n in range(200)]
-    totals, seconds = np.cumsum(list(map(len, lines))), np.arange(1.0, 201)
-    stream = timed_lines(captured(b"".join(lines)), totals, seconds)
+    totals, nanoseconds = np.cumsum(list(map(len, lines))), np.arange(1, 201) * 10**9
+    stream = timed_lines(captured(b"".join(lines)), totals, nanoseconds)
     points = printed_trace(Trace("cost"), {}, [stream])
     assert np.column_stack(points).tolist() == [[n + 1, 1000 - n] for n in range(200)]
