@@ -10,6 +10,7 @@ from tuiexp.stats.correlation import correlations
 from tuiexp.stats.estimate import estimate_mean, welch
 from tuiexp.stats.groups import Groups
 from tuiexp.stats.joint_means import joint_means
+from tuiexp.stats.kendall import kendall_tau
 from tuiexp.stats.moment_statistics import kurtosis, power_sums, skewness, variance
 from tuiexp.stats.normality import shapiro_wilk
 from tuiexp.stats.quantiles import mode, quantile, quantile_interval
@@ -63,15 +64,6 @@ def test_quantiles(rng, share):
 def test_mode():
     found = mode(np.array([[1.0, 2, 2, 3], [1, 1, 5, 5], [1, 2, 3, 4]]))
     assert found.tolist()[:2] == [2, 1] and np.isnan(found[2])
-
-
-@pytest.mark.parametrize("count", [3, 4, 5, 6, 11, 12, 50, 3000])
-def test_shapiro_wilk(rng, count):
-    matrix = np.array([rng.normal(1e6, 1, count), rng.exponential(size=count), rng.random(count)])
-    w, p = shapiro_wilk(matrix)
-    expected = [stats.shapiro(row) for row in matrix]
-    assert w == approx([one.statistic for one in expected], abs=1e-6)
-    assert p == approx([one.pvalue for one in expected], rel=1e-3, abs=1e-7)
 
 
 def test_holm():
@@ -142,3 +134,29 @@ def test_a_fit_covers_its_slope_with_shared_rounds_and_unequal_variances(rng):
         fit = least_squares(lambda c, rows: c[0] * x[rows] + c[1], 2, y, rounds, 0.05)
         covered += abs(fit.coefficients[0] - 3) < fit.half_widths[0]
     assert covered / 300 == approx(0.95, abs=0.03)
+
+
+@pytest.mark.parametrize("count", [3, 4, 5, 6, 11, 12, 13, 200, 5000])
+def test_shapiro_wilk_at_each_of_roystons_cases(rng, count):
+    draws = rng.normal(size=(3, count))
+    matrix = np.vstack([draws, np.exp(3 * draws), 1e9 + draws, 1e-30 * draws, np.eye(1, count)])
+    expected = [stats.shapiro((row - row.min()) / np.ptp(row)) for row in matrix]
+    w, p = shapiro_wilk(matrix)
+    assert w == approx([one.statistic for one in expected], rel=1e-6)
+    assert p == approx([one.pvalue for one in expected], rel=1e-3, abs=1e-7)
+
+
+@pytest.mark.parametrize("count", [3, 4, 20, 33, 34, 64, 65, 3000])
+@pytest.mark.parametrize("grain", [1e-12, 0.7])
+def test_kendalls_tau_with_and_without_ties(rng, count, grain):
+    for slope in (0, 0.5, -2):
+        x = np.array([-9, 9, *rng.normal(size=count - 2)])
+        y = np.array([9, -9, *(slope * x + rng.normal(size=count))[2:]])
+        x, y = np.round(x / grain), np.round(y / grain)
+        assert kendall_tau(x, y) == approx(tuple(stats.kendalltau(x, y)), rel=1e-9, abs=1e-14)
+
+
+def test_the_signed_rank_test_of_many_tied_pairs(rng):
+    gaps = rng.choice([-3.0, -1, 1, 2, 3], 200)
+    expected = stats.wilcoxon(gaps, method="asymptotic").pvalue
+    assert two_sample.signed_rank(gaps).p == approx(expected, rel=1e-9)

@@ -1,6 +1,6 @@
 """The `tuiexp` command. Subcommands import what they need only when they run."""
 
-import gc
+import atexit
 import os
 import sys
 
@@ -8,6 +8,8 @@ import sys
 def main() -> None:
     """Run the command. Ctrl-C ends it without a traceback, even in the middle of an import."""
     interrupted = False
+    status: list[object] = []
+    atexit.register(_exit_at_once, status)  # the first to be registered is the last to run
 
     def interrupt(*_: object) -> None:
         nonlocal interrupted
@@ -26,13 +28,25 @@ def main() -> None:
         from tuiexp.cli.group import tuiexp
 
         tuiexp(prog_name="tuiexp")
+    except SystemExit as ending:
+        status.append(ending.code)
+        raise
     except (Exception, KeyboardInterrupt):
         # A compiled module that is interrupted while it loads raises another error instead.
         if not interrupted:
             raise
         sys.exit("Aborted!")  # as click ends an interrupted command
-    finally:
-        gc.freeze()  # or Python would look through every object as it exits
+
+
+def _exit_at_once(status: list[object]) -> None:
+    """Skip taking every module apart, which is a tenth of a short command's time."""
+    if status and isinstance(status[0], int):
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        except (OSError, ValueError):
+            return  # Python reports it
+        os._exit(status[0])
 
 
 def _open_standard_streams() -> None:

@@ -27,6 +27,7 @@ from tuiexp.design.roles import MIN_INSTANCES
 from tuiexp.stats.estimate import Floats, equal_but_for_rounding
 from tuiexp.stats.groups import Indexes
 from tuiexp.stats.ranks import friedman_p
+from tuiexp.stats.two_sample import signed_rank
 
 
 @dataclass(frozen=True)
@@ -118,8 +119,6 @@ class InstanceJudge:
 
     def _rank_p(self, margin: Margin) -> Floats:
         """Wilcoxon's test, for the pairs of rivals that Friedman's test has shown to differ."""
-        from tuiexp.stats.two_sample import signed_rank  # scipy.stats is slow to load
-
         table, pairs = self._table, self._pairs
         first, second = table.results[pairs.a], table.results[pairs.b]
         gaps = np.where(equal_but_for_rounding(first, second), 0, first - second)

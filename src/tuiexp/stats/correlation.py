@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
 
 from tuiexp import special
 from tuiexp.stats.estimate import Floats
 from tuiexp.stats.groups import Indexes
+from tuiexp.stats.kendall import kendall_tau
+from tuiexp.stats.ranks import mean_ranks
 
 METHODS = ("Spearman", "Kendall", "Pearson")
 MAX_EXACT, MAX_PERMUTED = 8, 19
@@ -35,15 +36,15 @@ def correlations(x: Floats, y: Floats, units: Indexes, alpha: float) -> list[Cor
     if count < 3 or not (np.ptp(x) and np.ptp(y)):
         return [Correlation(np.nan, np.nan, np.nan, np.nan)] * len(METHODS)
     plain = _standard(x), _standard(y)
-    ranks = stats.rankdata(x), stats.rankdata(y)
-    rho, rho_p = stats.spearmanr(x, y)
-    tau, tau_p = stats.kendalltau(x, y)  # exact for up to 33 pairs without ties
+    ranks = mean_ranks(x), mean_ranks(y)
+    ranked = _standard(ranks[0]), _standard(ranks[1])
+    (rho, rho_p), (linear, linear_p) = _pearson(*ranked), _pearson(*plain)
+    tau, tau_p = kendall_tau(x, y)
     if count <= MAX_PERMUTED:
         rho_p = _permutation_p(_rank_products, *ranks)
         if min(len(set(x)), len(set(y))) < count:
             tau_p = _permutation_p(_concordance, *ranks)
-    linear, linear_p = stats.pearsonr(*plain)
-    of_ranks = _design_effect(_standard(ranks[0]), _standard(ranks[1]), units)
+    of_ranks = _design_effect(*ranked, units)
     # The variances on Fisher's scale are Bonett and Wright's, Fieller's, and Fisher's own. Ranks
     # can agree perfectly by chance, so there an interval starts half a swap of neighbours from 1.
     cases = (
@@ -59,6 +60,12 @@ def correlations(x: Floats, y: Floats, units: Indexes, alpha: float) -> list[Cor
         low, high = np.minimum(np.tanh(z - half), r), np.maximum(np.tanh(z + half), r)
         found.append(Correlation(r, low, high, p))
     return found
+
+
+def _pearson(x: Floats, y: Floats) -> tuple[float, float]:
+    """The correlation of standardised values, and the p of its t test."""
+    r = float(np.clip(x @ y / np.sqrt((x @ x) * (y @ y)), -1, 1))
+    return r, float(special.betainc(len(x) / 2 - 1, 0.5, (1 - r) * (1 + r)))
 
 
 def _rank_products(x: Floats, y: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Ranks of several rivals within each instance, and Friedman's test on them."""
+"""Ranks: of a sample, and of several rivals within each instance, with Friedman's test."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,6 +6,12 @@ from numpy.typing import NDArray
 from tuiexp import special
 from tuiexp.stats.estimate import Floats, equal_but_for_rounding
 from tuiexp.stats.groups import Indexes
+
+
+def mean_ranks(values: Floats) -> Floats:
+    """Each value's rank, from 1 for the lowest. Exactly equal values share their mean rank."""
+    _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.array((counts.cumsum() - (counts - 1) / 2)[place])
 
 
 def column_ranks(table: Floats) -> Floats:

@@ -4,9 +4,10 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 
+from tuiexp import special
 from tuiexp.stats.estimate import Floats
+from tuiexp.stats.ranks import mean_ranks
 
 RESAMPLES = 9999
 MAX_PERMUTED = 1000
@@ -35,7 +36,9 @@ def permutation(a: Floats, b: Floats, paired: bool) -> TwoSampleResult:
             spread = np.sqrt(((a - b) ** 2).sum()) / len(a)
         else:
             spread = np.concatenate([a, b]).std(ddof=1) * np.sqrt(1 / len(a) + 1 / len(b))
-        return TwoSampleResult(2 * stats.norm.sf(abs(gap) / spread), gap)
+        return TwoSampleResult(2 * special.ndtr(-abs(gap) / spread), gap)
+    from scipy import stats  # slow to load
+
     found = stats.permutation_test(
         (a, b),
         lambda x, y, axis: x.mean(axis=axis) - y.mean(axis=axis),
@@ -54,6 +57,8 @@ def rank(a: Floats, b: Floats, paired: bool) -> TwoSampleResult:
 
 def kolmogorov_smirnov(a: Floats, b: Floats) -> TwoSampleResult:
     """The test of the largest gap between two distribution functions."""
+    from scipy import stats
+
     quick = len(a) * len(b) <= _MAX_EXACT_KS or len(a) == len(b)
     found = stats.ks_2samp(a, b, method="auto" if quick else "asymp")
     return TwoSampleResult(found.pvalue, -found.statistic_sign)
@@ -61,11 +66,13 @@ def kolmogorov_smirnov(a: Floats, b: Floats) -> TwoSampleResult:
 
 def signed_rank(gaps: Floats) -> TwoSampleResult:
     """Wilcoxon's test of paired differences, none of which is zero."""
-    ranks = stats.rankdata(np.abs(gaps))
+    ranks = mean_ranks(np.abs(gaps))
     signed = np.sign(gaps) * ranks
     direction = signed.sum()
     if len(gaps) > _MAX_EXACT_PAIRS:
-        return TwoSampleResult(stats.wilcoxon(signed, method="asymptotic").pvalue, direction)
+        return TwoSampleResult(
+            2 * special.ndtr(-abs(direction) / np.sqrt(ranks @ ranks)), direction
+        )
     # With ties, scipy would try every choice of signs. Counting the sums is far quicker.
     doubled = (2 * ranks).astype(int)
     smaller = min(doubled[gaps > 0].sum(), doubled[gaps < 0].sum())
@@ -77,6 +84,8 @@ def signed_rank(gaps: Floats) -> TwoSampleResult:
 
 
 def _mann_whitney(a: Floats, b: Floats) -> TwoSampleResult:
+    from scipy import stats
+
     found = stats.mannwhitneyu(a, b, method="asymptotic")
     p, direction = found.pvalue, found.statistic - len(a) * len(b) / 2
     few, many = sorted((len(a), len(b)))

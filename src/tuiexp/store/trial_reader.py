@@ -12,6 +12,7 @@ from tuiexp.comparison.rows import Rows, is_text, needed_columns, no_rows, optio
 from tuiexp.design.model import ABSENT, Factor
 from tuiexp.design.status import OK, STATUS_WORDS
 from tuiexp.errors import file_error
+from tuiexp.harness.trial_keys import GOLDEN, mix
 from tuiexp.store.csv_cells import cell, csv_line, escape_formula, unescape_formula
 from tuiexp.store.folder import TRIALS, Run
 from tuiexp.text import label
@@ -42,7 +43,7 @@ class PointFinder:
 
     def __init__(self, run: Run) -> None:
         factors = run.design.factors
-        self._weights = np.random.default_rng(0).integers(2**63, size=len(factors), dtype=np.uint64)
+        self._weights = mix(np.arange(1, len(factors) + 1, dtype=np.uint64) * np.uint64(GOLDEN))
         codes = []
         for column, factor in enumerate(factors):
             place = {level: code for code, level in enumerate(factor.levels)}

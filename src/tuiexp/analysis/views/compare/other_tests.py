@@ -7,6 +7,7 @@ from tuiexp.comparison.engine import Comparison
 from tuiexp.comparison.round_verdicts import OtherTest
 from tuiexp.errors import input_error
 from tuiexp.options import option
+from tuiexp.stats import two_sample
 
 MAX_TESTED = {"permutation": 100, "rank": 5000, "ks": 5000}
 TEST_NAMES = {
@@ -24,8 +25,6 @@ def other_test(selection: Selection, comparison: Comparison, test: str) -> Other
     """The test's p for each pair, and whether it points the same way as the means."""
     pairs = comparison.pairs
     _require_possible(selection, test, len(pairs.a))
-    from tuiexp.stats import two_sample
-
     gaps, found = pairs.difference, np.full((len(pairs.a), 2), np.nan)
     for pair, paired in enumerate(pairs.paired.tolist()):
         a, b = selection.capped.samples(pairs.a[pair], pairs.b[pair], paired=paired)
