@@ -168,3 +168,21 @@ def test_source_and_inputs_travel_to_a_machine_without_them(tmp_path):
     moved = unpack(bundle, tmp_path / "scratch")
     require_same(bundle, moved, "far")
     assert {name: (moved.directory / name).read_text() for name in files} == files
+
+
+def test_workers_that_replace_one_scratch_file_are_refused(cluster):
+    cluster.worker(), cluster.worker()
+    design = """
+        command = "echo v={k} >FILE; sleep 0.05; cat FILE"
+        shell = true
+        indicators = ["v"]
+        factors.k = [1, 2]
+    """
+    shared = run_design(
+        "trials = 10000\n" + design.replace("FILE", "scratch"), scheduler=cluster.address
+    )
+    assert shared.state().status == "failed" and "replace" in shared.state().message
+    assert shared.state().done == 0
+    apart = run_design(design.replace("FILE", "scratch-{k}-{trial}"), scheduler=cluster.address)
+    rows = csv_rows(apart.path / "trials.csv")
+    assert len(rows) == 50 and all(row["v"] == row["k"] for row in rows)

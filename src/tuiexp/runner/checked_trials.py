@@ -12,7 +12,7 @@ from tuiexp.errors import RunError
 from tuiexp.harness.job import CHECK_BOUNDS, COMPILED
 from tuiexp.harness.tracebacks import CANT_COMPILE, UNCHECKED, users_frame, with_levels
 from tuiexp.programs.interface import Program
-from tuiexp.runner.control import RunControl
+from tuiexp.runner.control import FailedCheck, RunControl
 from tuiexp.runner.workers.pool import Pool, Worker
 from tuiexp.runner.workers.revisions import start_supervisor
 from tuiexp.runner.workers.task import Task, TaskResult
@@ -25,10 +25,6 @@ _MOST_CAUSES = 5
 """The line is looked for in this many different failures of a run."""
 _FIRST_SECONDS = 1.0
 """An untimed run's check begins after this long, if its first interval has not come yet."""
-
-
-class FailedCheck(RunError):
-    """A rival's first checked trial shows that the run's results can't be trusted."""
 
 
 def smallest_points(design: Design, points: Sequence[Point]) -> list[int]:

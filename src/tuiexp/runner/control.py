@@ -12,6 +12,10 @@ from tuiexp.store.state import Ownership, read_request, write_state
 _HEARTBEAT = 5.0
 
 
+class FailedCheck(RunError):
+    """A check shows that the results so far can't be trusted. A new run's are then removed."""
+
+
 class RunLost(RunError):
     """The folder is no longer this runner's, so it must write nothing more there."""
 

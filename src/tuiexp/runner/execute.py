@@ -19,8 +19,8 @@ from tuiexp.options import as_flag
 from tuiexp.programs.interface import Program
 from tuiexp.programs.loading import expects_numba
 from tuiexp.resources import allow_open_files, free_memory, separate_cores, usable_cores
-from tuiexp.runner.checked_trials import CompiledCodeCheck, FailedCheck
-from tuiexp.runner.control import RunControl, RunLost
+from tuiexp.runner.checked_trials import CompiledCodeCheck
+from tuiexp.runner.control import FailedCheck, RunControl, RunLost
 from tuiexp.runner.function_runs import FunctionRun, StartAgain
 from tuiexp.runner.launch import RunOptions
 from tuiexp.runner.preflight import CheckedDesign, check_design

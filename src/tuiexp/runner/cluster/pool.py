@@ -25,6 +25,7 @@ from tuiexp.programs.interface import Program
 from tuiexp.runner import machine_info
 from tuiexp.runner.cluster import remote
 from tuiexp.runner.cluster.bundle import as_here, pack
+from tuiexp.runner.cluster.shared_files import SharedFiles
 from tuiexp.runner.cluster.variables import runner_variables
 from tuiexp.runner.launch import RunOptions
 from tuiexp.runner.workers.pool import Pool, WorkerLost
@@ -72,6 +73,7 @@ class ClusterPool(Pool):
         self._admitted: dict[str, _Admission] = {}
         self._host_of: dict[str, str] = {}
         self._earlier: list[Dependency] | None = None
+        self._shared_files = SharedFiles()
         self._merging = threading.Lock()
         for duty in (self._poll_workers, self._admit_workers):
             threading.Thread(target=self._reporting, args=(duty,), daemon=True).start()
@@ -147,7 +149,7 @@ class ClusterPool(Pool):
         added = self._points[known:]
         future = self._submit(worker, remote.run, admission.name, slot, task, known, added, seen)
         try:
-            outcome: tuple[TaskResult, list[Dependency]] = self._outcome(future, worker)
+            outcome: remote.Reply = self._outcome(future, worker)
         except WorkerLost:
             if self._admitted.get(worker) is admission:
                 self._admitted.pop(worker, None)
@@ -156,7 +158,9 @@ class ClusterPool(Pool):
                 self._client.cancel([future, admission.future])
             raise
         admission.points = known + len(added)
-        result, news = outcome
+        result, news, replaced = outcome
+        if not self._options.jobs:
+            self._shared_files.note(replaced, (worker, slot))
         with self._merging:
             unseen = news[admission.dependencies - seen :]
             host = self._host_of[worker]

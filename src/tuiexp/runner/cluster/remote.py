@@ -18,16 +18,18 @@ from tuiexp.design.model import Design, Point
 from tuiexp.programs.lookup import program_of
 from tuiexp.runner import machine_info
 from tuiexp.runner.cluster.bundle import Bundle, require_same, unpack
+from tuiexp.runner.cluster.shared_files import FileIdentity, identities
 from tuiexp.runner.cluster.variables import trial_environment
 from tuiexp.runner.dependencies.observed_worker import ObservedWorker
 from tuiexp.runner.dependencies.observer import Observer
 from tuiexp.runner.timing_lock import TimingLock
 from tuiexp.runner.workers.pool import Worker, WorkerLost
 from tuiexp.runner.workers.revisions import start_supervisor
-from tuiexp.runner.workers.task import Task, TaskResult
+from tuiexp.runner.workers.task import REPLACED, Task, TaskResult
 from tuiexp.store.file_record import Dependency
 from tuiexp.store.state import this_host
 
+Reply = tuple[TaskResult, list[Dependency], list[FileIdentity]]
 _runs: dict[str, "_RemoteRun"] = {}
 
 
@@ -147,12 +149,12 @@ def learn(name: str, earlier: Sequence[Dependency]) -> None:
     _run_named(name).observer.learn(earlier)
 
 
-def run(
-    name: str, slot: int, task: Task, first: int, added: Sequence[Point], known: int
-) -> tuple[TaskResult, list[Dependency]]:
-    """A task's result, and the dependencies that this worker has seen beyond the `known` first."""
+def run(name: str, slot: int, task: Task, first: int, added: Sequence[Point], known: int) -> Reply:
+    """A task's result, this worker's dependencies after the `known` first, and replaced files."""
     (own := _run_named(name)).add_points(first, added)
-    return own.run(slot, task), own.observer.news[known:]
+    result = own.run(slot, task)
+    replaced = (path for kind, paths in result.facts if kind == REPLACED for path in paths)
+    return result, own.observer.news[known:], identities(replaced, own.observer.design.directory)
 
 
 def _run_named(name: str) -> _RemoteRun:

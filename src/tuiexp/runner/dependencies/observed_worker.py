@@ -18,7 +18,7 @@ from tuiexp.runner.dependencies.observer import Observer
 from tuiexp.runner.dependencies.side_by_side import CHECKED_TOGETHER, same_results
 from tuiexp.runner.workers.pool import Worker
 from tuiexp.runner.workers.spares import take_log
-from tuiexp.runner.workers.task import IMPORTED, Task, TaskResult
+from tuiexp.runner.workers.task import IMPORTED, REPLACED, Task, TaskResult
 
 Stopping = Callable[[], bool]
 StartWorker = Callable[[Design, Sequence[str]], Worker]
@@ -126,6 +126,8 @@ class ObservedWorker:
                 result, attempt = self._attempt(task, points, stopping, suspects, traced=traced)
                 attempt.must_be_plain, attempt.repeats = not may_trace, repeats
                 kept = observer.end(attempt)
+            if replaced := observer.replaced_by(attempt):
+                facts.append((REPLACED, replaced))
             result = replace(result, facts=(facts := [*facts, *result.facts]))  # each is told once
             interrupted = attempt.trace.interrupted and TIMEOUT not in result.rows.status
             if kept and interrupted and not warm_up:

@@ -139,6 +139,11 @@ class Observer:
                 if self._known.touched:
                     self._share_events()
 
+    def replaced_by(self, attempt: Attempt) -> list[str]:
+        """The user's files that an ended attempt was seen to replace."""
+        paths = {path for uses in attempt.trace.trials for path in uses.replaced}
+        return sorted(filter(self._files.is_own, paths))
+
     def close(self) -> None:
         with self._lock:
             self._watch.close()

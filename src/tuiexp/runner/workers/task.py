@@ -13,6 +13,8 @@ from tuiexp.harness.call_plan import CallPlan
 MAX_ROWS = 1 << 17
 SLICE = 0.2
 """Seconds after which a worker hands back what it has, so that results stream."""
+REPLACED = "replaced"
+"""The kind of the fact that trials replaced the user's files, with their paths."""
 IMPORTED = "imported"
 """The kind of the fact that lists the user's modules which a worker has loaded."""
 
