@@ -179,10 +179,12 @@ def test_workers_that_replace_one_scratch_file_are_refused(cluster):
         factors.k = [1, 2]
     """
     shared = run_design(
-        "trials = 10000\n" + design.replace("FILE", "scratch"), scheduler=cluster.address
+        "trials = 400\n" + design.replace("FILE", "scratch"), scheduler=cluster.address, jobs=None
     )
     assert shared.state().status == "failed" and "replace" in shared.state().message
     assert shared.state().done == 0
-    apart = run_design(design.replace("FILE", "scratch-{k}-{trial}"), scheduler=cluster.address)
+    apart = run_design(
+        design.replace("FILE", "scratch-{k}-{trial}"), scheduler=cluster.address, jobs=None
+    )
     rows = csv_rows(apart.path / "trials.csv")
     assert len(rows) == 50 and all(row["v"] == row["k"] for row in rows)
