@@ -91,3 +91,10 @@ def test_a_run_of_commands_is_told_what_to_use():
     run = run_design('command = "true"\nindicators = ["wall_time"]\ntrials = 1')
     result = profile(str(run.path))
     assert result.exit_code == 2 and "perf record" in result.output
+
+
+@pytest.mark.slow
+def test_locations_start_at_the_design_although_the_code_has_left_its_folder():
+    Path("work.py").write_text("import os\n\ndef away():\n    os.chdir('/'), sum(range(9999))\n")
+    run = run_design('program = "work.py:away"\nindicators = ["wall_time"]\ntrials = 1')
+    assert ",work.py:3," in profile(str(run.path), "--csv").stdout

@@ -35,7 +35,9 @@ class FunctionCost(NamedTuple):
 class Profiler(Meter):
     """It surrounds the call alone, so that none of the harness's work is in the profile."""
 
-    def __init__(self) -> None:
+    def __init__(self, directory: str) -> None:
+        """Locations start at the job's `directory`, which the user's code may have left."""
+        self._directory = directory or "."
         self._profile = cProfile.Profile(builtins=False)
         self._called, self._waited = "", 0.0
 
@@ -67,12 +69,13 @@ class Profiler(Meter):
         found, (per_call, per_inner_call) = [], _overheads()
         for entry in entries:
             code, inner = entry.code, sum(edge.callcount for edge in entry.calls or ())
-            named = modules.get(code.co_filename, ""), _name(code), _location(code)
+            named = modules.get(code.co_filename, ""), _name(code), _location(code, self._directory)
             if code.co_filename.startswith(_HARNESS):  # it called compiled code, or an iterator's
                 named = "", f"{self._called} (compiled code)", ""
             overhead = per_call * entry.callcount + per_inner_call * inner
             cost = max(running * entry.inlinetime - overhead, 0.0), entry.callcount
-            found.append(FunctionCost(*named, *cost, _users_caller(code, callers)))
+            caller = _users_caller(code, callers, self._directory)
+            found.append(FunctionCost(*named, *cost, caller))
         return found
 
 
@@ -111,16 +114,18 @@ def _name(code: CodeType) -> str:
     return getattr(code, "co_qualname", code.co_name).replace(".<locals>", "")
 
 
-def _location(code: CodeType) -> str:
+def _location(code: CodeType, directory: str) -> str:
     """Its file and line: from the design's folder or, in a library, from where that is found."""
     file = code.co_filename
     if not os.path.isabs(file):
         return file
     folders = [one for one in sys.path if is_installed(file) and file.startswith(f"{one}/")]
-    return f"{os.path.relpath(file, max(folders, key=len, default='.'))}:{code.co_firstlineno}"
+    return (
+        f"{os.path.relpath(file, max(folders, key=len, default=directory))}:{code.co_firstlineno}"
+    )
 
 
-def _users_caller(code: CodeType, callers: dict[CodeType, CodeType]) -> str:
+def _users_caller(code: CodeType, callers: dict[CodeType, CodeType], directory: str) -> str:
     chain = [code]
     while is_installed(chain[-1].co_filename) or chain[-1].co_filename.startswith("<frozen"):
         if (caller := callers.get(chain[-1])) is None or caller in chain:
@@ -128,4 +133,4 @@ def _users_caller(code: CodeType, callers: dict[CodeType, CodeType]) -> str:
         chain.append(caller)
     last = chain[-1]
     is_users = last is not code and not last.co_filename.startswith(_HARNESS)
-    return f"{_name(last)} ({_location(last)})" if is_users else ""
+    return f"{_name(last)} ({_location(last, directory)})" if is_users else ""

@@ -121,7 +121,7 @@ class TrialRunner:
 
         if trial.plan.calls == REPEATED:
             self.once(trial)
-        profiler = Profiler()
+        profiler = Profiler(self.job.directory)
         return replace(self.once(replace(trial, meter=profiler)), profile=profiler.costs())
 
     def counts(self, result: TrialResult) -> list[Cell]:
