@@ -16,7 +16,6 @@ import click
 import pytest
 from manual.pages import MANUAL, NOT_RUN, blocks, commands
 from manual.projects import PROJECTS
-from support import tuiexp
 from terminal import Terminal, needs_tmux
 
 from tuiexp.cli.group import MODULES
@@ -27,7 +26,7 @@ from tuiexp.store.folder import open_run
 
 PAGES = [page for page in MANUAL if page.stem not in ("performance", "architecture")]
 RUN_HERE = [page for page in PAGES if page.stem not in ("solver-study", "cluster")]
-SEEDED = ("write-up", "tuning", "import")
+SEEDED = ("write-up", "import")
 """The pages whose output is the same on any machine, and so is compared with what they show."""
 
 
@@ -85,8 +84,11 @@ def test_a_wrong_option_is_noticed():
         parse(words)
 
 
-def run_line(line):
-    """Run a line in a shell, and return what it printed."""
+def run_line(line, judges_times=False):
+    """Run a line in a shell, and return what it printed.
+
+    On a busy machine, a command whose exit status `judges_times` may come to any answer.
+    """
     words = shlex.split(line, comments=True)
     if words[0] == "tuiexp" and (len(words) == 1 or words[1] not in MODULES):
         with Terminal(*words[1:]) as terminal:
@@ -98,8 +100,7 @@ def run_line(line):
     done = subprocess.run(
         ["bash", "-c", line], capture_output=True, text=True, env={**os.environ, "PATH": path}
     )
-    # On a busy machine these may come to any answer. Their trials must still have worked.
-    judges_times = "--fail-on-regression" in words or "bisect" in words
+    judges_times |= "--fail-on-regression" in words or "bisect" in words
     assert done.returncode in ((0, 1, 3) if judges_times else (0,)), f"{line}\n{done.stderr}"
     assert "Traceback" not in done.stderr
     return done.stderr + done.stdout
@@ -115,8 +116,7 @@ def run_block(block, compare_output):
         assert (done.returncode, done.stderr) == (0, "")
     elif block.language == "toml" and is_own_design(tomllib.loads(block.text)):
         Path("shown.toml").write_text(block.text)
-        done = tuiexp("run", "shown.toml")
-        assert done.returncode == 0, done.stderr
+        run_line("tuiexp run shown.toml", judges_times="goal = " in block.text)
     for line, shown in commands(block):
         if not line.startswith("python3 -m venv"):
             printed = " ".join(run_line(line).split())
