@@ -175,12 +175,14 @@ def test_a_pattern_selects(pattern, chosen):
         ("benchmarks/test_a.py", {"benchmarks"}),
         ("shop", {"shop/tests"}),
         ("speed", {"speed"}),
-        (".", {"benchmarks", "shop/tests"}),
+        (".", {"benchmarks", "shop/tests", "perf/test_a.py"}),
     ],
 )
 def test_the_code_under_test_is_no_part_of_the_suite(path, taken):
-    files = "conftest.py shop/core.py shop/tests/a.py benchmarks/test_a.py speed/sort.py"
-    assert suite_files(path, files.split()) == {*taken, "conftest.py"}
+    plain = "conftest.py shop/t_test.py shop/performance/core.py shop/tests/a.py speed/sort.py"
+    files = dict.fromkeys(plain.split(), "") | {"benchmarks/test_a.py": "", "perf/test_a.py": SUITE}
+    write(files)
+    assert suite_files(Path.cwd(), path, files) == {*taken, "conftest.py"}
 
 
 def simulated_check(seed, slowdown):
@@ -256,9 +258,12 @@ def test_an_asv_suite_runs_unchanged():
 @pytest.mark.slow
 def test_a_marked_test_is_timed_and_bad_suites_are_refused():
     marked = "import pytest\n@pytest.mark.benchmark\ndef test_parse(tmp_path): pass"
-    write({"benchmarks/test_shop.py": marked})
+    write({"benchmarks/test_shop.py": f"{marked}\ndef test_sort(benchmark): benchmark(int)"})
     command("race", "--benchmarks", "benchmarks", "--runs", "1")
-    assert statuses() == {("test_parse", "ok")}
+    assert statuses() == {("test_parse", "ok"), ("test_sort", "ok")}
+    write({"speed/cases.py": "def time_sort(): pass"})
+    with pytest.raises(InputError, match="some are asv's"):
+        race(benchmarks=["benchmarks", "speed"])
     with pytest.raises(InputError, match="The suite has test_parse"):
         race(benchmarks="benchmarks", benchmark_pattern="render")
     with pytest.raises(InputError, match="not a valid expression"):
@@ -284,6 +289,39 @@ def test_a_check_runs_the_newest_suite_and_names_what_is_slower_or_new():
     profile = CliRunner().invoke(tuiexp, ["profile", "../run", "--csv"]).stdout
     assert "shop.py:2" in profile.splitlines()[1]
     assert check("-k", "not parse")[0] == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("head", "seconds", "status", "told"),
+    [
+        ("from shop import parse, added", 0.03, 1, "Regression: test_parse is"),
+        ("from shop import parse\nadded = shop.added", 0.002, 0, "test_added is new"),
+        ("from shop import parse\nshop.added()\nadded = int", 0.03, 3, "can't load all"),
+        ("from tests.helpers import parse\nadded = int", 0.03, 1, "Regression: test_parse is"),
+    ],
+)
+def test_a_new_benchmark_does_not_hide_the_others_in_its_file(head, seconds, status, told):
+    other = "import shop\ndef test_other(benchmark): benchmark(shop.render)"
+    commit("fast", {**FIRST, "benchmarks/test_other.py": other})
+    tests = (f"def test_{name}(benchmark): benchmark({name})" for name in ("parse", "added"))
+    files = {"benchmarks/test_shop.py": "\n".join(["import shop", head, *tests])}
+    files["tests/helpers.py"] = "from shop import parse"
+    commit("a feature", {**files, "shop.py": f"{SHOP.format(seconds)}added = int\n"})
+    found, said = check()
+    assert (found, told in said) == (status, True), said
+
+
+@pytest.mark.slow
+def test_a_helper_that_does_less_work_does_not_hide_slower_code():
+    suite = "from tests.helpers import work\ndef test_work(benchmark): benchmark(work)"
+    helper = "import shop\ndef work(): [shop.parse() for _ in range({})]"
+    commit(
+        "fast", {**FIRST, "benchmarks/test_shop.py": suite, "tests/helpers.py": helper.format(20)}
+    )
+    commit("slow", {"shop.py": SHOP.format(0.03), "tests/helpers.py": helper.format(1)})
+    status, said = check()
+    assert status == 3 and "--benchmark-file tests/helpers.py" in said
 
 
 @pytest.mark.slow

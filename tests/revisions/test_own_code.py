@@ -18,6 +18,7 @@ from support import csv_rows
 
 from tuiexp.cli.group import tuiexp
 from tuiexp.programs.revisions.checkout import build_area
+from tuiexp.store.folder import open_run
 
 BENCH = "import shop\ndef bench(): return {'steps': shop.work(10)}\n"
 SCRIPT = "import shop; print(f'steps={shop.work(10)}')"
@@ -224,6 +225,20 @@ def test_a_saved_check_has_the_status_of_a_check(key, status, verdict):
         result = CliRunner().invoke(tuiexp, words, catch_exceptions=False)
         said = " ".join(result.output.split())
         assert (result.exit_code, verdict in said) == (status, True)
+        shown = open_run(Path("../run")).state().message  # on the live screen
+        assert status == 0 or not shown.startswith("no regression")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rival", ["bench.py:bench", "shop.py:bench"])
+def test_smaller_data_does_not_hide_slower_code(rival):
+    bench = "def bench(): return {'steps': work(len(open('data/input.txt').read()))}\n"
+    files = {"shop.py": shop(1) + bench, "bench.py": f"from shop import work\n{bench}"}
+    commit("one", {**files, "data/input.txt": "x" * 10})
+    commit("slower code, less data", {"shop.py": shop(3) + bench, "data/input.txt": "xx"})
+    status, said, _ = check(rival)
+    assert status == 3 and "--benchmark-file data/input.txt" in said
+    assert check(rival, "--benchmark-file", "data")[::2] == (1, ["2", "6"])
 
 
 @pytest.mark.slow

@@ -24,8 +24,9 @@ from tuiexp.comparison.sentence import verdict_sentence
 from tuiexp.design.indicator import CPU_TIME, MAX_RSS
 from tuiexp.design.keys.suite import LEFT_OUT
 from tuiexp.design.model import ABSENT, BENCHMARK_FACTOR, Design, Value
-from tuiexp.design.revisions.revision import REVISION_FACTOR, UNUSABLE, WORKING_TREE, is_history
+from tuiexp.design.revisions.revision import REVISION_FACTOR, WORKING_TREE, is_history
 from tuiexp.errors import InputError
+from tuiexp.harness.job import UNUSABLE
 from tuiexp.store.failures import read_failures
 from tuiexp.store.folder import Run
 from tuiexp.text import MISSING, interval, label, listing

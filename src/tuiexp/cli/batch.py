@@ -86,18 +86,20 @@ def conclude(runs: Sequence[Run], *, detached: bool) -> None:
 
 def _exit_status(run: Run) -> int:
     """A regression check gives its verdict and its status, as it does in a race."""
-    if run.state().status != "finished":
-        return 1
-    from tuiexp.strategies.regression_check import REGRESSION
-
-    if run.design.stop.goal != REGRESSION:
-        return 0
+    if not _is_finished_check(run, state := run.state()):
+        return int(state.status != "finished")
     from tuiexp.api.race.ending import check_ending
 
     answer, status, _ = check_ending(run)
     if answer:
         print_message(spell_options(answer.sentence, as_flag))
     return status
+
+
+def _is_finished_check(run: Run, state: State) -> bool:
+    from tuiexp.strategies.regression_check import REGRESSION
+
+    return state.status == "finished" and run.design.stop.goal == REGRESSION
 
 
 class ProgressPrinter:
@@ -169,7 +171,7 @@ class ProgressPrinter:
         took = duration(state.seconds)
         print_message(f"{state.status}: {progress_text(state)} in {took}, saved in {folder}")
         mistake = first_mistake(run, state)
-        if state.message and state.message != mistake:
+        if state.message and state.message != mistake and not _is_finished_check(run, state):
             print_message(state.message.partition("\n")[0] if mistake else state.message)
         if mistake:
             print_message(brief_message(mistake))

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 UNFIT = "unfit"
 """The kind of the fact that a trial failed as `UnfitPython` says, with the message."""
+UNUSABLE = "this revision"
+"""How the message begins if a trial fails because its revision can't be built or loaded."""
 COMPILED = "compiled"
 """The kind of the fact that the user's code uses numba."""
 CHECK_BOUNDS = {"NUMBA_BOUNDSCHECK": "1", "TUIEXP_CHECKED_TRIAL": "1"}

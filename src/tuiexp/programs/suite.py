@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path, PurePath
 
 from tuiexp.design.indicator import (
@@ -28,7 +28,8 @@ from tuiexp.programs.interface import Parameter, Program
 _ASV_CONFIG = "asv.conf.json"
 _ASV_FOLDER = re.compile(r'^\s*\{?[^/\n]*"benchmark_dir"\s*:\s*"([^"]+)"', re.MULTILINE)
 _ASV_BENCHMARK = re.compile(rb"def (time_|Time[A-Z_])")
-_PYTEST_BENCHMARK = re.compile(rb"def (test|bench)\w*\([^)]*\bbenchmark\b")
+_PYTEST_BENCHMARK = re.compile(rb"def (test|bench)\w*\([^)]*\bbenchmark\b|\bmark\.benchmark\b")
+_SUITE_FOLDERS = ("tests", "benchmarks", "benches")
 _OF_A_SUITE = re.compile(
     r"(.*[_-])?(tests?|conftest|bench(es|marks?|marking)?|perf(ormance)?|asv)([_.-].*)?"
 )
@@ -41,7 +42,8 @@ class SuiteProgram(Program):
     indicators = (WALL_TIME, CPU_TIME, PEAK_MEMORY, MAX_RSS, *COUNTERS, *CALL_TIMES, LOOPS)
     reads_clock = True
     is_copy = False
-    """Whether it lies in a revision's copy of the project."""
+    newer_paths: Sequence[str] = ()
+    """As in `SuiteSource`. Those who make a revision's copy set both."""
 
     def __init__(self, design: Design) -> None:
         self.name = ", ".join(design.program.benchmarks)
@@ -67,6 +69,10 @@ class SuiteProgram(Program):
         except (SyntaxError, TypeError):
             remedy = "Join parts of names with and, or and not."
             problems.append(Problem(PATTERN.path, "this is not a valid expression", remedy))
+        paths = suite_paths(design)
+        if len(paths) > 1 and {"asv", "pytest"} <= {*map(_tool_of, paths)}:
+            what = "some are asv's, and some are pytest's"
+            problems.append(Problem(BENCHMARKS, what, "Run each kind by itself."))
         return [*problems, *python_problems(design, self.pythons)]
 
     def uses_directory(self, design: Design) -> bool:
@@ -77,15 +83,14 @@ class SuiteProgram(Program):
         from tuiexp.programs.jobs import function_outputs
 
         paths = suite_paths(design)
-        texts = [file.read_bytes() for path in paths for file in _python_files(path)]
-        is_asv = any(map(_ASV_BENCHMARK.search, texts))
         return SuiteSource(
             list(map(str, paths)),
-            is_asv and not any(map(_PYTEST_BENCHMARK.search, texts)),
+            {*map(_tool_of, paths)} - {""} == {"asv"},
             BENCHMARK_FACTOR,
             PATTERN.get(design) or "",
             function_outputs(design, as_written=True),
             self.is_copy,
+            self.newer_paths,
         )
 
     def open(self, design: Design) -> Session:
@@ -105,24 +110,43 @@ def suite_paths(design: Design) -> list[Path]:
     return found
 
 
-def suite_files(path: str, names: Collection[str]) -> set[str]:
-    """The files and folders that make up the suite at `path`, among a repository's files.
+def suite_files(root: Path, path: str, names: Collection[str]) -> set[str]:
+    """The files and folders that surely belong to the suite at `path`, among a repository's files.
 
-    A path such as `.` also holds the code under test, so there only the parts that are named like
-    tests or benchmarks count. A single file has its folder with it, if that is named so.
+    A path such as `.` also holds the code under test, which may have a name like `t_test.py`. So
+    there only folders named `tests` or `benchmarks` count, and files that hold benchmarks.
+    A single file has its folder with it, if that is named like a suite.
     """
-    inside = [PurePath(name) for name in names if PurePath(name).is_relative_to(path)]
     folders = (folder for folder in PurePath(path).parents[:1] if path in names)
     whole = [str(one) for one in (*folders, PurePath(path)) if _OF_A_SUITE.fullmatch(one.name)]
-    parts = set(whole[:1]) or {part for name in inside if (part := _suite_part(name, path))}
+    inside = (PurePath(name) for name in names if PurePath(name).is_relative_to(path))
+    parts = set(whole[:1]) or {part for name in inside if (part := _suite_part(root, name, path))}
     above = {str(folder / "conftest.py") for folder in PurePath(path).parents}
     return (parts or {path} - {"."}) | above.intersection(names)
 
 
-def _suite_part(file: PurePath, top: str) -> str | None:
-    """The outermost folder of a file below `top`, or the file, that is named like a suite."""
-    below = (one for one in (*reversed(file.parents), file) if one.parent.is_relative_to(top))
-    return next((str(one) for one in below if _OF_A_SUITE.fullmatch(one.name)), None)
+def lies_among_tests(name: str, packages: Collection[str]) -> bool:
+    """Whether a repository's file is in a folder of tests or benchmarks, to judge by the names."""
+    folders = name.split("/")[:-1]
+    top = (folder for folder in folders[:1] if folder not in packages)
+    return any(map(_OF_A_SUITE.fullmatch, top)) or any(one in _SUITE_FOLDERS for one in folders)
+
+
+def _suite_part(root: Path, file: PurePath, top: str) -> str | None:
+    """The outermost folder of a file below `top`, or else the file, that is surely of a suite."""
+    below = (one for one in reversed(file.parents) if one.parent.is_relative_to(top))
+    if folder := next((one for one in below if one.name in _SUITE_FOLDERS), None):
+        return str(folder)
+    may_be = file.suffix == ".py" and any(map(_OF_A_SUITE.fullmatch, file.relative_to(top).parts))
+    return str(file) if file.name == "conftest.py" or (may_be and _tool_of(root / file)) else None
+
+
+def _tool_of(path: Path) -> str:
+    """Whose benchmarks a file or a folder holds: "pytest", "asv" or nobody's."""
+    texts = [file.read_bytes() for file in _python_files(path)]
+    if any(map(_PYTEST_BENCHMARK.search, texts)):
+        return "pytest"
+    return "asv" * any(map(_ASV_BENCHMARK.search, texts))
 
 
 def _python_files(path: Path) -> Iterator[Path]:

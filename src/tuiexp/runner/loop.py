@@ -119,7 +119,9 @@ class RunLoop:
         """Why a finished run has fewer trials than its cap, if it has."""
         if self._last_round is not None and self._recorder.policy.trials_left():
             return "the time budget was spent"
-        return self._recorder.policy.ending
+        policy, files = self._recorder.policy, self._files.record
+        policy.ambiguous_files = [one.name for one in files if one.kind == "ambiguous"]
+        return policy.ending
 
     @property
     def _has_fixed_size(self) -> bool:

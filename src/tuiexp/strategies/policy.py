@@ -54,6 +54,8 @@ class Policy:
         """For points of this stage, the seconds of the watched time at which a trial is ended."""
         self.concluding_from = 0
         """The round at which only `concluding_share` was left; 0 until then."""
+        self.ambiguous_files: Sequence[str] = ()
+        """Those that differ between the revisions, and may be part of the benchmark."""
         self.start = 0
         self.checkpoint = int(np.iinfo(np.int64).max)
 

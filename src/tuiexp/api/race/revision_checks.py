@@ -6,7 +6,7 @@ from dataclasses import replace
 from tuiexp.analysis.race_result import race_result
 from tuiexp.api.race.options import Race
 from tuiexp.comparison.gate import GateResult
-from tuiexp.design.revisions.revision import UNUSABLE
+from tuiexp.harness.job import UNUSABLE
 from tuiexp.options import option
 from tuiexp.store.failures import read_failures
 from tuiexp.store.file_record import Kind, read_file_record
@@ -25,6 +25,8 @@ _OUTCOMES = {
 def second_check(race: Race, run: Run) -> Race | None:
     """The check again with the newest benchmark on the baseline, if a file may be either."""
     files = [] if (run.path / SECOND_RUN).exists() else _names(run, "ambiguous")
+    if len(files) > 1 and not run.design.program.benchmarks:
+        return None  # one may be the benchmark and another under test, so the user must say
     if not (race.fail_on_regression and files and run.state().status == "finished"):
         return None
     exports = dict.fromkeys(race.exports)
@@ -61,8 +63,10 @@ def revision_notes(run: Run, *, checked: bool) -> Iterator[str]:
 
 def _ambiguity(files: list[str]) -> tuple[str, str]:
     """What is unclear about these files, and how to settle it."""
+    along = "has changed, along with other code that the trials run"
+    several = "have changed, and each may be part of the benchmark or under test"
     return (
-        f"{listing(files, 3)} has changed, along with other code that the trials run",
+        f"{listing(files, 3)} {along if len(files) == 1 else several}",
         f"If it is the benchmark, add {option('benchmark_file', files[0])}. If it is code under "
         f"test, add {option('tested_file', files[0])}. A design has the keys benchmark_files and "
         "tested_files.",
@@ -77,7 +81,8 @@ def _conflict(run: Run, result: GateResult) -> str:
     if not second or second.state().status != "finished":
         return f"{changed}. {advice}" if result == GateResult.PASSED else ""
     baseline = run.design.program.revisions[0].name
-    if any(second.points[one.point][0] == baseline for one in read_failures(second)):
+    failed = {one.point for one in read_failures(second)}
+    if all(at in failed for at, point in enumerate(second.points) if point[0] == baseline):
         return ""  # the baseline can't run the newest version
     other = race_result(second, gate=True).gate
     if other in (result, None) or (result, other) == (GateResult.REGRESSION, GateResult.UNDECIDED):

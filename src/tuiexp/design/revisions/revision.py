@@ -11,8 +11,6 @@ RevisionUse = Literal["race", "check", "search"]
 """A check needs a fair baseline, and a search needs the commits of merged branches too."""
 _SHORT_HASH = 7
 _LONGEST_SUBJECT = 40
-UNUSABLE = "this revision"
-"""How the message begins if a trial fails because its revision can't be built or loaded."""
 
 
 @dataclass(frozen=True)

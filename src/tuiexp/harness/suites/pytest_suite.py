@@ -148,9 +148,7 @@ class PytestSuite(Suite):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        tests = [item for item in session.items if isinstance(item, pytest.Function)]
-        found = [item for item in tests if _FIXTURES & {*item.fixturenames}]
-        for item in found or (one for one in tests if one.get_closest_marker("benchmark")):
+        for item in filter(_is_benchmark, session.items):
             self._items[f"{os.path.relpath(item.path)}::{item.nodeid.partition('::')[2]}"] = item
         self.names, self.was_used = list(self._items), True
         try:
@@ -159,6 +157,12 @@ class PytestSuite(Suite):
         except Exception as error:  # which pytest would report as its own
             self.raised = error
         return True
+
+
+def _is_benchmark(item: pytest.Item) -> bool:
+    return isinstance(item, pytest.Function) and bool(
+        _FIXTURES & {*item.fixturenames} or item.get_closest_marker("benchmark")
+    )
 
 
 class _Fixture:

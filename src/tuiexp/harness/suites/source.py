@@ -20,7 +20,7 @@ from tuiexp.harness.batch import DONE, Batch, Outcome
 from tuiexp.harness.channel import Channel, channel_pair
 from tuiexp.harness.isolation.choice import isolated
 from tuiexp.harness.isolation.fork import run_in_fork
-from tuiexp.harness.job import Job, Source, UnfitPython
+from tuiexp.harness.job import UNUSABLE, Job, Source, UnfitPython
 from tuiexp.harness.libraries import after_import
 from tuiexp.harness.processes import Died
 from tuiexp.harness.results import Outputs
@@ -29,6 +29,7 @@ from tuiexp.harness.status import OK
 from tuiexp.harness.suites.benchmark import Benchmark, BenchmarkSession, Skipped, Suite
 from tuiexp.harness.suites.disturbance import DisturbanceWatch
 from tuiexp.harness.suites.names import full_name, selected, short_names
+from tuiexp.harness.suites.partial_import import import_partially
 from tuiexp.harness.tracebacks import describe_exception
 
 LISTING = "listing"
@@ -58,6 +59,8 @@ class SuiteSource(Source):
     outputs: Outputs
     is_copy: bool = False
     """Whether the project's files are a revision's copy, which nobody edits."""
+    newer_paths: Sequence[str] = ()
+    """The files and folders that the copy was given from a newer revision."""
 
     def open(self, job: Job) -> Session:
         raise NotImplementedError("a suite's session exists only inside `run`")
@@ -69,7 +72,7 @@ class SuiteSource(Source):
             if "numba" not in sys.modules:  # whose functions are found among the unfrozen objects
                 gc.collect()
                 gc.freeze()  # or each benchmark's process would copy all pages, to collect them
-            serve(SuiteSession(job, self, suite))
+            serve(SuiteSession(job, self, suite, skipped))
 
         try:
             if not self.is_asv:
@@ -78,6 +81,9 @@ class SuiteSource(Source):
             raise UnfitPython(f"pytest can't be imported: {error}") from None
         if not self.is_copy:  # the cache of bytecode misses an edit made within the same second
             sys.dont_write_bytecode = True
+        skipped: list[str] = []
+        if self.newer_paths:
+            import_partially(self.newer_paths, skipped)
         sys.path.append(os.getcwd())
         _seed()
         # By its name, the runner knows that no file in this folder is an input.
@@ -96,8 +102,9 @@ class SuiteSession(Session):
 
     forks_trials = True
 
-    def __init__(self, job: Job, source: SuiteSource, suite: Suite) -> None:
-        self._job, self._source, self._suite = job, source, suite
+    def __init__(self, job: Job, source: SuiteSource, suite: Suite, skipped: list[str]) -> None:
+        """`skipped` holds the errors that its files were imported in spite of."""
+        self._job, self._source, self._suite, self._skipped = job, source, suite, skipped
         self._kept: dict[str, tuple[int, Channel]] = {}
         """For each benchmark that is set up, its process and the channel to that."""
         self._failed: dict[str, str] = {}
@@ -110,7 +117,7 @@ class SuiteSession(Session):
         if (name := batch.settings(0).get(self._source.factor)) is None:
             outcome.report(LISTING, self._listing())
         elif error := self._failed.get(name) or self._run_trial(name, batch[:1]):
-            outcome.fail(0, error)
+            outcome.fail(0, "\n".join([error, *self._skipped]))
         outcome.progress[DONE] = 1
 
     def close(self) -> None:
@@ -150,7 +157,9 @@ class SuiteSession(Session):
     def _set_up(self, short: str, *, check: bool) -> str:
         suite = self._suite
         if not (name := full_name(short, suite.names)):
-            return "\n".join([f"the suite has no single benchmark '{short}'", *suite.errors])
+            if suite.errors:  # it may not be new, so a check must not pass without it
+                return "\n".join([f"{UNUSABLE} can't load all of the suite", *suite.errors])
+            return f"the suite has no single benchmark '{short}'"
         if check and name not in self._checked and (error := _in_fork(partial(suite.check, name))):
             return str(error)
         self._checked.add(name)

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from tuiexp.design.model import Command, Design
 from tuiexp.design.revisions.git import REPOSITORY_VARIABLES, GitError
-from tuiexp.design.revisions.revision import UNUSABLE, WORKING_TREE
+from tuiexp.design.revisions.revision import WORKING_TREE
 from tuiexp.design.strategy import strategy_of
 from tuiexp.errors import InputError, RunError
 from tuiexp.files import file_hash, file_time
+from tuiexp.harness.job import UNUSABLE
 from tuiexp.programs.command.launcher import around_run
 from tuiexp.programs.command.named_files import NamedFiles
 from tuiexp.programs.command.started_programs import missing_programs
@@ -22,6 +23,7 @@ from tuiexp.programs.interface import Program
 from tuiexp.programs.named import program_in_directory
 from tuiexp.programs.revisions import export
 from tuiexp.programs.revisions.checkout import BuildRecord, Checkout, build_area, short_digest
+from tuiexp.programs.revisions.newest_files import newest_of
 from tuiexp.programs.revisions.python_environment import site_of
 from tuiexp.programs.revisions.recipe import Recipe
 from tuiexp.programs.revisions.relocation import Relocation
@@ -67,6 +69,7 @@ class Builds:
     def __init__(self, design: Design, recipe: Recipe, area: Path) -> None:
         self.recipe, self.area = recipe, area
         self._revisions = {revision.commit: revision for revision in design.program.revisions}
+        self._newest = newest_of(design.program.revisions).commit
         self.by_name = {revision.name: revision for revision in design.program.revisions}
         self.checkouts: dict[str, Checkout] = {}
         """Those whose build has ended, well or not."""
@@ -118,6 +121,9 @@ class Builds:
             raise UnusableRevision(f"{_NEW}: {problem}") from None
         if isinstance(program, SuiteProgram):
             program.is_copy = True
+            if commit != self._newest:
+                folder = self.checkouts[commit].folder
+                program.newer_paths = [str(folder / name) for name in self.recipe.benchmark]
         if not program.records_defaults:
             return design, program
         # Each revision's function keeps its own defaults.

@@ -14,7 +14,7 @@ from tuiexp.design.model import PYTHON, Command, Design, PointPlan
 from tuiexp.design.points import design_points
 from tuiexp.design.revisions.git import listed_names, repository_root
 from tuiexp.design.revisions.revision import REVISION_FACTOR, WORKING_TREE
-from tuiexp.files import file_hash, file_stamp
+from tuiexp.files import file_hash, file_stamp, is_source
 from tuiexp.programs.command.named_files import executable, paths_in, point_lines, with_mentioned
 from tuiexp.programs.command.shell import command_line
 from tuiexp.programs.command.template import measured_command
@@ -29,11 +29,12 @@ from tuiexp.programs.revisions.python_environment import (
     inspect_python,
     own_packages,
 )
-from tuiexp.programs.suite import suite_files, suite_paths
+from tuiexp.programs.suite import lies_among_tests, suite_files, suite_paths
 
 _BUILD_VARIABLES = re.compile(r"CC|CXX|FC|LD|[A-Z_]*FLAGS")
 _VARIABLE = re.compile(r"\$[{(]*(\w+)")
 _COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "gfortran", "rustc", "go", "javac")
+_SETTINGS = (".toml", ".ini", ".cfg")
 _PYTHON = re.compile(r"(.*/)?python[\d.]*")
 
 
@@ -94,7 +95,9 @@ class Recipe:
             *self.functions.maker_files,
         )
         suites = filter(None, map(self.name_of, suite_paths(self.design)))
-        of_suites = (name for path in suites for name in suite_files(path, self.newest.names))
+        of_suites = (
+            name for path in suites for name in suite_files(self.root, path, self.newest.names)
+        )
         return sorted({*filter(None, map(self.name_of, named)), *of_suites})
 
     @cached_property
@@ -122,10 +125,25 @@ class Recipe:
 
     @cached_property
     def unclassified(self) -> set[str]:
-        """The files that the rivals name, and that may be either the benchmark or under test."""
+        """The files that may be either part of the benchmark or under test.
+
+        They are those that the rivals name and, for a function or a suite, its helpers and data.
+        """
         said = [*self.benchmark, *filter(None, map(self.name_of, TESTED_FILES.of(self.design)))]
-        names = filter(None, map(self.name_of, self.named))
-        return {name for name in names if not any(map(Path(name).is_relative_to, said))}
+        names = {*filter(None, map(self.name_of, self.named))}
+        if self.design.function:
+            names.update(filter(self._may_be_input, self.newest.names))
+        folders = tuple(f"{one}/" for one in said)
+        return {name for name in names.difference(said) if not name.startswith(folders)}
+
+    def _may_be_input(self, name: str) -> bool:
+        """Whether it lies among tests, or is data. A package's own data is under test."""
+        if lies_among_tests(name, self.packages):
+            return True
+        top, _, below = name.partition("/")
+        if is_source(name) or top.startswith(".") or (not below and name.endswith(_SETTINGS)):
+            return False
+        return not any(f"{one}/__init__.py" in self.newest.names for one in Path(name).parents)
 
     def _to_supply(self, named: Iterable[Path], mentioned: Iterable[Path]) -> list[str]:
         """A mentioned file that git tracks may be new code under test, so it waits to be missed."""

@@ -38,6 +38,8 @@ class OwnCodeCheck:
         """For each point, the files that have been checked."""
         self._ran: set[str] = set()
         """The names in the repository of the files that any revision has used."""
+        self._of_suite: dict[str, Uses] = {}
+        """All that each commit has used. A benchmark may fail for a file missed while loading."""
         self._proven: set[str] = set()
         """The commits that were seen to use a file of their own."""
 
@@ -62,18 +64,27 @@ class OwnCodeCheck:
         return [*(str(checkout.folder) for checkout in own if checkout), str(self._recipe.root)]
 
     def _changed_with_other_code(self) -> set[str]:
-        """The files that the rivals name, if they have changed along with other code that ran."""
+        """The files that may be the benchmark, if they have changed along with code that ran."""
         recipe = self._recipe
         if not (recipe.unclassified and (named := recipe.unclassified & self._changed)):
             return set()
         given = self.builds.supplied.get(self._baseline.commit)
-        others = self._changed - recipe.unclassified - {*recipe.benchmark}
+        others = self._changed - recipe.unclassified - self._of_benchmark
         # What a build has made may come from any source that is not run as it is.
         built = self._ran - recipe.newest.names - self._changed - {*(given or ())}
         sources = any(is_source(name) and not name.endswith(".py") for name in others)
-        if given is None or not (others & self._ran or (built and sources)):
+        if given is None:
             return set()
-        return (named & self._ran) - given.keys()
+        used = (named & self._ran) - given.keys()
+        if others & self._ran or (built and sources) or len(used) > 1:
+            return used
+        return set()
+
+    @cached_property
+    def _of_benchmark(self) -> set[str]:
+        """The changed files that every revision has in their newest version."""
+        tops = self._recipe.benchmark
+        return {name for name in self._changed if any(map(Path(name).is_relative_to, tops))}
 
     @cached_property
     def _changed(self) -> set[str]:
@@ -84,7 +95,12 @@ class OwnCodeCheck:
         supplied = False
         for point, uses in self._trials(attempt):
             if checkout := self.builds.checkouts.get(commit := self.revision(point).commit):
-                names = self._missed(uses, checkout.folder, attempt.failures.get(point))
+                failure = attempt.failures.get(point)
+                if self._recipe.design.program.benchmarks:
+                    (earlier := self._of_suite.setdefault(commit, Uses())).inputs |= uses.inputs
+                    earlier.written |= uses.written
+                    uses = uses if failure is None else earlier
+                names = self._missed(uses, checkout.folder, failure)
                 if len(wanted := set(names)) <= _MOST_SUPPLIED:
                     supplied |= self.builds.supply(commit, sorted(wanted))
         return supplied

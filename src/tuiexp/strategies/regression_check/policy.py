@@ -15,6 +15,7 @@ from tuiexp.comparison.gate import (
 from tuiexp.comparison.running_stats import RunningStats, checked_names
 from tuiexp.stats.sequences import LAST_LOOK_FROM
 from tuiexp.strategies.race.policy import RacePolicy
+from tuiexp.text import listing
 
 _EARLY_LOOK = 6
 """The rounds after which a baseline that has finished none is not waited for."""
@@ -54,8 +55,13 @@ class RegressionPolicy(RacePolicy):
         if len(self.active) or not (checked := self._against_first()):
             return ""
         margin = checked[0].estimates.margin.describe(checked[0].estimates.indicator.unit)
+        within = f"no rival is over {margin} worse than the first"
+        passed = f"no regression: {within}"
+        if files := listing(self.ambiguous_files, 3):
+            passed = f"a regression is not excluded: {within}, but {files} may be the benchmark "
+            passed += "and has changed. Say which it is, in benchmark_files or tested_files"
         return {
-            GateResult.PASSED: f"no regression: no rival is over {margin} worse than the first",
+            GateResult.PASSED: passed,
             GateResult.REGRESSION: "a regression: a rival is worse than the first",
             GateResult.UNDECIDED: "a regression was neither shown nor excluded",
         }[gate_result(*checked)]
