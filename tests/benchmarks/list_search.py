@@ -69,7 +69,7 @@ def unpaired(textbook):
             assert abs(mean - float(row["mean"])) < 5 * math.sqrt(variance / C_TRIALS)
     work = "list search, n = 50, m = 1001, unpaired, CPU per trial with CSV, beside C"
     detail = f"{ours * 1e6:.2f} us against {theirs * 1e6:.1f} us, over both rules"
-    return Figure(work, theirs / ours, "times faster", 25, detail=detail)
+    return Figure(work, theirs / ours, "times faster", 30, detail=detail)
 
 
 def run(trials, *settings):

@@ -14,6 +14,7 @@ from tuiexp.design.model import Design
 from tuiexp.design.strategy import strategy_of
 from tuiexp.design.writing import to_document
 from tuiexp.errors import InputError, RunError, describe_os_error
+from tuiexp.harness.isolation.heap import fix_malloc_thresholds
 from tuiexp.harness.job import UnfitPython
 from tuiexp.options import as_flag
 from tuiexp.programs.interface import Program
@@ -174,6 +175,7 @@ def _run(
     if takeover:
         pool.learn(files.record.rows())
     resume_collection()
+    fix_malloc_thresholds()  # or each task's arrays would get new pages from the kernel
     loop = RunLoop(control, program, pool, recorder, provenance, files, local=local)
     try:
         ended = loop.run(timing_lock)

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 
 from tuiexp.programs.builtin.list_search.arrays import LANES
@@ -18,11 +19,15 @@ _BYTES = ir.VectorType(ir.IntType(8), LANES)
 
 
 class _Row(types.Type):  # type: ignore[misc]
-    pass
+    def __init__(self, bits: int) -> None:
+        super().__init__(f"Row({LANES} x {bits})")
+        self.vector = ir.VectorType(ir.IntType(bits), LANES)
 
 
-register_model(_Row)(lambda manager, row: models.PrimitiveModel(manager, row, _BYTES))
-_ROW = _Row(f"Row({LANES})")
+register_model(_Row)(lambda manager, row: models.PrimitiveModel(manager, row, row.vector))
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_ROW, _MASK = _Row(8), _Row(1 if "+avx512bw" in _FEATURES else 8)
+"""AVX-512 has registers for masks. Elsewhere a mask is quick only with a byte for each lane."""
 
 
 def _operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -56,20 +61,20 @@ def store(builder: Any, rows: Any, index: Any, row: Any) -> None:
     builder.store(row, builder.gep(rows, [index]), align=1)
 
 
-@_operation(_ROW)
+@_operation(_MASK)
 def equal(builder: Any, first: Any, second: Any) -> Any:
     """A mask: all ones in the lanes that are equal."""
-    return builder.sext(builder.icmp_unsigned("==", first, second), _BYTES)
+    return builder.sext(builder.icmp_unsigned("==", first, second), _MASK.vector)
 
 
-@_operation(_ROW)
+@_operation(_MASK)
 def bit_or(builder: Any, first: Any, second: Any) -> Any:
     return builder.or_(first, second)
 
 
 @_operation(_ROW)
 def where(builder: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
-    return builder.select(builder.icmp_signed("<", mask, _BYTES(None)), chosen, otherwise)
+    return builder.select(builder.icmp_signed("<", mask, _MASK.vector(None)), chosen, otherwise)
 
 
 @_operation(types.uint64)
