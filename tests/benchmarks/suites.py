@@ -84,8 +84,9 @@ def timed(slower, run):
 
 def check(python, slower):
     """The exit status, the benchmarks that are named as slower, and the seconds."""
-    shutil.rmtree("results", ignore_errors=True)
-    ended, seconds = timed(slower, lambda: tuiexp(*CHECK, "--python", python))
+    for folder in ("../run", os.environ["XDG_CACHE_HOME"]):  # as on a fresh CI machine
+        shutil.rmtree(folder, ignore_errors=True)
+    ended, seconds = timed(slower, lambda: tuiexp(*CHECK, "--python", python, "-o", "../run"))
     rows = re.findall(r"^ *test_run\[(\d+)-(\w+)\].* slower$", ended.stdout, re.MULTILINE)
     return ended.returncode, [(kind, int(size)) for size, kind in rows], seconds
 
@@ -127,9 +128,9 @@ def asv_slower(python, before, after):
 
 
 def pair_figures(tool, runs, slower_in):
-    """`runs` are pairs of the benchmark that was slowed down, if any, and the run's results."""
+    """`runs` are pairs of the benchmark that was slowed down, if any, and what the run gave."""
     pairs = [(a, b) for a, b in itertools.permutations(runs, 2) if not a[0]]
-    found = [(slower, slower_in(before, after)) for (_, before), (slower, after) in pairs]
+    found = [(slower, slower_in(before[0], after[0])) for (_, before), (slower, after) in pairs]
     same = [bool(named) for slower, named in found if not slower]
     caught = [slower in named for slower, named in found if slower]
     yield Figure(f"{tool} fails unchanged code", sum(same), f"of {len(same)} pairs")
@@ -141,24 +142,37 @@ def over_margin(statistic):
     return lambda a, b: [case for case in a if b[case][statistic] > 1.05 * a[case][statistic]]
 
 
+def check_figures(checks):
+    """`checks` are pairs of the benchmark that was slowed down, if any, and the check's result."""
+    same = [status for case, (status, *_) in checks if not case]
+    slower = [(status, case in named, len(named)) for case, (status, named, _) in checks if case]
+    unit, undecided = f"of {RUNS}", f"{same.count(3)} undecided, {same.count(1)} false regressions"
+    failed = RUNS - same.count(0)
+    yield Figure("the check fails unchanged code", failed, unit, None, 0.05 * RUNS, undecided)
+    named = sum(status == 1 and found for status, found, _ in slower)
+    statuses, others = [one[0] for one in slower], sum(count - found for _, found, count in slower)
+    missed = f"{statuses.count(3)} undecided, {statuses.count(0)} passed, {others} others named"
+    yield Figure("it names the slower benchmark", named, unit, 0.95 * RUNS, None, missed)
+
+
 def measure():
     python = python_with("suite-tools", "pytest-benchmark", "asv")
     make_project()
-    slowed = [CASES[7 * run % len(CASES)] for run in range(RUNS)]
-    same = [check(python, None) for _ in slowed]
-    slower = [check(python, case) for case in slowed]
-    unit, passed = f"of {RUNS}", sum(status == 0 for status, *_ in same)
-    named = sum(one[0] == 1 and case in one[1] for case, one in zip(slowed, slower, strict=True))
-    yield Figure("the check fails unchanged code", RUNS - passed, unit, None, 0.05 * RUNS)
-    yield Figure("it names the slower benchmark", named, unit, 0.95 * RUNS)
-    cases = [None] * max(RUNS // 4, 2) + slowed[: max(RUNS // 4, 1)]
-    runs = [pytest_benchmark(python, case) for case in cases]
-    ours = statistics.mean(seconds for *_, seconds in same + slower)
-    theirs = 2 * statistics.mean(seconds for _, seconds in runs)
-    detail = f"{ours:.1f} s against {theirs:.1f} s"
-    yield Figure("its time, beside pytest-benchmark's", ours / theirs, "times", None, 0.5, detail)
-    results = [(case, found) for case, (found, _) in zip(cases, runs, strict=True)]
+    checks, of_pytest, of_asv = [], [], []
+    for run in range(RUNS):  # in turn, so that the tools meet the same machine
+        for case in (None, CASES[7 * run % len(CASES)]):
+            checks.append((case, check(python, case)))
+            if run % 2 == 0:
+                of_pytest.append((case, pytest_benchmark(python, case)))
+                of_asv.append((case, asv(python, case)))
+    yield from check_figures(checks)
+    ours, theirs = ([one[-1] for _, one in runs] for runs in (checks, of_pytest))
+    own, both = statistics.mean(ours), 2 * statistics.mean(theirs)
+    detail = f"{own:.1f} s, from {min(ours):.1f} to {max(ours):.1f} s, against {both:.1f} s"
+    yield Figure("its time, beside pytest-benchmark's", own / both, "times", None, 0.5, detail)
     for statistic in ("mean", "min"):
-        yield from pair_figures(f"pytest-benchmark's {statistic}", results, over_margin(statistic))
-    results = [(case, asv(python, case)[0]) for case in cases]
-    yield from pair_figures("asv", results, lambda a, b: asv_slower(python, a, b))
+        yield from pair_figures(
+            f"pytest-benchmark's {statistic}", of_pytest, over_margin(statistic)
+        )
+    yield Figure("asv on both revisions", 2 * statistics.mean(one[-1] for _, one in of_asv), "s")
+    yield from pair_figures("asv", of_asv, lambda a, b: asv_slower(python, a, b))
