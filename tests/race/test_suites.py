@@ -313,6 +313,35 @@ def test_a_new_benchmark_does_not_hide_the_others_in_its_file(head, seconds, sta
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("case", "status", "told"),
+    [
+        ("pytest.param(0, id=__file__)", 1, "test_parse[benchmarks/test_shop.py] is"),
+        ("shop.VERSION", 3, "names the cases of 'test_parse[2]' otherwise"),
+    ],
+)
+def test_a_case_whose_name_differs_by_revision_is_not_taken_for_new(case, status, told):
+    mark = f"import pytest\n@pytest.mark.parametrize('case', [{case}])\n"
+    suite = SUITE.replace("def test_parse(benchmark", f"{mark}def test_parse(benchmark, case")
+    commit(
+        "fast", {"shop.py": f"{SHOP.format(0.002)}VERSION = 1", "benchmarks/test_shop.py": suite}
+    )
+    commit("slow", {"shop.py": f"{SHOP.format(0.03)}VERSION = 2"})
+    found, said = check()
+    assert (found, told in said) == (status, True), said
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("first", "status"), [(FIRST, 3), ({"shop.py": FIRST["shop.py"]}, 0)])
+def test_only_a_new_suite_passes_if_the_baseline_can_run_none_of_it(first, status):
+    commit("fast", first)
+    fixture = "import pytest, shop\n@pytest.fixture(autouse=True)\ndef reset(): shop.reset()"
+    slow = f"{SHOP.format(0.03)}reset = int"
+    commit("slow", {**FIRST, "shop.py": slow, "benchmarks/conftest.py": fixture})
+    assert check()[0] == status
+
+
+@pytest.mark.slow
 def test_a_helper_that_does_less_work_does_not_hide_slower_code():
     suite = "from tests.helpers import work\ndef test_work(benchmark): benchmark(work)"
     helper = "import shop\ndef work(): [shop.parse() for _ in range({})]"

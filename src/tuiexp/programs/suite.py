@@ -41,7 +41,7 @@ class SuiteProgram(Program):
     help = "An existing pytest-benchmark or asv suite."
     indicators = (WALL_TIME, CPU_TIME, PEAK_MEMORY, MAX_RSS, *COUNTERS, *CALL_TIMES, LOOPS)
     reads_clock = True
-    is_copy = False
+    copy = ""
     newer_paths: Sequence[str] = ()
     """As in `SuiteSource`. Those who make a revision's copy set both."""
 
@@ -89,7 +89,7 @@ class SuiteProgram(Program):
             BENCHMARK_FACTOR,
             PATTERN.get(design) or "",
             function_outputs(design, as_written=True),
-            self.is_copy,
+            self.copy,
             self.newer_paths,
         )
 

@@ -36,7 +36,10 @@ def listed_design(checked: CheckedDesign) -> Design:
         remedy = f"The suite has {listed(found.every, _MOST_NAMED)}."
         raise input_error(PATTERN.path, f"no benchmark matches '{pattern}'", remedy)
     if not names:
-        remedy = "Name tests that take the fixture 'benchmark', or asv's time_ functions."
+        remedy = (
+            "Name tests that take the fixture 'benchmark', or asv's time_ functions. If pytest "
+            "doesn't collect a file by itself, as with bench_*.py, name that file."
+        )
         raise input_error(BENCHMARKS, "no benchmark was found", remedy)
     if strategy_of(design).revision_use == "search" and len(names) > 1:
         if pattern not in names:

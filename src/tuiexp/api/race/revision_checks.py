@@ -1,11 +1,15 @@
 """What a regression check of git revisions needs for its status, beyond the trials' values."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from tuiexp.analysis.race_result import race_result
 from tuiexp.api.race.options import Race
 from tuiexp.comparison.gate import GateResult
+from tuiexp.design.keys.suite import PATTERN
+from tuiexp.design.revisions.git import GitError, git
+from tuiexp.design.status import FAILED, STATUS_WORDS
 from tuiexp.harness.job import UNUSABLE
 from tuiexp.options import option
 from tuiexp.store.failures import read_failures
@@ -48,7 +52,29 @@ def revision_doubt(run: Run, result: GateResult) -> str:
             return (
                 f"{revisions[0].title} can't be built or loaded, so nothing was compared with it."
             )
+        if _compares_none_of_an_old_suite(run):
+            return (
+                f"{revisions[0].title} has a suite, but can't run any benchmark of the newest "
+                "one, so nothing was compared with it."
+            )
     return _conflict(run, result)
+
+
+def _compares_none_of_an_old_suite(run: Run) -> bool:
+    """One fixture that needs the newest code would otherwise make every benchmark a new one."""
+    design = run.design
+    if not design.program.benchmarks or PATTERN.get(design) or not _baseline_always_fails(run):
+        return False
+    with suppress(GitError):
+        commit = design.program.revisions[0].commit
+        return bool(git(design.directory, "ls-tree", commit, "--", *design.program.benchmarks))
+    return True
+
+
+def _baseline_always_fails(run: Run) -> bool:
+    baseline = run.design.program.revisions[0].name
+    failed = {one.point for one in read_failures(run) if one.status == STATUS_WORDS[FAILED]}
+    return all(at in failed for at, point in enumerate(run.points) if point[0] == baseline)
 
 
 def revision_notes(run: Run, *, checked: bool) -> Iterator[str]:
@@ -80,9 +106,7 @@ def _conflict(run: Run, result: GateResult) -> str:
     second = Run(path) if is_run(path := run.path / SECOND_RUN) else None
     if not second or second.state().status != "finished":
         return f"{changed}. {advice}" if result == GateResult.PASSED else ""
-    baseline = run.design.program.revisions[0].name
-    failed = {one.point for one in read_failures(second)}
-    if all(at in failed for at, point in enumerate(second.points) if point[0] == baseline):
+    if _baseline_always_fails(second):
         return ""  # the baseline can't run the newest version
     other = race_result(second, gate=True).gate
     if other in (result, None) or (result, other) == (GateResult.REGRESSION, GateResult.UNDECIDED):

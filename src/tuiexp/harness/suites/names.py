@@ -29,6 +29,12 @@ def full_name(short: str, names: Sequence[str]) -> str | None:
     return short if short in found else found[0] if len(found) == 1 else None
 
 
+def other_cases(short: str, names: Sequence[str]) -> list[str]:
+    """The names of the same function as this one, with any parameters."""
+    bare = _split(short)[0]
+    return [name for name in names if bare in _endings(_split(name)[0])]
+
+
 def selected(pattern: str, names: Sequence[str]) -> list[str]:
     """The names that hold the pattern, or else those that satisfy it as an expression.
 

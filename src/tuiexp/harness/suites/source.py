@@ -9,7 +9,7 @@ import os
 import random
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -28,7 +28,7 @@ from tuiexp.harness.session import Session
 from tuiexp.harness.status import OK
 from tuiexp.harness.suites.benchmark import Benchmark, BenchmarkSession, Skipped, Suite
 from tuiexp.harness.suites.disturbance import DisturbanceWatch
-from tuiexp.harness.suites.names import full_name, selected, short_names
+from tuiexp.harness.suites.names import full_name, other_cases, selected, short_names
 from tuiexp.harness.suites.partial_import import import_partially
 from tuiexp.harness.tracebacks import describe_exception
 
@@ -57,8 +57,8 @@ class SuiteSource(Source):
     factor: str
     pattern: str
     outputs: Outputs
-    is_copy: bool = False
-    """Whether the project's files are a revision's copy, which nobody edits."""
+    copy: str = ""
+    """If the project's files are a revision's copy, which nobody edits: the folder of that."""
     newer_paths: Sequence[str] = ()
     """The files and folders that the copy was given from a newer revision."""
 
@@ -79,7 +79,7 @@ class SuiteSource(Source):
                 from tuiexp.harness.suites.pytest_suite import run_pytest
         except ImportError as error:
             raise UnfitPython(f"pytest can't be imported: {error}") from None
-        if not self.is_copy:  # the cache of bytecode misses an edit made within the same second
+        if not self.copy:  # the cache of bytecode misses an edit made within the same second
             sys.dont_write_bytecode = True
         skipped: list[str] = []
         if self.newer_paths:
@@ -105,6 +105,9 @@ class SuiteSession(Session):
     def __init__(self, job: Job, source: SuiteSource, suite: Suite, skipped: list[str]) -> None:
         """`skipped` holds the errors that its files were imported in spite of."""
         self._job, self._source, self._suite, self._skipped = job, source, suite, skipped
+        folder = source.copy and f"{source.copy}/"
+        self._names = {name.replace(folder, ""): name for name in suite.names}
+        """The suite's own name of each benchmark. In a parameter, a path differs by revision."""
         self._kept: dict[str, tuple[int, Channel]] = {}
         """For each benchmark that is set up, its process and the channel to that."""
         self._failed: dict[str, str] = {}
@@ -126,10 +129,11 @@ class SuiteSession(Session):
 
     def _listing(self) -> Listing:
         suite = self._suite
-        short = short_names([*suite.names, *suite.left_out])
+        short = short_names([*self._names, *suite.left_out])
         chosen, left_out = [], {}
         for name in selected(self._source.pattern, list(short)):
-            ended = suite.left_out.get(name) or _in_fork(partial(suite.run, name, lambda _: None))
+            set_up = partial(suite.run, self._names.get(name, name), lambda _: None)
+            ended = suite.left_out.get(name) or _in_fork(set_up)
             if name in suite.left_out or isinstance(ended, Skipped):
                 left_out[short[name]] = str(ended)
             else:
@@ -138,7 +142,7 @@ class SuiteSession(Session):
 
     def _run_trial(self, name: str, batch: Batch) -> str:
         """Gives why the trial could not be run, or nothing."""
-        if name not in self._kept and (error := self._set_up(name, check=not batch.trial[0])):
+        if name not in self._kept and (error := self._set_up(name, batch)):
             return self._failed.setdefault(name, error)
         channel = self._kept[name][1]
         try:
@@ -154,12 +158,23 @@ class SuiteSession(Session):
             return self._run_trial(name, batch)
         return ""
 
-    def _set_up(self, short: str, *, check: bool) -> str:
-        suite = self._suite
-        if not (name := full_name(short, suite.names)):
-            if suite.errors:  # it may not be new, so a check must not pass without it
-                return "\n".join([f"{UNUSABLE} can't load all of the suite", *suite.errors])
-            return f"the suite has no single benchmark '{short}'"
+    def _why_missing(self, short: str, wanted: Iterable[str]) -> str:
+        """A check passes without a benchmark only if that is new, and not if it is unusable."""
+        if errors := self._suite.errors:
+            return "\n".join([f"{UNUSABLE} can't load all of the suite", *errors])
+        cases = selected(self._source.pattern, other_cases(short, list(self._names)))
+        if cases and not any(full_name(one, cases) for one in wanted):
+            return (
+                f"{UNUSABLE} names the cases of '{short}' otherwise, as in '{cases[0]}'. Give the "
+                "parameters names that are the same in every revision."
+            )
+        return f"the suite has no single benchmark '{short}'"
+
+    def _set_up(self, short: str, batch: Batch) -> str:
+        suite, check = self._suite, not batch.trial[0]
+        if not (name := self._names.get(full_name(short, list(self._names)) or "")):
+            wanted = (str(point[self._source.factor]) for point in batch.points)
+            return self._why_missing(short, wanted)
         if check and name not in self._checked and (error := _in_fork(partial(suite.check, name))):
             return str(error)
         self._checked.add(name)

@@ -120,9 +120,8 @@ class Builds:
         except InputError as problem:
             raise UnusableRevision(f"{_NEW}: {problem}") from None
         if isinstance(program, SuiteProgram):
-            program.is_copy = True
+            program.copy = str(folder := self.checkouts[commit].folder)
             if commit != self._newest:
-                folder = self.checkouts[commit].folder
                 program.newer_paths = [str(folder / name) for name in self.recipe.benchmark]
         if not program.records_defaults:
             return design, program
@@ -183,7 +182,8 @@ class Builds:
     def _export(self, commit: str, checkout: Checkout, fingerprint: str) -> None:
         recipe, root, folder = self.recipe, self.recipe.root, checkout.folder
         if commit == WORKING_TREE:
-            export.copy_files(root, (root / name for name in recipe.newest.working), folder)
+            # In git's order, since some file systems list a folder in the order of creation.
+            export.copy_files(root, (root / name for name in sorted(recipe.newest.working)), folder)
             if recipe.fingerprint(commit, folder) != fingerprint:
                 raise RunError("the working tree changed while it was being copied. Try again.")
         else:
