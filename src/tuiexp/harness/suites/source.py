@@ -6,7 +6,6 @@ stays inside it, so that no benchmark sees another's fixtures. Trials are forked
 
 import gc
 import os
-import random
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
@@ -14,23 +13,21 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tuiexp.harness.batch import DONE, Batch, Outcome
 from tuiexp.harness.channel import Channel, channel_pair
 from tuiexp.harness.isolation.choice import isolated
-from tuiexp.harness.isolation.fork import run_in_fork
 from tuiexp.harness.job import UNUSABLE, Job, Source, UnfitPython
-from tuiexp.harness.libraries import after_import
 from tuiexp.harness.processes import Died
 from tuiexp.harness.results import Outputs
 from tuiexp.harness.session import Session
 from tuiexp.harness.status import OK
+from tuiexp.harness.suites.attempts import attempt, attempt_in_fork, seed_generators
 from tuiexp.harness.suites.benchmark import Benchmark, BenchmarkSession, Skipped, Suite
 from tuiexp.harness.suites.disturbance import DisturbanceWatch
 from tuiexp.harness.suites.names import full_name, other_cases, selected, short_names
 from tuiexp.harness.suites.partial_import import import_partially
-from tuiexp.harness.tracebacks import describe_exception
 
 LISTING = "listing"
 """The kind of the fact that holds a `Listing`. A trial that names no benchmark reports it."""
@@ -85,7 +82,7 @@ class SuiteSource(Source):
         if self.newer_paths:
             import_partially(self.newer_paths, skipped)
         sys.path.append(os.getcwd())
-        _seed()
+        seed_generators()
         # By its name, the runner knows that no file in this folder is an input.
         with TemporaryDirectory(prefix="tuiexp-scratch-", ignore_cleanup_errors=True) as scratch:
             os.environ["TMPDIR"] = tempfile.tempdir = scratch
@@ -133,7 +130,7 @@ class SuiteSession(Session):
         chosen, left_out = [], {}
         for name in selected(self._source.pattern, list(short)):
             set_up = partial(suite.run, self._names.get(name, name), lambda _: None)
-            ended = suite.left_out.get(name) or _in_fork(set_up)
+            ended = suite.left_out.get(name) or attempt_in_fork(set_up)
             if name in suite.left_out or isinstance(ended, Skipped):
                 left_out[short[name]] = str(ended)
             else:
@@ -175,7 +172,11 @@ class SuiteSession(Session):
         if not (name := self._names.get(full_name(short, list(self._names)) or "")):
             wanted = (str(point[self._source.factor]) for point in batch.points)
             return self._why_missing(short, wanted)
-        if check and name not in self._checked and (error := _in_fork(partial(suite.check, name))):
+        if (
+            check
+            and name not in self._checked
+            and (error := attempt_in_fork(partial(suite.check, name)))
+        ):
             return str(error)
         self._checked.add(name)
         if self._kept and (len(self._kept) >= _MOST_KEPT or _free_memory_share() < _RESERVE):
@@ -184,7 +185,7 @@ class SuiteSession(Session):
         if not (pid := os.fork()):
             try:
                 ours.close()
-                if error := _attempt(partial(suite.run, name, partial(self._serve, theirs))):
+                if error := attempt(partial(suite.run, name, partial(self._serve, theirs))):
                     theirs.send(str(error))
             finally:
                 os._exit(0)
@@ -222,29 +223,6 @@ class SuiteSession(Session):
             status = os.waitpid(pid, 0)[1]
         channel.close()
         return Died(os.waitstatus_to_exitcode(status), b"")
-
-
-def _attempt(work: Callable[[], None]) -> Skipped | str:
-    """What kept the work from its end, if anything."""
-    try:
-        _seed()
-        work()
-    except Skipped as skipped:
-        return skipped
-    except BaseException as error:  # pytest's failures are no ordinary exceptions
-        return describe_exception(error)
-    return ""
-
-
-def _in_fork(work: Callable[[], None]) -> Any:
-    ended = run_in_fork(lambda _: _attempt(work), None, None)
-    return ended.message("the benchmark's process") if isinstance(ended, Died) else ended
-
-
-def _seed() -> None:
-    """Every process, and so every revision, must make the same data."""
-    random.seed(0)
-    after_import("numpy.random", lambda: sys.modules["numpy.random"].seed(0))
 
 
 def _free_memory_share() -> float:
