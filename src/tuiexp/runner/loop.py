@@ -44,7 +44,7 @@ class RunLoop:
         local: bool,
     ) -> None:
         self._control, self._pool, self._recorder = control, pool, recorder
-        self._provenance, self._files, self._recorded = provenance, files, 0
+        self._provenance, self._files = provenance, files
         self._design = design = control.run.design
         self._schedule = Schedule(design, recorder.completed)
         self._schedule.start_stage(recorder.policy.start)
@@ -216,9 +216,9 @@ class RunLoop:
         self._recorder.abort_if_all_failed()
 
     def _record_files(self) -> None:
-        news = self._pool.dependencies[self._recorded :]
+        news = self._pool.dependencies[:]
         self._files.add(news)
-        self._recorded += len(news)
+        del self._pool.dependencies[: len(news)]
 
     @property
     def _has_time(self) -> bool:

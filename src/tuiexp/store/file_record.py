@@ -7,7 +7,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, cast, get_args
@@ -32,6 +32,7 @@ Kind = Literal[
 ON_DISK: tuple[Kind, ...] = ("contents", "status", "listing", "modules")
 """The kinds whose fingerprint is the state of the path itself."""
 _CHECKOUT_FILE = re.compile(r".*/revisions/[0-9a-f]{16}\.\d+/([^/]+)/(?:files/)?(.*)", re.DOTALL)
+_MANY_POINTS = 1000
 _HEADER = ("path", "kind", "fingerprint", "certain", "points")
 _RANGES = re.compile(r"all|(\d{1,7}(\.\.\d{1,7})?( |$))*")
 
@@ -55,6 +56,9 @@ class FileRecord:
 
     def __init__(self, dependencies: Iterable[Dependency] = ()) -> None:
         self._entries: dict[tuple[str, Kind], Dependency] = {}
+        self._of_point: dict[int, list[tuple[str, Kind]]] = {}
+        self._of_many: dict[tuple[str, Kind], None] = {}
+        """Between them, these two list every entry."""
         self.outputs: set[str] = set()
         """The names of the files that the trials write."""
         for dependency in dependencies:
@@ -67,6 +71,12 @@ class FileRecord:
     def get(self, name: str, kind: Kind = "contents") -> Dependency | None:
         return self._entries.get((name, kind))
 
+    def of_points(self, points: Collection[int]) -> list[Dependency]:
+        """The inputs of any of these points, found without looking at those of the others."""
+        own = (key for point in sorted(points) for key in self._of_point.get(point, ()))
+        found, bits = map(self._entries.get, self._of_many | dict.fromkeys(own)), point_bits(points)
+        return [one for one in found if one and one.points & bits]
+
     def add(self, new: Dependency) -> bool:
         """Take in a dependency. False if it says nothing new.
 
@@ -77,9 +87,16 @@ class FileRecord:
             self.outputs.add(new.name)
             cancelled = [self._entries.pop((new.name, kind), None) for kind in ON_DISK]
             return any(cancelled) or not known
-        if old := self.get(new.name, new.kind):
+        key, old = (new.name, new.kind), self.get(new.name, new.kind)
+        added = new.points & ~old.points if old else new.points
+        if old:
             new = replace(new, points=old.points | new.points, certain=old.certain or new.certain)
-        self._entries[new.name, new.kind] = new
+        if new.points == ALL_POINTS or new.points.bit_count() > _MANY_POINTS:
+            self._of_many[key] = None
+        else:
+            for point in points_in(added):
+                self._of_point.setdefault(point, []).append(key)
+        self._entries[key] = new
         return new != old
 
     def rows(self) -> list[Dependency]:
@@ -114,7 +131,16 @@ def append_file_record(folder: Path, dependencies: Iterable[Dependency]) -> None
 
 def points_in(bits: int) -> Iterator[int]:
     """The points that a dependency lists. It must not be one of all points."""
-    return (found.start() for found in re.finditer("1", f"{bits:b}"[::-1]))
+    return (point for span in _spans(bits) for point in range(*span))
+
+
+def _spans(bits: int) -> Iterator[tuple[int, int]]:
+    """The start and end of each run of ones."""
+    low = max((bits & -bits).bit_length() - 1, 0)
+    digits, end = f"{bits >> low:b}"[::-1] + "0", 0
+    while (start := digits.find("1", end)) >= 0:
+        end = digits.find("0", start)
+        yield low + start, low + end
 
 
 def point_bits(points: Iterable[int]) -> int:
@@ -137,7 +163,7 @@ def _ranges(points: int) -> str:
     """The points as points.csv numbers them, such as "1..4 9"."""
     if points == ALL_POINTS:
         return "all"
-    spans = (found.span() for found in re.finditer("1+", f"{points:b}"[::-1]))
+    spans = _spans(points)
     return " ".join(f"{start + 1}..{end}" if end - start > 1 else f"{end}" for start, end in spans)
 
 

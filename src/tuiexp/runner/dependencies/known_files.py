@@ -18,7 +18,8 @@ class KnownFiles:
         self.record = FileRecord()
         self.states = FileStates(directory, self.record)
         self.news: list[Dependency] = []
-        """Each addition to the record, in order. It is only appended to."""
+        """Each addition to the record, in order. A reader may remove the first ones."""
+        self.additions = 0
         self.touched: set[str] = set()
         """The paths that were opened here to fingerprint them."""
         self._stamps: dict[tuple[str, Kind], object] = {}
@@ -49,6 +50,7 @@ class KnownFiles:
     def note(self, dependency: Dependency) -> None:
         if self.record.add(dependency):
             self.news.append(dependency)
+            self.additions += 1
 
     def add_input(self, path: str, kind: Kind, points: int, *, certain: bool) -> None:
         """Record that these points use a path. A new one is fingerprinted as it is now."""
@@ -74,11 +76,13 @@ class KnownFiles:
             fingerprint = self.states.listing_fingerprint(folder, self._listed[listing.name])
             self.note(replace(listing, fingerprint=fingerprint, points=0))
 
-    def touched_since_check(self, points: int, paths: Collection[str]) -> Iterator[Dependency]:
+    def touched_since_check(
+        self, points: Collection[int], paths: Collection[str]
+    ) -> Iterator[Dependency]:
         """The dependencies of these points, and those among `paths`, that have a new stamp."""
-        names = set(map(self.states.name, paths))
-        for one in list(self.record):
-            if one.kind in ON_DISK and (one.points & points or one.name in names):
+        named = (self.get(path, kind) for path in sorted(paths) for kind in ON_DISK)
+        for one in dict.fromkeys([*self.record.of_points(points), *filter(None, named)]):
+            if one.kind in ON_DISK:
                 stamp = file_stamp(Path(self.states.path(one.name)))
                 if stamp != self._stamps.get((one.name, one.kind), ()):
                     yield one

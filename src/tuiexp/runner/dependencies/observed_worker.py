@@ -77,26 +77,21 @@ class ObservedWorker:
 
     def _trace_warm_ups(self, task: Task, stopping: Stopping) -> None:
         """Run one unrecorded trial under the tracer, for each new kind of point."""
-        traced = False
-        for point in dict.fromkeys(task.point.tolist()):
-            if self._observer.can_trace and (kind := self._kind(point)) not in self._traced_kinds:
-                # For a function, the number 0 would only ask for warm-ups, which it has none of.
-                number = 0 if self._observer.is_command else 1
-                # It is not known yet whether the call can be repeated, and it might hang.
-                once = CallPlan(findings={point: Finding(repeats="fail")})
-                warm_up = Task.of(point, number, once)
-                while warm_up and not stopping():
-                    warm_up = self._observed(warm_up, stopping, warm_up=True)[0].rest
-                self._traced_kinds.add(kind)
-                traced = True
+        kinds = {self._kind(point): point for point in reversed(task.point.tolist())}
+        new = [point for kind, point in reversed(kinds.items()) if kind not in self._traced_kinds]
+        self._traced_kinds.update(kinds)
+        # It is not known yet whether a call can be repeated, and it might hang.
+        # For a function, the number 0 would only ask for warm-ups, which it has none of.
+        warm_ups = [Task.of(p, 1, CallPlan(findings={p: Finding(repeats="fail")})) for p in new]
+        if self._observer.is_command:  # the log tells its trials apart
+            warm_ups = [Task(np.array(new, np.int32), np.zeros(len(new), np.int64))]
+        for warm_up in warm_ups:
+            while warm_up and self._observer.can_trace and not stopping():
+                warm_up = self._observed(warm_up, stopping, warm_up=True)[0].rest
         points = range(len(self._observer.points))
         # A server that `prepare` has started would end with the worker.
         may_close = not (command := self._design.program.command) or not command.prepare
-        if (
-            traced
-            and may_close
-            and all(self._kind(point) in self._traced_kinds for point in points)
-        ):
+        if new and may_close and all(self._kind(point) in self._traced_kinds for point in points):
             self._close_workers(True)
 
     def _kind(self, point: int) -> object:

@@ -78,7 +78,7 @@ class Observer:
 
     @property
     def news(self) -> list[Dependency]:
-        """All that has been learnt, in order. It is only appended to."""
+        """All that has been learnt, in order. A reader may remove the first ones."""
         return self._known.news
 
     def learn(self, earlier: Iterable[Dependency]) -> None:
@@ -156,7 +156,7 @@ class Observer:
             return False
         under_way = [other.log.read() for other in self._attempts if other.log]
         disturbed = self.side_by_side.is_disturbed(attempt, under_way, can_trace=self.can_trace)
-        news, written = len(self.news), self._traced.note_outputs(attempt)
+        additions, written = self._known.additions, self._traced.note_outputs(attempt)
         inputs = self._traced.inputs(attempt, written)
         if self.own_code and self.own_code.supply_missing(attempt):
             self.generation += 1
@@ -168,7 +168,7 @@ class Observer:
         being_written = {p for trace in under_way for uses in trace.trials for p in uses.written}
         self._note_inputs(attempt, inputs, written, being_written)
         if attempt.log:
-            self._count_traced(attempt, quiet=news == len(self.news))
+            self._count_traced(attempt, quiet=additions == self._known.additions)
         if not self._note_watched(attempt, being_written):
             return False
         self._check_unchanged(attempt, written, being_written)
@@ -277,8 +277,8 @@ class Observer:
         return bool(known.certain and in_use and not self._watched.seen_to_vary)
 
     def _check_unchanged(self, attempt: Attempt, written: set[str], pending: set[str]) -> None:
-        known, points = self._known, point_bits(attempt.points)
-        for one in known.touched_since_check(points, attempt.written | written):
+        known = self._known
+        for one in known.touched_since_check(attempt.points, attempt.written | written):
             path = known.states.path(one.name)
             if one.kind != "contents":
                 for output in pending:

@@ -100,8 +100,8 @@ class WatchedEvidence:
 
         In a long attempt, any file may be opened. Where the tracer has worked, it decides.
         """
-        points, opened = point_bits(attempt.points), self._opened(attempt)
-        for one in [one for one in self._known.record if not one.certain and one.points & points]:
+        opened = self._opened(attempt)
+        for one in [one for one in self._known.record.of_points(attempt.points) if not one.certain]:
             if one.name not in opened and self._design.program.command:
                 self._of_others.add(one.name)
             elif one.name in opened and one.name not in self._of_others and not traced:

@@ -36,7 +36,8 @@ class Pool:
         self.hosts: dict[str, object] = {}
         """On a cluster, the environment of each machine."""
         self.dependencies: list[Dependency] = []
-        """What the trials depend on. An entry is here before any result that has it."""
+        """What the trials depend on. An entry comes before any result that has it, and the reader
+        removes it."""
         self.plan: CallPlan | None = None
         """How functions are timed. It travels with each task."""
         self.listeners: list[Callable[[TaskResult], TaskResult | None]] = []
