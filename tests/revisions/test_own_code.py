@@ -230,10 +230,11 @@ def test_a_saved_check_has_the_status_of_a_check(key, status, verdict):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rival", ["bench.py:bench", "shop.py:bench"])
+@pytest.mark.parametrize("rival", ["bench.py:bench", "shop.py:bench", "python3 main.py"])
 def test_smaller_data_does_not_hide_slower_code(rival):
     bench = "def bench(): return {'steps': work(len(open('data/input.txt').read()))}\n"
     files = {"shop.py": shop(1) + bench, "bench.py": f"from shop import work\n{bench}"}
+    files["main.py"] = "import shop; print(f\"steps={shop.bench()['steps']}\")"
     commit("one", {**files, "data/input.txt": "x" * 10})
     commit("slower code, less data", {"shop.py": shop(3) + bench, "data/input.txt": "xx"})
     status, said, _ = check(rival)

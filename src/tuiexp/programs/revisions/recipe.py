@@ -34,7 +34,7 @@ from tuiexp.programs.suite import lies_among_tests, suite_files, suite_paths
 _BUILD_VARIABLES = re.compile(r"CC|CXX|FC|LD|[A-Z_]*FLAGS")
 _VARIABLE = re.compile(r"\$[{(]*(\w+)")
 _COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "gfortran", "rustc", "go", "javac")
-_SETTINGS = (".toml", ".ini", ".cfg")
+_SETTINGS = (".toml", ".ini", ".cfg", ".lock")
 _PYTHON = re.compile(r"(.*/)?python[\d.]*")
 
 
@@ -127,12 +127,11 @@ class Recipe:
     def unclassified(self) -> set[str]:
         """The files that may be either part of the benchmark or under test.
 
-        They are those that the rivals name and, for a function or a suite, its helpers and data.
+        They are those that the rivals name, and what could be their helpers and data.
         """
         said = [*self.benchmark, *filter(None, map(self.name_of, TESTED_FILES.of(self.design)))]
         names = {*filter(None, map(self.name_of, self.named))}
-        if self.design.function:
-            names.update(filter(self._may_be_input, self.newest.names))
+        names.update(filter(self._may_be_input, self.newest.names))
         folders = tuple(f"{one}/" for one in said)
         return {name for name in names.difference(said) if not name.startswith(folders)}
 
