@@ -121,6 +121,15 @@ def test_the_critical_difference_diagram_joins_rivals_that_no_test_tells_apart(a
     assert plot.y.categories[marks.y[0]] == "a" and "Friedman's test (p < 0.001)" in found.method
 
 
+def test_very_many_ranked_rivals_meet_only_the_leader_and_so_have_no_such_diagram(ask):
+    text = 'indicators = ["cost"]\nfactors = { solver = "1..101", file = "1..30" }\n'
+    text += 'outputs.compare = "solver"'
+    trials = made_up(text, lambda solver, file: np.array([solver * file + 0.0]))
+    found = ask("suite", trials, score="rank")
+    assert [row["score"] for row in found.table.rows] == list(range(1, 102))
+    assert "ranks" not in [plot.name for plot in found.plots]
+
+
 def test_the_seeds_of_a_benchmark_give_its_noise(ask):
     rng = np.random.default_rng(1)
     text = """indicators = ["cost"]

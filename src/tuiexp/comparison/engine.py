@@ -16,6 +16,8 @@ from tuiexp.comparison.standings import Standing, standings
 from tuiexp.comparison.verdicts import Verdicts
 from tuiexp.stats.sequences import watched_alpha
 
+_MOST_RANKED = 100
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -111,5 +113,6 @@ class Comparison:
         alpha = self.alpha
         if not self.estimates.fixed_size:
             alpha = watched_alpha(alpha, float(np.max(self.estimates.points.capped.count)))
-        every_pair = table.score.kind == "rank"  # for the critical-difference diagram
+        # The critical-difference diagram needs every pair.
+        every_pair = table.score.kind == "rank" and len(self.rivals.names) <= _MOST_RANKED
         return Comparison(table.estimates(), alpha, self.baseline, None, every_pair, table)

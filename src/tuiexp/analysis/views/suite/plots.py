@@ -30,7 +30,8 @@ _SQUARE = 4.0, 4.2
 
 def suite_plots(scores: SuiteScores, ranked: Mapping[str, Any]) -> tuple[Plot, ...]:
     plots = [_scores(scores, ranked)]
-    if scores.score.kind == "rank" and scores.table.is_sample and scores.ranking.may_win.any():
+    by_rank = scores.score.kind == "rank" and scores.table.is_sample
+    if by_rank and scores.ranking.may_win.any() and not scores.comparison.against_leaders:
         plots = [critical_difference_plot(scores)]
     if along := scores.selection.along(*scores.rivals.factors):
         plots.append(_each_benchmark(scores, along))
