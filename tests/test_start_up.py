@@ -43,5 +43,5 @@ usual = gc.get_threshold()
 defer_collection()
 assert gc.get_threshold() > usual
 many = [[] for _ in range(600_000)]
-assert gc.get_threshold() == usual and not gc.callbacks
+assert gc.get_threshold()[0] == usual[0] and not gc.callbacks
 """)

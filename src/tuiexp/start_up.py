@@ -7,7 +7,8 @@ from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 from types import ModuleType
 
-_USUAL_THRESHOLD = gc.get_threshold()[0]
+_LATER_THRESHOLDS = *gc.get_threshold()[:2], 100
+"""A full collection can hold a key up for 40 ms, so those come a tenth as often as by default."""
 _START_UP_OBJECTS = 500_000
 """More than loading the libraries makes."""
 
@@ -26,7 +27,7 @@ def resume_collection() -> None:
     if _on_collection in gc.callbacks:
         gc.callbacks.remove(_on_collection)
         gc.freeze()
-        gc.set_threshold(_USUAL_THRESHOLD)
+        gc.set_threshold(*_LATER_THRESHOLDS)
 
 
 def _on_collection(phase: str, _: object) -> None:
