@@ -162,6 +162,24 @@ def test_without_warm_ups_the_files_in_and_beside_the_project_are_still_seen():
     assert preview(design, first).reused == 1
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("named", ["solver", "$TOOLS/solver"])
+def test_without_warm_ups_a_program_that_a_script_runs_is_still_seen(
+    named, monkeypatch, tmp_path_factory
+):
+    solver = tmp_path_factory.mktemp("far") / "bin/solver"
+    write({solver: "#!/bin/sh\necho v=1", "solve.sh": f'#!/bin/sh\nexec {named} "$@"'})
+    for script in (solver, "solve.sh"):
+        os.chmod(script, 0o755)
+    monkeypatch.setenv("TOOLS", str(solver.parent))
+    monkeypatch.setenv("PATH", f"{solver.parent}:{os.environ['PATH']}")
+    design = study('command = "./solve.sh {n}"', timed=True, keys="warmup = 0", trials=1)
+    first = run_design(design)
+    assert preview(design, first).reused == 2
+    write({solver: "#!/bin/sh\necho v=2"})
+    assert preview(design, first).reused == 0
+
+
 def test_a_run_without_a_record_distrusts_every_newer_file():
     write({"table": "v=1"})
     first = run_design(design := study(shell("cat $(echo tab)le")))

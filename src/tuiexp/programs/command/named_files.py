@@ -114,12 +114,27 @@ def with_mentioned(paths: Iterable[Path], directory: Path) -> list[Path]:
     return found
 
 
+def programs_in_script(path: str) -> set[str]:
+    """The installed programs that a script names, which it may well run."""
+    text = os.path.expandvars(_script_text(Path(path)))
+    words = set(map(os.path.expanduser, _WORD.findall(text)))
+    return set(filter(None, (shutil.which(w) for w in words if os.path.isabs(w) or "/" not in w)))
+
+
 def _mentioned(script: Path, directory: Path) -> Iterator[Path]:
+    if script.suffix != ".py":
+        yield from paths_in(_script_text(script), directory)
+        return
     with suppress(OSError, InputError):
-        if script.suffix == ".py":
-            yield from local_imports(script, directory)
-        elif script.suffix == ".sh" or os.access(script, os.X_OK):
-            with script.open("rb") as file:
+        yield from local_imports(script, directory)
+
+
+def _script_text(path: Path) -> str:
+    """The start of a file, or nothing if it is no script."""
+    with suppress(OSError):
+        if path.suffix == ".sh" or os.access(path, os.X_OK):
+            with path.open("rb") as file:
                 text = file.read(_MOST_SCRIPT_BYTES)
-            if script.suffix == ".sh" or text.startswith(b"#!"):
-                yield from paths_in(os.fsdecode(text), directory)
+            if path.suffix == ".sh" or text.startswith(b"#!"):
+                return os.fsdecode(text).replace("\0", " ")
+    return ""

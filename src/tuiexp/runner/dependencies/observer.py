@@ -4,10 +4,12 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 from tuiexp.design.model import Design, Point
 from tuiexp.files import file_time
+from tuiexp.programs.command.named_files import programs_in_script
 from tuiexp.programs.command.set_up_products import overwritten_by_set_up
 from tuiexp.programs.interface import Program
 from tuiexp.programs.lookup import builds_of
@@ -70,6 +72,8 @@ class Observer:
         self._named: dict[int, list[str]] = {}
         self._naming: dict[str, list[int]] = {}
         """The points that name each path."""
+        self._programs_in = cache(programs_in_script)
+        """For points that are never traced, since an upgrade of one must not go unnoticed."""
         self._begun: set[int] = set()
         self._recorded: set[int] = set()
         self._traced_trials = Counter[int]()
@@ -197,6 +201,9 @@ class Observer:
                 if os.path.isfile(path) and unwritten and not known.is_output(path):
                     certain = not self._users_code or os.access(path, os.X_OK)
                     known.add_input(path, "contents", 1 << point, certain=certain)
+                    if self.is_command and (self.traces_one_point or attempt.untraceable):
+                        for program in self._programs_in(path):
+                            known.add_input(program, "contents", 1 << point, certain=False)
         for path in filter(known.get, self._naming.keys() & read):
             known.add_input(path, "contents", 0, certain=True)
         for path in attempt.imported if attempt.untraceable else ():
