@@ -8,10 +8,9 @@ from support import TUIEXP
 
 from tuiexp.analysis.views import VIEWS
 
-GENERAL_VIEWS = [
-    view for view in VIEWS if view not in ("anytime", "revisions", "tradeoff", "tuning")
-]
-"""The others need traces, git revisions or a search."""
+SPECIAL_VIEWS = ("anytime", "revisions", "tradeoff", "tuning", "hypotheses")
+"""These need traces, git revisions, two aims, a search or a claim."""
+GENERAL_VIEWS = [view for view in VIEWS if view not in SPECIAL_VIEWS]
 DESIGN = """program = "list-search"
 indicators = ["list_cost", "request_cost"]
 trials = {trials}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tuiexp.comparison.rows import Rows, joined
 from tuiexp.harness.call_plan import CallPlan
 
-MAX_ROWS = 1 << 17
+MAX_ROWS = 1 << 18
 SLICE = 0.2
 """Seconds after which a worker hands back what it has, so that results stream."""
 REPLACED = "replaced"
