@@ -245,6 +245,19 @@ def test_a_check_of_a_large_suite_gets_more_time(given, seconds):
 
 
 @pytest.mark.slow
+def test_a_long_run_has_several_workers():
+    suite = """
+import os, time
+open("../workers", "a").write(f"{os.getpid()}\\n")
+def time_sleep(): time.sleep(0.04)
+"""
+    write({"benchmarks/cases.py": suite})
+    command("race", "--benchmarks", "benchmarks", "--runs", "60")
+    assert [row["status"] for row in csv_rows("../run/trials.csv")] == ["ok"] * 60
+    assert len(set(Path("../workers").read_text().split())) > 3  # to list, to trace and to time
+
+
+@pytest.mark.slow
 def test_an_asv_suite_runs_unchanged():
     write({"asv.conf.json": '{\n// "benchmark_dir": "other",\n"benchmark_dir": "speed"}'})
     for name, text in {"__init__": "", "data": "ITEMS = [1]", "cases": ASV}.items():

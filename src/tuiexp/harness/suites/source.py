@@ -8,6 +8,7 @@ import gc
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -33,6 +34,10 @@ LISTING = "listing"
 """The kind of the fact that holds a `Listing`. A trial that names no benchmark reports it."""
 _MOST_KEPT, _RESERVE = 400, 0.25
 """Benchmarks stay set up unless there are this many, or under this share of the memory is free."""
+_ROUNDS_IN_A_WORKER = 25
+"""Forks share their worker's addresses, and an unlucky layout can cost a benchmark over 5%. Only
+new workers average that out. One is kept longer if it would otherwise spend most time starting.
+"""
 
 
 class Listing(NamedTuple):
@@ -110,15 +115,28 @@ class SuiteSession(Session):
         self._failed: dict[str, str] = {}
         self._checked: set[str] = set()
         self._watch = DisturbanceWatch()
+        self._first_round = 0
+        self._starting_seconds, self._all_seconds = time.process_time(), time.process_time()
 
     def run(self, batch: Batch, outcome: Outcome) -> None:
         """Run only the first trial. Every process has inherited the memory for that row."""
-        self._outcome = outcome.first(1)
+        self._outcome, start, kept = outcome.first(1), time.monotonic(), len(self._kept)
         if (name := batch.settings(0).get(self._source.factor)) is None:
             outcome.report(LISTING, self._listing())
         elif error := self._failed.get(name) or self._run_trial(name, batch[:1]):
             outcome.fail(0, "\n".join([error, *self._skipped]))
         outcome.progress[DONE] = 1
+        seconds = time.monotonic() - start
+        self._all_seconds += seconds
+        if len(self._kept) > kept or not batch.trial[0]:
+            self._starting_seconds += seconds
+        self._first_round = self._first_round or batch.trial[0]
+        self.needs_new_worker = (
+            self._job.timed
+            and not self._job.keep_state
+            and batch.trial[0] >= self._first_round + _ROUNDS_IN_A_WORKER
+            and self._all_seconds >= 2 * self._starting_seconds
+        )
 
     def close(self) -> None:
         while self._kept:
