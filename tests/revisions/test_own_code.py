@@ -230,16 +230,25 @@ def test_a_saved_check_has_the_status_of_a_check(key, status, verdict):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rival", ["bench.py:bench", "shop.py:bench", "python3 main.py"])
-def test_smaller_data_does_not_hide_slower_code(rival):
-    bench = "def bench(): return {'steps': work(len(open('data/input.txt').read()))}\n"
+@pytest.mark.parametrize(
+    ("rival", "data"),
+    [
+        *(
+            (one, "data/input.txt")
+            for one in ("bench.py:bench", "shop.py:bench", "python3 main.py")
+        ),
+        *(("bench.py:bench", one) for one in ("params.cfg", ".bench/size")),
+    ],
+)
+def test_smaller_data_does_not_hide_slower_code(rival, data):
+    bench = f"def bench(): return {{'steps': work(len(open('{data}').read()))}}\n"
     files = {"shop.py": shop(1) + bench, "bench.py": f"from shop import work\n{bench}"}
     files["main.py"] = "import shop; print(f\"steps={shop.bench()['steps']}\")"
-    commit("one", {**files, "data/input.txt": "x" * 10})
-    commit("slower code, less data", {"shop.py": shop(3) + bench, "data/input.txt": "xx"})
+    commit("one", {**files, data: "x" * 10})
+    commit("slower code, less data", {"shop.py": shop(3) + bench, data: "xx"})
     status, said, _ = check(rival)
-    assert status == 3 and "--benchmark-file data/input.txt" in said
-    assert check(rival, "--benchmark-file", "data")[::2] == (1, ["2", "6"])
+    assert status == 3 and f"--benchmark-file {data}" in said
+    assert check(rival, "--benchmark-file", data.partition("/")[0])[::2] == (1, ["2", "6"])
 
 
 @pytest.mark.slow

@@ -178,6 +178,8 @@ def test_without_warm_ups_a_program_that_a_script_runs_is_still_seen(
     assert preview(design, first).reused == 2
     write({solver: "#!/bin/sh\necho v=2"})
     assert preview(design, first).reused == 0
+    with pytest.raises(InputError, match="solver"):
+        resumed(first, 3)
 
 
 def test_a_run_without_a_record_distrusts_every_newer_file():

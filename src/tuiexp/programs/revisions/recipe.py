@@ -34,7 +34,11 @@ from tuiexp.programs.suite import lies_among_tests, suite_files, suite_paths
 _BUILD_VARIABLES = re.compile(r"CC|CXX|FC|LD|[A-Z_]*FLAGS")
 _VARIABLE = re.compile(r"\$[{(]*(\w+)")
 _COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "gfortran", "rustc", "go", "javac")
-_SETTINGS = (".toml", ".ini", ".cfg", ".lock")
+_TOOL_SETTINGS = re.compile(
+    r"pyproject\.toml|setup\.cfg|tox\.ini|\.?pytest\.(ini|toml)|Cargo\.toml|uv\.toml|[^/]*\.lock"
+    r"|\.git[^/]*|\.coveragerc|\.python-version"
+)
+"""Files at the top of a project that its tools open, and that say nothing about a benchmark."""
 _PYTHON = re.compile(r"(.*/)?python[\d.]*")
 
 
@@ -139,8 +143,7 @@ class Recipe:
         """Whether it lies among tests, or is data. A package's own data is under test."""
         if lies_among_tests(name, self.packages):
             return True
-        top, _, below = name.partition("/")
-        if is_source(name) or top.startswith(".") or (not below and name.endswith(_SETTINGS)):
+        if is_source(name) or _TOOL_SETTINGS.fullmatch(name):
             return False
         return not any(f"{one}/__init__.py" in self.newest.names for one in Path(name).parents)
 

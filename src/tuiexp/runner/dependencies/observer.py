@@ -203,7 +203,7 @@ class Observer:
                     known.add_input(path, "contents", 1 << point, certain=certain)
                     if self.is_command and (self.traces_one_point or attempt.untraceable):
                         for program in self._programs_in(path):
-                            known.add_input(program, "contents", 1 << point, certain=False)
+                            known.add_input(program, "contents", 1 << point, certain=True)
         for path in filter(known.get, self._naming.keys() & read):
             known.add_input(path, "contents", 0, certain=True)
         for path in attempt.imported if attempt.untraceable else ():
