@@ -36,14 +36,14 @@ def row_generators(keys: "array[int]") -> Callable[[int], np.random.Generator]:
     # The states are bytes because slicing an array would be a large part of a trivial trial's cost.
     states = _seeded_states(np.asarray(keys, np.uint64)).view("V40").ravel().tolist()
     reused = _reusable()
-    state, own_references = reused.state, reused.own_references
+    state, own_references, whole = reused.state, reused.own_references, slice(None)
 
     def reseeded(row: int) -> np.random.Generator:
         references = getrefcount(reused.rng) + getrefcount(reused.bits) + getrefcount(reused.seed)
         if references != own_references:  # an earlier trial has kept it, or a part of it
             return new_generator(keys[row])
         reused.seed.key, reused.seed.parent = keys[row], None
-        state[:] = states[row]
+        state[whole] = states[row]
         return reused.rng
 
     return reseeded
