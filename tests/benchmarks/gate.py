@@ -15,7 +15,8 @@ GATE = "race", "./bench", "--revisions", "main,.", "--setup", "make", "--fail-on
 
 
 def statuses(steps):
-    Path("bench.c").write_text(SPIN % steps)
+    # Without any edit, the check would be refused as one of a commit against itself.
+    Path("bench.c").write_text(f"/* edited */{SPIN % steps}")
     start, found = time.monotonic(), []
     for _ in range(RUNS):
         shutil.rmtree("results", ignore_errors=True)
