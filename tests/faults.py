@@ -53,7 +53,9 @@ def interrupt(arguments, victim, number, chance):
     run = Run(Path("struck"))
     before = run.state()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    runner = subprocess.Popen([*TUIEXP, *arguments, "--jobs", "2"], **quiet)
+    # Under nohup, or in a script's background, the runner would inherit ignoring them.
+    heeding = "env", "--default-signal=HUP,INT"
+    runner = subprocess.Popen([*heeding, *TUIEXP, *arguments, "--jobs", "2"], **quiet)
     wait_for(lambda: (now := run.state()).pid == runner.pid and now.done > before.done + 20)
     time.sleep(chance.random() * 0.3)
     workers = psutil.Process(runner.pid).children(recursive=True)
