@@ -1,6 +1,7 @@
 """Deciding what to reuse of a study of 10,000 instances and 10 rivals, after one rival is fixed."""
 
 import time
+from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
@@ -10,10 +11,12 @@ from support import inspected
 
 from tuiexp.comparison.rows import Rows
 from tuiexp.files import file_hash
+from tuiexp.runner.dependencies.record_writer import RecordWriter
 from tuiexp.runner.fingerprints import point_records
 from tuiexp.runner.launch import queue_new_run
-from tuiexp.runner.provenance import Provenance, program_files
+from tuiexp.runner.provenance import Provenance
 from tuiexp.runner.reuse import preview_reuse
+from tuiexp.store.file_record import Dependency, point_bits
 from tuiexp.store.folder import Run
 from tuiexp.store.point_table import write_points
 from tuiexp.store.state import State, write_state
@@ -41,8 +44,16 @@ def finished_run():
     """The folder that the runner would write, with made-up times."""
     checked = inspected(DESIGN)
     run, count = queue_new_run(checked).run, len(checked.points)
-    Provenance(run, checked.program, local=True)
-    write_points(run.path, run.design, point_records(run, checked.program))
+    users = defaultdict(list)
+    for number, point in enumerate(checked.points):
+        settings = checked.design.settings(point)
+        for name in (settings["file"], f"{settings['command']}.sh"):
+            users[name].append(number)
+    RecordWriter(run, Provenance(run, checked.program, local=True).record).add(
+        Dependency(name, "contents", file_hash(Path(name)), point_bits(points))
+        for name, points in users.items()
+    )
+    write_points(run.path, run.design, point_records(run))
     times = np.random.default_rng(1).random(count)
     columns = dict.fromkeys(run.design.indicators, times)
     numbers = np.arange(count, dtype=np.int32), np.ones(count, np.int64)
@@ -61,7 +72,7 @@ def measure():
     preview = preview_reuse(checked, Run(folder))
     whole = time.process_time() - start
     assert (preview.reused, preview.to_run) == (INSTANCES * (RIVALS - 1), INSTANCES)
-    files = program_files(checked.design, checked.program)
+    files = [*Path().glob("inst/*/*.cnf"), *Path().glob("*.sh")]
     start = time.process_time()
     assert len(set(map(file_hash, files))) > INSTANCES
     hashing = time.process_time() - start

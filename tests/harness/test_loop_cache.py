@@ -51,3 +51,11 @@ def test_a_result_that_may_be_none_is_timed():
         'program = "code.py:trial"\nindicators = ["wall_time"]\ntrials = 2\nfactors.n = [3, 4]'
     )
     assert [row["status"] for row in csv_rows(run.path / "trials.csv")] == ["ok"] * 4
+
+
+def test_one_worker_warms_up_every_point_of_a_timed_run():
+    code = "open('imports', 'a').write('x')\n@njit\ndef trial(n): return n"
+    Path("code.py").write_text(HEAD + code)
+    design = 'program = "code.py:trial"\nindicators = ["wall_time"]\ntrials = 2\nfactors.n = "1..8"'
+    assert run_design(design).state().done == 16
+    assert Path("imports").read_text() == "xxx"  # by the traced, the checking and the timing worker

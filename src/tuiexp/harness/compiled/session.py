@@ -103,7 +103,9 @@ class _CompiledSession(Session):
         function = CompiledFunction(self._function, result.args, [*self._provided, *self._kinds])
         self._address = function.address
         no_trials = Batch([], array("i"), array("q"), array("Q"), dict.fromkeys(self._noise, ()))
-        example = self._arguments(no_trials, blank_outcome(1, len(job.indicators)), 1)
+        # A nested progress is not contiguous, and a loop that takes such an array takes any.
+        blank = blank_outcome(1, len(job.indicators))
+        example = self._arguments(no_trials, replace(blank, progress=blank.nested_progress()), 1)
         self._loop = compiled_loop(
             source, function, example, Path(job.compiled_cache).parent / "loops"
         )
