@@ -1,5 +1,6 @@
 """Deciding what to reuse of a study of 10,000 instances and 10 rivals, after one rival is fixed."""
 
+import os
 import time
 from collections import defaultdict
 from contextlib import closing
@@ -47,7 +48,7 @@ def finished_run():
     users = defaultdict(list)
     for number, point in enumerate(checked.points):
         settings = checked.design.settings(point)
-        for name in (settings["file"], f"{settings['command']}.sh"):
+        for name in (settings["file"], os.path.basename(settings["command"].split()[0])):
             users[name].append(number)
     RecordWriter(run, Provenance(run, checked.program, local=True).record).add(
         Dependency(name, "contents", file_hash(Path(name)), point_bits(points))

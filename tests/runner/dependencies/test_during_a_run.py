@@ -12,6 +12,7 @@ import pytest
 from observed import FUNCTION, preview, results, resumed, shell, study, write
 from support import run_design
 
+from tuiexp.programs.command.trace_marks import TRACED
 from tuiexp.runner import execute
 from tuiexp.runner.dependencies import call_log, inotify, observer
 from tuiexp.store.file_record import read_file_record
@@ -246,3 +247,20 @@ def test_the_record_is_on_the_disk_before_the_trials_that_need_it(monkeypatch):
         study(f'command = ["{sys.executable}", "-Sc", "print(open(\'tab\'+\'le\').read())"]'), "r"
     )
     assert recorded and all(recorded)
+
+
+@pytest.mark.slow
+def test_no_trial_is_blamed_when_its_tracer_is_killed():
+    code = """
+import os, signal
+def f(n):
+    if os.getenv("{variable}") and not os.path.exists("../killed"):
+        os.mkdir("../killed")
+        os.kill(os.getppid(), signal.SIGKILL)
+    for _ in range(1000):
+        os.stat(".")
+    return n
+"""
+    write({"code.py": code.format(variable=TRACED)})
+    state = run_design(study(FUNCTION)).state()
+    assert (state.status, state.failed) == ("finished", 0)

@@ -176,7 +176,9 @@ def _start(command: list[str]) -> tuple[int, Listener | None]:
         os.setpgid(0, 0)
         with suppress(OSError):
             socket.send_fds(theirs, [b"."], [descriptor := install_filter()])
-            os.close(descriptor)
+            # Should the tracer be killed, calls then wait until the worker is ended. With no
+            # listener left they would fail, and a trial would be blamed for that.
+            os.set_inheritable(descriptor, True)
         os.execvpe(command[0], command, {**os.environ, trace_marks.TRACED: "1"})
     theirs.close()
     with ours:
