@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,6 +55,7 @@ class Changes:
     def __init__(self, run: Run, record: FileRecord, design: Design, program: Program) -> None:
         self._run, self.record, self._design, self._program = run, record, design, program
         self._states = FileStates(design.directory, record)
+        self._unseen_name = cache(self._name_if_unseen)
 
     @cached_property
     def found(self) -> list[tuple[Dependency, str]]:
@@ -67,16 +68,15 @@ class Changes:
 
         The same word may now lead to another program, as when PATH has changed.
         """
-        names = {self._states.name(path): path for path in self._named(point)}
-        unknown = (
-            name for name in names if not (self.record.get(name) or name in self.record.outputs)
-        )
-        return [name for name in unknown if file_hash(names[name]) not in self._hashes]
-
-    def _named(self, point: Point) -> list[Path]:
         paths = self._program.point_files(self._design, self._design.settings(point))
-        files = (Path(os.path.normpath(self._design.directory / path)) for path in paths)
-        return list(filter(os.path.isfile, files))
+        return list(dict.fromkeys(filter(None, map(self._unseen_name, paths))))
+
+    def _name_if_unseen(self, named: Path) -> str:
+        path = Path(os.path.normpath(self._design.directory / named))
+        name = self._states.name(path)
+        if not os.path.isfile(path) or self.record.get(name) or name in self.record.outputs:
+            return ""
+        return "" if file_hash(path) in self._hashes else name
 
     @cached_property
     def _hashes(self) -> set[str]:
