@@ -68,11 +68,16 @@ class Changes:
 
         The same word may now lead to another program, as when PATH has changed.
         """
-        paths = self._program.point_files(self._design, self._design.settings(point))
-        return list(dict.fromkeys(filter(None, map(self._unseen_name, paths))))
+        return list(dict.fromkeys(filter(None, map(self._unseen_name, self._named(point)))))
+
+    def _named(self, point: Point) -> list[Path]:
+        return self._program.point_files(self._design, self._design.settings(point))
+
+    def _whole_path(self, named: Path) -> Path:
+        return Path(os.path.normpath(self._design.directory / named))
 
     def _name_if_unseen(self, named: Path) -> str:
-        path = Path(os.path.normpath(self._design.directory / named))
+        path = self._whole_path(named)
         name = self._states.name(path)
         if not os.path.isfile(path) or self.record.get(name) or name in self.record.outputs:
             return ""
@@ -129,6 +134,7 @@ class Changes:
         """
         folders = [self._states.path(unwatched.name)]
         named = {path for point in design_points(self._design) for path in self._named(point)}
+        named = set(map(self._whole_path, named))
         for folder in folders:  # which grows meanwhile
             folders += (one for one in subfolders(folder) if not one.endswith("/__pycache__"))
             for path in (Path(folder, entry) for entry in self._states.entries(folder)):
