@@ -61,7 +61,8 @@ def interrupt(arguments, victim, number, chance):
     workers = psutil.Process(runner.pid).children(recursive=True)
     targets = {"runner": [runner], "worker": workers[:1], "everyone": [*workers, runner]}
     for process in targets[victim]:
-        process.send_signal(number)
+        with suppress(psutil.NoSuchProcess):  # it may have ended with one that was struck before
+            process.send_signal(number)
     if victim == "worker":
         wait_for(lambda: len(set(psutil.Process(runner.pid).children()) - set(workers)))
         assert (stop := tuiexp("stop", run.path)).returncode == 0, stop.stderr
