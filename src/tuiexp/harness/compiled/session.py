@@ -72,7 +72,6 @@ class _CompiledSession(Session):
         self._loop: Any = None
         self._address = 0
         self._answer_type: type = np.float64
-        self._answers: NDArray[Any] = np.zeros(0)
         self._times_itself, self._times = False, np.zeros(2)
 
     def compile(self) -> bool:
@@ -105,7 +104,8 @@ class _CompiledSession(Session):
         no_trials = Batch([], array("i"), array("q"), array("Q"), dict.fromkeys(self._noise, ()))
         # A nested progress is not contiguous, and a loop that takes such an array takes any.
         blank = blank_outcome(1, len(job.indicators))
-        example = self._arguments(no_trials, replace(blank, progress=blank.nested_progress()), 1)
+        nested = replace(blank, progress=blank.nested_progress())
+        example = self._arguments(no_trials, nested, np.zeros(0, self._answer_type), 1)
         self._loop = compiled_loop(
             source, function, example, Path(job.compiled_cache).parent / "loops"
         )
@@ -144,7 +144,9 @@ class _CompiledSession(Session):
             if outcome.progress[DONE] == row or self.needs_new_worker:
                 return
 
-    def _arguments(self, batch: Batch, outcome: Outcome, loops: int) -> tuple[Any, ...]:
+    def _arguments(
+        self, batch: Batch, outcome: Outcome, answers: NDArray[Any], loops: int
+    ) -> tuple[Any, ...]:
         if not self._levels or len(self._levels[0]) < len(batch.points):
             self._levels = [
                 np.array([settings[name] for settings in batch.points], kind)
@@ -152,17 +154,17 @@ class _CompiledSession(Session):
                 if name not in self._noise
             ]
         keys = np.asarray(batch.key, np.uint64)
-        self._answers = np.zeros(len(batch), self._answer_type)
         masks = np.array(self._seeder.compiled_masks if self._seeder.active else (), np.uint64)
         return (
             *(np.asarray(outcome.progress), np.asarray(outcome.values).reshape(-1, outcome.width)),
-            *(self._answers, self._times, np.asarray(batch.point), np.asarray(batch.trial), keys),
+            *(answers, self._times, np.asarray(batch.point), np.asarray(batch.trial), keys),
             *(seed_words(keys), self._state, self._rng, masks, loops, self._address, *self._levels),
             *(np.asarray(batch.noise[name], self._kinds[name]) for name in self._noise),
         )
 
     def _run_rows(self, batch: Batch, outcome: Outcome, loops: int = 1) -> None:
-        progress, arguments = outcome.progress, self._arguments(batch, outcome, loops)
+        answers: NDArray[Any] = np.zeros(len(batch), self._answer_type)
+        progress, arguments = outcome.progress, self._arguments(batch, outcome, answers, loops)
         while True:
             first = progress[DONE]
             try:
@@ -179,4 +181,4 @@ class _CompiledSession(Session):
                 progress[STARTED] = 0
                 for row in range(first, progress[DONE]) if self._wanted.answer else ():
                     if outcome.status[row] == OK:
-                        outcome.answer(row, as_answer(self._answers[row]))
+                        outcome.answer(row, as_answer(answers[row]))
