@@ -46,3 +46,12 @@ def untraceable(monkeypatch):
     refusing = "from tuiexp.runner.dependencies import seccomp; seccomp._MACHINES.clear(); "
     start = call_log._START.replace("from tuiexp", f"{refusing}from tuiexp", 1)
     monkeypatch.setattr(call_log, "_START", start)
+
+
+@pytest.fixture
+def empty_project(tmp_path, monkeypatch, private_home):
+    """An empty current folder, with no active environment and no revisions built."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")

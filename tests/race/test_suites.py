@@ -115,13 +115,7 @@ stop.goal = "regression"
 outputs.margin = "5%"
 """
 
-
-@pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch, private_home):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
-    (tmp_path / "project").mkdir()
-    monkeypatch.chdir(tmp_path / "project")
+pytestmark = pytest.mark.usefixtures("empty_project")
 
 
 def command(*words):

@@ -31,13 +31,7 @@ stop.goal = "regression"
 outputs.better = "lower"
 """
 
-
-@pytest.fixture(autouse=True)
-def repository(tmp_path, monkeypatch, private_home):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
-    (tmp_path / "project").mkdir()
-    monkeypatch.chdir(tmp_path / "project")
+pytestmark = pytest.mark.usefixtures("empty_project")
 
 
 @pytest.fixture

@@ -18,12 +18,7 @@ from tuiexp.store.folder import open_run
 COUNT = "--set", "indicators=steps"
 BUILD = "--setup", "sh build.sh"
 
-
-@pytest.fixture(autouse=True)
-def repository(tmp_path, monkeypatch, private_home):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    (tmp_path / "project").mkdir()
-    monkeypatch.chdir(tmp_path / "project")
+pytestmark = pytest.mark.usefixtures("empty_project")
 
 
 def invoke(*words):
